@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
@@ -9,13 +10,19 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from exactreg.errors import ExactregError
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 FilePath = str | os.PathLike[str]
 CHUNK_BYTES = 1 << 22
 _BLOCK_BYTES = 1 << 20
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Pairs of bytes, the last of them ASCII: such a run ends between characters in each of the encodings.
+_TO_A_CHARACTERS_END = re.compile(rb"(?s)(?:..)*?.[\0-\x7f]|.*")
 
 
 def read_text(path: FilePath, most_bytes: int | None = None) -> str:
@@ -24,16 +31,7 @@ def read_text(path: FilePath, most_bytes: int | None = None) -> str:
         raw = file.read(-1 if most_bytes is None else most_bytes + 1)
     if most_bytes is not None and len(raw) > most_bytes:
         raise ExactregError(f"{path} is too large: the limit is {most_bytes:,} bytes.")
-    if _is_ascii_text(raw):
-        return raw.decode()
-    from charset_normalizer import from_bytes  # slow to import
-
-    readings = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
-    # The library ranks by likeness to prose, by which a table in valid UTF-8 can lose to Windows-1252.
-    decoded = max(readings, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise _not_text(path)
-    return text
+    return str(_reading(raw, path))
 
 
 def is_long(path: FilePath) -> bool:
@@ -48,23 +46,24 @@ def is_pipe(path: FilePath) -> bool:
 
 
 def encoding_of(path: FilePath) -> str:
-    """The encoding in which all of a long file is text, found without holding it in memory."""
-    if all(map(_is_ascii_text, _raw_blocks(path, _BLOCK_BYTES))):
-        return "ascii"
-    for encoding in ("utf_8_sig", "utf_16", "cp1252"):
-        try:
-            if not any("\0" in text for text in codecs.iterdecode(_raw_blocks(path, _BLOCK_BYTES), encoding)):
-                return encoding
-        except UnicodeError:
-            continue
-    raise _not_text(path)
+    """The encoding of a long file, which is that of its first block that is not all ASCII."""
+    with _opened(path) as file:
+        for block in iter(partial(file.read, _BLOCK_BYTES), b""):
+            if not block.isascii():
+                return _reading(block + _TO_A_CHARACTERS_END.findall(file.read(1024))[0], path).encoding
+    return "ascii"
 
 
 def utf8_blocks(path: FilePath, encoding: str) -> Iterator[tuple[bytes, int]]:
     """The text as UTF-8, a chunk at a time, each with the number of bytes that it took in the file."""
     decode = codecs.getincrementaldecoder(encoding)().decode
-    for raw in _raw_blocks(path, CHUNK_BYTES):
-        yield raw if encoding == "ascii" else decode(raw).encode(), len(raw)
+    with _opened(path) as file:
+        while raw := file.read(CHUNK_BYTES):
+            block = raw if encoding == "ascii" else decode(raw).encode()
+            if b"\0" in block:
+                raise _not_text(path)
+            yield block.removeprefix(codecs.BOM_UTF8) if file.tell() == len(raw) else block, len(raw)
+        decode(b"", final=True)
 
 
 @dataclass(frozen=True)
@@ -104,18 +103,23 @@ def _opened(path: FilePath) -> Iterator[BinaryIO]:
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).expanduser().open("rb") as file:
             yield file
+    except UnicodeDecodeError:
+        raise _not_text(path) from None
     except (OSError, ValueError, RuntimeError) as error:
         raise ExactregError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _raw_blocks(path: FilePath, size: int) -> Iterator[bytes]:
-    with _opened(path) as file:
-        yield from iter(partial(file.read, size), b"")
+def _reading(raw: bytes, path: FilePath) -> "CharsetMatch":
+    from charset_normalizer import from_bytes  # slow to import
 
-
-def _is_ascii_text(raw: bytes) -> bool:
-    return raw.isascii() and b"\0" not in raw
+    # With no sample to judge by, validity decides. Judged as prose, a UTF-8 table can lose to Windows-1252.
+    reading = from_bytes(
+        raw, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if reading is None or "\0" in str(reading):
+        raise _not_text(path)
+    return reading
 
 
 def _not_text(path: FilePath) -> ExactregError:
-    return ExactregError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252.")
+    return ExactregError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252 throughout.")

@@ -74,9 +74,6 @@ class Writer(ABC):
         parts += filter(None, map(self._block, content))
         return self.page(title, "\n\n".join(parts))
 
-    def facts(self, pairs: Sequence[tuple[Inline, Inline]]) -> str:
-        return self._block(blocks.Table((), pairs, "ll"))
-
     def _block(self, block: Block) -> str:
         match block:
             case blocks.Heading(content, level, new_page):
@@ -86,7 +83,7 @@ class Writer(ABC):
             case blocks.Items(items, numbered):
                 return self.items(items, numbered) if items else ""
             case blocks.Facts(pairs):
-                return self.facts(pairs)
+                return self._block(blocks.Table((), pairs, "ll"))
             case blocks.Table():
                 return "\n\n".join(map(self.grid, table_grids(self, block)))
         layout = DisplayLayout(self.notation, self.style, self.width - 2 * self.notation.em)
