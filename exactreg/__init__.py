@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from exactreg.derivation.deriving import derive as derive
     from exactreg.exercises.setting import exercise as exercise
     from exactreg.exercises.setting import variants as variants
-    from exactreg.models.anova import compare as compare
     from exactreg.models.audit.answer_files import read_answer as read_answer
     from exactreg.models.estimators import ols as ols
     from exactreg.models.estimators import wls as wls
@@ -20,16 +19,17 @@ if TYPE_CHECKING:
     from exactreg.models.glm import glm as glm
     from exactreg.models.gls import ar1 as ar1
     from exactreg.models.gls import gls as gls
+    from exactreg.models.inference.anova import compare as compare
     from exactreg.models.iv import iv as iv
-    from exactreg.models.lasso import lasso as lasso
-    from exactreg.models.lasso import lasso_path as lasso_path
-    from exactreg.models.ridge import ridge as ridge
-    from exactreg.models.ridge import ridge_trace as ridge_trace
-    from exactreg.models.stepwise import stepwise as stepwise
-    from exactreg.models.subsets import best_subsets as best_subsets
-    from exactreg.models.summaries import from_correlations as from_correlations
-    from exactreg.models.summaries import from_sums as from_sums
-    from exactreg.models.sums import cross_products as cross_products
+    from exactreg.models.rowless.summaries import from_correlations as from_correlations
+    from exactreg.models.rowless.summaries import from_sums as from_sums
+    from exactreg.models.rowless.sums import cross_products as cross_products
+    from exactreg.models.selection.stepwise import stepwise as stepwise
+    from exactreg.models.selection.subsets import best_subsets as best_subsets
+    from exactreg.models.shrinkage.lasso import lasso as lasso
+    from exactreg.models.shrinkage.lasso import lasso_path as lasso_path
+    from exactreg.models.shrinkage.ridge import ridge as ridge
+    from exactreg.models.shrinkage.ridge import ridge_trace as ridge_trace
     from exactreg.numbers import Real as Real
     from exactreg.numbers import to_decimal as to_decimal
     from exactreg.proof import catalogue as catalogue
@@ -46,19 +46,19 @@ _NAMES = {
     "data": ("read_table",),
     "models.estimators": ("ols", "wls"),
     "models.fit": ("Fit",),
-    "models.anova": ("compare",),
+    "models.inference.anova": ("compare",),
     "models.audit.answer_files": ("read_answer",),
     "models.gls": ("ar1", "gls"),
     "models.iv": ("iv",),
-    "models.ridge": ("ridge", "ridge_trace"),
-    "models.lasso": ("lasso", "lasso_path"),
+    "models.shrinkage.ridge": ("ridge", "ridge_trace"),
+    "models.shrinkage.lasso": ("lasso", "lasso_path"),
     "models.glm": ("glm",),
-    "models.stepwise": ("stepwise",),
-    "models.subsets": ("best_subsets",),
+    "models.selection.stepwise": ("stepwise",),
+    "models.selection.subsets": ("best_subsets",),
     "derivation.deriving": ("derive",),
-    "models.summaries": ("from_sums", "from_correlations"),
+    "models.rowless.summaries": ("from_sums", "from_correlations"),
     "exercises.setting": ("exercise", "variants"),
-    "models.sums": ("cross_products",),
+    "models.rowless.sums": ("cross_products",),
     "numbers": ("Real", "to_decimal"),
     "proof.certificates": ("check",),
     "proof.verdict": ("Verdict",),

@@ -47,7 +47,7 @@ def read_summary(path: str) -> Callable[..., Any]:
     import inspect
     import tomllib
 
-    from exactreg.models.summaries import from_correlations, from_sums
+    from exactreg.models.rowless.summaries import from_correlations, from_sums
     from exactreg.textfiles import read_text
 
     try:

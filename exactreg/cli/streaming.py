@@ -71,10 +71,10 @@ def _streamed(path: FilePath, reading: dict[str, Any], options: dict[str, Any]) 
     """The fit from sums, or None if the rows would give another output, or be far quicker."""
     from exactreg.arithmetic.totals import HELD_DIGITS
     from exactreg.data import Table
-    from exactreg.data.reading import file_format
-    from exactreg.data.streaming import sum_over_chunks
+    from exactreg.data.files.formats import file_format
+    from exactreg.data.streaming.adding import sum_over_chunks
     from exactreg.models.estimators import ols
-    from exactreg.models.sums import Sums, cross_products
+    from exactreg.models.rowless.sums import Sums, cross_products
     from exactreg.reports.summary import SMALL_DATA
 
     if file_format(path) != "text":

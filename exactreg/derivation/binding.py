@@ -12,7 +12,7 @@ from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
 from exactreg.models.iv import TwoStageFit
 from exactreg.models.problem import target
-from exactreg.models.ridge import Ridge
+from exactreg.models.shrinkage.ridge import Ridge
 from exactreg.numbers import is_zero
 from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.values import extent

@@ -17,7 +17,7 @@ from exactreg.numbers.text import exact_number
 from exactreg.printable import Printable, report
 
 if TYPE_CHECKING:
-    from exactreg.models.robust import Sandwich
+    from exactreg.models.inference.robust import Sandwich
 
 
 class Estimates(Printable):
@@ -42,7 +42,7 @@ class Estimates(Printable):
 
     def test(self, *hypotheses: str) -> Any:
         """The joint test of linear hypotheses, such as "a - b = 0" and "c = 5"."""
-        from exactreg.models.hypotheses import wald_test
+        from exactreg.models.inference.hypotheses import wald_test
 
         return wald_test(self, hypotheses)
 

@@ -6,7 +6,7 @@ from typing import Any
 from exactreg import design
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic
-from exactreg.data.memory import SymbolsFoundError
+from exactreg.data.memory.sources import SymbolsFoundError
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
 from exactreg.models.problem import pose
@@ -81,6 +81,6 @@ def _fit(model: Any, data: Any, weights: Any, arithmetic: Arithmetic, floats: st
     else:
         return Fit(pose(numeric, literal_rank=literal_rank), arithmetic)
     from exactreg.design.symbols import symbolic_design
-    from exactreg.models.symbolic_fit import SymbolicFit
+    from exactreg.models.symbols.fit import SymbolicFit
 
     return SymbolicFit(symbolic_design(model, data, floats, weights))

@@ -11,11 +11,11 @@ from exactreg.models.linear import LinearModel
 from exactreg.printable import report
 
 if TYPE_CHECKING:
-    from exactreg.models.anova import Anova
     from exactreg.models.audit import Audit
-    from exactreg.models.influence import Influence
-    from exactreg.models.prediction import Prediction
-    from exactreg.models.significance import Test
+    from exactreg.models.diagnostics.influence import Influence
+    from exactreg.models.inference.anova import Anova
+    from exactreg.models.inference.prediction import Prediction
+    from exactreg.models.inference.significance import Test
     from exactreg.models.values import TermValues
 
 
@@ -24,31 +24,31 @@ class Fit(LinearModel):
 
     def robust(self, kind: str = "HC3", *, groups: Any = None, lags: int | None = None) -> Self:
         """The same fit with the covariance "HC0" to "HC3", "cluster" by `groups`, or "newey_west"."""
-        from exactreg.models.robust import sandwich
+        from exactreg.models.inference.robust import sandwich
 
         return self.replacing(sandwich=sandwich(self, kind, groups, lags))
 
     def restrict(self, *restrictions: str) -> Any:
         """The fit subject to linear restrictions, written as for `test`."""
-        from exactreg.models.restricted import restricted
+        from exactreg.models.inference.restricted import restricted
 
         return restricted(self, restrictions)
 
     def anova(self, type: int = 1) -> Anova:
         """Sums of squares by term: in sequence (1), after all that do not contain it (2), or last (3)."""
-        from exactreg.models.anova import anova
+        from exactreg.models.inference.anova import anova
 
         return anova(self, type)
 
     def predict(self, new: Any = None, alpha: Any = 0.05, weights: Any = None) -> Prediction:
         """Means and intervals at new rows, or at the fit's own. `weights` are those of the new rows."""
-        from exactreg.models.prediction import predict
+        from exactreg.models.inference.prediction import predict
 
         return predict(self, new, alpha, weights)
 
     def influence(self) -> Influence:
         """What leaving out each row would change."""
-        from exactreg.models.influence import Influence
+        from exactreg.models.diagnostics.influence import Influence
 
         return Influence(self)
 
@@ -59,31 +59,31 @@ class Fit(LinearModel):
 
     def vif(self) -> TermValues:
         """Variance inflation by term, generalised where a term has several columns."""
-        from exactreg.models.partial import variance_inflation
+        from exactreg.models.diagnostics.partial import variance_inflation
 
         return variance_inflation(self)
 
     def partial_correlations(self) -> TermValues:
         """Of each column with the response, given the other columns."""
-        from exactreg.models.partial import partial_correlations
+        from exactreg.models.diagnostics.partial import partial_correlations
 
         return partial_correlations(self)
 
     def frisch_waugh_lovell(self, *terms: str) -> Any:
         """The regression on these terms, with the others first taken out of both sides."""
-        from exactreg.models.partial import frisch_waugh_lovell
+        from exactreg.models.diagnostics.partial import frisch_waugh_lovell
 
         return frisch_waugh_lovell(self, terms)
 
     def durbin_watson(self, alternative: str = "positive") -> Test:
         """The test for "positive", "negative" or "two-sided" autocorrelation of the errors."""
-        from exactreg.models.residual_tests import durbin_watson
+        from exactreg.models.diagnostics.residual_tests import durbin_watson
 
         return durbin_watson(self, alternative)
 
     def breusch_pagan(self, studentize: bool = True) -> Test:
         """The test for an error variance that depends on the regressors."""
-        from exactreg.models.residual_tests import breusch_pagan
+        from exactreg.models.diagnostics.residual_tests import breusch_pagan
 
         return breusch_pagan(self, studentize)
 

@@ -112,7 +112,7 @@ class LinearModel(Estimates):
 
     def wald_fvalue(self) -> Number:
         """The same test from the covariance; undefined if that of the slopes is singular."""
-        from exactreg.models.hypotheses import SingularError, wald_statistic
+        from exactreg.models.inference.hypotheses import SingularError, wald_statistic
 
         slopes = [[int(j == k) for j in self.kept] for k in self.kept if k != self.problem.intercept]
         if not slopes:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from exactreg.document import Block, Code, Document, Facts, Items, Paragraph, Symbol, Table
-from exactreg.models.anova import Anova, Comparison, Source
+from exactreg.models.inference.anova import Anova, Comparison, Source
+from exactreg.models.inference.prediction import Intervals, Prediction
+from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel
-from exactreg.models.prediction import Intervals, Prediction
-from exactreg.models.restricted import Restricted
 from exactreg.reports import notes
 from exactreg.reports.summary import STATISTICS, figures, likelihood_facts, residual_facts, summary
 from exactreg.reports.values import SHOWN_ROWS

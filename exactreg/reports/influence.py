@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from exactreg.document import Block, Document, Facts, Heading, Number, Paragraph, Table
-from exactreg.models.influence import Influence
-from exactreg.models.partial import PartialFit
+from exactreg.models.diagnostics.influence import Influence
+from exactreg.models.diagnostics.partial import PartialFit
 from exactreg.models.problem import Problem
 from exactreg.reports import notes
 from exactreg.reports.phrases import count, listed, names

@@ -3,7 +3,7 @@
 from typing import Any
 
 from exactreg.document import Block, Document, Equation, Facts, Fenced, Number, Paragraph, Symbol, Table
-from exactreg.models.lasso import Lasso, LassoPath
+from exactreg.models.shrinkage.lasso import Lasso, LassoPath
 from exactreg.reports import notes
 from exactreg.reports.phrases import count, names
 from exactreg.reports.shrinkage import RSS, B, fit_data, intercept_sentence, over_terms

@@ -11,7 +11,7 @@ from exactreg.reports.phrases import count, names
 from exactreg.reports.values import printed
 
 if TYPE_CHECKING:
-    from exactreg.models.penalised import Penalised
+    from exactreg.models.shrinkage.penalised import Penalised
 
 _SHOWN_DEPENDENCIES = 20
 

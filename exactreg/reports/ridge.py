@@ -17,15 +17,15 @@ from exactreg.document import (
     Table,
 )
 from exactreg.models.fit import Fit
-from exactreg.models.ridge import Ridge, RidgeTrace
-from exactreg.models.ridge_penalty import GCV_DIGITS, RULES, Penalty
+from exactreg.models.shrinkage.ridge import Ridge, RidgeTrace
+from exactreg.models.shrinkage.ridge_penalty import GCV_DIGITS, RULES, Penalty
 from exactreg.numbers.rational import to_fraction
 from exactreg.reports import notes
 from exactreg.reports.phrases import count, names
 from exactreg.reports.shrinkage import RSS, B, J, fit_data, intercept_sentence, over_terms
 
 if TYPE_CHECKING:
-    from exactreg.models.ridge_symbolic import SymbolicRidge
+    from exactreg.models.shrinkage.ridge_symbolic import SymbolicRidge
 
 K, S = Symbol("k"), Symbol("s").sub(J)
 _STATISTICS = ("k", "params", "rss", "effective_df", "gcv")

@@ -6,8 +6,8 @@ from typing import Any
 
 from exactreg.document import Block, Document, Heading, Items, Paragraph, Symbol, Table
 from exactreg.errors import ExactregError
-from exactreg.models.stepwise import Path, Step, StepwiseFit
-from exactreg.models.subsets import BestSubsets
+from exactreg.models.selection.stepwise import Path, Step, StepwiseFit
+from exactreg.models.selection.subsets import BestSubsets
 from exactreg.numbers import to_float
 from exactreg.reports import notes
 from exactreg.reports.canvas import canvas, plain

@@ -7,9 +7,9 @@ import numpy as np
 
 from exactreg.document import BigSum, Document, Expression, Symbol
 from exactreg.errors import ExactregError
-from exactreg.models.lasso import LassoPath
-from exactreg.models.penalised import Means, Penalised
-from exactreg.models.ridge import RidgeTrace
+from exactreg.models.shrinkage.lasso import LassoPath
+from exactreg.models.shrinkage.penalised import Means, Penalised
+from exactreg.models.shrinkage.ridge import RidgeTrace
 from exactreg.numbers import Exact, to_decimal, to_float
 from exactreg.printable import report
 from exactreg.reports.canvas import canvas, plain

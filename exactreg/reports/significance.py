@@ -3,7 +3,7 @@
 from typing import Any
 
 from exactreg.document import Code, Document, Facts, Items, Number, Paragraph, Symbol
-from exactreg.models.significance import Test
+from exactreg.models.inference.significance import Test
 
 
 def test(result: Test) -> Document:

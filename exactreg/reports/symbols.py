@@ -12,7 +12,7 @@ from exactreg.reports.summary import STATISTICS, edge_notes, figures
 from exactreg.reports.values import matrix_values, printed
 
 if TYPE_CHECKING:
-    from exactreg.models.symbolic_fit import SymbolicFit
+    from exactreg.models.symbols.fit import SymbolicFit
 
 MAX_PRINTED = 1_500  # Characters of one expression as sympy writes it.
 MAX_IN_MATRIX = 40  # A longer entry needs a line of its own.

@@ -3,8 +3,8 @@
 from typing import Any
 
 from exactreg.document import Block, Code, Document, Facts, Heading, Number, Paragraph, Symbol, Table
+from exactreg.models.inference.significance import Test
 from exactreg.models.iv import TwoStageFit
-from exactreg.models.significance import Test
 from exactreg.reports import summary as parts
 from exactreg.reports.audit import digits_sentence
 from exactreg.reports.phrases import names

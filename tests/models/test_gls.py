@@ -90,7 +90,7 @@ def test_long_entries_and_irrational_columns(monkeypatch):
     covariance = 0.7 ** abs(np.subtract.outer(range(4), range(4)))
     expected = np.asarray(er.gls("log(y) ~ x", DATA, er.ar1(0.7)).bse, dtype=float)
     for bits in (10**6, 0):
-        monkeypatch.setattr("exactreg.models.covariance.EXACT_SOLVE_WORK", bits)
+        monkeypatch.setattr("exactreg.models.gls.covariance.EXACT_SOLVE_WORK", bits)
         fit = pickle.loads(pickle.dumps(er.gls("log(y) ~ x", DATA, covariance)))
         assert np.asarray(fit.bse, dtype=float) == pytest.approx(expected, rel=1e-13)
 
@@ -136,7 +136,7 @@ def test_refined_balls_hold_the_exact_digits(monkeypatch):
     root = np.random.default_rng(2).normal(size=(30, 30)) * np.logspace(-4, 4, 30)[:, None]
     covariance = root @ root.T
     exact = er.gls(y, X, covariance)
-    monkeypatch.setattr("exactreg.models.covariance.EXACT_SOLVE_WORK", 0)
+    monkeypatch.setattr("exactreg.models.gls.covariance.EXACT_SOLVE_WORK", 0)
     lazy = er.gls(y, X, covariance)
     assert isinstance(lazy.rss, er.Real) and lazy.rss.exact() == exact.rss
     for digits in (10, 100, 1000):

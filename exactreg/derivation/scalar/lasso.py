@@ -24,7 +24,7 @@ F = sympy.Function("f")
 def lasso(fit: Any, names: Mapping[str, str], predictors: int | None = None) -> Derivation:
     """The predictors are the fit's, or two by default."""
     if fit is not None:
-        from exactreg.models.lasso import Lasso  # Slow to import, and needed only with data.
+        from exactreg.models.shrinkage.lasso import Lasso  # Slow to import, and needed only with data.
 
         if not isinstance(fit, Lasso):
             raise ExactregError(f"This derivation needs a lasso fit, but the fit is by {fit.method.lower()}.")

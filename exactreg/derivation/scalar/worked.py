@@ -96,7 +96,7 @@ class Ledger:
             yield self.line(symbol, formula, values[symbol])
 
     def moment_values(self) -> dict[Any, Any]:
-        from exactreg.models.penalised import centred
+        from exactreg.models.shrinkage.penalised import centred
 
         model, (one, *rest) = self.model, self.order
         about_means = centred(self.problem, rest, rest, one)

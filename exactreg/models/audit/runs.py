@@ -23,7 +23,7 @@ class Subject:
         self.fit = fit.replacing(sandwich=None) if fit.sandwich else fit
         self.penalty: list[Exact] = []  # The diagonal that ridge adds to X'X.
         if not fit.is_least_squares and not isinstance(fit, TwoStageFit):
-            from exactreg.models.ridge import Ridge  # An ordinary summary should not wait for it.
+            from exactreg.models.shrinkage.ridge import Ridge  # An ordinary summary should not wait for it.
 
             if not isinstance(fit, Ridge):
                 fit.require_least_squares("an audit")

@@ -20,7 +20,7 @@ from exactreg.models.glm.families import FAMILIES, total
 from exactreg.models.glm.newton import TIGHT_BITS, Maximum, is_bounded, rough_maximum
 from exactreg.models.glm.sample import Sample, sample_of
 from exactreg.models.glm.separation import refuse_separation
-from exactreg.models.prediction import new_rows
+from exactreg.models.inference.prediction import new_rows
 from exactreg.models.problem import pose
 from exactreg.models.values import RowValues, TermValues
 from exactreg.numbers import Exact, elementary

@@ -13,7 +13,7 @@ from exactreg.design.regressors import regressors_of
 from exactreg.design.schema import schema_of
 from exactreg.errors import UndecidedError
 from exactreg.models.problem import Problem, pose, rank_of
-from exactreg.models.screening import cost_bounds
+from exactreg.models.selection.screening import cost_bounds
 from exactreg.numbers import Exact
 from exactreg.numbers.real import sign
 

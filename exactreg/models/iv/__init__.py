@@ -11,9 +11,9 @@ from exactreg.arithmetic.protocol import Array, Number, Vector, first_column
 from exactreg.errors import ExactregError
 from exactreg.models.estimators import design_of
 from exactreg.models.fit import Fit
+from exactreg.models.inference.significance import Test, chi_squared_test, f_test
+from exactreg.models.iv.projection import Projection
 from exactreg.models.problem import pose
-from exactreg.models.projection import Projection
-from exactreg.models.significance import Test, chi_squared_test, f_test
 from exactreg.models.undefined import is_infinite, mean_square, ratio
 from exactreg.numbers import Exact, is_zero
 

@@ -13,10 +13,10 @@ from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.polynomials import expression_of
 from exactreg.errors import ExactregError
-from exactreg.models.penalised import Means, centred, refused
 from exactreg.models.problem import Problem
-from exactreg.models.ridge_functions import Ratio, RidgeFunctions
-from exactreg.models.ridge_penalty import Penalty
+from exactreg.models.shrinkage.penalised import Means, centred, refused
+from exactreg.models.shrinkage.ridge_functions import Ratio, RidgeFunctions
+from exactreg.models.shrinkage.ridge_penalty import Penalty
 from exactreg.models.values import TermExpressions
 from exactreg.numbers import Exact
 from exactreg.numbers.rational import to_fmpq

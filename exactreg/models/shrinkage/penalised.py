@@ -11,7 +11,7 @@ from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Number, Vector
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
-from exactreg.models.prediction import NewRows, linear_predictor
+from exactreg.models.inference.prediction import NewRows, linear_predictor
 from exactreg.models.problem import Problem
 from exactreg.models.values import RowValues, TermValues
 from exactreg.numbers import Exact, is_zero

@@ -7,11 +7,11 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column, Derived, combinations, constant
 from exactreg.errors import ExactregError
-from exactreg.models.autoregression import Autoregression
-from exactreg.models.covariance import Covariance
+from exactreg.models.gls.autoregression import Autoregression
+from exactreg.models.gls.covariance import Covariance
+from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import Problem, rank_of, target
-from exactreg.models.restricted import Restricted
 from exactreg.models.weighting import Weighting
 from exactreg.numbers import is_zero
 

@@ -16,9 +16,9 @@ from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal
 from exactreg.errors import ExactregError
 from exactreg.models.estimators import design_of
 from exactreg.models.fit import Fit
-from exactreg.models.penalised import Means, Penalised, centred, is_flat, penalty_size
 from exactreg.models.problem import pose
-from exactreg.models.ridge_penalty import RULES, Penalty
+from exactreg.models.shrinkage.penalised import Means, Penalised, centred, is_flat, penalty_size
+from exactreg.models.shrinkage.ridge_penalty import RULES, Penalty
 from exactreg.models.undefined import mean_square
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact, Real, is_zero, to_float
@@ -183,7 +183,7 @@ def _decades(penalty: Penalty) -> tuple[Fraction, ...]:
 
 def _fit(penalty: Penalty, arithmetic: Arithmetic, k: Any) -> Any:
     if getattr(k, "free_symbols", None):
-        from exactreg.models.ridge_symbolic import SymbolicRidge
+        from exactreg.models.shrinkage.ridge_symbolic import SymbolicRidge
 
         if arithmetic.name != "exact":
             raise ExactregError(f"A symbol for k needs exact arithmetic, not {arithmetic.name}.")

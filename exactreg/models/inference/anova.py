@@ -9,10 +9,10 @@ from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.protocol import Number
 from exactreg.design import Term
 from exactreg.errors import ExactregError
+from exactreg.models.inference.nesting import require_nested
+from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel
-from exactreg.models.nesting import require_nested
 from exactreg.models.problem import Problem, pose, rank_of
-from exactreg.models.restricted import Restricted
 from exactreg.models.undefined import mean_square, ratio, tail
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact

@@ -10,9 +10,9 @@ from exactreg.arithmetic.protocol import Array, Number, scalar
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.design.hypotheses import Hypothesis, read_hypotheses
 from exactreg.errors import ExactregError
-from exactreg.models.estimable import require_estimable
 from exactreg.models.estimates import Estimates
-from exactreg.models.significance import Test, chi_squared_test, f_test
+from exactreg.models.inference.estimable import require_estimable
+from exactreg.models.inference.significance import Test, chi_squared_test, f_test
 from exactreg.models.undefined import mean_square, ratio
 from exactreg.numbers import is_zero
 

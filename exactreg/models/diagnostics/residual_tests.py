@@ -15,10 +15,10 @@ from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Number
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.influence import is_perfect, row_weights, with_independent_rows
+from exactreg.models.diagnostics.influence import is_perfect, row_weights, with_independent_rows
+from exactreg.models.inference.significance import Test, chi_squared_test
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import rank_of
-from exactreg.models.significance import Test, chi_squared_test
 from exactreg.models.undefined import ratio
 from exactreg.models.weighting import Weighting
 from exactreg.numbers import Exact, Real, is_zero, serial

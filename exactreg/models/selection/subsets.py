@@ -10,7 +10,7 @@ from exactreg.errors import ExactregError
 from exactreg.models.estimators import design_of
 from exactreg.models.fit import Fit
 from exactreg.models.problem import pose
-from exactreg.models.sweeps import BITS, Score, Subset, Sweeps
+from exactreg.models.selection.sweeps import BITS, Score, Subset, Sweeps
 from exactreg.numbers import is_zero
 from exactreg.numbers.precision import working
 from exactreg.printable import Printable, report

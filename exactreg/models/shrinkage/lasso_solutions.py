@@ -10,9 +10,9 @@ from flint import fmpq, fmpq_mat
 
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.errors import ExactregError, UndecidedError
-from exactreg.models.homotopy import Signs, Stop, interchangeable, walk
-from exactreg.models.penalised import centred, is_flat, require_penalised, total_weight
 from exactreg.models.problem import Problem
+from exactreg.models.shrinkage.homotopy import Signs, Stop, interchangeable, walk
+from exactreg.models.shrinkage.penalised import centred, is_flat, require_penalised, total_weight
 from exactreg.numbers import Exact, to_decimal
 from exactreg.numbers.rational import to_fmpq, to_fraction
 from exactreg.numbers.real import sign

@@ -9,7 +9,7 @@ from flint import fmpq_mat, fmpq_poly
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix
 from exactreg.arithmetic.quotients import Quotient
 from exactreg.errors import ExactregError
-from exactreg.models.polynomial_roots import positive_roots
+from exactreg.models.shrinkage.polynomial_roots import positive_roots
 from exactreg.numbers.rational import to_fmpq, to_fraction
 from exactreg.progress import progress
 

@@ -7,13 +7,13 @@ from typing import Any
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.matrix import matrix
 from exactreg.arithmetic.protocol import Arithmetic
-from exactreg.data.printed import items, labels_of, read_list, read_names, read_symmetric
+from exactreg.data.arguments.published import items, labels_of, read_list, read_names, read_symmetric
 from exactreg.design.regressors import one_term_each
 from exactreg.design.schema import INTERCEPT
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.possible import possible_rank, shown
 from exactreg.models.problem import Problem
-from exactreg.models.rowless import RowlessFit
+from exactreg.models.rowless.fits import RowlessFit
+from exactreg.models.rowless.possible import possible_rank, shown
 from exactreg.numbers.text import exact_number
 
 MAX_VARIABLES = 200

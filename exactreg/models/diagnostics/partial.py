@@ -10,10 +10,10 @@ from exactreg.arithmetic.protocol import Number, Vector, diagonal, first_column
 from exactreg.arithmetic.rank import Rank
 from exactreg.design.regressors import Regressors, Term
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
+from exactreg.models.diagnostics.influence import Influence
 from exactreg.models.fit import Fit
-from exactreg.models.influence import Influence
+from exactreg.models.inference.significance import Test
 from exactreg.models.problem import Problem, target
-from exactreg.models.significance import Test
 from exactreg.models.undefined import ratio, root
 from exactreg.models.values import MatrixValues, RowValues, TermValues
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from exactreg.arithmetic import arithmetic_named
-from exactreg.data.square import read_square
+from exactreg.data.arguments.square_matrix import read_square
 from exactreg.errors import ExactregError
-from exactreg.models.autoregression import AR1, Autoregression
-from exactreg.models.covariance import MAX_ROWS, Covariance
 from exactreg.models.estimators import design_of
 from exactreg.models.fit import Fit
+from exactreg.models.gls.autoregression import AR1, Autoregression
+from exactreg.models.gls.covariance import MAX_ROWS, Covariance
 from exactreg.models.problem import pose
 from exactreg.numbers.text import exact_number
 

@@ -14,9 +14,9 @@ from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.protocol import Array, Vector, first_column
 from exactreg.design.groups import given_labels, group_codes
 from exactreg.errors import ExactregError, require_choice
+from exactreg.models.inference.ranges import range_sums
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import target
-from exactreg.models.ranges import range_sums
 from exactreg.models.undefined import vanishes
 from exactreg.numbers.real import sign
 

@@ -8,9 +8,9 @@ from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.fit import Fit
-from exactreg.models.penalised import centred, is_flat, require_penalised, total_weight
 from exactreg.models.problem import Problem
-from exactreg.models.ridge_functions import RidgeFunctions, lowest_point
+from exactreg.models.shrinkage.penalised import centred, is_flat, require_penalised, total_weight
+from exactreg.models.shrinkage.ridge_functions import RidgeFunctions, lowest_point
 from exactreg.numbers import Exact, is_zero, to_decimal
 
 FORMS = ("plain", "centered", "standardized")

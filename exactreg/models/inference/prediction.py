@@ -12,8 +12,8 @@ from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
 from exactreg.design.building import new_weights
 from exactreg.errors import ExactregError
-from exactreg.models.estimable import require_estimable
 from exactreg.models.estimates import Estimates
+from exactreg.models.inference.estimable import require_estimable
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import RowValues
 from exactreg.numbers import elementary

@@ -4,14 +4,14 @@ from typing import Any
 
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.data import Categorical
-from exactreg.data.frames import is_sequence, named_columns
+from exactreg.data.memory.containers import is_sequence, named_columns
 from exactreg.design.building import weights_of
 from exactreg.design.prediction import array_rows, formula_rows, new_table
 from exactreg.design.rows import refuse_missing
 from exactreg.errors import ExactregError
-from exactreg.models.estimable import require_estimable
 from exactreg.models.fit import Fit
-from exactreg.models.prediction import NewRows, Prediction
+from exactreg.models.inference.estimable import require_estimable
+from exactreg.models.inference.prediction import NewRows, Prediction
 from exactreg.models.weighting import Weighting, Weights
 from exactreg.numbers import Exact
 from exactreg.numbers.text import exact_number

@@ -8,9 +8,9 @@ from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number
 from exactreg.errors import ExactregError
 from exactreg.models.estimators import design_of
-from exactreg.models.lasso_solutions import LassoSolutions, Point
-from exactreg.models.penalised import Penalised, is_flat, penalty_size, refused, total_weight
 from exactreg.models.problem import pose
+from exactreg.models.shrinkage.lasso_solutions import LassoSolutions, Point
+from exactreg.models.shrinkage.penalised import Penalised, is_flat, penalty_size, refused, total_weight
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact, is_zero
 from exactreg.printable import Printable, report

@@ -10,7 +10,7 @@ from exactreg.arithmetic.columns import Column, Scaled, combinations, from_fract
 from exactreg.arithmetic.forms import AsRationals
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.errors import ExactregError
-from exactreg.models.definite import FloatImage
+from exactreg.models.gls.definite import FloatImage
 from exactreg.models.weighting import Weighting
 from exactreg.numbers import Exact, elementary, to_decimal
 from exactreg.numbers.rational import to_fraction

@@ -12,7 +12,7 @@ from exactreg.design import Design
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
 from exactreg.models.linear import LinearModel
-from exactreg.models.symbolic_problem import conditions_of, pose_symbols
+from exactreg.models.symbols.problem import conditions_of, pose_symbols
 from exactreg.models.undefined import signed_infinity
 from exactreg.models.values import (
     MatrixExpressions,

@@ -15,7 +15,7 @@ from exactreg.errors import ExactregError, require_choice
 from exactreg.models.estimators import design_of
 from exactreg.models.fit import Fit
 from exactreg.models.problem import pose
-from exactreg.models.sweeps import BITS, Score, Subset, Sweeps, sign_or_tie
+from exactreg.models.selection.sweeps import BITS, Score, Subset, Sweeps, sign_or_tie
 from exactreg.numbers import Exact, elementary, is_zero, real
 from exactreg.numbers.precision import working
 from exactreg.printable import Printable

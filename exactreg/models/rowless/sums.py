@@ -11,14 +11,14 @@ from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.arithmetic.totals import HELD_DIGITS, Totals, total_logarithm, totals_of
 from exactreg.data import as_table
-from exactreg.data.reading import file_format, read_table
+from exactreg.data.files.formats import file_format, read_table
 from exactreg.design.chunk import read_chunk
 from exactreg.design.model import weight_signs
 from exactreg.design.outline import Outline
 from exactreg.errors import ExactregError
 from exactreg.models.estimators import Summed
 from exactreg.models.problem import Problem, Remains
-from exactreg.models.rowless import SummedWeights, SumsFit
+from exactreg.models.rowless.fits import SummedWeights, SumsFit
 from exactreg.models.weighting import Weighting
 from exactreg.textfiles import is_long, rereadable
 
@@ -118,7 +118,7 @@ def cross_products(
     if isinstance(data, str | os.PathLike) and (weights is None or isinstance(weights, str)):
         with rereadable(data) as path:
             if is_long(path) and file_format(path) == "text":
-                from exactreg.data.streaming import sum_over_chunks
+                from exactreg.data.streaming.adding import sum_over_chunks
 
                 return sum_over_chunks(
                     path, lambda rows: cross_products(formula, rows, weights, floats, literal_rank)

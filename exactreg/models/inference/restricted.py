@@ -9,7 +9,7 @@ from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
-from exactreg.models.hypotheses import Constraints, constraints
+from exactreg.models.inference.hypotheses import Constraints, constraints
 from exactreg.models.undefined import ratio, tail
 from exactreg.models.values import TermValues
 

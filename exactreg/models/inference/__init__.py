@@ -1,0 +1,1 @@
+"""Tests, robust covariances, restrictions and predictions."""

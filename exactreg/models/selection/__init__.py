@@ -1,0 +1,1 @@
+"""The choice of terms: stepwise, or the best subset of each size."""

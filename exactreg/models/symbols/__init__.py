@@ -1,0 +1,1 @@
+"""Fits with symbols in their data."""
