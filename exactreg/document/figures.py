@@ -8,6 +8,8 @@ from typing import NamedTuple
 from exactreg.document.expressions import Number, Value
 from exactreg.errors import UndecidedError
 from exactreg.numbers import fraction_text, known_rational, to_decimal
+from exactreg.numbers.real import require_exact
+from exactreg.numbers.rounding import shifted
 
 LONGEST_INTEGER = 20
 LONGEST_DECIMAL = 15
@@ -61,7 +63,7 @@ def figure_of(number: Value, style: Style) -> Figure:
         return Figure("∞", bool(value < 0))
     try:
         if places is not None:
-            decimal = _to_places(value, places)
+            decimal = shifted(round(require_exact(value) * 10**places), -places)
             return Figure(f"{decimal.copy_abs():f}", decimal < 0, exact is None or exact != Fraction(decimal))
         digits = digits or style.digits
         decimal = to_decimal(value, digits)
@@ -104,19 +106,3 @@ def _from_decimal(decimal: Decimal, rounded: bool, is_plain: bool) -> Figure:
         return Figure(f"{decimal.copy_abs():f}", decimal.is_signed(), rounded)
     mantissa = f"{decimal.copy_abs():e}".partition("e")[0]
     return Figure(mantissa, decimal.is_signed(), rounded, decimal.adjusted())
-
-
-def _to_places(value: Value, places: int) -> Decimal:
-    """The value rounded once to a number of decimal places."""
-    leading = to_decimal(value, 1)
-    digits = leading.adjusted() + 1 + places
-    units = 0
-    if leading and digits >= 1:
-        decimal = to_decimal(value, digits)
-        # One digit may have rounded up to the next power of ten.
-        digits -= leading.adjusted() - min(decimal.adjusted(), leading.adjusted())
-    if leading and digits >= 1:
-        units = abs(int(Fraction(to_decimal(value, digits)) * 10**places))
-    elif leading and digits == 0:
-        units = int(abs(value) * 2 * 10**places > 1)
-    return Decimal(f"{'-' if leading < 0 else ''}{fraction_text(Fraction(units))}e-{places}")
