@@ -1,8 +1,8 @@
 """Files and frames to exact columns."""
 
-from exactreg.data.arrays import read_matrix, read_vector
-from exactreg.data.inputs import as_table
-from exactreg.data.reading import read_table
+from exactreg.data.arguments.arrays import read_matrix, read_vector
+from exactreg.data.arguments.tables import as_table
+from exactreg.data.files.formats import read_table
 from exactreg.data.table import Table
 from exactreg.data.variables import Categorical, Numeric
 

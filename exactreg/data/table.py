@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from exactreg.data.floats import require_reading
 from exactreg.data.levels import factor_of
+from exactreg.data.memory.floats import require_reading
 from exactreg.data.variables import Categorical, Numeric, Origin, Source, row_number
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 

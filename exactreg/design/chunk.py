@@ -12,7 +12,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Numeric, Table
-from exactreg.data.memory import Levels, NumberArray
+from exactreg.data.memory.sources import Levels, NumberArray
 from exactreg.design.model import Evaluated, Model, given_weights
 from exactreg.design.outline import Key, Level, Outline, factor_column
 from exactreg.design.readings import Reading, may_read_either_way, reading_of

@@ -10,7 +10,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.data import Categorical, Table, as_table
-from exactreg.data.frames import as_source, named_columns
+from exactreg.data.memory.containers import as_source, named_columns
 from exactreg.data.variables import distinct
 from exactreg.design.rows import Input
 from exactreg.errors import ExactregError, UnknownNameError, suggestion

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Table, as_table, read_matrix
-from exactreg.data.frames import is_sequence, named_columns
+from exactreg.data.memory.containers import is_sequence, named_columns
 from exactreg.data.variables import row_number
 from exactreg.design.evaluation import Evaluator, Variable
 from exactreg.design.regressors import regressors_of

@@ -11,7 +11,7 @@ import sympy
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Numeric, as_table, read_matrix, read_vector
-from exactreg.data.symbols import Expressions, checked, sympy_column
+from exactreg.data.memory.symbols import Expressions, checked, sympy_column
 from exactreg.design.building import array_regressors, from_arrays, read_model
 from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator

@@ -9,9 +9,10 @@ from click.testing import CliRunner
 import exactreg as er
 from exactreg import textfiles
 from exactreg.cli import main, streaming
-from exactreg.data import chunks, files, layout
-from exactreg.data.cells import Cells
-from exactreg.data.plain import plain_decimals
+from exactreg.data.files import formats, layout
+from exactreg.data.streaming import chunks
+from exactreg.data.text.cells import Cells
+from exactreg.data.text.quick_decimals import plain_decimals
 from exactreg.reports import summary
 
 ROWS = 90
@@ -47,7 +48,7 @@ def compare(tmp_path, monkeypatch):
             patch.setattr(textfiles, "CHUNK_BYTES", size)
             if streams:
                 patch.setattr(streaming, "_MODEST_BYTES", 0)
-                patch.delattr(files, "read_table")
+                patch.delattr(formats, "read_delimited")
             for source in (str(path), "-"):
                 found = CliRunner().invoke(main, ["fit", source, *arguments], raw, catch_exceptions=False)
                 expected = whole.output.replace(str(path), source)
@@ -155,7 +156,7 @@ def test_cross_products_of_a_path(tmp_path, monkeypatch):
     path.write_text(lines(g88="A"))
     whole = er.ols("y ~ x + g", path)
     monkeypatch.setattr(textfiles, "CHUNK_BYTES", 100)
-    monkeypatch.delattr(files, "read_table")
+    monkeypatch.delattr(formats, "read_delimited")
     assert dict(er.ols(er.cross_products("y ~ x + g", path)).params.items()) == dict(whole.params.items())
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.data.frames import is_sequence
-from exactreg.data.printed import items, labels_of
+from exactreg.data.arguments.published import items, labels_of
+from exactreg.data.memory.containers import is_sequence
 from exactreg.design.schema import INTERCEPT
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.audit.matching import by_column, by_name, by_position, statistics_among

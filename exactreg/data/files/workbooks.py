@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from exactreg.data.notation import plain_spellings
+from exactreg.data.text.notation import plain_spellings
 from exactreg.errors import ExactregError, suggestion
 
 Rows = list[list[Any]]

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from exactreg.data.cells import Cells
+from exactreg.data.text.cells import Cells
 
 _MOST_WORDS = 3
 _WORD = np.dtype("<u8")

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from exactreg.data.memory import Levels, NumberArray, Strings, Values, label
+from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, label
 from exactreg.data.table import Table
 from exactreg.data.variables import Source
 from exactreg.errors import ExactregError

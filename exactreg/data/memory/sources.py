@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled, from_fractions
-from exactreg.data.cells import Cells
-from exactreg.data.floats import read_floats
-from exactreg.data.notation import Notation
+from exactreg.data.memory.floats import read_floats
 from exactreg.data.scaling import narrowed
-from exactreg.data.texts import TextColumn
+from exactreg.data.text.cells import Cells
+from exactreg.data.text.column import TextColumn
+from exactreg.data.text.notation import Notation
 from exactreg.data.variables import Categorical, Numeric, Origin, Source, distinct, factor, if_any, logical
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number, plain_number, typed_limit

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from exactreg.data.grid import NO_DELIMITER, WHITESPACE, split
-from exactreg.data.notation import DEFAULT_MISSING, plain_spellings
+from exactreg.data.files.grid import NO_DELIMITER, WHITESPACE, split
+from exactreg.data.text.notation import DEFAULT_MISSING, plain_spellings
 
 _SAMPLE_LINES = 100
 _DELIMITERS = ("\t", ";", ",", "|", WHITESPACE)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from exactreg.data.cells import MARGIN, Cells, is_blank
+from exactreg.data.text.cells import MARGIN, Cells, is_blank
 
 WHITESPACE = " "
 NO_DELIMITER = "\n"

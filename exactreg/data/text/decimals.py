@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactreg.data.cells import WIDEST_WINDOW, Cells
 from exactreg.data.scaling import INT64_DIGITS
+from exactreg.data.text.cells import WIDEST_WINDOW, Cells
 from exactreg.numbers.text import MAX_EXPONENT
 
 _BLOCK_CELLS = 1 << 15

@@ -9,9 +9,9 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from exactreg.data.grid import Grid
-from exactreg.data.notation import Notation, plain_spellings
+from exactreg.data.files.grid import Grid
 from exactreg.data.table import Table
+from exactreg.data.text.notation import Notation, plain_spellings
 from exactreg.data.variables import Categorical, Numeric
 from exactreg.errors import ExactregError
 

@@ -8,8 +8,8 @@ import numpy as np
 import sympy
 
 from exactreg.arithmetic.columns import Column
-from exactreg.data.frames import is_sequence, is_sympy_matrix, named_columns
-from exactreg.data.memory import is_symbolic
+from exactreg.data.memory.containers import is_sequence, is_sympy_matrix, named_columns
+from exactreg.data.memory.sources import is_symbolic
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from exactreg.data.frames import as_source, is_sequence, named_columns
-from exactreg.data.reading import read_table
+from exactreg.data.files.formats import read_table
+from exactreg.data.memory.containers import as_source, is_sequence, named_columns
 from exactreg.data.table import Table
 from exactreg.errors import ExactregError
 

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.data.cells import Cells
-from exactreg.data.files import parse_table
-from exactreg.data.grid import Grid
-from exactreg.data.memory import NumberArray, Values, label
-from exactreg.data.notation import Notation
+from exactreg.data.files.delimited import parse_table
+from exactreg.data.files.grid import Grid
+from exactreg.data.files.workbooks import UnsavedFormula, sheet_rows
+from exactreg.data.memory.sources import NumberArray, Values, label
 from exactreg.data.table import Table
-from exactreg.data.texts import TextColumn
+from exactreg.data.text.cells import Cells
+from exactreg.data.text.column import TextColumn
+from exactreg.data.text.notation import Notation
 from exactreg.data.variables import Categorical, Numeric, Origin
-from exactreg.data.workbooks import UnsavedFormula, sheet_rows
 
 
 def read_sheet(path: str | os.PathLike[str], sheet: str | int | None, **options: Any) -> Table:

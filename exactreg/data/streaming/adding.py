@@ -12,14 +12,21 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, TypeVar
 
-from exactreg.data.chunks import Chunks
-from exactreg.data.files import TextOptions
-from exactreg.data.grid import Grid
-from exactreg.data.notation import Notation, respelled
-from exactreg.data.survey import surveyed_tables
+from exactreg.data.files.delimited import TextOptions
+from exactreg.data.files.grid import Grid
+from exactreg.data.files.totals import (
+    ColumnSum,
+    Row,
+    labelled_anywhere,
+    last_rows,
+    may_be_sum,
+    summary_labels,
+)
+from exactreg.data.streaming.chunks import Chunks
+from exactreg.data.streaming.survey import surveyed_tables
 from exactreg.data.table import Table
-from exactreg.data.texts import TextColumn, may_be_quantities
-from exactreg.data.totals import ColumnSum, Row, labelled_anywhere, last_rows, may_be_sum, summary_labels
+from exactreg.data.text.column import TextColumn, may_be_quantities
+from exactreg.data.text.notation import Notation, respelled
 from exactreg.data.variables import Categorical, Numeric, Origin
 from exactreg.errors import ExactregError, TooManyLevelsError
 from exactreg.textfiles import FilePath

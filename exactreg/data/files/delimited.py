@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.data.grid import WHITESPACE, Grid, split
-from exactreg.data.layout import Layout, find_layout, is_figures
-from exactreg.data.notation import DEFAULT_MISSING, Notation
+from exactreg.data.files.grid import WHITESPACE, Grid, split
+from exactreg.data.files.layout import Layout, find_layout, is_figures
+from exactreg.data.files.totals import labelled_totals, last_rows, summed_totals, totals_refusal
 from exactreg.data.table import Table
-from exactreg.data.texts import TextColumn
-from exactreg.data.totals import labelled_totals, last_rows, summed_totals, totals_refusal
+from exactreg.data.text.column import TextColumn
+from exactreg.data.text.notation import DEFAULT_MISSING, Notation
 from exactreg.data.variables import Source
 from exactreg.errors import ExactregError, require_choice
 from exactreg.textfiles import FilePath, read_text
@@ -64,7 +64,7 @@ class Heading:
 
 
 class TextOptions:
-    """The options for text, checked. `reading.read_table` explains them."""
+    """The options for text, checked. `formats.read_table` explains them."""
 
     def __init__(
         self,
@@ -127,7 +127,7 @@ class TextOptions:
         return Heading(layout.delimiter, header, notation), grid
 
 
-def read_table(path: FilePath, **options: Any) -> Table:
+def read_delimited(path: FilePath, **options: Any) -> Table:
     """The table of a text file; "-" is standard input."""
     text = with_line_feeds(read_text(path).encode()).removesuffix(END_OF_FILE)
     return parse_table(text, path, text_column, **options)

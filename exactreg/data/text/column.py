@@ -10,9 +10,10 @@ from fractions import Fraction
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, from_fractions
-from exactreg.data.cells import Cells
-from exactreg.data.digits import Decimals, parse_decimals
-from exactreg.data.notation import (
+from exactreg.data.scaling import saved_noise, scaled_decimals
+from exactreg.data.text.cells import Cells
+from exactreg.data.text.decimals import Decimals, parse_decimals
+from exactreg.data.text.notation import (
     INFINITY,
     SPREADSHEET_ERROR,
     Notation,
@@ -20,8 +21,7 @@ from exactreg.data.notation import (
     plain_spellings,
     respelled,
 )
-from exactreg.data.plain import plain_decimals
-from exactreg.data.scaling import saved_noise, scaled_decimals
+from exactreg.data.text.quick_decimals import plain_decimals
 from exactreg.data.variables import Categorical, Numeric, Origin, factor, if_any, logical
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import decimal_parts, decimal_value, parse_number

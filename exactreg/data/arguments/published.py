@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.data.frames import is_sequence, is_sympy_matrix
+from exactreg.data.memory.containers import is_sequence, is_sympy_matrix
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from exactreg.data.cells import Cells
-from exactreg.data.chunks import Chunks
-from exactreg.data.files import text_column
-from exactreg.data.grid import Grid
-from exactreg.data.notation import Notation
+from exactreg.data.files.delimited import text_column
+from exactreg.data.files.grid import Grid
+from exactreg.data.files.totals import Row, Totals, labelled_totals, last_rows, summed_totals, totals_refusal
+from exactreg.data.streaming.chunks import Chunks
 from exactreg.data.table import Table
-from exactreg.data.texts import TextColumn
-from exactreg.data.totals import Row, Totals, labelled_totals, last_rows, summed_totals, totals_refusal
+from exactreg.data.text.cells import Cells
+from exactreg.data.text.column import TextColumn
+from exactreg.data.text.notation import Notation
 from exactreg.data.variables import Categorical, Numeric, Origin
 from exactreg.errors import ExactregError
 

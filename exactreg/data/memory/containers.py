@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.data.memory import Levels, NumberArray, Strings, Values, is_machine_float, label
+from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, is_machine_float, label
 from exactreg.data.variables import Source
 from exactreg.errors import ExactregError
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from exactreg.data import files
+from exactreg.data.files.delimited import read_delimited
 from exactreg.data.table import Table
 from exactreg.errors import ExactregError
 
@@ -58,13 +58,13 @@ def read_table(
     kind = file_format(path)
     if kind == "text":
         _refuse_options(path, "workbooks", sheet=sheet is not None)
-        return files.read_table(path, delimiter=delimiter, **options)
+        return read_delimited(path, delimiter=delimiter, **options)
     if kind == "workbook":
-        from exactreg.data.sheets import read_sheet
+        from exactreg.data.files.sheet_table import read_sheet
 
         _refuse_options(path, "text files", delimiter=delimiter)
         return read_sheet(path, sheet, **options)
-    from exactreg.data.parquet import read_parquet
+    from exactreg.data.files.parquet import read_parquet
 
     _refuse_options(path, "workbooks", sheet=sheet is not None)
     _refuse_options(path, "text files", delimiter=delimiter, **options | {"totals": totals == "drop"})

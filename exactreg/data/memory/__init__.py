@@ -1,0 +1,1 @@
+"""A column of an array, a frame or a list to numbers or a factor."""

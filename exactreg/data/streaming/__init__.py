@@ -1,0 +1,1 @@
+"""A text file that is too long to hold, a chunk at a time."""

@@ -1,0 +1,1 @@
+"""A column of text to numbers or a factor."""
