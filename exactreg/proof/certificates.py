@@ -12,13 +12,12 @@ from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import Statement
 
-SECONDS = 60
 LARGEST_FILE = 50_000_000
 
 Source = Mapping[str, Any] | str | bytes | os.PathLike[str]
 
 
-def check(certificate: Source, timeout: float = SECONDS) -> bool:
+def check(certificate: Source, timeout: float = checker.SECONDS) -> bool:
     """True if every step of a certificate holds. Otherwise an ExactregError names the step that fails.
 
     The certificate is a dict, JSON text or the path of a file.
@@ -27,7 +26,7 @@ def check(certificate: Source, timeout: float = SECONDS) -> bool:
     return True
 
 
-def checked(certificate: Any, timeout: float = SECONDS) -> checker.Checked:
+def checked(certificate: Any, timeout: float) -> checker.Checked:
     return checker.check(certificate, budget_of(timeout))
 
 

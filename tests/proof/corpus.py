@@ -15,6 +15,10 @@ def load(*names, truth=None):
     return [record for record in records if truth in (None, record["truth"])]
 
 
+def matrix(rows, columns, *assume):
+    return {"shape": [rows, columns], "assume": list(assume)}
+
+
 def declarations(record):
     return {key: record.get(key) for key in ("dims", "symbols", "let", "given")}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from flint import fmpq, fmpq_mat
+from proof.corpus import matrix
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
@@ -21,10 +22,6 @@ from exactreg.proof.language.spelling import spell
 
 HERE = Path(__file__).parent
 MANUAL = HERE.parents[1] / "docs" / "proof-rules.md"
-
-
-def matrix(rows, columns, *assume):
-    return {"shape": [rows, columns], "assume": list(assume)}
 
 
 SYMBOLS = {
@@ -201,6 +198,7 @@ PIVOT = f"{TOP}'*{BLOCK}*{TOP}"
 COMPLEMENT = f"{BOTTOM}'*({BLOCK} - {BLOCK}*{TOP}*B*{TOP}'*{BLOCK})*{BOTTOM}"
 LINK = {"to": "B*X", "by": [{"step": 1, "right": "X"}]}
 SQUARE = {"side": "X", "core": 1, "weights": [2], "times": "2"}
+WEIGHTED = ["a >= 0", "a != 0", "A >= 0", "B >= 0", "invertible(A + B)"]
 STEPS = [
     ("hypothesis", "B = A", "B = A'", ["A = B"], {"hypothesis": "A = B"}),
     ("definition", "L = A*B", "L = B*A", [], {}),
@@ -225,6 +223,19 @@ STEPS = [
     ("antisymmetry", "A = B", "A = 0", ["A >= B", "B >= A"], {}),
     ("definite", "invertible(X'*X)", "invertible(X*X')", ["Z*X = I(k)"], {"side": "X", "inverse": "Z"}),
     ("domination", "invertible(A + B)", "invertible(A - B)", ["A >= 0", "invertible(A)", "B >= 0"], {}),
+    ("reweighting", "invertible(a*A + B)", "invertible(a*A - B)", WEIGHTED, {}),
+    ("trace-sign", "tr(A) != 0", "tr(A*S) != 0", ["A >= 0", "invertible(A)"], {}),
+    (
+        "trace-sign",
+        "tr(A*B) != 0",
+        "tr(A - B) != 0",
+        ["A >= 0", "invertible(A)", "B >= 0", "invertible(B)"],
+        {},
+    ),
+    ("trace-bound", "tr(A)*I >= A", "tr(A)*I >= 2*A", ["A >= 0"], {}),
+    ("whole-number", "n >= k + 1", "n >= k + 2", ["n >= k", "n != k"], {}),
+    ("whole-number", "2*rank(A) >= n*k + 1", "rank(A) >= n*k", ["2*rank(A) >= n*k", "2*rank(A) != n*k"], {}),
+    ("determinant-order", "det(A + B) >= det(A)", "det(A) >= det(A + B)", ["A >= 0", "B >= 0"], {}),
     (
         "expectation",
         "E(y'*y) = tr(S*S) + u'*u",
@@ -292,6 +303,32 @@ FORGED_STEPS = {
         ["Z*X = I(k)", "A >= 0", "invertible(B)"],
         {"side": "X", "inverse": "Z"},
     ),
+    "zero weight": ("reweighting", "invertible(a*A + B)", ["a >= 0", "c != 0", *WEIGHTED[2:]], {}),
+    "negative weight": ("reweighting", "invertible(a*A + B)", ["a != 0", *WEIGHTED[1:]], {}),
+    "another sum": ("reweighting", "invertible(a*A + B)", [*WEIGHTED[:4], "invertible(A + S)"], {}),
+    "matrix as a weight": (
+        "reweighting",
+        "invertible(S*A + B)",
+        ["S >= 0", "invertible(S)", *WEIGHTED[2:]],
+        {},
+    ),
+    "trace of a singular matrix": ("trace-sign", "tr(A) != 0", ["A >= 0", "invertible(B)"], {}),
+    "trace of an indefinite matrix": ("trace-sign", "tr(S) != 0", ["invertible(S)"] * 2, {}),
+    "trace against zero": ("trace-sign", "tr(A*B) != 0", ["A >= 0", "invertible(A)", "B >= 0"], {}),
+    "trace of three": (
+        "trace-sign",
+        "tr(A*B*S) != 0",
+        [p for x in "ABS" for p in (f"{x} >= 0", f"invertible({x})")],
+        {},
+    ),
+    "only the trace is positive": ("trace-bound", "tr(S)*I >= S", ["tr(S) >= 0"], {}),
+    "real number": ("whole-number", "a >= 1", ["a >= 0", "a != 0"], {}),
+    "half a size": ("whole-number", "n/2 >= 1", ["n/2 >= 0", "n/2 != 0"], {}),
+    "ratio of sizes": ("whole-number", "k/n >= 1", ["k/n >= 0", "k/n != 0"], {}),
+    "whole trace": ("whole-number", "tr(A) >= 1", ["tr(A) >= 0", "tr(A) != 0"], {}),
+    "another number": ("whole-number", "n - k >= 1", ["n >= k", "n != 0"], {}),
+    "indefinite lower side": ("determinant-order", "det(S + B) >= det(S)", ["det(S) >= 0", "B >= 0"], {}),
+    "scalar excess": ("determinant-order", "det(A + a*I) >= det(A) + a", ["A >= 0", "a >= 0"], {}),
     "random coefficient": (
         "expectation",
         "E(y'*y) = y'*u",

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from proof.corpus import load, to_claim
+from proof.corpus import load, matrix, to_claim
 
 import exactreg as er
 from exactreg.proof.budget import Budget
@@ -12,10 +12,6 @@ from exactreg.proof.search.prover import prove
 # It needs two squares at once, and each move of the search takes one.
 OUT_OF_REACH = {"fresh-inequalities-05"}
 TRUE = [record for record in load("claims", "fresh", truth=True) if record["id"] not in OUT_OF_REACH]
-
-
-def matrix(rows, columns, *assume):
-    return {"shape": [rows, columns], "assume": list(assume)}
 
 
 SYMBOLS = {

@@ -48,6 +48,12 @@ def test_hypotheses_that_nothing_satisfies_prove_nothing():
         bool(verdict)
 
 
+def test_an_empty_matrix_is_no_counterexample():
+    for claim in ("tr(I(3-n)) >= 1", "tr(I(n-k)) + tr(I(k-n)) >= 1"):
+        assert er.verify(claim, ["n", "k"], {}, timeout=0.3).status != "refuted"
+    assert er.verify("tr(I(3-n)) >= 2", ["n"], {}).counterexample.dims == {"n": 2}
+
+
 def test_truth_values():
     assert er.verify("M*X = 0")
     assert not er.verify("M*X = X")

@@ -47,9 +47,7 @@ class Sampler:
         self.budget = budget
         self.rng = Random(seed)
         self.scope = Scope(claim)
-        self.hypotheses = list(claim.hypotheses)
-        if claim.random and claim.random.cov:
-            self.hypotheses.append(Statement("positive_semidefinite", (claim.random.cov,)))
+        self.hypotheses = claim.conditions
         self.sizes = Sizes(Instance(self.scope, {}, {}, budget), self.hypotheses)
         self._terms = {name: Term("name", (), symbol.shape, name) for name, symbol in claim.symbols.items()}
         self._properties: dict[str, set[str]] = {name: set() for name in claim.symbols}
@@ -69,6 +67,7 @@ class Sampler:
 
     def draw(self, dims: dict[str, int], style: Style, explore: bool) -> Instance:
         """An instance of the hypotheses. To explore is to solve them for other symbols than usual."""
+        self.sizes.require_positive(dims)
         if not self._coupled:
             return self._draw_in_order(self._order, dims, style)
         order = self.rng.sample(self._order, len(self._order)) if explore else self._order

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from random import Random
 
 from exactreg.proof.evidence.values import Instance, UndefinedError, extent
-from exactreg.proof.language.terms import SCALAR, Size, Statement, dimension, total
+from exactreg.proof.language.sizes import at_least
+from exactreg.proof.language.spelling import spell_size
+from exactreg.proof.language.terms import ONE, SCALAR, Size, Statement, Term, dimension, total
 
 _REPAIRS = 80
 
@@ -19,13 +21,8 @@ class Sizes:
     def __init__(self, blank: Instance, hypotheses: Sequence[Statement]) -> None:
         claim = blank.scope.claim
         self.names = claim.dims
-        terms = [side for statement in (*claim.goals, *hypotheses) for side in statement.sides]
-        shapes = [symbol.shape for symbol in claim.symbols.values()]
-        shapes += [node.shape for node in claim.reachable(terms) if node.op in ("I", "zeros", "ones")]
-        sides = dict.fromkeys(side for shape in shapes for side in shape)
-        self._required = [
-            _excess(side, Size(1)) for side in sides if side.constant < 0 or len(side.multiples) > 1
-        ]
+        self._uncertain = sorted(size for size in claim.sizes if not at_least(size, ONE))
+        self._required = [_excess(size, ONE) for size in self._uncertain]
         gaps = []  # Those that are positive in a typical regression.
         for statement in hypotheses:
             rows, columns = statement.sides[0].shape
@@ -45,6 +42,15 @@ class Sizes:
         start = {name: rng.randint(low, high) for name in self.names}
         wanted = [_excess(gap, Size(margin)) for gap in self._gaps] if margin else []
         return _repair(start, self._required + wanted, rng) or _repair(start, self._required, rng) or start
+
+    def require_positive(self, dims: dict[str, int]) -> None:
+        """A claim says nothing of empty matrices, and `choose` cannot always avoid them."""
+        for size in self._uncertain:
+            if extent(size, dims) < 1:
+                raise UndefinedError(
+                    Term("I", (), (size, size)),
+                    f"No instance was found in which the size {spell_size(size)} is at least 1.",
+                )
 
     def oddness(self, dims: dict[str, int], margin: int = 1) -> int:
         """How far the sizes are from the usual n > k >= 2."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.kernel.meaning import INVERTIBLE, SYMMETRIC_PROPERTIES, ZERO, Fact, Meaning
+from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.kernel.rules import RULES
 from exactreg.proof.kernel.steps import Assumption, Step, Theorem, field, require
 from exactreg.proof.language.claim import Claim, declare
@@ -14,7 +15,7 @@ from exactreg.proof.language.terms import Statement, Term
 
 FORMAT = "exactreg-certificate"
 VERSION = 1
-SECONDS = 30
+SECONDS = 60
 
 
 class Checked(NamedTuple):
@@ -75,7 +76,9 @@ def _check(certificate: Any, budget: Budget) -> Checked:
     return Checked(scope, provisos, _hypotheses(meaning, used, uses_moments), uses_moments)
 
 
-def _theorems(records: list[Any], scope: Claim, meaning: Meaning, provisos: list[Any]) -> list[Theorem]:
+def _theorems(
+    records: list[Any], scope: Claim, meaning: Meaning, provisos: list[Polynomial]
+) -> list[Theorem]:
     theorems: list[Theorem] = []
     read = cache(scope.term)
     for number, record in enumerate(records, 1):

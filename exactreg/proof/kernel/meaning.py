@@ -37,10 +37,7 @@ class Meaning(Algebra):
         law = [claim.random.mean, claim.random.cov] if claim.random else []
         stated = [side for statement in (*claim.goals, *claim.given) for side in statement.sides]
         self.terms = list(claim.reachable([*stated, *filter(None, law)]))
-        self.sizes = claim.sizes
-        self.hypotheses = list(claim.hypotheses)
-        if claim.random and claim.random.cov:
-            self.hypotheses.append(Statement("positive_semidefinite", (claim.random.cov,)))
+        self.hypotheses = claim.conditions
 
     def denominators(self) -> list[Term]:
         """All that the claim inverts or divides by, inner ones first."""
@@ -115,7 +112,7 @@ class Meaning(Algebra):
 
     def _require_positive(self, size: Size) -> None:
         counts = [size.constant, *(count for _, count in size.multiples)]
-        if size not in self.sizes and (min(counts) < 0 or not any(counts)):
+        if size not in self.claim.sizes and (min(counts) < 0 or not any(counts)):
             raise ExactregError(f"The size {spell_size(size)} is not known to be positive.")
 
     def named(self, name: str) -> Polynomial:

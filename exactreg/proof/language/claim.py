@@ -43,6 +43,12 @@ class Claim:
         return (*assumed, *self.given)
 
     @property
+    def conditions(self) -> tuple[Statement, ...]:
+        """The hypotheses, and what goes without saying: that the covariance is semidefinite."""
+        cov = self.random and self.random.cov
+        return (*self.hypotheses, Statement("positive_semidefinite", (cov,))) if cov else self.hypotheses
+
+    @property
     def random(self) -> Symbol | None:
         return self.symbols[self._scope.random] if self._scope.random else None
 

@@ -1,0 +1,102 @@
+"""Rules for particular matrices, inverses and rank."""
+
+import operator
+from functools import reduce
+from itertools import combinations
+
+from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact
+from exactreg.proof.kernel.rules.stating import Facts, Rules, product, sandwich, zero
+from exactreg.proof.kernel.steps import Step, require
+from exactreg.proof.language.terms import ONE, dimension
+
+RULES = Rules()
+
+
+@RULES.add("dimension", "a size is at least 1")
+def _dimension(step: Step) -> Facts:
+    for name in step.scope.dims:
+        size = step.meaning.size(dimension(name))
+        yield from (Fact(SEMIDEFINITE, size), Fact(INVERTIBLE, size))
+        yield Fact(SEMIDEFINITE, size.minus_identity())
+
+
+@RULES.add("ones", "n ones add up to n")
+def _ones(step: Step) -> Facts:
+    size = step.matrix("of").shape[0]
+    ones = step.meaning.ones(size)
+    return zero(ones.T * ones - step.meaning.size(size))
+
+
+@RULES.add("blocks", "multiplying block by block")
+def _blocks(step: Step) -> Facts:
+    meaning = step.meaning
+    stack = step.term("of")
+    require(stack.op == "vstack", "'of' must be a vstack")
+    selectors = meaning.selectors([meaning.value(part).shape[0] for part in stack.operands])
+    whole = selectors[0].shape[0]
+    yield from zero(*((j.T * j).minus_identity() for j in selectors))
+    yield from zero(*(i.T * j for i, j in combinations(selectors, 2)))
+    yield from zero(meaning.sum((whole, whole), [j * j.T for j in selectors]).minus_identity())
+    pieces = [j * meaning.ones(j.shape[1]) for j in selectors]
+    yield from zero(meaning.ones(whole) - meaning.sum((whole, ONE), pieces))
+
+
+@RULES.add("basis-vector", "a basis vector holds one 1 among zeros")
+def _basis_vector(step: Step) -> Facts:
+    if len(step.sources) == 1:
+        (u,) = step.premises(BASIS)
+        return zero((u.T * u).minus_identity(), (step.meaning.ones(u.shape[0]).T * u).minus_identity())
+    u, v = step.premises(BASIS, BASIS)
+    return zero(product(u.T, v) * (u - v))
+
+
+@RULES.add("diagonal", "a diagonal matrix scales each row")
+def _diagonal(step: Step) -> Facts:
+    if len(step.sources) == 1:
+        (d,) = step.premises(DIAGONAL)
+        return zero(d.T - d)
+    if step.fact.matrix.is_square:
+        d, e = step.premises(DIAGONAL, DIAGONAL)
+        return zero(product(d, e) - e * d)
+    d, u = step.premises(DIAGONAL, BASIS)
+    return zero(d * u - sandwich(u, d) * u)
+
+
+@RULES.add("inverse", "a matrix times its inverse")
+def _inverse(step: Step) -> Facts:
+    (a,) = step.premises(INVERTIBLE)
+    inverse = step.meaning.apply("inv", a)
+    return zero((inverse * a).minus_identity(), (a * inverse).minus_identity())
+
+
+@RULES.add("penrose", "the Penrose equations")
+def _penrose(step: Step) -> Facts:
+    a = step.matrix("of")
+    p = step.meaning.apply("pinv", a)
+    return zero(a * p * a - a, p * a * p - p, (a * p).T - a * p, (p * a).T - p * a)
+
+
+@RULES.add("one-sided-inverse", "a square matrix with an inverse on one side")
+def _one_sided_inverse(step: Step) -> Facts:
+    a, inverse = step.fact.matrix, step.matrix("inverse")
+    (known,) = step.premises(ZERO)
+    require(a.is_square and a.shape == inverse.shape, "the matrices must be square")
+    if known.ratio((inverse * a).minus_identity()) or known.ratio((a * inverse).minus_identity()):
+        yield Fact(INVERTIBLE, a)
+
+
+@RULES.add("factors", "a product of invertible factors")
+def _factors(step: Step) -> Facts:
+    a = step.fact.matrix
+    factors = step.premises(*[INVERTIBLE] * len(step.sources))
+    whole = reduce(operator.mul, factors, step.meaning.identity(a.shape[0]))
+    if a.ratio(whole) or a.ratio(whole.T):
+        yield Fact(INVERTIBLE, a)
+
+
+@RULES.add("rank", "rank(A) = tr(AB) when ABA = A")
+def _rank(step: Step) -> Facts:
+    a, inverse = step.matrix("of"), step.matrix("inverse")
+    step.premises(ZERO)
+    step.require_zero(step.sources[0], product(product(a, inverse), a) - a)
+    return zero(step.meaning.apply("rank", a) - (a * inverse).trace())
