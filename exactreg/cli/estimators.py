@@ -35,7 +35,7 @@ model_options = stacked(
 )
 
 ESTIMATORS = ("weights", "covariance", "ar1", "ridge", "lasso", "family", "stepwise", "robust")
-_NEEDS = {"ridge_form": "ridge", "criterion": "stepwise", "groups": "robust", "lags": "robust"}
+GOES_WITH = {"ridge_form": "ridge", "criterion": "stepwise", "groups": "robust", "lags": "robust"}
 
 
 def flag(key: str) -> str:
@@ -65,7 +65,7 @@ def shared_arguments(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def fitted(options: dict[str, Any]) -> Any:
-    for key, needed in _NEEDS.items():
+    for key, needed in GOES_WITH.items():
         if options[key] is not None and options[needed] is None:
             raise ExactregError(f"{flag(key)} goes with {flag(needed)}.")
     if is_summary(options["data"]):
@@ -108,7 +108,13 @@ def estimate(options: dict[str, Any], arguments: dict[str, Any]) -> Any:
 
 
 def has_instruments(formula: str) -> bool:
-    return any("|" in part for part in formula.split("`")[::2])
+    """A bar within brackets, as in I(a | b), is no bar between the terms and their instruments."""
+    if "|" not in formula:
+        return False
+    from exactreg.design.parser import parse
+
+    tree = parse(formula)
+    return tree.is_chain("~") and tree.args[-1].is_chain("|")
 
 
 def method(fit: Any, name: str) -> Any:

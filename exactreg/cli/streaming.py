@@ -3,14 +3,18 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
-from exactreg.cli.estimators import ESTIMATORS, chosen_arithmetic, fitted, has_instruments
+from exactreg.cli.estimators import ESTIMATORS, GOES_WITH, chosen_arithmetic, fitted, has_instruments
 from exactreg.cli.inputs import is_summary, text_options
+from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath, is_long, is_pipe, rereadable
 
 _NEED_ROWS = (
     *(key for key in ESTIMATORS if key != "weights"),
+    *GOES_WITH,
     "compare",
     "fwl",
     "influence",
@@ -18,8 +22,6 @@ _NEED_ROWS = (
     "breusch_pagan",
     "sheet",
 )
-_FOR_OTHER_ESTIMATORS = ("ridge_form", "criterion", "groups", "lags")
-_MODEST_BYTES = 1 << 27  # A file up to this size is read whole if its sums would be slow.
 
 
 @contextmanager
@@ -45,7 +47,7 @@ def fitted_at_any_length(options: dict[str, Any]) -> Iterator[Any]:
 
 
 def _needs_rows(options: dict[str, Any]) -> bool:
-    given = (options[key] for key in (*_NEED_ROWS, *_FOR_OTHER_ESTIMATORS))
+    given = (options[key] for key in _NEED_ROWS)
     return (
         any(value is not None and value is not False and value != () for value in given)
         or options["anova"] == 3
@@ -53,46 +55,16 @@ def _needs_rows(options: dict[str, Any]) -> bool:
     )
 
 
-class _SlowSumsError(Exception):
-    """Sums of logarithms or quotients are held to hundreds of digits, and rows are summed only as needed."""
-
-
-def _has_slow_sums(formula: str, table: Any, weights: str | None) -> bool:
-    from exactreg.arithmetic.columns import Scaled
-    from exactreg.design.chunk import read_chunk
-
-    chunk = read_chunk(formula, table, weights)
-    found = chunk.evaluated
-    columns = [*chunk.columns, found.response, found.offset, found.weights] if found else []
-    return not all(isinstance(column, Scaled | None) for column in columns)
-
-
 def _streamed(path: FilePath, reading: dict[str, Any], options: dict[str, Any]) -> Any:
-    """The fit from sums, or None if the rows would give another output, or be far quicker."""
+    """The fit from sums, or None if the rows would give another output."""
     from exactreg.arithmetic.totals import HELD_DIGITS
-    from exactreg.data import Table
     from exactreg.data.files.formats import file_format
-    from exactreg.data.streaming.adding import sum_over_chunks
     from exactreg.models.estimators import ols
-    from exactreg.models.rowless.sums import Sums, cross_products
     from exactreg.reports.summary import SMALL_DATA
 
     if file_format(path) != "text":
         return None
-    formula, weights = options["formula"], options["weights"] or None
-    unchecked = os.path.getsize(os.path.expanduser(path)) <= _MODEST_BYTES
-
-    def summed(table: Table) -> Sums:
-        nonlocal unchecked
-        if unchecked and _has_slow_sums(formula, table, weights):
-            raise _SlowSumsError
-        unchecked = False
-        return cross_products(formula, table, weights, options["floats"], options["literal_rank"])
-
-    try:
-        sums = sum_over_chunks(path, summed, **reading)
-    except _SlowSumsError:
-        return None
+    sums = _refinable_sums(path, reading, options)
     arithmetic = chosen_arithmetic(options)
     digits = max(options["digits"] or 0, arithmetic["digits"] or 0)
     is_exact = sums.totals.is_exact and sums.log_weights.is_exact
@@ -104,3 +76,38 @@ def _streamed(path: FilePath, reading: dict[str, Any], options: dict[str, Any]) 
     is_small = (sums.nobs + sums.dropped) * fit.rank <= SMALL_DATA
     is_unsure = any(each.holds != "exactly" for each in fit.problem.rank.dependencies)
     return None if is_small or is_unsure else fit
+
+
+def _refinable_sums(path: FilePath, reading: dict[str, Any], options: dict[str, Any]) -> Any:
+    """The file's sums, which read it again when they are asked for more digits."""
+    from exactreg.data.streaming.adding import sum_over_chunks
+    from exactreg.data.streaming.refining import Refinable
+    from exactreg.models.rowless.sums import Sums, sums_of
+    from exactreg.numbers.precision import FIRST_RUNG
+
+    formula, weights, literal_rank = options["formula"], options["weights"] or None, options["literal_rank"]
+    version = _version(path)
+
+    @cache
+    def at(bits: int) -> Sums:
+        sums = sum_over_chunks(
+            path,
+            lambda rows: sums_of(formula, rows.with_floats(options["floats"]), weights, literal_rank, bits),
+            # Whatever asks for more digits holds FLINT's lock, so other threads would wait for ever.
+            threaded=bits == FIRST_RUNG,
+            **reading,
+        )
+        if _version(path) != version:
+            raise ExactregError(f"{path} changed while it was being read.")
+        return sums
+
+    def refinable(part: str) -> Any:
+        return getattr(at(FIRST_RUNG), part) and Refinable.of(lambda bits: getattr(at(bits), part))
+
+    parts = {part: refinable(part) for part in ("totals", "unweighted", "log_weights")}
+    return replace(at(FIRST_RUNG), **parts)
+
+
+def _version(path: FilePath) -> tuple[int, int]:
+    status = os.stat(os.path.expanduser(path))
+    return status.st_size, status.st_mtime_ns

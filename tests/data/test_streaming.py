@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 import exactreg as er
 from exactreg import textfiles
-from exactreg.cli import main, streaming
+from exactreg.cli import main
 from exactreg.data.files import formats, layout
 from exactreg.data.streaming import chunks
 from exactreg.data.text.cells import Cells
@@ -47,7 +47,6 @@ def compare(tmp_path, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(textfiles, "CHUNK_BYTES", size)
             if streams:
-                patch.setattr(streaming, "_MODEST_BYTES", 0)
                 patch.delattr(formats, "read_delimited")
             for source in (str(path), "-"):
                 found = CliRunner().invoke(main, ["fit", source, *arguments], raw, catch_exceptions=False)
@@ -141,10 +140,6 @@ def test_options(compare, content, arguments, expected):
 @pytest.mark.parametrize("option", [["--robust", "HC3"], ["--compare", "y ~ x"], ["--ridge", "0"]])
 def test_options_that_need_the_rows(compare, option):
     assert "90 rows" in compare(lines(), "y ~ x + g", *option, streams=False)
-
-
-def test_slow_sums_of_a_modest_file(compare):
-    assert "90 rows" in compare(lines(), "y ~ log(x)", streams=False)
 
 
 def test_no_complete_rows(compare):

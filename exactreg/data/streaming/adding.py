@@ -36,9 +36,9 @@ T = TypeVar("T")
 _COLUMNS_SUMMED = 2
 
 
-def sum_over_chunks(path: FilePath, work: Callable[[Table], T], **options: Any) -> T:
+def sum_over_chunks(path: FilePath, work: Callable[[Table], T], threaded: bool = True, **options: Any) -> T:
     """The sum of the work's results on the rows of a file, which must be one that can be read again."""
-    chunks = Chunks(path, TextOptions(**options))
+    chunks = Chunks(path, TextOptions(**options), threaded)
     try:
         return _total(_unsurveyed_results(chunks, work))
     except _DoubtError:

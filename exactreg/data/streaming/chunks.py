@@ -24,8 +24,8 @@ _THREADS = 2
 class Chunks:
     """The rows of data in a file that can be read many times. Only a few chunks are in memory at once."""
 
-    def __init__(self, path: FilePath, options: TextOptions) -> None:
-        self.path, self.options = path, options
+    def __init__(self, path: FilePath, options: TextOptions, threaded: bool) -> None:
+        self.path, self.options, self.threaded = path, options, threaded
         self.encoding = encoding_of(path)
         head, blocks = b"", self._blocks(lambda done: None)
         for block in blocks:
@@ -55,9 +55,12 @@ class Chunks:
         size = getsize(expanduser(self.path))
         with progress(label, size, "B") as advance, ThreadPoolExecutor(_THREADS) as pool:
             for count, (text, line) in enumerate(self._texts(self._blocks(advance))):
-                pending.append(pool.submit(run, text, line))
                 # The first chunk runs alone, so that a refusal there waits for no other.
-                if not count or len(pending) > _THREADS:
+                if not count or not self.threaded:
+                    yield from run(text, line)
+                    continue
+                pending.append(pool.submit(run, text, line))
+                if len(pending) > _THREADS:
                     yield from pending.popleft().result()
             while pending:
                 yield from pending.popleft().result()

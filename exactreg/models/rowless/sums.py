@@ -9,9 +9,10 @@ from flint import fmpq_mat
 
 from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.arithmetic.rank import decide_rank
-from exactreg.arithmetic.totals import HELD_DIGITS, Totals, total_logarithm, totals_of
-from exactreg.data import as_table
+from exactreg.arithmetic.totals import HELD_BITS, HELD_DIGITS, Totals
+from exactreg.data import Table, as_table
 from exactreg.data.files.formats import file_format, read_table
+from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
 from exactreg.design.model import weight_signs
 from exactreg.design.outline import Outline
@@ -124,7 +125,11 @@ def cross_products(
                     path, lambda rows: cross_products(formula, rows, weights, floats, literal_rank)
                 )
             return cross_products(formula, read_table(path), weights, floats, literal_rank)
-    table = as_table(data, floats=floats)
+    return sums_of(formula, as_table(data, floats=floats), weights, literal_rank, HELD_BITS)
+
+
+def sums_of(formula: str, table: Table, weights: Any, literal_rank: bool, bits: int) -> Sums:
+    """`bits` is the precision of the sums that are not exact."""
     chunk = read_chunk(formula, table, weights)
     nothing = Totals.exact(fmpq_mat(1, 1))
     empty = Sums(
@@ -136,14 +141,15 @@ def cross_products(
     rows = found.rows
     counted = None if found.weights is None else np.flatnonzero(weight_signs(found.weights, rows.place))
     sums = replace(
-        empty, totals=totals_of(columns, found.weights), nobs=rows.count, dropped=len(rows.dropped)
+        empty, totals=totals_at(bits, columns, found.weights), nobs=rows.count, dropped=len(rows.dropped)
     )
     if found.weights is None or counted is None:
         return sums
+    kept = columns if len(counted) == rows.count else [c.take(counted) for c in columns]
     return replace(
         sums,
-        unweighted=totals_of(columns if len(counted) == rows.count else [c.take(counted) for c in columns]),
-        log_weights=total_logarithm(found.weights.take(counted)),
+        unweighted=totals_at(bits, kept),
+        log_weights=logarithm_at(bits, found.weights.take(counted)),
         nobs=len(counted),
         weightless=rows.count - len(counted),
     )

@@ -1,0 +1,89 @@
+"""Inexact sums over a file: formed cheaply at first, and read again only where a digit is undecided."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import arb_mat, fmpq_mat
+
+from exactreg.arithmetic.columns import Column, Derived, constant
+from exactreg.arithmetic.cross import cross
+from exactreg.arithmetic.matrix import Matrix, Rational
+from exactreg.arithmetic.totals import HELD_BITS, Totals, total_logarithm, totals_of
+from exactreg.numbers import Exact, elementary
+from exactreg.numbers.precision import FIRST_RUNG
+from exactreg.numbers.rational import to_fmpq
+
+
+def totals_at(bits: int, columns: Sequence[Column], weights: Column | None = None) -> Totals:
+    """The sums Z'WZ at this precision. Only at the highest are unlike fractions added exactly."""
+    if bits < HELD_BITS:
+        weighted = None if weights is None else [column * weights for column in columns]
+        if rough := _rough(cross(columns, weighted), bits):
+            return rough
+    return totals_of(columns, weights)
+
+
+def logarithm_at(bits: int, column: Column) -> Totals:
+    """The sum of the logarithms of positive entries."""
+    sums = cross([Derived(elementary.log, column)], [constant(1, len(column))])
+    return (bits == FIRST_RUNG and _rough(sums, bits)) or total_logarithm(column)
+
+
+def _rough(sums: Matrix, bits: int) -> Totals | None:
+    """None if this precision leaves an entry unbounded."""
+    if isinstance(sums, Rational):
+        return Totals.exact(sums.value)
+    balls = sums.ball(bits).entries()
+    if not all(ball.is_finite() for ball in balls):
+        return None
+    entries = (entry for row in sums.tolist() for entry in row)
+    parts = [
+        (to_fmpq(entry), 0) if isinstance(entry, Fraction) else (ball.mid().fmpq(), ball.rad().fmpq())
+        for entry, ball in zip(entries, balls)
+    ]
+    return Totals(*(Rational(fmpq_mat(*sums.shape, part)) for part in zip(*parts)))
+
+
+@dataclass(frozen=True, eq=False)
+class Refinable(Totals):
+    """Totals at the first precision. `at` gives them at any other, up to the highest that is held."""
+
+    at: Callable[[int], Totals]
+
+    @classmethod
+    def of(cls, at: Callable[[int], Totals]) -> "Refinable":
+        first = at(FIRST_RUNG)
+        return cls(first.centre, first.radius, at)
+
+    def moved(self, places: Sequence[int | None], size: int) -> "Refinable":
+        return self.of(lambda bits: self.at(bits).moved(places, size))
+
+    def matrix(self) -> Matrix:
+        first = super().matrix()
+        return first if self.is_exact else _Refined(first, self.at)
+
+
+class _Refined(Matrix):
+    """The entries that were exact from the first are still fractions."""
+
+    __slots__ = ("_at", "_first")
+
+    def __init__(self, first: Matrix, at: Callable[[int], Totals]) -> None:
+        super().__init__(first.shape, None, at)
+        self._first, self._at = first, at
+
+    def entry(self, i: int, j: int) -> Exact:
+        first = self._first.entry(i, j)
+        return first if isinstance(first, Fraction) else super().entry(i, j)
+
+    def take(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
+        first = self._first.take(rows, columns)
+        return first if isinstance(first, Rational) else super().take(rows, columns)
+
+    def _enclose(self, bits: int) -> arb_mat:
+        sums = self._first if bits <= FIRST_RUNG else self._at(min(bits, HELD_BITS)).matrix()
+        return sums.ball(bits)
+
+    def _compute(self) -> fmpq_mat:
+        return self._at(HELD_BITS).matrix().rational()
