@@ -68,6 +68,17 @@ def test_filip_causes_and_cures():
     assert min(audit.cures["orthogonal"].values()) > 12
 
 
+@pytest.mark.parametrize("name", ["longley", "filip", "wampler5"])
+def test_the_scaled_cure_agrees_with_a_qr_of_the_scaled_columns(name):
+    y, X = design(name)
+    A = np.array(X, float, order="F")
+    scales = 2.0 ** -np.frexp(abs(A).max(axis=0))[1]
+    q, r = np.linalg.qr(A * scales)
+    found = np.linalg.solve(r, q.T @ np.array(y, float)) * scales
+    expected = min(map(count, found.tolist(), least_squares(y, X)[0]))
+    assert er.ols(y, X).audit().cures["scaled"]["qr"] == pytest.approx(expected, abs=0.01)
+
+
 def test_the_precision_found_is_enough():
     fit = bundled("longley")
     precision = fit.audit().precision_for(30)

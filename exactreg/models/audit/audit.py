@@ -118,7 +118,7 @@ class Audit(Printable):
     @cached_property
     def cures(self) -> dict[str, dict[str, float]]:
         """The worst coefficient's digits in float64, by change of basis and then by method."""
-        return cures.cures(self._subject)
+        return cures.cures(self._subject, self.runs)
 
     def digits_at(self, precision: int) -> float:
         """The worst coefficient's digits with `arithmetic="mpmath"` at this working precision."""

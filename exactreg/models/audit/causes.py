@@ -7,11 +7,14 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.cross import cross
+from exactreg.arithmetic.integers import binary_range
 from exactreg.arithmetic.protocol import first_column
 from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.methods import Arrays, Attempt, by_uncut_svd
 from exactreg.models.audit.runs import Run, Subject
 from exactreg.numbers.real import Exact
+
+_SPARE_BITS = 53 - 24  # The last bits of a double that holds a float32 are zero.
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,24 @@ class Causes:
         return min(present, key=present.__getitem__)
 
 
+def _stored(values: np.ndarray) -> Scaled:
+    """The floats, bit for bit. Those of float32 are multiplied sooner as whole numbers than as doubles."""
+    doubles = np.ascontiguousarray(values, float)
+    if values.dtype == np.float32:
+        low, high = binary_range(doubles)
+        low += _SPARE_BITS
+        if high - low < np.iinfo(np.int64).bits:
+            return Scaled((doubles * 2.0**-low).astype(np.int64), Fraction(2) ** low)
+    return Scaled(doubles)
+
+
 def solved_exactly(arrays: Arrays) -> list[Exact] | None:
     """The solution for the floats as they are stored; None if they overflow or have none."""
-    values = np.vstack([arrays.X.T, arrays.y, arrays.Z.T]).astype(float, order="C", copy=False)
-    if not np.isfinite(values).all():
+    columns, size = [*arrays.X.T, arrays.y, *arrays.Z.T], arrays.X.shape[1]
+    if not all(np.isfinite(column).all() for column in columns):
         return None
-    sums, size = cross([Scaled(column) for column in values]), arrays.X.shape[1]
-    model, instruments = range(size + 1), range(size + 1, len(values))
+    sums = cross(list(map(_stored, columns)))
+    model, instruments = range(size + 1), range(size + 1, len(columns))
     try:
         if instruments:
             mixed = sums.take(instruments, model)

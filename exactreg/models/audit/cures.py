@@ -1,6 +1,6 @@
 """Remedies, carried out in float64. Each is judged by the original coefficients, converted back in floats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,26 +9,36 @@ from exactreg.arithmetic.fixed import MpmathArithmetic
 from exactreg.errors import ExactregError
 from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.methods import METHODS, USUAL_METHODS, Arrays, Attempt
-from exactreg.models.audit.runs import Subject
+from exactreg.models.audit.runs import Run, Subject
 
 MAX_REACH = 200  # Errors are measured as floats, which end near 1e-308.
 MAX_PRECISION = 2_000
 _SAMPLE_ROWS = 16
+_ORDINARY_EXPONENT = 200
 
 # The data in another basis, and the matrix that takes its coefficients to the original ones.
 Rebased = tuple[Arrays, np.ndarray]
 
 
-def cures(subject: Subject) -> dict[str, dict[str, float]]:
+def cures(subject: Subject, runs: Mapping[str, Run]) -> dict[str, dict[str, float]]:
     """The digits of the worst coefficient, by cure and method. A cure that does not apply is left out."""
+
+    def digits(cure: str, method: str, arrays: Arrays, back: np.ndarray) -> float:
+        # Householder's QR rounds alike at any power of two, so that run would repeat the audit's bit for bit.
+        if (cure, method) == ("scaled", "qr") and _is_far_from_overflow(arrays, back):
+            return runs[method].fewest
+        return fewest(subject.digits(back @ Attempt(METHODS[method], arrays).coefficients))
+
     with np.errstate(all="ignore"):
         return {
-            cure: {
-                name: fewest(subject.digits(back @ Attempt(METHODS[name], arrays).coefficients))
-                for name in USUAL_METHODS
-            }
-            for cure, (arrays, back) in _bases(subject)
+            cure: {method: digits(cure, method, *rebased) for method in USUAL_METHODS}
+            for cure, rebased in _bases(subject)
         }
+
+
+def _is_far_from_overflow(scaled: Arrays, back: np.ndarray) -> bool:
+    """Also from underflow. The scales of instruments are not in `back`, and so are not known."""
+    return not scaled.Z.size and bool(abs(np.log2(back.diagonal())).max() < _ORDINARY_EXPONENT)
 
 
 def _bases(subject: Subject) -> Iterator[tuple[str, Rebased]]:

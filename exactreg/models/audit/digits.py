@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from fractions import Fraction
 from typing import Any
 
 from exactreg.models.undefined import vanishes
-from exactreg.numbers import Real, is_zero
+from exactreg.numbers import is_zero
 from exactreg.numbers.rational import stored_value
 from exactreg.numbers.real import Exact, to_float
 
@@ -17,9 +16,9 @@ def correct_digits(approximate: Any, exact: Exact, unit: Exact, most: float = FU
     """-log10 of the relative error, from 0 to `most`. An error in an exact 0 is relative to `unit`."""
     if (stored := stored_value(approximate)) is None:
         return 0.0
-    if isinstance(exact, Real) and not is_zero(unit) and vanishes(exact / unit):
-        exact = Fraction(0)
-    difference = (stored - exact) / (unit if is_zero(exact) else exact)
+    # The first test is the quick one, and the second holds at any scale.
+    is_nothing = vanishes(exact) and (is_zero(exact) or vanishes(exact / unit))
+    difference = stored / unit if is_nothing else stored / exact - 1
     error = 0 if most <= FULL_DIGITS and vanishes(difference) else abs(to_float(difference))
     return min(most, max(0.0, -math.log10(error))) if error else most
 

@@ -134,14 +134,14 @@ class Linearised:
         return Effect(movement, abs(misfit[0]), tilt, reach)
 
     def _absolute_sums(self, products: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-        """Over the rows of the data, the sum of |a sum of products|, in pieces that stay in the cache."""
-        total = np.zeros(len(self.b))
-        for rows in chunks(self.design.nrows, max(64, _CACHED_ENTRIES // len(total))):
-            parts = [[m if m.shape[1] == 1 else m[:, rows] for m in pair] for pair in products]
-            change = parts[0][0] * parts[0][1]
-            for left, right in parts[1:]:
-                change += left * right
-            total += np.abs(change, out=change).sum(axis=1)
+        """Over the rows of the data, the sum of |a sum of products|. A few terms at a time stay in cache."""
+        total, nrows = np.empty(len(self.b)), self.design.nrows
+        (first, factor), *rest = products
+        for terms in chunks(len(total), max(1, _CACHED_ENTRIES // nrows)):
+            change = first[terms] * factor
+            for left, right in rest:
+                change += left[terms] * right
+            total[terms] = np.abs(change, out=change).sum(axis=1)
         return total
 
 
