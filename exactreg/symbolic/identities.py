@@ -1,7 +1,6 @@
 """Whether an expression with sums is zero, as a quotient of polynomials in what is not arithmetic."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -22,14 +21,14 @@ def vanishes(expression: Any, equations: Sequence[Any]) -> bool:
     # Multiplying by n lets n*b = n*m show that b = m.
     units = {symbol for each in equations for symbol in _free(each) if symbol.is_positive}
     forms = [_normal_form(each) for each in (expression, sympy.Mul(*units), *equations)]
-    _, (target, unit, *pending) = _numerators(forms)
+    _, (target, unit, *pending) = _numerators(forms, _is_arithmetic)
     divisors = []
     while pending and target:
         equation = pending.pop(0)
         if equation and equation.is_constant():
             raise Meaningless
         if solved := _solved(equation):
-            target, unit, *pending = (each.compose(*solved) for each in (target, unit, *pending))
+            target, unit, *pending = (_substituted(each, *solved) for each in (target, unit, *pending))
         elif equation:
             divisors.append(equation)
     if not unit:
@@ -40,14 +39,24 @@ def vanishes(expression: Any, equations: Sequence[Any]) -> bool:
     return not target
 
 
-def _solved(equation: Any) -> list[Any] | None:
-    """The unknowns, with one replaced by its solution. A coefficient that could be zero would lose some."""
-    unknowns = list(equation.context().gens())
+def _solved(equation: Any) -> tuple[int, Any] | None:
+    """An unknown's position, and its solution. A coefficient that could be zero would lose some."""
     for j, degree in enumerate(equation.degrees()):
         if degree == 1 and (slope := equation.derivative(j)).is_constant():
-            unknowns[j] -= equation / slope
-            return unknowns
+            return j, equation.context().gen(j) - equation / slope
     return None
+
+
+def _substituted(polynomial: Any, j: int, solution: Any) -> Any:
+    if polynomial.degrees()[j] < 1:  # Composing is slow, even where it changes nothing.
+        return polynomial
+    unknowns = list(polynomial.context().gens())
+    unknowns[j] = solution
+    return polynomial.compose(*unknowns)
+
+
+def _is_arithmetic(part: Any) -> bool:
+    return part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer)
 
 
 @lru_cache(maxsize=1024)
@@ -57,35 +66,26 @@ def _free(expression: Any) -> set[Any]:
 
 @lru_cache(maxsize=1024)
 def _normal_form(expression: Any) -> Any:
-    """With sums split and logarithms expanded."""
-    if expression.is_Atom or expression.is_Indexed:
-        if expression.has(*NOT_EXACT):
-            raise Meaningless
-        return expression
+    """With sums split and logarithms expanded. The arithmetic is left for FLINT to carry out."""
     if isinstance(expression, sympy.Sum):
         return _split(expression)
-    if not expression.has(sympy.Sum, sympy.log, *NOT_EXACT):
-        return expression
-    rebuilt = expression.func(*map(_normal_form, expression.args))
-    if rebuilt.has(*NOT_EXACT):
+    if _is_arithmetic(expression):
+        return expression.func(*map(_normal_form, expression.args), evaluate=False)
+    if expression.has(sympy.Sum, sympy.log):
+        expression = sympy.expand_log(normalised(expression))
+    if expression.has(*NOT_EXACT):
         raise Meaningless
-    return sympy.expand_log(rebuilt) if isinstance(rebuilt, sympy.log) else rebuilt
+    return expression
 
 
 def _split(total: Any) -> Any:
     """FLINT multiplies the summand out, so that sympy sees each product of observations only once."""
-    names: dict[Any, Any] = defaultdict(sympy.Dummy)
     indices = set(total.variables)
 
-    def masked(part: Any) -> Any:
-        is_polynomial = part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer and part.exp > 0)
-        if is_polynomial and _free(part) & indices:
-            return part.func(*map(masked, part.args))
-        return part if part.is_Rational else names[part]
+    def is_polynomial(part: Any) -> bool:
+        return _is_arithmetic(part) and not (part.is_Pow and part.exp <= 0) and bool(_free(part) & indices)
 
-    unknowns, (summand,) = _numerators([masked(total.function)])
-    hidden = {name: part for part, name in names.items()}
-    factors = [hidden[unknown] for unknown in unknowns]
+    factors, (summand,) = _numerators([total.function], is_polynomial)
     terms = []
     for powers, number in summand.terms():
         varying, constant = [], [sympy.Rational(int(number.p), int(number.q))]
@@ -93,9 +93,9 @@ def _split(total: Any) -> Any:
             if power and _free(factor) & indices:
                 varying.append(factor ** int(power))
             elif power:
-                constant.append(_normal_form(factor) ** int(power))
-        terms.append(sympy.Mul(*constant, _summed(sympy.Mul(*varying), total.limits)))
-    return sympy.Add(*terms)
+                constant += [_normal_form(factor)] * int(power)
+        terms.append(sympy.Mul(*constant, _summed(sympy.Mul(*varying), total.limits), evaluate=False))
+    return sympy.Add(*terms, evaluate=False)
 
 
 @lru_cache(maxsize=1024)
@@ -103,13 +103,16 @@ def _summed(product: Any, limits: Any) -> Any:
     return normalised(sympy.Sum(product, *limits))
 
 
-def _numerators(expressions: Sequence[Any]) -> tuple[list[Any], list[Any]]:
-    """The unknowns of one ring, and in it each expression's numerator in lowest terms."""
+def _numerators(expressions: Sequence[Any], opens: Callable[[Any], bool]) -> tuple[list[Any], list[Any]]:
+    """The unknowns of one ring, and in it each expression's numerator in lowest terms.
+
+    `opens` says which sums, products and whole powers to carry out. Any other part is an unknown.
+    """
     unknowns: dict[Any, None] = {}
     pending = list(expressions)
     while pending:
         part = pending.pop()
-        if part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer):
+        if opens(part):
             pending += part.args
         elif not part.is_Rational:
             unknowns[part] = None
@@ -134,6 +137,8 @@ def _numerators(expressions: Sequence[Any]) -> tuple[list[Any], list[Any]]:
         for above, below in others:
             if part.is_Add and below == bottom:
                 top = top + above
+            elif part.is_Mul and bottom == below == one:
+                top = top * above
             else:
                 top, bottom = top * above if part.is_Mul else top * below + above * bottom, bottom * below
                 common = top.gcd(bottom)

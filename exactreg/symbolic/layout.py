@@ -89,6 +89,7 @@ def _natural(symbol: Any) -> list[Any]:
     return [int(part) if k % 2 else part for k, part in enumerate(re.split(r"([0-9]+)", symbol.name))]
 
 
+@lru_cache(maxsize=1024)
 def _names(expression: Any) -> list[Any]:
     return sorted(map(_natural, expression.atoms(sympy.Symbol)))
 
