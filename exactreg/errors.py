@@ -1,7 +1,9 @@
 """The exceptions that users see."""
 
 import difflib
+import operator
 from collections.abc import Iterable
+from typing import SupportsIndex
 
 
 class ExactregError(Exception):
@@ -36,6 +38,17 @@ def require_choice(what: str, value: object, choices: Iterable[str]) -> None:
     names = list(choices)
     if not isinstance(value, str) or value not in names:
         raise ExactregError(f"Unknown {what} {value!r}. {suggestion(str(value), names)}")
+
+
+def whole_number(what: str, value: object, least: int, most: int, why: str = "") -> int:
+    """An option as an int, if it is a whole number within these bounds."""
+    number = (
+        operator.index(value) if isinstance(value, SupportsIndex) and not isinstance(value, bool) else None
+    )
+    if number is None or not least <= number <= most:
+        shown = "so long a number" if number and abs(number) > 10**50 else repr(value)
+        raise ExactregError(f"{what} must be a whole number from {least:,} to {most:,}, not {shown}.{why}")
+    return number
 
 
 def error_at(message: str, source: str, start: int, end: int | None = None) -> ExactregError:

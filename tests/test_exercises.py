@@ -40,9 +40,13 @@ def test_problems_come_out_nicely(rows, predictors, orthogonal):
 def test_the_key_agrees_with_the_fit(rows, predictors):
     problem = er.exercise(rows, predictors, seed=rows)
     fit, work, answers = er.ols(problem.formula, problem.data), problem._working, problem.answers
-    *_, last = work.tableaux()
+    last, slopes = work.tableau(predictors), range(1, predictors + 1)
     assert [row[predictors] for row in last] == list(fit.params.values())[1:]
-    assert [row[predictors + 1 :] for row in last] == work.inverse
+    assert work.inverse == [[fit.cov_params()[i, j] / fit.scale for j in slopes] for i in slopes]
+    for k in range(predictors):
+        before, after = np.array(work.tableau(k)), np.array(work.tableau(k + 1))
+        assert (after[k] * before[k, k] == before[k]).all()
+        assert not np.delete(before - np.outer(before[:, k], after[k]) - after, k, axis=0).any()
     assert [work.leverage(work.predictors_in(i + 1)) for i in range(rows)] == list(fit.leverage)
     assert list(answers["estimates"].values()) == list(fit.params.values())
     assert answers["equations"]["S(x1, y)"] == pytest.approx(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import ExactregError, require_choice, whole_number
 from exactreg.exercises.answers import QUESTIONS, answers
 from exactreg.exercises.designs import made_up_columns
 from exactreg.exercises.lattice import Draws
@@ -119,17 +119,17 @@ def variants(
 ) -> Variants:
     """Exercises that differ in their answers. Asking for more leaves the earlier ones as they were."""
     most = MAX_VARIANTS_OF_THREE_ROWS if rows == 3 else MAX_VARIANTS
-    numbers = range(1, _whole(f"The number of variants of {rows} rows", count, 1, most) + 1)
+    numbers = range(1, whole_number(f"The number of variants of {rows} rows", count, 1, most) + 1)
     return Variants(tuple(_drawn(numbers, rows, predictors, seed, orthogonal, questions)))
 
 
 def _drawn(
     numbers: Iterable[int | None], rows: int, predictors: int, seed: int, orthogonal: bool, questions: Any
 ) -> Iterator[Exercise]:
-    predictors = _whole("predictors", predictors, 1, MAX_PREDICTORS)
+    predictors = whole_number("predictors", predictors, 1, MAX_PREDICTORS)
     why = f" With {predictors + 1} coefficients, fewer rows leave no residual, and more are not hand work."
-    rows = _whole("rows", rows, predictors + 2, MAX_ROWS, why)
-    seed = _whole("seed", seed, 0, MAX_SEED)
+    rows = whole_number("rows", rows, predictors + 2, MAX_ROWS, why)
+    seed = whole_number("seed", seed, 0, MAX_SEED)
     if orthogonal not in (True, False):
         raise ExactregError(f"orthogonal must be True or False, not {orthogonal!r}.")
     asked = _chosen(questions)
@@ -148,14 +148,6 @@ def _drawn(
         steps = (draws.signs(predictors) * (1 + draws.below(2, predictors))).tolist()
         point = tuple(sum(column) // rows + step for column, step in zip(columns, steps))
         yield Exercise(tuple(map(tuple, columns)), asked, point, 1 + draws.index(rows), seed, number)
-
-
-def _whole(what: str, value: Any, least: int, most: int, why: str = "") -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise ExactregError(f"{what} must be a whole number, not {value!r}.")
-    if not least <= value <= most:
-        raise ExactregError(f"{what} must be from {least} to {most}, not {value}.{why}")
-    return operator.index(value)
 
 
 def _chosen(questions: Any) -> tuple[str, ...]:

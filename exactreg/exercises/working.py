@@ -1,14 +1,15 @@
 """The figures that a student meets on the way to the answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from exactreg.arithmetic.matrix import matrix
 from exactreg.models.estimators import ols
 
 ALPHA = Fraction(1, 20)
-Rows = list[list[Fraction]]
+Rows = list[list[Any]]
 
 
 def dot(left: Sequence[Any], right: Sequence[Any]) -> Any:
@@ -36,18 +37,15 @@ class Working:
     @cached_property
     def inverse(self) -> Rows:
         """Of the predictors' sums of products about their means."""
-        covariance, slopes = self.fit.cov_params(), range(1, self.predictors + 1)
-        return [[covariance[i, j] / self.fit.scale for j in slopes] for i in slopes]
+        return [row[-self.predictors :] for row in self.tableau(self.predictors)]
 
-    def tableaux(self) -> Iterator[Rows]:
-        """The equations beside an identity matrix, and then after each pivot of Gauss-Jordan elimination."""
-        every = range(self.predictors)
-        rows = [[Fraction(v) for v in (*self.sums[i], *(int(i == j) for j in every))] for i in every]
-        yield rows
-        for k in every:
-            unit = [v / rows[k][k] for v in rows[k]]
-            rows = [unit if i == k else [v - rows[i][k] * u for v, u in zip(rows[i], unit)] for i in every]
-            yield rows
+    def tableau(self, pivots: int) -> Rows:
+        """The equations beside an identity matrix, after so many pivots of Gauss-Jordan elimination."""
+        size = self.predictors
+        rows = [[*self.sums[i], *(int(i == j) for j in range(size))] for i in range(size)]
+        # Pivoting multiplies by the inverse of the columns that end as the identity.
+        basis = [[*row[:pivots], *row[size + 1 + pivots :]] for row in rows]
+        return matrix(basis).solve(matrix(rows)).tolist()
 
     def offsets(self, point: Sequence[int]) -> list[int]:
         return [value - mean for value, mean in zip(point, self.means)]

@@ -3,7 +3,8 @@
 from typing import Any
 
 from exactreg.document import Document
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import ExactregError, require_choice, whole_number
+from exactreg.models.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.fit import Fit
 from exactreg.models.iv import TwoStageFit
 from exactreg.reports import notes
@@ -33,9 +34,9 @@ def normal_equations(
 ) -> Document:
     require_choice("style", style, STYLES)
     require_choice("value of show", show, SHOWN)
-    _require_places(fit, places)
+    places = None if places is None else _checked_places(fit, places)
     _require_meaning(fit, style)
-    deviations = _in_deviations(fit, style, deviations)
+    deviations = in_deviations(style, deviations, _obstacle(fit, style))
     layout = _LAYOUTS[style](fit, deviations, show != "numbers", show != "symbols", places)
     problem = fit.problem
     blocks = layout.blocks()
@@ -57,13 +58,10 @@ def normal_equations(
     return Document(notes.title(f"Normal equations{manner}", problem), blocks + notes.rank_notes(fit), data)
 
 
-def _require_places(fit: Fit, places: Any) -> None:
-    if places is None:
-        return
-    if type(places) is not int or not 0 <= places <= MAX_PLACES:
-        raise ExactregError(f"places must be a whole number from 0 to {MAX_PLACES:,}, not {places!r}.")
+def _checked_places(fit: Fit, places: Any) -> int:
     if fit.arithmetic.name == "symbolic":
         raise ExactregError("places needs numbers, and the data of this fit hold sympy expressions.")
+    return whole_number("places", places, 0, MAX_PLACES)
 
 
 def _require_meaning(fit: Fit, style: str) -> None:
@@ -73,33 +71,15 @@ def _require_meaning(fit: Fit, style: str) -> None:
             f"The {style} style is written in plain or weighted sums of products, which are not the sums "
             f"of {fit.method.lower()}. Use the modern style."
         )
-    if style != "yule":
-        return
-    if obstacle := _obstacle_to_deviations(fit):
-        raise ExactregError(f"The yule style works with correlations about the means, and {obstacle}.")
-    if not fit.problem.is_ones(fit.problem.intercept or 0):
-        raise ExactregError("The yule style needs an intercept that is a column of ones.")
 
 
-def _in_deviations(fit: Fit, style: str, deviations: Any) -> bool:
-    obstacle = _obstacle_to_deviations(fit)
-    if deviations is None:
-        return style in ("yule", "fisher") and not obstacle
-    if deviations not in (True, False):
-        raise ExactregError(f"deviations must be True, False or None, not {deviations!r}.")
-    if deviations and obstacle:
-        raise ExactregError(f"The {style} equations cannot be put in deviations from the means: {obstacle}.")
-    return bool(deviations)
-
-
-def _obstacle_to_deviations(fit: Fit) -> str | None:
-    one = fit.problem.intercept
-    if one is None:
-        return "the model has no intercept"
-    if one not in fit.kept:
-        return "the intercept is aliased with earlier terms"
-    if len(fit.kept) == 1:
-        return "the model has no slope beside its intercept"
-    if isinstance(fit, TwoStageFit) and fit.endogenous and one not in fit.projection.exogenous:
+def _obstacle(fit: Fit, style: str) -> str | None:
+    if obstacle := obstacle_to_deviations(fit, ones=style == "yule"):
+        return obstacle
+    if (
+        isinstance(fit, TwoStageFit)
+        and fit.endogenous
+        and fit.problem.intercept not in fit.projection.exogenous
+    ):
         return "the intercept is not among the instruments"
     return None

@@ -136,7 +136,8 @@ def _by_determinants(work: Working) -> Iterator[Block]:
 
 def _by_elimination(work: Working) -> Iterator[Block]:
     size = work.predictors
-    tableaux, labels = list(work.tableaux()), [Symbol("R", index=str(i + 1)) for i in range(size)]
+    tableaux = [work.tableau(pivots) for pivots in range(size + 1)]
+    labels = [Symbol("R", index=str(i + 1)) for i in range(size)]
     rows: list[list[Any]] = [[labels[i], *row] for i, row in enumerate(tableaux[0])]
     for k, (before, after) in enumerate(pairwise(tableaux)):
         pivot = labels[k]

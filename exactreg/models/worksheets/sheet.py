@@ -1,12 +1,12 @@
 """A worksheet: which fits can have one, and the figures that it arrives at."""
 
-import operator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from exactreg.arithmetic.matrix import Rational
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import ExactregError, require_choice, whole_number
+from exactreg.models.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import MatrixValues, TermValues
 from exactreg.models.worksheets import cramer, elimination, means, yule
@@ -161,18 +161,16 @@ def worksheet(
             f"and this fit has {fit.rank}."
         )
     if hand_digits is not None:
-        is_whole = hasattr(hand_digits, "__index__") and not isinstance(hand_digits, bool)
-        if not is_whole or not 1 <= hand_digits <= MAX_HAND_DIGITS:
-            raise ExactregError(
-                f"hand_digits must be a whole number from 1 to {MAX_HAND_DIGITS}, not {hand_digits!r}."
-            )
-        hand_digits = operator.index(hand_digits)
+        hand_digits = whole_number("hand_digits", hand_digits, 1, MAX_HAND_DIGITS)
     if method == "yule" and not isinstance(fit.problem.gram, Rational) and is_zero(fit.rss):
         raise ExactregError(
             "The yule method cannot decide the correlations of an exact fit to irrational columns. "
             "Use another method."
         )
-    return Worksheet(fit, method, hand_digits, _in_deviations(fit, method, deviations))
+    deviations = in_deviations(method, deviations, obstacle_to_deviations(fit, ones=True))
+    if method == "yule" and not deviations:
+        raise ExactregError("The yule method works only in deviations from the means.")
+    return Worksheet(fit, method, hand_digits, deviations)
 
 
 def _require_plain(fit: LinearModel) -> None:
@@ -188,18 +186,3 @@ def _require_plain(fit: LinearModel) -> None:
             f"A worksheet gives the usual standard errors, not those of the {fit.sandwich.name} covariance. "
             "Make it from the fit before robust()."
         )
-
-
-def _in_deviations(fit: LinearModel, method: str, asked: bool | None) -> bool:
-    if asked not in (None, True, False):
-        raise ExactregError(f"deviations must be True, False or None, not {asked!r}.")
-    problem = fit.problem
-    one = problem.intercept
-    has_ones = one is not None and one in fit.kept and problem.is_ones(one)
-    lacking = "an intercept" if not has_ones else "a predictor" if fit.rank == 1 else None
-    if method == "yule" and asked is not None and not asked:
-        raise ExactregError("The yule method works only in deviations from the means.")
-    if lacking and (asked or method == "yule"):
-        subject = "The yule method" if method == "yule" else "Working in deviations from the means"
-        raise ExactregError(f"{subject} needs {lacking}, and this model has none.")
-    return not lacking and method in ("yule", "fisher") if asked is None else bool(asked)
