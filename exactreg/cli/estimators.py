@@ -102,19 +102,11 @@ def estimate(options: dict[str, Any], arguments: dict[str, Any]) -> Any:
         raise ExactregError(f"{flag(chosen[0])} sets the whole covariance, so it takes no weights.")
     if chosen:
         return choices[chosen[0]](options[chosen[0]])
+    from exactreg.design.parser import has_instruments
+
     if has_instruments(arguments["formula"]):
         return exactreg.iv(**arguments)
     return (exactreg.wls if "weights" in arguments else exactreg.ols)(**arguments)
-
-
-def has_instruments(formula: str) -> bool:
-    """A bar within brackets, as in I(a | b), is no bar between the terms and their instruments."""
-    if "|" not in formula:
-        return False
-    from exactreg.design.parser import parse
-
-    tree = parse(formula)
-    return tree.is_chain("~") and tree.args[-1].is_chain("|")
 
 
 def method(fit: Any, name: str) -> Any:

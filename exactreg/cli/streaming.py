@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from exactreg.cli.estimators import ESTIMATORS, GOES_WITH, chosen_arithmetic, fitted, has_instruments
-from exactreg.cli.inputs import is_summary, text_options
+from exactreg.cli.estimators import ESTIMATORS, GOES_WITH, chosen_arithmetic, fitted
+from exactreg.cli.inputs import is_summary, table_of, text_options
 from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath, is_long, is_pipe, rereadable
 
@@ -31,22 +31,20 @@ def fitted_at_any_length(options: dict[str, Any]) -> Iterator[Any]:
     if options["formula"] is None or is_summary(data) or not (is_pipe(data) or is_long(data)):
         yield fitted(options)
         return
-    reading = text_options(options)
     with rereadable(data) as path:
         if is_long(path) and not _needs_rows(options):
             # Before numpy loads. The chunks have threads of their own, which those of BLAS would hold up.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-            if fit := _streamed(path, reading, options):
+            if fit := _streamed(path, options):
                 yield fit
                 return
-        from exactreg.data import as_table, read_table
-
-        table = read_table(path, sheet=options["sheet"], **reading)
-        options["table"] = as_table(table, floats=options["floats"])
+        options["table"] = table_of(path, options)
         yield fitted(options)
 
 
 def _needs_rows(options: dict[str, Any]) -> bool:
+    from exactreg.design.parser import has_instruments
+
     given = (options[key] for key in _NEED_ROWS)
     return (
         any(value is not None and value is not False and value != () for value in given)
@@ -55,7 +53,7 @@ def _needs_rows(options: dict[str, Any]) -> bool:
     )
 
 
-def _streamed(path: FilePath, reading: dict[str, Any], options: dict[str, Any]) -> Any:
+def _streamed(path: FilePath, options: dict[str, Any]) -> Any:
     """The fit from sums, or None if the rows would give another output."""
     from exactreg.arithmetic.totals import HELD_DIGITS
     from exactreg.data.files.formats import file_format
@@ -64,7 +62,7 @@ def _streamed(path: FilePath, reading: dict[str, Any], options: dict[str, Any]) 
 
     if file_format(path) != "text":
         return None
-    sums = _refinable_sums(path, reading, options)
+    sums = _refinable_sums(path, options)
     arithmetic = chosen_arithmetic(options)
     digits = max(options["digits"] or 0, arithmetic["digits"] or 0)
     is_exact = sums.totals.is_exact and sums.log_weights.is_exact
@@ -78,7 +76,7 @@ def _streamed(path: FilePath, reading: dict[str, Any], options: dict[str, Any]) 
     return None if is_small or is_unsure else fit
 
 
-def _refinable_sums(path: FilePath, reading: dict[str, Any], options: dict[str, Any]) -> Any:
+def _refinable_sums(path: FilePath, options: dict[str, Any]) -> Any:
     """The file's sums, which read it again when they are asked for more digits."""
     from exactreg.data.streaming.adding import sum_over_chunks
     from exactreg.data.streaming.refining import Refinable
@@ -95,7 +93,7 @@ def _refinable_sums(path: FilePath, reading: dict[str, Any], options: dict[str, 
             lambda rows: sums_of(formula, rows.with_floats(options["floats"]), weights, literal_rank, bits),
             # Whatever asks for more digits holds FLINT's lock, so other threads would wait for ever.
             threaded=bits == FIRST_RUNG,
-            **reading,
+            **text_options(options),
         )
         if _version(path) != version:
             raise ExactregError(f"{path} changed while it was being read.")

@@ -45,18 +45,19 @@ def derive(
     names = mapped(names, "names", MAX_LETS)
     if not all(isinstance(name, str) and name for name in names.values()):
         raise ExactregError('names maps each name to the text to print, as in {"y": "price"}.')
-    derivation = checked(source, _fit_of(data, formula, fit), names, timeout, **options)
+    derivation = checked(source, _fit_of(data, formula, fit), timeout, **options)
     if title is not None:
         derivation = Derivation(str(title), derivation.parts)
     notation = {"transpose": transpose, "bold": bold, "names": names, "estimator": estimator}
     return report(derivation, "derivations.derivation", **notation)
 
 
-def checked(source: Any, fit: Any, names: Mapping[str, str], timeout: float, /, **options: Any) -> Derivation:
+def checked(source: Any, fit: Any, timeout: float = SECONDS, /, **options: Any) -> Derivation:
     if isinstance(source, str) and source in catalogue.COMPUTED:
-        name, _, function = catalogue.COMPUTED[source][1].rpartition(".")
+        title, home = catalogue.COMPUTED[source]
+        name, _, function = home.rpartition(".")
         module = importlib.import_module(f"exactreg.derivation.scalar.{name}")
-        derivation = _called(getattr(module, function), fit, names, **options)
+        derivation = Derivation(title, tuple(_called(getattr(module, function), fit, **options)))
         check_with_sympy(derivation)
         return derivation
     # The topics above do not wait for the prover to be imported.
@@ -81,6 +82,7 @@ def _called(function: Any, *arguments: Any, **options: Any) -> Any:
 def _fit_of(data: Any, formula: str | None, fit: Any) -> Any:
     if data is None and formula is None and fit is None:
         return None
+    from exactreg.design.parser import has_instruments
     from exactreg.models.estimators import ols
     from exactreg.models.fit import Fit
     from exactreg.models.iv import iv
@@ -90,7 +92,7 @@ def _fit_of(data: Any, formula: str | None, fit: Any) -> Any:
     if fit is None:
         if data is None or not isinstance(formula, str):
             raise ExactregError('Worked numbers need data and a formula such as "y ~ x", or else a fit.')
-        return (iv if "|" in "".join(formula.split("`")[::2]) else ols)(formula, data)
+        return (iv if has_instruments(formula) else ols)(formula, data)
     if data is not None or formula is not None:
         raise ExactregError("Give either a fit, or data and a formula.")
     if not isinstance(fit, Fit):

@@ -8,7 +8,7 @@ from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import Statement, Term
 
 Sign: TypeAlias = Literal["=", ">=", ">", "<=", "<", "!="]
-# Strings, expressions, a claim's Statements, and Chains that are set in the line.
+# Strings, expressions, a claim's Statements, Chains that are set in the line, and lists: a, b and c.
 Pieces: TypeAlias = Sequence[Any]
 
 

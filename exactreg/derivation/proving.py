@@ -9,7 +9,6 @@ from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.certificates import budget_of
 from exactreg.proof.evidence.refuter import examine
-from exactreg.proof.evidence.scope import Scope
 from exactreg.proof.evidence.values import Instance, UndefinedError, extent
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
@@ -57,9 +56,9 @@ class _Steps:
         claim, sampled = entry.claim, self._sampled
         if not (sampled and extends(sampled, claim) and extends(claim, sampled) and self._instances):
             self._sampled, self._instances = claim, examine(claim, budget).instances
-        scope, agreeing = Scope(claim), []
+        agreeing = []
         for shared in self._instances:
-            instance = Instance(scope, shared.dims, shared.values, budget)
+            instance = shared.under(budget)
             with suppress(UndefinedError):
                 if all(extent(size, shared.dims) > 0 for size in claim.sizes):
                     if not all(map(instance.holds, (*claim.goals, *entry.hints))):

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from exactreg.arithmetic.matrix import Rational
 from exactreg.derivation.arranging import names_in
-from exactreg.derivation.binding import Evaluator, bindings
+from exactreg.derivation.binding import bindings
+from exactreg.derivation.evaluating import Evaluator
 from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
-from exactreg.proof.evidence import matrices
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.spelling import spell
@@ -69,16 +68,8 @@ def _require_givens(evaluator: Evaluator, bound: set[str]) -> None:
     claim = evaluator.claim
     for statement in claim.hypotheses:
         names = names_in(claim, statement) - claim.let.keys()
-        if names <= bound | evaluator.dims.keys():
-            first, *others = map(evaluator.value, statement.sides)
-            subject = first - others[0] if others else first
-            tests = {
-                "=": lambda m: not any(m.entries()),
-                **matrices.RELATION_TESTS,
-                **matrices.PROPERTY_TESTS,
-            }
-            if isinstance(subject, Rational) and not tests[statement.predicate](subject.value):
-                raise ExactregError(f"The data do not meet the assumption {spell(statement)}.")
+        if names <= bound | evaluator.dims.keys() and evaluator.refutes(statement):
+            raise ExactregError(f"The data do not meet the assumption {spell(statement)}.")
 
 
 def _require_intercept(claim: Claim, part: Worked, fit: Fit) -> None:

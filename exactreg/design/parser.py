@@ -10,8 +10,9 @@ from exactreg.design.syntax import Kind, Node, is_word
 from exactreg.errors import ExactregError, error_at
 from exactreg.numbers.text import parse_number
 
+NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _TOKEN = re.compile(
-    r"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+    rf"""(?P<number>{NUMBER})
       | (?P<word>(?:[A-Za-z0-9_.]|[^\x00-\x7f\s])++)
       | (?P<name>`(?:[^`\\]|\\.)*+`)
       | (?P<string>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')
@@ -45,6 +46,14 @@ def parse(source: str) -> Node:
     tree = parser.expression()
     parser.expect("end", "an operator such as +")
     return tree
+
+
+def has_instruments(formula: str) -> bool:
+    """A bar within brackets, as in I(a | b), is no bar between the terms and their instruments."""
+    if "|" not in formula:
+        return False
+    tree = parse(formula)
+    return tree.is_chain("~") and tree.args[-1].is_chain("|")
 
 
 def _token(match: re.Match[str]) -> _Token:

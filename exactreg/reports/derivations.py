@@ -96,9 +96,12 @@ class _Page:
             yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
 
     def _inline(self, pieces: parts.Pieces) -> Inline:
-        return [
-            piece if isinstance(piece, str) else self._expression(piece) for piece in pieces if piece != ""
-        ]
+        return [self._piece(piece) for piece in pieces if piece != ""]
+
+    def _piece(self, piece: Any) -> Inline:
+        if isinstance(piece, list):
+            return listed(self._inline(piece))
+        return piece if isinstance(piece, str) else self._expression(piece)
 
     def _expression(self, item: Any) -> Operand:
         match item:

@@ -96,7 +96,7 @@ def _intercept(model: ScalarModel) -> list[Block]:
 
 
 def _centred_system(model: ScalarModel, unknowns: list[Any]) -> list[Block]:
-    rows = [[_moment(symbol) for symbol in row] for row in model.moments.tolist()[:-1]]
+    rows = [[_node(symbol) for symbol in row] for row in model.moments.tolist()[:-1]]
     system = doc.linear_system(
         [row[:-1] for row in rows], unknowns[model.intercept :], [row[-1] for row in rows]
     )
@@ -104,13 +104,6 @@ def _centred_system(model: ScalarModel, unknowns: list[Any]) -> list[Block]:
     text = ["For uncorrelated errors of equal variance, the slopes have covariance ", covariance]
     closing = Paragraph(*text, ", where ", Symbol("S"), " is the matrix of the system.")
     return [Paragraph("The slopes solve"), system, *_intercept(model), closing]
-
-
-def _moment(symbol: sympy.Symbol) -> Any:
-    labels = symbol.name.removeprefix("S_").split(",")
-    if len(labels) == 1:
-        return _node(symbol)
-    return Symbol("S").sub(doc.Commas([int(each) if each.isdecimal() else Symbol(each) for each in labels]))
 
 
 def _notation(model: ScalarModel) -> list[Block]:

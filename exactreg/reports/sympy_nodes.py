@@ -14,7 +14,7 @@ _SIGNS: dict[str, Any] = {"==": "=", "!=": "≠", ">=": "≥", ">": ">", "<=": "
 _SPECIAL = {"ell": doc.Symbol("ℓ"), "sigmahat2": doc.Symbol("σ", accent="hat") ** 2}
 _SPECIAL["ell_max"] = doc.Symbol("ℓ").sub(doc.Symbol("max"))
 _NAME = re.compile(r"([^\W\d_]+?)(bar|hat)?_?([0-9]*)")
-_SUM_OF_PRODUCTS = re.compile(r"S_([xy]|[0-9]+?),?([xy]|[0-9]+)")
+_SUM_OF_PRODUCTS = re.compile(r"S_([xy]|[0-9]+?)(,?)([xy]|[0-9]+)")
 
 
 def expression(value: Any, lettering: Lettering) -> doc.Operand:
@@ -82,7 +82,7 @@ def _named(name: str, lettering: Lettering) -> doc.Expression:
     if name in _SPECIAL and name not in lettering.renamed:
         return _SPECIAL[name]
     if pair := _SUM_OF_PRODUCTS.fullmatch(name):
-        return doc.Symbol("S").sub(_pair(pair.groups(), lettering))
+        return doc.Symbol("S").sub(_pair(pair.group(1, 3), bool(pair[2]), lettering))
     if name not in lettering.renamed and (parts := _NAME.fullmatch(name)):
         stem, accent, index = parts.groups()
         if stem + index in lettering.renamed:
@@ -105,13 +105,13 @@ def _marked(base: doc.Expression, accent: Any, index: str) -> doc.Expression:
     return doc.Hat(base) if accent else base
 
 
-def _pair(labels: tuple[Any, ...], lettering: Lettering) -> doc.Operand:
+def _pair(labels: tuple[Any, ...], comma: bool, lettering: Lettering) -> doc.Operand:
     """The subscript of S_xy or S_12."""
-    if all(label.isdigit() and len(label) == 1 for label in labels):
+    if not comma and all(label.isdigit() and len(label) == 1 for label in labels):
         return int("".join(labels))
     parts = [int(label) if label.isdigit() else _named(label, lettering) for label in labels]
     is_short = all(len(lettering.renamed.get(label, label)) == 1 for label in labels)
-    return doc.Product(parts) if is_short else doc.Commas(parts)
+    return doc.Product(parts) if is_short and not comma else doc.Commas(parts)
 
 
 def _observation(variable: Any, indices: list[doc.Operand]) -> doc.Expression:

@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from exactreg.symbolic.building import model as model
     from exactreg.symbolic.matrices import matrix_model as matrix_model
-    from exactreg.symbolic.scalar import model as model
 
 # Each is imported on first use: a derivation needs neither, and formulas bring in the data layer.
-_HOMES = {"matrix_model": "matrices", "model": "scalar"}
+_HOMES = {"matrix_model": "matrices", "model": "building"}
 __all__ = ["matrix_model", "model"]
 
 

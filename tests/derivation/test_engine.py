@@ -23,7 +23,7 @@ SQUARE = {"shape": ["n", "n"]}
 
 
 def results(source, fit):
-    return [part.result.value for part in checked(source, fit, {}, 10).parts if isinstance(part, Worked)]
+    return [part.result.value for part in checked(source, fit).parts if isinstance(part, Worked)]
 
 
 def test_a_chain_prints_with_what_it_uses():
@@ -141,6 +141,22 @@ def test_worked_numbers_take_long_and_irrational_data():
     assert "first 16 rows of e" in str(er.derive(RESIDUALS + "worked e\n", fit=fit))
     fit = er.ols("y ~ log(x1)", HALD)
     assert er.to_decimal(results(RESIDUALS + "worked s2\n", fit)[0][0][0], 30) == er.to_decimal(fit.scale, 30)
+
+
+def test_a_bar_within_brackets_names_no_instruments():
+    formula = "y ~ I(x1 > 3 | x2 > 50)"
+    assert str(er.derive("normal-equations", HALD, formula)) == str(
+        er.derive("normal-equations", er.ols(formula, HALD))
+    )
+
+
+def test_irrational_data_must_meet_the_assumptions_too():
+    source = "X: n x k\ny: n x 1\ngiven X'*X = I\nlet b = inv(X'*X)*X'*y\nworked b = X'*y\n"
+    with pytest.raises(er.ExactregError, match="do not meet the assumption"):
+        er.derive(source, HALD, "y ~ log(x1)")
+    assert "Worked numbers" in str(
+        er.derive(source, {"x": ["1/2", "1/3", "1/6"], "y": [1, 3, 4]}, "y ~ 0 + sqrt(x)")
+    )
 
 
 def test_data_and_a_formula():

@@ -59,7 +59,7 @@ def test_a_corrupted_step_is_refuted(name):
 
 @pytest.mark.parametrize("name", catalogue.COMPUTED)
 def test_a_corrupted_sympy_step_is_rejected(name):
-    chain = next(part for part in checked(name, None, {}, 10).parts if isinstance(part, Chain))
+    chain = next(part for part in checked(name, None).parts if isinstance(part, Chain))
     wrong = replace(chain.lines[0], expression=2 * chain.lines[0].expression)
     with pytest.raises(er.ExactregError, match="does not check"):
         check_with_sympy(Derivation("", [replace(chain, lines=[wrong])]))

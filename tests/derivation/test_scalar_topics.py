@@ -29,12 +29,12 @@ FITS = [
 
 
 def worked(topic, fit):
-    return [part for part in checked(topic, fit, {}, 10).parts if isinstance(part, Worked)]
+    return [part for part in checked(topic, fit).parts if isinstance(part, Worked)]
 
 
 @pytest.mark.parametrize("topic", TOPICS)
 def test_every_corrupted_step_is_rejected(topic):
-    chains = [part for part in checked(topic, None, {}, 10).parts if isinstance(part, Chain)]
+    chains = [part for part in checked(topic, None).parts if isinstance(part, Chain)]
     assert chains
     for chain in chains:
         left = chain.start

@@ -1,26 +1,26 @@
 """One and two predictors: the coefficients and their variances in S notation."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import sympy
 
-from exactreg.derivation.parts import Assumptions, Chain, Cited, Derivation, Part, Prose, Section
-from exactreg.derivation.scalar import TOPICS, steps
-from exactreg.derivation.scalar.steps import MEAN, RSS, SIGMA2, VARIANCE, eq, equal, in_words
-from exactreg.derivation.scalar.worked import Ledger, least_squares, term_count
+from exactreg.derivation.parts import Assumptions, Chain, Cited, Part, Prose, Section
+from exactreg.derivation.scalar import steps
+from exactreg.derivation.scalar.steps import MEAN, RSS, SIGMA2, VARIANCE, eq, equal
+from exactreg.derivation.scalar.worked import Ledger, require_least_squares, term_count
+from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms
-from exactreg.symbolic.scalar import model as scalar_model
 
 D, S2 = sympy.symbols("D s2", real=True)
 
 
-def simple_regression(fit: Any, names: Mapping[str, str]) -> Derivation:
-    return Derivation(TOPICS["simple-regression"][0], tuple(_ClosedForms(1).parts(fit)))
+def simple_regression(fit: Any) -> Iterator[Part]:
+    return _ClosedForms(1).parts(fit)
 
 
-def two_predictors(fit: Any, names: Mapping[str, str]) -> Derivation:
-    return Derivation(TOPICS["two-predictors"][0], tuple(_ClosedForms(2).parts(fit)))
+def two_predictors(fit: Any) -> Iterator[Part]:
+    return _ClosedForms(2).parts(fit)
 
 
 class _ClosedForms:
@@ -32,8 +32,7 @@ class _ClosedForms:
         self.naming = [eq(D, model.determinant)] if count == 2 else []
         self.facts = [*steps.moment_facts(model), *self.naming]
         self.formulas = {b: self._short(model.solution[b]) for b in model.slopes}
-        explained = (-Factors(b, mean) for b, mean in zip(model.slopes, model.means))
-        self.formulas[model.coefficients[0]] = Terms(model.means[-1], *explained)
+        self.formulas[model.coefficients[0]] = steps.intercept(model)
         self.reduced = [
             eq(S[j, -1], sum(b * S[j, k] for k, b in enumerate(model.slopes))) for j in range(count)
         ]
@@ -48,22 +47,13 @@ class _ClosedForms:
     def parts(self, fit: Any) -> Iterator[Part]:
         if fit is not None:
             term_count(fit, self.count, "predictors", self.count)
-            fit = least_squares(fit)
+            require_least_squares(fit)
         model = self.model
         spread = "The predictor is not constant."
         if self.count == 2:
             spread = "Neither predictor is constant, and neither is a linear function of the other."
-        yield Assumptions(
-            [
-                steps.model_assumption(model),
-                [spread],
-                [
-                    "For the means and variances only: uncorrelated errors of mean 0 and variance ",
-                    SIGMA2,
-                    ".",
-                ],
-            ]
-        )
+        errors = "For the means and variances only: uncorrelated errors of mean 0 and variance "
+        yield Assumptions([steps.model_assumption(model), [spread], [errors, SIGMA2, "."]])
         yield Section("The normal equations")
         yield from steps.normal_equations(model)
         yield Section("Solving them")
@@ -146,7 +136,7 @@ class _ClosedForms:
         shares = (-Factors(mean, weights[b]) for b, mean in zip(model.slopes, model.means))
         weights[b0] = steps.by_row(model, "v")
         naming.append(eq(weights[b0], Terms(1 / model.n, *shares)))
-        yield Prose(["Each coefficient is a weighted sum of the responses, with ", *in_words(naming), "."])
+        yield Prose(["Each coefficient is a weighted sum of the responses, with ", naming, "."])
         mean_rule = eq(MEAN(total(c * y)), total(Factors(c, MEAN(y))))
         variance_rule = eq(VARIANCE(total(c * y)), SIGMA2 * total(c**2))
         yield Cited(
@@ -154,8 +144,8 @@ class _ClosedForms:
             ["For fixed weights ", mean_rule, ", and with these errors ", variance_rule, "."],
         )
         given = [*self.facts, *naming]
+        solution = [eq(b, formula) for b, formula in self.formulas.items()]
         for b, w in weights.items():
-            solution = [eq(each, formula) for each, formula in self.formulas.items()]
             yield Chain(b, [equal(total(Factors(w, y)), "definition of ", w)], [*given, *solution])
             rules = [
                 eq(MEAN(b), total(Factors(w, steps.true_mean(model)))),

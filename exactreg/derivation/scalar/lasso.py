@@ -1,27 +1,27 @@
 """The lasso's optimality conditions, and their solution for one predictor."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
 import sympy
 
-from exactreg.derivation.parts import Assumptions, Chain, Cited, Derivation, Line, Part, Prose, Section
-from exactreg.derivation.scalar import TOPICS, steps
+from exactreg.derivation.parts import Assumptions, Chain, Cited, Line, Part, Prose, Section
+from exactreg.derivation.scalar import steps
 from exactreg.derivation.scalar.steps import Q, eq, equal, relation
 from exactreg.derivation.scalar.worked import Ledger, term_count
 from exactreg.errors import ExactregError
 from exactreg.numbers import is_zero
 from exactreg.numbers.real import sign
+from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms, Value
 from exactreg.symbolic.scalar import ScalarModel
-from exactreg.symbolic.scalar import model as scalar_model
 
 LAM = sympy.Symbol("lam", nonnegative=True)
 F = sympy.Function("f")
 
 
-def lasso(fit: Any, names: Mapping[str, str], predictors: int | None = None) -> Derivation:
+def lasso(fit: Any, predictors: int | None = None) -> Iterator[Part]:
     """The predictors are the fit's, or two by default."""
     if fit is not None:
         from exactreg.models.shrinkage.lasso import Lasso  # Slow to import, and needed only with data.
@@ -29,8 +29,10 @@ def lasso(fit: Any, names: Mapping[str, str], predictors: int | None = None) -> 
         if not isinstance(fit, Lasso):
             raise ExactregError(f"This derivation needs a lasso fit, but the fit is by {fit.method.lower()}.")
     model = scalar_model(term_count(fit, predictors, "predictors", 2))
-    worked = () if fit is None else tuple(_worked(model, fit))
-    return Derivation(TOPICS["lasso"][0], (*_conditions(model), *_thresholding(scalar_model(1)), *worked))
+    yield from _conditions(model)
+    yield from _thresholding(scalar_model(1))
+    if fit is not None:
+        yield from _worked(model, fit)
 
 
 def _pulls(model: ScalarModel) -> dict[Any, Any]:
@@ -42,10 +44,6 @@ def _pulls(model: ScalarModel) -> dict[Any, Any]:
         )
         for j in range(len(slopes))
     }
-
-
-def _intercept(model: ScalarModel) -> Any:
-    return Terms(model.means[-1], *(-Factors(b, mean) for b, mean in zip(model.slopes, model.means)))
 
 
 def _shrunk(model: ScalarModel, j: int, side: int) -> Any:
@@ -60,15 +58,9 @@ def _conditions(model: ScalarModel) -> Iterator[Part]:
     yield Assumptions(
         [
             ["There are ", n, " rows, every sum runs over them, and no model for the errors is needed."],
-            [
-                "The lasso minimises ",
-                Terms(Q, penalty),
-                ", where ",
-                loss,
-                " and ",
-                relation(LAM, ">=", 0),
-                ".",
-            ],
+            steps.text(
+                "The lasso minimises {}, where {} and {}.", Terms(Q, penalty), loss, relation(LAM, ">=", 0)
+            ),
             ["The intercept is not penalised, and the predictors are not rescaled."],
         ]
     )
@@ -82,7 +74,7 @@ def _conditions(model: ScalarModel) -> Iterator[Part]:
             example,
         )
     )
-    slope, centre = sympy.Derivative(Q, b0), eq(b0, _intercept(model))
+    slope, centre = sympy.Derivative(Q, b0), eq(b0, steps.intercept(model))
     stationary = eq(model.gradient[0], 0)
     yield Chain(b0, [equal(centre.rhs, eq(slope, 0))], [stationary, *facts[: len(model.means)]])
     pulls = _pulls(model)
@@ -160,7 +152,6 @@ def _thresholding(model: ScalarModel) -> Iterator[Part]:
 
 
 def _worked(model: ScalarModel, fit: Any) -> Iterator[Part]:
-    fit = fit.in_exact_arithmetic()
     ledger, S, count = Ledger(model, fit), model.moments, len(model.slopes)
     known, estimates = ledger.known, ledger.estimates
     known[LAM] = fit.lam
@@ -183,7 +174,7 @@ def _worked(model: ScalarModel, fit: Any) -> Iterator[Part]:
     else:
         yield ledger.coefficients("The predictors are correlated, so no threshold applies. The lasso gives ")
     b0 = model.coefficients[0]
-    yield ledger.line(b0, _intercept(model), estimates[b0])
+    yield ledger.line(b0, steps.intercept(model), estimates[b0])
     yield Prose(
         steps.text(
             "Each {} below is {} with the sign of its slope, or at most {} in size where the slope is"

@@ -1,29 +1,31 @@
 """Maximum likelihood under normal errors."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import sympy
 
-from exactreg.derivation.parts import Assumptions, Chain, Cited, Derivation, Line, Part, Prose, Section
-from exactreg.derivation.scalar import TOPICS, steps
+from exactreg.derivation.parts import Assumptions, Chain, Cited, Line, Part, Prose, Section
+from exactreg.derivation.scalar import steps
 from exactreg.derivation.scalar.steps import RSS, SIGMA2, Q, conclusion, eq, equal, relation
-from exactreg.derivation.scalar.worked import Ledger, least_squares, term_count
+from exactreg.derivation.scalar.worked import Ledger, require_least_squares, term_count
 from exactreg.errors import ExactregError
 from exactreg.numbers import is_zero
+from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms, meaning
 from exactreg.symbolic.scalar import ScalarModel
-from exactreg.symbolic.scalar import model as scalar_model
 
 ELL, PEAK = sympy.symbols("ell ell_max", real=True)
 ESTIMATE, RATIO = sympy.symbols("sigmahat2 t", positive=True)
 
 
-def maximum_likelihood(fit: Any, names: Mapping[str, str], predictors: int | None = None) -> Derivation:
+def maximum_likelihood(fit: Any, predictors: int | None = None) -> Iterator[Part]:
     """The predictors are the fit's, or one by default."""
     model = scalar_model(term_count(fit, predictors, "predictors", 1))
-    worked = () if fit is None else tuple(_worked(model, least_squares(fit)))
-    return Derivation(TOPICS["maximum-likelihood"][0], (*_theory(model), *_maximum(model), *worked))
+    yield from _theory(model)
+    yield from _maximum(model)
+    if fit is not None:
+        yield from _worked(model, fit)
 
 
 def _log(variance: Any) -> Any:
@@ -83,7 +85,7 @@ def _theory(model: ScalarModel) -> Iterator[Part]:
         steps.text(
             "The estimates {} make every derivative zero. The variance cancels from all but the last,"
             " which leaves the normal equations of least squares:",
-            steps.in_words([*model.coefficients, ESTIMATE]),
+            [*model.coefficients, ESTIMATE],
         )
     )
     yield from steps.solved_equations(model, slopes)
@@ -115,6 +117,7 @@ def _maximum(model: ScalarModel) -> Iterator[Part]:
 
 
 def _worked(model: ScalarModel, fit: Any) -> Iterator[Part]:
+    require_least_squares(fit)
     if is_zero(fit.rss):
         raise ExactregError("The fit is perfect, so the likelihood grows without bound and has no maximum.")
     ledger = Ledger(model, fit)

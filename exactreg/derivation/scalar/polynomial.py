@@ -1,22 +1,23 @@
 """A polynomial in one variable, fitted by least squares."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from exactreg.derivation.parts import Assumptions, Cited, Derivation, Part, Prose, Section
-from exactreg.derivation.scalar import TOPICS, steps
-from exactreg.derivation.scalar.worked import Ledger, agree, least_squares, term_count
+from exactreg.derivation.parts import Assumptions, Cited, Part, Prose, Section
+from exactreg.derivation.scalar import steps
+from exactreg.derivation.scalar.worked import Ledger, agree, require_least_squares, term_count
 from exactreg.errors import ExactregError
+from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.scalar import ScalarModel
-from exactreg.symbolic.scalar import model as scalar_model
 
 
-def polynomial(fit: Any, names: Mapping[str, str], degree: int | None = None) -> Derivation:
+def polynomial(fit: Any, degree: int | None = None) -> Iterator[Part]:
     """The degree is the fit's, or 2 by default."""
     model = scalar_model(degree=term_count(fit, degree, "degree", 2))
-    worked = () if fit is None else tuple(_worked(model, least_squares(fit)))
-    return Derivation(TOPICS["polynomial"][0], (*_theory(model), *worked))
+    yield from _theory(model)
+    if fit is not None:
+        yield from _worked(model, fit)
 
 
 def _theory(model: ScalarModel) -> Iterator[Part]:
@@ -48,6 +49,7 @@ def _theory(model: ScalarModel) -> Iterator[Part]:
 
 
 def _worked(model: ScalarModel, fit: Any) -> Iterator[Part]:
+    require_least_squares(fit)
     ledger = Ledger(model, fit)
     powers, names = ledger.order[1:-1], fit.problem.names
     columns = fit.problem.rows("a check that the terms are powers").regressors.columns

@@ -1,6 +1,6 @@
 """The steps that the topics in Σ notation share."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -33,17 +33,8 @@ def conclusion(chain: Chain) -> sympy.Eq:
 
 
 def text(template: str, *values: Any) -> Pieces:
-    """Prose with a value, or a list of pieces, in the place of each {}."""
-    pieces: list[Any] = []
-    for words, value in zip(template.split("{}"), (*values, ""), strict=True):
-        pieces += [words, *(value if isinstance(value, list) else [value])]
-    return pieces
-
-
-def in_words(items: Iterable[Any]) -> list[Any]:
-    """The pieces of "a, b and c"."""
-    *others, last = items
-    return [*[piece for item in others for piece in (", ", item)][1:], *[" and "] * bool(others), last]
+    """Prose with a piece in the place of each {}."""
+    return [piece for pair in zip(template.split("{}"), (*values, ""), strict=True) for piece in pair]
 
 
 def by_row(model: ScalarModel, name: str) -> Any:
@@ -62,6 +53,11 @@ def true_mean(model: ScalarModel) -> Any:
 def model_assumption(model: ScalarModel) -> Pieces:
     equation = eq(model.response, Terms(true_mean(model), by_row(model, "epsilon")))
     return [equation, " in each of ", model.n, " rows, with fixed predictors. Every sum runs over the rows."]
+
+
+def intercept(model: ScalarModel) -> Any:
+    """The intercept that takes the fit through the means."""
+    return Terms(model.means[-1], *(-Factors(b, mean) for b, mean in zip(model.slopes, model.means)))
 
 
 def deviations(model: ScalarModel) -> list[Any]:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactreg.derivation.parts import Part, Prose, Worked
-from exactreg.derivation.scalar.steps import eq, in_words
-from exactreg.errors import ExactregError
+from exactreg.derivation.scalar.steps import eq
+from exactreg.errors import ExactregError, whole_number
 from exactreg.numbers import is_zero
 from exactreg.symbolic.layout import Over, Value, arranged, meaning
 from exactreg.symbolic.scalar import ScalarModel
@@ -25,8 +25,7 @@ MOST_TERMS = 10
 
 def term_count(fit: Any, asked: Any, option: str, default: int) -> int:
     """How many terms stand beside the intercept: as in the fit, or else as asked."""
-    if asked is not None and (type(asked) is not int or not 1 <= asked <= MOST_TERMS):
-        raise ExactregError(f"{option} must be a whole number from 1 to {MOST_TERMS}, not {asked!r}.")
+    asked = None if asked is None else whole_number(option, asked, 1, MOST_TERMS)
     if fit is None:
         return default if asked is None else asked
     from exactreg.arithmetic.matrix import Matrix
@@ -52,14 +51,13 @@ def agree(first: "Column", second: "Column") -> bool:
     return is_zero(cross([first - second]).entry(0, 0))
 
 
-def least_squares(fit: Any) -> Any:
-    """The fit in exact arithmetic, if the textbook's formulas give its coefficients and their variances."""
+def require_least_squares(fit: Any) -> None:
+    """The textbook's formulas must give the fit's coefficients and their variances."""
     if not fit.is_least_squares or fit.sandwich is not None:
         kind = "has robust standard errors" if fit.is_least_squares else f"is by {fit.method.lower()}"
         raise ExactregError(f"This derivation needs plain least squares, but the fit {kind}.")
     if fit.aliased:
         raise ExactregError(f"This derivation needs independent terms, but {fit.aliased[0]} is aliased.")
-    return fit.in_exact_arithmetic()
 
 
 class Ledger:
@@ -107,7 +105,7 @@ class Ledger:
     def coefficients(self, lead: str) -> Prose:
         """The fit's coefficients, for lines that check them."""
         self.known |= self.estimates
-        return Prose([lead, *in_words(eq(b, Value(value)) for b, value in self.estimates.items()), "."])
+        return Prose([lead, [eq(b, Value(value)) for b, value in self.estimates.items()], "."])
 
     def line(self, symbol: Any, formula: Any, result: Any) -> Worked:
         """`result` is the fit's own number. Where all is rational, the formula must give exactly that."""

@@ -61,6 +61,12 @@ class Instance:
         other._known = {key: known for key, known in self._known.items() if name not in known[1].degrees}
         return other
 
+    def under(self, budget: Budget) -> Instance:
+        """The instance for another claim with the same declarations. The two share what they compute."""
+        other = Instance(self.scope, self.dims, self.values, budget)
+        other._known = self._known
+        return other
+
     def holds(self, statement: Statement) -> bool:
         sides = [self.value(side) for side in statement.sides]
         if statement.predicate == "=":
