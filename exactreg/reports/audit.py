@@ -9,6 +9,7 @@ from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.methods import METHODS, USUAL_METHODS
 from exactreg.models.audit.runs import Run
 from exactreg.reports import notes
+from exactreg.reports.tables import filled_table
 
 LABELS = {
     "normal_equations": "normal equations",
@@ -109,7 +110,7 @@ def _outcome(run: Run) -> str:
 
 def _by_run(result: Audit, header: list[str], cells: list[list[Any]], align: str) -> Table:
     rows = [[LABELS[run.method], run.precision, *row] for run, row in zip(result.runs.values(), cells)]
-    return Table(["Method", "Type", *header], rows, "ll" + align, [len(METHODS)], 2)
+    return filled_table(["Method", "Type", *header], rows, "ll" + align, rules=[len(METHODS)], stub=2)
 
 
 def _digits_blocks(result: Audit) -> list[Block]:
@@ -156,6 +157,7 @@ def _causes_blocks(result: Audit) -> list[Block]:
         [*(_figure(digits, 2) for digits in vars(each).values()), each.chief]
         for each in result.causes.values()
     ]
+    is_cut = any(each.truncation is not None for each in result.causes.values())
     unsolvable = any(each.algorithm is None for each in result.causes.values())
     return [
         Heading("Where the digits go"),
@@ -163,7 +165,8 @@ def _causes_blocks(result: Audit) -> list[Block]:
         Paragraph(
             "Each figure is the digits that one cause alone leaves. Rounding: the data as the solver gets "
             "them, after any weighting, solved exactly. Algorithm: the run, with no rank cut, against that "
-            "solution. Truncation: the run against the same run with no cut.",
+            "solution.",
+            " Truncation: the run against the same run with no cut." if is_cut else "",
             " Where the algorithm is blank, the rounded data overflow or are singular." if unsolvable else "",
         ),
     ]

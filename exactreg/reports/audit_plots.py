@@ -27,7 +27,7 @@ def digits_plot(result: Audit) -> Any:
         limit = result.causes[next(iter(runs))].rounding
         axes.axvline(limit, color=colour, linestyle=":", zorder=0, label=f"data rounded to {precision}")
     names = [LABELS[method] for method in METHODS]
-    if result.grade is not None:
+    if "other" in result.fewest_digits:
         bars = axes.barh(len(names), result.fewest_digits["other"], 0.38, color="C2")
         axes.bar_label(bars, fmt="%.1f", padding=3, fontsize="small")
         names.append("other answer")

@@ -4,11 +4,15 @@ from collections import Counter
 from typing import Any
 
 from exactreg.document import Block, Document, Heading, Number, Paragraph, Table
-from exactreg.models.audit.figures import CORRECT, LAST_PLACE, WRONG
+from exactreg.models.audit.figures import BOUNDED, CORRECT, LAST_PLACE, WRONG
 from exactreg.models.audit.grading import Grade, Mark
+from exactreg.models.audit.labels import BY_TERM, OF_FIT
 from exactreg.numbers.real import to_decimal
+from exactreg.reports.tables import filled_table
 
 _SHOWN_DIGITS = 15
+_DIGITS_BESIDE_BOUND = 3
+_VERDICTS = (CORRECT, BOUNDED, LAST_PLACE, WRONG)
 
 
 def graded(grade: Grade) -> Document:
@@ -19,16 +23,18 @@ def grading_verdict(grade: Grade) -> str:
     """A sentence or two for the opening verdict."""
     sentences = []
     if counts := Counter(mark.verdict for mark in grade.marks if mark.verdict):
-        tally = ", ".join(f"{counts[kind]} {kind}" for kind in (CORRECT, LAST_PLACE, WRONG) if counts[kind])
+        tally = ", ".join(f"{counts[kind]} {kind}" for kind in _VERDICTS if counts[kind])
         sentences.append(f"The printed figures of {grade.source}: {tally}.")
-    parts = {"coefficient": grade.params, "standard error": grade.bse}
     kept = [
-        f"{min(digits):.1f} in its worst {part}"
-        for part, marks in parts.items()
+        f"{min(digits):.1f} in its worst {BY_TERM[part]}"
+        for part, marks in grade.by_term.items()
         if (digits := [mark.digits for mark in marks if mark and not mark.verdict])
     ]
-    if grade.rss and not grade.rss.verdict:
-        kept.append(f"{grade.rss.digits:.1f} in the residual sum")
+    kept += [
+        f"{mark.digits:.1f} in the {OF_FIT[key]}"
+        for key, mark in grade.statistics.items()
+        if not mark.verdict
+    ]
     if kept:
         sentences.append(f"Correct digits that {grade.source} keeps: {', '.join(kept)}.")
     return " ".join([*sentences, *grade.notes])
@@ -39,13 +45,11 @@ def grading_blocks(grade: Grade) -> list[Block]:
         Heading(f"Grading {grade.source}"),
         Paragraph(f"Its figures were matched to the terms by {grade.matched_by}."),
     ]
-    for title, marks in (
-        ("Coefficient", grade.params.items()),
-        ("Standard error", grade.bse.items()),
-        ("Statistic", [("Residual sum", grade.rss)]),
-    ):
+    tables = {BY_TERM[part]: marks.items() for part, marks in grade.by_term.items()}
+    tables["statistic"] = [(_opening(OF_FIT[key]), mark) for key, mark in grade.statistics.items()]
+    for title, marks in tables.items():
         if given := [(name, mark) for name, mark in marks if mark]:
-            blocks.append(_table(title, given))
+            blocks.append(_table(_opening(title), given))
     if any(mark.verdict == LAST_PLACE for mark in grade.marks):
         blocks.append(
             Paragraph("A figure is off in the last place if it is one unit from the correct rounding.")
@@ -53,17 +57,24 @@ def grading_blocks(grade: Grade) -> list[Block]:
     return blocks
 
 
+def _opening(words: str) -> str:
+    """With a capital, unless they start with the symbol t or p."""
+    return words if words.startswith(("t ", "p-")) else words[0].upper() + words[1:]
+
+
 def _table(title: str, marks: list[tuple[str, Mark]]) -> Table:
-    printed = any(mark.verdict for _, mark in marks)
     rows = [
-        [name, *_figures(mark), f"{mark.digits:.1f}", *[mark.verdict or ""] * printed] for name, mark in marks
+        [name, *_figures(mark), "" if mark.digits is None else f"{mark.digits:.1f}", mark.verdict or ""]
+        for name, mark in marks
     ]
-    return Table([title, "Given", "Exact", "Digits", *["Verdict"] * printed], rows, "lrrr" + "l" * printed)
+    return filled_table([title, "Given", "Exact", "Digits", "Verdict"], rows, "lrrrl")
 
 
 def _figures(mark: Mark) -> list[Any]:
     """The given and exact values, to enough digits to show where they part."""
     figure = mark.figure
+    if mark.digits is None:
+        return [figure.text, Number(mark.exact, _DIGITS_BESIDE_BOUND)]
     if figure.value is None:
         return [figure.text or "not finite", Number(mark.exact)]
     if figure.text is None or figure.unit is None:
@@ -77,9 +88,10 @@ def grading_data(grade: Grade) -> dict[str, Any]:
     return {
         "source": grade.source,
         "matched_by": grade.matched_by,
-        "params": {name: _data(mark) for name, mark in grade.params.items()},
-        "bse": {name: _data(mark) for name, mark in grade.bse.items()},
-        "rss": _data(grade.rss),
+        **{
+            part: {name: _data(mark) for name, mark in marks.items()} for part, marks in grade.by_term.items()
+        },
+        **{key: _data(grade.statistics.get(key)) for key in OF_FIT},
         "notes": grade.notes,
     }
 

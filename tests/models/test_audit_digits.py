@@ -116,6 +116,12 @@ def test_a_failure_is_a_row():
     assert "fails: overflow" in str(audit)
 
 
+def test_only_columns_with_entries_are_printed():
+    plain, troubled = (str(bundled(name).audit()) for name in ("norris", "filip"))
+    for title in ("Note", "Truncation"):
+        assert title in troubled and title not in plain
+
+
 def test_refusals():
     fit = bundled("hald")
     for call in (

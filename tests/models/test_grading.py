@@ -1,5 +1,6 @@
 """Grading other people's answers. The small data set is made up."""
 
+import json
 import math
 from decimal import Decimal
 from fractions import Fraction
@@ -13,7 +14,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
 
 import exactreg as er
-from exactreg.models.audit.figures import CORRECT, LAST_PLACE, WRONG, read_figure
+from exactreg.models.audit.figures import BOUNDED, CORRECT, LAST_PLACE, WRONG, read_figure
 from tests.tex import assert_compiles
 
 _rng = np.random.default_rng(1)
@@ -131,6 +132,9 @@ def test_bad_files(text, tmp_path):
         (["1,234", "1"], "not a number"),
         ([None, None], "no coefficients"),
         ({0: 1}, "names"),
+        ({"R2": "0.9", "R-squared": "0.9"}, "R-squared twice"),
+        ({"x": "<0.1"}, "not a number"),
+        ({"params": [1, 2], "rsquare": "0.9"}, "Did you mean 'rsquared'"),
         (Ridge(), "fitted"),
         ("answer.csv", "read_answer"),
     ],
@@ -147,10 +151,99 @@ def test_report():
     assert_compiles(audit.to_latex(standalone=True))
 
 
-def test_the_foot_of_a_published_table_is_listed_as_not_graded():
-    fit = er.ols("y ~ N", {"y": [1, 3, 4], "N": [0, 1, 2]})
-    audit = fit.audit({"N": "1.50", "Adj. R-squared": "0.93", "Observations": "3"})
-    assert audit.grade.verdicts["N"] == "correctly rounded"
-    assert "not graded: Adj. R-squared, Observations." in " ".join(str(audit).split())
+def test_the_foot_of_a_published_table_is_graded_or_listed():
+    fit = er.ols("y ~ N + RSS", {"y": [1, 3, 4, 4], "N": [0, 1, 2, 2], "RSS": [0, 0, 1, -1]})
+    audit = fit.audit({"N": "1.45", "RSS": "0.00", "Adj. R-squared": "0.91", "Observations": "4", "AIC": "7"})
+    assert audit.grade.verdicts == [None, CORRECT, CORRECT]
+    assert {key: mark.verdict for key, mark in audit.grade.statistics.items()} == {"rsquared_adj": CORRECT}
+    assert "not graded: Observations, AIC." in " ".join(str(audit).split())
     with pytest.raises(er.ExactregError, match="lacks"):
-        fit.audit({"R2": "0.96"}).grade  # noqa: B018
+        fit.audit({"Pseudo R2": "0.96"})
+
+
+# What R's summary(lm(y ~ x1 + x2)) prints for Hald's data.
+HALD = er.ols("y ~ x1 + x2", er.datasets.load("hald"))
+HALD_TABLE = """\
+,Estimate,Std. Error,t value,Pr(>|t|)
+(Intercept),52.57735,2.28617,23.00,5.46e-10 ***
+x1,1.46831,0.12130,12.11,2.69e-07 ***
+x2,0.66225,0.04585,14.44,5.03e-08 ***
+Residual standard error,2.406
+Multiple R-squared,0.9787
+Adjusted R-squared,0.9744
+F-statistic,229.5 (df = 2; 10),,,4.407e-09
+"""
+
+
+def test_a_whole_summary_is_graded(tmp_path):
+    (tmp_path / "paper.csv").write_text(HALD_TABLE)
+    grade = HALD.audit(er.read_answer(tmp_path / "paper.csv")).grade
+    assert list(grade.statistics) == ["sigma", "rsquared", "rsquared_adj", "fvalue", "f_pvalue"]
+    # R rounds t twice, from 12.10465 through 12.105.
+    assert [mark.figure.text for mark in grade.marks if mark.verdict != CORRECT] == ["12.11"]
+    assert len(grade.marks) == 17 and grade.tvalues["x1"].verdict == LAST_PLACE
+    assert json.loads(grade.to_json())["rsquared"]["given"] == "0.9787"
+    assert_compiles(grade.to_latex(standalone=True))
+
+
+def test_statistics_and_tests_agree_with_statsmodels():
+    theirs = smf.ols("y ~ x1 + x2", DATA).fit(cov_type="HC1", use_t=True)
+    names = ("tvalues", "pvalues", "rsquared", "rsquared_adj", "fvalue", "f_pvalue")
+    audit = FIT.robust("HC1").audit({"sigma": theirs.scale**0.5, **{n: getattr(theirs, n) for n in names}})
+    assert len(audit.grade.marks) == 11 and fewest(audit) > 10
+    assert "other" not in audit.fewest_digits
+
+
+@pytest.mark.parametrize(
+    ("label", "key"),
+    [
+        ("R²", "rsquared"),
+        ("R^2", "rsquared"),
+        ("R̄²", "rsquared_adj"),
+        ("R-sq(adj)", "rsquared_adj"),
+        ("F(2, 10)", "fvalue"),
+        ("Prob > F", "f_pvalue"),
+        ("Prob (F-statistic)", "f_pvalue"),
+        ("Root MSE", "sigma"),
+        ("S.E. of regression", "sigma"),
+        ("Sum squared resid", "rss"),
+    ],
+)
+def test_labels_of_statistics(label, key):
+    assert list(HALD.audit({label: "0.5"}).grade.statistics) == [key]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("<0.001", BOUNDED),
+        ("p < .05*", BOUNDED),
+        ("≥ 1e-7", BOUNDED),
+        ("< 2e-16", WRONG),
+        (">0.1", WRONG),
+        ("[0.000]", CORRECT),
+        ("0.001", LAST_PLACE),
+    ],
+)
+def test_p_values_may_be_bounds(text, verdict):
+    grade = HALD.audit({"pvalues": {"x1": text}}).grade
+    assert grade.pvalues["x1"].verdict == verdict and verdict in str(grade)
+
+
+def test_t_is_absolute_only_beside_a_negative_coefficient():
+    fit = er.ols("y ~ x", {"x": [1, 2, 4], "y": [-1, -3, -4]})
+    for slope, t, verdict in [
+        ("-0.93", "(2.50)", CORRECT),
+        ("-0.93", "-2.50", CORRECT),
+        ("0.93", "2.50", WRONG),
+    ]:
+        assert fit.audit({"params": {"x": slope}, "tvalues": [t]}).grade.tvalues["x"].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "fit", [er.ridge("y ~ x1", DATA, k=1), er.ols("I(2*x1) ~ x1", DATA)], ids=["ridge", "perfect"]
+)
+def test_what_the_fit_lacks_is_noted(fit):
+    grade = fit.audit({"tvalues": {"x1": "3.1"}, "fvalue": "9.6", "rsquared": "1.0"}).grade
+    assert list(grade.statistics) == ["rsquared"] and grade.tvalues["x1"] is None
+    assert "t value for x1" in grade.notes[0] and "F statistic" in grade.notes[1]

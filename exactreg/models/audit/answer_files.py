@@ -7,25 +7,25 @@ import re
 from typing import Any
 
 from exactreg.errors import ExactregError
+from exactreg.models.audit.labels import column_named
 from exactreg.textfiles import read_text
 
 MAX_BYTES = 1_000_000
-_ESTIMATES = {"estimate", "estimates", "coef", "coefficient", "coefficients", "params", "value", "b"}
-_ERRORS = {"se", "bse", "stderr", "stderror", "standarderror"}
 _FIGURE = re.compile(r"\(?[-+−–]?\.?\d[-+−\d.,/eE]*\)?[*†‡ ]*|NA|nan")
 
 
 def read_answer(path: str | os.PathLike[str]) -> Any:
     """The figures of a CSV or JSON file, for `fit.audit`. Each is judged at its printed precision.
 
-    CSV has a row for each term: its name, its coefficient and, optionally, its standard error. A row named
-    RSS holds the residual sum. JSON is a list, a mapping by term, or a mapping with params, bse and rss.
+    CSV has a row for each term: its name, its coefficient and, optionally, its standard error. With a header
+    it may have t values and p-values too. Rows such as R-squared and F hold those statistics. JSON is a list,
+    a mapping by term, or a mapping with the names that a fit has: params, bse, rsquared and so on.
     """
     text = read_text(path, MAX_BYTES).strip()
     try:
         if text.startswith(("{", "[")):
             return json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_without_repeats)
-        delimiter = next((mark for mark in "\t;" if mark in text), ",")
+        delimiter = next((mark for mark in "\t;" if mark in text.partition("\n")[0]), ",")
         rows = csv.reader(text.splitlines(), delimiter=delimiter, skipinitialspace=True)
         return _from_rows([[cell.strip() for cell in row] for row in rows if any(row)])
     except (ValueError, RecursionError, csv.Error) as error:
@@ -46,22 +46,22 @@ def _from_rows(rows: list[list[str]]) -> dict[str, Any]:
     header = rows.pop(0) if has_header else []
     if not rows:
         raise ValueError("it has no figures")
-    titles = [re.sub(r"[\W_]", "", title).casefold() for title in header]
-    estimate, error = (
-        next((j for j, title in enumerate(titles) if title in known), None) for known in (_ESTIMATES, _ERRORS)
-    )
-    if len(rows) == 1 and error is None and all(map(_FIGURE.fullmatch, rows[0])) and len(rows[0]) > 1:
+    places = {part: j for j, title in reversed([*enumerate(header)]) if (part := column_named(title))}
+    if len(rows) == 1 and "bse" not in places and all(map(_FIGURE.fullmatch, rows[0])) and len(rows[0]) > 1:
         if header and len(header) != len(rows[0]):
             raise ValueError(f"it has {len(header)} names and {len(rows[0])} figures")
         return {"params": _without_repeats(list(zip(header, rows[0]))) or rows[0]}
-    named = estimate != 0 and not all(_FIGURE.fullmatch(row[0]) for row in rows)
-    if estimate is None:
-        estimate = int(named)
+    named = places.get("params") != 0 and not all(_FIGURE.fullmatch(row[0]) for row in rows)
+    if named:  # The terms' own column may have a title such as "Statistic".
+        places = {part: j for part, j in places.items() if j}
+    if int(named) not in places.values():
+        places.setdefault("params", int(named))
+    first = places.get("params", int(named))
     if not header:
-        error = estimate + 1
-    widest = len(header) or estimate + 2
+        places["bse"] = first + 1
+    widest = len(header) or first + 2
     for row in rows:
-        if not estimate < len(row) <= widest:
+        if not first < len(row) <= widest:
             raise ValueError(
                 f"the row {', '.join(row)!r} should be a term, its coefficient and any standard error"
             )
@@ -70,8 +70,4 @@ def _from_rows(rows: list[list[str]]) -> dict[str, Any]:
         cells = [row[j] if j < len(row) else None for row in rows]
         return _without_repeats([(row[0], cell) for row, cell in zip(rows, cells)]) if named else cells
 
-    answer = {"params": column(estimate), "bse": None if error is None else column(error)}
-    if named and "RSS" in answer["params"]:
-        answer["rss"] = answer["params"].pop("RSS")
-        (answer["bse"] or {}).pop("RSS", None)
-    return answer
+    return {part: column(j) for part, j in places.items()}

@@ -1,7 +1,7 @@
 """Somebody else's answer, in any of its forms, as figures for our terms. No other library is imported."""
 
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,9 @@ from exactreg.data.arguments.published import items, labels_of
 from exactreg.data.memory.containers import is_sequence
 from exactreg.design.schema import INTERCEPT
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.audit.matching import by_column, by_name, by_position, statistics_among
+from exactreg.models.audit.figures import is_blank
+from exactreg.models.audit.labels import BY_TERM, OF_FIT, statistic_named
+from exactreg.models.audit.matching import by_column, by_name, by_position, other_than_terms
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import Problem
 
@@ -20,13 +22,12 @@ BY_NAME, BY_COLUMN, BY_POSITION = "name", "the values in their columns", "positi
 
 @dataclass(frozen=True)
 class Answer:
-    """The figures as given, keyed by the position of our term."""
+    """The figures as given, under their names on a fit. Those `by_term` are keyed by our term's position."""
 
     source: str
     matched_by: str
-    params: Mapping[int, Any]
-    bse: Mapping[int, Any] = field(default_factory=dict)
-    rss: Any = None
+    by_term: Mapping[str, Mapping[int, Any]]
+    of_fit: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
 
@@ -36,8 +37,8 @@ def answer_of(other: Any, fit: LinearModel) -> Answer:
         return _from_parts({"params": other.params, "bse": other.bse, "rss": other.rss}, problem)
     if hasattr(other, "keys") or is_sequence(other):
         # A model may have a term named "params", but its coefficient is one number.
-        parts = other.get("params") if isinstance(other, Mapping) else None
-        nested = hasattr(parts, "keys") or is_sequence(parts)
+        parts = map(other.get, BY_TERM) if isinstance(other, Mapping) else ()
+        nested = any(hasattr(part, "keys") or is_sequence(part) for part in parts)
         return _from_parts(other if nested else {"params": other}, problem)
     if hasattr(other, "params") and hasattr(other, "model"):
         return _from_statsmodels(other, fit)
@@ -56,11 +57,12 @@ def answer_of(other: Any, fit: LinearModel) -> Answer:
     )
 
 
-def _placed(values: Any, problem: Problem, order: list[int] | None = None) -> dict[int, Any]:
-    """By name if there are names. Otherwise in the `order` of the coefficients, or of our terms."""
+def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[str]) -> dict[int, Any]:
+    """By name, apart from the `foot`, if there are names. Otherwise in this `order`, or that of our terms."""
     if labels_of(values):
-        labels, entries = zip(*values.items())
-        return dict(zip(by_name(labels, problem.names), entries))
+        entries = [(label, entry) for label, entry in values.items() if label not in foot]
+        labels = [label for label, _ in entries]
+        return {j: entry for j, (_, entry) in zip(by_name(labels, problem.names), entries)}
     if isinstance(values, Mapping):
         raise ExactregError(f"A mapping to grade needs terms' names as its keys: {reprlib.repr(values)}.")
     listed = items(values, "the figures to grade")
@@ -72,22 +74,37 @@ def _placed(values: Any, problem: Problem, order: list[int] | None = None) -> di
 
 def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
     for key in parts:
-        require_choice("part of an answer", key, ("params", "bse", "rss"))
-    labels = labels_of(parts["params"]) or []
-    foot = statistics_among(labels, problem.names)
-    if foot == labels:
-        foot = []  # With no term beside them, they are refused by name.
-    params = _placed(_without(foot, parts["params"]), problem)
-    bse = {} if parts.get("bse") is None else _placed(_without(foot, parts["bse"]), problem, list(params))
-    matched_by = BY_NAME if labels_of(parts["params"]) else BY_POSITION
-    notes = (f"Not terms of this model, and so not graded: {', '.join(foot)}.",) if foot else ()
-    return Answer("the other answer", matched_by, params, bse, parts.get("rss"), notes)
+        require_choice("part of an answer", key, (*BY_TERM, *OF_FIT))
+    columns = {part: parts[part] for part in BY_TERM if parts.get(part) is not None}
+    first = next(iter(columns.values()))
+    labels = labels_of(first) or []
+    foot = {
+        label: key for label in other_than_terms(labels, problem.names) if (key := statistic_named(label))
+    }
+    by_term: dict[str, dict[int, Any]] = {}
+    for part, values in columns.items():
+        order = list(next(iter(by_term.values()), ()))
+        by_term[part] = _placed(values, problem, order, foot)
+    ungraded = [label for label, key in foot.items() if key not in OF_FIT]
+    notes = (f"Not terms of this model, and so not graded: {', '.join(ungraded)}.",) if ungraded else ()
+    matched_by = BY_NAME if labels else BY_POSITION
+    return Answer("the other answer", matched_by, by_term, _statistics(parts, first, foot), notes)
 
 
-def _without(labels: list[str], values: Any) -> Any:
-    if not (labels and labels_of(values)):
-        return values
-    return {label: value for label, value in values.items() if label not in labels}
+def _statistics(parts: Mapping[str, Any], first: Any, foot: Mapping[str, str]) -> dict[str, Any]:
+    """Those given by name, and in the `foot` of the `first` column. F may have its p-value beside it."""
+    given = [(key, parts.get(key)) for key in OF_FIT]
+    given += [(key, first[label]) for label, key in foot.items() if key in OF_FIT]
+    beside = [] if parts.get("pvalues") is first else labels_of(parts.get("pvalues")) or []
+    given += [("f_pvalue", parts["pvalues"][label]) for label in beside if foot.get(label) == "fvalue"]
+    found: dict[str, Any] = {}
+    for key, value in given:
+        if is_blank(value):
+            continue
+        if key in found:
+            raise ExactregError(f"The other answer gives the {OF_FIT[key]} twice.")
+        found[key] = value
+    return found
 
 
 def _from_statsmodels(result: Any, fit: LinearModel) -> Answer:
@@ -118,8 +135,8 @@ def _from_statsmodels(result: Any, fit: LinearModel) -> Answer:
     if bse and theirs.casefold() != ours.casefold():
         bse = {}
         notes.append(f"Its standard errors are {theirs} and this fit's are {ours}, so they are not graded.")
-    rss = getattr(result, "ssr", None)
-    return Answer("statsmodels", matched_by, dict(zip(places, params)), bse, rss, tuple(notes))
+    by_term = {"params": dict(zip(places, params)), "bse": bse}
+    return Answer("statsmodels", matched_by, by_term, {"rss": getattr(result, "ssr", None)}, tuple(notes))
 
 
 def _from_scikit_learn(estimator: Any, problem: Problem) -> Answer:
@@ -142,4 +159,4 @@ def _from_scikit_learn(estimator: Any, problem: Problem) -> Answer:
         # A constant column among the features shares the intercept with `intercept_`.
         level = problem.rows("an audit").regressors.columns[one].floats()[0]
         params[one] = params.get(one, 0) + constant / level
-    return Answer("scikit-learn", BY_NAME if labels else BY_POSITION, params)
+    return Answer("scikit-learn", BY_NAME if labels else BY_POSITION, {"params": params})

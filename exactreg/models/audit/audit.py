@@ -102,7 +102,9 @@ class Audit(Printable):
 
     @cached_property
     def fewest_digits(self) -> Mapping[str, float]:
-        return OnDemand(self.digits, lambda name: fewest(self.digits[name]))
+        """By run, and as "other" for an answer of which some coefficient was graded."""
+        names = self.digits if self.grade and any(self.grade.params) else RUNS
+        return OnDemand(names, lambda name: fewest(self.digits[name]))
 
     @cached_property
     def _rounded(self) -> Mapping[str, list[Exact] | None]:

@@ -1,6 +1,7 @@
 """One number from somebody else's answer, and the verdict on it if it was printed."""
 
 import numbers
+import operator
 import re
 import reprlib
 from dataclasses import dataclass
@@ -14,38 +15,60 @@ from exactreg.numbers.real import Exact, Real, to_decimal
 from exactreg.numbers.text import decimal_parts, decimal_value, exact_number
 
 CORRECT, LAST_PLACE, WRONG = "correctly rounded", "off in the last place", "wrong"
+BOUNDED = "within the bound given"
 SURE_DIGITS = 3  # In a whole number, final zeros after this many digits may only fill places.
 
 _REAL_DIGITS = 30
 _BLANKS = {"", "na", "n/a", "-", "—", "."}
+_STARS = "*†‡ "
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE)
 # "1,234" alone is left to be refused, since its comma may be a decimal mark.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,})")
+_DEGREES = re.compile(r"\(df\b[^()]*\)$")
+_BOUND = re.compile(r"(?:p\s*)?(<=|>=|[<>≤≥])(.*)", re.IGNORECASE)
+_RELATIONS = {"<": operator.lt, ">": operator.gt}
+_RELATIONS |= {"<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": operator.ge}
+# Brackets can mean minus, so they pass only round the figures that tables set beneath a coefficient.
+_BRACKETED = ("bse", "tvalues", "pvalues")
+_PROBABILITIES = ("pvalues", "f_pvalue")
 
 
 @dataclass(frozen=True)
 class Figure:
-    """`value` is None for NaN or infinity. A printed figure has `text`, and `unit` for its last place."""
+    """`value` is None for NaN or infinity. A printed figure has `text`, and `unit` for its last place.
+
+    A bound, such as "<0.001", has the `relation` in which the exact value should stand to it.
+    """
 
     value: Fraction | None
     text: str | None = None
     unit: Fraction | None = None
+    relation: str | None = None
 
     def verdict(self, exact: Exact) -> str | None:
         """Either rounding of a tie is correct. Its neighbours are off in the last place."""
+        if self.relation:
+            return BOUNDED if _RELATIONS[self.relation](exact, self.value) else WRONG
         if self.unit is None or self.value is None:
             return None
         error = abs(self.value - exact) / self.unit
         return CORRECT if 2 * error <= 1 else LAST_PLACE if 2 * error <= 3 else WRONG
 
 
-def read_figure(given: Any, what: str, bracketed: bool = False) -> Figure | None:
-    """None where nothing is given. Brackets can mean minus, so they pass only if `bracketed`."""
-    if given is None:
+def is_blank(given: Any) -> bool:
+    return given is None or (isinstance(given, str) and given.strip("() ").casefold() in _BLANKS)
+
+
+def read_figure(given: Any, what: str, part: str = "params") -> Figure | None:
+    """None where nothing is given. `part` is the figure's name on a fit."""
+    if is_blank(given):
         return None
     if isinstance(given, str | Decimal):
-        text = str(given).strip()
-        return _printed(text.strip("() ") if bracketed else text, what)
+        text = _DEGREES.sub("", str(given).strip()).rstrip(_STARS)
+        text = text.strip("()[] ") if part in _BRACKETED else text
+        if part in _PROBABILITIES and (bound := _BOUND.fullmatch(text)):
+            return Figure(exact_number(bound[2].rstrip(_STARS), what), text, relation=bound[1])
+        return _printed(text, what)
     if isinstance(given, Real):
         return Figure(Fraction(to_decimal(given, _REAL_DIGITS)))
     if isinstance(given, bool) or (stored_value(given) is None and not isinstance(given, numbers.Real)):
@@ -53,12 +76,10 @@ def read_figure(given: Any, what: str, bracketed: bool = False) -> Figure | None
     return Figure(stored_value(given))
 
 
-def _printed(text: str, what: str) -> Figure | None:
-    if text.casefold() in _BLANKS:
-        return None
+def _printed(text: str, what: str) -> Figure:
     if _NOT_FINITE.fullmatch(text):
         return Figure(None, text)
-    text = text.rstrip("*†‡ ").replace("−", "-").replace("–", "-")
+    text = text.rstrip(_STARS).replace("−", "-").replace("–", "-")
     plain = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text
     value = exact_number(plain, what)
     if (parts := decimal_parts(plain)) is None:

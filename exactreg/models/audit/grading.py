@@ -1,61 +1,59 @@
 """Grades somebody else's answer against the exact fit."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from exactreg.errors import ExactregError
-from exactreg.models.audit.answer_files import read_answer
 from exactreg.models.audit.answers import BY_POSITION, answer_of
 from exactreg.models.audit.digits import correct_digits
 from exactreg.models.audit.figures import Figure, read_figure
+from exactreg.models.audit.labels import BY_TERM, OF_FIT
 from exactreg.models.audit.runs import Subject
 from exactreg.models.linear import LinearModel
+from exactreg.models.undefined import is_infinite
 from exactreg.models.values import TermValues
 from exactreg.numbers import is_zero
-from exactreg.numbers.real import Exact
+from exactreg.numbers.real import Exact, signed_root
 from exactreg.printable import Printable
 
-__all__ = ["Grade", "Mark", "read_answer"]
-
+_ONE = Fraction(1)
 _LIKENESS = 2  # The digits that a figure must share with another term's coefficient to look misplaced.
 
 
 @dataclass(frozen=True)
 class Mark:
-    """One figure against its exact value. Only a printed figure has a `verdict`."""
+    """One figure against its exact value. Only a printed one has a `verdict`; a bound has no `digits`."""
 
     figure: Figure
     exact: Exact
-    digits: float
+    digits: float | None
     verdict: str | None
 
 
-def _mark(figure: Figure | None, exact: Exact | None, unit: Exact) -> Mark | None:
-    if figure is None or exact is None:
-        return None
-    digits = correct_digits(figure.value, exact, unit)
-    return Mark(figure, exact, digits, figure.verdict(exact))
-
-
 class Grade(Printable):
-    """`params` and `bse` hold a Mark by term, and `rss` one Mark. Each is None where nothing was graded."""
+    """`params`, `bse`, `tvalues` and `pvalues` hold a Mark by term, or None where nothing was graded.
+
+    `statistics` holds one for each statistic that was graded, under its name on a fit, such as "rsquared".
+    """
 
     _view = "grading.graded"
 
     def __init__(self, fit: LinearModel, other: Any) -> None:
-        answer, problem = answer_of(other, fit), fit.problem
+        answer, self._fit, self._subject = answer_of(other, fit), fit, Subject(fit)
         self.source, self.matched_by, self.notes = answer.source, answer.matched_by, list(answer.notes)
-        self._fit, self._subject = fit, Subject(fit)
-        params = self._figures(answer.params, "coefficient")
-        if not params:
+        figures = {part: self._figures(part, answer.by_term.get(part, {})) for part in BY_TERM}
+        params = figures["params"]
+        if not any(figures.values()) and not answer.of_fit:
             raise ExactregError("The other answer has no coefficients to grade.")
         self._comparable = self._comparable_terms(params)
-        self.params = self._marks(params, lambda j: fit.params[j])
-        self.bse = self._marks(self._figures(answer.bse, "standard error", True), lambda j: fit.bse[j])
-        rss = read_figure(answer.rss, "The residual sum")
-        self.rss = _mark(rss, fit.rss, self._subject.total) if rss else None
-        if absent := [problem.names[j] for j in fit.kept if j not in params]:
+        self._has_absolute_t = _drops_signs(figures["tvalues"], params)
+        if self._has_absolute_t:
+            self.notes.append("No t value has a sign, so they are graded as absolute values.")
+        self.params, self.bse, self.tvalues, self.pvalues = (self._marks(*each) for each in figures.items())
+        self.statistics = self._statistics(answer.of_fit)
+        if params and (absent := [fit.problem.names[j] for j in fit.kept if j not in params]):
             self.notes.append(f"It gives no coefficient for {', '.join(absent)}.")
         if answer.matched_by == BY_POSITION:
             self._note_misplaced()
@@ -71,15 +69,21 @@ class Grade(Printable):
         return TermValues(self.params.keys(), (mark and mark.verdict for mark in self.params))
 
     @property
-    def marks(self) -> list[Mark]:
-        return [mark for mark in (*self.params, *self.bse, self.rss) if mark]
+    def by_term(self) -> dict[str, TermValues]:
+        return {part: getattr(self, part) for part in BY_TERM}
 
-    def _figures(self, given: Mapping[int, Any], what: str, bracketed: bool = False) -> dict[int, Figure]:
+    @property
+    def marks(self) -> list[Mark]:
+        by_term = (mark for marks in self.by_term.values() for mark in marks if mark)
+        return [*by_term, *self.statistics.values()]
+
+    def _figures(self, part: str, given: Mapping[int, Any]) -> dict[int, Figure]:
         names = self._fit.problem.names
-        figures = {
-            j: read_figure(value, f"The {what} of {names[j]}", bracketed) for j, value in given.items()
+        return {
+            j: figure
+            for j, value in given.items()
+            if (figure := read_figure(value, f"The {BY_TERM[part]} of {names[j]}", part))
         }
-        return {j: figure for j, figure in figures.items() if figure}
 
     def _comparable_terms(self, params: Mapping[int, Figure]) -> set[int]:
         """An answer that uses an aliased term is another of many solutions, and no worse for that."""
@@ -93,11 +97,41 @@ class Grade(Printable):
         )
         return kept - set(fit.problem.rank.entangled())
 
-    def _marks(self, figures: Mapping[int, Figure], exact: Callable[[int], Exact | None]) -> TermValues:
-        return self._fit.by_term(
-            _mark(figures[j], exact(j), unit) if j in figures and j in self._comparable else None
-            for j, unit in zip(self._fit.kept, self._subject.units)
-        )
+    def _marks(self, part: str, figures: Mapping[int, Figure]) -> TermValues:
+        fit, marks = self._fit, {}
+        wanted = [j for j in figures if j in self._comparable]
+        values = self._exact(part) if wanted else None
+        units = dict(zip(fit.kept, self._subject.units)) if part in ("params", "bse") else {}
+        for j in wanted:
+            if values is not None and _is_finite(exact := values[j]):
+                exact = abs(exact) if part == "tvalues" and self._has_absolute_t else exact
+                marks[j] = _mark(figures[j], exact, units.get(j, _ONE))
+        if lacking := [fit.problem.names[j] for j in wanted if j not in marks]:
+            self._note_lacking(f"{BY_TERM[part]} for {', '.join(lacking)}")
+        return fit.by_term(map(marks.get, fit.kept))
+
+    def _statistics(self, given: Mapping[str, Any]) -> dict[str, Mark]:
+        total, marks = self._subject.total, {}
+        units = {"rss": total, "sigma": signed_root(total / self._fit.nobs)}
+        for key, title in OF_FIT.items():
+            if figure := read_figure(given.get(key), f"The {title}", key):
+                if _is_finite(exact := self._exact(key)):
+                    marks[key] = _mark(figure, exact, units.get(key, _ONE))
+                else:
+                    self._note_lacking(title)
+        return marks
+
+    def _exact(self, name: str) -> Any:
+        """None for what a ridge fit refuses: its tests, and the adjusted R-squared."""
+        try:
+            return getattr(self._fit, name)
+        except ExactregError:
+            if self._fit.is_least_squares:
+                raise
+            return None
+
+    def _note_lacking(self, what: str) -> None:
+        self.notes.append(f"Not graded, because this fit has no finite value: the {what}.")
 
     def _note_misplaced(self) -> None:
         poor = [(name, mark) for name, mark in self.params.items() if mark and mark.digits < 1]
@@ -111,3 +145,18 @@ class Grade(Printable):
                         "another order, give them by name."
                     )
                     return
+
+
+def _is_finite(value: Any) -> bool:
+    return value is not None and not is_infinite(value)
+
+
+def _mark(figure: Figure, exact: Exact, unit: Exact) -> Mark:
+    digits = None if figure.relation else correct_digits(figure.value, exact, unit)
+    return Mark(figure, exact, digits, figure.verdict(exact))
+
+
+def _drops_signs(tvalues: Mapping[int, Figure], params: Mapping[int, Figure]) -> bool:
+    """Whether a table prints |t|: none is negative, even beside a negative coefficient of its own."""
+    negative_t, negative = ({j for j in each if (each[j].value or 0) < 0} for each in (tvalues, params))
+    return not negative_t and not negative.isdisjoint(tvalues)

@@ -10,7 +10,7 @@ from exactreg.errors import ExactregError, suggestion
 from exactreg.models.problem import Problem
 
 _INTERCEPTS = {"intercept", "(intercept)", "const", "constant", "(constant)", "_cons", "1"}
-_RESPELLINGS = [
+_RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\s|`|\b(np|numpy|math)\.", ""),
     (r"\*\*", "^"),
     (r"\bQ\(['\"](.*?)['\"]\)", r"\1"),
@@ -22,10 +22,6 @@ _RESPELLINGS = [
     (r"^I\((.*)\)(TRUE|FALSE)?$", r"\1\2"),
     (r"\^1$", ""),
 ]
-_STATISTIC = re.compile(
-    r"n|nobs|(numberof|noof|num)?obs(ervations)?|(adj|adjusted|multiple)?r(2|²|sq|squared?)(adj)?"
-    r"|f(stat|statistic)?|aic|bic|loglik(elihood)?|rmse|residual(std|standard)error"
-)
 _SAME_COLUMN = 1e-6  # Loose enough for a design held in float32.
 
 
@@ -35,7 +31,7 @@ def _spelling(name: str) -> tuple[str, ...]:
         return (INTERCEPT,)
     parts = re.split(r":(?![^\[]*\])", name)
     for pattern, replacement in _RESPELLINGS:
-        parts = [re.sub(pattern, replacement, part) for part in parts]  # type: ignore[call-overload]
+        parts = [re.sub(pattern, replacement, part) for part in parts]
     return tuple(sorted(":".join(parts).split(":")))  # A level may have a colon of its own.
 
 
@@ -44,15 +40,10 @@ def _loose_spelling(name: str) -> tuple[str, ...]:
     return tuple(sorted(part.casefold().replace("_", "") for part in _spelling(name)))
 
 
-def statistics_among(labels: Sequence[str], names: Sequence[str]) -> list[str]:
-    """The labels that are no terms, but the foot of a published table, such as N and R-squared."""
+def other_than_terms(labels: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The labels that are no spelling of any of the names."""
     terms = set(map(_loose_spelling, names))
-    return [
-        label
-        for label in labels
-        if _STATISTIC.fullmatch(re.sub(r"[\W_]", "", label).casefold())
-        and _loose_spelling(label) not in terms
-    ]
+    return [label for label in labels if _loose_spelling(label) not in terms]
 
 
 def by_name(labels: Sequence[str], names: Sequence[str]) -> list[int]:
