@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import exactreg
-from exactreg.cli.estimators import estimate, method, shared_arguments
+from exactreg.cli.estimators import estimate, flag, method, shared_arguments
 from exactreg.cli.output import stacked
 from exactreg.printable import report
 
@@ -25,7 +25,7 @@ analysis_options = stacked(
     click.option("--predict", metavar="FILE", help="Predict the rows of a file."),
     click.option("--alpha", help="For --predict. The default, 0.05, gives 95% intervals."),
     click.option("--fwl", multiple=True, metavar="TERM", help="The Frisch-Waugh-Lovell regression on these."),
-    *(click.option("--" + key.replace("_", "-"), is_flag=True, help=text) for key, text in _FLAGS.items()),
+    *(click.option(flag(key), is_flag=True, help=text) for key, text in _FLAGS.items()),
 )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from exactreg.cli.estimators import ESTIMATORS, fitted, flag, model_options
-from exactreg.cli.inputs import data_options
+from exactreg.cli.inputs import reading_options
 from exactreg.cli.output import emit, emit_titles, number_options, output_options
 from exactreg.cli.proofs import EXIT_CODES, lettering_options, named_pairs
 from exactreg.errors import ExactregError
@@ -25,7 +25,9 @@ def _spare_the_collector() -> None:
 
 @click.command()
 @click.argument("topic", required=False)
-@data_options
+@click.argument("data", required=False)
+@click.argument("formula", required=False)
+@reading_options
 @model_options
 @lettering_options
 @click.option("--estimator", type=click.Choice(["b", "betahat"]), help="How to print the estimator.")
@@ -94,8 +96,5 @@ def _write_all(directory: str, settings: dict[str, Any]) -> None:
     for name, document in documents(**settings):
         document.save(os.path.join(directory, f"{name}.tex"))
 
-
-# Every other command that reads data needs it.
-next(parameter for parameter in derive.params if parameter.name == "data").required = False
 
 COMMANDS = (derive,)

@@ -9,10 +9,9 @@ import click
 
 from exactreg.cli.output import stacked
 from exactreg.errors import ExactregError, require_choice
+from exactreg.textfiles import FilePath, read_text
 
-data_options = stacked(
-    click.argument("data"),
-    click.argument("formula", required=False),
+reading_options = stacked(
     click.option("--sheet", help="The sheet of a workbook: its name, or its position from 1."),
     click.option(
         "--floats",
@@ -36,6 +35,7 @@ data_options = stacked(
         "--literal-rank", is_flag=True, help="Keep columns that are independent only through rounding."
     ),
 )
+data_options = stacked(click.argument("data"), click.argument("formula", required=False), reading_options)
 
 
 def is_summary(path: str) -> bool:
@@ -48,7 +48,6 @@ def read_summary(path: str) -> Callable[..., Any]:
     import tomllib
 
     from exactreg.models.rowless.summaries import from_correlations, from_sums
-    from exactreg.textfiles import read_text
 
     try:
         # Decimals stay text, so that no digit is lost to a float.
@@ -74,10 +73,15 @@ def text_options(options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def table_of(path: FilePath, options: dict[str, Any]) -> Any:
+    from exactreg.data import read_table
+
+    return read_table(path, sheet=options["sheet"], **text_options(options)).with_floats(options["floats"])
+
+
 def read_input(options: dict[str, Any]) -> tuple[str, Any, str | None]:
     """The formula and the table, and the weights that go with a bundled set's own formula."""
     from exactreg import datasets
-    from exactreg.data import as_table, read_table
 
     path, formula, weights = options["data"], options["formula"], None
     if is_summary(path):
@@ -94,5 +98,4 @@ def read_input(options: dict[str, Any]) -> tuple[str, Any, str | None]:
         raise ExactregError('Give a formula after the data, such as "y ~ x1 + x2".')
     if "~" in options["data"] and "~" not in formula and not os.path.exists(path):
         raise ExactregError("Give the data first, and then the formula.")
-    table = read_table(path, sheet=options["sheet"], **text_options(options))
-    return formula, as_table(table, floats=options["floats"]), weights
+    return formula, table_of(path, options), weights

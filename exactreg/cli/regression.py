@@ -58,6 +58,8 @@ def fit(**options: Any) -> None:
     """
     from exactreg.reports.joining import joined
 
+    if options["alpha"] and not options["predict"]:
+        raise ExactregError("--alpha goes with --predict FILE.")
     with fitted_at_any_length(options) as result:
         first = {"normal_equations": method(result, "normal_equations")()} if options["equations"] else {}
         emit(joined(result.summary(), first, sections(result, options)), options, *sources(options))
@@ -83,7 +85,7 @@ def audit(**options: Any) -> None:
       exactreg audit longley --other paper.csv
       exactreg audit filip --reach 30 --plot precision.png --kind precision
     """
-    from exactreg.models.audit.grading import read_answer
+    from exactreg.models.audit.answer_files import read_answer
 
     if options["kind"] and not options["plot"]:
         raise ExactregError("--kind goes with --plot FILE.")

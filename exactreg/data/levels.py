@@ -1,5 +1,6 @@
 """Numbers as the levels of a factor, labelled as R labels them."""
 
+from collections.abc import Sequence
 from decimal import Context
 from fractions import Fraction
 
@@ -19,15 +20,17 @@ def factor_of(numbers: Numeric) -> Categorical:
     values = [numbers.fraction(row) for row in first_rows.tolist()]
     if numbers.logical:
         labels = ["TRUE" if value else "FALSE" for value in values]
-    elif numbers.reading == "exact" and all(
-        value.denominator == 1 and abs(value) < 10**100 for value in values
-    ):
-        labels = [str(value) for value in values]
     else:
-        labels = [double_label(value) for value in values]
+        labels = number_labels(values, numbers.reading)
     if numbers.missing is not None:
         codes[numbers.missing] = -1
     return factor(codes, labels, sort=False)
+
+
+def number_labels(values: Sequence[Fraction], reading: str) -> list[str]:
+    """As R writes integers, if all are whole and none was a float, and otherwise as it writes doubles."""
+    whole = reading == "exact" and all(value.denominator == 1 and abs(value) < 10**100 for value in values)
+    return [str(value) if whole else double_label(value) for value in values]
 
 
 def double_label(value: Fraction) -> str:

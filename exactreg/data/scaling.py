@@ -1,8 +1,10 @@
 """Arrays of decimal mantissas and exponents, to columns of scaled integers."""
 
+import math
+
 import numpy as np
 
-from exactreg.arithmetic.columns import Scaled
+from exactreg.arithmetic.columns import Scaled, chunks
 from exactreg.arithmetic.integers import magnitude
 from exactreg.numbers.text import decimal_value
 
@@ -27,12 +29,18 @@ def narrowed(integers: np.ndarray) -> np.ndarray:
 def without_trailing_zeros(mantissas: np.ndarray, exponents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The same numbers, written with the fewest digits."""
     mantissas, exponents = mantissas.copy(), exponents.copy()
-    candidates = np.flatnonzero((mantissas % 10 == 0) & (mantissas != 0))
-    for step in (8, 4, 2, 1):
-        rows = candidates
-        while len(rows := rows[mantissas[rows] % 10**step == 0]):
-            mantissas[rows] //= 10**step
-            exponents[rows] += step
+    # numpy divides by a constant far quicker than it takes remainders.
+    candidates = np.flatnonzero((mantissas // 10 * 10 == mantissas) & (mantissas != 0))
+    for part in chunks(len(candidates)):
+        rows = candidates[part]
+        digits, places = mantissas[rows], exponents[rows]
+        most_zeros = int(math.log10(magnitude(digits))) + 1
+        for step in (1 << bit for bit in reversed(range(most_zeros.bit_length()))):
+            shorter = digits // 10**step
+            divides = shorter * 10**step == digits
+            digits += (shorter - digits) * divides
+            places += step * divides
+        mantissas[rows], exponents[rows] = digits, places
     return mantissas, exponents
 
 
@@ -65,5 +73,7 @@ def scaled_decimals(mantissas: np.ndarray, exponents: np.ndarray, noise: float =
             mantissas = mantissas * _POWERS.take(shifts)
         else:
             powers = np.array([10**shift for shift in range(widest + 1)], dtype=object)
-            mantissas = mantissas.astype(object) * powers[shifts]
+            mantissas = np.multiply(mantissas, powers[shifts], dtype=object)
+            if widest > INT64_DIGITS:  # No machine type holds them, and looking would be slow.
+                return Scaled(mantissas, decimal_value(1, lowest), noise)
     return Scaled(narrowed(mantissas), decimal_value(1, lowest), noise)

@@ -3,9 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from exactreg.data.levels import factor_of
-from exactreg.data.memory.floats import require_reading
-from exactreg.data.variables import Categorical, Numeric, Origin, Source, row_number
+from exactreg.data.variables import Categorical, Numeric, Origin, Source, require_reading, row_number
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 
 
@@ -52,14 +50,13 @@ class Table:
             self._columns[origin.name] = self.source(origin.name).read(origin, self.floats)
         return self._columns[origin.name]
 
-    def categorical(self, name: str) -> Categorical:
-        """The column as a factor, whatever it holds."""
+    def column_or_words(self, name: str) -> Numeric | Categorical:
+        """What `column` gives, or where that refuses a cell, the factor of the cells as they are written."""
         origin = self.origin(name)
         try:
-            found = self.column(name)
+            return self.column(name)
         except ExactregError:
             return self.source(origin.name).read_labels(origin)
-        return found if isinstance(found, Categorical) else factor_of(found)
 
     def origin(self, name: str) -> Origin:
         if (known := self.resolve(name)) is None:

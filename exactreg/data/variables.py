@@ -10,7 +10,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.data.scaling import narrowed
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, require_choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,10 @@ class Source(Protocol):
 
     def read_labels(self, origin: Origin) -> Categorical:
         """The values as words, for a column that `read` refuses."""
+
+
+def require_reading(floats: str) -> None:
+    require_choice("floats option", floats, ("auto", "decimal", "binary"))
 
 
 def if_any(mask: np.ndarray | None) -> np.ndarray | None:

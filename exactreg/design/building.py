@@ -1,29 +1,20 @@
 """A design from a formula and data, or from arrays."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.data import Table, as_table, read_matrix, read_vector
 from exactreg.data.variables import row_number
 from exactreg.design.design import Design
-from exactreg.design.evaluation import Evaluator
 from exactreg.design.groups import Snapshot
 from exactreg.design.limits import MAX_COLUMNS
-from exactreg.design.model import (
-    WEIGHTS,
-    EvaluatorFor,
-    Model,
-    given_weights,
-    numeric_evaluator,
-    weight_signs,
-    weights_expression,
-)
-from exactreg.design.prediction import new_table
+from exactreg.design.model import EvaluatorFor, Model, numeric_evaluator
 from exactreg.design.regressors import Regressors, one_term_each, regressors_of
-from exactreg.design.rows import CompleteRows, float_readings, read_inputs, refuse_missing
+from exactreg.design.rows import CompleteRows, float_readings
 from exactreg.design.schema import INTERCEPT, schema_of
+from exactreg.design.weights import WEIGHTS, checked_weights, given_weights
 from exactreg.errors import ExactregError
 
 
@@ -68,7 +59,7 @@ def read_model(
     for matrix in matrices:
         matrix.check_names()
     if isinstance(found.weights, Column):
-        _checked(found.weights, rows)
+        checked_weights(found.weights, rows)
     return Design(
         formula=model.formula.text,
         response_name=str(model.formula.response),
@@ -114,7 +105,7 @@ def from_arrays(y: Any, X: Any, *, floats: str = "auto", weights: Any = None) ->
         offset=None,
         regressors=regressors,
         instruments=None,
-        weights=_checked(rows.numbers(given[0][1]).column, rows) if given else None,
+        weights=checked_weights(rows.numbers(given[0][1]).column, rows) if given else None,
         weights_name=WEIGHTS if given else None,
         nrows=rows.count,
         dropped=rows.dropped,
@@ -136,37 +127,6 @@ def array_regressors(
     return regressors
 
 
-def new_weights(design: Design, new: Any, weights: Any, nrows: int) -> Column | None:
-    """The weights of rows to predict: those given, or else the design's own if the rows have its columns."""
-    if weights is None and (new is None or design.weights is None):
-        return design.weights
-    named_rows = None if design.formula is None else new
-    return weights_of(named_rows, weights, design.weights_name, nrows, design.floats)
-
-
-def weights_of(new: Any, weights: Any, default: str | None, nrows: int, floats: str) -> Column | None:
-    """The weights given, or else the expression `default` if the new rows have its columns."""
-    if weights is not None and not isinstance(weights, str):
-        given = given_weights(weights, nrows, floats)
-        refuse_missing(given, row_number)
-        return _not_negative(given[0][1].column, row_number)
-    text = weights or default
-    if new is None or text is None:
-        if weights is None:
-            return None
-        raise ExactregError("Give these weights as values. A name needs a formula and new rows.")
-    table = new_table(new, floats)
-    try:
-        expression = weights_expression(text, table)
-    except ExactregError:
-        if weights is None:
-            return None
-        raise
-    inputs = read_inputs(table, [expression])
-    refuse_missing(inputs.items(), table.place)
-    return _not_negative(Evaluator(text, inputs, nrows, table.place).column(expression), table.place)
-
-
 def _is_nonzero_constant(column: Column) -> bool:
     first = column.item(0)
     if not first or first != column.item(len(column) - 1):
@@ -174,14 +134,3 @@ def _is_nonzero_constant(column: Column) -> bool:
     if isinstance(column, Scaled):
         return bool((column.values == column.values[0]).all())
     return all(column.item(row) == first for row in range(len(column)))
-
-
-def _checked(weights: Column, rows: CompleteRows) -> Column:
-    if not weight_signs(weights, rows.place).any():
-        raise ExactregError("Every weight is zero, so no row is left to fit.")
-    return weights
-
-
-def _not_negative(weights: Column, place: Callable[[int], str]) -> Column:
-    weight_signs(weights, place)
-    return weights

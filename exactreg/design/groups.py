@@ -13,9 +13,9 @@ from exactreg.data import Categorical, Table, as_table
 from exactreg.data.memory.containers import as_source, named_columns
 from exactreg.data.variables import distinct
 from exactreg.design.rows import Input
-from exactreg.errors import ExactregError, UnknownNameError, suggestion
+from exactreg.errors import ExactregError
 
-ALWAYS_COPIED_ROWS = 10_000
+_ALWAYS_COPIED_ROWS = 10_000
 
 
 class Snapshot:
@@ -36,9 +36,7 @@ class Snapshot:
         self._table = Table(sources, table.nrows)
 
     def labels(self, name: str) -> Input:
-        known = self._table.resolve(name)
-        if known is None:
-            raise UnknownNameError(f"There is no column {name!r}. {suggestion(name, self._table.names)}")
+        known = self._table.origin(name).name
         if known in self._inputs:
             return self._inputs[known]
         if known in self._skipped:
@@ -46,7 +44,7 @@ class Snapshot:
                 f"Column {name!r} does not look like labels of groups, so the fit kept no copy of it. "
                 "Give the groups as values."
             )
-        return _labels(self._table, known)
+        return self._table.column_or_words(known)
 
 
 def _owned(values: Any) -> Any:
@@ -57,7 +55,7 @@ def _owned(values: Any) -> Any:
     if library == "pandas" and hasattr(values, "iloc") and int(sys.modules[library].__version__[0]) >= 3:
         return values.copy(deep=False)  # From this version on, pandas copies on write.
     is_float = getattr(getattr(values, "dtype", None), "kind", "") == "f"
-    if is_float and np.size(values) > ALWAYS_COPIED_ROWS:
+    if is_float and np.size(values) > _ALWAYS_COPIED_ROWS:
         sample = np.asarray(values)[:100]
         if (sample > np.floor(sample)).any():
             return None
@@ -65,14 +63,7 @@ def _owned(values: Any) -> Any:
 
 
 def given_labels(values: Any) -> Input:
-    return _labels(as_table({"groups": values}), "groups")
-
-
-def _labels(table: Table, name: str) -> Input:
-    try:
-        return table.column(name)
-    except ExactregError:
-        return table.categorical(name)
+    return as_table({"groups": values}).column_or_words("groups")
 
 
 def group_codes(labels: Input) -> np.ndarray:

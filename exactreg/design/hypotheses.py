@@ -7,12 +7,13 @@ from fractions import Fraction
 from itertools import pairwise
 
 from exactreg.design.limits import MAX_DEPTH, MAX_LENGTH
+from exactreg.design.parser import NUMBER
 from exactreg.errors import ExactregError, error_at, suggestion
 from exactreg.numbers.text import parse_number
 
 _CONSTANT = -1
 _Form = dict[int, Fraction]  # The multiple of each coefficient, by position, and the constant.
-_NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(NUMBER)
 _QUOTED = re.compile(r"`((?:[^`\\]|\\.)*)`")
 _UNKNOWN = re.compile(r"(?:[\w.:]|\([^()]*\))+|\S")
 

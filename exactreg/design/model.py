@@ -4,18 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from exactreg.arithmetic.columns import Column
-from exactreg.data import Categorical, Numeric, Table, read_vector
+from exactreg.data import Categorical, Table
 from exactreg.design.evaluation import Evaluator, Variable
-from exactreg.design.formula import bind, read_formula
-from exactreg.design.parser import parse
+from exactreg.design.formula import read_formula
 from exactreg.design.rows import CompleteRows, Input, read_inputs
-from exactreg.design.syntax import Node
-from exactreg.errors import ExactregError
+from exactreg.design.weights import WEIGHTS, given_weights, weights_expression
 
-WEIGHTS = "weights"
 EvaluatorFor = Callable[[str, Mapping[str, Input], CompleteRows], Evaluator]
 
 
@@ -62,25 +57,3 @@ class Model:
         if self.expression:
             weights = evaluator_for(self.weights, inputs, rows).column(self.expression[0])
         return Evaluated(rows, response, variables, evaluator.offset(parsed.sides[0].offsets), weights)
-
-
-def weights_expression(text: str, table: Table) -> Node:
-    tree = Node("name", text, 0, len(text)) if table.resolve(text) is not None else parse(text)
-    return bind(tree, text, table)
-
-
-def given_weights(weights: Any, nrows: int, floats: str) -> list[tuple[str, Numeric]]:
-    """Weights given as values, as one more named input; or no input, without weights."""
-    if weights is None:
-        return []
-    numeric = read_vector(weights, WEIGHTS, floats)
-    if len(numeric.column) != nrows:
-        raise ExactregError(f"There are {len(numeric.column):,} weights, but the data has {nrows:,} rows.")
-    return [(WEIGHTS, numeric)]
-
-
-def weight_signs(weights: Column, place: Callable[[int], str]) -> np.ndarray:
-    signs = weights.signs()
-    if (negative := signs < 0).any():
-        raise ExactregError(f"The weight at {place(int(negative.argmax()))} is negative.")
-    return signs

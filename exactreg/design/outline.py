@@ -9,7 +9,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.data import Categorical
-from exactreg.data.levels import double_label
+from exactreg.data.levels import number_labels
 from exactreg.design.evaluation import Variable
 from exactreg.design.formula import Side
 from exactreg.design.limits import MAX_COLUMNS
@@ -116,9 +116,7 @@ class Outline:
             # As in R, a logical has both levels even where only one occurs.
             both = [] if node.is_call(*FACTOR_CALLS) else [Level("FALSE", False), Level("TRUE", True)]
             return {each: "TRUE" if each.value else "FALSE" for each in both + ordered}
-        whole = all(v.denominator == 1 and abs(v) < 10**100 for v in values.values())
-        write = str if whole and reading.floats == "exact" else double_label
-        return {each: write(values[each]) for each in ordered}
+        return dict(zip(ordered, number_labels([values[each] for each in ordered], reading.floats)))
 
     def _noise(self, node: Node) -> float:
         if node.kind == "name":

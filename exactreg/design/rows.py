@@ -21,15 +21,10 @@ def read_inputs(table: Table, nodes: Sequence[Node], factors: Collection[str] = 
     parts = [part for node in nodes for part in node.walk()]
     uses = Counter(part.text for part in parts if part.kind == "name")
     uses.subtract(p.args[0].text for p in parts if p.is_call(*FACTOR_CALLS) and p.args[0].kind == "name")
-    inputs: dict[str, Input] = {}
-    for name in column_names(nodes):
-        try:
-            inputs[name] = table.column(name)
-        except ExactregError:
-            if uses[name] and name not in factors:
-                raise
-            inputs[name] = table.categorical(name)
-    return inputs
+    return {
+        name: table.column(name) if uses[name] and name not in factors else table.column_or_words(name)
+        for name in column_names(nodes)
+    }
 
 
 def float_readings(inputs: Iterable[tuple[str, Input]]) -> dict[str, str]:

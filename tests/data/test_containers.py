@@ -13,6 +13,7 @@ import pytest
 import sympy
 
 from exactreg.data import as_table, read_matrix, read_vector
+from exactreg.data.levels import factor_of
 from exactreg.errors import ExactregError
 
 TENTHS = [Fraction(1, 10), None, Fraction(-5, 2)]
@@ -102,7 +103,7 @@ def test_truth_values(values, entries):
     table = as_table({"x": values})
     assert table.column("x").logical
     assert entries(table.column("x")) == [1, None, 0]
-    assert entries(table.categorical("x")) == ["TRUE", None, "FALSE"]
+    assert entries(factor_of(table.column("x"))) == ["TRUE", None, "FALSE"]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_declared_levels_keep_their_order_and_unused_ones_go():
 
 
 def test_numbers_as_levels_are_in_numeric_order(entries):
-    found = as_table({"x": [10.0, 2.5, None, -1.0]}).categorical("x")
+    found = factor_of(as_table({"x": [10.0, 2.5, None, -1.0]}).column("x"))
     assert found.levels == ("-1", "2.5", "10")
     assert entries(found) == ["10", "2.5", None, "-1"]
 
@@ -137,7 +138,7 @@ def test_a_stray_word_is_refused_at_its_row(values):
     table = as_table({"x": values})
     with pytest.raises(ExactregError, match="'x', row 3: 'oops' is not a number"):
         table.column("x")
-    assert "oops" in table.categorical("x").levels
+    assert "oops" in table.column_or_words("x").levels
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,7 @@ def test_spellings_of_a_label(read_text):
     table = read_text("cafe\u0301,site,gene,y\n\u00e9,north,AA,1\ne\u0301,North.,Aa,2\n")
     assert table.column("CAF\u00c9").levels == ("\u00e9",)
     assert table.column("gene").levels == ("AA", "Aa")
-    assert table.categorical("site").levels == ("North.", "north")
+    assert table.column_or_words("site").levels == ("North.", "north")
     with pytest.raises(er.ExactregError, match=r"line 3: .* another spelling of 'north'"):
         table.column("site")
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from exactreg.data.arguments.tables import as_table
 from exactreg.data.memory.containers import as_source, is_sequence, is_sympy_matrix, named_columns
-from exactreg.data.memory.floats import read_floats, require_reading
+from exactreg.data.memory.floats import read_floats
 from exactreg.data.memory.sources import is_machine_float
 from exactreg.data.scaling import narrowed
-from exactreg.data.variables import Categorical, Numeric, Origin
+from exactreg.data.variables import Categorical, Numeric, Origin, require_reading
 from exactreg.errors import ExactregError
 
 

@@ -8,12 +8,11 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data.arguments.arrays import read_vector
-from exactreg.data.files.delimited import read_delimited
+from exactreg.data.files.delimited import parse_table, read_lines, text_column
 from exactreg.data.files.layout import find_layout
 from exactreg.data.memory.containers import is_sequence, is_sympy_matrix, named_columns
 from exactreg.data.variables import Categorical, Numeric
 from exactreg.errors import ExactregError
-from exactreg.textfiles import read_text
 
 
 def read_square(source: Any, size: int, name: str, floats: str) -> tuple[list[Column], str]:
@@ -27,9 +26,10 @@ def read_square(source: Any, size: int, name: str, floats: str) -> tuple[list[Co
 
 
 def _from_file(path: str | os.PathLike[str], size: int, name: str) -> list[Numeric | Categorical]:
-    text = "\n".join(read_text(path).splitlines())
-    width = find_layout(text.encode(), None).width if text.strip() else 0
-    table = read_delimited(path, names=[f"column {j + 1}" for j in range(width)], totals="keep")
+    text = read_lines(path)
+    width = find_layout(text, None).width if text.strip() else 0
+    names = [f"column {j + 1}" for j in range(width)]
+    table = parse_table(text, path, text_column, names=names, totals="keep")
     _require_shape((table.nrows, width), size, name)
     return [table.column(each) for each in table.names]
 

@@ -59,10 +59,7 @@ class SheetColumn:
 
     def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
         self._refuse_unsaved_formulas(origin)
-        cells = self.text.cells
-        missing = cells.lengths == 0
-        for word in self.text.notation.missing:
-            missing[cells.equal_to(word)] = True
+        cells, missing = self.text.cells, self.text.marked_missing()
         stored = np.array([type(value) in (int, float) for value in self.values]) & ~missing
         if not stored.any():
             return self.text.read(origin, floats)

@@ -15,7 +15,6 @@ from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.integers import magnitude
 from exactreg.data.scaling import narrowest_dtype, saved_noise, scaled_decimals, without_trailing_zeros
 from exactreg.data.variables import Numeric, Origin, if_any
-from exactreg.errors import require_choice
 from exactreg.numbers.text import printed_parts, typed_limit
 
 _BLOCK_VALUES = 1 << 16
@@ -24,10 +23,6 @@ _SAMPLE_ROWS = 64
 _SECOND_SAMPLE_ROWS = 1024
 # How far a column may exceed its sample and still fit the integers chosen for it.
 _HEADROOM = 4
-
-
-def require_reading(floats: str) -> None:
-    require_choice("floats option", floats, ("auto", "decimal", "binary"))
 
 
 def read_floats(matrix: np.ndarray, origins: Sequence[Origin], floats: str) -> list[Numeric]:
@@ -177,14 +172,20 @@ def _read_column(values: np.ndarray, missing: np.ndarray | None, floats: str) ->
 
 def _printed_decimals(values: np.ndarray, limit: int | None) -> tuple[np.ndarray, np.ndarray] | None:
     """The mantissas and exponents that the values print as, or None once a mantissa reaches the limit."""
-    powers = _exact_powers(values.dtype)
-    with np.errstate(all="ignore"):
-        places = np.finfo(values.dtype).precision - 1 - np.floor(np.log10(np.abs(values)))
+    powers, typed = _exact_powers(values.dtype), np.finfo(values.dtype).precision
+    mantissas, exponents = np.empty((2, len(values)), np.int64)
+    proved = np.empty(len(values), bool)
+
+    def convert(rows: slice, block: np.ndarray) -> None:
+        part = block[:, 0]
+        places = typed - 1 - np.floor(np.log10(np.abs(part)))
         places = places.clip(1 - len(powers), len(powers) - 1).astype(np.int64)
-        up, down = powers[places.clip(min=0)], powers[(-places).clip(min=0)]
-        integers = np.rint(values * up / down)
-        proved = (integers * down / up == values) & (np.abs(integers) < typed_limit(values.dtype))
-    mantissas, exponents = np.where(proved, integers, 0).astype(np.int64), -places
+        up, down = powers.take(places, mode="clip"), powers.take(-places, mode="clip")
+        integers = np.rint(part * up / down)
+        proved[rows] = (integers * down / up == part) & (np.abs(integers) < typed_limit(values.dtype))
+        mantissas[rows], exponents[rows] = integers, -places
+
+    _for_blocks(values[:, None], [0], convert)
     for row in np.flatnonzero(~proved):
         mantissas[row], exponents[row] = printed_parts(values[row])
         if limit and abs(mantissas[row]) >= limit:

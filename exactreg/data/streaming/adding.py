@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, TypeVar
 
-from exactreg.data.files.delimited import TextOptions
 from exactreg.data.files.grid import Grid
+from exactreg.data.files.options import TextOptions
 from exactreg.data.files.totals import (
     ColumnSum,
     Row,
@@ -25,8 +25,9 @@ from exactreg.data.files.totals import (
 from exactreg.data.streaming.chunks import Chunks
 from exactreg.data.streaming.survey import surveyed_tables
 from exactreg.data.table import Table
-from exactreg.data.text.column import TextColumn, may_be_quantities
-from exactreg.data.text.notation import Notation, respelled
+from exactreg.data.text.column import TextColumn
+from exactreg.data.text.lookalikes import may_be_quantities, respelled
+from exactreg.data.text.notation import Notation
 from exactreg.data.variables import Categorical, Numeric, Origin
 from exactreg.errors import ExactregError, TooManyLevelsError
 from exactreg.textfiles import FilePath

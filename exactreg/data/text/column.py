@@ -3,7 +3,7 @@
 import re
 import reprlib
 import unicodedata
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -13,14 +13,8 @@ from exactreg.arithmetic.columns import Column, from_fractions
 from exactreg.data.scaling import saved_noise, scaled_decimals
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.decimals import Decimals, parse_decimals
-from exactreg.data.text.notation import (
-    INFINITY,
-    SPREADSHEET_ERROR,
-    Notation,
-    lookalike_complaint,
-    plain_spellings,
-    respelled,
-)
+from exactreg.data.text.lookalikes import SPREADSHEET_ERROR, first_lookalike, lookalike_complaint, respelled
+from exactreg.data.text.notation import Notation, plain_spellings
 from exactreg.data.text.quick_decimals import plain_decimals
 from exactreg.data.variables import Categorical, Numeric, Origin, factor, if_any, logical
 from exactreg.errors import ExactregError
@@ -29,11 +23,8 @@ from exactreg.numbers.text import decimal_parts, decimal_value, parse_number
 _TRUTH = dict.fromkeys(["TRUE", "True", "true", "T"], True) | dict.fromkeys(
     ["FALSE", "False", "false", "F"], False
 )
-_QUANTITY = r"[-+−]?[.,]?\d[\d.,]*\s?([^\d\s.,]\D*)"
-# With no more distinct values than this, "5 mg", "10 mg", ... are taken for the levels of a treatment.
-_MOST_WORDS_EXAMINED = 10_000  # No factor may have so many levels.
-_MOST_DOSES = 6
-# More than a factor may have levels, so such a column is refused in any case.
+# Both are more than a factor may have levels, so such a column is refused in any case.
+_MOST_WORDS_EXAMINED = 10_000
 _MOST_WITNESS_WORDS = 2500
 
 
@@ -50,12 +41,17 @@ class TextColumn:
     def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
         return self.read_with_mark(origin)[0]
 
-    def _sorted_out(self) -> tuple[Decimals, np.ndarray, np.ndarray, np.ndarray, list[str | None]]:
-        """The plain decimals and what is missing; then the other rows, with their codes and texts."""
-        decimals = parse_decimals(self.cells)
+    def marked_missing(self) -> np.ndarray:
+        """Which cells are empty, or hold just a word that means missing."""
         missing = self.cells.lengths == 0
         for word in self.notation.missing:
             missing[self.cells.equal_to(word)] = True
+        return missing
+
+    def _sorted_out(self) -> tuple[Decimals, np.ndarray, np.ndarray, np.ndarray, list[str | None]]:
+        """The plain decimals and what is missing; then the other rows, with their codes and texts."""
+        decimals = parse_decimals(self.cells)
+        missing = self.marked_missing()
         if missing.any():
             for field in decimals:
                 field[missing] = 0
@@ -80,7 +76,7 @@ class TextColumn:
 
         has_numbers = bool(decimals.valid.any()) or len(words) < len(texts) - texts.count(None)
         words = words[:_MOST_WORDS_EXAMINED]
-        if fault := _lookalike(words, has_numbers) or (has_numbers and (words[0], None)):
+        if fault := first_lookalike(words, has_numbers) or (has_numbers and (words[0], None)):
             word, complaint = fault
             row = rows[np.argmax(codes == texts.index(word))]
             raise origin.refusal(row, word, complaint or self._stray_word_complaint(word, row, origin))
@@ -99,9 +95,8 @@ class TextColumn:
         """The usual column, quickly. None if any cell, or the decimal mark, needs a closer look."""
         notation = self.notation
         mark = notation.decimal or ("," if notation.delimiter == ";" else ".")
-        if any(map(str.isdigit, "".join(notation.missing))) or not (
-            found := plain_decimals(self.cells, mark)
-        ):
+        may_hide_gaps = any(map(str.isdigit, "".join(notation.missing)))
+        if may_hide_gaps or not (found := plain_decimals(self.cells, mark)):
             return None
         mantissas, places = found
         has_mark = places > 0
@@ -229,28 +224,3 @@ def _is_refused(spelling: str) -> bool:
     except ExactregError:
         return True
     return False
-
-
-def _unit(word: str) -> str | None:
-    match = re.fullmatch(_QUANTITY, word[:40])
-    return match[1] if match else None
-
-
-def may_be_quantities(words: Collection[str]) -> bool:
-    """Whether these could be numbers with a unit, and not levels."""
-    return len(words) > _MOST_DOSES and all(map(_unit, words))
-
-
-def _lookalike(words: list[str], among_numbers: bool) -> tuple[str, str] | None:
-    """The first word that stands for a quantity, and why it is refused."""
-    for word in words:
-        # Beside other words, "Inf" is a level like any other.
-        if (complaint := lookalike_complaint(word)) and (
-            among_numbers or not re.fullmatch(INFINITY, word, re.I) or all(map(lookalike_complaint, words))
-        ):
-            return word, complaint
-    if len(words) > _MOST_DOSES and not words[0][0].isalpha():
-        units = set(map(_unit, words))
-        if len(units) == 1 and None not in units:
-            return words[0], "is a number with a unit. Remove the unit, or use factor()."
-    return None

@@ -1,4 +1,4 @@
-"""Plain decimals such as -12.5, 12,5 or 1.25e+01, parsed from bytes a block of cells at a time."""
+"""The decimals such as -12.5, 12,5 or 1.25e+01 among any cells, parsed from bytes a block at a time."""
 
 from typing import NamedTuple
 

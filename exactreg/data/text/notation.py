@@ -1,7 +1,6 @@
-"""How numbers are spelled: decimal marks, thousands separators, and text that only resembles a number."""
+"""How numbers are spelled: decimal marks and thousands separators."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -17,27 +16,6 @@ _SPELLINGS = {
 }
 _FRACTION = re.compile(r"[-+−]?(?!0[0-9]/)[0-9]+ ?/ ?[0-9]+")
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = (
-    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?:[ T].*)?|(?:19|20)\d\d-(?:0\d|1[0-2])|0\d/\d{2,4}"
-    rf"|\d+:\d\d(?::[\d.]+)?(?: ?[ap]m)?|\d\d?\.?[- ]{_MONTH}(?:[-., ]+\d+)?"
-    rf"|{_MONTH}[-. ]+(?:\d\d?, ?)?\d{{2,4}}"
-)
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
-_AMOUNT = r"[-+−(]?\s?[.,]?\d[\d.,'\s]*"
-
-SPREADSHEET_ERROR = r"#(?:[A-ZÄÖÜ/0]+[!?]|N/A|NV|#+)|Err:\d+"
-INFINITY = r"[-+−]?(?:inf|infinity|∞)"
-_CORRECT_IT = "Correct it, or declare it as missing, for a file with missing= in read_table (--missing)."
-_LOOKALIKES = {
-    SPREADSHEET_ERROR: f"is a spreadsheet error. {_CORRECT_IT}",
-    INFINITY: f"is infinite. {_CORRECT_IT}",
-    _DATE: "is a date or time. Turn it into a number, such as days from a start, or use factor().",
-    rf"{_AMOUNT}%\)?": "has a percent sign, so it could mean a share or percentage points. Remove the sign.",
-    rf"[-+−(]?{_CURRENCY}{_AMOUNT}\)?|{_AMOUNT}{_CURRENCY}\)?": "has a currency sign. Remove the sign.",
-    r"\(\d[\d.,]*\)|\d[\d.,]*-": "may be an accountant's negative. Put a minus sign first, or use factor().",
-}
-
 
 def plain_spellings(text: str) -> dict[str, str]:
     """For each decimal mark with which the text is a number, the number as `parse_number` takes it.
@@ -52,24 +30,6 @@ def plain_spellings(text: str) -> dict[str, str]:
         for mark, spelling in _SPELLINGS.items()
         if (match := spelling.fullmatch(text))
     }
-
-
-def lookalike_complaint(text: str) -> str | None:
-    """Why this text, which stands for a quantity, can be neither a number nor a level; None for a word."""
-    if len(text) > 40 or (text.isalpha() and not text.lower().startswith("inf")):
-        return None
-    return next((why for pattern, why in _LOOKALIKES.items() if re.fullmatch(pattern, text, re.I)), None)
-
-
-def respelled(labels: Iterable[str]) -> tuple[str, str] | None:
-    """Two labels that differ only in letter case, width, spacing or a final full stop."""
-    seen: dict[str, str] = {}
-    for label in labels:
-        key = " ".join(unicodedata.normalize("NFKC", label).casefold().removesuffix(".").split())
-        # In short codes, such as the genotypes AA and Aa, the case has a meaning.
-        if len(key) > 2 and seen.setdefault(key, label) != label:
-            return seen[key], label
-    return None
 
 
 def marks_shown(texts: Iterable[str]) -> set[str]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
-from exactreg.design.building import new_weights
+from exactreg.design.weights import new_weights
 from exactreg.errors import ExactregError
 from exactreg.models.estimates import Estimates
 from exactreg.models.inference.estimable import require_estimable

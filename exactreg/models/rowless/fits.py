@@ -5,9 +5,9 @@ from typing import Any
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.data import Categorical
 from exactreg.data.memory.containers import is_sequence, named_columns
-from exactreg.design.building import weights_of
 from exactreg.design.prediction import array_rows, formula_rows, new_table
 from exactreg.design.rows import refuse_missing
+from exactreg.design.weights import weights_of
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
 from exactreg.models.inference.estimable import require_estimable

@@ -14,8 +14,8 @@ from exactreg.data import Table, as_table
 from exactreg.data.files.formats import file_format, read_table
 from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
-from exactreg.design.model import weight_signs
 from exactreg.design.outline import Outline
+from exactreg.design.weights import weight_signs
 from exactreg.errors import ExactregError
 from exactreg.models.estimators import Summed
 from exactreg.models.problem import Problem, Remains

@@ -1,0 +1,84 @@
+"""Weights, given as values or as an expression, for the rows of a fit or of a prediction."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from exactreg.arithmetic.columns import Column
+from exactreg.data import Numeric, Table, read_vector
+from exactreg.data.variables import row_number
+from exactreg.design.design import Design
+from exactreg.design.evaluation import Evaluator
+from exactreg.design.formula import bind
+from exactreg.design.parser import parse
+from exactreg.design.prediction import new_table
+from exactreg.design.rows import CompleteRows, read_inputs, refuse_missing
+from exactreg.design.syntax import Node
+from exactreg.errors import ExactregError
+
+WEIGHTS = "weights"
+
+
+def weights_expression(text: str, table: Table) -> Node:
+    tree = Node("name", text, 0, len(text)) if table.resolve(text) is not None else parse(text)
+    return bind(tree, text, table)
+
+
+def given_weights(weights: Any, nrows: int, floats: str) -> list[tuple[str, Numeric]]:
+    """Weights given as values, as one more named input; or no input, without weights."""
+    if weights is None:
+        return []
+    numeric = read_vector(weights, WEIGHTS, floats)
+    if len(numeric.column) != nrows:
+        raise ExactregError(f"There are {len(numeric.column):,} weights, but the data has {nrows:,} rows.")
+    return [(WEIGHTS, numeric)]
+
+
+def weight_signs(weights: Column, place: Callable[[int], str]) -> np.ndarray:
+    signs = weights.signs()
+    if (negative := signs < 0).any():
+        raise ExactregError(f"The weight at {place(int(negative.argmax()))} is negative.")
+    return signs
+
+
+def new_weights(design: Design, new: Any, weights: Any, nrows: int) -> Column | None:
+    """The weights of rows to predict: those given, or else the design's own if the rows have its columns."""
+    if weights is None and (new is None or design.weights is None):
+        return design.weights
+    named_rows = None if design.formula is None else new
+    return weights_of(named_rows, weights, design.weights_name, nrows, design.floats)
+
+
+def weights_of(new: Any, weights: Any, default: str | None, nrows: int, floats: str) -> Column | None:
+    """The weights given, or else the expression `default` if the new rows have its columns."""
+    if weights is not None and not isinstance(weights, str):
+        given = given_weights(weights, nrows, floats)
+        refuse_missing(given, row_number)
+        return _not_negative(given[0][1].column, row_number)
+    text = weights or default
+    if new is None or text is None:
+        if weights is None:
+            return None
+        raise ExactregError("Give these weights as values. A name needs a formula and new rows.")
+    table = new_table(new, floats)
+    try:
+        expression = weights_expression(text, table)
+    except ExactregError:
+        if weights is None:
+            return None
+        raise
+    inputs = read_inputs(table, [expression])
+    refuse_missing(inputs.items(), table.place)
+    return _not_negative(Evaluator(text, inputs, nrows, table.place).column(expression), table.place)
+
+
+def checked_weights(weights: Column, rows: CompleteRows) -> Column:
+    if not weight_signs(weights, rows.place).any():
+        raise ExactregError("Every weight is zero, so no row is left to fit.")
+    return weights
+
+
+def _not_negative(weights: Column, place: Callable[[int], str]) -> Column:
+    weight_signs(weights, place)
+    return weights
