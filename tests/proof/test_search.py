@@ -9,9 +9,7 @@ from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel.checker import check
 from exactreg.proof.search.prover import prove
 
-# It needs two squares at once, and each move of the search takes one.
-OUT_OF_REACH = {"fresh-inequalities-05"}
-TRUE = [record for record in load("claims", "fresh", truth=True) if record["id"] not in OUT_OF_REACH]
+TRUE = load("claims", "fresh", truth=True)
 
 
 SYMBOLS = {
@@ -47,6 +45,16 @@ def test_true_claims_get_a_certificate_that_checks(record):
         ("det(I + u*v') = 1 + v'u", [], "determinant-sylvester"),
         ("det(vstack(hstack(P,u),hstack(v',1))) = det(P)*(1 - v'inv(P)*u)", [], "determinant-schur"),
         ("rank(A) >= rank(A*B)", [], "rank"),
+        ("tr(P) > 0", [], "trace-sign"),
+        ("tr(P*Q) > 0", [], "trace-sign"),
+        ("tr(D'D) > 0", ["full_column_rank(D)"], "trace-sign"),
+        ("tr(A'A)*I >= A'A", [], "trace-bound"),
+        ("tr(P)*tr(Q) >= tr(P*Q)", [], "trace-bound"),
+        ("det(P + D*D') >= det(P)", [], "determinant-order"),
+        ("det(I + A'A) >= 1", [], "determinant-order"),
+        ("n - k >= 1", ["n > k"], "whole-number"),
+        ("n > 1", ["n > k"], "whole-number"),
+        ("inv(P) + inv(Q) >= 4*inv(P + Q)", [], "squares"),
     ],
 )
 def test_what_rewriting_alone_cannot_show(claim, given, rule):
@@ -73,6 +81,28 @@ def test_only_what_does_not_follow_is_a_proviso(name, provisos):
     assert certificate_of(record)["provisos"] == provisos
 
 
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "(1 - u'H*u)*e'e >= (u'e)^2",
+        "inv(lam*H + mu*M) = H/lam + M/mu",
+        "2*J + mu*C > 0",
+        "lam*inv(V) + (1 - lam)*inv(W) >= inv(lam*V + (1 - lam)*W)",
+    ],
+)
+def test_textbook_facts_need_no_hint_and_no_proviso(claim):
+    weight, definite = matrix("1", "1", "positive"), matrix("n", "n", "positive_definite")
+    symbols = {
+        "u": matrix("n", "1", "basis_vector"),
+        "lam": weight,
+        "mu": weight,
+        "V": definite,
+        "W": definite,
+    }
+    verdict = er.verify(claim, symbols=symbols, given=["lam < 1"], standard=True, timeout=120)
+    assert (verdict.status, verdict.provisos) == ("proved", [])
+
+
 def test_a_false_hint_is_not_assumed():
     verdict = er.verify("P*Q = Q*P", symbols=SYMBOLS, hints=["P*Q = Q*P"])
     assert verdict.status == "refuted"
@@ -82,8 +112,8 @@ def test_a_false_hint_is_not_assumed():
 
 
 def test_a_hint_leads_to_a_proof():
-    middle = "inv((P + Q)/2)"
-    squares = [f"(inv({x}) - {middle})*{x}*(inv({x}) - {middle})" for x in "PQ"]
-    hints = [f"({squares[0]} + {squares[1]})/2 >= 0"]
-    claim = f"(inv(P) + inv(Q))/2 >= {middle}"
+    middle = "inv(P + 4*Q)"
+    squares = [f"(inv({x}) - {t}*{middle})*{x}*(inv({x}) - {t}*{middle})" for x, t in (("P", 3), ("Q", 6))]
+    hints = [f"{squares[0]} + {squares[1]} >= 0"]
+    claim = f"inv(P) + inv(Q) >= 9*{middle}"
     assert er.verify(claim, symbols=SYMBOLS, hints=hints, timeout=120).status == "proved"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -10,11 +11,9 @@ from exactreg.proof.kernel.meaning import SEMIDEFINITE, Fact
 from exactreg.proof.kernel.polynomials import Monomial, Polynomial
 from exactreg.proof.language.terms import SCALAR, Statement
 from exactreg.proof.search.guessing import guess_square
-from exactreg.proof.search.squares import Square, View, squares_step, views
-from exactreg.proof.search.steps import Shown, Step, shown, stating
-from exactreg.proof.search.words import (
-    single_letter,
-)
+from exactreg.proof.search.squares import Square, SquaresStep, View, squares_step, views
+from exactreg.proof.search.steps import Shown, Step, semidefinite, shown
+from exactreg.proof.search.words import single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 Squares = list[Square]
@@ -67,25 +66,60 @@ class Decomposer(ABC):
         """A square for each term."""
         if any(coefficient < 0 for coefficient in matrix.terms.values()):
             return None
-        found = [next(self._term_squares(matrix, monomial), None) for monomial in matrix.terms]
+        found = [next(self.term_squares(matrix, monomial), None) for monomial in matrix.terms]
         return list(filter(None, found)) if all(found) else None
+
+    def inside(self, core: Polynomial, outer: Square) -> Squares | None:
+        """The outer square around this core, if the core is found to be semidefinite."""
+        if core.constant() is None and (step := self.prove(core, 2)):
+            return [outer._replace(core=step)]
+        inner = self.evident(core)
+        return inner and self.placed(inner, outer)
+
+    def readings(self, square: Square, depth: int) -> Iterator[Square]:
+        """Squares with other cores that are at most this one: an inverse K of A is K'AK, and A is A'KA."""
+        yield square
+        if not depth or not square.core:
+            return
+        core, letter = square.middle, single_letter(square.middle)
+        others: Squares = []
+        if letter and letter.op in ("inv", "pinv"):
+            others = [part._replace(side=part.side * core) for part in self.parts(letter.key[0])]
+        elif isinstance(square.core, SquaresStep) and len(core.terms) > 1:
+            others = list(square.core.squares)
+        elif letter is None or letter.op == "let":
+            others = self.squares(core, 0) or []
+        elif (inverse := self.space.inverses.get(core)) and (step := self.prove(inverse, 0)):
+            others = [Square(core, step)]
+        for other in others:
+            if not other.traced:
+                yield from self.readings(other.within(square), depth - 1)
+
+    def parts(self, matrix: Polynomial) -> Squares:
+        """A shallow decomposition, or no squares. It is remembered, and empty while it is being sought."""
+        key = ("parts", matrix)
+        if key not in self.space.memory:
+            self.space.memory[key] = []
+            parts = self.squares(matrix, 1, guess=matrix.shape == SCALAR) or []
+            self.space.memory[key] = parts
+        return self.space.memory.get(key, [])
 
     def _of_letter(self, matrix: Polynomial) -> Step | None:
         letter = single_letter(matrix)
         if letter and letter.op == "dimension":
-            return stating(Fact(SEMIDEFINITE, matrix), "dimension")
+            return semidefinite(matrix, "dimension")
         if letter and letter.op in ("inv", "pinv", "det") and (inner := self.prove(letter.key[0], 2)):
             if letter.op == "det":
-                return stating(Fact(SEMIDEFINITE, matrix), "determinant-sign", inner)
+                return semidefinite(matrix, "determinant-sign", inner)
             return squares_step(self.space, matrix, [Square(matrix, inner)], BRIEF)
         return None
 
-    def _term_squares(self, matrix: Polynomial, monomial: Monomial) -> Iterator[Square]:
+    def term_squares(self, matrix: Polynomial, monomial: Monomial) -> Iterator[Square]:
         for view in views(self.meaning, monomial, matrix.shape):
-            if square := self._justified(view):
+            if square := self.justified(view):
                 yield square._replace(times=matrix.terms[monomial])
 
-    def _justified(self, view: View) -> Square | None:
+    def justified(self, view: View) -> Square | None:
         steps = {part: self.prove(part, 1) for part in (view.core, view.against, *view.scalars) if part}
         if not all(steps.values()):
             return None
@@ -102,14 +136,14 @@ class Decomposer(ABC):
         if space.memory.get(key, -1) >= depth or len(matrix.terms) > _MOST_TERMS:
             return None
         if key not in space.memory and not space.numerics.may_be_semidefinite(matrix):
-            space.memory[key] = 100
+            space.memory[key] = math.inf  # No depth will help.
             return None
         space.memory[key] = depth
         found = self._direct(matrix)
         for move in self._moves(matrix, written) if found is None and depth else ():
             rest = self._search(move.rest, depth - 1)
             if rest is not None and (taken := move.taken()) is not None:
-                found = taken + (self._placed(rest, move.outer) if move.outer else rest)
+                found = taken + (self.placed(rest, move.outer) if move.outer else rest)
                 break
         if found is not None:
             space.memory.pop(key, None)
@@ -124,7 +158,7 @@ class Decomposer(ABC):
         found = self.evident(matrix)
         return self._projection(matrix) if found is None else found
 
-    def _placed(self, inner: Squares, outer: Square) -> Squares:
+    def placed(self, inner: Squares, outer: Square) -> Squares:
         placed = []
         for square in inner:
             if not square.traced:

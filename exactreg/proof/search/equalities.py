@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from exactreg.proof.kernel.meaning import SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import CUT, Polynomial
-from exactreg.proof.language.terms import SCALAR
+from exactreg.proof.language.terms import ONE
 from exactreg.proof.search.inverses import establish
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.squares import Square, learn_root, squares_step
 from exactreg.proof.search.steps import Shown, Step, stating
-from exactreg.proof.search.words import letter_polynomial, scalar_polynomial
+from exactreg.proof.search.words import by_word, letter_polynomial, scalar_polynomial
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_CASES = 3
@@ -27,9 +27,8 @@ def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) ->
     }
     determinants = {scalar: letter.key[0] for scalar, letter in letters.items() if letter.op == "det"}
     scalars = list(dict.fromkeys([*determinants, *_leading_scalars(space)]))[:_MOST_CASES]
-    if [space.inverse_of(scalar) for scalar in scalars if establish(space, scalar)] and (
-        step := space.equal(left, right, space.effort)
-    ):
+    reciprocals = [space.inverse_of(scalar) for scalar in scalars if establish(space, scalar)]
+    if reciprocals and (step := space.equal(left, right, space.effort)):
         return step
 
     def case(branch: Workspace, supposed: Step) -> Step | None:
@@ -72,7 +71,7 @@ def _by_vanishing(space: Workspace, difference: Polynomial) -> bool:
     cores = [step for step in space.known(SEMIDEFINITE) if step.fact.matrix in space.inverses]
     for side in (difference, difference.T):
         for core in [None, *cores]:
-            square = Square(side, core, traced=side.shape[1] != SCALAR[1])
+            square = Square(side, core, traced=side.shape[1] != ONE)
             if square.middle.shape[1] == side.shape[0] and learn_root(space, square, 0):
                 return True
     return False
@@ -98,7 +97,6 @@ def _leading_scalars(space: Workspace) -> Iterator[Polynomial]:
         if rule.unfolds or not scalars:
             continue
         if word != CUT:
-            terms = (((CUT, s), c) for (w, s), c in rule.polynomial.terms.items() if w == word)
-            yield space.meaning.collect(SCALAR, terms)
+            yield by_word(rule.polynomial)[word]
         elif len(scalars) > 1 and not rule.tail.constant():
             yield from (scalar_polynomial(space.meaning, scalar) for scalar in scalars)

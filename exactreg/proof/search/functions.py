@@ -5,7 +5,7 @@ from os.path import commonprefix
 
 from exactreg.proof.kernel.polynomials import CUT, Letter, Polynomial
 from exactreg.proof.search.inverses import inverse_on_left
-from exactreg.proof.search.steps import applied, equation
+from exactreg.proof.search.steps import Shown, applied, equation
 from exactreg.proof.search.words import (
     as_polynomial,
     column_coefficient,
@@ -34,12 +34,8 @@ def _restated(space: Workspace, op: str, old: tuple[Polynomial, ...], new: tuple
 def work_out_moment(space: Workspace, letter: Letter) -> None:
     meaning, law = space.meaning, space.meaning.claim.random
     operands = tuple(_in_terms_of_vector(space, operand) for operand in letter.key)
-    if (
-        law is None
-        or law.mean is None
-        or law.cov is None
-        or not _restated(space, letter.op, letter.key, operands)
-    ):
+    assert law and law.mean and law.cov  # The parser allows no moment without them.
+    if not _restated(space, letter.op, letter.key, operands):
         return
     y, mean, cov = meaning.named(law.name), meaning.value(law.mean), meaning.value(law.cov)
     moment = applied(letter.op, meaning.apply(letter.op, *operands), *operands)
@@ -125,10 +121,14 @@ def work_out_determinants(space: Workspace) -> None:
             _split_product(space, a)
 
 
+def _det(space: Workspace, a: Polynomial) -> Shown:
+    return applied("det", space.meaning.apply("det", a), a)
+
+
 def _learn_product(space: Workspace, a: Polynomial, b: Polynomial) -> None:
-    det = space.meaning.apply
-    whole = applied("det", det("det", a * b), a * b)
-    space.learn(equation(whole, det("det", a) * det("det", b), "determinant-product", left=a, right=b))
+    whole = _det(space, a * b)
+    product = _det(space, a).value * _det(space, b).value
+    space.learn(equation(whole, product, "determinant-product", left=a, right=b))
 
 
 def _split_product(space: Workspace, a: Polynomial) -> None:
@@ -172,7 +172,7 @@ def _rotate(space: Workspace, rest: Polynomial) -> None:
             terms = (((word[length:], scalars), c) for (word, scalars), c in matrix.terms.items())
             b = meaning.collect((a.shape[1], a.shape[0]), terms)
             sums = [meaning.identity(x.shape[0]) + x * y for x, y in ((a, b), (b, a))]
-            first, second = (applied("det", meaning.apply("det", p), p) for p in sums)
+            first, second = (_det(space, p) for p in sums)
             space.learn(equation(first, second, "determinant-sylvester", left=a, right=b))
 
 
@@ -183,7 +183,7 @@ def _expand_by_blocks(space: Workspace, a: Polynomial, i: Polynomial, j: Polynom
     if inverse and (premise := space.equal(inverse * block, meaning.identity(i.shape[1]), BRIEF)):
         complement = j.T * (a - a * i * inverse * i.T * a) * j
         product = meaning.apply("det", block) * meaning.apply("det", complement)
-        whole = applied("det", meaning.apply("det", a), a)
+        whole = _det(space, a)
         space.learn(
             equation(whole, product, "determinant-schur", premise, of=a, pivot=i, other=j, inverse=inverse)
         )

@@ -9,7 +9,7 @@ from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language.terms import ONE, SCALAR
 from exactreg.proof.search.squares import Square
 from exactreg.proof.search.steps import Step
-from exactreg.proof.search.words import common_scalars, letter_polynomial, scalar_polynomial
+from exactreg.proof.search.words import common_scalars, letters_of_kind, scalar_polynomial
 from exactreg.proof.search.workspace import Workspace
 
 _MOST_SIDES = 32
@@ -37,12 +37,7 @@ def guess_square(
         side for side in either_way if side.shape[1] == matrix.shape[1] and side.shape != SCALAR
     )
     pool = sorted(fitting, key=lambda side: len(side.terms))
-    letters = [
-        letter_polynomial(meaning, c)
-        for c, letter in meaning.letters.items()
-        if letter.op in ("symbol", "let", "inv")
-    ]
-    cores = [p for p in letters if p == p.T and p.shape != SCALAR]
+    cores = [p for p, _ in letters_of_kind(meaning, "symbol", "let", "inv") if p == p.T and p.shape != SCALAR]
     with suppress(UndefinedError):
         target = numerics.value(matrix, 0)
         factor = numerics.value(Square(meaning.number(1), weights=weights).value, 0)[0, 0]
@@ -53,9 +48,8 @@ def guess_square(
             middle = numerics.value(core, 0) if core else 1
             for a, b, value in options:
                 meaning.budget.check()
-                if (
-                    core and core.shape[1] != a.shape[0]
-                ) or value.transpose() * middle * value * factor != target:
+                fits = not core or core.shape[1] == a.shape[0]
+                if not fits or value.transpose() * middle * value * factor != target:
                     continue
                 square = Square(a - b, semidefinite(core) if core else None, 1, weights)
                 difference = matrix - square.value

@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, SEMIDEFINITE, ZERO, Fact
+from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.language.terms import Statement, Term
 from exactreg.proof.search.equalities import learn_roots
 from exactreg.proof.search.steps import Shown, Step, equation, stating
@@ -14,17 +14,9 @@ def assume(space: Workspace, random: bool) -> None:
     meaning = space.meaning
     learned = []
     for hypothesis in meaning.hypotheses:
-        facts = meaning.facts(hypothesis)
-        for fact in facts:
+        for fact in meaning.facts(hypothesis):
             if fact.matrix.is_random == random and (fact.matrix or fact.kind != ZERO):
-                statement = stating(fact, "hypothesis").statement
-                if fact.kind == ZERO and hypothesis.predicate != "=":
-                    left, right = property_sides(
-                        hypothesis, Shown(meaning.value(hypothesis.sides[0]), hypothesis.sides[0]), fact
-                    )
-                    statement = Statement("=", (left.term, right.term))
-                elif hypothesis.predicate in ("=", ">="):
-                    statement = hypothesis
+                statement = _worded(meaning, hypothesis, fact)
                 learned.append(space.learn(Step(statement, fact, "hypothesis", hypothesis=hypothesis)))
     for step in learned:
         kind, a = step.fact
@@ -33,6 +25,17 @@ def assume(space: Workspace, random: bool) -> None:
         learn_roots(space, step)
     if not random:
         _relate_special_matrices(space)
+
+
+def _worded(meaning: Meaning, hypothesis: Statement, fact: Fact) -> Statement:
+    """One fact of a hypothesis, as near to its own words as can be."""
+    if hypothesis.predicate in ("=", ">="):
+        return hypothesis
+    if fact.kind != ZERO:
+        return stating(fact, "hypothesis").statement
+    subject = hypothesis.sides[0]
+    left, right = property_sides(hypothesis, Shown(meaning.value(subject), subject), fact)
+    return Statement("=", (left.term, right.term))
 
 
 def _relate_special_matrices(space: Workspace) -> None:
@@ -64,6 +67,5 @@ def property_sides(statement: Statement, side: Shown, fact: Fact) -> tuple[Shown
         return Shown(value * value, Term("mul", (term, term), term.shape)), side
     factors = (flipped, term) if fact.matrix == (value.T * value).minus_identity() else (term, flipped)
     identity = value.algebra.identity(fact.matrix.shape[0])
-    return Shown(fact.matrix + identity, Term("mul", factors, identity.shape)), Shown(
-        identity, Term("I", (), identity.shape)
-    )
+    product = Shown(fact.matrix + identity, Term("mul", factors, identity.shape))
+    return product, Shown(identity, Term("I", (), identity.shape))

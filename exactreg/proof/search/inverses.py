@@ -1,36 +1,26 @@
 """Shows that a matrix is invertible, where the hypotheses imply it."""
 
-from collections.abc import Iterator
-from functools import reduce
-from itertools import permutations
-from operator import mul
-
 from exactreg.proof.kernel.meaning import INVERTIBLE, Fact
-from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial, quotient
-from exactreg.proof.language.terms import SCALAR
+from exactreg.proof.kernel.polynomials import CUT, Polynomial, quotient
+from exactreg.proof.kernel.rules.order import is_whole
+from exactreg.proof.search.candidates import short_products, updated_inverse
 from exactreg.proof.search.positivity import Positivity
-from exactreg.proof.search.rewriting import Rewriter
 from exactreg.proof.search.squares import Square, squares_step
 from exactreg.proof.search.steps import Step, invertible
 from exactreg.proof.search.words import (
-    as_polynomial,
     common_scalars,
-    letter_polynomial,
     scalar_polynomial,
     single_letter,
     square_factors,
-    substituted,
 )
 from exactreg.proof.search.workspace import BRIEF, Workspace
-
-_MOST_CANDIDATES = 400
 
 
 def establish(space: Workspace, matrix: Polynomial) -> Step | None:
     fact = Fact(INVERTIBLE, matrix)
     if fact not in space.facts and fact not in space.memory:
         space.memory[fact] = None
-        for method in (_from_known, _from_factors, _from_squares, _from_inverse):
+        for method in (_from_known, _from_factors, _from_size, _from_squares, _from_inverse):
             if step := method(space, matrix):
                 return space.learn(step)
     return space.facts.get(fact)
@@ -44,9 +34,8 @@ def _from_known(space: Workspace, matrix: Polynomial) -> Step | None:
         if matrix.ratio(known) or matrix.ratio(known.T):
             return invertible(matrix, "factors", step)
     for step in space.known(INVERTIBLE):
-        known = step.fact.matrix
-        if known.shape == matrix.shape and (equality := space.equal(matrix, known)):
-            return invertible(matrix, "substitution", step, equality)
+        if step.fact.matrix.shape == matrix.shape and (found := _from_equal(space, matrix, step)):
+            return found
     letter = single_letter(matrix)
     if letter and letter.op == "dimension":
         return invertible(matrix, "dimension")
@@ -64,8 +53,8 @@ def _from_factors(space: Workspace, matrix: Polynomial) -> Step | None:
     if len(product.terms) != 1:
         return None
     if product != matrix:
-        known, equality = establish(space, product), space.equal(matrix, product)
-        return invertible(matrix, "substitution", known, equality) if known and equality else None
+        known = establish(space, product)
+        return known and _from_equal(space, matrix, known)
     ((word, scalars),) = product.terms
     factors = [scalar_polynomial(meaning, scalar) for scalar in scalars]
     factors += square_factors(meaning, word) if word != CUT else []
@@ -79,6 +68,15 @@ def _from_factors(space: Workspace, matrix: Polynomial) -> Step | None:
     return invertible(matrix, "factors", *premises)
 
 
+def _from_size(space: Workspace, number: Polynomial) -> Step | None:
+    """A whole number, such as n - 1, is not zero if it is at least 1."""
+    one = space.meaning.number(1)
+    if is_whole(number) and (excess := Positivity(space).prove(number - one, 2)):
+        lower = squares_step(space, one, [Square(one)], 0)
+        return lower and invertible(number, "domination", lower, invertible(one, "factors"), excess)
+    return None
+
+
 def _from_squares(space: Workspace, matrix: Polynomial) -> Step | None:
     """A sum of squares is invertible if one of them is."""
     letter = single_letter(matrix)
@@ -90,12 +88,10 @@ def _from_squares(space: Workspace, matrix: Polynomial) -> Step | None:
         enumerate(squares), key=lambda item: space.system.ordering.heaviest(item[1].value)
     ):
         for square in positivity.readings(whole, 1):
-            if square.traced or not (part := _definite(space, square)):
+            if not (part := _definite(space, square)):
                 continue
-            if square.value == matrix:
-                return part
-            if equality := space.equal(matrix, square.value):
-                return invertible(matrix, "substitution", part, equality)
+            if step := _from_equal(space, matrix, part):
+                return step
             if square is whole:
                 lower = squares_step(space, square.value, [square], 0)
                 excess = squares_step(
@@ -103,10 +99,65 @@ def _from_squares(space: Workspace, matrix: Polynomial) -> Step | None:
                 )
                 if lower and excess:
                     return invertible(matrix, "domination", lower, part, excess)
-    return None
+    return _from_unweighted(space, matrix, squares)
+
+
+def _from_unweighted(space: Workspace, matrix: Polynomial, squares: list[Square]) -> Step | None:
+    """aH + bM is invertible for positive a and b, because H + M is. The weights go on one at a time."""
+    meaning = space.meaning
+    current = [square._replace(times=1, weights=()) for square in squares]
+    if len(squares) < 2 or current == squares:
+        return None
+
+    def total(parts: list[Square]) -> Polynomial:
+        return meaning.sum(matrix.shape, [part.value for part in parts])
+
+    step = _from_known(space, total(current)) or _from_factors(space, total(current))
+    for index, square in enumerate(squares):
+        plain, others = current[index], current[:index] + current[index + 1 :]
+        if step and plain != square:
+            weight = Square(meaning.number(1), None, square.times, square.weights)
+            premises = [
+                squares_step(space, weight.value, [weight], 0),
+                establish(space, weight.value),
+                *(squares_step(space, total(parts), parts, 0) for parts in ([plain], others)),
+            ]
+            if not all(premises):
+                return None
+            current[index] = square
+            step = invertible(total(current), "reweighting", *filter(None, premises), step)
+    return step and _from_equal(space, matrix, step)
+
+
+def _from_equal(space: Workspace, matrix: Polynomial, known: Step) -> Step | None:
+    """From the step for another matrix, if the two are found to be equal."""
+    if known.fact.matrix == matrix:
+        return known
+    equality = space.equal(matrix, known.fact.matrix)
+    return equality and invertible(matrix, "substitution", known, equality)
+
+
+def _positive_trace(space: Workspace, square: Square) -> Step | None:
+    inner = Square(square.side, square.core)
+    definite = _definite(space, inner)
+    if not (definite or square.core or square.against):  # tr(BB') is also tr(B'B).
+        inner = Square(square.side.T)
+        definite = _definite(space, inner)
+    premises = [squares_step(space, inner.value, [inner], 0), definite]
+    if square.against:
+        premises += [square.against, establish(space, square.against.fact.matrix)]
+    weights = [establish(space, weight.fact.matrix) for weight in square.weights]
+    if not all(premises + weights):
+        return None
+    trace = invertible(square._replace(times=1, weights=()).value, "trace-sign", *filter(None, premises))
+    if trace.fact.matrix == square.value:
+        return trace
+    return invertible(square.value, "factors", trace, *filter(None, weights))
 
 
 def _definite(space: Workspace, square: Square) -> Step | None:
+    if square.traced:
+        return _positive_trace(space, square)
     steps = [establish(space, step.fact.matrix) for step in filter(None, (square.core, *square.weights))]
     if not all(steps):
         return None
@@ -128,49 +179,15 @@ def _definite(space: Workspace, square: Square) -> Step | None:
 
 
 def _from_inverse(space: Workspace, matrix: Polynomial) -> Step | None:
-    inverse = inverse_on_left(space, matrix) or _updated_inverse(space, matrix)
+    inverse = inverse_on_left(space, matrix) or updated_inverse(space, matrix)
     identity = space.meaning.identity(matrix.shape[0])
     if inverse and (equality := space.equal(inverse * matrix, identity, BRIEF)):
         return invertible(matrix, "one-sided-inverse", equality, inverse=inverse)
     return None
 
 
-def _updated_inverse(space: Workspace, matrix: Polynomial) -> Polynomial | None:
-    """As in Woodbury's identity, the inverse of inv(C) + V inv(A) U is C - CV inv(A + UCV) UC."""
-    identity = space.meaning.identity(matrix.shape[0])
-    pairs = [pair for pair in space.inverses.items() if pair[0].shape == matrix.shape]
-    for base, inverse in [(identity, identity), *pairs, *(pair[::-1] for pair in pairs)]:
-        for update in dict.fromkeys((matrix - base, _opened(space, matrix) - base)):
-            for variant in _with_other_inverse(space, update) if len(update.terms) == 1 else ():
-                candidate = inverse - inverse * variant * inverse
-                error = (candidate * matrix).minus_identity()
-                if space.numerics.may_be_zero(error) and space.vanishes(error, space.effort):
-                    return candidate
-    return None
-
-
-def _with_other_inverse(space: Workspace, update: Polynomial) -> Iterator[Polynomial]:
-    """A monomial with a known inverse in the place of another, or between its first letter and the rest."""
-    inverses = [inverse for inverse in space.inverses.values() if single_letter(inverse)]
-    for old, new in permutations(inverses, 2):
-        if old.shape == new.shape and old.letters() <= update.letters():
-            yield substituted(update, old, new)
-    (((word, scalars), coefficient),) = update.terms.items()
-    if len(word) > 1 and CUT not in word:
-        first, rest = as_polynomial(space.meaning, word[0]), as_polynomial(space.meaning, word[1:], scalars)
-        yield from (
-            (first * new * rest).times(coefficient) for new in inverses if new.shape[0] == first.shape[1]
-        )
-
-
-def _opened(space: Workspace, matrix: Polynomial) -> Polynomial:
-    """With its abbreviations written out, but not simplified."""
-    definitions = Rewriter(space.system.ordering, [rule for rule in space.system.rules if rule.unfolds])
-    return definitions.normal(matrix)
-
-
 def inverse_on_left(space: Workspace, matrix: Polynomial) -> Polynomial | None:
-    """C with C B = I, among short products of the known inverses, of left inverses and of block selectors."""
+    """C with C B = I, if a short product will do."""
     meaning = space.meaning
     if constant := matrix.constant():
         return meaning.identity(matrix.shape[0]).times(quotient(1, constant))
@@ -179,7 +196,7 @@ def inverse_on_left(space: Workspace, matrix: Polynomial) -> Polynomial | None:
         if not establish(space, factor := scalar_polynomial(meaning, scalar)):
             return None
         scale *= space.inverse_of(factor) or scale
-    for candidate in _products(space, matrix):
+    for candidate in short_products(space, matrix):
         product = scale * candidate * matrix
         if constant := space.numerics.constant(product):
             candidate = scale * candidate.times(quotient(1, constant))
@@ -193,36 +210,3 @@ def _make_usable(space: Workspace, polynomial: Polynomial) -> None:
     for character in sorted(polynomial.letters()):
         if (letter := space.meaning.letters[character]).op == "inv":
             space.inverse_of(letter.key[0])
-
-
-def _products(space: Workspace, matrix: Polynomial) -> Iterator[Polynomial]:
-    meaning = space.meaning
-    rows, columns = matrix.shape
-    symbols = [
-        letter_polynomial(meaning, c) for c, letter in meaning.letters.items() if letter.op == "symbol"
-    ]
-    pieces = [j for partition in space.partitions for selector in partition for j in (selector, selector.T)]
-    pieces += [p.T for p in symbols if p.shape != SCALAR and space.numerics.constant(p.T * p)]
-    for step in space.known(INVERTIBLE):
-        pieces += _left_inverses(space, step.fact.matrix, matrix.shape == SCALAR)
-    pieces = list(dict.fromkeys(pieces))
-    level = [p for p in pieces if p.shape[1] == rows]
-    yield from (p for p in [*level, *symbols, *(p.T for p in symbols)] if p.shape == (columns, rows))
-    for _ in range(2):
-        level = [p * q for q in level for p in pieces if p.shape[1] == q.shape[0]][:_MOST_CANDIDATES]
-        yield from (p for p in level if p.shape[0] == columns)
-
-
-def _left_inverses(space: Workspace, a: Polynomial, scalars_too: bool) -> Iterator[Polynomial]:
-    """Those that an invertible matrix offers: of itself, of its inverse, and of B if it is B'WB."""
-    meaning, letter = space.meaning, single_letter(a)
-    if letter and letter.op == "inv":
-        return
-    inverse = meaning.apply("inv", a)
-    if scalars_too or a.shape != SCALAR:
-        yield from (inverse, inverse.T, a)
-    if len(a.terms) == 1 and not letter:
-        ((word, scalars),) = a.terms
-        letters = word.replace(CUT, "") or "".join(scalars[:1])
-        if len(letters) > 1 and letters[0] != LOOP:
-            yield reduce(mul, (letter_polynomial(meaning, c) for c in letters[:-1]), inverse)

@@ -7,7 +7,7 @@ from exactreg.proof.language.terms import MOMENTS, SCALAR, Statement, Term
 from exactreg.proof.search.functions import work_out_moment, work_out_rank
 from exactreg.proof.search.inverses import establish
 from exactreg.proof.search.steps import Step
-from exactreg.proof.search.words import letter_polynomial, single_letter
+from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import Workspace
 
 
@@ -55,11 +55,10 @@ def _work_out(space: Workspace, term: Term, waiting: list[Term]) -> bool:
 def add_inverses(space: Workspace) -> None:
     """Inverses that the claim does not mention, though its proof may need them."""
     meaning = space.meaning
-    for character, letter in list(meaning.letters.items()):
-        matrix = letter_polynomial(meaning, character)
+    for matrix, letter in letters_of_kind(meaning, "ones", "symbol"):
         if letter.op == "ones":
             establish(space, meaning.size(letter.key))
-        elif letter.op == "symbol" and matrix.is_square and matrix.shape != SCALAR:
+        elif matrix.is_square and matrix.shape != SCALAR:
             establish(space, matrix)
     for step in space.known(INVERTIBLE):
         own = single_letter(step.fact.matrix)

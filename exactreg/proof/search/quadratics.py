@@ -11,6 +11,7 @@ from exactreg.proof.search.words import (
     divided,
     form_coefficient,
     letter_polynomial,
+    letters_of_kind,
     scalar_polynomial,
     split_by_vector,
     without,
@@ -95,7 +96,5 @@ def _inverses(space: Workspace, core: Polynomial) -> Iterator[Polynomial]:
         if ratio := space.normal(a).ratio(normal):
             yield scale * inverse.times(ratio)
     yield scale * meaning.identity(core.shape[0]).times(quotient(1, normal.constant() or 1))
-    for character, letter in list(meaning.letters.items()):
-        if letter.op == "pinv":
-            p = letter_polynomial(meaning, character)
-            yield from (scale * q for q in (p, p * p.T, p.T * p) if q.shape == core.shape)
+    for p, _ in letters_of_kind(meaning, "pinv"):
+        yield from (scale * q for q in (p, p * p.T, p.T * p) if q.shape == core.shape)

@@ -10,7 +10,7 @@ from exactreg.proof.kernel.meaning import SEMIDEFINITE, Fact
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Algebra, Monomial, Polynomial, Rational
 from exactreg.proof.language.terms import SCALAR, Shape, Statement, Term
 from exactreg.proof.search.steps import Shown, Step, equation, leaf, shown
-from exactreg.proof.search.words import as_polynomial, letter_polynomial, scalar_polynomial
+from exactreg.proof.search.words import as_polynomial, letter_polynomial, rotations, scalar_polynomial
 from exactreg.proof.search.workspace import Workspace
 
 
@@ -68,6 +68,12 @@ class Square(NamedTuple):
         return Term("mul", (*map(leaf, scalars), body), body.shape) if scalars else body
 
 
+class SquaresStep(Step):
+    """A step by the rule `squares`. It keeps them, for a later move to take apart."""
+
+    squares: Sequence[Square]
+
+
 class View(NamedTuple):
     """A monomial read as scalars * side' core side. Nothing is yet known of the scalars and the core."""
 
@@ -101,7 +107,7 @@ def views(algebra: Algebra, monomial: Monomial, shape: Shape) -> Iterator[View]:
         if scalar[0] != LOOP:
             yield from view(CUT + scalar + CUT, scalar)
             continue
-        turns = list(dict.fromkeys(scalar[at:] + scalar[1:at] for at in range(1, len(scalar))))
+        turns = rotations(scalar[1:])
         for turn in turns:
             yield from view(turn, scalar, True)
         for turn in turns:
@@ -141,7 +147,11 @@ def squares_step(
     ]
     statement = statement or Statement(">=", (term, leaf(value.times(0))))
     premises = list(dict.fromkeys(filter(None, cited)))
-    return Step(statement, Fact(SEMIDEFINITE, value), "squares", premises, equality=equality, terms=terms)
+    step = SquaresStep(
+        statement, Fact(SEMIDEFINITE, value), "squares", premises, equality=equality, terms=terms
+    )
+    step.squares = squares
+    return step
 
 
 def learn_root(space: Workspace, square: Square, pairs: int) -> bool:

@@ -61,3 +61,7 @@ def stating(fact: Fact, rule: str, *premises: Step, **witness: Any) -> Step:
 
 def invertible(matrix: Polynomial, rule: str, *premises: Step, **witness: Any) -> Step:
     return stating(Fact(INVERTIBLE, matrix), rule, *premises, **witness)
+
+
+def semidefinite(matrix: Polynomial, rule: str, *premises: Step) -> Step:
+    return stating(Fact(SEMIDEFINITE, matrix), rule, *premises)

@@ -120,6 +120,27 @@ def letter_polynomial(algebra: Algebra, run: str) -> Polynomial:
     return Polynomial(algebra, shape, {algebra.monomial(word, ()): 1})
 
 
+def letters_of_kind(algebra: Algebra, *ops: str) -> list[tuple[Polynomial, Letter]]:
+    """The letters so far that apply one of these operations, or else all of them."""
+    return [
+        (letter_polynomial(algebra, character), letter)
+        for character, letter in algebra.letters.items()
+        if not ops or letter.op in ops
+    ]
+
+
+def rotations(word: str) -> list[str]:
+    return list(dict.fromkeys(word[at:] + word[:at] for at in range(len(word))))
+
+
+def by_word(polynomial: Polynomial) -> dict[str, Polynomial]:
+    """The scalar that multiplies each product of matrices."""
+    groups: dict[str, dict[Monomial, Rational]] = {}
+    for (word, scalars), coefficient in polynomial.terms.items():
+        groups.setdefault(word, {})[CUT, scalars] = coefficient
+    return {word: Polynomial(polynomial.algebra, SCALAR, terms) for word, terms in groups.items()}
+
+
 def single_letter(polynomial: Polynomial) -> Letter | None:
     """The letter that a polynomial consists of, untransposed, if it is no more than that."""
     if len(polynomial.terms) == 1 and len(letters := polynomial.letters()) == 1:

@@ -96,11 +96,9 @@ class Workspace:
         for kind in (ZERO, INVERTIBLE):
             branch = copy.copy(self)
             branch.system = self.system.copy()
-            branch.facts, branch.equations, branch.inverses = (
-                dict(self.facts),
-                dict(self.equations),
-                dict(self.inverses),
-            )
+            branch.facts = dict(self.facts)
+            branch.equations = dict(self.equations)
+            branch.inverses = dict(self.inverses)
             branch.memory = {}
             supposed = branch.learn(stating(Fact(kind, scalar), "suppose"))
             branch.inverse_of(scalar)

@@ -8,6 +8,7 @@ from typing import Any
 from exactreg.proof.kernel.checker import FORMAT, VERSION
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial, Rational
+from exactreg.proof.language import shapes
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import SCALAR, Shape, Size, Statement, Term
 from exactreg.proof.search.steps import POLYNOMIAL, Step
@@ -18,10 +19,6 @@ _LONGEST_UNNAMED = 26  # Characters in an inverse or a determinant.
 
 def _product(factors: list[Term], shape: Shape) -> Term:
     return factors[0] if len(factors) == 1 else Term("mul", tuple(factors), shape)
-
-
-def _number(value: int) -> Term:
-    return Term("number", (), SCALAR, value)
 
 
 class Terms:
@@ -53,15 +50,15 @@ class Terms:
         """Short terms come first, but not a negative one."""
         items = sorted(polynomial.terms.items(), key=lambda item: len(item[0][0] + "".join(item[0][1])))
         if not items:
-            return _number(0) if polynomial.shape == SCALAR else Term("zeros", (), polynomial.shape)
+            return shapes.number(0) if polynomial.shape == SCALAR else Term("zeros", (), polynomial.shape)
         items.insert(0, items.pop(next((at for at, (_, c) in enumerate(items) if c > 0), 0)))
         parts = [self.monomial(c, word, scalars, polynomial.shape) for (word, scalars), c in items]
         return parts[0] if len(parts) == 1 else Term("add", tuple(parts), polynomial.shape)
 
     def monomial(self, coefficient: Rational, word: str, scalars: Scalars, shape: Shape) -> Term:
         size = abs(Fraction(coefficient))
-        above = [_number(size.numerator)] * (size.numerator != 1)
-        below = [_number(size.denominator)] * (size.denominator != 1)
+        above = [shapes.number(size.numerator)] * (size.numerator != 1)
+        below = [shapes.number(size.denominator)] * (size.denominator != 1)
         for scalar, power in Counter(sorted(scalars, key=len)).items():
             term = self.word(scalar.lstrip(LOOP))
             if scalar[0] == LOOP:
@@ -73,7 +70,7 @@ class Terms:
         if word != CUT:
             matrix = self.word(word) if word else Term("I", (), shape)
             above += matrix.operands if matrix.op == "mul" else [matrix]
-        result = _product(above or [_number(1)], shape)
+        result = _product(above or [shapes.number(1)], shape)
         for divisor in below:
             result = Term("div", (result, divisor), shape)
         return result if coefficient > 0 else Term("neg", (result,), shape)
