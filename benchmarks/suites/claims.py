@@ -16,7 +16,9 @@ _CORPUS = Path(__file__).parents[2] / "tests" / "proof" / "claims" / "claims.jso
 
 def _median_claim() -> dict[str, Any]:
     """The claim whose time, from text to checked verdict, is the corpus's median."""
-    claims = [{"claim": entry.claim.text, **entry.claim.declarations()} for entry in read_claims(_CORPUS)]
+    claims = [
+        {"claim": entry.claim.text, **entry.claim.declarations()} for entry in read_claims(_CORPUS).entries
+    ]
     seconds = [min(_seconds(claim) for _ in range(3)) for claim in claims]
     return claims[seconds.index(statistics.median_high(seconds))]
 

@@ -4,17 +4,21 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from exactreg.cli.output import emit, emit_titles, output_options, stacked
 from exactreg.errors import ExactregError, suggestion
 
+if TYPE_CHECKING:
+    from exactreg.proof.language.files import Page
+    from exactreg.proof.language.sections import ClaimEntry
+
 EXIT_CODES = {"proved": 0, "refuted": 1, "unknown": 3}
 DECLARING = ("symbol", "let", "given", "hint", "standard")
-# Every claim has a relation or a property's bracket, so anything else names a file or a result.
-_CLAIM_MARK = re.compile(r"[=<>(≥≤≠⩾⩽⪰⪯≽≼≻≺]")
+# Every claim has a relation or a property's bracket, so this can only be meant for a file or a result.
+_NAME_LIKE = re.compile(r"[\w./\\~:-]{4,}")
 
 declaration_options = stacked(
     click.option(
@@ -52,7 +56,7 @@ def verify(claims: tuple[str, ...], **options: Any) -> None:
 
     Without --symbol a claim is about the standard linear model, with X, y, beta, sigma, b, e, H, M and
     more. The exit code is 0 if all are proved, 1 if any is refuted, 3 if any other is unknown, and 2 for
-    bad input. Put -- before a claim that starts with a minus sign.
+    bad input, even in one line of a file. Put -- before a claim that starts with a minus sign.
 
     \b
     Examples:
@@ -64,8 +68,8 @@ def verify(claims: tuple[str, ...], **options: Any) -> None:
       exactreg verify homework.claims
     """
     from exactreg.proof import catalogue
-    from exactreg.proof.verdict import Verdicts
-    from exactreg.proof.verification import verify_entries
+    from exactreg.proof.verdict import BadLinesError
+    from exactreg.proof.verification import verify_pages
 
     if options["list_"]:
         emit_titles(catalogue.titles(), options)
@@ -73,8 +77,8 @@ def verify(claims: tuple[str, ...], **options: Any) -> None:
     sources = [*claims, *(catalogue.titles() if options["catalogue"] else ())]
     if not sources:
         raise ExactregError('Give a claim such as "H*H = H", a claim file, or a name from --list.')
-    groups = [_entries(source, options) for source in sources]
-    if options["certificate"] and sum(map(len, groups)) > 1:
+    pages = [_page(source, options) for source in sources]
+    if options["certificate"] and sum(len(page.entries) for page in pages) > 1:
         raise ExactregError("--certificate saves the proof of one claim. For several, use --format json.")
     files = [source for source in sources if os.path.isfile(source)]
     lettering = (
@@ -82,7 +86,12 @@ def verify(claims: tuple[str, ...], **options: Any) -> None:
         options["bold"],
         named_pairs(options["rename"], "--rename", "b=betahat"),
     )
-    verdicts = Verdicts(verdict for group in groups for verdict in verify_entries(group, options["timeout"]))
+    try:
+        verdicts = verify_pages(pages, options["timeout"])
+    except BadLinesError as error:
+        if len(error.verdicts):
+            emit(error.verdicts.proofs(*lettering) if options["proofs"] else error.verdicts, options, *files)
+        raise
     if len(verdicts) == 1:
         shown = verdicts[0].lettered(*lettering)
         if options["certificate"]:
@@ -93,26 +102,26 @@ def verify(claims: tuple[str, ...], **options: Any) -> None:
     sys.exit(EXIT_CODES[verdicts.status])
 
 
-def _entries(source: str, options: dict[str, Any]) -> list[Any]:
+def _page(source: str, options: dict[str, Any]) -> "Page":
     from exactreg.proof import catalogue
-    from exactreg.proof.language.files import read_claims
+    from exactreg.proof.language.files import Page, read_claims
 
     is_file = source == "-" or os.path.isfile(source)
     if not is_file and source not in catalogue.titles():
-        if _CLAIM_MARK.search(source) or not re.fullmatch(r"[\w./\\~:-]{4,}", source):
-            return [_typed(source, options)]
+        if not _NAME_LIKE.fullmatch(source):
+            return Page([_typed(source, options)])
         advice = "" if re.search(r"[./\\]", source) else " " + suggestion(source, catalogue.titles())
         raise ExactregError(f"'{source}' is not a claim, a file or a name from the catalogue.{advice}")
     if used := next((option for option in DECLARING if options[option]), None):
         raise ExactregError(
             f"--{used} is for claims typed on the command line, and '{source}' declares its own."
         )
-    return read_claims(source) if is_file else catalogue.entries(source)
+    return read_claims(source) if is_file else catalogue.page(source)
 
 
-def _typed(text: str, options: dict[str, Any]) -> Any:
+def _typed(text: str, options: dict[str, Any]) -> "ClaimEntry":
     from exactreg.proof.language.claim import declare
-    from exactreg.proof.language.files import ClaimEntry, parse_declaration
+    from exactreg.proof.language.sections import ClaimEntry, parse_declaration
     from exactreg.proof.verification import parse_hints
 
     symbols = _once([parse_declaration(declaration) for declaration in options["symbol"]], "--symbol")

@@ -13,7 +13,7 @@ from exactreg.proof.evidence.values import Instance, UndefinedError, extent
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
-from exactreg.proof.language.files import ClaimEntry
+from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.verification import MOST_LEMMAS, decide, extends, proved_verdict
 
 

@@ -11,9 +11,9 @@ from exactreg.derivation.parts import Chain, Cited, Gradient, Line, Part, Prose,
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
-from exactreg.proof.language.files import ClaimEntry, Declarations
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import NAME
+from exactreg.proof.language.sections import ClaimEntry, Declarations
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import PROPERTIES, RELATIONS, SCALAR, Term
 

@@ -13,8 +13,8 @@ from exactreg.derivation.proving import proofs_of
 from exactreg.derivation.reading import Reader
 from exactreg.errors import ExactregError, suggestion
 from exactreg.proof.language.declarations import listed, mapped
-from exactreg.proof.language.files import Declarations
 from exactreg.proof.language.limits import MAX_DIMS, MAX_FILE_BYTES, MAX_GIVENS, MAX_LETS, MAX_SYMBOLS
+from exactreg.proof.language.sections import Declarations
 from exactreg.textfiles import read_text
 
 

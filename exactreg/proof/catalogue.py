@@ -6,9 +6,9 @@ from pathlib import Path
 
 from exactreg.errors import require_choice
 from exactreg.proof.budget import SECONDS
-from exactreg.proof.language.files import ClaimEntry, parse_claims
+from exactreg.proof.language.files import Page, parse_claims
 from exactreg.proof.verdict import Verdicts
-from exactreg.proof.verification import verify_entries
+from exactreg.proof.verification import verify_pages
 
 _FILE = Path(__file__).with_name("catalogue.claims")
 
@@ -24,7 +24,7 @@ def source(name: str) -> str:
     return _sections()[name][1]
 
 
-def entries(name: str) -> list[ClaimEntry]:
+def page(name: str) -> Page:
     return parse_claims(source(name))
 
 
@@ -34,7 +34,7 @@ def verify(*names: str, timeout: float = SECONDS) -> Verdicts:
     >>> verify("projections").status
     'proved'
     """
-    return Verdicts(verify_entries([entry for name in names or titles() for entry in entries(name)], timeout))
+    return verify_pages([page(name) for name in names or titles()], timeout)
 
 
 @cache

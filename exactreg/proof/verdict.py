@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from exactreg.errors import UndecidedError, UnknownNameError, suggestion
+from exactreg.errors import ExactregError, UndecidedError, UnknownNameError, suggestion
 from exactreg.printable import Printable, report
 from exactreg.proof.certificates import used_hypotheses
-from exactreg.proof.evidence.refuter import Counterexample
+from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
@@ -73,7 +73,7 @@ class Verdict(_Outcome):
 
         Abbreviations such as H are written out, or with `keep_names` become symbols.
         """
-        from exactreg.proof.language.conversion import to_sympy
+        from exactreg.proof.language.export import to_sympy
 
         goals = tuple(to_sympy(goal, self._claim, keep_names=keep_names) for goal in self._claim.goals)
         return goals[0] if len(goals) == 1 else goals
@@ -90,14 +90,17 @@ class Verdicts(_Outcome, Sequence[Verdict]):
 
     _view = "verdicts.overview"
 
-    def __init__(self, verdicts: Iterable[Verdict]) -> None:
+    def __init__(self, verdicts: Iterable[Verdict], complete: bool = True) -> None:
         self._verdicts = tuple(verdicts)
+        self._complete = complete
 
     @property
     def status(self) -> Status:  # type: ignore[override]
-        """Refuted if any claim is, else unknown if any is, else proved."""
+        """Refuted if any claim is, else unknown if any is or if a bad line was left out, else proved."""
         statuses = {verdict.status for verdict in self}
-        return "refuted" if "refuted" in statuses else "unknown" if "unknown" in statuses else "proved"
+        if "refuted" in statuses:
+            return "refuted"
+        return "proved" if self._complete and "unknown" not in statuses else "unknown"
 
     def proofs(
         self, transpose: str = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
@@ -115,3 +118,11 @@ class Verdicts(_Outcome, Sequence[Verdict]):
         if key not in named:
             raise UnknownNameError(f"No claim is named {key!r}. {suggestion(key, named)}")
         return named[key]
+
+
+class BadLinesError(ExactregError):
+    """Some lines of a claim file have errors. `verdicts` are those of its other claims."""
+
+    def __init__(self, message: str, verdicts: Verdicts) -> None:
+        super().__init__(message)
+        self.verdicts = verdicts

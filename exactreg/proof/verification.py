@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -10,17 +10,19 @@ from typing import Any
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import SECONDS, Budget, ExhaustedError
 from exactreg.proof.certificates import budget_of
-from exactreg.proof.evidence.refuter import Counterexample, examine
+from exactreg.proof.evidence.counterexample import Counterexample
+from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.declarations import listed, within
-from exactreg.proof.language.files import ClaimEntry, read_claims
+from exactreg.proof.language.files import BadLine, Page, read_claims
 from exactreg.proof.language.limits import MAX_GIVENS
+from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
 from exactreg.proof.search.prover import prove
-from exactreg.proof.verdict import Verdict, Verdicts
+from exactreg.proof.verdict import BadLinesError, Verdict, Verdicts
 
 # The rest of the time is for the checker, or else for a harder look for a counterexample.
 SEARCH_SHARE = 0.75
@@ -61,11 +63,28 @@ def verify(
 
 
 def verify_file(path: str | os.PathLike[str], timeout: float = SECONDS) -> Verdicts:
-    """The verdict on each claim of a file. Each has `timeout` seconds."""
-    return Verdicts(verify_entries(read_claims(path), timeout))
+    """The verdict on each claim of a file. Each has `timeout` seconds.
+
+    If any line is bad, an ExactregError names them all, and its `verdicts` are those of the other claims.
+    """
+    return verify_pages([read_claims(path)], timeout)
 
 
-def verify_entries(entries: Iterable[ClaimEntry], timeout: float = SECONDS) -> Iterator[Verdict]:
+def verify_pages(pages: Iterable[Page], timeout: float) -> Verdicts:
+    budget_of(timeout)  # A bad timeout is not the fault of any line.
+    verdicts: list[Verdict] = []
+    errors: list[str] = []
+    for page in pages:
+        outcomes = list(_outcomes(page.entries, timeout))
+        verdicts += [each for each in outcomes if isinstance(each, Verdict)]
+        bad_lines = sorted([*page.bad_lines, *(each for each in outcomes if isinstance(each, BadLine))])
+        errors += [f"{page.path}: {bad.message}" if page.path else bad.message for bad in bad_lines]
+    if errors:
+        raise BadLinesError("\n".join(errors), Verdicts(verdicts, complete=False))
+    return Verdicts(verdicts)
+
+
+def _outcomes(entries: Iterable[ClaimEntry], timeout: float) -> Iterator[Verdict | BadLine]:
     """A claim that resists proof is tried again, with those proved before it in its section as hints."""
     for _, section in groupby(entries, lambda entry: entry.section):
         proved: list[Claim] = []
@@ -76,8 +95,11 @@ def verify_entries(entries: Iterable[ClaimEntry], timeout: float = SECONDS) -> I
                 if extends(entry.claim, earlier)
                 for goal in earlier.goals
             ]
-            with within(f"Line {entry.line}") if entry.line else nullcontext():
+            try:
                 verdict = decide(entry.claim, entry.hints, budget_of(timeout), lemmas)
+            except ExactregError as error:
+                yield BadLine(entry.line, f"Line {entry.line}: {error}" if entry.line else str(error))
+                continue
             if verdict.status == "proved":
                 proved.append(entry.claim)
             yield replace(verdict, name=None if entry.name == entry.claim.text else entry.name)

@@ -18,7 +18,7 @@ from exactreg.document import (
     equals,
 )
 from exactreg.proof.certificates import law
-from exactreg.proof.evidence.refuter import Counterexample
+from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import MOMENTS, Term

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 from reference import SHARED
 
+import exactreg as er
 from exactreg.errors import ExactregError
-from exactreg.proof.language.files import parse_claims, parse_declaration, read_claims
+from exactreg.proof.language.files import parse_claims, read_claims
+from exactreg.proof.language.sections import parse_declaration
 from exactreg.proof.language.spelling import spell
 
 NOTES = """version 1
@@ -37,7 +39,7 @@ Var(u) >= A
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_notes(tmp_path, encoding, newline):
     (path := tmp_path / "notes.claims").write_text(NOTES, encoding=encoding, newline=newline)
-    first, normal, projection, bias, symmetry, own = read_claims(path)
+    first, normal, projection, bias, symmetry, own = read_claims(path).entries
     assert (first.name, first.title, first.line) == ("HH = H", None, 3)
     assert (normal.name, spell(normal.claim.goals[0])) == ("Section 2.1: normal equations", "X'*X*b = X'*y")
     assert projection.claim.goals[0].predicate == "idempotent"
@@ -50,7 +52,7 @@ def test_notes(tmp_path, encoding, newline):
 
 
 def test_a_section_line_never_swallows_a_claim():
-    [entry] = parse_claims("Section 2: Projections\nsection 2.1: HH = H")
+    [entry] = parse_claims("Section 2: Projections\nsection 2.1: HH = H").entries
     assert (entry.section, entry.title) == ("2: Projections", "section 2.1")
 
 
@@ -91,14 +93,67 @@ def test_declarations():
     ],
     ids=lambda value: value[:20],
 )
-def test_errors_name_the_line(text, message):
+def test_errors_name_the_line(tmp_path, text, message):
     with pytest.raises(ExactregError, match=message):
-        parse_claims(text)
+        verified(tmp_path, text)
+
+
+def verified(folder, text):
+    (path := folder / "made-up.claims").write_text(text, encoding="utf-8")
+    return er.verify_file(path)
+
+
+@pytest.mark.parametrize(
+    "bad",
+    ["H = X", "H*H - H", "betta = b", "Some title: H = Q", "claim H = Q", "inv(X*X') = H", r"\xi \leq 1"],
+)
+def test_a_bad_claim_does_not_stop_the_others(tmp_path, bad):
+    with pytest.raises(ExactregError, match=r"^\S+made-up.claims: Line 3: ") as caught:
+        verified(tmp_path, f"HH = H\nhint M = M\n{bad}\nH = M")
+    assert [(each.claim, each.status) for each in caught.value.verdicts] == [
+        ("HH = H", "proved"),
+        ("H = M", "refuted"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "given n > k + q",
+        "givn n > k + 1",
+        "lte M := H",
+        "let M = Q",
+        "M: n x n, symetric",
+        "M n x n",
+        "sectoin",
+    ],
+)
+def test_a_bad_declaration_stops_its_section(tmp_path, bad):
+    with pytest.raises(ExactregError, match=r"(?s)Line 2: .*No claim from line [23] to the end") as caught:
+        verified(tmp_path, f"HH = H\n{bad}\ntr(M) >= 2\nM = H\nsection\nMX = 0")
+    assert [each.claim for each in caught.value.verdicts] == ["HH = H", "MX = 0"]
+    assert caught.value.verdicts.status == "unknown"
+
+
+def test_every_bad_record_is_named(tmp_path):
+    with pytest.raises(ExactregError, match=r"(?s)Line 1: .*Line 3: ") as caught:
+        verified(tmp_path, '{"claim": "inv(M) = M"}\n{"claim": "HH = H"}\n{"id": 1}')
+    assert [each.status for each in caught.value.verdicts] == ["proved"]
+
+
+def test_a_file_of_something_else_is_refused_briefly():
+    with pytest.raises(ExactregError, match="Over 100 lines have errors"):
+        parse_claims("1,2\n" * 10_000)
+
+
+def test_a_title_before_latex():
+    (entry,) = parse_claims(r"Bound: H \preceq I").entries
+    assert (entry.title, spell(entry.claim.goals[0])) == ("Bound", "I(n) >= H")
 
 
 def test_json_list():
     records = [{"id": "a", "title": "T", "claim": "H = H", "hints": ["M = M"]}, "M = M"]
-    first, second = parse_claims(json.dumps(records, indent=1))
+    first, second = parse_claims(json.dumps(records, indent=1)).entries
     assert (first.name, first.title, first.line, len(first.hints)) == ("a", "T", 2, 1)
     assert (second.name, second.line) == ("M = M", 10)
 
@@ -107,7 +162,7 @@ def test_corpus():
     if not (path := SHARED / "claims" / "claims.jsonl").exists():
         pytest.skip("../shared/data/claims is absent")
     ids = [json.loads(line)["id"] for line in path.read_text().splitlines()]
-    assert [(entry.line, entry.name) for entry in read_claims(path)] == list(enumerate(ids, 1))
+    assert [(entry.line, entry.name) for entry in read_claims(path).entries] == list(enumerate(ids, 1))
 
 
 def test_unreadable_files(tmp_path):
@@ -126,7 +181,7 @@ def test_unreadable_files(tmp_path):
 
 def test_the_manual_matches_the_product():
     page = (Path(__file__).parents[2] / "docs" / "claims.md").read_text(encoding="utf-8")
-    entries = parse_claims(page.split("```text\n")[1].split("```")[0])
+    entries = parse_claims(page.split("```text\n")[1].split("```")[0]).entries
     assert [entry.title for entry in entries] == [None, "Normal equations", "Bias", "Aitken"]
     documented = {}
     for row in page.split("| Aliases |")[1].split("\n\n")[0].splitlines()[2:]:

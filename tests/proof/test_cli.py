@@ -68,6 +68,14 @@ def test_a_file_in_which_refuted_outranks_unknown(tmp_path):
     assert run("verify", "-", input="H*X = X\n").exit_code == 0
 
 
+def test_a_bad_line_is_reported_and_the_rest_decided():
+    result = run("verify", "-", "--format", "json", input="HH = H\nH = X\n")
+    assert result.exit_code == 2
+    assert "Line 2: The sides differ" in result.stderr
+    data = json.loads(result.stdout)
+    assert (data["status"], [each["status"] for each in data["verdicts"]]) == ("unknown", ["proved"])
+
+
 def test_the_output_never_replaces_the_input(tmp_path):
     path = tmp_path / "claims.txt"
     path.write_text("H*X = X\n")

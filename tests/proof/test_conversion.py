@@ -6,7 +6,8 @@ from sympy import BlockMatrix, Determinant, Eq, Identity, Matrix, MatrixSymbol, 
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import declare
-from exactreg.proof.language.conversion import from_sympy, to_sympy
+from exactreg.proof.language.conversion import from_sympy
+from exactreg.proof.language.export import to_sympy
 from exactreg.proof.language.spelling import spell
 
 n, k = sympy.symbols("n k")

@@ -13,6 +13,11 @@ import exactreg as er
         (r"\operatorname{Var}(\hat\beta) = \sigma^2 \, (\mathbf{X}^\mathsf{T}\mathbf{X})^{-1}", "proved"),
         (r"\hat{y}'\hat{y} \geq n \cdot \bar{y}^2", "proved"),
         (r"e = M\varepsilon.", "proved"),
+        (r"\frac{e'e}{n-k} = s2", "proved"),
+        (r"\bar{y} = \tfrac{1}{n} ones'y", "proved"),
+        (r"\dfrac{rss}{\frac{n-k}{2}} = 2 s^2", "proved"),
+        (r"\left(\frac{n}{k}\right)^2 = n^2\frac{1}{k^2}", "proved"),
+        (r"1/\frac{n}{k} = \frac{1}{nk}", "refuted"),
         (r"\hat{\beta} = \beta", "refuted"),
         (r"\hat y = y", "refuted"),
     ],
@@ -23,7 +28,17 @@ def test_verdicts(claim, status):
     assert status == "refuted" or er.check(verdict.certificate)
 
 
-@pytest.mark.parametrize("claim", [r"\frac{e'e}{n-k} = s2", r"\mathbf{1}'e = 0", r"\tilde{\beta} = b"])
-def test_other_commands_are_refused(claim):
-    with pytest.raises(er.ExactregError, match="Unexpected character"):
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        (r"\mathbf{1}'e = 0", r"(?s)LaTeX cannot be read.*\n  \^{7}$"),
+        (r"\tilde{\beta} = b", "LaTeX cannot be read"),
+        (r"\frac12 H = H/2", "in braces"),
+        (r"\frac{H} = H", "in braces"),
+        (r"\frac{H}{M} = H", "Only a scalar can divide"),
+        (r"2\frac{1}{2} = 1", "a sum or a product"),
+    ],
+)
+def test_what_is_refused(claim, message):
+    with pytest.raises(er.ExactregError, match=message):
         er.verify(claim)

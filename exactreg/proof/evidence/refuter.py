@@ -12,8 +12,6 @@ from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.claim import Claim
 
-__all__ = ["Counterexample", "Evidence", "examine"]
-
 
 class Evidence(NamedTuple):
     counterexample: Counterexample | None

@@ -18,8 +18,6 @@ from exactreg.proof.language.standard import STANDARD
 from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Size, Statement, Term, reachable
 from exactreg.proof.language.tokens import CONSTANTS, FUNCTIONS
 
-__all__ = ["Claim", "Symbol", "declare"]
-
 
 @dataclass(frozen=True)
 class Claim:

@@ -1,4 +1,4 @@
-"""Claims from sympy expressions, and terms as sympy expressions. Importing this module loads sympy."""
+"""Claims from sympy expressions. Importing this module loads sympy."""
 
 from __future__ import annotations
 
@@ -10,12 +10,10 @@ from sympy.core.relational import Relational
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim, declare
-from exactreg.proof.language.export import RANK, MatrixFunction, to_sympy
+from exactreg.proof.language.export import RANK, MatrixFunction
 from exactreg.proof.language.limits import MAX_NAME, TYPED
 from exactreg.proof.language.scope import NAME, plain, too_deep
 from exactreg.proof.language.terms import PROPERTIES
-
-__all__ = ["from_sympy", "to_sympy"]
 
 _SIGNS = {  # The strongest first.
     "zero": "{} = 0",

@@ -10,11 +10,13 @@ _COMMANDS = {
         for name in _GREEK.split()
         for spell, case in ((str.lower, "SMALL"), (str.title, "CAPITAL"))
     },
-    **dict.fromkeys(("left", "right", ",", ";", "!"), ""),
+    **dict.fromkeys(("left", "right", "quad", " ", ",", ";", "!"), ""),
     **dict.fromkeys(("cdot", "times"), "*"),
     **dict.fromkeys(("le", "leq", "preceq"), "≤"),
     **dict.fromkeys(("ge", "geq", "succeq"), "≥"),
     **dict.fromkeys(("ne", "neq"), "≠"),
+    "succ": ">",
+    "prec": "<",
     "varepsilon": "ε",
 }
 _FONT = r"\\(?:mathbf|mathrm|mathsf|mathbb|boldsymbol|bm|text|operatorname)"

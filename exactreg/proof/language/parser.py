@@ -1,10 +1,10 @@
-"""Tokens to terms and statements.
+r"""Tokens to terms and statements.
 
 statements = property(sum) | sum (relation sum)+
 sum        = product ((+|-) product)*
 product    = (+|-)? factor ((*|/|nothing) factor)*
 factor     = (+|-)* atom (' | power)*
-atom       = number | name | constant | (sum) | function(sum, ...)
+atom       = number | name | constant | (sum) | function(sum, ...) | \frac{sum}{sum}
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ from exactreg.proof.language.tokens import CONSTANTS, Token, tokenize
 _T = TypeVar("_T")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _RELATIONS = ("=", ">=", "<=", ">", "<", "!=")
-_STARTS = ("name", "number", "call", "bare", *_CLOSERS)
+_STARTS = ("name", "number", "call", "bare", "fraction", *_CLOSERS)
 _ARGUMENTS = {"zeros": 2, "ones": 2, "Cov": 2, "hstack": None, "vstack": None}  # At most; the others take 1.
 _ONES = " For a column of ones, write ones."
 
@@ -197,10 +197,17 @@ class Parser:
             return shapes.constant(token.text, self._unknowns.size(token.start, 0), columns)
         if token.kind == "call":
             return self._call(token)
+        if token.kind == "fraction":
+            return shapes.quotient(self._braced(token), self._braced(token))
         if token.kind not in _CLOSERS:
             raise self._unexpected(token, "a name, a number or a bracket")
         self._next -= 1
         return self._arguments(token, 1)[0]
+
+    def _braced(self, fraction: Token) -> Term:
+        if self._peek() != "{":
+            raise self._error(r"Put both parts of a fraction in braces, as in \frac{1}{2}.", fraction)
+        return self._arguments(fraction, 1)[0]
 
     def _arguments(self, token: Token, most: int | None) -> list[Term]:
         closer = _CLOSERS[self._take().kind]

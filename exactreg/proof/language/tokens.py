@@ -28,11 +28,16 @@ _SIGNS = {
     "≺": "<",
     ".T": "'",
 }
+RELATION_MARKS = "".join(sign for sign, meant in _SIGNS.items() if len(sign) == 1 and meant[-1] in "=<>")
 _EXPONENT = r"[-−–]?\s*(?:[0-9]+|T|⊤|\\top)|[+†]"
+_FRACTION = r"\\[dt]?frac(?![A-Za-z])"
 _TOKEN = re.compile(
     rf"""(?P<subscripted>I_(?=[({{]))
     |(?P<word>{NAME})
     |(?P<scientific>[0-9.]+[eE][-+]?[0-9])
+    |(?P<mixed>[0-9]+\s*{_FRACTION}\{{[0-9]+\}}\{{[0-9]+\}})
+    |(?P<fraction>{_FRACTION})
+    |(?P<command>\\(?:[A-Za-z]+|.|$))
     |(?P<number>[0-9]*\.[0-9]+|[0-9]+)
     |(?P<root>(?:\^|\*\*)\s*[-−]?(?:1/2(?![0-9])|[0-9]*\.[0-9]))
     |(?P<power>(?:\^|\*\*)\s*(?:{_EXPONENT}|\(\s*(?:{_EXPONENT})\s*\)|\{{\s*(?:{_EXPONENT})\s*\}})
@@ -44,6 +49,8 @@ _TOKEN = re.compile(
 _BAD_POWER = "An exponent must be an integer, T or +, as in A^2, A^-1, A^T and A^+. There are no roots."
 _REFUSALS = {
     "scientific": "Write a number in full, as 0.001, or a product with its sign, as 2*e.",
+    "mixed": "This could be a sum or a product. Put + or * before the fraction.",
+    "command": "This LaTeX cannot be read. Write it as plain text, as in betatilde, ones or inv(A).",
     "root": _BAD_POWER,
     "caret": _BAD_POWER,
 }
@@ -53,7 +60,7 @@ _ADVICE = dict.fromkeys(
 
 
 class Token(NamedTuple):
-    kind: str  # name, number, call, bare (a constant without its size), power, end, or the sign itself.
+    kind: str  # name, number, call, bare (a constant without its size), fraction, power, end, or the sign.
     text: str
     start: int
     end: int

@@ -1,0 +1,132 @@
+"""Declarations written a line at a time, and the claims that they hold for."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from exactreg.errors import ExactregError, require_choice
+from exactreg.proof.language.claim import Claim, declare
+from exactreg.proof.language.declarations import DeclarationError, listed, within
+from exactreg.proof.language.limits import MAX_GIVENS
+from exactreg.proof.language.scope import Scope
+from exactreg.proof.language.terms import PROPERTIES, Statement
+
+_BY = re.compile(r"\s(?:x|by)\s|×")
+_LAW = re.compile(r"(?:random\s+)?(?:with\s+)?(mean|cov|var)(?:ariance|iance)?\b\s*=?(.*)")
+
+
+class ClaimEntry(NamedTuple):
+    name: str  # The id, or else the title, or else the claim's text.
+    title: str | None
+    line: int
+    claim: Claim
+    hints: tuple[Statement, ...] = ()
+    section: str | None = None
+
+
+def parse_declaration(text: str) -> tuple[str, dict[str, Any]]:
+    """`X: n x k, full_column_rank` as a name and its entry in `symbols`."""
+    name, colon, rest = text.partition(":")
+    shape, *words = comma_parts(rest)
+    sides = [side.strip() for side in (_BY.split(shape) if _BY.search(shape) else shape.split("x"))]
+    if not colon or not (shape == "scalar" or (len(sides) == 2 and all(sides))):
+        raise ExactregError(
+            f"Cannot read {text[:80]!r} as a declaration. Write one like 'X: n x k, full_column_rank', "
+            "'u: n x 1' or 'lam: scalar, positive'."
+        )
+    Scope().announce([name.strip()])
+    spec: dict[str, Any] = {"scalar": True} if shape == "scalar" else {"shape": sides}
+    spec["assume"] = []
+    for word in words:
+        if law := _LAW.fullmatch(word):
+            key = "mean" if law[1] == "mean" else "cov"
+            if key in spec.setdefault("random", {}):
+                raise ExactregError(f"The {key} is stated twice.")
+            spec["random"][key] = law[2].strip()
+        elif word == "random":
+            spec.setdefault("random", {})
+        else:
+            spec["assume"].append(re.sub(r"[\s-]+", "_", word))
+            require_choice("property", spec["assume"][-1][:80], PROPERTIES)
+    if "random" in spec and len(spec["random"]) < 2:
+        raise ExactregError("A random vector needs both moments, as in 'u: n x 1, mean 0, cov s2*I(n)'.")
+    return name.strip(), spec
+
+
+def comma_parts(text: str) -> list[str]:
+    """Split at the commas that are outside brackets."""
+    cuts, depth = [-1], 0
+    for i, character in enumerate(text):
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and not depth:
+            cuts.append(i)
+    return [text[start + 1 : end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)])]
+
+
+@dataclass
+class Declarations:
+    """What the lines so far have declared."""
+
+    title: str | None = None
+    standard: bool = False
+    dims: list[str] | None = None
+    symbols: dict[str, Any] = field(default_factory=dict)
+    let: dict[str, str] = field(default_factory=dict)
+    given: list[str] = field(default_factory=list)
+    hints: list[tuple[int, str]] = field(default_factory=list)
+    lines: dict[str | int | None, int] = field(default_factory=dict)  # By a DeclarationError's subject.
+    unused: int | None = None  # The first line since the last claim.
+
+    def add(self, keyword: str, text: str, line: int) -> None:
+        self.unused = self.unused or line
+        if keyword == "use":
+            require_choice("model", text.removesuffix(" model")[:80], ["standard"])
+            self.standard = True
+        elif keyword == "dims":
+            self.dims = [*(self.dims or ()), *text.replace(",", " ").split()]
+        elif keyword == "hint":
+            self.hints.append((line, text))
+        elif keyword == "given":
+            for part in comma_parts(text):
+                self.given.append(part)
+                self.lines[len(self.given)] = line
+        elif keyword == "let":
+            name, sign, value = text.partition("=")
+            if not sign:
+                raise ExactregError("Write an abbreviation as in: let G = inv(X'X)")
+            self.let[self._fresh(name.removesuffix(":").strip(), line)] = value.strip()
+        else:
+            names, _, rest = text.partition(":")
+            for each in names.split(","):
+                name, spec = parse_declaration(f"{each}:{rest}")
+                self.symbols[self._fresh(name, line)] = spec
+
+    def _fresh(self, name: str, line: int) -> str:
+        Scope().announce([name])
+        if name in self.lines:
+            raise ExactregError(
+                f"{name} is already declared on line {self.lines[name]}. Start a new section."
+            )
+        self.lines[name] = line
+        return name
+
+    def entry(self, text: str, line: int) -> ClaimEntry:
+        title, _, text = (part.strip() for part in text.rpartition(":"))
+        title = title.strip('"“”')
+        standard = self.standard or not self.symbols
+        texts, self.hints, self.unused = self.hints, [], None
+        try:
+            claim = declare(text, self.dims, self.symbols, self.let, self.given, standard=standard)
+        except ExactregError as error:
+            subject = error.subject if isinstance(error, DeclarationError) else None
+            advice = "\nTo add symbols to the standard model, put 'use standard' above them."
+            lacks = not standard and "Unknown name" in str(error)
+            message = f"Line {self.lines.get(subject, line)}: {error}{advice if lacks else ''}"
+            raise DeclarationError(message, subject) from None
+        hints: list[Statement] = []
+        for at, hint in listed(texts, f"Line {line}: the list of hints", MAX_GIVENS):
+            with within(f"Line {at}"):
+                hints += claim.statements(hint)
+        return ClaimEntry(title or text, title or None, line, claim, tuple(hints), self.title)
