@@ -19,7 +19,7 @@ TABLES = {
     ("limits", "Numbers and results"): """numbers.text:MAX_DIGITS numbers.text:MAX_EXPONENT
         numbers.rational:MAX_STORED_EXPONENT numbers.precision:MAX_DIGITS reports.equations:MAX_PLACES
         arithmetic.cross:MAX_SUMS_BYTES
-        models.linear:MAX_HAT_ROWS reports.values:SHOWN_ROWS models.gls.covariance:MAX_ROWS
+        models.linear:MAX_HAT_ROWS reports.tables:SHOWN_ROWS models.gls.covariance:MAX_ROWS
         models.selection.subsets:MAX_TERMS models.shrinkage.ridge_functions:MAX_TERMS
         models.rowless.summaries:MAX_VARIABLES
         models.audit.cures:MAX_REACH models.audit.answer_files:MAX_BYTES proof.certificates:LARGEST_FILE""",

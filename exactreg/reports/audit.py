@@ -35,19 +35,22 @@ def digits_sentence(result: Audit) -> str:
 
 def audit(result: Audit) -> Document:
     # A summary needs only `digits_sentence`, and should not wait for these.
-    from exactreg.reports import conditioning, grading
+    from exactreg.reports import conditioning, grading, sensitivity
 
     grade = result.grade
     blocks = [
         Paragraph(_verdict(result)),
         *([Paragraph(grading.grading_verdict(grade))] if grade else []),
-        Paragraph(conditioning.conditioning_verdict(result)),
+        Paragraph(
+            conditioning.conditioning_verdict(result), sensitivity.sensitivity_verdict(result.sensitivity)
+        ),
         *(grading.grading_blocks(grade) if grade else []),
         *_digits_blocks(result),
         *_causes_blocks(result),
         *conditioning.conditioning_blocks(result),
         *_cures_blocks(result),
-        *conditioning.sensitivity_blocks(result),
+        Heading("How far the data determine the answer"),
+        *sensitivity.sensitivity_blocks(result.sensitivity),
     ]
 
     def data() -> dict[str, Any]:
@@ -60,6 +63,7 @@ def audit(result: Audit) -> Document:
             "cures": result.cures,
             "mpmath": {"reach": result.reach, "precision": result.precision},
             **conditioning.conditioning_data(result),
+            "sensitivity": sensitivity.sensitivity_data(result.sensitivity),
             **({"other": grading.grading_data(grade)} if grade else {}),
         }
 

@@ -1,11 +1,13 @@
 """Generalised linear models as documents."""
 
-from exactreg.document import Document, Facts, Number, Paragraph, Table
+from exactreg.document import Document, Facts, Number, Paragraph
 from exactreg.models.glm.fit import GeneralisedFit, MeanPrediction
-from exactreg.reports.summary import figures, likelihood_facts, summary
+from exactreg.reports.phrases import confidence
+from exactreg.reports.summary import likelihood_facts, summary
+from exactreg.reports.tables import row_table
+from exactreg.reports.values import figures
 
 _METHODS = {"binomial": "Logistic regression", "poisson": "Poisson regression"}
-_SHOWN_ROWS = 50
 
 
 def generalised(fit: GeneralisedFit) -> Document:
@@ -26,11 +28,11 @@ def generalised(fit: GeneralisedFit) -> Document:
 
 
 def prediction(result: MeanPrediction) -> Document:
-    shown = range(min(len(result.mean), _SHOWN_ROWS))
-    rows = [[i + 1, result.mean[i], result.se[i], result.lower[i], result.upper[i]] for i in shown]
-    note = f"The intervals are for the mean, at alpha = {result.alpha}."
-    if len(result.mean) > _SHOWN_ROWS:
-        note += f" The first {_SHOWN_ROWS} of {len(result.mean):,} rows are shown."
-    blocks = [Table(["Row", "Mean", "Std. error", "Lower", "Upper"], rows, "rdddd"), Paragraph(note)]
+    table = row_table(
+        ["Mean", "Std. error", "Lower", "Upper"],
+        len(result.mean),
+        lambda i: [result.mean[i], result.se[i], result.lower[i], result.upper[i]],
+    )
+    blocks = [table, Paragraph(f"These are {confidence(result.alpha)} confidence intervals for the mean.")]
     names = ("link", "mean", "se", "conf_int")
     return Document("Predicted means", blocks, lambda: figures(result, names))

@@ -1,6 +1,5 @@
 """Restricted fits, analyses of variance, comparisons and predictions as documents."""
 
-from collections.abc import Callable
 from typing import Any
 
 from exactreg.document import Block, Code, Document, Facts, Items, Paragraph, Symbol, Table
@@ -9,8 +8,10 @@ from exactreg.models.inference.prediction import Intervals, Prediction
 from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel
 from exactreg.reports import notes
-from exactreg.reports.summary import STATISTICS, figures, likelihood_facts, residual_facts, summary
-from exactreg.reports.values import SHOWN_ROWS
+from exactreg.reports.phrases import confidence
+from exactreg.reports.summary import STATISTICS, likelihood_facts, residual_facts, summary
+from exactreg.reports.tables import row_table
+from exactreg.reports.values import figures
 
 _SOURCE = ("df", "ss", "mean_square", "fvalue", "pvalue")
 _TEST_HEADER = [Symbol("F"), Symbol("p")]
@@ -71,20 +72,14 @@ def comparison(result: Comparison) -> Document:
     )
 
 
-def _by_row(header: list[str], length: int, cells: Callable[[int], Any]) -> Table:
-    shown = [*range(10), None, *range(length - 10, length)] if length > SHOWN_ROWS else range(length)
-    rows = [["...", *[""] * len(header)] if i is None else [str(i + 1), *cells(i)] for i in shown]
-    return Table(["Row", *header], rows, "r" + "d" * len(header))
-
-
 def intervals(values: Intervals) -> Document:
-    return Document("", [_by_row(["Lower", "Upper"], len(values), values.__getitem__)], values.tolist)
+    return Document("", [row_table(["Lower", "Upper"], len(values), values.__getitem__)], values.tolist)
 
 
 def prediction(result: Prediction) -> Document:
     fit, weighting = result.fit, result.fit.problem.weighting
     header, parts = ["Mean", "Std. error", "CI lower", "CI upper"], ["mean", "se", "conf_int"]
-    text = f"CI is the {float(100 * (1 - result.alpha)):.15g}% confidence interval for the mean."
+    text = f"CI is the {confidence(result.alpha)} confidence interval for the mean."
     if weighting.is_diagonal:
         header, parts = [*header, "PI lower", "PI upper"], [*parts, "pred_int"]
         text += " PI is the prediction interval for one new response"
@@ -99,7 +94,7 @@ def prediction(result: Prediction) -> Document:
         return [result.mean[i], result.se[i], *ends]
 
     blocks: list[Block] = [
-        _by_row(header, result.rows.count, cells),
+        row_table(header, result.rows.count, cells),
         Paragraph(text),
         *notes.sandwich_notes(fit),
     ]

@@ -11,6 +11,7 @@ from exactreg.models.problem import Problem
 from exactreg.reports import notes
 from exactreg.reports.phrases import count, listed, names
 from exactreg.reports.summary import linear_summary
+from exactreg.reports.values import figures
 
 SHOWN_ROWS = 60
 _FEW_ROWS = 20
@@ -54,8 +55,8 @@ def influence(result: Influence) -> Document:
         )
 
     def data() -> dict[str, Any]:
-        figures = {name: getattr(result, name) for name in (*_MEASURES, "loo_errors", "dfbetas", "press")}
-        return {"rows": numbers, "terms": result.dfbetas.column_names, **figures}
+        measures = figures(result, (*_MEASURES, "loo_errors", "dfbetas", "press"))
+        return {"rows": numbers, "terms": result.dfbetas.column_names, **measures}
 
     return Document(notes.title("Influence", result.fit.problem), blocks, data)
 

@@ -7,6 +7,7 @@ from exactreg.models.shrinkage.lasso import Lasso, LassoPath
 from exactreg.reports import notes
 from exactreg.reports.phrases import count, names
 from exactreg.reports.shrinkage import RSS, B, fit_data, intercept_sentence, over_terms
+from exactreg.reports.tables import filled_table
 
 LAMBDA, N = Symbol("λ"), Symbol("n")
 _SHOWN_TERMS = 12
@@ -18,7 +19,7 @@ def summary(fit: Lasso) -> Document:
         (f"Non-zero slopes, of {len(fit.solutions.columns):,}", Number(len(fit.active))),
         ("Objective", Number(fit.objective)),
         ("Residual sum of squares", Number(fit.rss)),
-        ([Symbol("R") ** 2, " (uncentred)" if fit.problem.intercept is None else ""], Number(fit.rsquared)),
+        (notes.r_squared(fit.problem), Number(fit.rsquared)),
     ]
     blocks = [
         *_objective(fit),
@@ -38,7 +39,7 @@ def path_summary(path: LassoPath) -> Document:
     ]
     blocks = [
         *_objective(first),
-        Table(["Knot", LAMBDA, "Enters", "Leaves", "Non-zero", RSS], rows, "rdllrd"),
+        filled_table(["Knot", LAMBDA, "Enters", "Leaves", "Non-zero", RSS], rows, "rdllrd"),
     ]
     if len(problem.names) <= _SHOWN_TERMS:
         values = [[str(i), *params] for i, params in enumerate(path.params, 1)]

@@ -3,21 +3,26 @@
 from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic.dependencies import AGREED_DIGITS, Dependency
-from exactreg.document import Block, Code, Equation, Name, Paragraph, Relation, linear_combination
+from exactreg.document import Block, Code, Equation, Name, Paragraph, Relation, Symbol, linear_combination
 from exactreg.models.estimates import Estimates
 from exactreg.models.problem import Problem
 from exactreg.numbers import is_zero
 from exactreg.reports.phrases import count, names
-from exactreg.reports.values import printed
+from exactreg.reports.values import figures, printed
 
 if TYPE_CHECKING:
     from exactreg.models.shrinkage.penalised import Penalised
 
 _SHOWN_DEPENDENCIES = 20
+_SANDWICH = ("kind", "lags", "groups_name", "clusters")
 
 
 def title(method: str, problem: Problem) -> Any:
     return [method, ": ", Code(problem.formula)] if problem.formula else method
+
+
+def r_squared(problem: Problem) -> list[Any]:
+    return [Symbol("R") ** 2, " (uncentred)" if problem.intercept is None else ""]
 
 
 def setting(fit: Estimates) -> Paragraph:
@@ -117,10 +122,6 @@ def rank_notes(fit: Estimates) -> list[Block]:
     return [*blocks, Paragraph(*parts)]
 
 
-def _sandwich_data(sandwich: Any) -> dict[str, Any]:
-    return {name: getattr(sandwich, name) for name in ("kind", "lags", "groups_name", "clusters")}
-
-
 def setting_data(fit: "Estimates | Penalised") -> dict[str, Any]:
     """The entries of the JSON form that every model shares."""
     problem = fit.problem
@@ -139,7 +140,7 @@ def problem_data(fit: Estimates) -> dict[str, Any]:
     problem = fit.problem
     return {
         **setting_data(fit),
-        **({"covariance": _sandwich_data(fit.sandwich)} if fit.sandwich else {}),
+        **({"covariance": figures(fit.sandwich, _SANDWICH)} if fit.sandwich else {}),
         "df_resid": fit.df_resid,
         "aliased": fit.aliased,
         "not_estimable": fit.not_estimable,

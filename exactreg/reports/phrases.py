@@ -10,6 +10,12 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def confidence(alpha: Any) -> str:
+    from exactreg.numbers.text import exact_number  # It brings in numpy, which proofs do without.
+
+    return f"{float(100 * (1 - exact_number(alpha, 'alpha'))):.15g}%"
+
+
 def listed(items: Sequence[Any], last: str = " and ") -> list[Any]:
     """a, b and c."""
     separators = [", "] * (len(items) - 2) + [last]

@@ -23,6 +23,7 @@ from exactreg.numbers.rational import to_fraction
 from exactreg.reports import notes
 from exactreg.reports.phrases import count, names
 from exactreg.reports.shrinkage import RSS, B, J, fit_data, intercept_sentence, over_terms
+from exactreg.reports.values import figures
 
 if TYPE_CHECKING:
     from exactreg.models.shrinkage.ridge_symbolic import SymbolicRidge
@@ -42,7 +43,7 @@ def summary(fit: Ridge) -> Document:
         ("Effective degrees of freedom", Number(fit.effective_df)),
         ("Residual sum of squares", Number(fit.rss)),
         ("Residual standard error", Number(fit.sigma)),
-        ([Symbol("R") ** 2, " (uncentred)" if fit.problem.intercept is None else ""], Number(fit.rsquared)),
+        (notes.r_squared(fit.problem), Number(fit.rsquared)),
         ("GCV", Number(fit.gcv)),
         *(([RULES[rule], " ", K], Number(k)) for rule, k in choices),
     ]
@@ -109,7 +110,7 @@ def trace_summary(trace: RidgeTrace) -> Document:
     ]
 
     def data() -> dict[str, Any]:
-        fits = [{name: getattr(fit, name) for name in _STATISTICS} for fit in trace.fits]
+        fits = [figures(fit, _STATISTICS) for fit in trace.fits]
         return {**fit_data(first, "form"), **_intercept_data(trace.penalty), "fits": fits}
 
     return Document(notes.title("Ridge trace", problem), blocks, data)

@@ -13,6 +13,7 @@ from exactreg.reports import notes
 from exactreg.reports.canvas import canvas, plain
 from exactreg.reports.phrases import names
 from exactreg.reports.summary import linear_summary
+from exactreg.reports.values import figures
 
 _FIGURES = ("rss", "cp", "rsquared_adj", "aic", "bic")
 
@@ -27,7 +28,7 @@ def _path_table(steps: Path, criterion: str) -> Block:
 
 
 def _path_data(steps: Path) -> list[dict[str, Any]]:
-    return [{field.name: getattr(each, field.name) for field in fields(Step)} for each in steps]
+    return [figures(each, [field.name for field in fields(Step)]) for each in steps]
 
 
 def stepwise(fit: StepwiseFit) -> Document:
@@ -64,7 +65,7 @@ def subsets(rows: BestSubsets) -> Document:
 
     def data() -> dict[str, Any]:
         shown = ("size", "terms", "rsquared", *_FIGURES)
-        return {**notes.problem_data(full), "subsets": [{k: getattr(row, k) for k in shown} for row in rows]}
+        return {**notes.problem_data(full), "subsets": [figures(row, shown) for row in rows]}
 
     return Document(notes.title("Best subsets", full.problem), blocks, data)
 

@@ -14,6 +14,7 @@ from exactreg.numbers import Exact, to_decimal, to_float
 from exactreg.printable import report
 from exactreg.reports.canvas import canvas, plain
 from exactreg.reports.notes import setting_data
+from exactreg.reports.values import figures
 
 J = Symbol("j")
 B, RSS = Symbol("b").sub(J), Symbol("RSS")
@@ -33,7 +34,7 @@ def intercept_sentence(intercept: int | None, is_free: bool) -> str:
 
 def fit_data(fit: Penalised, *statistics: str) -> dict[str, Any]:
     """The JSON form, with these attributes."""
-    return {"method": fit.method, **setting_data(fit), **{name: getattr(fit, name) for name in statistics}}
+    return {"method": fit.method, **setting_data(fit), **figures(fit, statistics)}
 
 
 def means(prediction: Means) -> Document:

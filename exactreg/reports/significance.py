@@ -4,13 +4,13 @@ from typing import Any
 
 from exactreg.document import Code, Document, Facts, Items, Number, Paragraph, Symbol
 from exactreg.models.inference.significance import Test
+from exactreg.reports.values import figures
 
 
 def test(result: Test) -> Document:
-    symbol = Symbol("χ") ** 2 if result.symbol == "χ²" else Symbol(result.symbol)
+    symbol = test_symbol(result)
     label = [symbol, f" ({degrees(result)} df)"] if result.df is not None else symbol
     facts: list[tuple[Any, Any]] = [(label, Number(result.statistic)), (Symbol("p"), Number(result.pvalue))]
-    facts += [(name, Number(value)) for name, value in result.details.items()]
     null = (
         [Paragraph("The null hypothesis:"), Items([Code(line) for line in result.null])]
         if result.null
@@ -19,11 +19,14 @@ def test(result: Test) -> Document:
     return Document(result.name, [*null, Facts(facts)], lambda: test_data(result))
 
 
+def test_symbol(result: Test) -> Any:
+    return Symbol("χ") ** 2 if result.symbol == "χ²" else Symbol(result.symbol)
+
+
 def degrees(result: Test) -> str:
     parts = result.df if isinstance(result.df, tuple) else () if result.df is None else (result.df,)
     return " and ".join(f"{part:,}" for part in parts)
 
 
 def test_data(result: Test) -> dict[str, Any]:
-    names = ("name", "null", "statistic", "df", "pvalue", "details")
-    return {name: getattr(result, name) for name in names}
+    return figures(result, ("name", "null", "statistic", "df", "pvalue"))

@@ -9,6 +9,7 @@ from exactreg.models.fit import Fit
 from exactreg.numbers import Real, is_zero
 from exactreg.reports import notes
 from exactreg.reports.audit import digits_sentence
+from exactreg.reports.values import figures
 
 # Up to this many entries of X, the float runs behind the last line take no time that anyone would notice.
 SMALL_DATA = 50_000
@@ -52,10 +53,6 @@ def summary(
     )
 
 
-def figures(result: Any, names: Sequence[str]) -> dict[str, Any]:
-    return {name: getattr(result, name) for name in names}
-
-
 def coefficient_table(fit: Estimates) -> Block:
     if not len(fit.params):
         return Paragraph("The model has no terms.")
@@ -76,13 +73,11 @@ def coefficient_data(fit: Estimates) -> dict[str, Any]:
 
 
 def residual_facts(fit: Fit) -> list[tuple[Any, Any]]:
-    r_squared = Symbol("R") ** 2
-    centring = "" if fit.problem.intercept is not None else " (uncentred)"
     return [
         ("Residual sum of squares", Number(fit.rss)),
         (f"Residual standard error ({fit.df_resid:,} df)", Number(fit.sigma)),
-        ([r_squared, centring], Number(fit.rsquared)),
-        (["Adjusted ", r_squared, centring], Number(fit.rsquared_adj)),
+        (notes.r_squared(fit.problem), Number(fit.rsquared)),
+        (["Adjusted ", notes.r_squared(fit.problem)], Number(fit.rsquared_adj)),
     ]
 
 

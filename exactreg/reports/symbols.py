@@ -8,8 +8,8 @@ import sympy
 from exactreg.document import Block, Document, Equation, Matrix, Name, Paragraph, Relation, Symbol, equals
 from exactreg.models.values import MatrixValues, RowValues, TermValues
 from exactreg.reports import notes
-from exactreg.reports.summary import STATISTICS, edge_notes, figures
-from exactreg.reports.values import matrix_values, printed
+from exactreg.reports.summary import STATISTICS, edge_notes
+from exactreg.reports.values import figures, matrix_values, printed
 
 if TYPE_CHECKING:
     from exactreg.models.symbols.fit import SymbolicFit

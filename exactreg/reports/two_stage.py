@@ -8,7 +8,8 @@ from exactreg.models.iv import TwoStageFit
 from exactreg.reports import summary as parts
 from exactreg.reports.audit import digits_sentence
 from exactreg.reports.phrases import names
-from exactreg.reports.significance import degrees, test_data
+from exactreg.reports.significance import degrees, test_data, test_symbol
+from exactreg.reports.values import figures
 
 WEAK_F = 10  # Staiger and Stock's rule of thumb.
 _STATISTICS = ("rss", "tss", "scale", "sigma", "rsquared", "rsquared_adj", "fvalue", "f_pvalue", "endogenous")
@@ -37,7 +38,7 @@ def summary(fit: TwoStageFit) -> Document:
             for name, stage in fit.first_stages.items()
         }
         diagnostics = {name: test_data(test) for name, test in tests.items()}
-        return {**parts.figures(fit, _STATISTICS), "first_stages": stages, "diagnostics": diagnostics}
+        return {**figures(fit, _STATISTICS), "first_stages": stages, "diagnostics": diagnostics}
 
     return parts.summary(fit, fit.method, [facts], data, opening=opening, closing=closing)
 
@@ -57,7 +58,7 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
     if not tests:
         return []
     rows = [
-        [name, _symbol(test), degrees(test), Number(test.statistic), Number(test.pvalue)]
+        [name, test_symbol(test), degrees(test), Number(test.statistic), Number(test.pvalue)]
         for name, test in tests.items()
     ]
     text: list[Any] = []
@@ -73,7 +74,3 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
         text.append("The first stages and these tests use the classical covariance.")
     table = Table(["Test", "Law", "df", "Statistic", Symbol("p")], rows, "llrdd")
     return [Heading("Tests of the instruments"), table, *([Paragraph(*text)] if text else [])]
-
-
-def _symbol(test: Test) -> Any:
-    return Symbol("F") if test.symbol == "F" else Symbol("χ") ** 2

@@ -1,14 +1,14 @@
 """Values by term, by row and as matrices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any
 
 from exactreg.document import Block, Call, Document, Equation, Matrix, Paragraph, Symbol, Table, equals
 from exactreg.models.values import MatrixValues, RowValues, TermValues
 from exactreg.reports.phrases import count, names
+from exactreg.reports.tables import SHOWN_ROWS, row_table
 
-SHOWN_ROWS = 100
 _SYMBOLS = {"Hat matrix": Symbol("H"), "Covariance of the coefficients": Call(Symbol("Var"), Symbol("b"))}
 
 
@@ -23,19 +23,18 @@ def printed(value: Any) -> Any:
     return Fraction(value.p, value.q) if value.is_Rational else expression(value, Lettering())
 
 
+def figures(result: Any, attributes: Iterable[str]) -> dict[str, Any]:
+    """For the JSON form."""
+    return {name: getattr(result, name) for name in attributes}
+
+
 def term_values(values: TermValues) -> Document:
     rows = [[name, *(value if isinstance(value, tuple) else [value])] for name, value in values.items()]
     return Document("", [Table([], rows)] if rows else [Paragraph("No terms.")], values)
 
 
 def row_values(values: RowValues) -> Document:
-    length = len(values)
-    is_long = length > SHOWN_ROWS
-    shown = [*range(10), *range(length - 10, length)] if is_long else range(length)
-    rows = [[str(i + 1), values[i]] for i in shown]
-    if is_long:
-        rows.insert(10, ["...", ""])
-    return Document("", [Table(["Row", "Value"], rows, "rd")], values)
+    return Document("", [row_table(["Value"], len(values), lambda i: [values[i]])], values)
 
 
 def matrix_values(

@@ -6,6 +6,7 @@ from typing import Any
 from exactreg.document import Block, Code, Document, Heading, Inline, Paragraph, Table
 from exactreg.document.figures import Style
 from exactreg.errors import require_choice
+from exactreg.proof.language.claim import Claim
 from exactreg.proof.verdict import Verdict, Verdicts
 from exactreg.reports.certificates import argument, opening, provisos
 from exactreg.reports.counterexamples import counterexample, counterexample_data
@@ -20,7 +21,7 @@ def verdict(
     result: Verdict, transpose: Any = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
 ) -> Document:
     require_choice("transpose", transpose, ("prime", "T"))
-    claim = result._checked.claim if result._checked else result._claim
+    claim = _claim_of(result)
     formulas = Formulas(claim, Lettering(transpose, bold, renamed or {}))
     title, blocks = opening(result.status.capitalize(), claim, result._checked, formulas)
     if result.name:
@@ -48,9 +49,13 @@ def in_full(results: Verdicts, **lettering: Any) -> Document:
     return Document(_total(results)[:-1], blocks, lambda: _overview_data(results), EXACT)
 
 
+def _claim_of(result: Verdict) -> Claim:
+    """A proof is printed from the claim as the checker read it."""
+    return result._checked.claim if result._checked else result._claim
+
+
 def _summary(result: Verdict) -> Inline:
-    claim = result._checked.claim if result._checked else result._claim
-    conditions = provisos(result._checked, Formulas(claim))
+    conditions = provisos(result._checked, Formulas(_claim_of(result)))
     reason = [". ", result.reason] if result.status == "unknown" else ""
     return [f"{result.name}: " if result.name else "", Code(result.claim), conditions, reason]
 

@@ -7,10 +7,7 @@ from click.testing import CliRunner
 
 import exactreg as er
 from exactreg.cli import main
-
-
-def bundled(name):
-    return er.ols(er.datasets.describe(name).formula, er.datasets.load(name))
+from tests.bundled import bundled
 
 
 def test_digits_agree_with_a_direct_count():

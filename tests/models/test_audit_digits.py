@@ -7,14 +7,11 @@ import numpy as np
 import pytest
 
 import exactreg as er
+from tests.bundled import bundled
 from tests.reference import least_squares
 
 NIST = ["longley", "norris", "pontius", "filip", "noint1", "noint2", *(f"wampler{i}" for i in range(1, 6))]
 HALD = er.datasets.load("hald")
-
-
-def bundled(name):
-    return er.ols(er.datasets.describe(name).formula, er.datasets.load(name))
 
 
 def design(name):

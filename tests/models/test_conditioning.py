@@ -11,14 +11,9 @@ import pytest
 
 import exactreg as er
 from exactreg import datasets
-from exactreg.document import Document
-from exactreg.reports.conditioning import conditioning_blocks, sensitivity_blocks
+from tests.bundled import bundled
 
 NIST = ["longley", "norris", "pontius", "filip", "noint1", "wampler1"]
-
-
-def nist(name):
-    return er.ols(datasets.describe(name).formula, datasets.load(name))
 
 
 def of_rows(rows):
@@ -26,7 +21,7 @@ def of_rows(rows):
 
 
 DESIGNS = {
-    **{name: lambda name=name: nist(name) for name in NIST},
+    **{name: lambda name=name: bundled(name) for name in NIST},
     "hilbert": lambda: of_rows([[Fraction(1, i + j + 1) for j in range(16)] for i in range(16)]),
     "vandermonde": lambda: of_rows([[i**j for j in range(14)] for i in range(1, 21)]),
 }
@@ -65,7 +60,7 @@ def test_repeated_eigenvalues_and_ties():
 
 
 def test_the_residual_term_tells_wampler5_from_wampler1():
-    one, five = nist("wampler1").audit(), nist("wampler5").audit()
+    one, five = bundled("wampler1").audit(), bundled("wampler5").audit()
     assert one.conditioning.error_bound().residual_term == 0
     X = np.vander(np.arange(21.0), 6, increasing=True)
     kappa, rho = np.linalg.cond(X), math.sqrt(five.fit.rss) / (np.linalg.norm(X, 2) * math.sqrt(6))
@@ -128,7 +123,7 @@ def assert_first_order(fit_of, data):
 def test_first_order_against_exact_refits(name):
     assert_first_order(FITS[name], made_up())
     audit = FITS[name](made_up()).audit()
-    assert "Condition numbers" in str(Document("", conditioning_blocks(audit) + sensitivity_blocks(audit)))
+    assert "Condition numbers" in str(audit) and "First order" in str(audit)
 
 
 def test_first_order_on_filip():
@@ -166,9 +161,9 @@ def test_half_widths_are_read_from_the_data():
 
 
 def test_doubts():
-    assert "dependent" in nist("longley").audit().sensitivity.doubt
-    assert nist("filip").audit().sensitivity.doubt is None
-    assert nist("filip").audit().sensitivity.bound is None
+    assert "dependent" in bundled("longley").audit().sensitivity.doubt
+    assert bundled("filip").audit().sensitivity.doubt is None
+    assert bundled("filip").audit().sensitivity.bound is None
     data = made_up()
     data["x"][0] = Fraction(0)
     assert "no finite derivative" in str(er.ols("y ~ sqrt(x)", data).audit().sensitivity)
@@ -184,4 +179,4 @@ def test_doubts():
 )
 def test_bad_half_widths(widths, message):
     with pytest.raises(er.ExactregError, match=message):
-        nist("norris").audit().sensitivity.within(widths)
+        bundled("norris").audit().sensitivity.within(widths)

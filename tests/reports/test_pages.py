@@ -16,8 +16,8 @@ import exactreg as er
 from exactreg.document import Document
 from exactreg.printable import report
 from exactreg.reports.fitted_equation import fitted_equation
+from tests.bundled import bundled
 
-FORMULAS = {"hald": "y ~ .", "longley": "y ~ .", "filip": "y ~ poly(x, 10, raw=TRUE)"}
 NAMES = ["cost_$", "50%", "a&b", "<b>", r"\input{x}", "größe", "βάρος"]
 MADE_UP = {"y": [1, 0, 4, 9, 3], "x": [1, 2, 3, 4, 6], "z": [2, 4, 6, 8, 12], "sales": [1, 3, 2, 7, 5]}
 
@@ -34,10 +34,10 @@ def awkward():
     return pages(er.ols("`cost_$` ~ .", columns))
 
 
-@pytest.mark.parametrize("name", FORMULAS)
+@pytest.mark.parametrize("name", ["hald", "longley", "filip"])
 @pytest.mark.parametrize(("standalone", "fractions"), [(True, False), (False, False), (False, True)])
 def test_reference_fits_compile_within_the_margins(name, standalone, fractions):
-    page = pages(er.ols(FORMULAS[name], er.datasets.load(name)))
+    page = pages(bundled(name))
     if fractions and name == "filip":
         # In fractions, its hat matrix has millions of digits.
         page = Document(page.title, page.blocks[:-1])

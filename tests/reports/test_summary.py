@@ -2,10 +2,7 @@ import pytest
 from tex import assert_compiles
 
 import exactreg as er
-
-
-def bundled(name):
-    return er.ols(er.datasets.describe(name).formula, er.datasets.load(name))
+from tests.bundled import bundled
 
 
 @pytest.mark.parametrize("name", ["hald", "longley", "filip"])

@@ -73,8 +73,8 @@ def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[st
 
 
 def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
-    for key in parts:
-        require_choice("part of an answer", key, (*BY_TERM, *OF_FIT))
+    for name in parts:
+        require_choice("part of an answer", name, (*BY_TERM, *OF_FIT))
     columns = {part: parts[part] for part in BY_TERM if parts.get(part) is not None}
     first = next(iter(columns.values()))
     labels = labels_of(first) or []

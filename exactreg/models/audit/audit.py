@@ -146,7 +146,7 @@ class Audit(Printable):
     def sensitivity(self) -> Sensitivity:
         from exactreg.models.audit.sensitivity import Sensitivity
 
-        return Sensitivity(self.fit, conditioning=self.conditioning).within(self._half_widths)
+        return Sensitivity(self.conditioning, self._half_widths)
 
     @property
     def condition_number(self) -> Number:

@@ -47,9 +47,11 @@ class Figure:
 
     def verdict(self, exact: Exact) -> str | None:
         """Either rounding of a tie is correct. Its neighbours are off in the last place."""
+        if self.value is None:
+            return None
         if self.relation:
             return BOUNDED if _RELATIONS[self.relation](exact, self.value) else WRONG
-        if self.unit is None or self.value is None:
+        if self.unit is None:
             return None
         error = abs(self.value - exact) / self.unit
         return CORRECT if 2 * error <= 1 else LAST_PLACE if 2 * error <= 3 else WRONG

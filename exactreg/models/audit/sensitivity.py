@@ -17,7 +17,6 @@ from exactreg.models.audit.conditioning import Conditioning
 from exactreg.models.audit.linearised import Effect, Linearised
 from exactreg.models.audit.slopes import Recorded, Slopes
 from exactreg.models.iv import TwoStageFit
-from exactreg.models.linear import LinearModel
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import working
 from exactreg.numbers.real import to_float
@@ -71,20 +70,15 @@ class Sensitivity(Printable):
     Factors, comparisons, weights, a covariance and a penalty stay as they are.
     """
 
-    _view = "conditioning.sensitivity"
+    _view = "sensitivity.sensitivity"
 
-    def __init__(
-        self,
-        fit: LinearModel,
-        half_widths: Mapping[str, Any] | None = None,
-        conditioning: Conditioning | None = None,
-    ) -> None:
-        self.fit, self._conditioning = fit, conditioning or Conditioning(fit)
-        self._stated = {} if half_widths is None else self._checked(half_widths)
+    def __init__(self, conditioning: Conditioning, half_widths: Mapping[str, Any]) -> None:
+        self.fit, self._conditioning = conditioning.fit, conditioning
+        self._stated = self._checked(half_widths)
 
     def within(self, half_widths: Mapping[str, Any]) -> "Sensitivity":
         """The same with these half-widths, by variable. 0 or "exact" holds a variable still."""
-        return Sensitivity(self.fit, self._stated | self._checked(half_widths), self._conditioning)
+        return Sensitivity(self._conditioning, self._stated | self._checked(half_widths))
 
     def _checked(self, half_widths: Mapping[str, Any]) -> dict[str, Fraction]:
         if not isinstance(half_widths, Mapping):
