@@ -6,6 +6,16 @@ from functools import partial
 
 from benchmarks.cases import Case, Peer
 
+# Of all the topics, the slowest with sympy and the slowest with the prover.
+_SLOWEST = (
+    "two-predictors",
+    "simple-regression",
+    "lasso",
+    "variance-inflation",
+    "r-squared",
+    "frisch-waugh-lovell",
+)
+
 
 def _python(arguments: list[str], _: None) -> list[int]:
     return [subprocess.run([sys.executable, *arguments], capture_output=True, check=True).returncode]
@@ -18,5 +28,5 @@ CASES = [
         partial(_python, ["-m", "exactreg", "derive", topic]),
         [Peer("import sympy", partial(_python, ["-c", "import sympy"]), 0.5)],
     )
-    for topic in ("gauss-markov", "frisch-waugh-lovell", "r-squared", "simple-regression", "two-predictors")
+    for topic in ("gauss-markov", *_SLOWEST)
 ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -28,7 +28,8 @@ def holds(sign: str, left: Any, right: Any, given: Iterable[Any] = ()) -> bool:
         return False
     try:
         facts = tuple(fact for fact in given if isinstance(fact, sympy.Rel))
-        known = _known(facts, frozenset().union(*map(_indices, (left, right, *facts))))
+        sums = (total for each in (left, right, *facts) for total in _of_kind(sympy.Sum, each))
+        known = _known(facts, frozenset(limits[0] for total in sums for limits in total.limits))
         if any(map(known.is_zero, _denominators(left) | _denominators(right))):
             return False
         allowed = _ALLOWED[sign]
@@ -45,19 +46,17 @@ def holds(sign: str, left: Any, right: Any, given: Iterable[Any] = ()) -> bool:
     return False
 
 
-@lru_cache(maxsize=1024)
-def _indices(expression: Any) -> set[Any]:
-    return {index for total in expression.atoms(sympy.Sum) for index in total.variables}
-
-
-@lru_cache(maxsize=1024)
-def _derivatives(expression: Any) -> set[Any]:
-    return expression.atoms(sympy.Derivative)
+@lru_cache(maxsize=4096)
+def _of_kind(kind: type, expression: Any) -> frozenset[Any]:
+    """As `atoms`, but each part is searched only once, however many steps it stands in."""
+    own = frozenset([expression] if isinstance(expression, kind) else [])
+    return own.union(*(_of_kind(kind, part) for part in expression.args))
 
 
 def _denominators(expression: Any) -> set[Any]:
-    powers = {power.base for power in expression.atoms(sympy.Pow) if power.exp.is_negative}
-    return {part for part in powers | {over.args[1] for over in expression.atoms(Over)} if not part.is_Number}
+    found = {power.base for power in _of_kind(sympy.Pow, expression) if power.exp.is_negative}
+    found |= {over.args[1] for over in _of_kind(Over, expression)}
+    return {part for part in found if not part.is_Number}
 
 
 class _Known:
@@ -78,13 +77,14 @@ class _Known:
                 equations.append(left - right)
             elif fact.rel_op in _ALLOWED and not (left - right).free_symbols & indices:
                 self.bounds.append((left - right, _ALLOWED[fact.rel_op]))
+        self.opened = cache(self._opened)
         self.equations = [self.opened(equation) for equation in equations]
 
-    def opened(self, expression: Any) -> Any:
+    def _opened(self, expression: Any) -> Any:
         """With the definitions put in, and then the derivatives taken."""
         expression = meaning(expression)
         for _ in range(len(self.definitions) + 1):
-            derivatives = _derivatives(expression)
+            derivatives = _of_kind(sympy.Derivative, expression)
             if any(x in self.definitions for part in derivatives for x in part.variables):
                 raise Meaningless
             before, expression = expression, expression.xreplace(self.definitions)
