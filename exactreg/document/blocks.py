@@ -12,6 +12,7 @@ from exactreg.document.expressions import (
     equals,
     multiple,
 )
+from exactreg.document.figures import Style
 from exactreg.document.node import Node
 
 # A string, Emphasis, Code, expression or number (None is "undefined"), or a sequence of these.
@@ -50,6 +51,13 @@ class Items(Block):
 
     items: Sequence[Inline]
     numbered: bool = False
+
+
+class Styled(Block):
+    """Blocks whose numbers keep a style of their own."""
+
+    blocks: Sequence[Block]
+    style: Style
 
 
 class Facts(Block):

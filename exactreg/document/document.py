@@ -38,6 +38,11 @@ class Document(Printable, Node):
         )
         return Document(self.title, self.blocks, self.data, style)
 
+    def figures(self) -> Any:
+        """What JSON shows: the data, or else the text."""
+        data = self.data() if callable(self.data) else self.data
+        return {"text": str(self)} if data is None else data
+
     def _document(self) -> Document:
         return self
 
@@ -46,8 +51,7 @@ class Document(Printable, Node):
         if format == "json":
             from exactreg.document.json_data import write_json
 
-            data = self.data() if callable(self.data) else self.data
-            return write_json({"text": str(self)} if data is None else data, self.style)
+            return write_json(self.figures(), self.style)
         writer = getattr(importlib.import_module(f"exactreg.document.{format}"), WRITERS[format])
         return writer(self.style, standalone).write(self.title, self.blocks)
 

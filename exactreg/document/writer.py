@@ -84,6 +84,8 @@ class Writer(ABC):
                 return self.items(items, numbered) if items else ""
             case blocks.Facts(pairs):
                 return self._block(blocks.Table((), pairs, "ll"))
+            case blocks.Styled(content, style):
+                return "\n\n".join(filter(None, map(type(self)(style, self.standalone)._block, content)))
             case blocks.Table():
                 return "\n\n".join(map(self.grid, table_grids(self, block)))
         layout = DisplayLayout(self.notation, self.style, self.width - 2 * self.notation.em)

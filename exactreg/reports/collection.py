@@ -6,8 +6,8 @@ from typing import Any
 from exactreg.derivation.catalogue import titles
 from exactreg.derivation.deriving import derive
 from exactreg.document import Document
-from exactreg.reports.derivations import booklet
 from exactreg.reports.examples import examples
+from exactreg.reports.handouts import booklet
 from exactreg.reports.lesson import lesson
 
 
@@ -15,6 +15,6 @@ def documents(**notation: Any) -> Iterator[tuple[str, Document]]:
     """Each document, with the name of its file less the extension."""
     topics = {name: derive(name, **notation) for name in titles()}
     yield from topics.items()
-    yield "booklet", booklet("Linear regression, derived", topics.values())
+    yield "booklet", booklet("Linear regression, derived", list(topics.values()))
     yield from examples()
     yield "ill-conditioning", lesson()

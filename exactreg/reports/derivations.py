@@ -1,6 +1,6 @@
-"""A checked derivation as a document, and several as a booklet."""
+"""A checked derivation as a document."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from exactreg.derivation import parts
@@ -33,15 +33,6 @@ def derivation(
     names = {"b": "betahat", **names} if estimator == "betahat" else names
     page = _Page(Lettering(transpose, bold, names, estimator))
     return Document(result.title, [block for part in result.parts for block in page.blocks(part)])
-
-
-def booklet(title: str, chapters: Iterable[Document]) -> Document:
-    chapters = list(chapters)
-    blocks: list[Block] = [Items([chapter.title for chapter in chapters], numbered=True)]
-    for number, chapter in enumerate(chapters, 1):
-        blocks.append(Heading([f"{number}. ", chapter.title]))
-        blocks += [Heading(b.content, b.level + 1) if isinstance(b, Heading) else b for b in chapter.blocks]
-    return Document(title, blocks)
 
 
 class _Page:

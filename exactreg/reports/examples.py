@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from exactreg import datasets
-from exactreg.document import Block, Code, Document, Heading, Paragraph, Table
+from exactreg.document import Block, Code, Document, Paragraph, Table
 from exactreg.models.estimators import ols, wls
 from exactreg.models.fit import Fit
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
+from exactreg.reports.handouts import handout
 
 
 def examples() -> Iterator[tuple[str, Document]]:
@@ -43,7 +44,7 @@ def examples() -> Iterator[tuple[str, Document]]:
             {
                 "The normal equations": harbour.normal_equations("modern"),
                 "Fisher's multipliers, to four digits": harbour.worksheet("fisher", hand_digits=4),
-                "Yule's partial correlations": harbour.worksheet("yule"),
+                "Yule's partial correlations": harbour.worksheet("yule").styled(fractions=False),
             },
         ),
     )
@@ -61,8 +62,5 @@ def _example(name: str, title: str, sections: dict[str, Printable]) -> Document:
         Paragraph(f"{about.title}. {about.credit}. The model is ", Code(about.formula), *weighted, "."),
         Table(list(data), list(zip(*data.values()))),
     ]
-    for heading, section in sections.items():
-        blocks.append(Heading(heading))
-        for block in (section if isinstance(section, Document) else report(section)).blocks:
-            blocks.append(Heading(block.content, block.level + 1) if isinstance(block, Heading) else block)
-    return Document(title, blocks)
+    parts = (part for heading, section in sections.items() for part in (f"# {heading}", section))
+    return handout(title, Document("", blocks), *parts)

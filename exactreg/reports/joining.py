@@ -1,7 +1,6 @@
 """Several documents as one."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from exactreg.document import Block, Document, Heading
 
@@ -19,7 +18,7 @@ def joined(
     return Document(
         main.title,
         blocks,
-        lambda: {**_data(main), **{key: _data(part) for key, part in {**before, **after}.items()}},
+        lambda: {**main.figures(), **{key: part.figures() for key, part in {**before, **after}.items()}},
     )
 
 
@@ -30,7 +29,3 @@ def _sections(parts: Mapping[str, Document]) -> list[Block]:
         title = part.title or _UNTITLED[key]
         blocks += [Heading(title if isinstance(title, str) else title[0]), *part.blocks]
     return blocks
-
-
-def _data(document: Document) -> Any:
-    return document.data() if callable(document.data) else document.data
