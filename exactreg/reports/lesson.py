@@ -56,13 +56,8 @@ def _problems(fits: dict[str, Fit]) -> list[Block]:
         ),
         Heading("The condition number"),
         Paragraph(
-            [
-                "The condition number ",
-                _KAPPA,
-                " of ",
-                _X,
-                " is its largest singular value over its smallest. ",
-            ],
+            ["The condition number ", _KAPPA, " of ", _X],
+            " is its largest singular value over its smallest. ",
             "It is large when some combination of the columns nearly vanishes, for then very different ",
             "coefficients give nearly the same fitted values. Part of it comes only from the columns' ",
             "units, which do the methods below no harm, so it is also given with columns of length 1.",
@@ -80,11 +75,9 @@ def _rounding(fits: dict[str, Fit]) -> list[Block]:
     return [
         Heading("The first loss: storing the data"),
         Paragraph(
-            ["A float64 has 53 bits, so storing a number changes it by a relative amount of up to "],
-            [
-                equals(_U, Script(Number(2), None, Number(-53))),
-                ". Solving the stored problem exactly shows what ",
-            ],
+            "A float64 has 53 bits, so storing a number changes it by a relative amount of up to ",
+            equals(_U, Script(Number(2), None, Number(-53))),
+            ". Solving the stored problem exactly shows what ",
             "that alone costs. No algorithm that starts from these floats can be counted on to do better.",
         ),
         _table(fits, ("Digits left by rounding the data", _after_rounding)),
@@ -93,31 +86,19 @@ def _rounding(fits: dict[str, Fit]) -> list[Block]:
 
 def _algorithms(fits: dict[str, Fit]) -> list[Block]:
     squared = Product((Script(_KAPPA, None, Number(2)), _U))
-    share = Quotient(Symbol("r"), Product((Symbol("s"), Symbol("b"))))
+    r, s, b = map(Symbol, "rsb")
+    share = Quotient(r, Product((s, b)))
     return [
         Heading("The second loss: the algorithm"),
         Paragraph(
-            [
-                "Forming ",
-                _GRAM,
-                " squares the condition number, so the normal equations risk a relative error ",
-            ],
+            ["Forming ", _GRAM, " squares the condition number, "],
+            "so the normal equations risk a relative error ",
             ["of about ", squared, ". A QR factorisation works on ", _X, " itself, and risks about"],
         ),
         Equation(Sum((Product((_KAPPA, _U)), Product((squared, share))))),
         Paragraph(
-            [
-                "where ",
-                Symbol("r"),
-                " and ",
-                Symbol("b"),
-                " are the lengths of the residual and coefficient ",
-            ],
-            [
-                "vectors, and ",
-                Symbol("s"),
-                " is the largest singular value. So QR loses half as many digits ",
-            ],
+            ["where ", r, " and ", b, " are the lengths of the residual and coefficient vectors, and "],
+            [s, " is the largest singular value. So QR loses half as many digits "],
             "when the fit is close, and gains less when it is poor. The runs use Gauss's elimination and ",
             "modified Gram-Schmidt, with every operation rounded to 53 bits. A library that adds in another ",
             "order, or factorises in another way, can differ from these by a few digits.",

@@ -7,10 +7,10 @@ from flint import fmpq, fmpq_mat
 from proof.corpus import load, to_claim
 
 from exactreg.proof.budget import Budget, ExhaustedError
-from exactreg.proof.evidence.matrices import negative_direction, pseudoinverse
+from exactreg.proof.evidence.matrices import is_positive_semidefinite, negative_direction, pseudoinverse
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.scope import Scope
-from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError, is_positive_semidefinite
+from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
 from exactreg.proof.language.claim import declare
 
 

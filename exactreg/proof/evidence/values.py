@@ -13,8 +13,6 @@ from exactreg.proof.evidence.matrices import is_positive_semidefinite, scalar
 from exactreg.proof.evidence.scope import GROWTH_CAP, Profile, Scope
 from exactreg.proof.language.terms import MOMENTS, Size, Statement, Term
 
-__all__ = ["Instance", "OversizedError", "UndefinedError", "extent", "is_positive_semidefinite"]
-
 # One operation on matrices within these limits is short, so the budget is checked often enough.
 MAX_SIDE = 60
 MAX_ENTRY_BITS = 30_000

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from flint import fmpq, fmpq_mat
 
-from exactreg.proof.evidence.values import Instance, UndefinedError, is_positive_semidefinite
+from exactreg.proof.evidence.matrices import is_positive_semidefinite
+from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial, Rational, quotient
 from exactreg.proof.language.terms import Term
