@@ -2,20 +2,23 @@
 
 import datetime
 import json
+import re
 import sys
+import zipfile
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from click.testing import CliRunner
+from command import run
 
 import exactreg as er
-from exactreg.cli import main
 from exactreg.data import read_table
 
+TRIAL = Path(__file__).parent / "workbooks" / "trial.csv"
 LINE = [["x", "y"], [1, 0.1], [2, 0.3], [4, 0.7]]
 
 
@@ -46,7 +49,7 @@ def parquet(tmp_path):
 
 
 def slope(path, *options):
-    result = CliRunner().invoke(main, ["fit", str(path), "y ~ x", "--format", "json", *options])
+    result = run("fit", str(path), "y ~ x", "--format", "json", *options)
     assert result.exit_code == 0, result.output
     return Fraction(json.loads(result.output)["params"]["x"]["exact"])
 
@@ -123,6 +126,43 @@ def test_choice_of_sheet(workbook):
 def test_merged_labels_cover_their_rows(workbook, entries):
     path = workbook([["g", "y"], ["a", 1], [None, 2], ["b", 4]], lambda sheet: sheet.merge_cells("A2:A3"))
     assert entries(read_table(path).column("g")) == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize("suffix", [".xls", ".xlsb", ".ods"])
+def test_other_workbooks_read_as_their_csv(suffix):
+    path, formula = TRIAL.with_suffix(suffix), "y ~ x + g + sown"
+    assert dict(er.ols(formula, path).params.items()) == dict(er.ols(formula, TRIAL).params.items())
+    for name, cause in {
+        "ratio": "line 5: '#DIV/0!' is a spreadsheet error",
+        "lookup": "line 6: '#N/A' is a spreadsheet error",
+        "day": "line 4: .* is a date or time",
+        "span": "line 4: .* is a date or time",
+    }.items():
+        with pytest.raises(er.ExactregError, match=cause):
+            er.ols(f"y ~ {name}", path)
+    gaps = [
+        er.ols("y ~ ratio + lookup", read_table(each, missing=["#DIV/0!", "#N/A"])) for each in (path, TRIAL)
+    ]
+    assert gaps[0].nobs == 4
+    assert gaps[0].rss == gaps[1].rss
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        ('office:value-type="float" office:value="0"><text:p>#DIV/0!</text:p>', "error"),
+        (">", "no saved result"),
+    ],
+)
+def test_failed_formulas_of_other_ods_writers(tmp_path, stored, cause):
+    path = tmp_path / "edited.ods"
+    with zipfile.ZipFile(TRIAL.with_suffix(".ods")) as source, zipfile.ZipFile(path, "w") as target:
+        xml = re.sub(r'(?<="of:=1/0" ).*?</text:p>', stored, source.read("content.xml").decode())
+        assert stored in xml
+        for name in source.namelist():
+            target.writestr(name, xml if name == "content.xml" else source.read(name))
+    with pytest.raises(er.ExactregError, match=f"'ratio', line 5: .*{cause}"):
+        er.ols("y ~ ratio", path)
 
 
 def test_parquet_is_exact(parquet, entries):

@@ -2,27 +2,16 @@
 
 import io
 import os
-import re
 import zipfile
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from exactreg.data.files.failed_formulas import failed_formulas
 from exactreg.data.text.notation import plain_spellings
 from exactreg.errors import ExactregError, suggestion
 
 Rows = list[list[Any]]
-
-_FORMULA_WITHOUT_VALUE = re.compile(
-    rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*>\s*<f\b(?:[^>]*/>|[^<]*</f>)\s*(?:<v ?/>|<v></v>)?\s*</c>'
-)
-
-
-class UnsavedFormula:
-    """A formula whose result is not in the file, as in a workbook that a script wrote."""
-
-    def __str__(self) -> str:
-        return "=..."
 
 
 def sheet_rows(path: str | os.PathLike[str], sheet: str | int | None) -> Rows:
@@ -40,8 +29,11 @@ def sheet_rows(path: str | os.PathLike[str], sheet: str | int | None) -> Rows:
         else:
             name = _sheet_name(workbook.sheet_names, sheet)
             rows = _rows(workbook, name)
-        _mark_unsaved_formulas(rows, _sheet_xml(content, name))
-    except (CalamineError, OSError, zipfile.BadZipFile, ElementTree.ParseError) as error:
+        for line, position, cell in failed_formulas(content, name):
+            rows.extend([] for _ in range(line + 1 - len(rows)))
+            rows[line].extend([""] * (position + 1 - len(rows[line])))
+            rows[line][position] = cell
+    except (CalamineError, OSError, ValueError, zipfile.BadZipFile, ElementTree.ParseError) as error:
         raise ExactregError(f"Cannot read {path} as a workbook: {str(error).rstrip('.')}.") from None
     return rows
 
@@ -99,31 +91,3 @@ def _rows(workbook: Any, name: str) -> Rows:
             if left < len(row) and any(type(cell) in (int, float) for cell in row):
                 row[left] = rows[top][left]
     return rows
-
-
-def _sheet_xml(content: bytes, name: str) -> bytes:
-    """The sheet's part of an .xlsx file; nothing for the other formats."""
-    if not content.startswith(b"PK"):
-        return b""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        try:
-            sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-            links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-            attributes = {each.get("name"): each.attrib for each in sheets}[name]
-            link = {key.rpartition("}")[2]: value for key, value in attributes.items()}["id"]
-            target = {each.get("Id"): each.attrib["Target"] for each in links}[link]
-            return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-        except KeyError:
-            return b""
-
-
-def _mark_unsaved_formulas(rows: Rows, xml: bytes) -> None:
-    """calamine gives them as empty cells, which would drop their rows."""
-    if b"</f>" not in xml:
-        return
-    for letters, number in _FORMULA_WITHOUT_VALUE.findall(xml):
-        column = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
-        rows.extend([] for _ in range(int(number) - len(rows)))
-        row = rows[int(number) - 1]
-        row.extend([""] * (column - len(row)))
-        row[column - 1] = UnsavedFormula()

@@ -11,7 +11,7 @@ _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?:[ T].*)?|(?:19|20)\d\d-(?:0\d|1[0-2])|0\d/\d{2,4}"
     rf"|\d+:\d\d(?::[\d.]+)?(?: ?[ap]m)?|\d\d?\.?[- ]{_MONTH}(?:[-., ]+\d+)?"
-    rf"|{_MONTH}[-. ]+(?:\d\d?, ?)?\d{{2,4}}"
+    rf"|{_MONTH}[-. ]+(?:\d\d?, ?)?\d{{2,4}}|-?PT\d+H\d+M[\d.]+S"  # The last is a time in an .ods file.
 )
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
 _AMOUNT = r"[-+−(]?\s?[.,]?\d[\d.,'\s]*"
