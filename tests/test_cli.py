@@ -3,15 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
-
-from exactreg.cli import main
-
-
-def run(*arguments, **options):
-    return CliRunner().invoke(
-        main, [str(argument) for argument in arguments], catch_exceptions=False, **options
-    )
+from command import run
 
 
 @pytest.fixture

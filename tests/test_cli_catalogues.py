@@ -3,20 +3,18 @@
 import json
 
 import pytest
-from click.testing import CliRunner
-
-from exactreg.cli import main
+from command import run
 
 
 @pytest.mark.parametrize("command", ["derive", "verify"])
 def test_a_list_follows_the_output_options(command, tmp_path):
-    lines = CliRunner().invoke(main, [command, "--list"]).output.splitlines()
-    titles = json.loads(CliRunner().invoke(main, [command, "--list", "--format", "json"]).output)
+    lines = run(command, "--list").output.splitlines()
+    titles = json.loads(run(command, "--list", "--format", "json").output)
     assert list(titles) == [line.split()[0] for line in lines]
-    CliRunner().invoke(main, [command, "--list", "-o", str(tmp_path / "list.html")])
+    run(command, "--list", "-o", str(tmp_path / "list.html"))
     assert "<table" in (tmp_path / "list.html").read_text(encoding="utf-8")
 
 
 def test_a_second_topic_is_not_taken_for_data():
-    result = CliRunner().invoke(main, ["derive", "gauss-markov", "normal-equations"])
+    result = run("derive", "gauss-markov", "normal-equations")
     assert result.exit_code == 2 and "one topic at a time" in result.output

@@ -3,10 +3,9 @@
 import json
 
 import pytest
-from click.testing import CliRunner
+from command import run
 
 import exactreg as er
-from exactreg.cli import main
 
 # Made-up data.
 ROWS = """y,x,z,w,g,s
@@ -28,12 +27,8 @@ def data(tmp_path):
     return str(tmp_path / "rows.csv")
 
 
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def printed(*arguments):
-    result = run(*arguments, "--format", "json")
+def printed(*arguments, **options):
+    result = run(*arguments, "--format", "json", **options)
     assert result.exit_code == 0, result.output
     return json.loads(result.stdout)
 
@@ -42,6 +37,7 @@ ESTIMATORS = [
     (FORMULA, "--weights w", lambda d: er.wls(FORMULA, d, "w")),
     (FORMULA, "--ar1 0.5", lambda d: er.gls(FORMULA, d, er.ar1("0.5"))),
     ("y ~ x | z + w", "", lambda d: er.iv("y ~ x | z + w", d)),
+    ("y ~ I(x > 6 | z > 4)", "", lambda d: er.ols("y ~ I(x > 6 | z > 4)", d)),
     (FORMULA, "--ridge 2 --ridge-form centered", lambda d: er.ridge(FORMULA, d, k=2, form="centered")),
     (FORMULA, "--lasso 1/2 --weights w", lambda d: er.lasso(FORMULA, d, lam="1/2", weights="w")),
     ("s ~ x", "--family binomial", lambda d: er.glm("s ~ x", d, family="binomial")),
@@ -63,9 +59,11 @@ def test_estimators(data, formula, options, call):
 
 def test_a_covariance_comes_from_a_file(data, tmp_path):
     rows = [[2 if i == j else int(abs(i - j) == 1) for j in range(8)] for i in range(8)]
-    (tmp_path / "v.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    text = "\n".join(",".join(map(str, row)) for row in rows)
+    (tmp_path / "v.csv").write_text(text)
     found = printed("fit", data, FORMULA, "--covariance", tmp_path / "v.csv")
     assert found["params"]["x"]["exact"] == str(er.gls(FORMULA, data, rows).params["x"])
+    assert printed("fit", data, FORMULA, "--covariance", "-", input=text)["params"] == found["params"]
 
 
 def test_sections(data):
@@ -108,6 +106,7 @@ def test_plots_are_saved(data, tmp_path, command):
     [
         ("--ridge 1 --lasso 1", "different estimators"),
         ("--lags 2", "--lags goes with --robust"),
+        ("--alpha 0.1", "--alpha goes with --predict"),
         ("--ar1 0.5 --weights w", "takes no weights"),
         ("--lasso 1 --anova 1", "anova|ANOVA|analysis of variance"),
     ],

@@ -1,5 +1,6 @@
 """Classic data sets, with their credits and usual models."""
 
+import csv
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -89,7 +90,7 @@ def load(name: str) -> dict[str, list[int] | list[Fraction]]:
     >>> load("gauss")["w"]
     [Fraction(1, 1), Fraction(1, 1), Fraction(1, 1), Fraction(1, 4)]
     """
-    rows = (line.split(",") for line in describe(name).path.read_text().splitlines())
+    rows = csv.reader(describe(name).path.read_text("ascii").splitlines())
     return {title: _exact_column(cells) for title, *cells in zip(*rows)}
 
 

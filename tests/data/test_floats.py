@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from exactreg.data import read_matrix, read_vector
+from exactreg.data.scaling import without_trailing_zeros
 from exactreg.errors import ExactregError
 
 DIGITS = {2: 3, 4: 6, 8: 15}
@@ -60,6 +61,14 @@ def test_a_large_matrix_with_late_surprises():
     assert gapped.column.item(299_998) == 0
     assert computed.reading == "binary"
     assert np.array_equal(computed.column.values, matrix[:, 2])
+
+
+@pytest.mark.parametrize(("dtype", "digits"), [(np.int64, 18), (object, 90)])
+def test_trailing_zeros_go(dtype, digits):
+    pairs = [(m, e) for m in (1, -9, 7, 101, -37) for e in range(digits + 2 - len(str(abs(m))))]
+    values = np.array([0, *(m * 10**e for m, e in pairs)], dtype)
+    found = without_trailing_zeros(values, np.zeros(len(values), int))
+    assert list(zip(*found)) == [(0, 0), *pairs]
 
 
 def test_the_reading_can_be_set(entries):

@@ -4,15 +4,16 @@ import random
 from fractions import Fraction
 
 import pytest
-from click.testing import CliRunner
+from command import run
 
 import exactreg as er
 from exactreg import textfiles
-from exactreg.cli import main
+from exactreg.arithmetic import cross
 from exactreg.data.files import formats, layout
 from exactreg.data.streaming import chunks
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.quick_decimals import plain_decimals
+from exactreg.models.rowless import sums
 from exactreg.reports import summary
 
 ROWS = 90
@@ -40,21 +41,21 @@ def compare(tmp_path, monkeypatch):
     monkeypatch.setattr(chunks, "_HEAD_LINES", 12)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
 
-    def run(content, *arguments, size=97, streams=True):
+    def compared(content, *arguments, size=97, streams=True):
         path, raw = tmp_path / "data.csv", content if isinstance(content, bytes) else content.encode()
         path.write_bytes(raw)
-        whole = CliRunner().invoke(main, ["fit", str(path), *arguments], catch_exceptions=False)
+        whole = run("fit", str(path), *arguments)
         with monkeypatch.context() as patch:
             patch.setattr(textfiles, "CHUNK_BYTES", size)
             if streams:
                 patch.delattr(formats, "read_delimited")
             for source in (str(path), "-"):
-                found = CliRunner().invoke(main, ["fit", source, *arguments], raw, catch_exceptions=False)
+                found = run("fit", source, *arguments, input=raw)
                 expected = whole.output.replace(str(path), source)
                 assert (found.exit_code, found.output.split()) == (whole.exit_code, expected.split())
         return " ".join(whole.output.split())
 
-    return run
+    return compared
 
 
 def thousands(i):
@@ -140,6 +141,56 @@ def test_options(compare, content, arguments, expected):
 @pytest.mark.parametrize("option", [["--robust", "HC3"], ["--compare", "y ~ x"], ["--ridge", "0"]])
 def test_options_that_need_the_rows(compare, option):
     assert "90 rows" in compare(lines(), "y ~ x + g", *option, streams=False)
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """The precisions at which chunks were summed. Even tiny chunks take the route of long ones."""
+    monkeypatch.setattr(cross, "SHORT_SUM_ROWS", 0)
+    monkeypatch.setattr(cross, "_PAIRS_FROM_ROWS", 0)
+    found, sums_of = set(), sums.sums_of
+    monkeypatch.setattr(sums, "sums_of", lambda *given: found.add(given[-1]) or sums_of(*given))
+    return found
+
+
+@pytest.mark.parametrize(
+    ("arguments", "precisions"),
+    [
+        (["y ~ log(x) + g"], {96}),
+        (["log(x) ~ I(1/x) + y", "--weights", "1/x", "--format", "json"], {96}),
+        (["y ~ log(x) + g", "--digits", "40"], {96, 192}),
+        (["y ~ g", "--weights", "x", "--digits", "100"], {96, 384}),
+        (["x ~ I(2*x)", "--weights", "1/x"], {96, 192, 768}),
+    ],
+)
+def test_a_file_is_read_again_only_for_undecided_digits(compare, readings, arguments, precisions):
+    assert "Error" not in compare(lines(), *arguments, size=400)
+    assert readings == precisions
+
+
+@pytest.fixture
+def long_file(tmp_path, monkeypatch):
+    path = tmp_path / "data.csv"
+    path.write_text(lines())
+    monkeypatch.setattr(summary, "SMALL_DATA", 0)
+    monkeypatch.setattr(textfiles, "CHUNK_BYTES", 400)
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    return path
+
+
+def test_an_exact_dependency_beside_a_logarithm(long_file, readings, monkeypatch):
+    monkeypatch.delattr(formats, "read_delimited")
+    result = run("fit", str(long_file), "y ~ log(x) + x + I(2*x)")
+    assert "aliased" in result.stdout
+    assert readings == {96, 768}
+
+
+def test_a_file_that_changes_between_readings(long_file, monkeypatch):
+    path, fit = long_file, sums.Sums.fit
+    monkeypatch.setattr(sums.Sums, "fit", lambda *given: path.write_text(lines(x3="123.5")) and fit(*given))
+    result = run("fit", str(path), "y ~ log(x)", "--digits", "40")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "changed while" in result.stderr
 
 
 def test_no_complete_rows(compare):

@@ -61,7 +61,7 @@ class Refinable(Totals):
 
     def matrix(self) -> Matrix:
         first = super().matrix()
-        return first if self.is_exact else _Refined(first, self.at)
+        return first if self.is_exact else _Refined(first, lambda bits: self.at(bits).matrix())
 
 
 class _Refined(Matrix):
@@ -69,7 +69,7 @@ class _Refined(Matrix):
 
     __slots__ = ("_at", "_first")
 
-    def __init__(self, first: Matrix, at: Callable[[int], Totals]) -> None:
+    def __init__(self, first: Matrix, at: Callable[[int], Matrix]) -> None:
         super().__init__(first.shape, None, at)
         self._first, self._at = first, at
 
@@ -79,11 +79,13 @@ class _Refined(Matrix):
 
     def take(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
         first = self._first.take(rows, columns)
-        return first if isinstance(first, Rational) else super().take(rows, columns)
+        if isinstance(first, Rational):
+            return first
+        return _Refined(first, lambda bits: self._at(bits).take(rows, columns))
 
     def _enclose(self, bits: int) -> arb_mat:
-        sums = self._first if bits <= FIRST_RUNG else self._at(min(bits, HELD_BITS)).matrix()
+        sums = self._first if bits <= FIRST_RUNG else self._at(min(bits, HELD_BITS))
         return sums.ball(bits)
 
     def _compute(self) -> fmpq_mat:
-        return self._at(HELD_BITS).matrix().rational()
+        return self._at(HELD_BITS).rational()
