@@ -10,10 +10,7 @@ from exactreg.proof.language.terms import ONE, SCALAR, dimension
 from exactreg.proof.search.decomposing import Decomposer, Move, Squares
 from exactreg.proof.search.squares import Square, learn_root, squares_step
 from exactreg.proof.search.steps import Step
-from exactreg.proof.search.words import (
-    letters_of_kind,
-    single_letter,
-)
+from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 

@@ -12,12 +12,7 @@ from exactreg.proof.search.chains import End, advance, chain_step, differing, jo
 from exactreg.proof.search.completion import System
 from exactreg.proof.search.rewriting import Move, Rule
 from exactreg.proof.search.steps import POLYNOMIAL, Shown, Step
-from exactreg.proof.search.words import (
-    as_polynomial,
-    letter_of,
-    letter_polynomial,
-    single_letter,
-)
+from exactreg.proof.search.words import as_polynomial, letter_of, letter_polynomial, single_letter
 
 _LONGEST_WINDOW = 4
 _MOST_TERMS = 24  # Past this, looking for lemmas costs more than they save the reader.

@@ -7,12 +7,7 @@ from exactreg.proof.search.candidates import short_products, updated_inverse
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.squares import Square, squares_step
 from exactreg.proof.search.steps import Step, invertible
-from exactreg.proof.search.words import (
-    common_scalars,
-    scalar_polynomial,
-    single_letter,
-    square_factors,
-)
+from exactreg.proof.search.words import common_scalars, scalar_polynomial, single_letter, square_factors
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 

@@ -73,7 +73,7 @@ def _domination(step: Step) -> Facts:
         yield Fact(INVERTIBLE, lower + excess)
 
 
-@RULES.add("reweighting", "a positive weight does not change what a sum of squares annihilates")
+@RULES.add("reweighting", "a sum of squares stays invertible under a positive weight")
 def _reweighting(step: Step) -> Facts:
     w, nonzero, a, b, plain = step.premises(SEMIDEFINITE, INVERTIBLE, SEMIDEFINITE, SEMIDEFINITE, INVERTIBLE)
     require(w.shape == SCALAR, "a weight must be a scalar")
