@@ -17,7 +17,7 @@ import numpy as np
 
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.forms import AsPairs, AsRationals, Form
-from exactreg.arithmetic.matrix import Matrix, Rational
+from exactreg.arithmetic.matrix import Matrix
 from exactreg.numbers import elementary, real
 from exactreg.numbers.rational import known_rational, to_fraction
 from exactreg.numbers.real import Exact, Real
@@ -26,7 +26,6 @@ Rows = slice | np.ndarray
 CHUNK = 8192  # Rows whose temporaries stay in the processor's cache.
 _ITEM_CHUNK = 64
 _MANY_OPEN_ROWS = 256
-_COMMON_DENOMINATOR_BITS = 512
 _FIELD_OPERATIONS = (operator.add, operator.sub, operator.mul, operator.truediv, abs, elementary.whole_power)
 
 
@@ -168,6 +167,11 @@ class Scaled(Column):
     def holds_doubles(self) -> bool:
         return self.values.dtype == np.float64
 
+    @property
+    def is_long(self) -> bool:
+        """Whether the values are Python's integers, and not machine words."""
+        return self.values.dtype == object
+
     def whole(self) -> "Scaled":
         """The same column with whole numbers as its values."""
         if not self.holds_doubles:
@@ -194,7 +198,7 @@ class Scaled(Column):
             return self.values.astype(float) * numerator / denominator + 0.0  # No zero is negative.
         if not self.values.any():
             return np.zeros(self.length)
-        if self.values.dtype == object:
+        if self.is_long:
             with suppress(OverflowError):
                 return (self.values * numerator / denominator).astype(float)  # Python rounds this correctly.
         return super().floats()
@@ -210,6 +214,8 @@ class Scaled(Column):
         if self.values.dtype == bool:
             return Scaled(self.values, self.scale**exponent, self.noise)
         whole = self.whole()
+        if whole.bits * exponent > integers.WORD_BITS:
+            return Power(whole, exponent)
         values = integers.widened(whole.values, whole.bits * exponent) ** exponent
         return Scaled(values, whole.scale**exponent, self.noise)
 
@@ -235,7 +241,37 @@ class Scaled(Column):
         return Scaled(values, unit, max(a.noise, b.noise))
 
 
-class _Recipe(Column):
+class Power(Scaled):
+    """A power too long for machine words. Its sums are formed from the base, so `values` wait until read."""
+
+    holds_doubles, is_long = False, True
+
+    def __init__(self, base: Scaled, exponent: int) -> None:
+        self.base, self.exponent = base, exponent
+        self.scale, self.noise, self.length = base.scale**exponent, base.noise, base.length
+
+    @cached_property
+    def values(self) -> np.ndarray:  # type: ignore[override]
+        return self.base.values.astype(object) ** self.exponent
+
+    @cached_property
+    def bits(self) -> int:
+        return (integers.magnitude(self.base.values) ** self.exponent).bit_length()
+
+    def item(self, row: int) -> Fraction:
+        return self.base.item(row) ** self.exponent
+
+    def take(self, rows: Rows) -> "Power":
+        return Power(self.base.take(rows), self.exponent)
+
+    def express(self, form: Form) -> Any:
+        return elementary.whole_power(form.of(self.base), self.exponent)
+
+    def _power(self, exponent: int) -> "Power":
+        return Power(self.base, self.exponent * exponent)
+
+
+class Recipe(Column):
     """What computed columns share: fractions are worked out in small batches, and rows are picked late."""
 
     _batch: tuple[int, Any] = (0, ())
@@ -253,7 +289,7 @@ class _Recipe(Column):
         return Selection(self, np.arange(self.length)[rows])
 
 
-class Selection(_Recipe):
+class Selection(Recipe):
     """Some rows of a computed column."""
 
     def __init__(self, source: Column, rows: np.ndarray) -> None:
@@ -267,7 +303,7 @@ class Selection(_Recipe):
         return form.at(self.rows[form.rows]).of(self.source)
 
 
-class Derived(_Recipe):
+class Derived(Recipe):
     """`op(*args)` on each row. An argument is a column, an exact constant, or an int for `op` itself."""
 
     def __init__(self, op: Callable[..., Any], *args: Any) -> None:
@@ -303,36 +339,6 @@ class Derived(_Recipe):
         return self.op(*args) if self.op in _FIELD_OPERATIONS else form.function(self.op, *args)
 
 
-class _Product:
-    """Some columns times a matrix, formed once for all columns of the result."""
-
-    def __init__(self, columns: Sequence[Column], coefficients: Matrix) -> None:
-        self.columns, self.coefficients = columns, coefficients
-        self.noise = max(column.noise for column in columns)
-        self.plain = isinstance(coefficients, Rational) and all(column.plain for column in columns)
-
-    def express(self, form: Form) -> Any:
-        return form.product([form.of(column) for column in self.columns], self.coefficients)
-
-
-class Combination(_Recipe):
-    """One column of a product: a linear combination of columns."""
-
-    def __init__(self, product: _Product, index: int) -> None:
-        self.product, self.index = product, index
-        self.length, self.noise, self.plain = len(product.columns[0]), product.noise, product.plain
-
-    def item(self, row: int) -> Exact:
-        if self.plain:
-            return self._plain_item(row)
-        coefficients = self.product.coefficients
-        terms = (c.item(row) * coefficients[j, self.index] for j, c in enumerate(self.product.columns))
-        return sum(terms, Fraction(0))
-
-    def express(self, form: Form) -> Any:
-        return form.of(self.product)[self.index]
-
-
 class _AsColumns(Form):
     """Plain columns worked out in whole numbers, as far as they need no division."""
 
@@ -349,12 +355,6 @@ class _AsColumns(Form):
         return [sum(map(operator.mul, columns, weights)) for weights in coefficients.T.tolist()]
 
 
-def combinations(columns: Sequence[Column], coefficients: Matrix) -> list[Column]:
-    """The columns of (columns @ coefficients)."""
-    product = _Product(columns, coefficients)
-    return [Combination(product, j) for j in range(coefficients.shape[1])]
-
-
 def constant(value: Exact | int, length: int) -> Column:
     return Scaled(np.ones(length, bool)) * value
 
@@ -362,26 +362,6 @@ def constant(value: Exact | int, length: int) -> Column:
 def square_root(column: Column) -> Column:
     """Of each entry, none of which is negative."""
     return Derived(elementary.signed_sqrt, column)
-
-
-def over_common_denominator(values: Sequence[Any], max_bits: int, noise: float = 0.0) -> Scaled | None:
-    """Python's or FLINT's fractions as a scaled column, unless their common denominator is too long."""
-    denominators = [int(value.denominator) for value in values]
-    common = 1
-    for denominator in set(denominators):
-        common = math.lcm(common, denominator)
-        if common.bit_length() > max_bits:
-            return None
-    whole = np.array([int(v.numerator) * (common // d) for v, d in zip(values, denominators)], dtype=object)
-    return Scaled(integers.widened(whole, integers.magnitude_bits(whole)), Fraction(1, common), noise)
-
-
-def from_fractions(values: Sequence[Fraction], noise: float = 0.0) -> Column:
-    longest = max((value.denominator for value in values), default=1).bit_length()
-    if (scaled := over_common_denominator(values, 2 * longest + _COMMON_DENOMINATOR_BITS, noise)) is not None:
-        return scaled
-    numerators = from_fractions([Fraction(value.numerator) for value in values], noise)
-    return numerators / from_fractions([Fraction(value.denominator) for value in values])
 
 
 def _terms(value: Any) -> int:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
-from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks, over_common_denominator
+from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks
+from exactreg.arithmetic.denominators import over_common_denominator
 from exactreg.arithmetic.forms import AsBalls, AsPairs, AsRationals
-from exactreg.arithmetic.limbs import scaled_cross
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.pairs import Pairs
+from exactreg.arithmetic.sparse import scaled_cross
 from exactreg.errors import ExactregError
 from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.real import Exact
@@ -35,13 +36,13 @@ def cross(left: Sequence[Column], right: Sequence[Column] | None = None) -> Matr
     known = [[i for i, column in enumerate(side) if isinstance(column, Scaled)] for side in sides]
     scaled = [[column for column in side if isinstance(column, Scaled)] for side in sides]
     _check_size(scaled[0], scaled[-1])
-    block = Rational(scaled_cross(*scaled) if all(scaled) else fmpq_mat(0, 0))
+    block = scaled_cross(*scaled) if all(scaled) else Rational(fmpq_mat(0, 0))
     return block if block.shape == shape else _LazyCross(shape, None, sides, known, block)
 
 
 def _check_size(left: list[Scaled], right: list[Scaled]) -> None:
     """FLINT ends the process if it runs out of memory, so the size is judged first."""
-    lengths = [sum(column.bits for column in side if column.values.dtype == object) for side in (left, right)]
+    lengths = [sum(column.bits for column in side if column.is_long) for side in (left, right)]
     if lengths[0] * len(right) + lengths[1] * len(left) > 8 * MAX_SUMS_BYTES:
         raise ExactregError(
             f"The exact cross-products would pass the limit of {MAX_SUMS_BYTES:,} bytes. "
@@ -118,7 +119,7 @@ def _pairs_cross(form: AsPairs, sides: list[list[Column]]) -> arb_mat | None:
         errors.append(arb_mat([[error] for _, _, error in nearby]))
     spread = sizes[0] * errors[-1].transpose() + errors[0] * sizes[-1].transpose()
     length = len(parts[0][0])
-    return arb_mat(folds[0] * scaled_cross(*parts) * folds[-1].transpose()) + spread * arb(0, length)
+    return arb_mat(folds[0] * scaled_cross(*parts).value * folds[-1].transpose()) + spread * arb(0, length)
 
 
 def _nearby(column: Column, form: AsPairs) -> tuple[list[Scaled], float, float]:

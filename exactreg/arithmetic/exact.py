@@ -5,7 +5,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from exactreg.arithmetic.columns import Column, combinations
+from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Solution

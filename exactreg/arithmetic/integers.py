@@ -1,10 +1,12 @@
 """Exact algebra on arrays of whole numbers, in the narrowest type that cannot overflow."""
 
 import math
+from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
-_WORD_BITS = 63
+WORD_BITS = 63
 
 
 def magnitude(values: np.ndarray) -> int:
@@ -21,7 +23,17 @@ def magnitude_bits(values: np.ndarray) -> int:
 
 def widened(values: np.ndarray, bits: int) -> np.ndarray:
     """The same whole numbers in a type that holds results of this many bits."""
-    return values.astype(np.int32 if bits < 32 else np.int64 if bits <= _WORD_BITS else object, copy=False)
+    return values.astype(np.int32 if bits < 32 else np.int64 if bits <= WORD_BITS else object, copy=False)
+
+
+def fitted(values: np.ndarray) -> np.ndarray:
+    """The same whole numbers in machine words, if they fit."""
+    return widened(values, magnitude_bits(values))
+
+
+def over_one_denominator(values: Sequence[Fraction]) -> tuple[np.ndarray, int]:
+    denominator = math.lcm(*(value.denominator for value in values))
+    return np.array([v.numerator * (denominator // v.denominator) for v in values], object), denominator
 
 
 def binary_range(values: np.ndarray) -> tuple[int, int]:
@@ -36,7 +48,7 @@ def binary_range(values: np.ndarray) -> tuple[int, int]:
 def doubles_as_integers(values: np.ndarray) -> tuple[np.ndarray, int]:
     """Whole numbers m and one exponent e with values = m * 2**e."""
     low, high = binary_range(values)
-    if high - low <= _WORD_BITS:
+    if high - low <= WORD_BITS:
         return np.ldexp(values, -low).astype(np.int64), low
     mantissas, exponents = np.frexp(values)
     whole = np.ldexp(mantissas, 53).astype(np.int64).astype(object)

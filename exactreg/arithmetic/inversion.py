@@ -1,38 +1,57 @@
 """A certified inverse of a well-conditioned matrix, from one in doubles."""
 
 import numpy as np
-from flint import arb, arb_mat
+
+from exactreg.arithmetic.pairs import Pairs, power_above, slice_width
 
 _ROUNDING = 2.0**-52  # Twice the error of one operation, which also covers rounding in the bounds.
-_MAX_RESIDUAL = 2.0**-36  # Its square is the relative error, which has to settle a double.
-_SAFE_EXPONENT = 400
+_MAX_RESIDUAL = 2.0**-26  # Its cube is the relative error, which has to settle a double.
+_MAX_BALANCED = 2.0**20  # Keeps the columns of X so large that the radius of A covers any underflow.
+SAFE_EXPONENT = 400
+_SLICES = 3  # Enough for a double.
 
 
-def corrected_inverse(a: arb_mat) -> arb_mat | None:
-    """An enclosure of the inverse, or None where doubles do not suffice. `a` is far tighter than a double.
+def corrected_inverse(a: Pairs) -> Pairs | None:
+    """An enclosure of the inverse, or None where doubles do not suffice. Overflow leaves entries non-finite.
 
-    For any X and R = I - AX of norm below 1, the inverse is X + XR + X (I - R)^-1 R^2.
+    For any X and R = I - AX of norm below 1, the inverse is X + X (R + R^2 + (I - R)^-1 R^3).
     """
-    size = a.nrows()
-    floats = np.fromiter(map(float, a.entries()), float, size * size).reshape(size, size)
-    diagonal = abs(floats.diagonal())
-    if not ((diagonal > 2.0**-_SAFE_EXPONENT) & (diagonal < 2.0**_SAFE_EXPONENT)).all():
+    diagonal = abs(a.high.diagonal())
+    if not ((diagonal > 2.0**-SAFE_EXPONENT) & (diagonal < 2.0**SAFE_EXPONENT)).all():
         return None
     # Powers of two balance the matrix without rounding.
     scales = np.ldexp(1.0, -np.frexp(diagonal)[1] // 2)
     balance = np.outer(scales, scales)
-    with np.errstate(all="ignore"):
-        balanced = floats * balance
-        try:
-            guess = np.linalg.inv(balanced)
-        except np.linalg.LinAlgError:
-            return None
-        guess[abs(guess) < 2.0**-_SAFE_EXPONENT] = 0  # So that undoing the balance cannot underflow.
-        row_sums = abs(guess).sum(axis=1)
-        computed = abs(np.eye(size) - balanced @ guess).sum(axis=1)
-        residual = (computed + (size + 2) * _ROUNDING * (abs(balanced) @ row_sums)).max()
-    if not residual < _MAX_RESIDUAL or row_sums.max() > 2.0**_SAFE_EXPONENT:
+    a = a.scaled(balance)
+    if not abs(a.high).max() < _MAX_BALANCED:
         return None
-    x = arb_mat((guess * balance).tolist())
-    remainder = arb_mat(size, 1, (row_sums * scales).tolist()) * arb(0, 2 * float(residual) ** 2)
-    return x + x * (1 - a * x) + remainder * arb_mat([scales.tolist()])
+    try:
+        guess, residual = _with_residual(a, np.linalg.inv(a.high))
+    except np.linalg.LinAlgError:
+        return None
+    r, error = residual.high, abs(residual.low) + residual.radius
+    size = abs(r) + error
+    norm, rounding = size.sum(axis=1).max(), (len(r) + 2) * _ROUNDING
+    if not norm < _MAX_RESIDUAL:
+        return None
+    series = r + r @ r
+    # What R^2 and the later terms can differ by from r @ r, anywhere in a column.
+    beyond = norm * error.max(axis=0) + size.max(axis=0) * (
+        error.sum(axis=1).max() + norm * (rounding + norm)
+    )
+    radius = abs(guess) @ (2 * (error + beyond) + rounding * abs(series))
+    return (Pairs(guess) + Pairs(guess @ series, 0.0, radius)).scaled(balance)
+
+
+def _with_residual(a: Pairs, guess: np.ndarray) -> tuple[np.ndarray, Pairs]:
+    """X, which is the guess rounded a little, and I - AX. BLAS multiplies their slices without error."""
+    width = slice_width(len(guess))
+    lefts, rest = a.slices(power_above(a.high, axis=1), width, _SLICES)
+    rights, _ = Pairs(guess).slices(power_above(guess, axis=0), width, _SLICES)
+    x = np.sum(rights, axis=0)
+    lost = (len(x) + 2) * _ROUNDING * abs(rest.high) + 2 * rest.radius
+    residual = Pairs(np.eye(len(x)), 0.0, lost @ abs(x))
+    for left in filter(np.any, lefts):
+        for right in rights:
+            residual += Pairs(-left @ right)
+    return x, residual + Pairs(-rest.high @ x)

@@ -4,52 +4,72 @@ Each column is cut into limbs of 21 bits. BLAS then multiplies blocks of limbs w
 partial sum is a whole number below 2**53, and the blocks are added up as integers.
 """
 
-import math
-from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
-from flint import fmpq_mat, fmpz_mat
+from flint import fmpz_mat
 
-from exactreg.arithmetic.columns import Scaled, chunks
+from exactreg.arithmetic.columns import Power, Scaled, chunks
 from exactreg.arithmetic.integers import binary_range, widened
+from exactreg.numbers.elementary import whole_power
 
 LIMB_BITS = 21
+MAX_LIMBS = 40  # Past this FLINT's multiplication of long integers is the quicker.
 _RADIX = 2.0**LIMB_BITS
 _EXACT_BITS = 53
 _BUFFER_ENTRIES = 1 << 19
 _BLOCKS_PER_WORD = 1 << (63 - _EXACT_BITS)
-_MAX_LIMBS = 40  # Past this FLINT's multiplication of long integers is the quicker.
 _SAFE_EXPONENT = 900
 
 
-class _Limbs:
+class Limbs:
     """A column as `scale * sum(limb[k] * 2**(21 * k))`, where no limb exceeds 2**bits in magnitude."""
 
     def __init__(self, column: Scaled) -> None:
-        self.scale, self.top = column.scale, 0
+        self.column, self.scale, self.bits = column, column.scale, LIMB_BITS
         if column.holds_doubles:
             low, high = binary_range(column.values)
             if max(-low, high, high - low) < _SAFE_EXPONENT:
-                self.values, self.bits = column.values, LIMB_BITS
                 self.count = max(1, -((low - high) // LIMB_BITS))
-                self.top = high - LIMB_BITS
+                self._top = high - LIMB_BITS
                 self.scale *= Fraction(2) ** (high - LIMB_BITS * self.count)
-                self.column = column
                 return
-            column = column.whole()
-        self.column, self.scale = column, column.scale
-        # Only values of up to three limbs can be cut up in a machine word.
-        is_long = column.values.dtype == object or column.bits > 3 * LIMB_BITS
-        self.values = widened(column.values, column.bits) if is_long else column.values
-        # One limb of 22 bits with shorter blocks is cheaper than two limbs.
-        self.count = 1 if column.bits <= LIMB_BITS + 1 else -(-column.bits // LIMB_BITS)
-        self.bits = column.bits if self.count == 1 else LIMB_BITS
+            self.column = column = column.whole()
+            self.scale = column.scale
+        if isinstance(column, Power):
+            self._base = Limbs(column.base)
+            self.count = _Digits.needed(column.bits)
+        elif column.bits <= LIMB_BITS + 1:
+            # One limb of 22 bits with shorter blocks is cheaper than two limbs.
+            self.count, self.bits = 1, column.bits
+        else:
+            self.count = -(-column.bits // LIMB_BITS)
+
+    def __len__(self) -> int:
+        return len(self.column)
+
+    def integers(self, rows: slice) -> list[int]:
+        """The sums of the limbs."""
+        if self.column.holds_doubles:
+            return _joined(self.cut(rows), [self])[0].tolist()
+        return self.column.take(rows).values.astype(object).tolist()
+
+    def cut(self, rows: slice) -> np.ndarray:
+        """The limbs of some rows, as integers."""
+        limbs = np.empty(
+            (self.count, rows.stop - rows.start), float if self.column.holds_doubles else np.int64
+        )
+        self.fill(limbs, rows)
+        return limbs.astype(np.int64, copy=False)
 
     def fill(self, out: np.ndarray, rows: slice) -> None:
-        values = self.values[rows]
+        if isinstance(self.column, Power):
+            base = _Digits(self._base.cut(rows), self.column.base.bits, self.count)
+            out[:] = whole_power(base, self.column.exponent).digits
+            return
+        values = self.column.values[rows]
         if values.dtype == np.float64:
-            rest = np.multiply(values, 2.0**-self.top, out=out[0])
+            rest = np.multiply(values, 2.0**-self._top, out=out[0])
             for limb in out[:0:-1]:
                 np.rint(rest, out=limb)
                 rest -= limb
@@ -57,7 +77,9 @@ class _Limbs:
         elif self.count == 1:
             out[0] = values
         else:
-            words = _words(values, self.count) if values.dtype == object else [values]
+            # Only values of up to three limbs can be cut up in a machine word.
+            is_long = values.dtype == object or self.count > 3
+            words = _words(widened(values, self.column.bits), self.count) if is_long else [values]
             for k in range(self.count):
                 shifted = words[k // 3] >> (LIMB_BITS * (k % 3))
                 out[k] = shifted if k == self.count - 1 else shifted & ((1 << LIMB_BITS) - 1)
@@ -72,24 +94,43 @@ def _words(values: np.ndarray, count: int) -> list[np.ndarray]:
     return [*words, values.astype(np.int64)]
 
 
-def scaled_cross(left: Sequence[Scaled], right: Sequence[Scaled] | None = None) -> fmpq_mat:
-    """The exact matrix left' right, or left' left."""
-    sides = [[_Limbs(column) for column in side] for side in ([left] if right is None else [left, right])]
-    if max(limbs.count for side in sides for limbs in side) > _MAX_LIMBS:
-        wholes = [[limbs.column.whole() for limbs in side] for side in sides]
-        scales = [[column.scale for column in side] for side in wholes]
-        totals = _long_cross(wholes)
-    else:
-        scales = [[limbs.scale for limbs in side] for side in sides]
-        totals = _joined(_joined(_limb_cross(sides), sides[0]).T, sides[-1]).T
-    row_factors, row_denominator = _common_denominator(scales[0])
-    column_factors, column_denominator = _common_denominator(scales[-1])
-    numerators = totals * row_factors[:, None] * column_factors
-    return fmpq_mat(fmpz_mat(numerators.tolist())) / (row_denominator * column_denominator)
+class _Digits:
+    """Whole numbers of at most `bits` bits as rows of limbs, whose products need no Python integers.
+
+    The limbs of a product lie either side of zero, so those beyond its length vanish even if it is negative.
+    `most` of them hold every product that is formed.
+    """
+
+    def __init__(self, digits: np.ndarray, bits: int, most: int) -> None:
+        self.digits, self.bits, self.most = digits, bits, most
+
+    @staticmethod
+    def needed(bits: int) -> int:
+        return -(-(bits + 2) // LIMB_BITS)
+
+    def __mul__(self, other: "_Digits") -> "_Digits":
+        bits = self.bits + other.bits
+        product = np.zeros((min(self.needed(bits), self.most), self.digits.shape[1]), np.int64)
+        for k, digit in enumerate(other.digits[: len(product)]):
+            part = self.digits[: len(product) - k]
+            product[k : k + len(part)] += part * digit
+        carry: np.ndarray | int = 0
+        for digit in product:
+            digit += carry
+            carry = (digit + (1 << LIMB_BITS - 1)) >> LIMB_BITS
+            digit -= carry << LIMB_BITS
+        return _Digits(product, bits, self.most)
 
 
-def _limb_cross(sides: list[list[_Limbs]]) -> np.ndarray:
-    length = len(sides[0][0].values)
+def limb_cross(sides: list[list[Limbs]]) -> np.ndarray:
+    """The sums of products between two sides, or of one with itself, without their scales."""
+    if max(limbs.count for side in sides for limbs in side) > MAX_LIMBS:
+        return _long_cross(sides)
+    return _joined(_joined(_sums_of_limbs(sides), sides[0]).T, sides[-1]).T
+
+
+def _sums_of_limbs(sides: list[list[Limbs]]) -> np.ndarray:
+    length = len(sides[0][0])
     heights = [sum(limbs.count for limbs in side) for side in sides]
     bits = max(limbs.bits for side in sides for limbs in side)
     block = 1 << (_EXACT_BITS - 2 * bits)
@@ -110,7 +151,7 @@ def _limb_cross(sides: list[list[_Limbs]]) -> np.ndarray:
             if pending == _BLOCKS_PER_WORD - 1:
                 full_words.append(running.astype(object))
                 running[:], pending = 0, 0
-    return sum(full_words, running.astype(object))
+    return sum(full_words, running)
 
 
 def _block_product(blocks: list[np.ndarray]) -> np.ndarray:
@@ -123,7 +164,7 @@ def _block_product(blocks: list[np.ndarray]) -> np.ndarray:
     return _block_product([b[:, :half] for b in blocks]) + _block_product([b[:, half:] for b in blocks])
 
 
-def _joined(sums: np.ndarray, side: list[_Limbs]) -> np.ndarray:
+def _joined(sums: np.ndarray, side: list[Limbs]) -> np.ndarray:
     """Add up the rows that belong to the limbs of one column."""
     if len(sums) == len(side):
         return sums
@@ -132,14 +173,9 @@ def _joined(sums: np.ndarray, side: list[_Limbs]) -> np.ndarray:
     return np.add.reduceat(sums << shifts[:, None], starts)
 
 
-def _long_cross(sides: list[list[Scaled]]) -> np.ndarray:
+def _long_cross(sides: list[list[Limbs]]) -> np.ndarray:
     total = fmpz_mat(len(sides[0]), len(sides[-1]))
     for rows in chunks(len(sides[0][0])):
-        blocks = [fmpz_mat([c.values[rows].astype(object).tolist() for c in side]) for side in sides]
+        blocks = [fmpz_mat([limbs.integers(rows) for limbs in side]) for side in sides]
         total += blocks[0] * blocks[-1].transpose()
     return np.array([[int(entry) for entry in row] for row in total.tolist()], object)
-
-
-def _common_denominator(scales: list[Fraction]) -> tuple[np.ndarray, int]:
-    denominator = math.lcm(*(scale.denominator for scale in scales))
-    return np.array([s.numerator * (denominator // s.denominator) for s in scales], object), denominator

@@ -3,12 +3,14 @@
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from flint import arb_mat, fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
 
 from exactreg.arithmetic.inversion import corrected_inverse
+from exactreg.arithmetic.pairs import Pairs
 from exactreg.numbers.lazy import Lazy
 from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.rational import to_fmpq, to_fraction
@@ -98,12 +100,11 @@ class Matrix(Lazy):
 class Rational(Matrix):
     """A matrix whose entries are all at hand as fractions."""
 
-    __slots__ = ("_last_block", "value")
+    _last_block: tuple[Any, Any] = (None, None)
 
     def __init__(self, value: fmpq_mat) -> None:
         super().__init__((value.nrows(), value.ncols()), None, value)
         self.value = value
-        self._last_block: tuple[Any, Any] = (None, None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self.shape, self.value.entries())
@@ -115,16 +116,30 @@ class Rational(Matrix):
         return self.value
 
     def entry(self, i: int, j: int) -> Fraction:
-        return to_fraction(self.value[i, j])
+        return to_fraction(self._fraction(i, j))
+
+    def _fraction(self, i: int, j: int) -> fmpq:
+        return self.value[i, j]
 
     def take(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
         """The last block is kept, since a fit asks for X'X once for its rank and again to solve."""
         wanted = (tuple(rows), tuple(columns))
         place, block = self._last_block
         if place != wanted:
-            block = super().take(rows, columns)
+            block = self._block(rows, columns)
             self._last_block = wanted, block
         return block
+
+    def _block(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
+        return super().take(rows, columns)
+
+    def without_denominators(self) -> fmpz_mat:
+        """Whole numbers, with the same rank."""
+        return self.value.numer_denom()[0]
+
+    def quick_inverse(self) -> Pairs | None:
+        """To be used with numpy's floating-point warnings off."""
+        return corrected_inverse(Pairs.of_balls(self.ball(2 * FIRST_RUNG).entries()).reshape(*self.shape))
 
     def deferred_inverse(self) -> Matrix:
         return _RationalInverse(self.shape, _inverse, self)
@@ -137,18 +152,48 @@ class Rational(Matrix):
 
     def height_bits(self) -> int:
         """The length of the longest entry on the diagonal, where a matrix of cross-products peaks."""
-        return max((self.value[i, i].height_bits() for i in range(min(self.shape))), default=0)
+        return max((self._fraction(i, i).height_bits() for i in range(min(self.shape))), default=0)
 
 
 class _RationalInverse(Matrix):
     """At the first precision, correcting an inverse in doubles is quicker than elimination on balls."""
 
-    __slots__ = ()
+    reads_own_inputs = True
+
+    @cached_property
+    def quick(self) -> Pairs | None:
+        if self.shape[0] < _CORRECTED_FROM_SIZE:
+            return None
+        with np.errstate(all="ignore"):
+            pairs = self.args[0].quick_inverse()
+        return pairs if pairs is not None and all(np.isfinite(part).all() for part in pairs.parts()) else None
+
+    def diagonal(self) -> list[Exact]:
+        column = _InverseDiagonal((self.shape[0], 1), _diagonal, self)
+        return [column.entry(i, 0) for i in range(self.shape[0])]
 
     def _enclose(self, bits: int) -> arb_mat:
-        worthwhile = bits == FIRST_RUNG and self.shape[0] >= _CORRECTED_FROM_SIZE
-        quick = corrected_inverse(self.args[0].ball(bits)) if worthwhile else None
-        return super()._enclose(bits) if quick is None else quick
+        if bits == FIRST_RUNG and self.quick is not None:
+            return self.quick.balls()
+        return _inverse(self.args[0].ball(bits))
+
+    def _compute(self) -> fmpq_mat:
+        return _inverse(self.args[0].value)
+
+
+class _InverseDiagonal(Matrix):
+    """Standard errors need no ball for any other entry."""
+
+    reads_own_inputs = True
+
+    def _enclose(self, bits: int) -> arb_mat:
+        inverse, order = self.args[0], np.arange(self.shape[0])[:, None]
+        if bits == FIRST_RUNG and inverse.quick is not None:
+            return inverse.quick[order, order].balls()
+        return _diagonal(inverse.ball(bits))
+
+    def _compute(self) -> fmpq_mat:
+        return _diagonal(self.args[0].rational())
 
 
 def matrix(rows: Sequence[Sequence[Exact | int]], width: int = 0) -> Matrix:
@@ -182,6 +227,10 @@ def _assemble(shape: tuple[int, int], *entries: Any) -> Any:
 
 def _take(m: Any, rows: Sequence[int], columns: Sequence[int]) -> Any:
     return type(m)(len(rows), len(columns), [m[i, j] for i in rows for j in columns])
+
+
+def _diagonal(m: Any) -> Any:
+    return type(m)([[m[i, i]] for i in range(m.nrows())])
 
 
 def _transpose(m: Any) -> Any:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from flint import arb
+from flint import arb, arb_mat
 
 from exactreg.numbers import elementary
 from exactreg.numbers.precision import working
@@ -71,6 +71,11 @@ class Pairs:
     def stack(cls, columns: Sequence["Pairs"]) -> "Pairs":
         """One row of the result for each column given."""
         return cls(*(np.array(part) for part in zip(*(column.parts() for column in columns))))
+
+    def balls(self) -> arb_mat:
+        """Of a matrix of finite entries, at the working precision."""
+        high, low, radius = (arb_mat(part.tolist()) for part in self.parts())
+        return high + low + radius * arb(0, 1)
 
     def parts(self) -> Sequence[np.ndarray]:
         return np.broadcast_arrays(self.high, self.low, self.radius)
@@ -162,12 +167,16 @@ class Pairs:
     def __matmul__(self, other: "Pairs") -> "Pairs":
         """Cut both sides into slices so short that BLAS multiplies the leading ones without error."""
         inner = other.high.shape[0]
-        width = (52 - inner.bit_length()) // 2
-        balance = _power_above(other.high, axis=1)
-        left, right = self._scaled(balance.T), other._scaled(1 / balance)
-        size = _power_above(left.high, axis=1)
-        left = left._scaled(1 / size)
-        (a1, a2, a3), (b1, b2, b3) = left._slices(width), right._slices(width)
+        width = slice_width(inner)
+        balance = power_above(other.high, axis=1)
+        left, right = self.scaled(balance.T), other.scaled(1 / balance)
+        size = power_above(left.high, axis=1)
+        left = left.scaled(1 / size)
+        ((a1, a2), left_rest), ((b1, b2), right_rest) = (
+            left.slices(1.0, width, 2),
+            right.slices(1.0, width, 2),
+        )
+        a3, b3 = left_rest.high, right_rest.high
         tail = a1 @ b3 + a2 @ (b2 + b3) + a3 @ right.high
         product = Pairs(*_two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)) + Pairs(tail)
         left_radius, right_radius = left.radius.sum(axis=1, keepdims=True), right.radius.sum(axis=0)
@@ -175,20 +184,27 @@ class Pairs:
         radius = product.radius + rounding + left_radius + right_radius + left_radius * right_radius
         return Pairs(product.high * size, product.low * size, radius * size * _OUTWARD + _UNDERFLOW)
 
-    def _scaled(self, power_of_two: np.ndarray) -> "Pairs":
+    def scaled(self, power_of_two: np.ndarray) -> "Pairs":
         return Pairs(
             self.high * power_of_two, self.low * power_of_two, self.radius * power_of_two + _UNDERFLOW
         )
 
-    def _slices(self, width: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For entries up to 1: their first `width` bits, the next `width`, and the rest."""
-        first = np.rint(self.high * 2.0**width) * 2.0**-width
-        rest = self.high - first
-        second = np.rint(rest * 4.0**width) * 4.0**-width
-        return first, second, (rest - second) + self.low
+    def slices(self, top: Any, width: int, count: int) -> tuple[list[np.ndarray], "Pairs"]:
+        """For entries up to `top`, a power of two: `count` runs of `width` bits, and the rest."""
+        slices, rest = [], self.high
+        for _ in range(count):
+            top = top * 2.0**-width
+            slices.append(np.rint(rest / top) * top)
+            rest = rest - slices[-1]
+        return slices, Pairs(*_two_sum(rest, self.low), self.radius)
 
 
-def _power_above(values: np.ndarray, axis: int) -> np.ndarray:
+def slice_width(terms: int) -> int:
+    """The bits that two doubles may each have, if a sum of this many of their products is to be exact."""
+    return (52 - terms.bit_length()) // 2
+
+
+def power_above(values: np.ndarray, axis: int) -> np.ndarray:
     """Of the finite entries: one overflow must not leave its neighbours unscaled."""
     sizes = abs(values)
     peak = sizes.max(axis=axis, keepdims=True)

@@ -54,7 +54,7 @@ def decide_rank(gram: Matrix, noise: Sequence[float] = (), columns: Sequence[Col
 def _exact_dependencies(gram: Rational) -> list[Dependency]:
     size = gram.shape[0]
     # Full rank modulo a prime proves full rank, and is far quicker to find.
-    if not size or nmod_mat(gram.value.numer_denom()[0], _PRIME).rank() == size:
+    if not size or nmod_mat(gram.without_denominators(), _PRIME).rank() == size:
         return []
     echelon, rank = gram.value.rref()
     reduced = Rational(echelon)

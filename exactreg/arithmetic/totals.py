@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
-from exactreg.arithmetic.columns import Column, Scaled, chunks, over_common_denominator
+from exactreg.arithmetic.columns import Column, Scaled, chunks
 from exactreg.arithmetic.cross import SHORT_SUM_BITS, SHORT_SUM_ROWS, cross
+from exactreg.arithmetic.denominators import over_common_denominator
 from exactreg.arithmetic.dependencies import CLOSE_BITS
 from exactreg.arithmetic.forms import AsBalls, AsRationals
 from exactreg.arithmetic.matrix import Matrix, Rational

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 
-from exactreg.arithmetic.columns import Column, from_fractions
+from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.derivation.evaluating import require_small
 from exactreg.errors import ExactregError

@@ -10,7 +10,8 @@ import numpy as np
 from flint import arb, fmpq
 
 from exactreg.arithmetic import integers
-from exactreg.arithmetic.columns import Column, Derived, Scaled, constant, from_fractions
+from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
+from exactreg.arithmetic.denominators import from_fractions
 from exactreg.design.limits import MAX_COLUMN_BITS, MAX_NUMBER_BITS, MAX_POWER
 from exactreg.numbers import elementary, real
 from exactreg.numbers.lazy import Inexact

@@ -22,6 +22,7 @@ class Lazy:
     """
 
     __slots__ = ("_ball", "_bits", "_rational", "args", "op")
+    reads_own_inputs = False  # If so, its arguments are not evaluated ahead of it.
 
     def __init__(self, op: Callable[..., Any] | None, *args: Any) -> None:
         self.op, self.args = op, args
@@ -70,7 +71,9 @@ class Lazy:
             node = stack[-1]
             if not pending(node):
                 stack.pop()
-            elif inputs := [a for a in node.args if isinstance(a, Lazy) and pending(a)]:
+            elif not node.reads_own_inputs and (
+                inputs := [a for a in node.args if isinstance(a, Lazy) and pending(a)]
+            ):
                 stack.extend(inputs)
             else:
                 yield stack.pop()

@@ -55,6 +55,10 @@ def stored_value(value: Any) -> Fraction | None:
         return None if exponent and not mantissa else (-1) ** sign * int(mantissa) * Fraction(2) ** exponent
     if isinstance(value, Decimal) and value:
         _check_exponent(value.adjusted())
+        if value.is_finite():
+            # Decimal's own conversion takes quadratic time.
+            sign, digits, exponent = value.as_tuple()
+            return to_fraction(fmpz(str(Decimal((sign, digits, 0)))) * fmpq(10) ** int(exponent))
     if isinstance(value, Decimal | numbers.Real) and hasattr(value, "as_integer_ratio"):
         try:
             return Fraction(*value.as_integer_ratio())

@@ -1,6 +1,5 @@
 """Single numbers, as users write them, to exact values."""
 
-import numbers
 import re
 import reprlib
 from decimal import Decimal
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.errors import ExactregError
+from exactreg.numbers.rational import known_rational
 
 MAX_DIGITS = 4000
 MAX_EXPONENT = 1000
@@ -84,8 +84,8 @@ def exact_number(value: object, what: str) -> Fraction:
     (Fraction(1, 10), True)
     """
     value = plain_number(value)
-    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
-        return Fraction(int(value.numerator), int(value.denominator))
+    if not isinstance(value, bool) and (rational := known_rational(value)) is not None:
+        return rational
     if isinstance(value, float | np.floating):
         if not np.isfinite(value):
             raise ExactregError(f"{what} must be a finite number, not {value}.")

@@ -8,7 +8,9 @@ import mpmath
 import numpy as np
 import pytest
 
-from exactreg.arithmetic.columns import Derived, Scaled, combinations, constant, from_fractions
+from exactreg.arithmetic.columns import Derived, Scaled, constant
+from exactreg.arithmetic.combinations import combinations
+from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import matrix
 from exactreg.numbers import elementary, to_float
 from exactreg.numbers.real import signed_root

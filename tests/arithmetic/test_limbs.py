@@ -1,5 +1,6 @@
 """The limb cross-product against plain sums of fractions."""
 
+import itertools
 import random
 from fractions import Fraction
 
@@ -7,18 +8,18 @@ import numpy as np
 import pytest
 
 from exactreg.arithmetic.columns import Scaled
-from exactreg.arithmetic.limbs import scaled_cross
+from exactreg.arithmetic.sparse import scaled_cross
 
 
 def plain_sum(a, b):
-    a_values, b_values = (
-        [Fraction(v) for v in c.values.tolist()] if c.holds_doubles else c.values.tolist() for c in (a, b)
-    )
-    return sum(x * y for x, y in zip(a_values, b_values)) * a.scale * b.scale
+    pairs = ((x, y) for x, y in zip(a.values.tolist(), b.values.tolist()) if x and y)
+    if a.holds_doubles or b.holds_doubles:
+        pairs = ((Fraction(x), Fraction(y)) for x, y in pairs)
+    return sum(x * y for x, y in pairs) * a.scale * b.scale
 
 
 def assert_exact(left, right=None):
-    found = [[Fraction(int(v.p), int(v.q)) for v in row] for row in scaled_cross(left, right).tolist()]
+    found = scaled_cross(left, right).tolist()
     assert found == [[plain_sum(a, b) for b in right or left] for a in left]
 
 
@@ -91,6 +92,38 @@ def test_a_few_small_doubles_among_many(tiny_rows):
 
 def test_very_long_integers():
     assert_exact([whole([10**5000 + 1, -(7**4000), 0]), whole([1, 2, 3], Fraction(1, 10**3000))])
+
+
+@pytest.mark.parametrize("bits", [1, 7, 20, 21, 22, 41, 63, 64, 150])
+@pytest.mark.parametrize("exponent", [2, 3, 10, 21, 64])
+def test_powers(bits, exponent):
+    rng, top = random.Random(bits), 2**bits - 1
+    base = whole(
+        [top, -top, 0, -1, 2 ** (bits - 1), *(rng.randint(-top, top) for _ in range(20))], Fraction(-2, 3)
+    )
+    doubles = Scaled(np.random.default_rng(bits).normal(size=25))
+    assert_exact([base, base**exponent, doubles**exponent, doubles])
+    assert_exact([(base**exponent).take(slice(2, 4))])
+
+
+def grouped_columns(seed, rows=1100):
+    """Dummies of two factors, alone and times other columns, beside dense columns and long powers."""
+    rng = np.random.default_rng(seed)
+    g, h = ([Scaled(codes == k) for k in range(33)] for codes in rng.integers(34, size=(2, rows)))
+    slope = random_column(random.Random(seed), rows)
+    few = [Scaled(rng.integers(-9, 30, rows), Fraction(1, 10)) for _ in range(2)]
+    return [few[0], *g, slope, *(each * slope for each in h), few[0] ** 201, few[1] ** 180, few[1] ** 20]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_sums_by_group(seed):
+    left = grouped_columns(seed)
+    right = [column * left[0] for column in left[:40]] + left[-2:]
+    picked = [0, 1, 2, 33, 34, 35, -4, -3, -2, -1]
+    for other in (None, right):
+        found = scaled_cross(left, other)
+        for i, j in itertools.product(picked, picked):
+            assert found[i, j] == plain_sum(left[i], (other or left)[j])
 
 
 def random_column(rng, rows):

@@ -5,7 +5,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from exactreg.arithmetic.inversion import corrected_inverse
+from exactreg.arithmetic.columns import Scaled
+from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix, matrix
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import signed_root
@@ -53,14 +54,30 @@ def test_corrected_inverse_encloses_the_exact_one(seed):
     units = np.array([Fraction(10) ** (seed * (j - 8) // 2) for j in range(16)])
     m = matrix(((fractions(seed, 16, 16) + 100 * np.eye(16, dtype=int)) * np.outer(units, units)).tolist())
     with working(FIRST_RUNG):
-        enclosure = corrected_inverse(m.ball(FIRST_RUNG))
+        enclosure = m.quick_inverse().balls()
     assert enclosure.contains(m.inverse().ball(8 * FIRST_RUNG))
     assert list(map(float, m.deferred_inverse().diagonal())) == list(map(float, m.inverse().diagonal()))
 
 
 @pytest.mark.parametrize("corner", [1, 1 + Fraction(1, 10**12), 0, 10**400])
 def test_corrected_inverse_declines_what_doubles_cannot_do(corner):
-    assert corrected_inverse(matrix([[1, 1], [1, corner]]).ball(FIRST_RUNG)) is None
+    with np.errstate(all="ignore"):
+        assert matrix([[1, 1], [1, corner]]).quick_inverse() is None
+
+
+@pytest.mark.parametrize("offset", [0, 30, 3000])
+@pytest.mark.parametrize("size", [100, 10**9, 10**15])
+def test_sums_of_scaled_columns_act_as_their_fractions(size, offset):
+    values = np.random.default_rng(offset).integers(-size, size, (21, 60)) + size * offset
+    sums = cross([Scaled(row, Fraction(-3, 10) ** j) for j, row in enumerate(values)])
+    assert pickle.loads(pickle.dumps(sums)).same_recipe(sums)
+    assert not sums.take([0], [0]).same_recipe(sums.take([1], [1]))
+    left, right = sums.take(range(19), range(19)), sums.take(range(19), [20, 19])
+    assert (matrix(left.tolist()) @ left.solve(right)).tolist() == right.tolist()
+    exact = matrix(left.tolist()).inverse()
+    assert left.deferred_inverse().ball(FIRST_RUNG).contains(exact.ball(8 * FIRST_RUNG))
+    for found, expected in zip(left.deferred_inverse().diagonal(), exact.diagonal()):
+        assert (float(found), found.exact()) == (float(expected), expected)
 
 
 def test_empty_matrices():

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Scaled, from_fractions
+from exactreg.arithmetic.columns import Scaled
+from exactreg.arithmetic.denominators import from_fractions
 from exactreg.data.memory.floats import read_floats
 from exactreg.data.scaling import narrowed
 from exactreg.data.text.cells import Cells

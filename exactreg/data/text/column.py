@@ -9,7 +9,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, from_fractions
+from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.denominators import from_fractions
 from exactreg.data.scaling import saved_noise, scaled_decimals
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.decimals import Decimals, parse_decimals

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from exactreg.arithmetic.columns import combinations
+from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.protocol import Number, Vector, diagonal, first_column
 from exactreg.arithmetic.rank import Rank
 from exactreg.design.regressors import Regressors, Term

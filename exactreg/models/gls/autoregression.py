@@ -6,7 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, from_fractions, over_common_denominator
+from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.denominators import from_fractions, over_common_denominator
 from exactreg.models.weighting import Weighting
 from exactreg.numbers import Exact, elementary, fraction_text, to_decimal
 from exactreg.numbers.real import evaluate

@@ -2,7 +2,8 @@
 
 from functools import cached_property
 
-from exactreg.arithmetic.columns import Column, combinations
+from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.errors import ExactregError

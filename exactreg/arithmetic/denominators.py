@@ -1,0 +1,33 @@
+"""Columns of fractions, over one denominator where that is short enough."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactreg.arithmetic import integers
+from exactreg.arithmetic.columns import Column, Scaled
+
+_COMMON_DENOMINATOR_BITS = 512
+
+
+def over_common_denominator(values: Sequence[Any], max_bits: int, noise: float = 0.0) -> Scaled | None:
+    """Python's or FLINT's fractions as a scaled column, unless their common denominator is too long."""
+    denominators = [int(value.denominator) for value in values]
+    common = 1
+    for denominator in set(denominators):
+        common = math.lcm(common, denominator)
+        if common.bit_length() > max_bits:
+            return None
+    whole = np.array([int(v.numerator) * (common // d) for v, d in zip(values, denominators)], dtype=object)
+    return Scaled(integers.fitted(whole), Fraction(1, common), noise)
+
+
+def from_fractions(values: Sequence[Fraction], noise: float = 0.0) -> Column:
+    longest = max((value.denominator for value in values), default=1).bit_length()
+    if (scaled := over_common_denominator(values, 2 * longest + _COMMON_DENOMINATOR_BITS, noise)) is not None:
+        return scaled
+    numerators = from_fractions([Fraction(value.numerator) for value in values], noise)
+    return numerators / from_fractions([Fraction(value.denominator) for value in values])
