@@ -70,12 +70,18 @@ def ball_sign(ball: arb) -> int | None:
     return 1 if ball > 0 else -1 if ball < 0 else 0 if ball.is_zero() else None
 
 
+def binary_exponent(ball: arb) -> int:
+    """An e for which this finite ball lies within ±2**e."""
+    size = ball.abs_upper()
+    return int(size.bits() + size.man_exp()[1])
+
+
 def ball_whole_bits(ball: arb) -> int | None:
     """About the length of the whole part. A wide ball would overstate it."""
     size = ball.abs_upper()
     if size > 2 * ball.abs_lower() + 1:
         return None
-    return max(0, int(size.bits() + size.man_exp()[1]))
+    return max(0, binary_exponent(size))
 
 
 def ball_nearest(ball: arb) -> int | None:

@@ -10,10 +10,12 @@ from exactreg.numbers import elementary
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import working
 from exactreg.numbers.real import Exact, Real, evaluate, require_exact, signed_root
+from exactreg.numbers.rounding import binary_exponent
 
 _SHORT_TAIL_BITS = 4_000
 _NEWTON_STEPS = 200
 _GUARD_BITS = 64
+_MANY_BITS = 1_000  # From here on, series are long and each product counts.
 
 
 def f_tail(statistic: Exact, df1: int, df2: int) -> Exact:
@@ -56,7 +58,7 @@ def _f_tail(statistic: Any, df1: int, df2: int) -> Any:
 def _f_kernel(statistic: arb, df1: int, df2: int) -> arb:
     """The density of F times the statistic."""
     a, b, odds = arb(df2) / 2, arb(df1) / 2, statistic * df1 / df2
-    return (b * odds.log() - (a + b) * odds.log1p() + (a + b).lgamma() - a.lgamma() - b.lgamma()).exp()
+    return odds.sqrt() ** df1 * (1 + odds).rsqrt() ** (df1 + df2) * (a + b).gamma() / (a.gamma() * b.gamma())
 
 
 def _f_tail_at(point: arb, df1: int, df2: int) -> arb:
@@ -67,14 +69,37 @@ def _f_tail_at(point: arb, df1: int, df2: int) -> arb:
     bits = ctx.prec
     with working(bits + _GUARD_BITS):
         kernel, odds = _f_kernel(point, df1, df2), point * df1 / df2
-        if odds >= 1:
+        cancelled = max(0, -binary_exponent(kernel)) if point > 1 and kernel.is_finite() else 0
+        # The finite sum has (df1 + df2) / 2 terms. A series gains a few bits with each.
+        is_finite_shorter = bits > _MANY_BITS and df1 + df2 + cancelled < bits
+        if not is_finite_shorter and odds >= 1:
             return kernel * _beta_series(1 / (1 + odds), df2, df1, bits)
-        cancelled = max(0, int(-float(kernel.log() / arb.const_log2()))) if point > 1 else 0
         if cancelled > bits and (far := _far_series(odds, df1, df2, bits)) is not None:
             return kernel * far
     with working(bits + cancelled + _GUARD_BITS):
         odds = point * df1 / df2
+        if is_finite_shorter:
+            return _finite_tail(odds, df1, df2)
         return 1 - _f_kernel(point, df1, df2) * _beta_series(odds / (1 + odds), df1, df2, bits + cancelled)
+
+
+def _finite_tail(odds: arb, df1: int, df2: int) -> arb:
+    """From its closed form at 1 or 2 degrees of freedom, by raising each in steps of 2."""
+    x, y = 1 / (1 + odds), odds / (1 + odds)
+    first, second = 2 - df1 % 2, 2 - df2 % 2
+    kernel = (x if second == 2 else x.sqrt()) * (y if first == 2 else y.sqrt())
+    if first == second == 1:
+        tail, kernel = 2 * odds.rsqrt().atan() / arb.pi(), kernel / arb.pi()
+    else:
+        tail = x if first == second else x.sqrt() if first == 2 else 1 - y.sqrt()
+        kernel = kernel * first * second / 4
+    for df in range(second, df2, 2):
+        tail -= 2 * kernel / df
+        kernel *= x * (first + df) / df
+    for df in range(first, df1, 2):
+        tail += 2 * kernel / df
+        kernel *= y * (df2 + df) / df
+    return tail
 
 
 def _beta_series(x: arb, twice_a: int, twice_b: int, bits: int) -> arb:
@@ -140,17 +165,25 @@ def _t_critical(alpha: Any, df: int | None) -> arb:
     if df is None:
         return alpha.erfcinv() * arb(2).sqrt()
     margin = arb(2) ** (16 - ctx.prec) / (1 - alpha)
+    t = _near_t_critical(alpha, df, ctx.prec)
     with working(ctx.prec + _GUARD_BITS):
-        t = (-2 * alpha.log()).sqrt().mid()
+        low, high = (t * (1 - margin)).mid(), (t * (1 + margin)).mid()
+        if low > 0 and _f_tail(low * low, 1, df) > alpha > _f_tail(high * high, 1, df):
+            return low.union(high)
+    return arb.nan()
+
+
+def _near_t_critical(alpha: arb, df: int, bits: int) -> arb:
+    """Newton's method on log(tail) against log(t), which is concave, so that any start converges."""
+    with working(bits + _GUARD_BITS):
+        margin = arb(2) ** (16 - bits) / (1 - alpha)
+        # Each step doubles the digits, so the early ones need few.
+        t = _near_t_critical(alpha, df, bits // 2) if bits > _MANY_BITS else (-2 * alpha.log()).sqrt().mid()
         for _ in range(_NEWTON_STEPS):
-            # Newton's method on log(tail) against log(t), which is concave, so that any start converges.
             square = (t * t).mid()
             tail = _f_tail_at(square, 1, df)
             step = ((tail / alpha).log() * tail / (2 * _f_kernel(square, 1, df))).mid()
             t = (t * step.exp()).mid()
             if not abs(step) > margin / 4:
                 break
-        low, high = (t * (1 - margin)).mid(), (t * (1 + margin)).mid()
-        if low > 0 and _f_tail(low * low, 1, df) > alpha > _f_tail(high * high, 1, df):
-            return low.union(high)
-    return arb.nan()
+    return t

@@ -148,6 +148,11 @@ def test_many_digits_whatever_the_decimal_context():
         assert f"{ROOT_TWO:.5999f}" == str(expected)
 
 
+@pytest.mark.parametrize("text", ["-1.50", "12e30", "0.00", "-7e-400", "0." + "142857" * 1000], ids=range(5))
+def test_decimals_are_read_exactly(text):
+    assert (hidden(1) * Decimal(text)) == Fraction(Decimal(text))
+
+
 def test_deep_chains_pickle_and_copy():
     total = sum((hidden(i) for i in range(3000)), ROOT_TWO)
     for clone in (pickle.loads(pickle.dumps(total)), copy.deepcopy(total)):

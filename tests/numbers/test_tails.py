@@ -50,6 +50,16 @@ def test_f_tail_with_odd_degrees_of_freedom(df1, df2):
                 )
 
 
+@pytest.mark.parametrize(("df1", "df2"), [(1, 1), (1, 2), (2, 1), (2, 2), (1, 27), (5, 8), (6, 9), (40, 300)])
+def test_many_digits(df1, df2):
+    with mpmath.workdps(480):
+        for statistic in ("1e-9", "0.7", "13", "1e7", "1e90"):
+            x = df2 / (df2 + df1 * mpmath.mpf(statistic))
+            expected = mpmath.betainc(mpmath.mpf(df2) / 2, mpmath.mpf(df1) / 2, 0, x, regularized=True)
+            assert to_decimal(f_tail(Fraction(statistic), df1, df2), 400) == decimal_of(expected, 400)
+    assert to_decimal(f_tail(t_critical(Fraction(1, 20), df2) ** 2, 1, df2), 1500) == Decimal("0.05")
+
+
 def decimal_of(value, digits):
     # nstr itself looks only a few digits ahead, which misrounds near ties.
     return Context(prec=digits, Emin=-(10**15)).plus(Decimal(mpmath.nstr(value, mpmath.mp.dps)))
