@@ -18,14 +18,16 @@ from exactreg.printable import Printable, report
 
 if TYPE_CHECKING:
     from exactreg.models.inference.robust import Sandwich
+    from exactreg.models.inference.significance import Test
 
 
 class Estimates(Printable):
-    """Subclasses give `coefficients`, `covariance` and `reference_df`, all for the kept columns only."""
+    """Subclasses give `reference_df`, `llf`, and the `coefficients` and `covariance` of the kept columns."""
 
     problem: Problem
     arithmetic: Arithmetic
     sandwich: "Sandwich | None" = None  # The setting that `robust` makes.
+    is_least_squares = False  # Whether the coefficients minimise e'We, with no penalty or instruments.
     _settings: dict[str, Any]
 
     def __init__(self, problem: Problem, arithmetic: Arithmetic, **settings: Any) -> None:
@@ -40,7 +42,7 @@ class Estimates(Printable):
     def in_exact_arithmetic(self) -> Self:
         return self if self.arithmetic.name == "exact" else self.replacing(arithmetic=EXACT)
 
-    def test(self, *hypotheses: str) -> Any:
+    def test(self, *hypotheses: str) -> "Test":
         """The joint test of linear hypotheses, such as "a - b = 0" and "c = 5"."""
         from exactreg.models.inference.hypotheses import wald_test
 
@@ -70,6 +72,23 @@ class Estimates(Printable):
     def reference_df(self) -> int | None:
         """The degrees of freedom of t; None where the normal distribution takes its place."""
         raise NotImplementedError
+
+    @property
+    def llf(self) -> Number:
+        """The log-likelihood at its maximum."""
+        raise NotImplementedError
+
+    @property
+    def _parameters(self) -> int:
+        return self.rank
+
+    @cached_property
+    def aic(self) -> Number:
+        return -2 * self.llf + 2 * self._parameters
+
+    @cached_property
+    def bic(self) -> Number:
+        return -2 * self.llf + self.arithmetic.log(self.arithmetic.number(self.nobs)) * self._parameters
 
     @cached_property
     def variances(self) -> list[Number]:
@@ -170,7 +189,12 @@ class Estimates(Printable):
         ]
 
     def critical_value(self, alpha: Any) -> Number:
-        level: Fraction = exact_number(alpha, "alpha")
-        if not 0 < level < 1:
-            raise ExactregError(f"alpha must lie between 0 and 1, as 0.05 does for 95%, but it is {alpha}.")
+        level = significance_level(alpha)
         return None if self.reference_df == 0 else self.arithmetic.t_critical(level, self.reference_df)
+
+
+def significance_level(alpha: Any) -> Fraction:
+    level = exact_number(alpha, "alpha")
+    if not 0 < level < 1:
+        raise ExactregError(f"alpha must lie between 0 and 1, as 0.05 does for 95%, but it is {alpha}.")
+    return level

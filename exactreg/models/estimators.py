@@ -9,7 +9,7 @@ from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.data.memory.sources import SymbolsFoundError
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
-from exactreg.models.problem import pose
+from exactreg.models.problem import Problem, pose
 
 
 class Summed(ABC):
@@ -27,6 +27,10 @@ def design_of(model: Any, data: Any, **options: Any) -> design.Design:
         raise ExactregError("Give a formula and its data, or the response y and the matrix X.")
     build = design.build if isinstance(model, str) else design.from_arrays
     return build(model, data, **options)
+
+
+def problem_of(model: Any, data: Any, weights: Any, floats: str, literal_rank: bool) -> Problem:
+    return pose(design_of(model, data, floats=floats, weights=weights), literal_rank=literal_rank)
 
 
 def ols(
@@ -73,13 +77,11 @@ def wls(
 
 def _fit(model: Any, data: Any, weights: Any, arithmetic: Arithmetic, floats: str, literal_rank: bool) -> Fit:
     try:
-        numeric = design_of(model, data, floats=floats, weights=weights)
+        return Fit(problem_of(model, data, weights, floats, literal_rank), arithmetic)
     except SymbolsFoundError:
         # Learning of symbols from the reader costs a numeric fit nothing.
         if arithmetic.name != "exact":
             raise
-    else:
-        return Fit(pose(numeric, literal_rank=literal_rank), arithmetic)
     from exactreg.design.symbols import symbolic_design
     from exactreg.models.symbols.fit import SymbolicFit
 

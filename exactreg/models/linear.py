@@ -17,7 +17,7 @@ MAX_HAT_ROWS = 2_000
 
 class LinearModel(Estimates):
     _view = "summary.linear_summary"
-    is_least_squares = True  # Whether the coefficients minimise e'We, with no penalty or instruments.
+    is_least_squares = True
     has_sandwich = False  # Allows `robust` on a fit that is not least squares.
 
     def require_least_squares(self, purpose: str) -> None:
@@ -135,17 +135,9 @@ class LinearModel(Estimates):
         spread = arithmetic.log(2 * arithmetic.pi * self.rss / n)
         return (arithmetic.number(self.problem.weighting.log_determinant()) - n * (spread + 1)) / 2
 
-    @cached_property
-    def aic(self) -> Number:
-        """As in R, the error variance counts as a parameter."""
-        return -2 * self.llf + 2 * self._parameters
-
-    @cached_property
-    def bic(self) -> Number:
-        return -2 * self.llf + self.arithmetic.log(self.arithmetic.number(self.nobs)) * self._parameters
-
     @property
     def _parameters(self) -> int:
+        """As in R, the error variance counts."""
         return self.nobs - self.df_resid + 1
 
     def kept_columns(self, purpose: str) -> list[Column]:

@@ -108,8 +108,7 @@ def pose(design: Design, weighting: Weighting | None = None, literal_rank: bool 
 def rank_of(columns: Sequence[Column], gram: Matrix, weighting: Weighting, literal: bool) -> Rank:
     """The rank of columns whose weighted cross-products are `gram`."""
     noise = [0.0 if literal else column.noise for column in columns]
-    if weighting.counted is not None:
-        columns = [column.take(weighting.counted) for column in columns]
+    columns = list(map(weighting.counted_rows, columns))
     if not weighting.is_identity and (any(noise) or not isinstance(gram, Rational)):
         # Positive weights change no dependency, and the plain sums are often rational when these are not.
         gram = cross(columns)

@@ -24,6 +24,9 @@ class Weighting:
         """W times each column."""
         return list(columns)
 
+    def counted_rows(self, column: Column) -> Column:
+        return column if self.counted is None else column.take(self.counted)
+
     def cross(self, columns: Sequence[Column]) -> Matrix:
         return cross(columns) if self.is_identity else cross(columns, self.times(columns))
 
@@ -53,7 +56,7 @@ class Weights(Weighting):
         return [column * self.weights for column in columns]
 
     def log_determinant(self) -> Exact:
-        weights = self.weights if self.counted is None else self.weights.take(self.counted)
+        weights = self.counted_rows(self.weights)
         return cross([Derived(elementary.log, weights)], [constant(1, len(weights))]).entry(0, 0)
 
     def whitened(self, values: np.ndarray) -> np.ndarray:

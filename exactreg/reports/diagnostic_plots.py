@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.diagnostics.influence import row_weights
+from exactreg.models.diagnostics.independent_rows import row_weights
 from exactreg.models.fit import Fit
 from exactreg.reports.canvas import canvas
 from exactreg.reports.influence import row_numbers

@@ -9,17 +9,13 @@ from fractions import Fraction as F
 import numpy as np
 import pandas as pd
 import pytest
+from models.test_against_r import cases
 from reference import assert_close, least_squares, made_up, shared_cases, times, transpose
 from tex import assert_compiles
 
 import exactreg as er
 
 arithmetics = pytest.mark.parametrize("arithmetic", ["exact", "mpmath", "float"])
-
-
-def cases(method):
-    found = shared_cases("r-reference/cases.json", lambda case: case["method"] == method)
-    return pytest.mark.parametrize("case", found)
 
 
 def check(fit, case, /, **figures):

@@ -14,32 +14,13 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, constant, floats_of, square_root
 from exactreg.arithmetic.protocol import Arithmetic, Number, diagonal
-from exactreg.errors import ExactregError
+from exactreg.models.diagnostics.independent_rows import is_perfect, row_weights, with_independent_rows
 from exactreg.models.linear import LinearModel
 from exactreg.models.undefined import ratio, vanishes
 from exactreg.models.values import MatrixValues, RowValues
-from exactreg.numbers import Real, is_zero, to_float
+from exactreg.numbers import Real, to_float
 from exactreg.numbers.real import signed_root
 from exactreg.printable import Printable
-
-
-def with_independent_rows(fit: LinearModel, purpose: str) -> LinearModel:
-    """The fit in exact arithmetic, if it is ordinary or weighted least squares and has its rows."""
-    fit.require_least_squares(purpose)
-    fit.problem.rows(purpose)
-    if not fit.problem.weighting.is_diagonal:
-        raise ExactregError(
-            f"Generalised least squares has correlated rows, and {purpose} is for independent ones."
-        )
-    return fit.in_exact_arithmetic()
-
-
-def row_weights(fit: LinearModel) -> Column:
-    return fit.problem.weighting.times([constant(1, fit.problem.rows("weights").nrows)])[0]
-
-
-def is_perfect(fit: LinearModel) -> bool:
-    return is_zero(fit.tss) or vanishes(fit.rss / fit.tss)
 
 
 def _zero_rows(shares: Column) -> list[int]:

@@ -15,7 +15,7 @@ from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Number
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.diagnostics.influence import is_perfect, row_weights, with_independent_rows
+from exactreg.models.diagnostics.independent_rows import is_perfect, row_weights, with_independent_rows
 from exactreg.models.inference.significance import Test, chi_squared_test
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import rank_of
@@ -37,7 +37,7 @@ def durbin_watson(fit: LinearModel, alternative: str) -> Test:
     if not fit.problem.weighting.is_identity:
         roots = square_root(row_weights(exact))
         columns = [column * roots for column in columns]
-    residuals, *regressors = _counted(exact, columns)
+    residuals, *regressors = map(fit.problem.weighting.counted_rows, columns)
     statistic = None
     if not is_perfect(exact):
         steps = residuals.take(slice(1, None)) - residuals.take(slice(None, -1))
@@ -115,7 +115,8 @@ def breusch_pagan(fit: LinearModel, studentize: bool) -> Test:
     """Regress the weighted squared residuals on a constant and the regressors."""
     exact = with_independent_rows(fit, "the Breusch-Pagan test")
     n = fit.nobs
-    squares, *regressors = _counted(exact, [exact.residual_vector**2 * row_weights(exact), *exact.regressors])
+    every_row = [exact.residual_vector**2 * row_weights(exact), *exact.regressors]
+    squares, *regressors = map(fit.problem.weighting.counted_rows, every_row)
     columns = [constant(1, n), *(c for j, c in zip(fit.kept, regressors) if j != fit.problem.intercept)]
     gram, every = cross([*columns, squares]), range(len(columns))
     kept = rank_of(columns, gram.take(every, every), Weighting(), fit.problem.literal_rank).kept
@@ -134,11 +135,6 @@ def breusch_pagan(fit: LinearModel, studentize: bool) -> Test:
         _rounded(fit.arithmetic, statistic),
         len(kept) - 1,
     )
-
-
-def _counted(fit: LinearModel, columns: list[Column]) -> list[Column]:
-    rows = fit.problem.weighting.counted
-    return columns if rows is None else [column.take(rows) for column in columns]
 
 
 def _rounded(arithmetic: Arithmetic, value: Exact | None) -> Number:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from exactreg.arithmetic.columns import from_fractions
+from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, scalar
 from exactreg.arithmetic.rank import decide_rank
@@ -30,9 +30,12 @@ class Constraints:
     lines: tuple[str, ...]
 
 
+def unwrapped(texts: Sequence[Any]) -> Sequence[Any]:
+    """Equations may be given one by one, or as one list."""
+    return texts[0] if len(texts) == 1 and isinstance(texts[0], list | tuple) else texts
+
+
 def constraints(fit: Estimates, texts: Sequence[Any]) -> Constraints:
-    if len(texts) == 1 and isinstance(texts[0], list | tuple):
-        texts = texts[0]
     if not texts or not all(isinstance(text, str) for text in texts):
         raise ExactregError('Give one or more equations as text, such as "a - b = 0".')
     given = [each for text in texts for each in read_hypotheses(text, fit.problem.names)]
@@ -62,7 +65,7 @@ def _independent(given: Sequence[Hypothesis]) -> tuple[int, ...]:
 
 def wald_test(fit: Estimates, hypotheses: Sequence[Any]) -> Test:
     """F, or chi-squared for a model whose tests are by the normal distribution."""
-    null = constraints(fit, hypotheses)
+    null = constraints(fit, unwrapped(hypotheses))
     statistic, df = wald_statistic(fit, null.left, null.right), null.left.shape[0]
     name = "Wald test" + (f", with the {fit.sandwich.name} covariance" if fit.sandwich else "")
     if fit.reference_df is None:
@@ -78,7 +81,7 @@ def wald_statistic(fit: Estimates, left: Matrix, right: Matrix) -> Number:
     if is_zero(getattr(exact, "scale", None)):
         gap = left @ exact.coefficients - right
         return ratio(scalar(gap.T @ gap), 0)
-    if fit.sandwich or not getattr(fit, "is_least_squares", False):
+    if fit.sandwich or not fit.is_least_squares:
         _require_invertible(exact, left, exact.covariance)
     rows = arithmetic.array(left)
     gap = rows @ fit.coefficients - arithmetic.array(right)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, Derived, combinations, constant
+from exactreg.arithmetic.columns import Column, Derived, constant
+from exactreg.arithmetic.combinations import combinations
 from exactreg.errors import ExactregError
 from exactreg.models.gls.autoregression import Autoregression
 from exactreg.models.gls.covariance import Covariance
@@ -27,9 +28,7 @@ def require_nested(small: LinearModel, big: LinearModel) -> None:
         extra["offset or restrictions"] = inner_origin - outer_origin
     if not extra:
         return
-    columns = [*outer.values(), *extra.values()]
-    if (counted := big.problem.weighting.counted) is not None:
-        columns = [column.take(counted) for column in columns]
+    columns = list(map(big.problem.weighting.counted_rows, [*outer.values(), *extra.values()]))
     plain = Weighting()
     if outside := [j for j in rank_of(columns, plain.cross(columns), plain, True).kept if j >= len(outer)]:
         name = list(extra)[outside[0] - len(outer)]

@@ -1,6 +1,7 @@
 """Means and intervals at new rows. `new_rows` and `linear_predictor` serve any estimator."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -8,16 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
+from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
 from exactreg.design.weights import new_weights
 from exactreg.errors import ExactregError
-from exactreg.models.estimates import Estimates
+from exactreg.models.estimates import Estimates, significance_level
 from exactreg.models.inference.estimable import require_estimable
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import RowValues
-from exactreg.numbers import elementary
-from exactreg.numbers.text import exact_number
 from exactreg.printable import Printable
 
 
@@ -31,12 +30,18 @@ class NewRows:
 
 
 def new_rows(fit: Estimates, new: Any = None) -> NewRows:
-    """The rows of `new`, or else the fit's own. One whose mean is not estimable is refused."""
+    """The rows of `new`, or else the fit's own."""
     design = fit.problem.rows("a prediction")
     columns, offset = (design.regressors.columns, design.offset) if new is None else design.for_new_rows(new)
-    if new is not None and fit.rank < len(columns):
-        require_estimable(fit.problem, columns, lambda row: f"The prediction at row {row + 1}")
     count = next((len(column) for column in (*columns, offset) if column is not None), design.nrows)
+    if new is None:
+        return NewRows(tuple(columns[j] for j in fit.kept), offset, count)
+    return estimable_rows(fit, columns, offset, count)
+
+
+def estimable_rows(fit: Estimates, columns: Sequence[Column], offset: Column | None, count: int) -> NewRows:
+    """From all columns of X. A row whose mean is not estimable is refused."""
+    require_estimable(fit.problem, columns, lambda row: f"The prediction at row {row + 1}")
     return NewRows(tuple(columns[j] for j in fit.kept), offset, count)
 
 
@@ -61,7 +66,7 @@ def predictor_variance(fit: Estimates, rows: NewRows) -> Vector | None:
 
 def _roots(arithmetic: Arithmetic, variances: Vector) -> Vector:
     if isinstance(variances, Column):
-        return Derived(elementary.signed_sqrt, variances)
+        return square_root(variances)
     # A variance of zero can be rounded to just below it.
     return np.array([arithmetic.sqrt(abs(v)) for v in variances.tolist()], variances.dtype)
 
@@ -149,7 +154,7 @@ class Prediction(Printable):
 
 def predict(fit: LinearModel, new: Any = None, alpha: Any = 0.05, weights: Any = None) -> Prediction:
     """`weights` are those of the new rows. By default the fit's own expression is used, if `new` has it."""
-    fit.critical_value(alpha)
+    level = significance_level(alpha)
     rows = new_rows(fit, new)
     found = new_weights(fit.problem.rows("a prediction"), new, weights, rows.count)
-    return Prediction(fit, rows, exact_number(alpha, "alpha"), found)
+    return Prediction(fit, rows, level, found)

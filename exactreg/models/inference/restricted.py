@@ -9,7 +9,7 @@ from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
-from exactreg.models.inference.hypotheses import Constraints, constraints
+from exactreg.models.inference.hypotheses import Constraints, constraints, unwrapped
 from exactreg.models.undefined import ratio, tail
 from exactreg.models.values import TermValues
 
@@ -99,8 +99,7 @@ class Restricted(Fit):
 
 
 def restricted(fit: Fit, restrictions: Sequence[Any]) -> Restricted:
-    if len(restrictions) == 1 and isinstance(restrictions[0], list | tuple):
-        restrictions = restrictions[0]
+    restrictions = unwrapped(restrictions)
     if isinstance(fit, Restricted):
         restrictions = (*fit.texts, *restrictions)
     else:

@@ -1,9 +1,8 @@
 """The result of a statistical test."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
 
 from exactreg.arithmetic.protocol import Arithmetic, Number
 from exactreg.models.undefined import mean_square, tail
@@ -23,7 +22,6 @@ class Test(Printable):
     statistic: Number
     df: tuple[int, int] | int | None
     find_pvalue: Callable[[], Number]
-    details: Mapping[str, Any] = field(default_factory=dict)  # More figures to print, by their labels.
 
     @cached_property
     def pvalue(self) -> Number:
@@ -31,18 +29,14 @@ class Test(Printable):
 
 
 def f_test(
-    name: str,
-    null: tuple[str, ...],
-    arithmetic: Arithmetic,
-    statistic: Number,
-    df: tuple[int, int],
-    **more: Any,
+    name: str, null: tuple[str, ...], arithmetic: Arithmetic, statistic: Number, df: tuple[int, int]
 ) -> Test:
-    return Test(name, null, "F", statistic, df, partial(tail, arithmetic, statistic, *df), **more)
+    return Test(name, null, "F", statistic, df, partial(tail, arithmetic, statistic, *df))
 
 
 def chi_squared_test(
     name: str, null: tuple[str, ...], arithmetic: Arithmetic, statistic: Number, df: int
 ) -> Test:
-    mean = mean_square(statistic, df) if statistic is not None else None
-    return Test(name, null, "χ²", statistic, df, partial(tail, arithmetic, mean, df, None))
+    return Test(
+        name, null, "χ²", statistic, df, partial(tail, arithmetic, mean_square(statistic, df), df, None)
+    )

@@ -9,12 +9,11 @@ from exactreg.design.prediction import array_rows, formula_rows, new_table
 from exactreg.design.rows import refuse_missing
 from exactreg.design.weights import weights_of
 from exactreg.errors import ExactregError
+from exactreg.models.estimates import significance_level
 from exactreg.models.fit import Fit
-from exactreg.models.inference.estimable import require_estimable
-from exactreg.models.inference.prediction import NewRows, Prediction
+from exactreg.models.inference.prediction import Prediction, estimable_rows
 from exactreg.models.weighting import Weighting, Weights
 from exactreg.numbers import Exact
-from exactreg.numbers.text import exact_number
 
 
 class RowlessFit(Fit):
@@ -22,15 +21,13 @@ class RowlessFit(Fit):
         """Means and intervals at new rows, which hold the predictors but not the column of ones."""
         if new is None or weights is not None:
             raise ExactregError("A fit made from sums alone predicts only at new rows, without weights.")
-        self.critical_value(alpha)
+        level = significance_level(alpha)
         one = self.problem.intercept
         columns, count = _predictors(new, [name for j, name in enumerate(self.problem.names) if j != one])
         if one is not None:
             columns.insert(one, constant(1, count))
-        if self.aliased:
-            require_estimable(self.problem, columns, lambda row: f"The prediction at row {row + 1}")
-        rows = NewRows(tuple(columns[j] for j in self.kept), None, count)
-        return Prediction(self, rows, exact_number(alpha, "alpha"), None)
+        rows = estimable_rows(self, columns, None, count)
+        return Prediction(self, rows, level, None)
 
 
 class SummedWeights(Weighting):
@@ -53,15 +50,13 @@ class SumsFit(Fit):
         """Means and intervals at new rows. `weights` are theirs."""
         if new is None:
             self.problem.rows("a prediction at its own rows")
-        self.critical_value(alpha)
+        level = significance_level(alpha)
         remains = self.problem.summed
         assert remains and remains.regressors.schema
         columns, offset = formula_rows(remains.regressors.schema, new, remains.floats)
-        if self.aliased:
-            require_estimable(self.problem, columns, lambda row: f"The prediction at row {row + 1}")
-        rows = NewRows(tuple(columns[j] for j in self.kept), offset, len(columns[0]))
+        rows = estimable_rows(self, columns, offset, len(columns[0]))
         found = weights_of(new, weights, self.problem.weighting.description, rows.count, remains.floats)
-        return Prediction(self, rows, exact_number(alpha, "alpha"), found)
+        return Prediction(self, rows, level, found)
 
 
 def _predictors(new: Any, names: list[str]) -> tuple[list[Column], int]:

@@ -12,9 +12,8 @@ from flint import arb
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic, Number
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.estimators import design_of
+from exactreg.models.estimators import problem_of
 from exactreg.models.fit import Fit
-from exactreg.models.problem import pose
 from exactreg.models.selection.sweeps import BITS, Score, Subset, Sweeps, sign_or_tie
 from exactreg.numbers import Exact, elementary, is_zero, real
 from exactreg.numbers.precision import working
@@ -100,7 +99,7 @@ def stepwise(
     require_choice("direction", direction, ("both", "backward", "forward"))
     require_choice("criterion", criterion, ("aic", "bic"))
     numbers = arithmetic_named(arithmetic, digits)
-    problem = pose(design_of(formula, data, floats=floats, weights=weights), literal_rank=literal_rank)
+    problem = problem_of(formula, data, weights, floats, literal_rank)
     if direction != "forward" and len(problem.rank.kept) >= problem.nobs:
         raise ExactregError(
             f"The full model has as many independent columns as rows ({problem.nobs:,}), so its "
@@ -115,7 +114,7 @@ def stepwise(
             moves.append(move)
             advance(1)
     path = Path(_step(sweeps, move, rule, numbers) for move in moves)
-    chosen = sweeps.problem_of(moves[-1].subset)
+    chosen = sweeps.subproblem(moves[-1].subset)
     return StepwiseFit(chosen, numbers, path=path, direction=direction, criterion=criterion)
 
 

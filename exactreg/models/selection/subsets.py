@@ -91,7 +91,7 @@ def best_subsets(
         winners = _Search(sweeps, advance).run()
     full = Fit(problem, numbers)
     return BestSubsets(
-        BestSubset(sweeps.labels(subset), Fit(sweeps.problem_of(subset), numbers), full) for subset in winners
+        BestSubset(sweeps.labels(subset), Fit(sweeps.subproblem(subset), numbers), full) for subset in winners
     )
 
 

@@ -210,7 +210,7 @@ class Sweeps:
         close = lost[low[lost] <= least[counts]].tolist()
         return [tuple(i for i in subset if not each & bits.get(i, 0)) for each in close]
 
-    def problem_of(self, subset: Subset) -> Problem:
+    def subproblem(self, subset: Subset) -> Problem:
         """The problem with only these terms, on the same rows and from the same sums."""
         design, pool = self.design.with_terms(self.labels(subset)), self.pool
         regressors = design.regressors

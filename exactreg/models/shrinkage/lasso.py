@@ -7,8 +7,7 @@ from typing import Any
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number
 from exactreg.errors import ExactregError
-from exactreg.models.estimators import design_of
-from exactreg.models.problem import pose
+from exactreg.models.estimators import problem_of
 from exactreg.models.shrinkage.lasso_solutions import LassoSolutions, Point
 from exactreg.models.shrinkage.penalised import Penalised, is_flat, penalty_size, refused, total_weight
 from exactreg.models.values import TermValues
@@ -161,7 +160,7 @@ def lasso(
     if lam is None:
         raise ExactregError("Give lam, the size of the penalty. `lasso_path` fits every lam at once.")
     working, size = arithmetic_named(arithmetic, digits), penalty_size(lam, "lam")
-    problem = pose(design_of(formula, data, floats=floats, weights=weights), literal_rank=literal_rank)
+    problem = problem_of(formula, data, weights, floats, literal_rank)
     solutions = LassoSolutions(problem)
     return _fit(solutions, working, solutions.at(size))
 
@@ -178,5 +177,5 @@ def lasso_path(
 ) -> LassoPath:
     """The lasso for every lam at once."""
     working = arithmetic_named(arithmetic, digits)
-    problem = pose(design_of(formula, data, floats=floats, weights=weights), literal_rank=literal_rank)
+    problem = problem_of(formula, data, weights, floats, literal_rank)
     return _path(LassoSolutions(problem), working)

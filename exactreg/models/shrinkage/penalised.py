@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from exactreg.arithmetic.columns import Column, constant
+from exactreg.arithmetic.columns import constant
 from exactreg.arithmetic.matrix import Matrix
-from exactreg.arithmetic.protocol import Number, Vector
+from exactreg.arithmetic.protocol import Number
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
 from exactreg.models.inference.prediction import NewRows, linear_predictor
@@ -84,10 +84,8 @@ class Penalised(Fit):
         if new is None:
             return Means(self.fittedvalues)
         columns, offset = self.problem.rows("prediction").for_new_rows(new)
-        return Means(RowValues(self._means(columns, offset)))
-
-    def _means(self, columns: Sequence[Column], offset: Column | None) -> Vector:
-        return linear_predictor(self, NewRows(tuple(columns[j] for j in self.kept), offset, len(columns[0])))
+        rows = NewRows(tuple(columns[j] for j in self.kept), offset, len(columns[0]))
+        return Means(RowValues(linear_predictor(self, rows)))
 
 
 def penalty_size(value: Any, name: str) -> Fraction:
@@ -118,7 +116,11 @@ def centred(problem: Problem, rows: Sequence[int], columns: Sequence[int], one: 
     return block - gram.take(rows, [one]) @ gram.take([one], columns) * (1 / gram.entry(one, one))
 
 
+def spread(problem: Problem, column: int, one: int | None) -> Exact:
+    """A column's sum of squares, centred in the same way."""
+    return centred(problem, [column], [column], one).entry(0, 0)
+
+
 def is_flat(problem: Problem, one: int | None) -> bool:
     """Whether the free intercept, if there is one, leaves nothing to explain."""
-    y = [problem.response]
-    return is_zero(centred(problem, y, y, one).entry(0, 0))
+    return is_zero(spread(problem, problem.response, one))

@@ -14,9 +14,8 @@ from exactreg.arithmetic import EXACT, arithmetic_named
 from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal
 from exactreg.errors import ExactregError
-from exactreg.models.estimators import design_of
+from exactreg.models.estimators import problem_of
 from exactreg.models.fit import Fit
-from exactreg.models.problem import pose
 from exactreg.models.shrinkage.penalised import Means, Penalised, centred, is_flat, penalty_size
 from exactreg.models.shrinkage.ridge_penalty import RULES, Penalty
 from exactreg.models.undefined import mean_square
@@ -218,7 +217,7 @@ def ridge(
     Fraction(13, 17)
     """
     working = arithmetic_named(arithmetic, digits)
-    problem = pose(design_of(formula, data, floats=floats, weights=weights), literal_rank=literal_rank)
+    problem = problem_of(formula, data, weights, floats, literal_rank)
     return _fit(Penalty(problem, form), working, k)
 
 
@@ -236,7 +235,7 @@ def ridge_trace(
 ) -> RidgeTrace:
     """Ridge fits at each of `ks`: by default, the powers of ten over which the coefficients shrink."""
     working = arithmetic_named(arithmetic, digits)
-    problem = pose(design_of(formula, data, floats=floats, weights=weights), literal_rank=literal_rank)
+    problem = problem_of(formula, data, weights, floats, literal_rank)
     penalty = Penalty(problem, form)
     if ks is None:
         return RidgeTrace(penalty, working, _decades(penalty))

@@ -9,7 +9,7 @@ from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.fit import Fit
 from exactreg.models.problem import Problem
-from exactreg.models.shrinkage.penalised import centred, is_flat, require_penalised, total_weight
+from exactreg.models.shrinkage.penalised import is_flat, require_penalised, spread, total_weight
 from exactreg.models.shrinkage.ridge_functions import RidgeFunctions, lowest_point
 from exactreg.numbers import Exact, is_zero, to_decimal
 
@@ -49,7 +49,7 @@ class Penalty:
     @cached_property
     def spreads(self) -> dict[int, Exact]:
         """The sum of squares of each penalised column, about its mean if the intercept is free."""
-        return {j: centred(self.problem, [j], [j], self.free).entry(0, 0) for j in self.penalised}
+        return {j: spread(self.problem, j, self.free) for j in self.penalised}
 
     @cached_property
     def weights(self) -> dict[int, Exact]:
@@ -57,7 +57,7 @@ class Penalty:
         if self.form != "standardized":
             return dict.fromkeys(self.penalised, Fraction(1))
         total = total_weight(self.problem)
-        return {j: spread / total for j, spread in self.spreads.items()}
+        return {j: squares / total for j, squares in self.spreads.items()}
 
     def matrix(self, columns: tuple[int, ...]) -> Matrix:
         return diagonal_matrix([self.weights.get(j, 0) for j in columns])
@@ -101,8 +101,7 @@ class Penalty:
         """(m - 2) s² n / ESS. In general n is the mean sum of squares of a column, as it is penalised."""
         if (fit := self._least_squares) is None:
             return None
-        y = [self.problem.response]
-        explained = centred(self.problem, y, y, self.free).entry(0, 0) - fit.rss
+        explained = spread(self.problem, self.problem.response, self.free) - fit.rss
         size = sum(self.spreads[j] / weight for j, weight in self.weights.items()) / len(self.weights)
         return self._plug_in(fit, explained / size)
 

@@ -14,7 +14,7 @@ from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.polynomials import expression_of
 from exactreg.errors import ExactregError
 from exactreg.models.problem import Problem
-from exactreg.models.shrinkage.penalised import Means, centred, refused
+from exactreg.models.shrinkage.penalised import Means, refused, spread
 from exactreg.models.shrinkage.ridge_functions import Ratio, RidgeFunctions
 from exactreg.models.shrinkage.ridge_penalty import Penalty
 from exactreg.models.values import TermExpressions
@@ -82,8 +82,7 @@ class SymbolicRidge(Printable):
 
     @cached_property
     def rsquared(self) -> Any:
-        y = [self.problem.response]
-        total = centred(self.problem, y, y, self.problem.intercept).rational()[0, 0]
+        total = _fraction(spread(self.problem, self.problem.response, self.problem.intercept))
         return self._expression(Ratio(1) - self.functions.rss / Ratio(total)) if total else None
 
     @cached_property
