@@ -52,4 +52,10 @@ CASES = [
         lambda data: [float(er.ols(*data).durbin_watson().pvalue)],
         limit=1,
     ),
+    Case(
+        "Durbin-Watson p-value, a trend of 1,000 rows",
+        lambda: {"t": np.arange(1_000), "y": np.arange(1_000) ** 2},
+        lambda data: [float(er.ols("y ~ t", data).durbin_watson().pvalue)],
+        limit=2,
+    ),
 ]

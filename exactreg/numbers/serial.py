@@ -9,11 +9,13 @@ so no eigenvalue is needed. The line passes near the saddle point, so that tiny 
 """
 
 import math
+import operator
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
-from flint import acb, acb_poly, arb, arb_poly, ctx
+from flint import acb, acb_mat, arb, arb_poly, ctx
 
 from exactreg.errors import UndecidedError
 from exactreg.numbers.precision import FIRST_RUNG
@@ -22,10 +24,11 @@ from exactreg.progress import progress
 _MAX_WORK = 150_000_000  # In products of balls at the first precision, for one integral.
 _NODE_WORK = 5_000
 _SADDLE_STEPS = 14
+_OFF_AXIS = 2.0**-40  # The slope at which a real point is approached from above.
 
 
 class Determinant:
-    """log D(t), on the branch that is real on the real axis, wherever I + Re(t) B is positive definite.
+    """log D(t) for Im t > 0: the sum of the principal logarithms of its factors.
 
     A is tridiagonal with constant bands, so for 1 / r + r = 2 - s and |r| < 1, entry (i, j) of (A - sI)^-1 is
     r^|i-j| + r^(i+j+1) and their mirror images r^(2n-...), times r / ((1 - r^2)(1 - r^2n)).
@@ -37,7 +40,7 @@ class Determinant:
         units = [np.array(column) / sum((v * v for v in column), arb(0)).sqrt() for column in columns]
         self._pairs = np.triu_indices(self.rank)
         series = [_lag_series(units[a].tolist(), units[b].tolist()) for a, b in zip(*self._pairs)]
-        self._leading = cache(lambda length: [each.truncate(length) for each in series])
+        self._leading = cache(lambda length: _Polynomials(series, length))
         self._log_gram = self._log_det([acb(units[a] @ units[b]) for a, b in zip(*self._pairs)])
 
     def log(self, t: acb) -> acb:
@@ -55,11 +58,12 @@ class Determinant:
         while length <= 2 * self.rows and not size**length < arb(2) ** -ctx.prec:
             length *= 2
         rest = arb(0, (8 * size**length / (1 - size)).upper()) if length <= 2 * self.rows else arb(0)
-        self.work += _NODE_WORK + self.rank**2 * (min(length, 2 * self.rows) // 2 + 2 * self.rank)
-        return [series(r) + acb(rest, rest) for series in self._leading(length)]
+        length = min(length, 2 * self.rows + 1)
+        self.work += _NODE_WORK + self.rank**2 * (length // 4 + 2 * self.rank)
+        return [value + acb(rest, rest) for value in self._leading(length).at(r)]
 
     def _log_det(self, upper: list[acb]) -> acb:
-        """The real part is positive definite, so no pivot crosses the cut of the logarithm."""
+        """t times the matrix has a positive definite imaginary part, so no pivot crosses the log's cut."""
         block, total = np.empty((self.rank, self.rank), object), acb(0)
         block[self._pairs] = upper
         for i in range(self.rank):
@@ -69,12 +73,32 @@ class Determinant:
         return total
 
 
-def _lag_series(x: list[arb], z: list[arb]) -> acb_poly:
+class _Polynomials:
+    """The first terms of several. Cut into blocks, they are summed far faster than by Horner's rule."""
+
+    def __init__(self, polynomials: Sequence[arb_poly], length: int) -> None:
+        self.count, self.width = len(polynomials), min(length, math.isqrt(length * len(polynomials)))
+        self.blocks = -(-length // self.width)
+        terms = [
+            each[j] if j < length else 0 for each in polynomials for j in range(self.blocks * self.width)
+        ]
+        self.terms = acb_mat(self.count * self.blocks, self.width, terms)
+
+    def at(self, r: acb) -> list[acb]:
+        sums = acb_mat(self.count, self.blocks, (self.terms * _powers(r, self.width)).entries())
+        return (sums * _powers(r**self.width, self.blocks)).entries()
+
+
+def _powers(r: acb, count: int) -> acb_mat:
+    return acb_mat(count, 1, list(accumulate([r] * (count - 1), operator.mul, initial=acb(1))))
+
+
+def _lag_series(x: list[arb], z: list[arb]) -> arb_poly:
     n, left = len(x), arb_poly(x)
     lags, sums = left * arb_poly(z[::-1]), left * arb_poly(z)
     by_distance = arb_poly([lags[n - 1], *(lags[n - 1 + lag] + lags[n - 1 - lag] for lag in range(1, n))])
     half = by_distance + sums.left_shift(1)
-    return acb_poly(half + arb_poly([half[2 * n - power] for power in range(2 * n + 1)]))
+    return half + arb_poly([half[2 * n - power] for power in range(2 * n + 1)])
 
 
 def tail(determinant: Determinant, bits: int) -> arb:
@@ -85,13 +109,19 @@ def tail(determinant: Determinant, bits: int) -> arb:
     its value on the real line. That bounds the integral along the strip's edges, and so the rule's error.
     """
     df = determinant.rows - determinant.rank
-    reach = (2 + determinant.side * (determinant.statistic - 2)).upper()  # No eigenvalue is below -reach.
-    c = _saddle(determinant, reach)
-    peak = determinant.log(acb(c)).real
+    beta = arb(min(0.5, 2 / math.sqrt(df)))
+    pole = (
+        1 / (2 + determinant.side * (determinant.statistic - 2))
+    ).lower()  # A's eigenvalues lie in [0, 4].
+    c = _saddle(determinant, pole)
+    if c > pole * (1 - beta):
+        pole = _nearer_pole(determinant, pole, bits)
+        c = _saddle(determinant, pole)
+    b = (beta * c.min(pole - c)).lower()
+    # At a height of b s above c, no factor's log has grown by as much as s^2.
+    peak = determinant.log(acb(c, b * arb(2) ** -(bits // 2))).real + arb(0, 1) * arb(2) ** -bits * df
     if not peak.is_finite():
         return arb.nan()
-    beta = arb(min(0.5, 2 / math.sqrt(df)))
-    b = (beta * c.min(1 / reach - c)).lower()
     wanted = bits * math.log(2)
     a = arb(min(1.0, 2 * math.sqrt(wanted / df)))
     growth = (a.cos() ** 2 * (1 - beta**2)) ** (arb(-df) / 4) / ((1 - a.sin()) * (1 - beta**2)) ** 1.5
@@ -122,15 +152,37 @@ def tail(determinant: Determinant, bits: int) -> arb:
     return (step * total + arb(0, error.abs_upper())) * (-peak / 2).exp() / arb.pi()
 
 
-def _saddle(determinant: Determinant, reach: arb) -> arb:
-    """A c in (0, 1 / reach) where the integrand is small and far from its poles. Any would be correct."""
+def _nearer_pole(determinant: Determinant, low: arb, bits: int) -> arb:
+    """A proved bound just below the least positive root of D, from any bound below it.
+
+    Trends among the regressors can put that root far beyond what A alone allows, and the saddle with it.
+    """
+
+    def is_below(c: arb) -> bool:
+        # A factor that is not positive at c turns D by -pi/2 or more, and none turns it back by _OFF_AXIS.
+        return determinant.log(acb(c, c * _OFF_AXIS)).imag > -1
+
+    for _ in range(bits):
+        if not is_below(2 * low):
+            break
+        low *= 2
+    gap = low
+    for _ in range(determinant.rows.bit_length() + 2):
+        gap /= 2
+        if is_below(further := (low + gap).mid()):
+            low = further
+    return low
+
+
+def _saddle(determinant: Determinant, pole: arb) -> arb:
+    """A c in (0, pole) where the integrand is small and far from both ends. Any would be correct."""
 
     def point(logit: float) -> arb:
-        return (1 / (reach * (1 + math.exp(-logit)))).mid()
+        return (pole / (1 + math.exp(-logit))).mid()
 
     def size(logit: float) -> float:
         c = point(logit)
-        return float(-determinant.log(acb(c)).real / 2 - (c * (1 - c * reach)).log())
+        return float(-determinant.log(acb(c, c * _OFF_AXIS)).real / 2 - (c * (1 - c / pole)).log())
 
     low, high = -20.0, 12.0
     for _ in range(_SADDLE_STEPS):

@@ -164,6 +164,20 @@ def test_durbin_watson_to_many_digits(rows, predictors, start):
             assert abs(mpmath.mpf(str(found)) / expected - 1) < 1e-21
 
 
+def test_durbin_watson_far_in_the_tail():
+    """Against eigenvalues in floats, integrated up a line that passes near the saddle."""
+    t = np.arange(1000)
+    test = er.ols("y ~ t", {"t": t, "y": t**2}).durbin_watson()
+    residual_space = np.linalg.qr(np.vander(t, 2), "complete")[0][:, 2:]
+    roots = np.linalg.svd(np.diff(residual_space, axis=0), compute_uv=False) ** 2 - float(test.statistic)
+    c, heights = -0.998 / roots.min(), np.arange(-1500, 1501) / 3000
+    line = c * (1 + 1j * heights)
+    logs = -np.log(1 + np.outer(line, roots)).sum(axis=1) / 2
+    peak = logs.real.max()
+    expected = peak + np.log((np.exp(logs - peak) / line).sum().real * c / 3000 / (2 * np.pi))
+    assert float(er.to_decimal(test.pvalue, 12).ln()) == pytest.approx(expected, abs=1e-6)
+
+
 def test_durbin_watson_at_the_end_of_its_range():
     fit = er.ols("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 4, 9, 16]})
     assert [fit.durbin_watson(side).pvalue for side in ("positive", "negative", "two-sided")] == [0, 1, 0]
