@@ -8,8 +8,13 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
+from flint import arb
 
 import exactreg as er
+from exactreg.arithmetic.columns import Scaled
+from exactreg.arithmetic.forms import AsPairs
+from exactreg.models.glm.exponential import Exponential
+from exactreg.numbers.precision import FIRST_RUNG, working
 from tests.reference import assert_close, shared_cases
 from tests.tex import assert_compiles
 
@@ -43,6 +48,36 @@ def test_many_digits_agree_with_mpmath():
 
         slope = mpmath.findroot(score, (-4, 1))[1]
         assert str(er.to_decimal(fit.params["x"], 100)) == mpmath.nstr(slope, 100, strip_zeros=False)
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson"])
+def test_a_long_sample_has_the_digits_of_its_weighted_rows(family):
+    """The short one is worked out in FLINT's balls alone."""
+    rng = np.random.default_rng(3)
+    short = {"x": rng.normal(size=40), "t": rng.integers(1990, 2020, 40), "y": rng.integers(2, size=40)}
+    counts = rng.integers(5, 20, 40)
+    one = er.glm("y ~ x + t", short, family, weights=counts)
+    other = er.glm("y ~ x + t", {name: values.repeat(counts) for name, values in short.items()}, family)
+    pairs = list(zip(*([*fit.params, *fit.bse, fit.deviance, fit.llf] for fit in (one, other))))
+    for true, found in pairs:
+        quick = found.ball(FIRST_RUNG)
+        assert quick.contains(true.ball(4 * FIRST_RUNG)) and quick.rel_accuracy_bits() > 50
+    assert all(er.to_decimal(true, 40) == er.to_decimal(found, 40) for true, found in pairs)
+
+
+def test_exponentials_in_pairs_enclose_the_truth():
+    rng = np.random.default_rng(4)
+    numerators = np.concatenate([rng.integers(-(10**k), 10**k, 200) for k in (1, 9, 13, 14)])
+    pairs = AsPairs().at(slice(None)).of(Exponential(Scaled(numerators, Fraction(1, 3**24))))
+    with working(300):
+        for numerator, high, low, radius in zip(numerators.tolist(), *pairs.parts()):
+            assert abs((arb(numerator) / 3**24).exp() - high - low) < radius < high * 2.0**-88
+
+
+def test_a_long_table_is_rational():
+    fit = er.glm("y ~ a * b", {name: values * 100 for name, values in TABLE.items()}, family="poisson")
+    assert (fit.params["aq:bv"], fit.deviance, fit.cov_params()[0, 0]) == (0, 0, Fraction(1, 1000))
+    assert list(map(type, fit.fittedvalues)) == [Fraction] * 400
 
 
 def test_a_huge_shift_of_a_predictor_leaves_its_slope():

@@ -1,8 +1,10 @@
 """Proofs of what no ball can show: that a coefficient is zero, or that the fitted means are rational."""
 
+import math
 import operator
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -10,50 +12,78 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from exactreg.arithmetic.columns import Column, Derived, Selection, from_fractions
+from exactreg.arithmetic.columns import Column, Derived, Scaled, Selection, constant
+from exactreg.arithmetic.cross import cross
+from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Matrix, Rational
+from exactreg.models.glm.exponential import Exponential
 from exactreg.models.glm.newton import TIGHT_BITS
 from exactreg.models.glm.sample import Sample, rationals
 from exactreg.numbers import Exact, elementary, real
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import working
-from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction
+from exactreg.numbers.rational import to_ball, to_fraction
 
 _LONGEST_DENOMINATOR = 2**64
 _LONGEST_FACTORED_BITS = 140
 _FIRST_ROWS = 8
 
 
-def closed_form(sample: Sample, eta: Column) -> tuple[list[Exact], Column] | None:
-    """The coefficients and the means, if the means are short fractions, as in a saturated model.
+def closed_form(sample: Sample, maximum: Matrix) -> tuple[list[Exact], Column] | None:
+    """The coefficients and the means, if the means are short fractions, as in a saturated model."""
+    means = sample.family.mean(sample.predictor(maximum))
+    # A long sample's first balls show shorter denominators. Tighter ones are worth their time for a zero.
+    for bits in (
+        (TIGHT_BITS, 2 * TIGHT_BITS) if sample.is_long and _possible_zeros(maximum) else (TIGHT_BITS,)
+    ):
+        with suppress(Inexact, ZeroDivisionError):
+            _short_fractions(means.take(slice(_FIRST_ROWS)), bits)
+            firsts, codes = _patterns([*sample.columns, _exponentials(sample.offset)])
+            guesses = from_fractions(_short_fractions(means.take(firsts), bits))
+            return _coefficients(sample, guesses, firsts, codes), guesses.take(codes)
+    return None
 
-    They must solve the score equations, and their links must be linear in X. The logarithms of primes are
-    independent over the rationals, so the latter is a question about the exponents of each prime.
+
+def _coefficients(sample: Sample, means: Column, firsts: np.ndarray, codes: np.ndarray) -> list[Exact]:
+    """Those that give these means, one for each pattern. Raises `Inexact` unless they are the maximum.
+
+    The means must solve the score equations, and their links must be linear in X. The logarithms of primes
+    are independent over the rationals, so the latter is a question about the exponents of each prime.
     """
-    try:
-        _short_means(sample, eta, slice(_FIRST_ROWS))
-        means = _short_means(sample, eta, slice(None))
-        X = np.column_stack([rationals(column) for column in sample.columns])
-        if any((rationals(sample.weights) * (rationals(sample.response) - means)) @ X):
-            return None
-        ratios = sample.family.exp_link(means) / _exponentials(sample.offset)
-        patterns = dict.fromkeys(zip(map(tuple, X.tolist()), ratios))
-        powers = list(map(cache(_prime_powers), (ratio for _, ratio in patterns)))
-    except (Inexact, ZeroDivisionError):
-        return None
+    gaps = sample.weights * (sample.response - means.take(codes))
+    if any(cross(sample.columns, [gaps]).rational().entries()):
+        raise Inexact
+    ratios = sample.family.exp_link(rationals(means)) / rationals(_exponentials(sample.offset).take(firsts))
+    powers = list(map(cache(_prime_powers), ratios))
     primes = sorted({prime for each in powers for prime in each})
     exponents = fmpq_mat(len(powers), len(primes), [each.get(p, 0) for each in powers for p in primes])
-    if (solved := _solution(fmpq_mat([list(row) for row, _ in patterns]), exponents)) is None:
-        return None
+    transposed = fmpq_mat([rationals(column.take(firsts)).tolist() for column in sample.columns])
+    X = transposed.transpose()
+    solved = (transposed * X).solve(transposed * exponents)
+    if X * solved != exponents:
+        raise Inexact
     logs = [real.evaluate(elementary.log, Fraction(prime)) for prime in primes]
-    sums = [sum(map(operator.mul, logs, row), Fraction(0)) for row in Rational(solved).tolist()]
-    return sums, from_fractions([to_fraction(mean) for mean in means])
+    return [sum(map(operator.mul, logs, row), Fraction(0)) for row in Rational(solved).tolist()]
+
+
+def _patterns(columns: Sequence[Column]) -> tuple[np.ndarray, np.ndarray]:
+    """The first row with each combination of values, and for every row the number of its combination."""
+    codes = np.zeros(len(columns[0]), int)
+    for column in columns:
+        values = column.values if isinstance(column, Scaled) else rationals(column)
+        distinct, places = np.unique(values, return_inverse=True)
+        _, firsts, codes = np.unique(codes * len(distinct) + places, return_index=True, return_inverse=True)
+    return firsts, codes
+
+
+def _possible_zeros(maximum: Matrix) -> list[int]:
+    return [j for j, ball in enumerate(maximum.ball(TIGHT_BITS).entries()) if ball.contains(0)]
 
 
 def with_zeros(sample: Sample, maximum: Matrix) -> list[Exact]:
     """The coefficients, with an exact 0 for those that a balance in the data makes zero."""
-    zeros = [j for j, ball in enumerate(maximum.ball(TIGHT_BITS).entries()) if ball.contains(0)]
+    zeros = _possible_zeros(maximum)
     try:
         proved = zeros if zeros and _are_balanced(sample, zeros) else []
     except Inexact:
@@ -73,12 +103,13 @@ def _are_balanced(sample: Sample, zeros: Sequence[int]) -> bool:
     X = np.column_stack([rationals(column) for column in [*usable, *(columns[j] for j in zeros)]])
     keys = np.column_stack([part for column in [*others, sample.offset] for part in _inputs(column)])
     is_linear = len(usable) == len(others) and sample.offset.plain  # The predictor, in the keys.
+    centre = rationals(family.mean(constant(0, 1)))[0]
     observed = np.full(X.shape[1], fmpq(0), object)
     groups: dict[tuple[Any, ...], Any] = defaultdict(int)
     for x, key, y, weight in zip(X, keys, rationals(sample.response), rationals(sample.weights)):
         leading = next(filter(None, key), 0) if is_linear else 1
         if not leading:
-            observed += x * (weight * (y - family.mean(fmpq(0))))
+            observed += x * (weight * (y - centre))
             continue
         if leading < 0 and family.is_symmetric:
             x, key, y = -x, -key, 1 - y
@@ -97,23 +128,24 @@ def _inputs(column: Column) -> list[np.ndarray]:
     return [rationals(column)]
 
 
-def _exponentials(offset: Column) -> np.ndarray:
+def _exponentials(offset: Column) -> Column:
     if isinstance(offset, Derived) and offset.op is elementary.log:
-        return rationals(offset.args[0])
-    return rationals(Derived(elementary.exp, offset))
+        return offset.args[0]
+    return constant(1, len(offset)) if offset.plain and not offset.signs().any() else Exponential(offset)
 
 
-def _short_means(sample: Sample, eta: Column, rows: slice) -> np.ndarray:
-    nearest = cache(lambda middle: to_fraction(middle).limit_denominator(_LONGEST_DENOMINATOR))
-    means = []
-    with working(TIGHT_BITS), np.errstate(all="ignore"):
-        for ball in map(sample.family.mean, AsBalls(TIGHT_BITS).at(rows).of(eta)):
-            if not ball > 1 / _LONGEST_DENOMINATOR or not ball.overlaps(
-                to_ball(mean := nearest(ball.mid().fmpq()))
-            ):
+def _short_fractions(means: Column, bits: int) -> list[Fraction]:
+    """Raises `Inexact` unless the ball of each mean holds one, too short to be there by chance."""
+    found = []
+    with working(bits), np.errstate(all="ignore"):
+        for ball in AsBalls(bits).at(slice(None)).of(means):
+            if not ball > 1 / _LONGEST_DENOMINATOR or not ball.is_finite():
                 raise Inexact
-            means.append(to_fmpq(mean))
-    return np.array(means, object)
+            longest = math.ceil(max(64 * float(ball.rad()), _LONGEST_DENOMINATOR**-2) ** -0.5) or 1
+            found.append(to_fraction(ball.mid().fmpq()).limit_denominator(longest))
+            if not ball.overlaps(to_ball(found[-1])):
+                raise Inexact
+    return found
 
 
 def _prime_powers(value: fmpq) -> dict[int, int]:
@@ -121,8 +153,3 @@ def _prime_powers(value: fmpq) -> dict[int, int]:
         raise Inexact
     parts = ((value.p, 1), (value.q, -1))
     return {int(prime): sign * int(power) for part, sign in parts for prime, power in part.factor()}
-
-
-def _solution(left: fmpq_mat, right: fmpq_mat) -> fmpq_mat | None:
-    solved = (left.transpose() * left).solve(left.transpose() * right)
-    return solved if left * solved == right else None

@@ -1,4 +1,4 @@
-"""The binomial and Poisson families. Their functions take one FLINT number, a ball or a rational."""
+"""The binomial and Poisson families."""
 
 from abc import ABC, abstractmethod
 from fractions import Fraction
@@ -11,6 +11,7 @@ from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.design import Design
 from exactreg.errors import ExactregError
+from exactreg.models.glm.exponential import Exponential
 from exactreg.numbers import Exact, elementary
 from exactreg.numbers.lazy import Inexact
 
@@ -25,17 +26,15 @@ class Family(ABC):
     link: str
     is_symmetric = False  # Whether mean(-eta) = 1 - mean(eta).
 
-    @staticmethod
     @abstractmethod
-    def cumulant(eta: Any) -> Any: ...
+    def cumulant(self, eta: Column) -> Column: ...
 
-    @staticmethod
     @abstractmethod
-    def mean(eta: Any) -> Any: ...
+    def mean(self, eta: Column) -> Column: ...
 
     @abstractmethod
     def variance(self, mean: Any) -> Any:
-        """Of a number, an array or a column."""
+        """Of an array or a column."""
 
     @abstractmethod
     def exp_link(self, mean: Any) -> Any:
@@ -64,13 +63,11 @@ class Family(ABC):
 class Binomial(Family):
     name, link, is_symmetric = "binomial", "logit", True
 
-    @staticmethod
-    def cumulant(eta: Any) -> Any:
-        return elementary.log(1 + elementary.exp(eta))
+    def cumulant(self, eta: Column) -> Column:
+        return Derived(elementary.log, 1 + Exponential(eta))
 
-    @staticmethod
-    def mean(eta: Any) -> Any:
-        return 1 / (1 + elementary.exp(-eta))
+    def mean(self, eta: Column) -> Column:
+        return 1 / (1 + Exponential(-eta))
 
     def variance(self, mean: Any) -> Any:
         return mean * (1 - mean)
@@ -85,6 +82,8 @@ class Binomial(Family):
         return y.signs() + (y - 1).signs()
 
     def saturated(self, y: Column) -> Column:
+        if self.edges(y).all():
+            return constant(0, len(y))
         return _times_own_log(y) + _times_own_log(1 - y)
 
     def log_constant(self, y: Column, weights: Column) -> Exact:
@@ -119,7 +118,12 @@ class Binomial(Family):
 
 class Poisson(Family):
     name, link = "poisson", "log"
-    cumulant = mean = staticmethod(elementary.exp)  # type: ignore[assignment]
+
+    def cumulant(self, eta: Column) -> Column:
+        return Exponential(eta)
+
+    def mean(self, eta: Column) -> Column:
+        return Exponential(eta)
 
     def variance(self, mean: Any) -> Any:
         return mean
@@ -178,6 +182,5 @@ def _is_fractional(values: Column) -> np.ndarray:
 def _refuse_rows(design: Design, faulty: np.ndarray, rule: str) -> None:
     if faulty.any():
         row = int(faulty.argmax())
-        place = np.delete(np.arange(design.nrows + len(design.dropped)), design.dropped)[row] + 1
         value = design.response.take(slice(row, row + 1)).floats()[0]
-        raise ExactregError(f"{rule}, but {design.response_name} is {value} in row {place:,} of the data.")
+        raise ExactregError(f"{rule}, but {design.response_name} is {value} at {design.place(row)}.")

@@ -1,14 +1,15 @@
 """The statistics of a generalised linear model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from flint import fmpq_mat
 
-from exactreg.arithmetic.columns import Column, Derived, Scaled, combinations, constant
+from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
+from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.protocol import Array, Number
@@ -67,7 +68,6 @@ class GeneralisedFit(Estimates):
     _view = "glm.generalised"
     family: str
     reference_df = None
-    is_least_squares = False
 
     @cached_property
     def sample(self) -> Sample:
@@ -90,22 +90,19 @@ class GeneralisedFit(Estimates):
             )
         return found
 
-    def _predictor(self, columns: Sequence[Column], offset: Column) -> Column:
-        return combinations(columns, self.maximum)[0] + offset if columns else offset
-
     @cached_property
     def _eta(self) -> Column:
-        return self._predictor(self.sample.columns, self.sample.offset)
+        return self.sample.predictor(self.maximum)
 
     @cached_property
     def _closed_form(self) -> tuple[list[Exact], Column] | None:
-        return closed_form(self.sample, self._eta) if self.kept else None
+        return closed_form(self.sample, self.maximum) if self.kept else None
 
     @cached_property
     def _means(self) -> Column:
         if self._closed_form:
             return self._closed_form[1]
-        return Derived(self.sample.family.mean, self._eta) if self.df_resid else self.sample.response
+        return self.sample.family.mean(self._eta) if self.df_resid else self.sample.response
 
     @cached_property
     def params(self) -> TermValues:
@@ -118,9 +115,7 @@ class GeneralisedFit(Estimates):
 
     @cached_property
     def _inverse_information(self) -> Matrix:
-        sample = self.sample
-        spread = sample.weights * sample.family.variance(self._means)
-        return cross(sample.columns, [column * spread for column in sample.columns]).inverse()
+        return cross(self.sample.columns, self.sample.weighted_columns(self._means)).inverse()
 
     @cached_property
     def covariance(self) -> Array:
@@ -128,8 +123,7 @@ class GeneralisedFit(Estimates):
 
     @cached_property
     def _kernel(self) -> Exact:
-        sample = self.sample
-        return total(sample.response * self._eta - Derived(sample.family.cumulant, self._eta), sample.weights)
+        return self.sample.kernel(self._eta)
 
     @cached_property
     def deviance(self) -> Number:
@@ -153,24 +147,17 @@ class GeneralisedFit(Estimates):
             self._kernel + sample.family.log_constant(sample.response, sample.weights)
         )
 
-    @cached_property
-    def aic(self) -> Number:
-        return -2 * self.llf + 2 * self.rank
-
-    @cached_property
-    def bic(self) -> Number:
-        return -2 * self.llf + self.arithmetic.log(self.arithmetic.number(self.nobs)) * self.rank
-
     def _rows(self, new: Any = None) -> tuple[Sequence[Column], Column]:
         """The kept columns and the linear predictor, at new rows or at all complete ones."""
         rows = new_rows(self, new)
-        return rows.columns, self._predictor(rows.columns, rows.offset or constant(0, rows.count))
+        offset = rows.offset or constant(0, rows.count)
+        return rows.columns, replace(self.sample, columns=rows.columns, offset=offset).predictor(self.maximum)
 
     @cached_property
     def _fitted(self) -> Column:
         if self.problem.weighting.counted is None:
             return self._means
-        return Derived(self.sample.family.mean, self._rows()[1])
+        return self.sample.family.mean(self._rows()[1])
 
     def _by_row(self, column: Column) -> RowValues:
         return RowValues(self.arithmetic.vector(column))
@@ -205,7 +192,7 @@ class GeneralisedFit(Estimates):
         """Signed roots, whose squares add up to the deviance."""
         (gaps, weights), family, eta = self._residuals, self.sample.family, self._rows()[1]
         y = self.problem.rows("residuals").response
-        shares = 2 * weights * (family.saturated(y) - y * eta + Derived(family.cumulant, eta))
+        shares = 2 * weights * (family.saturated(y) - y * eta + family.cumulant(eta))
         return self._by_row(Scaled(gaps.signs()) * Derived(elementary.sqrt, shares))
 
     def predict(self, new: Any = None, alpha: Any = 0.05) -> MeanPrediction:
@@ -215,9 +202,7 @@ class GeneralisedFit(Estimates):
         columns, eta = self._rows(new)
         solved = combinations(columns, self._inverse_information) if columns else []
         error = Derived(elementary.sqrt, sum((a * b for a, b in zip(solved, columns)), constant(0, len(eta))))
-        mean = self._fitted if new is None else Derived(family.mean, eta)
-        lower, upper = (
-            self._by_row(Derived(family.mean, eta + error * (critical * side))) for side in (-1, 1)
-        )
+        mean = self._fitted if new is None else family.mean(eta)
+        lower, upper = (self._by_row(family.mean(eta + error * (critical * side))) for side in (-1, 1))
         link, means, errors = map(self._by_row, (eta, mean, error * family.variance(mean)))
         return MeanPrediction(link, means, errors, lower, upper, alpha)

@@ -5,26 +5,37 @@ Within the ellipsoid d'Hd <= r^2, coefficient j moves by at most e_j = r sqrt((H
 predictor by more than m = sum_j e_j max|x_j|. In both families |d log(variance) / d eta| <= 1, so the
 information stays above exp(-m) H there. If m < 1/2, that is more than H/2, and the likelihood falls outwards
 on the whole boundary. Being concave, it has its only maximum inside.
+
+On the way there the mean information is within a factor exp(m) of H. So the Newton step H^-1 g misses
+coefficient j of the maximum by at most (exp(m) - 1) e_j / 2, which is below m e_j.
 """
+
+import operator
 
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
+from exactreg.arithmetic.combinations import combinations
+from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.forms import AsBalls
-from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.models.glm.sample import Sample
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import FIRST_RUNG, working
 
 TIGHT_BITS = 2 * FIRST_RUNG
 _GUARD_BITS = 64
+_QUICK_TOLERANCE = 2.0**-80
 _ROUGH_STEPS = 40
 _BALL_STEPS = 300
 _LONGEST_MOVE = 2**10
 
 
 class Maximum(Matrix):
-    """The coefficients of a sample, from a starting point. The balls are unbounded if the proof fails."""
+    """The coefficients of a sample, from a starting point. The balls are unbounded if the proof fails.
+
+    Up to `TIGHT_BITS`, a long sample gives only what its sums in pairs of doubles can prove.
+    """
 
     __slots__ = ()
 
@@ -36,10 +47,13 @@ class Maximum(Matrix):
         known = self._ball is not None and is_bounded(self._ball)
         if known and bits <= TIGHT_BITS:
             return self._ball
+        point = self._ball.mid() if known else arb_mat(len(start), 1, start)
+        if bits <= TIGHT_BITS and sample.is_long:
+            quick = _maximise(sample, point, FIRST_RUNG, arb(_QUICK_TOLERANCE))
+            if is_bounded(quick):
+                return quick
         bits = max(bits, TIGHT_BITS)
-        with working(bits + _GUARD_BITS), np.errstate(all="ignore"):
-            point = self._ball.mid() if known else arb_mat(len(start), 1, start)
-            return _Likelihood(sample, bits + _GUARD_BITS).maximise(point, arb(2) ** -bits)
+        return _maximise(sample, point, bits + _GUARD_BITS, arb(2) ** -bits)
 
 
 def is_bounded(balls: arb_mat) -> bool:
@@ -77,51 +91,53 @@ def rough_maximum(sample: Sample) -> tuple[tuple[float, ...], bool]:
     return nothing
 
 
-class _Likelihood:
-    """To be used inside `working(bits)`."""
-
-    def __init__(self, sample: Sample, bits: int) -> None:
-        form = AsBalls(bits).at(slice(None))
-        self.family, self.columns = sample.family, [form.of(column) for column in sample.columns]
-        self.y, self.weights, self.offset = map(form.of, (sample.response, sample.weights, sample.offset))
-        self.stack, self.transposed = form.stack, form.stack(self.columns)
-        self.X = self.transposed.transpose()
-        self.peaks = [max(map(arb.abs_upper, column)) for column in self.columns]
-
-    def _times(self, point: arb_mat) -> np.ndarray:
-        return np.fromiter((self.X * point).entries(), object, len(self.y))
-
-    def _height(self, eta: np.ndarray) -> arb:
-        return self.weights @ (self.y * eta - np.frompyfunc(self.family.cumulant, 1, 1)(eta))
-
-    def maximise(self, point: arb_mat, tolerance: arb) -> arb_mat:
-        size = point.nrows()
+def _maximise(sample: Sample, point: arb_mat, bits: int, tolerance: arb) -> arb_mat:
+    """Balls around the maximum, of about `tolerance` standard errors if sums at this precision allow."""
+    size = point.nrows()
+    with working(max(bits, TIGHT_BITS)), np.errstate(all="ignore"):
+        squares = cross(sample.columns).ball(bits)
+        peaks = [squares[j, j].abs_upper().sqrt() for j in range(size)]  # No entry of the column is larger.
         for _ in range(_BALL_STEPS):
-            eta = self._times(point) + self.offset
-            mean = np.frompyfunc(self.family.mean, 1, 1)(eta)
-            score = self.stack([self.weights * (self.y - mean)]) * self.X
-            spread = self.weights * self.family.variance(mean)
-            inverse = (self.stack([column * spread for column in self.columns]) * self.X).inv(nonstop=True)
-            step = inverse * score.transpose()
+            information, score = _slopes(sample, point, bits)
+            inverse = information.inv(nonstop=True)
+            step = inverse * score
             if not is_bounded(step):
                 break
-            decrement = (score * step)[0, 0]
-            if decrement < tolerance**2 or not decrement > 0:  # The latter: rounding hides any more progress.
-                radii = [2 * (decrement * inverse[j, j]).abs_upper().sqrt() for j in range(size)]
-                if sum(radius * peak for radius, peak in zip(radii, self.peaks)) < 0.5:
-                    return point + arb_mat([[arb(0, radius.abs_upper())] for radius in radii])
-                if not decrement > 0:
-                    break
-            point = (point + self._damped(step.mid(), eta)).mid()
-        return arb_mat(size, 1, [arb.nan()] * size)
+            decrement = (score.transpose() * step)[0, 0]
+            radii = [2 * (decrement * inverse[j, j]).abs_upper().sqrt() for j in range(size)]
+            move = sum(map(operator.mul, radii, peaks))
+            is_stalled = not decrement > 0  # Rounding hides any more progress.
+            if move < 0.5 and (is_stalled or move**2 * decrement < tolerance**2):
+                return point + step + arb_mat([[arb(0, (move * radius).abs_upper())] for radius in radii])
+            if is_stalled:
+                break
+            point = (point + step * (1 if move < 0.5 else _share(sample, point, step, bits))).mid()
+    return arb_mat(size, 1, [arb.nan()] * size)
 
-    def _damped(self, step: arb_mat, eta: np.ndarray) -> arb_mat:
-        """Halved until it raises the likelihood, as any step that moves no predictor by 1/2 does."""
-        change = self._times(step)
-        move = max(map(arb.abs_upper, change))
-        if move < 0.5:
-            return step
-        floor, share = self._height(eta), arb(1).min(_LONGEST_MOVE / move).mid()
-        while move * share > 0.5 and not self._height(eta + change * share) > floor:
-            share /= 2
-        return step * share
+
+def _middle(balls: arb_mat) -> Rational:
+    return Rational(fmpq_mat([[entry.mid().fmpq()] for entry in balls.entries()]))
+
+
+def _slopes(sample: Sample, point: arb_mat, bits: int) -> tuple[arb_mat, arb_mat]:
+    """The information and the score, in one pass over the rows."""
+    means = sample.family.mean(sample.predictor(_middle(point)))
+    gaps = sample.weights * (sample.response - means)
+    *information, score = cross([*sample.weighted_columns(means), gaps], sample.columns).ball(bits).tolist()
+    return arb_mat(information), arb_mat([score]).transpose()
+
+
+def _share(sample: Sample, point: arb_mat, step: arb_mat, bits: int) -> arb:
+    """Of the step, halved until it raises the likelihood, as any step that moves no predictor by 1/2 does."""
+    change = combinations(sample.columns, _middle(step))[0]
+    move = max(map(arb.abs_upper, AsBalls(bits).at(slice(None)).of(change)))
+    if move < 0.5:
+        return arb(1)
+
+    def height(share: arb) -> arb:
+        return AsBalls(bits).constant(sample.kernel(sample.predictor(_middle(point + step * share))))
+
+    floor, share = height(arb(0)), arb(1).min(_LONGEST_MOVE / move).mid()
+    while move * share > 0.5 and not height(share) > floor:
+        share /= 2
+    return share
