@@ -30,6 +30,11 @@ def _figures(name: str, data: Any) -> np.ndarray:
     return np.array([*fit.params.values(), *fit.bse.values()], dtype=float)
 
 
+def _dense(rows: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    root = np.random.default_rng(0).normal(size=(rows, rows))
+    return _made_up(rows), (root @ root.T / rows + np.eye(rows)).round(3)
+
+
 CASES = [
     Case(
         f"{name}, {rows:,} x 10",
@@ -40,3 +45,11 @@ CASES = [
     for name in _FITS
     for rows in (10_000, 100_000)
 ]
+CASES.append(
+    Case(
+        "A dense covariance with its summary, 600 x 10",
+        partial(_dense, 600),
+        lambda given: str(er.gls(_FORMULA, *given)),
+        limit=3,
+    )
+)

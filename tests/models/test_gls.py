@@ -131,6 +131,15 @@ def test_documents():
     assert_compiles(fit.to_latex() + fit.normal_equations().to_latex())
 
 
+@pytest.mark.parametrize("nugget", [1, 1e-4, 1e-9])
+def test_the_quick_log_determinant_encloses_the_exact_one(nugget):
+    places, scales = np.arange(20), np.logspace(-20, 20, 20)
+    kernel = np.exp(-(((places[:, None] - places) / 6) ** 2)) + nugget * np.eye(20)
+    V = er.gls("y ~ 1", {"y": places}, kernel * np.outer(scales, scales)).problem.weighting
+    quick = V.image.log_determinant()
+    assert quick.contains((-V.log_determinant()).ball(400)) and quick.rad() < 1e-9
+
+
 def test_refined_balls_hold_the_exact_digits(monkeypatch):
     y, X = made_up(random.Random(2), 30, 2)
     root = np.random.default_rng(2).normal(size=(30, 30)) * np.logspace(-4, 4, 30)[:, None]
@@ -141,3 +150,4 @@ def test_refined_balls_hold_the_exact_digits(monkeypatch):
     assert isinstance(lazy.rss, er.Real) and lazy.rss.exact() == exact.rss
     for digits in (10, 100, 1000):
         assert er.to_decimal(lazy.bse[1], digits) == er.to_decimal(exact.bse[1], digits)
+        assert er.to_decimal(lazy.llf, digits) == er.to_decimal(exact.llf, digits)

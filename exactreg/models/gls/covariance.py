@@ -1,24 +1,32 @@
 """A covariance matrix given in full: its checks, and its inverse as a weighting."""
 
+import math
+import operator
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from flint import fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq_mat, fmpz_mat
 
-from exactreg.arithmetic.columns import Column, Scaled, combinations, from_fractions
-from exactreg.arithmetic.forms import AsRationals
+from exactreg.arithmetic.columns import Column, Rows, Scaled, Selection
+from exactreg.arithmetic.denominators import from_fractions
+from exactreg.arithmetic.forms import AsRationals, Form
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.errors import ExactregError
 from exactreg.models.gls.definite import FloatImage
 from exactreg.models.weighting import Weighting
-from exactreg.numbers import Exact, elementary, to_decimal
+from exactreg.numbers import Exact, Real, elementary, to_decimal
+from exactreg.numbers.lazy import Inexact, Lazy
+from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.rational import to_fraction
 from exactreg.numbers.real import evaluate
 
 MAX_ROWS = 2_000
 # The cube of the rows, times the bits of an entry: an exact solve of this size takes about a second.
 EXACT_SOLVE_WORK = 300_000_000
+_MOST_REFINED_BITS = 2048
 
 
 class Covariance(Weighting):
@@ -31,15 +39,19 @@ class Covariance(Weighting):
     def __init__(self, columns: Sequence[Column], rows: np.ndarray, literal: bool) -> None:
         """V is the part of `columns` that belongs to these rows of the data."""
         columns = [columns[j].take(rows) for j in rows]
-        form = AsRationals().at(slice(None))
-        self.matrix = Rational(fmpq_mat([list(form.of(column)) for column in columns]).transpose())
-        self.image = FloatImage(np.array([column.floats() for column in columns]))
-        _require_symmetric(self.matrix, rows)
+        self.image = FloatImage(columns)
+        whole, self._denominator = _over_one_denominator(columns)
+        self._numerators = Rational(fmpq_mat(whole))
+        _require_symmetric(columns, whole, rows)
         noise = 0.0 if literal else max(column.noise for column in columns)
-        _require_positive_definite(self.matrix, self.image, rows, noise)
-        whole = self.matrix.value.numer_denom()[0]
+        _require_positive_definite(whole, self.image, rows, noise)
         bits = max(whole[i, i].bit_length() for i in range(len(rows)))
         self.is_short = len(rows) ** 3 * bits <= EXACT_SOLVE_WORK
+
+    @cached_property
+    def matrix(self) -> Rational:
+        """Put off, since reducing every entry can take longer than a solve in balls."""
+        return Rational(self._numerators.value / self._denominator)
 
     def times(self, columns: Sequence[Column]) -> list[Column]:
         exact = [j for j, column in enumerate(columns) if column.plain and self.is_short]
@@ -50,15 +62,69 @@ class Covariance(Weighting):
             result.update(zip(exact, _as_columns(solved)))
         if others:
             right = _as_matrix([columns[j] for j in others])
-            result.update(zip(others, _as_columns(Matrix(right.shape, self.image.solve, self.matrix, right))))
+            result.update(zip(others, _as_columns(Matrix(right.shape, self._solve, right))))
         return [result[j] for j in range(len(columns))]
 
+    def _solve(self, right: Any) -> Any:
+        """On a FLINT matrix of fractions or of balls."""
+        if not isinstance(right, arb_mat):
+            return self.matrix.value.solve(right)
+        if self.image.floor and ctx.prec <= _MOST_REFINED_BITS:
+            return self.image.solve(right, lambda x: arb_mat(self._numerators.value * x) / self._denominator)
+        return self.matrix.ball(ctx.prec).solve(right, nonstop=True)
+
     def log_determinant(self) -> Exact:
-        determinant = self.matrix.det() if self.is_short else Matrix.det(self.matrix)
-        return -evaluate(elementary.log, determinant)
+        if self.is_short:
+            return -evaluate(elementary.log, self.matrix.det())
+        return Real(operator.neg, _LogDeterminant(None, self))
 
     def whitened(self, values: np.ndarray) -> np.ndarray:
         return np.linalg.solve(np.linalg.cholesky(self.image.floats), values)
+
+
+class _LogDeterminant(Lazy):
+    """Of a large covariance. Elimination in balls is slow, and so waits until more digits are wanted."""
+
+    __slots__ = ()
+
+    def _enclose(self, bits: int) -> arb:
+        (V,) = self.args
+        quick = V.image.log_determinant() if bits == FIRST_RUNG else None
+        return V.matrix.ball(bits).det().log() if quick is None else quick
+
+    def _compute(self) -> None:
+        raise Inexact
+
+
+class _Solved(Column):
+    """The entries of a matrix of one row, as a column."""
+
+    noise, plain = 0.0, False
+
+    def __init__(self, entries: Matrix) -> None:
+        self.entries, self.length = entries, entries.shape[1]
+
+    def item(self, row: int) -> Exact:
+        return self.entries[0, row]
+
+    def take(self, rows: Rows) -> Column:
+        return Selection(self, np.arange(self.length)[rows])
+
+    def express(self, form: Form) -> Any:
+        return form.product([form.scaled(np.ones(1, bool), Fraction(1))], self.entries)[form.rows, 0]
+
+
+def _over_one_denominator(columns: Sequence[Column]) -> tuple[fmpz_mat, int]:
+    """Whole numbers with a row for each column, and their least denominator."""
+    scaled = [column.whole() for column in columns if isinstance(column, Scaled)]
+    if len(scaled) < len(columns):
+        form = AsRationals().at(slice(None))
+        return form.stack([form.of(column) for column in columns]).numer_denom()
+    # Whole numbers reach FLINT many times faster than fractions.
+    common = math.lcm(*(column.scale.denominator for column in scaled))
+    rows = np.array([column.values.astype(object) * int(column.scale * common) for column in scaled])
+    shared = math.gcd(common, *rows.flat)
+    return fmpz_mat((rows // shared).tolist()), common // shared
 
 
 def _as_matrix(columns: Sequence[Column]) -> Matrix:
@@ -68,26 +134,27 @@ def _as_matrix(columns: Sequence[Column]) -> Matrix:
 def _as_columns(entries: Matrix) -> list[Column]:
     if isinstance(entries, Rational):
         return [from_fractions(list(map(to_fraction, row))) for row in entries.value.transpose().tolist()]
-    return combinations([Scaled(unit) for unit in np.eye(entries.shape[0], dtype=bool)], entries)
+    rows, width = entries.shape
+    return [_Solved(entries.take(range(rows), [j]).T) for j in range(width)]
 
 
-def _require_symmetric(V: Rational, rows: np.ndarray) -> None:
-    if V.value.transpose() == V.value:
+def _require_symmetric(columns: Sequence[Column], whole: fmpz_mat, rows: np.ndarray) -> None:
+    if whole.transpose() == whole:
         return
-    i, j = next((i, j) for i in range(len(rows)) for j in range(i) if V.value[i, j] != V.value[j, i])
-    below, above = (f"{to_decimal(value, 17).normalize():g}" for value in (V[i, j], V[j, i]))
+    i, j = next((i, j) for i in range(len(rows)) for j in range(i) if whole[i, j] != whole[j, i])
+    below, above = (f"{to_decimal(v, 17).normalize():g}" for v in (columns[j].item(i), columns[i].item(j)))
     raise ExactregError(
         f"The covariance is not symmetric: row {rows[i] + 1}, column {rows[j] + 1} holds {below}, but row "
         f"{rows[j] + 1}, column {rows[i] + 1} holds {above}. If rounding did that, pass (V + V.T) / 2."
     )
 
 
-def _require_positive_definite(V: Rational, image: FloatImage, rows: np.ndarray, noise: float) -> None:
+def _require_positive_definite(whole: fmpz_mat, image: FloatImage, rows: np.ndarray, noise: float) -> None:
     """Floats settle the clear cases with a proof, and the leading minors settle the others."""
     size = len(rows)
     for i in range(size):
-        if V.value[i, i] <= 0:
-            sign = "negative" if V.value[i, i] else "zero"
+        if whole[i, i] <= 0:
+            sign = "negative" if whole[i, i] else "zero"
             raise _not_definite(f"the variance in row {rows[i] + 1} is {sign}")
     if image.floor:
         return
@@ -98,9 +165,8 @@ def _require_positive_definite(V: Rational, image: FloatImage, rows: np.ndarray,
                 "To take them as they are, use literal_rank=True"
             )
         direction = matrix([list(map(Fraction, np.linalg.eigh(image.correlations)[1][:, 0] * image.scales))])
-        if (direction @ V @ direction.T).entry(0, 0) < 0:
+        if (direction @ Rational(fmpq_mat(whole)) @ direction.T).entry(0, 0) < 0:
             raise _not_definite("it has a negative eigenvalue")
-    whole = V.value.numer_denom()[0]
     if not whole.det():
         raise _not_definite("it is singular")
     permutation, _, _, minors = whole.fflu()

@@ -1,22 +1,26 @@
 """What floats can prove about a large symmetric matrix, in far less time than exact elimination takes."""
 
 import math
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+
+from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.forms import AsPairs
+from exactreg.arithmetic.pairs import Pairs
 
 _ROUNDING = 2.0**-53
-_MOST_REFINED_BITS = 2048
 _FEWEST_BITS_A_STEP = 8
 
 
 class FloatImage:
     """A symmetric matrix V with a positive diagonal, rounded and scaled to correlations."""
 
-    def __init__(self, floats: np.ndarray) -> None:
-        self.floats = floats
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.columns = columns
+        self.floats = floats = np.array([column.floats() for column in columns])
         with np.errstate(all="ignore"):
             self.scales = floats.diagonal() ** -0.5
             self.correlations = floats * self.scales * self.scales[:, None]
@@ -40,16 +44,33 @@ class FloatImage:
             return 0.0
         return float(self.least / 4 * self.floats.diagonal().min()) if np.isfinite(factor).all() else 0.0
 
+    def log_determinant(self) -> arb | None:
+        """Of V; None if floats do not suffice.
+
+        For a triangular R with R V R' = I + E, it is log det(I + E) - 2 sum log R_ii. The first term is
+        within the sum of squares of E of its trace, if that sum is below 1/4.
+        """
+        if not self.floor:
+            return None
+        R, form = np.tril(np.linalg.inv(np.linalg.cholesky(self.correlations))), AsPairs().at(slice(None))
+        with np.errstate(all="ignore"):
+            # Powers of two balance V without rounding, since a product's error goes by its largest entry.
+            units = np.ldexp(1.0, np.frexp(self.scales)[1])
+            V = Pairs.stack([form.of(column) for column in self.columns]) * Pairs(np.outer(units, units))
+            R *= self.scales / units
+            E = Pairs(R) @ V @ Pairs(R.T) - Pairs(np.eye(len(R)))
+            squares = 2 * float(((abs(E.high) + E.radius) ** 2).sum())  # Doubled, to cover its rounding.
+        if not squares < 0.25:
+            return None
+        trace = sum(arb(high, radius) + low for high, low, radius in zip(*map(np.diagonal, E.parts())))
+        return trace + arb(0, squares) - 2 * sum(arb(entry).log() for entry in R.diagonal() * units)
+
     @cached_property
     def _inverse(self) -> np.ndarray:
         return np.linalg.inv(self.correlations) * self.scales * self.scales[:, None]
 
-    def solve(self, V: Any, right: Any) -> Any:
-        """On FLINT's matrices. Balls come from iterative refinement, within |residual| / floor."""
-        if not isinstance(V, arb_mat):
-            return V.solve(right)
-        if not self.floor or ctx.prec > _MOST_REFINED_BITS:
-            return V.solve(right, nonstop=True)
+    def solve(self, right: arb_mat, times: Callable[[fmpq_mat], arb_mat]) -> arb_mat:
+        """By iterative refinement, within |residual| / floor. The floor is positive; `times` is by V."""
         solution, residual = arb_mat(right.nrows(), right.ncols()), right
         for _ in range(ctx.prec // _FEWEST_BITS_A_STEP):
             columns = residual.transpose().tolist()
@@ -59,9 +80,10 @@ class FloatImage:
             units = [
                 [float(v / size) if size > 0 else 0.0 for v in column] for size, column in zip(sizes, columns)
             ]
-            steps = (np.array(units) @ self._inverse).tolist()
-            correction = arb_mat([[size * v for v in step] for size, step in zip(sizes, steps)])
-            solution = (solution + correction.transpose()).mid()
-            residual = right - V * solution
+            rows = (self._inverse @ np.array(units).T).tolist()
+            steps = fmpq_mat([[fmpq(*v.as_integer_ratio()) for v in row] for row in rows])
+            stretch = arb_mat(np.diag(np.array(sizes, object)).tolist())
+            solution += arb_mat(steps) * stretch
+            residual -= times(steps) * stretch
         errors = [sum(v.abs_upper() for v in column) / self.floor for column in residual.transpose().tolist()]
         return solution + arb_mat([[error * arb(0, 1) for error in errors]] * right.nrows())
