@@ -326,10 +326,13 @@ class Derived(Recipe):
         return self.op(*args) if self.op in _FIELD_OPERATIONS else real.evaluate(self.op, *args)
 
     def _zeros_among(self, rows: np.ndarray) -> np.ndarray:
-        factor = self.args[0]
-        if self.plain or self.op is not operator.mul or not isinstance(factor, Column) or not len(rows):
+        if self.plain or self.op not in (operator.mul, operator.add):
             return rows[:0]
-        return rows[factor.take(rows).signs() == 0] if factor.plain else factor._zeros_among(rows)
+        left, right = self.args
+        zeros = _zeros_of(left, rows)
+        if self.op is operator.add:
+            return _zeros_of(right, zeros)
+        return np.union1d(zeros, _zeros_of(right, np.setdiff1d(rows, zeros)))
 
     def express(self, form: Form) -> Any:
         args = [
@@ -362,6 +365,12 @@ def constant(value: Exact | int, length: int) -> Column:
 def square_root(column: Column) -> Column:
     """Of each entry, none of which is negative."""
     return Derived(elementary.signed_sqrt, column)
+
+
+def _zeros_of(operand: Any, rows: np.ndarray) -> np.ndarray:
+    if not isinstance(operand, Column) or not len(rows):
+        return rows[:0]
+    return rows[operand.take(rows).signs() == 0] if operand.plain else operand._zeros_among(rows)
 
 
 def _terms(value: Any) -> int:

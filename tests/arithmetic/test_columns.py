@@ -1,4 +1,5 @@
 import itertools
+import math
 import operator
 import pickle
 import random
@@ -87,6 +88,13 @@ def test_functions_round_correctly(op, args, reference):
     assert column.floats().tolist() == expected
     assert [float(column.item(i)) for i in range(20)] == expected[:20]
     assert column.signs().tolist() == np.sign(expected).tolist()
+
+
+def test_zeros_of_sums_of_products():
+    logs = Derived(elementary.log, Scaled(np.full(4, 2)))
+    total = logs * Scaled(np.array([0, 0, 1, 1])) + Scaled(np.array([0, 1, 0, 1])) * logs
+    assert total.floats().tolist() == [0, math.log(2), math.log(2), math.log(4)]
+    assert total.signs().tolist() == [0, 1, 1, 1]
 
 
 def test_irrational_constants():
