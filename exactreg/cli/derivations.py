@@ -18,8 +18,15 @@ from exactreg.errors import ExactregError
 def _spare_the_collector() -> None:
     """sympy and the prover make many small lasting objects, and scanning them takes a tenth of the run."""
     usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    click.get_current_context().call_on_close(lambda: gc.set_threshold(*usual))
+
+    def restore() -> None:
+        # Thawing puts them in the oldest generation. Else the usual threshold would start a scan at once.
+        gc.freeze()
+        gc.unfreeze()
+        gc.set_threshold(*usual)
+
+    gc.set_threshold(300_000)
+    click.get_current_context().call_on_close(restore)
     atexit.register(gc.freeze)
 
 

@@ -100,7 +100,7 @@ class _Known:
 
     def is_zero(self, left: Any, right: Any = sympy.S.Zero) -> bool:
         difference = self.opened(left) - self.opened(right)
-        return vanishes(difference, self.equations)
+        return difference == 0 or vanishes(difference, self.equations)
 
     def signs(self, expression: Any) -> set[int]:
         """The signs that it can have, or none if it is not known to be real."""
