@@ -65,6 +65,12 @@ CASES = [
         [Peer("statsmodels' formula interface", _statsmodels_factor, 3)],
     ),
     Case(
+        "Formula with a 300-level factor, 100,000-row pandas frame",
+        lambda: factor_frame(100_000, 300),
+        _factor,
+        [Peer("statsmodels' formula interface", _statsmodels_factor, 2)],
+    ),
+    Case(
         "Longley, formula to printed summary, in process",
         lambda: pd.read_csv(_LONGLEY.path),
         lambda frame: _printed(er.ols(_LONGLEY.formula, frame)),

@@ -30,7 +30,7 @@ def _spare_the_collector() -> None:
     atexit.register(gc.freeze)
 
 
-@click.command()
+@click.command(short_help="Check and print a derivation.")
 @click.argument("topic", required=False)
 @click.argument("data", required=False)
 @click.argument("formula", required=False)

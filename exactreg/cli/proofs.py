@@ -41,7 +41,7 @@ lettering_options = stacked(
 )
 
 
-@click.command()
+@click.command(short_help="Prove or refute claims.")
 @click.argument("claims", nargs=-1)
 @declaration_options
 @click.option("--timeout", type=float, default=10, show_default=True, help="Seconds for each claim.")
@@ -161,7 +161,7 @@ def _save_certificate(certificate: dict[str, Any] | None, path: str, sources: li
         emit(Document("", (), certificate), {"output": path, "format_": None}, *sources)
 
 
-@click.command()
+@click.command(short_help="Check a saved proof certificate.")
 @click.argument("certificate")
 @click.option("--timeout", type=float, default=60, show_default=True, help="Seconds allowed.")
 @output_options

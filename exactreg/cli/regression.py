@@ -34,7 +34,7 @@ def _emit_with_plot(result: Any, options: dict[str, Any], *kind: str) -> None:
     emit(result, options, *sources(options))
 
 
-@click.command()
+@click.command(short_help="Fit a regression to data, exactly.")
 @common_options
 @analysis_options
 def fit(**options: Any) -> None:
@@ -65,7 +65,7 @@ def fit(**options: Any) -> None:
         emit(joined(result.summary(), first, sections(result, options)), options, *sources(options))
 
 
-@click.command()
+@click.command(short_help="Measure the digits that floats lose, or grade an answer.")
 @click.option("--other", metavar="FILE", help="Grade the answer in this file.")
 @click.option("--reach", default=15, show_default=True, help="Find mpmath's precision for this many digits.")
 @click.option(

@@ -7,18 +7,15 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 import numpy as np
-from flint import arb, fmpq
 
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.design.limits import MAX_COLUMN_BITS, MAX_NUMBER_BITS, MAX_POWER
 from exactreg.numbers import elementary, real
-from exactreg.numbers.lazy import Inexact
 
 T = TypeVar("T")
 _PROBED_ROWS = 8
-_TWICE_THE_SINE = {0: 0, 1: 1, 3: 2, 5: 1, 6: 0, 7: -1, 9: -2, 11: -1}  # By sixths of pi.
 
 
 class Fault(Exception):
@@ -197,19 +194,11 @@ def _exp(a: Value) -> Value:
     return Value(_applied(elementary.exp, a.data), bits)
 
 
-def sin_pi(x: Any) -> Any:
-    """sin(pi x) on one FLINT number. By Niven's theorem, no other sine of a rational angle is rational."""
-    if isinstance(x, arb):
-        return x.sin_pi()
-    sixths = 6 * x
-    if sixths.q != 1 or (twice := _TWICE_THE_SINE.get(int(sixths.p % 12))) is None:
-        raise Inexact
-    return fmpq(twice, 2)
-
-
 def _wave(op: Callable[[Any], Any], phase: Fraction) -> Callable[[Value], Value]:
     def function(a: Value) -> Value:
-        return Value(_applied(op, a.data) if a.over_pi is None else _applied(sin_pi, a.over_pi + phase))
+        return Value(
+            _applied(op, a.data) if a.over_pi is None else _applied(elementary.sin_pi, a.over_pi + phase)
+        )
 
     return function
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import operator
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +10,8 @@ from typing import Any
 from exactreg.document.blocks import Block, Inline
 from exactreg.document.figures import Style
 from exactreg.document.node import Node
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import require_choice, whole_number
+from exactreg.numbers.precision import MAX_DIGITS
 from exactreg.printable import FORMATS, Printable
 
 # Each is imported on first use, to keep the command's start quick.
@@ -28,12 +28,8 @@ class Document(Printable, Node):
 
     def styled(self, digits: int | None = None, fractions: bool | None = None) -> Document:
         """The same document with other significant digits, or with every rational as a fraction."""
-        if digits is not None and (
-            isinstance(digits, bool) or not hasattr(digits, "__index__") or digits < 1
-        ):
-            raise ExactregError(f"digits must be a whole number of at least 1, not {digits!r}.")
         style = Style(
-            self.style.digits if digits is None else operator.index(digits),
+            self.style.digits if digits is None else whole_number("digits", digits, 1, MAX_DIGITS),
             self.style.fractions if fractions is None else fractions,
         )
         return Document(self.title, self.blocks, self.data, style)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from exactreg.document.expressions import Number, Value
 from exactreg.errors import UndecidedError
 from exactreg.numbers import fraction_text, known_rational, to_decimal
+from exactreg.numbers.rational import stored_value
 from exactreg.numbers.real import require_exact
 from exactreg.numbers.rounding import shifted
 
@@ -64,14 +65,16 @@ def figure_of(number: Value, style: Style) -> Figure:
     try:
         if places is not None:
             decimal = shifted(round(require_exact(value) * 10**places), -places)
-            return Figure(f"{decimal.copy_abs():f}", decimal < 0, exact is None or exact != Fraction(decimal))
+            return Figure(
+                f"{decimal.copy_abs():f}", decimal < 0, exact is None or exact != stored_value(decimal)
+            )
         digits = digits or style.digits
         decimal = to_decimal(value, digits)
     except UndecidedError:
         return UNDECIDED
     if not decimal:
         return Figure("0", rounded=is_floating)
-    if exact is not None and exact == Fraction(decimal):
+    if exact is not None and exact == stored_value(decimal):
         return _terminating(decimal)
     # An exponent takes the place of trailing zeros that would not be true digits.
     return _from_decimal(decimal, True, SMALLEST_PLAIN_POWER <= decimal.adjusted() < digits)
@@ -86,7 +89,7 @@ def _in_full(value: Fraction, style: Style) -> Figure | None:
         # Only a denominator made of twos and fives divides a power of ten.
         if pow(10, denominator.bit_length(), denominator) == 0:
             decimal = to_decimal(value, max(LONGEST_DECIMAL, style.digits))
-            if Fraction(decimal) == value:
+            if stored_value(decimal) == value:
                 return _terminating(decimal)
         too_long = max(numerator, denominator) >= 10**LONGEST_FRACTION
         if too_long or len(f"{numerator}{denominator}") > LONGEST_FRACTION:

@@ -20,7 +20,8 @@ class _Values(Printable):
         raise NotImplementedError
 
     def _floats(self) -> np.ndarray:
-        return np.vectorize(to_float, otypes=[float])(np.array(self.tolist(), object))
+        entries = np.array(self.tolist(), object)
+        return np.array([to_float(entry) for entry in entries.flat], float).reshape(entries.shape)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         if dtype is not None and np.dtype(dtype) != object:

@@ -7,6 +7,8 @@ from flint import arb, fmpq, fmpz
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import MAX_WRITTEN_BITS
 
+_TWICE_THE_SINE = {0: 0, 1: 1, 3: 2, 5: 1, 6: 0, 7: -1, 9: -2, 11: -1}  # By sixths of pi.
+
 
 def _only_at(x: fmpq, argument: int, value: int) -> fmpq:
     if x != argument:
@@ -60,6 +62,16 @@ def sin(x: Any) -> Any:
 
 def cos(x: Any) -> Any:
     return x.cos() if isinstance(x, arb) else _only_at(x, 0, 1)
+
+
+def sin_pi(x: Any) -> Any:
+    """sin(pi x). By Niven's theorem, no other sine of a rational angle is rational."""
+    if isinstance(x, arb):
+        return x.sin_pi()
+    sixths = 6 * x
+    if sixths.q != 1 or (twice := _TWICE_THE_SINE.get(int(sixths.p % 12))) is None:
+        raise Inexact
+    return fmpq(twice, 2)
 
 
 def times_pi(x: Any) -> Any:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import flint
 
-from exactreg.errors import ExactregError
+from exactreg.errors import whole_number
 
 FIRST_RUNG = 96
 MAX_DIGITS = 100_000
@@ -40,11 +40,4 @@ def ladder(wanted: int) -> Iterator[int]:
 
 def bits_for(digits: object) -> int:
     """The bits that carry this many decimal digits."""
-    if (
-        isinstance(digits, bool)
-        or not hasattr(digits, "__index__")
-        or not 1 <= int(digits.__index__()) <= MAX_DIGITS
-    ):
-        shown = "so long a number" if isinstance(digits, int) and abs(digits) > 10**30 else repr(digits)
-        raise ExactregError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}, not {shown}.")
-    return int(digits.__index__()) * 10 // 3 + 1
+    return whole_number("digits", digits, 1, MAX_DIGITS) * 10 // 3 + 1

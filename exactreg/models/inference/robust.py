@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.protocol import Array, Vector, first_column
 from exactreg.design.groups import given_labels, group_codes
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import ExactregError, require_choice, whole_number
 from exactreg.models.inference.ranges import range_sums
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import target
@@ -107,9 +106,7 @@ def sandwich(fit: LinearModel, kind: str, groups: Any = None, lags: Any = None) 
     if kind == "cluster":
         return Sandwich(kind, None, groups if isinstance(groups, str) else None, _clusters(fit, groups))
     if kind == "newey_west":
-        if isinstance(lags, bool) or not isinstance(lags, Integral) or not 0 <= int(lags) < fit.nobs:
-            raise ExactregError(f"lags must be a whole number from 0 to {fit.nobs - 1:,}, not {lags!r}.")
-        return Sandwich(kind, int(lags))
+        return Sandwich(kind, whole_number("lags", lags, 0, fit.nobs - 1))
     if kind in ("HC2", "HC3") and fit.df_resid:
         _refuse_full_leverage(fit, kind)
     return Sandwich(kind)
