@@ -70,8 +70,7 @@ class Audit(Printable):
         fit.problem.rows("an audit")
         if not fit.kept:
             raise ExactregError("The model has no coefficient to audit.")
-        cures.require_reach(reach)
-        self.fit, self.reach = fit, int(reach)
+        self.fit, self.reach = fit, cures.checked_reach(reach)
         self.grade: Grade | None = None
         if other is not None:
             from exactreg.models.audit import grading

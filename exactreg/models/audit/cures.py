@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from exactreg.arithmetic.fixed import MpmathArithmetic
-from exactreg.errors import ExactregError
+from exactreg.errors import whole_number
 from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.methods import METHODS, USUAL_METHODS, Arrays, Attempt
 from exactreg.models.audit.runs import Run, Subject
@@ -113,17 +113,14 @@ def digits_at(subject: Subject, precision: int) -> float:
     return fewest(subject.digits([fit.params[j] for j in fit.kept], most=most))
 
 
-def require_reach(digits: object) -> None:
-    if isinstance(digits, bool) or not isinstance(digits, int | np.integer) or not 1 <= digits <= MAX_REACH:
-        raise ExactregError(
-            f"The digits to reach must be a whole number from 1 to {MAX_REACH}, not {digits!r}."
-        )
+def checked_reach(digits: object) -> int:
+    return whole_number("The digits to reach", digits, 1, MAX_REACH)
 
 
 def precision_for(subject: Subject, digits: int) -> int | None:
     """A working precision that gives these digits where one less does not; None past the limit."""
-    require_reach(digits)
-    low, high, step = digits - 1, int(digits), 1
+    digits = checked_reach(digits)
+    low, high, step = digits - 1, digits, 1
     while digits_at(subject, high) < digits:
         if high == MAX_PRECISION:
             return None
