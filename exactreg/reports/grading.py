@@ -16,7 +16,7 @@ _VERDICTS = (CORRECT, BOUNDED, LAST_PLACE, WRONG)
 
 
 def graded(grade: Grade) -> Document:
-    return Document("", [Paragraph(grading_verdict(grade)), *grading_blocks(grade)], grading_data(grade))
+    return Document(_title(grade), [Paragraph(grading_verdict(grade)), *_marks(grade)], grading_data(grade))
 
 
 def grading_verdict(grade: Grade) -> str:
@@ -41,10 +41,15 @@ def grading_verdict(grade: Grade) -> str:
 
 
 def grading_blocks(grade: Grade) -> list[Block]:
-    blocks: list[Block] = [
-        Heading(f"Grading {grade.source}"),
-        Paragraph(f"Its figures were matched to the terms by {grade.matched_by}."),
-    ]
+    return [Heading(_title(grade)), *_marks(grade)]
+
+
+def _title(grade: Grade) -> str:
+    return f"Grading {grade.source}"
+
+
+def _marks(grade: Grade) -> list[Block]:
+    blocks: list[Block] = [Paragraph(f"Its figures were matched to the terms by {grade.matched_by}.")]
     tables = {BY_TERM[part]: marks.items() for part, marks in grade.by_term.items()}
     tables["statistic"] = [(_opening(OF_FIT[key]), mark) for key, mark in grade.statistics.items()]
     for title, marks in tables.items():
