@@ -73,7 +73,8 @@ class _LazyCross(Matrix):
         _, known, block = self.args
         if set(rows) <= set(known[0]) and set(columns) <= set(known[-1]):
             return block.take([known[0].index(i) for i in rows], [known[-1].index(j) for j in columns])
-        return super().take(rows, columns)
+        part = super().take(rows, columns)
+        return part if isinstance(part, Rational) else _Block(part.shape, part.op, *part.args)
 
     def _compute(self) -> fmpq_mat:
         sides = self.args[0]
@@ -96,6 +97,20 @@ class _LazyCross(Matrix):
             for b, j in enumerate(known[-1]):
                 total[i, j] = exact[a, b]
         return total
+
+
+class _Block(Matrix):
+    """Part of a `_LazyCross`. Its own parts are taken from the whole, which knows the exact ones."""
+
+    __slots__ = ()
+
+    def entry(self, i: int, j: int) -> Exact:
+        whole, rows, columns = self.args
+        return whole.entry(rows[i], columns[j])
+
+    def take(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
+        whole, own_rows, own_columns = self.args
+        return whole.take([own_rows[i] for i in rows], [own_columns[j] for j in columns])
 
 
 def _flint_cross(form: AsBalls | AsRationals, sides: list[list[Column]]) -> Any:

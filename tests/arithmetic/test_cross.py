@@ -79,3 +79,10 @@ def test_pickles_and_threads():
         results = list(pool.map(lambda digits: to_decimal(lazy[2, 3], digits), range(5, 200, 10)))
     assert results == [to_decimal(expected, digits) for digits in range(5, 200, 10)]
     assert flint.ctx.prec == before
+
+
+def test_a_part_of_a_part_keeps_its_exact_sums():
+    x, y = columns(20)[:2]
+    part = cross([Derived(elementary.log, x), x, y]).take([2, 0, 1], [0, 1, 2])
+    assert part.take([2, 0], [1, 2]).value == cross([x, y]).value
+    assert type(part[0, 1]) is Fraction and part[0, 1] == exact_cross([y], [x])[0][0]
