@@ -134,11 +134,13 @@ class AsPairs(Form):
             return args[0].signed_sqrt()
         if op is elementary.log:
             return args[0].log()
+        if op is elementary.exp:
+            return args[0].exp()
         if op is elementary.log10:
             with working(_PAIR_BITS):
                 return args[0].log() / Pairs.of_balls([arb.const_log10()])
         if op is elementary.power:
-            return (args[0].log() * args[1]).through_balls(elementary.exp)
+            return (args[0].log() * args[1]).exp()
         return args[0].through_balls(op)
 
     def product(self, columns: Sequence[Pairs], coefficients: Matrix) -> Pairs:

@@ -154,6 +154,20 @@ class Pairs:
         atanh = z + z * series
         return grid.through_balls(elementary.log) + atanh + atanh
 
+    def exp(self) -> "Pairs":
+        """exp(whole + part + z), where the first two take few values, and z is small enough for a series."""
+        whole = np.rint(self.high)
+        part = np.rint((self.high - whole) * 256) / 256
+        z = self - Pairs(whole + part)
+        s = z.high
+        # Horner's rule for 120 exp(z). From the fifth power on, the terms need only one double.
+        rest = 1 + s / 6 * (1 + s / 7 * (1 + s / 8 * (1 + s / 9 * (1 + s / 10))))
+        series = Pairs(rest, 0.0, np.where(abs(s) + z.radius < 2.0**-8, 2.0**-51 + z.radius, np.inf))
+        for coefficient in (5.0, 20.0, 60.0, 120.0, 120.0):
+            series = series * z + Pairs(coefficient)
+        near_one = series * Pairs(part).through_balls(lambda ball: ball.exp() / 120)
+        return near_one * Pairs(whole).through_balls(elementary.exp)
+
     def through_balls(self, function: Callable[[arb], arb]) -> "Pairs":
         """Any function, with one FLINT call for each distinct entry."""
         high, low, radius = self.parts()

@@ -78,3 +78,17 @@ def test_matrix_product_encloses(inner, spread, overflow):
     if overflow:
         b.high[:, 0] = np.nan
     assert_encloses(a @ b, x @ y)
+
+
+def test_exponentials_are_tight():
+    rng = np.random.default_rng(4)
+    numerators = np.concatenate([rng.integers(-(10**k), 10**k, 200) for k in (1, 9, 13, 14)])
+    pairs = (Pairs.of_integers(numerators) / Pairs(3.0**24)).exp()
+    for numerator, high, low, radius in zip(numerators.tolist(), *pairs.parts()):
+        assert abs((arb(numerator) / 3**24).exp() - high - low) < radius < high * 2.0**-88
+
+
+@pytest.mark.parametrize("spread", [1, 11, 1023])
+def test_exponentials_enclose(spread):
+    pairs, truths = sample(np.random.default_rng(spread), (SIZE,), spread)
+    assert_encloses(pairs.exp(), np.frompyfunc(elementary.exp, 1, 1)(truths))

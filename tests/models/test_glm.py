@@ -8,13 +8,9 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
-from flint import arb
 
 import exactreg as er
-from exactreg.arithmetic.columns import Scaled
-from exactreg.arithmetic.forms import AsPairs
-from exactreg.models.glm.exponential import Exponential
-from exactreg.numbers.precision import FIRST_RUNG, working
+from exactreg.numbers.precision import FIRST_RUNG
 from tests.reference import assert_close, shared_cases
 from tests.tex import assert_compiles
 
@@ -63,15 +59,6 @@ def test_a_long_sample_has_the_digits_of_its_weighted_rows(family):
         quick = found.ball(FIRST_RUNG)
         assert quick.contains(true.ball(4 * FIRST_RUNG)) and quick.rel_accuracy_bits() > 50
     assert all(er.to_decimal(true, 40) == er.to_decimal(found, 40) for true, found in pairs)
-
-
-def test_exponentials_in_pairs_enclose_the_truth():
-    rng = np.random.default_rng(4)
-    numerators = np.concatenate([rng.integers(-(10**k), 10**k, 200) for k in (1, 9, 13, 14)])
-    pairs = AsPairs().at(slice(None)).of(Exponential(Scaled(numerators, Fraction(1, 3**24))))
-    with working(300):
-        for numerator, high, low, radius in zip(numerators.tolist(), *pairs.parts()):
-            assert abs((arb(numerator) / 3**24).exp() - high - low) < radius < high * 2.0**-88
 
 
 def test_a_long_table_is_rational():

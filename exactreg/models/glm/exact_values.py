@@ -17,7 +17,6 @@ from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Matrix, Rational
-from exactreg.models.glm.exponential import Exponential
 from exactreg.models.glm.newton import TIGHT_BITS
 from exactreg.models.glm.sample import Sample, rationals
 from exactreg.numbers import Exact, elementary, real
@@ -131,7 +130,11 @@ def _inputs(column: Column) -> list[np.ndarray]:
 def _exponentials(offset: Column) -> Column:
     if isinstance(offset, Derived) and offset.op is elementary.log:
         return offset.args[0]
-    return constant(1, len(offset)) if offset.plain and not offset.signs().any() else Exponential(offset)
+    return (
+        constant(1, len(offset))
+        if offset.plain and not offset.signs().any()
+        else Derived(elementary.exp, offset)
+    )
 
 
 def _short_fractions(means: Column, bits: int) -> list[Fraction]:

@@ -11,7 +11,6 @@ from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.design import Design
 from exactreg.errors import ExactregError
-from exactreg.models.glm.exponential import Exponential
 from exactreg.numbers import Exact, elementary
 from exactreg.numbers.lazy import Inexact
 
@@ -64,10 +63,10 @@ class Binomial(Family):
     name, link, is_symmetric = "binomial", "logit", True
 
     def cumulant(self, eta: Column) -> Column:
-        return Derived(elementary.log, 1 + Exponential(eta))
+        return Derived(elementary.log, 1 + Derived(elementary.exp, eta))
 
     def mean(self, eta: Column) -> Column:
-        return 1 / (1 + Exponential(-eta))
+        return 1 / (1 + Derived(elementary.exp, -eta))
 
     def variance(self, mean: Any) -> Any:
         return mean * (1 - mean)
@@ -120,10 +119,10 @@ class Poisson(Family):
     name, link = "poisson", "log"
 
     def cumulant(self, eta: Column) -> Column:
-        return Exponential(eta)
+        return Derived(elementary.exp, eta)
 
     def mean(self, eta: Column) -> Column:
-        return Exponential(eta)
+        return Derived(elementary.exp, eta)
 
     def variance(self, mean: Any) -> Any:
         return mean
