@@ -6,9 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from flint import fmpz_mat
 
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.arithmetic.forms import AsRationals
 
 _COMMON_DENOMINATOR_BITS = 512
 
@@ -31,3 +33,16 @@ def from_fractions(values: Sequence[Fraction], noise: float = 0.0) -> Column:
         return scaled
     numerators = from_fractions([Fraction(value.numerator) for value in values], noise)
     return numerators / from_fractions([Fraction(value.denominator) for value in values])
+
+
+def whole_rows(columns: Sequence[Column]) -> tuple[fmpz_mat, int]:
+    """Whole numbers with a row for each column, and their least denominator."""
+    scaled = [column.whole() for column in columns if isinstance(column, Scaled)]
+    if len(scaled) < len(columns):
+        form = AsRationals().at(slice(None))
+        return form.stack([form.of(column) for column in columns]).numer_denom()
+    # Whole numbers reach FLINT many times faster than fractions.
+    factors, common = integers.over_one_denominator([column.scale for column in scaled])
+    rows = np.array([column.values.astype(object) for column in scaled]) * factors[:, None]
+    shared = math.gcd(common, *rows.flat)
+    return fmpz_mat((rows // shared).tolist()), common // shared

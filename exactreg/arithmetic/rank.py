@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from flint import nmod_mat
+from flint import fmpz_mat, nmod_mat
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.dependencies import Dependency, near_dependencies
@@ -49,6 +49,12 @@ def decide_rank(gram: Matrix, noise: Sequence[float] = (), columns: Sequence[Col
         dependencies = near_dependencies(gram, noise or [0.0] * size, columns)
     aliased = {each.column for each in dependencies}
     return Rank(tuple(j for j in range(size) if j not in aliased), tuple(dependencies))
+
+
+def is_positive_definite(symmetric: fmpz_mat) -> bool:
+    """It is, exactly if its leading minors are all positive."""
+    permutation, _, _, minors = symmetric.fflu()
+    return permutation.is_one() and all(minors[i, i] > 0 for i in range(minors.nrows()))
 
 
 def _exact_dependencies(gram: Rational) -> list[Dependency]:

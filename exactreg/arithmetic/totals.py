@@ -4,6 +4,7 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
@@ -17,6 +18,7 @@ from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.errors import UndecidedError
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import working
+from exactreg.numbers.rational import to_fmpq
 from exactreg.numbers.real import Exact
 
 HELD_BITS = CLOSE_BITS  # What a decision on the rank needs.
@@ -45,8 +47,7 @@ class Totals:
         radius = Rational(self.radius.value + other.radius.value)
         if not _is_too_long(centre.value):
             return Totals(centre, radius)
-        with working(HELD_BITS):
-            return _enclosed(_Held(centre.shape, None, centre, radius), _balls(centre, radius))
+        return enclosed(_Held(centre.shape, None, centre, radius), HELD_BITS)
 
     def moved(self, places: Sequence[int | None], size: int) -> "Totals":
         """With column j at `places[j]`. Columns sent to one place add up, and None leaves one out."""
@@ -95,8 +96,7 @@ def totals_of(columns: Sequence[Column], weights: Column | None = None) -> Total
             return Totals.exact(total)
     except Inexact:
         pass
-    with working(HELD_BITS):
-        return _enclosed(whole, whole.ball(HELD_BITS))
+    return enclosed(whole, HELD_BITS)
 
 
 def _scaled_if_short(column: Column) -> Column:
@@ -128,24 +128,20 @@ def _is_too_long(value: fmpq_mat) -> bool:
     return _denominator_bits(value) > MAX_FRACTION_BITS
 
 
-def _enclosed(sums: Matrix, balls: arb_mat) -> Totals:
-    """Short fractions as they are, and the ball of every other entry."""
-    centre, radius = fmpq_mat(*sums.shape), fmpq_mat(*sums.shape)
-    for i in range(sums.shape[0]):
-        for j in range(sums.shape[1]):
-            known, ball = sums.take([i], [j]), balls[i, j]
-            if isinstance(known, Rational) and not _is_too_long(known.value):
-                centre[i, j] = known.value[0, 0]
-            elif ball.is_finite():
-                centre[i, j], radius[i, j] = ball.mid().fmpq(), ball.rad().fmpq()
-            else:
-                raise UndecidedError(f"A sum of products could not be bounded at {HELD_DIGITS} digits.")
+def enclosed(sums: Matrix, bits: int) -> Totals:
+    """Short fractions as they are, and the ball of every other entry. An unbounded one is refused."""
+    if isinstance(sums, Rational):
+        return Totals.exact(sums.value)
+    balls, centre, radius = sums.ball(bits), fmpq_mat(*sums.shape), fmpq_mat(*sums.shape)
+    for i, j in np.ndindex(sums.shape):
+        entry, ball = sums.entry(i, j), balls[i, j]
+        if isinstance(entry, Fraction) and entry.denominator.bit_length() <= MAX_FRACTION_BITS:
+            centre[i, j] = to_fmpq(entry)
+        elif ball.is_finite():
+            centre[i, j], radius[i, j] = ball.mid().fmpq(), ball.rad().fmpq()
+        else:
+            raise UndecidedError(f"A sum of products could not be bounded at {HELD_DIGITS} digits.")
     return Totals(Rational(centre), Rational(radius))
-
-
-def _balls(centre: Rational, radius: Rational) -> arb_mat:
-    entries = zip(centre.value.entries(), radius.value.entries())
-    return arb_mat(*centre.shape, [arb(c) + arb(0, 1) * r for c, r in entries])
 
 
 class _Held(Matrix):
@@ -170,4 +166,5 @@ class _Held(Matrix):
                 f"This needs more digits than the sums hold: about {HELD_DIGITS} of each sum that is "
                 "irrational or a very long fraction. Ask for fewer, or fit from the rows."
             )
-        return _balls(*self.args)
+        entries = zip(*(part.value.entries() for part in self.args))
+        return arb_mat(*self.shape, [arb(centre) + arb(0, 1) * radius for centre, radius in entries])

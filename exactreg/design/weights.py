@@ -73,9 +73,13 @@ def weights_of(new: Any, weights: Any, default: str | None, nrows: int, floats: 
     return _not_negative(Evaluator(text, inputs, nrows, table.place).column(expression), table.place)
 
 
-def checked_weights(weights: Column, rows: CompleteRows) -> Column:
-    if not weight_signs(weights, rows.place).any():
+def require_some_weight(is_any_positive: object) -> None:
+    if not is_any_positive:
         raise ExactregError("Every weight is zero, so no row is left to fit.")
+
+
+def checked_weights(weights: Column, rows: CompleteRows) -> Column:
+    require_some_weight(weight_signs(weights, rows.place).any())
     return weights
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from exactreg.arithmetic.columns import Column, Derived, constant
 from exactreg.arithmetic.cross import cross, written_out
 from exactreg.arithmetic.matrix import Matrix
-from exactreg.errors import ExactregError
+from exactreg.design.weights import require_some_weight
 from exactreg.numbers import Exact, elementary
 
 
@@ -48,8 +48,7 @@ class Weights(Weighting):
     def __init__(self, weights: Column, description: str | None) -> None:
         self.weights, self.description = written_out(weights), description
         positive = weights.signs() > 0
-        if not positive.any():
-            raise ExactregError("Every weight is zero, so no row is left to fit.")
+        require_some_weight(positive.any())
         self.counted = None if positive.all() else np.flatnonzero(positive)
 
     def times(self, columns: Sequence[Column]) -> list[Column]:

@@ -1,6 +1,7 @@
 """Inexact sums over a file: formed cheaply at first, and read again only where a digit is undecided."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -9,40 +10,27 @@ from flint import arb_mat, fmpq_mat
 from exactreg.arithmetic.columns import Column, Derived, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational
-from exactreg.arithmetic.totals import HELD_BITS, Totals, total_logarithm, totals_of
+from exactreg.arithmetic.totals import HELD_BITS, Totals, enclosed, total_logarithm, totals_of
+from exactreg.errors import UndecidedError
 from exactreg.numbers import Exact, elementary
 from exactreg.numbers.precision import FIRST_RUNG
-from exactreg.numbers.rational import to_fmpq
 
 
 def totals_at(bits: int, columns: Sequence[Column], weights: Column | None = None) -> Totals:
     """The sums Z'WZ at this precision. Only at the highest are unlike fractions added exactly."""
     if bits < HELD_BITS:
         weighted = None if weights is None else [column * weights for column in columns]
-        if rough := _rough(cross(columns, weighted), bits):
-            return rough
+        with suppress(UndecidedError):
+            return enclosed(cross(columns, weighted), bits)
     return totals_of(columns, weights)
 
 
 def logarithm_at(bits: int, column: Column) -> Totals:
     """The sum of the logarithms of positive entries."""
-    sums = cross([Derived(elementary.log, column)], [constant(1, len(column))])
-    return (bits == FIRST_RUNG and _rough(sums, bits)) or total_logarithm(column)
-
-
-def _rough(sums: Matrix, bits: int) -> Totals | None:
-    """None if this precision leaves an entry unbounded."""
-    if isinstance(sums, Rational):
-        return Totals.exact(sums.value)
-    balls = sums.ball(bits).entries()
-    if not all(ball.is_finite() for ball in balls):
-        return None
-    entries = (entry for row in sums.tolist() for entry in row)
-    parts = [
-        (to_fmpq(entry), 0) if isinstance(entry, Fraction) else (ball.mid().fmpq(), ball.rad().fmpq())
-        for entry, ball in zip(entries, balls)
-    ]
-    return Totals(*(Rational(fmpq_mat(*sums.shape, part)) for part in zip(*parts)))
+    if bits == FIRST_RUNG:
+        with suppress(UndecidedError):
+            return enclosed(cross([Derived(elementary.log, column)], [constant(1, len(column))]), bits)
+    return total_logarithm(column)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """A covariance matrix given in full: its checks, and its inverse as a weighting."""
 
-import math
 import operator
 from collections.abc import Sequence
 from fractions import Fraction
@@ -10,10 +9,11 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq_mat, fmpz_mat
 
-from exactreg.arithmetic.columns import Column, Rows, Scaled, Selection
-from exactreg.arithmetic.denominators import from_fractions
-from exactreg.arithmetic.forms import AsRationals, Form
+from exactreg.arithmetic.columns import Column, Rows, Selection
+from exactreg.arithmetic.denominators import from_fractions, whole_rows
+from exactreg.arithmetic.forms import Form
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
+from exactreg.arithmetic.rank import is_positive_definite
 from exactreg.errors import ExactregError
 from exactreg.models.gls.definite import FloatImage
 from exactreg.models.weighting import Weighting
@@ -40,7 +40,7 @@ class Covariance(Weighting):
         """V is the part of `columns` that belongs to these rows of the data."""
         columns = [columns[j].take(rows) for j in rows]
         self.image = FloatImage(columns)
-        whole, self._denominator = _over_one_denominator(columns)
+        whole, self._denominator = whole_rows(columns)
         self._numerators = Rational(fmpq_mat(whole))
         _require_symmetric(columns, whole, rows)
         noise = 0.0 if literal else max(column.noise for column in columns)
@@ -114,19 +114,6 @@ class _Solved(Column):
         return form.product([form.scaled(np.ones(1, bool), Fraction(1))], self.entries)[form.rows, 0]
 
 
-def _over_one_denominator(columns: Sequence[Column]) -> tuple[fmpz_mat, int]:
-    """Whole numbers with a row for each column, and their least denominator."""
-    scaled = [column.whole() for column in columns if isinstance(column, Scaled)]
-    if len(scaled) < len(columns):
-        form = AsRationals().at(slice(None))
-        return form.stack([form.of(column) for column in columns]).numer_denom()
-    # Whole numbers reach FLINT many times faster than fractions.
-    common = math.lcm(*(column.scale.denominator for column in scaled))
-    rows = np.array([column.values.astype(object) * int(column.scale * common) for column in scaled])
-    shared = math.gcd(common, *rows.flat)
-    return fmpz_mat((rows // shared).tolist()), common // shared
-
-
 def _as_matrix(columns: Sequence[Column]) -> Matrix:
     return matrix([[column.item(row) for row in range(len(column))] for column in columns]).T
 
@@ -169,8 +156,7 @@ def _require_positive_definite(whole: fmpz_mat, image: FloatImage, rows: np.ndar
             raise _not_definite("it has a negative eigenvalue")
     if not whole.det():
         raise _not_definite("it is singular")
-    permutation, _, _, minors = whole.fflu()
-    if not permutation.is_one() or any(minors[i, i] <= 0 for i in range(size)):
+    if not is_positive_definite(whole):
         raise _not_definite("it has a negative eigenvalue")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.rank import Rank, decide_rank
+from exactreg.arithmetic.rank import Rank, decide_rank, is_positive_definite
 from exactreg.errors import ExactregError
 from exactreg.numbers import to_decimal
 
@@ -37,12 +37,9 @@ def _leading(gram: Any, size: int) -> Any:
 
 
 def _is_semidefinite(gram: Any) -> bool:
-    """It is, exactly if the leading minors of its independent rows and columns are all positive."""
+    """It is, exactly if its independent rows and columns are positive definite."""
     kept = decide_rank(gram).kept
-    if not kept:
-        return True
-    permutation, _, _, minors = gram.take(kept, kept).value.numer_denom()[0].fflu()
-    return permutation.is_one() and all(minors[i, i] > 0 for i in range(len(kept)))
+    return not kept or is_positive_definite(gram.take(kept, kept).value.numer_denom()[0])
 
 
 def _fault(gram: Any, names: Sequence[str], column: int) -> str:

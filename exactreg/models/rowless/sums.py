@@ -15,7 +15,7 @@ from exactreg.data.files.formats import file_format, read_table
 from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
 from exactreg.design.outline import Outline
-from exactreg.design.weights import weight_signs
+from exactreg.design.weights import require_some_weight, weight_signs
 from exactreg.errors import ExactregError
 from exactreg.models.estimators import Summed
 from exactreg.models.problem import Problem, Remains
@@ -77,8 +77,8 @@ class Sums(Summed):
 
     def fit(self, arithmetic: Arithmetic, literal_rank: bool) -> SumsFit:
         outline, literal_rank = self.outline, literal_rank or self.literal_rank
-        if self.weightless and not self.nobs:
-            raise ExactregError("Every weight is zero, so no row is left to fit.")
+        if self.weightless:
+            require_some_weight(self.nobs)
         if not self.nobs:
             gaps = f"There are no complete rows: each of the {self.dropped:,} has a missing value."
             raise ExactregError(gaps if self.dropped else "The data has no rows.")

@@ -11,6 +11,7 @@ from exactreg.arithmetic.field import Field, too_large
 from exactreg.arithmetic.symbolic import Elimination, Sums, SymbolicArithmetic
 from exactreg.design import Design
 from exactreg.design.building import array_regressors
+from exactreg.design.weights import require_some_weight
 from exactreg.errors import ExactregError
 from exactreg.models.problem import Problem, target
 from exactreg.models.weighting import Weighting, Weights
@@ -25,8 +26,7 @@ class SymbolicWeights(Weights):
     def __init__(self, weights: Any, design: Design) -> None:
         self.weights, self.description = weights, design.weights_name
         self.positive = {row: weight.as_expr() for row, weight in enumerate(weights) if weight != 0}
-        if not self.positive:
-            raise ExactregError("Every weight is zero, so no row is left to fit.")
+        require_some_weight(self.positive)
         for row, weight in self.positive.items():
             if _among_reals(weight).is_nonpositive:
                 raise ExactregError(f"The weight at {design.place(row)} is negative.")
