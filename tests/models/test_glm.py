@@ -46,19 +46,27 @@ def test_many_digits_agree_with_mpmath():
         assert str(er.to_decimal(fit.params["x"], 100)) == mpmath.nstr(slope, 100, strip_zeros=False)
 
 
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ x + t", "y ~ x + t + I(t^2)", "y ~ x + t + log(t)"])
 @pytest.mark.parametrize("family", ["binomial", "poisson"])
-def test_a_long_sample_has_the_digits_of_its_weighted_rows(family):
+def test_a_long_sample_has_the_digits_of_its_weighted_rows(family, formula):
     """The short one is worked out in FLINT's balls alone."""
     rng = np.random.default_rng(3)
     short = {"x": rng.normal(size=40), "t": rng.integers(1990, 2020, 40), "y": rng.integers(2, size=40)}
     counts = rng.integers(5, 20, 40)
-    one = er.glm("y ~ x + t", short, family, weights=counts)
-    other = er.glm("y ~ x + t", {name: values.repeat(counts) for name, values in short.items()}, family)
+    one = er.glm(formula, short, family, weights=counts)
+    other = er.glm(formula, {name: values.repeat(counts) for name, values in short.items()}, family)
     pairs = list(zip(*([*fit.params, *fit.bse, fit.deviance, fit.llf] for fit in (one, other))))
     for true, found in pairs:
         quick = found.ball(FIRST_RUNG)
         assert quick.contains(true.ball(4 * FIRST_RUNG)) and quick.rel_accuracy_bits() > 50
+    pairs += zip(*([*fit.predict(short).mean, *fit.predict(short).se] for fit in (one, other)))
     assert all(er.to_decimal(true, 40) == er.to_decimal(found, 40) for true, found in pairs)
+
+
+def test_a_long_table_of_years_is_rational():
+    data = {"t": [2000, 2001, 2002] * 200, "y": [10, 20, 40] * 200}
+    fit = er.glm("y ~ t + I(t^2)", data, family="poisson")
+    assert (fit.params[2], fit.deviance, fit.cov_params()[2, 2]) == (0, 0, Fraction(13, 32000))
 
 
 def test_a_long_table_is_rational():

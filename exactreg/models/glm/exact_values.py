@@ -29,9 +29,9 @@ _LONGEST_FACTORED_BITS = 140
 _FIRST_ROWS = 8
 
 
-def closed_form(sample: Sample, maximum: Matrix) -> tuple[list[Exact], Column] | None:
+def closed_form(sample: Sample, eta: Column, maximum: Matrix) -> tuple[list[Exact], Column] | None:
     """The coefficients and the means, if the means are short fractions, as in a saturated model."""
-    means = sample.family.mean(sample.predictor(maximum))
+    means = sample.family.mean(eta)
     # A long sample's first balls show shorter denominators. Tighter ones are worth their time for a zero.
     for bits in (
         (TIGHT_BITS, 2 * TIGHT_BITS) if sample.is_long and _possible_zeros(maximum) else (TIGHT_BITS,)

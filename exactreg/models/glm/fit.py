@@ -75,7 +75,7 @@ class GeneralisedFit(Estimates):
 
     @cached_property
     def maximum(self) -> Matrix:
-        """The exact coefficients. That they exist is proved here."""
+        """The exact coefficients of the sample's axes. That they exist is proved here."""
         if not self.kept:
             return Rational(fmpq_mat(0, 1))
         start, seems_near = rough_maximum(self.sample)
@@ -95,8 +95,12 @@ class GeneralisedFit(Estimates):
         return self.sample.predictor(self.maximum)
 
     @cached_property
+    def _by_column(self) -> Matrix:
+        return self.sample.for_columns(self.maximum)
+
+    @cached_property
     def _closed_form(self) -> tuple[list[Exact], Column] | None:
-        return closed_form(self.sample, self.maximum) if self.kept else None
+        return closed_form(self.sample, self._eta, self._by_column) if self.kept else None
 
     @cached_property
     def _means(self) -> Column:
@@ -106,7 +110,7 @@ class GeneralisedFit(Estimates):
 
     @cached_property
     def params(self) -> TermValues:
-        exact = self._closed_form[0] if self._closed_form else with_zeros(self.sample, self.maximum)
+        exact = self._closed_form[0] if self._closed_form else with_zeros(self.sample, self._by_column)
         return self.by_term(map(self.arithmetic.number, exact))
 
     @cached_property
@@ -114,12 +118,18 @@ class GeneralisedFit(Estimates):
         return self.arithmetic.from_rows([[self.params[j]] for j in self.kept], 1)
 
     @cached_property
+    def _informed(self) -> Sample:
+        """The sample whose axes the information is along. At rational means it is exact without a basis."""
+        return replace(self.sample, basis=None) if self._means.plain else self.sample
+
+    @cached_property
     def _inverse_information(self) -> Matrix:
-        return cross(self.sample.columns, self.sample.weighted_columns(self._means)).inverse()
+        return cross(self._informed.axes, self._informed.weighted_axes(self._means)).inverse()
 
     @cached_property
     def covariance(self) -> Array:
-        return self.arithmetic.array(self._inverse_information)
+        for_columns = self._informed.for_columns
+        return self.arithmetic.array(for_columns(for_columns(self._inverse_information).T))
 
     @cached_property
     def _kernel(self) -> Exact:
@@ -200,8 +210,9 @@ class GeneralisedFit(Estimates):
         family = self.sample.family
         critical = self.in_exact_arithmetic().critical_value(alpha)
         columns, eta = self._rows(new)
-        solved = combinations(columns, self._inverse_information) if columns else []
-        error = Derived(elementary.sqrt, sum((a * b for a, b in zip(solved, columns)), constant(0, len(eta))))
+        axes = replace(self._informed, columns=tuple(columns)).axes
+        solved = combinations(axes, self._inverse_information) if axes else []
+        error = Derived(elementary.sqrt, sum((a * b for a, b in zip(solved, axes)), constant(0, len(eta))))
         mean = self._fitted if new is None else family.mean(eta)
         lower, upper = (self._by_row(family.mean(eta + error * (critical * side))) for side in (-1, 1))
         link, means, errors = map(self._by_row, (eta, mean, error * family.variance(mean)))

@@ -32,7 +32,7 @@ _LONGEST_MOVE = 2**10
 
 
 class Maximum(Matrix):
-    """The coefficients of a sample, from a starting point. The balls are unbounded if the proof fails.
+    """The coefficients of a sample's axes, from a starting point. The balls are unbounded if the proof fails.
 
     Up to `TIGHT_BITS`, a long sample gives only what its sums in pairs of doubles can prove.
     """
@@ -64,8 +64,10 @@ def rough_maximum(sample: Sample) -> tuple[tuple[float, ...], bool]:
     """A starting point found in floats, and whether it seems to be near a maximum."""
     family, nothing = sample.family, ((0.0,) * len(sample.columns), False)
     y, weights, offset = (each.floats() for each in (sample.response, sample.weights, sample.offset))
-    X = np.column_stack([column.floats() for column in sample.columns])
+    X = sample.column_floats()
     with np.errstate(all="ignore"):
+        if sample.basis is not None:
+            X = X @ np.array(sample.basis.tolist(), float)
         try:
             basis, triangle = np.linalg.qr(X)
             point = basis.T @ (np.log(family.exp_link((y + 0.25) / 1.5)) - offset)
@@ -95,7 +97,7 @@ def _maximise(sample: Sample, point: arb_mat, bits: int, tolerance: arb) -> arb_
     """Balls around the maximum, of about `tolerance` standard errors if sums at this precision allow."""
     size = point.nrows()
     with working(max(bits, TIGHT_BITS)), np.errstate(all="ignore"):
-        squares = cross(sample.columns).ball(bits)
+        squares = cross(sample.axes).ball(bits)
         peaks = [squares[j, j].abs_upper().sqrt() for j in range(size)]  # No entry of the column is larger.
         for _ in range(_BALL_STEPS):
             information, score = _slopes(sample, point, bits)
@@ -123,13 +125,13 @@ def _slopes(sample: Sample, point: arb_mat, bits: int) -> tuple[arb_mat, arb_mat
     """The information and the score, in one pass over the rows."""
     means = sample.family.mean(sample.predictor(_middle(point)))
     gaps = sample.weights * (sample.response - means)
-    *information, score = cross([*sample.weighted_columns(means), gaps], sample.columns).ball(bits).tolist()
+    *information, score = cross([*sample.weighted_axes(means), gaps], sample.axes).ball(bits).tolist()
     return arb_mat(information), arb_mat([score]).transpose()
 
 
 def _share(sample: Sample, point: arb_mat, step: arb_mat, bits: int) -> arb:
     """Of the step, halved until it raises the likelihood, as any step that moves no predictor by 1/2 does."""
-    change = combinations(sample.columns, _middle(step))[0]
+    change = combinations(sample.axes, _middle(step))[0]
     move = max(map(arb.abs_upper, AsBalls(bits).at(slice(None)).of(change)))
     if move < 0.5:
         return arb(1)
