@@ -5,12 +5,14 @@ partial sum is a whole number below 2**53, and the blocks are added up as intege
 """
 
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 from flint import fmpz_mat
 
 from exactreg.arithmetic.columns import Power, Scaled, chunks
 from exactreg.arithmetic.integers import binary_range, widened
+from exactreg.arithmetic.shifted import Shifted
 from exactreg.numbers.elementary import whole_power
 
 LIMB_BITS = 21
@@ -39,6 +41,9 @@ class Limbs:
         if isinstance(column, Power):
             self._base = Limbs(column.base)
             self.count = _Digits.needed(column.bits)
+        elif isinstance(column, Shifted):
+            self._base, self._powers = Limbs(column.mantissas), Limbs(Scaled(column.powers))
+            self.count = _Digits.needed(column.bits)
         elif column.bits <= LIMB_BITS + 1:
             # One limb of 22 bits with shorter blocks is cheaper than two limbs.
             self.count, self.bits = 1, column.bits
@@ -62,10 +67,19 @@ class Limbs:
         self.fill(limbs, rows)
         return limbs.astype(np.int64, copy=False)
 
+    @cached_property
+    def _power_limbs(self) -> np.ndarray:
+        return self._powers.cut(slice(0, len(self._powers)))
+
     def fill(self, out: np.ndarray, rows: slice) -> None:
         if isinstance(self.column, Power):
             base = _Digits(self._base.cut(rows), self.column.base.bits, self.count)
             out[:] = whole_power(base, self.column.exponent).digits
+            return
+        if isinstance(self.column, Shifted):
+            base = _Digits(self._base.cut(rows), self._base.column.bits, self.count)
+            powers = self._power_limbs.take(self.column.shifts[rows], axis=1)
+            out[:] = (_Digits(powers, self._powers.column.bits, self.count) * base).digits
             return
         values = self.column.values[rows]
         if values.dtype == np.float64:

@@ -14,6 +14,7 @@ from exactreg.arithmetic.columns import Power, Scaled, chunks
 from exactreg.arithmetic.integers import fitted
 from exactreg.arithmetic.limbs import LIMB_BITS, MAX_LIMBS, Limbs, limb_cross
 from exactreg.arithmetic.scaled_matrix import ScaledMatrix
+from exactreg.arithmetic.shifted import Shifted
 
 _FEWEST_ROWS = 1024
 _FEWEST_DISJOINT = 32  # BLAS is quicker on fewer.
@@ -131,7 +132,7 @@ def _disjoint_runs(columns: Sequence[Scaled]) -> Iterator[dict[int, np.ndarray]]
     run: dict[int, np.ndarray] = {}
     taken, dtype = np.zeros(len(columns[0]), bool), None
     for j, column in enumerate(columns):
-        if isinstance(column, Power):
+        if isinstance(column, Power | Shifted):
             continue
         sample = column.values[:: len(column) // _SAMPLE_ROWS]
         if _SPARSE * np.count_nonzero(sample) > len(sample):

@@ -6,6 +6,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled, chunks
 from exactreg.arithmetic.integers import magnitude
+from exactreg.arithmetic.shifted import Shifted
 from exactreg.numbers.text import decimal_value
 
 INT64_DIGITS = 18
@@ -73,7 +74,6 @@ def scaled_decimals(mantissas: np.ndarray, exponents: np.ndarray, noise: float =
             mantissas = mantissas * _POWERS.take(shifts)
         else:
             powers = np.array([10**shift for shift in range(widest + 1)], dtype=object)
-            mantissas = np.multiply(mantissas, powers[shifts], dtype=object)
-            if widest > INT64_DIGITS:  # No machine type holds them, and looking would be slow.
-                return Scaled(mantissas, decimal_value(1, lowest), noise)
+            short = Scaled(narrowed(mantissas), decimal_value(1, lowest), noise)
+            return Shifted(short, powers, narrowed(shifts))
     return Scaled(narrowed(mantissas), decimal_value(1, lowest), noise)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from exactreg.arithmetic.columns import Scaled
+from exactreg.arithmetic.shifted import Shifted
 from exactreg.arithmetic.sparse import scaled_cross
 
 
@@ -104,6 +105,20 @@ def test_powers(bits, exponent):
     doubles = Scaled(np.random.default_rng(bits).normal(size=25))
     assert_exact([base, base**exponent, doubles**exponent, doubles])
     assert_exact([(base**exponent).take(slice(2, 4))])
+
+
+@pytest.mark.parametrize("bits", [1, 7, 22, 50, 63, 90])
+@pytest.mark.parametrize("widest", [1, 19, 60, 300])
+def test_shifted_decimals(bits, widest):
+    rng, top = random.Random(bits), 2**bits - 1
+    mantissas = whole([top, -top, 0, *(rng.randint(-top, top) for _ in range(20))], Fraction(1, 10**9))
+    shifts = np.array([widest, widest, *(rng.randint(0, widest) for _ in range(21))])
+    column = Shifted(mantissas, np.array([10**k for k in range(widest + 1)], object), shifts)
+    parts = [column.take(slice(row, row + 1)) for row in range(5)]
+    assert column.bits == (top * 10**widest).bit_length()
+    assert column.item(1) == Fraction(-top * 10**widest, 10**9)
+    assert_exact([column, mantissas, column**3])
+    assert_exact(parts)
 
 
 def grouped_columns(seed, rows=1100):
