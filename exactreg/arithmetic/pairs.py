@@ -5,6 +5,7 @@ than one FLINT ball per entry. Overflow shows as a non-finite entry, which sends
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,19 @@ def _two_product(a: Any, b: Any) -> tuple[Any, Any]:
     return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
 
 
+def _in_doubles(ball: arb) -> tuple[float, float, float]:
+    high = float(ball)
+    low = float(ball - high)
+    return high, low, float((ball - high - low).abs_upper())
+
+
+@lru_cache(maxsize=1 << 14)
+def _grid_log(point: float) -> tuple[float, float, float]:
+    """Every chunk of a long column meets much the same points."""
+    with working(_BALL_BITS):
+        return _in_doubles(arb(point).log())
+
+
 class Pairs:
     """Each true value is within `radius` of `high + low`, and `high` is that sum rounded to a double."""
 
@@ -46,12 +60,11 @@ class Pairs:
 
     @classmethod
     def of_balls(cls, balls: Sequence[arb]) -> "Pairs":
-        rows = []
         with working(_BALL_BITS):
-            for ball in balls:
-                high = float(ball)
-                low = float(ball - high)
-                rows.append((high, low, float((ball - high - low).abs_upper())))
+            return cls._of_rows(list(map(_in_doubles, balls)))
+
+    @classmethod
+    def _of_rows(cls, rows: list[tuple[float, float, float]]) -> "Pairs":
         high, low, radius = np.array(rows).reshape(-1, 3).T
         return cls(*_two_sum(high, low), radius * _OUTWARD + _UNDERFLOW)
 
@@ -152,7 +165,8 @@ class Pairs:
         for denominator in (5, 3):
             series = (series + Pairs(np.ones(1)) / Pairs(np.full(1, float(denominator)))) * square
         atanh = z + z * series
-        return grid.through_balls(elementary.log) + atanh + atanh
+        points, position = np.unique(grid.high, return_inverse=True)
+        return Pairs._of_rows(list(map(_grid_log, points.tolist())))[position] + atanh + atanh
 
     def exp(self) -> "Pairs":
         """exp(whole + part + z), where the first two take few values, and z is small enough for a series."""

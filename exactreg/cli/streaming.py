@@ -67,7 +67,10 @@ def _streamed(path: FilePath, options: dict[str, Any]) -> Any:
     digits = max(options["digits"] or 0, arithmetic["digits"] or 0)
     is_exact = sums.totals.is_exact and sums.log_weights.is_exact
     # With no complete row, only the rows can say which column is to blame.
-    if not sums.nobs or (not is_exact and 2 * digits > HELD_DIGITS):
+    if not sums.nobs:
+        return None
+    # Confirming a near dependency from the file would take as long as the fit from rows that then follows.
+    if not is_exact and (2 * digits > HELD_DIGITS or sums.seems_nearly_dependent()):
         return None
     fit = ols(sums, **arithmetic)
     # A small fit's summary has an audit, and a dependency that holds to rounding is checked in each row.

@@ -181,8 +181,13 @@ def long_file(tmp_path, monkeypatch):
 def test_an_exact_dependency_beside_a_logarithm(long_file, readings, monkeypatch):
     monkeypatch.delattr(formats, "read_delimited")
     result = run("fit", str(long_file), "y ~ log(x) + x + I(2*x)")
-    assert "aliased" in result.stdout
+    assert "aliased" in result.stdout and "not proved" not in " ".join(result.stdout.split())
     assert readings == {96, 768}
+
+
+def test_a_dependency_among_logarithms_goes_straight_to_the_rows(compare, readings):
+    assert "not proved" in compare(lines(), "y ~ log(x) + log(3*x)", size=400, streams=False)
+    assert readings == {96}
 
 
 def test_a_file_that_changes_between_readings(long_file, monkeypatch):

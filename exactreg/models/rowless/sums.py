@@ -23,6 +23,8 @@ from exactreg.models.rowless.fits import SummedWeights, SumsFit
 from exactreg.models.weighting import Weighting
 from exactreg.textfiles import is_long, rereadable
 
+_FIRST_RESOLUTION = 1e-14  # Sums of squares with 28 digits resolve half as many of a column.
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sums(Summed):
@@ -74,6 +76,15 @@ class Sums(Summed):
         facts += [f"weighted by {self.outline.weights_name}"] * bool(self.unweighted)
         facts += ["exact" if self.totals.is_exact else f"held to about {HELD_DIGITS} digits"]
         return f"<Sums for {self.outline.formula}: {', '.join(facts)}>"
+
+    def seems_nearly_dependent(self) -> bool:
+        """Whether sums of the first precision suggest a dependency that involves an inexact column."""
+        regressors, places = self.outline.settled()
+        width = len(regressors.names)
+        plain = (self.unweighted or self.totals).moved([*places, width], width + 1)
+        noise = [_FIRST_RESOLUTION * bool(radius) for radius in plain.radius.diagonal()[:width]]
+        rank = decide_rank(plain.centre.take(range(width), range(width)), noise)
+        return any(each.holds != "exactly" for each in rank.dependencies)
 
     def fit(self, arithmetic: Arithmetic, literal_rank: bool) -> SumsFit:
         outline, literal_rank = self.outline, literal_rank or self.literal_rank
