@@ -84,7 +84,7 @@ class FixedArithmetic(ArrayArithmetic):
     def regress(self, gram: Matrix, regressors: Sequence[int], response: int) -> TriangularSolution:
         order, size = [*regressors, response], len(regressors)
         *rows, last = _cholesky(gram.take(order, order), self.bits)
-        identity = self.from_rows(np.eye(size, dtype=int).tolist())
+        identity = self.from_rows([[0, 1]])[0][np.eye(size, dtype=int)]
         return TriangularSolution(self.from_rows(rows, size + 1), self.number(last[-1]), identity)
 
     def apply(self, function: Callable[..., Any], *args: Any) -> Any:

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import mpmath
+from mpmath.libmp import from_rational, round_nearest
 
 from exactreg.numbers.rational import known_rational
 
@@ -25,5 +26,5 @@ def rounded(value: Any, digits: int) -> Any:
     """The nearest number with this many digits. Arithmetic on it keeps that precision."""
     context = _context(digits)
     if (rational := known_rational(value)) is not None:
-        return context.fdiv(rational.numerator, rational.denominator)
+        return context.make_mpf(from_rational(*rational.as_integer_ratio(), context.prec, round_nearest))
     return context.mpf(value)

@@ -16,21 +16,18 @@ _MAX_EXACT_ORDER = 40
 _RESOLVED = 1e-5  # Floats give about ten digits of an eigenvalue that is this share of the largest.
 
 
-def condition_number(gram: Matrix, scaled: bool = False) -> Exact:
-    """Of a positive definite X'X, in the 2-norm. If `scaled`, the columns of X get unit length first."""
-    if gram.shape[0] <= 1:
-        return Fraction(1)
-    return Real(_condition_number, unit_diagonal(gram) if scaled else gram)
+class Spectrum:
+    """The ends of the spectrum of a positive definite X'X."""
+
+    def __init__(self, gram: Matrix) -> None:
+        self.largest = Real(_largest, gram)
+        ratio = Real(operator.truediv, self.largest, Real(_smallest, gram))
+        self.condition_number: Exact = ratio if gram.shape[0] > 1 else Fraction(1)
 
 
 def unit_diagonal(gram: Matrix) -> Matrix:
     """The cross-products of the same columns at unit length. Read it as balls, or for its eigenvalues."""
     return Matrix(gram.shape, _unit_diagonal, gram)
-
-
-def norm(matrix: Matrix) -> Real:
-    """The largest singular value of a matrix that is not zero."""
-    return Real(_norm, matrix)
 
 
 def entries_of(matrix: arb_mat) -> np.ndarray:
@@ -71,15 +68,16 @@ def _unit_diagonal(gram: Any) -> Any:
     return arb_mat([[gram[i, j] * factors[i] * factors[j] for j in order] for i in order])
 
 
-def _condition_number(gram: Any) -> Any:
-    if not isinstance(gram, arb_mat):
-        return _rational_condition_number(gram)
-    inverse = _norm(gram.inv(nonstop=True))
-    return inverse * _norm(gram) if inverse.is_finite() else inverse
+def _largest(gram: Any) -> Any:
+    return _norm(gram) if isinstance(gram, arb_mat) else _rational_ends(gram)[1]
 
 
-def _rational_condition_number(gram: fmpq_mat) -> fmpq:
-    """No ball shows that an orthogonal design's is exactly 1, or rounds one that is exactly 2.5."""
+def _smallest(gram: Any) -> Any:
+    return 1 / _norm(gram.inv(nonstop=True)) if isinstance(gram, arb_mat) else _rational_ends(gram)[0]
+
+
+def _rational_ends(gram: fmpq_mat) -> tuple[fmpq, fmpq]:
+    """No ball shows that an orthogonal design's condition number is 1, or rounds one that is exactly 2.5."""
     if gram.nrows() > _MAX_EXACT_ORDER:
         raise Inexact
     polynomial = gram.charpoly()
@@ -91,18 +89,16 @@ def _rational_condition_number(gram: fmpq_mat) -> fmpq:
         shifted = polynomial(type(polynomial)([end, outward]))
         if len({coefficient > 0 for coefficient in shifted.coeffs() if coefficient}) > 1:
             raise Inexact
-    return max(roots) / min(roots)
+    return min(roots), max(roots)
 
 
 def _frobenius(matrix: arb_mat) -> arb:
-    entries = matrix.entries()
-    return sum(map(operator.mul, entries, entries), arb(0)).nonnegative_part().sqrt()
+    row = arb_mat([matrix.entries()])
+    return (row * row.transpose())[0, 0].nonnegative_part().sqrt()
 
 
-def _norm(matrix: Any) -> arb:
+def _norm(matrix: arb_mat) -> arb:
     """|A|^2 = |A'A|, and repeated squaring leaves a matrix whose 2-norm its Frobenius norm pins down."""
-    if not isinstance(matrix, arb_mat):
-        raise Inexact
     stages, size = [], _frobenius(matrix)
     for squarings in range(ctx.prec):
         if not size > 0:

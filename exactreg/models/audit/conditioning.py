@@ -10,7 +10,7 @@ from flint import arb
 
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Number
-from exactreg.arithmetic.spectrum import condition_number, eigenpairs, entries_of, norm, unit_diagonal
+from exactreg.arithmetic.spectrum import Spectrum, eigenpairs, entries_of, unit_diagonal
 from exactreg.models.iv import TwoStageFit
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import TermValues
@@ -71,12 +71,17 @@ class Conditioning:
         return self.fit.system.take(self.fit.kept, self.fit.kept)
 
     @cached_property
-    def kept_gram_condition_number(self) -> Exact:
-        return condition_number(self.gram)
+    def _spectra(self) -> dict[bool, Spectrum]:
+        """By whether the columns are scaled to unit length."""
+        return {False: Spectrum(self.gram), True: Spectrum(unit_diagonal(self.gram))}
 
-    @cached_property
+    @property
+    def kept_gram_condition_number(self) -> Exact:
+        return self._spectra[False].condition_number
+
+    @property
     def kept_scaled_gram_condition_number(self) -> Exact:
-        return condition_number(self.gram, scaled=True)
+        return self._spectra[True].condition_number
 
     @property
     def gram_condition_number(self) -> Number:
@@ -129,7 +134,7 @@ class Conditioning:
         growth = kappa * UNIT_ROUNDOFF / (1 - kappa * UNIT_ROUNDOFF)
         residual = self.length(fit.rss if fit.is_least_squares else fit.solution.rss)
         with working(self.bits):
-            largest = norm(unit_diagonal(self.gram) if scaled else self.gram).ball(FIRST_RUNG)
+            largest = self._spectra[scaled].largest.ball(FIRST_RUNG)
             fitted = largest * (self.sizes(scaled) ** 2).sum()
             misfit = float(residual / fitted.sqrt())
         return ErrorBound(2 * growth, growth * (kappa + 1) * misfit)
