@@ -223,6 +223,7 @@ def test_labels_of_statistics(label, key):
         (">0.1", WRONG),
         ("[0.000]", CORRECT),
         ("0.001", LAST_PLACE),
+        ("0.0612 .", WRONG),
     ],
 )
 def test_p_values_may_be_bounds(text, verdict):
@@ -247,3 +248,15 @@ def test_what_the_fit_lacks_is_noted(fit):
     grade = fit.audit({"tvalues": {"x1": "3.1"}, "fvalue": "9.6", "rsquared": "1.0"}).grade
     assert list(grade.statistics) == ["rsquared"] and grade.tvalues["x1"] is None
     assert "t value for x1" in grade.notes[0] and "F statistic" in grade.notes[1]
+
+
+def test_the_row_of_f_is_read_by_its_column():
+    f, p = "6.26", "0.242"  # 169/27 on 1 and 1 degrees of freedom.
+    for answer, keys in [
+        ({"pvalues": {"x": p, "F": p}}, ["f_pvalue"]),
+        ({"params": {"x": "0.93", "F": ""}, "tvalues": {"x": "2.50", "F": f}}, ["fvalue"]),
+        ({"params": {"x": "0.93", "F": f}, "pvalues": [p, p]}, ["fvalue", "f_pvalue"]),
+    ]:
+        grade = LINE.audit(answer).grade
+        assert list(grade.statistics) == keys
+        assert {mark.verdict for mark in grade.marks} == {CORRECT}

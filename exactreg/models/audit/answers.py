@@ -81,6 +81,10 @@ def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
     foot = {
         label: key for label in other_than_terms(labels, problem.names) if (key := statistic_named(label))
     }
+    if foot:  # A list as long as the first column has its rows, foot and all.
+        for part, values in columns.items():
+            if is_sequence(values) and not labels_of(values) and len(values) == len(labels):
+                columns[part] = dict(zip(labels, items(values, "the figures to grade")))
     by_term: dict[str, dict[int, Any]] = {}
     for part, values in columns.items():
         order = list(next(iter(by_term.values()), ()))
@@ -88,15 +92,21 @@ def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
     ungraded = [label for label, key in foot.items() if key not in OF_FIT]
     notes = (f"Not terms of this model, and so not graded: {', '.join(ungraded)}.",) if ungraded else ()
     matched_by = BY_NAME if labels else BY_POSITION
-    return Answer("the other answer", matched_by, by_term, _statistics(parts, first, foot), notes)
+    return Answer("the other answer", matched_by, by_term, _statistics(parts, columns, foot), notes)
 
 
-def _statistics(parts: Mapping[str, Any], first: Any, foot: Mapping[str, str]) -> dict[str, Any]:
-    """Those given by name, and in the `foot` of the `first` column. F may have its p-value beside it."""
+def _statistics(
+    parts: Mapping[str, Any], columns: Mapping[str, Any], foot: Mapping[str, str]
+) -> dict[str, Any]:
+    """Those given by name, and in the `foot` of the first column. F may also stand under t, or have a p."""
     given = [(key, parts.get(key)) for key in OF_FIT]
-    given += [(key, first[label]) for label, key in foot.items() if key in OF_FIT]
-    beside = [] if parts.get("pvalues") is first else labels_of(parts.get("pvalues")) or []
-    given += [("f_pvalue", parts["pvalues"][label]) for label in beside if foot.get(label) == "fvalue"]
+    for place, (part, values) in enumerate(columns.items()):
+        for label in labels_of(values) or []:
+            key = foot.get(label)
+            if key == "fvalue" and part in ("tvalues", "pvalues"):
+                given.append(("f_pvalue" if part == "pvalues" else key, values[label]))
+            elif key in OF_FIT and not place:
+                given.append((key, values[label]))
     found: dict[str, Any] = {}
     for key, value in given:
         if is_blank(value):

@@ -21,6 +21,7 @@ SURE_DIGITS = 3  # In a whole number, final zeros after this many digits may onl
 _REAL_DIGITS = 30
 _BLANKS = {"", "na", "n/a", "-", "—", "."}
 _STARS = "*†‡ "
+_R_DOT = " ."  # What R prints for significance at 10%.
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE)
 # "1,234" alone is left to be refused, since its comma may be a decimal mark.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,})")
@@ -66,7 +67,7 @@ def read_figure(given: Any, what: str, part: str = "params") -> Figure | None:
     if is_blank(given):
         return None
     if isinstance(given, str | Decimal):
-        text = _DEGREES.sub("", str(given).strip()).rstrip(_STARS)
+        text = _DEGREES.sub("", str(given).strip()).removesuffix(_R_DOT).rstrip(_STARS)
         text = text.strip("()[] ") if part in _BRACKETED else text
         if part in _PROBABILITIES and (bound := _BOUND.fullmatch(text)):
             return Figure(exact_number(bound[2].rstrip(_STARS), what), text, relation=bound[1])
