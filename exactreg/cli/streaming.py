@@ -89,8 +89,13 @@ def _refinable_sums(path: FilePath, options: dict[str, Any]) -> Any:
     formula, weights, literal_rank = options["formula"], options["weights"] or None, options["literal_rank"]
     version = _version(path)
 
+    def require_unchanged() -> None:
+        if _version(path) != version:
+            raise ExactregError(f"{path} changed while it was being read.")
+
     @cache
     def at(bits: int) -> Sums:
+        require_unchanged()
         sums = sum_over_chunks(
             path,
             lambda rows: sums_of(formula, rows.with_floats(options["floats"]), weights, literal_rank, bits),
@@ -98,8 +103,7 @@ def _refinable_sums(path: FilePath, options: dict[str, Any]) -> Any:
             threaded=bits == FIRST_RUNG,
             **text_options(options),
         )
-        if _version(path) != version:
-            raise ExactregError(f"{path} changed while it was being read.")
+        require_unchanged()
         return sums
 
     def refinable(part: str) -> Any:
@@ -109,6 +113,10 @@ def _refinable_sums(path: FilePath, options: dict[str, Any]) -> Any:
     return replace(at(FIRST_RUNG), **parts)
 
 
-def _version(path: FilePath) -> tuple[int, int]:
-    status = os.stat(os.path.expanduser(path))
-    return status.st_size, status.st_mtime_ns
+def _version(path: FilePath) -> tuple[int, ...] | None:
+    """None if the file is gone. A copy over it can keep the time of modification, but not that of change."""
+    try:
+        status = os.stat(os.path.expanduser(path))
+    except FileNotFoundError:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns

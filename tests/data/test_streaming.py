@@ -1,5 +1,6 @@
 """A file read in tiny chunks must give the output, or the refusal, of the same file read whole."""
 
+import os
 import random
 from fractions import Fraction
 
@@ -196,6 +197,19 @@ def test_a_file_that_changes_between_readings(long_file, monkeypatch):
     result = run("fit", str(path), "y ~ log(x)", "--digits", "40")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "changed while" in result.stderr
+
+
+@pytest.mark.parametrize("text", [lines().replace("7.5", "8.5"), "a,b\n1,2\n"], ids=["same size", "other"])
+def test_a_file_replaced_under_its_old_date(long_file, monkeypatch, text):
+    old, fit = long_file.stat(), sums.Sums.fit
+
+    def replace_then_fit(*given):
+        long_file.write_text(text)
+        os.utime(long_file, ns=(old.st_atime_ns, old.st_mtime_ns))
+        return fit(*given)
+
+    monkeypatch.setattr(sums.Sums, "fit", replace_then_fit)
+    assert "changed while" in run("fit", str(long_file), "y ~ log(x)", "--digits", "40").stderr
 
 
 def test_no_complete_rows(compare):
