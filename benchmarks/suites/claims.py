@@ -1,14 +1,13 @@
 """The prover: the typical claim of the corpus, and a whole process."""
 
 import statistics
-import subprocess
-import sys
 import time
 from pathlib import Path
 from typing import Any
 
 import exactreg as er
-from benchmarks.cases import Case, Peer
+from benchmarks.cases import Case
+from benchmarks.processes import TWICE_IMPORTING_SYMPY, exit_code
 from exactreg.proof.language.files import read_claims
 
 _CORPUS = Path(__file__).parents[2] / "tests" / "proof" / "claims" / "claims.jsonl"
@@ -29,16 +28,12 @@ def _seconds(claim: dict[str, Any]) -> float:
     return time.perf_counter() - start
 
 
-def _exit_code(*arguments: str) -> list[int]:
-    return [subprocess.run([sys.executable, *arguments], capture_output=True).returncode]
-
-
 CASES = [
     Case("`verify`, median claim of the corpus", _median_claim, lambda claim: er.verify(**claim), limit=0.05),
     Case(
         '`exactreg verify "tr(M) = n - k"`, whole process',
         lambda: None,
-        lambda _: _exit_code("-m", "exactreg", "verify", "tr(M) = n - k"),
-        [Peer('python -c "import sympy"', lambda _: _exit_code("-c", "import sympy"), 0.5)],
+        lambda _: exit_code("-m", "exactreg", "verify", "tr(M) = n - k"),
+        [TWICE_IMPORTING_SYMPY],
     ),
 ]
