@@ -260,3 +260,8 @@ def test_the_row_of_f_is_read_by_its_column():
         grade = LINE.audit(answer).grade
         assert list(grade.statistics) == keys
         assert {mark.verdict for mark in grade.marks} == {CORRECT}
+
+
+def test_a_column_of_z_is_not_taken_for_coefficients(tmp_path):
+    (path := tmp_path / "paper.csv").write_text("term,z,p\nx,2.10,0.04\n")
+    assert er.read_answer(path) == {"tvalues": {"x": "2.10"}, "pvalues": {"x": "0.04"}}

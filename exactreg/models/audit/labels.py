@@ -20,7 +20,7 @@ _F = r"f(value|stat|statistic|ratio)?"
 _LABELS = {
     "params": r"estimates?|coef|coefficients?|params|value|b",
     "bse": r"b?se|std(err|error)|standarderror",
-    "tvalues": r"t(values?|stat|statistic|ratio)?|statistic",
+    "tvalues": r"[tz](values?|stat|statistic|ratio)?|statistic",
     "pvalues": r"p(values?)?|pr?t|prob|sig",
     "rss": r"rss|resid(ual)?sumofsquares|sumsquaredresid",
     "sigma": r"sigma|rootmse|resid(ual)?(se|(std|standard)err(or)?)|seofregression|stderroroftheestimate",
