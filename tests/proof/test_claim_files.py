@@ -122,6 +122,7 @@ def test_a_bad_claim_does_not_stop_the_others(tmp_path, bad):
         "given n > k + q",
         "givn n > k + 1",
         "lte M := H",
+        "M := H",
         "let M = Q",
         "M: n x n, symetric",
         "M n x n",

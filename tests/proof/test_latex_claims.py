@@ -37,6 +37,9 @@ def test_verdicts(claim, status):
         (r"\frac{H} = H", "in braces"),
         (r"\frac{H}{M} = H", "Only a scalar can divide"),
         (r"2\frac{1}{2} = 1", "a sum or a product"),
+        (r"2 \frac {1} { 2 } = 1", "a sum or a product"),
+        (r"tr(H) = k \quad (2)", "one claim a line"),
+        (r"HH = H \qquad MM = M", "one claim a line"),
     ],
 )
 def test_what_is_refused(claim, message):

@@ -106,7 +106,7 @@ def _spoils_section(keyword: str, text: str, error: ExactregError) -> bool:
     if _KEYWORD.fullmatch(text) or ":" in text.replace(":=", ""):  # A claim by its keyword or its title.
         return False
     lacks_colon = not _states(text) and re.search(r"\w\s+\w", text)  # As in "A n x n".
-    return bool(lacks_colon or _MISSPELT_KEYWORD.match(plain(text)))
+    return bool(lacks_colon or ":=" in text or _MISSPELT_KEYWORD.match(plain(text)))
 
 
 def _unused(section: Declarations | None) -> Iterator[BadLine]:

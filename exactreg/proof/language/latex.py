@@ -10,7 +10,7 @@ _COMMANDS = {
         for name in _GREEK.split()
         for spell, case in ((str.lower, "SMALL"), (str.title, "CAPITAL"))
     },
-    **dict.fromkeys(("left", "right", "quad", " ", ",", ";", "!"), ""),
+    **dict.fromkeys(("left", "right", " ", ",", ";", "!"), ""),
     **dict.fromkeys(("cdot", "times"), "*"),
     **dict.fromkeys(("le", "leq", "preceq"), "≤"),
     **dict.fromkeys(("ge", "geq", "succeq"), "≥"),

@@ -35,7 +35,8 @@ _TOKEN = re.compile(
     rf"""(?P<subscripted>I_(?=[({{]))
     |(?P<word>{NAME})
     |(?P<scientific>[0-9.]+[eE][-+]?[0-9])
-    |(?P<mixed>[0-9]+\s*{_FRACTION}\{{[0-9]+\}}\{{[0-9]+\}})
+    |(?P<mixed>[0-9]+\s*{_FRACTION}(?:\s*\{{\s*[0-9]+\s*\}}){{2}})
+    |(?P<gap>\\q?quad(?![A-Za-z]))
     |(?P<fraction>{_FRACTION})
     |(?P<command>\\(?:[A-Za-z]+|.|$))
     |(?P<number>[0-9]*\.[0-9]+|[0-9]+)
@@ -50,6 +51,7 @@ _BAD_POWER = "An exponent must be an integer, T or +, as in A^2, A^-1, A^T and A
 _REFUSALS = {
     "scientific": "Write a number in full, as 0.001, or a product with its sign, as 2*e.",
     "mixed": "This could be a sum or a product. Put + or * before the fraction.",
+    "gap": "A wide space may start another statement or a label. Remove it, and write one claim a line.",
     "command": "This LaTeX cannot be read. Write it as plain text, as in betatilde, ones or inv(A).",
     "root": _BAD_POWER,
     "caret": _BAD_POWER,
