@@ -29,6 +29,7 @@ QUOTED_RULES = (
 )
 # Where only chains use them, these are the reason for a line.
 LINE_RULES = ("congruence", "expectation", "covariance")
+_ONE = Term("number", (), SCALAR, 1)
 
 
 class Proof:
@@ -88,7 +89,8 @@ class Proof:
         if step["rule"] != "squares" or len(self.cited[number]) != 1 or len(step["terms"]) != 1:
             return number
         (square,) = step["terms"]
-        is_plain = square.keys() == {"side", "core"} and self.claim.term(square["side"]).op == "I"
+        side = self.claim.term(square["side"])
+        is_plain = square.keys() == {"side", "core"} and (side.op == "I" or side == _ONE)
         return square["core"] if is_plain else number
 
     def _suppositions(self) -> dict[int, set[int]]:
@@ -169,9 +171,9 @@ class Proof:
         for number, step in self.steps.items():
             is_assumed = step["rule"] in ("hypothesis", "proviso", "suppose")
             roots[number] = {number} if is_assumed else set().union(*(roots[n] for n in self.cited[number]))
-            is_obvious = (
-                is_assumed or step["rule"] == "dimension" or self.statements[number].sides[0].op == "inv"
-            )
+            subject = self.statements[number].sides[0]
+            is_inverse = subject.op == "inv" or (subject.op == "div" and subject.operands[0] == _ONE)
+            is_obvious = is_inverse or not self.cited[number]  # Assumed, a dimension or a number.
             if self._is_existence(number) and not is_obvious and not self.supposed[number]:
                 groups.setdefault(tuple(sorted(roots[number])), []).append(self._statement(number))
         sentences = [

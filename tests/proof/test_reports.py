@@ -1,4 +1,5 @@
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -111,3 +112,11 @@ def test_a_lemma_within_a_case_states_its_condition():
     text = str(er.verify("(x'x)*I(n) >= x*x'", symbols={"x": {"shape": ["n", 1]}}))
     assert "If x'x = 0, then" in text
     assert "If x'x ≠ 0, then" in text
+
+
+@pytest.mark.parametrize("claim", ["n - 1 > 0", "invertible(2*H + sigma*M)"])
+def test_the_obvious_is_not_said(claim):
+    text = " ".join(str(er.verify(claim)).split())
+    assert not re.search(
+        r"[.] [12] ≠ 0|\bI is invertible|(\S+ ≥ 0)[.] Reason: a sum of squares; since .*\1", text
+    )

@@ -117,3 +117,16 @@ def test_a_hint_leads_to_a_proof():
     hints = [f"{squares[0]} + {squares[1]} >= 0"]
     claim = f"inv(P) + inv(Q) >= 9*{middle}"
     assert er.verify(claim, symbols=SYMBOLS, hints=hints, timeout=120).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("R2adj <= R2", "proved"),
+        ("s2 >= rss/(n - 1)", "proved"),
+        ("X'X/n > 0", "proved"),
+        ("R2adj < R2", "refuted"),
+    ],
+)
+def test_quotients_by_sizes(claim, status):
+    assert er.verify(claim, timeout=120).status == status

@@ -3,6 +3,7 @@
 from exactreg.proof.kernel.meaning import INVERTIBLE, Fact
 from exactreg.proof.kernel.polynomials import CUT, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
+from exactreg.proof.language.terms import SCALAR
 from exactreg.proof.search.candidates import short_products, updated_inverse
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.squares import Square, squares_step
@@ -34,6 +35,9 @@ def _from_known(space: Workspace, matrix: Polynomial) -> Step | None:
     letter = single_letter(matrix)
     if letter and letter.op == "dimension":
         return invertible(matrix, "dimension")
+    if letter and letter.op == "inv" and matrix.shape == SCALAR and letter.key[0] in space.inverses:
+        equality = space.equal(letter.key[0] * matrix, space.meaning.number(1))
+        return equality and invertible(matrix, "one-sided-inverse", equality, inverse=letter.key[0])
     if letter and letter.op == "det" and (inner := establish(space, letter.key[0])):
         return invertible(matrix, "determinant-sign", inner)
     for step in space.known(INVERTIBLE):

@@ -17,6 +17,7 @@ from exactreg.proof.search.words import (
     by_word,
     common_scalars,
     divided,
+    factor_of_sizes,
     letters_of_kind,
     scalar_polynomial,
 )
@@ -73,6 +74,12 @@ class Positivity(Decomposer):
             simple = tuple(scalar for scalar in common if len(scalar) == 1) or common
             if weight := self.prove(scalar_polynomial(meaning, *simple), 0):
                 yield Move(divided(matrix, simple), outer=Square(identity, weights=(weight,)))
+        if factors := factor_of_sizes(matrix):
+            sizes, rest = factors
+            for sign in (1, -1):
+                if weight := self.prove(sizes.times(sign), 3):
+                    outer = Square(identity, weights=(weight,))
+                    yield Move(matrix.times(0), partial(self.inside, rest.times(sign), outer))
         words = by_word(matrix)
         if len(words) == 1 < len(matrix.terms) and matrix.shape != SCALAR:
             word, scalar = words.popitem()

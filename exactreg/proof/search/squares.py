@@ -127,6 +127,10 @@ def squares_step(
     """The step that shows a matrix to be semidefinite, if it is found to equal the sum of these squares."""
     meaning = space.meaning
     value, term = shown(matrix)
+    if statement is None and len(squares) == 1:
+        for known in filter(None, (squares[0].core, *squares[0].weights)):
+            if known.fact.matrix == value:
+                return known
     parts = tuple(square.term() for square in squares)
     total = meaning.sum(value.shape, [square.value for square in squares])
     written = Term("add", parts, value.shape) if len(parts) > 1 else parts[0] if parts else leaf(total)

@@ -221,3 +221,22 @@ def form_coefficient(vector: Polynomial, uses: list[tuple[Rational, Context]]) -
     terms = ((algebra.monomial(at.right + at.left, at.scalars), quotient(c, 2)) for c, at in uses)
     half = algebra.collect((size, size), terms)
     return half + half.T
+
+
+def factor_of_sizes(matrix: Polynomial) -> tuple[Polynomial, Polynomial] | None:
+    """A sum in the dimensions alone, such as 1/(n - k) - 1/n, and what it multiplies to give the matrix."""
+    algebra = matrix.algebra
+
+    def is_size(scalar: str) -> bool:
+        op, key, *_ = letter_of(algebra, scalar)
+        return op == "dimension" or (op == "inv" and all(map(is_size, key[0].letters())))
+
+    groups: dict[Monomial, dict[Monomial, Rational]] = {}
+    for (word, scalars), coefficient in matrix.terms.items():
+        sizes = tuple(scalar for scalar in scalars if len(scalar) == 1 and is_size(scalar))
+        groups.setdefault((word, without(scalars, sizes) or ()), {})[CUT, sizes] = coefficient
+    sums = [Polynomial(algebra, SCALAR, terms) for terms in groups.values()]
+    ratios = [each.ratio(sums[0]) or 0 for each in sums]
+    if len(sums) < 2 or len(sums[0].terms) < 2 or not all(ratios):
+        return None
+    return sums[0], Polynomial(algebra, matrix.shape, dict(zip(groups, ratios)))
