@@ -7,14 +7,13 @@ from itertools import pairwise
 from typing import Any
 
 from exactreg.arithmetic.matrix import Matrix, Rational, diagonal_matrix, matrix
-from exactreg.errors import ExactregError, UndecidedError
-from exactreg.numbers import Exact, is_zero
-from exactreg.numbers.real import sign
+from exactreg.errors import ExactregError
+from exactreg.numbers import is_zero
 from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.values import extent
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_shape
-from exactreg.proof.language.terms import ONE, SCALAR, Statement, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Term
 
 MAX_ENTRIES = 250_000
 
@@ -35,6 +34,7 @@ class Evaluator:
                     f"{term.value} is declared {spell_shape(term.shape)}, but in the fit it is "
                     f"{value.shape[0]} by {value.shape[1]}."
                 )
+        self.names = {*(values.keys() & claim.symbols), *self.dims, *claim.let}
 
     def shape(self, term: Term) -> tuple[int, int]:
         try:
@@ -47,16 +47,6 @@ class Evaluator:
             require_small(*self.shape(term))
             self._known[term] = self._compute(term)
         return self._known[term]
-
-    def refutes(self, statement: Statement) -> bool:
-        """Whether the data are seen to break it. Of irrational entries, only the signs can be tested."""
-        first, *others = map(self.value, statement.sides)
-        subject = first - others[0] if others else first
-        signs_decide = statement.predicate == "=" or (others and subject.shape == (1, 1))
-        if signs_decide and not isinstance(subject, Rational):
-            subject = matrix([[_known_sign(entry) for entry in row] for row in subject.tolist()])
-        test = (matrices.RELATION_TESTS if others else matrices.PROPERTY_TESTS)[statement.predicate]
-        return isinstance(subject, Rational) and not test(subject.value)
 
     def _compute(self, term: Term) -> Matrix:
         rows, columns = self.shape(term)
@@ -99,14 +89,6 @@ class Evaluator:
             case "pinv" | "rank":
                 raise ExactregError(f"{spell(term)} can be worked only for rational data.")
         raise ExactregError(f"The fit gives no value for {spell(term)}.")
-
-
-def _known_sign(value: Exact) -> int:
-    """What no precision tells from zero counts as zero."""
-    try:
-        return sign(value)
-    except UndecidedError:
-        return 0
 
 
 def _product(term: Term, factors: Sequence[Matrix]) -> Matrix:

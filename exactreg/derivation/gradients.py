@@ -23,7 +23,7 @@ def central_difference(claim: Claim, gradient: Gradient, value: Term) -> tuple[s
         raise ExactregError(
             f"A gradient needs a polynomial of degree at most 2 in {variable.value}, without E, Var or Cov."
         )
-    name = next(n for n in chain("dh", (f"d{i}" for i in count(1))) if not claim._scope.find(n))
+    name = next(n for n in chain("dh", (f"d{i}" for i in count(1))) if not claim.namespace.find(n))
     step = Term("name", (), variable.shape, name)
 
     def moved(term: Term, by: Term) -> Term:

@@ -14,7 +14,7 @@ from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.sections import ClaimEntry
-from exactreg.proof.verification import MOST_LEMMAS, decide, extends, proved_verdict
+from exactreg.proof.verification import decide, extends, lemmas_for, proved_verdict
 
 
 def proofs_of(passages: Sequence[Passage], timeout: float) -> list[list[Checked]]:
@@ -34,10 +34,10 @@ class _Steps:
 
     def accepted(self, entry: ClaimEntry) -> Checked:
         claim = entry.claim
-        standing = [(earlier, checked) for earlier, checked in self._proved if extends(claim, earlier)]
-        if repeated := next((checked for earlier, checked in standing if earlier.goals == claim.goals), None):
-            return repeated
-        lemmas = [goal for earlier, _ in standing[-MOST_LEMMAS:] for goal in earlier.goals]
+        for earlier, checked in self._proved:
+            if earlier.goals == claim.goals and extends(claim, earlier):
+                return checked
+        lemmas = lemmas_for(claim, [earlier for earlier, _ in self._proved])
         budget, verdict = budget_of(self._timeout), None
         with suppress(ExactregError):  # Any trouble is met again below, and explained there.
             if instances := self._agreeing(entry, budget):
@@ -46,10 +46,10 @@ class _Steps:
             verdict = (
                 decide(claim, entry.hints, budget_of(self._timeout), lemmas) if verdict is None else verdict
             )
-        if verdict._checked is None:
+        if verdict.checked is None:
             raise StepError(entry.line, verdict)
-        self._proved.append((claim, verdict._checked))
-        return verdict._checked
+        self._proved.append((claim, verdict.checked))
+        return verdict.checked
 
     def _agreeing(self, entry: ClaimEntry, budget: Budget) -> list[Instance]:
         """The shared instances at which the step is defined, or none if it fails at any."""

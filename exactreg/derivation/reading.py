@@ -116,9 +116,9 @@ class Reader:
 
     def _mathematics(self, text: str, line: int) -> Any:
         """A Term, a property's Statement, or a Chain of relations in the order written."""
-        scope = self._in_force(line)._scope
+        namespace = self._in_force(line).namespace
         with within(f"Line {line}"):
-            parser = Parser(text, scope)
+            parser = Parser(text, namespace)
             signs: list[Any] = [token.kind for token in parser.tokens if token.kind in _SIGNS]
             if parser.tokens[0].kind == "call" and parser.tokens[0].text in PROPERTIES:
                 return parser.statements()[0]

@@ -1,18 +1,20 @@
 """The worked numbers that end a derivation: formula, substitution, result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from exactreg.derivation.arranging import names_in
+from exactreg.derivation.assumptions import holds
 from exactreg.derivation.binding import bindings
 from exactreg.derivation.evaluating import Evaluator
 from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
+from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import SCALAR, Term, dimension
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Statement, Term, dimension
 
 # A result with more rows of data than the first, or a square one with more than the second, is cut short.
 MOST_ROWS, MOST_SQUARE = 16, 6
@@ -24,23 +26,26 @@ _MEANINGS = {
 }
 
 
-def worked_example(passages: Sequence[Passage], earlier: Sequence[Part], fit: Fit) -> list[Part]:
-    lines = [(p.part, p.scope, p.line) for p in passages if isinstance(p.part, Worked) and p.scope]
+def worked_example(
+    proved: Iterable[tuple[Passage, Sequence[Checked]]], earlier: Sequence[Part], fit: Fit
+) -> list[Part]:
+    lines = [
+        (p.part, p.scope, p.line, proofs) for p, proofs in proved if isinstance(p.part, Worked) and p.scope
+    ]
     if not lines:
         raise ExactregError("This derivation has no 'worked' line, so it has no use for data.")
-    needed = {
-        n: None for part, claim, _ in lines for n in claim.symbols if n in names_in(claim, _formula(part))
-    }
+    needed = dict.fromkeys(name for part, claim, *_ in lines for name in _needed(claim, part))
     values = bindings(fit, needed)
     told = {name for part in earlier if isinstance(part, Declared) for name in part.definitions}
     parts: list[Part] = [Section("Worked numbers"), Declared(lines[0][1]), _introduction(fit, list(needed))]
     evaluator = None
-    for part, claim, line in lines:
+    for part, claim, line, proofs in lines:
         with within(f"In the worked line {line}"):
             if evaluator is None or evaluator.claim is not claim:
                 evaluator = Evaluator(claim, values)
-                _require_givens(evaluator, set(values))
+                _require_givens(evaluator)
             _require_intercept(claim, part, fit)
+            _require_equal_sides(evaluator, part, proofs, fit)
             told.add(part.symbol.value)
             names = names_in(claim, _formula(part)) - told
             told |= names
@@ -53,6 +58,12 @@ def _formula(part: Worked) -> Term:
     return part.formula or part.symbol
 
 
+def _needed(claim: Claim, part: Worked) -> list[str]:
+    """The formula's symbols. The data on its left side count too, as an assumption may be about them."""
+    names = names_in(claim, _formula(part)) | (names_in(claim, part.symbol) & {"X", "y"})
+    return [name for name in claim.symbols if name in names]
+
+
 def _introduction(fit: Fit, needed: Sequence[str]) -> Prose:
     model = f" of {fit.formula}" if fit.formula else ""
     pieces: list[object] = [
@@ -63,13 +74,36 @@ def _introduction(fit: Fit, needed: Sequence[str]) -> Prose:
     return Prose(pieces)
 
 
-def _require_givens(evaluator: Evaluator, bound: set[str]) -> None:
-    """The equations and inequalities assumed of the bound symbols must hold for the data."""
-    claim = evaluator.claim
-    for statement in claim.hypotheses:
-        names = names_in(claim, statement) - claim.let.keys()
-        if names <= bound | evaluator.dims.keys() and evaluator.refutes(statement):
+def _is_testable(statement: Statement, evaluator: Evaluator) -> bool:
+    nodes = list(evaluator.claim.reachable(statement.sides))
+    names = {node.value for node in nodes if node.op == "name"}
+    return names <= evaluator.names and not any(node.op in MOMENTS for node in nodes)
+
+
+def _require_givens(evaluator: Evaluator) -> None:
+    """What is assumed of the bound symbols must hold for the data."""
+    for statement in evaluator.claim.hypotheses:
+        with within(f"The assumption {spell(statement)} cannot be tested"):
+            is_broken = _is_testable(statement, evaluator) and not holds(statement, evaluator)
+        if is_broken:
             raise ExactregError(f"The data do not meet the assumption {spell(statement)}.")
+
+
+def _require_equal_sides(evaluator: Evaluator, part: Worked, proofs: Sequence[Checked], fit: Fit) -> None:
+    """Where the line rests on an assumption such as y = Xc, with c unknown, the line itself is tested."""
+    untested = [each for proof in proofs for each in proof.hypotheses if not _is_testable(each, evaluator)]
+    if fit.problem.intercept is not None:
+        untested = [each for each in untested if not _is_intercept(each, evaluator)]
+    equation = Statement("=", (part.symbol, _formula(part)))
+    if untested and _is_testable(equation, evaluator) and not holds(equation, evaluator):
+        assumed = " or ".join(map(spell, untested))
+        raise ExactregError(f"Its two sides differ, so the data do not meet the assumption {assumed}.")
+
+
+def _is_intercept(statement: Statement, evaluator: Evaluator) -> bool:
+    """Whether it says only that some combination of the columns is ones."""
+    unknowns = evaluator.claim.symbols.keys() - evaluator.names
+    return spell(statement) in {f"X*{name} = ones(n)" for name in unknowns}
 
 
 def _require_intercept(claim: Claim, part: Worked, fit: Fit) -> None:

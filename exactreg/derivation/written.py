@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -57,9 +58,10 @@ def _text_of(source: Any) -> str:
 
 def proved(reader: Reader, blocks: Iterable[Block], fit: Any, timeout: float) -> Derivation:
     sections = reader.sections(blocks)
-    parts: list[Part] = [part for each in sections for part in arranged(each, proofs_of(each, timeout))]
+    proofs = [proofs_of(each, timeout) for each in sections]
+    parts: list[Part] = [part for each in zip(sections, proofs) for part in arranged(*each)]
     if fit is not None:
         from exactreg.derivation.working import worked_example
 
-        parts += worked_example([passage for each in sections for passage in each], parts, fit)
+        parts += worked_example(zip(chain(*sections), chain(*proofs)), parts, fit)
     return Derivation(reader.title or "Derivation", parts)

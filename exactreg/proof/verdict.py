@@ -39,25 +39,25 @@ class Verdict(_Outcome):
 
     status: Status
     reason: str
-    _claim: Claim
+    parsed: Claim
+    checked: Checked | None = None  # What the checker found the certificate to show.
     _certificate: dict[str, Any] | None = None
-    _checked: Checked | None = None
     _counterexample: Counterexample | None = None
     name: str | None = None
 
     @property
     def claim(self) -> str:
-        return self._claim.text
+        return self.parsed.text
 
     @property
     def provisos(self) -> list[str]:
         """The matrices that must be invertible and the scalars that must not be 0, beyond the hypotheses."""
-        return [spell(term) for term in self._checked.provisos] if self._checked else []
+        return [spell(term) for term in self.checked.provisos] if self.checked else []
 
     @property
     def hypotheses(self) -> list[str]:
         """The hypotheses that the proof used."""
-        return [spell(statement) for statement in used_hypotheses(self._checked)] if self._checked else []
+        return [spell(statement) for statement in used_hypotheses(self.checked)] if self.checked else []
 
     @property
     def certificate(self) -> dict[str, Any] | None:
@@ -75,7 +75,7 @@ class Verdict(_Outcome):
         """
         from exactreg.proof.language.export import to_sympy
 
-        goals = tuple(to_sympy(goal, self._claim, keep_names=keep_names) for goal in self._claim.goals)
+        goals = tuple(to_sympy(goal, self.parsed, keep_names=keep_names) for goal in self.parsed.goals)
         return goals[0] if len(goals) == 1 else goals
 
     def lettered(
@@ -86,13 +86,16 @@ class Verdict(_Outcome):
 
 
 class Verdicts(_Outcome, Sequence[Verdict]):
-    """The verdicts of several claims, by position or name. It prints one line for each."""
+    """The verdicts of several claims, by position or name. It prints one line for each.
+
+    `bad_lines` has the errors of any lines that were left out.
+    """
 
     _view = "verdicts.overview"
 
-    def __init__(self, verdicts: Iterable[Verdict], complete: bool = True) -> None:
+    def __init__(self, verdicts: Iterable[Verdict], bad_lines: Iterable[str] = ()) -> None:
         self._verdicts = tuple(verdicts)
-        self._complete = complete
+        self.bad_lines = tuple(bad_lines)
 
     @property
     def status(self) -> Status:  # type: ignore[override]
@@ -100,7 +103,7 @@ class Verdicts(_Outcome, Sequence[Verdict]):
         statuses = {verdict.status for verdict in self}
         if "refuted" in statuses:
             return "refuted"
-        return "proved" if self._complete and "unknown" not in statuses else "unknown"
+        return "unknown" if self.bad_lines or "unknown" in statuses else "proved"
 
     def proofs(
         self, transpose: str = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None

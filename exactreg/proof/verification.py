@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from exactreg.errors import ExactregError
@@ -80,7 +80,7 @@ def verify_pages(pages: Iterable[Page], timeout: float) -> Verdicts:
         bad_lines = sorted([*page.bad_lines, *(each for each in outcomes if isinstance(each, BadLine))])
         errors += [f"{page.path}: {bad.message}" if page.path else bad.message for bad in bad_lines]
     if errors:
-        raise BadLinesError("\n".join(errors), Verdicts(verdicts, complete=False))
+        raise BadLinesError("\n".join(errors), Verdicts(verdicts, errors))
     return Verdicts(verdicts)
 
 
@@ -89,14 +89,10 @@ def _outcomes(entries: Iterable[ClaimEntry], timeout: float) -> Iterator[Verdict
     for _, section in groupby(entries, lambda entry: entry.section):
         proved: list[Claim] = []
         for entry in section:
-            lemmas = [
-                goal
-                for earlier in proved[-MOST_LEMMAS:]
-                if extends(entry.claim, earlier)
-                for goal in earlier.goals
-            ]
             try:
-                verdict = decide(entry.claim, entry.hints, budget_of(timeout), lemmas)
+                verdict = decide(
+                    entry.claim, entry.hints, budget_of(timeout), lemmas_for(entry.claim, proved)
+                )
             except ExactregError as error:
                 yield BadLine(entry.line, f"Line {entry.line}: {error}" if entry.line else str(error))
                 continue
@@ -109,6 +105,12 @@ def parse_hints(claim: Claim, hints: Any) -> tuple[Statement, ...]:
     texts = listed(hints, "hints", MAX_GIVENS)
     with within("In a hint"):
         return tuple(statement for text in texts for statement in claim.statements(text))
+
+
+def lemmas_for(claim: Claim, proved: Sequence[Claim]) -> list[Statement]:
+    """The goals of the latest proved claims that mean the same here."""
+    standing = (earlier for earlier in reversed(proved) if extends(claim, earlier))
+    return [goal for earlier in reversed([*islice(standing, MOST_LEMMAS)]) for goal in earlier.goals]
 
 
 def extends(claim: Claim, earlier: Claim) -> bool:
@@ -179,7 +181,7 @@ def proved_verdict(
     if any(certificate[key] != value for key, value in asked.items()):
         raise ExactregError("The search proved something other than the claim.")
     return Verdict(
-        "proved", "The checker accepted the proof, and exact instances agree.", claim, certificate, checked
+        "proved", "The checker accepted the proof, and exact instances agree.", claim, checked, certificate
     )
 
 

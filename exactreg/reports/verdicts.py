@@ -23,13 +23,13 @@ def verdict(
     require_choice("transpose", transpose, ("prime", "T"))
     claim = _claim_of(result)
     formulas = Formulas(claim, Lettering(transpose, bold, renamed or {}))
-    title, blocks = opening(result.status.capitalize(), claim, result._checked, formulas)
+    title, blocks = opening(result.status.capitalize(), claim, result.checked, formulas)
     if result.name:
         blocks.insert(0, Paragraph(result.name, "."))
-    if result._checked and result._certificate:
-        blocks += argument(result._certificate, result._checked, formulas)
-    elif result._counterexample:
-        blocks += counterexample(claim, result._counterexample, formulas)
+    if result.checked and (certificate := result.certificate):
+        blocks += argument(certificate, result.checked, formulas)
+    elif example := result.counterexample:
+        blocks += counterexample(claim, example, formulas)
     else:
         blocks.append(Paragraph(result.reason))
     return Document(title, blocks, lambda: _data(result), EXACT)
@@ -37,12 +37,12 @@ def verdict(
 
 def overview(results: Verdicts) -> Document:
     rows = [[result.status, _summary(result)] for result in results]
-    blocks = [Table((), rows, "ll"), Paragraph(_total(results))]
+    blocks = [Table((), rows, "ll"), Paragraph(_total(results)), *_bad_lines(results)]
     return Document("", blocks, lambda: _overview_data(results), EXACT)
 
 
 def in_full(results: Verdicts, **lettering: Any) -> Document:
-    blocks: list[Block] = []
+    blocks = _bad_lines(results)
     for result in results:
         document = verdict(result, **lettering)
         blocks += [Heading(document.title), *document.blocks]
@@ -51,13 +51,21 @@ def in_full(results: Verdicts, **lettering: Any) -> Document:
 
 def _claim_of(result: Verdict) -> Claim:
     """A proof is printed from the claim as the checker read it."""
-    return result._checked.claim if result._checked else result._claim
+    return result.checked.claim if result.checked else result.parsed
 
 
 def _summary(result: Verdict) -> Inline:
-    conditions = provisos(result._checked, Formulas(_claim_of(result)))
+    conditions = provisos(result.checked, Formulas(_claim_of(result)))
     reason = [". ", result.reason] if result.status == "unknown" else ""
     return [f"{result.name}: " if result.name else "", Code(result.claim), conditions, reason]
+
+
+def _bad_lines(results: Verdicts) -> list[Block]:
+    """Each error without its indented excerpt, whose mark would not line up in running text."""
+    return [
+        Paragraph(" ".join(line for line in message.splitlines() if not line.startswith(" ")))
+        for message in results.bad_lines
+    ]
 
 
 def _total(results: Verdicts) -> str:
@@ -67,11 +75,12 @@ def _total(results: Verdicts) -> str:
         for status in ("proved", "refuted", "unknown")
         if status in statuses
     ]
-    return f"{count(len(results), 'claim')}: {', '.join(counts)}."
+    left_out = f"; {count(len(results.bad_lines), 'bad line')} left out" if results.bad_lines else ""
+    return f"{count(len(results), 'claim')}{': ' * bool(counts)}{', '.join(counts)}{left_out}."
 
 
 def _data(result: Verdict) -> dict[str, Any]:
-    example = result._counterexample
+    example = result.counterexample
     return {
         "name": result.name,
         "claim": result.claim,
@@ -79,10 +88,11 @@ def _data(result: Verdict) -> dict[str, Any]:
         "reason": result.reason,
         "provisos": result.provisos,
         "hypotheses": result.hypotheses,
-        "certificate": result._certificate,
+        "certificate": result.certificate,
         "counterexample": example and counterexample_data(example),
     }
 
 
 def _overview_data(results: Verdicts) -> dict[str, Any]:
-    return {"status": results.status, "verdicts": [_data(result) for result in results]}
+    verdicts = [_data(result) for result in results]
+    return {"status": results.status, "verdicts": verdicts, "bad_lines": list(results.bad_lines)}

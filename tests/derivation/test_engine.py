@@ -8,9 +8,13 @@ from click.testing import CliRunner
 
 import exactreg as er
 from exactreg.cli import main
+from exactreg.derivation.assumptions import holds
+from exactreg.derivation.binding import bindings
 from exactreg.derivation.checking import StepError
 from exactreg.derivation.deriving import checked
+from exactreg.derivation.evaluating import Evaluator
 from exactreg.derivation.parts import Worked
+from exactreg.proof.language.claim import declare
 
 HALD = er.datasets.load("hald")
 MODEL = "y ~ x1 + x2"
@@ -157,6 +161,55 @@ def test_irrational_data_must_meet_the_assumptions_too():
     assert "Worked numbers" in str(
         er.derive(source, {"x": ["1/2", "1/3", "1/6"], "y": [1, 3, 4]}, "y ~ 0 + sqrt(x)")
     )
+
+
+LOGS = {"x": [2, 3, 5, 7], "y": [1, 3, 4, 4]}
+PROJECTING = "X: n x k\nu: n x 1\nlet S = X'*X\nlet H = X*inv(S)*X'\ngiven {}\nworked u'*H*u = u'*H'*u\n"
+
+
+@pytest.mark.parametrize(
+    ("met", "broken"),
+    [
+        ("symmetric(H)", "symmetric(H*u*u')"),
+        ("idempotent(H)", "idempotent(S)"),
+        ("orthogonal(I - 2*H)", "orthogonal(S)"),
+        ("diagonal(S*inv(S))", "diagonal(S)"),
+        ("invertible(S)", "invertible(H)"),
+        ("full_column_rank(X)", "full_column_rank(hstack(X, X*X'*u))"),
+        ("full_row_rank(X')", "full_row_rank(X)"),
+        ("positive_definite(S)", "positive_definite(H)"),
+        ("positive_semidefinite(H)", "positive_semidefinite(H - u*u')"),
+        ("H <= I", "S <= I"),
+        ("positive(det(S))", "positive(1 - tr(S))"),
+        ("basis_vector(H*u + (I - H)*u)", "basis_vector(tr(S)*u)"),
+    ],
+)
+def test_properties_are_tested_on_irrational_data(met, broken):
+    symbols = {"X": {"shape": ["n", "k"]}, "u": {"shape": ["n", "1"]}}
+    claim = declare("1 = 1", symbols=symbols, let={"S": "X'*X", "H": "X*inv(S)*X'"})
+    evaluator = Evaluator(claim, bindings(er.ols("y ~ log(x)", LOGS), symbols))
+    assert [holds(claim.statement(text), evaluator) for text in (met, broken)] == [True, False]
+
+
+def test_no_numbers_are_worked_from_a_property_that_irrational_data_lack():
+    with pytest.raises(er.ExactregError, match=r"do not meet the assumption idempotent"):
+        results("X: n x k\nlet S = X'*X\ngiven idempotent(S)\nworked S*S = S\n", er.ols("y ~ log(x)", LOGS))
+
+
+def test_a_large_irrational_matrix_is_tested_only_if_diagonal():
+    made_up = {"x": range(2, 62), "y": [i * i % 7 for i in range(60)]}
+    assert results("weighted", er.wls("y ~ x", made_up, weights="log(x)"))
+    with pytest.raises(er.ExactregError, match=r"cannot be tested: .* over 50 rows"):
+        results(PROJECTING.format("idempotent(H)"), er.ols("y ~ log(x)", made_up))
+
+
+def test_an_assumption_outside_the_formula_cannot_give_a_wrong_number():
+    with pytest.raises(er.ExactregError, match="do not meet the assumption"):
+        results("y: n x 1\ngiven y'*y = 1\nworked y'*y = 1\n", er.ols("y ~ x", LOGS))
+    source = "use standard\nc: k x 1\ngiven y = X*c\nworked rss = 0\n"
+    assert results(source, er.ols("y ~ x", {"x": [1, 2, 4], "y": [3, 5, 9]})) == [[[0]]]
+    with pytest.raises(er.ExactregError, match="two sides differ"):
+        results(source, er.ols("y ~ x", LOGS))
 
 
 def test_data_and_a_formula():

@@ -74,6 +74,15 @@ def test_a_bad_line_is_reported_and_the_rest_decided():
     assert "Line 2: The sides differ" in result.stderr
     data = json.loads(result.stdout)
     assert (data["status"], [each["status"] for each in data["verdicts"]]) == ("unknown", ["proved"])
+    assert ["Line 2: The sides differ" in message for message in data["bad_lines"]] == [True]
+
+
+@pytest.mark.parametrize("format_", ["text", "markdown", "latex", "html"])
+@pytest.mark.parametrize("detail", [[], ["--proofs"]])
+def test_a_report_lists_its_bad_lines(format_, detail):
+    report = run("verify", "-", "--format", format_, *detail, input="HH = H\nH = X\n").stdout
+    assert "1 bad line left out" in report
+    assert "Line 2: The sides differ" in report
 
 
 def test_the_output_never_replaces_the_input(tmp_path):

@@ -28,7 +28,7 @@ class Claim:
     let: dict[str, Term]  # Each comes after those that it uses.
     given: tuple[Statement, ...]
     standard: bool
-    _scope: Scope = field(compare=False)
+    namespace: Scope = field(compare=False)
 
     def __repr__(self) -> str:
         return f"Claim({self.text!r})"
@@ -36,7 +36,7 @@ class Claim:
     @property
     def hypotheses(self) -> tuple[Statement, ...]:
         """The properties of the symbols, then the givens."""
-        leaves = self._scope.leaves
+        leaves = self.namespace.leaves
         assumed = (Statement(each, (leaves[s.name],)) for s in self.symbols.values() for each in s.assume)
         return (*assumed, *self.given)
 
@@ -48,7 +48,7 @@ class Claim:
 
     @property
     def random(self) -> Symbol | None:
-        return self.symbols[self._scope.random] if self._scope.random else None
+        return self.symbols[self.namespace.random] if self.namespace.random else None
 
     def declarations(self) -> dict[str, Any]:
         """Plain data, from which `declare` rebuilds the claim. The standard model is written out."""
@@ -60,12 +60,12 @@ class Claim:
         }
 
     def term(self, text: str) -> Term:
-        term = Parser(text, self._scope, CERTIFIED).term()
+        term = Parser(text, self.namespace, CERTIFIED).term()
         self._require_known_sizes([term])
         return term
 
     def statement(self, text: str) -> Statement:
-        first, *others = Parser(text, self._scope, CERTIFIED).statements()
+        first, *others = Parser(text, self.namespace, CERTIFIED).statements()
         if others:
             raise ExactregError("Expected one statement, not a chain of several.")
         self._require_known_sizes(first.sides)
@@ -73,18 +73,18 @@ class Claim:
 
     def statements(self, text: str) -> tuple[Statement, ...]:
         """A typed statement, such as a hint. A chain gives one for each link."""
-        return Parser(text, self._scope, TYPED).statements()
+        return Parser(text, self.namespace, TYPED).statements()
 
     def with_let(self, mapping: Mapping[str, str]) -> Claim:
         """The same claim, with more abbreviations. Their names must be fresh."""
         texts = mapped(mapping, "abbreviations", MAX_LETS)
         if not texts:
             return self
-        model = Model(self._scope.without(), self.symbols, dict(self.let), self.given)
+        model = Model(self.namespace.without(), self.symbols, dict(self.let), self.given)
         model.scope.announce(texts)
         define(model, texts, CERTIFIED)
         self._require_known_sizes(model.let[name] for name in texts)
-        claim = replace(self, let=model.let, _scope=model.scope)
+        claim = replace(self, let=model.let, namespace=model.scope)
         if any(name in FUNCTIONS for name in texts) or claim.statements(self.text) != self.goals:
             raise ExactregError("A new abbreviation must not take a name that already has a meaning.")
         return claim
@@ -95,13 +95,13 @@ class Claim:
 
     def is_random(self, term: Term) -> bool:
         """Whether the term depends on the random vector outside E, Var and Cov."""
-        return self._scope.measure(term, CERTIFIED).degree > 0
+        return self.namespace.measure(term, CERTIFIED).degree > 0
 
     @cached_property
     def sizes(self) -> frozenset[Size]:
         """The sizes in the goals, givens and symbols. The claim is about cases where all are positive."""
         terms = [side for statement in (*self.goals, *self.given) for side in statement.sides]
-        terms += [self._scope.leaves[name] for name in self.symbols]
+        terms += [self.namespace.leaves[name] for name in self.symbols]
         terms += [moment for s in self.symbols.values() for moment in (s.mean, s.cov) if moment]
         return frozenset(size for node in self.reachable(terms) for size in node.shape)
 
