@@ -4,6 +4,7 @@ Each column is cut into limbs of 21 bits. BLAS then multiplies blocks of limbs w
 partial sum is a whole number below 2**53, and the blocks are added up as integers.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -22,6 +23,7 @@ _EXACT_BITS = 53
 _BUFFER_ENTRIES = 1 << 19
 _BLOCKS_PER_WORD = 1 << (63 - _EXACT_BITS)
 _SAFE_EXPONENT = 900
+_USUAL_LIMBS = 3  # These hold every double that is above a thousandth of its column's largest.
 
 
 class Limbs:
@@ -53,6 +55,11 @@ class Limbs:
     def __len__(self) -> int:
         return len(self.column)
 
+    @property
+    def rare(self) -> int:
+        """How many of the lowest limbs are zero for all but small values."""
+        return max(0, self.count - _USUAL_LIMBS) if self.column.holds_doubles else 0
+
     def integers(self, rows: slice) -> list[int]:
         """The sums of the limbs."""
         if self.column.holds_doubles:
@@ -64,22 +71,22 @@ class Limbs:
         limbs = np.empty(
             (self.count, rows.stop - rows.start), float if self.column.holds_doubles else np.int64
         )
-        self.fill(limbs, rows)
+        self.fill(list(limbs), rows)
         return limbs.astype(np.int64, copy=False)
 
     @cached_property
     def _power_limbs(self) -> np.ndarray:
         return self._powers.cut(slice(0, len(self._powers)))
 
-    def fill(self, out: np.ndarray, rows: slice) -> None:
+    def fill(self, out: Sequence[np.ndarray], rows: slice) -> None:
         if isinstance(self.column, Power):
             base = _Digits(self._base.cut(rows), self.column.base.bits, self.count)
-            out[:] = whole_power(base, self.column.exponent).digits
+            whole_power(base, self.column.exponent).copy_to(out)
             return
         if isinstance(self.column, Shifted):
             base = _Digits(self._base.cut(rows), self._base.column.bits, self.count)
             powers = self._power_limbs.take(self.column.shifts[rows], axis=1)
-            out[:] = (_Digits(powers, self._powers.column.bits, self.count) * base).digits
+            (_Digits(powers, self._powers.column.bits, self.count) * base).copy_to(out)
             return
         values = self.column.values[rows]
         if values.dtype == np.float64:
@@ -89,14 +96,14 @@ class Limbs:
                 rest -= limb
                 rest *= _RADIX
         elif self.count == 1:
-            out[0] = values
+            out[0][:] = values
         else:
             # Only values of up to three limbs can be cut up in a machine word.
             is_long = values.dtype == object or self.count > 3
             words = _words(widened(values, self.column.bits), self.count) if is_long else [values]
             for k in range(self.count):
                 shifted = words[k // 3] >> (LIMB_BITS * (k % 3))
-                out[k] = shifted if k == self.count - 1 else shifted & ((1 << LIMB_BITS) - 1)
+                out[k][:] = shifted if k == self.count - 1 else shifted & ((1 << LIMB_BITS) - 1)
 
 
 def _words(values: np.ndarray, count: int) -> list[np.ndarray]:
@@ -122,6 +129,10 @@ class _Digits:
     def needed(bits: int) -> int:
         return -(-(bits + 2) // LIMB_BITS)
 
+    def copy_to(self, out: Sequence[np.ndarray]) -> None:
+        for limb, digit in zip(out, self.digits, strict=True):
+            limb[:] = digit
+
     def __mul__(self, other: "_Digits") -> "_Digits":
         bits = self.bits + other.bits
         product = np.zeros((min(self.needed(bits), self.most), self.digits.shape[1]), np.int64)
@@ -143,29 +154,52 @@ def limb_cross(sides: list[list[Limbs]]) -> np.ndarray:
     return _joined(_joined(_sums_of_limbs(sides), sides[0]).T, sides[-1]).T
 
 
+class _Buffer:
+    """The limbs of one side for some rows, with the rare limbs last. Limb i is in line `places[i]`."""
+
+    def __init__(self, side: list[Limbs], width: int) -> None:
+        is_rare = [k < limbs.rare for limbs in side for k in range(limbs.count)]
+        self.side, self.usual = side, is_rare.count(False)
+        self.places = np.argsort(is_rare, kind="stable").argsort()
+        # Lines a power of two apart would compete for the same places in the cache.
+        self.lines = np.empty((len(is_rare), width + 8))
+
+    def filled(self, rows: slice) -> np.ndarray:
+        lines, places = self.lines[:, : rows.stop - rows.start], iter(self.places.tolist())
+        for limbs in self.side:
+            limbs.fill([lines[next(places)] for _ in range(limbs.count)], rows)
+        return lines
+
+
 def _sums_of_limbs(sides: list[list[Limbs]]) -> np.ndarray:
     length = len(sides[0][0])
     heights = [sum(limbs.count for limbs in side) for side in sides]
     bits = max(limbs.bits for side in sides for limbs in side)
     block = 1 << (_EXACT_BITS - 2 * bits)
     width = max(2048, 1 << (_BUFFER_ENTRIES // sum(heights)).bit_length() - 1)
-    buffers = [np.empty((height, min(width, length))) for height in heights]
+    buffers = [_Buffer(side, min(width, length)) for side in sides]
+    usual = [buffer.usual for buffer in buffers]
     running, pending = np.zeros((heights[0], heights[-1]), np.int64), 0
     full_words = []
     for rows in chunks(length, width):
-        filled = [buffer[:, : rows.stop - rows.start] for buffer in buffers]
-        for side, buffer in zip(sides, filled):
-            start = 0
-            for limbs in side:
-                limbs.fill(buffer[start : start + limbs.count], rows)
-                start += limbs.count
+        filled = [buffer.filled(rows) for buffer in buffers]
         for part in chunks(rows.stop - rows.start, block):
-            running += _block_product([buffer[:, part] for buffer in filled])
+            running += _product_sparing_rare([lines[:, part] for lines in filled], usual)
             pending += 1
             if pending == _BLOCKS_PER_WORD - 1:
                 full_words.append(running.astype(object))
                 running[:], pending = 0, 0
-    return sum(full_words, running)
+    return sum(full_words, running)[buffers[0].places][:, buffers[-1].places]
+
+
+def _product_sparing_rare(blocks: list[np.ndarray], usual: list[int]) -> np.ndarray:
+    """Products with a rare limb are summed over only the few rows of data in which one is not zero."""
+    needs = [(block[count:] != 0).any(axis=0) for block, count in zip(blocks, usual) if count < len(block)]
+    if not needs or 3 * len(few := np.flatnonzero(needs[0] | needs[-1])) > len(needs[0]):
+        return _block_product(blocks)
+    product = _block_product([block[:, few] for block in blocks])
+    product[: usual[0], : usual[-1]] = _block_product([block[:count] for block, count in zip(blocks, usual)])
+    return product
 
 
 def _block_product(blocks: list[np.ndarray]) -> np.ndarray:

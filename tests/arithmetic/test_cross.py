@@ -46,6 +46,20 @@ def test_long_sums_enclose_and_equal_the_fractions(scale):
         assert lazy.tolist() == expected
 
 
+@pytest.mark.parametrize("share", [0.001, 0.05, 0.9])
+def test_doubles_of_which_some_are_far_smaller_than_the_rest(share):
+    rng, length = np.random.default_rng(2), 4_500
+
+    def doubles():
+        small = 10.0 ** -rng.integers(3, 25, length)
+        return Scaled(rng.normal(size=length) * np.where(rng.random(length) < share, small, 1))
+
+    whole = Scaled(rng.integers(-(2**40), 2**40, length))
+    some = [doubles(), whole, doubles()]
+    for left, right in ((some, None), (some[:2], some[1:]), ([whole], some), (some, [whole])):
+        assert cross(left, right).tolist() == exact_cross(left, right or left)
+
+
 def test_many_rows_with_logs_and_reciprocals():
     whole = np.random.default_rng(1).integers(1, 200, 40_000)
     x = Scaled(whole, Fraction(1, 10))
