@@ -3,7 +3,6 @@
 import difflib
 import operator
 from collections.abc import Iterable
-from typing import SupportsIndex
 
 
 class ExactregError(Exception):
@@ -42,9 +41,7 @@ def require_choice(what: str, value: object, choices: Iterable[str]) -> None:
 
 def whole_number(what: str, value: object, least: int, most: int, why: str = "") -> int:
     """An option as an int, if it is a whole number within these bounds."""
-    number = (
-        operator.index(value) if isinstance(value, SupportsIndex) and not isinstance(value, bool) else None
-    )
+    number = operator.index(value) if hasattr(value, "__index__") and not isinstance(value, bool) else None
     if number is None or not least <= number <= most:
         shown = "so long a number" if number and abs(number) > 10**50 else repr(value)
         raise ExactregError(f"{what} must be a whole number from {least:,} to {most:,}, not {shown}.{why}")
