@@ -178,3 +178,22 @@ def test_a_lack_of_memory_is_a_refusal(monkeypatch):
     result = CliRunner().invoke(main, ["fit", "hald"])
     assert result.exit_code == 2
     assert "not enough memory" in result.output
+
+
+def test_a_long_file_limits_the_threads_of_blas_before_numpy_loads(tmp_path, monkeypatch):
+    script = """
+import os, sys
+from exactreg import textfiles
+from exactreg.cli import main
+
+def watch(event, details):
+    if event == "import" and details[0] == "numpy":
+        sys.exit(os.environ.get("OPENBLAS_NUM_THREADS", "unset"))
+
+textfiles.CHUNK_BYTES = 4
+sys.addaudithook(watch)
+main(["fit", sys.argv[1], "y ~ x"])
+"""
+    (path := tmp_path / "d.csv").write_text(CSV)
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    assert subprocess.run([sys.executable, "-c", script, path], capture_output=True).stderr.strip() == b"1"

@@ -43,13 +43,9 @@ def fitted_at_any_length(options: dict[str, Any]) -> Iterator[Any]:
 
 
 def _needs_rows(options: dict[str, Any]) -> bool:
-    from exactreg.design.parser import has_instruments
-
     given = (options[key] for key in _NEED_ROWS)
-    return (
-        any(value is not None and value is not False and value != () for value in given)
-        or options["anova"] == 3
-        or has_instruments(options["formula"])
+    return options["anova"] == 3 or any(
+        value is not None and value is not False and value != () for value in given
     )
 
 
@@ -57,10 +53,11 @@ def _streamed(path: FilePath, options: dict[str, Any]) -> Any:
     """The fit from sums, or None if the rows would give another output."""
     from exactreg.arithmetic.totals import HELD_DIGITS
     from exactreg.data.files.formats import file_format
+    from exactreg.design.parser import has_instruments
     from exactreg.models.estimators import ols
     from exactreg.reports.summary import SMALL_DATA
 
-    if file_format(path) != "text":
+    if has_instruments(options["formula"]) or file_format(path) != "text":
         return None
     sums = _refinable_sums(path, options)
     arithmetic = chosen_arithmetic(options)
