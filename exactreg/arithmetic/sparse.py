@@ -54,7 +54,7 @@ def scaled_cross(left: Sequence[Scaled], right: Sequence[Scaled] | None = None) 
     """The exact matrix left' right, or left' left."""
     sides = [_Side(side) for side in ([left] if right is None else [left, right])]
     a, b = sides[0], sides[-1]
-    blocks = []
+    blocks: list[tuple[tuple[np.ndarray, ...], np.ndarray]] = []
     if a.dense and b.dense:
         sums = limb_cross([list(side.dense.values()) for side in sides])
         blocks.append((np.ix_(list(a.dense), list(b.dense)), fitted(sums)))

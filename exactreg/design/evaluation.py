@@ -23,7 +23,7 @@ from exactreg.numbers.text import parse_number
 # A factor, or numbers: one column, or several for a polynomial.
 Variable = Categorical | tuple[Column, ...]
 
-_TESTS = dict(
+_TESTS: dict[str, np.ufunc] = dict(
     zip(COMPARISONS, (np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal))
 )
 _WHOLE_TERMS = (*FACTOR_CALLS, "poly", "offset")

@@ -92,7 +92,7 @@ def exact_number(value: object, what: str) -> Fraction:
         mantissa, exponent = printed_parts(value)
         if abs(mantissa) < typed_limit(np.result_type(value)):
             return decimal_value(mantissa, exponent)
-        return Fraction(*value.as_integer_ratio())
+        return Fraction(*np.asarray(value).item().as_integer_ratio())
     if isinstance(value, str | Decimal):
         try:
             return parse_number(str(value))

@@ -28,7 +28,7 @@ class Heading:
         needed = max((j + 1 for j, name in enumerate(self.header) if name), default=0)
         ragged = np.flatnonzero((grid.counts < needed) | ~grid.empty_from(len(self.header)))
         if len(ragged):
-            row = ragged[0]
+            row = int(ragged[0])
             raise ExactregError(
                 f"The rows are ragged: {grid.place(row)} has {grid.counts[row]} fields, but the header has "
                 f"{len(self.header)}. Correct the line, or use the options of read_table: drop= (--drop) "

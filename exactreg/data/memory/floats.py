@@ -140,7 +140,7 @@ def _copy_columns(matrix: np.ndarray, columns: list[int]) -> tuple[np.ndarray, n
 
 def _clear_missing(values: np.ndarray, origin: Origin) -> np.ndarray | None:
     """Put 0 in place of NaN and say where, or refuse infinity."""
-    if len(rows := np.flatnonzero(np.isinf(values))):
+    if rows := np.flatnonzero(np.isinf(values))[:1].tolist():
         raise origin.refusal(
             rows[0], float(values[rows[0]]), "is infinite. Correct it or mark it as missing."
         )

@@ -145,7 +145,7 @@ class Sensitivity(Printable):
             inverse = linearised.inverse.astype(float)
             effects = {name: linearised.effect(slopes) for name, slopes in self._moving.items()}
             found = self._combined(effects, inverse, precise or square <= _FLOATS_AMPLE)
-            in_range = np.isfinite([*found.by_variable.values(), 1 / inverse.diagonal()]).all()
+            in_range = np.isfinite(np.array([*found.by_variable.values(), 1 / inverse.diagonal()])).all()
         return found if in_range else _Analysis({}, obstacle="the figures are beyond the range of floats")
 
     def _combined(self, effects: dict[str, Effect], inverse: np.ndarray, is_accurate: bool) -> _Analysis:
@@ -155,7 +155,7 @@ class Sensitivity(Printable):
         fit, widths = self.fit, {name: to_float(self.half_widths[name]) for name in effects}
         movements = {name: effect.movement * widths[name] for name, effect in effects.items()}
         # Two bounds on each row of E. The second is the closer where many unrelated columns move.
-        reach = sum(effect.reach * widths[name] for name, effect in effects.items())
+        reach = np.sum([effect.reach * widths[name] for name, effect in effects.items()], axis=0)
         one_by_one = sum(effect.tilt * widths[name] for name, effect in effects.items())
         tilt = self._length(np.fmin(one_by_one, np.sqrt(reach @ abs(inverse) @ reach)))
         misfit = self._length(sum(effect.misfit * widths[name] for name, effect in effects.items()))

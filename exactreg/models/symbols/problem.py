@@ -55,7 +55,8 @@ def _in_field(design: Design) -> tuple[Design, Field]:
     old = design.regressors
     others = {name: getattr(design, name) for name in ("response", "offset", "weights")}
     others = {name: column for name, column in others.items() if column is not None}
-    field = Field(np.concatenate([*old.columns, *others.values()]))
+    cells: list[Any] = [*old.columns, *others.values()]
+    field = Field(np.concatenate(cells))
     read: Any = np.frompyfunc(field.read, 1, 1)
     columns = tuple(map(read, old.columns))
     if old.schema is None:
