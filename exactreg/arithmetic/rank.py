@@ -11,7 +11,7 @@ from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.dependencies import Dependency, near_dependencies
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 
-_PRIME = 2**61 - 1
+_PRIME = 2**31 - 1  # Fits a word of 32-bit FLINT.
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,10 @@ def _for_blocks(matrix: np.ndarray, columns: list[int], work: Callable[[slice, n
     from concurrent.futures import ThreadPoolExecutor  # slow to import, and small data never needs it
 
     with ThreadPoolExecutor(1) as pool:
-        second_half = pool.submit(run, starts[len(starts) // 2 :])
+        try:
+            second_half = pool.submit(run, starts[len(starts) // 2 :])
+        except RuntimeError:  # No thread can start, as in Pyodide.
+            return run(starts)
         run(starts[: len(starts) // 2])
         second_half.result()
 
