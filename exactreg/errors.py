@@ -1,8 +1,14 @@
 """The exceptions that users see."""
 
 import difflib
+import functools
+import inspect
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class ExactregError(Exception):
@@ -37,6 +43,33 @@ def require_choice(what: str, value: object, choices: Iterable[str]) -> None:
     names = list(choices)
     if not isinstance(value, str) or value not in names:
         raise ExactregError(f"Unknown {what} {value!r}. {suggestion(str(value), names)}")
+
+
+def require_flag(what: str, value: object) -> None:
+    """Refuse anything but True or False, because any text, even "no", would pass for true."""
+    is_numpy_bool = getattr(value, "dtype", None) == "bool" and getattr(value, "ndim", None) == 0
+    if not isinstance(value, bool) and not is_numpy_bool:
+        shown = repr(value[:50]) if isinstance(value, str) else f"a value of type {type(value).__name__}"
+        raise ExactregError(f"{what} must be True or False, not {shown}.")
+
+
+def checks_flags(function: Callable[P, R]) -> Callable[P, R]:
+    """Make a public function apply `require_flag` to each argument annotated `bool` or `bool | None`."""
+    flags = [
+        (place if parameter.kind is parameter.POSITIONAL_OR_KEYWORD else None, name, parameter.default)
+        for place, (name, parameter) in enumerate(inspect.signature(function).parameters.items())
+        if parameter.annotation in (bool, bool | None, "bool", "bool | None")
+    ]
+
+    @functools.wraps(function)
+    def checked(*args: P.args, **options: P.kwargs) -> R:
+        for place, name, default in flags:
+            value = args[place] if place is not None and place < len(args) else options.get(name, default)
+            if value is not default:
+                require_flag(name, value)
+        return function(*args, **options)
+
+    return checked
 
 
 def whole_number(what: str, value: object, least: int, most: int, why: str = "") -> int:

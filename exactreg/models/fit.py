@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
+from exactreg.errors import checks_flags
 from exactreg.models.linear import LinearModel
 from exactreg.printable import report
 
@@ -81,6 +82,7 @@ class Fit(LinearModel):
 
         return durbin_watson(self, alternative)
 
+    @checks_flags
     def breusch_pagan(self, studentize: bool = True) -> Test:
         """The test for an error variance that depends on the regressors."""
         from exactreg.models.diagnostics.residual_tests import breusch_pagan
