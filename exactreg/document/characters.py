@@ -1,13 +1,30 @@
 """Facts about characters that every format needs."""
 
+import re
 import unicodedata
+
+# Persian and the Indic scripts spell words with these.
+_JOINERS = "\u200c\u200d"
+# The blocks that Unicode keeps for right-to-left scripts.
+_RTL = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+_IN_WORD = rf"{_RTL}|[0-9_{_JOINERS}\u0300-\u036f]|\\_|<wbr>"
+# What stands between the words of a phrase, as the writers spell it. An operator or two spaces end one.
+_IN_PHRASE = r"""[,.;!?'"]|:(?= )|(?<! )-| (?! )|&#160;|&#x27;|&quot;"""
+_RTL_PHRASE = rf"{_RTL}(?:{_IN_WORD})*+(?:(?:{_IN_PHRASE}|[0-9])++{_RTL}(?:{_IN_WORD})*+)*+"
 
 
 def printable(text: str) -> str:
     """The text with line breaks as spaces, and with control characters spelt out."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else " " if c.isspace() else code_point(c) for c in text)
+    return "".join(
+        c if c.isprintable() or (c in _JOINERS and not before.isascii()) else _substitute(c)
+        for before, c in zip(" " + text, text)
+    )
+
+
+def _substitute(character: str) -> str:
+    return " " if character.isspace() else code_point(character)
 
 
 def code_point(character: str) -> str:
@@ -18,4 +35,16 @@ def columns(text: str) -> int:
     """How many columns of a terminal the text fills."""
     if text.isascii():
         return len(text)
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
+    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)
+
+
+def isolated(markup: str, isolate: str) -> str:
+    """The markup with each right-to-left phrase put in the %-template `isolate`.
+
+    Otherwise the numbers and names that follow such a phrase are displayed in reverse order.
+    """
+    # Most pages have no such phrase, and are spared the time that the pattern takes to compile.
+    if not any(unicodedata.bidirectional(c) in ("R", "AL", "AN") for c in set(markup)):
+        return markup
+    return re.sub(_RTL_PHRASE, lambda phrase: isolate % phrase[0], markup)

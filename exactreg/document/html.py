@@ -8,28 +8,25 @@ from exactreg.document.blocks import Inline
 from exactreg.document.boxes import Box
 from exactreg.document.characters import printable
 from exactreg.document.displays import Display
-from exactreg.document.mathml import MathmlNotation
+from exactreg.document.mathml import SIDES, MathmlNotation
 from exactreg.document.metrics import text_width
 from exactreg.document.tables import Grid
 from exactreg.document.writer import Writer
 
 # Scoped, and without colours, so that a fragment suits a notebook's theme.
+# Sanitisers drop this sheet, so what keeps digits in line is in `style` attributes instead.
 STYLE = """<style>
 .exactreg math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; }
 .exactreg .wide { overflow-x: auto; margin: 0.8em 0; padding: 0.2em 0; }
 .exactreg table { border-collapse: collapse; margin: 0; table-layout: auto; font-size: inherit; }
 .exactreg table tbody tr { background: none !important; }
-.exactreg table tr > * { padding: 0.12em 0.6em; white-space: nowrap; vertical-align: baseline; }
+.exactreg table tr > * { padding: 0.12em 0.6em; vertical-align: baseline; }
 .exactreg th { font-weight: normal; }
 .exactreg .ruled { border-top: 1.5px solid; border-bottom: 1.5px solid; }
 .exactreg .ruled tbody { border-top: 1px solid; }
 .exactreg .display { margin: 0 auto; }
 .exactreg .display td { padding: 0.25em 0; }
 .exactreg .display tbody + tbody tr:first-child td { padding-top: 0.9em; }
-.exactreg table tr .l { text-align: left; }
-.exactreg table tr .c { text-align: center; }
-.exactreg table tr .r { text-align: right; }
-.exactreg .tail { display: inline-block; text-align: left; }
 .exactreg mtd { padding: 0.25em 0.45em; }
 .exactreg [columnalign="right"] > mtr > mtd { text-align: right; text-align: -webkit-right; }
 </style>"""
@@ -59,6 +56,7 @@ class HtmlWriter(Writer):
     page_break = '<div style="break-before: page"></div>\n'
     column_gap = 1.2
     break_point = "<wbr>"
+    isolate = "<bdi>%s</bdi>"
 
     def text(self, text: str) -> Box:
         text = printable(text)
@@ -74,7 +72,9 @@ class HtmlWriter(Writer):
         return _element("math", box)
 
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
-        span = f'<span class="tail" style="min-width:{FONT_SLACK * tail_width:.2f}em">'
+        span = (
+            f'<span style="display:inline-block;text-align:left;min-width:{FONT_SLACK * tail_width:.2f}em">'
+        )
         rest = f"{span}{self.math(tail).markup}</span>" if tail_width else ""
         return Box(self.math(head).markup + rest, head.width + tail_width)
 
@@ -116,12 +116,14 @@ def _element(tag: str, box: Box, attributes: str = "") -> Box:
 
 
 def _section(tag: str, cell_tag: str, rows: Sequence[Sequence[Box]], align: str) -> str:
+    starts = [f'<{cell_tag} style="text-align:{SIDES[side]}">' for side in align]
     lines = (
-        "".join(f'<{cell_tag} class="{side}">{cell.markup}</{cell_tag}>' for cell, side in zip(row, align))
-        for row in rows
+        "".join(f"{start}{cell.markup}</{cell_tag}>" for start, cell in zip(starts, row)) for row in rows
     )
     return "\n".join([f"<{tag}>", *(f"<tr>{line}</tr>" for line in lines), f"</{tag}>"])
 
 
 def _table(kind: str, sections: Sequence[str]) -> str:
-    return "\n".join([f'<div class="wide"><table class="{kind}">', *sections, "</table></div>"])
+    # Quarto would otherwise rewrite the table, and leave its mathematics as raw TeX.
+    start = f'<table class="{kind}" style="white-space:nowrap" data-quarto-disable-processing="true">'
+    return "\n".join([f'<div class="wide">{start}', *sections, "</table></div>"])

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from exactreg.document.blocks import Inline
@@ -11,7 +11,7 @@ from exactreg.document.characters import code_point, columns, printable
 from exactreg.document.displays import Display
 from exactreg.document.metrics import text_width
 from exactreg.document.tables import Grid
-from exactreg.document.tex_characters import LETTER, MATH, math_letter
+from exactreg.document.tex_characters import LETTER, MATH, mathematics
 from exactreg.document.tex_notation import TexNotation, standing_alone
 from exactreg.document.writer import Writer
 
@@ -55,20 +55,13 @@ class MarkdownWriter(Writer):
     column_gap = 1
 
     def text(self, text: str) -> Box:
-        text = printable(text)
-        markup = _SPECIAL.sub(r"\\\g<0>", text).translate(ENTITIES).replace(r"\$", DOLLAR)
-        return Box(markup, text_width(text))
+        return _with_mathematics(text, _escaped)
 
     def emphasis(self, text: str) -> Box:
-        box = self.text(text)
-        return box._replace(markup=re.sub(r"\S(.*\S)?", r"*\g<0>*", box.markup) + END)
+        return _with_mathematics(text, _emphasised)
 
     def code(self, text: str) -> Box:
-        box = self.text(text)
-        # Between backticks these two would end the span or the table's cell.
-        if "`" in text or "|" in text:
-            return box._replace(markup=f"<code>{box.markup}</code>")
-        return box._replace(markup=f"`{printable(text)}`{END}")
+        return _with_mathematics(text, _code)
 
     def math(self, box: Box) -> Box:
         return box._replace(markup=f"${standing_alone(box.markup)}${END}" if box.markup else "")
@@ -102,9 +95,39 @@ class MarkdownWriter(Writer):
         return "$$\n" + re.sub(r"(?m)^(?=[-+>] )", "{}", body) + "\n$$"
 
 
+def _with_mathematics(text: str, markup_of: Callable[[str], str]) -> Box:
+    """Greek letters and signs go between dollars: on the way to PDF, TeX's text fonts would drop them."""
+    text = printable(text)
+    if text.isascii():
+        return Box(markup_of(text), text_width(text))
+    markup = ""
+    letters = LETTER.findall(unicodedata.normalize("NFC", text))
+    for is_math, run in groupby(letters, lambda letter: bool(mathematics(letter))):
+        if is_math:
+            markup += "$" + "".join(f"{{{mathematics(letter)}}}" for letter in run) + "$" + END
+        else:
+            markup += markup_of("".join(run))
+    return Box(markup, text_width(text))
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text).translate(ENTITIES).replace(r"\$", DOLLAR)
+
+
+def _emphasised(text: str) -> str:
+    return re.sub(r"\S(.*\S)?", r"*\g<0>*", _escaped(text)) + END
+
+
+def _code(text: str) -> str:
+    # Between backticks these two would end the span or the table's cell.
+    if "`" in text or "|" in text:
+        return f"<code>{_escaped(text)}</code>"
+    return re.sub(r"\S(.*\S)?", r"`\g<0>`", text) + END
+
+
 def _outside_text(letter: str) -> str:
     """The mathematics for a character and its accents, or "" if they belong inside \\text."""
-    if letter not in OUTSIDE_TEXT and (markup := math_letter(letter)):
+    if letter not in OUTSIDE_TEXT and (markup := mathematics(letter)):
         return f"{{{markup}}}"
     if letter[0] not in OUTSIDE_TEXT and not unicodedata.combining(letter[0]):
         return ""

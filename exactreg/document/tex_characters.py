@@ -22,12 +22,24 @@ MATH = {
         "approx geq leq neq sim Rightarrow rightarrow leftarrow infty partial cdot times pm div surd in "
         "equiv perp ell Sigma Vert nabla",
     ),
+    **_commands(
+        "⩾⩽⪰≽⪯≼≻≺≪≫≃≅∝∓⋅∗∘⊗⊕⊤∣∥∉⊂⊆⊃⊇∪∩∅∀∃¬∧∨∏∫∆⇔⇐↔↦↑↓⋯⟨⟩†‡ϱϖ",
+        "geq leq succeq succeq preceq preceq succ prec ll gg simeq cong propto mp cdot ast circ otimes oplus "
+        "top mid parallel notin subset subseteq supset supseteq cup cap emptyset forall exists neg wedge vee "
+        "Pi smallint Delta Leftrightarrow Leftarrow leftrightarrow mapsto uparrow downarrow cdots langle "
+        "rangle dagger ddagger varrho varpi",
+    ),
     **{greek: rf"\mathrm{{{latin}}}" for greek, latin in zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX")},
-    **{raised: f"{{}}^{{{plain}}}" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ", "0123456789-+T")},
-    **{lowered: f"{{}}_{plain}" for lowered, plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼ", "0123456789ij")},
+    **{raised: f"{{}}^{{{plain}}}" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀⁱʲᵏⁿᵖ", "0123456789-+Tijknp")},
+    **{
+        lowered: f"{{}}_{plain}"
+        for lowered, plain in zip("₀₁₂₃₄₅₆₇₈₉₋₊ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", "0123456789-+aehijklmnoprstuvx")
+    },
     "ο": "o",
     "−": "-",
     "′": "{}'",
+    "″": "{}''",
+    "𝟏": r"\mathbf{1}",
 }
 _WORDS = _commands(
     "\\^~<>|`ßæÆœŒøØłŁıðÐþÞđĐ£€¥§°–—‘’“”…¿¡",
@@ -82,6 +94,17 @@ def math_letter(letter: str) -> str:
     """A Greek letter with its accents, for math mode, or "" if it is not one that can be set."""
     base, *accents = list(unicodedata.normalize("NFD", letter))
     return _accented(MATH[base], accents, MATH_ACCENTS) if base in MATH and base.isalpha() else ""
+
+
+def mathematics(letter: str) -> str:
+    """A character with its accents for math mode, or "" if the fonts of running text have it or none does."""
+    if markup := MATH.get(letter) or math_letter(letter):
+        return markup
+    base, *accents = list(unicodedata.normalize("NFD", letter))
+    # Unlike é, a letter such as x̄ has no code point of its own.
+    if base.isascii() and base.isalpha() and len(unicodedata.normalize("NFC", letter)) > 1:
+        return _accented(base, accents, MATH_ACCENTS)
+    return ""
 
 
 def _accented(markup: str, accents: list[str], commands: dict[str, str]) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from exactreg.document import blocks
 from exactreg.document.blocks import Block, Code, Emphasis, Inline, spans
 from exactreg.document.boxes import EMPTY, Box, fragments, runs
+from exactreg.document.characters import isolated
 from exactreg.document.displays import Display, DisplayLayout
 from exactreg.document.expressions import Name
 from exactreg.document.figures import Figure, Style, figure_of
@@ -27,6 +28,8 @@ class Writer(ABC):
     # Markup that lets the reader's program break a line inside a word.
     break_point = ""
     page_break = ""
+    # What keeps right-to-left words from turning their neighbours round.
+    isolate = "\u2068%s\u2069"
 
     def __init__(self, style: Style, standalone: bool) -> None:
         self.style = style
@@ -72,7 +75,7 @@ class Writer(ABC):
     def write(self, title: Inline, content: Sequence[Block]) -> str:
         parts = [self.heading(title, 0)] if title else []
         parts += filter(None, map(self._block, content))
-        return self.page(title, "\n\n".join(parts))
+        return self.page(title, isolated("\n\n".join(parts), self.isolate))
 
     def _block(self, block: Block) -> str:
         match block:
