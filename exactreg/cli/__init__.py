@@ -1,7 +1,10 @@
 """The `exactreg` command. Its commands import the library only when they run, to start quickly."""
 
+import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -12,29 +15,54 @@ from exactreg.errors import ExactregError
 
 # As shells report these signals. Click would exit with 1, which here means "refuted".
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_INTERNAL_ERROR = 70  # EX_SOFTWARE in sysexits.h
 
 
 class _Refusal(click.ClickException):
     exit_code = 2
 
 
+@contextmanager
+def _exit_codes() -> Iterator[None]:
+    """Gives every failure an exit code that no verdict has."""
+    try:
+        yield
+    except (click.UsageError, click.exceptions.Exit):
+        raise
+    except (ExactregError, click.ClickException) as error:
+        raise _Refusal(str(error)) from None
+    except MemoryError:
+        raise _Refusal("There is not enough memory for this. Use fewer terms, rows or digits.") from None
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted.", err=True)
+        sys.exit(_INTERRUPTED)
+    except OSError as error:
+        # Python would fail again on flushing the rest at exit.
+        sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_PIPE_CLOSED)
+        raise _Refusal(f"Input or output failed: {error}.") from None
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+        click.echo("Error: exactreg itself failed, so there is no result.", err=True)
+        sys.exit(_INTERNAL_ERROR)
+
+
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # No narrower encoding has the signs of the output, and a substitute for ≈ or − would mislead.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*arguments, **options)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_codes():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _exit_codes():
             return super().invoke(ctx)
-        except ExactregError as error:
-            raise _Refusal(str(error)) from None
-        except MemoryError:
-            raise _Refusal("There is not enough memory for this. Use fewer terms, rows or digits.") from None
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
-            ctx.exit(_INTERRUPTED)
-        except OSError as error:
-            # Python would fail again on flushing the rest at exit.
-            sys.stdout = open(os.devnull, "w")  # noqa: SIM115
-            if isinstance(error, BrokenPipeError):
-                ctx.exit(_PIPE_CLOSED)
-            raise _Refusal(f"Input or output failed: {error}.") from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -40,8 +40,6 @@ def emit(result: Any, options: dict[str, Any], *sources: str) -> None:
     document = document.styled(options.get("digits"), options.get("fractions") or None)
     path, format_ = options["output"], options["format_"]
     if path in (None, "-"):
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         click.echo(document.render(format_ or "text"))
         return
     _require_not_input(path, sources)

@@ -1,7 +1,9 @@
 """Saving a document in the format that a file's extension names."""
 
+import errno
 import os
 import shutil
+import stat
 import subprocess
 import tempfile
 from pathlib import Path
@@ -35,19 +37,34 @@ def save(document: Printable, path: str | os.PathLike[str]) -> None:
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
-    """Write beside the target and rename, so that a failure leaves the old file whole."""
+    """Replace a file in one step, or write into a pipe or a device. A symbolic link is followed."""
     try:
-        target = Path(os.path.realpath(os.path.expanduser(path)))
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".exactreg-") as folder:
-            draft = Path(folder, "draft")
-            draft.write_bytes(content)
-            with draft.open("ab") as file:
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+        target = Path(os.path.expanduser(path))
+        try:
+            old = target.stat()
+        except FileNotFoundError:
+            old = None
+        if old is None or stat.S_ISREG(old.st_mode):
+            _replace(Path(os.path.realpath(target)), content, old)
+        else:
+            target.write_bytes(content)
     except (OSError, ValueError) as error:
         raise ExactregError(f"Cannot write '{path}': {getattr(error, 'strerror', None) or error}.") from error
+
+
+def _replace(target: Path, content: bytes, old: os.stat_result | None) -> None:
+    """Write beside the target and rename, so that a failure leaves the old file whole."""
+    # Renaming asks only for the folder's permission, and would overwrite a protected file.
+    if old and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".exactreg-") as folder:
+        draft = Path(folder, "draft")
+        draft.write_bytes(content)
+        with draft.open("ab") as file:
+            os.fsync(file.fileno())
+        if old:
+            draft.chmod(stat.S_IMODE(old.st_mode))
+        draft.replace(target)
 
 
 def _pdf(latex: bytes) -> bytes:
