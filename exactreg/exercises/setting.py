@@ -58,6 +58,7 @@ class Exercise(_Paper):
     leverage_row: int
     seed: int
     variant: int | None
+    orthogonal: bool = False
 
     def _exercises(self) -> Sequence["Exercise"]:
         return [self]
@@ -147,7 +148,8 @@ def _drawn(
         seen.add(right_sides)
         steps = (draws.signs(predictors) * (1 + draws.below(2, predictors))).tolist()
         point = tuple(sum(column) // rows + step for column, step in zip(columns, steps))
-        yield Exercise(tuple(map(tuple, columns)), asked, point, 1 + draws.index(rows), seed, number)
+        row = 1 + draws.index(rows)
+        yield Exercise(tuple(map(tuple, columns)), asked, point, row, seed, number, bool(orthogonal))
 
 
 def _chosen(questions: Any) -> tuple[str, ...]:

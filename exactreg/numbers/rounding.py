@@ -14,7 +14,7 @@ _LONG_BITS = 1_000  # Beyond this, Decimal's own conversion of an integer is slo
 @lru_cache(maxsize=64)
 def _context(digits: int) -> decimal.Context:
     return decimal.Context(
-        prec=digits, rounding=decimal.ROUND_HALF_EVEN, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX, traps=[]
+        digits, decimal.ROUND_HALF_EVEN, decimal.MIN_EMIN, decimal.MAX_EMAX, capitals=1, clamp=0, traps=[]
     )
 
 

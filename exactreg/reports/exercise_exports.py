@@ -10,13 +10,14 @@ from xml.etree.ElementTree import Element, SubElement
 
 from exactreg.document import Block, Document, Paragraph
 from exactreg.errors import require_choice
+from exactreg.exercises.answers import QUESTIONS
 from exactreg.exercises.setting import Exercise, Variants
 from exactreg.numbers import to_decimal
 from exactreg.reports.exercise_sheets import preamble, wording
 
 RELATIVE_TOLERANCE = Fraction(1, 200)
 _ADVICE = Paragraph(
-    "Answer in decimals, to four significant digits. "
+    "Give whole numbers in full, and other answers in decimals to four significant digits. "
     "S(a, b) is the sum of products of a and b about their means."
 )
 
@@ -32,13 +33,21 @@ def moodle_xml(subject: Exercise | Variants, kind: str) -> str:
     writers = {"cloze": _cloze, "numerical": _numerical}
     require_choice("kind of Moodle question", kind, writers)
     exercises = subject._exercises()
-    first, quiz = exercises[0], Element("quiz")
-    shape = f"{len(first.columns[0])} rows, {first.formula}, seed {first.seed}"
-    _text(SubElement(quiz, "question", type="category"), "category", f"$course$/Regression ({shape})")
+    quiz = Element("quiz")
+    _text(SubElement(quiz, "question", type="category"), "category", _category(exercises[0], kind))
     for exercise in exercises:
         quiz.extend(list(writers[kind](exercise, f"Variant {exercise.variant or 1:03}")))
     ElementTree.indent(quiz)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(quiz, encoding="unicode")}\n'
+
+
+def _category(exercise: Exercise, kind: str) -> str:
+    """Moodle merges categories of one name, so the name holds every choice that changes the questions."""
+    choices = [f"{len(exercise.columns[0])} rows", exercise.formula, f"seed {exercise.seed}"]
+    choices += ["orthogonal"] * exercise.orthogonal
+    choices += exercise.questions if exercise.questions != QUESTIONS else ()
+    choices += [kind] * (kind != "cloze")
+    return f"$course$/Regression ({', '.join(choices)})"
 
 
 def _text(parent: Element, tag: str, text: str, **attributes: str) -> Element:
@@ -64,7 +73,8 @@ def _value_and_tolerance(value: Any) -> tuple[str, str]:
     if isinstance(value, int):
         return str(value), "0"
     tolerance = to_decimal(abs(value) * RELATIVE_TOLERANCE, 2)
-    return f"{to_decimal(value, 8).normalize():f}", f"{tolerance:f}"
+    digits = f"{to_decimal(value, 8):f}"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits, f"{tolerance:f}"
 
 
 def _cloze(exercise: Exercise, name: str) -> Iterator[Element]:
