@@ -4,6 +4,8 @@ import importlib
 import os
 from typing import Any, ClassVar
 
+from exactreg.errors import checks_flags
+
 FORMATS = ("text", "json", "latex", "markdown", "html")
 
 
@@ -21,6 +23,7 @@ class Printable:
     def _document(self) -> Any:
         return report(self)
 
+    @checks_flags
     def render(self, format: str = "text", standalone: bool = False) -> str:
         """This as text, json, latex, markdown or html. `standalone` makes LaTeX and HTML whole files."""
         return self._document()._write(format, standalone)

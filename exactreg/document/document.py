@@ -10,7 +10,7 @@ from typing import Any
 from exactreg.document.blocks import Block, Inline
 from exactreg.document.figures import Style
 from exactreg.document.node import Node
-from exactreg.errors import require_choice, whole_number
+from exactreg.errors import checks_flags, require_choice, whole_number
 from exactreg.numbers.precision import MAX_DIGITS
 from exactreg.printable import FORMATS, Printable
 
@@ -26,6 +26,7 @@ class Document(Printable, Node):
     data: Any = None
     style: Style = Style()
 
+    @checks_flags
     def styled(self, digits: int | None = None, fractions: bool | None = None) -> Document:
         """The same document with other significant digits, or with every rational as a fraction."""
         style = Style(

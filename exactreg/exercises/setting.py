@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactreg.errors import ExactregError, require_choice, whole_number
+from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.exercises.answers import QUESTIONS, answers
 from exactreg.exercises.designs import made_up_columns
 from exactreg.exercises.lattice import Draws
@@ -99,6 +99,7 @@ class Variants(_Paper, Sequence[Exercise]):
         return self.exercises[index]
 
 
+@checks_flags
 def exercise(
     rows: int = 8,
     predictors: int = 2,
@@ -110,6 +111,7 @@ def exercise(
     return next(_drawn([None], rows, predictors, seed, orthogonal, questions))
 
 
+@checks_flags
 def variants(
     count: int,
     rows: int = 8,
@@ -131,8 +133,6 @@ def _drawn(
     why = f" With {predictors + 1} coefficients, fewer rows leave no residual, and more are not hand work."
     rows = whole_number("rows", rows, predictors + 2, MAX_ROWS, why)
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    if orthogonal not in (True, False):
-        raise ExactregError(f"orthogonal must be True or False, not {orthogonal!r}.")
     asked = _chosen(questions)
     draws = Draws(f"{rows}/{predictors}/{seed}")
     seen: set[tuple[int, ...]] = set()

@@ -24,6 +24,11 @@ def shifted(integer: int, exponent: int) -> Decimal:
     return whole.scaleb(exponent, _context(decimal.MAX_PREC))
 
 
+def trimmed(value: Decimal) -> Decimal:
+    """Without trailing zeros, whatever the caller's decimal context."""
+    return value.normalize(_context(decimal.MAX_PREC))
+
+
 def _padded(value: Decimal, digits: int) -> Decimal:
     if not value:
         return Decimal(0)

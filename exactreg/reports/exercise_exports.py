@@ -13,6 +13,7 @@ from exactreg.errors import require_choice
 from exactreg.exercises.answers import QUESTIONS
 from exactreg.exercises.setting import Exercise, Variants
 from exactreg.numbers import to_decimal
+from exactreg.numbers.rounding import trimmed
 from exactreg.reports.exercise_sheets import preamble, wording
 
 RELATIVE_TOLERANCE = Fraction(1, 200)
@@ -73,8 +74,7 @@ def _value_and_tolerance(value: Any) -> tuple[str, str]:
     if isinstance(value, int):
         return str(value), "0"
     tolerance = to_decimal(abs(value) * RELATIVE_TOLERANCE, 2)
-    digits = f"{to_decimal(value, 8):f}"
-    return digits.rstrip("0").rstrip(".") if "." in digits else digits, f"{tolerance:f}"
+    return f"{trimmed(to_decimal(value, 8)):f}", f"{tolerance:f}"
 
 
 def _cloze(exercise: Exercise, name: str) -> Iterator[Element]:
