@@ -1,4 +1,4 @@
-"""Checking a saved certificate. This loads the kernel and the language, and none of the search."""
+"""Checking a saved certificate: the kernel replays its steps, and an instance meets its hypotheses."""
 
 import json
 import os
@@ -8,30 +8,94 @@ from typing import Any
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
+from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.declarations import unique_fields
+from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
+from exactreg.proof.provisos import size_hypotheses, size_provisos
 
 LARGEST_FILE = 50_000_000
+_VERDICT_FIELDS = ("status", "certificate", "understood", "hypotheses", "counterexample")
 
 Source = Mapping[str, Any] | str | bytes | os.PathLike[str]
 
 
 def check(certificate: Source, timeout: float = checker.SECONDS) -> bool:
-    """True if every step of a certificate holds. Otherwise an ExactregError names the step that fails.
+    """True if every step of a certificate holds, and its hypotheses and provisos can be met.
 
-    The certificate is a dict, JSON text or the path of a file.
+    Otherwise an ExactregError says what fails. The certificate is a dict, JSON text or the path of a file.
+    It may be inside the JSON of its verdict, which must then say what the certificate shows.
     """
     checked(load(certificate), timeout)
     return True
 
 
-def checked(certificate: Any, timeout: float) -> checker.Checked:
-    return checker.check(certificate, budget_of(timeout))
+def checked(data: Any, timeout: float) -> checker.Checked:
+    """What a certificate shows. The data may also be a verdict that holds one."""
+    budget, certificate = budget_of(timeout), certificate_in(data)
+    result = checker.check(certificate, budget)
+    if stray := next((key for key in _VERDICT_FIELDS if key in certificate), None):
+        raise _rejected(f"the field {stray!r} belongs to a verdict, and no step vouches for it.")
+    if certificate is not data:
+        _require_agreement(data, result)
+    _require_instance(result.claim, budget)
+    return result
+
+
+def certificate_in(data: Any) -> Any:
+    if isinstance(data, Mapping) and "status" in data and "certificate" in data and "steps" not in data:
+        data = data["certificate"]
+    if data is None:
+        raise ExactregError("There is no certificate to check. Only a proved claim has one.")
+    return data
+
+
+def _rejected(reason: str) -> ExactregError:
+    return ExactregError(f"The certificate is rejected: {reason}")
+
+
+def _require_agreement(verdict: Mapping[str, Any], result: checker.Checked) -> None:
+    """A verdict may list what the kernel found, or that and what the sizes need."""
+    inverses = [spell(term) for term in result.provisos]
+    allowed: dict[str, list[Any]] = {
+        "status": ["proved"],
+        "claim": [result.claim.text],
+        "understood": [result.claim.understood],
+        "counterexample": [None],
+        "provisos": [inverses, proviso_texts(result)],
+        "hypotheses": [list(map(spell, each(result))) for each in (_cited_hypotheses, used_hypotheses)],
+    }
+    shown = {"format", "version", "dims", "symbols", "let", "given"}
+    allowed |= {key: [verdict["certificate"].get(key)] for key in sorted(shown)}
+    for key, values in allowed.items():
+        if key in verdict and verdict[key] not in values:
+            raise _rejected(f"the field {key!r} of the verdict around it is not what it shows.")
+
+
+def _require_instance(claim: Claim, budget: Budget) -> None:
+    """Anything follows from hypotheses that nothing meets, and the kernel cannot tell."""
+    evidence = examine(claim, budget)
+    if not evidence.instances and not evidence.counterexample:
+        evidence = examine(claim, budget, thorough=True)
+    if evidence.counterexample:
+        raise _rejected("its claim has an exact counterexample.")
+    if not evidence.instances:
+        raise _rejected(f"nothing was found that meets its hypotheses and provisos. {evidence.obstacle}")
+
+
+def proviso_texts(result: checker.Checked) -> list[str]:
+    """What must be invertible, and then the sizes that must be at least 1."""
+    return [*map(spell, result.provisos), *map(spell, size_provisos(result.claim))]
 
 
 def used_hypotheses(result: checker.Checked) -> list[Statement]:
-    """The hypotheses that a proof used, with the random vector's mean and covariance if it used those."""
+    """The hypotheses that a proof or its sizes need, with the moments of the random vector if used."""
+    return list(dict.fromkeys([*_cited_hypotheses(result), *size_hypotheses(result.claim)]))
+
+
+def _cited_hypotheses(result: checker.Checked) -> list[Statement]:
     # The checker also counts that the covariance is semidefinite, which goes without saying.
     stated = [hypothesis for hypothesis in result.hypotheses if hypothesis in result.claim.hypotheses]
     uses_law = result.uses_moments or len(stated) < len(result.hypotheses)
@@ -53,19 +117,15 @@ def budget_of(timeout: Any) -> Budget:
 
 
 def load(source: Source | None) -> Any:
-    """The JSON data of a certificate, which may also be the one inside a verdict's JSON."""
+    """The JSON data of a certificate, or of the verdict that holds it."""
     data: Any = source
     if isinstance(data, os.PathLike) or (isinstance(data, str) and not data.lstrip().startswith(("{", "["))):
         data = _read(data)
     if isinstance(data, str | bytes):
         try:
-            data = json.loads(data)
+            data = json.loads(data, object_pairs_hook=unique_fields)
         except (ValueError, RecursionError) as error:
             raise ExactregError(f"The certificate is not valid JSON: {error}.") from None
-    if isinstance(data, Mapping) and "status" in data and "certificate" in data:
-        data = data["certificate"]
-    if data is None:
-        raise ExactregError("There is no certificate to check. Only a proved claim has one.")
     return data
 
 

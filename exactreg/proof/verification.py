@@ -21,6 +21,7 @@ from exactreg.proof.language.limits import MAX_GIVENS
 from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
+from exactreg.proof.provisos import forced_sizes
 from exactreg.proof.search.prover import prove
 from exactreg.proof.verdict import BadLinesError, Verdict, Verdicts
 
@@ -180,9 +181,10 @@ def proved_verdict(
     asked = {"claim": claim.text, **claim.declarations()}
     if any(certificate[key] != value for key, value in asked.items()):
         raise ExactregError("The search proved something other than the claim.")
-    return Verdict(
-        "proved", "The checker accepted the proof, and exact instances agree.", claim, checked, certificate
-    )
+    reason = "The checker accepted the proof, and exact instances agree."
+    if forced := forced_sizes(claim, checked.provisos):
+        reason += f" The provisos force {' and '.join(map(spell, forced))}."
+    return Verdict("proved", reason, claim, checked, certificate)
 
 
 def _search(

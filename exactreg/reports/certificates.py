@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from exactreg.document import Block, Document, Equation, Inline, Paragraph, Relation
-from exactreg.proof.certificates import used_hypotheses
+from exactreg.proof.certificates import certificate_in, proviso_texts, used_hypotheses
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
+from exactreg.proof.provisos import forced_sizes, size_provisos
 from exactreg.reports.formulas import Formulas
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs import Proof
@@ -24,10 +25,11 @@ def valid_certificate(certificate: Mapping[str, Any], checked: Checked) -> Docum
     data = {
         "valid": True,
         "claim": checked.claim.text,
-        "provisos": [spell(term) for term in checked.provisos],
+        "understood": checked.claim.understood,
+        "provisos": proviso_texts(checked),
         "hypotheses": [spell(statement) for statement in used_hypotheses(checked)],
     }
-    return Document(title, [*blocks, *argument(certificate, checked, formulas)], data)
+    return Document(title, [*blocks, *argument(certificate_in(certificate), checked, formulas)], data)
 
 
 def opening(
@@ -44,10 +46,14 @@ def opening(
 
 
 def provisos(checked: Checked | None, formulas: Formulas) -> Sequence[Inline]:
-    if not checked or not checked.provisos:
+    if not checked:
         return ()
-    conditions = [formulas.statement(Statement("invertible", (term,))) for term in checked.provisos]
-    return [", provided that ", listed(conditions)]
+    inverses = [Statement("invertible", (term,)) for term in checked.provisos]
+    conditions = [formulas.statement(each) for each in (*inverses, *size_provisos(checked.claim))]
+    forced = [formulas.statement(each) for each in forced_sizes(checked.claim, checked.provisos)]
+    if not conditions:
+        return ()
+    return [", provided that ", listed(conditions), [", which forces ", listed(forced)] if forced else ""]
 
 
 def argument(certificate: Mapping[str, Any], checked: Checked, formulas: Formulas) -> Iterator[Block]:

@@ -141,4 +141,3 @@ def test_check_loads_none_of_the_search():
     )
     assert "proof.kernel" in run.stdout
     assert "proof.search" not in run.stdout
-    assert "proof.evidence" not in run.stdout

@@ -64,10 +64,28 @@ class Sampler:
             self._conditions.append(Condition(hypothesis, term, wanted, symbols))
         self._coupled = any(len(c.symbols) > 1 and c.property not in _USUALLY_TRUE for c in self._conditions)
         self._order = list(claim.symbols)
+        self._support = _support(claim)
 
     def draw(self, dims: dict[str, int], style: Style, explore: bool) -> Instance:
         """An instance of the hypotheses. To explore is to solve them for other symbols than usual."""
         self.sizes.require_positive(dims)
+        instance = self._draw_hypotheses(dims, style, explore)
+        if self._can_occur(instance):
+            return instance
+        assert self._support is not None and self.claim.random is not None
+        name = self.claim.random.name
+        due = [condition for condition in self._conditions if name in condition.symbols]
+        due.append(Condition(self._support, *_recast(self._support), frozenset([name])))
+        return self._extend(instance, name, due, Draws(self.rng, style), len(self._conditions))
+
+    def _can_occur(self, instance: Instance) -> bool:
+        """Whether some law with the declared moments gives the random vector this value."""
+        if self._support is None:
+            return True
+        assert self.claim.random is not None and self.claim.random.cov is not None
+        return bool(instance.value(self.claim.random.cov).det()) or instance.holds(self._support)
+
+    def _draw_hypotheses(self, dims: dict[str, int], style: Style, explore: bool) -> Instance:
         if not self._coupled:
             return self._draw_in_order(self._order, dims, style)
         order = self.rng.sample(self._order, len(self._order)) if explore else self._order
@@ -106,7 +124,8 @@ class Sampler:
 
     def refutes(self, instance: Instance) -> bool:
         try:
-            return all(map(instance.holds, self.hypotheses)) and self.failing_goal(instance) is not None
+            possible = all(map(instance.holds, self.hypotheses)) and self._can_occur(instance)
+            return possible and self.failing_goal(instance) is not None
         except UndefinedError:
             return False
 
@@ -165,6 +184,17 @@ class Sampler:
                     return
             else:
                 yield draws.matrix(*shape, properties)
+
+
+def _support(claim: Claim) -> Statement | None:
+    """That the random vector less its mean is in the range of its covariance, if its value matters."""
+    random = claim.random
+    sides = (side for statement in (*claim.goals, *claim.hypotheses) for side in statement.sides)
+    if not (random and random.mean and random.cov and any(map(claim.is_random, sides))):
+        return None
+    deviation = _minus(Term("name", (), random.shape, random.name), random.mean)
+    inverse = Term("pinv", (random.cov,), random.cov.shape)
+    return Statement("=", (Term("mul", (random.cov, inverse, deviation), random.shape), deviation))
 
 
 def _aim(instance: Instance, condition: Condition, draws: Draws) -> Equation:

@@ -34,6 +34,11 @@ class Claim:
         return f"Claim({self.text!r})"
 
     @property
+    def understood(self) -> str:
+        """The claim as it was read, with every product and size written out."""
+        return ", ".join(map(spell, self.goals))
+
+    @property
     def hypotheses(self) -> tuple[Statement, ...]:
         """The properties of the symbols, then the givens."""
         leaves = self.namespace.leaves
@@ -137,6 +142,8 @@ def declare(
     standard: bool | None = None,
 ) -> Claim:
     """Parse a claim. It extends the standard model if `standard` is true or, by default, without symbols."""
+    if standard not in (None, True, False):
+        raise ExactregError(f"standard must be true or false, not {type(standard).__name__}.")
     standard = symbols is None if standard is None else bool(standard)
     scope, symbols, let, given = extended(_base(standard), dims, symbols, let, given)
     claim = Claim(text, Parser(text, scope).statements(), scope.dims, symbols, let, given, standard, scope)

@@ -19,7 +19,7 @@ from exactreg.proof.language.limits import (
     Limits,
 )
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.scope import NAME, Measure, Scope, too_deep
+from exactreg.proof.language.scope import NAME, Measure, Scope, too_deep, unbraced
 from exactreg.proof.language.spelling import spell_shape
 from exactreg.proof.language.terms import MOMENTS, ONE, PROPERTIES, SCALAR, Shape, Statement, Term, reachable
 
@@ -76,6 +76,16 @@ def mapped(value: object, what: str, most: int) -> dict[str, Any]:
     return dict(value or {})
 
 
+def unique_fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object. Of a repeated field a reader may see the first, where Python would keep the last."""
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise ExactregError(f"The field {key[:MAX_NAME]!r} appears twice.")
+        fields[key] = value
+    return fields
+
+
 def extended(base: Model, dims: object, symbols: object, let: object, given: object) -> Model:
     """A model with more declarations. A new name may replace an abbreviation of the base."""
     specs, texts = mapped(symbols, "symbols", MAX_SYMBOLS), mapped(let, "let", MAX_LETS)
@@ -84,7 +94,9 @@ def extended(base: Model, dims: object, symbols: object, let: object, given: obj
         with within(f"In the symbol {name[:MAX_NAME]}", name):
             sides[name] = _sides(spec)
     if dims is None:
-        words = (word for pair in sides.values() for side in pair for word in re.findall(NAME, side))
+        words = (
+            word for pair in sides.values() for side in pair for word in re.findall(NAME, unbraced(side))
+        )
         dims = list(dict.fromkeys(words))
     new_dims = [name for name in listed(dims, "dims", MAX_DIMS) if name not in base.scope.dims]
     fresh = Scope()

@@ -14,9 +14,16 @@ from exactreg.proof.language.terms import MOMENTS, Term
 # Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
 _LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"
 NAME = rf"[{_LETTER}][{_LETTER}0-9_\u0300-\u036f₀-₉ₐ-ₜ]*"
+SUBSCRIPT = rf"\{{\s*[{_LETTER}0-9]+\s*\}}"  # The braced part of b_{0}.
 _NAME = re.compile(NAME)
+_BRACED = re.compile(rf"(?<=_){SUBSCRIPT}")
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "_": ""}
 _SHORT_GREEK = re.compile(r"^(?:(lam)(?:b?da)?|(eps)(?:ilon)?)")
+
+
+def unbraced(text: str) -> str:
+    """b_{0} is the name b_0."""
+    return _BRACED.sub(lambda found: found[0][1:-1].strip(), text)
 
 
 @lru_cache(maxsize=4096)
