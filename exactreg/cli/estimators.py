@@ -32,10 +32,17 @@ model_options = stacked(
     click.option("--robust", metavar="KIND", help="HC0, HC1, HC2, HC3, cluster or newey_west."),
     click.option("--groups", metavar="COLUMN", help="The clusters of --robust cluster."),
     click.option("--lags", type=int, help="The lags of --robust newey_west."),
+    click.option("--df", type=int, help="The degrees of freedom of --robust tests. For G clusters, G - 1."),
 )
 
 ESTIMATORS = ("weights", "covariance", "ar1", "ridge", "lasso", "family", "stepwise", "robust")
-GOES_WITH = {"ridge_form": "ridge", "criterion": "stepwise", "groups": "robust", "lags": "robust"}
+GOES_WITH = {
+    "ridge_form": "ridge",
+    "criterion": "stepwise",
+    "groups": "robust",
+    "lags": "robust",
+    "df": "robust",
+}
 
 
 def flag(key: str) -> str:
@@ -72,7 +79,8 @@ def fitted(options: dict[str, Any]) -> Any:
         return _from_summary(options)
     fit = estimate(options, shared_arguments(options))
     if options["robust"]:
-        fit = method(fit, "robust")(options["robust"], groups=options["groups"], lags=options["lags"])
+        settings = {key: options[key] for key in ("groups", "lags", "df")}
+        fit = method(fit, "robust")(options["robust"], **settings)
     return fit
 
 

@@ -23,11 +23,20 @@ if TYPE_CHECKING:
 class Fit(LinearModel):
     """An immutable fit. Each statistic is computed when it is first read."""
 
-    def robust(self, kind: str = "HC3", *, groups: Any = None, lags: int | None = None) -> Self:
-        """The same fit with the covariance "HC0" to "HC3", "cluster" by `groups`, or "newey_west"."""
+    def robust(
+        self, kind: str = "HC3", *, groups: Any = None, lags: int | None = None, df: int | None = None
+    ) -> Self:
+        """The same fit with the covariance "HC0" to "HC3", "cluster" by `groups`, or "newey_west".
+
+        df: the degrees of freedom of tests and intervals. The default is G - 1 for G clusters, or else n - p.
+        """
         from exactreg.models.inference.robust import sandwich
 
-        return self.replacing(sandwich=sandwich(self, kind, groups, lags))
+        return self.replacing(sandwich=sandwich(self, kind, groups, lags, df))
+
+    @property
+    def reference_df(self) -> int | None:
+        return (self.sandwich and self.sandwich.df) or super().reference_df
 
     def restrict(self, *restrictions: str) -> Any:
         """The fit subject to linear restrictions, written as for `test`."""

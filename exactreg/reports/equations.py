@@ -3,7 +3,7 @@
 from typing import Any
 
 from exactreg.document import Document
-from exactreg.errors import ExactregError, require_choice, whole_number
+from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.models.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.fit import Fit
 from exactreg.models.iv import TwoStageFit
@@ -25,6 +25,7 @@ SHOWN = ("both", "symbols", "numbers")
 MAX_PLACES = 1_000
 
 
+@checks_flags
 def normal_equations(
     fit: Fit,
     style: str = "modern",

@@ -87,7 +87,7 @@ def prediction(result: Prediction) -> Document:
             text += ", at its row's weight"
         elif not weighting.is_identity:
             text += " of weight 1, since the new rows have no weights"
-        text += ", and takes its variance from the usual estimate." if fit.sandwich else "."
+        text += ", and takes its variance from the classical estimate." if fit.sandwich else "."
 
     def cells(i: int) -> list[Any]:
         ends = (end for name in parts[2:] for end in getattr(result, name)[i])

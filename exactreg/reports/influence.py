@@ -35,6 +35,8 @@ def influence(result: Influence) -> Document:
     numbers = row_numbers(result.fit.problem).tolist()
     shown = list(range(len(numbers)))
     blocks: list[Block] = [notes.setting(result.fit)]
+    if sandwich := result.fit.sandwich:
+        blocks.append(Paragraph(f"These measures use the classical covariance, not the {sandwich.name} one."))
     if len(shown) > SHOWN_ROWS:
         shown = np.argsort(-np.asarray(result.cooks_distance, dtype=float), kind="stable")[
             :_FEW_ROWS
@@ -56,7 +58,7 @@ def influence(result: Influence) -> Document:
 
     def data() -> dict[str, Any]:
         measures = figures(result, (*_MEASURES, "loo_errors", "dfbetas", "press"))
-        return {"rows": numbers, "terms": result.dfbetas.column_names, **measures}
+        return {"rows": numbers, "terms": result.dfbetas.column_names, "covariance": "classical", **measures}
 
     return Document(notes.title("Influence", result.fit.problem), blocks, data)
 

@@ -5,6 +5,7 @@ from typing import Any
 from exactreg.document import Block, Code, Document, Facts, Heading, Number, Paragraph, Symbol, Table
 from exactreg.models.inference.significance import Test
 from exactreg.models.iv import TwoStageFit
+from exactreg.reports import notes
 from exactreg.reports import summary as parts
 from exactreg.reports.audit import digits_sentence
 from exactreg.reports.phrases import names
@@ -21,6 +22,7 @@ def summary(fit: TwoStageFit) -> Document:
     for name, stage in fit.first_stages.items():
         opening += [
             Heading(["First stage: ", Code(name)]),
+            *notes.sandwich_notes(stage),
             parts.coefficient_table(stage),
             Facts(parts.residual_facts(stage)),
         ]
@@ -58,7 +60,13 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
     if not tests:
         return []
     rows = [
-        [name, test_symbol(test), degrees(test), Number(test.statistic), Number(test.pvalue)]
+        [
+            test.name if fit.sandwich else name,
+            test_symbol(test),
+            degrees(test),
+            Number(test.statistic),
+            Number(test.pvalue),
+        ]
         for name, test in tests.items()
     ]
     text: list[Any] = []
@@ -69,8 +77,10 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
         text += ["The instruments may be weak for ", names(weak), ": the first-stage ", Symbol("F")]
         text.append(f" is below {WEAK_F}. ")
     if not fit.overidentification:
-        text.append("The model is just identified, so there is no Sargan test. ")
-    if fit.sandwich is not None:
-        text.append("The first stages and these tests use the classical covariance.")
+        text.append(
+            f"The model is just identified, so there is no {'Hansen' if fit.sandwich else 'Sargan'} test. "
+        )
+    if fit.sandwich and any(test.statistic is None for test in tests.values()):
+        text.append("A test is undefined where its covariance is singular, as with too few clusters.")
     table = Table(["Test", "Law", "df", "Statistic", Symbol("p")], rows, "llrdd")
     return [Heading("Tests of the instruments"), table, *([Paragraph(*text)] if text else [])]

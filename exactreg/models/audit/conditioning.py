@@ -11,6 +11,7 @@ from flint import arb
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Number
 from exactreg.arithmetic.spectrum import Spectrum, eigenpairs, entries_of, unit_diagonal
+from exactreg.errors import checks_flags
 from exactreg.models.iv import TwoStageFit
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import TermValues
@@ -122,6 +123,7 @@ class Conditioning:
             sizes = abs(self.balls(self.fit.coefficients)[:, 0])
             return sizes * np.sqrt(self.balls(self.gram).diagonal()) if scaled else sizes
 
+    @checks_flags
     def error_bound(self, scaled: bool = False) -> ErrorBound | None:
         """None if every coefficient is zero, since no error is then relative."""
         fit = self.fit
@@ -139,6 +141,7 @@ class Conditioning:
             misfit = float(residual / fitted.sqrt())
         return ErrorBound(2 * growth, growth * (kappa + 1) * misfit)
 
+    @checks_flags
     def relative_error(self, found: Sequence[float], scaled: bool = False) -> float:
         """|Δb|/|b| of some values for the kept coefficients: what `error_bound` bounds."""
         with working(self.bits):

@@ -44,7 +44,7 @@ def durbin_watson(fit: LinearModel, alternative: str) -> Test:
         statistic = cross([steps]).entry(0, 0) / exact.rss
     which = "" if alternative == "two-sided" else f"{alternative} "
     return Test(
-        "Durbin-Watson test",
+        "Durbin-Watson test" + _classical(fit),
         (f"the errors have no {which}autocorrelation",),
         "d",
         _rounded(fit.arithmetic, statistic),
@@ -129,12 +129,16 @@ def breusch_pagan(fit: LinearModel, studentize: bool) -> Test:
         explained = total - EXACT.regress(gram, kept, last).rss
         statistic = ratio(n * explained, total) if studentize else explained / (2 * mean**2)
     return chi_squared_test(
-        f"Breusch-Pagan test, {'studentised (Koenker)' if studentize else 'original form'}",
+        f"Breusch-Pagan test, {'studentised (Koenker)' if studentize else 'original form'}{_classical(fit)}",
         ("the error variance does not depend on the regressors",),
         fit.arithmetic,
         _rounded(fit.arithmetic, statistic),
         len(kept) - 1,
     )
+
+
+def _classical(fit: LinearModel) -> str:
+    return f", classical: it does not use the {fit.sandwich.name} covariance" if fit.sandwich else ""
 
 
 def _rounded(arithmetic: Arithmetic, value: Exact | None) -> Number:

@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from exactreg.arithmetic import arithmetic_named
-from exactreg.errors import require_choice
+from exactreg.errors import checks_flags, require_choice
 from exactreg.models.estimators import design_of
 from exactreg.models.glm.families import FAMILIES
 from exactreg.models.glm.fit import GaussianFit, GeneralisedFit
 from exactreg.models.problem import pose
 
 
+@checks_flags
 def glm(
     formula: Any,
     data: Any = None,

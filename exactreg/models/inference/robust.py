@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,19 +19,26 @@ from exactreg.models.problem import target
 from exactreg.models.undefined import vanishes
 from exactreg.numbers.real import sign
 
+Model = TypeVar("Model", bound=LinearModel)
 KINDS = ("HC0", "HC1", "HC2", "HC3", "cluster", "newey_west")
+_USE_LEVERAGE = ("HC2", "HC3")
+MAX_DF = 1_000_000_000
 _PURPOSE = "a robust covariance"
 WRITTEN_OUT_WORK = 200_000  # Rows times terms squared, up to which whole numbers are as quick as balls.
 
 
 @dataclass(frozen=True, eq=False)
 class Sandwich:
-    """A choice of covariance. `codes` numbers the clusters from 0, with -1 at rows of zero weight."""
+    """A choice of covariance. `codes` numbers the clusters from 0, with -1 at rows of zero weight.
+
+    `df` is the degrees of freedom of its tests, or None for those of the residuals.
+    """
 
     kind: str
     lags: int | None = None
     groups_name: str | None = None
     codes: np.ndarray | None = None
+    df: int | None = None
 
     @property
     def name(self) -> str:
@@ -52,9 +59,19 @@ class Sandwich:
             product = self._meat(fit, arithmetic.combine(fit.weighted_regressors, bread))
         return product * arithmetic.number(self._factor(fit))
 
+    def score_covariance(self, fit: LinearModel, columns: list[Vector]) -> Array:
+        """Of the sums of these columns times the residuals, with no correction for a small sample."""
+        plain = replace(self, kind="HC0") if self.kind in _USE_LEVERAGE else self
+        return plain._meat(fit, columns) * fit.arithmetic.number(Fraction(1, (self.lags or 0) + 1))
+
+    def applied_to(self, fit: Model) -> Model:
+        """Another fit of the same rows with this covariance, or with HC1 if a leverage of 1 rules it out."""
+        is_undefined = self.kind in _USE_LEVERAGE and _leverage_obstacle(fit, self.kind)
+        return fit.replacing(sandwich=replace(self, kind="HC1") if is_undefined else self)
+
     def _meat(self, fit: LinearModel, columns: list[Vector]) -> Array:
         residuals, cross = _residuals(fit), fit.arithmetic.cross
-        if self.kind in ("HC2", "HC3"):
+        if self.kind in _USE_LEVERAGE:
             inflated = residuals / (1 - fit.leverage_vector)
             left = [column * inflated for column in columns]
             return cross(left) if self.kind == "HC3" else cross(left, [c * residuals for c in columns])
@@ -86,7 +103,7 @@ def _residuals(fit: LinearModel) -> Vector:
     return sum((x * -b for x, b in zip(fit.regressors, first_column(fit.coefficients))), response)
 
 
-def sandwich(fit: LinearModel, kind: str, groups: Any = None, lags: Any = None) -> Sandwich:
+def sandwich(fit: LinearModel, kind: str, groups: Any = None, lags: Any = None, df: Any = None) -> Sandwich:
     """The setting for this fit, once it is known to have a meaning."""
     kind = {each.lower(): each for each in KINDS}.get(str(kind).lower().replace("-", "_"), kind)
     require_choice("kind of covariance", kind, KINDS)
@@ -103,16 +120,27 @@ def sandwich(fit: LinearModel, kind: str, groups: Any = None, lags: Any = None) 
             raise ExactregError(f"The covariance {owner!r} needs {option}=.")
         if value is not None and kind != owner:
             raise ExactregError(f"{option}= belongs to the covariance {owner!r}, not to {kind!r}.")
+    df = None if df is None else whole_number("df", df, 1, MAX_DF)
     if kind == "cluster":
-        return Sandwich(kind, None, groups if isinstance(groups, str) else None, _clusters(fit, groups))
+        codes = _clusters(fit, groups)
+        # The covariance rests on one sum for each cluster, so its tests have one fewer degrees of freedom.
+        return Sandwich(
+            kind, None, groups if isinstance(groups, str) else None, codes, df or int(codes.max())
+        )
     if kind == "newey_west":
-        return Sandwich(kind, whole_number("lags", lags, 0, fit.nobs - 1))
-    if kind in ("HC2", "HC3") and fit.df_resid:
-        _refuse_full_leverage(fit, kind)
-    return Sandwich(kind)
+        return Sandwich(kind, whole_number("lags", lags, 0, fit.nobs - 1), df=df)
+    if kind in _USE_LEVERAGE and (obstacle := _leverage_obstacle(fit, kind)):
+        raise ExactregError(
+            f"{kind} is undefined: it divides by 1 - leverage, and {obstacle}. "
+            "Use HC0 or HC1, or leave that row out."
+        )
+    return Sandwich(kind, df=df)
 
 
-def _refuse_full_leverage(fit: LinearModel, kind: str) -> None:
+def _leverage_obstacle(fit: LinearModel, kind: str) -> str | None:
+    """In words, the first row whose leverage leaves HC2 or HC3 undefined."""
+    if not fit.df_resid:
+        return None
     suspects = np.flatnonzero(np.asarray(fit.leverage, dtype=float) > 0.99).tolist()
     exact = fit.in_exact_arithmetic()
     for row in suspects:
@@ -121,10 +149,8 @@ def _refuse_full_leverage(fit: LinearModel, kind: str) -> None:
         # Only instruments can take a leverage above 1.
         if room == 0 or (room < 0 and kind == "HC2"):
             place = fit.problem.rows(_PURPOSE).place(row)
-            raise ExactregError(
-                f"{kind} is undefined: it divides by 1 - leverage, and {place} "
-                f"has leverage {'above ' if room else ''}1. Use HC0 or HC1, or leave that row out."
-            )
+            return f"{place} has leverage {'above ' if room else ''}1"
+    return None
 
 
 def _clusters(fit: LinearModel, groups: Any) -> np.ndarray:

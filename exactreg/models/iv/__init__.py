@@ -8,14 +8,17 @@ from typing import Any
 from exactreg.arithmetic import EXACT, arithmetic_named
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, Vector, first_column
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.estimators import design_of
 from exactreg.models.fit import Fit
 from exactreg.models.inference.significance import Test, chi_squared_test, f_test
+from exactreg.models.iv import robust_tests
 from exactreg.models.iv.projection import Projection
 from exactreg.models.problem import pose
 from exactreg.models.undefined import is_infinite, mean_square, ratio
 from exactreg.numbers import Exact, is_zero
+
+_VALID_INSTRUMENTS = "The instruments are uncorrelated with the errors"
 
 
 class TwoStageFit(Fit):
@@ -99,7 +102,7 @@ class TwoStageFit(Fit):
 
     @property
     def first_stages(self) -> dict[str, Fit]:
-        """The fit of each endogenous regressor on all instruments."""
+        """The fit of each endogenous regressor on all instruments, with this fit's kind of covariance."""
         return dict(zip(self.endogenous, self._first_stages))
 
     @cached_property
@@ -117,38 +120,44 @@ class TwoStageFit(Fit):
             )
             for j in self.projection.endogenous
         )
-        return [
+        fits = [
             Fit(pose(stage, problem.weighting, problem.literal_rank), self.arithmetic) for stage in stages
         ]
+        return list(map(self.sandwich.applied_to, fits)) if self.sandwich else fits
 
     def weak_instruments(self) -> dict[str, Test]:
         """For each endogenous regressor, the F test of the excluded instruments in its first stage."""
-        projection = self.projection
+        return dict(zip(self.endogenous, map(self._weak_instruments, self.projection.endogenous)))
+
+    def _weak_instruments(self, j: int) -> Test:
+        projection, regressor = self.projection, self.problem.names[j]
+        name, null = f"Weak instruments ({regressor})", f"The excluded instruments do not explain {regressor}"
+        if self.sandwich:
+            return robust_tests.weak_instruments(self, projection, j, name, null)
         gram, places = projection.gram, projection.places
-        included = [places[j] for j in projection.exogenous]
-        return {
-            name: self._f_test(
-                f"Weak instruments ({name})",
-                f"The excluded instruments do not explain {name}",
-                _rss(gram, included, places[j]),
-                _rss(gram, projection.basis, places[j]),
-                (projection.excluded, self.nobs - len(projection.basis)),
-            )
-            for name, j in zip(self.endogenous, projection.endogenous)
-        }
+        return self._f_test(
+            name,
+            null,
+            _rss(gram, [places[k] for k in projection.exogenous], places[j]),
+            _rss(gram, projection.basis, places[j]),
+            (projection.excluded, self.nobs - len(projection.basis)),
+        )
 
     def wu_hausman(self) -> Test:
         """The F test of the first-stage residuals, added to the regressors of an ordinary fit."""
         if not self.endogenous:
             raise ExactregError("The Wu-Hausman test needs an endogenous regressor, and there is none.")
+        name, null = "Wu-Hausman", "All regressors are exogenous"
+        if self.sandwich:
+            return robust_tests.wu_hausman(self, self.projection, name, null)
         gram, free, y = self.problem.gram, self.projection.free, self.problem.response
         plain, residual = gram.tolist(), (gram - self.projection.sums).tolist()
         rows = [[*row, *(rest[j] for j in free)] for row, rest in zip(plain, residual)]
         rows += [[*residual[i], *(residual[i][j] for j in free)] for i in free]
         widened = [*self.kept, *range(y + 1, len(rows))]
         return self._f_test(
-            "Wu-Hausman",
-            "All regressors are exogenous",
+            name,
+            null,
             self._ordinary_rss,
             self._ordinary_rss if is_zero(self._ordinary_rss) else _rss(matrix(rows), widened, y),
             (len(free), self.df_resid - len(free)),
@@ -161,27 +170,37 @@ class TwoStageFit(Fit):
 
     def sargan(self) -> Test:
         """The test of the over-identifying restrictions: n R² of the residuals on the instruments."""
-        if not self.overidentification:
-            raise ExactregError(
-                "The Sargan test needs more instruments than regressors, but the model is just identified."
-            )
+        self._require_overidentified("Sargan")
         explained = self.arithmetic.number(self._residual_squares(self.projection.sums))
         return chi_squared_test(
-            "Sargan",
-            ("The instruments are uncorrelated with the errors",),
+            "Sargan, with the classical covariance" if self.sandwich else "Sargan",
+            (_VALID_INSTRUMENTS,),
             self.arithmetic,
             ratio(self.nobs * explained, self.rss),
             self.overidentification,
         )
 
+    def hansen(self) -> Test:
+        """Hansen's J, the robust test of the same restrictions. On a classical fit it is Sargan's."""
+        self._require_overidentified("Hansen")
+        if not self.sandwich:
+            return self.sargan()
+        return robust_tests.hansen(self, self.projection, _VALID_INSTRUMENTS)
+
+    def _require_overidentified(self, test: str) -> None:
+        if not self.overidentification:
+            raise ExactregError(
+                f"The {test} test needs more instruments than regressors, but the model is just identified."
+            )
+
     def diagnostics(self) -> dict[str, Test]:
-        """Those of the three tests that apply, under R's names. They assume a constant error variance."""
-        weak = list(self.weak_instruments().values())
-        tests = {test.name if len(weak) > 1 else "Weak instruments": test for test in weak}
+        """Those of the three tests that apply, with this fit's kind of covariance."""
+        weak = self.weak_instruments()
+        tests = {"Weak instruments" + f" ({name})" * (len(weak) > 1): test for name, test in weak.items()}
         if weak:
             tests["Wu-Hausman"] = self.wu_hausman()
         if self.overidentification:
-            tests["Sargan"] = self.sargan()
+            tests["Hansen J" if self.sandwich else "Sargan"] = self.hansen()
         return tests
 
     def _f_test(self, name: str, null: str, smaller: Exact, larger: Exact, df: tuple[int, int]) -> Test:
@@ -195,6 +214,7 @@ def _rss(gram: Matrix, regressors: Sequence[int], response: int) -> Exact:
     return EXACT.regress(gram, regressors, response).rss
 
 
+@checks_flags
 def iv(
     formula: str,
     data: Any,

@@ -11,7 +11,7 @@ from flint import arb
 
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic, Number
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import ExactregError, checks_flags, require_choice
 from exactreg.models.estimators import problem_of
 from exactreg.models.fit import Fit
 from exactreg.models.selection.sweeps import BITS, Score, Subset, Sweeps, sign_or_tie
@@ -80,6 +80,7 @@ class _Criterion:
         return sign_or_tie((a.rss / b.rss) ** n * Fraction(n) ** extra - 1)
 
 
+@checks_flags
 def stepwise(
     formula: Any,
     data: Any = None,

@@ -6,7 +6,7 @@ from typing import Any
 
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Number
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.estimators import design_of
 from exactreg.models.fit import Fit
 from exactreg.models.problem import pose
@@ -64,6 +64,7 @@ class BestSubsets(Printable, tuple[BestSubset, ...]):
         return report(self, "selection.cp_plot")
 
 
+@checks_flags
 def best_subsets(
     formula: Any,
     data: Any = None,

@@ -6,7 +6,7 @@ from typing import Any
 
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.estimators import problem_of
 from exactreg.models.shrinkage.lasso_solutions import LassoSolutions, Point
 from exactreg.models.shrinkage.penalised import Penalised, is_flat, penalty_size, refused, total_weight
@@ -139,6 +139,7 @@ def _path(solutions: LassoSolutions, arithmetic: Arithmetic) -> LassoPath:
     return LassoPath(solutions, arithmetic, tuple(_fit(solutions, arithmetic, p) for p in solutions.knots))
 
 
+@checks_flags
 def lasso(
     formula: Any,
     data: Any = None,
@@ -165,6 +166,7 @@ def lasso(
     return _fit(solutions, working, solutions.at(size))
 
 
+@checks_flags
 def lasso_path(
     formula: Any,
     data: Any = None,

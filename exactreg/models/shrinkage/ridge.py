@@ -13,7 +13,7 @@ import numpy as np
 from exactreg.arithmetic import EXACT, arithmetic_named
 from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.estimators import problem_of
 from exactreg.models.fit import Fit
 from exactreg.models.shrinkage.penalised import Means, Penalised, centred, is_flat, penalty_size
@@ -195,6 +195,7 @@ def _fit(penalty: Penalty, arithmetic: Arithmetic, k: Any) -> Any:
     return Ridge(penalty.problem, arithmetic, penalty=penalty, k=size, rule=None)
 
 
+@checks_flags
 def ridge(
     formula: Any,
     data: Any = None,
@@ -221,6 +222,7 @@ def ridge(
     return _fit(Penalty(problem, form), working, k)
 
 
+@checks_flags
 def ridge_trace(
     formula: Any,
     data: Any = None,

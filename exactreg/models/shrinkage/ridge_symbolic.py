@@ -12,7 +12,7 @@ from flint import fmpq_poly
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.polynomials import expression_of
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.problem import Problem
 from exactreg.models.shrinkage.penalised import Means, refused, spread
 from exactreg.models.shrinkage.ridge_functions import Ratio, RidgeFunctions
@@ -151,6 +151,7 @@ class SymbolicRidge(Printable):
         )
         return Means(TermExpressions(map(str, range(1, len(means) + 1)), map(self._expression, means)))
 
+    @checks_flags
     def summary(self, digits: int | None = None, fractions: bool = False) -> Any:
         """The coefficients' numerators and their common denominator, as a document."""
         return report(self).styled(digits, fractions)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from exactreg.arithmetic.matrix import Rational
-from exactreg.errors import ExactregError, require_choice, whole_number
+from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.models.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import MatrixValues, TermValues
@@ -132,6 +132,7 @@ class Worksheet(Printable):
             found[problem.names[j]] = gram.entry(j, j), removed
         return found
 
+    @checks_flags
     def styled(self, digits: int | None = None, fractions: bool | None = None) -> Any:
         """The document with other significant digits, or with every rational as a fraction."""
         return report(self).styled(digits, fractions)
@@ -149,6 +150,7 @@ def _standard_errors(desk: Desk, answer: Answer, df: int) -> list[Any]:
     ]
 
 
+@checks_flags
 def worksheet(
     fit: LinearModel, method: str = "elimination", hand_digits: Any = None, deviations: bool | None = None
 ) -> Worksheet:
