@@ -118,8 +118,7 @@ def tail(determinant: Determinant, bits: int) -> arb:
         pole = _nearer_pole(determinant, pole, bits)
         c = _saddle(determinant, pole)
     b = (beta * c.min(pole - c)).lower()
-    # At a height of b s above c, no factor's log has grown by as much as s^2.
-    peak = determinant.log(acb(c, b * arb(2) ** -(bits // 2))).real + arb(0, 1) * arb(2) ** -bits * df
+    peak = _log_on_axis(determinant, c, b, bits)
     if not peak.is_finite():
         return arb.nan()
     wanted = bits * math.log(2)
@@ -150,6 +149,12 @@ def tail(determinant: Determinant, bits: int) -> arb:
     edge = growth * (node * step + max(1, df / 4) / decay)
     error = step * beyond + 2 * edge / (2 * arb.pi() * a / step).expm1()
     return (step * total + arb(0, error.abs_upper())) * (-peak / 2).exp() / arb.pi()
+
+
+def _log_on_axis(determinant: Determinant, c: arb, b: arb, bits: int) -> arb:
+    """log D(c), from just above c. At a height of b s, no factor's log has grown by as much as s^2."""
+    df = determinant.rows - determinant.rank
+    return determinant.log(acb(c, b * arb(2) ** -(bits // 2))).real + arb(0, 1) * arb(2) ** -bits * df
 
 
 def _nearer_pole(determinant: Determinant, low: arb, bits: int) -> arb:
