@@ -11,7 +11,7 @@ def canvas(title: str, across: str, up: str) -> tuple[Any, Any]:
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise ExactregError('Plots need matplotlib: pip install "exactreg[plot]".') from None
+        raise ExactregError("Plots need matplotlib: pip install matplotlib") from None
 
     class Plot(Figure):
         def _repr_png_(self) -> bytes:
