@@ -265,7 +265,7 @@ def to_decimal(value: Any, digits: int) -> Decimal:
     if (rational := stored_value(value)) is not None:
         return rounding.rational_to_decimal(rational, digits)
     if isinstance(value, numbers.Real):
-        return Decimal(float(value))
+        return Decimal.from_float(float(value))
     raise ExactregError(
         f"to_decimal needs a number, not {'an undefined value' if value is None else repr(value)}."
     )
