@@ -1,13 +1,32 @@
 """Numbers as the levels of a factor, labelled as R labels them."""
 
-from collections.abc import Sequence
-from decimal import Context
+import re
+from collections.abc import Collection, Sequence
+from decimal import Context, Decimal
 from fractions import Fraction
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.data.variables import Categorical, Numeric, factor
+
+_CODE = re.compile(r"[-+]?0[0-9]|.*/")
+_DECIMAL = re.compile(r"[-+]?[0-9]*+[.,]?[0-9]++(?:[eE][-+]?[0-9]{1,4})?|[0-9]++")
+
+
+def are_codes(texts: Collection[str]) -> bool:
+    """Whether these distinct cells of a file, which are all numbers, would lose something as numbers.
+
+    >>> are_codes(["1.1", "1.10"]), are_codes(["01", "02"]), are_codes(["0.50", "1", "1.0"])
+    (True, True, False)
+    """
+    if any(map(_CODE.match, texts)):
+        return True
+    if all(map(str.isdigit, texts)):
+        return False
+    # Programs differ on whether a whole number ends in ".0".
+    spellings = {re.sub(r"[.,]0{1,2}$", "", text) for text in texts if _DECIMAL.fullmatch(text)}
+    return len({Decimal(text.replace(",", ".") or 0) for text in spellings - {"-", "+"}}) < len(spellings)
 
 
 def factor_of(numbers: Numeric) -> Categorical:

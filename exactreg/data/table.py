@@ -2,13 +2,24 @@
 
 import unicodedata
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
+from exactreg.data.levels import are_codes
 from exactreg.data.variables import Categorical, Numeric, Origin, Source, require_reading, row_number
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 
 
 def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+@dataclass(frozen=True, eq=False)
+class RowIndex:
+    """The pandas index of some rows. They were `reordered` if their columns came in different orders."""
+
+    labels: Any
+    reordered: bool = False
 
 
 class Table:
@@ -20,12 +31,14 @@ class Table:
         nrows: int,
         floats: str = "auto",
         place: Callable[[int], str] = row_number,
+        index: RowIndex | None = None,
     ) -> None:
         require_reading(floats)
         self.names = tuple(dict(sources))
         self.nrows = nrows
         self.floats = floats
         self.place = place
+        self.index = index
         self._sources = sources
         self._columns: dict[str, Numeric | Categorical] = {}
 
@@ -34,7 +47,7 @@ class Table:
 
     def with_floats(self, floats: str) -> "Table":
         """The same data with its float columns read another way."""
-        return Table(self._sources, self.nrows, floats, self.place)
+        return Table(self._sources, self.nrows, floats, self.place, self.index)
 
     def resolve(self, name: str) -> str | None:
         """The column with this name, or else the only one that differs from it in letter case or spacing."""
@@ -50,13 +63,31 @@ class Table:
             self._columns[origin.name] = self.source(origin.name).read(origin, self.floats)
         return self._columns[origin.name]
 
+    def labels(self, name: str, as_written: bool = False) -> Numeric | Categorical:
+        """A column that only tells rows apart. Its text stays as written, though it may look like numbers.
+
+        A file has no other way to hold numbers, so there they stay numbers unless they are codes,
+        or `as_written` is asked for.
+        """
+        origin = self.origin(name)
+        found = self.column_or_words(name)
+        if isinstance(found, Categorical) or (found.logical and not as_written):
+            return found
+        source = self.source(origin.name)
+        # Only a source in memory knows whether it was given text.
+        is_text = getattr(source, "is_text", None)
+        if is_text is False:
+            return found
+        written = replace(source.read_labels(origin), as_written=True)
+        return written if is_text or as_written or are_codes(written.levels) else found
+
     def column_or_words(self, name: str) -> Numeric | Categorical:
         """What `column` gives, or where that refuses a cell, the factor of the cells as they are written."""
         origin = self.origin(name)
         try:
             return self.column(name)
         except ExactregError:
-            return self.source(origin.name).read_labels(origin)
+            return replace(self.source(origin.name).read_labels(origin), as_written=True)
 
     def origin(self, name: str) -> Origin:
         if (known := self.resolve(name)) is None:

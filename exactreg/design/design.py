@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
+from exactreg.data.table import RowIndex
 from exactreg.data.variables import row_number
 from exactreg.design.evaluation import Variable
 from exactreg.design.groups import Snapshot
-from exactreg.design.prediction import array_rows, formula_rows
+from exactreg.design.prediction import array_rows, formula_rows, refuse_reordered
 from exactreg.design.regressors import Regressors, one_term_each, regressors_of
 from exactreg.design.schema import schema_of
 from exactreg.errors import UnknownNameError, suggestion
@@ -21,7 +22,8 @@ class Design:
     """The complete rows of a model. `dropped` holds the positions of the others, counted from 0.
 
     The evaluated `variables` are kept so that they can be coded again. `array_names` are those of a frame
-    that was given as X. The `snapshot` serves columns that are named later, as groups.
+    that was given as X. The `snapshot` serves columns that are named later, as groups. The `index`
+    labels all rows, if they came from pandas.
     """
 
     formula: str | None
@@ -39,6 +41,7 @@ class Design:
     variables: Mapping[str, Variable] = field(default_factory=dict, repr=False)
     array_names: tuple[str, ...] | None = None
     snapshot: Snapshot | None = field(default=None, repr=False)
+    index: RowIndex | None = field(default=None, repr=False)
 
     def place(self, row: int) -> str:
         """Where a complete row stands among all rows of the data."""
@@ -47,6 +50,8 @@ class Design:
     def for_new_rows(self, data: Any) -> tuple[tuple[Column, ...], Column | None]:
         """The regressors and the offset on other data, coded with this design's levels."""
         if self.regressors.schema is None:
+            if self.array_names is None:
+                refuse_reordered(data, self.regressors.names)
             return array_rows(data, len(self.regressors.names), self.array_names, self.floats), None
         return formula_rows(self.regressors.schema, data, self.floats)
 

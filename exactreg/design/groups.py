@@ -3,14 +3,16 @@
 import copy
 import sys
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.data import Categorical, Table, as_table
-from exactreg.data.memory.containers import as_source, named_columns
+from exactreg.data.arguments.tables import table_of
+from exactreg.data.memory.containers import is_pandas, named_columns
+from exactreg.data.memory.indexes import on_complete_rows
+from exactreg.data.table import RowIndex
 from exactreg.data.variables import distinct
 from exactreg.design.rows import Input
 from exactreg.errors import ExactregError
@@ -32,8 +34,8 @@ class Snapshot:
             owned = None if name in inputs else _owned(values)
             if owned is None:
                 self._skipped.add(name)
-            sources.append((name, partial(as_source, owned, name)))
-        self._table = Table(sources, table.nrows)
+            sources.append((name, owned))
+        self._table = table_of(sources, table.nrows, table.index)
 
     def labels(self, name: str) -> Input:
         known = self._table.origin(name).name
@@ -44,7 +46,7 @@ class Snapshot:
                 f"Column {name!r} does not look like labels of groups, so the fit kept no copy of it. "
                 "Give the groups as values."
             )
-        return self._table.column_or_words(known)
+        return self._table.labels(known)
 
 
 def _owned(values: Any) -> Any:
@@ -62,8 +64,11 @@ def _owned(values: Any) -> Any:
     return copy.copy(values) if hasattr(values, "__len__") else None
 
 
-def given_labels(values: Any) -> Input:
-    return as_table({"groups": values}).column_or_words("groups")
+def given_labels(values: Any, index: RowIndex | None = None, dropped: np.ndarray = np.empty(0, int)) -> Input:
+    values = on_complete_rows(values, index, dropped, "the groups")
+    if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    return as_table({"groups": values}).labels("groups")
 
 
 def group_codes(labels: Input) -> np.ndarray:

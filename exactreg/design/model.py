@@ -6,6 +6,7 @@ from typing import Any
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Table
+from exactreg.data.memory.indexes import aligned
 from exactreg.design.evaluation import Evaluator, Variable
 from exactreg.design.formula import read_formula
 from exactreg.design.rows import CompleteRows, Input, read_inputs
@@ -31,6 +32,7 @@ class Model:
     """`inputs` are the table's columns that are read, on all rows. `named` adds weights given as values."""
 
     def __init__(self, source: str, table: Table, weights: Any, instruments: bool = False) -> None:
+        weights = aligned(weights, table.index, "the weights")
         self.source, self.table, self.weights = source, table, weights
         self.formula = parsed = read_formula(source, table, instruments)
         self.expression = [weights_expression(weights, table)] if isinstance(weights, str) else []

@@ -7,12 +7,17 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Table, as_table, read_matrix
-from exactreg.data.memory.containers import is_sequence, named_columns
+from exactreg.data.levels import are_codes
+from exactreg.data.memory.containers import is_pandas, is_sequence, named_columns
+from exactreg.data.memory.indexes import index_of, is_numbered
+from exactreg.data.table import RowIndex
 from exactreg.data.variables import row_number
 from exactreg.design.evaluation import Evaluator, Variable
+from exactreg.design.formula import column_names
+from exactreg.design.outline import factor_column
 from exactreg.design.regressors import regressors_of
 from exactreg.design.rows import read_inputs, refuse_missing
-from exactreg.design.schema import Schema
+from exactreg.design.schema import INTERCEPT, Part, Schema
 from exactreg.errors import ExactregError, suggestion
 from exactreg.numbers.text import parse_number
 
@@ -20,18 +25,21 @@ from exactreg.numbers.text import parse_number
 def formula_rows(schema: Schema, data: Any, floats: str) -> tuple[tuple[Column, ...], Column | None]:
     side = schema.side
     table = new_table(data, floats)
-    levels = {
-        part.variable: part.levels for term in schema.terms for part in term if part.coding != "numbers"
+    parts = {part.variable: part for term in schema.terms for part in term if part.coding != "numbers"}
+    numeric = column_names([node for label, node in side.variables.items() if label not in parts])
+    factors = {
+        name: _is_text(part)
+        for label, part in parts.items()
+        if (name := factor_column(side.variables[label])) and name not in numeric
     }
-    bare_factors = {node.text for label, node in side.variables.items() if label in levels and not node.args}
-    inputs = read_inputs(table, side.nodes(), bare_factors)
+    inputs = read_inputs(table, side.nodes(), factors)
     refuse_missing(inputs.items(), table.place)
     evaluator = Evaluator(side.source, inputs, table.nrows, table.place)
     variables: dict[str, Variable] = {}
     for label, node in side.variables.items():
-        if label in levels:
+        if label in parts:
             with evaluator.blaming(node):
-                variables[label] = _with_levels(evaluator.factor(node), levels[label], label, table)
+                variables[label] = _with_levels(evaluator.factor(node), parts[label], table)
         elif node.is_call("poly"):
             variables[label] = evaluator.variable(node)
         else:
@@ -41,12 +49,17 @@ def formula_rows(schema: Schema, data: Any, floats: str) -> tuple[tuple[Column, 
 
 def array_rows(data: Any, width: int, names: Sequence[str] | None, floats: str) -> tuple[Column, ...]:
     """Columns are matched by name if both matrices have names, and otherwise by position."""
+    data = _as_columns(data, names or ())
+    if width > 1 and names is not None and is_pandas(data) and data.ndim == 1 and not is_numbered(data.index):
+        data = _one_row(data)
     if names is not None and (given := named_columns(data)) is not None:
         known = dict(given)
+        if repeated := [name for name in names if sum(name == each for each, _ in given) > 1]:
+            raise ExactregError(f"The new rows have several columns named {repeated[0]!r}. Rename them.")
         if absent := [name for name in names if name not in known]:
             raise ExactregError(f"The new rows have no column {absent[0]!r}. {suggestion(absent[0], known)}")
         data = {name: known[name] for name in names}
-    found, columns = read_matrix(_as_columns(data), floats)
+    found, columns = read_matrix(data, floats)
     if found is None and len(columns) == 1 and len(columns[0].column) == width > 1 and np.ndim(data) == 1:
         columns = read_matrix([list(data)], floats)[1]
     if len(columns) != width:
@@ -55,11 +68,50 @@ def array_rows(data: Any, width: int, names: Sequence[str] | None, floats: str) 
     return tuple(each.column for each in columns)
 
 
-def _as_columns(data: Any) -> Any:
-    """A dict of single values is one row."""
+def refuse_reordered(data: Any, terms: Sequence[str]) -> None:
+    """For a matrix without names, whose terms were named x1, x2, ... by their positions."""
+    keys = list(data.keys()) if isinstance(data, Mapping) or is_pandas(data) else getattr(data, "columns", [])
+    given = [key for key in keys if key in terms]
+    if given != [term for term in terms if term in given] and set(terms) - {INTERCEPT} <= set(given):
+        raise ExactregError(
+            f"The new rows have the columns {given}, but the terms are {list(terms)}. X had no names, so give "
+            "the columns in the order of the terms, or as an array."
+        )
+
+
+def _as_columns(data: Any, names: Sequence[str] | None = None) -> Any:
+    """A dict of single values is one row, and so is a series, if its labels hold the names."""
     if isinstance(data, Mapping) and not any(map(is_sequence, data.values())):
-        return {name: [value] for name, value in data.items()}
+        return _one_row(data)
+    if _is_row(data, names):
+        return _one_row(data)
+    if isinstance(data, list | tuple) and data and all(_is_row(row, names) for row in data):
+        rows = list(map(_one_row, data))
+        return {name: [row.get(name, [None])[0] for row in rows] for name in rows[0]}
     return data
+
+
+def _is_row(data: Any, names: Sequence[str] | None) -> bool:
+    if not is_pandas(data) or data.ndim != 1:
+        return False
+    if names is None:
+        return all(isinstance(label, str) for label in data.index)
+    # Beside a matrix of one column, a numbered series is that column.
+    is_column = len(names) == 1 and data.index.dtype.kind in "iu"
+    return bool(names) and not is_column and set(names) <= set(map(str, data.index))
+
+
+def _one_row(data: Any) -> dict[str, list[Any]]:
+    row = {str(name): [value] for name, value in data.items()}
+    if len(row) < len(data):
+        raise ExactregError("The new row has several values with one label. Rename them.")
+    return row
+
+
+def new_index(data: Any, nrows: int) -> RowIndex | None:
+    """The labels of new rows. Those of a series that is one row name its columns instead."""
+    is_row = is_pandas(data) and data.ndim == 1 and nrows == 1
+    return None if is_row else index_of(data)
 
 
 def new_table(data: Any, floats: str) -> Table:
@@ -67,6 +119,13 @@ def new_table(data: Any, floats: str) -> Table:
     if not table.nrows:
         raise ExactregError("The new data has no rows.")
     return table
+
+
+def _is_text(part: Part) -> bool:
+    """Whether the levels were text, and not numbers or truth values that took these names."""
+    if part.as_written or are_codes(part.levels):
+        return True
+    return any(isinstance(_meaning(level), str) for level in set(part.levels) - {"FALSE", "TRUE"})
 
 
 def _meaning(level: str) -> object:
@@ -77,11 +136,15 @@ def _meaning(level: str) -> object:
         return level
 
 
-def _with_levels(found: Categorical, levels: tuple[str, ...], label: str, table: Table) -> Categorical:
+def _with_levels(found: Categorical, part: Part, table: Table) -> Categorical:
+    levels, label = part.levels, part.variable
     by_label = {level: code for code, level in enumerate(levels)}
     by_meaning: dict[object, int | None] = {}
-    for code, meaning in enumerate(map(_meaning, levels)):
-        by_meaning[meaning] = None if meaning in by_meaning else code
+    if not found.as_written:
+        for code, level in enumerate(levels):
+            if "/" not in level:
+                meaning = _meaning(level)
+                by_meaning[meaning] = None if meaning in by_meaning else code
     codes = [by_label.get(level, by_meaning.get(_meaning(level))) for level in found.levels]
     if None in codes:
         new = codes.index(None)

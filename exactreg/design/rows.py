@@ -1,7 +1,7 @@
 """The complete rows of the columns that a model reads."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,15 +16,31 @@ FACTOR_CALLS = ("factor", "C", "as.factor")
 Input = Numeric | Categorical
 
 
-def read_inputs(table: Table, nodes: Sequence[Node], factors: Collection[str] = ()) -> dict[str, Input]:
-    """The columns behind these expressions. One that serves only as a factor may mix numbers and words."""
+def read_inputs(
+    table: Table, nodes: Sequence[Node], factors: Mapping[str, bool] | None = None
+) -> dict[str, Input]:
+    """The columns behind these expressions. One that serves only as a factor is read as labels.
+
+    `factors` are those that a fit has read already, with whether it took their text as written.
+    """
     parts = [part for node in nodes for part in node.walk()]
     uses = Counter(part.text for part in parts if part.kind == "name")
     uses.subtract(p.args[0].text for p in parts if p.is_call(*FACTOR_CALLS) and p.args[0].kind == "name")
-    return {
-        name: table.column(name) if uses[name] and name not in factors else table.column_or_words(name)
-        for name in column_names(nodes)
-    }
+    compared = [
+        arg.text
+        for part in parts
+        if part.is_chain("==", "!=") and any(arg.kind == "string" for arg in part.args)
+        for arg in part.args
+        if arg.kind == "name"
+    ]
+    uses.subtract(compared)
+
+    def read(name: str) -> Input:
+        if factors and name in factors:
+            return table.labels(name, True) if factors[name] else table.column_or_words(name)
+        return table.column(name) if uses[name] else table.labels(name, name in compared)
+
+    return {name: read(name) for name in column_names(nodes)}
 
 
 def float_readings(inputs: Iterable[tuple[str, Input]]) -> dict[str, str]:
@@ -81,6 +97,6 @@ class CompleteRows:
         return {
             name: self.numbers(each)
             if isinstance(each, Numeric)
-            else factor(each.codes[self._kept], each.levels, sort=False)
+            else replace(factor(each.codes[self._kept], each.levels, sort=False), as_written=each.as_written)
             for name, each in inputs.items()
         }

@@ -29,6 +29,7 @@ class Part:
     variable: str
     levels: tuple[str, ...]
     coding: Coding
+    as_written: bool = False
 
     @property
     def suffixes(self) -> tuple[str, ...]:
@@ -95,9 +96,8 @@ def schema_of(side: Side, variables: Mapping[str, Variable], all_dummies: bool =
             # Without an intercept, the first factor stands in for it.
             contrasts = not needs_constant and any(map((whole - {label}).issubset, earlier))
             needs_constant = False
-            parts.append(
-                Part(label, variable.levels, "treatment" if contrasts and not all_dummies else "dummies")
-            )
+            coding: Coding = "treatment" if contrasts and not all_dummies else "dummies"
+            parts.append(Part(label, variable.levels, coding, variable.as_written))
         terms.append(tuple(parts))
         earlier.append(whole)
     return Schema(side, tuple(terms))

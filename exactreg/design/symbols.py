@@ -11,6 +11,7 @@ import sympy
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Numeric, as_table, read_matrix, read_vector
+from exactreg.data.memory.indexes import aligned, paired_arrays
 from exactreg.data.memory.symbols import Expressions, checked, sympy_column
 from exactreg.design.building import array_regressors, from_arrays, read_model
 from exactreg.design.design import Design
@@ -45,7 +46,7 @@ def symbolic_design(model: Any, data: Any, floats: str, weights: Any) -> Design:
     if weights is None or isinstance(weights, str):
         return design
     assert design.weights is not None
-    codes = read_vector(expressions.codes(weights), "weights")
+    codes = read_vector(aligned(expressions.codes(weights), design.index, "the weights"), "weights")
     return replace(design, weights=_joined(expressions, design.weights, codes, design.dropped))
 
 
@@ -63,7 +64,8 @@ def _check_rows(count: int) -> None:
 def _from_arrays(y: Any, X: Any, floats: str, weights: Any, expressions: Expressions) -> Design:
     plain_y, plain_X, plain_weights = map(expressions.numbers, (y, X, weights))
     plain = from_arrays(plain_y, plain_X, floats=floats, weights=plain_weights)
-    codes = [read_vector(expressions.codes(y), "y"), *read_matrix(expressions.codes(X))[1]]
+    y_codes, X_codes, _, _ = paired_arrays(expressions.codes(y), expressions.codes(X), None)
+    codes = [read_vector(y_codes, "y"), *read_matrix(X_codes)[1]]
     response, *columns = (
         _joined(expressions, numbers, each, plain.dropped)
         for numbers, each in zip([plain.response, *plain.regressors.columns], codes)

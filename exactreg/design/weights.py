@@ -7,12 +7,13 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Numeric, Table, read_vector
+from exactreg.data.memory.indexes import aligned, on_complete_rows
 from exactreg.data.variables import row_number
 from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import bind
 from exactreg.design.parser import parse
-from exactreg.design.prediction import new_table
+from exactreg.design.prediction import new_index, new_table
 from exactreg.design.rows import CompleteRows, read_inputs, refuse_missing
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError
@@ -46,14 +47,19 @@ def new_weights(design: Design, new: Any, weights: Any, nrows: int) -> Column | 
     """The weights of rows to predict: those given, or else the design's own if the rows have its columns."""
     if weights is None and (new is None or design.weights is None):
         return design.weights
-    named_rows = None if design.formula is None else new
-    return weights_of(named_rows, weights, design.weights_name, nrows, design.floats)
+    if new is None:
+        weights = on_complete_rows(weights, design.index, design.dropped, "the weights")
+    elif design.formula is None:
+        new, weights = None, aligned(weights, new_index(new, nrows), "the weights", "the new rows")
+    return weights_of(new, weights, design.weights_name, nrows, design.floats)
 
 
 def weights_of(new: Any, weights: Any, default: str | None, nrows: int, floats: str) -> Column | None:
     """The weights given, or else the expression `default` if the new rows have its columns."""
     if weights is not None and not isinstance(weights, str):
-        given = given_weights(weights, nrows, floats)
+        given = given_weights(
+            aligned(weights, new_index(new, nrows), "the weights", "the new rows"), nrows, floats
+        )
         refuse_missing(given, row_number)
         return _not_negative(given[0][1].column, row_number)
     text = weights or default

@@ -7,6 +7,7 @@ import numpy as np
 from exactreg.data.arguments.tables import as_table
 from exactreg.data.memory.containers import as_source, is_sequence, is_sympy_matrix, named_columns
 from exactreg.data.memory.floats import read_floats
+from exactreg.data.memory.indexes import aligned, index_of
 from exactreg.data.memory.sources import is_machine_float
 from exactreg.data.scaling import narrowed
 from exactreg.data.variables import Categorical, Numeric, Origin, require_reading
@@ -61,6 +62,8 @@ def _transposed(rows: Any, name: str) -> list:
     for number, row in enumerate(rows, 1):
         if not is_sequence(row) or len(row) != len(rows[0]):
             raise ExactregError(f"Row {number} of {name} does not have {len(rows[0])} values, as row 1 does.")
+    if (index := index_of(rows[0])) is not None:
+        rows = [aligned(row, index, f"row {i} of {name}", "row 1") for i, row in enumerate(rows, 1)]
     columns = list(zip(*rows))
     if any(map(_is_nested, columns)):
         raise ExactregError(f"{name} has more than two dimensions.")

@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,19 +12,42 @@ from exactreg.arithmetic.columns import Column
 from exactreg.data.arguments.arrays import read_vector
 from exactreg.data.files.delimited import parse_table, read_lines, text_column
 from exactreg.data.files.layout import find_layout
-from exactreg.data.memory.containers import is_sequence, is_sympy_matrix, named_columns
+from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_matrix, named_columns
+from exactreg.data.memory.indexes import positions, require_one_order
+from exactreg.data.table import RowIndex
 from exactreg.data.variables import Categorical, Numeric
 from exactreg.errors import ExactregError
 
 
-def read_square(source: Any, size: int, name: str, floats: str) -> tuple[list[Column], str]:
+def read_square(
+    source: Any, size: int, name: str, floats: str, index: RowIndex | None = None
+) -> tuple[list[Column], str]:
     """The columns of a matrix with a row and a column for each row of the data, and how it was read."""
+    source = _in_order(source, index, name)
     if isinstance(source, str | os.PathLike):
         return [_complete(each, name) for each in _from_file(source, size, name)], "exact"
     # As one vector: read apart, equal floats could be decimals in one column and bits in another.
     entries = read_vector(_flattened(source, size, name), name, floats)
     whole = _complete(entries, name)
     return [whole.take(slice(j, None, size)) for j in range(size)], entries.reading
+
+
+def _in_order(source: Any, index: RowIndex | None, name: str) -> Any:
+    """A frame with its columns in the order of its rows, and both in that of the data."""
+    if isinstance(source, Mapping) and source and all(map(is_pandas, source.values())):
+        source = sys.modules["pandas"].DataFrame(source)
+    if not is_pandas(source) or source.ndim != 2:
+        if index is not None:
+            require_one_order(index, f"the {name}")
+        return source
+    rows, columns = source.index, source.columns
+    if len(rows) != len(columns):
+        return source
+    if set(rows) == set(columns):
+        places = positions(columns, rows, f"the columns of the {name}", "its rows")
+        source = source if places is None else source.iloc[:, places]
+    places = index and positions(rows, index.labels, f"the {name}", "the data", spare=True)
+    return source if places is None else source.iloc[places, places]
 
 
 def _from_file(path: str | os.PathLike[str], size: int, name: str) -> list[Numeric | Categorical]:

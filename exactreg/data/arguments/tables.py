@@ -2,13 +2,15 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from exactreg.data.files.formats import read_table
 from exactreg.data.memory.containers import as_source, is_sequence, named_columns
-from exactreg.data.table import Table
+from exactreg.data.memory.indexes import aligned, index_of
+from exactreg.data.table import RowIndex, Table
+from exactreg.data.variables import Source
 from exactreg.errors import ExactregError
 
 
@@ -32,4 +34,16 @@ def as_table(data: Any, *, floats: str = "auto") -> Table:
     # The commonest length, so that the odd column is the one refused, and only if it is used.
     lengths = Counter(len(values) for _, values in columns if is_sequence(values))
     nrows = max(lengths, key=lengths.__getitem__, default=0)
-    return Table([(name, partial(as_source, values, name)) for name, values in columns], nrows, floats)
+    return table_of(columns, nrows, index_of(data), floats)
+
+
+def table_of(
+    columns: Iterable[tuple[str, Any]], nrows: int, index: RowIndex | None, floats: str = "auto"
+) -> Table:
+    """Series among the columns are put in the order of the index."""
+    sources = [(name, partial(_source, values, name, index)) for name, values in columns]
+    return Table(sources, nrows, floats, index=index)
+
+
+def _source(values: Any, name: str, index: RowIndex | None) -> Source:
+    return as_source(aligned(values, index, f"column {name!r}", "the other columns", spare=False), name)

@@ -19,6 +19,11 @@ def _is_from(library: str, kind: str, value: object) -> bool:
     return any(t.__name__ == kind and t.__module__.partition(".")[0] == library for t in type(value).__mro__)
 
 
+def is_pandas(value: object) -> bool:
+    """Whether this is a series or a frame, whose rows have labels."""
+    return _is_from("pandas", "NDFrame", value)
+
+
 def is_sympy_matrix(value: object) -> bool:
     return _is_from("sympy", "MatrixBase", value)
 

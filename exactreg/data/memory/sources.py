@@ -14,8 +14,8 @@ from exactreg.arithmetic.denominators import from_fractions
 from exactreg.data.memory.floats import read_floats
 from exactreg.data.scaling import narrowed
 from exactreg.data.text.cells import Cells
-from exactreg.data.text.column import TextColumn
-from exactreg.data.text.notation import Notation
+from exactreg.data.text.column import TextColumn, is_word
+from exactreg.data.text.notation import DEFAULT_MISSING, Notation
 from exactreg.data.variables import Categorical, Numeric, Origin, Source, distinct, factor, if_any, logical
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number, plain_number, typed_limit
@@ -43,6 +43,7 @@ class NumberArray:
 
     values: np.ndarray
     missing: np.ndarray | None = None
+    is_text = False
 
     def __len__(self) -> int:
         return len(self.values)
@@ -89,6 +90,7 @@ class Strings:
 
     codes: np.ndarray
     texts: Sequence[str]
+    is_text = True
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -106,7 +108,11 @@ class Strings:
 
     def _distinct(self) -> TextColumn:
         """One cell for each text, and an empty one at the end for code -1."""
-        return TextColumn(Cells.from_texts([*self.texts, ""]).stripped(), Notation())
+        # Memory has its own marks for a gap, so "NA" is one only where it cannot be a level.
+        others = [text for text in map(str.strip, self.texts) if text and text not in DEFAULT_MISSING]
+        are_levels = not others or any(map(is_word, others))
+        notation = Notation(missing=()) if are_levels else Notation()
+        return TextColumn(Cells.from_texts([*self.texts, ""]).stripped(), notation)
 
     def _first_rows(self, origin: Origin) -> Origin:
         return Origin(origin.name, lambda code: origin.place(int(np.argmax(self.codes == code))))
@@ -124,6 +130,10 @@ class Values:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def is_text(self) -> bool:
+        return any(issubclass(kind, str) for kind in set(map(type, self.values)))
 
     def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
         if source := _of_one_kind(self.values):

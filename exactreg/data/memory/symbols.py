@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from exactreg.arithmetic.columns import Column
-from exactreg.data.memory.containers import is_sequence, is_sympy_matrix, named_columns
+from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_matrix, named_columns
 from exactreg.data.memory.sources import is_symbolic
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number
@@ -24,7 +24,7 @@ class Expressions:
         return _mapped(lambda value: 1 if is_symbolic(value) else value, lambda values: values, data)
 
     def codes(self, data: Any) -> Any:
-        return _mapped(self._code, lambda values: np.zeros(np.shape(values), int), data)
+        return _mapped(self._code, _zeros, data)
 
     def _code(self, value: Any) -> int:
         if not is_symbolic(value):
@@ -38,6 +38,11 @@ class Expressions:
             if code:
                 column[row] = checked(self._found[code])
         return column
+
+
+def _zeros(values: Any) -> Any:
+    zeros = np.zeros(np.shape(values), int)
+    return type(values)(zeros, index=values.index) if is_pandas(values) else zeros
 
 
 def sympy_column(column: Column | np.ndarray) -> np.ndarray:
@@ -66,4 +71,5 @@ def _mapped(on_value: Callable[[Any], Any], on_typed: Callable[[Any], Any], data
         return on_value(data)
     if str(getattr(data, "dtype", "object")).lower() != "object":
         return on_typed(data)
-    return [inner(each) for each in (data.tolist() if is_sympy_matrix(data) else data)]
+    values = [inner(each) for each in (data.tolist() if is_sympy_matrix(data) else data)]
+    return type(data)(values, index=data.index, dtype=object) if is_pandas(data) else values

@@ -17,6 +17,7 @@ from exactreg.data.text.decimals import Decimals, parse_decimals
 from exactreg.data.text.lookalikes import SPREADSHEET_ERROR, first_lookalike, lookalike_complaint, respelled
 from exactreg.data.text.notation import Notation, plain_spellings
 from exactreg.data.text.quick_decimals import plain_decimals
+from exactreg.data.text.slashes import first_label, slashed
 from exactreg.data.variables import Categorical, Numeric, Origin, factor, if_any, logical
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import decimal_parts, decimal_value, parse_number
@@ -27,6 +28,11 @@ _TRUTH = dict.fromkeys(["TRUE", "True", "true", "T"], True) | dict.fromkeys(
 # Both are more than a factor may have levels, so such a column is refused in any case.
 _MOST_WORDS_EXAMINED = 10_000
 _MOST_WITNESS_WORDS = 2500
+
+
+def is_word(text: str) -> bool:
+    """Whether this is neither a number nor a truth value."""
+    return text not in _TRUTH and not plain_spellings(text)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +78,17 @@ class TextColumn:
             text for text in texts if text is not None and (text[:1].isalpha() or not plain_spellings(text))
         ]
         if not words:
+            fractions = [text for text in texts if text and "/" in text]
+            among_numbers = bool(decimals.valid.any()) or len(fractions) < len(texts) - texts.count(None)
+            if not self.notation.fractions and (label := first_label(fractions, among_numbers)):
+                advice = (
+                    f"For labels, write factor({origin.name}). For numbers, give the two parts a column each, "
+                    "and divide them in the formula if that is meant."
+                )
+                row = rows[np.argmax(codes == texts.index(label[0]))]
+                raise origin.refusal(row, label[0], f"{label[1]} {advice}")
             column, mark = self._numbers(decimals, rows, codes, texts, origin)
-            return Numeric(column, if_any(missing)), mark
+            return Numeric(column, if_any(missing), "fraction" if fractions else "exact"), mark
 
         has_numbers = bool(decimals.valid.any()) or len(words) < len(texts) - texts.count(None)
         words = words[:_MOST_WORDS_EXAMINED]
@@ -119,15 +134,20 @@ class TextColumn:
         found = {0, *plain[np.unique(sorts, return_index=True)[1]].tolist()}
         spelt: dict[Hashable, int] = {}
         words: dict[str, int] = {}
+        denominators: dict[str, int] = {}
         for text, row in zip(texts, rows[np.unique(codes, return_index=True)[1]].tolist()):
             if text and (spellings := plain_spellings(text)):
                 plainly = spellings.values()
-                spelt.setdefault((*spellings, len(set(plainly)), *map(_is_refused, plainly)), row)
+                slash = slashed(text) if "/" in text else None
+                sort = (*spellings, len(set(plainly)), *map(_is_refused, plainly), slash and slash[:2])
+                spelt.setdefault(sort, row)
+                if slash and len(denominators) < 2:
+                    denominators.setdefault(slash.denominator, row)
             elif text:
                 words.setdefault(text, row)
                 if len(words) > _MOST_WITNESS_WORDS:
                     break
-        return sorted({*found, *spelt.values(), *words.values()})
+        return sorted({*found, *spelt.values(), *words.values(), *denominators.values()})
 
     def read_labels(self, origin: Origin) -> Categorical:
         codes, texts = self._labels(self.cells)

@@ -9,7 +9,7 @@ _QUANTITY = r"[-+−]?[.,]?\d[\d.,]*\s?([^\d\s.,]\D*)"
 _MOST_DOSES = 6
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
-    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?:[ T].*)?|(?:19|20)\d\d-(?:0\d|1[0-2])|0\d/\d{2,4}"
+    r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}(?:[ T].*)?|(?:19|20)\d\d-(?:0\d|1[0-2])|0\d/\d{1,4}|\d{1,4}/0\d"
     rf"|\d+:\d\d(?::[\d.]+)?(?: ?[ap]m)?|\d\d?\.?[- ]{_MONTH}(?:[-., ]+\d+)?"
     rf"|{_MONTH}[-. ]+(?:\d\d?, ?)?\d{{2,4}}|-?PT\d+H\d+M[\d.]+S"  # The last is a time in an .ods file.
 )

@@ -14,7 +14,7 @@ _SPELLINGS = {
     )
     for mark, other in (".,", ",.")
 }
-_FRACTION = re.compile(r"[-+−]?(?!0[0-9]/)[0-9]+ ?/ ?[0-9]+")
+_FRACTION = re.compile(r"[-+−]?(?!0[0-9]/)[0-9]+ ?/ ?(?!0[0-9])[0-9]+")
 
 
 def plain_spellings(text: str) -> dict[str, str]:
@@ -45,6 +45,7 @@ class Notation:
     missing: Sequence[str] = DEFAULT_MISSING
     delimiter: str | None = None  # None in memory
     sample: Sequence[str] = ()  # cells from all the columns
+    fractions: bool = False  # whether a slash is already known to divide
 
     def likely_marks(self, written: str) -> set[str]:
         """The decimal marks that the rest of the file suggests for 1.234 or 1,234, as `written` says."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactreg.arithmetic import arithmetic_named
 from exactreg.data.arguments.square_matrix import read_square
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.estimators import design_of
 from exactreg.models.fit import Fit
 from exactreg.models.gls.autoregression import AR1, Autoregression
@@ -26,6 +26,7 @@ def ar1(rho: Any) -> AR1:
     return AR1(value)
 
 
+@checks_flags
 def gls(
     formula: Any,
     data: Any,
@@ -55,7 +56,7 @@ def gls(
             f"The data has {size:,} rows, and the limit for a full covariance matrix is {MAX_ROWS:,}. "
             "There is none for ar1(rho), or for wls if the matrix is diagonal."
         )
-    columns, reading = read_square(covariance, size, "covariance", floats)
+    columns, reading = read_square(covariance, size, "covariance", floats, design.index)
     if reading != "exact":
         design = replace(design, readings={**design.readings, "covariance": reading})
     return Fit(pose(design, Covariance(columns, rows, literal_rank), literal_rank), working)

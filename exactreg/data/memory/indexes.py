@@ -1,0 +1,120 @@
+"""Pairing the rows of pandas objects by their labels. Other containers have only positions."""
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from exactreg.data.memory.containers import is_pandas, is_sequence
+from exactreg.data.table import RowIndex
+from exactreg.errors import ExactregError
+
+_BY_POSITION = "To pair them by position, pass .to_numpy()."
+
+
+def index_of(data: Any) -> RowIndex | None:
+    """The row labels of a series, a frame or a dict that holds series."""
+    if isinstance(data, Mapping):
+        return _commonest([values.index for values in data.values() if is_pandas(values)])
+    return RowIndex(data.index) if is_pandas(data) else None
+
+
+def _commonest(indexes: Iterable[Any]) -> RowIndex | None:
+    """So that the odd column is the one refused, and only if it is used."""
+    alike: list[list[Any]] = []
+    for index in indexes:
+        if group := next((group for group in alike if group[0].equals(index)), None):
+            group.append(index)
+        else:
+            alike.append([index])
+    if not alike:
+        return None
+    labels = max(alike, key=len)[0]
+    return RowIndex(labels, sum(len(group[0]) == len(labels) for group in alike) > 1)
+
+
+def is_numbered(labels: Any) -> bool:
+    """Whether these are 0, 1, 2, ..., which pandas gives to rows that have no labels of their own."""
+    return labels.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels)))
+
+
+def positions(found: Any, wanted: Any, name: str, other: str, spare: bool = False) -> np.ndarray | None:
+    """Where each wanted label stands among those found; None if all are in place.
+
+    With `spare`, more labels may be found than are wanted.
+    """
+    if found.equals(wanted):
+        return None
+
+    def refusal(reason: str, advice: str = _BY_POSITION) -> ExactregError:
+        return ExactregError(f"Cannot pair {name} with {other} by their pandas indexes: {reason}. {advice}")
+
+    def first(labels: Any) -> str:
+        return reprlib.repr(labels[:1].tolist()[0])
+
+    if found.nlevels != wanted.nlevels:
+        raise refusal(f"they have {found.nlevels} and {wanted.nlevels} levels")
+    if found.nlevels > 1 and found.names != wanted.names and set(found.names) == set(wanted.names):
+        return positions(found.reorder_levels(wanted.names), wanted, name, other, spare)
+    for labels, owner in ((found, name), (wanted, other)):
+        if not labels.is_unique:
+            raise refusal(f"they differ, and {first(labels[labels.duplicated()])} is repeated in {owner}")
+    places = found.get_indexer(wanted)
+    if (places < 0).any():
+        raise refusal(f"the label {first(wanted[places < 0])} is in {other} but not in {name}")
+    # Rows that were filtered and then numbered afresh would take the labels of other rows.
+    if len(found) > len(wanted) and (not spare or is_numbered(wanted.sort_values())):
+        extra = first(found.delete(places))
+        raise refusal(f"the label {extra} is in {name} but not in {other}", "Give both the same rows.")
+    return places
+
+
+def require_one_order(index: RowIndex, name: str) -> None:
+    if index.reordered:
+        raise ExactregError(
+            f"Cannot place {name}, which has no pandas index, beside columns whose indexes differ: it could "
+            "follow the order of either. Give it an index, or put the others in one order."
+        )
+
+
+def aligned(
+    values: Any, index: RowIndex | None, name: str, other: str = "the data", spare: bool = True
+) -> Any:
+    """The values in the order of the index. Without labels on both sides, they stay as they are."""
+    if index is None:
+        return values
+    if isinstance(values, Mapping):
+        return {key: aligned(column, index, name, other, spare) for key, column in values.items()}
+    if is_pandas(values):
+        places = positions(values.index, index.labels, name, other, spare)
+        return values if places is None else values.take(places)
+    if is_sequence(values):
+        require_one_order(index, name)
+    return values
+
+
+def on_complete_rows(values: Any, index: RowIndex | None, dropped: np.ndarray, name: str) -> Any:
+    """`aligned` for what is given after a fit. Labelled values need not cover the rows that it dropped."""
+    if index is None or not len(dropped) or not is_pandas(values):
+        return aligned(values, index, name)
+    if len(values) >= len(index.labels):
+        return aligned(values, index, name).take(np.delete(np.arange(len(index.labels)), dropped))
+    return aligned(values, RowIndex(index.labels.delete(dropped)), name)
+
+
+def paired_arrays(y: Any, X: Any, weights: Any) -> tuple[Any, Any, Any, RowIndex | None]:
+    """All three in the order of X, or else of y; and the labels of those rows."""
+    of_y, of_X = index_of(y), index_of(X)
+    if of_X is None:
+        index, other = of_y, "y"
+    else:
+        index, other = of_X, "X"
+        y = aligned(y, index, "y", other, spare=False)
+        if of_y is not None and not of_y.labels.equals(index.labels):
+            index = RowIndex(index.labels, reordered=True)
+    if index is None:
+        return y, X, weights, index_of(weights)
+    if of_X is None and (of_weights := index_of(weights)) and len(of_weights.labels) == len(index.labels):
+        require_one_order(RowIndex(index.labels, not of_weights.labels.equals(index.labels)), "X")
+    return y, X, aligned(weights, index, "the weights", other), index
