@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Sequence
-from decimal import Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.data.variables import Categorical, Numeric, factor
+from exactreg.numbers.rounding import rational_to_decimal, trimmed
 
 _CODE = re.compile(r"[-+]?0[0-9]|.*/")
 _DECIMAL = re.compile(r"[-+]?[0-9]*+[.,]?[0-9]++(?:[eE][-+]?[0-9]{1,4})?|[0-9]++")
@@ -58,7 +59,6 @@ def double_label(value: Fraction) -> str:
     >>> double_label(Fraction(1, 3)), double_label(Fraction(100000)), double_label(Fraction(1, 1000))
     ('0.333333333333333', '1e+05', '0.001')
     """
-    context = Context(prec=15)
-    rounded = context.divide(value.numerator, value.denominator).normalize(context)
+    rounded = trimmed(rational_to_decimal(value, 15))
     digits, _, exponent = f"{rounded:e}".partition("e")
     return min(f"{rounded:f}", f"{digits}e{int(exponent):+03d}", key=len)

@@ -1,7 +1,7 @@
 """Named columns, each converted when it is first asked for."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,9 +32,12 @@ class Table:
         floats: str = "auto",
         place: Callable[[int], str] = row_number,
         index: RowIndex | None = None,
+        row_names: Collection[str] = (),
     ) -> None:
+        """`row_names` are columns that label the rows. They are not among `names`, but can be asked for."""
         require_reading(floats)
-        self.names = tuple(dict(sources))
+        self._known, self._row_names = tuple(dict(sources)), row_names
+        self.names = tuple(name for name in self._known if name not in row_names)
         self.nrows = nrows
         self.floats = floats
         self.place = place
@@ -47,13 +50,13 @@ class Table:
 
     def with_floats(self, floats: str) -> "Table":
         """The same data with its float columns read another way."""
-        return Table(self._sources, self.nrows, floats, self.place, self.index)
+        return Table(self._sources, self.nrows, floats, self.place, self.index, self._row_names)
 
     def resolve(self, name: str) -> str | None:
         """The column with this name, or else the only one that differs from it in letter case or spacing."""
-        if name in self.names:
+        if name in self._known:
             return name
-        matches = [known for known in self.names if _folded(known) == _folded(name)]
+        matches = [known for known in self._known if _folded(known) == _folded(name)]
         return matches[0] if len(matches) == 1 else None
 
     def column(self, name: str) -> Numeric | Categorical:

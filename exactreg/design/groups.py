@@ -64,7 +64,7 @@ def _owned(values: Any) -> Any:
     return copy.copy(values) if hasattr(values, "__len__") else None
 
 
-def given_labels(values: Any, index: RowIndex | None = None, dropped: np.ndarray = np.empty(0, int)) -> Input:
+def given_labels(values: Any, index: RowIndex | None, dropped: np.ndarray) -> Input:
     values = on_complete_rows(values, index, dropped, "the groups")
     if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
         values = values.iloc[:, 0]

@@ -55,6 +55,8 @@ class Model:
                 power = node.args[1] if node.is_chain("^") else 2
                 message = f"In a formula, {label} crossed with itself is just {label}."
                 raise evaluator.error(f"{message} For a power, write I({label}^{power}).", node)
+        if binary and isinstance(outcome := evaluator.any_value(parsed.response), Categorical):
+            variables[str(parsed.response)] = outcome  # So that the fit can name the level that it models.
         weights = rows.numbers(self.given[0][1]).column if self.given else None
         if self.expression:
             weights = evaluator_for(self.weights, inputs, rows).column(self.expression[0])

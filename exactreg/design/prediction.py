@@ -74,8 +74,8 @@ def refuse_reordered(data: Any, terms: Sequence[str]) -> None:
     given = [key for key in keys if key in terms]
     if given != [term for term in terms if term in given] and set(terms) - {INTERCEPT} <= set(given):
         raise ExactregError(
-            f"The new rows have the columns {given}, but the terms are {list(terms)}. X had no names, so give "
-            "the columns in the order of the terms, or as an array."
+            f"The new rows have the columns {given}, but the terms are {list(terms)}. X had no names, so "
+            "give the columns in the order of the terms, or as an array."
         )
 
 

@@ -201,7 +201,6 @@ def _read_mixture(values: list[Any], origin: Origin, floats: str) -> Numeric:
             exact[row] = _exact_value(value, row, origin)
 
     result = Numeric(Scaled(missing))
-    noise = 0.0
     for rows in groups.values():
         within = Origin(origin.name, lambda i, rows=rows: origin.place(rows[i]))  # type: ignore[misc]
         group = [values[row] for row in rows]
@@ -211,10 +210,9 @@ def _read_mixture(values: list[Any], origin: Origin, floats: str) -> Numeric:
         for i, row in enumerate(rows):
             exact[row] = part.fraction(i)
             missing[row] = part.missing is not None and part.missing[i]
-        noise = max(noise, part.column.noise)
         if result.reading != "binary" and part.reading != "exact":
             result = part
-    return Numeric(from_fractions(exact, noise), if_any(missing), result.reading)
+    return Numeric(from_fractions(exact), if_any(missing), result.reading)
 
 
 def _exact_value(value: Any, row: int, origin: Origin) -> Fraction:

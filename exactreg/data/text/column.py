@@ -11,7 +11,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.denominators import from_fractions
-from exactreg.data.scaling import saved_noise, scaled_decimals
+from exactreg.data.scaling import scaled_decimals
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.decimals import Decimals, parse_decimals
 from exactreg.data.text.lookalikes import SPREADSHEET_ERROR, first_lookalike, lookalike_complaint, respelled
@@ -82,12 +82,12 @@ class TextColumn:
             among_numbers = bool(decimals.valid.any()) or len(fractions) < len(texts) - texts.count(None)
             if not self.notation.fractions and (label := first_label(fractions, among_numbers)):
                 advice = (
-                    f"For labels, write factor({origin.name}). For numbers, give the two parts a column each, "
+                    f"For labels, write factor({origin.name}). For numbers, give each part a column, "
                     "and divide them in the formula if that is meant."
                 )
                 row = rows[np.argmax(codes == texts.index(label[0]))]
                 raise origin.refusal(row, label[0], f"{label[1]} {advice}")
-            column, mark = self._numbers(decimals, rows, codes, texts, origin)
+            column, mark = self._numbers(decimals, missing, rows, codes, texts, origin)
             return Numeric(column, if_any(missing), "fraction" if fractions else "exact"), mark
 
         has_numbers = bool(decimals.valid.any()) or len(words) < len(texts) - texts.count(None)
@@ -123,7 +123,7 @@ class TextColumn:
             if sizes.min() >= 10**3 and sizes.max() < 10**6:
                 return None
         exponents = has_mark - places
-        column = scaled_decimals(mantissas, exponents, saved_noise(mantissas, exponents))
+        column = scaled_decimals(mantissas, exponents)
         return Numeric(column, if_any(self.cells.starts == self.cells.ends)), shown
 
     def witnesses(self) -> list[int]:
@@ -172,7 +172,13 @@ class TextColumn:
         return f"is not a number, but other cells of the column are. {advice}"
 
     def _numbers(
-        self, decimals: Decimals, rows: np.ndarray, codes: np.ndarray, texts: list[str | None], origin: Origin
+        self,
+        decimals: Decimals,
+        missing: np.ndarray,
+        rows: np.ndarray,
+        codes: np.ndarray,
+        texts: list[str | None],
+        origin: Origin,
     ) -> tuple[Column, str | None]:
         """The column of the plain decimals, with the numbers texts[codes] at the given rows."""
         spellings = [plain_spellings(text or "0") for text in texts]
@@ -183,7 +189,7 @@ class TextColumn:
             if len(set(each.values())) > 1:
                 marks[rows[codes == code]] = ord("." if "." in each["."] else ",")
                 doubtful[rows[codes == code]] = True
-        shown = self._decimal_mark(marks, doubtful, origin)
+        shown = self._decimal_mark(marks, doubtful, missing, origin)
         mark = shown or "."
         exponents[doubtful & (marks != ord(mark))] = 0
 
@@ -201,15 +207,16 @@ class TextColumn:
             if max(abs(mantissa) for mantissa, _ in parts) >= 2**63:
                 mantissas = mantissas.astype(object)
             mantissas[rows], exponents[rows] = np.array(parts, mantissas.dtype)[codes].T
-        noise = saved_noise(mantissas, exponents)
         if not fractions:
-            return scaled_decimals(mantissas, exponents, noise), shown
+            return scaled_decimals(mantissas, exponents), shown
         values: list[Fraction] = list(map(decimal_value, mantissas.tolist(), exponents.tolist()))
         for row, code in zip(rows.tolist(), codes.tolist()):
             values[row] = fractions.get(code, values[row])
-        return from_fractions(values, noise), shown
+        return from_fractions(values), shown
 
-    def _decimal_mark(self, marks: np.ndarray, doubtful: np.ndarray, origin: Origin) -> str | None:
+    def _decimal_mark(
+        self, marks: np.ndarray, doubtful: np.ndarray, missing: np.ndarray, origin: Origin
+    ) -> str | None:
         """The one decimal mark that the column, the options and the rest of the file allow."""
         written = {mark: rows for mark in ".," if (rows := marks == ord(mark)).any()}
         certain = {mark: rows for mark in written if (rows := written[mark] & ~doubtful).any()}
@@ -227,7 +234,8 @@ class TextColumn:
             other = f"{reprlib.repr(self.cells.text(row))} at {origin.place(row)}"
             raise refusal(certain[","], f"has a decimal comma, but {other} has a decimal point.")
         unsure = [mark for mark in written if mark not in certain]
-        allowed = set(certain).union(*map(self.notation.likely_marks, unsure))
+        beside_whole = bool(((marks == 0) & ~missing).any())
+        allowed = set(certain).union(*(self.notation.likely_marks(mark, beside_whole) for mark in unsure))
         if unsure and len(allowed) != 1:
             choices = " or ".join(self.notation.option("decimal", mark) for mark in ".,")
             advice = f"Name the decimal mark: {choices}." if self.notation.delimiter else "Write it plainly."

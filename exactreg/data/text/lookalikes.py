@@ -21,6 +21,7 @@ _INFINITY = r"[-+−]?(?:inf|infinity|∞)"
 _CORRECT_IT = "Correct it, or declare it as missing, for a file with missing= in read_table (--missing)."
 _LOOKALIKES = {
     SPREADSHEET_ERROR: f"is a spreadsheet error. {_CORRECT_IT}",
+    r'["”〃]|\'\'|-"-': "is a ditto mark. Write the value out.",
     _INFINITY: f"is infinite. {_CORRECT_IT}",
     _DATE: "is a date or time. Turn it into a number, such as days from a start, or use factor().",
     rf"{_AMOUNT}%\)?": "has a percent sign, so it could mean a share or percentage points. Remove the sign.",

@@ -47,10 +47,11 @@ class Notation:
     sample: Sequence[str] = ()  # cells from all the columns
     fractions: bool = False  # whether a slash is already known to divide
 
-    def likely_marks(self, written: str) -> set[str]:
+    def likely_marks(self, written: str, beside_whole: bool = False) -> set[str]:
         """The decimal marks that the rest of the file suggests for 1.234 or 1,234, as `written` says."""
         shown = marks_shown(self.sample)
-        if written == "," or self.delimiter == ";":
+        # Beside 950, 1.200 may well be 1200, unless commas separate the fields.
+        if written == "," or self.delimiter == ";" or (beside_whole and self.delimiter not in (",", None)):
             return shown
         if shown != {","}:
             return {"."}

@@ -23,7 +23,7 @@ def slashed(text: str) -> Slashed:
     if not (match := _PAIR.fullmatch(text)):
         return Slashed(None, True, denominator)
     above, below = map(int, match.groups())
-    return Slashed(_resembles(above, below), math.gcd(above, below) == 1 and below != 1, denominator)
+    return Slashed(_resembles(above, below), math.gcd(above, below) == 1, denominator)
 
 
 def _resembles(above: int, below: int) -> str | None:

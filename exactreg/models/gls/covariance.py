@@ -14,6 +14,7 @@ from exactreg.arithmetic.denominators import from_fractions, whole_rows
 from exactreg.arithmetic.forms import Form
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.rank import is_positive_definite
+from exactreg.arithmetic.rounding import digits_of
 from exactreg.errors import ExactregError
 from exactreg.models.gls.definite import FloatImage
 from exactreg.models.weighting import Weighting
@@ -22,6 +23,7 @@ from exactreg.numbers.lazy import Inexact, Lazy
 from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.rational import to_fraction
 from exactreg.numbers.real import evaluate
+from exactreg.numbers.rounding import trimmed
 
 MAX_ROWS = 2_000
 # The cube of the rows, times the bits of an entry: an exact solve of this size takes about a second.
@@ -43,8 +45,7 @@ class Covariance(Weighting):
         whole, self._denominator = whole_rows(columns)
         self._numerators = Rational(fmpq_mat(whole))
         _require_symmetric(columns, whole, rows)
-        noise = 0.0 if literal else max(column.noise for column in columns)
-        _require_positive_definite(whole, self.image, rows, noise)
+        _require_positive_definite(whole, self.image, rows, () if literal else columns)
         bits = max(whole[i, i].bit_length() for i in range(len(rows)))
         self.is_short = len(rows) ** 3 * bits <= EXACT_SOLVE_WORK
 
@@ -129,14 +130,16 @@ def _require_symmetric(columns: Sequence[Column], whole: fmpz_mat, rows: np.ndar
     if whole.transpose() == whole:
         return
     i, j = next((i, j) for i in range(len(rows)) for j in range(i) if whole[i, j] != whole[j, i])
-    below, above = (f"{to_decimal(v, 17).normalize():g}" for v in (columns[j].item(i), columns[i].item(j)))
+    below, above = (f"{trimmed(to_decimal(v, 17)):g}" for v in (columns[j].item(i), columns[i].item(j)))
     raise ExactregError(
         f"The covariance is not symmetric: row {rows[i] + 1}, column {rows[j] + 1} holds {below}, but row "
         f"{rows[j] + 1}, column {rows[i] + 1} holds {above}. If rounding did that, pass (V + V.T) / 2."
     )
 
 
-def _require_positive_definite(whole: fmpz_mat, image: FloatImage, rows: np.ndarray, noise: float) -> None:
+def _require_positive_definite(
+    whole: fmpz_mat, image: FloatImage, rows: np.ndarray, rounded: Sequence[Column]
+) -> None:
     """Floats settle the clear cases with a proof, and the leading minors settle the others."""
     size = len(rows)
     for i in range(size):
@@ -146,6 +149,7 @@ def _require_positive_definite(whole: fmpz_mat, image: FloatImage, rows: np.ndar
     if image.floor:
         return
     if image.is_in_range:
+        noise = max((digits_of(column).storage for column in rounded), default=0.0)
         if noise and abs(image.least) <= 4 * size * noise:
             raise _not_definite(
                 "it is singular to within the rounding of its entries, which were computed in floats. "

@@ -156,7 +156,7 @@ def _leverage_obstacle(fit: LinearModel, kind: str) -> str | None:
 def _clusters(fit: LinearModel, groups: Any) -> np.ndarray:
     design = fit.problem.rows(_PURPOSE)
     if not isinstance(groups, str):
-        codes = group_codes(given_labels(groups))
+        codes = group_codes(given_labels(groups, design.index, design.dropped))
     elif design.snapshot is None:
         raise ExactregError("With arrays, give the groups as values. A column's name needs a formula.")
     else:
