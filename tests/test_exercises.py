@@ -146,3 +146,11 @@ def test_the_command(tmp_path):
     assert (tmp_path / "quiz.xml").read_text(encoding="utf-8") == papers.to_moodle()
     with pytest.raises(er.ExactregError, match="at once"):
         run("--key", "--csv")
+
+
+def test_moodle_banks_that_differ_have_categories_of_their_own():
+    choices = [{}, {"questions": "tests"}, {"questions": "tests, anova"}, {"orthogonal": True}, {"seed": 2}]
+    banks = [er.variants(2, **each).to_moodle(kind) for each in choices for kind in ("cloze", "numerical")]
+    assert len({ElementTree.fromstring(bank).findtext("question/category/text") for bank in banks}) == len(
+        banks
+    )

@@ -10,7 +10,9 @@ _RTL = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-
 _IN_WORD = rf"{_RTL}|[0-9_{_JOINERS}\u0300-\u036f]|\\_|<wbr>"
 # What stands between the words of a phrase, as the writers spell it. An operator or two spaces end one.
 _IN_PHRASE = r"""[,.;!?'"]|:(?= )|(?<! )-| (?! )|&#160;|&#x27;|&quot;"""
-_RTL_PHRASE = rf"{_RTL}(?:{_IN_WORD})*+(?:(?:{_IN_PHRASE}|[0-9])++{_RTL}(?:{_IN_WORD})*+)*+"
+_WORD = rf"{_RTL}(?:{_IN_WORD})*+"
+_NUMBERING = r"(?: |&#160;)[0-9]++(?![.,/][0-9]|\w)"  # As in "Region 2".
+_RTL_PHRASE = rf"{_WORD}(?:(?:{_IN_PHRASE}|[0-9])++{_WORD})*+(?:{_NUMBERING})?"
 
 
 def printable(text: str) -> str:
@@ -39,12 +41,16 @@ def columns(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)
 
 
+def has_right_to_left(text: str) -> bool:
+    return not text.isascii() and any(unicodedata.bidirectional(c) in ("R", "AL", "AN") for c in set(text))
+
+
 def isolated(markup: str, isolate: str) -> str:
     """The markup with each right-to-left phrase put in the %-template `isolate`.
 
     Otherwise the numbers and names that follow such a phrase are displayed in reverse order.
     """
     # Most pages have no such phrase, and are spared the time that the pattern takes to compile.
-    if not any(unicodedata.bidirectional(c) in ("R", "AL", "AN") for c in set(markup)):
+    if not has_right_to_left(markup):
         return markup
     return re.sub(_RTL_PHRASE, lambda phrase: isolate % phrase[0], markup)

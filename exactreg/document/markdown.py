@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from exactreg.document.blocks import Inline
-from exactreg.document.boxes import Box
+from exactreg.document.boxes import Box, column_widths
 from exactreg.document.characters import code_point, columns, printable
 from exactreg.document.displays import Display
 from exactreg.document.metrics import text_width
@@ -50,8 +50,9 @@ class MarkdownNotation(TexNotation):
 
 class MarkdownWriter(Writer):
     notation: MarkdownNotation = MarkdownNotation()
-    width = 42
-    table_width = 60
+    # In ems: the line of Quarto's PDF, on which a wider table would print one number over the next.
+    width = 40
+    table_width = 38
     column_gap = 1
 
     def text(self, text: str) -> Box:
@@ -83,8 +84,13 @@ class MarkdownWriter(Writer):
         header = [" ".join(line[i].markup for line in grid.header).strip() for i in range(len(grid.align))]
         body = ([cell.markup for cell in row] for group in grid.groups for row in group)
         rows = [list(map(_closed, row)) for row in (header, *body)]
-        widths = [max(3, *map(columns, column)) for column in zip(*rows)]
-        rows.insert(1, [RULES[side].format("-" * (width - 2)) for side, width in zip(grid.align, widths)])
+        # Pandoc shares out the page by the lengths of these rules, so they follow the typeset widths.
+        ems = column_widths([*grid.header, *(row for group in grid.groups for row in group)])
+        rules = [
+            RULES[side].format("-" * max(1, round(2 * width) - 1)) for side, width in zip(grid.align, ems)
+        ]
+        rows.insert(1, rules)
+        widths = [max(map(columns, column)) for column in zip(*rows)]
         lines = ([cell + " " * (width - columns(cell)) for cell, width in zip(row, widths)] for row in rows)
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 

@@ -11,7 +11,7 @@ from html import escape
 from types import MappingProxyType
 
 from exactreg.document.boxes import POWER, PRODUCT, Box
-from exactreg.document.characters import printable
+from exactreg.document.characters import has_right_to_left, printable
 from exactreg.document.measured import MeasuredNotation
 from exactreg.document.metrics import text_width
 
@@ -47,7 +47,7 @@ FORMS = {
     "root": f"<msqrt>{_linear('√(')}%s{_CLOSE}</msqrt>",
     "sum": _SUM,
     "limits": f"<munderover>{_SUM}{_BOTH}</munderover> ",
-    "beneath": "<munder><mrow>{body}</mrow> <mrow>{note}</mrow></munder> ",
+    "beneath": "<munder><mrow>{body}</mrow><mrow>" + _LOWER + "{note}</mrow></munder> ",
 }
 _ONE_TOKEN = re.compile(r"<(m[in])>[^<]*</\1>")
 SIDES = {"l": "left", "c": "center", "r": "right"}
@@ -59,7 +59,11 @@ class MathmlNotation(MeasuredNotation):
     def name(self, text: str) -> Box:
         text = printable(text)
         # MathML drops ordinary spaces at the ends of a token.
-        return Box(f"<mtext>{escape(text).replace(' ', '&#160;')}</mtext>", text_width(text))
+        markup = escape(text).replace(" ", "&#160;")
+        if has_right_to_left(text):
+            # Chrome gives each child of a token a line of its own, and the <bdi> to come would be one.
+            markup = f"<span>{markup}</span>"
+        return Box(f"<mtext>{markup}</mtext>", text_width(text))
 
     def letters(self, letters: str, bold: bool) -> str:
         letters = printable(letters)
@@ -78,7 +82,10 @@ class MathmlNotation(MeasuredNotation):
         return super().script(base, _script(lower), _script(upper))
 
     def big_sum(self, lower: Box | None, upper: Box | None) -> Box:
-        return super().big_sum(_script(lower), _script(upper))
+        box = super().big_sum(_script(lower), _script(upper))
+        return box._replace(
+            markup=re.sub(f"{re.escape(_LOWER)}(?=</)|{re.escape(_UPPER)}(?=</)", "", box.markup)
+        )
 
     def fraction(self, numerator: Box, denominator: Box) -> Box:
         return super().fraction(
