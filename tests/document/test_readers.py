@@ -90,13 +90,14 @@ def test_signs_in_markdown_reach_the_pdf():
     lines = [
         d.Paragraph(name, " ", d.Code(f"a{name}1"), " ", d.Emphasis(name), " ", x.sub(name)) for name in names
     ]
-    markdown = "\n\n".join([page(*lines).to_markdown(), RESULTS["audit"]().to_markdown()])
+    markdown = "\n\n".join([page(*lines).to_markdown(), RESULTS["anova"]().to_markdown()])
     assert markdown.isascii()
     run = subprocess.run(
         ["pandoc", "-s", "-t", "latex"], input=markdown, capture_output=True, text=True, check=True
     )
     assert r"\$" not in run.stdout
-    assert_compiles(run.stdout.replace(r"\begin{document}", r"\begin{document}\raggedright"))
+    latex = run.stdout[run.stdout.index(r"\documentclass") :]
+    assert_compiles(latex.replace(r"\begin{document}", r"\begin{document}\raggedright"))
 
 
 AGE, INCOME, AREA = "عمر", "دخل", "אזור צפון 2"
