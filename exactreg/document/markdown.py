@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 from exactreg.document.blocks import Inline
-from exactreg.document.boxes import Box, column_widths
+from exactreg.document.boxes import Box, column_widths, even_runs
 from exactreg.document.characters import code_point, columns, printable
 from exactreg.document.displays import Display
 from exactreg.document.metrics import text_width
@@ -95,6 +96,16 @@ class MarkdownWriter(Writer):
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
     def display(self, display: Display) -> str:
+        """In a PDF no display runs over a page, so a tall one is written as several."""
+        rows = [(number, row) for number, group in enumerate(display.groups) for row in group]
+        heights = [max(cell.height for cell in row) for _, row in rows]
+        parts = (
+            [[row for _, row in group] for _, group in groupby(rows[run], itemgetter(0))]
+            for run in even_runs(heights, self.notation.page_height)
+        )
+        return "\n\n".join(self._between_dollars(Display(groups, display.align)) for groups in parts)
+
+    def _between_dollars(self, display: Display) -> str:
         only = display.only()
         body = self.notation.alignment(display, "alignedat") if only is None else only.markup.strip()
         # To Markdown, a line that starts with a sign would start a list.

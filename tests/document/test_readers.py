@@ -18,6 +18,7 @@ from exactreg.document.characters import columns
 from exactreg.document.tex_characters import MATH
 
 x, y, i = map(d.Symbol, "xyi")
+QUARTO_LINE = "40em"
 every_result = pytest.mark.parametrize("make", RESULTS.values(), ids=RESULTS)
 
 
@@ -90,14 +91,24 @@ def test_signs_in_markdown_reach_the_pdf():
     lines = [
         d.Paragraph(name, " ", d.Code(f"a{name}1"), " ", d.Emphasis(name), " ", x.sub(name)) for name in names
     ]
-    markdown = "\n\n".join([page(*lines).to_markdown(), RESULTS["anova"]().to_markdown()])
+    markdown = "\n\n".join([page(*lines).to_markdown(), RESULTS["audit"]().to_markdown()])
     assert markdown.isascii()
     run = subprocess.run(
-        ["pandoc", "-s", "-t", "latex"], input=markdown, capture_output=True, text=True, check=True
+        ["pandoc", "-s", "-t", "latex", "-V", f"geometry:textwidth={QUARTO_LINE}"],
+        input=markdown,
+        capture_output=True,
+        text=True,
+        check=True,
     )
     assert r"\$" not in run.stdout
     latex = run.stdout[run.stdout.index(r"\documentclass") :]
     assert_compiles(latex.replace(r"\begin{document}", r"\begin{document}\raggedright"))
+
+
+def test_a_display_taller_than_a_page_is_split_in_markdown():
+    markdown = page(d.Chain(x, [d.Step(y + k) for k in range(1, 101)])).to_markdown()
+    assert max(block.count("\n") for block in markdown.split("\n\n")) < 40
+    assert re.findall(r"y \+ (\d+)", markdown) == [str(k) for k in range(1, 101)]
 
 
 AGE, INCOME, AREA = "عمر", "دخل", "אזור צפון 2"
