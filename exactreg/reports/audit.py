@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from exactreg.document import Block, Code, Document, Heading, Paragraph, Table
+from exactreg.document import Block, Document, Heading, Paragraph, Table
 from exactreg.models.audit import Audit
 from exactreg.models.audit.cures import MAX_PRECISION
 from exactreg.models.audit.digits import fewest
@@ -129,9 +129,7 @@ def _digits_blocks(result: Audit) -> list[Block]:
         Paragraph(
             "Digits are minus the base-10 logarithm of the relative error, from 0 to 15, for the worst term. "
             "An error in an exact zero is relative to the length of the response over that of the column, "
-            "or for the RSS to the response's sum of squares. Given float32 arrays, ",
-            Code("numpy.linalg"),
-            " works in float64 and rounds each result, so true single precision may keep fewer.",
+            "or for the RSS to the response's sum of squares.",
             " The standard errors audited are the classical ones, not the robust ones."
             if fit.sandwich
             else "",

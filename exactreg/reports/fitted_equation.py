@@ -22,6 +22,8 @@ def fitted_equation(fit: Estimates, standard_errors: bool = False) -> Document:
     variables = [None if problem.is_ones(j) else _variable(problem.names[j]) for j in fit.kept]
     estimates = [Number(fit.params[j]) for j in fit.kept]
     data = {"response": problem.response_name, "params": fit.params}
+    if isinstance(fit, GeneralisedFit) and fit.modelled_level is not None:
+        data["modelled_level"] = fit.modelled_level
     remarks: list[Any] = []
     if standard_errors:
         errors = [fit.bse[j] for j in fit.kept]
@@ -54,4 +56,8 @@ def _fitted(fit: Estimates) -> Any:
     name = fit.problem.response_name
     response = _variable(name)
     fitted = Symbol(name, accent="hat") if isinstance(response, Symbol) else doc.Hat(response)
-    return doc.Call(fit.sample.family.link, fitted) if isinstance(fit, GeneralisedFit) else fitted
+    if not isinstance(fit, GeneralisedFit):
+        return fitted
+    if fit.modelled_level is not None:
+        fitted = doc.Call(Symbol("P", accent="hat"), doc.equals(response, Name(fit.modelled_level)))
+    return doc.Call(fit.sample.family.link, fitted)

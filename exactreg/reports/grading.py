@@ -4,19 +4,30 @@ from collections import Counter
 from typing import Any
 
 from exactreg.document import Block, Document, Heading, Number, Paragraph, Table
-from exactreg.models.audit.figures import BOUNDED, CORRECT, LAST_PLACE, WRONG
-from exactreg.models.audit.grading import Grade, Mark
+from exactreg.models.audit.figures import BOUNDED, CORRECT, LAST_PLACE, LEADING, LEADING_DIGITS, WRONG
+from exactreg.models.audit.grading import AS_READ, DOUBLES, Grade, Mark, Marks
 from exactreg.models.audit.labels import BY_TERM, OF_FIT
 from exactreg.numbers.real import to_decimal
 from exactreg.reports.tables import filled_table
 
 _SHOWN_DIGITS = 15
 _DIGITS_BESIDE_BOUND = 3
-_VERDICTS = (CORRECT, BOUNDED, LAST_PLACE, WRONG)
+_HEADER = ["Given", "Exact", "Digits", "Verdict"]
+_VERDICTS = (CORRECT, BOUNDED, LAST_PLACE, LEADING, WRONG)
 
 
 def graded(grade: Grade) -> Document:
     return Document(_title(grade), [Paragraph(grading_verdict(grade)), *_marks(grade)], grading_data(grade))
+
+
+def term_marks(marks: Marks) -> Document:
+    given = [(name, mark) for name, mark in marks.items() if mark]
+    block = _table("Term", given) if given else Paragraph("Nothing was graded.")
+    return Document("", [block], lambda: {name: _data(mark) for name, mark in marks.items()})
+
+
+def one_mark(mark: Mark) -> Document:
+    return Document("", [filled_table(_HEADER, [_cells(mark)], "rrrl")], lambda: _data(mark))
 
 
 def grading_verdict(grade: Grade) -> str:
@@ -28,16 +39,36 @@ def grading_verdict(grade: Grade) -> str:
     kept = [
         f"{min(digits):.1f} in its worst {BY_TERM[part]}"
         for part, marks in grade.by_term.items()
-        if (digits := [mark.digits for mark in marks if mark and not mark.verdict])
+        if (digits := [mark.digits for mark in marks if mark and _is_counted(mark)])
     ]
     kept += [
         f"{mark.digits:.1f} in the {OF_FIT[key]}"
         for key, mark in grade.statistics.items()
-        if not mark.verdict
+        if _is_counted(mark)
     ]
     if kept:
         sentences.append(f"Correct digits that {grade.source} keeps: {', '.join(kept)}.")
-    return " ".join([*sentences, *grade.notes])
+    return " ".join([*sentences, *_reference(grade), *grade.notes])
+
+
+def _is_counted(mark: Mark) -> bool:
+    """The digits of a figure that was rounded for a reader would measure only that rounding."""
+    return mark.figure.is_raw or mark.verdict == LEADING
+
+
+def _reference(grade: Grade) -> list[str]:
+    if not grade.fewest_digits:
+        return []
+    as_read, doubles = (f"{grade.fewest_digits[name]:.1f}" for name in (AS_READ, DOUBLES))
+    if grade.reference == DOUBLES:
+        return [
+            "It is graded on the columns as doubles, as a float program is given them. On the decimals "
+            f"that the floats print as, its worst coefficient keeps {as_read}."
+        ]
+    other = (
+        f"On the columns as doubles, as a float program is given them, its worst coefficient keeps {doubles}."
+    )
+    return [] if as_read == doubles else ["It is graded on the exact data.", other]
 
 
 def grading_blocks(grade: Grade) -> list[Block]:
@@ -59,6 +90,13 @@ def _marks(grade: Grade) -> list[Block]:
         blocks.append(
             Paragraph("A figure is off in the last place if it is one unit from the correct rounding.")
         )
+    if any(mark.verdict == LEADING for mark in grade.marks):
+        blocks.append(
+            Paragraph(
+                f"A figure is {LEADING} if it is a program's unrounded output, and {LEADING_DIGITS} or more "
+                "of them are right."
+            )
+        )
     return blocks
 
 
@@ -68,11 +106,11 @@ def _opening(words: str) -> str:
 
 
 def _table(title: str, marks: list[tuple[str, Mark]]) -> Table:
-    rows = [
-        [name, *_figures(mark), "" if mark.digits is None else f"{mark.digits:.1f}", mark.verdict or ""]
-        for name, mark in marks
-    ]
-    return filled_table([title, "Given", "Exact", "Digits", "Verdict"], rows, "lrrrl")
+    return filled_table([title, *_HEADER], [[name, *_cells(mark)] for name, mark in marks], "lrrrl")
+
+
+def _cells(mark: Mark) -> list[Any]:
+    return [*_figures(mark), "" if mark.digits is None else f"{mark.digits:.1f}", mark.verdict or ""]
 
 
 def _figures(mark: Mark) -> list[Any]:
@@ -93,6 +131,8 @@ def grading_data(grade: Grade) -> dict[str, Any]:
     return {
         "source": grade.source,
         "matched_by": grade.matched_by,
+        "reference": grade.reference,
+        "fewest_digits": grade.fewest_digits,
         **{
             part: {name: _data(mark) for name, mark in marks.items()} for part, marks in grade.by_term.items()
         },

@@ -1,5 +1,6 @@
 """The part of an audit on how far the precision of the data determines the answer."""
 
+from fractions import Fraction
 from typing import Any
 
 from exactreg.document import Block, Code, Document, Number, Paragraph
@@ -7,6 +8,7 @@ from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.sensitivity import Sensitivity
 from exactreg.models.iv import TwoStageFit
 from exactreg.numbers.real import to_decimal
+from exactreg.numbers.rounding import trimmed
 from exactreg.reports import notes
 from exactreg.reports.phrases import listed, names
 from exactreg.reports.tables import filled_table
@@ -59,7 +61,9 @@ def sensitivity_blocks(result: Sensitivity) -> list[Block]:
 def _rounded_up(value: float) -> Number:
     """A bound must survive being printed."""
     nearest = to_decimal(value, 2)
-    return Number(value if nearest >= value else float(nearest) + 10.0 ** (nearest.adjusted() - 1), 2)
+    return Number(
+        value if Fraction(nearest) >= value else float(nearest) + 10.0 ** (nearest.adjusted() - 1), 2
+    )
 
 
 def _half_widths_text(result: Sensitivity) -> list[Any]:
@@ -67,7 +71,7 @@ def _half_widths_text(result: Sensitivity) -> list[Any]:
     for name, width in result.half_widths.items():
         groups.setdefault(width, []).append(name)
     exact = groups.pop(0, [])
-    moves = [[f"{to_decimal(width, 6).normalize():g} in ", names(group)] for width, group in groups.items()]
+    moves = [[f"{trimmed(to_decimal(width, 6)):g} in ", names(group)] for width, group in groups.items()]
     if len(moves) > _HALF_WIDTHS_LISTED:
         moves[_HALF_WIDTHS_LISTED:] = [["other amounts in the rest"]]
     fit = result.fit

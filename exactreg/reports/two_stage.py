@@ -77,9 +77,8 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
         text += ["The instruments may be weak for ", names(weak), ": the first-stage ", Symbol("F")]
         text.append(f" is below {WEAK_F}. ")
     if not fit.overidentification:
-        text.append(
-            f"The model is just identified, so there is no {'Hansen' if fit.sandwich else 'Sargan'} test. "
-        )
+        lacking = "Hansen" if fit.sandwich else "Sargan"
+        text.append(f"The model is just identified, so there is no {lacking} test. ")
     if fit.sandwich and any(test.statistic is None for test in tests.values()):
         text.append("A test is undefined where its covariance is singular, as with too few clusters.")
     table = Table(["Test", "Law", "df", "Statistic", Symbol("p")], rows, "llrdd")

@@ -14,7 +14,8 @@ from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures
 
 import exactreg as er
-from exactreg.models.audit.figures import BOUNDED, CORRECT, LAST_PLACE, WRONG, read_figure
+from exactreg.models.audit.figures import BOUNDED, CORRECT, LAST_PLACE, LEADING, WRONG, read_figure
+from tests.reference import least_squares
 from tests.tex import assert_compiles
 
 _rng = np.random.default_rng(1)
@@ -265,3 +266,48 @@ def test_the_row_of_f_is_read_by_its_column():
 def test_a_column_of_z_is_not_taken_for_coefficients(tmp_path):
     (path := tmp_path / "paper.csv").write_text("term,z,p\nx,2.10,0.04\n")
     assert er.read_answer(path) == {"tvalues": {"x": "2.10"}, "pvalues": {"x": "0.04"}}
+
+
+def test_a_long_export_has_correct_digits_and_is_not_wrong():
+    fit = er.ols("y ~ .", er.datasets.load("longley"))
+    design = fit.problem.design
+    theirs = sm.OLS(
+        design.response.floats(), np.array([x.floats() for x in design.regressors.columns]).T
+    ).fit()
+    export = {part: [f"{v:.15g}" for v in getattr(theirs, part)] for part in ("params", "bse", "tvalues")}
+    grade = fit.audit(export).grade
+    assert len(grade.marks) == 21 and WRONG not in {mark.verdict for mark in grade.marks}
+    assert f"{min(grade.digits):.1f} in its worst coefficient" in " ".join(str(grade).split())
+    export["params"][1] = "15.1618722713733"  # NIST certifies 15.0618722713733.
+    assert fit.audit(export).grade.verdicts["x1"] == WRONG
+    assert fit.audit({"x1": "15.06178"}).grade.verdicts["x1"] == WRONG
+
+
+def test_rounding_error_about_a_zero_is_not_wrong():
+    fit = er.ols("y ~ x", {"x": [1, 2, 4], "y": [2, 4, 8]})
+    assert fit.audit(["1.026e-15", "2.000"]).grade.verdicts == [LEADING, CORRECT]
+    assert fit.audit(["0.003", "2.000"]).grade.verdicts == [WRONG, CORRECT]
+
+
+def test_a_solver_is_graded_on_the_doubles_that_it_was_given():
+    X = np.vander(np.arange(21.0), 6, increasing=True)
+    y = (X @ 10.0 ** -np.arange(6)).round(5)  # NIST's Wampler2.
+    solved = least_squares(list(map(Fraction, y)), [list(map(Fraction, row)) for row in X])[0]
+    answer, fit = list(map(float, solved)), er.ols(y, X)
+    audit = fit.audit(answer)
+    assert audit.fewest_digits["other"] == 15 and audit.grade.reference == "doubles"
+    assert audit.grade.fewest_digits["data"] < 14 and "as doubles" in " ".join(str(audit).split())
+    assert fit.audit(np.asarray(fit.params, dtype=float)).fewest_digits["other"] == 15
+    typed = er.ols([f"{v:.5f}" for v in y], X.astype(int)).audit(answer).grade
+    assert typed.reference == "data" and typed.fewest_digits == audit.grade.fewest_digits
+
+
+def test_another_fit_with_another_covariance():
+    grade = FIT.audit(FIT.robust("HC1")).grade
+    assert grade.bse == [None] * 3 and "HC1" in grade.notes[0]
+
+
+def test_marks_print():
+    grade = LINE.audit({"x": "0.93"}).grade
+    assert CORRECT in str(grade.params) and CORRECT in str(grade.params["x"]) and "Nothing" in str(grade.bse)
+    assert json.loads(grade.params.to_json())["x"]["verdict"] == CORRECT

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -34,11 +34,13 @@ class Answer:
 def answer_of(other: Any, fit: LinearModel) -> Answer:
     problem = fit.problem
     if isinstance(other, LinearModel):
-        return _from_parts({"params": other.params, "bse": other.bse, "rss": other.rss}, problem)
+        notes = _other_covariance(_kind(other), fit)
+        parts = {"params": other.params, "bse": None if notes else other.bse, "rss": other.rss}
+        return replace(_from_parts(parts, problem), notes=tuple(notes))
     if hasattr(other, "keys") or is_sequence(other):
         # A model may have a term named "params", but its coefficient is one number.
-        parts = map(other.get, BY_TERM) if isinstance(other, Mapping) else ()
-        nested = any(hasattr(part, "keys") or is_sequence(part) for part in parts)
+        given = map(other.get, BY_TERM) if isinstance(other, Mapping) else ()
+        nested = any(hasattr(part, "keys") or is_sequence(part) for part in given)
         return _from_parts(other if nested else {"params": other}, problem)
     if hasattr(other, "params") and hasattr(other, "model"):
         return _from_statsmodels(other, fit)
@@ -55,6 +57,17 @@ def answer_of(other: Any, fit: LinearModel) -> Answer:
         "The answer to grade must be a statsmodels result, a scikit-learn estimator, or a mapping or list "
         f"of coefficients, not {reprlib.repr(other)}. For a file, use exactreg.read_answer(path)."
     )
+
+
+def _kind(fit: LinearModel) -> str:
+    return fit.sandwich.kind if fit.sandwich else "nonrobust"
+
+
+def _other_covariance(theirs: str, fit: LinearModel) -> list[str]:
+    """A note, if standard errors of that kind cannot be compared with this fit's."""
+    if theirs.casefold() == _kind(fit).casefold():
+        return []
+    return [f"Its standard errors are {theirs} and this fit's are {_kind(fit)}, so they are not graded."]
 
 
 def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[str]) -> dict[int, Any]:
@@ -136,15 +149,11 @@ def _from_statsmodels(result: Any, fit: LinearModel) -> Answer:
             f"The columns of this statsmodels result ({len(design):,} by {len(params)}) have no names, and "
             "are not this model's columns. To grade it all the same, give its coefficients as a list."
         )
-    theirs, ours = (
-        getattr(result, "cov_type", "nonrobust"),
-        fit.sandwich.kind if fit.sandwich else "nonrobust",
-    )
     with np.errstate(all="ignore"):
         bse = dict(zip(places, np.asarray(getattr(result, "bse", ()))))
-    if bse and theirs.casefold() != ours.casefold():
+    if bse and (unlike := _other_covariance(getattr(result, "cov_type", "nonrobust"), fit)):
         bse = {}
-        notes.append(f"Its standard errors are {theirs} and this fit's are {ours}, so they are not graded.")
+        notes += unlike
     by_term = {"params": dict(zip(places, params)), "bse": bse}
     return Answer("statsmodels", matched_by, by_term, {"rss": getattr(result, "ssr", None)}, tuple(notes))
 

@@ -15,7 +15,10 @@ from exactreg.numbers.real import Exact, Real, to_decimal
 from exactreg.numbers.text import decimal_parts, decimal_value, exact_number
 
 CORRECT, LAST_PLACE, WRONG = "correctly rounded", "off in the last place", "wrong"
-BOUNDED = "within the bound given"
+BOUNDED, LEADING = "within the bound given", "right in its leading digits"
+# A figure this long is a program's raw output. Its last digits are rounding error, and claim nothing.
+LONG_DIGITS = 10
+LEADING_DIGITS = 6  # Those that must be right in it, as many as a summary prints.
 SURE_DIGITS = 3  # In a whole number, final zeros after this many digits may only fill places.
 
 _REAL_DIGITS = 30
@@ -46,8 +49,18 @@ class Figure:
     unit: Fraction | None = None
     relation: str | None = None
 
-    def verdict(self, exact: Exact) -> str | None:
-        """Either rounding of a tie is correct. Its neighbours are off in the last place."""
+    @property
+    def is_raw(self) -> bool:
+        """Whether it is a number as a program left it, and not one that was rounded for a reader."""
+        if self.value is None or self.unit is None:
+            return self.relation is None
+        return abs(self.value) >= self.unit * 10 ** (LONG_DIGITS - 1)
+
+    def verdict(self, exact: Exact, digits: float | None = None) -> str | None:
+        """Either rounding of a tie is correct. Its neighbours are off in the last place.
+
+        `digits` are its correct digits. A short figure has many only if it is rounding error about a zero.
+        """
         if self.value is None:
             return None
         if self.relation:
@@ -55,7 +68,9 @@ class Figure:
         if self.unit is None:
             return None
         error = abs(self.value - exact) / self.unit
-        return CORRECT if 2 * error <= 1 else LAST_PLACE if 2 * error <= 3 else WRONG
+        if 2 * error <= 3:
+            return CORRECT if 2 * error <= 1 else LAST_PLACE
+        return LEADING if (digits or 0) >= (LEADING_DIGITS if self.is_raw else LONG_DIGITS) else WRONG
 
 
 def is_blank(given: Any) -> bool:

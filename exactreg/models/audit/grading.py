@@ -7,7 +7,8 @@ from typing import Any
 
 from exactreg.errors import ExactregError
 from exactreg.models.audit.answers import BY_POSITION, answer_of
-from exactreg.models.audit.digits import correct_digits
+from exactreg.models.audit.digits import correct_digits, fewest
+from exactreg.models.audit.doubles import on_doubles
 from exactreg.models.audit.figures import Figure, read_figure
 from exactreg.models.audit.labels import BY_TERM, OF_FIT
 from exactreg.models.audit.runs import Subject
@@ -18,13 +19,16 @@ from exactreg.numbers import is_zero
 from exactreg.numbers.real import Exact, signed_root
 from exactreg.printable import Printable
 
+AS_READ, DOUBLES = "data", "doubles"
 _ONE = Fraction(1)
 _LIKENESS = 2  # The digits that a figure must share with another term's coefficient to look misplaced.
 
 
-@dataclass(frozen=True)
-class Mark:
+@dataclass(frozen=True, repr=False)
+class Mark(Printable):
     """One figure against its exact value. Only a printed one has a `verdict`; a bound has no `digits`."""
+
+    _view = "grading.one_mark"
 
     figure: Figure
     exact: Exact
@@ -32,10 +36,18 @@ class Mark:
     verdict: str | None
 
 
+class Marks(TermValues):
+    """A Mark for each term, or None where nothing was graded."""
+
+    _view = "grading.term_marks"
+
+
 class Grade(Printable):
     """`params`, `bse`, `tvalues` and `pvalues` hold a Mark by term, or None where nothing was graded.
 
     `statistics` holds one for each statistic that was graded, under its name on a fit, such as "rsquared".
+    For a program's raw output, `fewest_digits` has its worst coefficient against the exact fit of the "data"
+    and of those data as "doubles". `reference` says which of the two the marks are against.
     """
 
     _view = "grading.graded"
@@ -48,6 +60,9 @@ class Grade(Printable):
         if not any(figures.values()) and not answer.of_fit:
             raise ExactregError("The other answer has no coefficients to grade.")
         self._comparable = self._comparable_terms(params)
+        self.reference = AS_READ
+        self.fewest_digits: dict[str, float] = {}
+        self._choose_reference({j: each for j, each in params.items() if j in self._comparable})
         self._has_absolute_t = _drops_signs(figures["tvalues"], params)
         if self._has_absolute_t:
             self.notes.append("No t value has a sign, so they are graded as absolute values.")
@@ -69,7 +84,7 @@ class Grade(Printable):
         return TermValues(self.params.keys(), (mark and mark.verdict for mark in self.params))
 
     @property
-    def by_term(self) -> dict[str, TermValues]:
+    def by_term(self) -> dict[str, Marks]:
         return {part: getattr(self, part) for part in BY_TERM}
 
     @property
@@ -97,7 +112,20 @@ class Grade(Printable):
         )
         return kept - set(fit.problem.rank.entangled())
 
-    def _marks(self, part: str, figures: Mapping[int, Figure]) -> TermValues:
+    def _choose_reference(self, params: Mapping[int, Figure]) -> None:
+        """Floats that were read as decimals pose two problems, and a program may have been given either."""
+        fit = self._fit
+        if not any(each.is_raw for each in params.values()) or (rounded := on_doubles(fit)) is None:
+            return
+        units = dict(zip(fit.kept, self._subject.units))
+        digits = self.fewest_digits = {
+            name: fewest(correct_digits(each.value, exact.params[j], units[j]) for j, each in params.items())
+            for name, exact in ((AS_READ, fit), (DOUBLES, rounded))
+        }
+        if "decimal" in fit.problem.readings.values() and digits[DOUBLES] > digits[AS_READ]:
+            self.reference, self._fit = DOUBLES, rounded
+
+    def _marks(self, part: str, figures: Mapping[int, Figure]) -> Marks:
         fit, marks = self._fit, {}
         wanted = [j for j in figures if j in self._comparable]
         values = self._exact(part) if wanted else None
@@ -108,7 +136,7 @@ class Grade(Printable):
                 marks[j] = _mark(figures[j], exact, units.get(j, _ONE))
         if lacking := [fit.problem.names[j] for j in wanted if j not in marks]:
             self._note_lacking(f"{BY_TERM[part]} for {', '.join(lacking)}")
-        return fit.by_term(map(marks.get, fit.kept))
+        return Marks(fit.problem.names, map(marks.get, range(len(fit.problem.names))))
 
     def _statistics(self, given: Mapping[str, Any]) -> dict[str, Mark]:
         total, marks = self._subject.total, {}
@@ -153,7 +181,7 @@ def _is_finite(value: Any) -> bool:
 
 def _mark(figure: Figure, exact: Exact, unit: Exact) -> Mark:
     digits = None if figure.relation else correct_digits(figure.value, exact, unit)
-    return Mark(figure, exact, digits, figure.verdict(exact))
+    return Mark(figure, exact, digits, figure.verdict(exact, digits))
 
 
 def _drops_signs(tvalues: Mapping[int, Figure], params: Mapping[int, Figure]) -> bool:

@@ -1,10 +1,13 @@
-"""The numpy programs that are audited, and the arrays that they are given."""
+"""The float programs that are audited, and the arrays that they are given."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from types import ModuleType
 
 import numpy as np
+
+from exactreg.models.audit import single
 
 PRECISIONS = ("float64", "float32")
 USUAL_METHODS = ("normal_equations", "qr", "svd")
@@ -20,34 +23,50 @@ def finite(values: np.ndarray) -> np.ndarray:
     return values
 
 
+def _is_single(values: np.ndarray) -> bool:
+    return values.dtype == np.float32
+
+
+def _linalg(values: np.ndarray) -> ModuleType:
+    """The solvers that work in the precision of these values."""
+    return single if _is_single(values) else np.linalg
+
+
 def _inverse_from_factor(upper: np.ndarray) -> np.ndarray:
-    root = np.linalg.inv(upper)
+    root = _linalg(upper).inv(upper)
     return root @ root.T
 
 
 def _by_normal_equations(X: np.ndarray, y: np.ndarray) -> Solved:
-    gram = finite(X.T @ X)
-    return np.linalg.solve(gram, X.T @ y), lambda: np.linalg.inv(gram), len(gram)
+    gram, linalg = finite(X.T @ X), _linalg(X)
+    return linalg.solve(gram, X.T @ y), lambda: linalg.inv(gram), len(gram)
 
 
 def _by_inverse(X: np.ndarray, y: np.ndarray) -> Solved:
-    inverse = np.linalg.inv(finite(X.T @ X))
+    inverse = _linalg(X).inv(finite(X.T @ X))
     return inverse @ (X.T @ y), lambda: inverse, len(inverse)
 
 
 def _by_cholesky(X: np.ndarray, y: np.ndarray) -> Solved:
-    lower = np.linalg.cholesky(finite(X.T @ X))
+    linalg = _linalg(X)
+    lower = linalg.cholesky(finite(X.T @ X))
     # Reversed, the factor is upper triangular, so that `solve` substitutes and does not pivot.
-    half = np.linalg.solve(lower[::-1, ::-1], (X.T @ y)[::-1])[::-1]
-    return np.linalg.solve(lower.T, half), lambda: _inverse_from_factor(lower.T), len(lower)
+    half = linalg.solve(lower[::-1, ::-1], (X.T @ y)[::-1])[::-1]
+    return linalg.solve(lower.T, half), lambda: _inverse_from_factor(lower.T), len(lower)
 
 
 def _by_qr(X: np.ndarray, y: np.ndarray) -> Solved:
-    q, r = np.linalg.qr(X)
-    return np.linalg.solve(r, q.T @ y), lambda: _inverse_from_factor(r), len(r)
+    if _is_single(X):
+        r, rotated = single.triangularised(X, y)
+    else:
+        q, r = np.linalg.qr(X)
+        rotated = q.T @ y
+    return _linalg(X).solve(r, rotated), lambda: _inverse_from_factor(r), len(r)
 
 
 def _by_svd(X: np.ndarray, y: np.ndarray, cutoff: float | None = None) -> Solved:
+    if _is_single(X):
+        return _by_single_svd(X, y, cutoff or float(np.finfo(X.dtype).eps))
     coefficients, _, rank, _ = np.linalg.lstsq(X, y, cutoff)
 
     def inverse() -> np.ndarray:
@@ -56,6 +75,14 @@ def _by_svd(X: np.ndarray, y: np.ndarray, cutoff: float | None = None) -> Solved
         return root @ root.T
 
     return coefficients, inverse, int(rank)
+
+
+def _by_single_svd(X: np.ndarray, y: np.ndarray, cutoff: float) -> Solved:
+    r, rotated = single.triangularised(X, y)
+    left, values, right = single.svd(finite(r))
+    rank = int((values > cutoff * values[0]).sum())
+    root = right[:rank].T / values[:rank]
+    return root @ (left[:, :rank].T @ rotated), lambda: root @ root.T, rank
 
 
 def by_uncut_svd(X: np.ndarray, y: np.ndarray) -> Solved:

@@ -13,6 +13,7 @@ from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.protocol import Array, Number
+from exactreg.data import Categorical
 from exactreg.errors import UndecidedError
 from exactreg.models.estimates import Estimates
 from exactreg.models.fit import Fit
@@ -56,6 +57,7 @@ class MeanPrediction(Printable):
     lower: RowValues
     upper: RowValues
     alpha: Any
+    modelled_level: str | None = None
 
     @cached_property
     def conf_int(self) -> tuple[tuple[Number, Number], ...]:
@@ -68,6 +70,20 @@ class GeneralisedFit(Estimates):
     _view = "glm.generalised"
     family: str
     reference_df = None
+
+    @property
+    def modelled_level(self) -> str | None:
+        """The level whose probability is modelled, if the response is a factor."""
+        return self._levels[1]
+
+    @property
+    def reference_level(self) -> str | None:
+        return self._levels[0]
+
+    @property
+    def _levels(self) -> Sequence[str | None]:
+        response = self.problem.rows("the levels").variables.get(self.problem.response_name)
+        return response.levels if isinstance(response, Categorical) else (None, None)
 
     @cached_property
     def sample(self) -> Sample:
@@ -216,4 +232,4 @@ class GeneralisedFit(Estimates):
         mean = self._fitted if new is None else family.mean(eta)
         lower, upper = (self._by_row(family.mean(eta + error * (critical * side))) for side in (-1, 1))
         link, means, errors = map(self._by_row, (eta, mean, error * family.variance(mean)))
-        return MeanPrediction(link, means, errors, lower, upper, alpha)
+        return MeanPrediction(link, means, errors, lower, upper, alpha, self.modelled_level)

@@ -18,6 +18,7 @@ from exactreg.models.glm.sample import Sample, rationals
 from exactreg.numbers import to_decimal
 from exactreg.numbers.precision import bits_for, working
 from exactreg.numbers.rational import to_fmpq, to_fraction
+from exactreg.numbers.rounding import trimmed
 
 _IRRATIONAL_DIGITS = 60
 _SHORT_DIGITS = 12
@@ -133,7 +134,7 @@ def _shortened(signed: np.ndarray, direction: np.ndarray) -> Sequence[Fraction]:
 def _figure(value: Fraction) -> str:
     decimal = to_decimal(value, _SHORT_DIGITS)
     if Fraction(decimal) == value:
-        return f"{decimal.normalize():+f}"
+        return f"{trimmed(decimal):+f}"
     is_short = max(abs(value.numerator), value.denominator) < 10**_SHORT_DIGITS
     return f"{value.numerator:+}/{value.denominator}" if is_short else f"about {decimal:+g}"
 

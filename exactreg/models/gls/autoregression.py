@@ -11,6 +11,7 @@ from exactreg.arithmetic.denominators import from_fractions, over_common_denomin
 from exactreg.models.weighting import Weighting
 from exactreg.numbers import Exact, elementary, fraction_text, to_decimal
 from exactreg.numbers.real import evaluate
+from exactreg.numbers.rounding import trimmed
 
 _SHORT_DENOMINATOR_BITS = 1024
 
@@ -22,7 +23,7 @@ class AR1:
     rho: Fraction
 
     def __repr__(self) -> str:
-        decimal = to_decimal(self.rho, 15).normalize()
+        decimal = trimmed(to_decimal(self.rho, 15))
         return f"ar1({format(decimal, 'f') if decimal == self.rho else fraction_text(self.rho)})"
 
 

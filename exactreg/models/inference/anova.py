@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
+from typing import Any
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.protocol import Number
@@ -56,6 +57,13 @@ class Anova(TermValues):
     def __init__(self, fit: LinearModel, type: int, rows: Sequence[Source]) -> None:
         super().__init__((row.term for row in rows), rows)
         self._fit, self._type = fit, type
+
+    def __getitem__(self, key: str | int | slice) -> Any:
+        return (
+            Anova(self._fit, self._type, self._values[key])
+            if isinstance(key, slice)
+            else super().__getitem__(key)
+        )
 
     fit = property(lambda self: self._fit)
     type = property(lambda self: self._type)
