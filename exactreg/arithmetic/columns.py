@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,7 +22,11 @@ from exactreg.numbers import elementary, real
 from exactreg.numbers.rational import known_rational, to_fraction
 from exactreg.numbers.real import Exact, Real
 
+if TYPE_CHECKING:
+    from exactreg.arithmetic.rounding import Source
+
 Rows = slice | np.ndarray
+Sources = frozenset["Source"]
 CHUNK = 8192  # Rows whose temporaries stay in the processor's cache.
 _ITEM_CHUNK = 64
 _MANY_OPEN_ROWS = 256
@@ -46,7 +50,7 @@ class Column(ABC):
 
     __array_ufunc__ = None
     length: int
-    noise: float  # The relative size of one rounding, if the data were computed in floats; else 0.
+    sources: Sources = frozenset()  # The columns of data that it is formed from.
     plain: bool  # Whether every entry is a fraction that is cheap to write out.
 
     def __len__(self) -> int:
@@ -154,8 +158,8 @@ class Scaled(Column):
 
     plain = True
 
-    def __init__(self, values: np.ndarray, scale: Fraction | int = 1, noise: float = 0.0) -> None:
-        self.values, self.noise, self.length = values, noise, len(values)
+    def __init__(self, values: np.ndarray, scale: Fraction | int = 1, sources: Sources = frozenset()) -> None:
+        self.values, self.sources, self.length = values, sources, len(values)
         self.scale = known_rational(scale) or Fraction(scale)
 
     @cached_property
@@ -177,13 +181,13 @@ class Scaled(Column):
         if not self.holds_doubles:
             return self
         values, exponent = integers.doubles_as_integers(self.values)
-        return Scaled(values, self.scale * Fraction(2) ** exponent, self.noise)
+        return Scaled(values, self.scale * Fraction(2) ** exponent, self.sources)
 
     def item(self, row: int) -> Fraction:
         return Fraction(self.values.item(row)) * self.scale
 
     def take(self, rows: Rows) -> "Scaled":
-        return Scaled(self.values[rows], self.scale, self.noise)
+        return Scaled(self.values[rows], self.scale, self.sources)
 
     def express(self, form: Form) -> Any:
         part = self.take(form.rows)
@@ -208,25 +212,25 @@ class Scaled(Column):
 
     def __abs__(self) -> "Scaled":
         values = self.values if self.holds_doubles else integers.widened(self.values, self.bits)
-        return Scaled(np.abs(values), abs(self.scale), self.noise)
+        return Scaled(np.abs(values), abs(self.scale), self.sources)
 
     def _power(self, exponent: int) -> "Scaled":
         if self.values.dtype == bool:
-            return Scaled(self.values, self.scale**exponent, self.noise)
+            return Scaled(self.values, self.scale**exponent, self.sources)
         whole = self.whole()
         if whole.bits * exponent > integers.WORD_BITS:
             return Power(whole, exponent)
         values = integers.widened(whole.values, whole.bits * exponent) ** exponent
-        return Scaled(values, whole.scale**exponent, self.noise)
+        return Scaled(values, whole.scale**exponent, self.sources)
 
     def times(self, other: "Scaled") -> "Scaled":
-        noise = max(self.noise, other.noise)
+        sources = self.sources | other.sources
         if self.values.dtype == bool or other.values.dtype == bool:
-            return Scaled(self.values * other.values, self.scale * other.scale, noise)
+            return Scaled(self.values * other.values, self.scale * other.scale, sources)
         a, b = self.whole(), other.whole()
         bits = a.bits + b.bits
         return Scaled(
-            integers.widened(a.values, bits) * integers.widened(b.values, bits), a.scale * b.scale, noise
+            integers.widened(a.values, bits) * integers.widened(b.values, bits), a.scale * b.scale, sources
         )
 
     def plus(self, other: "Scaled") -> "Scaled":
@@ -238,7 +242,7 @@ class Scaled(Column):
         m, n = int(a.scale / unit), int(b.scale / unit)
         bits = max(a.bits + m.bit_length(), b.bits + n.bit_length()) + 1
         values = integers.widened(a.values, bits) * m + integers.widened(b.values, bits) * n
-        return Scaled(values, unit, max(a.noise, b.noise))
+        return Scaled(values, unit, a.sources | b.sources)
 
 
 class Power(Scaled):
@@ -248,7 +252,7 @@ class Power(Scaled):
 
     def __init__(self, base: Scaled, exponent: int) -> None:
         self.base, self.exponent = base, exponent
-        self.scale, self.noise, self.length = base.scale**exponent, base.noise, base.length
+        self.scale, self.sources, self.length = base.scale**exponent, base.sources, base.length
 
     @cached_property
     def values(self) -> np.ndarray:  # type: ignore[override]
@@ -294,7 +298,7 @@ class Selection(Recipe):
 
     def __init__(self, source: Column, rows: np.ndarray) -> None:
         self.source, self.rows = source, rows
-        self.length, self.noise, self.plain = len(rows), source.noise, source.plain
+        self.length, self.sources, self.plain = len(rows), source.sources, source.plain
 
     def item(self, row: int) -> Exact:
         return self._plain_item(row) if self.plain else self.source.item(int(self.rows[row]))
@@ -309,7 +313,7 @@ class Derived(Recipe):
     def __init__(self, op: Callable[..., Any], *args: Any) -> None:
         self.op, self.args = op, args
         inputs = [a for a in args if isinstance(a, Column)]
-        self.length, self.noise = len(inputs[0]), max(column.noise for column in inputs)
+        self.length, self.sources = len(inputs[0]), sources_of(inputs)
         self.terms = sum(map(_terms, args)) if op is operator.add else 1
         self.plain = (
             op in _FIELD_OPERATIONS
@@ -356,6 +360,10 @@ class _AsColumns(Form):
 
     def product(self, columns: Sequence[Column], coefficients: Matrix) -> list[Any]:
         return [sum(map(operator.mul, columns, weights)) for weights in coefficients.T.tolist()]
+
+
+def sources_of(columns: Sequence[Column]) -> Sources:
+    return frozenset().union(*(column.sources for column in columns))
 
 
 def constant(value: Exact | int, length: int) -> Column:
@@ -406,5 +414,5 @@ def _combine(op: Callable[[Any, Any], Any], left: Any, right: Any) -> Column:
     return (
         column.times(other)
         if isinstance(other, Scaled)
-        else Scaled(column.values, column.scale * other, column.noise)
+        else Scaled(column.values, column.scale * other, column.sources)
     )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactreg.arithmetic.columns import Column, Recipe
+from exactreg.arithmetic.columns import Column, Recipe, sources_of
 from exactreg.arithmetic.forms import Form
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.numbers.real import Exact
@@ -15,7 +15,7 @@ class _Product:
 
     def __init__(self, columns: Sequence[Column], coefficients: Matrix) -> None:
         self.columns, self.coefficients = columns, coefficients
-        self.noise = max(column.noise for column in columns)
+        self.sources = sources_of(columns)
         self.plain = isinstance(coefficients, Rational) and all(column.plain for column in columns)
 
     def express(self, form: Form) -> Any:
@@ -27,7 +27,7 @@ class _Combination(Recipe):
 
     def __init__(self, product: _Product, index: int) -> None:
         self.product, self.index = product, index
-        self.length, self.noise, self.plain = len(product.columns[0]), product.noise, product.plain
+        self.length, self.sources, self.plain = len(product.columns[0]), product.sources, product.plain
 
     def item(self, row: int) -> Exact:
         if self.plain:

@@ -55,7 +55,7 @@ def written_out(column: Column, companions: int = 1) -> Column:
     if isinstance(column, Scaled) or not column.plain or len(column) > SHORT_SUM_ROWS:
         return column
     values = AsRationals().at(slice(None)).of(column)
-    return over_common_denominator(values, SHORT_SUM_BITS // companions, column.noise) or column
+    return over_common_denominator(values, SHORT_SUM_BITS // companions, column.sources) or column
 
 
 class _LazyCross(Matrix):

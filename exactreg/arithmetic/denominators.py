@@ -9,13 +9,15 @@ import numpy as np
 from flint import fmpz_mat
 
 from exactreg.arithmetic import integers
-from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.arithmetic.columns import Column, Scaled, Sources
 from exactreg.arithmetic.forms import AsRationals
 
 _COMMON_DENOMINATOR_BITS = 512
 
 
-def over_common_denominator(values: Sequence[Any], max_bits: int, noise: float = 0.0) -> Scaled | None:
+def over_common_denominator(
+    values: Sequence[Any], max_bits: int, sources: Sources = frozenset()
+) -> Scaled | None:
     """Python's or FLINT's fractions as a scaled column, unless their common denominator is too long."""
     denominators = [int(value.denominator) for value in values]
     common = 1
@@ -24,14 +26,16 @@ def over_common_denominator(values: Sequence[Any], max_bits: int, noise: float =
         if common.bit_length() > max_bits:
             return None
     whole = np.array([int(v.numerator) * (common // d) for v, d in zip(values, denominators)], dtype=object)
-    return Scaled(integers.fitted(whole), Fraction(1, common), noise)
+    return Scaled(integers.fitted(whole), Fraction(1, common), sources)
 
 
-def from_fractions(values: Sequence[Fraction], noise: float = 0.0) -> Column:
+def from_fractions(values: Sequence[Fraction], sources: Sources = frozenset()) -> Column:
     longest = max((value.denominator for value in values), default=1).bit_length()
-    if (scaled := over_common_denominator(values, 2 * longest + _COMMON_DENOMINATOR_BITS, noise)) is not None:
+    if (
+        scaled := over_common_denominator(values, 2 * longest + _COMMON_DENOMINATOR_BITS, sources)
+    ) is not None:
         return scaled
-    numerators = from_fractions([Fraction(value.numerator) for value in values], noise)
+    numerators = from_fractions([Fraction(value.numerator) for value in values], sources)
     return numerators / from_fractions([Fraction(value.denominator) for value in values])
 
 

@@ -1,74 +1,177 @@
-"""Dependencies among columns that were computed in floats, or that are irrational.
+"""Dependencies among columns that were rounded, or that are irrational.
 
 Such columns can be independent through rounding alone, or dependent in a way that no ball can prove.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from flint import arb
 
-from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.columns import Column, constant
+from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
+from exactreg.arithmetic.rounding import DOUBLE, DOUBLE_DIGITS, Source
+from exactreg.arithmetic.scaled_matrix import ScaledMatrix
 from exactreg.errors import UndecidedError
 from exactreg.numbers.precision import FIRST_RUNG, working
-from exactreg.numbers.rational import to_fraction
+from exactreg.numbers.rational import to_ball, to_fraction
 from exactreg.numbers.real import Exact, to_float
 
 AGREED_DIGITS = 80  # Irrational columns are dependent if a relation holds this closely.
-ROUNDINGS = 4  # "A few", to which each column of the relation adds a half.
 CLOSE_BITS = 8 * FIRST_RUNG
-_IRRATIONAL_NOISE = 10.0**-AGREED_DIGITS
-_DOUBLE = 2.0**-53
+UNEXPLAINED = 1e-4  # The share of a column's spread that a dependency may leave.
+_NEAR_UNEXPLAINED = 0.05  # The same, for a relation that is only named.
+_NEAR_MIN_DF = 3  # With fewer rows to spare, such relations arise by chance.
+_CONSTANT_ROUNDINGS = 64  # A column of doubles within so many roundings of a relation needs no spread.
+_IRRATIONAL_ERROR = Fraction(10, 10**AGREED_DIGITS)
+_CHECKED_ROWS = 256
+
+Relation = Mapping[int, Fraction]
 
 
 @dataclass(frozen=True)
 class Dependency:
-    """column = the sum of coefficient times earlier column."""
+    """column = the sum of coefficient times earlier column.
+
+    One that is not exact may be off by `tolerance` times the size of its terms, or by `margin` in a row.
+    """
 
     column: int
     coefficients: Mapping[int, Exact]
-    holds: Literal["exactly", "to rounding", "to many digits"] = "exactly"
+    holds: Literal["exactly", "to rounding", "to many digits", "to the last decimal"] = "exactly"
+    tolerance: Fraction = Fraction(0)
+    margin: Fraction = Fraction(0)
 
 
-def near_dependencies(
-    gram: Matrix, noise: Sequence[float], columns: Sequence[Column] | None
-) -> list[Dependency]:
-    cosines = _cosines(gram)
-    size = len(cosines)
-    # Far above both the error of the floats below and any dependency that is sought.
-    doubt = size * (64 * _DOUBLE + (_roundings(size) * max(noise, default=0)) ** 2)
-    factor, trusted = np.zeros((size, size)), True  # The inverse of a Cholesky factor of the kept columns.
-    search: _Search | None = None
-    kept: list[int] = []
-    found = []
-    for j in range(size):
-        if trusted:
-            k = len(kept)
-            projection = factor[:k, :k] @ cosines[kept, j]
-            coefficients, rest = projection @ factor[:k, :k], cosines[j, j] - projection @ projection
-            if rest > doubt * (1 + abs(coefficients).sum()) ** 2:
-                factor[k, : k + 1] = np.append(-coefficients, 1) / np.sqrt(rest)
+@dataclass(frozen=True, eq=False)
+class Data:
+    """What is known of some columns besides their plain cross-products.
+
+    Sums alone have no `columns`. Their means come from `ones`, the positions of columns that add up to 1.
+    """
+
+    sources: Sequence[frozenset[Source]]
+    nobs: int = 1
+    columns: Sequence[Column] | None = None
+    ones: Sequence[int] = ()
+
+
+class Screen:
+    """Regresses each column on the earlier ones in floats. That clears most without a look at their data."""
+
+    def __init__(self, gram: Matrix, data: Data) -> None:
+        self.gram, self.data = gram, data
+        self.cosines = _cosines(gram)
+        self.size = len(self.cosines)
+        # Far above the error of the floats.
+        self._doubt = self.size * _CONSTANT_ROUNDINGS * DOUBLE
+
+    @cached_property
+    def _search(self) -> "_Search":
+        return _Search(self.gram, self.data)
+
+    def is_clear(self, unexplained: float = UNEXPLAINED) -> bool:
+        """Whether every column stands further than this share of its length from those before it."""
+        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+            factor = np.linalg.cholesky(self.cosines)
+            sizes = abs(np.linalg.inv(factor)).sum(axis=1)
+            return bool((factor.diagonal() > 2 * unexplained).all() and (self._doubt * sizes**2 < 1).all())
+        return False
+
+    def dependencies(self) -> list[Dependency]:
+        kept: list[int] = []
+        found = []
+        for j in self._suspects(range(self.size), kept, UNEXPLAINED, "rounding"):
+            if dependency := self._search.dependency(j, kept):
+                found.append(dependency)
+            else:
                 kept.append(j)
+        return found
+
+    def near_relations(self, independent: Sequence[int]) -> Iterator[Dependency]:
+        """Relations among independent columns that hold to within the last decimal of their data."""
+        if self.data.nobs - len(independent) < _NEAR_MIN_DF or self.is_clear(_NEAR_UNEXPLAINED):
+            return
+        kept: list[int] = []
+        for j in self._suspects(independent, kept, _NEAR_UNEXPLAINED, "last_digit"):
+            if relation := self._search.near_relation(j, kept):
+                yield relation
+            else:
+                kept.append(j)
+
+    def last(self, kept: Sequence[int]) -> Dependency | None:
+        """How the last column depends on these independent ones, if it does."""
+        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
+            right = self.cosines[kept, -1]
+            coefficients = np.linalg.solve(self.cosines[np.ix_(kept, kept)], right)
+            rest = self.cosines[-1, -1] - coefficients @ right
+            if self._clears(self.size - 1, kept, coefficients, rest, UNEXPLAINED, "rounding"):
+                return None
+        return self._search.dependency(self.size - 1, list(kept))
+
+    def _suspects(
+        self, order: Sequence[int], kept: list[int], unexplained: float, measure: str
+    ) -> Iterator[int]:
+        """Adds the columns that floats clear to `kept`. The caller decides on those that it is given."""
+        factor, trusted = np.zeros((self.size, self.size)), True  # The inverse of a Cholesky factor.
+        for j in order:
+            if not trusted:
+                yield j
                 continue
-        search = search or _Search(gram, noise, columns)
-        if dependency := search.dependency(j, kept):
-            found.append(dependency)
-        else:
-            kept.append(j)
-            trusted = False
-    return found
+            k = len(kept)
+            projection = factor[:k, :k] @ self.cosines[kept, j]
+            coefficients, rest = projection @ factor[:k, :k], self.cosines[j, j] - projection @ projection
+            if self._clears(j, kept, coefficients, rest, unexplained, measure):
+                kept.append(j)
+            else:
+                yield j
+            if len(kept) > k and (trusted := rest > self._error(coefficients)):
+                factor[k, : k + 1] = np.append(-coefficients, 1) / np.sqrt(rest)
+
+    def _error(self, coefficients: np.ndarray) -> float:
+        return float(self._doubt * (1 + abs(coefficients).sum()) ** 2)
+
+    def _clears(
+        self,
+        j: int,
+        kept: Sequence[int],
+        coefficients: np.ndarray,
+        rest: float,
+        unexplained: float,
+        measure: str,
+    ) -> bool:
+        rest -= self._error(coefficients)
+        if not rest > 0 or rest > (2 * unexplained) ** 2:
+            return bool(rest > 0)
+        sources = [self.data.sources[k] for k in (*kept, j)]
+        errors = _relative_errors(frozenset().union(*sources), measure)
+        bounds = [sum(errors[source] for source in each) for each in sources]
+        return bool(rest > (np.append(abs(coefficients), 1) @ bounds) ** 2)
 
 
-def _roundings(terms: int) -> float:
-    return ROUNDINGS + terms / 2
+def _relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, float]:
+    if measure == "last_digit":
+        return {source: source.digits.last_digit / 2 for source in sources}
+    # Short decimals passed through the same type of float as what was computed from them.
+    stored = 2 * max((source.digits.storage for source in sources), default=0.0)
+    return {each: max(each.digits.rounding, stored * (not each.digits.whole)) for each in sources}
 
 
 def _cosines(gram: Matrix) -> np.ndarray:
     """The cross-products of the columns scaled to length 1; zero for a column that may vanish."""
+    if isinstance(gram, ScaledMatrix) and gram.row_scales == gram.column_scales:
+        with suppress(OverflowError):
+            wholes = gram.wholes.astype(float)
+            signs = np.array([1.0 if scale > 0 else -1.0 for scale in gram.row_scales])
+            units = signs / np.sqrt(np.maximum(wholes.diagonal(), 1))
+            return wholes * units[:, None] * units
     with working(FIRST_RUNG):
         balls = gram.ball(FIRST_RUNG)
         size = balls.nrows()
@@ -82,43 +185,153 @@ def _cosines(gram: Matrix) -> np.ndarray:
     return result
 
 
-class _Search:
-    """Looks closely at a column that floats could not clear."""
+def _root(square: Exact) -> Fraction:
+    assert isinstance(square, Fraction)
+    with working(FIRST_RUNG):
+        return to_fraction(to_ball(square).sqrt().mid().fmpq()) if square > 0 else Fraction(0)
 
-    def __init__(self, gram: Matrix, noise: Sequence[float], columns: Sequence[Column] | None) -> None:
+
+class _Search:
+    """Looks closely at a column that floats could not clear.
+
+    A relation's terms are its coefficients and -1 for the column. Its gap is the length of their sum.
+    """
+
+    def __init__(self, gram: Matrix, data: Data) -> None:
         close = gram.midpoints(CLOSE_BITS)
         if close is None:
             raise UndecidedError("The rank could not be decided, because a sum of products may be infinite.")
-        self.gram, self.close, self.noise, self.columns = gram, close, noise, columns
+        self.gram, self.close, self.data = gram, close, data
         size = gram.shape[0]
         self.irrational = [not isinstance(gram.take([j], [j]), Rational) for j in range(size)]
         with working(FIRST_RUNG):
             squares = (gram.ball(CLOSE_BITS)[j, j] for j in range(size))
             self.lengths = [to_fraction(v.sqrt().mid().fmpq()) if v > 0 else Fraction(0) for v in squares]
+        self._spreads: dict[int, Fraction] = {}
 
     def dependency(self, j: int, kept: list[int]) -> Dependency | None:
         if not self.lengths[j]:
-            return Dependency(j, {}, "to many digits" if self.irrational[j] else "exactly")
+            if self.irrational[j]:
+                return Dependency(j, {}, "to many digits", _IRRATIONAL_ERROR)
+            return Dependency(j, {})
         relation = self._regression(j, kept)
-        if isinstance(self.gram, Rational) and not self._gap(j, relation):
-            return Dependency(j, relation)
-        if not self._is_close(j, relation):
-            return None
-        relation = self._pruned(j, relation)
-        support = list(relation)
-        involved = [*support, j]
-        if not any(self.irrational[k] for k in involved):
-            exact = self._exact_regression(j, support)
+        gap = self._gap(j, relation)
+        if isinstance(self.gram, Rational):
+            if not gap:
+                return Dependency(j, relation)
+        elif gap <= (allowed := self._size(_terms(j, relation)) * _IRRATIONAL_ERROR) and (
+            found := self._identity(j, self._pruned(j, relation, allowed), allowed)
+        ):
+            return found
+        return self._to_rounding(j, relation)
+
+    def _identity(self, j: int, relation: Relation, allowed: Fraction) -> Dependency | None:
+        """A relation that holds to many digits, or exactly if its own columns are rational."""
+        irrational = {k: c for k, c in _terms(j, relation).items() if self.irrational[k]}
+        if not irrational:
+            exact = self._exact_regression(j, list(relation))
             if self.gram.entry(j, j) == sum(c * self.gram.entry(k, j) for k, c in exact.items()):
                 return Dependency(j, {k: c for k, c in exact.items() if c})
-        if not self._is_close(j, relation) or not self._explains_computed_columns(j, relation):
+        # Large exact columns that nearly cancel would otherwise pass off any other column as an error.
+        if self._gap(j, relation) ** 3 >= self._size(irrational) ** 3 * _IRRATIONAL_ERROR:
             return None
-        simple = self._simplified(j, relation)
-        if not self._holds_in_each_row(j, relation if simple is None else simple):
+        return self._stated(j, relation, allowed, "to many digits")
+
+    def _to_rounding(self, j: int, relation: Relation) -> Dependency | None:
+        if not (found := self._within(j, relation, "rounding", Fraction(1))):
             return None
-        rounded = any(self.noise[k] for k in involved)
-        coefficients = self._exact_regression(j, support) if simple is None else simple
-        return Dependency(j, coefficients, "to rounding" if rounded else "to many digits")
+        relation, allowed = found
+        terms, gap = _terms(j, relation), self._gap(j, relation)
+        lone = self._lone(terms)
+        doubles = {
+            k: c
+            for k, c in lone.items()
+            if any(each.digits.longest >= DOUBLE_DIGITS and each.digits.is_rounded for each in self._of(k))
+        }
+        if gap > self._size(doubles) * Fraction(_CONSTANT_ROUNDINGS * DOUBLE):
+            if not (ceiling := self._ceiling(j, lone, UNEXPLAINED)) >= gap:
+                return None
+            allowed = min(allowed, ceiling)
+        return self._stated(j, relation, allowed, "to rounding")
+
+    def near_relation(self, j: int, kept: list[int]) -> Dependency | None:
+        # The regression itself takes up some of the errors.
+        share = _root(1 - Fraction(len(kept), self.data.nobs))
+        if not (found := self._within(j, self._regression(j, kept), "last_digit", share)):
+            return None
+        relation, allowed = found
+        ceiling = self._ceiling(j, self._lone(_terms(j, relation)), _NEAR_UNEXPLAINED)
+        if self._gap(j, relation) > ceiling:
+            return None
+        return self._stated(j, relation, min(allowed, ceiling), "to the last decimal")
+
+    def _within(
+        self, j: int, relation: Relation, measure: str, share: Fraction
+    ) -> tuple[Relation, Fraction] | None:
+        """The relation without its idle columns, and the gap allowed to it, if it keeps within that."""
+        allowed = self._explained(_terms(j, relation), measure) * share
+        if self._gap(j, relation) > allowed:
+            return None
+        shorter = self._pruned(j, relation, allowed)
+        if self._gap(j, shorter) <= (less := self._explained(_terms(j, shorter), measure)):
+            return shorter, less
+        return relation, allowed
+
+    def _of(self, k: int) -> frozenset[Source]:
+        return self.data.sources[k]
+
+    def _parts(self, terms: Relation) -> dict[Source, dict[int, Fraction]]:
+        """The terms that each column of data went into."""
+        parts: dict[Source, dict[int, Fraction]] = defaultdict(dict)
+        for k, c in terms.items():
+            for source in self._of(k):
+                parts[source][k] = c
+        return parts
+
+    def _explained(self, terms: Relation, measure: str) -> Fraction:
+        """The gap that the data's errors could open. Terms that cancel also cancel the error they share."""
+        parts = self._parts(terms)
+        errors = _relative_errors(frozenset(parts), measure)
+        return sum(
+            (Fraction(errors[each]) * self._length(part) for each, part in parts.items() if errors[each]),
+            Fraction(0),
+        )
+
+    def _lone(self, terms: Relation) -> Relation:
+        """The terms with data of their own. Powers of one variable have none, however nearly they cancel."""
+        return {k: c for part in self._parts(terms).values() if len(part) == 1 for k, c in part.items()}
+
+    def _ceiling(self, j: int, lone: Relation, unexplained: float) -> Fraction:
+        """A relation must explain nearly all the spread of its column, and of its lone terms."""
+        spread = sum((abs(c) * self._spread(k) for k, c in lone.items()), Fraction(0))
+        return min(spread, self._spread(j)) * Fraction(unexplained)
+
+    def _spread(self, k: int) -> Fraction:
+        """The length of the column about its mean."""
+        if k not in self._spreads:
+            data = self.data
+            if data.columns is None:
+                total = sum((self.close.entry(one, k) for one in data.ones), Fraction(0))
+            else:
+                sums = cross([constant(1, data.nobs)], [data.columns[k]]).midpoints(FIRST_RUNG)
+                total = sums.entry(0, 0) if sums else Fraction(0)
+            self._spreads[k] = _root(self.close.entry(k, k) - total**2 / data.nobs)
+        return self._spreads[k]
+
+    def _stated(
+        self,
+        j: int,
+        relation: Relation,
+        allowed: Fraction,
+        holds: Literal["to rounding", "to many digits", "to the last decimal"],
+    ) -> Dependency | None:
+        tolerance = allowed / self._size(_terms(j, relation))
+        simple = self._simplified(j, relation, allowed, tolerance)
+        if not self._holds_in_ordinary_rows(_terms(j, simple or relation), tolerance):
+            return None
+        coefficients = simple or self._exact_regression(j, list(relation))
+        margin = allowed / _root(Fraction(self.data.nobs))
+        return Dependency(j, coefficients, holds, _root(tolerance**2), _root(margin**2))
 
     def _exact_regression(self, j: int, support: list[int]) -> dict[int, Exact]:
         solution = self.gram.take(support, support).solve(self.gram.take(support, [j]))
@@ -129,29 +342,26 @@ class _Search:
         assert isinstance(solution, Rational)
         return {k: c for i, k in enumerate(support) if (c := solution.entry(i, 0))}
 
-    def _gap(self, j: int, relation: Mapping[int, Fraction]) -> Exact:
-        """The squared length of what the relation leaves over."""
-        involved, weights = [*relation, j], matrix([[*relation.values(), -1]])
-        return (weights @ self.close.take(involved, involved) @ weights.T).entry(0, 0)
+    def _length(self, terms: Relation) -> Fraction:
+        if len(terms) == 1:
+            return self._size(terms)
+        involved, weights = list(terms), matrix([list(terms.values())])
+        return _root((weights @ self.close.take(involved, involved) @ weights.T).entry(0, 0))
 
-    def _unit(self, involved: Sequence[int]) -> float:
-        return max(self.noise[k] or _IRRATIONAL_NOISE * self.irrational[k] for k in involved)
+    def _size(self, terms: Relation) -> Fraction:
+        return sum((_root(c**2) * self.lengths[k] for k, c in terms.items()), Fraction(0))
 
-    def _allowed_gap(self, j: int, relation: Mapping[int, Fraction]) -> Fraction:
-        size = self.lengths[j] + sum(abs(c) * self.lengths[k] for k, c in relation.items())
-        # The sums of rational columns are rounded too when others beside them are not rational.
-        unit = self._unit([*relation, j]) or _IRRATIONAL_NOISE**1.25
-        return (size * Fraction(unit * _roundings(len(relation) + 1))) ** 2
+    def _gap(self, j: int, relation: Relation) -> Fraction:
+        return self._length(_terms(j, relation))
 
-    def _is_close(self, j: int, relation: Mapping[int, Fraction]) -> bool:
-        return self._gap(j, relation) <= self._allowed_gap(j, relation)
-
-    def _pruned(self, j: int, relation: dict[int, Fraction]) -> dict[int, Fraction]:
-        """The relation without the columns that only fit its rounding errors."""
-        support, allowed = list(relation), self._allowed_gap(j, relation)
-        spreads = self.close.take(support, support).deferred_inverse().diagonal()
-        costs = {k: relation[k] ** 2 / allowed / spread for k, spread in zip(support, spreads)}
-        spare = sorted((k for k in support if to_float(costs[k]) < 1), key=lambda k: to_float(costs[k]))
+    def _pruned(self, j: int, relation: Relation, allowed: Fraction) -> Relation:
+        """The relation without the columns that only fit its errors."""
+        support = list(relation)
+        if not support or not allowed:
+            return relation
+        variances = self.close.take(support, support).deferred_inverse().diagonal()
+        costs = {k: to_float((relation[k] / allowed) ** 2 / each) for k, each in zip(support, variances)}
+        spare = sorted((k for k in support if costs[k] < 1), key=costs.__getitem__)
         while spare:
             shorter = self._regression(j, [k for k in support if k not in spare])
             if self._gap(j, shorter) <= allowed:
@@ -159,40 +369,34 @@ class _Search:
             spare = spare[: len(spare) // 2]
         return relation
 
-    def _explains_computed_columns(self, j: int, relation: Mapping[int, Fraction]) -> bool:
-        """Large exact columns that nearly cancel would otherwise pass off any other column as a rounding."""
-        weights = {**relation, j: Fraction(1)}
-        computed = sum(abs(c) * self.lengths[k] for k, c in weights.items() if self._unit([k]))
-        unit = Fraction(self._unit(list(weights)) ** (1 / 3))
-        return bool(computed) and self._gap(j, relation) <= (computed * unit) ** 2
-
-    def _simplified(self, j: int, relation: Mapping[int, Fraction]) -> dict[int, Fraction] | None:
-        """The relation with short coefficients, if it holds with those too."""
-        for digits in (1, 2, 4, 6):
+    def _simplified(
+        self, j: int, relation: Relation, allowed: Fraction, tolerance: Fraction
+    ) -> Relation | None:
+        """The relation with short coefficients, if it holds with those too, and not by chance."""
+        for digits in (0, 1, 2, 4, 6):
+            if digits and tolerance * 100**digits > Fraction(1, 10):
+                break
             simple = {k: _short(c, digits) for k, c in relation.items()}
-            if self._is_close(j, simple):
+            if self._gap(j, simple) <= allowed:
                 return simple
         return None
 
-    def _holds_in_each_row(self, j: int, relation: Mapping[int, Fraction]) -> bool:
+    def _holds_in_ordinary_rows(self, terms: Relation, tolerance: Fraction) -> bool:
         """A few huge rows can hide that the others break the relation."""
-        if self.columns is None:
+        if self.data.columns is None:
             return True
-        involved = [*relation, j]
-        terms = np.array([(self.columns[k] * c).floats() for k, c in {**relation, j: Fraction(-1)}.items()])
-        tolerance = _roundings(len(involved)) * (self._unit(involved) + _DOUBLE)
+        rows = np.arange(0, self.data.nobs, self.data.nobs // _CHECKED_ROWS | 1)
+        scaled = {k: _root(c**2) * (1 if c > 0 else -1) for k, c in terms.items()}
+        parts = np.array([(self.data.columns[k].take(rows) * c).floats() for k, c in scaled.items()])
         with np.errstate(all="ignore"):
-            sizes = abs(terms).sum(axis=0)
-            if any(self.irrational[k] for k in involved):
-                # A logarithm near zero keeps the absolute error of its argument.
-                sizes += np.median(sizes)
-            shares = (terms / sizes)[:, sizes != 0]
-        if not np.isfinite(shares).all():
-            return False
-        gaps = shares.sum(axis=0)
-        if abs(gaps).max(initial=0) > tolerance:
-            gaps -= np.linalg.lstsq(shares[:-1].T, gaps)[0] @ shares[:-1]
-        return bool(abs(gaps).max(initial=0) <= tolerance)
+            sizes = abs(parts).sum(axis=0)
+            shares = (abs(parts.sum(axis=0)) / sizes)[sizes != 0]
+        holding = shares <= max(float(tolerance) ** 0.5, 1e-6)
+        return bool(4 * holding.sum() >= len(holding))
+
+
+def _terms(j: int, relation: Relation) -> Relation:
+    return {**relation, j: Fraction(-1)}
 
 
 def _short(value: Fraction, digits: int) -> Fraction:

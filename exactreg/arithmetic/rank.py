@@ -1,14 +1,12 @@
 """Which columns are independent of those before them, and how the others depend on them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 from flint import fmpz_mat, nmod_mat
 
-from exactreg.arithmetic.columns import Column
-from exactreg.arithmetic.dependencies import Dependency, near_dependencies
+from exactreg.arithmetic.dependencies import Data, Dependency, Screen
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 
 _PRIME = 2**31 - 1  # Fits a word of 32-bit FLINT.
@@ -36,17 +34,18 @@ class Rank:
         return sorted({j for each in self.dependencies for j in (each.column, *each.coefficients)})
 
 
-def decide_rank(gram: Matrix, noise: Sequence[float] = (), columns: Sequence[Column] | None = None) -> Rank:
-    """The rank of columns with these cross-products.
-
-    `noise` is the relative size of a rounding in each column that was computed in floats. With `columns`,
-    a dependency that holds only to within such roundings must hold so in every row.
-    """
+def decide_rank(gram: Matrix, data: Data | None = None) -> Rank:
+    """The rank of columns with these cross-products. The rounding of their `data` does not add to it."""
     size = gram.shape[0]
-    if isinstance(gram, Rational) and not any(noise):
+    data = data or Data([frozenset()] * size)
+    screen = Screen(gram, data) if any(data.sources) or not isinstance(gram, Rational) else None
+    if screen and screen.is_clear():
+        dependencies = []
+    elif isinstance(gram, Rational) and not any(s.may_be_rounded for each in data.sources for s in each):
         dependencies = _exact_dependencies(gram)
     else:
-        dependencies = near_dependencies(gram, noise or [0.0] * size, columns)
+        assert screen
+        dependencies = screen.dependencies()
     aliased = {each.column for each in dependencies}
     return Rank(tuple(j for j in range(size) if j not in aliased), tuple(dependencies))
 

@@ -97,8 +97,13 @@ class Source:
         return self.values if isinstance(self.values, Digits) else digits_of(self.values)
 
     @property
-    def holds_doubles(self) -> bool:
-        return isinstance(self.values, Scaled) and self.values.holds_doubles
+    def float_type(self) -> type | None:
+        """The type of float that the values were computed in, if they were."""
+        if isinstance(self.values, Scaled) and self.values.holds_doubles:
+            return np.float32 if self.digits.storage == SINGLE else np.float64
+        if not self.may_be_rounded or self.digits.whole or not self.digits.double:
+            return None
+        return np.float64 if self.digits.longest >= DOUBLE_DIGITS else None
 
     @property
     def may_be_rounded(self) -> bool:
@@ -108,6 +113,8 @@ class Source:
             return values.is_rounded
         if values.holds_doubles:
             return True
+        if values.scale == 1:
+            return values.bits > 26
         shown = _decimal(values.scale)
         return shown is not None and shown[0] << values.bits > 10 ** (MIN_DIGITS - 1)
 
@@ -115,8 +122,6 @@ class Source:
 def as_data(column: Column) -> Column:
     """The column, marked as the source of whatever is formed from it."""
     if not isinstance(column, Scaled):
-        return column
-    if not column.holds_doubles and column.bits <= 26 and column.scale == 1:
         return column
     marked = copy.copy(column)
     marked.sources = frozenset([Source(column)])

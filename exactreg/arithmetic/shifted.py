@@ -18,7 +18,7 @@ class Shifted(Scaled):
 
     def __init__(self, mantissas: Scaled, powers: np.ndarray, shifts: np.ndarray) -> None:
         self.mantissas, self.powers, self.shifts = mantissas, powers, shifts
-        self.scale, self.noise, self.length = mantissas.scale, mantissas.noise, mantissas.length
+        self.scale, self.sources, self.length = mantissas.scale, mantissas.sources, mantissas.length
 
     @cached_property
     def values(self) -> np.ndarray:  # type: ignore[override]
@@ -37,4 +37,6 @@ class Shifted(Scaled):
     def take(self, rows: Rows) -> Scaled:
         if "values" in vars(self):
             return super().take(rows)
-        return Shifted(self.mantissas.take(rows), self.powers, self.shifts[rows])
+        taken = Shifted(self.mantissas.take(rows), self.powers, self.shifts[rows])
+        taken.sources = self.sources
+        return taken

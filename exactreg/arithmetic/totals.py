@@ -104,7 +104,7 @@ def _scaled_if_short(column: Column) -> Column:
     if isinstance(column, Scaled) or not column.plain:
         return column
     for rows in (slice(SHORT_SUM_ROWS), slice(None)):
-        scaled = over_common_denominator(AsRationals().at(rows).of(column), _SHORT_BITS, column.noise)
+        scaled = over_common_denominator(AsRationals().at(rows).of(column), _SHORT_BITS, column.sources)
         if scaled is None:
             return column
     return scaled or column

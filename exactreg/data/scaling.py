@@ -10,7 +10,6 @@ from exactreg.arithmetic.shifted import Shifted
 from exactreg.numbers.text import decimal_value
 
 INT64_DIGITS = 18
-DOUBLE_ROUNDING = 2.0**-53
 _POWERS = 10 ** np.arange(INT64_DIGITS + 1, dtype=np.int64)
 
 
@@ -45,18 +44,7 @@ def without_trailing_zeros(mantissas: np.ndarray, exponents: np.ndarray) -> tupl
     return mantissas, exponents
 
 
-def saved_noise(mantissas: np.ndarray, exponents: np.ndarray) -> float:
-    """The relative size of one rounding in decimals long enough to have been computed, else 0."""
-    if magnitude(mantissas) < 10**14:
-        return 0.0
-    shortest, places = without_trailing_zeros(mantissas, exponents)
-    longest = magnitude(shortest[(places < 0) | (exponents > 0)])
-    if longest < 10**14:
-        return 0.0
-    return 5e-15 if longest < 10**15 else 5e-16 if longest < 10**16 else DOUBLE_ROUNDING
-
-
-def scaled_decimals(mantissas: np.ndarray, exponents: np.ndarray, noise: float = 0.0) -> Scaled:
+def scaled_decimals(mantissas: np.ndarray, exponents: np.ndarray) -> Scaled:
     """The column of mantissas * 10**exponents, over one common power of ten."""
     nonzero = mantissas != 0
     if not nonzero.any():
@@ -74,6 +62,6 @@ def scaled_decimals(mantissas: np.ndarray, exponents: np.ndarray, noise: float =
             mantissas = mantissas * _POWERS.take(shifts)
         else:
             powers = np.array([10**shift for shift in range(widest + 1)], dtype=object)
-            short = Scaled(narrowed(mantissas), decimal_value(1, lowest), noise)
+            short = Scaled(narrowed(mantissas), decimal_value(1, lowest))
             return Shifted(short, powers, narrowed(shifts))
-    return Scaled(narrowed(mantissas), decimal_value(1, lowest), noise)
+    return Scaled(narrowed(mantissas), decimal_value(1, lowest))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.arithmetic.rounding import as_data
 from exactreg.data import Table, as_table, read_matrix, read_vector
 from exactreg.data.variables import row_number
 from exactreg.design.design import Design
@@ -95,13 +96,13 @@ def from_arrays(y: Any, X: Any, *, floats: str = "auto", weights: Any = None) ->
     places = given_names or [f"X[:, {j}]" for j in range(len(inputs))]
     rows = CompleteRows([("y", response), *zip(places, inputs), *given], nrows, row_number)
 
-    columns = [rows.numbers(each).column for each in inputs]
+    columns = [as_data(rows.numbers(each).column) for each in inputs]
     intercept = next((j for j, column in enumerate(columns) if _is_nonzero_constant(column)), None)
     regressors = array_regressors(columns, given_names, intercept)
     return Design(
         formula=None,
         response_name="y",
-        response=rows.numbers(response).column,
+        response=as_data(rows.numbers(response).column),
         offset=None,
         regressors=regressors,
         instruments=None,

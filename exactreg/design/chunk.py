@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.rounding import digits_of
 from exactreg.data import Categorical, Numeric, Table
 from exactreg.data.memory.sources import Levels, NumberArray
 from exactreg.design.model import Evaluated, Model
@@ -38,12 +39,15 @@ def read_chunk(formula: str, table: Table, weights: Any) -> Chunk:
     spellings = _spellings(model)
     readings = {name: _reading(model, name, found, name in spellings) for name, found in model.named}
     outline = Outline(
-        model.formula.text, str(model.formula.response), side, model.weights_name, table.floats, readings
+        model.formula.text, model.formula.response, side, model.weights_name, table.floats, readings
     )
     try:
         found = model.evaluated()
     except NoRowsError:
         return Chunk(outline)
+    for name, each in found.rows.select(model.inputs).items():
+        if isinstance(each, Numeric):
+            readings[name] = replace(readings[name], digits=digits_of(each.column))
     variables, levels = dict(found.variables), {}
     for label, variable in found.variables.items():
         if not isinstance(variable, Categorical):
@@ -69,7 +73,7 @@ def read_chunk(formula: str, table: Table, weights: Any) -> Chunk:
     ]
     widths = {label: len(each) for label, each in variables.items() if not isinstance(each, Categorical)}
     columns = regressors_of(schema, variables, found.rows.count).columns
-    return Chunk(replace(outline, widths=widths, keys=tuple(keys)), columns, found)
+    return Chunk(replace(outline, readings=readings, widths=widths, keys=tuple(keys)), columns, found)
 
 
 def _level(text: str, label: str) -> Level:

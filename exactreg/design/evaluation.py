@@ -9,6 +9,7 @@ from functools import reduce
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.arithmetic.rounding import as_data
 from exactreg.data import Categorical, Numeric
 from exactreg.data.levels import factor_of
 from exactreg.design import values
@@ -17,7 +18,7 @@ from exactreg.design.parser import COMPARISONS
 from exactreg.design.rows import FACTOR_CALLS, Input
 from exactreg.design.syntax import Node
 from exactreg.design.values import Fault, Value
-from exactreg.errors import ExactregError, TooManyLevelsError, error_at, suggestion
+from exactreg.errors import ExactregError, TooManyLevelsError, error_at
 from exactreg.numbers.text import parse_number
 
 # A factor, or numbers: one column, or several for a polynomial.
@@ -27,11 +28,27 @@ _TESTS: dict[str, np.ufunc] = dict(
     zip(COMPARISONS, (np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal))
 )
 _WHOLE_TERMS = (*FACTOR_CALLS, "poly", "offset")
+_SYNONYMS = {"ln": "log", "absolute": "abs", "fabs": "abs"}
+_REWRITINGS = {
+    "log2": "For log2(x), write I(log(x)/log(2))",
+    "tan": "For tan(x), write I(sin(x)/cos(x))",
+    "expm1": "For expm1(x), write I(exp(x) - 1)",
+}
 
 
 def _short(node: Node) -> str:
     text = str(node)
     return text if len(text) <= 80 else text[:77] + "..."
+
+
+def _unsupported(name: str) -> str:
+    """A function with a similar name would be another model, so only the same one is offered."""
+    known = ["I", "factor", "poly", "offset", *values.FUNCTIONS]
+    bare = name.rpartition(".")[2].lower()
+    if same := [each for each in known if each.lower() == _SYNONYMS.get(bare, bare)]:
+        return f"There is no function {name!r}. Did you mean {same[0]!r}?"
+    advice = _REWRITINGS.get(bare, "Work it out as a column of the data, and name that column")
+    return f"The function {name!r} is not supported. {advice}. The functions are: {', '.join(known)}."
 
 
 class Evaluator:
@@ -40,7 +57,11 @@ class Evaluator:
     def __init__(
         self, source: str, inputs: Mapping[str, Input], nrows: int, place: Callable[[int], str]
     ) -> None:
-        self.source, self.inputs, self.nrows, self.place = source, inputs, nrows, place
+        self.source, self.nrows, self.place = source, nrows, place
+        self.inputs = {
+            name: replace(each, column=as_data(each.column)) if isinstance(each, Numeric) else each
+            for name, each in inputs.items()
+        }
 
     def error(self, message: str, node: Node) -> ExactregError:
         return error_at(message, self.source, node.start, node.end)
@@ -178,9 +199,7 @@ class Evaluator:
         if call.text in _WHOLE_TERMS:
             raise self.error(f"{call.text}() must be a term of its own.", call)
         if call.text not in values.FUNCTIONS:
-            name = call.text[:40]
-            hint = suggestion(name.rpartition(".")[2], ["I", "factor", "poly", "offset", *values.FUNCTIONS])
-            raise self.error(f"There is no function {name!r}. {hint}", call)
+            raise self.error(_unsupported(call.text[:40]), call)
         return values.FUNCTIONS[call.text](self.number(self.argument(call)))
 
     def arithmetic(self, node: Node) -> Value:
@@ -203,7 +222,7 @@ class Evaluator:
         test = _TESTS[node.operators[0]]
         left, right = node.args
         if "string" not in (left.kind, right.kind):
-            return values.truth(test(Value(self.number(left).data - self.number(right).data).signs(), 0))
+            return values.truth(test(values.compare(self.number(left), self.number(right)), 0))
         if not node.is_chain("==", "!="):
             raise self.error("Text can only be compared with == or !=.", node)
         level, other = (left, right) if left.kind == "string" else (right, left)

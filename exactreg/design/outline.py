@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Scaled
+from exactreg.arithmetic.columns import Scaled, Sources
+from exactreg.arithmetic.rounding import Source
 from exactreg.data import Categorical
 from exactreg.data.levels import number_labels
 from exactreg.design.evaluation import Variable
@@ -45,7 +47,7 @@ class Outline:
     """`widths` counts the columns of each variable that is no factor. `keys` are the columns summed."""
 
     formula: str
-    response_name: str
+    response: Node
     side: Side
     weights_name: str | None
     floats: str
@@ -78,7 +80,7 @@ class Outline:
     def settled(self) -> tuple[Regressors, list[int | None]]:
         """The regressors of all the rows, and the place among them of each key; a baseline has none.
 
-        Their columns hold one dummy row, and serve only to carry the size of a rounding.
+        Their columns hold one dummy row, and serve only to name their sources.
         """
         terms = [()] * self.side.intercept + list(self.side.terms)
         met: dict[str, set] = {label: set() for label in self.side.variables}
@@ -89,7 +91,7 @@ class Outline:
         variables: dict[str, Variable] = {
             label: Categorical(np.zeros(1, np.int8), tuple(dict.fromkeys(names[label].values())))
             if label in names
-            else (Scaled(np.ones(1, np.int8), noise=self._noise(node)),) * self.widths[label]
+            else (Scaled(np.ones(1, np.int8), sources=self.sources(node)),) * self.widths[label]
             for label, node in self.side.variables.items()
         }
         schema = schema_of(self.side, variables)
@@ -118,9 +120,16 @@ class Outline:
             return {each: "TRUE" if each.value else "FALSE" for each in both + ordered}
         return dict(zip(ordered, number_labels([values[each] for each in ordered], reading.floats)))
 
-    def _noise(self, node: Node) -> float:
-        if node.kind == "name":
-            return self.readings[node.text].noise
-        if node.kind == "keyword" or node.is_chain(*COMPARISONS, "&", "|"):
-            return 0.0
-        return max(map(self._noise, node.args), default=0.0)
+    @cached_property
+    def _sources(self) -> dict[str, Source]:
+        return {name: Source(each.digits) for name, each in self.readings.items()}
+
+    def sources(self, *nodes: Node) -> Sources:
+        """The columns of data whose rounding passes into these expressions."""
+        found: Sources = frozenset()
+        for node in nodes:
+            if node.kind == "name":
+                found |= {self._sources[node.text]}
+            elif node.kind != "keyword" and not node.is_chain(*COMPARISONS, "&", "|"):
+                found |= self.sources(*node.args)
+        return found

@@ -1,9 +1,10 @@
 """How a chunk of rows read each column, and whether two chunks agree."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
 
+from exactreg.arithmetic.rounding import Digits
 from exactreg.data import Categorical, Numeric
 from exactreg.errors import ExactregError
 
@@ -20,7 +21,7 @@ class Reading:
     kind: Literal["nothing", "numbers", "truth values", "a factor"]
     floats: str = "exact"
     either_way: bool = True
-    noise: float = 0.0
+    digits: Digits = field(default_factory=Digits)
     spelt: bool = False
     order: tuple[str, ...] | None = None
 
@@ -46,11 +47,8 @@ class Reading:
                 f"These sums cannot be added: the floats in {name!r} were read as decimals in one and bit "
                 'for bit in the other. Give every chunk floats="decimal" or floats="binary" (--floats).'
             )
-        firmer = min(self, other, key=lambda each: (each.either_way, each.floats))
-        # The longest decimal shows how many digits were saved, but a float is as coarse as its type.
-        choose = max if firmer.floats == "binary" else min
-        noise = choose(filter(None, (self.noise, other.noise)), default=0.0)
-        return replace(firmer, noise=noise, spelt=self.spelt and other.spelt)
+        firmer = min(self, other, key=lambda each: (each.either_way, each.floats != "fraction", each.floats))
+        return replace(firmer, digits=self.digits + other.digits, spelt=self.spelt and other.spelt)
 
 
 def reading_of(found: Numeric | Categorical) -> Reading:
@@ -59,7 +57,7 @@ def reading_of(found: Numeric | Categorical) -> Reading:
     if not len(found.column) or (found.missing is not None and found.missing.all()):
         return Reading("nothing")
     kind: Literal["numbers", "truth values"] = "truth values" if found.logical else "numbers"
-    return Reading(kind, found.reading, found.reading == "exact", found.column.noise)
+    return Reading(kind, found.reading, found.reading in ("exact", "fraction"))
 
 
 def may_read_either_way(found: Numeric) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from exactreg.arithmetic import integers
-from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
+from exactreg.arithmetic.columns import Column, Derived, Scaled, constant, sources_of
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.design.limits import MAX_COLUMN_BITS, MAX_NUMBER_BITS, MAX_POWER
 from exactreg.numbers import elementary, real
@@ -105,6 +105,19 @@ def add(a: Value, b: Value) -> Value:
     return total
 
 
+def compare(a: Value, b: Value) -> np.ndarray:
+    """The signs of a - b. Where floats were computed, two sides that round to the same float are equal."""
+    signs = Value(a.data - b.data).signs()
+    columns = [each.data for each in (a, b) if isinstance(each.data, Column)]
+    types = {source.float_type for source in sources_of(columns)} - {None}
+    if not types:
+        return signs
+    dtype = np.float32 if np.float32 in types else np.float64
+    with np.errstate(all="ignore"):
+        left, right = (each.column(len(signs)).floats().astype(dtype) for each in (a, b))
+    return np.where((left == right) & np.isfinite(left) & (left != 0), 0, signs)
+
+
 def multiply(a: Value, b: Value) -> Value:
     bits = check_size(a.bits + b.bits, a, b)
     if b.over_pi is not None:
@@ -164,7 +177,7 @@ def _simplified(data: Any) -> Any:
     else:
         rows = spread = np.arange(len(data))
     found = _fractions(data, rows.tolist())
-    return data if found is None else from_fractions(found, data.noise).take(spread)
+    return data if found is None else from_fractions(found, data.sources).take(spread)
 
 
 def _fractions(column: Column, rows: Sequence[int]) -> list[Fraction] | None:

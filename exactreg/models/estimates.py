@@ -9,7 +9,7 @@ import numpy as np
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal, first_column
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.problem import Problem
 from exactreg.models.undefined import ratio, root, tail
 from exactreg.models.values import MatrixValues, TermValues
@@ -48,10 +48,12 @@ class Estimates(Printable):
 
         return wald_test(self, hypotheses)
 
+    @checks_flags
     def equation(self, standard_errors: bool = False) -> Any:
         """The fitted equation, as a document."""
         return report(self, "fitted_equation.fitted_equation", standard_errors=standard_errors)
 
+    @checks_flags
     def summary(self, digits: int | None = None, fractions: bool = False) -> Any:
         """The table of coefficients and the fit's statistics, as a document."""
         return report(self).styled(digits, fractions)

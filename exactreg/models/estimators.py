@@ -7,7 +7,7 @@ from exactreg import design
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.data.memory.sources import SymbolsFoundError
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.fit import Fit
 from exactreg.models.problem import Problem, pose
 
@@ -33,6 +33,7 @@ def problem_of(model: Any, data: Any, weights: Any, floats: str, literal_rank: b
     return pose(design_of(model, data, floats=floats, weights=weights), literal_rank=literal_rank)
 
 
+@checks_flags
 def ols(
     formula: Any,
     data: Any = None,
@@ -45,8 +46,9 @@ def ols(
     """Ordinary least squares, as `ols(formula, data)`, `ols(y, X)` or `ols(sums)`.
 
     arithmetic: "exact", "mpmath" with `digits` of working precision, or "float".
+        Both of these start from exact sums; `audit` shows what a float program loses.
     floats: read float columns as the "decimal" numbers that they print as, or as "binary", bit for bit.
-    literal_rank: keep columns that are independent only through rounding errors in the data.
+    literal_rank: take rounding errors in the data as real, in the rank and in the residuals.
 
     With sympy symbols in the data, the statistics are sympy expressions that hold under `.conditions`.
 
@@ -61,6 +63,7 @@ def ols(
     return formula.fit(chosen, literal_rank)
 
 
+@checks_flags
 def wls(
     formula: Any,
     data: Any,

@@ -3,6 +3,7 @@
 import math
 from functools import cached_property
 
+from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, Solution, Vector, diagonal
@@ -13,6 +14,7 @@ from exactreg.models.values import MatrixValues, RowValues
 from exactreg.numbers import is_zero
 
 MAX_HAT_ROWS = 2_000
+_INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a residual sum of squares.
 
 
 class LinearModel(Estimates):
@@ -85,9 +87,20 @@ class LinearModel(Estimates):
         return self.tss - self.rss
 
     @cached_property
+    def is_perfect_to_rounding(self) -> bool:
+        """Whether the residuals are not zero, but no more than the rounding of the data."""
+        # A penalty leaves residuals of its own, and so may restrictions.
+        if not (self.is_least_squares or self.has_sandwich) or self.problem.rounded_response is None:
+            return False
+        if self.is_least_squares:
+            return True
+        least = EXACT.regress(self.problem.gram, self.kept, self.problem.response).rss
+        return bool(self.in_exact_arithmetic().rss < least * _INEFFICIENCY)
+
+    @cached_property
     def scale(self) -> Number:
-        """The estimate of the error variance."""
-        return mean_square(self.rss, self.df_resid)
+        """The estimate of the error variance. Residuals that are only rounding give none."""
+        return None if self.is_perfect_to_rounding else mean_square(self.rss, self.df_resid)
 
     @cached_property
     def sigma(self) -> Number:

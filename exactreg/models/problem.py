@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.cross import cross
+from exactreg.arithmetic.dependencies import Data, Dependency, Screen
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.rank import Rank, decide_rank
 from exactreg.design import Design, Regressors, Term
@@ -14,11 +16,16 @@ from exactreg.models.weighting import Weighting, Weights
 
 @dataclass(frozen=True, eq=False)
 class Remains:
-    """What sums keep of a design: its coding, how floats were read, and the count of rows of zero weight."""
+    """What sums keep of a design: its coding, how floats were read, and the count of rows of zero weight.
+
+    `plain` is [X y]'[X y], without weights, and `data` goes with it.
+    """
 
     regressors: Regressors
     floats: str
     weightless: int
+    plain: Matrix
+    data: Data
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +75,7 @@ class Problem:
 
     @property
     def regressors(self) -> Regressors | None:
-        """What is known of the columns. A fit from sums keeps their schema and noise, but no rows."""
+        """What is known of the columns. A fit from sums keeps their schema, but no rows."""
         source = self.design or self.summed
         return source.regressors if source else None
 
@@ -77,6 +84,34 @@ class Problem:
         """The formula's offsets, as written."""
         schema = self.regressors and self.regressors.schema
         return [str(node) for node in schema.side.offsets] if schema else []
+
+    @cached_property
+    def _screen(self) -> Screen | None:
+        """Of [X y], unless no rounding is to be looked for."""
+        if self.literal_rank:
+            return None
+        if self.summed:
+            return Screen(self.summed.plain, self.summed.data)
+        if self.design is None or not isinstance(self.gram, Matrix):
+            return None
+        data = _data([*self.design.regressors.columns, target(self.design)], self.weighting, False)
+        return Screen(self.gram if self.weighting.is_identity else cross(data.columns or ()), data)
+
+    @cached_property
+    def rounded_response(self) -> Dependency | None:
+        """How y follows from the kept columns, if nothing but rounding keeps the fit from being perfect."""
+        kept = self.rank.kept
+        if self.nobs <= len(kept) or not self._screen:
+            return None
+        if not any(each.may_be_rounded for j in (*kept, -1) for each in self._screen.data.sources[j]):
+            return None
+        found = self._screen.last(kept)
+        return found if found and found.holds == "to rounding" else None
+
+    @cached_property
+    def near_relations(self) -> tuple[Dependency, ...]:
+        """Relations among the kept columns that hold to within the last decimal of the data."""
+        return tuple(self._screen.near_relations(self.rank.kept)) if self._screen else ()
 
     def is_ones(self, j: int) -> bool:
         """Whether this column is the intercept, and holds 1 and not some other constant."""
@@ -107,9 +142,17 @@ def pose(design: Design, weighting: Weighting | None = None, literal_rank: bool 
 
 def rank_of(columns: Sequence[Column], gram: Matrix, weighting: Weighting, literal: bool) -> Rank:
     """The rank of columns whose weighted cross-products are `gram`."""
-    noise = [0.0 if literal else column.noise for column in columns]
-    columns = list(map(weighting.counted_rows, columns))
-    if not weighting.is_identity and (any(noise) or not isinstance(gram, Rational)):
-        # Positive weights change no dependency, and the plain sums are often rational when these are not.
-        gram = cross(columns)
-    return decide_rank(gram, noise, columns)
+    data = _data(columns, weighting, literal)
+    if weighting.is_identity:
+        return decide_rank(gram, data)
+    may_be_rounded = any(source.may_be_rounded for each in data.sources for source in each)
+    if isinstance(gram, Rational) and not may_be_rounded:
+        return decide_rank(gram)
+    # Positive weights change no dependency, and the plain sums are often rational when these are not.
+    return decide_rank(cross(data.columns or ()), data)
+
+
+def _data(columns: Sequence[Column], weighting: Weighting, literal: bool) -> Data:
+    counted = list(map(weighting.counted_rows, columns))
+    sources = [frozenset() if literal else column.sources for column in columns]
+    return Data(sources, len(counted[0]) if counted else 1, counted)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from exactreg.models.shrinkage.penalised import Penalised
 
 _SHOWN_DEPENDENCIES = 20
-_SANDWICH = ("kind", "lags", "groups_name", "clusters")
+_SANDWICH = ("kind", "lags", "groups_name", "clusters", "df")
 
 
 def title(method: str, problem: Problem) -> Any:
@@ -41,14 +41,21 @@ def setting(fit: Estimates) -> Paragraph:
         ]
     parts.append(
         {
-            "mpmath": f". Arithmetic: mpmath at {arithmetic.digits} digits, so the last may be wrong.",
-            "float": ". Arithmetic: float64, so the last digits may be wrong.",
+            "mpmath": f". Arithmetic: mpmath at {arithmetic.digits} digits from exact sums, so the last may be wrong.",
+            "float": ". Arithmetic: float64 from exact sums, so the last digits may be wrong. "
+            "An ordinary float program can lose many more: audit() measures how many.",
         }.get(arithmetic.name, ". Exact arithmetic.")
     )
     for reading, how in (("decimal", "as the decimals that they print as"), ("binary", "bit for bit")):
         if columns := [name for name, read in problem.readings.items() if read == reading]:
             parts += [" The floats in ", names(columns, 6), f" were read {how}."]
+    if columns := _fraction_columns(problem):
+        parts += [" Text with a slash in ", names(columns, 6), " was read as fractions."]
     return Paragraph(*parts)
+
+
+def _fraction_columns(problem: Problem) -> list[str]:
+    return [name for name, read in problem.readings.items() if read == "fraction"]
 
 
 def sandwich_notes(fit: Estimates) -> list[Block]:
@@ -62,6 +69,8 @@ def sandwich_notes(fit: Estimates) -> list[Block]:
         parts += [f", with {count(sandwich.clusters, 'cluster')}", *by]
     elif sandwich.lags is not None:
         parts.append(f", with {count(sandwich.lags, 'lag')}")
+    if sandwich.df is not None:
+        parts.append(f", on {count(sandwich.df, 'degree')} of freedom")
     parts.append(".")
     if vanishing := [name for name, error in fit.bse.items() if is_zero(error)]:
         parts += [" It is exactly zero for ", names(vanishing, 6), ", so no test there can be trusted."]
@@ -73,8 +82,39 @@ def dependency_equation(problem: Problem, dependency: Dependency) -> Relation:
         (printed(coefficient), None if problem.is_ones(j) else Name(problem.names[j]))
         for j, coefficient in dependency.coefficients.items()
     ]
-    sign: Any = "≈" if dependency.holds == "to rounding" else "="
+    sign: Any = "≈" if dependency.holds in ("to rounding", "to the last decimal") else "="
     return Relation(Name(problem.names[dependency.column]), sign, linear_combination(terms) if terms else 0)
+
+
+def near_relation_notes(problem: Problem) -> list[Block]:
+    """Relations that were not treated as dependencies, though the data's last decimal could explain them."""
+    relations = problem.near_relations
+    if not relations:
+        return []
+    return [
+        Paragraph("These terms are related to within the last decimal of the data:"),
+        *(Equation(dependency_equation(problem, each)) for each in relations[:_SHOWN_DEPENDENCIES]),
+        Paragraph(
+            "All are fitted, but only that decimal tells them apart. If it is rounding, leave out ",
+            names([problem.names[each.column] for each in relations]),
+            ".",
+        ),
+    ]
+
+
+def perfect_fit_notes(fit: Estimates) -> list[Block]:
+    if not getattr(fit, "is_perfect_to_rounding", False):
+        return []
+    return [
+        Paragraph(
+            "The fit is perfect to rounding: the residuals are no more than the rounding of the data, "
+            "so there are no standard errors or tests. To treat them as errors, use ",
+            Code("literal_rank=True"),
+            " or ",
+            Code("--literal-rank"),
+            ".",
+        )
+    ]
 
 
 def rank_notes(fit: Estimates) -> list[Block]:
@@ -101,7 +141,7 @@ def rank_notes(fit: Estimates) -> list[Block]:
     kinds = {each.holds for each in dependencies}
     if "to rounding" in kinds:
         parts += [
-            "A relation marked ≈ holds to within the rounding of columns that were computed in floats, "
+            "A relation marked ≈ holds to within the rounding of its columns, "
             "and is treated as a dependency. To keep such a column, use ",
             Code("literal_rank=True"),
             " or ",
@@ -130,7 +170,8 @@ def setting_data(fit: "Estimates | Penalised") -> dict[str, Any]:
         "arithmetic": fit.arithmetic.name,
         "nobs": fit.nobs,
         "dropped_rows": problem.dropped,
-        "float_columns": problem.readings,
+        "float_columns": {name: read for name, read in problem.readings.items() if read != "fraction"},
+        "fraction_columns": _fraction_columns(problem),
         "rank": fit.rank,
     }
 
@@ -144,12 +185,15 @@ def problem_data(fit: Estimates) -> dict[str, Any]:
         "df_resid": fit.df_resid,
         "aliased": fit.aliased,
         "not_estimable": fit.not_estimable,
-        "dependencies": [
-            {
-                "term": problem.names[each.column],
-                "equals": {problem.names[j]: value for j, value in each.coefficients.items()},
-                "holds": each.holds,
-            }
-            for each in problem.rank.dependencies
-        ],
+        "dependencies": [_relation_data(problem, each) for each in problem.rank.dependencies],
+        "near_relations": [_relation_data(problem, each) for each in problem.near_relations],
+        "perfect_to_rounding": getattr(fit, "is_perfect_to_rounding", False),
+    }
+
+
+def _relation_data(problem: Problem, relation: Dependency) -> dict[str, Any]:
+    return {
+        "term": problem.names[relation.column],
+        "equals": {problem.names[j]: value for j, value in relation.coefficients.items()},
+        "holds": relation.holds,
     }

@@ -44,6 +44,8 @@ def summary(
             notes.setting(fit),
             *notes.sandwich_notes(fit),
             *opening,
+            *notes.near_relation_notes(fit.problem),
+            *notes.perfect_fit_notes(fit),
             coefficient_table(fit),
             *blocks,
             *notes.rank_notes(fit),
@@ -89,10 +91,11 @@ def f_facts(fit: Fit) -> list[tuple[Any, Any]]:
 
 
 def likelihood_facts(fit: Any) -> list[tuple[Any, Any]]:
+    kind = " (classical)" if getattr(fit, "sandwich", None) else ""
     return [
-        ("Log-likelihood", Number(fit.llf)),
-        ("AIC", Number(fit.aic)),
-        ("BIC", Number(fit.bic)),
+        ("Log-likelihood" + kind, Number(fit.llf)),
+        ("AIC" + kind, Number(fit.aic)),
+        ("BIC" + kind, Number(fit.bic)),
     ]
 
 
@@ -105,7 +108,7 @@ def edge_notes(fit: Fit) -> list[Block]:
         reason = "The fit is perfect: every residual is exactly zero."
     elif isinstance(fit.rss, Real) and str(fit.rss) == "undecided":
         reason = "The fit may be perfect: no precision that was tried tells the residuals from zero."
-    elif fit.sandwich and fit.df_model and fit.fvalue is None:
+    elif fit.sandwich and fit.scale is not None and fit.df_model and fit.fvalue is None:
         reason = "The robust covariance of the slopes is singular, so they have no joint test."
     else:
         return []

@@ -81,28 +81,6 @@ def test_the_reading_can_be_set(entries):
         read_vector([0.1], "x", "binray")
 
 
-@pytest.mark.parametrize(
-    ("values", "noise"),
-    [
-        ([0.1, 2.5], 0),
-        ([0.1, 1 / 3], 2.0**-53),
-        (np.array([1 / 3], "f4"), 2.0**-24),
-        ([1, Fraction(1, 3), 1 / 3], 2.0**-53),
-        ([10**30 + 1, 1], 0),
-        (["0.33333333333333", "1"], 0),
-        (["0.333333333333333", "1"], 5e-15),
-        (["0.3333333333333333", "1"], 5e-16),
-        (["0.30000000000000004", "1"], 2.0**-53),
-        (["0.50000000000000000000", "0.000000000000000001"], 0),
-        (["123456789012345678", "0.5"], 0),
-        (["1/3", "2/7"], 0),
-        ([Decimal("0.333333333333333"), Decimal(1)], 5e-15),
-    ],
-)
-def test_noise_marks_computed_columns(values, noise):
-    assert read_vector(values, "x").column.noise == noise
-
-
 @pytest.mark.parametrize("other", [0.5, 1 / 3])
 def test_nan_is_missing_and_infinity_is_refused(other, entries):
     assert entries(read_vector([other, np.nan], "x")) == [Fraction(other), None]

@@ -13,7 +13,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.integers import magnitude
-from exactreg.data.scaling import narrowest_dtype, saved_noise, scaled_decimals, without_trailing_zeros
+from exactreg.data.scaling import narrowest_dtype, scaled_decimals, without_trailing_zeros
 from exactreg.data.variables import Numeric, Origin, if_any
 from exactreg.numbers.text import printed_parts, typed_limit
 
@@ -154,7 +154,6 @@ def _clear_missing(values: np.ndarray, origin: Origin) -> np.ndarray | None:
 
 def _read_column(values: np.ndarray, missing: np.ndarray | None, floats: str) -> Numeric:
     """Finite floats of any magnitudes."""
-    rounding = float(np.finfo(values.dtype).eps) / 2
     limit = typed_limit(values.dtype)
     parts = None
     # A computed column nearly always shows it at once.
@@ -168,9 +167,8 @@ def _read_column(values: np.ndarray, missing: np.ndarray | None, floats: str) ->
             return replace(found[0], missing=missing)
         parts = _printed_decimals(values, limit if floats == "auto" else None)
     if parts is None:
-        return Numeric(Scaled(values.astype(np.float64, copy=False), noise=rounding), missing, "binary")
-    noise = 0.0 if magnitude(parts[0]) < limit else max(rounding, saved_noise(*parts))
-    return Numeric(scaled_decimals(*parts, noise), missing, "decimal")
+        return Numeric(Scaled(values.astype(np.float64, copy=False)), missing, "binary")
+    return Numeric(scaled_decimals(*parts), missing, "decimal")
 
 
 def _printed_decimals(values: np.ndarray, limit: int | None) -> tuple[np.ndarray, np.ndarray] | None:

@@ -3,20 +3,33 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from exactreg.arithmetic.columns import Column
-from exactreg.arithmetic.dependencies import AGREED_DIGITS, ROUNDINGS, Dependency
+from exactreg.arithmetic.columns import Column, sources_of
+from exactreg.arithmetic.rounding import digits_of
 from exactreg.errors import ExactregError
 from exactreg.models.problem import Problem
 
+_ROW_FACTOR = 8  # How far the error in one row may exceed that of a typical row.
 
-def require_estimable(problem: Problem, columns: Sequence[Column], describe: Callable[[int], str]) -> None:
-    """Each row of these columns must obey the dependencies that the rows of X obey."""
+
+def require_estimable(
+    problem: Problem, columns: Sequence[Column], describe: Callable[[int], str], *, are_data: bool = True
+) -> None:
+    """Each row of these columns must obey the dependencies that the rows of X obey, and as closely.
+
+    Rows of data may carry rounding of their own. Other rows, such as hypotheses, have no units.
+    """
     for dependency in problem.rank.dependencies:
         aliased = columns[dependency.column]
         parts = [columns[j] * factor for j, factor in dependency.coefficients.items()]
         gap = aliased - sum(parts, Fraction(0)) if parts else aliased
-        if slack := _slack(problem, dependency):
-            broken = (abs(gap) - sum(map(abs, parts), abs(aliased)) * slack).signs() > 0
+        if dependency.holds == "exactly" and not gap.signs().any():
+            continue
+        tolerance, margin = dependency.tolerance, dependency.margin * are_data
+        if are_data:
+            tolerance += _own_rounding([columns[j] for j in (dependency.column, *dependency.coefficients)])
+        if tolerance:
+            slack = (sum(map(abs, parts), abs(aliased)) * tolerance + margin) * _ROW_FACTOR
+            broken = (abs(gap) - slack).signs() > 0
         else:
             broken = gap.signs() != 0
         if broken.any():
@@ -28,10 +41,6 @@ def require_estimable(problem: Problem, columns: Sequence[Column], describe: Cal
             )
 
 
-def _slack(problem: Problem, dependency: Dependency) -> Fraction:
-    """A dependency that holds only closely in the data is asked to hold as closely elsewhere."""
-    if dependency.holds == "exactly":
-        return Fraction(0)
-    involved = [dependency.column, *dependency.coefficients]
-    noise = max(problem.regressors.columns[j].noise for j in involved) if problem.regressors else 0
-    return max(Fraction(noise), Fraction(1, 10**AGREED_DIGITS)) * (ROUNDINGS + len(involved))
+def _own_rounding(columns: Sequence[Column]) -> Fraction:
+    found = [source.digits for source in sources_of(columns)] or map(digits_of, columns)
+    return Fraction(max(digits.rounding for digits in found))

@@ -63,7 +63,7 @@ class _Ranges:
 class _RangeSums(Column):
     def __init__(self, ranges: _Ranges, index: int) -> None:
         self.ranges, self.index = ranges, index
-        self.length, self.noise = len(ranges.starts), 0.0
+        self.length = len(ranges.starts)
         self.plain = len(ranges.order) <= SHORT_SUM_ROWS and all(column.plain for column in ranges.columns)
 
     @property

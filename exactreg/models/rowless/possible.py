@@ -8,11 +8,12 @@ from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.rank import Rank, decide_rank, is_positive_definite
 from exactreg.errors import ExactregError
 from exactreg.numbers import to_decimal
+from exactreg.numbers.rounding import trimmed
 
 
 def shown(value: Any, digits: int = 17) -> str:
     """A number in a refusal: by default, with the digits that tell a float from its neighbour."""
-    rounded = to_decimal(value, digits).normalize()
+    rounded = trimmed(to_decimal(value, digits))
     return f"{rounded:f}" if abs(rounded.adjusted()) < 17 else f"{rounded:g}"
 
 

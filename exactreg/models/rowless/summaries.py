@@ -10,7 +10,7 @@ from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.data.arguments.published import items, labels_of, read_list, read_names, read_symmetric
 from exactreg.design.regressors import one_term_each
 from exactreg.design.schema import INTERCEPT
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import ExactregError, checks_flags, require_choice
 from exactreg.models.problem import Problem
 from exactreg.models.rowless.fits import RowlessFit
 from exactreg.models.rowless.possible import possible_rank, shown
@@ -20,6 +20,7 @@ MAX_VARIABLES = 200
 MAX_ROWS = 10**12
 
 
+@checks_flags
 def from_sums(
     XtX: Any,
     Xty: Any,

@@ -7,23 +7,27 @@ from typing import Any
 import numpy as np
 from flint import fmpq_mat
 
+from exactreg.arithmetic.dependencies import Data
 from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.arithmetic.rank import decide_rank
+from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
 from exactreg.arithmetic.totals import HELD_BITS, HELD_DIGITS, Totals
 from exactreg.data import Table, as_table
 from exactreg.data.files.formats import file_format, read_table
 from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
 from exactreg.design.outline import Outline
+from exactreg.design.regressors import Regressors
 from exactreg.design.weights import require_some_weight, weight_signs
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.estimators import Summed
 from exactreg.models.problem import Problem, Remains
 from exactreg.models.rowless.fits import SummedWeights, SumsFit
 from exactreg.models.weighting import Weighting
 from exactreg.textfiles import is_long, rereadable
 
-_FIRST_RESOLUTION = 1e-14  # Sums of squares with 28 digits resolve half as many of a column.
+# Sums of squares with 28 digits resolve half as many of a column.
+_INEXACT = Digits(DOUBLE_DIGITS, whole=False, single=False, place=0.0, norms=(1.0, 1.0, 1.0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,8 +86,12 @@ class Sums(Summed):
         regressors, places = self.outline.settled()
         width = len(regressors.names)
         plain = (self.unweighted or self.totals).moved([*places, width], width + 1)
-        noise = [_FIRST_RESOLUTION * bool(radius) for radius in plain.radius.diagonal()[:width]]
-        rank = decide_rank(plain.centre.take(range(width), range(width)), noise)
+        # Such a column is as uncertain as one of doubles.
+        sources = [
+            column.sources | ({Source(_INEXACT)} if radius else set())
+            for column, radius in zip(regressors.columns, plain.radius.diagonal())
+        ]
+        rank = decide_rank(plain.centre.take(range(width), range(width)), Data(sources, self.nobs))
         return any(each.holds != "exactly" for each in rank.dependencies)
 
     def fit(self, arithmetic: Arithmetic, literal_rank: bool) -> SumsFit:
@@ -96,27 +104,42 @@ class Sums(Summed):
         regressors, places = outline.settled()
         width = len(regressors.names)
         gram = self.totals.moved([*places, width], width + 1).matrix()
-        plain = self.unweighted.moved([*places, None], width).matrix() if self.unweighted else gram
-        noise = [0.0 if literal_rank else column.noise for column in regressors.columns]
+        plain = self.unweighted.moved([*places, width], width + 1).matrix() if self.unweighted else gram
+        sources = [column.sources for column in regressors.columns]
+        sources.append(outline.sources(outline.response, *outline.side.offsets))
+        data = Data(sources, self.nobs, ones=_ones(regressors))
         log_weights = self.log_weights.matrix().entry(0, 0)
         problem = Problem(
             regressors.names,
             regressors.terms,
             regressors.intercept,
-            outline.response_name,
+            str(outline.response),
             gram,
             self.nobs,
-            decide_rank(plain.take(range(width), range(width)), noise),
+            decide_rank(
+                plain.take(range(width), range(width)),
+                None if literal_rank else replace(data, sources=sources[:width]),
+            ),
             outline.formula,
             SummedWeights(outline.weights_name, log_weights) if self.unweighted else Weighting(),
             dropped=self.dropped,
             readings={name: each.floats for name, each in outline.readings.items() if each.floats != "exact"},
             literal_rank=literal_rank,
-            summed=Remains(regressors, outline.floats, self.weightless),
+            summed=Remains(regressors, outline.floats, self.weightless, plain, data),
         )
         return SumsFit(problem, arithmetic)
 
 
+def _ones(regressors: Regressors) -> tuple[int, ...]:
+    """The columns that add up to 1: the intercept, or the dummies of a factor that stands in for it."""
+    assert regressors.schema
+    for parts, term in zip(regressors.schema.terms, regressors.terms):
+        if all(part.coding != "numbers" and len(part.suffixes) == len(part.levels) for part in parts):
+            return term.columns
+    return ()
+
+
+@checks_flags
 def cross_products(
     formula: str, data: Any, weights: Any = None, floats: str = "auto", literal_rank: bool = False
 ) -> Sums:
