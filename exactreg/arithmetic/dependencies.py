@@ -17,7 +17,7 @@ from flint import arb
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
-from exactreg.arithmetic.rounding import DOUBLE, DOUBLE_DIGITS, Source
+from exactreg.arithmetic.rounding import DOUBLE, Source
 from exactreg.arithmetic.scaled_matrix import ScaledMatrix
 from exactreg.errors import UndecidedError
 from exactreg.numbers.precision import FIRST_RUNG, working
@@ -158,10 +158,12 @@ class Screen:
 
 def _relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, float]:
     if measure == "last_digit":
-        return {source: source.digits.last_digit / 2 for source in sources}
-    # Short decimals passed through the same type of float as what was computed from them.
-    stored = 2 * max((source.digits.storage for source in sources), default=0.0)
-    return {each: max(each.digits.rounding, stored * (not each.digits.whole)) for each in sources}
+        errors = {each: each.digits.last_digit / 2 for each in sources}
+    else:
+        # Short decimals passed through the same type of float as what was computed from them.
+        stored = 2 * max((source.digits.storage for source in sources), default=0.0)
+        errors = {each: max(each.digits.rounding, stored * (not each.digits.whole)) for each in sources}
+    return {each: error and error * each.gain for each, error in errors.items()}
 
 
 def _cosines(gram: Matrix) -> np.ndarray:
@@ -243,11 +245,7 @@ class _Search:
         relation, allowed = found
         terms, gap = _terms(j, relation), self._gap(j, relation)
         lone = self._lone(terms)
-        doubles = {
-            k: c
-            for k, c in lone.items()
-            if any(each.digits.longest >= DOUBLE_DIGITS and each.digits.is_rounded for each in self._of(k))
-        }
+        doubles = {k: c for k, c in lone.items() if any(each.digits.is_full_double for each in self._of(k))}
         if gap > self._size(doubles) * Fraction(_CONSTANT_ROUNDINGS * DOUBLE):
             if not (ceiling := self._ceiling(j, lone, UNEXPLAINED)) >= gap:
                 return None
@@ -285,13 +283,15 @@ class _Search:
         parts: dict[Source, dict[int, Fraction]] = defaultdict(dict)
         for k, c in terms.items():
             for source in self._of(k):
-                parts[source][k] = c
+                parts[source.origin][k] = c
         return parts
 
     def _explained(self, terms: Relation, measure: str) -> Fraction:
         """The gap that the data's errors could open. Terms that cancel also cancel the error they share."""
         parts = self._parts(terms)
-        errors = _relative_errors(frozenset(parts), measure)
+        errors: dict[Source, float] = defaultdict(float)
+        for source, error in _relative_errors(frozenset().union(*map(self._of, terms)), measure).items():
+            errors[source.origin] = max(errors[source.origin], error)
         return sum(
             (Fraction(errors[each]) * self._length(part) for each, part in parts.items() if errors[each]),
             Fraction(0),

@@ -8,12 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.arithmetic.columns import Column, Scaled, Sources
 
 DOUBLE, SINGLE = 2.0**-53, 2.0**-24
 MIN_DIGITS = 7  # Shorter numbers are taken as they stand.
 DOUBLE_DIGITS = 15
 FLOOR = 1e-12  # Centring and differences of logarithms magnify a double's rounding.
+_DOUBLE_DIGITS_BITS = 47
 _SAMPLE_ROWS = 512
 _EXACT_SAMPLE_ROWS = 32
 _COARSEST_GRID = 2.0**-16  # Halves, eighths and the like are typed.
@@ -26,7 +27,8 @@ class Digits:
 
     `longest` counts significant digits. `place` and `grid` are the finest decimal and binary units.
     `double` and `single` say that every value is, or prints as, such a float. The three norms are of the
-    values, of the unit of each one's first digit, and of a 1 for each that is not zero.
+    values, of the unit of each one's first digit, and of a 1 for each that is not zero. `strays` says that
+    values may lie a bit or two off their shortest decimals, as 0.1 + 0.2 does.
     """
 
     longest: int = 0
@@ -38,6 +40,7 @@ class Digits:
     peak: float = 0.0
     norms: tuple[float, ...] = (0.0, 0.0, 0.0)
     has_fractions: bool = False
+    strays: bool = False
 
     def __add__(self, other: "Digits") -> "Digits":
         return Digits(
@@ -50,23 +53,31 @@ class Digits:
             max(self.peak, other.peak),
             tuple(map(math.hypot, self.norms, other.norms)),
             self.has_fractions or other.has_fractions,
+            self.strays or other.strays,
         )
 
     @property
     def is_rounded(self) -> bool:
         """Whole numbers are exact, unless they are floats too large to have a fraction."""
-        if self.has_fractions or self.longest < MIN_DIGITS:
+        if self.has_fractions:
             return False
         if not self.whole:
-            return True
+            return self.strays or self.longest >= MIN_DIGITS
+        if self.longest < MIN_DIGITS:
+            return False
         return (self.double and self.peak > 2**53) or (self.single and self.grid * 2**24 > self.peak > 2**26)
+
+    @property
+    def is_full_double(self) -> bool:
+        """Whether the values show all the digits of a double."""
+        return self.is_rounded and self.double and (self.strays or self.longest >= DOUBLE_DIGITS)
 
     @property
     def storage(self) -> float:
         """The relative rounding of the type of float that the values came from, if they show one."""
         if not self.is_rounded or not self.double:
             return 0.0
-        return SINGLE if self.single else DOUBLE
+        return SINGLE if self.single and self.longest >= MIN_DIGITS else DOUBLE
 
     @property
     def last_digit(self) -> float:
@@ -81,6 +92,8 @@ class Digits:
         """A bound on the length of the rounding errors, as a share of the column's."""
         if not self.is_rounded:
             return 0.0
+        if self.longest < MIN_DIGITS:
+            return FLOOR
         # A difference of larger floats keeps their last bit.
         grid = self.grid * self.norms[2] / self.norms[0] if self.grid <= _COARSEST_GRID else 0.0
         return max(self.last_digit, 4 * self.storage, 2 * grid, FLOOR * self.double)
@@ -92,8 +105,20 @@ class Source:
     def __init__(self, values: Scaled | Digits) -> None:
         self.values = values
 
+    @property
+    def origin(self) -> "Source":
+        """The same for every expression that this column of data enters."""
+        return self
+
+    @property
+    def gain(self) -> float:
+        """The relative error that comes out for a relative error in the data."""
+        return 1.0
+
     @cached_property
     def digits(self) -> Digits:
+        if self.origin is not self:
+            return self.origin.digits
         return self.values if isinstance(self.values, Digits) else digits_of(self.values)
 
     @property
@@ -101,9 +126,11 @@ class Source:
         """The type of float that the values were computed in, if they were."""
         if isinstance(self.values, Scaled) and self.values.holds_doubles:
             return np.float32 if self.digits.storage == SINGLE else np.float64
-        if not self.may_be_rounded or self.digits.whole or not self.digits.double:
-            return None
-        return np.float64 if self.digits.longest >= DOUBLE_DIGITS else None
+        return (
+            np.float64
+            if self.may_be_rounded and self.digits.is_full_double and not self.digits.whole
+            else None
+        )
 
     @property
     def may_be_rounded(self) -> bool:
@@ -123,8 +150,12 @@ def as_data(column: Column) -> Column:
     """The column, marked as the source of whatever is formed from it."""
     if not isinstance(column, Scaled):
         return column
+    return with_sources(column, frozenset([Source(column)]))
+
+
+def with_sources(column: Column, sources: Sources) -> Column:
     marked = copy.copy(column)
-    marked.sources = frozenset([Source(column)])
+    marked.sources = sources
     return marked
 
 
@@ -145,7 +176,9 @@ def digits_of(column: Column) -> Digits:
         ends = abs(shifted - np.rint(shifted)) <= 6 * DOUBLE * shifted
         lengths = np.where(ends.any(axis=1), ends.argmax(axis=1) + 1, DOUBLE_DIGITS)
         places = firsts * 10.0 ** (1 - lengths)
-        single = bool((abs(sizes.astype(np.float32) - sizes) <= 0.51 * places).all())
+        single = bool(
+            (abs(sizes.astype(np.float32) - sizes) <= np.maximum(0.51 * places, FLOOR * sizes)).all()
+        )
     longest, place, whole, double = int(lengths.max()), float(places.min()), not (sizes % 1).any(), True
     if not sample.holds_doubles and sample.bits > 53:
         items = [item for item in map(sample.item, range(len(rows))[-_EXACT_SAMPLE_ROWS:]) if item]
@@ -161,7 +194,9 @@ def digits_of(column: Column) -> Digits:
     # The largest value stands for itself alone.
     weights = np.where(np.arange(len(sizes)) == sizes.argmax(), 1.0, weight)
     norms = [peak * math.sqrt(weights @ (each / peak) ** 2) for each in (sizes, firsts)]
-    return Digits(longest, whole, double, single, place, grid, peak, (*norms, math.sqrt(weights.sum())))
+    norms.append(math.sqrt(weights.sum()))
+    strays = double and (sample.holds_doubles or sample.bits >= _DOUBLE_DIGITS_BITS)
+    return Digits(longest, whole, double, single, place, grid, peak, tuple(norms), False, strays)
 
 
 def _sample(column: Scaled) -> tuple[np.ndarray, float]:

@@ -14,6 +14,7 @@ from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.rounding import digits_of
 from exactreg.data import Categorical, Numeric, Table
 from exactreg.data.memory.sources import Levels, NumberArray
+from exactreg.design.gains import Magnified
 from exactreg.design.model import Evaluated, Model
 from exactreg.design.outline import Key, Level, Outline, factor_column
 from exactreg.design.readings import Reading, may_read_either_way, reading_of
@@ -73,7 +74,17 @@ def read_chunk(formula: str, table: Table, weights: Any) -> Chunk:
     ]
     widths = {label: len(each) for label, each in variables.items() if not isinstance(each, Categorical)}
     columns = regressors_of(schema, variables, found.rows.count).columns
-    return Chunk(replace(outline, readings=readings, widths=widths, keys=tuple(keys)), columns, found)
+    formed = {
+        str(side.variables[label]): each[0] for label, each in variables.items() if isinstance(each, tuple)
+    }
+    gains = {
+        (text, source.name): source.measured
+        for text, column in {**formed, str(outline.response): found.response}.items()
+        for source in column.sources
+        if isinstance(source, Magnified) and readings[source.name].digits.last_digit
+    }
+    outline = replace(outline, readings=readings, widths=widths, keys=tuple(keys), gains=gains)
+    return Chunk(outline, columns, found)
 
 
 def _level(text: str, label: str) -> Level:

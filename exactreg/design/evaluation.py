@@ -4,15 +4,17 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled
-from exactreg.arithmetic.rounding import as_data
+from exactreg.arithmetic.rounding import as_data, with_sources
 from exactreg.data import Categorical, Numeric
 from exactreg.data.levels import factor_of
 from exactreg.design import values
+from exactreg.design.formula import column_names
+from exactreg.design.gains import Magnified, measure
 from exactreg.design.limits import MAX_LEVELS, MAX_POWER
 from exactreg.design.parser import COMPARISONS
 from exactreg.design.rows import FACTOR_CALLS, Input
@@ -51,6 +53,10 @@ def _unsupported(name: str) -> str:
     return f"The function {name!r} is not supported. {advice}. The functions are: {', '.join(known)}."
 
 
+def _column_of(source: str, node: Node, inputs: Mapping[str, Input], nrows: int) -> Column:
+    return Evaluator(source, inputs, nrows, str).column(node)
+
+
 class Evaluator:
     """Works out pieces of the text `source` on inputs that have no missing value."""
 
@@ -82,7 +88,7 @@ class Evaluator:
         if isinstance(found, Categorical):
             self.check_levels(len(found.levels), node)
             return found
-        column = found.column(self.nrows)
+        column = self._magnified(found.column(self.nrows), node)
         if found.logical:
             # As in R, a logical has both levels even where only one occurs.
             return Categorical(column.signs().astype(np.int8), ("FALSE", "TRUE"))
@@ -92,6 +98,20 @@ class Evaluator:
         with self.blaming(node):
             return self.number(node).column(self.nrows)
 
+    def _magnified(self, column: Column, node: Node) -> Column:
+        """The column of this expression, with the gain on each of its sources."""
+        if node.kind == "name" or not column.sources:
+            return column
+        inputs = {name: self.inputs[name] for name in column_names([node])}
+        expression = partial(_column_of, self.source, node)
+        sources = (
+            Magnified(source, name, partial(measure, expression, inputs, name))
+            for name, each in inputs.items()
+            if isinstance(each, Numeric)
+            for source in each.column.sources & column.sources
+        )
+        return with_sources(column, frozenset(sources))
+
     def offset(self, nodes: tuple[Node, ...]) -> Column | None:
         columns = [self.column(self.argument(node)) for node in nodes]
         return values.balanced(operator.add, columns) if columns else None
@@ -100,7 +120,7 @@ class Evaluator:
         with self.blaming(node):
             found = self.any_value(node)
         if isinstance(found, Value):
-            return found.column(self.nrows)
+            return self._magnified(found.column(self.nrows), node)
         if binary and len(found.levels) == 2:
             return Scaled(found.codes == 1)
         wanted = "numbers or a factor of two levels" if binary else "numbers"
@@ -160,7 +180,7 @@ class Evaluator:
     def polynomial(self, call: Node) -> tuple[Column, ...]:
         degree, value = self.degree(call), self.number(call.args[0])
         values.check_size(value.bits * degree, value, columns=(degree + 1) // 2)
-        column = value.column(self.nrows)
+        column = self._magnified(value.column(self.nrows), call.args[0])
         return (column, *(column**power for power in range(2, degree + 1)))
 
     def any_value(self, node: Node) -> Value | Categorical:

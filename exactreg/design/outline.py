@@ -1,6 +1,6 @@
 """What chunks of rows have shown of a model. Together they settle its levels, coding and names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -14,6 +14,7 @@ from exactreg.data import Categorical
 from exactreg.data.levels import number_labels
 from exactreg.design.evaluation import Variable
 from exactreg.design.formula import Side
+from exactreg.design.gains import Gain, Magnified
 from exactreg.design.limits import MAX_COLUMNS
 from exactreg.design.parser import COMPARISONS
 from exactreg.design.readings import Reading
@@ -44,7 +45,10 @@ def factor_column(node: Node) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """`widths` counts the columns of each variable that is no factor. `keys` are the columns summed."""
+    """`widths` counts the columns of each variable that is no factor. `keys` are the columns summed.
+
+    `gains` go by the text of an expression and the name of a column in it.
+    """
 
     formula: str
     response: Node
@@ -54,6 +58,7 @@ class Outline:
     readings: Mapping[str, Reading]
     widths: Mapping[str, int] = field(default_factory=dict)
     keys: tuple[Key, ...] = ()
+    gains: Mapping[tuple[str, str], Gain] = field(default_factory=dict)
 
     def joined(self, other: "Outline") -> "Outline":
         for option, ours, theirs in (
@@ -73,9 +78,12 @@ class Outline:
                 f"{MAX_COLUMNS:,}. If a factor identifies rows, leave it out."
             )
         floats = other.floats if self.floats == "auto" else self.floats
-        return replace(
-            self, floats=floats, readings=readings, widths={**self.widths, **other.widths}, keys=keys
-        )
+        gains = {
+            key: self.gains.get(key, Gain()) + other.gains.get(key, Gain())
+            for key in {*self.gains, *other.gains}
+        }
+        widths = {**self.widths, **other.widths}
+        return replace(self, floats=floats, readings=readings, widths=widths, keys=keys, gains=gains)
 
     def settled(self) -> tuple[Regressors, list[int | None]]:
         """The regressors of all the rows, and the place among them of each key; a baseline has none.
@@ -126,10 +134,16 @@ class Outline:
 
     def sources(self, *nodes: Node) -> Sources:
         """The columns of data whose rounding passes into these expressions."""
-        found: Sources = frozenset()
-        for node in nodes:
-            if node.kind == "name":
-                found |= {self._sources[node.text]}
-            elif node.kind != "keyword" and not node.is_chain(*COMPARISONS, "&", "|"):
-                found |= self.sources(*node.args)
-        return found
+        return frozenset(
+            Magnified(self._sources[name], name, self.gains.get((str(node), name), Gain()))
+            for node in nodes
+            for name in set(_numbers_in(node))
+        )
+
+
+def _numbers_in(node: Node) -> Iterator[str]:
+    if node.kind == "name":
+        yield node.text
+    elif node.kind != "keyword" and not node.is_chain(*COMPARISONS, "&", "|"):
+        for arg in node.args:
+            yield from _numbers_in(arg)

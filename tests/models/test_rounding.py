@@ -159,6 +159,21 @@ def test_terms_formed_from_the_same_variables_share_their_rounding():
     assert er.ols("I(x^3) ~ z + x + I(x^2)", data).scale is not None
 
 
+@pytest.mark.parametrize("formula", ["y ~ log(a) + log(b) + log(product)", "y ~ I(a - b) + gap"])
+def test_a_formula_that_magnifies_rounding(formula, tmp_path):
+    y, a, b = np.random.default_rng(7).normal(1, 0.01, (3, 40))
+    frame = pd.DataFrame({"y": y, "a": a, "b": b, "product": a * b, "gap": a - b})
+    for route, data in routes(frame, tmp_path):
+        assert len(er.ols(formula, data).aliased) == 1, route
+        assert len(er.ols(er.cross_products(formula, data)).aliased) == 1, route
+    assert pickle.loads(pickle.dumps(er.ols("y ~ log(a)", frame))).rank == 2
+
+
+def test_short_decimals_that_are_a_bit_off():
+    a, b = np.random.default_rng(8).integers(1, 99, (2, 12)) / 10
+    assert er.ols("y ~ a + b + c", {"y": np.arange(12), "a": a, "b": b, "c": a + b}).aliased == ["c"]
+
+
 def test_a_relation_within_the_levels_of_a_factor():
     k = np.arange(1, 41)
     data = {"y": np.sin(k), "g": ["a", "b"] * 20, "x": k / 3, "k": k}
