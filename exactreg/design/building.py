@@ -7,6 +7,7 @@ from typing import Any
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.arithmetic.rounding import as_data
 from exactreg.data import Table, as_table, read_matrix, read_vector
+from exactreg.data.memory.indexes import paired_arrays
 from exactreg.data.variables import row_number
 from exactreg.design.design import Design
 from exactreg.design.groups import Snapshot
@@ -76,6 +77,7 @@ def read_model(
         floats=table.floats,
         variables=variables,
         snapshot=snapshot,
+        index=table.index,
     )
 
 
@@ -83,6 +85,7 @@ def from_arrays(y: Any, X: Any, *, floats: str = "auto", weights: Any = None) ->
     """The design of a vector and a matrix. No column is added; the first constant one is the intercept."""
     if isinstance(weights, str):
         raise ExactregError("With arrays, give the weights as values. A name or expression needs a formula.")
+    y, X, weights, index = paired_arrays(y, X, weights)
     response = read_vector(y, "y", floats)
     given_names, inputs = read_matrix(X, floats)
     nrows = len(response.column)
@@ -113,6 +116,7 @@ def from_arrays(y: Any, X: Any, *, floats: str = "auto", weights: Any = None) ->
         readings=float_readings([("y", response), *zip(regressors.names, inputs), *given]),
         floats=floats,
         array_names=tuple(given_names) if given_names else None,
+        index=index,
     )
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from exactreg.arithmetic.columns import Scaled, Sources
 from exactreg.arithmetic.rounding import Source
 from exactreg.data import Categorical
-from exactreg.data.levels import number_labels
+from exactreg.data.levels import are_codes, number_labels
+from exactreg.data.variables import sorted_levels
 from exactreg.design.evaluation import Variable
 from exactreg.design.formula import Side
 from exactreg.design.gains import Gain, Magnified
@@ -117,8 +118,9 @@ class Outline:
         """In the order, and with the labels, that one reading of all the rows would give."""
         node = self.side.variables[label]
         reading = self.readings.get(factor_column(node) or "", Reading("numbers"))
-        if reading.kind == "a factor":
-            rank = {text: j for j, text in enumerate(reading.order or sorted(each.text for each in levels))}
+        texts = {each.text for each in levels}
+        if reading.kind == "a factor" or (reading.spelt and are_codes(texts)):
+            rank = {text: j for j, text in enumerate(reading.order or sorted_levels(texts))}
             return {each: each.text for each in sorted(levels, key=lambda each: rank[each.text])}
         values = {each: Fraction(each.value or 0) for each in levels}
         ordered = sorted(levels, key=values.__getitem__)

@@ -77,7 +77,7 @@ def test_missing_rows_go_before_levels_and_domains_are_looked_at():
 def test_no_copy_is_made_when_no_row_is_dropped():
     table = as_table(DATA)
     _, x, dummy = build("y ~ x + h", table).regressors.columns
-    assert x is table.column("x").column
+    assert x.values is table.column("x").column.values
     assert dummy.values.dtype == bool
 
 

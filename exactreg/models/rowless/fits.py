@@ -62,7 +62,7 @@ class SumsFit(Fit):
 def _predictors(new: Any, names: list[str]) -> tuple[list[Column], int]:
     """The columns, by name if they have names and otherwise by position, and their length."""
     if is_sequence(new) and named_columns(new) is None:
-        columns = list(array_rows(new, len(names), None, "auto"))
+        columns = list(array_rows(new, len(names), names, "auto"))
         return columns, len(columns[0])
     table = new_table(new, "auto")
     found: dict[str, Any] = {name: table.column(name) for name in names}
