@@ -42,7 +42,7 @@ def constraints(fit: Estimates, texts: Sequence[Any]) -> Constraints:
     independent = _independent(given)
     if fit.rank < len(fit.problem.names):
         columns = [from_fractions(column) for column in zip(*(each.multiples for each in given))]
-        require_estimable(fit.problem, columns, lambda i: f"The hypothesis {given[i].text!r}")
+        require_estimable(fit.problem, columns, lambda i: f"The hypothesis {given[i].text!r}", are_data=False)
     return Constraints(
         matrix([[given[i].multiples[j] for j in fit.kept] for i in independent]),
         matrix([[given[i].value] for i in independent]),
