@@ -41,7 +41,8 @@ def setting(fit: Estimates) -> Paragraph:
         ]
     parts.append(
         {
-            "mpmath": f". Arithmetic: mpmath at {arithmetic.digits} digits from exact sums, so the last may be wrong.",
+            "mpmath": f". Arithmetic: mpmath at {arithmetic.digits} digits from exact sums, "
+            "so the last may be wrong.",
             "float": ". Arithmetic: float64 from exact sums, so the last digits may be wrong. "
             "An ordinary float program can lose many more: audit() measures how many.",
         }.get(arithmetic.name, ". Exact arithmetic.")

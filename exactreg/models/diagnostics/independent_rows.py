@@ -23,4 +23,4 @@ def row_weights(fit: LinearModel) -> Column:
 
 
 def is_perfect(fit: LinearModel) -> bool:
-    return is_zero(fit.tss) or vanishes(fit.rss / fit.tss)
+    return is_zero(fit.tss) or fit.is_perfect_to_rounding or vanishes(fit.rss / fit.tss)

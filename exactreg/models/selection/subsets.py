@@ -43,7 +43,7 @@ class BestSubset:
     def cp(self) -> Number:
         """Mallows' Cp. It is undefined if the full model leaves no residual."""
         fit, full = self.fit, self.full
-        if is_zero(full.rss):
+        if is_zero(full.rss) or full.scale is None:
             return None
         if self.size == sum(bool(term.variables) for term in full.problem.terms):
             return fit.arithmetic.number(fit.rank)

@@ -83,7 +83,8 @@ class Penalty:
     def _least_squares(self) -> Fit | None:
         """The fit from which the plug-in rules start, if they apply."""
         fit = Fit(self.problem, EXACT)
-        return fit if fit.kept == self.columns and fit.df_resid and len(self.penalised) > 1 else None
+        applies = fit.kept == self.columns and fit.scale is not None and len(self.penalised) > 1
+        return fit if applies else None
 
     def _plug_in(self, fit: Fit, signal: Exact) -> Exact | None:
         return None if is_zero(signal) else (len(self.penalised) - 2) * fit.scale / signal
