@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations_with_replacement, islice
+from typing import NamedTuple
 
 from exactreg.proof.language import shapes
 from exactreg.proof.language.claim import Claim
@@ -16,12 +17,21 @@ _MOST_RANK_BOUNDS = 20
 _NONE = Size(0)
 
 
+class Forced(NamedTuple):
+    size: Size
+    sign: str  # = or <=
+    bound: Size
+
+    def __str__(self) -> str:
+        return f"{spell_size(self.size)} {self.sign} {spell_size(self.bound)}"
+
+
 def size_provisos(claim: Claim) -> list[Statement]:
     """`size >= 1` for each size in the claim that its hypotheses may leave below 1."""
     known = _bounds(claim)
     open_ = [size for size in sorted(claim.sizes) if _grounds(_minus(size, ONE), known) is None]
     needed = [size for size in open_ if not any(other != size and at_least(size, other) for other in open_)]
-    return [Statement(">=", (_term(claim, size), shapes.number(1))) for size in needed]
+    return [Statement(">=", (claim.term(spell_size(size)), shapes.number(1))) for size in needed]
 
 
 def size_hypotheses(claim: Claim) -> list[Statement]:
@@ -31,31 +41,26 @@ def size_hypotheses(claim: Claim) -> list[Statement]:
     return [hypothesis for bound, hypothesis in known.items() if bound in used]
 
 
-def forced_sizes(claim: Claim, provisos: Sequence[Term]) -> list[Statement]:
+def forced_sizes(claim: Claim, provisos: Sequence[Term]) -> list[Forced]:
     """Where the provisos fix or cap a size, as an invertible x*x' forces n = 1."""
     known = list(_bounds(claim))
     ranks = _Ranks(claim)
     limits = {
         _minus(bound, term.shape[0]): (term.shape[0], bound) for term in provisos for bound in ranks.of(term)
     }
-    forced: dict[Size, Statement] = {}
+    forced: dict[Size, Forced] = {}
     for gap, (side, bound) in limits.items():
         if _grounds(gap, known) is not None or gap.times(-1) in forced:
             continue
-        sides = _term(claim, side), _term(claim, bound)
         if _grounds(gap.times(-1), [*known, *limits]) is not None:
-            forced[gap] = Statement("=", sides)
+            forced[gap] = Forced(side, "=", bound)
         elif not bound.multiples and not any(other != gap and at_least(gap, other) for other in limits):
-            forced[gap] = Statement(">=", sides[::-1])
+            forced[gap] = Forced(side, "<=", bound)
     return list(forced.values())
 
 
 def _minus(left: Size, right: Size) -> Size:
     return total([left, right.times(-1)])
-
-
-def _term(claim: Claim, size: Size) -> Term:
-    return claim.term(spell_size(size))
 
 
 def _bounds(claim: Claim) -> dict[Size, Statement]:

@@ -183,7 +183,7 @@ def proved_verdict(
         raise ExactregError("The search proved something other than the claim.")
     reason = "The checker accepted the proof, and exact instances agree."
     if forced := forced_sizes(claim, checked.provisos):
-        reason += f" The provisos force {' and '.join(map(spell, forced))}."
+        reason += f" The provisos force {' and '.join(map(str, forced))}."
     return Verdict("proved", reason, claim, checked, certificate)
 
 

@@ -10,7 +10,7 @@ from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
 from exactreg.proof.provisos import forced_sizes, size_provisos
-from exactreg.reports.formulas import Formulas
+from exactreg.reports.formulas import SIGNS, Formulas
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs import Proof
 from exactreg.reports.setting import setting
@@ -50,7 +50,10 @@ def provisos(checked: Checked | None, formulas: Formulas) -> Sequence[Inline]:
         return ()
     inverses = [Statement("invertible", (term,)) for term in checked.provisos]
     conditions = [formulas.statement(each) for each in (*inverses, *size_provisos(checked.claim))]
-    forced = [formulas.statement(each) for each in forced_sizes(checked.claim, checked.provisos)]
+    forced = [
+        Relation(formulas.size(each.size), SIGNS[each.sign], formulas.size(each.bound))
+        for each in forced_sizes(checked.claim, checked.provisos)
+    ]
     if not conditions:
         return ()
     return [", provided that ", listed(conditions), [", which forces ", listed(forced)] if forced else ""]

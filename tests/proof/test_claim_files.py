@@ -51,9 +51,9 @@ def test_notes(tmp_path, encoding, newline):
     assert spell(own.claim.random.cov) == "A + B"
 
 
-def test_a_section_line_never_swallows_a_claim():
-    [entry] = parse_claims("Section 2: Projections\nsection 2.1: HH = H").entries
-    assert (entry.section, entry.title) == ("2: Projections", "section 2.1")
+def test_a_section_of_a_book_may_title_a_claim():
+    [entry] = parse_claims("Section 2: Projections\nSection 2.1: HH = H").entries
+    assert (entry.section, entry.title) == ("2: Projections", "Section 2.1")
 
 
 def test_declarations():

@@ -55,7 +55,7 @@ def test_hypotheses():
 def test_awkward_names_stay_distinct():
     matrices = [MatrixSymbol(name, n, n) for name in ("A", "A'", r"\Sigma_{1}", "1 + x", "I", "inv", "n")]
     claim = from_sympy(equal(sympy.MatMul(*matrices), Identity(n)))
-    assert spell(claim.goals[0]) == "A*A_2*Sigma_1*v1x*I*inv*n_2 = I(n)"
+    assert spell(claim.goals[0]) == "A*Aprime*Sigma_1*v1x*I*inv*n_2 = I(n)"
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,8 @@ class _Reader:
     def _name(self, symbol: Any) -> str:
         """sympy allows any name, and one name for different symbols."""
         if symbol not in self.names:
-            stem = "".join(c for c in str(symbol.name) if re.fullmatch(NAME, "a" + c))[: MAX_NAME - 6]
+            marked = str(symbol.name).replace("'", "prime").replace("*", "star")
+            stem = "".join(c for c in marked if re.fullmatch(NAME, "a" + c))[: MAX_NAME - 6]
             stem = stem if re.fullmatch(NAME, stem) else "v" + stem
             taken = set(map(plain, self.names.values()))
             choices = (stem, *(f"{stem}_{i}" for i in range(2, len(taken) + 2)))

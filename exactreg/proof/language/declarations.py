@@ -19,7 +19,7 @@ from exactreg.proof.language.limits import (
     Limits,
 )
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.scope import NAME, Measure, Scope, too_deep, unbraced
+from exactreg.proof.language.scope import NAME, Measure, Scope, plain, too_deep, unbraced
 from exactreg.proof.language.spelling import spell_shape
 from exactreg.proof.language.terms import MOMENTS, ONE, PROPERTIES, SCALAR, Shape, Statement, Term, reachable
 
@@ -97,7 +97,10 @@ def extended(base: Model, dims: object, symbols: object, let: object, given: obj
         words = (
             word for pair in sides.values() for side in pair for word in re.findall(NAME, unbraced(side))
         )
-        dims = list(dict.fromkeys(words))
+        spellings: dict[str, str] = {}
+        for word in words:  # k1 and k_1 are one dimension.
+            spellings.setdefault(plain(word), word)
+        dims = list(spellings.values())
     new_dims = [name for name in listed(dims, "dims", MAX_DIMS) if name not in base.scope.dims]
     fresh = Scope()
     fresh.announce([*new_dims, *specs, *texts])

@@ -1,5 +1,6 @@
 """Files of claims: the line-based text format, and JSON."""
 
+import difflib
 import json
 import os
 import re
@@ -8,10 +9,10 @@ from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import declare
-from exactreg.proof.language.declarations import DeclarationError, listed, mapped, within
+from exactreg.proof.language.declarations import DeclarationError, listed, mapped, unique_fields, within
 from exactreg.proof.language.latex import plain
 from exactreg.proof.language.limits import MAX_BAD_LINES, MAX_FILE_BYTES, MAX_FILE_CLAIMS, MAX_GIVENS, TYPED
-from exactreg.proof.language.sections import ClaimEntry, Declarations, comma_parts
+from exactreg.proof.language.sections import ClaimEntry, Declarations, comma_parts, titled
 from exactreg.proof.language.tokens import RELATION_MARKS
 from exactreg.textfiles import read_text
 
@@ -20,7 +21,29 @@ _KEYWORD = re.compile(r"(version|section|use|dims|let|given|hint|claim)(?:\s*:\s
 _STATEMENT = re.compile(rf"[{RELATION_MARKS}]|^[a-z_]+\(")
 _MISSPELT_KEYWORD = re.compile(rf"[A-Za-z]{{3,}}(?:\s+[^\s{RELATION_MARKS}!+*/-]|$)")
 _JSON = re.compile(r'\s*[\[{][\s{]*"')
-_MISSPELT_FIELDS = {"dim": "dims", "symbol": "symbols", "lets": "let", "givens": "given", "hint": "hints"}
+_FIELDS = ("claim", "dims", "symbols", "let", "given", "hints", "standard")
+_MISSPELT_FIELDS = {
+    "dim": "dims",
+    "dimensions": "dims",
+    "symbol": "symbols",
+    "hint": "hints",
+    **dict.fromkeys(("lets", "define", "definitions", "abbreviations"), "let"),
+    **dict.fromkeys(
+        ("givens", "assume", "assuming", "assumption", "assumptions", "suppose", "if", "where", "conditions"),
+        "given",
+    ),
+    **dict.fromkeys(("hypothesis", "hypotheses", "premises"), "given"),
+}
+# Titles that introduce something to be taken for granted.
+_ASSUMING = re.compile(
+    r"(?:(?:we|now|also|further|next|then),?\s+)*(?:assum(?:e|ing|ptions?)|suppos(?:e|ing)|givens?)\b.*"
+    r"|(?:(?:null\s+)?hypothes[ie]s|null|H_?[0₀]|conditions?|premises?|constraints?|restrictions?|case|if|when|"
+    r"where|with|provided|such|subject to|define|let|set)(?:\s+that)?(?:\s+\(?[A-Z]?[0-9.]*[a-z]?\)?)?",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r"(?:(?:sub)*section|heading)\b", re.IGNORECASE)
+_BOOK_SECTION = re.compile(r"Section\s+[0-9]")
+_SHAPE = re.compile(r"scalar\b|[\w+-]+\s*(?:\sx\s|\sby\s|×)")
 
 
 class BadLine(NamedTuple):
@@ -71,6 +94,7 @@ def _text_entries(source: str) -> Iterator[ClaimEntry | BadLine]:
         if len(text) > TYPED.characters:
             raise ExactregError(f"Line {line} is too long: the limit is {TYPED.characters:,} characters.")
         keyword, rest = _classified(text)
+        doubt = _doubt(text, section) if section and keyword == "claim" and rest == text else None
         if keyword == "version":
             if rest != VERSION:
                 raise ExactregError(
@@ -81,14 +105,38 @@ def _text_entries(source: str) -> Iterator[ClaimEntry | BadLine]:
             section = Declarations(rest or None)
         elif section:
             try:
+                if doubt:
+                    raise ExactregError(f"Line {line}: {doubt}")
                 yield from _read_line(section, keyword, rest, line)
             except ExactregError as error:
                 message = str(error)
-                if _spoils_section(keyword, text, error):
+                if doubt or _spoils_section(keyword, text, error):
                     section = None
                     message += f"\nNo claim from line {line} to the end of its section is decided."
                 yield BadLine(line, message)
     yield from _unused(section)
+
+
+def _doubt(text: str, section: Declarations) -> str | None:
+    """Why a line without the word `claim` may not be one."""
+    title, _ = titled(text)
+    otherwise = "If it is a claim, start the line with the word claim."
+    if not title:
+        is_item = re.match(r"[-–]\s", text)
+        return "The dash may mark an item of a list. Remove it, or the space after it." if is_item else None
+    word = title.split()[0]
+    is_misspelt = word.islower() and difflib.get_close_matches(
+        word, ("section", "given", "assume"), cutoff=0.8
+    )
+    if _ASSUMING.fullmatch(title.strip("*_ ")) or (is_misspelt and is_misspelt != ["section"]):
+        return f"This may be a hypothesis, which is written as in: given X'y = 0. {otherwise}"
+    if is_misspelt or (
+        _HEADING.match(title.lstrip("\\")) and not (section.is_blank and _BOOK_SECTION.match(title))
+    ):
+        return f"This may be a heading, which is written as in: section General case. {otherwise}"
+    if title[0] not in '"“' and re.search(f"[{RELATION_MARKS}]", plain(title)):
+        return f"The title holds a relation, which would be neither assumed nor checked. {otherwise}"
+    return None
 
 
 def _read_line(section: Declarations, keyword: str, text: str, line: int) -> list[ClaimEntry]:
@@ -103,8 +151,8 @@ def _spoils_section(keyword: str, text: str, error: ExactregError) -> bool:
     """Whether the error is in a declaration, or in a line that may have been meant for one."""
     if keyword != "claim" or (isinstance(error, DeclarationError) and error.subject is not None):
         return True
-    if _KEYWORD.fullmatch(text) or ":" in text.replace(":=", ""):  # A claim by its keyword or its title.
-        return False
+    if _KEYWORD.fullmatch(text) or titled(text.replace(":=", ""))[0]:  # A claim by its keyword or its title.
+        return bool(_SHAPE.match(titled(text)[1]))  # As in "A: n x n > 0".
     lacks_colon = not _states(text) and re.search(r"\w\s+\w", text)  # As in "A n x n".
     return bool(lacks_colon or ":=" in text or _MISSPELT_KEYWORD.match(plain(text)))
 
@@ -121,20 +169,20 @@ def _states(text: str) -> bool:
 
 def _classified(text: str) -> tuple[str, str]:
     """A line's keyword, stated or implied, and the rest of it."""
-    _, colon, rest = text.rpartition(":")
+    title, rest = titled(text)
     states = _states(rest)
     if match := _KEYWORD.fullmatch(text):
         keyword = match[1].lower()
         # A title may begin with a keyword, as in "Section 2.1: HH = H".
-        titled = colon if keyword == "section" else text[0].isupper() and ":" in match[2].replace(":=", "")
-        if not (titled and states):
+        has_title = title if keyword == "section" else titled(match[2].replace(":=", ""))[0]
+        if not (text[0].isupper() and has_title and states):
             return keyword, match[2]
-    return "symbol" if colon and not states else "claim", text
+    return "symbol" if title and not states else "claim", text
 
 
 def _json_entries(source: str) -> Iterator[ClaimEntry | BadLine]:
     """Objects one after another, or in a list. They are decoded singly, to know their lines."""
-    decoder, line, place = json.JSONDecoder(), 1, 0
+    decoder, line, place = json.JSONDecoder(object_pairs_hook=unique_fields), 1, 0
     in_list = source.lstrip().startswith("[")
     start = re.compile(r"[^\s,\[\]]" if in_list else r"\S")
     try:
@@ -158,8 +206,10 @@ def _json_entry(record: object, line: int) -> ClaimEntry:
     fields = mapped(record, "A record", 100)
     if "claim" not in fields:
         raise ExactregError('The field "claim" is missing.')
-    if wrong := next((key for key in fields if key in _MISSPELT_FIELDS), None):
-        raise ExactregError(f"Unknown field {wrong!r}. Did you mean {_MISSPELT_FIELDS[wrong]!r}?")
+    for key in fields:
+        meant = _MISSPELT_FIELDS.get(key.lower(), key.lower())
+        if meant in _FIELDS and key != meant:
+            raise ExactregError(f"Unknown field {key!r}. Did you mean {meant!r}?")
     declarations = (fields.get(key) for key in ("dims", "symbols", "let", "given"))
     claim = declare(fields["claim"], *declarations, standard=fields.get("standard"))
     hints = [s for hint in listed(fields.get("hints"), "hints", MAX_GIVENS) for s in claim.statements(hint)]

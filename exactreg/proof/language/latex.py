@@ -20,7 +20,19 @@ _COMMANDS = {
     "varepsilon": "ε",
 }
 _FONT = r"\\(?:mathbf|mathrm|mathsf|mathbb|boldsymbol|bm|text|operatorname)"
+_WORD = re.compile(r"\\(?:text|operatorname)\{\s*[^\W\d_]{2,}\}")
+_OPERATOR = re.compile(r"\\(?:operatorname\{\s*[^\W\d_]|mathbb\{\s*[CNPRV])\}(?=\s*(?:\\left)?[(\[])")
 _LETTER = r"[^\W\d_]"
+
+
+def word_ends(source: str) -> set[int]:
+    r"""Where a \text or an \operatorname ends. What it holds is one word, never a product."""
+    return {found.end() for found in _WORD.finditer(source)}
+
+
+def operator_ends(source: str) -> set[int]:
+    r"""Where a letter ends that is set as a function, as in \mathbb{P}(A)."""
+    return {found.end() for found in _OPERATOR.finditer(source)}
 
 
 def plain(source: str) -> str:
@@ -33,6 +45,7 @@ def plain(source: str) -> str:
         source = re.sub(
             r"\\([A-Za-z]+|.)", lambda found: _COMMANDS.get(found[1], found[0]).rjust(len(found[0])), source
         )
+        source = rewrite(r"\\(?:prime|intercal)(?![A-Za-z])", "⊤")
         source = rewrite(rf"{_FONT}\{{\s*({_LETTER}+)\}}", r"\1")
         source = rewrite(rf"\\(?:wide)?(hat|bar)\{{\s*({_LETTER})\}}", r"\2_\1")
         source = rewrite(rf"\\(hat|bar)\s+({_LETTER})", r"\2_\1")

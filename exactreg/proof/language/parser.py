@@ -18,15 +18,15 @@ from typing import TypeVar
 from exactreg.errors import ExactregError, error_at
 from exactreg.proof.language import shapes
 from exactreg.proof.language.limits import TYPED, Limits
+from exactreg.proof.language.lookalikes import require_product
 from exactreg.proof.language.scope import Scope, too_deep
 from exactreg.proof.language.shapes import ZERO, ShapeError
 from exactreg.proof.language.sizes import Unknowns, as_size
 from exactreg.proof.language.terms import MOMENTS, ONE, PROPERTIES, SCALAR, Shape, Size, Statement, Term
-from exactreg.proof.language.tokens import CONSTANTS, Token, tokenize
+from exactreg.proof.language.tokens import CONSTANTS, RELATION_SIGNS, Token, tokenize
 
 _T = TypeVar("_T")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_RELATIONS = ("=", ">=", "<=", ">", "<", "!=")
 _STARTS = ("name", "number", "call", "bare", "fraction", *_CLOSERS)
 _ARGUMENTS = {"zeros": 2, "ones": 2, "Cov": 2, "hstack": None, "vstack": None}  # At most; the others take 1.
 _ONES = " For a column of ones, write ones."
@@ -113,7 +113,7 @@ class Parser:
             return (shapes.having(token.text, *self._arguments(token, 1)),)
         statements = []
         left = self._sum()
-        while self._peek() in _RELATIONS:
+        while self._peek() in RELATION_SIGNS:
             token, right = self._take(), self._sum()
             self._blamed = token
             statements.append(shapes.relation(token.kind, left, right))
@@ -137,8 +137,8 @@ class Parser:
 
     def _product(self) -> Term:
         """A row that does not fit opens an inner run, which must come to a scalar, as in A*u'*v."""
-        token, first = self.tokens[self._next], self._factor()
-        runs, divided = [_Run([first], first.shape, token)], False
+        token, factor = self.tokens[self._next], self._factor()
+        runs, divided = [_Run([factor], factor.shape, token)], False
         while (token := self.tokens[self._next]).kind in ("*", "/") or token.kind in _STARTS:
             if token.kind in ("*", "/"):
                 self._next += 1
@@ -146,6 +146,8 @@ class Parser:
                 raise self._error("It is unclear how much divides here. Write (a/b)*c or a/(b*c).", token)
             elif token.kind == "number":
                 raise self._error("A number after a factor needs a sign, such as * or ^." + _ONES, token)
+            else:
+                require_product(self.source, self.tokens, self._next, factor, self.scope)
             factor, run, divided = self._factor(), runs[-1], token.kind == "/"
             self._blamed = token
             if divided:

@@ -10,7 +10,7 @@ from exactreg.errors import ExactregError, require_choice
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.declarations import DeclarationError, listed, within
 from exactreg.proof.language.limits import MAX_GIVENS
-from exactreg.proof.language.scope import Scope
+from exactreg.proof.language.scope import Scope, unbraced
 from exactreg.proof.language.terms import PROPERTIES, Statement
 
 _BY = re.compile(r"\s(?:x|by)\s|×")
@@ -29,6 +29,7 @@ class ClaimEntry(NamedTuple):
 def parse_declaration(text: str) -> tuple[str, dict[str, Any]]:
     """`X: n x k, full_column_rank` as a name and its entry in `symbols`."""
     name, colon, rest = text.partition(":")
+    name = unbraced(name)
     shape, *words = comma_parts(rest)
     sides = [side.strip() for side in (_BY.split(shape) if _BY.search(shape) else shape.split("x"))]
     if not colon or not (shape == "scalar" or (len(sides) == 2 and all(sides))):
@@ -65,6 +66,16 @@ def comma_parts(text: str) -> list[str]:
     return [text[start + 1 : end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)])]
 
 
+def titled(text: str) -> tuple[str, str]:
+    """What stands before the last colon, and after it. The colon of X[1,:] ends no title."""
+    depth = 0
+    for at in range(len(text) - 1, -1, -1):
+        depth += (text[at] == "]") - (text[at] == "[")
+        if text[at] == ":" and depth <= 0:
+            return text[:at].strip(), text[at + 1 :].strip()
+    return "", text.strip()
+
+
 @dataclass
 class Declarations:
     """What the lines so far have declared."""
@@ -79,13 +90,18 @@ class Declarations:
     lines: dict[str | int | None, int] = field(default_factory=dict)  # By a DeclarationError's subject.
     unused: int | None = None  # The first line since the last claim.
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether a new section would change nothing."""
+        return not (self.dims or self.symbols or self.let or self.given)
+
     def add(self, keyword: str, text: str, line: int) -> None:
         self.unused = self.unused or line
         if keyword == "use":
             require_choice("model", text.removesuffix(" model")[:80], ["standard"])
             self.standard = True
         elif keyword == "dims":
-            self.dims = [*(self.dims or ()), *text.replace(",", " ").split()]
+            self.dims = [*(self.dims or ()), *unbraced(text).replace(",", " ").split()]
         elif keyword == "hint":
             self.hints.append((line, text))
         elif keyword == "given":
@@ -96,7 +112,7 @@ class Declarations:
             name, sign, value = text.partition("=")
             if not sign:
                 raise ExactregError("Write an abbreviation as in: let G = inv(X'X)")
-            self.let[self._fresh(name.removesuffix(":").strip(), line)] = value.strip()
+            self.let[self._fresh(unbraced(name).removesuffix(":").strip(), line)] = value.strip()
         else:
             names, _, rest = text.partition(":")
             for each in names.split(","):
@@ -113,7 +129,7 @@ class Declarations:
         return name
 
     def entry(self, text: str, line: int) -> ClaimEntry:
-        title, _, text = (part.strip() for part in text.rpartition(":"))
+        title, text = titled(text)
         title = title.strip('"“”')
         standard = self.standard or not self.symbols
         texts, self.hints, self.unused = self.hints, [], None

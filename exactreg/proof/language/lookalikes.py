@@ -1,0 +1,84 @@
+"""Text that could be parsed as a product, though its writer may well have meant something else."""
+
+import re
+from collections.abc import Sequence
+
+from exactreg.errors import error_at
+from exactreg.proof.language.scope import Scope
+from exactreg.proof.language.terms import SCALAR, Term
+from exactreg.proof.language.tokens import INDICES, RELATION_SIGNS, SUBSCRIPTED, Token
+
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_IN_A_SIZE = ("number", "+", "-", "*", ",")
+_WIDE_GAP = re.compile(r"[\n\t\u2001\u2003]|  |(?:\\[ ;]\s*){2}")
+_ARGUMENT = (
+    "This looks like an index, an argument or the number of an equation. For a product, put * before it."
+)
+_LABEL = "This looks like the label of an item. Remove it, or put * after it for a product."
+_SECOND = "Another statement may start here. Write one claim at a time, or put * here for a product."
+_ONES = "This looks like a column of ones. Write ones(n), or 1*n for the number."
+
+
+def require_product(source: str, tokens: Sequence[Token], at: int, left: Term, scope: Scope) -> None:
+    """Token `at` starts a factor, which follows the factor `left` with no sign between them."""
+    before, token = tokens[at - 1], tokens[at]
+    gap = source[before.end : token.start]
+    if token.kind in _CLOSERS:
+        close = at + 1
+        while tokens[close].kind in _IN_A_SIZE or _is_scalar(tokens[close], scope):
+            close += 1
+        if tokens[close].kind == _CLOSERS[token.kind] and (inside := tokens[at + 1 : close]):
+            message = _bracketed(before, left, token.kind, inside, scope, bool(gap))
+        else:  # As in rss(b).
+            lone = tokens[at + 1].kind == "name" and tokens[at + 2].kind == _CLOSERS[token.kind]
+            is_call = lone and _is_scalar(before, scope) and _may_be_called(before, token.kind, scope)
+            message = _ARGUMENT if is_call else None
+        if message:
+            raise error_at(message, source, token.start, tokens[close].end)
+    if at == 3 and tokens[0].kind in ("(", "[") and _is_label(tokens[1], token, bool(gap)):
+        raise error_at(_LABEL, source, tokens[0].start, before.end)
+    if before[:2] == ("number", "1") and token.kind == "name" and token.text in scope.dims and not gap:
+        raise error_at(_ONES, source, before.start, token.end)
+    if _WIDE_GAP.search(gap) and _may_part(tokens, at):
+        raise error_at(_SECOND, source, token.start, token.end)
+
+
+def _bracketed(
+    before: Token, left: Term, bracket: str, inside: Sequence[Token], scope: Scope, spaced: bool
+) -> str | None:
+    """What is wrong with brackets that hold only numbers and scalars."""
+    names = {token.text for token in inside if token.kind == "name"}
+    is_named = before.kind in ("name", "bare")
+    if bracket == "[" and names <= {*scope.dims, *INDICES} and (is_named or left.shape != SCALAR):
+        return SUBSCRIPTED
+    lone = [token for token in inside if token.kind not in "+-"]
+    if len(lone) > 1:
+        return None
+    if names:
+        return _ARGUMENT if _may_be_called(before, bracket, scope) else None
+    is_index = len(inside) == 1 and (spaced or left.shape != SCALAR)  # But (1)(2) and A^2(-1) are products.
+    return _ARGUMENT if is_named or is_index else None
+
+
+def _may_be_called(token: Token, bracket: str, scope: Scope) -> bool:
+    """A dimension is no function, so n(ybar)^2 is a product."""
+    return token.kind == "name" and token.text not in scope.dims and bracket != "{"
+
+
+def _is_scalar(token: Token, scope: Scope) -> bool:
+    return token.kind == "name" and scope.leaves[token.text].shape == SCALAR
+
+
+def _is_label(token: Token, following: Token, spaced: bool) -> bool:
+    """(2), (2.1) or (b)."""
+    if token.kind == "number":
+        return spaced or (token.text.isdigit() and following.kind != "(")
+    return spaced and token.kind == "name" and len(token.text) == 1 and token.text.islower()
+
+
+def _may_part(tokens: Sequence[Token], at: int) -> bool:
+    """Whether the tokens before `at` could be one statement, and the rest another."""
+    depth = sum((token.kind in _CLOSERS) - (token.kind in _CLOSERS.values()) for token in tokens[:at])
+    return not depth and all(
+        any(token.kind in RELATION_SIGNS for token in part) for part in (tokens[:at], tokens[at:])
+    )
