@@ -92,6 +92,14 @@ def estimators():
     show("tests", [fit.durbin_watson().pvalue, fit.breusch_pagan().pvalue])
 
 
+def long_data():
+    """Enough values to be read in threads, and more pairs of distinct values than 32 bits can number."""
+    i = np.arange(280_000, dtype=np.int64)
+    a, b = 2**40 + i % 70_000, 2**40 + (7 * i + i // 70_000) % 69_997
+    show_fit("powers", er.ols("I(a^21) ~ I(b^21)", {"a": a, "b": b}))
+    show_fit("matrix", er.ols(i % 11 / 10, i[:, None] ** 2 % np.array([997, 1009, 1013, 1019]) / 100))
+
+
 def files():
     names = ["y", "x", "u32", "i64", "text"]
     rows = [names, *zip(*(DATA[name] for name in names))]
@@ -112,5 +120,5 @@ def proofs():
 
 
 if __name__ == "__main__":
-    for part in (fits, estimators, files, proofs):
+    for part in (fits, estimators, long_data, files, proofs):
         part()

@@ -1,5 +1,5 @@
 import operator
-from decimal import Context, Decimal
+from decimal import MIN_EMIN, Context, Decimal
 from fractions import Fraction
 
 import mpmath
@@ -62,7 +62,7 @@ def test_many_digits(df1, df2):
 
 def decimal_of(value, digits):
     # nstr itself looks only a few digits ahead, which misrounds near ties.
-    return Context(prec=digits, Emin=-(10**15)).plus(Decimal(mpmath.nstr(value, mpmath.mp.dps)))
+    return Context(prec=digits, Emin=MIN_EMIN).plus(Decimal(mpmath.nstr(value, mpmath.mp.dps)))
 
 
 @pytest.mark.parametrize("df", [1, 2, 7, 1000, 10**6])
