@@ -13,6 +13,7 @@ from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import ONE, SCALAR, Size, Statement, Term, total
 
 _MOST_ADDED = 3  # Bounds that are added up to show another.
+_MOST_SUMS = 500  # Past these, a size is stated as a proviso, which is never wrong.
 _MOST_RANK_BOUNDS = 20
 _NONE = Size(0)
 
@@ -87,11 +88,8 @@ def _stated_bounds(hypothesis: Statement, dims: Sequence[str]) -> Iterator[Size]
 def _grounds(size: Size, bounds: Iterable[Size]) -> tuple[Size, ...] | None:
     """The fewest bounds that show that a size is not negative, if a few do."""
     bounds = list(bounds)
-    for count in range(_MOST_ADDED + 1):
-        for chosen in combinations_with_replacement(bounds, count):
-            if at_least(size, total(chosen)):
-                return chosen
-    return None
+    sums = (each for count in range(_MOST_ADDED + 1) for each in combinations_with_replacement(bounds, count))
+    return next((chosen for chosen in islice(sums, _MOST_SUMS) if at_least(size, total(chosen))), None)
 
 
 class _Ranks:

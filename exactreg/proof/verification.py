@@ -138,14 +138,28 @@ def decide(
         return Verdict("unknown", str(evidence.obstacle), claim)
     false = [hint for hint in hints if _fails(hint, evidence.instances)]
     try:
-        return proved_verdict(
+        verdict = proved_verdict(
             claim, [hint for hint in hints if hint not in false], lemmas, evidence.instances, budget
         )
     except ExactregError as error:
         reason = " ".join([str(error), *(f"The hint {spell(hint)} is false." for hint in false)])
+    else:
+        return _unless_confined(verdict, evidence.confinement)
     if example := examine(claim, budget, thorough=True).counterexample:
         return _refuted(claim, example)
     return Verdict("unknown", f"{reason} The claim held on every exact instance that was tried.", claim)
+
+
+def _unless_confined(verdict: Verdict, sizes: str | None) -> Verdict:
+    """Provisos that seem to force a size must say so, or the proof would pass for a general one."""
+    provisos = verdict.checked.provisos if verdict.checked else []
+    if not (sizes and provisos) or forced_sizes(verdict.parsed, provisos):
+        return verdict
+    reason = (
+        f"Its inverses and quotients existed only in instances with {sizes}. If that case is meant, "
+        f"add the given {sizes}."
+    )
+    return Verdict("unknown", reason, verdict.parsed)
 
 
 def _refuted(claim: Claim, example: Counterexample) -> Verdict:

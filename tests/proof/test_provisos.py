@@ -58,6 +58,24 @@ def test_a_proviso_says_what_size_it_forces(claim, forced):
     assert title(verdict).partition(", which forces ")[2] == (forced or "")
 
 
+@pytest.mark.parametrize(
+    ("claim", "given", "sizes"),
+    [
+        ("inv(A) A = I", ["A = xx'"], "n = 1"),
+        ("det(xx')/det(xx') = 1", [], "n = 1"),
+        ("inv(I - MM) H = I", [], "n = k"),
+    ],
+)
+def test_a_size_that_seems_forced_must_be_given(claim, given, sizes):
+    declared = {"symbols": {"x": COLUMN, "X": DESIGN, "A": {"shape": ["n", "n"]}}, "let": PROJECTIONS}
+    if sizes == "n = 1":
+        declared = {"symbols": {"x": COLUMN, "A": {"shape": ["n", "n"]}}}
+    verdict = er.verify(claim, given=given, **declared)
+    assert verdict.status == "unknown"
+    assert f"add the given {sizes}." in verdict.reason
+    assert er.verify(claim, given=[*given, sizes], **declared).status == "proved"
+
+
 def test_a_verdict_must_agree_with_its_certificate():
     verdict = er.verify("inv(A) A = I", symbols={"A": {"shape": ["n", "n"]}})
     good, wrapped = verdict.certificate, json.loads(verdict.to_json())

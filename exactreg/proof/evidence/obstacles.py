@@ -1,15 +1,31 @@
-"""Saying why a claim has no instance."""
+"""Saying why a claim has no instance, or none of ordinary sizes."""
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 
 from exactreg.proof.evidence.sampler import UnmetError
 from exactreg.proof.evidence.values import OversizedError, UndefinedError, extent
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import SCALAR, Size, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Size, Term, dimension
 
 Failure = tuple[UnmetError | UndefinedError, dict[str, int]]  # What stopped a draw, and at which sizes.
+_FEWEST_FAILURES = 5  # So many singular draws are no accident.
+
+
+def confinement(found: Sequence[dict[str, int]], failures: Sequence[Failure]) -> str | None:
+    """An equation between sizes that held in every instance, where other sizes left an inverse undefined."""
+    singular = [
+        dims
+        for error, dims in failures
+        if isinstance(error, UndefinedError) and error.term.op in ("inv", "div")
+    ]
+    for left, right in combinations([*map(dimension, found[0]), ONE], 2):
+        kept = [extent(left, dims) == extent(right, dims) for dims in (*found, *singular)]
+        if all(kept[: len(found)]) and kept.count(False) >= _FEWEST_FAILURES:
+            return f"{spell_size(left)} = {spell_size(right)}"
+    return None
 
 
 def explain(claim: Claim, failures: Sequence[Failure]) -> tuple[str, bool]:

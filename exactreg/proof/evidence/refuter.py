@@ -7,7 +7,7 @@ from typing import NamedTuple
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.counterexample import Counterexample, present
 from exactreg.proof.evidence.draws import ALIGNED, DEFICIENT, DEGENERATE, GENERIC, SCALED, SMALL, TINY, Style
-from exactreg.proof.evidence.obstacles import Failure, explain
+from exactreg.proof.evidence.obstacles import Failure, confinement, explain
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.claim import Claim
@@ -18,6 +18,7 @@ class Evidence(NamedTuple):
     instances: list[Instance]  # Where the hypotheses and the claim hold; the most generic come first.
     obstacle: str | None = None  # Why there is neither.
     missing_inverse: bool = False  # The obstacle is an inverse or a quotient that never existed.
+    confinement: str | None = None  # Such as n = 1, where the inverses existed only then.
 
 
 class Effort(NamedTuple):
@@ -82,7 +83,8 @@ def examine(claim: Claim, budget: Budget, thorough: bool = False) -> Evidence:
     except ExhaustedError:
         pass
     if instances:
-        return Evidence(None, _best_first(sampler, instances, budget))
+        confined = confinement([instance.dims for instance, _ in instances], failures)
+        return Evidence(None, _best_first(sampler, instances, budget), confinement=confined)
     return Evidence(None, [], *explain(claim, failures))
 
 

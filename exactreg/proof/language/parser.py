@@ -146,7 +146,7 @@ class Parser:
                 raise self._error("It is unclear how much divides here. Write (a/b)*c or a/(b*c).", token)
             elif token.kind == "number":
                 raise self._error("A number after a factor needs a sign, such as * or ^." + _ONES, token)
-            else:
+            elif self.limits is TYPED:  # However a certificate's own lines are read, the kernel checks them.
                 require_product(self.source, self.tokens, self._next, factor, self.scope)
             factor, run, divided = self._factor(), runs[-1], token.kind == "/"
             self._blamed = token
