@@ -62,6 +62,10 @@ class Data:
     columns: Sequence[Column] | None = None
     ones: Sequence[int] = ()
 
+    @property
+    def may_be_rounded(self) -> bool:
+        return any(source.may_be_rounded for each in self.sources for source in each)
+
 
 class Screen:
     """Regresses each column on the earlier ones in floats. That clears most without a look at their data."""
@@ -99,6 +103,8 @@ class Screen:
         """Relations among independent columns that hold to within the last decimal of their data."""
         if self.data.nobs - len(independent) < _NEAR_MIN_DF or self.is_clear(_NEAR_UNEXPLAINED):
             return
+        if not any(source.digits.last_digit for j in independent for source in self.data.sources[j]):
+            return
         kept: list[int] = []
         for j in self._suspects(independent, kept, _NEAR_UNEXPLAINED, "last_digit"):
             if relation := self._search.near_relation(j, kept):
@@ -106,14 +112,23 @@ class Screen:
             else:
                 kept.append(j)
 
+    def last_stands_apart(self, kept: Sequence[int], share: float) -> bool:
+        """Whether these independent columns clearly leave this share of the last one's length."""
+        coefficients, rest = self._last_regression(kept)
+        return bool(rest - self._error(coefficients) > share**2)
+
+    def _last_regression(self, kept: Sequence[int]) -> tuple[np.ndarray, float]:
+        right = self.cosines[list(kept), -1]
+        with suppress(np.linalg.LinAlgError):
+            coefficients = np.linalg.solve(self.cosines[np.ix_(kept, kept)], right)
+            if abs(coefficients).sum() < 1 / DOUBLE:
+                return coefficients, self.cosines[-1, -1] - coefficients @ right
+        return right, 0.0
+
     def last(self, kept: Sequence[int]) -> Dependency | None:
         """How the last column depends on these independent ones, if it does."""
-        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-            right = self.cosines[kept, -1]
-            coefficients = np.linalg.solve(self.cosines[np.ix_(kept, kept)], right)
-            rest = self.cosines[-1, -1] - coefficients @ right
-            if self._clears(self.size - 1, kept, coefficients, rest, UNEXPLAINED, "rounding"):
-                return None
+        if self._clears(self.size - 1, kept, *self._last_regression(kept), UNEXPLAINED, "rounding"):
+            return None
         return self._search.dependency(self.size - 1, list(kept))
 
     def _suspects(

@@ -41,7 +41,7 @@ def decide_rank(gram: Matrix, data: Data | None = None) -> Rank:
     screen = Screen(gram, data) if any(data.sources) or not isinstance(gram, Rational) else None
     if screen and screen.is_clear():
         dependencies = []
-    elif isinstance(gram, Rational) and not any(s.may_be_rounded for each in data.sources for s in each):
+    elif isinstance(gram, Rational) and not data.may_be_rounded:
         dependencies = _exact_dependencies(gram)
     else:
         assert screen

@@ -58,14 +58,16 @@ class Digits:
 
     @property
     def is_rounded(self) -> bool:
-        """Whole numbers are exact, unless they are floats too large to have a fraction."""
+        """Whole numbers are exact, unless they are too large for their digits to show a fraction."""
         if self.has_fractions:
             return False
         if not self.whole:
             return self.strays or self.longest >= MIN_DIGITS
         if self.longest < MIN_DIGITS:
             return False
-        return (self.double and self.peak > 2**53) or (self.single and self.grid * 2**24 > self.peak > 2**26)
+        # At a fixed number of digits, the largest values end in more zeros than the smaller ones.
+        is_cut = self.peak >= max(self.place, 10) * 10.0**self.longest
+        return is_cut or (self.double and self.peak > 2**53) or (self.single and self.peak > 2**26)
 
     @property
     def is_full_double(self) -> bool:
@@ -141,7 +143,7 @@ class Source:
         if values.holds_doubles:
             return True
         if values.scale == 1:
-            return values.bits > 26
+            return values.bits > 23
         shown = _decimal(values.scale)
         return shown is not None and shown[0] << values.bits > 10 ** (MIN_DIGITS - 1)
 

@@ -13,6 +13,8 @@ from exactreg.design import Design, Regressors, Term
 from exactreg.errors import ExactregError
 from exactreg.models.weighting import Weighting, Weights
 
+_CLEAR = 0.01  # A column that stands this share of its length apart, also with weights, needs no closer look.
+
 
 @dataclass(frozen=True, eq=False)
 class Remains:
@@ -86,32 +88,37 @@ class Problem:
         return [str(node) for node in schema.side.offsets] if schema else []
 
     @cached_property
-    def _screen(self) -> Screen | None:
+    def _data(self) -> Data | None:
         """Of [X y], unless no rounding is to be looked for."""
-        if self.literal_rank:
+        if self.literal_rank or not isinstance(self.gram, Matrix):
             return None
+        if self.design is None:
+            return self.summed.data if self.summed else None
+        return _data([*self.design.regressors.columns, target(self.design)], self.weighting, False)
+
+    @cached_property
+    def _plain(self) -> Matrix:
+        """`gram` without the weights."""
         if self.summed:
-            return Screen(self.summed.plain, self.summed.data)
-        if self.design is None or not isinstance(self.gram, Matrix):
-            return None
-        data = _data([*self.design.regressors.columns, target(self.design)], self.weighting, False)
-        return Screen(self.gram if self.weighting.is_identity else cross(data.columns or ()), data)
+            return self.summed.plain
+        assert self._data
+        return self.gram if self.weighting.is_identity else cross(self._data.columns or ())
 
     @cached_property
     def rounded_response(self) -> Dependency | None:
         """How y follows from the kept columns, if nothing but rounding keeps the fit from being perfect."""
-        kept = self.rank.kept
-        if self.nobs <= len(kept) or not self._screen:
+        kept, data = self.rank.kept, self._data
+        if self.nobs <= len(kept) or not data or Screen(self.gram, data).last_stands_apart(kept, _CLEAR):
             return None
-        if not any(each.may_be_rounded for j in (*kept, -1) for each in self._screen.data.sources[j]):
+        if not data.may_be_rounded:
             return None
-        found = self._screen.last(kept)
+        found = Screen(self._plain, data).last(kept)
         return found if found and found.holds == "to rounding" else None
 
     @cached_property
     def near_relations(self) -> tuple[Dependency, ...]:
         """Relations among the kept columns that hold to within the last decimal of the data."""
-        return tuple(self._screen.near_relations(self.rank.kept)) if self._screen else ()
+        return tuple(Screen(self._plain, self._data).near_relations(self.rank.kept)) if self._data else ()
 
     def is_ones(self, j: int) -> bool:
         """Whether this column is the intercept, and holds 1 and not some other constant."""
@@ -145,8 +152,7 @@ def rank_of(columns: Sequence[Column], gram: Matrix, weighting: Weighting, liter
     data = _data(columns, weighting, literal)
     if weighting.is_identity:
         return decide_rank(gram, data)
-    may_be_rounded = any(source.may_be_rounded for each in data.sources for source in each)
-    if isinstance(gram, Rational) and not may_be_rounded:
+    if isinstance(gram, Rational) and (Screen(gram, data).is_clear(_CLEAR) or not data.may_be_rounded):
         return decide_rank(gram)
     # Positive weights change no dependency, and the plain sums are often rational when these are not.
     return decide_rank(cross(data.columns or ()), data)

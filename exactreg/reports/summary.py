@@ -20,6 +20,13 @@ STATISTICS = (
 
 
 def linear_summary(fit: Fit) -> Document:
+    if fit.is_perfect_to_rounding:
+        # Any other figure would describe the rounding.
+        facts = [
+            ("Residual sum of squares", Number(fit.rss)),
+            (notes.r_squared(fit.problem), Number(fit.rsquared)),
+        ]
+        return summary(fit, fit.method, [Facts(facts)], lambda: figures(fit, STATISTICS))
     blocks = [Facts([*residual_facts(fit), *f_facts(fit), *likelihood_facts(fit)])]
     closing = edge_notes(fit)
     design = fit.problem.design

@@ -33,6 +33,10 @@ def parts_and_total(rng, n):
     return a, b, a + b
 
 
+def large_amounts(rng, n):
+    return [each * 1e9 for each in difference(rng, n)]
+
+
 def centred(rng, n):
     return [each - each.mean() for each in parts_and_total(rng, n)]
 
@@ -52,7 +56,7 @@ def growth(rng, n):
     return [np.diff(np.log(each)) for each in (output, people, output / people)]
 
 
-FAMILIES = [shares, converted, difference, centred, standardised, demeaned, growth]
+FAMILIES = [shares, converted, difference, large_amounts, centred, standardised, demeaned, growth]
 
 
 def frame_of(family, seed, n):
@@ -206,6 +210,11 @@ def test_a_fit_that_is_perfect_to_rounding_gives_no_tests():
         assert (each.pvalues["z"], each.tvalues["z"], each.f_pvalue) == (None, None, None)
         assert each.test("z = 0").pvalue is None
     assert float(fit.params["x"]) == pytest.approx(1 / 3)
+    assert fit.durbin_watson().pvalue is fit.breusch_pagan().pvalue is None
+    for two_stage in (others[3], others[3].robust("HC1")):
+        assert two_stage.wu_hausman().pvalue is two_stage.hansen().pvalue is None
+    noise = {f"n{j}": each for j, each in enumerate(np.random.default_rng(6).normal(size=(9, 30)))}
+    assert er.stepwise("y ~ .", {"y": data["y"], "x": x, **noise}).path[-1].terms == ("x",)
     assert fit.restrict("x = 1").pvalues["z"] is not None
     assert er.ols("y ~ x + z", data, literal_rank=True).pvalues["z"] is not None
 

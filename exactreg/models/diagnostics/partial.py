@@ -45,7 +45,7 @@ def partial_correlations(fit: Fit) -> TermValues:
     problem, entangled = fit.problem, fit.problem.rank.entangled()
     found = {}
     for j, b, spread in zip(fit.kept, first_column(fit.coefficients), diagonal(fit.solution.working_inverse)):
-        if j not in entangled:
+        if j not in entangled and not fit.is_perfect_to_rounding:
             found[j] = root(fit.arithmetic, ratio(b * abs(b), b**2 + fit.rss * spread))
     shown = [j for j in range(len(problem.names)) if j != problem.intercept]
     return TermValues((problem.names[j] for j in shown), map(found.get, shown))
@@ -64,6 +64,10 @@ class PartialFit(Fit):
     @cached_property
     def _whole_fit(self) -> Fit:
         return Fit(self.whole, self.arithmetic)
+
+    @cached_property
+    def is_perfect_to_rounding(self) -> bool:
+        return self._whole_fit.is_perfect_to_rounding
 
     @property
     def partialled_out(self) -> list[str]:

@@ -148,9 +148,11 @@ class TwoStageFit(Fit):
         if not self.endogenous:
             raise ExactregError("The Wu-Hausman test needs an endogenous regressor, and there is none.")
         name, null = "Wu-Hausman", "All regressors are exogenous"
+        gram, free, y = self.problem.gram, self.projection.free, self.problem.response
+        if self.is_perfect_to_rounding:
+            return f_test(name, (null,), self.arithmetic, None, (len(free), self.df_resid - len(free)))
         if self.sandwich:
             return robust_tests.wu_hausman(self, self.projection, name, null)
-        gram, free, y = self.problem.gram, self.projection.free, self.problem.response
         plain, residual = gram.tolist(), (gram - self.projection.sums).tolist()
         rows = [[*row, *(rest[j] for j in free)] for row, rest in zip(plain, residual)]
         rows += [[*residual[i], *(residual[i][j] for j in free)] for i in free]
@@ -176,7 +178,7 @@ class TwoStageFit(Fit):
             "Sargan, with the classical covariance" if self.sandwich else "Sargan",
             (_VALID_INSTRUMENTS,),
             self.arithmetic,
-            ratio(self.nobs * explained, self.rss),
+            None if self.is_perfect_to_rounding else ratio(self.nobs * explained, self.rss),
             self.overidentification,
         )
 

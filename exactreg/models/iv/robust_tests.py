@@ -41,7 +41,8 @@ def hansen(fit: Fit, projection: Projection, null: str) -> Test:
     assert sandwich is not None
     statistic = None
     # With as many clusters as instruments, the statistic would say nothing of the data.
-    if not is_zero(exact.rss) and (sandwich.clusters is None or sandwich.clusters > size):
+    has_residuals = not (is_zero(exact.rss) or fit.is_perfect_to_rounding)
+    if has_residuals and (sandwich.clusters is None or sandwich.clusters > size):
         spread = sandwich.score_covariance(exact, fit.problem.weighting.times(projection.basis_columns()))
         if len(decide_rank(spread).kept) == size:
             places = [projection.places[j] for j in (*fit.kept, fit.problem.response)]

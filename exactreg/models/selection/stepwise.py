@@ -56,19 +56,25 @@ class _Move:
 class _Criterion:
     """n log(RSS / n) + k p, where k is 2 or log n."""
 
-    def __init__(self, name: str, nobs: int) -> None:
-        self.is_aic, self.nobs = name == "aic", nobs
+    def __init__(self, name: str, sweeps: Sweeps, nobs: int) -> None:
+        self.is_aic, self.sweeps, self.nobs = name == "aic", sweeps, nobs
         self.penalty = Fraction(2) if self.is_aic else real.evaluate(elementary.log, Fraction(nobs))
 
     def value(self, score: Score) -> Exact:
         spread = real.evaluate(elementary.log, score.rss / self.nobs)
         return self.nobs * spread + self.penalty * len(score.columns)
 
+    def _fits_rounding(self, move: _Move) -> bool:
+        sweeps = self.sweeps
+        return bool(sweeps.pool.rounded_response and sweeps.subproblem(move.subset).rounded_response)
+
     def compare(self, first: _Move, second: _Move) -> int:
         a, b, n = first.score, second.score, self.nobs
         extra = len(a.columns) - len(b.columns)
         if not extra:
             return a.compare(b)
+        if all(map(self._fits_rounding, (first, second))):
+            return extra
         gap = n * (a.ball / b.ball).log() + extra * (2 if self.is_aic else arb(n).log())
         if gap > 0 or gap < 0:
             return 1 if gap > 0 else -1
@@ -106,9 +112,9 @@ def stepwise(
             f"The full model has as many independent columns as rows ({problem.nobs:,}), so its "
             f'{criterion.upper()} is minus infinity. Use fewer terms, or direction="forward".'
         )
-    rule = _Criterion(criterion, problem.nobs)
     with working(BITS), progress("Stepwise", unit=" steps") as advance:
         sweeps = Sweeps(problem)
+        rule = _Criterion(criterion, sweeps, problem.nobs)
         start = () if direction == "forward" else sweeps.everything
         moves = [_Move("", start, sweeps.score(start))]
         while (move := _next_move(sweeps, moves[-1], direction, rule)) is not moves[-1]:
