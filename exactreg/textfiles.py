@@ -1,28 +1,22 @@
 """Reads a text file in any of the encodings that editors and spreadsheets save."""
 
 import codecs
+import io
 import os
-import re
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from exactreg.errors import ExactregError
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
 FilePath = str | os.PathLike[str]
 CHUNK_BYTES = 1 << 22
-_BLOCK_BYTES = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-# Pairs of bytes, the last of them ASCII: such a run ends between characters in each of the encodings.
-_TO_A_CHARACTERS_END = re.compile(rb"(?s)(?:..)*?.[\0-\x7f]|.*")
 
 
 def read_text(path: FilePath, most_bytes: int | None = None) -> str:
@@ -31,7 +25,13 @@ def read_text(path: FilePath, most_bytes: int | None = None) -> str:
         raw = file.read(-1 if most_bytes is None else most_bytes + 1)
     if most_bytes is not None and len(raw) > most_bytes:
         raise ExactregError(f"{path} is too large: the limit is {most_bytes:,} bytes.")
-    return str(_reading(raw, path))
+    from charset_normalizer import from_bytes  # slow to import
+
+    # With no sample to judge by, validity decides. Judged as prose, a UTF-8 table can lose to Windows-1252.
+    best = from_bytes(raw, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if best is None or "\0" in str(best):
+        raise ExactregError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252 throughout.")
+    return str(best)
 
 
 def is_long(path: FilePath) -> bool:
@@ -45,25 +45,24 @@ def is_pipe(path: FilePath) -> bool:
     return path == "-" or (os.path.exists(path) and stat.S_ISFIFO(os.stat(path).st_mode))
 
 
-def encoding_of(path: FilePath) -> str:
-    """The encoding of a long file, which is that of its first block that is not all ASCII."""
-    with _opened(path) as file:
-        for block in iter(partial(file.read, _BLOCK_BYTES), b""):
-            if not block.isascii():
-                return _reading(block + _TO_A_CHARACTERS_END.findall(file.read(1024))[0], path).encoding
-    return "ascii"
+def utf8_opener(path: FilePath) -> tuple[Callable[[], AbstractContextManager[BinaryIO]], int]:
+    """A way to open the text as UTF-8 many times, and its size. Only a file in UTF-8 can stay on disk."""
+    if _is_utf8(path):
+        return partial(_opened, path), os.path.getsize(os.path.expanduser(path))
+    content = read_text(path).encode()
+    return partial(io.BytesIO, content), len(content)
 
 
-def utf8_blocks(path: FilePath, encoding: str) -> Iterator[tuple[bytes, int]]:
-    """The text as UTF-8, a chunk at a time, each with the number of bytes that it took in the file."""
-    decode = codecs.getincrementaldecoder(encoding)().decode
+def _is_utf8(path: FilePath) -> bool:
     with _opened(path) as file:
-        while raw := file.read(CHUNK_BYTES):
-            block = raw if encoding == "ascii" else decode(raw).encode()
-            if b"\0" in block:
-                raise _not_text(path)
-            yield block.removeprefix(codecs.BOM_UTF8) if file.tell() == len(raw) else block, len(raw)
-        decode(b"", final=True)
+        try:
+            return not any("\0" in text for text in codecs.iterdecode(byte_chunks(file), "utf-8"))
+        except UnicodeDecodeError:
+            return False
+
+
+def byte_chunks(file: BinaryIO) -> Iterator[bytes]:
+    return iter(partial(file.read, CHUNK_BYTES), b"")
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,7 @@ def rereadable(path: FilePath) -> Iterator[FilePath]:
     with tempfile.TemporaryDirectory(prefix="exactreg-") as folder:
         copy = _Copy(path, os.path.join(folder, "input" + Path(path).suffix))
         with _opened(path) as source, open(copy, "wb") as target:
-            shutil.copyfileobj(source, target, _BLOCK_BYTES)
+            shutil.copyfileobj(source, target)
         yield copy
 
 
@@ -103,23 +102,5 @@ def _opened(path: FilePath) -> Iterator[BinaryIO]:
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).expanduser().open("rb") as file:
             yield file
-    except UnicodeDecodeError:
-        raise _not_text(path) from None
     except (OSError, ValueError, RuntimeError) as error:
         raise ExactregError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
-
-
-def _reading(raw: bytes, path: FilePath) -> "CharsetMatch":
-    from charset_normalizer import from_bytes  # slow to import
-
-    # With no sample to judge by, validity decides. Judged as prose, a UTF-8 table can lose to Windows-1252.
-    reading = from_bytes(
-        raw, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
-    if reading is None or "\0" in str(reading):
-        raise _not_text(path)
-    return reading
-
-
-def _not_text(path: FilePath) -> ExactregError:
-    return ExactregError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252 throughout.")

@@ -8,13 +8,14 @@ from exactreg import ExactregError, textfiles
 
 
 def in_blocks(path):
-    return b"".join(block for block, _ in textfiles.utf8_blocks(path, textfiles.encoding_of(path))).decode()
+    opener, _ = textfiles.utf8_opener(path)
+    with opener() as file:
+        return b"".join(textfiles.byte_chunks(file)).decode("utf-8-sig")
 
 
 @pytest.fixture(autouse=True)
 def short_blocks(monkeypatch):
     monkeypatch.setattr(textfiles, "CHUNK_BYTES", 17)
-    monkeypatch.setattr(textfiles, "_BLOCK_BYTES", 16)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -36,7 +37,7 @@ def test_what_is_not_text_is_refused(read, raw, tmp_path):
         read(path)
 
 
-def test_a_long_file_that_changes_its_encoding_is_refused(tmp_path):
-    (path := tmp_path / "table.csv").write_bytes("é,1\n".encode() * 20 + "é,2\n".encode("cp1252"))
-    with pytest.raises(ExactregError, match="is not text"):
-        in_blocks(path)
+def test_first_accents_that_are_also_utf8_do_not_decide(tmp_path):
+    text = "Ã©,1\n" * 20 + "é,2\n"
+    (path := tmp_path / "table.csv").write_bytes(text.encode("cp1252"))
+    assert textfiles.read_text(path) == in_blocks(path) == text

@@ -52,7 +52,7 @@ def _needs_rows(options: dict[str, Any]) -> bool:
 def _streamed(path: FilePath, options: dict[str, Any]) -> Any:
     """The fit from sums, or None if the rows would give another output."""
     from exactreg.arithmetic.totals import HELD_DIGITS
-    from exactreg.data.files.formats import file_format
+    from exactreg.data.files.signatures import file_format
     from exactreg.design.parser import has_instruments
     from exactreg.models.estimators import ols
     from exactreg.reports.summary import SMALL_DATA

@@ -1,7 +1,9 @@
 """Workbooks, Parquet and the layouts of other programs. All the data is made up."""
 
 import datetime
+import gzip
 import json
+import lzma
 import re
 import sys
 import zipfile
@@ -10,6 +12,8 @@ from fractions import Fraction
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -200,10 +204,10 @@ def test_damaged_files(workbook, parquet):
 
 
 def test_absent_extras_are_explained(workbook, parquet, monkeypatch):
-    cases = (workbook(LINE), "python_calamine", "excel"), (parquet(x=[1]), "pyarrow", "parquet")
-    for path, module, extra in cases:
+    cases = (workbook(LINE), "python_calamine", "python-calamine"), (parquet(x=[1]), "pyarrow", "pyarrow")
+    for path, module, library in cases:
         monkeypatch.setitem(sys.modules, module, None)
-        with pytest.raises(er.ExactregError, match=rf"exactreg\[{extra}\]"):
+        with pytest.raises(er.ExactregError, match=f"pip install {library}"):
             read_table(path)
 
 
@@ -234,3 +238,121 @@ def test_a_title_with_a_number(workbook):
 
 def test_notes_beside_the_table(workbook):
     assert slope(workbook([*LINE[:2], [*LINE[2], None, "slope", 3], LINE[3]])) == Fraction(1, 5)
+
+
+@pytest.mark.parametrize("days", [2e9, 1e300, -1e12])
+def test_a_huge_duration_in_an_unused_column(workbook, days):
+    def edit(sheet):
+        sheet["C1"], sheet["C2"] = "span", days
+        sheet["C2"].number_format = "[h]:mm"
+
+    assert slope(workbook(LINE, edit)) == Fraction(1, 5)
+
+
+def edited(path, target, part, edit):
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(target, "w") as copy:
+        before = source.read(part).decode()
+        assert edit(before) != before
+        for name in source.namelist():
+            copy.writestr(name, edit(before) if name == part else source.read(name))
+    return target
+
+
+def test_zeros_that_stand_for_unsaved_results(workbook, tmp_path):
+    path = workbook([["x", "y"], [1, "=A2*2"], [2, "=A3*2"], [4, 7]])
+
+    def saved(value):
+        def edit(xml):
+            return re.sub("<v ?/>|<v></v>", f"<v>{value}</v>", xml)
+
+        return edited(path, tmp_path / "saved.xlsx", "xl/worksheets/sheet1.xml", edit)
+
+    with pytest.raises(er.ExactregError, match=r"line 2: .*no saved result"):
+        er.ols("y ~ x", saved(0))
+    assert er.ols("y ~ x", saved(2)).nobs == 3
+
+
+def test_merged_labels_of_an_ods_sheet(tmp_path, entries):
+    def row(first, number):
+        value = f'<table:table-cell office:value-type="float" office:value="{number}"/>'
+        return f"<table:table-row>{first}{value}</table:table-row>"
+
+    def word(text, span=""):
+        return (
+            f'<table:table-cell office:value-type="string"{span}><text:p>{text}</text:p></table:table-cell>'
+        )
+
+    rows = f"<table:table-row>{word('g')}{word('y')}</table:table-row>"
+    rows += row(word("a", ' table:number-rows-spanned="2"'), 1)
+    rows += row("<table:covered-table-cell/>", 2) + row(word("b"), 4)
+    path = edited(
+        TRIAL.with_suffix(".ods"),
+        tmp_path / "merged.ods",
+        "content.xml",
+        lambda xml: re.sub("(?s)<table:table-row.*</table:table-row>", rows, xml),
+    )
+    assert entries(read_table(path).column("g")) == ["a", "a", "b"]
+
+
+FRAME = pd.DataFrame({"y": [1, 3, 2, 4, 9], "x": [1, 2, 3, 5, 4]}, index=[2, 3, 7, 11, 12])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "excel", "parquet"])
+@pytest.mark.parametrize("index", [FRAME.index, pd.MultiIndex.from_arrays([[1, 1, 2, 2, 2], FRAME.index])])
+def test_a_saved_index_is_no_column(tmp_path, suffix, index):
+    getattr(FRAME.set_axis(index), f"to_{suffix}")(path := tmp_path / "data.xlsx")
+    assert dict(er.ols("y ~ .", path).params.items()) == dict(er.ols("y ~ x", FRAME).params.items())
+
+
+def test_an_index_that_was_saved_twice(tmp_path):
+    FRAME.to_csv(path := tmp_path / "data.csv")
+    pd.read_csv(path).to_csv(path)
+    assert read_table(path).names == ("y", "x")
+
+
+def test_a_named_index_in_parquet_is_used_only_by_name(tmp_path):
+    FRAME.rename_axis("year").to_parquet(path := tmp_path / "data.parquet")
+    assert list(er.ols("y ~ .", path).params.keys())[1:] == ["x"]
+    assert list(er.ols("y ~ year", path).params.keys())[1:] == ["year"]
+
+
+def test_categoricals_in_parquet(tmp_path, entries):
+    path, words, order = (
+        tmp_path / "data.parquet",
+        ["low", "high", None, "mid"],
+        ["mid", "low", "none", "high"],
+    )
+    frame = pd.DataFrame({"g": pd.Categorical(words, order), "dose": pd.Categorical([10, 2, None, 5])})
+    frame.to_parquet(path, row_group_size=2)
+    table = read_table(path)
+    assert (table.column("g").levels, entries(table.column("g"))) == (("mid", "low", "high"), words)
+    assert table.column("dose").levels == ("2", "5", "10")
+    assert entries(table.column("dose")) == ["10", "2", None, "5"]
+    kinds = {"enum": pl.Enum(order), "loose": pl.Categorical}
+    pl.DataFrame(dict.fromkeys(kinds, words), kinds).write_parquet(path, row_group_size=2)
+    assert read_table(path).column("enum").levels == ("mid", "low", "high")
+    assert read_table(path).column("loose").levels == ("high", "low", "mid")
+
+
+@pytest.mark.parametrize(
+    ("name", "save", "called"),
+    [
+        ("a.dta", FRAME.to_stata, "Stata"),
+        ("a.dta", lambda path: FRAME.to_stata(path, version=118), "Stata"),
+        ("a.csv.gz", FRAME.to_csv, "gzip"),
+        ("a.csv.bz2", FRAME.to_csv, "bzip2"),
+        ("a.csv.xz", FRAME.to_csv, "with xz"),
+        ("a.csv.zip", FRAME.to_csv, "zip archive"),
+        ("a.csv.tar", FRAME.to_csv, "tar archive"),
+        ("a.feather", FRAME.to_feather, "Feather"),
+        ("a.pkl", FRAME.to_pickle, "pickle"),
+        ("a.sav", lambda path: path.write_bytes(b"$FL2@(#) SPSS DATA FILE" + bytes(99)), "SPSS"),
+        ("a.xpt", lambda path: path.write_bytes(b"HEADER RECORD*******LIBRARY" + bytes(99)), "SAS"),
+        ("a.rds", lambda path: path.write_bytes(gzip.compress(b"X\n\0\0\0\3")), "R data"),
+        ("a.RData", lambda path: path.write_bytes(lzma.compress(b"RDX3\nX\n")), "R data"),
+    ],
+)
+def test_other_formats_are_named(tmp_path, name, save, called):
+    save(tmp_path / name)
+    with pytest.raises(er.ExactregError, match=f" is .*{called}"):
+        read_table(tmp_path / name)

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from exactreg.data.files.computed_rows import computed_totals
 from exactreg.data.files.grid import Grid, split
 from exactreg.data.files.heading import ColumnMaker
 from exactreg.data.files.options import TextOptions
-from exactreg.data.files.totals import labelled_totals, last_rows, summed_totals, totals_refusal
+from exactreg.data.files.totals import labelled_totals, last_rows, totals_refusal
 from exactreg.data.table import Table
 from exactreg.data.text.column import TextColumn
 from exactreg.data.text.notation import Notation
@@ -33,14 +34,16 @@ def parse_table(text: bytes, path: FilePath, column: ColumnMaker, **given: Any) 
     text = options.blanked(text)
     layout = options.layout(text, path)
     heading, grid = options.heading(split(text, layout.delimiter), layout, path)
-    heading.refuse_ragged_rows(grid)
-    table = heading.table(grid, column)
+    heading.refuse_broken_rows(grid)
     if options.totals == "keep":
-        return table
-    found = labelled_totals(lambda: [grid]) or summed_totals([table], last_rows(grid)[-1])
-    if found and options.totals == "refuse":
-        raise totals_refusal(found, heading.notation)
-    return heading.table(grid.without(found), column) if found else table
+        return heading.table(grid, column)
+    found = labelled_totals(lambda: [grid])
+    rest = grid.without(found)
+    table = heading.table(rest, column)
+    computed = computed_totals([table], last_rows(rest))
+    if (found or computed) and options.totals == "refuse":
+        raise totals_refusal(found | computed, heading.notation)
+    return heading.table(rest.without(computed), column) if computed else table
 
 
 def with_line_feeds(text: bytes) -> bytes:

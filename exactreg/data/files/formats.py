@@ -2,26 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from exactreg.data.files.delimited import read_delimited
+from exactreg.data.files.signatures import file_format, foreign_refusal
 from exactreg.data.table import Table
 from exactreg.errors import ExactregError
-
-# Names mislead: many programs export text as .xls.
-_SIGNATURES = {b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook", b"PAR1\x15": "Parquet"}
-
-
-def file_format(path: str | os.PathLike[str]) -> str:
-    """One of "text", "workbook" and "Parquet". A pipe can be read only once, so it is taken for text."""
-    start = b""
-    # The text reader says what is wrong with a path.
-    with suppress(OSError, TypeError, ValueError):
-        if path != "-" and os.path.isfile(path := os.path.expanduser(path)):
-            with open(path, "rb") as file:
-                start = file.read(8)
-    return next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), "text")
 
 
 def read_table(
@@ -45,7 +31,7 @@ def read_table(
     names: the column names. They replace a first line of words, and precede a first line with numbers.
     missing: the texts that mean missing, in place of NA, NaN and nan. An empty cell always does.
     drop: the numbers, from 1, of lines that are not data, such as a row of units.
-    totals: "refuse", "drop" or "keep" the rows that look like totals.
+    totals: "refuse", "drop" or "keep" the rows that look like totals, means or other summaries.
     """
     options: dict[str, Any] = {
         "decimal": decimal,
@@ -64,6 +50,8 @@ def read_table(
 
         _refuse_options(path, "text files", delimiter=delimiter)
         return read_sheet(path, sheet, **options)
+    if kind != "Parquet":
+        raise foreign_refusal(path, kind)
     from exactreg.data.files.parquet import read_parquet
 
     _refuse_options(path, "workbooks", sheet=sheet is not None)

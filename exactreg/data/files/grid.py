@@ -1,7 +1,7 @@
 """Delimited text cut into rows and fields, by numpy."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -27,6 +27,7 @@ class Grid:
     counts: np.ndarray
     lines: np.ndarray  # where each row begins in the file, from 1
     is_bare: bool = False  # no field has a quote or a blank
+    continued: np.ndarray | None = None  # the first lines of the rows that run over several
 
     def __len__(self) -> int:
         return len(self.firsts)
@@ -79,6 +80,13 @@ class Grid:
         cells = [texts[code].strip().replace('""', '"') for code in codes.tolist()]
         return [cells[stop - count : stop] for stop, count in zip(stops.tolist(), self.counts.tolist())]
 
+    def continued_rows(self) -> Iterator[tuple[int, list[bytes]]]:
+        """Each row with a line break inside quotes, and its lines."""
+        if self.continued is not None:
+            for row in np.flatnonzero(np.isin(self.lines, self.continued)).tolist():
+                start, end = self.bounds[self.firsts[row]], self.bounds[self.firsts[row] + self.counts[row]]
+                yield row, self.buffer[start + 1 : end].tobytes().split(b"\n")
+
     def empty_from(self, position: int) -> np.ndarray:
         """For each row, whether all its fields from this position on are empty."""
         empty = np.ones(len(self), bool)
@@ -112,14 +120,25 @@ def split(text: bytes, delimiter: str, first_line: int = 1) -> Grid:
     if delimiter == WHITESPACE:
         counts -= is_blank(body[row_ends - 1]) & (counts > 1)
     if np.count_nonzero(is_newline) == len(row_bounds):
-        lines = np.arange(len(firsts))
+        lines, continued = np.arange(len(firsts)), None
     else:
-        lines = np.searchsorted(np.flatnonzero(is_newline), bounds[firsts])
+        edges = np.searchsorted(np.flatnonzero(is_newline), bounds[row_bounds])
+        lines, continued = edges[:-1], edges[:-1][np.diff(edges) > 1] + first_line
     bounds += start
     is_bare = b'"' not in text and b" " not in text and (delimiter == "\t" or b"\t" not in text)
-    grid = Grid(buffer, bounds, firsts, counts, lines + first_line, is_bare)
+    grid = Grid(buffer, bounds, firsts, counts, lines + first_line, is_bare, continued)
     empty = grid.empty_from(0)
     return grid.take(~empty) if empty.any() else grid
+
+
+def fields_of_line(line: bytes, delimiter: str) -> list[str]:
+    """The fields of one line on its own. A quote that it does not close is an ordinary character."""
+    parts = re.split(_quoted_field(delimiter), b"\n" + line + b"\n")
+    parts[1::2] = [
+        re.sub(rb"[\s%b]" % re.escape(delimiter).encode(), b"", part[1:-1]) for part in parts[1::2]
+    ]
+    text = b"".join(parts)[1:-1].decode()
+    return [field.strip() for field in text.split(None if delimiter == WHITESPACE else delimiter)]
 
 
 def whole_rows_end(text: bytes, delimiter: str) -> int:
@@ -136,8 +155,11 @@ def whole_rows_end(text: bytes, delimiter: str) -> int:
 
 def _inside_quotes(padded: bytes, delimiter: str, unfinished: bool = False) -> np.ndarray:
     """Which bytes belong to a quoted field. A quote elsewhere, as in 5" pipe, is an ordinary character."""
+    lengths = np.fromiter(map(len, re.split(_quoted_field(delimiter, unfinished), padded)), np.intp)
+    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+
+
+def _quoted_field(delimiter: str, unfinished: bool = False) -> bytes:
     edge = re.escape(delimiter) + r"\n\t"
     closing = rf'"(?= *[{edge}])' + (r"|\Z" if unfinished else "")
-    pattern = rf'("(?<=[{edge} ]")(?:[^"]++|"")*+(?:{closing}))'
-    lengths = np.fromiter(map(len, re.split(pattern.encode(), padded)), np.intp)
-    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+    return rf'("(?<=[{edge} ]")(?:[^"]++|"")*+(?:{closing}))'.encode()

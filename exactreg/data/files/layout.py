@@ -27,6 +27,23 @@ class Layout:
         return not any(map(is_figures, self.rows[self.header]))
 
     @property
+    def is_regular(self) -> bool:
+        """Whether each row has a field for every name, and no value without one."""
+        header, *body = self.rows[self.header :]
+        needed = max((j + 1 for j, name in enumerate(header) if name), default=0)
+        return all(len(row) >= needed and not any(row[len(header) :]) for row in body)
+
+    @property
+    def joins_numbers(self) -> bool:
+        """Whether most rows have a cell that is several numbers with spaces between."""
+        body = self.rows[self.header + 1 :]
+        cells = ([cell.split() for cell in row if cell not in self.numbers] for row in body)
+        joined = sum(
+            any(len(parts) > 1 and all(map(plain_spellings, parts)) for parts in row) for row in cells
+        )
+        return 2 * joined > len(body)
+
+    @property
     def digits_read(self) -> int:
         """A wrong delimiter leaves numbers joined to their neighbours, so this is lower."""
         return sum(sum(map(str.isdigit, cell)) for row in self.rows for cell in row if cell in self.numbers)
@@ -45,8 +62,11 @@ def find_layout(text: bytes, delimiter: str | None) -> Layout:
     sample = text[:end]
     if delimiter:
         return _layout(sample, delimiter)
-    layouts = [_layout(sample, each) for each in _DELIMITERS if each.encode() in sample]
+    signs = sample.replace(b"\t\t", b"\t ")  # A run of tabs may be one gap.
+    layouts = [_layout(sample, each) for each in _DELIMITERS if each.encode() in signs]
     layouts = [layout for layout in layouts if layout.width > 1]
+    if len(layouts) > 1 and _tabs_only_align(layouts[0], layouts[-1]):
+        del layouts[0]
     if not any(layout.header_is_words for layout in layouts):
         layouts.append(_layout(sample, NO_DELIMITER))
     if len(layouts) == 1:
@@ -60,6 +80,13 @@ def find_layout(text: bytes, delimiter: str | None) -> Layout:
             each.header_is_words and each.delimiter == NO_DELIMITER and each.digits_read > 0,
         ),
     )
+
+
+def _tabs_only_align(tabs: Layout, spaces: Layout) -> bool:
+    """Whether tabs and spaces were used alike, to line the columns up."""
+    if (tabs.delimiter, spaces.delimiter) != ("\t", WHITESPACE) or not spaces.header_is_words:
+        return False
+    return spaces.is_regular and (not tabs.is_regular or tabs.joins_numbers)
 
 
 def _layout(sample: bytes, delimiter: str) -> Layout:

@@ -71,12 +71,15 @@ class TextOptions:
     def heading(self, grid: Grid, layout: Layout, path: FilePath) -> tuple[Heading, Grid]:
         """From the first rows of the file, with those of them that are data."""
         names = self.names
-        header, grid = find_header(grid, layout) if names is None else given_header(grid, layout, names)
-        if not len(grid):
-            raise ExactregError(f"{path} has no rows of data.")
+        header, body = find_header(grid, layout) if names is None else given_header(grid, layout, names)
         sample = [cell for row in layout.rows[layout.header :] for cell in row if cell in layout.numbers]
         notation = Notation(self.decimal, self.missing, layout.delimiter, sample)
-        return Heading(layout.delimiter, header, notation), grid
+        heading = Heading(layout.delimiter, header, notation)
+        # A quote in the header or a title could hide the first rows.
+        heading.refuse_stray_quotes(grid.take(slice(len(grid) - len(body))), is_top=True)
+        if not len(body):
+            raise ExactregError(f"{path} has no rows of data.")
+        return heading, body
 
 
 def _delimiter(option: str | None) -> str | None:

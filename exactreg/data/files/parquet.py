@@ -1,6 +1,7 @@
 """Reading a Parquet file. Only the columns that a model uses are decoded."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -18,15 +19,29 @@ def read_parquet(path: str | os.PathLike[str]) -> Table:
         import pyarrow
         from pyarrow.parquet import ParquetFile
     except ImportError:
-        raise ExactregError('Parquet files need pyarrow: pip install "exactreg[parquet]".') from None
+        raise ExactregError("Parquet files need pyarrow: pip install pyarrow.") from None
 
     with _refusing_damage(path):
         content = pyarrow.py_buffer(Path(path).expanduser().read_bytes())
         file = ParquetFile(content)
-        names = file.schema_arrow.names
+        schema = file.schema_arrow
+        index, categorical = _pandas_roles(schema)
     if not file.metadata.num_rows:
         raise ExactregError(f"{path} has no rows of data.")
-    return Table([(name, partial(_column, path, content, name)) for name in names], file.metadata.num_rows)
+    names = [name for name in schema.names if not re.fullmatch(r"__index_level_\d+__", name)]
+    sources = [(name, partial(_column, path, content, name, name in categorical)) for name in names]
+    return Table(sources, file.metadata.num_rows, row_names=index)
+
+
+def _pandas_roles(schema: Any) -> tuple[list[str], list[str]]:
+    """The columns that pandas saved as its index, and those that were categorical."""
+    try:
+        saved = schema.pandas_metadata or {}
+        index = [name for name in saved.get("index_columns", ()) if isinstance(name, str)]
+        columns = [each for each in saved.get("columns", ()) if each["pandas_type"] == "categorical"]
+        return index, [each.get("field_name") or each["name"] for each in columns]
+    except (AttributeError, KeyError, TypeError):
+        raise ValueError("its pandas metadata is damaged") from None
 
 
 @contextmanager
@@ -39,20 +54,36 @@ def _refusing_damage(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ExactregError(f"Cannot read {path} as Parquet: {str(error).rstrip('.')}.") from None
 
 
-def _column(path: str | os.PathLike[str], content: Any, name: str) -> Source:
+def _column(path: str | os.PathLike[str], content: Any, name: str, is_categorical: bool) -> Source:
+    from pyarrow import types
     from pyarrow.parquet import ParquetFile
 
     with _refusing_damage(path):
-        return _source(ParquetFile(content).read([name]).column(name).combine_chunks())
+        table = ParquetFile(content).read([name])
+        array = table.column(name).combine_chunks()
+        if types.is_dictionary(array.type):
+            # polars gives its Categorical, unlike its Enum, no order.
+            keys = table.schema.field(name).metadata or ()
+            is_unordered = any(key.startswith(b"_PL_CATEGORICAL") for key in keys)
+            return Levels(
+                _codes(array), [label(level) for level in array.dictionary.to_pylist()], is_unordered
+            )
+        return _sorted_levels(array) if is_categorical else _source(array)
+
+
+def _sorted_levels(array: Any) -> Levels:
+    """Parquet keeps the order of categories only if they are text."""
+    from pyarrow.compute import index_in
+
+    levels = array.drop_null().unique().sort()
+    codes = index_in(array, levels).fill_null(-1).to_numpy()
+    return Levels(codes, [label(level) for level in levels.to_pylist()])
 
 
 def _source(array: Any) -> Source:
     from pyarrow import types
 
     kind = array.type
-    if types.is_dictionary(kind):
-        levels = [label(level) for level in array.dictionary.to_pylist()]
-        return Levels(_codes(array), levels, sort=not kind.ordered)
     if types.is_string(kind) or types.is_large_string(kind):
         encoded = array.dictionary_encode()
         return Strings(_codes(encoded), encoded.dictionary.to_pylist())

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from exactreg.data.files.delimited import parse_table
-from exactreg.data.files.failed_formulas import UnsavedFormula
 from exactreg.data.files.grid import Grid
+from exactreg.data.files.sheet_xml import UnsavedFormula
 from exactreg.data.files.workbooks import sheet_rows
 from exactreg.data.memory.sources import NumberArray, Values, label
 from exactreg.data.table import Table

@@ -1,56 +1,120 @@
-"""Finding rows of totals, which must never be fitted as observations."""
+"""Finding rows of totals, means and other summaries, which must never be fitted as observations."""
 
-import math
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
 from exactreg.data.files.grid import Grid
-from exactreg.data.table import Table
-from exactreg.data.text.notation import Notation, plain_spellings
-from exactreg.data.variables import Categorical, Numeric
+from exactreg.data.text.notation import DEFAULT_MISSING, Notation, plain_spellings
 from exactreg.errors import ExactregError
 
 _TOTAL = re.compile(r"(?:grand |sub[- ]?)?totals?:?", re.I)
+_GROUP_TOTAL = re.compile(r".* (?:sub)?total", re.I)
 _SUMMARY = re.compile(
     r"(?:.* )?totals?:?|(?:total[es]?|totaal|sum|summe|suma|somme|gesamt|insgesamt"
     r"|overall|mean|average|avg|median)(?:\W.*)?",
     re.I,
 )
-_LAST_ROWS = 3
-# With fewer rows, a last row may well be the sum of the others by chance.
-_FEWEST_ROWS = 5
+# These two are matched by a label's letters and digits alone.
+_STATISTIC = re.compile(
+    r"(?:sample|pop|population|column|grand|group|arithmetic|geometric|weighted|trimmed)?"
+    r"(?:sums?|means?|averages?|medians?|variances?|minimum|maximum|skew(?:ness)?|kurt(?:osis)?|iqr"
+    r"|(?:st|std|stand|standard)(?:d|dev|deviations?|err|errors?)(?:[sp]|(?:of)?(?:the)?mean)?|var[sp]"
+    r"|(?:1st|3rd|first|third|lower|upper)qu(?:artile)?|\d+(?:th)?percentile|coef\w*var\w*|sumofsquares"
+    r"|nobs|validn|samplesize|(?:numberof)?observations|nullcount|mittelwert|durchschnitt|standardabweichung"
+    r"|varianz|moyenne|m[ée]diane|[ée]carttype|promedio|mediana|varianza|desviaci[óo]n\w*|gemiddelde)"
+)
+# Each could also be a name or a code: Max, South Dakota, the first quarter.
+_STATISTIC_OR_NAME = re.compile(
+    r"[mns]|sd|se|sem|var|min|max|med|cv|mad|count|range|mode|all|obs|q[13]|(?:25|50|75)%|m[ée]dia|anzahl|[σμ∑]"
+)
+LAST_ROWS = 20
+# A summary may have this many other rows below it, such as notes.
+_MOST_ROWS_BELOW = 2
 
-
-# A line's number and its cells.
-Row = tuple[int, list[str]]
 # The reason for each line.
 Totals = dict[int, str]
 
 
+@dataclass(frozen=True)
+class Row:
+    """One of the last rows of a file."""
+
+    line: int
+    cells: list[str]
+
+    def cell(self, position: int) -> str:
+        return self.cells[position] if position < len(self.cells) else ""
+
+    @cached_property
+    def label_position(self) -> int:
+        """That of the first cell with a word, if there is one."""
+        return next((j for j, cell in enumerate(self.cells) if _is_word(cell) or cell.endswith("%")), 0)
+
+    @property
+    def label(self) -> str:
+        return self.cell(self.label_position)
+
+    @cached_property
+    def _key(self) -> str:
+        """The label without its case, its punctuation and any remark in brackets."""
+        return re.sub(r"\(.*\)|[\s.:_-]", "", self.label[:80]).casefold()
+
+    @cached_property
+    def names_statistic(self) -> bool:
+        return bool(_SUMMARY.fullmatch(self.label) or _STATISTIC.fullmatch(self._key))
+
+    @cached_property
+    def may_name_statistic(self) -> bool:
+        return self.names_statistic or bool(_STATISTIC_OR_NAME.fullmatch(self._key))
+
+    @property
+    def label_leads(self) -> bool:
+        return not any(self.cells[: self.label_position])
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in DEFAULT_MISSING and any(map(str.isalpha, cell)) and not plain_spellings(cell)
+
+
 def totals_refusal(found: Totals, notation: Notation) -> ExactregError:
-    line = min(found)
+    line, *others = sorted(found)
+    listed = ", ".join(map(str, others[:LAST_ROWS])) + (", ..." if others[LAST_ROWS:] else "")
+    also = f" So {'do lines' if others[1:] else 'does line'} {listed}." if others else ""
+    them = "them" if others else "it"
     return ExactregError(
-        f"Line {line} looks like a row of totals: {found[line]}. Leave it out with "
-        f"{notation.option('totals', 'drop')}, or fit it as data with 'keep'."
+        f"Line {line} looks like a row of totals or another summary: {found[line]}.{also} Leave {them} out "
+        f"with {notation.option('totals', 'drop')}, or fit {them} as data with 'keep'."
     )
 
 
 def labelled_totals(chunks: Callable[[], Iterable[Grid]]) -> Totals:
-    """The rows that call themselves totals. `chunks` goes through the file each time that it is called."""
+    """The rows that call themselves summaries. `chunks` goes through the file each time that it is called."""
     found: Totals = {}
     last: list[Row] = []
     for grid in chunks():
         found |= labelled_anywhere(grid)
         last = last_rows(grid, last)
-    # A word such as Mean would be an ordinary level if other rows had it too.
-    for line, position, label in summary_labels(last):
-        if sum(len(grid.column(position).equal_to(label)) for grid in chunks()) == 1:
-            found[line] = f"it is labelled {label!r}"
+    summaries = labelled_at_end(last)
+    if not found and not summaries:
+        return {}
+    has_total = bool(found)
+    lines: dict[int, list[int]] = {row.line: [] for row in summaries}
+    for grid in chunks():
+        if has_total:  # A spreadsheet's subtotals, such as "North Total", come with a grand total.
+            found |= _labelled(grid, np.arange(len(grid)), _GROUP_TOTAL)
+        for row in summaries:
+            lines[row.line] += grid.lines[grid.column(row.label_position).equal_to(row.label)].tolist()
+    for row in summaries:
+        # A word that other rows have too is an ordinary level, unless it stands among numbers.
+        others = [each.cell(row.label_position) for each in last if not each.may_name_statistic]
+        among_numbers = row.label_leads and bool(others) and all(map(plain_spellings, others))
+        if len(lines[row.line]) == 1 or among_numbers:
+            found |= dict.fromkeys(lines[row.line], f"it is labelled {row.label!r}")
     return found
 
 
@@ -58,72 +122,51 @@ def labelled_anywhere(grid: Grid) -> Totals:
     cells = grid.column(0)
     initials = cells.buffer[cells.starts] | 0x20
     rows = np.flatnonzero((initials == ord("g")) | (initials == ord("s")) | (initials == ord("t")))
+    return _labelled(grid, rows, _TOTAL) if len(rows) else {}
+
+
+def _labelled(grid: Grid, rows: np.ndarray, pattern: re.Pattern[str]) -> Totals:
+    cells = grid.column(0)
     codes, texts = cells.take(rows).distinct()
-    is_total = np.array([bool(_TOTAL.fullmatch(text)) for text in texts], bool)[codes]
+    is_total = np.array([bool(pattern.fullmatch(text)) for text in texts], bool)[codes]
     return {int(grid.lines[row]): f"it is labelled {cells.text(row)!r}" for row in rows[is_total].tolist()}
 
 
 def last_rows(grid: Grid, earlier: Iterable[Row] = ()) -> list[Row]:
     """The rows where a summary would stand, if the file ended with this chunk."""
-    end = grid.take(slice(-_LAST_ROWS, None))
-    return [*earlier, *zip(end.lines.tolist(), end.texts())][-_LAST_ROWS:]
+    end = grid.take(slice(-LAST_ROWS, None))
+    return [*earlier, *map(Row, end.lines.tolist(), end.texts())][-LAST_ROWS:]
 
 
-def summary_labels(last: list[Row]) -> list[tuple[int, int, str]]:
-    """The line, position and text of each first word that is like Mean."""
-    found = []
-    for line, cells in last:
-        position, label = next(((j, cell) for j, cell in enumerate(cells) if cell[:1].isalpha()), (0, ""))
-        if _SUMMARY.fullmatch(label):
-            found.append((line, position, label))
-    return found
+def labelled_at_end(last: list[Row]) -> list[Row]:
+    """The closing rows whose label names a statistic, and is not just one of the column's names or codes."""
+    block: list[Row] = []
+    gap = 0
+    for row in reversed(last):
+        gap = 0 if row.may_name_statistic else gap + 1
+        if gap > _MOST_ROWS_BELOW:
+            break
+        if not gap:
+            block.insert(0, row)
+    ordinary = [row for row in last if not row.may_name_statistic]
+    sure = {
+        row.line for row in block if row.names_statistic or (row.label_leads and _stands_out(row, ordinary))
+    }
+    # Right below a summary, a label such as Max is one too.
+    for above, row in pairwise(last):
+        if above.line in sure and row.may_name_statistic and row.label_position == above.label_position:
+            sure.add(row.line)
+    return [row for row in block if row.line in sure]
 
 
-@dataclass(frozen=True)
-class ColumnSum:
-    """A column's last number, which is None if it is missing, and the sum of those above it."""
-
-    above: float = 0.0
-    last: float | None = None
-    nonzero: int = 0
-
-    @classmethod
-    def of(cls, found: Numeric | Categorical) -> "ColumnSum":
-        if not isinstance(found, Numeric) or found.logical:
-            return cls()
-        with np.errstate(all="ignore"):
-            values = found.column.floats()
-            last = float(values[-1]) if found.missing is None or not found.missing[-1] else None
-            return cls(float(values[:-1].sum()), last, int(np.count_nonzero(values)))
-
-    def __add__(self, below: "ColumnSum") -> "ColumnSum":
-        return ColumnSum(
-            self.above + (self.last or 0) + below.above, below.last, self.nonzero + below.nonzero
-        )
-
-    @property
-    def rules_out_totals(self) -> bool:
-        return self.last is not None and not math.isclose(self.above, self.last, rel_tol=1e-12)
+def _stands_out(row: Row, ordinary: list[Row]) -> bool:
+    """Whether the label is written unlike the others, as SD is among names but not among states."""
+    shapes = {_shape(each.cell(row.label_position)) for each in ordinary}
+    return len(ordinary) > 1 and _shape(row.label) not in shapes
 
 
-def may_be_sum(row: Row) -> bool:
-    return sum(map(bool, map(plain_spellings, row[1]))) >= 2
-
-
-def summed_totals(tables: Iterable[Table], last: Row) -> Totals:
-    """The last row, if each of its numbers is the sum of those above it in these chunks."""
-    if not may_be_sum(last):
-        return {}
-    sums: dict[str, ColumnSum] = {}
-    count = 0
-    for table, following in pairwise(chain(tables, [None])):
-        assert table is not None
-        count += table.nrows
-        for name in table.names:
-            with suppress(ExactregError):
-                sums[name] = sums.get(name, ColumnSum()) + ColumnSum.of(table.column(name))
-                if following is None and sums[name].rules_out_totals:
-                    return {}
-    if count < _FEWEST_ROWS or sum(each.last is not None and each.nonzero > 2 for each in sums.values()) < 2:
-        return {}
-    return {last[0]: "each of its numbers is the sum of those above"}
+def _shape(label: str) -> str:
+    """The first word's pattern of capitals, small letters and digits."""
+    word = re.split(r"[\s,-]", label)[0][:40]
+    kinds = "".join("A" if c.isupper() else "a" if c.isalpha() else "9" if c.isdigit() else c for c in word)
+    return re.sub(r"(?<=AA)A+|(?<=[Aa]a)a+|(?<=9)9+", "", kinds)

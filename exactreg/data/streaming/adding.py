@@ -12,29 +12,23 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, TypeVar
 
+from exactreg.data.files.computed_rows import ColumnDigest, Footer
 from exactreg.data.files.grid import Grid
 from exactreg.data.files.options import TextOptions
-from exactreg.data.files.totals import (
-    ColumnSum,
-    Row,
-    labelled_anywhere,
-    last_rows,
-    may_be_sum,
-    summary_labels,
-)
+from exactreg.data.files.totals import Row, labelled_anywhere, labelled_at_end, last_rows
 from exactreg.data.streaming.chunks import Chunks
 from exactreg.data.streaming.survey import surveyed_tables
 from exactreg.data.table import Table
 from exactreg.data.text.column import TextColumn
 from exactreg.data.text.lookalikes import may_be_quantities, respelled
-from exactreg.data.text.notation import Notation
+from exactreg.data.text.notation import Notation, marks_shown
 from exactreg.data.variables import Categorical, Numeric, Origin
 from exactreg.errors import ExactregError, TooManyLevelsError
 from exactreg.textfiles import FilePath
 
 T = TypeVar("T")
-# One column that does not add up clears the last row, but its last cell may be missing.
-_COLUMNS_SUMMED = 2
+# One column usually shows that the last rows are no summaries, but it may have gaps or few values.
+_COLUMNS_DIGESTED = 4
 
 
 def sum_over_chunks(path: FilePath, work: Callable[[Table], T], threaded: bool = True, **options: Any) -> T:
@@ -64,13 +58,13 @@ class _Evidence:
     kinds: set[str] = field(default_factory=set)
     marks: set[str] = field(default_factory=set)
     levels: set[str] = field(default_factory=set)
-    sums: ColumnSum = field(default_factory=ColumnSum)
+    digest: ColumnDigest = field(default_factory=ColumnDigest)
 
     def extend(self, later: "_Evidence") -> None:
         self.kinds |= later.kinds
         self.marks |= later.marks
         self.levels |= later.levels
-        self.sums += later.sums
+        self.digest += later.digest
         conflict = len(self.kinds) > 1 or len(self.marks) > 1
         if conflict or may_be_quantities(self.levels) or respelled(self.levels):
             raise _DoubtError
@@ -79,29 +73,38 @@ class _Evidence:
 @dataclass(frozen=True, eq=False)
 class _WatchedColumn(TextColumn):
     evidence: _Evidence
-    summed: bool
+    digested: bool
 
     def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
         try:
             found, mark = self.read_with_mark(origin)
         except ExactregError:
             raise _DoubtError from None
+        if isinstance(found, Numeric) and found.reading == "fraction":
+            raise _DoubtError
         if isinstance(found, Categorical):
             self.evidence.kinds.add("factor")
             self.evidence.levels.update(found.levels)
         elif found.missing is None or not found.missing.all():
             self.evidence.kinds.add("truth" if found.logical else "numbers")
+            # Whole numbers in one chunk would make 1.200 in another ambiguous.
+            if not mark and self.notation.delimiter != "," and not _settles_mark(self.notation):
+                self.evidence.marks.add("none")
         self.evidence.marks.update(mark or "")
-        if self.summed:
-            self.evidence.sums = ColumnSum.of(found)
+        if self.digested:
+            self.evidence.digest = ColumnDigest.of(found)
         return found
+
+
+def _settles_mark(notation: Notation) -> bool:
+    return bool(notation.decimal or marks_shown(notation.sample))
 
 
 def _unsurveyed_results(chunks: Chunks, work: Callable[[Table], T]) -> Iterator[T]:
     heading, finds_totals = chunks.heading, chunks.options.totals != "keep"
 
     def read(grid: Grid) -> tuple[T, dict[int, _Evidence], Grid]:
-        heading.refuse_ragged_rows(grid)
+        heading.refuse_broken_rows(grid)
         if not heading.filled(grid) <= chunks.filled_at_top or (finds_totals and labelled_anywhere(grid)):
             raise _DoubtError
         seen: dict[int, _Evidence] = {}
@@ -109,7 +112,7 @@ def _unsurveyed_results(chunks: Chunks, work: Callable[[Table], T]) -> Iterator[
         def column(grid: Grid, position: int, notation: Notation) -> _WatchedColumn:
             evidence = seen.setdefault(position, _Evidence())
             cells = grid.column(position)
-            return _WatchedColumn(cells, notation, evidence, position in list(seen)[:_COLUMNS_SUMMED])
+            return _WatchedColumn(cells, notation, evidence, position in list(seen)[:_COLUMNS_DIGESTED])
 
         try:
             return work(heading.table(grid, column, chunks.filled_at_top)), seen, grid
@@ -121,12 +124,16 @@ def _unsurveyed_results(chunks: Chunks, work: Callable[[Table], T]) -> Iterator[
 
     columns: dict[int, _Evidence] = {}
     last: list[Row] = []
+    nrows = 0
     with closing(chunks.map(read, "Reading")) as results:
         for result, seen, grid in results:
             for position, evidence in seen.items():
                 columns.setdefault(position, _Evidence()).extend(evidence)
-            last = last_rows(grid, last)
+            last, nrows = last_rows(grid, last), nrows + len(grid)
             yield result
-    is_no_sum = not may_be_sum(last[-1]) or any(each.sums.rules_out_totals for each in columns.values())
-    if finds_totals and (summary_labels(last) or not is_no_sum):
-        raise _DoubtError
+    if finds_totals:
+        footer = Footer(last, nrows)
+        for evidence in columns.values():
+            footer.compare(evidence.digest)
+        if footer.blocks or labelled_at_end(last):
+            raise _DoubtError

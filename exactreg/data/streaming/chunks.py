@@ -1,10 +1,10 @@
 """A long text file as a series of grids, each of whole rows."""
 
+from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
-from os.path import expanduser, getsize
 from typing import TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from exactreg.data.files.delimited import END_OF_FILE, with_line_feeds
 from exactreg.data.files.grid import Grid, split, whole_rows_end
 from exactreg.data.files.options import TextOptions
 from exactreg.progress import progress
-from exactreg.textfiles import FilePath, encoding_of, utf8_blocks
+from exactreg.textfiles import FilePath, byte_chunks, utf8_opener
 
 T = TypeVar("T")
 # Lines for the first chunk: more than the layout looks at.
@@ -26,8 +26,8 @@ class Chunks:
     """The rows of data in a file that can be read many times. Only a few chunks are in memory at once."""
 
     def __init__(self, path: FilePath, options: TextOptions, threaded: bool) -> None:
-        self.path, self.options, self.threaded = path, options, threaded
-        self.encoding = encoding_of(path)
+        self.path, self.options, self.threaded = path, options, threaded and _threads_can_start()
+        self._open, self._size = utf8_opener(path)
         head, blocks = b"", self._blocks(lambda done: None)
         for block in blocks:
             head += block
@@ -53,8 +53,7 @@ class Chunks:
             return [work(grid)] if len(grid) else []
 
         pending: deque[Future[list[T]]] = deque()
-        size = getsize(expanduser(self.path))
-        with progress(label, size, "B") as advance, ThreadPoolExecutor(_THREADS) as pool:
+        with progress(label, self._size, "B") as advance, ThreadPoolExecutor(_THREADS) as pool:
             for count, (text, line) in enumerate(self._texts(self._blocks(advance))):
                 # The first chunk runs alone, so that a refusal there waits for no other.
                 if not count or not self.threaded:
@@ -69,13 +68,16 @@ class Chunks:
     def _lines(self, advance: Callable[[float], object]) -> Iterator[bytes]:
         """Blocks of whole lines. The last has no line feed, and may be empty."""
         rest: list[bytes | memoryview] = []
-        for block, taken in utf8_blocks(self.path, self.encoding):
-            advance(taken)
-            # A carriage return at the very end may be half of a line end.
-            if end := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1:
-                yield with_line_feeds(b"".join([*rest, memoryview(block)[:end]]))
-                rest = []
-            rest.append(block[end:])
+        with self._open() as file:
+            if file.read(len(BOM_UTF8)) != BOM_UTF8:
+                file.seek(0)
+            for block in byte_chunks(file):
+                advance(len(block))
+                # A carriage return at the very end may be half of a line end.
+                if end := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1:
+                    yield with_line_feeds(b"".join([*rest, memoryview(block)[:end]]))
+                    rest = []
+                rest.append(block[end:])
         yield with_line_feeds(b"".join(rest)).removesuffix(END_OF_FILE)
 
     def _blocks(self, advance: Callable[[float], object]) -> Iterator[bytes]:
@@ -105,6 +107,15 @@ class Chunks:
                 line += _line_feeds(text)
         if text := b"".join(rest):
             yield text, line
+
+
+def _threads_can_start() -> bool:
+    """In a browser they cannot."""
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(lambda: True).result()
+    except RuntimeError:
+        return False
 
 
 def _line_feeds(text: bytes) -> int:

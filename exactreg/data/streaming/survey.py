@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+from exactreg.data.files.computed_rows import computed_totals
 from exactreg.data.files.delimited import text_column
 from exactreg.data.files.grid import Grid
-from exactreg.data.files.totals import Row, Totals, labelled_totals, last_rows, summed_totals, totals_refusal
+from exactreg.data.files.totals import Row, Totals, labelled_totals, last_rows, totals_refusal
 from exactreg.data.streaming.chunks import Chunks
 from exactreg.data.table import Table
 from exactreg.data.text.cells import Cells
@@ -24,21 +25,18 @@ def surveyed_tables(chunks: Chunks) -> TableMaker:
     heading, choice = chunks.heading, chunks.options.totals
 
     def checked(grid: Grid) -> Grid:
-        heading.refuse_ragged_rows(grid)
+        heading.refuse_broken_rows(grid)
         return grid
 
     found = {} if choice == "keep" else labelled_totals(lambda: chunks.map(checked, _LABEL))
-    if not found:
-        table_of, last = _survey(chunks, {})
-        if choice != "keep":
-            found = summed_totals(
-                (table for some in chunks.map(table_of, _LABEL) for table in some), last[-1]
-            )
-        if not found:
-            return table_of
-    if choice == "refuse":
-        raise totals_refusal(found, heading.notation)
-    return _survey(chunks, found)[0]
+    table_of, last = _survey(chunks, found)
+    tables = (table for some in chunks.map(table_of, _LABEL) for table in some)
+    computed = {} if choice == "keep" else computed_totals(tables, last)
+    if (found or computed) and choice == "refuse":
+        raise totals_refusal(found | computed, heading.notation)
+    if not last:
+        raise ExactregError("The data has no rows.")
+    return _survey(chunks, found | computed)[0] if computed else table_of
 
 
 @dataclass
@@ -70,7 +68,9 @@ class _SurveyedColumn(TextColumn):
         whole, mark = self.witnesses_of_file.read(origin.name, self.notation)
         if isinstance(whole, Categorical):
             return self.read_labels(origin)
-        return TextColumn(self.cells, replace(self.notation, decimal=mark)).read(origin, floats)
+        return TextColumn(self.cells, replace(self.notation, decimal=mark, fractions=True)).read(
+            origin, floats
+        )
 
 
 def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
@@ -78,7 +78,7 @@ def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
     heading, notation = chunks.heading, chunks.heading.notation
 
     def inspect(grid: Grid) -> Iterator[tuple[Grid, list[_Witnesses]]]:
-        heading.refuse_ragged_rows(grid)
+        heading.refuse_broken_rows(grid)
         if len(grid := grid.without(left_out)):
             columns = (text_column(grid, j, notation) for j in range(len(heading.header)))
             yield grid, [_Witnesses.of(column, grid.lines.item) for column in columns]
@@ -91,8 +91,6 @@ def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
             witnesses = [old.joined(new, notation) for old, new in zip(witnesses, later)]
             filled |= heading.filled(grid)
             last = last_rows(grid, last)
-    if not last:
-        raise ExactregError("The data has no rows.")
 
     def column(grid: Grid, position: int, notation: Notation) -> _SurveyedColumn:
         return _SurveyedColumn(grid.column(position), notation, witnesses[position])
