@@ -48,6 +48,11 @@ ESTIMATORS = [
     ),
     (FORMULA, "--robust HC1", lambda d: er.ols(FORMULA, d).robust("HC1")),
     (FORMULA, "--robust cluster --groups g", lambda d: er.ols(FORMULA, d).robust("cluster", groups="g")),
+    (
+        FORMULA,
+        "--robust cluster --groups g --df 9",
+        lambda d: er.ols(FORMULA, d).robust("cluster", groups="g", df=9),
+    ),
     (FORMULA, "--robust newey_west --lags 2", lambda d: er.ols(FORMULA, d).robust("newey_west", lags=2)),
 ]
 

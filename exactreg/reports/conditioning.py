@@ -5,6 +5,7 @@ from typing import Any
 
 from exactreg.document import (
     Block,
+    Document,
     Equation,
     Heading,
     Name,
@@ -22,8 +23,15 @@ from exactreg.models.problem import Problem
 from exactreg.numbers.real import signed_root, to_decimal
 from exactreg.reports import notes
 from exactreg.reports.phrases import count, listed
+from exactreg.reports.values import figures
 
 SCALINGS = {"As given": False, "Columns scaled": True}
+_NUMBERS = (
+    "condition_number",
+    "gram_condition_number",
+    "scaled_condition_number",
+    "scaled_gram_condition_number",
+)
 _SHOWN_COMPONENTS = 5
 
 
@@ -43,18 +51,31 @@ def conditioning_verdict(audit: Audit) -> list[Any]:
     return [*opening, " with columns scaled."]
 
 
+def conditioning(result: Conditioning) -> Document:
+    blocks = [*_number_blocks(result), *_collinearity_blocks(result)]
+    return Document(
+        notes.title("Conditioning", result.fit.problem), blocks, lambda: figures(result, _NUMBERS)
+    )
+
+
 def conditioning_blocks(audit: Audit) -> list[Block]:
-    squares = _kept_squares(audit.conditioning)
+    return [
+        *_number_blocks(audit.conditioning),
+        *_bound_blocks(audit),
+        *_collinearity_blocks(audit.conditioning),
+    ]
+
+
+def _number_blocks(conditioning: Conditioning) -> list[Block]:
+    squares = _kept_squares(conditioning)
     rows = [[label, Number(signed_root(each), 4), Number(each, 4)] for label, each in zip(SCALINGS, squares)]
     return [
         Heading("Condition numbers"),
         Paragraph(
             "These are in the 2-norm, and every digit is certified. Scaled columns have unit length.",
-            _meaning_of_x(audit.fit),
+            _meaning_of_x(conditioning.fit),
         ),
         Table(["", "X", "X′X"], rows, "lrr"),
-        *_bound_blocks(audit),
-        *_collinearity_blocks(audit.conditioning),
     ]
 
 

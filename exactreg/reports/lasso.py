@@ -82,8 +82,8 @@ def _assurance(fit: Lasso, not_unique: list[str], scope: str) -> list[Any]:
         parts.append(f"The solution is unique{scope}.")
     if fit.solutions.independent_by_rounding:
         parts += [
-            " But ",
+            " The columns ",
             names(fit.not_estimable),
-            " are dependent to within the rounding of floats, which may be all that chooses among them.",
+            " are dependent to within rounding, and are taken as exactly so.",
         ]
     return parts

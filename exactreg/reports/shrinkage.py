@@ -39,7 +39,11 @@ def fit_data(fit: Penalised, *statistics: str) -> dict[str, Any]:
 
 def means(prediction: Means) -> Document:
     table = report(prediction.mean)
-    return Document("Predicted means", table.blocks, lambda: {"mean": table.data})
+    return Document(
+        "Predicted means",
+        table.blocks,
+        lambda: {"mean": table.data() if callable(table.data) else table.data},
+    )
 
 
 def trace_plot(trace: RidgeTrace, k: Exact | None = None) -> Any:

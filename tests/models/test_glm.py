@@ -178,3 +178,17 @@ def test_a_wald_test_of_one_coefficient_is_its_z_test():
     fit = er.glm("y ~ x", {"x": [1, 2, 3, 4, 5, 6], "y": [0, 1, 0, 1, 1, 1]}, family="binomial")
     found = fit.test("x = 0")
     assert (found.df, float(found.pvalue)) == (1, pytest.approx(float(fit.pvalues["x"]), rel=1e-14))
+
+
+@pytest.mark.parametrize(
+    ("response", "level"), [("status", "control"), ("factor(n)", "2"), ('I(status == "case")', None)]
+)
+def test_the_modelled_level_is_named(response, level):
+    status = ["case", "control", "case", "control", "control", "case", "control", "other"]
+    data = {"status": status, "n": [1, 2, 1, 2, 2, 1, 2, 3], "x": [1, 2, 3, 4, 5, 6, 7, None]}  # Made up.
+    fit = er.glm(f"{response} ~ x", data, family="binomial")
+    assert fit.modelled_level == json.loads(fit.to_json())["modelled_level"] == level
+    assert (fit.params["x"] > 0) == bool(level)
+    if level:
+        assert f"is {level}, and not" in " ".join(str(fit).split()) and f"= {level})" in str(fit.equation())
+        assert f"probability of {level}" in str(fit.predict())

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,7 @@ from exactreg.models.linear import LinearModel
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import Exact, is_zero, signed_root, to_decimal, to_float
+from exactreg.printable import Printable
 
 UNIT_ROUNDOFF = 2.0**-53
 HIGH_INDEX = 30  # Belsley, Kuh and Welsch's threshold.
@@ -58,11 +60,13 @@ class NearDependency:
     remainder: Exact
 
 
-class Conditioning:
+class Conditioning(Printable):
     """X is the matrix that is solved: weighted, projected on any instruments, and with ridge's rows √(kD).
 
     With aliased terms the four condition numbers are infinite, and all else is of the kept columns.
     """
+
+    _view = "conditioning.conditioning"
 
     def __init__(self, fit: LinearModel) -> None:
         self.fit = fit
@@ -195,7 +199,7 @@ def _tightest(sums: Matrix, columns: list[int], intercept: int | None) -> NearDe
     """The column that the others fit best, on as few of them as leave at most twice the remainder."""
     inverse = sums.take(columns, columns).deferred_inverse()
     inflation = {
-        place: to_decimal(inverse.entry(place, place) * sums.entry(j, j), 12)
+        place: Fraction(to_decimal(inverse.entry(place, place) * sums.entry(j, j), 12))
         for place, j in enumerate(columns)
     }
     best = max((place for place in inflation if columns[place] != intercept), key=lambda k: (inflation[k], k))
@@ -207,6 +211,6 @@ def _tightest(sums: Matrix, columns: list[int], intercept: int | None) -> NearDe
     }
     for least in _PARTIAL_CORRELATIONS:
         found = _fitted_on(sums, columns[best], [j for j, value in partial.items() if abs(value) > least])
-        if to_decimal(found.remainder, 12) ** 2 * inflation[best] <= 4:
+        if Fraction(to_decimal(found.remainder, 12)) ** 2 * inflation[best] <= 4:
             break
     return found

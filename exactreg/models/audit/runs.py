@@ -83,6 +83,9 @@ class Run:
         self.attempt = Attempt(METHODS[method], arrays)
         self.failure, self.cut = self.attempt.failure, self.attempt.cut
 
+    def __repr__(self) -> str:
+        return f"<{self.method} in {self.precision}: {self.failure or f'{self.fewest:.1f} correct digits'}>"
+
     @cached_property
     def params(self) -> TermValues:
         return self._subject.digits(self.attempt.coefficients)

@@ -9,7 +9,7 @@ from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.protocol import Number, Vector, diagonal, first_column
 from exactreg.arithmetic.rank import Rank
 from exactreg.design.regressors import Regressors, Term
-from exactreg.errors import ExactregError, UnknownNameError, suggestion
+from exactreg.errors import ExactregError, UnknownNameError, checks_flags, suggestion
 from exactreg.models.diagnostics.influence import Influence
 from exactreg.models.fit import Fit
 from exactreg.models.inference.significance import Test
@@ -110,6 +110,7 @@ class PartialFit(Fit):
     def durbin_watson(self, alternative: str = "positive") -> Test:
         return self._whole_fit.durbin_watson(alternative)
 
+    @checks_flags
     def breusch_pagan(self, studentize: bool = True) -> Test:
         return self._whole_fit.breusch_pagan(studentize)
 

@@ -12,7 +12,13 @@ from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.models.problem import Problem
 from exactreg.models.shrinkage.homotopy import Signs, Stop, interchangeable, walk
-from exactreg.models.shrinkage.penalised import centred, is_flat, require_penalised, total_weight
+from exactreg.models.shrinkage.penalised import (
+    centred,
+    is_flat,
+    require_penalised,
+    total_weight,
+    without_rounding,
+)
 from exactreg.numbers import Exact, to_decimal
 from exactreg.numbers.rational import to_fmpq, to_fraction
 from exactreg.numbers.real import sign
@@ -52,12 +58,17 @@ class LassoSolutions:
         return total_weight(self.problem)
 
     @cached_property
+    def _sums(self) -> Problem:
+        """Otherwise the end of the path would fit the rounding by which dependent columns differ."""
+        return without_rounding(self.problem)
+
+    @cached_property
     def gram(self) -> Matrix:
-        return centred(self.problem, self.columns, self.columns, self.problem.intercept)
+        return centred(self._sums, self.columns, self.columns, self.problem.intercept)
 
     @cached_property
     def moments(self) -> Matrix:
-        problem = self.problem
+        problem = self._sums
         if is_flat(problem, problem.intercept):
             return Rational(fmpq_mat(len(self.columns), 1))
         return centred(problem, self.columns, [problem.response], problem.intercept)
@@ -90,8 +101,6 @@ class LassoSolutions:
                 advance(1)
 
     def at(self, lam: Fraction) -> Point:
-        if not lam and self.independent_by_rounding:
-            raise ExactregError("With lam = 0, columns that differ only by rounding are fitted. Use `ols`.")
         mu = lam * self._total
         *_, last = self._stops(mu)
         return self._verified(mu, last.support, last.tied if self.is_rational else {}, lam)
@@ -185,7 +194,7 @@ class LassoSolutions:
         values = [
             point.slopes.entry(j, 0) if j in point.support else Fraction(0) for j in range(len(self.columns))
         ]
-        gram, one = self.problem.gram, self.problem.intercept
+        gram, one = self._sums.gram, self.problem.intercept
         if one is not None:
             explained = sum(gram.entry(one, self.columns[j]) * values[j] for j in point.support)
             values.insert(one, (gram.entry(one, self.problem.response) - explained) / gram.entry(one, one))

@@ -1,13 +1,13 @@
 """What ridge and the lasso share: means and residuals, and none of the inference of least squares."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from exactreg.arithmetic.columns import constant
-from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Number
 from exactreg.errors import ExactregError
 from exactreg.models.fit import Fit
@@ -114,6 +114,18 @@ def centred(problem: Problem, rows: Sequence[int], columns: Sequence[int], one: 
     if one is None:
         return block
     return block - gram.take(rows, [one]) @ gram.take([one], columns) * (1 / gram.entry(one, one))
+
+
+def without_rounding(problem: Problem) -> Problem:
+    """With the sums that the columns would have if each relation that holds to rounding held exactly."""
+    relations = {
+        each.column: each.coefficients for each in problem.rank.dependencies if each.holds == "to rounding"
+    }
+    if not relations:
+        return problem
+    every = range(problem.response + 1)
+    change = matrix([[relations.get(j, {j: 1}).get(k, 0) for k in every] for j in every])
+    return replace(problem, gram=change @ problem.gram @ change.T)
 
 
 def spread(problem: Problem, column: int, one: int | None) -> Exact:

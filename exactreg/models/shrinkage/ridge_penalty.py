@@ -9,7 +9,13 @@ from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.fit import Fit
 from exactreg.models.problem import Problem
-from exactreg.models.shrinkage.penalised import is_flat, require_penalised, spread, total_weight
+from exactreg.models.shrinkage.penalised import (
+    is_flat,
+    require_penalised,
+    spread,
+    total_weight,
+    without_rounding,
+)
 from exactreg.models.shrinkage.ridge_functions import RidgeFunctions, lowest_point
 from exactreg.numbers import Exact, is_zero, to_decimal
 
@@ -64,9 +70,9 @@ class Penalty:
 
     @cached_property
     def bordered(self) -> tuple[Matrix, Matrix]:
-        """The cross-products of `columns` and y, and D."""
+        """The cross-products of `columns` and y, and D. GCV would fit any rounding that was left in them."""
         order = [*self.columns, self.problem.response]
-        return self.problem.gram.take(order, order), self.matrix(self.columns)
+        return without_rounding(self.problem).gram.take(order, order), self.matrix(self.columns)
 
     def chosen(self, rule: str) -> Exact:
         k = getattr(self, rule)

@@ -92,7 +92,7 @@ class SymbolicFit(Fit):
     conf_int, test, anova = _refused("conf_int"), _refused("test"), _refused("anova")
     robust, restrict, predict = _refused("robust"), _refused("restrict"), _refused("predict")
     influence, press, vif = _refused("influence"), property(_refused("press")), _refused("vif")
-    audit, plot = _refused("audit"), _refused("plot")
+    audit, plot, equation = _refused("audit"), _refused("plot"), _refused("equation")
     durbin_watson, breusch_pagan = _refused("durbin_watson"), _refused("breusch_pagan")
     partial_correlations = _refused("partial_correlations")
     frisch_waugh_lovell = _refused("frisch_waugh_lovell")
