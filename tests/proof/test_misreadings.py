@@ -37,6 +37,10 @@ def verdicts(folder, text):
         r"M_\sigma X = 0",
         r"\mathbf{M}_{\sigma} X = 0",
         "I_nk = k*I(n)",
+        "Cn Cn = Cn",
+        "Hnn = H",
+        r"\sigma_{2} = \sigma^2",
+        "R₂ >= 0",
         "e[0] = 0",
         "e [0] = 0",
         "e[n] = 0",
@@ -91,6 +95,12 @@ def test_readings(text, meaning):
     assert declare(text, symbols=symbols).understood == meaning
 
 
+def test_a_square_is_not_a_subscript():
+    with pytest.raises(er.ExactregError, match="Unknown name 's'"):
+        declare("s^2 >= 0", symbols={"s_2": SCALAR})
+    assert declare("s_2 = s^2", let={"s2": "n"}).understood == "s2 = s2"
+
+
 def test_a_subscript_in_braces_can_be_declared():
     [entry] = parse_claims("X_{1}: n_{1} x k\nlet G_{1} = X_{1}'X_{1}\ntr(G1) >= n_1").entries
     assert entry.claim.understood == "tr(G_1) >= n_1"
@@ -101,6 +111,7 @@ def test_a_subscript_in_braces_can_be_declared():
     ("text", "message"),
     [
         ("e(0) = 0", "an index"),
+        ("e(n-1) = 0", "an index"),
         ("b(2) = 2*b", "an index"),
         ("M{1} X = 0", "an index"),
         ("X(-1) = -X", "an index"),

@@ -14,7 +14,7 @@ from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Scope
 from exactreg.proof.language.sizes import at_least
 from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.standard import STANDARD
+from exactreg.proof.language.standard import SQUARES, STANDARD
 from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Size, Statement, Term, reachable
 from exactreg.proof.language.tokens import CONSTANTS, FUNCTIONS
 
@@ -153,7 +153,11 @@ def declare(
 
 @cache
 def _base(standard: bool) -> Model:
-    return extended(_base(False), **STANDARD) if standard else Model(Scope(), {}, {}, ())
+    if not standard:
+        return Model(Scope(), {}, {}, ())
+    model = extended(_base(False), **STANDARD)
+    model.scope.squares = set(SQUARES)
+    return model
 
 
 def _refuse_conditioning(claim: Claim) -> None:

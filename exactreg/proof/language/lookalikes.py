@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from exactreg.errors import error_at
 from exactreg.proof.language.scope import Scope
-from exactreg.proof.language.terms import SCALAR, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Term
 from exactreg.proof.language.tokens import INDICES, RELATION_SIGNS, SUBSCRIPTED, Token
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -16,6 +16,7 @@ _ARGUMENT = (
 )
 _LABEL = "This looks like the label of an item. Remove it, or put * after it for a product."
 _SECOND = "Another statement may start here. Write one claim at a time, or put * here for a product."
+_RUN_ON = "This looks like a name with a subscript. Declare it, or write * for a product."
 _ONES = "This looks like a column of ones. Write ones(n), or 1*n for the number."
 
 
@@ -39,6 +40,9 @@ def require_product(source: str, tokens: Sequence[Token], at: int, left: Term, s
         raise error_at(_LABEL, source, tokens[0].start, before.end)
     if before[:2] == ("number", "1") and token.kind == "name" and token.text in scope.dims and not gap:
         raise error_at(_ONES, source, before.start, token.end)
+    is_index = token.kind == "name" and token.text in (*scope.dims, *INDICES) and _is_scalar(token, scope)
+    if is_index and before.kind == "name" and left.shape != SCALAR and not gap:
+        raise error_at(_RUN_ON, source, before.start, token.end)
     if _WIDE_GAP.search(gap) and _may_part(tokens, at):
         raise error_at(_SECOND, source, token.start, token.end)
 
@@ -52,8 +56,9 @@ def _bracketed(
     if bracket == "[" and names <= {*scope.dims, *INDICES} and (is_named or left.shape != SCALAR):
         return SUBSCRIPTED
     lone = [token for token in inside if token.kind not in "+-"]
-    if len(lone) > 1:
-        return None
+    if len(lone) > 1:  # As in e(n-1).
+        is_column = before.kind == "name" and left.shape[0] != left.shape[1] == ONE
+        return _ARGUMENT if is_column and names <= {*scope.dims, *INDICES} else None
     if names:
         return _ARGUMENT if _may_be_called(before, bracket, scope) else None
     is_index = len(inside) == 1 and (spaced or left.shape != SCALAR)  # But (1)(2) and A^2(-1) are products.

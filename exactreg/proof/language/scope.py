@@ -26,6 +26,10 @@ def unbraced(text: str) -> str:
     return _BRACED.sub(lambda found: found[0][1:-1].strip(), text)
 
 
+def has_subscript(name: str) -> bool:
+    return bool(re.search("_(?!hat|bar)|[₀-ₜ]", name))
+
+
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """The form that all spellings of a name share: β̂₁, beta_hat_1 and betahat1 have the same."""
@@ -56,6 +60,7 @@ class Scope:
         self.names: set[str] = set()
         self.dims: tuple[str, ...] = ()
         self.random: str | None = None
+        self.squares: set[str] = set()  # Names such as s2 whose digit is a power, and no subscript.
         self.leaves: dict[str, Term] = {}
         self.measures: dict[str, Measure] = {}
         self._spellings: dict[str, tuple[str, ...]] = {}
@@ -64,6 +69,7 @@ class Scope:
         """A copy, less some names."""
         other = Scope()
         other.dims, other.random = self.dims, self.random
+        other.squares = self.squares - set(dropped)
         other.leaves = {name: leaf for name, leaf in self.leaves.items() if name not in dropped}
         other.measures = {name: each for name, each in self.measures.items() if name not in dropped}
         other.announce(other.leaves)
@@ -84,7 +90,10 @@ class Scope:
 
     def find(self, word: str) -> tuple[str, ...]:
         """The declared names that a word may stand for. The exact spelling wins."""
-        return (word,) if word in self.names else self._spellings.get(plain(word), ())
+        if word in self.names:
+            return (word,)
+        names = self._spellings.get(plain(word), ())
+        return tuple(name for name in names if not (name in self.squares and has_subscript(word)))
 
     def measure(self, term: Term, limits: Limits, level: int = 0) -> Measure:
         """Refuses a term that is too deep or too long."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+SQUARES = ("s2", "R2", "R2adj", "sigma2")
 STANDARD: dict[str, Any] = {
     "dims": ["n", "k"],
     "symbols": {

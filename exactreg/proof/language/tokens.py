@@ -7,7 +7,7 @@ from typing import NamedTuple
 from exactreg.errors import ExactregError, error_at, suggestion
 from exactreg.proof.language.latex import operator_ends, plain, word_ends
 from exactreg.proof.language.limits import MAX_NAME, Limits
-from exactreg.proof.language.scope import NAME, SUBSCRIPT, Scope, unbraced
+from exactreg.proof.language.scope import NAME, SUBSCRIPT, Scope, has_subscript, unbraced
 from exactreg.proof.language.terms import MOMENTS, PROPERTIES
 
 CONSTANTS = ("I", "zeros", "ones")
@@ -143,7 +143,12 @@ def _exponent(text: str) -> str:
 def _square(source: str, word: str, start: int, scope: Scope) -> Token | None:
     if word in _SQUARES and not scope.find(word) and len(names := scope.find(word + "2")) == 1:
         after = _TOKEN.match(source, start + len(word))
-        if after and after.lastgroup == "power" and _exponent(after[0]) == "2":
+        if (
+            after
+            and after.lastgroup == "power"
+            and _exponent(after[0]) == "2"
+            and not has_subscript(names[0])
+        ):
             return Token("name", names[0], start, after.end())
     return None
 
@@ -185,7 +190,7 @@ def _word(source: str, start: int, end: int, scope: Scope, whole: bool) -> list[
         message = f"{word} is a function: write {word}(...)."
     else:
         advice = _ADVICE.get(word) or suggestion(word[:MAX_NAME], [*sorted(scope.names), *FUNCTIONS])
-        if re.search("_(?!hat|bar)|[₀-ₜ]", word):
+        if has_subscript(word):
             advice = f"A subscript is part of the name. {advice}"
         message = f"Unknown name {word[:MAX_NAME]!r}. {advice}"
     raise error_at(message, source, start, end)
