@@ -21,8 +21,11 @@ _SOURCES = {
 }
 
 
-def bindings(fit: Fit, needed: Collection[str]) -> dict[str, Matrix]:
-    """The value of each needed symbol. A fit with a feature that none of them stands for is refused."""
+def bindings(fit: Fit, needed: Collection[str], wanted: Collection[str] = ()) -> dict[str, Matrix]:
+    """The value of each needed symbol, and of those wanted that the fit has.
+
+    A fit with a feature that no needed symbol stands for is refused.
+    """
     design, weighting = fit.problem.rows("worked numbers"), fit.problem.weighting
     rows = range(design.nrows) if weighting.counted is None else weighting.counted.tolist()
 
@@ -63,4 +66,4 @@ def bindings(fit: Fit, needed: Collection[str]) -> dict[str, Matrix]:
             f"This derivation is not about the estimator or the covariance of this fit ({fit.method}), "
             "so its worked numbers would not be the fit's."
         )
-    return {name: makers[name]() for name in needed}
+    return {name: makers[name]() for name in dict.fromkeys((*needed, *wanted)) if name in makers}

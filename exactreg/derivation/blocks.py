@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from exactreg.derivation import wording
+from exactreg.derivation.wording import BECAUSE, starts_with_sign
 from exactreg.errors import ExactregError
+from exactreg.proof.language.latex import plain
 from exactreg.proof.language.scope import NAME
+from exactreg.proof.language.tokens import RELATION_MARKS
 
 DECLARING = ("use", "dims", "let", "given", "symbol")
 CHAINS = ("chain", "gradient")
@@ -16,8 +20,6 @@ _SYMBOLS = re.compile(
     rf"{NAME}(?:\s*,\s*{NAME})*\s*:\s*(?:scalar\b|[\w+* -]+?(?:\sx\s|×)|\w+x\w\b)[^$]*(?<!\.)"
 )
 _COMMENT = re.compile(r"(?:^|\s)#(?![#\d]).*")
-_SIGN = re.compile(r"[=<>≥≤≠]|!=")
-_BECAUSE = re.compile(r"\sbecause(?:\s+|$)")
 
 
 class Step(NamedTuple):
@@ -26,8 +28,9 @@ class Step(NamedTuple):
     hints: Sequence[tuple[int, str]] = ()
 
     def split(self) -> tuple[str, str]:
-        relation, *reason = _BECAUSE.split(self.text, maxsplit=1)
-        return relation.strip(), "".join(reason)
+        relation, *reason = BECAUSE.split(self.text, maxsplit=1)
+        # LaTeX's marks of alignment mean nothing.
+        return " ".join(relation.split()).lstrip("& ").removesuffix("\\\\").strip(), "".join(reason)
 
 
 class Block(NamedTuple):
@@ -46,7 +49,7 @@ def blocks_of_text(source: str) -> Iterator[Block]:
         at += 1
         if not first:
             continue
-        if _SIGN.match(first):
+        if starts_with_sign(first):
             raise ExactregError(f"Line {line}: This step is in no chain. Start one with 'chain EXPRESSION'.")
         kind, text = _classified(first)
         steps: list[Step] = []
@@ -54,27 +57,67 @@ def blocks_of_text(source: str) -> Iterator[Block]:
         while (
             kind in _PARAGRAPHS
             and texts[at]
-            and (text.count("$") % 2 or not _interrupts(*texts[at : at + 2]))
+            and (wording.is_open(text) or not _interrupts(*texts[at : at + 2]))
         ):
-            text += " " + texts[at]
+            text += "\n" + texts[at]
             at += 1
         while kind in CHAINS and texts[at]:
             number, raw = lines[at]
-            if _SIGN.match(texts[at]):
-                steps.append(Step(number, texts[at], hints))
+            if steps and raw[0].isspace() and wording.is_open(steps[-1].split()[1]):
+                steps[-1] = _continued(steps[-1], texts[at], " ")
+            elif step := _step(texts[at], number, text, steps):
+                steps.append(Step(number, step, hints))
                 hints = []
             elif not raw[0].isspace():
                 break
             elif texts[at].startswith("hint "):
                 hints.append((number, texts[at].removeprefix("hint ")))
             elif steps:
-                steps[-1] = steps[-1]._replace(text=f"{steps[-1].text} {texts[at]}")
+                _require_continuation(texts[at], number, steps[-1])
+                steps[-1] = _continued(steps[-1], texts[at], "\n")
             else:
                 text += " " + texts[at]
             at += 1
         if kind in CHAINS and not steps:
             raise ExactregError(f"Line {line}: Put each step on a line below, as in '= X*b because ...'.")
         yield Block(kind, line, text, steps)
+
+
+def _continued(step: Step, text: str, joint: str) -> Step:
+    return step._replace(text=step.text + joint + text)
+
+
+def _step(text: str, line: int, start: str, steps: Sequence[Step]) -> str | None:
+    """The line from its sign on, if it is a step. Before the sign may stand what the chain has reached."""
+    if starts_with_sign(text):
+        return text
+    if (at := wording.sign_position(text)) is None:
+        return None
+    relations = [plain(step.split()[0]).strip() for step in steps]
+    sides = [_tight(start), *(_tight(relation.lstrip(f"!{RELATION_MARKS}")) for relation in relations)]
+    if (left := _tight(text[:at])) not in sides:
+        return None
+    latest = max(place for place, side in enumerate(sides) if side == left)
+    if not all(relation.startswith("=") for relation in relations[latest:]):
+        raise ExactregError(f"Line {line}: After an inequality, start a step with its sign, or a new chain.")
+    return text[at:]
+
+
+def _tight(text: str) -> str:
+    return re.sub(r"[\s&]", "", plain(text))
+
+
+def _require_continuation(text: str, line: int, step: Step) -> None:
+    """What follows a reason is more of its words. A mistyped step must not join them."""
+    head, *reason = BECAUSE.split(text, maxsplit=1)
+    is_step = wording.starts_as_mathematics(text) or (
+        reason and "$" not in head and not wording.has_words(head)
+    )
+    if BECAUSE.search(step.text) and is_step:
+        raise ExactregError(
+            f"Line {line}: This is neither a step nor the rest of a reason. Start a step with =, >=, >, <=, "
+            "< or !=, and put the mathematics of a reason between dollars."
+        )
 
 
 def block_of_steps(items: Sequence[Any]) -> Block:
@@ -89,7 +132,7 @@ def block_of_steps(items: Sequence[Any]) -> Block:
         ):
             raise ExactregError(f"Line {line}: A step is a text, or a pair of texts (expression, reason).")
         text = " because ".join(texts).strip()
-        steps.append(Step(line, text if _SIGN.match(text) else f"= {text}"))
+        steps.append(Step(line, text if starts_with_sign(text) else f"= {text}"))
     return Block("chain", 1, items[0], steps)
 
 
@@ -104,8 +147,8 @@ def _classified(text: str) -> tuple[str, str]:
 def _interrupts(text: str, following: str) -> bool:
     """Whether a line is no part of the paragraph above. Mathematics must never pass as unchecked prose."""
     kind, rest = _classified(text)
-    if kind in ("heading", "symbol") or _SIGN.match(text):
+    if kind in ("heading", "symbol") or starts_with_sign(text, known=True):
         return True
     if kind in _PARAGRAPHS or "$" in rest:
         return False
-    return bool(_SIGN.search(rest) or (kind in CHAINS and _SIGN.match(following)))
+    return wording.states(rest) or (kind in CHAINS and starts_with_sign(following))

@@ -8,13 +8,14 @@ from typing import Any
 from exactreg.derivation import catalogue
 from exactreg.derivation.checking import check_with_sympy
 from exactreg.derivation.parts import Derivation
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import ExactregError, checks_flags, require_choice
 from exactreg.printable import report
 from exactreg.proof.budget import SECONDS
 from exactreg.proof.language.declarations import mapped
 from exactreg.proof.language.limits import MAX_LETS
 
 
+@checks_flags
 def derive(
     source: Any,
     data: Any = None,
@@ -43,8 +44,6 @@ def derive(
     require_choice("transpose", transpose, ("prime", "T"))
     require_choice("estimator", "b" if estimator is None else estimator, ("b", "betahat"))
     names = mapped(names, "names", MAX_LETS)
-    if not all(isinstance(name, str) and name for name in names.values()):
-        raise ExactregError('names maps each name to the text to print, as in {"y": "price"}.')
     derivation = checked(source, _fit_of(data, formula, fit), timeout, **options)
     if title is not None:
         derivation = Derivation(str(title), derivation.parts)

@@ -38,9 +38,12 @@ class Evaluator:
 
     def shape(self, term: Term) -> tuple[int, int]:
         try:
-            return extent(term.shape[0], self.dims), extent(term.shape[1], self.dims)
+            rows, columns = extent(term.shape[0], self.dims), extent(term.shape[1], self.dims)
         except KeyError as error:
             raise ExactregError(f"The fit gives no value for {error.args[0]}.") from None
+        if min(rows, columns) < 1:
+            raise ExactregError(f"For these data, {spell(term)} would be {rows} by {columns}.")
+        return rows, columns
 
     def value(self, term: Term) -> Matrix:
         if term not in self._known:

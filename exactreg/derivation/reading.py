@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from exactreg.derivation import wording
 from exactreg.derivation.blocks import CHAINS, DECLARING, Block
 from exactreg.derivation.gradients import central_difference
 from exactreg.derivation.parts import Chain, Cited, Gradient, Line, Part, Prose, Section, Worked
@@ -19,6 +20,7 @@ from exactreg.proof.language.terms import PROPERTIES, RELATIONS, SCALAR, Term
 
 MAX_CHECKS = 1_000
 _SIGNS = (*RELATIONS, "<=", "<")
+_UNCHECKED = " (not checked)"
 _GRADIENT = re.compile(rf"({NAME})\s+of\s+(.+)")
 
 
@@ -93,7 +95,7 @@ class Reader:
             theorem, colon, text = block.text.partition(":")
             if not colon:
                 raise ExactregError(f"Line {block.line}: Write a citation as 'cite THEOREM: what follows'.")
-            part = Cited(theorem.strip(), self._pieces(text.strip(), block.line, checked=False))
+            part = Cited(" ".join(theorem.split()), self._pieces(text.strip(), block.line, checked=False))
         elif block.kind == "assume":
             part = Prose(self._pieces(f"Assume {block.text}", block.line, checked=False))
         else:
@@ -127,11 +129,32 @@ class Reader:
             links = [s.sides[:: -1 if "<" in sign else 1] for s, sign in zip(parser.statements(), signs)]
         return Chain(links[0][0], [Line(sign, right, ()) for sign, (_, right) in zip(signs, links)])
 
-    def _pieces(self, text: str, line: int, checked: bool = True) -> list[Any]:
-        texts = [piece.replace(r"\$", "$") for piece in re.split(r"(?<!\\)\$", text)]
-        if not len(texts) % 2:
+    def _pieces(self, text: str, line: int, checked: bool = True, is_reason: bool = False) -> list[Any]:
+        if wording.is_open(text):
             raise ExactregError(rf"Line {line}: A $ is not closed. For a dollar sign, write \$.")
-        return [self._inline(each, line, checked) if i % 2 else each for i, each in enumerate(texts)]
+        marked = ""
+        for at, row in enumerate(text.split("\n")):
+            is_bare = checked and not wording.is_open(marked)
+            marked += " " * bool(at) + (
+                self._marked_up(row, line + at, is_reason and not at) if is_bare else row
+            )
+        texts = [piece.replace(r"\$", "$") for piece in wording.split_at_dollars(marked)]
+        pieces = [self._inline(each, line, checked) if i % 2 else each for i, each in enumerate(texts)]
+        return [*pieces, _UNCHECKED] if checked and any(map(wording.states, texts[::2])) else pieces
+
+    def _marked_up(self, row: str, line: int, may_be_words: bool) -> str:
+        """A line that is only a statement gets its dollars, and so is checked."""
+        if not (found := wording.bare_statement(row)):
+            return row
+        lead, statement, rest = found
+        namespace = self._in_force(line).namespace
+        try:
+            self._mathematics(statement, line)
+        except ExactregError:
+            if may_be_words or lead or wording.has_words(statement, namespace.find):
+                return row
+            raise
+        return f"{lead}${statement}${rest}"
 
     def _inline(self, text: str, line: int, checked: bool) -> Any:
         self._in_force(line)
@@ -157,7 +180,7 @@ class Reader:
         start: Any = None
         previous, function = block.text, None
         if block.kind == "gradient":
-            if not (match := _GRADIENT.fullmatch(block.text)) or block.steps[0].text[0] != "=":
+            if not (match := _GRADIENT.fullmatch(block.text)) or block.steps[0].split()[0][:1] != "=":
                 raise ExactregError(f"Line {block.line}: Write 'gradient a of EXPRESSION', and then '= ...'.")
             previous, function = match[1], self._mathematics(match[2], block.line)
         lines: list[Line] = []
@@ -165,7 +188,7 @@ class Reader:
             relation, reason = step.split()
             link = self._link(f"{previous} {relation}", step.line)
             value, first = link.lines[0].expression, len(self._checks)
-            pieces = self._pieces(reason, step.line)
+            pieces = self._pieces(reason, step.line, is_reason=True)
             if function and not lines:
                 start, scope = Gradient(function, link.start), self._in_force(step.line)
                 with within(f"Line {block.line}"):

@@ -13,8 +13,10 @@ from exactreg.models.fit import Fit
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
+from exactreg.proof.language.shapes import ZERO
+from exactreg.proof.language.sizes import at_least
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Statement, Term, dimension
+from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Statement, Term, dimension
 
 # A result with more rows of data than the first, or a square one with more than the second, is cut short.
 MOST_ROWS, MOST_SQUARE = 16, 6
@@ -35,9 +37,11 @@ def worked_example(
     if not lines:
         raise ExactregError("This derivation has no 'worked' line, so it has no use for data.")
     needed = dict.fromkeys(name for part, claim, *_ in lines for name in _needed(claim, part))
-    values = bindings(fit, needed)
-    told = {name for part in earlier if isinstance(part, Declared) for name in part.definitions}
-    parts: list[Part] = [Section("Worked numbers"), Declared(lines[0][1]), _introduction(fit, list(needed))]
+    wanted = [name for part, claim, _, proofs in lines for name in _tested(claim, part, proofs)]
+    values = bindings(fit, needed, wanted)
+    declared = (part for part in earlier if isinstance(part, Declared))
+    told = {name: part.claim.let[name] for part in declared for name in part.definitions}
+    parts: list[Part] = [Section("Worked numbers"), Declared(lines[0][1]), _introduction(fit, list(values))]
     evaluator = None
     for part, claim, line, proofs in lines:
         with within(f"In the worked line {line}"):
@@ -45,11 +49,14 @@ def worked_example(
                 evaluator = Evaluator(claim, values)
                 _require_givens(evaluator)
             _require_intercept(claim, part, fit)
+            _require_provisos(evaluator, part, proofs)
             _require_equal_sides(evaluator, part, proofs, fit)
-            told.add(part.symbol.value)
-            names = names_in(claim, _formula(part)) - told
-            told |= names
-            parts.append(Declared(claim, definitions=[name for name in claim.let if name in names]))
+            if part.symbol.value in claim.let and claim.let[part.symbol.value] == part.formula:
+                told[part.symbol.value] = part.formula
+            names = names_in(claim, part)
+            new = {name: term for name, term in claim.let.items() if name in names and told.get(name) != term}
+            told |= new
+            parts.append(Declared(claim, definitions=list(new)))
             parts += _worked(part, evaluator)
     return parts
 
@@ -61,6 +68,12 @@ def _formula(part: Worked) -> Term:
 def _needed(claim: Claim, part: Worked) -> list[str]:
     """The formula's symbols. The data on its left side count too, as an assumption may be about them."""
     names = names_in(claim, _formula(part)) | (names_in(claim, part.symbol) & {"X", "y"})
+    return [name for name in claim.symbols if name in names]
+
+
+def _tested(claim: Claim, part: Worked, proofs: Sequence[Checked]) -> list[str]:
+    """The symbols in the line, and in whatever its proof assumed."""
+    names = names_in(claim, [part, [each.sides for proof in proofs for each in proof.hypotheses]])
     return [name for name in claim.symbols if name in names]
 
 
@@ -89,15 +102,39 @@ def _require_givens(evaluator: Evaluator) -> None:
             raise ExactregError(f"The data do not meet the assumption {spell(statement)}.")
 
 
+def _require_provisos(evaluator: Evaluator, part: Worked, proofs: Sequence[Checked]) -> None:
+    """The left side is not evaluated, so its sizes and the inverses that its proof took on trust are."""
+    for node in evaluator.claim.reachable([part.symbol]):
+        if not all(at_least(size, ONE) for size in node.shape):
+            evaluator.shape(node)
+    for term in (term for proof in proofs for term in proof.provisos):
+        proviso = Statement("invertible", (term,))
+        if not _is_testable(proviso, evaluator):
+            raise ExactregError(f"It needs {spell(term)} to have an inverse, which the data cannot show.")
+        if not holds(proviso, evaluator):
+            raise ExactregError(f"For these data, {spell(term)} has no inverse.")
+
+
 def _require_equal_sides(evaluator: Evaluator, part: Worked, proofs: Sequence[Checked], fit: Fit) -> None:
     """Where the line rests on an assumption such as y = Xc, with c unknown, the line itself is tested."""
     untested = [each for proof in proofs for each in proof.hypotheses if not _is_testable(each, evaluator)]
     if fit.problem.intercept is not None:
         untested = [each for each in untested if not _is_intercept(each, evaluator)]
-    equation = Statement("=", (part.symbol, _formula(part)))
-    if untested and _is_testable(equation, evaluator) and not holds(equation, evaluator):
-        assumed = " or ".join(map(spell, untested))
+    untested = [each for each in untested if not _is_about_a_parameter(each, evaluator)]
+    if not untested:
+        return
+    equation, assumed = Statement("=", (part.symbol, _formula(part))), " or ".join(map(spell, untested))
+    if not _is_testable(equation, evaluator):
+        raise ExactregError(f"The data can test neither the line nor its assumption {assumed}.")
+    if not holds(equation, evaluator):
         raise ExactregError(f"Its two sides differ, so the data do not meet the assumption {assumed}.")
+
+
+def _is_about_a_parameter(statement: Statement, evaluator: Evaluator) -> bool:
+    """Whether it says only that an unknown scalar, such as sigma, is positive. No data contradict that."""
+    subject, *others = statement.sides
+    is_sign = statement.predicate == "positive" or (statement.predicate == ">" and others == [ZERO])
+    return is_sign and subject.shape == SCALAR and subject.value in evaluator.claim.symbols
 
 
 def _is_intercept(statement: Statement, evaluator: Evaluator) -> bool:

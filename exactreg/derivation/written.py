@@ -12,13 +12,14 @@ from exactreg.derivation.blocks import Block, blocks_of_text
 from exactreg.derivation.parts import Derivation, Part
 from exactreg.derivation.proving import proofs_of
 from exactreg.derivation.reading import Reader
-from exactreg.errors import ExactregError, suggestion
+from exactreg.errors import ExactregError, checks_flags, suggestion
 from exactreg.proof.language.declarations import listed, mapped
 from exactreg.proof.language.limits import MAX_DIMS, MAX_FILE_BYTES, MAX_GIVENS, MAX_LETS, MAX_SYMBOLS
 from exactreg.proof.language.sections import Declarations
 from exactreg.textfiles import read_text
 
 
+@checks_flags
 def declared(
     dims: Any = None,
     symbols: Any = None,

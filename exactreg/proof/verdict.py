@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from exactreg.errors import ExactregError, UndecidedError, UnknownNameError, suggestion
+from exactreg.errors import ExactregError, UndecidedError, UnknownNameError, checks_flags, suggestion
 from exactreg.printable import Printable, report
 from exactreg.proof.certificates import used_hypotheses
 from exactreg.proof.evidence.counterexample import Counterexample
@@ -68,6 +68,7 @@ class Verdict(_Outcome):
     def counterexample(self) -> Counterexample | None:
         return copy.deepcopy(self._counterexample)
 
+    @checks_flags
     def to_sympy(self, keep_names: bool = False) -> Any:
         """The claim as an unevaluated sympy relation, or a tuple of them for a chain such as 0 <= h <= 1.
 
@@ -78,6 +79,7 @@ class Verdict(_Outcome):
         goals = tuple(to_sympy(goal, self.parsed, keep_names=keep_names) for goal in self.parsed.goals)
         return goals[0] if len(goals) == 1 else goals
 
+    @checks_flags
     def lettered(
         self, transpose: str = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
     ) -> Any:
@@ -105,6 +107,7 @@ class Verdicts(_Outcome, Sequence[Verdict]):
             return "refuted"
         return "unknown" if self.bad_lines or "unknown" in statuses else "proved"
 
+    @checks_flags
     def proofs(
         self, transpose: str = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
     ) -> Any:

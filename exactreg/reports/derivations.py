@@ -30,7 +30,6 @@ from exactreg.reports.setting import hypothesis_words, size_words
 def derivation(
     result: parts.Derivation, transpose: Any, bold: bool, names: Mapping[str, str], estimator: str | None
 ) -> Document:
-    names = {"b": "betahat", **names} if estimator == "betahat" else names
     page = _Page(Lettering(transpose, bold, names, estimator))
     return Document(result.title, [block for part in result.parts for block in page.blocks(part)])
 
@@ -109,7 +108,7 @@ class _Page:
                 return relation
         from exactreg.reports.sympy_nodes import expression
 
-        return expression(item, self.lettering)
+        return expression(item, self.lettering, squares=True)
 
 
 def _subject_first(statement: Statement) -> Statement:

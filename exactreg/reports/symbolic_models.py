@@ -10,7 +10,7 @@ from exactreg import document as doc
 from exactreg.document import Block, Document, Equation, Heading, Paragraph, Symbol, equals
 from exactreg.errors import ExactregError
 from exactreg.reports import sympy_nodes
-from exactreg.reports.lettering import Lettering
+from exactreg.reports.lettering import Lettering, look
 from exactreg.reports.phrases import listed
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def _node(value: Any) -> Any:
 
 
 def scalar_model(model: ScalarModel) -> Document:
+    _require_distinct(model)
     unknowns = [_node(b) for b in model.coefficients]
     columns = [None if column == 1 else _node(column) for column in model.columns]
     terms = [b if column is None else b * column for b, column in zip(unknowns, columns)]
@@ -58,6 +59,13 @@ def scalar_model(model: ScalarModel) -> Document:
     except ExactregError as reason:
         blocks.append(Paragraph(str(reason)))
     return Document("Least squares in sums", blocks)
+
+
+def _require_distinct(model: ScalarModel) -> None:
+    seen: dict[str, str] = {}
+    for name in (*model.variables, *map(str, model.coefficients)):
+        if (other := seen.setdefault(look(_node(sympy.Symbol(name))), name)) != name:
+            raise ExactregError(f"{other} and {name} would be printed alike. Give one of them another name.")
 
 
 def _normal_equations(model: ScalarModel, unknowns: list[Any]) -> Block:

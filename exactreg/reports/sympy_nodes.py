@@ -7,18 +7,22 @@ import sympy
 
 from exactreg import document as doc
 from exactreg.errors import ExactregError
-from exactreg.reports.lettering import SQUARES, Lettering
+from exactreg.reports.lettering import SQUARES, Lettering, look
 from exactreg.symbolic.layout import Factors, Over, Terms, Value, arranged
 
 _SIGNS: dict[str, Any] = {"==": "=", "!=": "≠", ">=": "≥", ">": ">", "<=": "≤", "<": "<"}
 _SPECIAL = {"ell": doc.Symbol("ℓ"), "sigmahat2": doc.Symbol("σ", accent="hat") ** 2}
 _SPECIAL["ell_max"] = doc.Symbol("ℓ").sub(doc.Symbol("max"))
 _NAME = re.compile(r"([^\W\d_]+?)(bar|hat)?_?([0-9]*)")
+_COLUMN = re.compile(r"[xy][0-9]*")
 _SUM_OF_PRODUCTS = re.compile(r"S_([xy]|[0-9]+?)(,?)([xy]|[0-9]+)")
 
 
-def expression(value: Any, lettering: Lettering) -> doc.Operand:
-    """A sum over all n rows is a bare Σ. Renaming b or x also renames b1, xbar and the x of S_xy."""
+def expression(value: Any, lettering: Lettering, squares: bool = False) -> doc.Operand:
+    """A sum over all n rows is a bare Σ. Renaming b or x also renames b1, xbar and the x of S_xy.
+
+    With `squares`, s2 is s². A user's own s2 is the second of a series.
+    """
 
     def node(part: Any) -> doc.Operand:
         if isinstance(part, sympy.Mul) and len(part.args) == 2 and part.args[0] == -1:
@@ -40,9 +44,13 @@ def expression(value: Any, lettering: Lettering) -> doc.Operand:
                 size = doc.Quotient(abs(int(part.p)), int(part.q))
                 return doc.Negative(size) if part < 0 else size
             case sympy.Symbol():
-                return _named(part.name, lettering)
+                return _named(part.name, lettering, squares)
             case sympy.Indexed():
-                return _observation(node(part.base.label), [node(index) for index in part.indices])
+                name = part.base.name
+                variable = _named(name, lettering)
+                if isinstance(variable, doc.Symbol) and not variable.index:
+                    _reserve_series(name, variable, lettering)
+                return _observation(variable, [node(index) for index in part.indices])
             case sympy.Pow() if part.exp == sympy.S.Half:
                 return doc.Root(node(part.base))
             case sympy.Pow():
@@ -63,6 +71,7 @@ def expression(value: Any, lettering: Lettering) -> doc.Operand:
                 return doc.Fenced(node(part.args[0]), "||")
             case sympy.Function() | sympy.Max() | sympy.Min():
                 name = {"log": "ln", "Max": "max", "Min": "min"}.get(part.func.__name__, part.func.__name__)
+                lettering.reserve(f"the function {name}", name)
                 return doc.Call(
                     doc.Symbol(name) if name.isalpha() else name,
                     doc.Commas([node(each) for each in part.args]),
@@ -72,24 +81,43 @@ def expression(value: Any, lettering: Lettering) -> doc.Operand:
             case sympy.MatrixBase():
                 return doc.Matrix([[node(entry) for entry in row] for row in part.tolist()])
         if part is sympy.pi:
-            return doc.Symbol("π")
+            return lettering.printing("the number pi", doc.Symbol("π"))
         raise ExactregError(f"{part} cannot be typeset.")
 
     return node(value)
 
 
-def _named(name: str, lettering: Lettering) -> doc.Expression:
+def _named(name: str, lettering: Lettering, squares: bool = False) -> doc.Expression:
     if name in _SPECIAL and name not in lettering.renamed:
-        return _SPECIAL[name]
+        return lettering.printing(name, _SPECIAL[name])
     if pair := _SUM_OF_PRODUCTS.fullmatch(name):
-        return doc.Symbol("S").sub(_pair(pair.group(1, 3), bool(pair[2]), lettering))
+        letter = _named("S", lettering)
+        return doc.Script(letter, _pair(pair.group(1, 3), bool(pair[2]), lettering))
+    kin = _other_columns(name, lettering)
     if name not in lettering.renamed and (parts := _NAME.fullmatch(name)):
         stem, accent, index = parts.groups()
         if stem + index in lettering.renamed:
-            return _marked(lettering.symbol(stem + index), accent, "")
-        if stem in lettering.renamed and name not in SQUARES:
-            return _marked(lettering.symbol(stem), accent, index)
-    return lettering.symbol(name)
+            symbol = _marked(lettering.symbol(stem + index, False), accent, "")
+            return lettering.printing(name, symbol, stem + index, kin)
+        if name not in SQUARES:
+            base = lettering.symbol(stem, False)
+            if index and not accent and isinstance(base, doc.Symbol):
+                _reserve_series(stem, base, lettering)
+            if lettering.shown(stem) != stem:
+                return lettering.printing(name, _marked(base, accent, index), stem, kin)
+    return lettering.printing(name, lettering.symbol(name, squares), kin=kin)
+
+
+def _other_columns(name: str, lettering: Lettering) -> list[str]:
+    """If the name is a column's or its mean's, the other columns that are renamed."""
+    column = name.replace("bar", "")
+    others = [other for other in lettering.renamed if other != column and _COLUMN.fullmatch(other)]
+    return others if _COLUMN.fullmatch(column) else []
+
+
+def _reserve_series(stem: str, letter: doc.Symbol, lettering: Lettering) -> None:
+    """The observations x_i and the coefficients x₁ cannot share a letter."""
+    lettering.reserve(stem, f"{look(letter)} with a subscript", stem if stem in lettering.renamed else None)
 
 
 def _marked(base: doc.Expression, accent: Any, index: str) -> doc.Expression:

@@ -22,7 +22,7 @@ def verdict(
 ) -> Document:
     require_choice("transpose", transpose, ("prime", "T"))
     claim = _claim_of(result)
-    formulas = Formulas(claim, Lettering(transpose, bold, renamed or {}))
+    formulas = Formulas(claim, Lettering(transpose, bold, renamed))
     title, blocks = opening(result.status.capitalize(), claim, result.checked, formulas)
     if result.name:
         blocks.insert(0, Paragraph(result.name, "."))

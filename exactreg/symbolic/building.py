@@ -6,11 +6,12 @@ from typing import Any
 
 import sympy
 
-from exactreg.errors import ExactregError, require_choice
+from exactreg.errors import ExactregError, checks_flags, require_choice
 from exactreg.symbolic.limits import require_few
 from exactreg.symbolic.scalar import ScalarModel
 
 
+@checks_flags
 def model(
     predictors: int | None = None,
     *,

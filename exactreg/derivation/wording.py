@@ -1,0 +1,84 @@
+"""Tells the mathematics in a paragraph or a reason from its words, so that none passes for checked."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+from exactreg.proof.language.latex import plain
+from exactreg.proof.language.terms import PROPERTIES
+from exactreg.proof.language.tokens import RELATION_MARKS
+
+# Signs that the claim language lacks are found too, in order to be refused.
+_OTHER_MARKS = "≈≃≅≡∼∝≪≫≦≧≔≝≜⩵＝＜＞"
+_OTHER_COMMANDS = (
+    r"\\(?:approx|equiv|sim|simeq|cong|propto|[gl]eq(?:slant|q)|[gl]t|gg|ll|coloneqq)(?![A-Za-z])"
+)
+_SIGN = re.compile(rf"[{RELATION_MARKS}]|!=")
+_ANY_SIGN = re.compile(rf"{_SIGN.pattern}|[{_OTHER_MARKS}]|{_OTHER_COMMANDS}")
+_PROPERTY = re.compile(rf"\b(?:{'|'.join(PROPERTIES)})\(")
+_DOLLAR = re.compile(r"(?<!\\)\$")
+_WORD = re.compile(r"[(\"“]?([^\W\d_]{2,})[.,;:)\"”]*")
+_OPERATORS = f"-+*/^−–·×{RELATION_MARKS}{_OTHER_MARKS}"
+_LEAD = re.compile(
+    r"(?:(?:so|and|but|then|thus|hence|therefore|since|as|by|also|now|finally|clearly|note|that|"
+    r"we (?:have|get|know|find|obtain|see)|it follows|this gives)[,:]?\s+|[-*•∴]\s+)*",
+    re.IGNORECASE,
+)
+BECAUSE = re.compile(r"\sbecause(?:\s+|$)")
+
+
+def split_at_dollars(text: str) -> list[str]:
+    """Words and mathematics by turns."""
+    return _DOLLAR.split(text)
+
+
+def is_open(text: str) -> bool:
+    """Whether the text ends between dollars."""
+    return not len(split_at_dollars(text)) % 2
+
+
+def starts_with_sign(text: str, known: bool = False) -> bool:
+    """With `known`, only a sign of the claim language counts."""
+    return bool((_SIGN if known else _ANY_SIGN).match(plain(text).lstrip("& ")))
+
+
+def sign_position(text: str) -> int | None:
+    found = _ANY_SIGN.search(plain(text))
+    if not found:
+        return None
+    # A command such as \geq leaves its sign at its own last letter.
+    return text.rindex("\\", 0, found.end()) if text[found.start()].isalpha() else found.start()
+
+
+def states(words: str) -> bool:
+    """Whether words from outside dollars hold a relation or a property."""
+    return bool(_ANY_SIGN.search(plain(words)) or _PROPERTY.search(words))
+
+
+def has_words(text: str, is_name: Callable[[str], object] = lambda _: False) -> bool:
+    """Whether some word is neither a name nor an operand."""
+    chunks = ["", *text.split(), ""]
+    for before, chunk, after in zip(chunks, chunks[1:], chunks[2:]):
+        found = _WORD.fullmatch(chunk)
+        is_operand = any(edge and edge in _OPERATORS for edge in (before[-1:], after[:1]))
+        if found and not is_operand and not is_name(found[1]) and not any(map(str.isupper, found[1][1:])):
+            return True
+    return False
+
+
+def starts_as_mathematics(text: str) -> bool:
+    """Whether a line opens with a symbol such as ⇒ or +, or with LaTeX, where words were due."""
+    first = text[0]
+    if first in "-*/^–" or text.startswith(":="):
+        return not has_words(BECAUSE.split(text[1:])[0])
+    return (first in "&\\" and not text.startswith("\\$")) or unicodedata.category(first) == "Sm"
+
+
+def bare_statement(line: str) -> tuple[str, str, str] | None:
+    """If a line may be one statement outside dollars: its leading words, that statement, and the rest."""
+    lead = line[: found.end()] if (found := _LEAD.match(line)) else ""
+    head = BECAUSE.split(line[len(lead) :], maxsplit=1)[0].rstrip(".,; ")
+    parts = split_at_dollars(head)
+    if is_open(head) or not any(map(states, parts[::2])):
+        return None
+    return lead, " ".join(parts).strip(), line[len(lead) + len(head) :]
