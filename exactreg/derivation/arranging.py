@@ -9,6 +9,7 @@ from exactreg.proof.certificates import law, used_hypotheses
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.terms import Statement, Term
+from exactreg.proof.provisos import forced_sizes, size_provisos
 
 
 def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -> Iterator[Part]:
@@ -18,7 +19,6 @@ def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -
     shown = [passage for passage in passages if not isinstance(passage.part, Worked)]
     mentioned = {name for p in shown if p.scope for name in names_in(p.scope, [p.part, _own_terms(p)])}
     told: set[Any] = set()
-    provisos: list[Term] = []
     for passage, checks in zip(passages, proofs):
         part, claim = passage.part, passage.scope
         if isinstance(part, Worked):
@@ -34,10 +34,20 @@ def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -
             yield Declared(claim, symbols, stated, defined)
         if part:
             yield part
-        for term in (term for checked in checks for term in checked.provisos):
-            if term not in provisos:
-                provisos.append(term)
-                yield Prose(["This holds provided that ", Statement("invertible", (term,)), "."])
+        if claim and checks:
+            # The sizes of the declarations are stated once. Any other proviso stands wherever it is needed.
+            standing = size_provisos(claim)
+            yield from _provisos(checks, [size for size in standing if ("size", size) in told])
+            told |= {("size", size) for size in standing}
+
+
+def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterator[Prose]:
+    inverses = [Statement("invertible", (term,)) for checked in checks for term in checked.provisos]
+    sizes = [size for checked in checks for size in size_provisos(checked.claim) if size not in stated]
+    forced = [size for checked in checks for size in forced_sizes(checked.claim, checked.provisos)]
+    if conditions := list(dict.fromkeys([*inverses, *sizes])):
+        forces = [", which forces ", list(dict.fromkeys(forced))] if forced else []
+        yield Prose(["This holds provided that ", conditions, *forces, "."])
 
 
 def names_in(claim: Claim, items: Any) -> set[str]:

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from exactreg.errors import ExactregError, UndecidedError, UnknownNameError, checks_flags, suggestion
 from exactreg.printable import Printable, report
-from exactreg.proof.certificates import used_hypotheses
+from exactreg.proof.certificates import proviso_texts, used_hypotheses
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
@@ -50,9 +50,14 @@ class Verdict(_Outcome):
         return self.parsed.text
 
     @property
+    def understood(self) -> str:
+        """The claim as it was read, with every product and size written out."""
+        return self.parsed.understood
+
+    @property
     def provisos(self) -> list[str]:
-        """The matrices that must be invertible and the scalars that must not be 0, beyond the hypotheses."""
-        return [spell(term) for term in self.checked.provisos] if self.checked else []
+        """Beyond the hypotheses: what must be invertible or not 0, and the sizes that must be at least 1."""
+        return proviso_texts(self.checked) if self.checked else []
 
     @property
     def hypotheses(self) -> list[str]:

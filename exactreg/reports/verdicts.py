@@ -1,5 +1,6 @@
 """Verdicts as documents: one in full, or many at a line each."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -57,7 +58,9 @@ def _claim_of(result: Verdict) -> Claim:
 def _summary(result: Verdict) -> Inline:
     conditions = provisos(result.checked, Formulas(_claim_of(result)))
     reason = [". ", result.reason] if result.status == "unknown" else ""
-    return [f"{result.name}: " if result.name else "", Code(result.claim), conditions, reason]
+    typed, read = (re.sub(r"[\s*]", "", text) for text in (result.claim, result.understood))
+    reading = [", read as ", Code(result.understood)] if typed != read else ""
+    return [f"{result.name}: " if result.name else "", Code(result.claim), reading, conditions, reason]
 
 
 def _bad_lines(results: Verdicts) -> list[Block]:
@@ -84,6 +87,7 @@ def _data(result: Verdict) -> dict[str, Any]:
     return {
         "name": result.name,
         "claim": result.claim,
+        "understood": result.understood,
         "status": result.status,
         "reason": result.reason,
         "provisos": result.provisos,
