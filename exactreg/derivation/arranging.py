@@ -8,6 +8,7 @@ from exactreg.derivation.reading import Passage, terms_in
 from exactreg.proof.certificates import law, used_hypotheses
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim, declare
+from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import Statement, Term
 from exactreg.proof.provisos import forced_sizes, size_provisos
 
@@ -44,7 +45,13 @@ def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -
 def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterator[Prose]:
     inverses = [Statement("invertible", (term,)) for checked in checks for term in checked.provisos]
     sizes = [size for checked in checks for size in size_provisos(checked.claim) if size not in stated]
-    forced = [size for checked in checks for size in forced_sizes(checked.claim, checked.provisos)]
+    forced = [
+        Statement(
+            each.sign, (checked.claim.term(spell_size(each.size)), checked.claim.term(spell_size(each.bound)))
+        )
+        for checked in checks
+        for each in forced_sizes(checked.claim, checked.provisos)
+    ]
     if conditions := list(dict.fromkeys([*inverses, *sizes])):
         forces = [", which forces ", list(dict.fromkeys(forced))] if forced else []
         yield Prose(["This holds provided that ", conditions, *forces, "."])

@@ -21,6 +21,7 @@ from exactreg.proof.language.terms import PROPERTIES, RELATIONS, SCALAR, Term
 MAX_CHECKS = 1_000
 _SIGNS = (*RELATIONS, "<=", "<")
 _UNCHECKED = " (not checked)"
+_REMARK = re.compile(rf"{NAME}\s*[=<>≤≥]\s*[-0-9.,]+")
 _GRADIENT = re.compile(rf"({NAME})\s+of\s+(.+)")
 
 
@@ -132,18 +133,29 @@ class Reader:
     def _pieces(self, text: str, line: int, checked: bool = True, is_reason: bool = False) -> list[Any]:
         if wording.is_open(text):
             raise ExactregError(rf"Line {line}: A $ is not closed. For a dollar sign, write \$.")
-        marked = ""
-        for at, row in enumerate(text.split("\n")):
-            is_bare = checked and not wording.is_open(marked)
-            marked += " " * bool(at) + (
-                self._marked_up(row, line + at, is_reason and not at) if is_bare else row
-            )
-        texts = [piece.replace(r"\$", "$") for piece in wording.split_at_dollars(marked)]
-        pieces = [self._inline(each, line, checked) if i % 2 else each for i, each in enumerate(texts)]
+        if checked:
+            text = self._marked_up(text, line, is_reason)
+        pieces = []
+        texts = wording.split_at_dollars(text)
+        for at, each in enumerate(texts):
+            flowing = each.replace("\n", " ").replace(r"\$", "$")
+            pieces.append(self._inline(flowing, line, checked) if at % 2 else flowing)
+            line += each.count("\n")
         return [*pieces, _UNCHECKED] if checked and any(map(wording.states, texts[::2])) else pieces
 
-    def _marked_up(self, row: str, line: int, may_be_words: bool) -> str:
-        """A line that is only a statement gets its dollars, and so is checked."""
+    def _marked_up(self, text: str, line: int, is_reason: bool) -> str:
+        """Each line that is only a statement gets its dollars, and so is checked."""
+        rows = text.split("\n")
+        is_open = False
+        for at, row in enumerate(rows):
+            # A wrapped sentence may leave a remark such as n = 13 on a line of its own.
+            is_wrapped = not is_reason and at > 0 and rows[at - 1][-1:].isalpha()
+            if not is_open and not (is_wrapped and _REMARK.fullmatch(row)):
+                rows[at] = self._with_dollars(row, line + at, is_wrapped or (is_reason and not at))
+            is_open ^= wording.is_open(row)
+        return "\n".join(rows)
+
+    def _with_dollars(self, row: str, line: int, may_be_words: bool) -> str:
         if not (found := wording.bare_statement(row)):
             return row
         lead, statement, rest = found

@@ -69,6 +69,10 @@ class Lettering:
             square = is_scalar and text in SQUARES and squared.isdisjoint(_letters(text[:-1]))
             found[name] = self._typeset(name, text, self.bold and not is_scalar, square)
             if name not in self.renamed:
+                # The λ of b_λ follows its own renaming.
+                label, symbol = name.rpartition("_")[2], found[name]
+                if label in scalars and label in self.renamed and isinstance(symbol, Script) and symbol.lower:
+                    found[name] = Script(symbol.base, self.symbol(label))
                 if look(found[name]) in seen:
                     found[name] = Name(name)
                 seen.add(look(found[name]))

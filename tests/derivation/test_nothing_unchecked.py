@@ -18,7 +18,10 @@ def flowing(*arguments, **options):
 @pytest.mark.parametrize(
     ("start", "sign"),
     [
-        *((start, "≥") for start in ("⩾", "⪰", "≽", r"\geq", r"\ge", r"&\geq", "tr(M) >=", r"tr(M) &\succeq")),
+        *(
+            (start, "≥")
+            for start in ("⩾", "⪰", "≽", r"\geq", r"\ge", r"&\geq", "tr(M) >=", r"tr(M) &\succeq")
+        ),
         *((start, "=") for start in ("&=", "& =", "tr(M) =", "tr( M ) &=", "n - tr(H) =")),
     ],
 )
@@ -36,7 +39,17 @@ def test_steps_in_a_list_and_rows_of_latex():
 @pytest.mark.parametrize(
     "line",
     [
-        *("≈ n - 1", "≡ n - 1", r"\approx n - 1", r"\geqslant n", "⇒ n = 1", "=> n = 1", ":= n", "~ n", "+ 1"),
+        *(
+            "≈ n - 1",
+            "≡ n - 1",
+            r"\approx n - 1",
+            r"\geqslant n",
+            "⇒ n = 1",
+            "=> n = 1",
+            ":= n",
+            "~ n",
+            "+ 1",
+        ),
         *("- 1", "n - 1 because of this", "trace(M) = n - 1", "rank(M) = n - 1 because so", "tr(M) = dof"),
     ],
 )
@@ -54,7 +67,11 @@ def test_a_left_side_is_not_repeated_across_an_inequality():
     "form",
     [
         *("tr(M) = {}", "tr(M) = {}.", "Hence tr(M) = {}.", "$tr(M)$ = ${}$", "$tr(M)$ = {}", "- tr(M) = {}"),
-        *("The trace is\ntr(M) = {}\nas we saw.", "tr(M) = {} because of the trace", r"\mathrm{{tr}}(M) \leq {}"),
+        *(
+            "The trace is\ntr(M) = {}\nas we saw.",
+            "tr(M) = {} because of the trace",
+            r"\mathrm{{tr}}(M) \leq {}",
+        ),
     ],
 )
 def test_a_line_that_is_only_a_relation_is_checked(form):
@@ -79,6 +96,7 @@ def test_a_reason_that_is_only_a_relation_is_checked():
 
 def test_a_relation_among_words_is_marked():
     assert "Our data have n = 13 rows. (not checked)" in flowing(f"{CHAIN}\nOur data have n = 13 rows.\n")
+    assert "have n = 13. (not checked)" in flowing(f"{CHAIN}\nOur data have\nn = 13.\n")
     assert "variance >= 0 (not checked)" in flowing(["e'e", (">= 0", "variance >= 0")])
     assert "not checked" not in flowing(f"{CHAIN}\nPlain words, and $tr(H) = k$.\n")
 
@@ -102,7 +120,7 @@ def test_worked_lines_test_their_provisos():
         ("X: n x k\nA: k x n\ngiven A*X = I\nworked tr(A*X) = k\n", "test neither"),
         ("X: n x k\nX1: n x m\nworked tr(X1*inv(X1'X1)*X1') + 0*tr(X'X) = m\n", "no inverse"),
         ("X: n x k\nworked tr(X'X) + ones(n-9)'ones(n-9) = tr(X'X) + n - 9\n", "would be -4 by 1"),
-        ("X: n x k\nworked tr(X'X) + tr(I(n-9))\n", "would be -4 by -4"),
+        ("X: n x k\nworked k = k\nworked tr(X'X) + tr(I(n-9))\n", "would be -4 by -4"),
     ],
 )
 def test_a_worked_line_that_the_data_do_not_bear_out_is_refused(source, message):
@@ -115,7 +133,9 @@ def test_a_worked_line_may_rest_on_the_law_of_the_errors():
 
 
 def test_a_worked_line_defines_its_left_side():
-    assert "H = X(X'X)⁻¹X'" in flowing(HAT + "chain tr(X'X)\n  = tr(X*X')\nworked tr(H) = k\n", DEPENDENT, "y ~ a")
+    assert "H = X(X'X)⁻¹X'" in flowing(
+        HAT + "chain tr(X'X)\n  = tr(X*X')\nworked tr(H) = k\n", DEPENDENT, "y ~ a"
+    )
 
 
 def test_a_size_that_may_be_below_one_is_a_proviso():

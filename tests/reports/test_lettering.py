@@ -2,6 +2,7 @@
 
 import random
 import re
+from contextlib import suppress
 
 import pytest
 import sympy
@@ -101,7 +102,7 @@ def test_different_terms_print_differently():
 
 
 def test_a_size_that_nothing_else_shows_is_printed():
-    assert "A = 2 I_k" in str(er.verify("tr(A) = 2*k", let={"A": "2*I(k)"}))
+    assert "A = 2 I_k" in str(er.verify("tr(A) = k", let={"A": "2*I(k)"}))
 
 
 def test_a_users_s2_is_no_square():
@@ -135,11 +136,9 @@ def test_printed_terms_read_back_with_the_same_value():
         shown = printed(scope, scope.term(text), c="p-q")
         statement = claim.statements(f"{text} = {shown}")[0]
         for instance in instances:
-            try:
+            with suppress(UndefinedError):
                 assert instance.holds(statement), (text, shown)
                 compared += 1
-            except UndefinedError:
-                pass
     assert compared > 500
 
 
