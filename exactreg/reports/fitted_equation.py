@@ -55,7 +55,7 @@ def _variable(name: str) -> Any:
 def _fitted(fit: Estimates) -> Any:
     name = fit.problem.response_name
     response = _variable(name)
-    fitted = Symbol(name, accent="hat") if isinstance(response, Symbol) else doc.Hat(response)
+    fitted: Any = Symbol(name, accent="hat") if isinstance(response, Symbol) else doc.Hat(response)
     if not isinstance(fit, GeneralisedFit):
         return fitted
     if fit.modelled_level is not None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from exactreg.document import Block, Code, Document, Facts, Heading, Number, Paragraph, Symbol, Table
+from exactreg.document import Block, Code, Document, Facts, Heading, Number, Paragraph, Symbol
 from exactreg.models.inference.significance import Test
 from exactreg.models.iv import TwoStageFit
 from exactreg.reports import notes
@@ -10,6 +10,7 @@ from exactreg.reports import summary as parts
 from exactreg.reports.audit import digits_sentence
 from exactreg.reports.phrases import names
 from exactreg.reports.significance import degrees, test_data, test_symbol
+from exactreg.reports.tables import filled_table
 from exactreg.reports.values import figures
 
 WEAK_F = 10  # Staiger and Stock's rule of thumb.
@@ -61,11 +62,12 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
         return []
     rows = [
         [
-            test.name if fit.sandwich else name,
+            name,
             test_symbol(test),
             degrees(test),
             Number(test.statistic),
             Number(test.pvalue),
+            test.covariance or "",
         ]
         for name, test in tests.items()
     ]
@@ -81,5 +83,5 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
         text.append(f"The model is just identified, so there is no {lacking} test. ")
     if fit.sandwich and any(test.statistic is None for test in tests.values()):
         text.append("A test is undefined where its covariance is singular, as with too few clusters.")
-    table = Table(["Test", "Law", "df", "Statistic", Symbol("p")], rows, "llrdd")
+    table = filled_table(["Test", "Law", "df", "Statistic", Symbol("p"), "Covariance"], rows, "llrddl")
     return [Heading("Tests of the instruments"), table, *([Paragraph(*text)] if text else [])]

@@ -15,7 +15,7 @@ from exactreg.numbers.real import Exact, Real, to_decimal
 from exactreg.numbers.text import decimal_parts, decimal_value, exact_number
 
 CORRECT, LAST_PLACE, WRONG = "correctly rounded", "off in the last place", "wrong"
-BOUNDED, LEADING = "within the bound given", "right in its leading digits"
+BOUNDED, LEADING = "within the bound given", "right in the leading digits"
 # A figure this long is a program's raw output. Its last digits are rounding error, and claim nothing.
 LONG_DIGITS = 10
 LEADING_DIGITS = 6  # Those that must be right in it, as many as a summary prints.

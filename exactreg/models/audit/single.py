@@ -69,7 +69,8 @@ def svd(square: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         rotated = False
         for _ in range(len(players) - 1):
             pairs = np.array([players[:half], players[: half - 1 : -1]])
-            rotated |= _rotate(rows, *pairs[:, (pairs < size).all(axis=0)], tolerance)
+            first, second = pairs[:, (pairs < size).all(axis=0)]
+            rotated |= _rotate(rows, first, second, tolerance)
             players[1:] = np.roll(players[1:], 1)
         if not rotated:
             break

@@ -22,6 +22,7 @@ class Test(Printable):
     statistic: Number
     df: tuple[int, int] | int | None
     find_pvalue: Callable[[], Number]
+    covariance: str | None = None  # Its name, for a robust test of instruments.
 
     @cached_property
     def pvalue(self) -> Number:

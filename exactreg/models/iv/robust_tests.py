@@ -50,8 +50,7 @@ def hansen(fit: Fit, projection: Projection, null: str) -> Test:
             least = EXACT.regress(moments.T @ spread.solve(moments), range(fit.rank), fit.rank).rss
             statistic = fit.arithmetic.number(least)
     kind = "HC0" if sandwich.kind.startswith("HC") else sandwich.name
-    name = f"Hansen J, with the {kind} covariance"
-    return chi_squared_test(name, (null,), fit.arithmetic, statistic, size - fit.rank)
+    return _named(chi_squared_test("Hansen J", (null,), fit.arithmetic, statistic, size - fit.rank), kind)
 
 
 def _auxiliary(fit: Fit, response: Column, columns: Sequence[Column], literal_rank: bool) -> Fit:
@@ -73,5 +72,9 @@ def _wald_test(fit: Fit, auxiliary: Fit, first: int, name: str, null: str) -> Te
         statistic = mean_square(wald_statistic(auxiliary, matrix(rows), matrix([[0]] * len(rows))), len(rows))
     if statistic is not None and not is_infinite(statistic):
         statistic = fit.arithmetic.number(statistic)
-    name += f", with the {auxiliary.sandwich.name} covariance"
-    return f_test(name, (null,), fit.arithmetic, statistic, (len(rows), auxiliary.reference_df))
+    test = f_test(name, (null,), fit.arithmetic, statistic, (len(rows), auxiliary.reference_df))
+    return _named(test, auxiliary.sandwich.name)
+
+
+def _named(test: Test, covariance: str) -> Test:
+    return replace(test, name=f"{test.name}, with the {covariance} covariance", covariance=covariance)
