@@ -82,6 +82,8 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
         lacking = "Hansen" if fit.sandwich else "Sargan"
         text.append(f"The model is just identified, so there is no {lacking} test. ")
     if fit.sandwich and any(test.statistic is None for test in tests.values()):
-        text.append("A test is undefined where its covariance is singular, as with too few clusters.")
+        text.append(
+            "A test is undefined where its covariance is singular, as with too few clusters or a perfect fit."
+        )
     table = filled_table(["Test", "Law", "df", "Statistic", Symbol("p"), "Covariance"], rows, "llrddl")
     return [Heading("Tests of the instruments"), table, *([Paragraph(*text)] if text else [])]
