@@ -102,12 +102,14 @@ def long_data():
 
 def files():
     names = ["y", "x", "u32", "i64", "text"]
-    rows = [names, *zip(*(DATA[name] for name in names))]
+    header = ",".join(names) + "\n"
+    rows = "".join(",".join(map(str, row)) + "\n" for row in zip(*(DATA[name] for name in names)))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "made-up.csv")
-        path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+        path.write_text(header + rows)
         show_fit("file", er.ols("y ~ .", er.read_table(path)))
-        show_fit("sums of a file", er.ols(er.cross_products("y ~ .", path)))
+        path.write_text(header + 40 * rows)
+        show_fit("file in chunks", er.ols(er.cross_products("y ~ .", path)))
 
 
 def proofs():
