@@ -11,7 +11,7 @@ from exactreg.data.table import RowIndex
 from exactreg.data.variables import row_number
 from exactreg.design.evaluation import Variable
 from exactreg.design.groups import Snapshot
-from exactreg.design.prediction import array_rows, formula_rows, refuse_reordered
+from exactreg.design.prediction import NewColumns, array_rows, formula_rows, refuse_reordered
 from exactreg.design.regressors import Regressors, one_term_each, regressors_of
 from exactreg.design.schema import schema_of
 from exactreg.errors import UnknownNameError, suggestion
@@ -47,12 +47,12 @@ class Design:
         """Where a complete row stands among all rows of the data."""
         return row_number(int(np.delete(np.arange(self.nrows + len(self.dropped)), self.dropped)[row]))
 
-    def for_new_rows(self, data: Any) -> tuple[tuple[Column, ...], Column | None]:
+    def for_new_rows(self, data: Any) -> NewColumns:
         """The regressors and the offset on other data, coded with this design's levels."""
         if self.regressors.schema is None:
             if self.array_names is None:
                 refuse_reordered(data, self.regressors.names)
-            return array_rows(data, len(self.regressors.names), self.array_names, self.floats), None
+            return array_rows(data, len(self.regressors.names), self.array_names, self.floats)
         return formula_rows(self.regressors.schema, data, self.floats)
 
     def with_terms(self, labels: Sequence[str]) -> "Design":

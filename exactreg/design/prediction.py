@@ -1,7 +1,7 @@
 """The columns of a fitted design, on rows that it has not seen."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,13 +16,21 @@ from exactreg.design.evaluation import Evaluator, Variable
 from exactreg.design.formula import column_names
 from exactreg.design.outline import factor_column
 from exactreg.design.regressors import regressors_of
-from exactreg.design.rows import read_inputs, refuse_missing
+from exactreg.design.rows import Input, filled, gaps_in, read_inputs
 from exactreg.design.schema import INTERCEPT, Part, Schema
 from exactreg.errors import ExactregError, suggestion
 from exactreg.numbers.text import parse_number
 
 
-def formula_rows(schema: Schema, data: Any, floats: str) -> tuple[tuple[Column, ...], Column | None]:
+class NewColumns(NamedTuple):
+    """At the `gaps`, where a value is missing, a complete row stands in. Its results are not to be shown."""
+
+    columns: tuple[Column, ...]
+    offset: Column | None = None
+    gaps: np.ndarray | None = None
+
+
+def formula_rows(schema: Schema, data: Any, floats: str) -> NewColumns:
     side = schema.side
     table = new_table(data, floats)
     parts = {part.variable: part for term in schema.terms for part in term if part.coding != "numbers"}
@@ -33,8 +41,8 @@ def formula_rows(schema: Schema, data: Any, floats: str) -> tuple[tuple[Column, 
         if (name := factor_column(side.variables[label])) and name not in numeric
     }
     inputs = read_inputs(table, side.nodes(), factors)
-    refuse_missing(inputs.items(), table.place)
-    evaluator = Evaluator(side.source, inputs, table.nrows, table.place)
+    gaps = gaps_in(inputs.values())
+    evaluator = Evaluator(side.source, filled(inputs, gaps, table.place), table.nrows, table.place)
     variables: dict[str, Variable] = {}
     for label, node in side.variables.items():
         if label in parts:
@@ -44,10 +52,12 @@ def formula_rows(schema: Schema, data: Any, floats: str) -> tuple[tuple[Column, 
             variables[label] = evaluator.variable(node)
         else:
             variables[label] = (evaluator.column(node),)
-    return regressors_of(schema, variables, table.nrows).columns, evaluator.offset(side.offsets)
+    return NewColumns(
+        regressors_of(schema, variables, table.nrows).columns, evaluator.offset(side.offsets), gaps
+    )
 
 
-def array_rows(data: Any, width: int, names: Sequence[str] | None, floats: str) -> tuple[Column, ...]:
+def array_rows(data: Any, width: int, names: Sequence[str] | None, floats: str) -> NewColumns:
     """Columns are matched by name if both matrices have names, and otherwise by position."""
     data = _as_columns(data, names or ())
     if width > 1 and names is not None and is_pandas(data) and data.ndim == 1 and not is_numbered(data.index):
@@ -64,8 +74,16 @@ def array_rows(data: Any, width: int, names: Sequence[str] | None, floats: str) 
         columns = read_matrix([list(data)], floats)[1]
     if len(columns) != width:
         raise ExactregError(f"The new rows have {len(columns)} column(s), but X has {width}.")
-    refuse_missing(zip(found or [f"X[:, {j}]" for j in range(width)], columns), row_number)
-    return tuple(each.column for each in columns)
+    return numeric_columns(dict(zip(found or [f"X[:, {j}]" for j in range(width)], columns)), row_number)
+
+
+def numeric_columns(inputs: Mapping[str, Input], place: Callable[[int], str]) -> NewColumns:
+    gaps, columns = gaps_in(inputs.values()), []
+    for name, each in filled(inputs, gaps, place).items():
+        if isinstance(each, Categorical):
+            raise ExactregError(f"Column {name!r} must hold numbers, but it has {each.levels[0]!r}.")
+        columns.append(each.column)
+    return NewColumns(tuple(columns), None, gaps)
 
 
 def refuse_reordered(data: Any, terms: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from exactreg.data import Categorical, Numeric, Table
-from exactreg.data.variables import factor
+from exactreg.data.variables import factor, if_any
 from exactreg.design.formula import column_names
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError
@@ -49,7 +49,32 @@ def float_readings(inputs: Iterable[tuple[str, Input]]) -> dict[str, str]:
     }
 
 
-def refuse_missing(inputs: Iterable[tuple[str, Input]], place: Callable[[int], str]) -> None:
+def gaps_in(inputs: Iterable[Input]) -> np.ndarray | None:
+    """The rows where any of these is missing."""
+    masks = [each.missing for each in inputs if each.missing is not None]
+    return np.logical_or.reduce(masks) if masks else None
+
+
+def filled(
+    inputs: Mapping[str, Input], gaps: np.ndarray | None, place: Callable[[int], str]
+) -> dict[str, Input]:
+    """For a prediction: a complete row stands in at the gaps, so that the others keep their positions."""
+    if gaps is not None and not gaps.all():
+        rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
+        inputs = {name: _taken(each, rows) for name, each in inputs.items()}
+    _refuse_missing(inputs.items(), place)
+    return dict(inputs)
+
+
+def _taken(values: Input, rows: np.ndarray) -> Input:
+    """Without the levels that only other rows have."""
+    if isinstance(values, Categorical):
+        return replace(factor(values.codes[rows], values.levels, sort=False), as_written=values.as_written)
+    missing = None if values.missing is None else if_any(values.missing[rows])
+    return replace(values, column=values.column.take(rows), missing=missing)
+
+
+def _refuse_missing(inputs: Iterable[tuple[str, Input]], place: Callable[[int], str]) -> None:
     for name, each in inputs:
         if each.missing is not None:
             row = place(int(each.missing.argmax()))
@@ -94,9 +119,4 @@ class CompleteRows:
         """The complete rows, without the levels that only other rows have."""
         if self._kept is None:
             return dict(inputs)
-        return {
-            name: self.numbers(each)
-            if isinstance(each, Numeric)
-            else replace(factor(each.codes[self._kept], each.levels, sort=False), as_written=each.as_written)
-            for name, each in inputs.items()
-        }
+        return {name: _taken(each, self._kept) for name, each in inputs.items()}

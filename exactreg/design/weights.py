@@ -14,7 +14,7 @@ from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import bind
 from exactreg.design.parser import parse
 from exactreg.design.prediction import new_index, new_table
-from exactreg.design.rows import CompleteRows, read_inputs, refuse_missing
+from exactreg.design.rows import CompleteRows, filled, read_inputs
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError
 
@@ -43,7 +43,7 @@ def weight_signs(weights: Column, place: Callable[[int], str]) -> np.ndarray:
     return signs
 
 
-def new_weights(design: Design, new: Any, weights: Any, nrows: int) -> Column | None:
+def new_weights(design: Design, new: Any, weights: Any, nrows: int, gaps: np.ndarray | None) -> Column | None:
     """The weights of rows to predict: those given, or else the design's own if the rows have its columns."""
     if weights is None and (new is None or design.weights is None):
         return design.weights
@@ -51,17 +51,20 @@ def new_weights(design: Design, new: Any, weights: Any, nrows: int) -> Column | 
         weights = on_complete_rows(weights, design.index, design.dropped, "the weights")
     elif design.formula is None:
         new, weights = None, aligned(weights, new_index(new, nrows), "the weights", "the new rows")
-    return weights_of(new, weights, design.weights_name, nrows, design.floats)
+    return weights_of(new, weights, design.weights_name, nrows, design.floats, gaps)
 
 
-def weights_of(new: Any, weights: Any, default: str | None, nrows: int, floats: str) -> Column | None:
+def weights_of(
+    new: Any, weights: Any, default: str | None, nrows: int, floats: str, gaps: np.ndarray | None
+) -> Column | None:
     """The weights given, or else the expression `default` if the new rows have its columns."""
     if weights is not None and not isinstance(weights, str):
         given = given_weights(
             aligned(weights, new_index(new, nrows), "the weights", "the new rows"), nrows, floats
         )
-        refuse_missing(given, row_number)
-        return _not_negative(given[0][1].column, row_number)
+        found = filled(dict(given), gaps, row_number)[WEIGHTS]
+        assert isinstance(found, Numeric)
+        return _not_negative(found.column, row_number)
     text = weights or default
     if new is None or text is None:
         if weights is None:
@@ -74,8 +77,7 @@ def weights_of(new: Any, weights: Any, default: str | None, nrows: int, floats: 
         if weights is None:
             return None
         raise
-    inputs = read_inputs(table, [expression])
-    refuse_missing(inputs.items(), table.place)
+    inputs = filled(read_inputs(table, [expression]), gaps, table.place)
     return _not_negative(Evaluator(text, inputs, nrows, table.place).column(expression), table.place)
 
 

@@ -105,7 +105,7 @@ def test_weights():
 def test_offsets_add_and_follow_new_rows():
     design = build("y ~ g + offset(x) + offset(-z)", DATA)
     assert items(design.offset) == [-1, 4, 8, 11]
-    columns, offset = design.for_new_rows({"g": "c", "x": 5, "z": 0.5})
+    columns, offset, _ = design.for_new_rows({"g": "c", "x": 5, "z": 0.5})
     assert (matrix(columns), items(offset)) == ([[1], [0], [1]], [F(9, 2)])
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from exactreg.data.memory.containers import is_sequence, is_sympy_matrix
+from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_matrix
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number
 
@@ -36,6 +36,11 @@ def items(values: Any, what: str, names: Sequence[str] | None = None) -> list[An
         if names is not None and sorted(labels) != sorted(names):
             raise ExactregError(f"The labels of {what} are {labels}, but the variables are {list(names)}.")
         return [values[name] for name in names or labels]
+    if names is not None and is_pandas(values) and not all(a.is_monotonic_increasing for a in values.axes):
+        raise ExactregError(
+            f"The labels of {what} are neither names nor in increasing order. Label each entry with the name "
+            "of its variable, or pass .to_numpy() to go by position."
+        )
     if hasattr(values, "to_numpy") or isinstance(values, np.matrix):
         values = np.asarray(values)
     if not is_sequence(values):
@@ -45,6 +50,8 @@ def items(values: Any, what: str, names: Sequence[str] | None = None) -> list[An
 
 def read_list(values: Any, what: str, names: Sequence[str]) -> list[Fraction]:
     """One number for each name. A matrix of one column will do."""
+    if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
+        values = values.iloc[:, 0]
     entries = items(values, what, names)
     if len(entries) != len(names):
         raise ExactregError(f"{len(names)} numbers are needed in {what}, not {len(entries)}.")
@@ -64,6 +71,8 @@ def read_symmetric(
 
     Computed floats need match their mirror images, and the diagonal, only to rounding.
     """
+    if is_pandas(table) and table.ndim == 2 and table.shape[0] == table.shape[1]:
+        table = _named_both_ways(table)
     rows = [items(row, f"each row of {what}", names) for row in items(table, what, names)]
     size = len(names)
     given = {} if diagonal is None else {(i, i): Fraction(diagonal) for i in range(size)}
@@ -83,6 +92,14 @@ def read_symmetric(
             )
     square = {(j, i): value for (i, j), value in given.items()} | given
     return [[(square[i, j] + square[j, i]) / 2 for j in range(size)] for i in range(size)]
+
+
+def _named_both_ways(frame: Any) -> Any:
+    """A symmetric table that names only its rows, or only its columns, has the same order in both."""
+    if bool(labels_of(frame)) == bool(labels_of(frame.T)):
+        return frame
+    named = frame if labels_of(frame) else frame.T
+    return named.set_axis(named.columns, axis=0)
 
 
 def _rounding(entry: Any) -> Fraction:

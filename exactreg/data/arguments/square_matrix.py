@@ -43,8 +43,10 @@ def _in_order(source: Any, index: RowIndex | None, name: str) -> Any:
     rows, columns = source.index, source.columns
     if len(rows) != len(columns):
         return source
-    if set(rows) == set(columns):
-        places = positions(columns, rows, f"the columns of the {name}", "its rows")
+    # Read back from a file, the labels of the columns are text.
+    across, down = (labels.to_flat_index().map(str) for labels in (columns, rows))
+    if set(across) == set(down):
+        places = positions(across, down, f"the columns of the {name}", "its rows")
         source = source if places is None else source.iloc[:, places]
     places = index and positions(rows, index.labels, f"the {name}", "the data", spare=True)
     return source if places is None else source.iloc[places, places]

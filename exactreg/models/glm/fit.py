@@ -22,7 +22,7 @@ from exactreg.models.glm.families import FAMILIES, total
 from exactreg.models.glm.newton import TIGHT_BITS, Maximum, is_bounded, rough_maximum
 from exactreg.models.glm.sample import Sample, sample_of
 from exactreg.models.glm.separation import refuse_separation
-from exactreg.models.inference.prediction import new_rows
+from exactreg.models.inference.prediction import NewRows, new_rows
 from exactreg.models.problem import pose
 from exactreg.models.values import RowValues, TermValues
 from exactreg.numbers import Exact, elementary
@@ -173,11 +173,11 @@ class GeneralisedFit(Estimates):
             self._kernel + sample.family.log_constant(sample.response, sample.weights)
         )
 
-    def _rows(self, new: Any = None) -> tuple[Sequence[Column], Column]:
+    def _rows(self, new: Any = None) -> tuple[NewRows, Column]:
         """The kept columns and the linear predictor, at new rows or at all complete ones."""
         rows = new_rows(self, new)
         offset = rows.offset or constant(0, rows.count)
-        return rows.columns, replace(self.sample, columns=rows.columns, offset=offset).predictor(self.maximum)
+        return rows, replace(self.sample, columns=rows.columns, offset=offset).predictor(self.maximum)
 
     @cached_property
     def _fitted(self) -> Column:
@@ -225,11 +225,12 @@ class GeneralisedFit(Estimates):
         """Means, with their standard errors and intervals, at new rows or at the fit's own."""
         family = self.sample.family
         critical = self.in_exact_arithmetic().critical_value(alpha)
-        columns, eta = self._rows(new)
-        axes = replace(self._informed, columns=tuple(columns)).axes
+        rows, eta = self._rows(new)
+        axes = replace(self._informed, columns=rows.columns).axes
         solved = combinations(axes, self._inverse_information) if axes else []
         error = Derived(elementary.sqrt, sum((a * b for a, b in zip(solved, axes)), constant(0, len(eta))))
         mean = self._fitted if new is None else family.mean(eta)
-        lower, upper = (self._by_row(family.mean(eta + error * (critical * side))) for side in (-1, 1))
-        link, means, errors = map(self._by_row, (eta, mean, error * family.variance(mean)))
+        ends = (family.mean(eta + error * (critical * side)) for side in (-1, 1))
+        columns = (eta, mean, error * family.variance(mean), *ends)
+        link, means, errors, lower, upper = (rows.values(self.arithmetic.vector(each)) for each in columns)
         return MeanPrediction(link, means, errors, lower, upper, alpha, self.modelled_level)

@@ -11,6 +11,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
+from exactreg.design.prediction import NewColumns
 from exactreg.design.weights import new_weights
 from exactreg.errors import ExactregError
 from exactreg.models.estimates import Estimates, significance_level
@@ -22,27 +23,52 @@ from exactreg.printable import Printable
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """The kept columns of X, and the offset."""
+    """The kept columns of X, and the offset. At the `gaps` a value was missing, and there is no result."""
 
     columns: tuple[Column, ...]
     offset: Column | None
     count: int
+    gaps: np.ndarray | None = None
+
+    def values(self, vector: Vector) -> RowValues:
+        return RowValues(vector if self.gaps is None else _WithGaps(vector, self.gaps))
+
+
+@dataclass(frozen=True, eq=False)
+class _WithGaps:
+    vector: Vector
+    gaps: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.gaps)
+
+    def item(self, row: int) -> Number | None:
+        return None if self.gaps[row] else self.vector.item(row)
 
 
 def new_rows(fit: Estimates, new: Any = None) -> NewRows:
     """The rows of `new`, or else the fit's own."""
     design = fit.problem.rows("a prediction")
-    columns, offset = (design.regressors.columns, design.offset) if new is None else design.for_new_rows(new)
+    own = NewColumns(design.regressors.columns, design.offset)
+    columns, offset, gaps = own if new is None else design.for_new_rows(new)
     count = next((len(column) for column in (*columns, offset) if column is not None), design.nrows)
     if new is None:
         return NewRows(tuple(columns[j] for j in fit.kept), offset, count)
-    return estimable_rows(fit, columns, offset, count)
+    return estimable_rows(fit, columns, offset, count, gaps)
 
 
-def estimable_rows(fit: Estimates, columns: Sequence[Column], offset: Column | None, count: int) -> NewRows:
+def estimable_rows(
+    fit: Estimates, columns: Sequence[Column], offset: Column | None, count: int, gaps: np.ndarray | None
+) -> NewRows:
     """From all columns of X. A row whose mean is not estimable is refused."""
-    require_estimable(fit.problem, columns, lambda row: f"The prediction at row {row + 1}")
-    return NewRows(tuple(columns[j] for j in fit.kept), offset, count)
+
+    def subject(row: int) -> str:
+        if gaps is not None and gaps[row]:
+            row = int(gaps.argmin())  # It stands in there.
+        return f"The prediction at row {row + 1}"
+
+    require_estimable(fit.problem, columns, subject)
+    return NewRows(tuple(columns[j] for j in fit.kept), offset, count, gaps)
 
 
 def linear_predictor(fit: Estimates, rows: NewRows) -> Vector:
@@ -116,14 +142,14 @@ class Prediction(Printable):
 
     @property
     def mean(self) -> RowValues:
-        return RowValues(self._mean)
+        return self.rows.values(self._mean)
 
     @cached_property
     def se(self) -> RowValues:
         """The standard error of the mean."""
         if self._variance is None:
             return RowValues(np.full(self.rows.count, None))
-        return RowValues(_roots(self.fit.arithmetic, self._variance))
+        return self.rows.values(_roots(self.fit.arithmetic, self._variance))
 
     @cached_property
     def conf_int(self) -> Intervals:
@@ -149,12 +175,15 @@ class Prediction(Printable):
             undefined = np.full(self.rows.count, None)
             return Intervals(_Ends(undefined, undefined, unbounded))
         reach = _roots(self.fit.arithmetic, variance) * self.fit.critical_value(self.alpha)
-        return Intervals(_Ends(self._mean - reach, self._mean + reach, unbounded))
+        lower, upper, gaps = self._mean - reach, self._mean + reach, self.rows.gaps
+        if gaps is None:
+            return Intervals(_Ends(lower, upper, unbounded))
+        return Intervals(_Ends(_WithGaps(lower, gaps), _WithGaps(upper, gaps), unbounded & ~gaps))
 
 
 def predict(fit: LinearModel, new: Any = None, alpha: Any = 0.05, weights: Any = None) -> Prediction:
     """`weights` are those of the new rows. By default the fit's own expression is used, if `new` has it."""
     level = significance_level(alpha)
     rows = new_rows(fit, new)
-    found = new_weights(fit.problem.rows("a prediction"), new, weights, rows.count)
+    found = new_weights(fit.problem.rows("a prediction"), new, weights, rows.count, rows.gaps)
     return Prediction(fit, rows, level, found)

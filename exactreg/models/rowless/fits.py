@@ -2,11 +2,9 @@
 
 from typing import Any
 
-from exactreg.arithmetic.columns import Column, constant
-from exactreg.data import Categorical
+from exactreg.arithmetic.columns import constant
 from exactreg.data.memory.containers import is_sequence, named_columns
-from exactreg.design.prediction import array_rows, formula_rows, new_table
-from exactreg.design.rows import refuse_missing
+from exactreg.design.prediction import NewColumns, array_rows, formula_rows, new_table, numeric_columns
 from exactreg.design.weights import weights_of
 from exactreg.errors import ExactregError
 from exactreg.models.estimates import significance_level
@@ -23,10 +21,11 @@ class RowlessFit(Fit):
             raise ExactregError("A fit made from sums alone predicts only at new rows, without weights.")
         level = significance_level(alpha)
         one = self.problem.intercept
-        columns, count = _predictors(new, [name for j, name in enumerate(self.problem.names) if j != one])
+        found, count = _predictors(new, [name for j, name in enumerate(self.problem.names) if j != one])
+        columns = list(found.columns)
         if one is not None:
             columns.insert(one, constant(1, count))
-        rows = estimable_rows(self, columns, None, count)
+        rows = estimable_rows(self, columns, None, count, found.gaps)
         return Prediction(self, rows, level, None)
 
 
@@ -53,21 +52,16 @@ class SumsFit(Fit):
         level = significance_level(alpha)
         remains = self.problem.summed
         assert remains and remains.regressors.schema
-        columns, offset = formula_rows(remains.regressors.schema, new, remains.floats)
-        rows = estimable_rows(self, columns, offset, len(columns[0]))
-        found = weights_of(new, weights, self.problem.weighting.description, rows.count, remains.floats)
+        columns, offset, gaps = formula_rows(remains.regressors.schema, new, remains.floats)
+        rows = estimable_rows(self, columns, offset, len(columns[0]), gaps)
+        found = weights_of(new, weights, self.problem.weighting.description, rows.count, remains.floats, gaps)
         return Prediction(self, rows, level, found)
 
 
-def _predictors(new: Any, names: list[str]) -> tuple[list[Column], int]:
+def _predictors(new: Any, names: list[str]) -> tuple[NewColumns, int]:
     """The columns, by name if they have names and otherwise by position, and their length."""
     if is_sequence(new) and named_columns(new) is None:
-        columns = list(array_rows(new, len(names), names, "auto"))
-        return columns, len(columns[0])
+        found = array_rows(new, len(names), names, "auto")
+        return found, len(found.columns[0])
     table = new_table(new, "auto")
-    found: dict[str, Any] = {name: table.column(name) for name in names}
-    for name, values in found.items():
-        if isinstance(values, Categorical):
-            raise ExactregError(f"Column {name!r} must hold numbers, but it has {values.levels[0]!r}.")
-    refuse_missing(found.items(), table.place)
-    return [values.column for values in found.values()], table.nrows
+    return numeric_columns({name: table.column(name) for name in names}, table.place), table.nrows

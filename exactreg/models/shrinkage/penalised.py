@@ -83,9 +83,9 @@ class Penalised(Fit):
             raise ExactregError("A penalised fit has no intervals, so `alpha` and `weights` have no use.")
         if new is None:
             return Means(self.fittedvalues)
-        columns, offset = self.problem.rows("prediction").for_new_rows(new)
-        rows = NewRows(tuple(columns[j] for j in self.kept), offset, len(columns[0]))
-        return Means(RowValues(linear_predictor(self, rows)))
+        columns, offset, gaps = self.problem.rows("prediction").for_new_rows(new)
+        rows = NewRows(tuple(columns[j] for j in self.kept), offset, len(columns[0]), gaps)
+        return Means(rows.values(linear_predictor(self, rows)))
 
 
 def penalty_size(value: Any, name: str) -> Fraction:

@@ -146,10 +146,13 @@ class SymbolicRidge(Printable):
 
     def predict(self, new: Any = None) -> Means:
         """The `.mean` at new rows, or at the fit's own."""
-        means = (
-            self._fitted if new is None else self._means(*self.problem.rows("prediction").for_new_rows(new))
-        )
-        return Means(TermExpressions(map(str, range(1, len(means) + 1)), map(self._expression, means)))
+        if new is None:
+            means, gaps = self._fitted, None
+        else:
+            columns, offset, gaps = self.problem.rows("prediction").for_new_rows(new)
+            means = self._means(columns, offset)
+        values = [None if gaps is not None and gaps[i] else self._expression(m) for i, m in enumerate(means)]
+        return Means(TermExpressions(map(str, range(1, len(means) + 1)), values))
 
     @checks_flags
     def summary(self, digits: int | None = None, fractions: bool = False) -> Any:
