@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Collection, Sequence
-from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
-from exactreg.data.variables import Categorical, Numeric, factor
+from exactreg.data.variables import Categorical, Numeric, decimal_of, factor
 from exactreg.numbers.rounding import rational_to_decimal, trimmed
 
-_CODE = re.compile(r"[-+]?0[0-9]|.*/")
-_DECIMAL = re.compile(r"[-+]?[0-9]*+[.,]?[0-9]++(?:[eE][-+]?[0-9]{1,4})?|[0-9]++")
+_CODE = re.compile(r"[-+]?0[0-9]|.*/|[0-9]+E[0-9]")
 
 
 def are_codes(texts: Collection[str]) -> bool:
@@ -25,9 +23,10 @@ def are_codes(texts: Collection[str]) -> bool:
         return True
     if all(map(str.isdigit, texts)):
         return False
-    # Programs differ on whether a whole number ends in ".0".
-    spellings = {re.sub(r"[.,]0{1,2}$", "", text) for text in texts if _DECIMAL.fullmatch(text)}
-    return len({Decimal(text.replace(",", ".") or 0) for text in spellings - {"-", "+"}}) < len(spellings)
+    # Programs differ on whether a whole number ends in ".0", and on the sign of zero.
+    spellings = {re.sub(r"(?<=[0-9])[.,]0{1,2}$", "", text) for text in texts} - {"-0"}
+    values = [value for value in map(decimal_of, spellings) if value is not None]
+    return len(set(values)) < len(values)
 
 
 def factor_of(numbers: Numeric) -> Categorical:

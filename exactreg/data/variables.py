@@ -89,10 +89,14 @@ def logical(values: np.ndarray, missing: np.ndarray | None) -> Numeric:
     return Numeric(Scaled(values), if_any(missing), logical=True)
 
 
+def decimal_of(label: str) -> Decimal | None:
+    return Decimal(label.replace(",", ".")) if _DECIMAL.fullmatch(label) else None
+
+
 def sorted_levels(labels: Collection[str]) -> list[str]:
     """In increasing order if all are decimals, and otherwise in that of their code points."""
     if all(map(_DECIMAL.fullmatch, labels)):
-        return sorted(labels, key=lambda label: (Decimal(label.replace(",", ".")), label))
+        return sorted(labels, key=lambda label: (decimal_of(label), label))
     return sorted(labels)
 
 

@@ -143,7 +143,7 @@ def test_new_rows_repeat_the_coding():
     ("new", "message"),
     [
         ({"g": ["a", "d"], "x": [1, 2]}, "g has the new level 'd' at row 2"),
-        ({"g": ["a", "b"], "x": [1, None]}, "'x', row 2.*missing"),
+        ({"g": ["a", "b"], "x": [None, None]}, "'x', row 1.*missing"),
         ({"g": ["a"]}, "no column 'x'"),
         ({"g": ["a"], "x": ["b"]}, "x is a factor"),
     ],

@@ -115,6 +115,12 @@ def paired_arrays(y: Any, X: Any, weights: Any) -> tuple[Any, Any, Any, RowIndex
             index = RowIndex(index.labels, reordered=True)
     if index is None:
         return y, X, weights, index_of(weights)
-    if None in (of_y, of_X) and (of_weights := index_of(weights)) and len(of_weights.labels) == len(index.labels):
-        require_one_order(RowIndex(index.labels, not of_weights.labels.equals(index.labels)), "y" if of_X else "X")
+    if (
+        None in (of_y, of_X)
+        and (of_weights := index_of(weights))
+        and len(of_weights.labels) == len(index.labels)
+    ):
+        require_one_order(
+            RowIndex(index.labels, not of_weights.labels.equals(index.labels)), "y" if of_X else "X"
+        )
     return y, X, aligned(weights, index, "the weights", other), index

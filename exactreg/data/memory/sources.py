@@ -108,11 +108,13 @@ class Strings:
 
     def _distinct(self) -> TextColumn:
         """One cell for each text, and an empty one at the end for code -1."""
+        cells = Cells.from_texts([*self.texts, ""]).stripped()
         # Memory has its own marks for a gap, so "NA" is one only where it cannot be a level.
-        others = [text for text in map(str.strip, self.texts) if text and text not in DEFAULT_MISSING]
-        are_levels = not others or any(map(is_word, others))
-        notation = Notation(missing=()) if are_levels else Notation()
-        return TextColumn(Cells.from_texts([*self.texts, ""]).stripped(), notation)
+        if any(len(cells.equal_to(word)) for word in DEFAULT_MISSING):
+            others = [text for text in map(str.strip, self.texts) if text and text not in DEFAULT_MISSING]
+            if not others or any(map(is_word, others)):
+                return TextColumn(cells, Notation(missing=()))
+        return TextColumn(cells, Notation())
 
     def _first_rows(self, origin: Origin) -> Origin:
         return Origin(origin.name, lambda code: origin.place(int(np.argmax(self.codes == code))))
