@@ -48,7 +48,9 @@ def _in_order(source: Any, index: RowIndex | None, name: str) -> Any:
     if set(across) == set(down):
         places = positions(across, down, f"the columns of the {name}", "its rows")
         source = source if places is None else source.iloc[:, places]
-    places = index and positions(rows, index.labels, f"the {name}", "the data", spare=True)
+    if index is None:
+        return source
+    places = positions(rows, index.labels, f"the {name}", "the data", spare=True)
     return source if places is None else source.iloc[places, places]
 
 
