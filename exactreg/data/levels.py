@@ -49,7 +49,12 @@ def factor_of(numbers: Numeric) -> Categorical:
 def number_labels(values: Sequence[Fraction], reading: str) -> list[str]:
     """As R writes integers, if all are whole and none was a float, and otherwise as it writes doubles."""
     whole = reading == "exact" and all(value.denominator == 1 and abs(value) < 10**100 for value in values)
-    return [str(value) if whole else double_label(value) for value in values]
+    return [str(value) if whole or _is_long_integer(value) else double_label(value) for value in values]
+
+
+def _is_long_integer(value: Fraction) -> bool:
+    """An identifier of sixteen digits, which a double holds exactly but fifteen digits would merge."""
+    return value.denominator == 1 and 10**15 < abs(value) <= 2**53 and value % 10 != 0
 
 
 def double_label(value: Fraction) -> str:

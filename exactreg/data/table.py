@@ -77,7 +77,7 @@ class Table:
         if isinstance(found, Categorical) or (found.logical and not as_written):
             return found
         source = self.source(origin.name)
-        # Only a source in memory knows whether it was given text.
+        # None where the source cannot tell whether numbers or text were meant.
         is_text = getattr(source, "is_text", None)
         if is_text is False:
             return found

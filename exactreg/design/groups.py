@@ -31,7 +31,7 @@ class Snapshot:
             return
         sources = []
         for name, values in columns:
-            owned = None if name in inputs else _owned(values)
+            owned = None if _serves_as_labels(inputs.get(name), values) else _owned(values)
             if owned is None:
                 self._skipped.add(name)
             sources.append((name, owned))
@@ -39,14 +39,20 @@ class Snapshot:
 
     def labels(self, name: str) -> Input:
         known = self._table.origin(name).name
-        if known in self._inputs:
-            return self._inputs[known]
         if known in self._skipped:
+            if known in self._inputs:
+                return self._inputs[known]
             raise ExactregError(
                 f"Column {name!r} does not look like labels of groups, so the fit kept no copy of it. "
                 "Give the groups as values."
             )
         return self._table.labels(known)
+
+
+def _serves_as_labels(found: Input | None, values: Any) -> bool:
+    """Whether the fit's own reading of a column tells its rows apart. That of text as numbers may not."""
+    is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") in "biuf"
+    return isinstance(found, Categorical) or (found is not None and is_numeric)
 
 
 def _owned(values: Any) -> Any:

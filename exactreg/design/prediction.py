@@ -1,6 +1,7 @@
 """The columns of a fitted design, on rows that it has not seen."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,8 +61,11 @@ def formula_rows(schema: Schema, data: Any, floats: str) -> NewColumns:
 def array_rows(data: Any, width: int, names: Sequence[str] | None, floats: str) -> NewColumns:
     """Columns are matched by name if both matrices have names, and otherwise by position."""
     data = _as_columns(data, names or ())
-    if width > 1 and names is not None and is_pandas(data) and data.ndim == 1 and not is_numbered(data.index):
-        data = _one_row(data)
+    if names is not None and is_pandas(data) and data.ndim == 1:
+        if width > 1 and not is_numbered(data.index):
+            data = _one_row(data)
+        elif width == 1 and isinstance(data.name, str):
+            data = data.to_frame()
     if names is not None and (given := named_columns(data)) is not None:
         known = dict(given)
         if repeated := [name for name in names if sum(name == each for each, _ in given) > 1]:
@@ -103,9 +107,13 @@ def _as_columns(data: Any, names: Sequence[str] | None = None) -> Any:
         return _one_row(data)
     if _is_row(data, names):
         return _one_row(data)
-    if isinstance(data, list | tuple) and data and all(_is_row(row, names) for row in data):
+    if (
+        isinstance(data, list | tuple)
+        and data
+        and all(isinstance(r, Mapping) or _is_row(r, names) for r in data)
+    ):
         rows = list(map(_one_row, data))
-        return {name: [row.get(name, [None])[0] for row in rows] for name in rows[0]}
+        return {name: [row.get(name, [None])[0] for row in rows] for name in dict.fromkeys(chain(*rows))}
     return data
 
 

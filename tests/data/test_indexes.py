@@ -166,6 +166,18 @@ def test_a_series_is_a_new_row_by_its_labels(d):
             fit.predict(pd.Series({"one": 1, "x": 2, "zz": 7}))
 
 
+def test_new_values_for_a_frame_go_by_name(d):
+    fit = er.ols(d.y, d[["x"]])
+    assert fit.predict(d.x).mean == fit.predict(d.to_dict("records")).mean == fit.fittedvalues
+    with pytest.raises(er.ExactregError, match="no column 'x'"):
+        fit.predict(d.z)
+
+
+def test_labels_need_not_be_sortable():
+    d = pd.DataFrame(COLUMNS, index=[*"abcde", *range(5)])
+    assert er.wls("y ~ x", d[1:], d.w).params == er.wls("y ~ x", d[1:], "w").params
+
+
 def test_rows_given_as_series_are_paired_by_label(d):
     rows = [row[:: 1 if i % 2 == 0 else -1] for i, (_, row) in enumerate(d[["x", "z"]].iterrows())]
     assert er.ols(d.y, rows).rss == er.ols(d.y, d[["x", "z"]]).rss

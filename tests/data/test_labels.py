@@ -96,6 +96,16 @@ def test_groups_stay_as_written(labels, tmp_path):
         assert er.ols("y ~ 1", source).robust("cluster", groups=groups).cov_params() == want
 
 
+def test_groups_stay_as_written_beside_their_use_as_numbers(tmp_path):
+    data = columns(["01", "1", "2"])
+    for source in (data, pd.DataFrame(data), saved(data, tmp_path)):
+        assert er.ols("y ~ g", source).robust("cluster", groups="g").sandwich.clusters == 3
+
+
+def test_long_identifiers_held_as_floats_stay_apart():
+    assert er.ols("y ~ 0 + factor(g)", columns([1e15 + 1, 1e15 + 2, 1e15 + 3])).params.tolist() == MEANS
+
+
 def test_numerals_are_in_numeric_order(fit):
     assert fit("y ~ factor(g)", columns(["10", "9", "100"])).params.keys()[1:] == [
         "factor(g)10",

@@ -34,9 +34,13 @@ def _commonest(indexes: Iterable[Any]) -> RowIndex | None:
     return RowIndex(labels, sum(len(group[0]) == len(labels) for group in alike) > 1)
 
 
-def is_numbered(labels: Any) -> bool:
+def is_numbered(labels: Any, in_order: bool = True) -> bool:
     """Whether these are 0, 1, 2, ..., which pandas gives to rows that have no labels of their own."""
-    return labels.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels)))
+    if labels.dtype.kind not in "iu":
+        return False
+    return not labels.hasnans and np.array_equal(
+        labels if in_order else np.sort(labels), np.arange(len(labels))
+    )
 
 
 def positions(found: Any, wanted: Any, name: str, other: str, spare: bool = False) -> np.ndarray | None:
@@ -64,7 +68,7 @@ def positions(found: Any, wanted: Any, name: str, other: str, spare: bool = Fals
     if (places < 0).any():
         raise refusal(f"the label {first(wanted[places < 0])} is in {other} but not in {name}")
     # Rows that were filtered and then numbered afresh would take the labels of other rows.
-    if len(found) > len(wanted) and (not spare or is_numbered(wanted.sort_values())):
+    if len(found) > len(wanted) and (not spare or is_numbered(wanted, in_order=False)):
         extra = first(found.delete(places))
         raise refusal(f"the label {extra} is in {name} but not in {other}", "Give both the same rows.")
     return places

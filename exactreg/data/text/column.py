@@ -48,6 +48,15 @@ class TextColumn:
     def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
         return self.read_with_mark(origin)[0]
 
+    @property
+    def is_text(self) -> bool | None:
+        """False for plain whole numbers, which have one spelling each. Otherwise a file cannot tell."""
+        cells = self.cells
+        first = cells.buffer[cells.starts]
+        if ((cells.lengths > 1) & (first <= ord("0"))).any() or not (found := plain_decimals(cells, ".")):
+            return None
+        return None if np.any(found[1]) else False
+
     def marked_missing(self) -> np.ndarray:
         """Which cells are empty, or hold just a word that means missing."""
         missing = self.cells.lengths == 0
