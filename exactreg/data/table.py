@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from exactreg.data.levels import are_codes
-from exactreg.data.variables import Categorical, Numeric, Origin, Source, require_reading, row_number
+from exactreg.data.variables import Categorical, Holding, Numeric, Origin, Source, require_reading, row_number
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 
 
@@ -77,12 +77,11 @@ class Table:
         if isinstance(found, Categorical) or (found.logical and not as_written):
             return found
         source = self.source(origin.name)
-        # None where the source cannot tell whether numbers or text were meant.
-        is_text = getattr(source, "is_text", None)
-        if is_text is False:
+        holds: Holding = getattr(source, "holds", "cells")
+        if holds == "numbers" or (holds == "plain integers" and not as_written):
             return found
         written = replace(source.read_labels(origin), as_written=True)
-        return written if is_text or as_written or are_codes(written.levels) else found
+        return written if holds == "text" or as_written or are_codes(written.levels) else found
 
     def column_or_words(self, name: str) -> Numeric | Categorical:
         """What `column` gives, or where that refuses a cell, the factor of the cells as they are written."""

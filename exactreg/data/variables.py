@@ -65,8 +65,12 @@ class Origin:
         )
 
 
+# The "cells" of a file may mean either numbers or text. Plain integers are spelt alike as both.
+Holding = Literal["numbers", "text", "cells", "plain integers"]
+
+
 class Source(Protocol):
-    """A column that has not been converted yet."""
+    """A column that has not been converted yet. It may say what it `holds`, which is otherwise "cells"."""
 
     def __len__(self) -> int: ...
 

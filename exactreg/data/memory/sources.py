@@ -16,7 +16,17 @@ from exactreg.data.scaling import narrowed
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.column import TextColumn, is_word
 from exactreg.data.text.notation import DEFAULT_MISSING, Notation
-from exactreg.data.variables import Categorical, Numeric, Origin, Source, distinct, factor, if_any, logical
+from exactreg.data.variables import (
+    Categorical,
+    Holding,
+    Numeric,
+    Origin,
+    Source,
+    distinct,
+    factor,
+    if_any,
+    logical,
+)
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number, plain_number, typed_limit
 
@@ -43,7 +53,7 @@ class NumberArray:
 
     values: np.ndarray
     missing: np.ndarray | None = None
-    is_text = False
+    holds = "numbers"
 
     def __len__(self) -> int:
         return len(self.values)
@@ -90,7 +100,7 @@ class Strings:
 
     codes: np.ndarray
     texts: Sequence[str]
-    is_text = True
+    holds = "text"
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -134,8 +144,8 @@ class Values:
         return len(self.values)
 
     @property
-    def is_text(self) -> bool:
-        return any(issubclass(kind, str) for kind in set(map(type, self.values)))
+    def holds(self) -> Holding:
+        return "text" if any(issubclass(kind, str) for kind in set(map(type, self.values))) else "numbers"
 
     def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
         if source := _of_one_kind(self.values):

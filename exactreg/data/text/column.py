@@ -18,7 +18,7 @@ from exactreg.data.text.lookalikes import SPREADSHEET_ERROR, first_lookalike, lo
 from exactreg.data.text.notation import Notation, plain_spellings
 from exactreg.data.text.quick_decimals import plain_decimals
 from exactreg.data.text.slashes import first_label, slashed
-from exactreg.data.variables import Categorical, Numeric, Origin, factor, if_any, logical
+from exactreg.data.variables import Categorical, Holding, Numeric, Origin, factor, if_any, logical
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import decimal_parts, decimal_value, parse_number
 
@@ -49,13 +49,12 @@ class TextColumn:
         return self.read_with_mark(origin)[0]
 
     @property
-    def is_text(self) -> bool | None:
-        """False for plain whole numbers, which have one spelling each. Otherwise a file cannot tell."""
+    def holds(self) -> Holding:
         cells = self.cells
         first = cells.buffer[cells.starts]
         if ((cells.lengths > 1) & (first <= ord("0"))).any() or not (found := plain_decimals(cells, ".")):
-            return None
-        return None if np.any(found[1]) else False
+            return "cells"
+        return "cells" if np.any(found[1]) else "plain integers"
 
     def marked_missing(self) -> np.ndarray:
         """Which cells are empty, or hold just a word that means missing."""
