@@ -1,24 +1,23 @@
-"""Dependencies among columns that were rounded, or that are irrational.
+"""Dependencies among columns.
 
-Such columns can be independent through rounding alone, or dependent in a way that no ball can prove.
+Those that were rounded, or are irrational, can be independent through rounding alone, or dependent in a way
+that no ball can prove.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from flint import arb
+from flint import nmod_mat
 
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.rounding import DOUBLE, Source
-from exactreg.arithmetic.scaled_matrix import ScaledMatrix
 from exactreg.errors import UndecidedError
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fraction
@@ -27,11 +26,12 @@ from exactreg.numbers.real import Exact, to_float
 AGREED_DIGITS = 80  # Irrational columns are dependent if a relation holds this closely.
 CLOSE_BITS = 8 * FIRST_RUNG
 UNEXPLAINED = 1e-4  # The share of a column's spread that a dependency may leave.
-_NEAR_UNEXPLAINED = 0.05  # The same, for a relation that is only named.
-_NEAR_MIN_DF = 3  # With fewer rows to spare, such relations arise by chance.
+NEAR_UNEXPLAINED = 0.05  # The same, for a relation that is only named.
 _CONSTANT_ROUNDINGS = 64  # A column of doubles within so many roundings of a relation needs no spread.
 _IRRATIONAL_ERROR = Fraction(10, 10**AGREED_DIGITS)
 _CHECKED_ROWS = 256
+_SOLVED_SINGLY = 2  # Beyond so many exact dependencies, one elimination finds the rest sooner.
+_PRIME = 2**31 - 1  # Fits a word of 32-bit FLINT.
 
 Relation = Mapping[int, Fraction]
 
@@ -67,111 +67,25 @@ class Data:
         return any(source.may_be_rounded for each in self.sources for source in each)
 
 
-class Screen:
-    """Regresses each column on the earlier ones in floats. That clears most without a look at their data."""
-
-    def __init__(self, gram: Matrix, data: Data) -> None:
-        self.gram, self.data = gram, data
-        self.cosines = _cosines(gram)
-        self.size = len(self.cosines)
-        # Far above the error of the floats.
-        self._doubt = self.size * _CONSTANT_ROUNDINGS * DOUBLE
-
-    @cached_property
-    def _search(self) -> "_Search":
-        return _Search(self.gram, self.data)
-
-    def is_clear(self, unexplained: float = UNEXPLAINED) -> bool:
-        """Whether every column stands further than this share of its length from those before it."""
-        with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-            factor = np.linalg.cholesky(self.cosines)
-            sizes = abs(np.linalg.inv(factor)).sum(axis=1)
-            return bool((factor.diagonal() > 2 * unexplained).all() and (self._doubt * sizes**2 < 1).all())
-        return False
-
-    def dependencies(self) -> list[Dependency]:
-        kept: list[int] = []
-        found = []
-        for j in self._suspects(range(self.size), kept, UNEXPLAINED, "rounding"):
-            if dependency := self._search.dependency(j, kept):
-                found.append(dependency)
-            else:
-                kept.append(j)
-        return found
-
-    def near_relations(self, independent: Sequence[int]) -> Iterator[Dependency]:
-        """Relations among independent columns that hold to within the last decimal of their data."""
-        if self.data.nobs - len(independent) < _NEAR_MIN_DF or self.is_clear(_NEAR_UNEXPLAINED):
-            return
-        if not any(source.digits.last_digit for j in independent for source in self.data.sources[j]):
-            return
-        kept: list[int] = []
-        for j in self._suspects(independent, kept, _NEAR_UNEXPLAINED, "last_digit"):
-            if relation := self._search.near_relation(j, kept):
-                yield relation
-            else:
-                kept.append(j)
-
-    def last_stands_apart(self, kept: Sequence[int], share: float) -> bool:
-        """Whether these independent columns clearly leave this share of the last one's length."""
-        coefficients, rest = self._last_regression(kept)
-        return bool(rest - self._error(coefficients) > share**2)
-
-    def _last_regression(self, kept: Sequence[int]) -> tuple[np.ndarray, float]:
-        right = self.cosines[list(kept), -1]
-        with suppress(np.linalg.LinAlgError):
-            coefficients = np.linalg.solve(self.cosines[np.ix_(kept, kept)], right)
-            if abs(coefficients).sum() < 1 / DOUBLE:
-                return coefficients, self.cosines[-1, -1] - coefficients @ right
-        return right, 0.0
-
-    def last(self, kept: Sequence[int]) -> Dependency | None:
-        """How the last column depends on these independent ones, if it does."""
-        if self._clears(self.size - 1, kept, *self._last_regression(kept), UNEXPLAINED, "rounding"):
-            return None
-        return self._search.dependency(self.size - 1, list(kept))
-
-    def _suspects(
-        self, order: Sequence[int], kept: list[int], unexplained: float, measure: str
-    ) -> Iterator[int]:
-        """Adds the columns that floats clear to `kept`. The caller decides on those that it is given."""
-        factor, trusted = np.zeros((self.size, self.size)), True  # The inverse of a Cholesky factor.
-        for j in order:
-            if not trusted:
-                yield j
-                continue
-            k = len(kept)
-            projection = factor[:k, :k] @ self.cosines[kept, j]
-            coefficients, rest = projection @ factor[:k, :k], self.cosines[j, j] - projection @ projection
-            if self._clears(j, kept, coefficients, rest, unexplained, measure):
-                kept.append(j)
-            else:
-                yield j
-            if len(kept) > k and (trusted := rest > self._error(coefficients)):
-                factor[k, : k + 1] = np.append(-coefficients, 1) / np.sqrt(rest)
-
-    def _error(self, coefficients: np.ndarray) -> float:
-        return float(self._doubt * (1 + abs(coefficients).sum()) ** 2)
-
-    def _clears(
-        self,
-        j: int,
-        kept: Sequence[int],
-        coefficients: np.ndarray,
-        rest: float,
-        unexplained: float,
-        measure: str,
-    ) -> bool:
-        rest -= self._error(coefficients)
-        if not rest > 0 or rest > (2 * unexplained) ** 2:
-            return bool(rest > 0)
-        sources = [self.data.sources[k] for k in (*kept, j)]
-        errors = _relative_errors(frozenset().union(*sources), measure)
-        bounds = [sum(errors[source] for source in each) for each in sources]
-        return bool(rest > (np.append(abs(coefficients), 1) @ bounds) ** 2)
+def exact_dependencies(gram: Rational) -> list[Dependency]:
+    size = gram.shape[0]
+    # Full rank modulo a prime proves full rank, and is far quicker to find.
+    if not size or nmod_mat(gram.without_denominators(), _PRIME).rank() == size:
+        return []
+    echelon, rank = gram.value.rref()
+    reduced = Rational(echelon)
+    pivots: list[int] = []
+    dependencies = []
+    for j in range(size):
+        if len(pivots) < rank and echelon[len(pivots), j] != 0:
+            pivots.append(j)
+        else:
+            used = {k: reduced.entry(i, j) for i, k in enumerate(pivots) if echelon[i, j] != 0}
+            dependencies.append(Dependency(j, used))
+    return dependencies
 
 
-def _relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, float]:
+def relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, float]:
     if measure == "last_digit":
         errors = {each: each.digits.last_digit / 2 for each in sources}
     else:
@@ -181,35 +95,14 @@ def _relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, f
     return {each: error and error * each.gain for each, error in errors.items()}
 
 
-def _cosines(gram: Matrix) -> np.ndarray:
-    """The cross-products of the columns scaled to length 1; zero for a column that may vanish."""
-    if isinstance(gram, ScaledMatrix) and gram.row_scales == gram.column_scales:
-        with suppress(OverflowError):
-            wholes = gram.wholes.astype(float)
-            signs = np.array([1.0 if scale > 0 else -1.0 for scale in gram.row_scales])
-            units = signs / np.sqrt(np.maximum(wholes.diagonal(), 1))
-            return wholes * units[:, None] * units
-    with working(FIRST_RUNG):
-        balls = gram.ball(FIRST_RUNG)
-        size = balls.nrows()
-        lengths = [balls[j, j] for j in range(size)]
-        scales = [v.rsqrt() if v > 0 and v.rel_accuracy_bits() > 55 else arb(0) for v in lengths]
-        result = np.zeros((size, size))
-        for i in range(size):
-            result[i, i:] = result[i:, i] = [
-                float(balls[i, j] * scales[i] * scales[j]) for j in range(i, size)
-            ]
-    return result
-
-
 def _root(square: Exact) -> Fraction:
     assert isinstance(square, Fraction)
     with working(FIRST_RUNG):
         return to_fraction(to_ball(square).sqrt().mid().fmpq()) if square > 0 else Fraction(0)
 
 
-class _Search:
-    """Looks closely at a column that floats could not clear.
+class Search:
+    """Looks closely at a column that the `Screen` could not clear.
 
     A relation's terms are its coefficients and -1 for the column. Its gap is the length of their sum.
     """
@@ -225,16 +118,28 @@ class _Search:
             squares = (gram.ball(CLOSE_BITS)[j, j] for j in range(size))
             self.lengths = [to_fraction(v.sqrt().mid().fmpq()) if v > 0 else Fraction(0) for v in squares]
         self._spreads: dict[int, Fraction] = {}
+        self._exact_count = 0
+
+    @cached_property
+    def _exact(self) -> dict[int, Dependency]:
+        return {each.column: each for each in exact_dependencies(self.close)}
 
     def dependency(self, j: int, kept: list[int]) -> Dependency | None:
         if not self.lengths[j]:
             if self.irrational[j]:
                 return Dependency(j, {}, "to many digits", _IRRATIONAL_ERROR)
             return Dependency(j, {})
+        if (
+            self._exact_count > _SOLVED_SINGLY
+            and (known := self._exact.get(j))
+            and set(known.coefficients) <= set(kept)
+        ):
+            return known
         relation = self._regression(j, kept)
         gap = self._gap(j, relation)
         if isinstance(self.gram, Rational):
             if not gap:
+                self._exact_count += 1
                 return Dependency(j, relation)
         elif gap <= (allowed := self._size(_terms(j, relation)) * _IRRATIONAL_ERROR) and (
             found := self._identity(j, self._pruned(j, relation, allowed), allowed)
@@ -262,7 +167,7 @@ class _Search:
         lone = self._lone(terms)
         doubles = {k: c for k, c in lone.items() if any(each.digits.is_full_double for each in self._of(k))}
         if gap > self._size(doubles) * Fraction(_CONSTANT_ROUNDINGS * DOUBLE):
-            if not (ceiling := self._ceiling(j, lone, UNEXPLAINED)) >= gap:
+            if gap > (ceiling := self._ceiling(j, lone, UNEXPLAINED)):
                 return None
             allowed = min(allowed, ceiling)
         return self._stated(j, relation, allowed, "to rounding")
@@ -273,7 +178,7 @@ class _Search:
         if not (found := self._within(j, self._regression(j, kept), "last_digit", share)):
             return None
         relation, allowed = found
-        ceiling = self._ceiling(j, self._lone(_terms(j, relation)), _NEAR_UNEXPLAINED)
+        ceiling = self._ceiling(j, self._lone(_terms(j, relation)), NEAR_UNEXPLAINED)
         if self._gap(j, relation) > ceiling:
             return None
         return self._stated(j, relation, min(allowed, ceiling), "to the last decimal")
@@ -305,7 +210,7 @@ class _Search:
         """The gap that the data's errors could open. Terms that cancel also cancel the error they share."""
         parts = self._parts(terms)
         errors: dict[Source, float] = defaultdict(float)
-        for source, error in _relative_errors(frozenset().union(*map(self._of, terms)), measure).items():
+        for source, error in relative_errors(frozenset().union(*map(self._of, terms)), measure).items():
             errors[source.origin] = max(errors[source.origin], error)
         return sum(
             (Fraction(errors[each]) * self._length(part) for each, part in parts.items() if errors[each]),

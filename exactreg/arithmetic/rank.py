@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from flint import fmpz_mat, nmod_mat
+from flint import fmpz_mat
 
-from exactreg.arithmetic.dependencies import Data, Dependency, Screen
+from exactreg.arithmetic.dependencies import Data, Dependency, exact_dependencies
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
-
-_PRIME = 2**31 - 1  # Fits a word of 32-bit FLINT.
+from exactreg.arithmetic.screen import Screen
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ def decide_rank(gram: Matrix, data: Data | None = None) -> Rank:
     if screen and screen.is_clear():
         dependencies = []
     elif isinstance(gram, Rational) and not data.may_be_rounded:
-        dependencies = _exact_dependencies(gram)
+        dependencies = exact_dependencies(gram)
     else:
         assert screen
         dependencies = screen.dependencies()
@@ -54,21 +53,3 @@ def is_positive_definite(symmetric: fmpz_mat) -> bool:
     """It is, exactly if its leading minors are all positive."""
     permutation, _, _, minors = symmetric.fflu()
     return permutation.is_one() and all(minors[i, i] > 0 for i in range(minors.nrows()))
-
-
-def _exact_dependencies(gram: Rational) -> list[Dependency]:
-    size = gram.shape[0]
-    # Full rank modulo a prime proves full rank, and is far quicker to find.
-    if not size or nmod_mat(gram.without_denominators(), _PRIME).rank() == size:
-        return []
-    echelon, rank = gram.value.rref()
-    reduced = Rational(echelon)
-    pivots: list[int] = []
-    dependencies = []
-    for j in range(size):
-        if len(pivots) < rank and echelon[len(pivots), j] != 0:
-            pivots.append(j)
-        else:
-            used = {k: reduced.entry(i, j) for i, k in enumerate(pivots) if echelon[i, j] != 0}
-            dependencies.append(Dependency(j, used))
-    return dependencies

@@ -10,7 +10,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, Sources
 
-DOUBLE, SINGLE = 2.0**-53, 2.0**-24
+DOUBLE, SINGLE, HALF = 2.0**-53, 2.0**-24, 2.0**-11
 MIN_DIGITS = 7  # Shorter numbers are taken as they stand.
 DOUBLE_DIGITS = 15
 FLOOR = 1e-12  # Centring and differences of logarithms magnify a double's rounding.
@@ -26,7 +26,7 @@ class Digits:
     """How the values of a column are written. Those of chunks add.
 
     `longest` counts significant digits. `place` and `grid` are the finest decimal and binary units.
-    `double` and `single` say that every value is, or prints as, such a float. The three norms are of the
+    `double`, `single` and `half` say that every value is, or prints as, such a float. The norms are of the
     values, of the unit of each one's first digit, and of a 1 for each that is not zero. `strays` says that
     values may lie a bit or two off their shortest decimals, as 0.1 + 0.2 does.
     """
@@ -41,6 +41,7 @@ class Digits:
     norms: tuple[float, ...] = (0.0, 0.0, 0.0)
     has_fractions: bool = False
     strays: bool = False
+    half: bool = True
 
     def __add__(self, other: "Digits") -> "Digits":
         return Digits(
@@ -54,6 +55,7 @@ class Digits:
             tuple(map(math.hypot, self.norms, other.norms)),
             self.has_fractions or other.has_fractions,
             self.strays or other.strays,
+            self.half and other.half,
         )
 
     @property
@@ -87,6 +89,8 @@ class Digits:
         length, first_digits, ones = self.norms
         if not length or self.has_fractions or (self.whole and not self.is_rounded):
             return 0.0
+        if self.half and self.longest >= MIN_DIGITS:
+            return 2 * HALF
         return max(first_digits / length * 10.0 ** (1 - self.longest), ones / length * self.place)
 
     @property
@@ -181,6 +185,7 @@ def digits_of(column: Column) -> Digits:
         single = bool(
             (abs(sizes.astype(np.float32) - sizes) <= np.maximum(0.51 * places, FLOOR * sizes)).all()
         )
+        half = sample.holds_doubles and bool((sizes.astype(np.float16) == sizes).all())
     longest, place, whole, double = int(lengths.max()), float(places.min()), not (sizes % 1).any(), True
     if not sample.holds_doubles and sample.bits > 53:
         items = [item for item in map(sample.item, range(len(rows))[-_EXACT_SAMPLE_ROWS:]) if item]
@@ -198,7 +203,7 @@ def digits_of(column: Column) -> Digits:
     norms = [peak * math.sqrt(weights @ (each / peak) ** 2) for each in (sizes, firsts)]
     norms.append(math.sqrt(weights.sum()))
     strays = double and (sample.holds_doubles or sample.bits >= _DOUBLE_DIGITS_BITS)
-    return Digits(longest, whole, double, single, place, grid, peak, tuple(norms), False, strays)
+    return Digits(longest, whole, double, single, place, grid, peak, tuple(norms), False, strays, half)
 
 
 def _sample(column: Scaled) -> tuple[np.ndarray, float]:

@@ -46,9 +46,12 @@ def read_chunk(formula: str, table: Table, weights: Any) -> Chunk:
         found = model.evaluated()
     except NoRowsError:
         return Chunk(outline)
-    for name, each in found.rows.select(model.inputs).items():
-        if isinstance(each, Numeric):
-            readings[name] = replace(readings[name], digits=digits_of(each.column))
+    readings = {
+        name: replace(each, digits=digits_of(found.rows.numbers(read).column))
+        if isinstance(read := model.inputs.get(name), Numeric)
+        else each
+        for name, each in readings.items()
+    }
     variables, levels = dict(found.variables), {}
     for label, variable in found.variables.items():
         if not isinstance(variable, Categorical):

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.cross import cross
-from exactreg.arithmetic.dependencies import Data, Dependency, Screen
+from exactreg.arithmetic.dependencies import Data, Dependency
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.rank import Rank, decide_rank
+from exactreg.arithmetic.screen import Screen
 from exactreg.design import Design, Regressors, Term
 from exactreg.errors import ExactregError
 from exactreg.models.weighting import Weighting, Weights
@@ -18,21 +19,19 @@ _CLEAR = 0.01  # A column that stands this share of its length apart, also with 
 
 @dataclass(frozen=True, eq=False)
 class Remains:
-    """What sums keep of a design: its coding, how floats were read, and the count of rows of zero weight.
-
-    `plain` is [X y]'[X y], without weights, and `data` goes with it.
-    """
+    """What sums keep of a design: its coding, how floats were read, and the count of rows of zero weight."""
 
     regressors: Regressors
     floats: str
     weightless: int
-    plain: Matrix
-    data: Data
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`gram` is [X y]'W[X y], where y is the response less any offset."""
+    """`gram` is [X y]'W[X y], where y is the response less any offset.
+
+    Without rows, `unweighted` holds the sums in which rounding is looked for, and their `Data`.
+    """
 
     names: tuple[str, ...]
     terms: tuple[Term, ...]
@@ -48,6 +47,7 @@ class Problem:
     readings: Mapping[str, str] = field(default_factory=dict)
     literal_rank: bool = False
     summed: Remains | None = None
+    unweighted: tuple[Matrix, Data] | None = None
 
     @classmethod
     def of(
@@ -93,14 +93,14 @@ class Problem:
         if self.literal_rank or not isinstance(self.gram, Matrix):
             return None
         if self.design is None:
-            return self.summed.data if self.summed else None
+            return self.unweighted[1] if self.unweighted else None
         return _data([*self.design.regressors.columns, target(self.design)], self.weighting, False)
 
     @cached_property
     def _plain(self) -> Matrix:
         """`gram` without the weights."""
-        if self.summed:
-            return self.summed.plain
+        if self.unweighted:
+            return self.unweighted[0]
         assert self._data
         return self.gram if self.weighting.is_identity else cross(self._data.columns or ())
 

@@ -173,6 +173,17 @@ def test_a_formula_that_magnifies_rounding(formula, tmp_path):
     assert pickle.loads(pickle.dumps(er.ols("y ~ log(a)", frame))).rank == 2
 
 
+def test_relations_are_found_after_columns_that_floats_cannot_tell_apart():
+    frame = frame_of(standardised, 9, 120).astype("float32")
+    frame["year"], frame["g"], frame["h"] = (
+        2000 + np.arange(120) % 11,
+        np.arange(120) // 6,
+        np.arange(120) // 24,
+    )
+    fit = er.ols("y ~ poly(year, 6, raw=TRUE) + a + b + c + factor(h) + factor(g)", frame)
+    assert fit.aliased == ["c", *(f"factor(g){level}" for level in (7, 11, 15, 19))]
+
+
 def test_short_decimals_that_are_a_bit_off():
     a, b = np.random.default_rng(8).integers(1, 99, (2, 12)) / 10
     assert er.ols("y ~ a + b + c", {"y": np.arange(12), "a": a, "b": b, "c": a + b}).aliased == ["c"]
@@ -191,6 +202,25 @@ def test_a_near_relation_is_fitted_and_named_above_the_table():
         assert not fit.aliased
         assert 0 < text.index("c ≈ 1 - a - b") < text.index("Estimate")
     assert "≈ 1" not in str(er.ols("y ~ a + b + z", frame))
+
+
+def test_float16_has_too_few_digits_to_show_a_dependency():
+    (relation,) = er.ols("y ~ .", frame_of(difference, 5, 60).astype("float16")).problem.near_relations
+    assert list(relation.coefficients.values()) == [1, -1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("family", [shares, difference, standardised])
+def test_sums_and_correlations_computed_in_floats(family, seed):
+    frame = frame_of(family, seed, 50)
+    for columns, aliased in ((["a", "z", "b", "c"], ["c"]), (["a", "z", "b"], [])):
+        X, part = np.column_stack([np.ones(50), frame[columns]]), frame[["y", *columns]]
+        for fit in (
+            er.from_sums(X.T @ X, X.T @ frame.y, frame.y @ frame.y, 50, columns),
+            er.from_correlations(part.mean(), part.std(), part.corr(), 50),
+        ):
+            assert fit.aliased == aliased
+            assert float(fit.pvalues["z"]) == pytest.approx(float(er.ols("y ~ .", part).pvalues["z"]))
 
 
 def test_a_fit_that_is_perfect_to_rounding_gives_no_tests():

@@ -1,12 +1,17 @@
 """Fits from what an exam question or an old paper supplies: sums of products, or correlations."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from exactreg.arithmetic import arithmetic_named
-from exactreg.arithmetic.matrix import matrix
+from exactreg.arithmetic.dependencies import Data
+from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic
+from exactreg.arithmetic.rank import Rank, decide_rank
+from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
 from exactreg.data.arguments.published import items, labels_of, read_list, read_names, read_symmetric
 from exactreg.design.regressors import one_term_each
 from exactreg.design.schema import INTERCEPT
@@ -18,6 +23,10 @@ from exactreg.numbers.text import exact_number
 
 MAX_VARIABLES = 200
 MAX_ROWS = 10**12
+
+
+_SUM_ROUNDING = Fraction(1, 2**46)
+_HALF_THE_DIGITS = Digits(DOUBLE_DIGITS, whole=False, half=False, place=0.0, norms=(1.0, 1.0, 1.0))
 
 
 @checks_flags
@@ -42,8 +51,6 @@ def from_sums(
     >>> from_sums([[3, 7], [21]], [8, 23], 26, 3, names=["x"]).params["x"]
     Fraction(13, 14)
     """
-    if not isinstance(intercept, bool):
-        raise ExactregError(f"intercept must be True or False, not {intercept!r}.")
     nobs, size = _row_count(n), _size(XtX, "X'X")
     if names is None:
         names = labels_of(XtX) or [f"x{j + 1}" for j in range(size - intercept)]
@@ -62,7 +69,15 @@ def from_sums(
             "Give raw sums with the column of ones first, or intercept=False if X has no such column."
         )
     sums = [*([*row, last] for row, last in zip(left, right)), [*right, exact_number(yty, "y'y")]]
-    return _fit(sums, [*names, response], one, nobs, "sums", arithmetic_named(arithmetic, digits))
+    return _fit(
+        sums,
+        [*names, response],
+        one,
+        nobs,
+        "sums",
+        arithmetic_named(arithmetic, digits),
+        _is_computed(XtX, names),
+    )
 
 
 def from_correlations(
@@ -106,7 +121,15 @@ def from_correlations(
         for i, total in zip(order, totals)
     ]
     columns = [INTERCEPT, *(names[j] for j in order)]
-    return _fit(sums, columns, 0, nobs, "correlations", arithmetic_named(arithmetic, digits))
+    return _fit(
+        sums,
+        columns,
+        0,
+        nobs,
+        "correlations",
+        arithmetic_named(arithmetic, digits),
+        _is_computed(correlations, names),
+    )
 
 
 def _require_in_range(sd: list[Fraction], r: list[list[Fraction]], names: list[str]) -> None:
@@ -138,13 +161,58 @@ def _size(values: Any, what: str) -> int:
 
 
 def _fit(
-    sums: list[list[Fraction]], names: list[str], one: int | None, n: int, what: str, arithmetic: Arithmetic
+    sums: list[list[Fraction]],
+    names: list[str],
+    one: int | None,
+    n: int,
+    what: str,
+    arithmetic: Arithmetic,
+    is_computed: bool,
 ) -> RowlessFit:
     """The response comes last in `sums` and in `names`."""
     *columns, response = read_names(names)
     gram = matrix(sums)
-    rank = possible_rank(gram, names, n, what)
+    unweighted = _with_rounding(sums, one, n) if is_computed else None
+    rank = (
+        _computed_rank(gram, *unweighted, names, what) if unweighted else possible_rank(gram, names, n, what)
+    )
     right = ["0"] * (one is None) + [name for j, name in enumerate(columns) if j != one]
     formula = f"{response} ~ {' + '.join(right) or 1}"
     terms = one_term_each(columns, (), one).terms
-    return RowlessFit(Problem(tuple(columns), terms, one, response, gram, n, rank, formula), arithmetic)
+    problem = Problem(tuple(columns), terms, one, response, gram, n, rank, formula, unweighted=unweighted)
+    return RowlessFit(problem, arithmetic)
+
+
+def _is_computed(table: Any, names: Sequence[str]) -> bool:
+    """Whether the table holds a float too long to have been typed."""
+    entries = (entry for row in items(table, "the table", names) for entry in items(row, "a row", names))
+    return any(isinstance(each, float) and float(f"{each:.15g}") != each for each in entries)
+
+
+def _with_rounding(sums: list[list[Fraction]], one: int | None, n: int) -> tuple[Matrix, Data]:
+    """Sums in doubles resolve half the digits of a column, so they are widened to those of float32 data."""
+    widened = [
+        [value * (1 + _SUM_ROUNDING * (i == j != one)) for j, value in enumerate(row)]
+        for i, row in enumerate(sums)
+    ]
+    sources = [frozenset(() if j == one else [Source(_HALF_THE_DIGITS)]) for j in range(len(sums))]
+    return matrix(widened), Data(sources, n, ones=() if one is None else (one,))
+
+
+def _computed_rank(gram: Matrix, widened: Matrix, data: Data, names: list[str], what: str) -> Rank:
+    """Rounding can hide a dependency, or make it impossible. The columns that are kept must be possible."""
+    width = len(names) - 1
+    with suppress(ExactregError):
+        possible_rank(widened, names, max(data.nobs, len(names)), what)
+        rank = decide_rank(
+            widened.take(range(width), range(width)), replace(data, sources=data.sources[:width])
+        )
+        used = [*rank.kept, width]
+        if (
+            rank.dependencies
+            and not possible_rank(
+                gram.take(used, used), [names[j] for j in used], data.nobs, what
+            ).dependencies
+        ):
+            return rank
+    return possible_rank(gram, names, data.nobs, what)

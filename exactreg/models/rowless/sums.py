@@ -27,7 +27,7 @@ from exactreg.models.weighting import Weighting
 from exactreg.textfiles import is_long, rereadable
 
 # Sums of squares with 28 digits resolve half as many of a column.
-_INEXACT = Digits(DOUBLE_DIGITS, whole=False, single=False, place=0.0, norms=(1.0, 1.0, 1.0))
+_INEXACT = Digits(DOUBLE_DIGITS, whole=False, single=False, half=False, place=0.0, norms=(1.0, 1.0, 1.0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,7 +125,8 @@ class Sums(Summed):
             dropped=self.dropped,
             readings={name: each.floats for name, each in outline.readings.items() if each.floats != "exact"},
             literal_rank=literal_rank,
-            summed=Remains(regressors, outline.floats, self.weightless, plain, data),
+            summed=Remains(regressors, outline.floats, self.weightless),
+            unweighted=(plain, data),
         )
         return SumsFit(problem, arithmetic)
 
