@@ -92,7 +92,10 @@ class Sums(Summed):
             for column, radius in zip(regressors.columns, plain.radius.diagonal())
         ]
         rank = decide_rank(plain.centre.take(range(width), range(width)), Data(sources, self.nobs))
-        return any(each.holds != "exactly" for each in rank.dependencies)
+        inexact = plain.radius.diagonal()
+        return any(each.holds != "exactly" for each in rank.dependencies) or any(
+            inexact[j] for j in rank.entangled()
+        )
 
     def fit(self, arithmetic: Arithmetic, literal_rank: bool) -> SumsFit:
         outline, literal_rank = self.outline, literal_rank or self.literal_rank
