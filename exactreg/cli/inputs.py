@@ -29,10 +29,12 @@ reading_options = stacked(
         "--totals",
         type=click.Choice(["refuse", "drop", "keep"]),
         default="refuse",
-        help="What to do with a row of totals.",
+        help="What to do with rows of totals, means and other summaries.",
     ),
     click.option(
-        "--literal-rank", is_flag=True, help="Keep columns that are independent only through rounding."
+        "--literal-rank",
+        is_flag=True,
+        help="Take the rounding of the data as real, in the rank and in the residuals.",
     ),
 )
 data_options = stacked(click.argument("data"), click.argument("formula", required=False), reading_options)

@@ -356,3 +356,16 @@ def test_other_formats_are_named(tmp_path, name, save, called):
     save(tmp_path / name)
     with pytest.raises(er.ExactregError, match=f" is .*{called}"):
         read_table(tmp_path / name)
+
+
+def test_summaries_below_a_sheet(workbook):
+    rows = [[12.1, 3.2], [15.4, 4.9], [9.8, 2.4], [22.3, 7.7], [17.7, 5.1], [14.2, 4.4]]
+    frame = pd.DataFrame(rows, columns=["y", "x"])
+    path = workbook([["y", "x"], *rows, [], list(frame.mean()), list(frame.std())])
+    with pytest.raises(er.ExactregError, match=r"Line 9 .* the mean of those above\. So does line 10"):
+        read_table(path)
+    assert slope(path, "--totals", "drop") == er.ols("y ~ x", frame).params["x"]
+
+
+def test_text_in_parquet_is_missing_only_where_it_is_null(parquet, entries):
+    assert entries(read_table(parquet(g=["NA", "EU", None])).column("g")) == ["NA", "EU", None]

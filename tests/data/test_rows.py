@@ -110,6 +110,14 @@ def test_a_summary_of_more_rows_than_are_held(outcome, monkeypatch):
     assert outcome("y,x\n" + "".join(f"{y},{x}\n" for y, x in rows), totals="drop") == 60
 
 
+@pytest.mark.parametrize("line", [1, 6])
+def test_a_summary_above_other_rows(outcome, line):
+    lines = text_of(labels=NAMES).splitlines()
+    lines.insert(line, "Mean,16.7,5.1")
+    assert f"Line {line + 1} looks like" in outcome("\n".join(lines))
+    assert outcome("\n".join(lines), totals="drop") == 12
+
+
 def test_summaries_of_groups(outcome):
     block = "{0},1,2\n{0},4,3\n{0},2,7\n{1},7,12\n"
     subtotals = block.format("North", "North Total") + block.format("South", "South Total")

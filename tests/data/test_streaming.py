@@ -78,6 +78,7 @@ FILES = {
     "UTF-8": (lines(g88="é"), "gé"),
     "Windows": (lines(g88="é").replace("\n", "\r\n").encode("cp1252"), "gé"),
     "UTF-16": (lines(g88="é", sep="\t").replace("\n", "\r").encode("utf-16"), "gé"),
+    "Windows after UTF-8": (lines(g3="Ã©", g88="é").encode("cp1252"), "gÃ©"),
     "not text": (lines(n88="\0"), "is not text"),
     "no last line end": ("sep=;\n" + lines(sep=";").rstrip() + "\x1a", "90 rows"),
     "ragged after a word": (lines(x20="oops", n80="a,b"), "line 82 has 5"),

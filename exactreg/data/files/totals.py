@@ -13,6 +13,12 @@ from exactreg.data.text.notation import DEFAULT_MISSING, Notation, plain_spellin
 from exactreg.errors import ExactregError
 
 _TOTAL = re.compile(r"(?:grand |sub[- ]?)?totals?:?", re.I)
+_ANYWHERE = re.compile(
+    rf"{_TOTAL.pattern}|(?:mean|average|median|sum|variance"
+    r"|st(?:d|andard)?[ .]*(?:dev|deviation|error)\.?):?",
+    re.I,
+)
+_INITIALS = np.isin(np.arange(256), list(b"agmstvAGMSTV"))  # of those
 _GROUP_TOTAL = re.compile(r".* (?:sub)?total", re.I)
 _SUMMARY = re.compile(
     r"(?:.* )?totals?:?|(?:total[es]?|totaal|sum|summe|suma|somme|gesamt|insgesamt"
@@ -94,42 +100,44 @@ def totals_refusal(found: Totals, notation: Notation) -> ExactregError:
 
 def labelled_totals(chunks: Callable[[], Iterable[Grid]]) -> Totals:
     """The rows that call themselves summaries. `chunks` goes through the file each time that it is called."""
-    found: Totals = {}
+    labels: dict[int, str] = {}
     last: list[Row] = []
     for grid in chunks():
-        found |= labelled_anywhere(grid)
+        labels |= labelled_anywhere(grid)
         last = last_rows(grid, last)
-    summaries = labelled_at_end(last)
-    if not found and not summaries:
-        return {}
+    found = {line: label for line, label in labels.items() if _TOTAL.fullmatch(label)}
+    # The lines of each other label, by its column, its text and whether it begins its row.
+    lines: dict[tuple[int, str, bool], list[int]] = {
+        (0, label, True): [] for line, label in labels.items() if line not in found
+    }
+    lines |= {(row.label_position, row.label, row.label_leads): [] for row in labelled_at_end(last)}
     has_total = bool(found)
-    lines: dict[int, list[int]] = {row.line: [] for row in summaries}
-    for grid in chunks():
+    for grid in chunks() if found or lines else ():
         if has_total:  # A spreadsheet's subtotals, such as "North Total", come with a grand total.
             found |= _labelled(grid, np.arange(len(grid)), _GROUP_TOTAL)
-        for row in summaries:
-            lines[row.line] += grid.lines[grid.column(row.label_position).equal_to(row.label)].tolist()
-    for row in summaries:
+        for (position, label, _), seen in lines.items():
+            seen += grid.lines[grid.column(position).equal_to(label)].tolist()
+    for (position, label, leads), seen in lines.items():
         # A word that other rows have too is an ordinary level, unless it stands among numbers.
-        others = [each.cell(row.label_position) for each in last if not each.may_name_statistic]
-        among_numbers = row.label_leads and bool(others) and all(map(plain_spellings, others))
-        if len(lines[row.line]) == 1 or among_numbers:
-            found |= dict.fromkeys(lines[row.line], f"it is labelled {row.label!r}")
-    return found
+        others = [row.cell(position) for row in last if not row.may_name_statistic]
+        if len(seen) == 1 or (leads and others and all(map(plain_spellings, others))):
+            found |= dict.fromkeys(seen, label)
+    return {line: f"it is labelled {label!r}" for line, label in found.items()}
 
 
-def labelled_anywhere(grid: Grid) -> Totals:
+def labelled_anywhere(grid: Grid) -> dict[int, str]:
+    """The lines that begin with a word such as Total or Mean, and that word."""
     cells = grid.column(0)
-    initials = cells.buffer[cells.starts] | 0x20
-    rows = np.flatnonzero((initials == ord("g")) | (initials == ord("s")) | (initials == ord("t")))
-    return _labelled(grid, rows, _TOTAL) if len(rows) else {}
+    rows = np.flatnonzero(_INITIALS[cells.buffer[cells.starts]])
+    return _labelled(grid, rows[cells.lengths[rows] > 2], _ANYWHERE) if len(rows) else {}
 
 
-def _labelled(grid: Grid, rows: np.ndarray, pattern: re.Pattern[str]) -> Totals:
-    cells = grid.column(0)
-    codes, texts = cells.take(rows).distinct()
-    is_total = np.array([bool(pattern.fullmatch(text)) for text in texts], bool)[codes]
-    return {int(grid.lines[row]): f"it is labelled {cells.text(row)!r}" for row in rows[is_total].tolist()}
+def _labelled(grid: Grid, rows: np.ndarray, pattern: re.Pattern[str]) -> dict[int, str]:
+    codes, texts = grid.column(0).take(rows).distinct()
+    matches = np.array([bool(pattern.fullmatch(text)) for text in texts], bool)[codes]
+    return {
+        line: texts[code] for line, code in zip(grid.lines[rows[matches]].tolist(), codes[matches].tolist())
+    }
 
 
 def last_rows(grid: Grid, earlier: Iterable[Row] = ()) -> list[Row]:
