@@ -308,6 +308,7 @@ def test_an_index_that_was_saved_twice(tmp_path):
     FRAME.to_csv(path := tmp_path / "data.csv")
     pd.read_csv(path).to_csv(path)
     assert read_table(path).names == ("y", "x")
+    assert read_table(path).column("Unnamed: 0").fraction(2) == 7
 
 
 def test_a_named_index_in_parquet_is_used_only_by_name(tmp_path):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import dropwhile
+from itertools import takewhile
 
 import numpy as np
 
@@ -78,9 +78,10 @@ class Heading:
     def table(self, grid: Grid, column: ColumnMaker, filled: set[int] | None = None) -> Table:
         """Empty unnamed columns are left out, and so are the first unnamed ones, which hold row names."""
         positions = sorted(self.filled(grid) if filled is None else filled)
-        positions = list(dropwhile(lambda j: _NO_NAME.fullmatch(self.header[j]), positions))
+        index = list(takewhile(lambda j: _NO_NAME.fullmatch(self.header[j]), positions))
+        positions = [j for j in positions if self.header[j] or j not in index]
         sources = [(self.name(j), partial(column, grid, j, self.notation)) for j in positions]
-        return Table(sources, len(grid), place=grid.place)
+        return Table(sources, len(grid), place=grid.place, row_names=[self.header[j] for j in index])
 
     def name(self, position: int) -> str:
         return self.header[position] or f"V{position + 1}"
