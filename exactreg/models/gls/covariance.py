@@ -100,7 +100,7 @@ class _LogDeterminant(Lazy):
 class _Solved(Column):
     """The entries of a matrix of one row, as a column."""
 
-    noise, plain = 0.0, False
+    plain = False
 
     def __init__(self, entries: Matrix) -> None:
         self.entries, self.length = entries, entries.shape[1]
