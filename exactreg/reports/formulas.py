@@ -26,7 +26,7 @@ from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.limits import MAX_NAME
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.terms import ONE, SCALAR, Size, Statement, Term, dimension
+from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Size, Statement, Term, dimension
 from exactreg.reports.lettering import Lettering, look
 
 SIGNS: dict[str, Any] = {"=": "=", ">=": "≥", ">": ">", "<=": "≤", "<": "<", "!=": "≠"}
@@ -65,6 +65,8 @@ class Formulas:
         squares = [name for name, (rows, columns) in shapes.items() if rows == columns]
         self.symbols = _Symbols(self.lettering.symbols(shapes, scalars, squares), self.lettering)
         self._looks = set(map(look, self.symbols.values()))
+        if claim.random:  # A matrix named E before a bracket would read as a mean.
+            self._looks |= {f"{name}(" for name in MOMENTS}
         # A column of ones goes without its size only where that is the number of rows.
         self._rows = dimension(claim.dims[0] if len(claim.dims) == 1 else "n")
         self._constant_definitions = [term for term in claim.let.values() if _names_no_matrix([term])]
@@ -155,7 +157,7 @@ class Formulas:
         starts = [factor.base if isinstance(factor, Script | Transpose) else factor for factor in factors]
         run = ""
         for factor, start in zip(factors, starts):
-            letter = look(start) if isinstance(start, Symbol) else " "
+            letter = look(start) if isinstance(start, Symbol) else "("
             if any(run[at:] + letter in self._looks for at in range(len(run))):
                 return True
             run = run[-MAX_NAME:] + letter if factor is start else ""

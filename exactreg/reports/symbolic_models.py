@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -34,6 +35,7 @@ def _node(value: Any) -> Any:
 
 def scalar_model(model: ScalarModel) -> Document:
     _require_distinct(model)
+    model = _with_true_letters(model)
     unknowns = [_node(b) for b in model.coefficients]
     columns = [None if column == 1 else _node(column) for column in model.columns]
     terms = [b if column is None else b * column for b, column in zip(unknowns, columns)]
@@ -66,6 +68,17 @@ def _require_distinct(model: ScalarModel) -> None:
     for name in (*model.variables, *map(str, model.coefficients)):
         if (other := seen.setdefault(look(_node(sympy.Symbol(name))), name)) != name:
             raise ExactregError(f"{other} and {name} would be printed alike. Give one of them another name.")
+
+
+def _with_true_letters(model: ScalarModel) -> ScalarModel:
+    """In y ~ log(x), x̄ would not be the mean of x, so the means and each S take a letter that is free."""
+    stems = {name.removesuffix("bar").rstrip("0123456789_") for name in model.variables}
+    free = (letter for letter in "uvwzrtpq" if letter not in stems)
+    names = [str(each.base) if each.is_Indexed else "" for each in (*model.regressors, model.response)]
+    plain = ["x"] if len(names) == 2 else [f"x{j}" for j in range(1, len(names))]
+    x = "x" if "x" not in stems or names[:-1] == plain else next(free, "x")
+    y = "y" if "y" not in stems or names[-1] == "y" else next(free, "y")
+    return model if (x, y) == model.letters else replace(model, letters=(x, y))
 
 
 def _normal_equations(model: ScalarModel, unknowns: list[Any]) -> Block:
@@ -118,7 +131,7 @@ def _notation(model: ScalarModel) -> list[Block]:
     if len(model.slopes) <= MOST_SOLVED:
         shown = {s: value for s, value in model.definitions.items() if s != model.moments[-1, -1]}
         return [Equation(equals(_node(symbol), _node(value))) for symbol, value in shown.items()]
-    j, k, y = map(Symbol, "jky")
+    j, k, y = map(Symbol, ("j", "k", model.letters[1]))
     meanings = [[str(number), " is ", _node(x)] for number, x in enumerate(model.regressors, 1)]
     about = "their means" if model.intercept else "zero"
     sums = [
@@ -129,7 +142,12 @@ def _notation(model: ScalarModel) -> list[Block]:
         k,
         f" about {about}",
     ]
-    means = [", and ", Symbol("x", accent="bar").sub(j), " is the mean of regressor ", j] * model.intercept
+    means = [
+        ", and ",
+        Symbol(model.letters[0], accent="bar").sub(j),
+        " is the mean of regressor ",
+        j,
+    ] * model.intercept
     response = [". The label ", y, " stands for the response. Regressor "]
     return [Paragraph(*sums, *means, *response, listed(meanings), ".")]
 

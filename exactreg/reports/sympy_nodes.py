@@ -15,7 +15,7 @@ _SPECIAL = {"ell": doc.Symbol("ℓ"), "sigmahat2": doc.Symbol("σ", accent="hat"
 _SPECIAL["ell_max"] = doc.Symbol("ℓ").sub(doc.Symbol("max"))
 _NAME = re.compile(r"([^\W\d_]+?)(bar|hat)?_?([0-9]*)")
 _COLUMN = re.compile(r"[xy][0-9]*")
-_SUM_OF_PRODUCTS = re.compile(r"S_([xy]|[0-9]+?)(,?)([xy]|[0-9]+)")
+_SUM_OF_PRODUCTS = re.compile(r"S_([a-z]|[0-9]+?)(,?)([a-z]|[0-9]+)")
 
 
 def expression(value: Any, lettering: Lettering, squares: bool = False) -> doc.Operand:

@@ -30,6 +30,7 @@ class ScalarModel(Printable):
     regressors: tuple[Any, ...]
     intercept: bool
     coefficients: tuple[sympy.Symbol, ...]
+    letters: tuple[str, str] = ("x", "y")  # For the regressors and the response, in the means and each S.
 
     @property
     def slopes(self) -> tuple[sympy.Symbol, ...]:
@@ -69,7 +70,7 @@ class ScalarModel(Printable):
     @cached_property
     def means(self) -> tuple[sympy.Symbol, ...]:
         """The symbols for the means of the regressors and, last, of the response."""
-        names = [f"xbar{label}" if label.isdecimal() else f"{label}bar" for label in self._labels]
+        names = [f"{self.letters[0]}bar{j}" if j.isdecimal() else f"{j}bar" for j in self._labels]
         return tuple(sympy.Symbol(name, real=True) for name in names)
 
     @cached_property
@@ -145,9 +146,9 @@ class ScalarModel(Printable):
     @cached_property
     def _labels(self) -> list[str]:
         if len(self.regressors) != 1:
-            return [*(str(j) for j in range(1, len(self.regressors) + 1)), "y"]
+            return [*(str(j) for j in range(1, len(self.regressors) + 1)), self.letters[1]]
         names = [str(v.base) if v.is_Indexed else "" for v in (*self.regressors, self.response)]
-        return names if all(len(name) == 1 and name.isalpha() for name in names) else ["x", "y"]
+        return names if all(len(name) == 1 and name.isalpha() for name in names) else list(self.letters)
 
     @cached_property
     def _definitions(self) -> dict[sympy.Symbol, Any]:

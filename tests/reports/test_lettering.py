@@ -146,3 +146,21 @@ def test_a_list_of_verdicts_shows_each_claim_as_understood():
     output = CliRunner().invoke(main, ["verify", "P^T = P", "HH = H"]).output
     assert "P^T = P, read as P' = P" in output and output.count("read as") == 1
     assert er.verify("HH = H").understood == "H*H = H"
+
+
+@pytest.mark.parametrize(
+    ("formula", "line"),
+    [
+        ("y ~ log(x)", "ū = (Σln(x_i))/n"),
+        ("log(y) ~ x", "ū = (Σln(y_i))/n"),
+        ("y ~ x2 + x1", "b₀ = ȳ - b₁ū₁ - b₂ū₂"),
+        ("y ~ x1 + x2", "b₀ = ȳ - b₁x̄₁ - b₂x̄₂"),
+    ],
+)
+def test_a_bar_over_a_variable_is_its_mean(formula, line):
+    assert line in str(er.symbolic.model(formula=formula))
+
+
+def test_a_matrix_named_like_a_mean_is_set_apart():
+    verdict = er.verify("E*(y + e) = E*y + E*e", symbols={"E": SQUARE}, standard=True)
+    assert "E · (y + e)" in str(verdict)
