@@ -13,7 +13,6 @@ from exactreg.document import (
     Paragraph,
     Product,
     Relation,
-    Symbol,
     Transpose,
     equals,
 )
@@ -96,13 +95,14 @@ def _failure(example: Counterexample, formulas: Formulas) -> list[Any]:
         for j in range(len(entries))
     )
     mark = formulas.lettering.transpose
-    vector, difference = Transpose(Matrix([entries]), mark), Symbol("Δ")
-    product = Product([Transpose(Symbol("v"), mark), difference, Symbol("v")])
+    vector, difference = Transpose(Matrix([entries]), mark), formulas.spare("Δ")
+    letter = formulas.spare("v")
+    product = Product([Transpose(letter, mark), difference, letter])
     return [
         ["so their difference ", difference, " is not positive "],
         "semidefinite: " if statement.predicate == ">=" else "definite: ",
         [
-            equals(Symbol("v"), vector),
+            equals(letter, vector),
             " gives ",
             Relation(equals(product, form), "<" if form else "≤", 0),
             ".",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Any
 
 from exactreg.document import (
@@ -71,10 +72,15 @@ class Formulas:
         self._rows = dimension(claim.dims[0] if len(claim.dims) == 1 else "n")
         self._constant_definitions = [term for term in claim.let.values() if _names_no_matrix([term])]
 
+    def spare(self, letter: str) -> Symbol:
+        """The letter, with a number if the claim has a use for it."""
+        symbols = (Symbol(letter, index=str(number or "")) for number in count())
+        return next(symbol for symbol in symbols if look(symbol) not in self._looks)
+
     def size(self, size: Size) -> Operand:
         multiples = sorted(size.multiples, key=lambda multiple: multiple[1] < 0)
         return linear_combination(
-            [*((count, self.symbols[name]) for name, count in multiples), (size.constant, None)]
+            [*((times, self.symbols[name]) for name, times in multiples), (size.constant, None)]
         )
 
     def statement(self, statement: Statement) -> Inline:

@@ -17,6 +17,7 @@ from exactreg.proof.evidence.values import UndefinedError
 from exactreg.proof.language.claim import declare
 from exactreg.reports.formulas import Formulas
 from exactreg.reports.lettering import Lettering
+from tests.tex import assert_compiles
 
 SQUARE = {"shape": ["n", "n"]}
 
@@ -164,3 +165,15 @@ def test_a_bar_over_a_variable_is_its_mean(formula, line):
 def test_a_matrix_named_like_a_mean_is_set_apart():
     verdict = er.verify("E*(y + e) = E*y + E*e", symbols={"E": SQUARE}, standard=True)
     assert "E · (y + e)" in str(verdict)
+
+
+def test_a_counterexample_takes_no_letter_of_the_claim():
+    verdict = er.verify("v*v' >= I", symbols={"v": {"shape": ["n", "1"]}})
+    assert "v₁'Δv₁" in str(verdict)
+
+
+def test_sizes_and_renames_compile():
+    steps = ["ones(2)'ones(2)*tr(ones(k,k))", "2*ones(k)'ones(k)", "2*tr(I(k))"]
+    page = er.derive(steps, names={"k": "p+1"}, bold=True)
+    assert "𝟏₂'𝟏₂ tr(𝟏_(p + 1, p + 1))" in str(page)
+    assert_compiles(page.to_latex())
