@@ -86,8 +86,12 @@ def exact_dependencies(gram: Rational) -> list[Dependency]:
 
 
 def relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, float]:
-    if measure == "last_digit":
-        errors = {each: each.digits.last_digit / 2 for each in sources}
+    """The "rounding", half the "last_digit", or half the "last_decimal", which whole numbers lack."""
+    if measure != "rounding":
+        counted = measure == "last_digit"
+        errors = {
+            each: each.digits.last_digit / 2 * (counted or not each.digits.is_count) for each in sources
+        }
     else:
         # Short decimals passed through the same type of float as what was computed from them.
         stored = 2 * max((source.digits.storage for source in sources), default=0.0)
@@ -173,9 +177,18 @@ class Search:
         return self._stated(j, relation, allowed, "to rounding")
 
     def near_relation(self, j: int, kept: list[int]) -> Dependency | None:
+        """Whole numbers are seldom rounded, so they count only in a plain sum, as of percentages."""
+        relation = self._regression(j, kept)
+        if found := self._near(j, relation, len(kept), "last_decimal"):
+            return found
+        found = self._near(j, relation, len(kept), "last_digit")
+        is_sum = found and all(c in (1, -1) for k, c in found.coefficients.items() if self._of(k))
+        return found if is_sum else None
+
+    def _near(self, j: int, relation: Relation, fitted: int, measure: str) -> Dependency | None:
         # The regression itself takes up some of the errors.
-        share = _root(1 - Fraction(len(kept), self.data.nobs))
-        if not (found := self._within(j, self._regression(j, kept), "last_digit", share)):
+        share = _root(1 - Fraction(fitted, self.data.nobs))
+        if not (found := self._within(j, relation, measure, share)):
             return None
         relation, allowed = found
         ceiling = self._ceiling(j, self._lone(_terms(j, relation)), NEAR_UNEXPLAINED)

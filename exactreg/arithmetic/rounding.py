@@ -69,7 +69,12 @@ class Digits:
             return False
         # At a fixed number of digits, the largest values end in more zeros than the smaller ones.
         is_cut = self.peak >= max(self.place, 10) * 10.0**self.longest
-        return is_cut or (self.double and self.peak > 2**53) or (self.single and self.peak > 2**26)
+        is_double = self.double and self.peak > 2**53 and self.longest >= DOUBLE_DIGITS
+        return is_cut or is_double or (self.single and self.peak > 2**26)
+
+    @property
+    def is_count(self) -> bool:
+        return self.whole and not self.is_rounded
 
     @property
     def is_full_double(self) -> bool:
@@ -87,8 +92,10 @@ class Digits:
     def last_digit(self) -> float:
         """A unit in the last digit of each value, as a share of the column's length."""
         length, first_digits, ones = self.norms
-        if not length or self.has_fractions or (self.whole and not self.is_rounded):
+        if not length or self.has_fractions:
             return 0.0
+        if self.is_count:
+            return ones / length
         if self.half and self.longest >= MIN_DIGITS:
             return 2 * HALF
         return max(first_digits / length * 10.0 ** (1 - self.longest), ones / length * self.place)
@@ -102,7 +109,7 @@ class Digits:
             return FLOOR
         # A difference of larger floats keeps their last bit.
         grid = self.grid * self.norms[2] / self.norms[0] if self.grid <= _COARSEST_GRID else 0.0
-        return max(self.last_digit, 4 * self.storage, 2 * grid, FLOOR * self.double)
+        return max(self.last_digit, 4 * self.storage, 2 * grid, FLOOR * (self.double and not self.whole))
 
 
 class Source:

@@ -84,7 +84,7 @@ def read_chunk(formula: str, table: Table, weights: Any) -> Chunk:
         (text, source.name): source.measured
         for text, column in {**formed, str(outline.response): found.response}.items()
         for source in column.sources
-        if isinstance(source, Magnified) and readings[source.name].digits.last_digit
+        if isinstance(source, Magnified) and not readings[source.name].digits.is_count
     }
     outline = replace(outline, readings=readings, widths=widths, keys=tuple(keys), gains=gains)
     return Chunk(outline, columns, found)

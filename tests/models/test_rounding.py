@@ -204,6 +204,25 @@ def test_a_near_relation_is_fitted_and_named_above_the_table():
     assert "≈ 1" not in str(er.ols("y ~ a + b + z", frame))
 
 
+def test_whole_percentages_are_named_too():
+    frame = (
+        pd.DataFrame(np.random.default_rng(5).dirichlet([2, 2, 2], 80), columns=list("abc")) * 100
+    ).round()
+    assert "c ≈ 100 - a - b" in str(er.ols("y ~ .", frame.assign(y=np.arange(80))))
+    assert not er.ols(
+        er.datasets.describe("longley").formula, er.datasets.load("longley")
+    ).problem.near_relations
+
+
+@pytest.mark.parametrize("unit", [1, 10**3, 10**9])
+def test_whole_timestamps_are_exact(unit):
+    rng = np.random.default_rng(6)
+    start = rng.integers(17 * 10**8, 18 * 10**8, 50)
+    data = {"start": start * unit, "end": (start + rng.integers(0, 3, 50)) * unit, "y": rng.normal(size=50)}
+    assert not er.ols("y ~ start + end", data).aliased
+    assert not er.ols("end ~ start", data).is_perfect_to_rounding
+
+
 def test_float16_has_too_few_digits_to_show_a_dependency():
     (relation,) = er.ols("y ~ .", frame_of(difference, 5, 60).astype("float16")).problem.near_relations
     assert list(relation.coefficients.values()) == [1, -1]
