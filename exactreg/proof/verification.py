@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
 
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, checks_flags
 from exactreg.proof.budget import SECONDS, Budget, ExhaustedError
 from exactreg.proof.certificates import budget_of
 from exactreg.proof.evidence.counterexample import Counterexample
@@ -30,6 +30,7 @@ SEARCH_SHARE = 0.75
 MOST_LEMMAS = 12
 
 
+@checks_flags
 def verify(
     claim: Any,
     dims: Any = None,
