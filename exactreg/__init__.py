@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from exactreg import symbolic as symbolic
     from exactreg.data import read_table as read_table
     from exactreg.derivation.deriving import derive as derive
-    from exactreg.exercises.setting import exercise as exercise
-    from exactreg.exercises.setting import variants as variants
+    from exactreg.exercises.exercise import exercise as exercise
+    from exactreg.exercises.exercise import variants as variants
     from exactreg.models.audit.answer_files import read_answer as read_answer
     from exactreg.models.estimators import ols as ols
     from exactreg.models.estimators import wls as wls
@@ -21,15 +21,15 @@ if TYPE_CHECKING:
     from exactreg.models.gls import gls as gls
     from exactreg.models.inference.anova import compare as compare
     from exactreg.models.iv import iv as iv
-    from exactreg.models.rowless.summaries import from_correlations as from_correlations
-    from exactreg.models.rowless.summaries import from_sums as from_sums
-    from exactreg.models.rowless.sums import cross_products as cross_products
     from exactreg.models.selection.stepwise import stepwise as stepwise
     from exactreg.models.selection.subsets import best_subsets as best_subsets
     from exactreg.models.shrinkage.lasso import lasso as lasso
     from exactreg.models.shrinkage.lasso import lasso_path as lasso_path
     from exactreg.models.shrinkage.ridge import ridge as ridge
     from exactreg.models.shrinkage.ridge import ridge_trace as ridge_trace
+    from exactreg.models.sufficient.summaries import from_correlations as from_correlations
+    from exactreg.models.sufficient.summaries import from_sums as from_sums
+    from exactreg.models.sufficient.sums import cross_products as cross_products
     from exactreg.numbers import Real as Real
     from exactreg.numbers import to_decimal as to_decimal
     from exactreg.proof import catalogue as catalogue
@@ -57,9 +57,9 @@ _NAMES = {
     "models.selection.stepwise": ("stepwise",),
     "models.selection.subsets": ("best_subsets",),
     "derivation.deriving": ("derive",),
-    "models.rowless.summaries": ("from_sums", "from_correlations"),
-    "exercises.setting": ("exercise", "variants"),
-    "models.rowless.sums": ("cross_products",),
+    "models.sufficient.summaries": ("from_sums", "from_correlations"),
+    "exercises.exercise": ("exercise", "variants"),
+    "models.sufficient.sums": ("cross_products",),
     "numbers": ("Real", "to_decimal"),
     "proof.certificates": ("check",),
     "proof.verdict": ("Verdict",),

@@ -1,27 +1,21 @@
 """The printing methods shared by documents and by every result."""
 
-import importlib
 import os
-from typing import Any, ClassVar
+from typing import Any
 
 from exactreg.errors import checks_flags
 
 FORMATS = ("text", "json", "latex", "markdown", "html")
 
 
-def report(subject: Any, view: str | None = None, **options: Any) -> Any:
-    """A result's usual document, or a named view of it. This is the one call to a higher layer."""
-    return importlib.import_module("exactreg.reports").document_for(subject, view or subject._view, **options)
-
-
 class Printable:
     """Gives a result text, LaTeX, Markdown, HTML and JSON forms, and a display in notebooks."""
 
     __slots__ = ()
-    _view: ClassVar[str]  # The function in `reports` that makes the usual document.
 
     def _document(self) -> Any:
-        return report(self)
+        """The usual report. It is imported here, when it is first needed."""
+        raise NotImplementedError
 
     @checks_flags
     def render(self, format: str = "text", standalone: bool = False) -> str:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from exactreg.arithmetic import integers
-from exactreg.arithmetic.forms import AsPairs, AsRationals, Form
+from exactreg.arithmetic.forms import AsDoubleDouble, AsRationals, Form
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.numbers import elementary, real
 from exactreg.numbers.rational import known_rational, to_fraction
@@ -134,7 +134,7 @@ class Column(ABC):
 def _first_pass(columns: Sequence[Column], of_pairs: Callable[[Any], Any]) -> list[tuple[Any, Any]]:
     """For each column, an answer in every row from pairs of doubles, and whether it is certain."""
     answers = [(np.empty(len(column)), np.empty(len(column), bool)) for column in columns]
-    pairs = AsPairs()
+    pairs = AsDoubleDouble()
     with np.errstate(all="ignore"):
         for rows in chunks(max(map(len, columns), default=0)):
             form = pairs.at(rows)
@@ -191,7 +191,7 @@ class Scaled(Column):
 
     def express(self, form: Form) -> Any:
         part = self.take(form.rows)
-        part = part if isinstance(form, AsPairs) else part.whole()
+        part = part if isinstance(form, AsDoubleDouble) else part.whole()
         return form.scaled(part.values, part.scale)
 
     def floats(self) -> np.ndarray:

@@ -9,9 +9,9 @@ from flint import arb, arb_mat, fmpq_mat
 
 from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks
 from exactreg.arithmetic.denominators import over_common_denominator
-from exactreg.arithmetic.forms import AsBalls, AsPairs, AsRationals
+from exactreg.arithmetic.double_double import DoubleDouble
+from exactreg.arithmetic.forms import AsBalls, AsDoubleDouble, AsRationals
 from exactreg.arithmetic.matrix import Matrix, Rational
-from exactreg.arithmetic.pairs import Pairs
 from exactreg.arithmetic.sparse import scaled_cross
 from exactreg.errors import ExactregError
 from exactreg.numbers.precision import FIRST_RUNG
@@ -88,7 +88,7 @@ class _LazyCross(Matrix):
         sides, known, block = self.args
         length = len(sides[0][0])
         is_long = max(column.span for side in sides for column in side) > _PAIRS_FROM_ROWS
-        total, pairs = arb_mat(*self.shape), AsPairs()
+        total, pairs = arb_mat(*self.shape), AsDoubleDouble()
         for rows in chunks(length, 2 * CHUNK):
             quick = _pairs_cross(pairs.at(rows), sides) if bits == FIRST_RUNG and is_long else None
             total += _flint_cross(AsBalls(bits).at(rows), sides) if quick is None else quick
@@ -119,7 +119,7 @@ def _flint_cross(form: AsBalls | AsRationals, sides: list[list[Column]]) -> Any:
     return blocks[0] * blocks[-1].transpose()
 
 
-def _pairs_cross(form: AsPairs, sides: list[list[Column]]) -> arb_mat | None:
+def _pairs_cross(form: AsDoubleDouble, sides: list[list[Column]]) -> arb_mat | None:
     """The exact sums of nearby scaled columns, widened by what the difference can contribute."""
     parts, folds, sizes, errors = [], [], [], []
     for side in sides:
@@ -137,12 +137,12 @@ def _pairs_cross(form: AsPairs, sides: list[list[Column]]) -> arb_mat | None:
     return arb_mat(folds[0] * scaled_cross(*parts).value * folds[-1].transpose()) + spread * arb(0, length)
 
 
-def _nearby(column: Column, form: AsPairs) -> tuple[list[Scaled], float, float]:
+def _nearby(column: Column, form: AsDoubleDouble) -> tuple[list[Scaled], float, float]:
     """Scaled columns whose sum is near this one, with bounds on the root mean square of it and the gap."""
     if isinstance(column, Scaled):
         part = column.take(form.rows)
         return [part], _root_mean_square(part.floats()), 0.0
-    pairs: Pairs = form.of(column)
+    pairs: DoubleDouble = form.of(column)
     high, low, radius = pairs.parts()
     if not np.isfinite(high + low).all():
         return [], np.inf, np.inf

@@ -23,7 +23,7 @@ from exactreg.numbers.rational import to_fmpq
 
 MAX_ATOMS = 100
 MAX_DEGREE = 400
-MAX_PRODUCT = 4_000_000  # Pairs of terms in one product of polynomials.
+MAX_PRODUCT = 4_000_000  # DoubleDouble of terms in one product of polynomials.
 MAX_RESULT_TERMS = 20_000
 _SIMPLIFIED_TERMS = 200  # sympy is slow on more.
 _PROBES = 6

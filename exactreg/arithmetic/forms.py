@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits
 from exactreg.arithmetic.matrix import Matrix
-from exactreg.arithmetic.pairs import Pairs
 from exactreg.numbers import elementary
 from exactreg.numbers.lazy import Lazy
 from exactreg.numbers.precision import FIRST_RUNG, working
@@ -106,30 +106,30 @@ class AsBalls(_InFlint):
         return value.ball(self.bits) if isinstance(value, Lazy) else to_ball(value)
 
 
-class AsPairs(Form):
+class AsDoubleDouble(Form):
     """To be used with numpy's floating-point warnings off."""
 
     def __init__(self) -> None:
-        self._constants: dict[Any, Pairs] = {}
+        self._constants: dict[Any, DoubleDouble] = {}
 
-    def _converted(self, value: Exact | Matrix) -> Pairs:
+    def _converted(self, value: Exact | Matrix) -> DoubleDouble:
         key = id(value) if isinstance(value, Lazy) else value.as_integer_ratio()
         if key not in self._constants:
-            self._constants[key] = Pairs.of_balls(_tight_balls(value))
+            self._constants[key] = DoubleDouble.of_balls(_tight_balls(value))
         return self._constants[key]
 
-    def constant(self, value: Exact) -> Pairs:
+    def constant(self, value: Exact) -> DoubleDouble:
         return self._converted(value)
 
-    def scaled(self, values: np.ndarray, scale: Fraction) -> Pairs:
+    def scaled(self, values: np.ndarray, scale: Fraction) -> DoubleDouble:
         if values.dtype == object and magnitude_bits(values) > _LONGEST_IN_DOUBLES:
             # Long integers can overflow a double before they are scaled.
             with working(_PAIR_BITS):
-                return Pairs.of_balls(AsBalls(_PAIR_BITS).scaled(values, scale).tolist())
-        pairs = Pairs.of_integers(values)
+                return DoubleDouble.of_balls(AsBalls(_PAIR_BITS).scaled(values, scale).tolist())
+        pairs = DoubleDouble.of_integers(values)
         return pairs if scale == 1 else pairs * self.constant(scale)
 
-    def function(self, op: Callable[..., Any], *args: Pairs) -> Pairs:
+    def function(self, op: Callable[..., Any], *args: DoubleDouble) -> DoubleDouble:
         if op in (elementary.sqrt, elementary.signed_sqrt):
             return args[0].signed_sqrt()
         if op is elementary.log:
@@ -138,14 +138,14 @@ class AsPairs(Form):
             return args[0].exp()
         if op is elementary.log10:
             with working(_PAIR_BITS):
-                return args[0].log() / Pairs.of_balls([arb.const_log10()])
+                return args[0].log() / DoubleDouble.of_balls([arb.const_log10()])
         if op is elementary.power:
             return (args[0].log() * args[1]).exp()
         return args[0].through_balls(op)
 
-    def product(self, columns: Sequence[Pairs], coefficients: Matrix) -> Pairs:
+    def product(self, columns: Sequence[DoubleDouble], coefficients: Matrix) -> DoubleDouble:
         weights = self._converted(coefficients).reshape(*coefficients.shape)
-        return Pairs(*(part.T for part in weights.parts())) @ Pairs.stack(columns)
+        return DoubleDouble(*(part.T for part in weights.parts())) @ DoubleDouble.stack(columns)
 
 
 def _tight_balls(value: Exact | Matrix) -> list[arb]:

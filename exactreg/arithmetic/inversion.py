@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactreg.arithmetic.pairs import Pairs, power_above, slice_width
+from exactreg.arithmetic.double_double import DoubleDouble, power_above, slice_width
 
 _ROUNDING = 2.0**-52  # Twice the error of one operation, which also covers rounding in the bounds.
 _MAX_RESIDUAL = 2.0**-26  # Its cube is the relative error, which has to settle a double.
@@ -11,7 +11,7 @@ SAFE_EXPONENT = 400
 _SLICES = 3  # Enough for a double.
 
 
-def corrected_inverse(a: Pairs) -> Pairs | None:
+def corrected_inverse(a: DoubleDouble) -> DoubleDouble | None:
     """An enclosure of the inverse, or None where doubles do not suffice. Overflow leaves entries non-finite.
 
     For any X and R = I - AX of norm below 1, the inverse is X + X (R + R^2 + (I - R)^-1 R^3).
@@ -40,18 +40,18 @@ def corrected_inverse(a: Pairs) -> Pairs | None:
         error.sum(axis=1).max() + norm * (rounding + norm)
     )
     radius = abs(guess) @ (2 * (error + beyond) + rounding * abs(series))
-    return (Pairs(guess) + Pairs(guess @ series, 0.0, radius)).scaled(balance)
+    return (DoubleDouble(guess) + DoubleDouble(guess @ series, 0.0, radius)).scaled(balance)
 
 
-def _with_residual(a: Pairs, guess: np.ndarray) -> tuple[np.ndarray, Pairs]:
+def _with_residual(a: DoubleDouble, guess: np.ndarray) -> tuple[np.ndarray, DoubleDouble]:
     """X, which is the guess rounded a little, and I - AX. BLAS multiplies their slices without error."""
     width = slice_width(len(guess))
     lefts, rest = a.slices(power_above(a.high, axis=1), width, _SLICES)
-    rights, _ = Pairs(guess).slices(power_above(guess, axis=0), width, _SLICES)
+    rights, _ = DoubleDouble(guess).slices(power_above(guess, axis=0), width, _SLICES)
     x = np.sum(rights, axis=0)
     lost = (len(x) + 2) * _ROUNDING * abs(rest.high) + 2 * rest.radius
-    residual = Pairs(np.eye(len(x)), 0.0, lost @ abs(x))
+    residual = DoubleDouble(np.eye(len(x)), 0.0, lost @ abs(x))
     for left in filter(np.any, lefts):
         for right in rights:
-            residual += Pairs(-left @ right)
-    return x, residual + Pairs(-rest.high @ x)
+            residual += DoubleDouble(-left @ right)
+    return x, residual + DoubleDouble(-rest.high @ x)

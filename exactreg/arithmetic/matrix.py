@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
 
+from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.inversion import corrected_inverse
-from exactreg.arithmetic.pairs import Pairs
 from exactreg.numbers.lazy import Lazy
 from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.rational import to_fmpq, to_fraction
@@ -137,9 +137,11 @@ class Rational(Matrix):
         """Whole numbers, with the same rank."""
         return self.value.numer_denom()[0]
 
-    def quick_inverse(self) -> Pairs | None:
+    def quick_inverse(self) -> DoubleDouble | None:
         """To be used with numpy's floating-point warnings off."""
-        return corrected_inverse(Pairs.of_balls(self.ball(2 * FIRST_RUNG).entries()).reshape(*self.shape))
+        return corrected_inverse(
+            DoubleDouble.of_balls(self.ball(2 * FIRST_RUNG).entries()).reshape(*self.shape)
+        )
 
     def deferred_inverse(self) -> Matrix:
         return _RationalInverse(self.shape, _inverse, self)
@@ -161,7 +163,7 @@ class _RationalInverse(Matrix):
     reads_own_inputs = True
 
     @cached_property
-    def quick(self) -> Pairs | None:
+    def quick(self) -> DoubleDouble | None:
         if self.shape[0] < _CORRECTED_FROM_SIZE:
             return None
         with np.errstate(all="ignore"):

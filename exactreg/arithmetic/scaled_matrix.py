@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
+from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits, over_one_denominator
 from exactreg.arithmetic.inversion import SAFE_EXPONENT, corrected_inverse
 from exactreg.arithmetic.matrix import Matrix, Rational
-from exactreg.arithmetic.pairs import Pairs
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq
 
@@ -63,14 +63,14 @@ class ScaledMatrix(Rational):
         below, above = (list(map(to_fmpq, side.column_scales)) for side in (self, right))
         return Rational(fmpq_mat([[v * (a / b) for v, a in zip(row, above)] for row, b in zip(rows, below)]))
 
-    def quick_inverse(self) -> Pairs | None:
+    def quick_inverse(self) -> DoubleDouble | None:
         if magnitude_bits(self.wholes) >= SAFE_EXPONENT:
             return super().quick_inverse()
-        if (inverse := corrected_inverse(Pairs.of_integers(self.wholes))) is None:
+        if (inverse := corrected_inverse(DoubleDouble.of_integers(self.wholes))) is None:
             return None
         return inverse * _reciprocals(self.column_scales).reshape(-1, 1) * _reciprocals(self.row_scales)
 
 
-def _reciprocals(scales: list[Fraction]) -> Pairs:
+def _reciprocals(scales: list[Fraction]) -> DoubleDouble:
     with working(2 * FIRST_RUNG):
-        return Pairs.of_balls([1 / to_ball(scale) for scale in scales])
+        return DoubleDouble.of_balls([1 / to_ball(scale) for scale in scales])

@@ -15,7 +15,7 @@ from exactreg.arithmetic.protocol import Number, Solution
 from exactreg.arithmetic.quotients import least_multiple
 from exactreg.arithmetic.rank import Rank
 
-MAX_WORK = 20_000_000  # Pairs of terms multiplied in one elimination.
+MAX_WORK = 20_000_000  # DoubleDouble of terms multiplied in one elimination.
 
 
 class Elimination:

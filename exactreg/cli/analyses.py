@@ -7,7 +7,6 @@ import click
 import exactreg
 from exactreg.cli.estimators import estimate, flag, method, shared_arguments
 from exactreg.cli.output import stacked
-from exactreg.printable import report
 
 _FLAGS = {
     "influence": "Leverage and influence, row by row.",
@@ -47,4 +46,4 @@ def sections(fit: Any, options: dict[str, Any]) -> dict[str, Any]:
     }
     results = {key: make(options[key]) for key, make in makers.items() if options[key]}
     results |= {key: method(fit, key)() for key in _FLAGS if options[key]}
-    return {key: report(result) for key, result in results.items()}
+    return {key: result._document() for key, result in results.items()}

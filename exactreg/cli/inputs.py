@@ -49,7 +49,7 @@ def read_summary(path: str) -> Callable[..., Any]:
     import inspect
     import tomllib
 
-    from exactreg.models.rowless.summaries import from_correlations, from_sums
+    from exactreg.models.sufficient.summaries import from_correlations, from_sums
 
     try:
         # Decimals stay text, so that no digit is lost to a float.

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from exactreg.errors import ExactregError
-from exactreg.printable import FORMATS, report
+from exactreg.printable import FORMATS
 
 Decorator = Callable[[Any], Any]
 
@@ -36,7 +36,7 @@ def emit(result: Any, options: dict[str, Any], *sources: str) -> None:
     from exactreg.document import Document
     from exactreg.document.files import EXTENSIONS
 
-    document = result if isinstance(result, Document) else report(result)
+    document = result if isinstance(result, Document) else result._document()
     document = document.styled(options.get("digits"), options.get("fractions") or None)
     path, format_ = options["output"], options["format_"]
     if path in (None, "-"):

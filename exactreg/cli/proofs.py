@@ -177,7 +177,7 @@ def check(certificate: str, **options: Any) -> None:
       exactreg check proof.json
     """
     from exactreg.proof import certificates
-    from exactreg.reports.certificates import valid_certificate
+    from exactreg.reports.proofs.certificates import valid_certificate
 
     data = certificates.load(sys.stdin.buffer.read() if certificate == "-" else Path(certificate))
     emit(valid_certificate(data, certificates.checked(data, options["timeout"])), options, certificate)

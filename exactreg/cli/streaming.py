@@ -55,7 +55,7 @@ def _streamed(path: FilePath, options: dict[str, Any]) -> Any:
     from exactreg.data.files.signatures import file_format
     from exactreg.design.parser import has_instruments
     from exactreg.models.estimators import ols
-    from exactreg.reports.summary import SMALL_DATA
+    from exactreg.reports.fits.summary import SMALL_DATA
 
     if has_instruments(options["formula"]) or file_format(path) != "text":
         return None
@@ -80,7 +80,7 @@ def _refinable_sums(path: FilePath, options: dict[str, Any]) -> Any:
     """The file's sums, which read it again when they are asked for more digits."""
     from exactreg.data.streaming.adding import sum_over_chunks
     from exactreg.data.streaming.refining import Refinable
-    from exactreg.models.rowless.sums import Sums, sums_of
+    from exactreg.models.sufficient.sums import Sums, sums_of
     from exactreg.numbers.precision import FIRST_RUNG
 
     formula, weights, literal_rank = options["formula"], options["weights"] or None, options["literal_rank"]

@@ -9,7 +9,6 @@ from exactreg.derivation import catalogue
 from exactreg.derivation.checking import check_with_sympy
 from exactreg.derivation.parts import Derivation
 from exactreg.errors import ExactregError, checks_flags, require_choice
-from exactreg.printable import report
 from exactreg.proof.budget import SECONDS
 from exactreg.proof.language.declarations import mapped
 from exactreg.proof.language.limits import MAX_LETS
@@ -48,7 +47,9 @@ def derive(
     if title is not None:
         derivation = Derivation(str(title), derivation.parts)
     notation = {"transpose": transpose, "bold": bold, "names": names, "estimator": estimator}
-    return report(derivation, "derivations.derivation", **notation)
+    from exactreg.reports.proofs.derivations import derivation
+
+    return derivation(derivation, **notation)
 
 
 def checked(source: Any, fit: Any, timeout: float = SECONDS, /, **options: Any) -> Derivation:

@@ -62,7 +62,7 @@ def proved(reader: Reader, blocks: Iterable[Block], fit: Any, timeout: float) ->
     proofs = [proofs_of(each, timeout) for each in sections]
     parts: list[Part] = [part for each in zip(sections, proofs) for part in arranged(*each)]
     if fit is not None:
-        from exactreg.derivation.working import worked_example
+        from exactreg.derivation.worked import worked_example
 
         parts += worked_example(zip(chain(*sections), chain(*proofs)), parts, fit)
     return Derivation(reader.title or "Derivation", parts)

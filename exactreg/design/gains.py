@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
-from exactreg.arithmetic.forms import AsPairs
+from exactreg.arithmetic.forms import AsDoubleDouble
 from exactreg.arithmetic.rounding import Source
 from exactreg.data import Numeric
 from exactreg.design.rows import Input
@@ -75,7 +75,7 @@ def measure(
     except ExactregError:  # The step left the domain.
         return Gain()
     with np.errstate(all="ignore"):
-        first, second = (AsPairs().at(slice(None)).of(column).high for column in columns)
+        first, second = (AsDoubleDouble().at(slice(None)).of(column).high for column in columns)
         changes = abs(second - first)
         changes = changes[changes <= _JUMP * abs(first).max()] / float(_STEP)
     return Gain(math.sqrt(step) * math.hypot(*changes), math.sqrt(step) * math.hypot(*first))

@@ -24,7 +24,7 @@ class Snapshot:
     """The data as it was when the fit was made. Columns are copied only where nothing cheaper is safe."""
 
     def __init__(self, data: Any, table: Table, inputs: Mapping[str, Input]) -> None:
-        self._inputs, self._skipped = inputs, set()
+        self.inputs, self._skipped = inputs, set()
         columns = named_columns(data)
         if columns is None:
             self._table = table  # It holds its own text or lists.
@@ -40,8 +40,8 @@ class Snapshot:
     def labels(self, name: str) -> Input:
         known = self._table.origin(name).name
         if known in self._skipped:
-            if known in self._inputs:
-                return self._inputs[known]
+            if known in self.inputs:
+                return self.inputs[known]
             raise ExactregError(
                 f"Column {name!r} does not look like labels of groups, so the fit kept no copy of it. "
                 "Give the groups as values."

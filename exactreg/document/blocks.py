@@ -61,7 +61,7 @@ class Styled(Block):
 
 
 class Facts(Block):
-    """Pairs of a label and a value."""
+    """DoubleDouble of a label and a value."""
 
     pairs: Sequence[tuple[Inline, Inline]]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from exactreg.exercises.working import Working
+from exactreg.exercises.solution import Working
 
 QUESTIONS = ("equations", "estimates", "anova", "tests", "prediction", "leverage")
 

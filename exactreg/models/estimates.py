@@ -14,7 +14,7 @@ from exactreg.models.problem import Problem
 from exactreg.models.undefined import ratio, root, tail
 from exactreg.models.values import MatrixValues, TermValues
 from exactreg.numbers.text import exact_number
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
 
 if TYPE_CHECKING:
     from exactreg.models.inference.robust import Sandwich
@@ -51,12 +51,14 @@ class Estimates(Printable):
     @checks_flags
     def equation(self, standard_errors: bool = False) -> Any:
         """The fitted equation, as a document."""
-        return report(self, "fitted_equation.fitted_equation", standard_errors=standard_errors)
+        from exactreg.reports.fits.fitted_equation import fitted_equation
+
+        return fitted_equation(self, standard_errors=standard_errors)
 
     @checks_flags
     def summary(self, digits: int | None = None, fractions: bool = False) -> Any:
         """The table of coefficients and the fit's statistics, as a document."""
-        return report(self).styled(digits, fractions)
+        return self._document().styled(digits, fractions)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A fit cannot be changed, so {name!r} cannot be set.")

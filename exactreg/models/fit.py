@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from exactreg.errors import checks_flags
 from exactreg.models.linear import LinearModel
-from exactreg.printable import report
 
 if TYPE_CHECKING:
     from exactreg.models.audit import Audit
@@ -100,7 +99,9 @@ class Fit(LinearModel):
 
     def plot(self, kind: str = "residuals", term: str | None = None) -> Any:
         """A matplotlib figure: "residuals", "qq", "leverage", "influence" or "added-variable" of a term."""
-        return report(self, "diagnostic_plots.plot", kind=kind, term=term)
+        from exactreg.reports.analyses.plots import plot
+
+        return plot(self, kind=kind, term=term)
 
     def audit(self, other: Any = None, *, reach: int = 15, half_widths: Any = None) -> Audit:
         """The digits that floats keep on this problem, why they lose the rest, and what cures it.
@@ -115,7 +116,9 @@ class Fit(LinearModel):
 
     def normal_equations(self, style: str = "modern", **options: Any) -> Any:
         """The normal equations as a scalar system, in symbols and in numbers."""
-        return report(self, "equations.normal_equations", style=style, **options)
+        from exactreg.reports.equations.normal_equations import normal_equations
+
+        return normal_equations(self, style=style, **options)
 
     def worksheet(self, method: str = "elimination", hand_digits: int | None = None, **options: Any) -> Any:
         """The normal equations solved step by step, as on paper. `hand_digits` rounds every operation."""

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, constant
@@ -13,14 +14,21 @@ from exactreg.models.undefined import mean_square, ratio, root, tail
 from exactreg.models.values import MatrixValues, RowValues
 from exactreg.numbers import is_zero
 
+if TYPE_CHECKING:
+    from exactreg.document import Document
+
 MAX_HAT_ROWS = 2_000
 _INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a residual sum of squares.
 
 
 class LinearModel(Estimates):
-    _view = "summary.linear_summary"
     is_least_squares = True
     has_sandwich = False  # Allows `robust` on a fit that is not least squares.
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.summary import linear_summary
+
+        return linear_summary(self)
 
     def require_least_squares(self, purpose: str) -> None:
         if not self.is_least_squares:

@@ -18,7 +18,7 @@ _CLEAR = 0.01  # A column that stands this share of its length apart, also with 
 
 
 @dataclass(frozen=True, eq=False)
-class Remains:
+class SummedDesign:
     """What sums keep of a design: its coding, how floats were read, and the count of rows of zero weight."""
 
     regressors: Regressors
@@ -46,7 +46,7 @@ class Problem:
     dropped: int = 0
     readings: Mapping[str, str] = field(default_factory=dict)
     literal_rank: bool = False
-    summed: Remains | None = None
+    summed: SummedDesign | None = None
     unweighted: tuple[Matrix, Data] | None = None
 
     @classmethod

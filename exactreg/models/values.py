@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from exactreg.arithmetic.protocol import Number, Vector
 from exactreg.errors import UnknownNameError, suggestion
 from exactreg.numbers import to_float
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 class _Values(Printable):
@@ -41,7 +44,10 @@ class _Values(Printable):
 class TermValues(_Values):
     """One value for each term, by name or position. Like a pandas Series, it iterates over the values."""
 
-    _view = "values.term_values"
+    def _document(self) -> "Document":
+        from exactreg.reports.values import term_values
+
+        return term_values(self)
 
     def __init__(self, names: Iterable[str], values: Iterable[Any]) -> None:
         self._names, self._values = tuple(names), tuple(values)
@@ -78,7 +84,10 @@ class TermValues(_Values):
 class RowValues(_Values, Sequence):
     """One value for each row, worked out when it is read."""
 
-    _view = "values.row_values"
+    def _document(self) -> "Document":
+        from exactreg.reports.values import row_values
+
+        return row_values(self)
 
     def __init__(self, vector: Vector) -> None:
         self._vector = vector
@@ -100,7 +109,10 @@ class RowValues(_Values, Sequence):
 class MatrixValues(_Values):
     """A matrix indexed `[i, j]`, by position or by name. Each row is worked out when it is read."""
 
-    _view = "values.matrix_values"
+    def _document(self) -> "Document":
+        from exactreg.reports.values import matrix_values
+
+        return matrix_values(self)
 
     def __init__(
         self,
@@ -143,15 +155,24 @@ class MatrixValues(_Values):
 
 
 class TermExpressions(TermValues):
-    _view = "symbols.term_expressions"
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.symbols import term_expressions
+
+        return term_expressions(self)
 
 
 class RowExpressions(RowValues):
-    _view = "symbols.row_expressions"
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.symbols import row_expressions
+
+        return row_expressions(self)
 
 
 class MatrixExpressions(MatrixValues):
-    _view = "symbols.matrix_expressions"
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.symbols import matrix_expressions
+
+        return matrix_expressions(self)
 
 
 def position(key: str | int, names: Sequence[str]) -> int:

@@ -5,15 +5,18 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from exactreg.errors import ExactregError, UndecidedError, UnknownNameError, checks_flags, suggestion
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
 from exactreg.proof.certificates import proviso_texts, used_hypotheses
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 Status: TypeAlias = Literal["proved", "refuted", "unknown"]
 
@@ -35,8 +38,6 @@ class Verdict(_Outcome):
     Lists and dicts are handed out as copies, so that editing one changes nothing here.
     """
 
-    _view = "verdicts.verdict"
-
     status: Status
     reason: str
     parsed: Claim
@@ -44,6 +45,11 @@ class Verdict(_Outcome):
     _certificate: dict[str, Any] | None = None
     _counterexample: Counterexample | None = None
     name: str | None = None
+
+    def _document(self) -> Document:
+        from exactreg.reports.proofs.verdicts import verdict
+
+        return verdict(self)
 
     @property
     def claim(self) -> str:
@@ -89,7 +95,9 @@ class Verdict(_Outcome):
         self, transpose: str = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
     ) -> Any:
         """The printed verdict in a course's notation: "prime" or "T", bold matrices, and other names."""
-        return report(self, transpose=transpose, bold=bold, renamed=renamed)
+        from exactreg.reports.proofs.verdicts import verdict
+
+        return verdict(self, transpose=transpose, bold=bold, renamed=renamed)
 
 
 class Verdicts(_Outcome, Sequence[Verdict]):
@@ -98,7 +106,10 @@ class Verdicts(_Outcome, Sequence[Verdict]):
     `bad_lines` has the errors of any lines that were left out.
     """
 
-    _view = "verdicts.overview"
+    def _document(self) -> Document:
+        from exactreg.reports.proofs.verdicts import overview
+
+        return overview(self)
 
     def __init__(self, verdicts: Iterable[Verdict], bad_lines: Iterable[str] = ()) -> None:
         self._verdicts = tuple(verdicts)
@@ -117,7 +128,9 @@ class Verdicts(_Outcome, Sequence[Verdict]):
         self, transpose: str = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
     ) -> Any:
         """A document with every verdict in full. The options are those of `Verdict.lettered`."""
-        return report(self, "verdicts.in_full", transpose=transpose, bold=bold, renamed=renamed)
+        from exactreg.reports.proofs.verdicts import in_full
+
+        return in_full(self, transpose=transpose, bold=bold, renamed=renamed)
 
     def __len__(self) -> int:
         return len(self._verdicts)

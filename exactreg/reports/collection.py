@@ -6,9 +6,9 @@ from typing import Any
 from exactreg.derivation.catalogue import titles
 from exactreg.derivation.deriving import derive
 from exactreg.document import Document
+from exactreg.reports.audit.lesson import lesson
 from exactreg.reports.examples import examples
 from exactreg.reports.handouts import booklet
-from exactreg.reports.lesson import lesson
 
 
 def documents(**notation: Any) -> Iterator[tuple[str, Document]]:

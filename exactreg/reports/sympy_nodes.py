@@ -7,7 +7,7 @@ import sympy
 
 from exactreg import document as doc
 from exactreg.errors import ExactregError
-from exactreg.reports.lettering import SQUARES, Lettering, look
+from exactreg.reports.proofs.lettering import SQUARES, Lettering, look
 from exactreg.symbolic.layout import Factors, Over, Terms, Value, arranged
 
 _SIGNS: dict[str, Any] = {"==": "=", "!=": "≠", ">=": "≥", ">": ">", "<=": "≤", "<": "<"}

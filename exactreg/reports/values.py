@@ -16,7 +16,7 @@ def printed(value: Any) -> Any:
     """A number as it is, and a function of symbols as an expression node."""
     if not hasattr(value, "as_expr"):
         return value
-    from exactreg.reports.lettering import Lettering
+    from exactreg.reports.proofs.lettering import Lettering
     from exactreg.reports.sympy_nodes import expression
 
     value = value.as_expr()

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import sympy
 
 from exactreg.errors import require_choice
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 n, k, m, q = sympy.symbols("n k m q", integer=True, positive=True)
 sigma, lam = sympy.symbols("sigma lambda", positive=True)
@@ -22,8 +25,6 @@ IDENTITY = sympy.Identity(n)
 class MatrixModel(Printable):
     """The b that minimises (y - Xb)' metric (y - Xb) + penalty b'b, where Var(y) = sigma² errors."""
 
-    _view = "symbolic_models.matrix_model"
-
     n: ClassVar = n
     k: ClassVar = k
     X: ClassVar = X
@@ -36,6 +37,11 @@ class MatrixModel(Printable):
     metric: Any = IDENTITY
     errors: Any = IDENTITY
     penalty: Any = sympy.S.Zero
+
+    def _document(self) -> "Document":
+        from exactreg.reports.equations.symbolic_models import matrix_model
+
+        return matrix_model(self)
 
     @property
     def assumptions(self) -> list[str]:

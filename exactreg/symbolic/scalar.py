@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactreg.errors import ExactregError
 from exactreg.printable import Printable
 from exactreg.symbolic.sums import normalised, written_out
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 # A determinant of more rows than this stays a `Determinant`: written out, it has thousands of terms by 8.
 LARGEST_EXPANDED = 3
@@ -19,8 +22,6 @@ LARGEST_EXPANDED = 3
 @dataclass(frozen=True, eq=False, repr=False)
 class ScalarModel(Printable):
     """A linear model on rows i = 1, ..., n. `response` and `regressors` are the values in row i."""
-
-    _view = "symbolic_models.scalar_model"
 
     n: sympy.Symbol
     i: sympy.Symbol
@@ -31,6 +32,11 @@ class ScalarModel(Printable):
     intercept: bool
     coefficients: tuple[sympy.Symbol, ...]
     letters: tuple[str, str] = ("x", "y")  # For the regressors and the response, in the means and each S.
+
+    def _document(self) -> "Document":
+        from exactreg.reports.equations.symbolic_models import scalar_model
+
+        return scalar_model(self)
 
     @property
     def slopes(self) -> tuple[sympy.Symbol, ...]:

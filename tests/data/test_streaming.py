@@ -14,8 +14,8 @@ from exactreg.data.files import formats, layout
 from exactreg.data.streaming import chunks
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.quick_decimals import plain_decimals
-from exactreg.models.rowless import sums
-from exactreg.reports import summary
+from exactreg.models.sufficient import sums
+from exactreg.reports.fits import summary
 
 ROWS = 90
 

@@ -5,7 +5,7 @@ import sympy
 from sympy import Derivative, Eq, Ge, Gt, log
 
 from exactreg.document import Document, Equation
-from exactreg.reports.lettering import Lettering
+from exactreg.reports.proofs.lettering import Lettering
 from exactreg.reports.sympy_nodes import expression
 from exactreg.symbolic.checking import holds
 from exactreg.symbolic.layout import Over, Terms

@@ -15,7 +15,7 @@ from tex import assert_compiles
 import exactreg as er
 from exactreg.document import Document
 from exactreg.printable import report
-from exactreg.reports.fitted_equation import fitted_equation
+from exactreg.reports.fits.fitted_equation import fitted_equation
 from tests.bundled import bundled
 
 NAMES = ["cost_$", "50%", "a&b", "<b>", r"\input{x}", "größe", "βάρος"]

@@ -71,9 +71,7 @@ def read_symmetric(
 
     Computed floats need match their mirror images, and the diagonal, only to rounding.
     """
-    if is_pandas(table) and table.ndim == 2 and table.shape[0] == table.shape[1]:
-        table = _named_both_ways(table)
-    rows = [items(row, f"each row of {what}", names) for row in items(table, what, names)]
+    rows = table_rows(table, what, names)
     size = len(names)
     given = {} if diagonal is None else {(i, i): Fraction(diagonal) for i in range(size)}
     slack: dict[tuple[int, int], Fraction] = {}
@@ -92,6 +90,13 @@ def read_symmetric(
             )
     square = {(j, i): value for (i, j), value in given.items()} | given
     return [[(square[i, j] + square[j, i]) / 2 for j in range(size)] for i in range(size)]
+
+
+def table_rows(table: Any, what: str, names: Sequence[str]) -> list[list[Any]]:
+    """The entries of a symmetric table as they were given, in the order of the names."""
+    if is_pandas(table) and table.ndim == 2 and table.shape[0] == table.shape[1]:
+        table = _named_both_ways(table)
+    return [items(row, f"each row of {what}", names) for row in items(table, what, names)]
 
 
 def _named_both_ways(frame: Any) -> Any:

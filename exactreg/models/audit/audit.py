@@ -17,9 +17,10 @@ from exactreg.models.linear import LinearModel
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import bits_for
 from exactreg.numbers.real import Exact
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
 
 if TYPE_CHECKING:
+    from exactreg.document import Document
     from exactreg.models.audit.conditioning import Conditioning
     from exactreg.models.audit.grading import Grade
     from exactreg.models.audit.sensitivity import Sensitivity
@@ -62,7 +63,10 @@ class OnDemand(Mapping[str, T]):
 class Audit(Printable):
     """Runs go by their method, such as "qr", in float64, and by "qr_float32" and so on in float32."""
 
-    _view = "audit.audit"
+    def _document(self) -> Document:
+        from exactreg.reports.audit.summary import audit
+
+        return audit(self)
 
     def __init__(self, fit: LinearModel, other: Any = None, reach: int = 15, half_widths: Any = None) -> None:
         self._half_widths = half_widths or {}
@@ -155,4 +159,6 @@ class Audit(Printable):
     def plot(self, kind: str = "digits") -> Any:
         """A matplotlib figure: "digits" by method, or digits against working "precision"."""
         require_choice("kind", kind, ("digits", "precision"))
-        return report(self, f"audit_plots.{kind}_plot")
+        from exactreg.reports.audit.plots import digits_plot, precision_plot
+
+        return digits_plot(self) if kind == "digits" else precision_plot(self)

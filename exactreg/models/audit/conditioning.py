@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import arb
@@ -19,6 +20,9 @@ from exactreg.models.values import TermValues
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import Exact, is_zero, signed_root, to_decimal, to_float
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 UNIT_ROUNDOFF = 2.0**-53
 HIGH_INDEX = 30  # Belsley, Kuh and Welsch's threshold.
@@ -66,7 +70,10 @@ class Conditioning(Printable):
     With aliased terms the four condition numbers are infinite, and all else is of the kept columns.
     """
 
-    _view = "conditioning.conditioning"
+    def _document(self) -> "Document":
+        from exactreg.reports.audit.conditioning import conditioning
+
+        return conditioning(self)
 
     def __init__(self, fit: LinearModel) -> None:
         self.fit = fit

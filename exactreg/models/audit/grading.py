@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.errors import ExactregError
 from exactreg.models.audit.answers import BY_POSITION, answer_of
@@ -19,6 +19,9 @@ from exactreg.numbers import is_zero
 from exactreg.numbers.real import Exact, signed_root
 from exactreg.printable import Printable
 
+if TYPE_CHECKING:
+    from exactreg.document import Document
+
 AS_READ, DOUBLES = "data", "doubles"
 _ONE = Fraction(1)
 _LIKENESS = 2  # The digits that a figure must share with another term's coefficient to look misplaced.
@@ -28,18 +31,24 @@ _LIKENESS = 2  # The digits that a figure must share with another term's coeffic
 class Mark(Printable):
     """One figure against its exact value. Only a printed one has a `verdict`; a bound has no `digits`."""
 
-    _view = "grading.one_mark"
-
     figure: Figure
     exact: Exact
     digits: float | None
     verdict: str | None
 
+    def _document(self) -> "Document":
+        from exactreg.reports.audit.grading import one_mark
+
+        return one_mark(self)
+
 
 class Marks(TermValues):
     """A Mark for each term, or None where nothing was graded."""
 
-    _view = "grading.term_marks"
+    def _document(self) -> "Document":
+        from exactreg.reports.audit.grading import term_marks
+
+        return term_marks(self)
 
 
 class Grade(Printable):
@@ -50,7 +59,10 @@ class Grade(Printable):
     and of those data as "doubles". `reference` says which of the two the marks are against.
     """
 
-    _view = "grading.graded"
+    def _document(self) -> "Document":
+        from exactreg.reports.audit.grading import graded
+
+        return graded(self)
 
     def __init__(self, fit: LinearModel, other: Any) -> None:
         answer, self._fit, self._subject = answer_of(other, fit), fit, Subject(fit)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from exactreg.numbers.precision import working
 from exactreg.numbers.real import to_float
 from exactreg.numbers.text import exact_number
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 SMALL = 0.1  # The tilt, or the relative change of a slope, up to which first order is trusted.
 MAX_PRECISE_ENTRIES = 200_000
@@ -70,7 +73,10 @@ class Sensitivity(Printable):
     Factors, comparisons, weights, a covariance and a penalty stay as they are.
     """
 
-    _view = "sensitivity.sensitivity"
+    def _document(self) -> "Document":
+        from exactreg.reports.audit.sensitivity import sensitivity
+
+        return sensitivity(self)
 
     def __init__(self, conditioning: Conditioning, half_widths: Mapping[str, Any]) -> None:
         self.fit, self._conditioning = conditioning.fit, conditioning

@@ -59,7 +59,7 @@ class Recorded:
         design = self.design
         assert design.snapshot is not None
         nodes = [node for each in self.sides if each.schema for node in each.schema.side.nodes()]
-        inputs = {n: design.snapshot.labels(n) for n in column_names([parse(design.response_name), *nodes])}
+        inputs = {n: design.snapshot.inputs[n] for n in column_names([parse(design.response_name), *nodes])}
         if not len(design.dropped):
             return inputs
         rows = np.delete(np.arange(design.nrows + len(design.dropped)), design.dropped)

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,6 +22,9 @@ from exactreg.models.values import MatrixValues, RowValues
 from exactreg.numbers import Real, to_float
 from exactreg.numbers.real import signed_root
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 def _zero_rows(shares: Column) -> list[int]:
@@ -83,9 +87,12 @@ class _MeasuresByTerm(MatrixValues):
 class Influence(Printable):
     """One value for each complete row. Those of a row with leverage 1 or weight 0 are undefined."""
 
-    _view = "influence.influence"
-
     fit: LinearModel
+
+    def _document(self) -> "Document":
+        from exactreg.reports.analyses.influence import influence
+
+        return influence(self)
 
     def __post_init__(self) -> None:
         _ = self._exact  # Refuses at once.

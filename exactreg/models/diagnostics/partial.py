@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.protocol import Number, Vector, diagonal, first_column
@@ -16,6 +16,9 @@ from exactreg.models.inference.significance import Test
 from exactreg.models.problem import Problem, target
 from exactreg.models.undefined import ratio, root
 from exactreg.models.values import MatrixValues, RowValues, TermValues
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 def variance_inflation(fit: Fit) -> TermValues:
@@ -54,8 +57,12 @@ def partial_correlations(fit: Fit) -> TermValues:
 class PartialFit(Fit):
     """A regression of partialled columns, with the `whole` model's leverage and degrees of freedom."""
 
-    _view = "influence.partial_fit"
     whole: Problem
+
+    def _document(self) -> "Document":
+        from exactreg.reports.analyses.influence import partial_fit
+
+        return partial_fit(self)
 
     @property
     def method(self) -> str:

@@ -21,7 +21,8 @@ from exactreg.models.linear import LinearModel
 from exactreg.models.problem import rank_of
 from exactreg.models.undefined import ratio
 from exactreg.models.weighting import Weighting
-from exactreg.numbers import Exact, Real, is_zero, serial
+from exactreg.numbers import Exact, Real, is_zero
+from exactreg.numbers import durbin_watson as serial
 from exactreg.numbers.lazy import Inexact, Lazy
 from exactreg.numbers.precision import working
 

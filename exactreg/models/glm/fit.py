@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import fmpq_mat
 
@@ -28,6 +28,9 @@ from exactreg.models.values import RowValues, TermValues
 from exactreg.numbers import Exact, elementary
 from exactreg.printable import Printable
 
+if TYPE_CHECKING:
+    from exactreg.document import Document
+
 _PROOF_BITS = (TIGHT_BITS, 4 * TIGHT_BITS)
 
 
@@ -49,8 +52,6 @@ class GaussianFit(Fit):
 class MeanPrediction(Printable):
     """`se` is by the delta method. `conf_int` is the interval of `link`, carried to the scale of the mean."""
 
-    _view = "glm.prediction"
-
     link: RowValues
     mean: RowValues
     se: RowValues
@@ -58,6 +59,11 @@ class MeanPrediction(Printable):
     upper: RowValues
     alpha: Any
     modelled_level: str | None = None
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.glm import prediction
+
+        return prediction(self)
 
     @cached_property
     def conf_int(self) -> tuple[tuple[Number, Number], ...]:
@@ -67,9 +73,13 @@ class MeanPrediction(Printable):
 class GeneralisedFit(Estimates):
     """A binomial or Poisson fit. The other arithmetics round its certified figures."""
 
-    _view = "glm.generalised"
     family: str
     reference_df = None
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.glm import generalised
+
+        return generalised(self)
 
     @property
     def modelled_level(self) -> str | None:

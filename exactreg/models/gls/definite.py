@@ -8,8 +8,8 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactreg.arithmetic.columns import Column
-from exactreg.arithmetic.forms import AsPairs
-from exactreg.arithmetic.pairs import Pairs
+from exactreg.arithmetic.double_double import DoubleDouble
+from exactreg.arithmetic.forms import AsDoubleDouble
 
 _ROUNDING = 2.0**-53
 _FEWEST_BITS_A_STEP = 8
@@ -52,13 +52,18 @@ class FloatImage:
         """
         if not self.floor:
             return None
-        R, form = np.tril(np.linalg.inv(np.linalg.cholesky(self.correlations))), AsPairs().at(slice(None))
+        R, form = (
+            np.tril(np.linalg.inv(np.linalg.cholesky(self.correlations))),
+            AsDoubleDouble().at(slice(None)),
+        )
         with np.errstate(all="ignore"):
             # Powers of two balance V without rounding, since a product's error goes by its largest entry.
             units = np.ldexp(1.0, np.frexp(self.scales)[1])
-            V = Pairs.stack([form.of(column) for column in self.columns]) * Pairs(np.outer(units, units))
+            V = DoubleDouble.stack([form.of(column) for column in self.columns]) * DoubleDouble(
+                np.outer(units, units)
+            )
             R *= self.scales / units
-            E = Pairs(R) @ V @ Pairs(R.T) - Pairs(np.eye(len(R)))
+            E = DoubleDouble(R) @ V @ DoubleDouble(R.T) - DoubleDouble(np.eye(len(R)))
             squares = 2 * float(((abs(E.high) + E.radius) ** 2).sum())  # Doubled, to cover its rounding.
         if not squares < 0.25:
             return None

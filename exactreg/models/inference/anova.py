@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.protocol import Number
@@ -18,6 +18,9 @@ from exactreg.models.undefined import mean_square, ratio, tail
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 RESIDUALS = "Residuals"
 _PURPOSE = "an analysis of variance"
@@ -52,7 +55,10 @@ class Source:
 class Anova(TermValues):
     """A `Source` for each term and for the residuals, by name or position."""
 
-    _view = "inference.anova"
+    def _document(self) -> "Document":
+        from exactreg.reports.analyses.inference import anova
+
+        return anova(self)
 
     def __init__(self, fit: LinearModel, type: int, rows: Sequence[Source]) -> None:
         super().__init__((row.term for row in rows), rows)
@@ -143,8 +149,6 @@ def _of_last_step(read: Callable[[Source], Number]) -> property:
 class Comparison(Printable):
     """Nested `fits`, smallest first, and the `steps` between them. The test is that of the last step."""
 
-    _view = "inference.comparison"
-
     fits: tuple[LinearModel, ...]
     steps: tuple[Source, ...]
 
@@ -152,6 +156,11 @@ class Comparison(Printable):
     df = _of_last_step(lambda step: (step.df, step.fit.df_resid))
     statistic = fvalue = _of_last_step(lambda step: step.fvalue)
     pvalue = _of_last_step(lambda step: step.pvalue)
+
+    def _document(self) -> "Document":
+        from exactreg.reports.analyses.inference import comparison
+
+        return comparison(self)
 
 
 def compare(*fits: LinearModel) -> Comparison:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from exactreg.models.inference.estimable import require_estimable
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import RowValues
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +116,10 @@ class _Ends:
 class Intervals(RowValues):
     """(lower, upper) for each row."""
 
-    _view = "inference.intervals"
+    def _document(self) -> "Document":
+        from exactreg.reports.analyses.inference import intervals
+
+        return intervals(self)
 
     def _floats(self) -> np.ndarray:
         ends = self._vector
@@ -125,12 +131,15 @@ class Intervals(RowValues):
 class Prediction(Printable):
     """`conf_int` is for the mean, and `pred_int` for one new response. Without `weights`, each is 1."""
 
-    _view = "inference.prediction"
-
     fit: LinearModel
     rows: NewRows
     alpha: Fraction
     weights: Column | None
+
+    def _document(self) -> "Document":
+        from exactreg.reports.analyses.inference import prediction
+
+        return prediction(self)
 
     @cached_property
     def _mean(self) -> Vector:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution
@@ -12,6 +12,9 @@ from exactreg.models.fit import Fit
 from exactreg.models.inference.hypotheses import Constraints, constraints, unwrapped
 from exactreg.models.undefined import ratio, tail
 from exactreg.models.values import TermValues
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 class _Substituted(Solution):
@@ -34,10 +37,14 @@ class _Substituted(Solution):
 class Restricted(Fit):
     """A fit whose coefficients obey `restrictions`. Each independent one adds a degree of freedom."""
 
-    _view = "inference.restricted"
     is_least_squares, has_sandwich = False, True
     restrictions: Constraints
     texts: tuple[str, ...]
+
+    def _document(self) -> "Document":
+        from exactreg.reports.analyses.inference import restricted
+
+        return restricted(self)
 
     @property
     def method(self) -> str:

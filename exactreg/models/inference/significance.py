@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from exactreg.arithmetic.protocol import Arithmetic, Number
 from exactreg.models.undefined import mean_square, tail
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -14,7 +18,6 @@ class Test(Printable):
     """`df` is a pair for F, one number for chi-squared, and None for a statistic with a law of its own."""
 
     __test__ = False  # Keeps pytest from collecting it.
-    _view = "significance.test"
 
     name: str
     null: tuple[str, ...]  # The hypotheses, as text.
@@ -23,6 +26,11 @@ class Test(Printable):
     df: tuple[int, int] | int | None
     find_pvalue: Callable[[], Number]
     covariance: str | None = None  # Its name, for a robust test of instruments.
+
+    def _document(self) -> "Document":
+        from exactreg.reports.analyses.significance import test
+
+        return test(self)
 
     @cached_property
     def pvalue(self) -> Number:

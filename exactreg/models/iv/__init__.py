@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic import EXACT, arithmetic_named
 from exactreg.arithmetic.matrix import Matrix, matrix
@@ -18,15 +18,22 @@ from exactreg.models.problem import pose
 from exactreg.models.undefined import is_infinite, mean_square, ratio
 from exactreg.numbers import Exact, is_zero
 
+if TYPE_CHECKING:
+    from exactreg.document import Document
+
 _VALID_INSTRUMENTS = "The instruments are uncorrelated with the errors"
 
 
 class TwoStageFit(Fit):
     """The residuals are those of the regressors themselves, not of their first-stage fits."""
 
-    _view = "two_stage.summary"
     is_least_squares = False
     has_sandwich = True
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.two_stage import summary
+
+        return summary(self)
 
     @property
     def method(self) -> str:

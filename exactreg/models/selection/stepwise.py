@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
@@ -20,9 +20,12 @@ from exactreg.numbers.precision import working
 from exactreg.printable import Printable
 from exactreg.progress import progress
 
+if TYPE_CHECKING:
+    from exactreg.document import Document
+
 
 @dataclass(frozen=True)
-class Step:
+class Move:
     """The model after `step`, such as "- x" or "+ x", which is "" at the start."""
 
     step: str
@@ -32,18 +35,26 @@ class Step:
     criterion: Number
 
 
-class Path(Printable, tuple[Step, ...]):
+class Path(Printable, tuple[Move, ...]):
     """The models that a search passed through."""
 
     __slots__ = ()
-    _view = "selection.path"
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.selection import path
+
+        return path(self)
 
 
 class StepwiseFit(Fit):
-    _view = "selection.stepwise"
     path: Path
     direction: str
     criterion: str
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.selection import stepwise
+
+        return stepwise(self)
 
 
 @dataclass(frozen=True)
@@ -150,8 +161,8 @@ def _additions(sweeps: Sweeps, subset: Subset) -> Sequence[_Move]:
     return list(map(_Move, steps, larger, sweeps.scores_beyond(subset, larger)))
 
 
-def _step(sweeps: Sweeps, move: _Move, rule: _Criterion, arithmetic: Arithmetic) -> Step:
+def _step(sweeps: Sweeps, move: _Move, rule: _Criterion, arithmetic: Arithmetic) -> Move:
     score = move.score
     value = -math.inf if is_zero(score.rss) else arithmetic.number(rule.value(score))
     df_resid = rule.nobs - len(score.columns)
-    return Step(move.step, sweeps.labels(move.subset), df_resid, arithmetic.number(score.rss), value)
+    return Move(move.step, sweeps.labels(move.subset), df_resid, arithmetic.number(score.rss), value)

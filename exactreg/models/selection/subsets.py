@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Number
@@ -13,8 +13,11 @@ from exactreg.models.problem import pose
 from exactreg.models.selection.sweeps import BITS, Score, Subset, Sweeps
 from exactreg.numbers import is_zero
 from exactreg.numbers.precision import working
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
 from exactreg.progress import progress
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 MAX_TERMS = 30
 _SCREENED_TERMS = 18  # A branch with no more free terms than this is tried whole, in floats.
@@ -57,11 +60,17 @@ class BestSubsets(Printable, tuple[BestSubset, ...]):
     """One row for each number of terms, from 1."""
 
     __slots__ = ()
-    _view = "selection.subsets"
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.selection import subsets
+
+        return subsets(self)
 
     def plot(self) -> Any:
         """A matplotlib figure of Cp against the number of coefficients."""
-        return report(self, "selection.cp_plot")
+        from exactreg.reports.fits.selection import cp_plot
+
+        return cp_plot(self)
 
 
 @checks_flags

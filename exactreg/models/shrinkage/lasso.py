@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number
@@ -12,17 +12,24 @@ from exactreg.models.shrinkage.lasso_solutions import LassoSolutions, Point
 from exactreg.models.shrinkage.penalised import Penalised, is_flat, penalty_size, refused, total_weight
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact, is_zero
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 class Lasso(Penalised):
     """A lasso fit. It exists only once its optimality conditions have been verified."""
 
-    _view = "lasso.summary"
     solutions: LassoSolutions
     point: Point
 
     bse, cov_params, scale, sigma, df_resid, leverage, hat_matrix = (refused() for _ in range(7))
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.lasso import summary
+
+        return summary(self)
 
     @property
     def method(self) -> str:
@@ -77,7 +84,9 @@ class Lasso(Penalised):
         """The whole path, with this lam marked."""
         if kind != "path":
             return super().plot(kind, term)
-        return report(_path(self.solutions, self.arithmetic), "shrinkage.path_plot", lam=self.lam)
+        from exactreg.reports.fits.shrinkage import path_plot
+
+        return path_plot(_path(self.solutions, self.arithmetic), lam=self.lam)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,7 +96,11 @@ class LassoPath(Printable):
     solutions: LassoSolutions
     arithmetic: Arithmetic
     fits: tuple[Lasso, ...]
-    _view = "lasso.path_summary"
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.lasso import path_summary
+
+        return path_summary(self)
 
     @property
     def knots(self) -> list[Exact]:
@@ -128,7 +141,9 @@ class LassoPath(Printable):
 
     def plot(self) -> Any:
         """A matplotlib figure of the coefficients against lam."""
-        return report(self, "shrinkage.path_plot")
+        from exactreg.reports.fits.shrinkage import path_plot
+
+        return path_plot(self)
 
 
 def _fit(solutions: LassoSolutions, arithmetic: Arithmetic, point: Point) -> Lasso:

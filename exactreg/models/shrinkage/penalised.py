@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic.columns import constant
 from exactreg.arithmetic.matrix import Matrix, matrix
@@ -17,6 +17,9 @@ from exactreg.models.values import RowValues, TermValues
 from exactreg.numbers import Exact, is_zero
 from exactreg.numbers.text import exact_number
 from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 class Refused:
@@ -43,8 +46,12 @@ class Means(Printable):
     """Predicted means, one for each row."""
 
     mean: RowValues | TermValues
-    _view = "shrinkage.means"
     se, conf_int, pred_int = refused(), refused(), refused()
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.shrinkage import means
+
+        return means(self)
 
 
 class Penalised(Fit):

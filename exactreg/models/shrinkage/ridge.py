@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,7 +21,10 @@ from exactreg.models.shrinkage.ridge_penalty import RULES, Penalty
 from exactreg.models.undefined import mean_square
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact, Real, is_zero, to_float
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 # The bits of k times the number of terms. Past this, the coefficients are Reals, since fractions are slow.
 _LONG_BITS = 100_000
@@ -30,10 +33,14 @@ _LONG_BITS = 100_000
 class Ridge(Penalised):
     """A ridge fit. `rule` names the way in which `k` was chosen, if it was not given."""
 
-    _view = "ridge.summary"
     penalty: Penalty
     k: Exact
     rule: str | None
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.ridge import summary
+
+        return summary(self)
 
     @property
     def method(self) -> str:
@@ -137,9 +144,9 @@ class Ridge(Penalised):
         """The ridge trace, with this k marked."""
         if kind != "trace":
             return super().plot(kind, term)
-        return report(
-            RidgeTrace(self.penalty, EXACT, _decades(self.penalty)), "shrinkage.trace_plot", k=self.k
-        )
+        from exactreg.reports.fits.shrinkage import trace_plot
+
+        return trace_plot(RidgeTrace(self.penalty, EXACT, _decades(self.penalty)), k=self.k)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -149,7 +156,11 @@ class RidgeTrace(Printable):
     penalty: Penalty
     arithmetic: Arithmetic
     ks: tuple[Fraction, ...]
-    _view = "ridge.trace_summary"
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.ridge import trace_summary
+
+        return trace_summary(self)
 
     def at(self, k: Any) -> Any:
         """The fit at any k that `ridge` takes."""
@@ -161,7 +172,9 @@ class RidgeTrace(Printable):
 
     def plot(self) -> Any:
         """A matplotlib figure of the penalised coefficients against k."""
-        return report(self, "shrinkage.trace_plot")
+        from exactreg.reports.fits.shrinkage import trace_plot
+
+        return trace_plot(self)
 
 
 def _decades(penalty: Penalty) -> tuple[Fraction, ...]:

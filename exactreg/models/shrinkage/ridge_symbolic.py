@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy
 from flint import fmpq_poly
@@ -20,7 +20,10 @@ from exactreg.models.shrinkage.ridge_penalty import Penalty
 from exactreg.models.values import TermExpressions
 from exactreg.numbers import Exact
 from exactreg.numbers.rational import to_fmpq
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,8 +32,12 @@ class SymbolicRidge(Printable):
 
     penalty: Penalty
     k: Any
-    _view = "ridge.symbolic_summary"
     tvalues, pvalues, conf_int = refused(), refused(), refused()
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.ridge import symbolic_summary
+
+        return symbolic_summary(self)
 
     def __post_init__(self) -> None:
         if not all(isinstance(each, Rational) for each in self.penalty.bordered):
@@ -157,7 +164,7 @@ class SymbolicRidge(Printable):
     @checks_flags
     def summary(self, digits: int | None = None, fractions: bool = False) -> Any:
         """The coefficients' numerators and their common denominator, as a document."""
-        return report(self).styled(digits, fractions)
+        return self._document().styled(digits, fractions)
 
 
 def _fraction(value: Exact) -> Any:

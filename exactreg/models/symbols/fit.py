@@ -1,7 +1,7 @@
 """A fit with symbols in its data: `LinearModel` works on rational functions, and this shows them in sympy."""
 
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import sympy
@@ -22,6 +22,9 @@ from exactreg.models.values import (
     TermExpressions,
     TermValues,
 )
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 
 @signed_infinity.register
@@ -54,11 +57,15 @@ def _refused(name: str) -> Any:
 class SymbolicFit(Fit):
     """Its statistics are factored sympy expressions, which hold under `conditions`."""
 
-    _view = "symbols.summary"
     arithmetic: SymbolicArithmetic
     _design: Design
     _determinant: Any
     _working: LinearModel
+
+    def _document(self) -> "Document":
+        from exactreg.reports.fits.symbols import summary
+
+        return summary(self)
 
     def __init__(self, design: Design) -> None:
         problem, arithmetic, determinant = pose_symbols(design)

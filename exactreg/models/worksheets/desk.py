@@ -14,7 +14,7 @@ Rows = list[list[Any]]
 ZERO, ONE = Fraction(0), Fraction(1)
 
 
-class Step(NamedTuple):
+class Operation(NamedTuple):
     """One figure: the quantity `name` with the subscripts `indices`, from the numbers in `operands`.
 
     Where the figure is a sum of products, each operand is a tuple of factors.
@@ -48,7 +48,7 @@ class Answer(NamedTuple):
 
 
 class BreakdownError(Exception):
-    """Rounding made a divisor zero or negative. The argument is its `Step`."""
+    """Rounding made a divisor zero or negative. The argument is its `Operation`."""
 
 
 class Desk:
@@ -98,7 +98,7 @@ class Desk:
         return self.total(reduce(self.multiply, factors) for factors in terms)
 
     def record(self, name: str, index: tuple[int, ...], value: Any, *operands: Any) -> Any:
-        self.steps.append(Step(name, index, value, operands))
+        self.steps.append(Operation(name, index, value, operands))
         return value
 
     def accumulate(self, name: str, index: tuple[int, ...], terms: Iterable[tuple[Exact, ...]]) -> Exact:
@@ -117,4 +117,4 @@ class Desk:
     def require_positive(self, name: str, index: tuple[int, ...], divisor: Exact) -> None:
         """Exact divisors need no test, since aliased terms never reach the desk."""
         if self._context is not None and divisor <= 0:
-            raise BreakdownError(Step(name, index, divisor))
+            raise BreakdownError(Operation(name, index, divisor))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactreg.arithmetic.matrix import Rational
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
@@ -10,9 +10,12 @@ from exactreg.models.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import MatrixValues, TermValues
 from exactreg.models.worksheets import cramer, elimination, means, yule
-from exactreg.models.worksheets.desk import ONE, ZERO, Answer, BreakdownError, Desk, Line, Rows, Step
+from exactreg.models.worksheets.desk import ONE, ZERO, Answer, BreakdownError, Desk, Line, Operation, Rows
 from exactreg.numbers import Real, is_zero
-from exactreg.printable import Printable, report
+from exactreg.printable import Printable
+
+if TYPE_CHECKING:
+    from exactreg.document import Document
 
 # The most unknowns for each method. Yule's and Cramer's work grows far faster than an elimination's.
 MAX_UNKNOWNS = {"elimination": 20, "gauss": 20, "doolittle": 20, "yule": 10, "fisher": 20, "cramer": 10}
@@ -28,11 +31,11 @@ _SOLVERS = {
 
 
 class _Working(NamedTuple):
-    steps: tuple[Step | Line, ...]
+    steps: tuple[Operation | Line, ...]
     sums: Rows
     answer: Answer
     errors: list[Any]
-    breakdown: Step | None
+    breakdown: Operation | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -42,12 +45,15 @@ class Worksheet(Printable):
     With `hand_digits` they are the rounded figures, or None after a `breakdown`; `exact` has the true ones.
     """
 
-    _view = "worksheets.worksheet"
-
     fit: LinearModel
     method: str
     hand_digits: int | None
     deviations: bool
+
+    def _document(self) -> "Document":
+        from exactreg.reports.worksheets import worksheet
+
+        return worksheet(self)
 
     @cached_property
     def _working(self) -> _Working:
@@ -90,12 +96,12 @@ class Worksheet(Printable):
         return [list(row) for row in self._working.sums]
 
     @property
-    def steps(self) -> tuple[Step | Line, ...]:
+    def steps(self) -> tuple[Operation | Line, ...]:
         """Everything that was worked, in order."""
         return self._working.steps
 
     @property
-    def breakdown(self) -> Step | None:
+    def breakdown(self) -> Operation | None:
         """The divisor that rounding made zero or negative, at which the work stopped."""
         return self._working.breakdown
 
@@ -135,7 +141,7 @@ class Worksheet(Printable):
     @checks_flags
     def styled(self, digits: int | None = None, fractions: bool | None = None) -> Any:
         """The document with other significant digits, or with every rational as a fraction."""
-        return report(self).styled(digits, fractions)
+        return self._document().styled(digits, fractions)
 
 
 def _standard_errors(desk: Desk, answer: Answer, df: int) -> list[Any]:

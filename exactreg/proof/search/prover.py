@@ -49,7 +49,7 @@ class _Quota(Budget):
 
 class Plan(NamedTuple):
     work: int
-    effort: int  # Pairs of rules to examine.
+    effort: int  # DoubleDouble of rules to examine.
     depth: int  # Moves towards a sum of squares.
     extra_inverses: bool = True
     heavy_inverses: bool = False

@@ -17,7 +17,7 @@ from exactreg.proof.search.ordering import Ordering
 from exactreg.proof.search.steps import Shown, Step, equation, shown, stating
 from exactreg.proof.search.words import letter_polynomial
 
-BRIEF = 40  # Pairs of rules to examine for a side condition.
+BRIEF = 40  # DoubleDouble of rules to examine for a side condition.
 
 
 class Workspace:

@@ -5,7 +5,7 @@ from typing import Any
 
 from exactreg.document import BigSum, Expression, Product, Symbol
 from exactreg.models.worksheets import Worksheet
-from exactreg.reports import hand_notation as hand
+from exactreg.reports.equations import hand_notation as hand
 
 
 class Letters:

@@ -19,11 +19,12 @@ from exactreg.document import (
 )
 from exactreg.models.worksheets import Worksheet
 from exactreg.models.worksheets.desk import Line
-from exactreg.reports import hand_notation, notes
+from exactreg.reports.equations import hand_notation
+from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count
 from exactreg.reports.worksheets import pivots, reduction, routes, sums
 from exactreg.reports.worksheets.letters import Letters
-from exactreg.reports.worksheets.working import arithmetic, checks, lines, named, worked
+from exactreg.reports.worksheets.operations import arithmetic, checks, lines, named, worked
 
 _SHORT_DENOMINATOR = 100_000
 _LAYOUTS = {

@@ -4,8 +4,8 @@ from typing import Any
 
 from exactreg.document import Block, Code, Equation, Heading, Number, Paragraph, Relation
 from exactreg.models.worksheets import Worksheet
-from exactreg.models.worksheets.desk import Step
-from exactreg.reports import notes
+from exactreg.models.worksheets.desk import Operation
+from exactreg.reports.fits import notes
 from exactreg.reports.worksheets.letters import Letters
 
 
@@ -30,7 +30,7 @@ def _sign(sheet: Worksheet, name: str) -> Any:
     return "≈" if holds == "to rounding" else "="
 
 
-def breakdown(sheet: Worksheet, step: Step, letters: Letters) -> list[Block]:
+def breakdown(sheet: Worksheet, step: Operation, letters: Letters) -> list[Block]:
     subject: Any = "The determinant"
     if step.name == "pivot":
         subject = ["The pivot of ", Code(letters.names[letters.solved[step.indices[0]]])]

@@ -5,9 +5,9 @@ from typing import Any
 from exactreg.document import Block, Equation, Heading, Paragraph, Symbol, Table, equals
 from exactreg.models.worksheets import Worksheet
 from exactreg.models.worksheets.desk import Line
-from exactreg.reports import hand_notation as hand
+from exactreg.reports.equations import hand_notation as hand
 from exactreg.reports.worksheets.letters import Letters
-from exactreg.reports.worksheets.working import named
+from exactreg.reports.worksheets.operations import named
 
 _Groups = list[list[tuple[Any, Line]]]
 

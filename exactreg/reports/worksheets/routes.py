@@ -19,9 +19,9 @@ from exactreg.document import (
     linear_combination,
 )
 from exactreg.models.worksheets import Worksheet
-from exactreg.models.worksheets.desk import Step
+from exactreg.models.worksheets.desk import Operation
 from exactreg.reports.worksheets.letters import Letters
-from exactreg.reports.worksheets.working import lines, named, product, square, worked
+from exactreg.reports.worksheets.operations import lines, named, product, square, worked
 
 
 def cramer(sheet: Worksheet, letters: Letters) -> list[Block]:
@@ -63,7 +63,7 @@ def yule(sheet: Worksheet, letters: Letters) -> list[Block]:
     return blocks
 
 
-def _correlations(letters: Letters, order: int, steps: list[Step]) -> list[Block]:
+def _correlations(letters: Letters, order: int, steps: list[Operation]) -> list[Block]:
     """One order: the formula of its first correlation, then a row of figures for each."""
     i, j, *given = steps[0].indices
     if order:

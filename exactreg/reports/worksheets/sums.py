@@ -11,7 +11,7 @@ from exactreg.models.weighting import Weights
 from exactreg.models.worksheets import Worksheet
 from exactreg.reports.phrases import listed
 from exactreg.reports.worksheets.letters import Letters
-from exactreg.reports.worksheets.working import lines
+from exactreg.reports.worksheets.operations import lines
 
 MAX_TABLE_ROWS = 30
 

@@ -1,0 +1,225 @@
+"""Fits from what an exam question or an old paper supplies: sums of products, or correlations."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from exactreg.arithmetic import arithmetic_named
+from exactreg.arithmetic.dependencies import Data
+from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.arithmetic.protocol import Arithmetic
+from exactreg.arithmetic.rank import Rank, decide_rank
+from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
+from exactreg.data.arguments.published import (
+    items,
+    labels_of,
+    read_list,
+    read_names,
+    read_symmetric,
+    table_rows,
+)
+from exactreg.design.regressors import one_term_each
+from exactreg.design.schema import INTERCEPT
+from exactreg.errors import ExactregError, checks_flags, require_choice
+from exactreg.models.problem import Problem
+from exactreg.models.sufficient.fits import RowlessFit
+from exactreg.models.sufficient.possible import possible_rank, shown
+from exactreg.numbers.text import exact_number
+
+MAX_VARIABLES = 200
+MAX_ROWS = 10**12
+
+
+_SUM_ROUNDING = Fraction(1, 2**46)
+_HALF_THE_DIGITS = Digits(DOUBLE_DIGITS, whole=False, half=False, place=0.0, norms=(1.0, 1.0, 1.0))
+
+
+@checks_flags
+def from_sums(
+    XtX: Any,
+    Xty: Any,
+    yty: Any,
+    n: int,
+    names: Sequence[str] | None = None,
+    *,
+    response: str = "y",
+    intercept: bool = True,
+    arithmetic: str = "exact",
+    digits: int | None = None,
+) -> RowlessFit:
+    """The least squares fit with these raw sums of products over n rows.
+
+    XtX: a square table, or either triangle of it.
+    names: of the columns of X, with or without the intercept's.
+    intercept: whether X has a column of ones. It is the first, or the one named "(Intercept)".
+
+    >>> from_sums([[3, 7], [21]], [8, 23], 26, 3, names=["x"]).params["x"]
+    Fraction(13, 14)
+    """
+    nobs, size = _row_count(n), _size(XtX, "X'X")
+    if names is None:
+        names = labels_of(XtX) or [f"x{j + 1}" for j in range(size - intercept)]
+    names = read_names(names)
+    if intercept and len(names) == size - 1:
+        names = [INTERCEPT, *names]
+    if len(names) != size:
+        raise ExactregError(f"X'X has {size} rows, but there are {len(names)} names.")
+    if INTERCEPT in names and not intercept:
+        raise ExactregError(f"A column is named {INTERCEPT}, but intercept is False.")
+    left, right = read_symmetric(XtX, "X'X", names), read_list(Xty, "X'y", names)
+    one = (names.index(INTERCEPT) if INTERCEPT in names else 0) if intercept else None
+    if one is not None and left[one][one] != nobs:
+        raise ExactregError(
+            f"The intercept's entry in X'X is {shown(left[one][one])}, but it must be n, which is {nobs}. "
+            "Give raw sums with the column of ones first, or intercept=False if X has no such column."
+        )
+    sums = [*([*row, last] for row, last in zip(left, right)), [*right, exact_number(yty, "y'y")]]
+    return _fit(
+        sums,
+        [*names, response],
+        one,
+        nobs,
+        "sums",
+        arithmetic_named(arithmetic, digits),
+        _is_computed(XtX, names),
+    )
+
+
+def from_correlations(
+    means: Any,
+    sds: Any,
+    correlations: Any,
+    n: int,
+    names: Sequence[str] | None = None,
+    *,
+    response: str | None = None,
+    divisor: str = "n-1",
+    arithmetic: str = "exact",
+    digits: int | None = None,
+) -> RowlessFit:
+    """The least squares fit, with an intercept, of one of these variables on the others.
+
+    correlations: a square table, or either triangle of it, with or without the diagonal.
+    response: by default the variable named "y" if there is one, and otherwise the first.
+    divisor: "n-1" or "n", whichever divided the squared deviations in the standard deviations.
+
+    >>> from_correlations([10, 4], [3, 2], [[0.5]], 20).params["x1"]
+    Fraction(3, 4)
+    """
+    require_choice("divisor", divisor, ("n-1", "n"))
+    nobs, size = _row_count(n, least=2), _size(means, "the means")
+    if names is None:
+        labels = labels_of(means) or labels_of(sds) or labels_of(correlations)
+        names = labels or ["y", *(f"x{j}" for j in range(1, size))]
+    names = read_names(names)
+    if response is None:
+        response = "y" if "y" in names or not names else names[0]
+    require_choice("response", response, names)
+    mean, sd = read_list(means, "the means", names), read_list(sds, "the standard deviations", names)
+    r = read_symmetric(correlations, "the correlations", names, diagonal=1)
+    _require_in_range(sd, r, names)
+    count = nobs if divisor == "n" else nobs - 1
+    order = sorted(range(size), key=lambda j: names[j] == response)
+    totals = [nobs * mean[j] for j in order]
+    sums = [[Fraction(nobs), *totals]] + [
+        [total, *(count * r[i][j] * sd[i] * sd[j] + total * mean[j] for j in order)]
+        for i, total in zip(order, totals)
+    ]
+    columns = [INTERCEPT, *(names[j] for j in order)]
+    return _fit(
+        sums,
+        columns,
+        0,
+        nobs,
+        "correlations",
+        arithmetic_named(arithmetic, digits),
+        _is_computed(correlations, names),
+    )
+
+
+def _require_in_range(sd: list[Fraction], r: list[list[Fraction]], names: list[str]) -> None:
+    for i, name in enumerate(names):
+        if sd[i] <= 0:
+            raise ExactregError(f"The standard deviation of {name} must be positive, not {shown(sd[i])}.")
+        if r[i][i] != 1:
+            raise ExactregError(f"The correlation of {name} with itself must be 1, not {shown(r[i][i])}.")
+        for other, value in zip(names[:i], r[i]):
+            if abs(value) > 1:
+                raise ExactregError(
+                    f"The correlation of {other} and {name} is {shown(value)}, "
+                    "but a correlation lies between -1 and 1."
+                )
+
+
+def _row_count(n: Any, least: int = 1) -> int:
+    count = exact_number(n, "n")
+    if count.denominator != 1 or not least <= count <= MAX_ROWS:
+        raise ExactregError(f"n must be a whole number from {least} to {MAX_ROWS:,}, not {shown(count)}.")
+    return int(count)
+
+
+def _size(values: Any, what: str) -> int:
+    size = len(items(values, what))
+    if not 0 < size <= MAX_VARIABLES:
+        raise ExactregError(f"There must be 1 to {MAX_VARIABLES} variables in {what}, not {size:,}.")
+    return size
+
+
+def _fit(
+    sums: list[list[Fraction]],
+    names: list[str],
+    one: int | None,
+    n: int,
+    what: str,
+    arithmetic: Arithmetic,
+    is_computed: bool,
+) -> RowlessFit:
+    """The response comes last in `sums` and in `names`."""
+    *columns, response = read_names(names)
+    gram = matrix(sums)
+    unweighted = _with_rounding(sums, one, n) if is_computed else None
+    rank = (
+        _computed_rank(gram, *unweighted, names, what) if unweighted else possible_rank(gram, names, n, what)
+    )
+    right = ["0"] * (one is None) + [name for j, name in enumerate(columns) if j != one]
+    formula = f"{response} ~ {' + '.join(right) or 1}"
+    terms = one_term_each(columns, (), one).terms
+    problem = Problem(tuple(columns), terms, one, response, gram, n, rank, formula, unweighted=unweighted)
+    return RowlessFit(problem, arithmetic)
+
+
+def _is_computed(table: Any, names: Sequence[str]) -> bool:
+    """Whether the table holds a float too long to have been typed."""
+    entries = (entry for row in table_rows(table, "the table", names) for entry in row)
+    return any(isinstance(each, float) and float(f"{each:.15g}") != each for each in entries)
+
+
+def _with_rounding(sums: list[list[Fraction]], one: int | None, n: int) -> tuple[Matrix, Data]:
+    """Sums in doubles resolve half the digits of a column, so they are widened to those of float32 data."""
+    widened = [
+        [value * (1 + _SUM_ROUNDING * (i == j != one)) for j, value in enumerate(row)]
+        for i, row in enumerate(sums)
+    ]
+    sources = [frozenset(() if j == one else [Source(_HALF_THE_DIGITS)]) for j in range(len(sums))]
+    return matrix(widened), Data(sources, n, ones=() if one is None else (one,))
+
+
+def _computed_rank(gram: Matrix, widened: Matrix, data: Data, names: list[str], what: str) -> Rank:
+    """Rounding can hide a dependency, or make it impossible. The columns that are kept must be possible."""
+    width = len(names) - 1
+    with suppress(ExactregError):
+        possible_rank(widened, names, max(data.nobs, len(names)), what)
+        rank = decide_rank(
+            widened.take(range(width), range(width)), replace(data, sources=data.sources[:width])
+        )
+        used = [*rank.kept, width]
+        if (
+            rank.dependencies
+            and not possible_rank(
+                gram.take(used, used), [names[j] for j in used], data.nobs, what
+            ).dependencies
+        ):
+            return rank
+    return possible_rank(gram, names, data.nobs, what)

@@ -1,0 +1,1 @@
+"""Tests, predictions and diagnostics, as documents and plots."""

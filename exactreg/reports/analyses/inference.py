@@ -1,0 +1,105 @@
+"""Restricted fits, analyses of variance, comparisons and predictions as documents."""
+
+from typing import Any
+
+from exactreg.document import Block, Code, Document, Facts, Items, Paragraph, Symbol, Table
+from exactreg.models.inference.anova import Anova, Comparison, Source
+from exactreg.models.inference.prediction import Intervals, Prediction
+from exactreg.models.inference.restricted import Restricted
+from exactreg.models.linear import LinearModel
+from exactreg.reports.fits import notes
+from exactreg.reports.fits.summary import STATISTICS, likelihood_facts, residual_facts, summary
+from exactreg.reports.phrases import confidence
+from exactreg.reports.tables import row_table
+from exactreg.reports.values import figures
+
+_SOURCE = ("df", "ss", "mean_square", "fvalue", "pvalue")
+_TEST_HEADER = [Symbol("F"), Symbol("p")]
+_ADJUSTED = {
+    1: "Each term is adjusted for those above it.",
+    2: "Each term is adjusted for all that do not contain it.",
+    3: "Each term is adjusted for all others, with sum-to-zero contrasts.",
+}
+
+
+def restricted(fit: Restricted) -> Document:
+    lines = fit.restrictions.lines
+    return summary(
+        fit,
+        fit.method,
+        [Facts([*residual_facts(fit), *likelihood_facts(fit)])],
+        lambda: {"restrictions": lines, **figures(fit, STATISTICS)},
+        opening=[Paragraph("Subject to:"), Items([Code(line) for line in lines])],
+    )
+
+
+def _test_cells(source: Source) -> list[Any]:
+    return [source.fvalue, source.pvalue] if source.is_tested and source.df else ["", ""]
+
+
+def anova(table: Anova) -> Document:
+    rows = [[s.term, f"{s.df:,}", s.ss, s.mean_square if s.df else "", *_test_cells(s)] for s in table]
+    header = ["Term", "df", "Sum of squares", "Mean square", *_TEST_HEADER]
+    remark = " A term with 0 df is aliased with those." if any(not s.df for s in table.values()[:-1]) else ""
+    return Document(
+        notes.title(f"Analysis of variance, type {'I' * table.type}", table.fit.problem),
+        [notes.setting(table.fit), Table(header, rows, "lrdddd"), Paragraph(_ADJUSTED[table.type] + remark)],
+        lambda: {"type": table.type, "terms": {s.term: figures(s, _SOURCE) for s in table}},
+    )
+
+
+def _model(fit: LinearModel) -> list[Any]:
+    name = Code(fit.formula or ", ".join(fit.problem.names))
+    lines = fit.restrictions.lines if isinstance(fit, Restricted) else ()
+    return [name, ", subject to ", Code(", ".join(lines))] if lines else [name]
+
+
+def comparison(result: Comparison) -> Document:
+    steps = [["", "", "", ""], *([f"{s.df:,}", s.ss, *_test_cells(s)] for s in result.steps)]
+    rows = [[str(i + 1), f"{fit.df_resid:,}", fit.rss, *steps[i]] for i, fit in enumerate(result.fits)]
+    blocks = [
+        Items([_model(fit) for fit in result.fits], numbered=True),
+        Table(["Model", "Resid. df", "RSS", "df", "Sum of squares", *_TEST_HEADER], rows, "lrdrddd"),
+        Paragraph("Each model is tested against the one above it, with the error variance of the last."),
+    ]
+    return Document(
+        "Comparison of nested models",
+        blocks,
+        lambda: {
+            "models": [figures(fit, ("formula", "df_resid", "rss")) for fit in result.fits],
+            "steps": [figures(step, _SOURCE) for step in result.steps],
+        },
+    )
+
+
+def intervals(values: Intervals) -> Document:
+    return Document("", [row_table(["Lower", "Upper"], len(values), values.__getitem__)], values.tolist)
+
+
+def prediction(result: Prediction) -> Document:
+    fit, weighting = result.fit, result.fit.problem.weighting
+    header, parts = ["Mean", "Std. error", "CI lower", "CI upper"], ["mean", "se", "conf_int"]
+    text = f"CI is the {confidence(result.alpha)} confidence interval for the mean."
+    if weighting.is_diagonal:
+        header, parts = [*header, "PI lower", "PI upper"], [*parts, "pred_int"]
+        text += " PI is the prediction interval for one new response"
+        if result.weights is not None:
+            text += ", at its row's weight"
+        elif not weighting.is_identity:
+            text += " of weight 1, since the new rows have no weights"
+        text += ", and takes its variance from the classical estimate." if fit.sandwich else "."
+
+    def cells(i: int) -> list[Any]:
+        ends = (end for name in parts[2:] for end in getattr(result, name)[i])
+        return [result.mean[i], result.se[i], *ends]
+
+    blocks: list[Block] = [
+        row_table(header, result.rows.count, cells),
+        Paragraph(text),
+        *notes.sandwich_notes(fit),
+    ]
+    return Document(
+        notes.title("Prediction", fit.problem),
+        blocks,
+        lambda: {"alpha": result.alpha, **{name: getattr(result, name).tolist() for name in parts}},
+    )

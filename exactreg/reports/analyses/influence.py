@@ -1,0 +1,81 @@
+"""Influence measures and Frisch-Waugh-Lovell regressions as documents."""
+
+from typing import Any
+
+import numpy as np
+
+from exactreg.document import Block, Document, Facts, Heading, Number, Paragraph, Table
+from exactreg.models.diagnostics.influence import Influence
+from exactreg.models.diagnostics.partial import PartialFit
+from exactreg.models.problem import Problem
+from exactreg.reports.fits import notes
+from exactreg.reports.fits.summary import linear_summary
+from exactreg.reports.phrases import count, listed, names
+from exactreg.reports.values import figures
+
+SHOWN_ROWS = 60
+_FEW_ROWS = 20
+_MEASURES = {
+    "leverage": "Leverage",
+    "rstandard": "Standardised",
+    "rstudent": "Studentised",
+    "cooks_distance": "Cook's D",
+    "dffits": "DFFITS",
+    "covratio": "COVRATIO",
+}
+
+
+def row_numbers(problem: Problem) -> np.ndarray:
+    """Of the complete rows in the user's data, counted from 1."""
+    design = problem.rows("row numbers")
+    return np.delete(np.arange(design.nrows + len(design.dropped)), design.dropped.astype(int)) + 1
+
+
+def influence(result: Influence) -> Document:
+    numbers = row_numbers(result.fit.problem).tolist()
+    shown = list(range(len(numbers)))
+    blocks: list[Block] = [notes.setting(result.fit)]
+    if sandwich := result.fit.sandwich:
+        blocks.append(Paragraph(f"These measures use the classical covariance, not the {sandwich.name} one."))
+    if len(shown) > SHOWN_ROWS:
+        shown = np.argsort(-np.asarray(result.cooks_distance, dtype=float), kind="stable")[
+            :_FEW_ROWS
+        ].tolist()
+        blocks.append(Paragraph(f"The {_FEW_ROWS} rows with the largest Cook's distance:"))
+    rows = [[str(numbers[i]), *(Number(getattr(result, name)[i], 4) for name in _MEASURES)] for i in shown]
+    blocks += [Table(["Row", *_MEASURES.values()], rows, "rdddddd"), Facts([("PRESS", Number(result.press))])]
+    if alone := [str(numbers[i]) for i in result.indispensable_rows]:
+        which = (
+            alone if len(alone) <= _FEW_ROWS else [*alone[:_FEW_ROWS], count(len(alone) - _FEW_ROWS, "other")]
+        )
+        blocks.append(
+            Paragraph(
+                f"Leverage is 1 in {'row' if len(alone) == 1 else 'rows'} ",
+                listed(which),
+                ". The model cannot be fitted without such a row, so its measures and PRESS are undefined.",
+            )
+        )
+
+    def data() -> dict[str, Any]:
+        measures = figures(result, (*_MEASURES, "loo_errors", "dfbetas", "press"))
+        return {"rows": numbers, "terms": result.dfbetas.column_names, "covariance": "classical", **measures}
+
+    return Document(notes.title("Influence", result.fit.problem), blocks, data)
+
+
+def partial_fit(fit: PartialFit) -> Document:
+    summary = linear_summary(fit)
+    removed = names(fit.partialled_out) or "nothing"
+    blocks = [
+        Paragraph("Taken out of both sides: ", removed, ". The degrees of freedom are the whole model's."),
+        *summary.blocks,
+    ]
+    if fit.problem.design is not None:
+        columns, numbers = fit.partialled, row_numbers(fit.problem).tolist()
+        shown = numbers if len(numbers) <= SHOWN_ROWS else numbers[:_FEW_ROWS]
+        rows = [[str(number), *(column[i] for column in columns.values())] for i, number in enumerate(shown)]
+        blocks += [
+            Heading("Partialled columns" + (f", first {_FEW_ROWS} rows" if shown != numbers else "")),
+            Table(["Row", *columns], rows, "r" + "d" * len(columns)),
+        ]
+    return Document(summary.title, blocks, lambda: {**summary.data(), "partialled_out": fit.partialled_out})

@@ -1,0 +1,1 @@
+"""What floats lose, as documents and plots."""

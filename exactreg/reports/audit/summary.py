@@ -1,0 +1,196 @@
+"""The digits that floats keep, why they lose the rest, and what cures it."""
+
+from typing import Any
+
+from exactreg.document import Block, Document, Heading, Paragraph, Table
+from exactreg.models.audit import Audit
+from exactreg.models.audit.cures import MAX_PRECISION
+from exactreg.models.audit.digits import fewest
+from exactreg.models.audit.methods import METHODS, USUAL_METHODS
+from exactreg.models.audit.runs import Run
+from exactreg.reports.fits import notes
+from exactreg.reports.tables import filled_table
+
+LABELS = {
+    "normal_equations": "normal equations",
+    "inverse": "explicit inverse",
+    "cholesky": "Cholesky",
+    "qr": "QR",
+    "svd": "SVD",
+}
+_CAUSES = {"rounding": "rounding the data", "algorithm": "the algorithm", "truncation": "rank truncation"}
+_CURES = {
+    "scaled": "scaling",
+    "centred": "centring",
+    "orthogonal": "an orthogonal polynomial basis",
+}
+_AMPLE, _ENOUGH = 10, 6  # Summaries print six digits.
+_WORTHWHILE_GAIN = 1
+
+
+def digits_sentence(result: Audit) -> str:
+    kept = ", ".join(f"{LABELS[method]} {result.fewest_digits[method]:.1f}" for method in USUAL_METHODS)
+    return f"Correct digits that float64 keeps: {kept}."
+
+
+def audit(result: Audit) -> Document:
+    # A summary needs only `digits_sentence`, and should not wait for these.
+    from exactreg.reports.audit import conditioning, grading, sensitivity
+
+    grade = result.grade
+    blocks = [
+        Paragraph(_verdict(result)),
+        *([Paragraph(grading.grading_verdict(grade))] if grade else []),
+        Paragraph(
+            conditioning.conditioning_verdict(result), sensitivity.sensitivity_verdict(result.sensitivity)
+        ),
+        *(grading.grading_blocks(grade) if grade else []),
+        *_digits_blocks(result),
+        *_causes_blocks(result),
+        *conditioning.conditioning_blocks(result),
+        *_cures_blocks(result),
+        Heading("How far the data determine the answer"),
+        *sensitivity.sensitivity_blocks(result.sensitivity),
+    ]
+
+    def data() -> dict[str, Any]:
+        return {
+            "verdict": _verdict(result),
+            "digits": result.digits,
+            "condition_number": result.condition_number,
+            "runs": {name: _run_data(run) for name, run in result.runs.items()},
+            "causes": {name: vars(each) for name, each in result.causes.items()},
+            "cures": result.cures,
+            "mpmath": {"reach": result.reach, "precision": result.precision},
+            **conditioning.conditioning_data(result),
+            "sensitivity": sensitivity.sensitivity_data(result.sensitivity),
+            **({"other": grading.grading_data(grade)} if grade else {}),
+        }
+
+    return Document(notes.title("Audit", result.fit.problem), blocks, data)
+
+
+def _run_data(run: Run) -> dict[str, Any]:
+    return {"params": run.params, "bse": run.bse, "rss": run.rss, "failure": run.failure, "cut": run.cut}
+
+
+def _verdict(result: Audit) -> str:
+    kept = {method: result.fewest_digits[method] for method in METHODS}
+    best, worst = max(kept, key=kept.__getitem__), min(kept, key=kept.__getitem__)
+    if kept[worst] >= _AMPLE:
+        errors = min(fewest(result.runs[method].bse or ()) for method in METHODS)
+        safe = f"every float64 method keeps {kept[worst]:.1f} or more of 15 digits in each"
+        if errors >= _ENOUGH:
+            return f"Floats are safe here: {safe} coefficient."
+        return f"The coefficients are safe: {safe}. But a standard error keeps as few as {errors:.1f}."
+    if kept[worst] >= _ENOUGH:
+        opening = "Floats lose digits here, but every float64 method keeps six of every coefficient."
+    elif kept[best] >= _ENOUGH:
+        opening = "The method matters here: only some float64 methods keep six digits of every coefficient."
+    else:
+        opening = "Floats cannot be trusted here: no float64 method keeps six digits of every coefficient."
+    sentences = [opening, digits_sentence(result)]
+    if kept[best]:
+        cause = _CAUSES[result.causes[best].chief]
+        sentences.append(f"The best ({LABELS[best]}) keeps {kept[best]:.1f}, limited chiefly by {cause}.")
+    cured = [(digits, cure, method) for cure, row in result.cures.items() for method, digits in row.items()]
+    digits, cure, method = max(cured, key=lambda each: each[0])
+    if digits >= kept[best] + _WORTHWHILE_GAIN:
+        sentences.append(f"With {_CURES[cure]}, {digits:.1f} are kept ({LABELS[method]}).")
+    else:
+        sentences.append("No change of basis that was tried adds a whole digit to the best method.")
+    return " ".join(sentences)
+
+
+def _figure(digits: float | None, places: int = 1) -> str:
+    return "" if digits is None else f"{digits:.{places}f}"
+
+
+def _outcome(run: Run) -> str:
+    if run.failure:
+        return f"fails: {run.failure}"
+    return "rank cut to {} of {}".format(*run.cut) if run.cut else ""
+
+
+def _by_run(result: Audit, header: list[str], cells: list[list[Any]], align: str) -> Table:
+    rows = [[LABELS[run.method], run.precision, *row] for run, row in zip(result.runs.values(), cells)]
+    return filled_table(["Method", "Type", *header], rows, "ll" + align, rules=[len(METHODS)], stub=2)
+
+
+def _digits_blocks(result: Audit) -> list[Block]:
+    fit, runs = result.fit, result.runs
+    cells = [
+        [*map(_figure, (run.fewest, None if run.bse is None else fewest(run.bse), run.rss)), _outcome(run)]
+        for run in runs.values()
+    ]
+    blocks = [
+        Heading("Correct digits"),
+        _by_run(result, ["Coef.", "S.e.", "RSS", "Note"], cells, "rrrl"),
+        Paragraph(
+            "Digits are minus the base-10 logarithm of the relative error, from 0 to 15, for the worst term. "
+            "An error in an exact zero is relative to the length of the response over that of the column, "
+            "or for the RSS to the response's sum of squares.",
+            " The standard errors audited are the classical ones, not the robust ones."
+            if fit.sandwich
+            else "",
+            " Aliased terms are left out of every run." if fit.aliased else "",
+            " The fit has no standard errors." if fit.scale is None else "",
+        ),
+    ]
+    for title, part in (("Each coefficient", "params"), ("Each standard error", "bse")):
+        if getattr(runs["qr"], part) is not None:
+            rows = [
+                [fit.problem.names[j], *(_both_precisions(result, method, part, j) for method in METHODS)]
+                for j in fit.kept
+            ]
+            header = ["Term", "Normal eq.", "Inverse", "Cholesky", "QR", "SVD"]
+            blocks += [Heading(f"{title}, in float64 / float32", 2), Table(header, rows, "lrrrrr")]
+    return blocks
+
+
+def _both_precisions(result: Audit, method: str, part: str, term: int) -> str:
+    return " / ".join(
+        f"{getattr(run, part)[term]:.1f}" for run in result.runs.values() if run.method == method
+    )
+
+
+def _causes_blocks(result: Audit) -> list[Block]:
+    cells = [
+        [*(_figure(digits, 2) for digits in vars(each).values()), each.chief]
+        for each in result.causes.values()
+    ]
+    is_cut = any(each.truncation is not None for each in result.causes.values())
+    unsolvable = any(each.algorithm is None for each in result.causes.values())
+    return [
+        Heading("Where the digits go"),
+        _by_run(result, ["Rounding", "Algorithm", "Truncation", "Chief"], cells, "rrrl"),
+        Paragraph(
+            "Each figure is the digits that one cause alone leaves. Rounding: the data as the solver gets "
+            "them, after any weighting, solved exactly. Algorithm: the run, with no rank cut, against that "
+            "solution.",
+            " Truncation: the run against the same run with no cut." if is_cut else "",
+            " Where the algorithm is blank, the rounded data overflow or are singular." if unsolvable else "",
+        ),
+    ]
+
+
+def _cures_blocks(result: Audit) -> list[Block]:
+    measured = {"nothing": result.fewest_digits, **{_CURES[cure]: row for cure, row in result.cures.items()}}
+    rows = [[cure, *(_figure(row[method]) for method in USUAL_METHODS)] for cure, row in measured.items()]
+    reached = f"{result.reach} correct digits in every coefficient"
+    return [
+        Heading("What cures it"),
+        Table(["Cure", *(LABELS[method] for method in USUAL_METHODS)], rows, "lrrr"),
+        Paragraph(
+            "Each cure is carried out in float64, and judged by the worst of the original coefficients after "
+            "converting back. Scaling is by powers of two.",
+            " The orthogonal basis is Chebyshev's." if "orthogonal" in result.cures else "",
+            "" if "centred" in result.cures else " Centring needs an intercept and another term.",
+        ),
+        Paragraph(
+            f"With mpmath arithmetic, which starts from the exact sums, a working precision of "
+            f"{result.precision} gives {reached}."
+            if result.precision
+            else f"No mpmath precision up to {MAX_PRECISION:,} gives {reached}."
+        ),
+    ]

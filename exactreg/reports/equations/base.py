@@ -1,0 +1,160 @@
+"""What every style shares: the sums behind its equations, and the choice of symbols or numbers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from exactreg.arithmetic.matrix import Matrix
+from exactreg.document import (
+    Block,
+    Code,
+    Equation,
+    Facts,
+    Number,
+    Paragraph,
+    Symbol,
+    equals,
+    linear_combination,
+    multiple,
+)
+from exactreg.models.fit import Fit
+from exactreg.numbers import known_rational
+from exactreg.reports.phrases import listed
+from exactreg.reports.values import printed
+
+
+@dataclass(frozen=True)
+class Layout(ABC):
+    """Lists by column follow the problem's order, with the response last."""
+
+    fit: Fit
+    deviations: bool
+    symbols: bool
+    numbers: bool
+    places: int | None
+
+    @property
+    @abstractmethod
+    def unknowns(self) -> Sequence[Any]:
+        """The symbol of each coefficient, by column."""
+
+    @abstractmethod
+    def blocks(self) -> list[Block]: ...
+
+    @cached_property
+    def columns(self) -> list[int]:
+        """Those that have an equation."""
+        return [j for j in range(self.response) if j not in self.centre]
+
+    @property
+    def kept(self) -> list[int]:
+        return [j for j in self.fit.kept if j not in self.centre]
+
+    @property
+    def centre(self) -> list[int]:
+        """The intercept, if working in deviations has taken it out."""
+        one = self.fit.problem.intercept
+        return [one] if self.deviations and one is not None else []
+
+    @property
+    def response(self) -> int:
+        return self.fit.problem.response
+
+    @property
+    def weighted(self) -> bool:
+        weighting = self.fit.problem.weighting
+        return weighting.is_diagonal and not weighting.is_identity
+
+    @property
+    def is_symbolic(self) -> bool:
+        return self.fit.arithmetic.name == "symbolic"
+
+    @cached_property
+    def sums(self) -> list[list[Any]]:
+        """A row for each equation, with its right-hand side last."""
+        return self.reduced(self.columns, [*self.columns, self.response])
+
+    def reduced(self, rows: Sequence[int], columns: Sequence[int], given: Sequence[int] = ()) -> Any:
+        """Cross-products once the `given` columns are eliminated, rounded only afterwards if at all."""
+        take, given = self.fit.system.take, [*self.centre, *given]
+        block = take(rows, columns)
+        if given:
+            solve = self.fit.arithmetic.solve if self.is_symbolic else Matrix.solve
+            block = block - solve(take(given, given), take(given, rows)).T @ take(given, columns)
+        return self.fit.arithmetic.array(block).tolist()
+
+    def figure(self, value: Any) -> Any:
+        """A value as it is printed. Whole numbers take no decimal places."""
+        value = printed(value)
+        if self.places is None:
+            return value
+        exact = known_rational(value)
+        return value if exact is not None and exact.denominator == 1 else Number(value, places=self.places)
+
+    def stated(self, symbol: Any, formula: Any, value: Any) -> list[Block]:
+        """symbol = formula = value, with the parts that were asked for. A part may be None."""
+        sides = [formula] if self.symbols and formula is not None else []
+        if self.numbers and value is not None:
+            sides.append(self.figure(value))
+        return [Equation(equals(symbol, *sides))] if sides else []
+
+    def systems(self, in_symbols: Block, in_numbers: Block) -> list[Block]:
+        if self.symbols and self.numbers:
+            return [in_symbols, Paragraph("With the sums from the data:"), in_numbers]
+        return [in_symbols if self.symbols else in_numbers]
+
+    def legend(self, meanings: Iterable[tuple[Any, str]], verb: str = " is ") -> list[Block]:
+        parts = [[symbol, verb, Code(name)] for symbol, name in meanings]
+        return [Paragraph("Here ", listed(parts), ".")] if parts else []
+
+    def solution(self) -> list[Block]:
+        if not self.numbers:
+            return []
+        fit = self.fit
+        opening = Paragraph("Their solution" + (", with the aliased terms left out:" if fit.aliased else ":"))
+        values = [(self.unknowns[j], fit.params[j]) for j in self.kept]
+        if self.is_symbolic:
+            from exactreg.reports.fits import symbols
+
+            return [opening, *symbols.displayed(values), *self.conditions()]
+        return [opening, Facts([(unknown, self.figure(value)) for unknown, value in values])]
+
+    def conditions(self) -> list[Block]:
+        """Where the solution of a fit with symbols fails."""
+        if not self.is_symbolic:
+            return []
+        from exactreg.reports.fits.symbols import condition_notes
+
+        return condition_notes(self.fit)
+
+    def constant(self, means: Sequence[Any]) -> list[Block]:
+        """How the intercept follows from the slopes, given a symbol for each column's mean."""
+        if not self.deviations:
+            return []
+        problem, (one,) = self.fit.problem, self.centre
+        level = 1 if problem.is_ones(one) else problem.rows("the constant").regressors.columns[one].item(0)
+        unknown, shown = self.unknowns[one], [*self.kept, self.response]
+        formula = sum((-(self.unknowns[j] * means[j]) for j in self.kept), means[self.response])
+        kind = "means" if problem.weighting.is_identity else "weighted means"
+        blocks: list[Block] = [Paragraph(f"The constant follows from the {kind}:")]
+        if self.numbers:
+            total, *sums = self.fit.arithmetic.array(self.fit.system.take([one], [one, *shown])).tolist()[0]
+            scale = self.fit.arithmetic.number(level) / total
+            blocks.append(Facts([(means[j], self.figure(each * scale)) for j, each in zip(shown, sums)]))
+        if level != 1:
+            formula = formula / self.figure(level)
+        return blocks + self.stated(unknown, formula, self.fit.params[one])
+
+    def combination(self, terms: Iterable[tuple[Any, Any]]) -> Any:
+        """The sum of (value, variable) pairs."""
+        return linear_combination((self.figure(value), variable) for value, variable in terms)
+
+    def multiples(self, values: Iterable[Any], columns: Iterable[int]) -> list[Any]:
+        """Each value before the unknown of its column."""
+        return [multiple(self.figure(value), self.unknowns[j]) for value, j in zip(values, columns)]
+
+
+def mean_of(letter: str) -> Symbol:
+    return Symbol(letter, accent="bar")

@@ -1,0 +1,86 @@
+"""The normal equations as a scalar system, in a choice of styles."""
+
+from typing import Any
+
+from exactreg.document import Document
+from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
+from exactreg.models.deviations import in_deviations, obstacle_to_deviations
+from exactreg.models.fit import Fit
+from exactreg.models.iv import TwoStageFit
+from exactreg.reports.equations.fisher import Fisher
+from exactreg.reports.equations.modern import Modern
+from exactreg.reports.equations.observations import Gauss, Legendre
+from exactreg.reports.equations.yule import Yule
+from exactreg.reports.fits import notes
+
+_LAYOUTS: dict[str, Any] = {
+    "modern": Modern,
+    "legendre": Legendre,
+    "gauss": Gauss,
+    "yule": Yule,
+    "fisher": Fisher,
+}
+STYLES = tuple(_LAYOUTS)
+SHOWN = ("both", "symbols", "numbers")
+MAX_PLACES = 1_000
+
+
+@checks_flags
+def normal_equations(
+    fit: Fit,
+    style: str = "modern",
+    deviations: bool | None = None,
+    show: str = "both",
+    places: int | None = None,
+) -> Document:
+    require_choice("style", style, STYLES)
+    require_choice("value of show", show, SHOWN)
+    places = None if places is None else _checked_places(fit, places)
+    _require_meaning(fit, style)
+    deviations = in_deviations(style, deviations, _obstacle(fit, style))
+    layout = _LAYOUTS[style](fit, deviations, show != "numbers", show != "symbols", places)
+    problem = fit.problem
+    blocks = layout.blocks()
+
+    def data() -> Any:
+        figures = {
+            "terms": [problem.names[j] for j in layout.columns],
+            "matrix": [row[:-1] for row in layout.sums],
+            "right": [row[-1] for row in layout.sums],
+            "params": fit.params,
+        }
+        if layout.is_symbolic:
+            from exactreg.reports.fits.symbols import as_texts
+
+            figures = as_texts(figures)
+        return {"style": style, "deviations": deviations, **figures}
+
+    manner = "" if style == "modern" else f" in the manner of {style.title()}"
+    return Document(notes.title(f"Normal equations{manner}", problem), blocks + notes.rank_notes(fit), data)
+
+
+def _checked_places(fit: Fit, places: Any) -> int:
+    if fit.arithmetic.name == "symbolic":
+        raise ExactregError("places needs numbers, and the data of this fit hold sympy expressions.")
+    return whole_number("places", places, 0, MAX_PLACES)
+
+
+def _require_meaning(fit: Fit, style: str) -> None:
+    is_instrumented = isinstance(fit, TwoStageFit) and fit.endogenous
+    if style != "modern" and (is_instrumented or not fit.problem.weighting.is_diagonal):
+        raise ExactregError(
+            f"The {style} style is written in plain or weighted sums of products, which are not the sums "
+            f"of {fit.method.lower()}. Use the modern style."
+        )
+
+
+def _obstacle(fit: Fit, style: str) -> str | None:
+    if obstacle := obstacle_to_deviations(fit, ones=style == "yule"):
+        return obstacle
+    if (
+        isinstance(fit, TwoStageFit)
+        and fit.endogenous
+        and fit.problem.intercept not in fit.projection.exogenous
+    ):
+        return "the intercept is not among the instruments"
+    return None

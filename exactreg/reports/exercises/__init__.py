@@ -1,0 +1,1 @@
+"""Question sheets, their keys, and their export to other programs."""

@@ -1,0 +1,1 @@
+"""The summaries of fits, and the notes that stand with them."""

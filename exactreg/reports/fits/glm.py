@@ -1,0 +1,55 @@
+"""Generalised linear models as documents."""
+
+from exactreg.document import Block, Code, Document, Facts, Number, Paragraph
+from exactreg.models.glm.fit import GeneralisedFit, MeanPrediction
+from exactreg.reports.fits.summary import likelihood_facts, summary
+from exactreg.reports.phrases import confidence
+from exactreg.reports.tables import row_table
+from exactreg.reports.values import figures
+
+_METHODS = {"binomial": "Logistic regression", "poisson": "Poisson regression"}
+
+
+def generalised(fit: GeneralisedFit) -> Document:
+    link = fit.sample.family.link
+    facts = [
+        (f"Deviance ({fit.df_resid:,} df)", Number(fit.deviance)),
+        (f"Null deviance ({fit.df_resid + fit.df_model:,} df)", Number(fit.null_deviance)),
+        *likelihood_facts(fit),
+    ]
+    note = f"The link is the {link} and the dispersion is 1. The maximum is certified in ball arithmetic."
+    levels = ("modelled_level", "reference_level") if fit.family == "binomial" else ()
+    return summary(
+        fit,
+        _METHODS[fit.family],
+        [Facts(facts)],
+        lambda: {
+            "link": link,
+            **figures(fit, ("family", "deviance", "null_deviance", "llf", "aic", "bic", *levels)),
+        },
+        opening=_modelled(fit),
+        closing=[Paragraph(note)],
+    )
+
+
+def _modelled(fit: GeneralisedFit) -> list[Block]:
+    if fit.modelled_level is None or fit.reference_level is None:
+        return []
+    response, level, other = map(Code, (fit.problem.response_name, fit.modelled_level, fit.reference_level))
+    return [
+        Paragraph("The model is for the probability that ", response, " is ", level, ", and not ", other, ".")
+    ]
+
+
+def prediction(result: MeanPrediction) -> Document:
+    table = row_table(
+        ["Mean", "Std. error", "Lower", "Upper"],
+        len(result.mean),
+        lambda i: [result.mean[i], result.se[i], result.lower[i], result.upper[i]],
+    )
+    blocks = [table, Paragraph(f"These are {confidence(result.alpha)} confidence intervals for the mean.")]
+    names = ["link", "mean", "se", "conf_int"]
+    if result.modelled_level is not None:
+        blocks.insert(0, Paragraph("Each mean is the probability of ", Code(result.modelled_level), "."))
+        names.append("modelled_level")
+    return Document("Predicted means", blocks, lambda: figures(result, names))

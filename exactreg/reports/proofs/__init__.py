@@ -1,0 +1,1 @@
+"""Verdicts, proofs and derivations as documents."""

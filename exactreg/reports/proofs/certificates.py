@@ -1,0 +1,69 @@
+"""What a checked certificate shows, and how."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from exactreg.document import Block, Document, Equation, Inline, Paragraph, Relation
+from exactreg.proof.certificates import certificate_in, proviso_texts, used_hypotheses
+from exactreg.proof.kernel.checker import Checked
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.spelling import spell
+from exactreg.proof.language.terms import Statement
+from exactreg.proof.provisos import forced_sizes, size_provisos
+from exactreg.reports.phrases import listed
+from exactreg.reports.proofs.formulas import SIGNS, Formulas
+from exactreg.reports.proofs.hypotheses import setting
+from exactreg.reports.proofs.steps import Proof
+
+# A longer claim is displayed beneath the title.
+LONGEST_IN_TITLE = 44
+
+
+def valid_certificate(certificate: Mapping[str, Any], checked: Checked) -> Document:
+    formulas = Formulas(checked.claim)
+    title, blocks = opening("Valid certificate", checked.claim, checked, formulas)
+    data = {
+        "valid": True,
+        "claim": checked.claim.text,
+        "understood": checked.claim.understood,
+        "provisos": proviso_texts(checked),
+        "hypotheses": [spell(statement) for statement in used_hypotheses(checked)],
+    }
+    return Document(title, [*blocks, *argument(certificate_in(certificate), checked, formulas)], data)
+
+
+def opening(
+    word: str, claim: Claim, checked: Checked | None, formulas: Formulas
+) -> tuple[Inline, list[Block]]:
+    """The title, which has the verdict and any provisos, and the claim if it does not fit there."""
+    goals = [formulas.statement(goal) for goal in claim.goals]
+    conditions = provisos(checked, formulas)
+    if not conditions and len(claim.text) <= LONGEST_IN_TITLE:
+        return [word, ": ", listed(goals)], []
+    return [word, conditions], [
+        Equation(goal) if isinstance(goal, Relation) else Paragraph(goal) for goal in goals
+    ]
+
+
+def provisos(checked: Checked | None, formulas: Formulas) -> Sequence[Inline]:
+    if not checked:
+        return ()
+    inverses = [Statement("invertible", (term,)) for term in checked.provisos]
+    conditions = [formulas.statement(each) for each in (*inverses, *size_provisos(checked.claim))]
+    forced = [
+        Relation(formulas.size(each.size), SIGNS[each.sign], formulas.size(each.bound))
+        for each in forced_sizes(checked.claim, checked.provisos)
+    ]
+    if not conditions:
+        return ()
+    return [", provided that ", listed(conditions), [", which forces ", listed(forced)] if forced else ""]
+
+
+def argument(certificate: Mapping[str, Any], checked: Checked, formulas: Formulas) -> Iterator[Block]:
+    """The hypotheses, the definitions and the proof."""
+    proof = Proof(certificate, checked, formulas)
+    goals = [side for goal in checked.claim.goals for side in goal.sides]
+    yield from setting(
+        checked.claim, formulas, used_hypotheses(checked), [*goals, *proof.terms()], "Hypotheses used:"
+    )
+    yield from proof.blocks()

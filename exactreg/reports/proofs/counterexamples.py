@@ -1,0 +1,110 @@
+"""A counterexample: its sizes, the values that matter, and both sides evaluated."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+from exactreg.document import (
+    Block,
+    Commas,
+    Equation,
+    Matrix,
+    Operand,
+    Paragraph,
+    Product,
+    Relation,
+    Transpose,
+    equals,
+)
+from exactreg.proof.certificates import law
+from exactreg.proof.evidence.counterexample import Counterexample
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.spelling import spell
+from exactreg.proof.language.terms import MOMENTS, Term
+from exactreg.reports.phrases import listed
+from exactreg.reports.proofs.formulas import Formulas
+from exactreg.reports.proofs.hypotheses import names_in, setting
+
+Rows = Sequence[Sequence[Fraction]]
+
+
+def counterexample_data(example: Counterexample) -> dict[str, Any]:
+    return {
+        "dims": example.dims,
+        "values": example.values,
+        "statement": spell(example.statement),
+        "sides": example.sides,
+        "direction": example.direction,
+    }
+
+
+def counterexample(claim: Claim, example: Counterexample, formulas: Formulas) -> Iterator[Block]:
+    sides = example.statement.sides
+    moments = law(claim) if any(node.op in MOMENTS for node in claim.reachable(sides)) else []
+    terms = [*sides, *(moment.sides[1] for moment in moments)]
+    relevant = _relevant(claim, terms)
+    hypotheses = [each for each in claim.hypotheses if names_in(claim, each.sides) & relevant]
+    relevant |= names_in(claim, (side for each in hypotheses for side in each.sides))
+    yield from setting(claim, formulas, [*hypotheses, *moments], terms, "Hypotheses:")
+    sizes = listed([equals(formulas.symbols[name], size) for name, size in example.dims.items()])
+    values = [
+        equals(formulas.symbols[name], _value(example.values[name]))
+        for name in claim.symbols
+        if name in relevant
+    ]
+    if sizes or values:
+        yield Paragraph("Take ", sizes, (", with" if sizes else "") if values else ".")
+    if values:
+        yield Equation(Commas(values))
+    yield Paragraph("Every hypothesis holds, but" if hypotheses else "Then")
+    evaluated = [
+        equals(formulas.term(side), _value(rows))
+        for side, rows in zip(sides, example.sides)
+        if side.op not in ("number", "zeros")
+    ]
+    if evaluated:
+        yield Equation(Commas(evaluated))
+    yield Paragraph(_failure(example, formulas))
+
+
+def _relevant(claim: Claim, terms: Sequence[Term]) -> set[str]:
+    """The names whose values a reader needs, to evaluate the terms."""
+    names = names_in(claim, terms)
+    if claim.random and not any(map(claim.is_random, terms)):
+        names.discard(claim.random.name)
+    return names
+
+
+def _value(rows: Rows) -> Operand:
+    return rows[0][0] if len(rows) == len(rows[0]) == 1 else Matrix(rows)
+
+
+def _failure(example: Counterexample, formulas: Formulas) -> list[Any]:
+    statement = example.statement
+    if statement.predicate == "=":
+        return ["so the two sides differ."]
+    if statement.predicate not in (">=", ">") or not isinstance(_value(example.sides[0]), Matrix):
+        return ["so it is false that ", formulas.statement(statement), "."]
+    if example.direction is None:
+        return ["so their difference is not even symmetric."]
+    left, right = example.sides
+    entries = [entry for (entry,) in example.direction]
+    form = sum(
+        entries[i] * (left[i][j] - right[i][j]) * entries[j]
+        for i in range(len(entries))
+        for j in range(len(entries))
+    )
+    mark = formulas.lettering.transpose
+    vector, difference = Transpose(Matrix([entries]), mark), formulas.spare("Δ")
+    letter = formulas.spare("v")
+    product = Product([Transpose(letter, mark), difference, letter])
+    return [
+        ["so their difference ", difference, " is not positive "],
+        "semidefinite: " if statement.predicate == ">=" else "definite: ",
+        [
+            equals(letter, vector),
+            " gives ",
+            Relation(equals(product, form), "<" if form else "≤", 0),
+            ".",
+        ],
+    ]

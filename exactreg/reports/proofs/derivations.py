@@ -1,0 +1,118 @@
+"""A checked derivation as a document."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from exactreg.derivation import parts
+from exactreg.document import (
+    Block,
+    Chain,
+    Document,
+    Emphasis,
+    Equation,
+    Heading,
+    Inline,
+    Items,
+    Operand,
+    Paragraph,
+    Partial,
+    Relation,
+    Step,
+    equals,
+)
+from exactreg.proof.language.terms import Statement, Term
+from exactreg.reports.phrases import listed
+from exactreg.reports.proofs.formulas import SIGNS, Formulas
+from exactreg.reports.proofs.hypotheses import hypothesis_words, size_words
+from exactreg.reports.proofs.lettering import Lettering
+
+
+def derivation(
+    result: parts.Derivation, transpose: Any, bold: bool, names: Mapping[str, str], estimator: str | None
+) -> Document:
+    page = _Page(Lettering(transpose, bold, names, estimator))
+    return Document(result.title, [block for part in result.parts for block in page.blocks(part)])
+
+
+class _Page:
+    formulas: Formulas  # Set by the Declared that comes before any Term.
+
+    def __init__(self, lettering: Lettering) -> None:
+        self.lettering = lettering
+
+    def blocks(self, part: parts.Part) -> Iterator[Block]:
+        match part:
+            case parts.Section():
+                yield Heading(part.title)
+            case parts.Prose():
+                yield Paragraph(self._inline(part.pieces))
+            case parts.Assumptions():
+                yield Paragraph(Emphasis("Assumptions."))
+                yield Items([self._inline(item) for item in part.items])
+            case parts.Cited():
+                yield Paragraph(
+                    Emphasis(f"{part.theorem} (cited, not checked):"), " ", self._inline(part.pieces)
+                )
+            case parts.Chain():
+                steps = [
+                    Step(self._expression(line.expression), self._inline(line.reason), SIGNS[line.sign])
+                    for line in part.lines
+                ]
+                yield Chain(self._expression(part.start), steps)
+            case parts.Worked():
+                stages = (part.symbol, part.formula, part.substituted, part.result)
+                first, *rest = (self._expression(stage) for stage in stages if stage is not None)
+                yield Equation(equals(first, *rest) if rest else first)
+            case parts.Declared():
+                yield from self._declared(part)
+
+    def _declared(self, part: parts.Declared) -> Iterator[Block]:
+        formulas = self.formulas = Formulas(part.claim, self.lettering)
+        claim = part.claim
+        sentences: list[Inline] = [
+            block.content
+            for block in size_words(claim, formulas, set(part.symbols))
+            if isinstance(block, Paragraph)
+        ]
+        if part.hypotheses:
+            hypotheses = [hypothesis_words(formulas, _subject_first(each)) for each in part.hypotheses]
+            sentences.append(
+                [Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:"), " ", listed(hypotheses), "."]
+            )
+        if part.definitions:
+            definitions = [equals(formulas.symbols[n], formulas.term(claim.let[n])) for n in part.definitions]
+            sentences.append(["Write ", listed(definitions), "."])
+        if sentences:
+            yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
+
+    def _inline(self, pieces: parts.Pieces) -> Inline:
+        return [self._piece(piece) for piece in pieces if piece != ""]
+
+    def _piece(self, piece: Any) -> Inline:
+        if isinstance(piece, list):
+            return listed(self._inline(piece))
+        return piece if isinstance(piece, str) else self._expression(piece)
+
+    def _expression(self, item: Any) -> Operand:
+        match item:
+            case Term():
+                return self.formulas.term(item)
+            case Statement():
+                return self.formulas.statement(item)
+            case parts.Gradient():
+                return Partial(self._expression(item.function), self._expression(item.variable))
+            case parts.Chain():
+                relation = self._expression(item.start)
+                for line in item.lines:
+                    relation = Relation(relation, SIGNS[line.sign], self._expression(line.expression))
+                return relation
+        from exactreg.reports.sympy_nodes import expression
+
+        return expression(item, self.lettering, squares=True)
+
+
+def _subject_first(statement: Statement) -> Statement:
+    """h < 1, where the parser keeps 1 > h."""
+    if statement.predicate in (">", ">=") and statement.sides[0].op == "number":
+        return Statement(statement.predicate.replace(">", "<"), statement.sides[::-1])
+    return statement

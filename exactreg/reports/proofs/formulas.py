@@ -1,0 +1,203 @@
+"""The terms and statements of a claim as printed mathematics."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from exactreg.document import (
+    Call,
+    Commas,
+    Expression,
+    Fenced,
+    Inline,
+    Matrix,
+    Negative,
+    Operand,
+    Product,
+    Quotient,
+    Relation,
+    Script,
+    Sum,
+    Symbol,
+    Transpose,
+    linear_combination,
+)
+from exactreg.errors import ExactregError
+from exactreg.proof.language.claim import Claim, declare
+from exactreg.proof.language.limits import MAX_NAME
+from exactreg.proof.language.parser import Parser
+from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Size, Statement, Term, dimension
+from exactreg.reports.proofs.lettering import Lettering, look
+
+SIGNS: dict[str, Any] = {"=": "=", ">=": "≥", ">": ">", "<=": "≤", "<": "<", "!=": "≠"}
+PROPERTY_WORDS = {
+    "full_column_rank": "has full column rank",
+    "full_row_rank": "has full row rank",
+    "basis_vector": "is a column of the identity",
+}
+# Their value depends on the size of an identity matrix inside them, which is therefore shown.
+SIZED_FUNCTIONS = ("tr", "rank", "det")
+
+
+class _Symbols(dict[str, Expression]):
+    """Tells the lettering which names are printed, as only those can clash."""
+
+    def __init__(self, symbols: Mapping[str, Expression], lettering: Lettering) -> None:
+        super().__init__(symbols)
+        self._lettering = lettering
+
+    def __missing__(self, name: str) -> Expression:
+        return self._lettering.symbol(name)  # A letter that prose only speaks of.
+
+    def __getitem__(self, name: str) -> Expression:
+        return self._lettering.printing(name, super().__getitem__(name))
+
+
+class Formulas:
+    def __init__(self, claim: Claim, lettering: Lettering | None = None) -> None:
+        self.lettering = lettering or Lettering()
+        shapes = {
+            **dict.fromkeys(claim.dims, SCALAR),
+            **{name: symbol.shape for name, symbol in claim.symbols.items()},
+            **{name: term.shape for name, term in claim.let.items()},
+        }
+        scalars = {name for name in shapes if shapes[name] == SCALAR}
+        squares = [name for name, (rows, columns) in shapes.items() if rows == columns]
+        self.symbols = _Symbols(self.lettering.symbols(shapes, scalars, squares), self.lettering)
+        self._looks = set(map(look, self.symbols.values()))
+        if claim.random:  # A matrix named E before a bracket would read as a mean.
+            self._looks |= {f"{name}(" for name in MOMENTS}
+        # A column of ones goes without its size only where that is the number of rows.
+        self._rows = dimension(claim.dims[0] if len(claim.dims) == 1 else "n")
+        self._constant_definitions = [term for term in claim.let.values() if _names_no_matrix([term])]
+
+    def spare(self, letter: str) -> Symbol:
+        """The letter, with a number if the claim has a use for it."""
+        symbols = (Symbol(letter, index=str(number or "")) for number in count())
+        return next(symbol for symbol in symbols if look(symbol) not in self._looks)
+
+    def size(self, size: Size) -> Operand:
+        multiples = sorted(size.multiples, key=lambda multiple: multiple[1] < 0)
+        return linear_combination(
+            [*((times, self.symbols[name]) for name, times in multiples), (size.constant, None)]
+        )
+
+    def statement(self, statement: Statement) -> Inline:
+        """A relation as an expression, and a property in words."""
+        sized = _names_no_matrix(statement.sides)
+        predicate, sides = statement.predicate, [self.term(side, sized) for side in statement.sides]
+        if predicate in SIGNS:
+            return Relation(sides[0], SIGNS[predicate], sides[1])
+        if predicate == "invertible" and statement.sides[0].shape == SCALAR:
+            return Relation(sides[0], "≠", 0)
+        return [sides[0], " ", PROPERTY_WORDS.get(predicate, "is " + predicate.replace("_", " "))]
+
+    def term(self, term: Term, sized: bool = False) -> Operand:
+        sized = sized or any(term is each for each in self._constant_definitions)
+        if term.op == "mul":
+            return self._product(term.operands, sized)
+        if term.op in ("hstack", "vstack"):
+            return Matrix([[self.term(block, sized) for block in row] for row in _blocks(term)])
+        operands = [self.term(operand, sized or term.op in SIZED_FUNCTIONS) for operand in term.operands]
+        match term.op:
+            case "number":
+                return term.value
+            case "name":
+                return self.symbols[term.value]
+            case "values":
+                return term.value[0][0] if len(term.value) == len(term.value[0]) == 1 else Matrix(term.value)
+            case "zeros":
+                return 0
+            case "I" | "ones" if term.shape == SCALAR:
+                return 1
+            case "I":
+                self.lettering.reserve("the identity matrix", "I")
+                is_sized = sized or "I" in self._looks
+                return self._constant("I", self.lettering.bold, term.shape[: int(is_sized)])
+            case "ones" if term.shape[1] == ONE:
+                return self._constant("1", True, term.shape[: int(term.shape[0] != self._rows)])
+            case "ones":
+                return self._constant("1", True, term.shape)
+            case "add":
+                return Sum(operands)
+            case "neg":
+                return Negative(*operands)
+            case "div":
+                return Quotient(*operands)
+            case "transpose":
+                return Transpose(operands[0], self.lettering.transpose)
+            case "inv" | "pinv" | "power":
+                exponent = {"inv": -1, "pinv": "+"}.get(term.op, term.value)
+                is_subscripted = isinstance(operands[0], Script) and operands[0].upper is None
+                return operands[0] ** exponent if is_subscripted else Script(operands[0], upper=exponent)
+        self.lettering.reserve(f"the function {term.op}", term.op)
+        return Call(Symbol(term.op), Commas(operands))
+
+    def _constant(self, letter: str, bold: bool, sizes: Sequence[Size]) -> Operand:
+        if len(sizes) == 1 and not sizes[0].multiples:
+            return Symbol(letter, bold, index=str(sizes[0].constant))
+        symbol, shown = Symbol(letter, bold), [self.size(size) for size in sizes]
+        return symbol.sub(Commas(shown) if shown[1:] else shown[0]) if shown else symbol
+
+    def _product(self, factors: Sequence[Term], sized: bool) -> Operand:
+        shown: list[Operand] = []
+        shape, has_matrix = SCALAR, False
+        for factor in factors:
+            # In u'*v*A the first two make a scalar, which a reader needs to see.
+            if has_matrix and shape == SCALAR and factor.shape[0] != ONE:
+                shown = [Fenced(Product(shown))]
+            if factor.shape != SCALAR:
+                shape, has_matrix = (factor.shape[0] if shape == SCALAR else shape[0], factor.shape[1]), True
+            expression = self.term(factor, sized)
+            # A mere multiple, such as 2 y'Xa or σ²D'D, needs no brackets.
+            is_multiple = factor is factors[-1] and all(
+                other.op == "number" or other.shape == SCALAR != factor.shape for other in factors[:-1]
+            )
+            is_grouped = factor.op == "div" or (factor.op == "mul" and not is_multiple)
+            shown.append(Fenced(expression) if is_grouped else expression)
+        return Product(shown, dot=self._spells_a_name(shown))
+
+    def _spells_a_name(self, factors: Sequence[Operand]) -> bool:
+        """Whether letters side by side would read as one name, as A and B do where there is an AB."""
+        starts = [factor.base if isinstance(factor, Script | Transpose) else factor for factor in factors]
+        run = ""
+        for factor, start in zip(factors, starts):
+            letter = look(start) if isinstance(start, Symbol) else "("
+            if any(run[at:] + letter in self._looks for at in range(len(run))):
+                return True
+            run = run[-MAX_NAME:] + letter if factor is start else ""
+        return False
+
+
+def algebra(text: str, words: Sequence[str], lettering: Lettering) -> Expression | None:
+    """A new name such as p+1 as an expression in its words, or None if it is not algebra."""
+    # Words side by side are a phrase, and a word before a bracket is a function.
+    if re.search(r"[^\W\d]\w\s*\(|[^\W\d]\w\s+\w", text):
+        return None
+    try:
+        claim = declare("1 = 1", symbols={word: {"scalar": True} for word in words})
+        term = Parser(text, claim.namespace).term()
+    except ExactregError:
+        return None
+    formulas = Formulas(claim, lettering)
+    if lettering.bold:
+        formulas.symbols.update(lettering.symbols(words, ()))
+    shown = formulas.term(term)
+    return shown if isinstance(shown, Expression) else None
+
+
+def _names_no_matrix(terms: Sequence[Term]) -> bool:
+    """Whether only the sizes of constants tell a reader how large the terms are."""
+    return not any(node.op == "name" and node.shape != SCALAR for term in terms for node in term.walk())
+
+
+def _blocks(stack: Term) -> list[Sequence[Term]]:
+    """The rows of a block matrix. Stacks of stacks make one grid where their partitions agree."""
+    is_row = stack.op == "hstack"
+    lines: list[Sequence[Term]] = [[operand] for operand in stack.operands]
+    if all(operand.op == ("vstack" if is_row else "hstack") for operand in stack.operands):
+        partitions = {tuple(block.shape[not is_row] for block in line.operands) for line in stack.operands}
+        if len(partitions) == 1:
+            lines = [operand.operands for operand in stack.operands]
+    return list(zip(*lines)) if is_row else lines

@@ -1,0 +1,58 @@
+"""What a verdict takes for granted: sizes, hypotheses and definitions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from exactreg.document import Block, Inline, Items, Paragraph, equals
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.terms import ONE, SCALAR, Shape, Statement, Term
+from exactreg.reports.phrases import listed
+from exactreg.reports.proofs.formulas import Formulas
+
+
+def names_in(claim: Claim, terms: Iterable[Term]) -> set[str]:
+    return {node.value for node in claim.reachable(list(terms)) if node.op == "name"}
+
+
+def _is_intercept(statement: Statement) -> bool:
+    """Whether it reads X*c = ones(n)."""
+    product, ones = statement.sides[0], statement.sides[-1]
+    is_product = product.op == "mul" and [factor.op for factor in product.operands] == ["name", "name"]
+    return (
+        statement.predicate == "="
+        and ones.op == "ones"
+        and is_product
+        and product.operands[0].shape[1] != ONE
+    )
+
+
+def setting(
+    claim: Claim, formulas: Formulas, hypotheses: Sequence[Statement], terms: Iterable[Term], label: str
+) -> Iterator[Block]:
+    """The hypotheses, and the sizes and definitions of every name in them or in `terms`."""
+    names = names_in(claim, [*terms, *(side for statement in hypotheses for side in statement.sides)])
+    yield from size_words(claim, formulas, names)
+    if hypotheses:
+        yield Paragraph(label)
+        yield Items([hypothesis_words(formulas, statement) for statement in hypotheses])
+    if defined := [name for name in claim.let if name in names]:
+        definitions = [equals(formulas.symbols[name], formulas.term(claim.let[name])) for name in defined]
+        yield Paragraph("By definition, ", listed(definitions), ".")
+
+
+def hypothesis_words(formulas: Formulas, statement: Statement) -> Inline:
+    shown = formulas.statement(statement)
+    return ["the model has an intercept: ", shown] if _is_intercept(statement) else shown
+
+
+def size_words(claim: Claim, formulas: Formulas, names: set[str]) -> Iterator[Block]:
+    by_shape: dict[Shape, list[Inline]] = {}
+    for name, symbol in claim.symbols.items():
+        if name in names:
+            by_shape.setdefault(symbol.shape, []).append(formulas.symbols[name])
+    clauses = []
+    for shape, symbols in by_shape.items():
+        verb, scalars = (" is ", "a scalar") if len(symbols) == 1 else (" are ", "scalars")
+        size = scalars if shape == SCALAR else [formulas.size(shape[0]), " by ", formulas.size(shape[1])]
+        clauses.append([listed(symbols), verb, size])
+    if clauses:
+        yield Paragraph("Here ", listed(clauses, ", and " if len(clauses) > 1 else ""), ".")

@@ -1,0 +1,102 @@
+"""Verdicts as documents: one in full, or many at a line each."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from exactreg.document import Block, Code, Document, Heading, Inline, Paragraph, Table
+from exactreg.document.figures import Style
+from exactreg.errors import require_choice
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.verdict import Verdict, Verdicts
+from exactreg.reports.phrases import count
+from exactreg.reports.proofs.certificates import argument, opening, provisos
+from exactreg.reports.proofs.counterexamples import counterexample, counterexample_data
+from exactreg.reports.proofs.formulas import Formulas
+from exactreg.reports.proofs.lettering import Lettering
+
+EXACT = Style(fractions=True)
+
+
+def verdict(
+    result: Verdict, transpose: Any = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
+) -> Document:
+    require_choice("transpose", transpose, ("prime", "T"))
+    claim = _claim_of(result)
+    formulas = Formulas(claim, Lettering(transpose, bold, renamed))
+    title, blocks = opening(result.status.capitalize(), claim, result.checked, formulas)
+    if result.name:
+        blocks.insert(0, Paragraph(result.name, "."))
+    if result.checked and (certificate := result.certificate):
+        blocks += argument(certificate, result.checked, formulas)
+    elif example := result.counterexample:
+        blocks += counterexample(claim, example, formulas)
+    else:
+        blocks.append(Paragraph(result.reason))
+    return Document(title, blocks, lambda: _data(result), EXACT)
+
+
+def overview(results: Verdicts) -> Document:
+    rows = [[result.status, _summary(result)] for result in results]
+    blocks = [Table((), rows, "ll"), Paragraph(_total(results)), *_bad_lines(results)]
+    return Document("", blocks, lambda: _overview_data(results), EXACT)
+
+
+def in_full(results: Verdicts, **lettering: Any) -> Document:
+    blocks = _bad_lines(results)
+    for result in results:
+        document = verdict(result, **lettering)
+        blocks += [Heading(document.title), *document.blocks]
+    return Document(_total(results)[:-1], blocks, lambda: _overview_data(results), EXACT)
+
+
+def _claim_of(result: Verdict) -> Claim:
+    """A proof is printed from the claim as the checker read it."""
+    return result.checked.claim if result.checked else result.parsed
+
+
+def _summary(result: Verdict) -> Inline:
+    conditions = provisos(result.checked, Formulas(_claim_of(result)))
+    reason = [". ", result.reason] if result.status == "unknown" else ""
+    typed, read = (re.sub(r"[\s*]", "", text) for text in (result.claim, result.understood))
+    reading = [", read as ", Code(result.understood)] if typed != read else ""
+    return [f"{result.name}: " if result.name else "", Code(result.claim), reading, conditions, reason]
+
+
+def _bad_lines(results: Verdicts) -> list[Block]:
+    """Each error without its indented excerpt, whose mark would not line up in running text."""
+    return [
+        Paragraph(" ".join(line for line in message.splitlines() if not line.startswith(" ")))
+        for message in results.bad_lines
+    ]
+
+
+def _total(results: Verdicts) -> str:
+    statuses = [result.status for result in results]
+    counts = [
+        f"{statuses.count(status)} {status}"
+        for status in ("proved", "refuted", "unknown")
+        if status in statuses
+    ]
+    left_out = f"; {count(len(results.bad_lines), 'bad line')} left out" if results.bad_lines else ""
+    return f"{count(len(results), 'claim')}{': ' * bool(counts)}{', '.join(counts)}{left_out}."
+
+
+def _data(result: Verdict) -> dict[str, Any]:
+    example = result.counterexample
+    return {
+        "name": result.name,
+        "claim": result.claim,
+        "understood": result.understood,
+        "status": result.status,
+        "reason": result.reason,
+        "provisos": result.provisos,
+        "hypotheses": result.hypotheses,
+        "certificate": result.certificate,
+        "counterexample": example and counterexample_data(example),
+    }
+
+
+def _overview_data(results: Verdicts) -> dict[str, Any]:
+    verdicts = [_data(result) for result in results]
+    return {"status": results.status, "verdicts": verdicts, "bad_lines": list(results.bad_lines)}
