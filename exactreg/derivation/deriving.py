@@ -47,9 +47,9 @@ def derive(
     if title is not None:
         derivation = Derivation(str(title), derivation.parts)
     notation = {"transpose": transpose, "bold": bold, "names": names, "estimator": estimator}
-    from exactreg.reports.proofs.derivations import derivation
+    from exactreg.reports.proofs import derivations
 
-    return derivation(derivation, **notation)
+    return derivations.derivation(derivation, **notation)
 
 
 def checked(source: Any, fit: Any, timeout: float = SECONDS, /, **options: Any) -> Derivation:
