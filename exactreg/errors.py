@@ -29,6 +29,10 @@ class UnknownNameError(ExactregError, KeyError):
     __str__ = ExactregError.__str__
 
 
+class UnavailableError(ExactregError, AttributeError):
+    """A member that this kind of fit lacks. The message says why, and `hasattr` answers False."""
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence offering the closest known name, or else listing the first few."""
     names = list(known)

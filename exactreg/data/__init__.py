@@ -4,6 +4,20 @@ from exactreg.data.arguments.arrays import read_matrix, read_vector
 from exactreg.data.arguments.tables import as_table
 from exactreg.data.files.formats import read_table
 from exactreg.data.table import Table
+from exactreg.data.types import ColumnLike, Data, MatrixLike, NumberLike, PathLike
 from exactreg.data.variables import Categorical, Numeric
 
-__all__ = ["Categorical", "Numeric", "Table", "as_table", "read_matrix", "read_table", "read_vector"]
+__all__ = [
+    "Categorical",
+    "ColumnLike",
+    "Data",
+    "MatrixLike",
+    "NumberLike",
+    "Numeric",
+    "PathLike",
+    "Table",
+    "as_table",
+    "read_matrix",
+    "read_table",
+    "read_vector",
+]
