@@ -6,18 +6,25 @@ from pathlib import Path
 
 import pytest
 
+CASES = Path(__file__).resolve().parent / "cases"
+# R's results are under another licence, so they lie outside the repository.
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
-def shared_cases(path, keep=lambda case: True):
-    """The cases of a reference file as pytest parameters, or one that skips where the file is absent."""
-    if not (SHARED / path).exists():
-        return [pytest.param(None, marks=pytest.mark.skip(reason=f"../shared/data/{path} is absent"))]
-    cases = json.loads((SHARED / path).read_text())
+def stored_cases(path, keep=lambda case: True, root=CASES):
+    """The cases of a reference file as pytest parameters."""
+    cases = json.loads((root / path).read_text(encoding="utf-8"))
     if isinstance(cases, dict):
         cases = [{"id": name, **case} for name, case in cases.items()]
-    folder = (SHARED / path).parent
+    folder = (root / path).parent
     return [pytest.param({**c, "data": folder / c["data"]}, id=c["id"]) for c in cases if keep(c)]
+
+
+def shared_cases(path, keep=lambda case: True):
+    """The cases of a file outside the repository, or one that skips where the file is absent."""
+    if not (SHARED / path).exists():
+        return [pytest.param(None, marks=pytest.mark.skip(reason=f"../shared/data/{path} is absent"))]
+    return stored_cases(path, keep, SHARED)
 
 
 def assert_close(found, expected, rel=1e-10):

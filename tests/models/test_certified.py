@@ -1,11 +1,12 @@
 """NIST's certified values, and the inputs that float tools get wrong."""
 
+import gzip
 import math
 from decimal import Decimal
 from fractions import Fraction
 
 import pytest
-from reference import shared_cases
+from reference import stored_cases
 
 import exactreg as er
 
@@ -21,9 +22,14 @@ def assert_every_digit(value, printed, most=99):
         assert er.to_decimal(value, digits) == er.to_decimal(certified, digits)
 
 
-@pytest.mark.parametrize("case", shared_cases("nist/certified.json"))
-def test_nist(case):
-    fit = er.ols(case["formula"], case["data"])
+@pytest.mark.parametrize("case", stored_cases("nist/certified.json"))
+def test_nist(case, tmp_path):
+    if case["kind"] == "linear":
+        path = er.datasets.describe(case["id"].lower()).path
+    else:
+        path = tmp_path / case["data"].name
+        path.write_bytes(gzip.decompress(case["data"].with_suffix(".csv.gz").read_bytes()))
+    fit = er.ols(case["formula"], path)
     assert (fit.nobs, fit.df_model, fit.df_resid) == (case["n"], int(case["df_model"]), int(case["df_resid"]))
     for term in case.get("terms", []):
         assert_every_digit(fit.params[term], case["coef"][term])
@@ -42,7 +48,7 @@ def test_nist(case):
     assert_every_digit(fit.fvalue, case["f"], 15 if case["id"] == "Wampler5" else 99)
 
 
-@pytest.mark.parametrize("case", shared_cases("hard-inputs/cases.json", lambda case: "coef" in case["exact"]))
+@pytest.mark.parametrize("case", stored_cases("hard-inputs/cases.json", lambda case: "coef" in case["exact"]))
 def test_hard_inputs(case):
     source, exact = (case["formula"], case["data"]), case["exact"]
     fit = er.wls(*source, weights=case["weights"]) if "weights" in case else er.ols(*source)
