@@ -10,6 +10,7 @@ from exactreg.document.blocks import (
     Heading,
     Inline,
     Items,
+    Json,
     Paragraph,
     Step,
     Styled,
@@ -18,7 +19,7 @@ from exactreg.document.blocks import (
     annotated_equation,
     linear_system,
 )
-from exactreg.document.document import Document
+from exactreg.document.document import Document, Printable
 from exactreg.document.expressions import (
     Annotated,
     BigSum,
@@ -41,6 +42,7 @@ from exactreg.document.expressions import (
     Sum,
     Symbol,
     Transpose,
+    Value,
     equals,
     linear_combination,
     multiple,
@@ -64,6 +66,7 @@ __all__ = [
     "Heading",
     "Inline",
     "Items",
+    "Json",
     "Matrix",
     "Name",
     "Negative",
@@ -71,6 +74,7 @@ __all__ = [
     "Operand",
     "Paragraph",
     "Partial",
+    "Printable",
     "Product",
     "Quotient",
     "Relation",
@@ -83,6 +87,7 @@ __all__ = [
     "System",
     "Table",
     "Transpose",
+    "Value",
     "annotated_equation",
     "equals",
     "linear_combination",

@@ -1,22 +1,27 @@
 """The blocks that a document is made of, and the running text inside them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TypeAlias
 
 from exactreg.document.expressions import (
     Annotated,
+    Number,
     Operand,
     Product,
     RelationSign,
     Sum,
+    Value,
     equals,
     multiple,
 )
 from exactreg.document.figures import Style
 from exactreg.document.node import Node
 
-# A string, Emphasis, Code, expression or number (None is "undefined"), or a sequence of these.
-Inline: TypeAlias = Any
+# A piece of running text, in which None is "undefined".
+Span: TypeAlias = "Operand | Emphasis | Code"
+Inline: TypeAlias = "Span | Sequence[Inline]"
+# The data behind a document, as its JSON form shows them.
+Json: TypeAlias = "str | Value | Number | Mapping[str, Json] | Iterable[Json]"
 
 
 class Emphasis(Node):
@@ -61,7 +66,7 @@ class Styled(Block):
 
 
 class Facts(Block):
-    """DoubleDouble of a label and a value."""
+    """Pairs of a label and a value."""
 
     pairs: Sequence[tuple[Inline, Inline]]
 
@@ -131,7 +136,7 @@ def annotated_equation(left: Operand, terms: Iterable[tuple[Operand, Operand, Op
     return Equation(equals(left, Sum(summands)))
 
 
-def spans(content: Inline) -> Iterator[Inline]:
+def spans(content: Inline) -> Iterator[Span]:
     """The pieces of running text, with nested sequences opened."""
     if isinstance(content, tuple | list):
         for part in content:

@@ -1,21 +1,67 @@
-"""A titled sequence of blocks, with the data behind it."""
+"""Documents, and the printing methods that they share with every result."""
 
 from __future__ import annotations
 
-import importlib
 import os
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from exactreg.document.blocks import Block, Inline
+from exactreg.document.blocks import Block, Inline, Json
 from exactreg.document.figures import Style
 from exactreg.document.node import Node
 from exactreg.errors import checks_flags, require_choice, whole_number
 from exactreg.numbers.precision import MAX_DIGITS
-from exactreg.printable import FORMATS, Printable
 
-# Each is imported on first use, to keep the command's start quick.
-WRITERS = {"text": "TextWriter", "latex": "LatexWriter", "markdown": "MarkdownWriter", "html": "HtmlWriter"}
+if TYPE_CHECKING:
+    from exactreg.document.writer import Writer
+
+FORMATS = ("text", "json", "latex", "markdown", "html")
+
+
+class Printable:
+    """Gives a result text, LaTeX, Markdown, HTML and JSON forms, and a display in notebooks."""
+
+    __slots__ = ()
+
+    def _document(self) -> Document:
+        """The usual report. It is imported here, when it is first needed."""
+        raise NotImplementedError
+
+    @checks_flags
+    def render(self, format: str = "text", standalone: bool = False) -> str:
+        """This as text, json, latex, markdown or html. `standalone` makes LaTeX and HTML whole files."""
+        return self._document()._write(format, standalone)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .txt, .json, .md, .html, .tex or .pdf file. The extension sets the format."""
+        self._document()._save(path)
+
+    def to_latex(self, standalone: bool = False) -> str:
+        """A fragment for `\\input`, or with `standalone` a file that pdflatex compiles."""
+        return self.render("latex", standalone)
+
+    def to_markdown(self) -> str:
+        """Markdown with `$` mathematics, as Jupyter and Quarto read it."""
+        return self.render("markdown")
+
+    def to_html(self, standalone: bool = False) -> str:
+        """HTML with MathML, which displays offline."""
+        return self.render("html", standalone)
+
+    def to_json(self) -> str:
+        """The figures as JSON text."""
+        return self.render("json")
+
+    def __str__(self) -> str:
+        return self.render()
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
 
 
 class Document(Printable, Node):
@@ -23,7 +69,7 @@ class Document(Printable, Node):
 
     title: Inline
     blocks: Sequence[Block]
-    data: Any = None
+    data: Json | Callable[[], Json] = None
     style: Style = Style()
 
     @checks_flags
@@ -35,7 +81,7 @@ class Document(Printable, Node):
         )
         return Document(self.title, self.blocks, self.data, style)
 
-    def figures(self) -> Any:
+    def figures(self) -> Json:
         """What JSON shows: the data, or else the text."""
         data = self.data() if callable(self.data) else self.data
         return {"text": str(self)} if data is None else data
@@ -49,10 +95,28 @@ class Document(Printable, Node):
             from exactreg.document.json_data import write_json
 
             return write_json(self.figures(), self.style)
-        writer = getattr(importlib.import_module(f"exactreg.document.{format}"), WRITERS[format])
-        return writer(self.style, standalone).write(self.title, self.blocks)
+        return _writer(format)(self.style, standalone).write(self.title, self.blocks)
 
     def _save(self, path: str | os.PathLike[str]) -> None:
         from exactreg.document.files import save
 
-        save(self, path)
+        save(path, lambda format: self._write(format, standalone=True))
+
+
+def _writer(format: str) -> type[Writer]:
+    """Each writer is imported on first use, to keep the command's start quick."""
+    if format == "text":
+        from exactreg.document.text import TextWriter
+
+        return TextWriter
+    if format == "latex":
+        from exactreg.document.latex import LatexWriter
+
+        return LatexWriter
+    if format == "markdown":
+        from exactreg.document.markdown import MarkdownWriter
+
+        return MarkdownWriter
+    from exactreg.document.html import HtmlWriter
+
+    return HtmlWriter

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Literal, SupportsFloat, TypeAlias
 
 from exactreg.document.node import Node
 from exactreg.numbers import known_rational
 
 # int, Fraction, Real, float, mpf, or None for undefined.
-Value: TypeAlias = Any
-# An Expression, a string or a Value.
-Operand: TypeAlias = Any
+Value: TypeAlias = SupportsFloat | None
+Operand: TypeAlias = "Expression | str | Value"
 RelationSign: TypeAlias = Literal["=", "≈", "≥", "≤", ">", "<", "≠", "∼", "⇒"]
 
 

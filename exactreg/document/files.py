@@ -6,10 +6,10 @@ import shutil
 import stat
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from exactreg.errors import ExactregError
-from exactreg.printable import Printable
 
 EXTENSIONS = {
     ".txt": "text",
@@ -24,15 +24,14 @@ EXTENSIONS = {
 TEX_SECONDS = 300
 
 
-def save(document: Printable, path: str | os.PathLike[str]) -> None:
+def save(path: str | os.PathLike[str], render: Callable[[str], str]) -> None:
+    """`render` gives the whole file's text in the format that it is passed."""
     extension = Path(path).suffix.lower()
     if extension not in EXTENSIONS:
         raise ExactregError(
             f"Cannot tell a format from the name '{path}'. End it in {', '.join(EXTENSIONS)}."
         )
-    content = (document.render(EXTENSIONS[extension], standalone=True) + "\n").encode(
-        errors="backslashreplace"
-    )
+    content = (render(EXTENSIONS[extension]) + "\n").encode(errors="backslashreplace")
     write_whole(path, _pdf(content) if extension == ".pdf" else content)
 
 

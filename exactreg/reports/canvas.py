@@ -1,12 +1,16 @@
 """What every plot starts from. matplotlib is optional."""
 
 import io
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.errors import ExactregError
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-def canvas(title: str, across: str, up: str) -> tuple[Any, Any]:
+
+def canvas(title: str, across: str, up: str) -> "tuple[Figure, Axes]":
     """A figure and its axes. pyplot is left alone, so nothing global changes and no window opens."""
     try:
         from matplotlib.figure import Figure
