@@ -37,8 +37,8 @@ def chunks(length: int, size: int = CHUNK) -> Iterator[slice]:
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
 
 
-def _operator(op: Callable[[Any, Any], Any], reflected: bool = False) -> Callable[["Column", Any], "Column"]:
-    def method(self: "Column", other: Any) -> "Column":
+def _operator(op: Callable[..., object], reflected: bool = False) -> Callable[["Column", object], "Column"]:
+    def method(self: "Column", other: object) -> "Column":
         other = other if isinstance(other, Column) else real.require_exact(other)
         return _combine(op, other, self) if reflected else _combine(op, self, other)
 

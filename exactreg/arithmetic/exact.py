@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
-from exactreg.arithmetic.protocol import Arithmetic, Solution
-from exactreg.numbers.real import Exact, Real
+from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution, Vector, as_column, as_matrix
+from exactreg.numbers.real import Exact, Real, require_exact
 
 # The cube of the number of terms, times the bits of a sum: an exact inverse of this size takes 10-30 ms.
 QUICK_INVERSE_WORK = 2_000_000
@@ -55,11 +54,15 @@ def _perfect_fit(gram: Matrix, regressors: Sequence[int], response: int) -> Matr
     return matrix([[solved.entry(rational.index(j), 0) if j in rational else 0] for j in regressors], 1)
 
 
+def _columns(vectors: Sequence[Vector]) -> list[Column]:
+    return [as_column(vector) for vector in vectors]
+
+
 class ExactArithmetic(Arithmetic):
     name = "exact"
 
-    def number(self, value: Exact | int) -> Exact:
-        return value if isinstance(value, Real | Fraction) else Fraction(value)
+    def number(self, value: Number) -> Exact:
+        return value if isinstance(value, Real | Fraction) else require_exact(value)
 
     def vector(self, column: Column) -> Column:
         return column
@@ -67,22 +70,22 @@ class ExactArithmetic(Arithmetic):
     def array(self, matrix: Matrix) -> Matrix:
         return matrix
 
-    def from_rows(self, rows: Sequence[Sequence[Exact]], width: int = 0) -> Matrix:
+    def from_rows(self, rows: Sequence[Sequence[Number]], width: int = 0) -> Matrix:
         return matrix(rows, width)
 
-    def entries(self, vector: Column) -> list[Exact]:
-        return [vector.item(row) for row in range(len(vector))]
+    def entries(self, vector: Vector) -> list[Exact]:
+        return list(map(as_column(vector).item, range(len(vector))))
 
     def regress(self, gram: Matrix, regressors: Sequence[int], response: int) -> ExactSolution:
         return ExactSolution(gram, regressors, response)
 
-    def combine(self, vectors: Sequence[Column], coefficients: Matrix) -> list[Column]:
-        return combinations(vectors, coefficients)
+    def combine(self, vectors: Sequence[Vector], coefficients: Array) -> list[Column]:
+        return combinations(_columns(vectors), as_matrix(coefficients))
 
-    def cross(self, left: Sequence[Column], right: Sequence[Column] | None = None) -> Matrix:
-        return cross(left, right)
+    def cross(self, left: Sequence[Vector], right: Sequence[Vector] | None = None) -> Matrix:
+        return cross(_columns(left), None if right is None else _columns(right))
 
-    def apply(self, function: Callable[..., Any], *args: Any) -> Any:
+    def _apply(self, function: Callable[..., Matrix | Number], *args: object) -> Array | Number:
         return function(*args)
 
 

@@ -23,7 +23,7 @@ from exactreg.numbers.rational import to_fmpq
 
 MAX_ATOMS = 100
 MAX_DEGREE = 400
-MAX_PRODUCT = 4_000_000  # DoubleDouble of terms in one product of polynomials.
+MAX_PRODUCT = 4_000_000  # Pairs of terms in one product of polynomials.
 MAX_RESULT_TERMS = 20_000
 _SIMPLIFIED_TERMS = 200  # sympy is slow on more.
 _PROBES = 6
@@ -166,6 +166,11 @@ def _mixed(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     return operate
 
 
+def _ordering(op: Callable[..., object]) -> Callable[["Function", object], bool]:
+    """As in sympy, a comparison that depends on the symbols raises TypeError."""
+    return lambda self, other: bool(op(self.as_expr(), other))
+
+
 class Function(Quotient):
     """A member of a Field."""
 
@@ -190,6 +195,14 @@ class Function(Quotient):
     def __pow__(self, power: int) -> "Function":
         _check_degree(power)
         return reduce(operator.mul, [self] * power, self.field.constant(1))
+
+    def __abs__(self) -> sympy.Expr:
+        return abs(self.as_expr())
+
+    def __float__(self) -> float:
+        return float(self.as_expr())
+
+    __lt__, __le__, __gt__, __ge__ = map(_ordering, (operator.lt, operator.le, operator.gt, operator.ge))
 
     def as_expr(self) -> Any:
         """In sympy, factored."""

@@ -9,18 +9,17 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Matrix, matrix
-from exactreg.arithmetic.protocol import Arithmetic, Number, Solution
+from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution, Vector
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.numbers.precision import ladder, working
 from exactreg.numbers.rational import stored_value, to_fraction
-from exactreg.numbers.real import Exact, to_float
+from exactreg.numbers.real import to_float
 
 
 class TriangularSolution(Solution):
@@ -52,7 +51,7 @@ class TriangularSolution(Solution):
 class ArrayArithmetic(Arithmetic):
     """Its vectors and matrices are numpy arrays."""
 
-    dtype: Any
+    dtype: type
 
     def array(self, matrix: Matrix) -> np.ndarray:
         return self.from_rows(matrix.tolist(), matrix.shape[1])
@@ -64,13 +63,13 @@ class ArrayArithmetic(Arithmetic):
     def vector(self, column: Column) -> np.ndarray:
         return np.array([self.number(column.item(row)) for row in range(len(column))], self.dtype)
 
-    def entries(self, vector: np.ndarray) -> list[Number]:
-        return vector.tolist()
+    def entries(self, vector: Vector) -> list[Number]:
+        return np.asarray(vector).tolist()
 
-    def combine(self, vectors: Sequence[np.ndarray], coefficients: np.ndarray) -> list[np.ndarray]:
-        return list(coefficients.T @ np.array(vectors))
+    def combine(self, vectors: Sequence[Vector], coefficients: Array) -> list[np.ndarray]:
+        return list(np.asarray(coefficients).T @ np.array(vectors))
 
-    def cross(self, left: Sequence[np.ndarray], right: Sequence[np.ndarray] | None = None) -> np.ndarray:
+    def cross(self, left: Sequence[Vector], right: Sequence[Vector] | None = None) -> np.ndarray:
         return np.array(left) @ np.array(left if right is None else right).T
 
 
@@ -78,7 +77,7 @@ class FixedArithmetic(ArrayArithmetic):
     bits: int
 
     @abstractmethod
-    def number(self, value: Any) -> Number:
+    def number(self, value: Number) -> Number:
         """The nearest number at this precision."""
 
     def regress(self, gram: Matrix, regressors: Sequence[int], response: int) -> TriangularSolution:
@@ -87,15 +86,17 @@ class FixedArithmetic(ArrayArithmetic):
         identity = self.from_rows([[0, 1]])[0][np.eye(size, dtype=int)]
         return TriangularSolution(self.from_rows(rows, size + 1), self.number(last[-1]), identity)
 
-    def apply(self, function: Callable[..., Any], *args: Any) -> Any:
+    def _apply(self, function: Callable[..., Matrix | Number], *args: object) -> Array | Number:
         result = function(*map(self._exact, args))
         return self.array(result) if isinstance(result, Matrix) else self.number(result)
 
-    def _exact(self, value: Any) -> Any:
+    def _exact(self, value: object) -> object:
         if isinstance(value, np.ndarray):
-            return matrix([[self._exact(v) for v in row] for row in value.tolist()], value.shape[1])
-        if not isinstance(value, float) and not hasattr(value, "_mpf_"):
-            return value
+            return matrix([[self._stored(v) for v in row] for row in value.tolist()], value.shape[1])
+        return self._stored(value) if isinstance(value, float) or hasattr(value, "_mpf_") else value
+
+    @staticmethod
+    def _stored(value: object) -> Fraction:
         if (stored := stored_value(value)) is None:
             raise ExactregError("A result overflowed in float arithmetic. Use exact or mpmath arithmetic.")
         return stored
@@ -104,7 +105,7 @@ class FixedArithmetic(ArrayArithmetic):
 class FloatArithmetic(FixedArithmetic):
     name, bits, dtype = "float", 53, np.float64
 
-    def number(self, value: Exact | float) -> float:
+    def number(self, value: Number) -> float:
         return to_float(value)
 
     def vector(self, column: Column) -> np.ndarray:
@@ -118,7 +119,7 @@ class MpmathArithmetic(FixedArithmetic):
     def __init__(self, digits: int) -> None:
         self.digits, self.bits = digits, math.ceil((digits + 1) * math.log2(10))
 
-    def number(self, value: Any) -> Number:
+    def number(self, value: Number) -> Number:
         from exactreg.arithmetic.mpf import rounded
 
         return rounded(value, self.digits)

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
@@ -14,9 +14,10 @@ from exactreg.arithmetic.inversion import corrected_inverse
 from exactreg.numbers.lazy import Lazy
 from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.rational import to_fmpq, to_fraction
-from exactreg.numbers.real import Exact, Real, require_exact
+from exactreg.numbers.real import Exact, Number, Real, require_exact
 
 _CORRECTED_FROM_SIZE = 16
+_Block = TypeVar("_Block", "Matrix", np.ndarray)
 
 
 class Matrix(Lazy):
@@ -32,7 +33,11 @@ class Matrix(Lazy):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.shape, self.op, *self.args)
 
-    def __getitem__(self, index: tuple[Any, Any]) -> Any:
+    @overload
+    def __getitem__(self, index: tuple[np.ndarray, ...]) -> "Matrix": ...
+    @overload
+    def __getitem__(self, index: tuple[int, int]) -> Exact: ...
+    def __getitem__(self, index: tuple[Any, ...]) -> "Exact | Matrix":
         rows, columns = index
         if isinstance(rows, np.ndarray):
             return self.take(rows.ravel().tolist(), columns.ravel().tolist())
@@ -65,7 +70,7 @@ class Matrix(Lazy):
     def __sub__(self, other: "Matrix") -> "Matrix":
         return _derive(self.shape, operator.sub, self, other)
 
-    def __mul__(self, factor: Exact | int) -> "Matrix":
+    def __mul__(self, factor: Number) -> "Matrix":
         factor = require_exact(factor)
         if not isinstance(factor, Real) and not factor:
             return Rational(fmpq_mat(*self.shape))
@@ -78,6 +83,10 @@ class Matrix(Lazy):
         if isinstance(right, Rational) and not any(right.value.entries()):
             return right
         return _derive(right.shape, _solve, self, right)
+
+    def schur_complement(self, rows: Sequence[int], columns: Sequence[int], given: Sequence[int]) -> "Matrix":
+        """Of cross-products: those of `rows` with `columns`, once `given` is regressed out of both."""
+        return schur_complement(self.take, Matrix.solve, rows, columns, given)
 
     def inverse(self) -> "Matrix":
         return _derive(self.shape, _inverse, self)
@@ -198,14 +207,28 @@ class _InverseDiagonal(Matrix):
         return _diagonal(self.args[0].rational())
 
 
-def matrix(rows: Sequence[Sequence[Exact | int]], width: int = 0) -> Matrix:
+def matrix(rows: Sequence[Sequence[Number]], width: int = 0) -> Matrix:
     """A matrix from its rows. `width` matters only where there are none."""
     shape = (len(rows), len(rows[0]) if rows else width)
     entries = [require_exact(v) for row in rows for v in row]
     return _derive(shape, _assemble, shape, *entries)
 
 
-def diagonal_matrix(entries: Sequence[Exact | int]) -> Matrix:
+def schur_complement(
+    take: Callable[[Sequence[int], Sequence[int]], _Block],
+    solve: Callable[[_Block, _Block], _Block],
+    rows: Sequence[int],
+    columns: Sequence[int],
+    given: Sequence[int],
+) -> _Block:
+    """A[rows, columns] - A[rows, given] A[given, given]^-1 A[given, columns], where `take` reads A."""
+    block = take(rows, columns)
+    if not given:
+        return block
+    return block - take(rows, given) @ solve(take(given, given), take(given, columns))
+
+
+def diagonal_matrix(entries: Sequence[Number]) -> Matrix:
     return matrix([[v if i == j else 0 for j in range(len(entries))] for i, v in enumerate(entries)])
 
 

@@ -7,15 +7,65 @@ powers. Matrices take `@ + -`, a scalar on the right, `.T`, `.shape`, `.tolist()
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, Protocol, overload
+
+import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.numbers import elementary, real, tails
+from exactreg.numbers.real import Number as Number
 
-Number: TypeAlias = Any
-Vector: TypeAlias = Any
-Array: TypeAlias = Any
+
+class Vector(Protocol):
+    """One number for each row of data: a `Column` in exact arithmetic, and a numpy array in any other."""
+
+    def __add__(self, other: "Vector | Number", /) -> "Vector": ...
+    def __radd__(self, other: "Vector | Number", /) -> "Vector": ...
+    def __sub__(self, other: "Vector | Number", /) -> "Vector": ...
+    def __rsub__(self, other: "Vector | Number", /) -> "Vector": ...
+    def __mul__(self, other: "Vector | Number", /) -> "Vector": ...
+    def __rmul__(self, other: "Vector | Number", /) -> "Vector": ...
+    def __truediv__(self, other: "Vector | Number", /) -> "Vector": ...
+    def __rtruediv__(self, other: "Vector | Number", /) -> "Vector": ...
+    def __pow__(self, exponent: int, /) -> "Vector": ...
+    def __neg__(self) -> "Vector": ...
+    def __abs__(self) -> "Vector": ...
+    def __len__(self) -> int: ...
+    def item(self, row: int, /) -> Number: ...
+
+
+class Array(Protocol):
+    """A `Matrix` in exact arithmetic, and a numpy array in any other. An operand is of the same kind."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def T(self) -> "Array": ...
+    def __matmul__(self, other: Any, /) -> "Array": ...
+    def __add__(self, other: Any, /) -> "Array": ...
+    def __sub__(self, other: Any, /) -> "Array": ...
+    def __mul__(self, other: Number, /) -> "Array": ...
+    def __rmul__(self, other: Number, /) -> "Array": ...
+    @overload
+    def __getitem__(self, index: tuple[np.ndarray, ...], /) -> "Array": ...
+    @overload
+    def __getitem__(self, index: tuple[int, int], /) -> Number: ...
+    def tolist(self) -> Sequence[Sequence[Number]]: ...
+
+
+def as_column(vector: Vector) -> Column:
+    """For code that runs only in exact arithmetic."""
+    if not isinstance(vector, Column):
+        raise TypeError(f"An exact column is needed, not {type(vector).__name__}.")
+    return vector
+
+
+def as_matrix(array: Array) -> Matrix:
+    """For code that runs only in exact arithmetic."""
+    if not isinstance(array, Matrix):
+        raise TypeError(f"An exact matrix is needed, not {type(array).__name__}.")
+    return array
 
 
 class Solution(ABC):
@@ -47,7 +97,7 @@ class Arithmetic(ABC):
     digits: int | None = None
 
     @abstractmethod
-    def number(self, value: real.Exact | int) -> Number: ...
+    def number(self, value: Number) -> Number: ...
 
     @abstractmethod
     def vector(self, column: Column) -> Vector: ...
@@ -60,23 +110,30 @@ class Arithmetic(ABC):
         """`width` matters only where there are no rows."""
 
     @abstractmethod
-    def entries(self, vector: Vector) -> list[Number]: ...
+    def entries(self, vector: Vector) -> Sequence[Number]: ...
 
     @abstractmethod
     def regress(self, gram: Matrix, regressors: Sequence[int], response: int) -> Solution:
         """Regress one column on some independent others, given their cross-products."""
 
     @abstractmethod
-    def combine(self, vectors: Sequence[Vector], coefficients: Array) -> list[Vector]:
+    def combine(self, vectors: Sequence[Vector], coefficients: Array) -> Sequence[Vector]:
         """The columns of (vectors @ coefficients), for at least one vector."""
 
     @abstractmethod
     def cross(self, left: Sequence[Vector], right: Sequence[Vector] | None = None) -> Array:
         """left' right, or left' left."""
 
-    @abstractmethod
-    def apply(self, function: Callable[..., Any], *args: Any) -> Any:
+    @overload
+    def apply(self, function: Callable[..., Matrix], *args: object) -> Array: ...
+    @overload
+    def apply(self, function: Callable[..., Number], *args: object) -> Number: ...
+    def apply(self, function: Callable[..., Matrix | Number], *args: object) -> Array | Number:
         """A function of exact numbers or matrices, on this arithmetic's own."""
+        return self._apply(function, *args)
+
+    @abstractmethod
+    def _apply(self, function: Callable[..., Matrix | Number], *args: object) -> Array | Number: ...
 
     def solve(self, matrix: Array, right: Array) -> Array:
         """The caller has established that the matrix is invertible."""
@@ -92,8 +149,8 @@ class Arithmetic(ABC):
     def log(self, value: Number) -> Number:
         return self.apply(real.evaluate, elementary.log, value)
 
-    def f_tail(self, statistic: Number, df1: int, df2: int | None) -> Number:
-        """Without `df2`, the limit in which `df1 * statistic` is chi-squared."""
+    def f_tail(self, statistic: Number, df1: int, df2: int | None) -> Number | None:
+        """Without `df2`, the limit in which `df1 * statistic` is chi-squared. None for symbols."""
         if df2 is None:
             return self.apply(tails.chi_squared_tail, statistic * df1, df1)
         return self.apply(tails.f_tail, statistic, df1, df2)
@@ -103,8 +160,7 @@ class Arithmetic(ABC):
 
 
 def diagonal(matrix: Array) -> list[Number]:
-    entries = matrix.diagonal()
-    return entries if isinstance(entries, list) else entries.tolist()
+    return [*matrix.diagonal()] if isinstance(matrix, Matrix) else np.asarray(matrix).diagonal().tolist()
 
 
 def first_column(matrix: Array) -> list[Number]:

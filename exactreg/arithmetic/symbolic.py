@@ -11,11 +11,12 @@ import sympy
 from exactreg.arithmetic.dependencies import Dependency
 from exactreg.arithmetic.field import Field, Function, product, too_large
 from exactreg.arithmetic.fixed import ArrayArithmetic
-from exactreg.arithmetic.protocol import Number, Solution
+from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.protocol import Array, Number, Solution
 from exactreg.arithmetic.quotients import least_multiple
 from exactreg.arithmetic.rank import Rank
 
-MAX_WORK = 20_000_000  # DoubleDouble of terms multiplied in one elimination.
+MAX_WORK = 20_000_000  # Pairs of terms multiplied in one elimination.
 
 
 class Elimination:
@@ -109,7 +110,7 @@ class SymbolicArithmetic(ArrayArithmetic):
     def __init__(self, field: Field) -> None:
         self.field = field
 
-    def number(self, value: Any) -> Number:
+    def number(self, value: Number) -> Number:
         return self.field.constant(value) if isinstance(value, int | Fraction) else value
 
     @property
@@ -119,10 +120,10 @@ class SymbolicArithmetic(ArrayArithmetic):
     def regress(self, gram: Any, regressors: Sequence[int], response: int) -> SymbolicSolution:
         return SymbolicSolution(self, gram, regressors, response)
 
-    def solve(self, matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return Elimination(self.field, np.hstack([matrix, right])).solution()
+    def solve(self, matrix: Array, right: Array) -> np.ndarray:
+        return Elimination(self.field, np.hstack([np.asarray(matrix), np.asarray(right)])).solution()
 
-    def apply(self, function: Callable[..., Any], *args: Any) -> Any:
+    def _apply(self, function: Callable[..., Matrix | Number], *args: object) -> Array | Number:
         return function(*(sympy.sympify(each, strict=True) for each in args))
 
     def sqrt(self, value: Number) -> Number:

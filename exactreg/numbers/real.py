@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from flint import arb
 
@@ -18,14 +18,13 @@ from exactreg.numbers.precision import MAX_WRITTEN_BITS, bits_for, ladder, worki
 from exactreg.numbers.rational import stored_value, to_fmpq, to_fraction
 
 T = TypeVar("T")
-_Step = tuple[
-    Any, list[Any], dict[int, int]
-]  # An operation, its arguments, and those that are earlier steps.
+# An operation, its arguments, and those that are earlier steps.
+_Step = tuple[Callable[..., object] | None, list[object], dict[int, int]]
 _HIGH_POWER = 10_000  # Past this, a power is written out only if it is short.
 
 
-def _binary(op: Callable[[Any, Any], Any], reflected: bool = False) -> Callable[["Real", Any], Any]:
-    def method(self: "Real", other: Any) -> Any:
+def _binary(op: Callable[..., Any], reflected: bool = False) -> Callable[["Real", "Number"], "Exact"]:
+    def method(self: "Real", other: object) -> Any:
         value = as_exact(other)
         if value is None:
             if not isinstance(other, Decimal | numbers.Real):
@@ -36,8 +35,8 @@ def _binary(op: Callable[[Any, Any], Any], reflected: bool = False) -> Callable[
     return method
 
 
-def _comparison(op: Callable[[Any, Any], bool]) -> Callable[["Real", Any], Any]:
-    def method(self: "Real", other: Any) -> Any:
+def _comparison(op: Callable[..., bool]) -> Callable[["Real", object], bool]:
+    def method(self: "Real", other: object) -> bool:
         value = as_exact(other)
         if value is None:
             return op(0.0, float(other)) if isinstance(other, Decimal | numbers.Real) else NotImplemented
@@ -66,7 +65,7 @@ class Real(Lazy):
     def conjugate(self) -> "Real":
         return self
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         # As a flat list of steps, since pickle recurses and a sum nests as deep as it is long.
         places: dict[int, int] = {}
         steps: list[_Step] = []
@@ -153,12 +152,12 @@ class Real(Lazy):
     def __repr__(self) -> str:
         return f"Real(≈{self})"
 
-    def _mpmath_(self, bits: int, mode: str) -> Any:
+    def _mpmath_(self, bits: int, mode: str) -> object:
         import mpmath
 
         return mpmath.mpf(str(to_decimal(self, bits // 3 + 10)), prec=bits, rounding=mode)
 
-    def _sympy_(self) -> Any:
+    def _sympy_(self) -> object:
         import sympy
 
         if self.op is elementary.signed_sqrt and isinstance(square := self.args[0], Fraction):
@@ -171,34 +170,34 @@ class Real(Lazy):
     def __pos__(self) -> "Real":
         return self
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> "Exact":
         return self * -1
 
-    def __abs__(self) -> Any:
+    def __abs__(self) -> "Exact":
         return signed_root(abs(self.args[0])) if self.op is elementary.signed_sqrt else Real(abs, self)
 
-    def __pow__(self, exponent: Any) -> Any:
+    def __pow__(self, exponent: "Number") -> "Exact":
         value = as_exact(exponent)
         return NotImplemented if value is None else power(self, value)
 
-    def __rpow__(self, base: Any) -> Any:
+    def __rpow__(self, base: "Number") -> "Exact | float":
         if isinstance(base, float):
             # Older Pythons round a Fraction base to a float on the way here, so claim no more digits.
             return base ** float(self)
         value = as_exact(base)
         return NotImplemented if value is None else power(value, self)
 
-    def __floordiv__(self, other: Any) -> int:
+    def __floordiv__(self, other: "Exact | float") -> int:
         return math.floor(self / other)
 
-    def __rfloordiv__(self, other: Any) -> int:
+    def __rfloordiv__(self, other: "Exact | float") -> int:
         return math.floor(other / self)
 
-    def __mod__(self, other: Any) -> Any:
+    def __mod__(self, other: "Number") -> "Exact":
         value = as_exact(other)
         return NotImplemented if value is None else self - value * (self // value)
 
-    def __rmod__(self, other: Any) -> Any:
+    def __rmod__(self, other: Fraction | int) -> "Exact":
         return other - self * (other // self)
 
     __add__, __radd__ = _binary(operator.add), _binary(operator.add, reflected=True)
@@ -210,7 +209,29 @@ class Real(Lazy):
     __eq__ = _comparison(operator.eq)
 
 
-Exact = Fraction | Real
+class OtherNumber(Protocol):
+    """A number of another library: an mpmath `mpf`, or an expression in the symbols of the data."""
+
+    def __add__(self, other: "Number", /) -> "Number": ...
+    def __radd__(self, other: "Number", /) -> "Number": ...
+    def __sub__(self, other: "Number", /) -> "Number": ...
+    def __rsub__(self, other: "Number", /) -> "Number": ...
+    def __mul__(self, other: "Number", /) -> "Number": ...
+    def __rmul__(self, other: "Number", /) -> "Number": ...
+    def __truediv__(self, other: "Number", /) -> "Number": ...
+    def __rtruediv__(self, other: "Number", /) -> "Number": ...
+    def __lt__(self, other: "Number", /) -> bool: ...
+    def __le__(self, other: "Number", /) -> bool: ...
+    def __gt__(self, other: "Number", /) -> bool: ...
+    def __ge__(self, other: "Number", /) -> bool: ...
+    def __pow__(self, exponent: int, /) -> "Number": ...
+    def __neg__(self) -> "Number": ...
+    def __abs__(self) -> "Number": ...
+    def __float__(self) -> float: ...
+
+
+Exact: TypeAlias = Fraction | Real
+Number: TypeAlias = Fraction | Real | float | OtherNumber  # A result, in whichever arithmetic.
 
 
 def _from_steps(steps: list[_Step]) -> Real:
@@ -238,7 +259,7 @@ def sign(value: Exact) -> int:
     return value.settle(1, rounding.ball_sign, sign)
 
 
-def is_zero(value: Any) -> bool:
+def is_zero(value: object) -> bool:
     """Whether the value is certainly zero. One left undecided stays so in whatever is computed from it."""
     try:
         return bool(value == 0)
@@ -246,14 +267,14 @@ def is_zero(value: Any) -> bool:
         return False
 
 
-def to_float(value: Any) -> float:
+def to_float(value: Number | None) -> float:
     """The nearest float; NaN for an undefined value."""
     if value is None:
         return math.nan
     return rounding.rational_to_float(value) if isinstance(value, Fraction) else float(value)
 
 
-def to_decimal(value: Any, digits: int) -> Decimal:
+def to_decimal(value: Number | Decimal | None, digits: int) -> Decimal:
     """The value, correctly rounded (ties to even) to this many significant digits."""
     bits, digits = bits_for(digits), int(digits)
     if isinstance(value, Real):
@@ -271,7 +292,7 @@ def to_decimal(value: Any, digits: int) -> Decimal:
     )
 
 
-def evaluate(op: Callable[..., Any], *args: Any) -> Exact:
+def evaluate(op: Callable[..., object], *args: object) -> Exact:
     """`op(*args)` as a Fraction if rational arguments give a rational result, and as a Real otherwise."""
     if not any(isinstance(a, Lazy) for a in args):
         try:
@@ -315,7 +336,7 @@ def _signed_squares(*values: Exact) -> list[Exact] | None:
     return [v.args[0] if isinstance(v, Real) else v**2 * sign(v) for v in values]
 
 
-def _combine(op: Callable[[Any, Any], Any], left: Exact, right: Exact) -> Exact:
+def _combine(op: Callable[..., Any], left: Exact, right: Exact) -> Exact:
     left_zero, right_zero = (isinstance(v, Fraction) and not v for v in (left, right))
     if op in (operator.mul, operator.truediv):
         if right_zero and op is operator.truediv:
