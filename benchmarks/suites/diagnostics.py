@@ -21,15 +21,25 @@ _MEASURES = (
 )
 
 
-def _exactreg(data: Problem) -> np.ndarray:
-    influence = er.ols(*data).influence()
+def _problems() -> tuple[Problem, Problem]:
+    """The data, and the same with the fitted values taken from y, which changes no influence measure.
+
+    statsmodels gets the second. Its DFBETAS are differences of refitted coefficients, and with t values near
+    500 they would be off by 4e-12, which is more than the tolerance allows in a figure near 1e-6.
+    """
+    y, X = problem(2_000, 10, True)
+    return (y, X), (y - X @ np.linalg.lstsq(X, y)[0], X)
+
+
+def _exactreg(data: tuple[Problem, Problem]) -> np.ndarray:
+    influence = er.ols(*data[0]).influence()
     columns = np.column_stack([np.asarray(getattr(influence, name), dtype=float) for name in _MEASURES])
     return np.append(columns.T, float(influence.press))
 
 
-def _statsmodels(data: Problem) -> np.ndarray:
+def _statsmodels(data: tuple[Problem, Problem]) -> np.ndarray:
     return (
-        sm.OLS(*data)
+        sm.OLS(*data[1])
         .fit()
         .get_influence()
         .summary_frame()
@@ -42,7 +52,7 @@ def _statsmodels(data: Problem) -> np.ndarray:
 CASES = [
     Case(
         "`influence()`, 2,000 x 10, every measure as floats",
-        partial(problem, 2_000, 10, True),
+        _problems,
         _exactreg,
         [Peer("statsmodels `summary_frame()`", _statsmodels, 5)],
     ),

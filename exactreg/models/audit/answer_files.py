@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 from exactreg.errors import ExactregError
-from exactreg.models.audit.labels import column_named
+from exactreg.models.audit.figures import column_named
 from exactreg.textfiles import read_text
 
 MAX_BYTES = 1_000_000

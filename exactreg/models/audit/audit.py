@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from exactreg.arithmetic.protocol import Number
 from exactreg.errors import ExactregError, UnknownNameError, require_choice, suggestion
-from exactreg.models.audit import cures
-from exactreg.models.audit.causes import Causes, causes, solved_exactly
+from exactreg.models.audit.cures import checked_reach, cures, digits_at, precision_for
 from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.methods import METHODS, PRECISIONS, Arrays
-from exactreg.models.audit.runs import Run, Subject
+from exactreg.models.audit.runs import Causes, Run, Subject, causes, solved_exactly
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import bits_for
@@ -74,12 +73,12 @@ class Audit(Printable):
         fit.problem.rows("an audit")
         if not fit.kept:
             raise ExactregError("The model has no coefficient to audit.")
-        self.fit, self.reach = fit, cures.checked_reach(reach)
+        self.fit, self.reach = fit, checked_reach(reach)
         self.grade: Grade | None = None
         if other is not None:
-            from exactreg.models.audit import grading
+            from exactreg.models.audit.grading import Grade
 
-            self.grade = grading.Grade(fit, other)
+            self.grade = Grade(fit, other)
 
     def __getstate__(self) -> dict[str, Any]:
         # What the runs hold does not pickle, and can be worked out again.
@@ -123,16 +122,16 @@ class Audit(Printable):
     @cached_property
     def cures(self) -> dict[str, dict[str, float]]:
         """The worst coefficient's digits in float64, by change of basis and then by method."""
-        return cures.cures(self._subject, self.runs)
+        return cures(self._subject, self.runs)
 
     def digits_at(self, precision: int) -> float:
         """The worst coefficient's digits with `arithmetic="mpmath"` at this working precision."""
         bits_for(precision)
-        return cures.digits_at(self._subject, int(precision))
+        return digits_at(self._subject, int(precision))
 
     def precision_for(self, digits: int) -> int | None:
         """The working precision at which mpmath arithmetic gets this many digits of every coefficient."""
-        return cures.precision_for(self._subject, digits)
+        return precision_for(self._subject, digits)
 
     @cached_property
     def precision(self) -> int | None:

@@ -1,9 +1,10 @@
-"""One number from somebody else's answer, and the verdict on it if it was printed."""
+"""The figures of a published table: their labels, how each is read, and the verdict on a printed one."""
 
 import numbers
 import operator
 import re
 import reprlib
+import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -14,6 +15,34 @@ from exactreg.numbers.rational import stored_value
 from exactreg.numbers.real import Exact, Real, to_decimal
 from exactreg.numbers.text import decimal_parts, decimal_value, exact_number
 
+BY_TERM = {"params": "coefficient", "bse": "standard error", "tvalues": "t value", "pvalues": "p-value"}
+OF_FIT = {
+    "rss": "residual sum",
+    "sigma": "residual standard error",
+    "rsquared": "R-squared",
+    "rsquared_adj": "adjusted R-squared",
+    "fvalue": "F statistic",
+    "f_pvalue": "p-value of F",
+}
+UNGRADED = "ungraded"
+
+_SQUARED = r"(2|sq|squared?)"
+_F = r"f(value|stat|statistic|ratio)?"
+# Labels in lower case, without punctuation or the degrees of freedom in "F(2, 10)".
+_LABELS = {
+    "params": r"estimates?|coef|coefficients?|params|value|b",
+    "bse": r"b?se|std(err|error)|standarderror",
+    "tvalues": r"[tz](values?|stat|statistic|ratio)?|statistic",
+    "pvalues": r"p(values?)?|pr?t|prob|sig",
+    "rss": r"rss|resid(ual)?sumofsquares|sumsquaredresid",
+    "sigma": r"sigma|rootmse|resid(ual)?(se|(std|standard)err(or)?)|seofregression|stderroroftheestimate",
+    "rsquared": rf"(multiple)?r{_SQUARED}",
+    "rsquared_adj": rf"adj(usted)?r{_SQUARED}|r{_SQUARED}adj(usted)?|rbar{_SQUARED}",
+    "fvalue": _F,
+    "f_pvalue": rf"{_F}pvalue|(p|pvalue|prob)(of)?{_F}",
+    # A count is not rounded, and programs define the others in several ways.
+    UNGRADED: r"n|nobs|(numberof|noof|num)?obs(ervations)?|aic|bic|loglik(elihood)?|rmse",
+}
 CORRECT, LAST_PLACE, WRONG = "correctly rounded", "off in the last place", "wrong"
 BOUNDED, LEADING = "within the bound given", "right in the leading digits"
 # A figure this long is a program's raw output. Its last digits are rounding error, and claim nothing.
@@ -35,6 +64,22 @@ _RELATIONS |= {"<=": operator.le, "≤": operator.le, ">=": operator.ge, "≥": 
 # Brackets can mean minus, so they pass only round the figures that tables set beneath a coefficient.
 _BRACKETED = ("bse", "tvalues", "pvalues")
 _PROBABILITIES = ("pvalues", "f_pvalue")
+
+
+def column_named(title: str) -> str | None:
+    """The key in `BY_TERM` of the figures under this title, if any."""
+    return _named(title, [*BY_TERM])
+
+
+def statistic_named(label: str) -> str | None:
+    """For a row from the foot of a table, its key in `OF_FIT`, or `UNGRADED`. For any other, None."""
+    return _named(label, [*OF_FIT, UNGRADED])
+
+
+def _named(label: str, keys: list[str]) -> str | None:
+    spelt = unicodedata.normalize("NFKD", label).replace("\N{COMBINING MACRON}", "bar")
+    bare = re.sub(r"\([\d\s,;]+\)|[\W_]", "", spelt).casefold()
+    return next((key for key in keys if re.fullmatch(_LABELS[key], bare)), None)
 
 
 @dataclass(frozen=True)

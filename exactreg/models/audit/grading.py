@@ -1,20 +1,24 @@
 """Grades somebody else's answer against the exact fit."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.design import Regressors
 from exactreg.errors import ExactregError
 from exactreg.models.audit.answers import BY_POSITION, answer_of
 from exactreg.models.audit.digits import correct_digits, fewest
-from exactreg.models.audit.doubles import on_doubles
-from exactreg.models.audit.figures import Figure, read_figure
-from exactreg.models.audit.labels import BY_TERM, OF_FIT
+from exactreg.models.audit.figures import BY_TERM, OF_FIT, Figure, read_figure
 from exactreg.models.audit.runs import Subject
 from exactreg.models.linear import LinearModel
+from exactreg.models.problem import target
 from exactreg.models.undefined import is_infinite
 from exactreg.models.values import TermValues
+from exactreg.models.weighting import Weights
 from exactreg.numbers import is_zero
 from exactreg.numbers.real import Exact, signed_root
 from exactreg.printable import Printable
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
 AS_READ, DOUBLES = "data", "doubles"
 _ONE = Fraction(1)
 _LIKENESS = 2  # The digits that a figure must share with another term's coefficient to look misplaced.
+_DOUBLE_BITS = 53
 
 
 @dataclass(frozen=True, repr=False)
@@ -200,3 +205,42 @@ def _drops_signs(tvalues: Mapping[int, Figure], params: Mapping[int, Figure]) ->
     """Whether a table prints |t|: none is negative, even beside a negative coefficient of its own."""
     negative_t, negative = ({j for j in each if (each[j].value or 0) < 0} for each in (tvalues, params))
     return not negative_t and not negative.isdisjoint(tvalues)
+
+
+def on_doubles(fit: LinearModel) -> LinearModel | None:
+    """The exact fit of the rounded columns, with the same terms. None if they overflow or are singular."""
+    problem, design = fit.problem, fit.problem.rows("an audit")
+    try:
+        design = replace(
+            design,
+            response=_rounded(target(design)),
+            offset=None,
+            regressors=_all_rounded(design.regressors),
+            instruments=design.instruments and _all_rounded(design.instruments),
+        )
+        weighting = problem.weighting
+        if isinstance(weighting, Weights):
+            weighting = Weights(_rounded(weighting.weights), weighting.description)
+        gram = weighting.cross([*design.regressors.columns, design.response])
+        rounded = fit.replacing(problem=replace(problem, design=design, gram=gram, weighting=weighting))
+        _ = rounded.params
+    except (OverflowError, ZeroDivisionError, ExactregError):
+        return None
+    return rounded
+
+
+def _all_rounded(regressors: Regressors) -> Regressors:
+    return replace(regressors, columns=tuple(map(_rounded, regressors.columns)))
+
+
+def _rounded(column: Column) -> Column:
+    if (
+        isinstance(column, Scaled)
+        and column.scale == 1
+        and (column.holds_doubles or column.bits <= _DOUBLE_BITS)
+    ):
+        return column
+    doubles = column.floats()
+    if not np.isfinite(doubles).all():
+        raise OverflowError
+    return Scaled(doubles)

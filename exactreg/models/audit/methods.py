@@ -7,7 +7,7 @@ from types import ModuleType
 
 import numpy as np
 
-from exactreg.models.audit import single
+from exactreg.models.audit import textbook
 
 PRECISIONS = ("float64", "float32")
 USUAL_METHODS = ("normal_equations", "qr", "svd")
@@ -29,7 +29,7 @@ def _is_single(values: np.ndarray) -> bool:
 
 def _linalg(values: np.ndarray) -> ModuleType:
     """The solvers that work in the precision of these values."""
-    return single if _is_single(values) else np.linalg
+    return textbook if _is_single(values) else np.linalg
 
 
 def _inverse_from_factor(upper: np.ndarray) -> np.ndarray:
@@ -57,7 +57,7 @@ def _by_cholesky(X: np.ndarray, y: np.ndarray) -> Solved:
 
 def _by_qr(X: np.ndarray, y: np.ndarray) -> Solved:
     if _is_single(X):
-        r, rotated = single.triangularised(X, y)
+        r, rotated = textbook.triangularised(X, y)
     else:
         q, r = np.linalg.qr(X)
         rotated = q.T @ y
@@ -78,8 +78,8 @@ def _by_svd(X: np.ndarray, y: np.ndarray, cutoff: float | None = None) -> Solved
 
 
 def _by_single_svd(X: np.ndarray, y: np.ndarray, cutoff: float) -> Solved:
-    r, rotated = single.triangularised(X, y)
-    left, values, right = single.svd(finite(r))
+    r, rotated = textbook.triangularised(X, y)
+    left, values, right = textbook.svd(finite(r))
     rank = int((values > cutoff * values[0]).sum())
     root = right[:rank].T / values[:rank]
     return root @ (left[:, :rank].T @ rotated), lambda: root @ root.T, rank

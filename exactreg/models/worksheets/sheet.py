@@ -9,8 +9,15 @@ from exactreg.errors import ExactregError, checks_flags, require_choice, whole_n
 from exactreg.models.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import MatrixValues, TermValues
-from exactreg.models.worksheets import cramer, elimination, means, yule
 from exactreg.models.worksheets.desk import ONE, ZERO, Answer, BreakdownError, Desk, Line, Operation, Rows
+from exactreg.models.worksheets.methods import (
+    by_cramer,
+    by_doolittle,
+    by_elimination,
+    by_fisher,
+    by_gauss,
+    by_yule,
+)
 from exactreg.numbers import Real, is_zero
 from exactreg.printable import Printable
 
@@ -22,11 +29,11 @@ MAX_UNKNOWNS = {"elimination": 20, "gauss": 20, "doolittle": 20, "yule": 10, "fi
 METHODS = tuple(MAX_UNKNOWNS)
 MAX_HAND_DIGITS = 15
 _SOLVERS = {
-    "elimination": elimination.by_elimination,
-    "gauss": elimination.by_gauss,
-    "doolittle": elimination.by_doolittle,
-    "fisher": elimination.by_fisher,
-    "cramer": cramer.by_cramer,
+    "elimination": by_elimination,
+    "gauss": by_gauss,
+    "doolittle": by_doolittle,
+    "fisher": by_fisher,
+    "cramer": by_cramer,
 }
 
 
@@ -62,18 +69,16 @@ class Worksheet(Printable):
         if self.deviations:
             one = fit.kept.index(fit.problem.intercept)
             count = sums[one][one]
-            averages, sums = means.about_means(desk, sums, one)
+            averages, sums = _about_means(desk, sums, one)
         try:
             answer = (
-                yule.by_yule(desk, sums, count)
-                if self.method == "yule"
-                else _SOLVERS[self.method](desk, sums)
+                by_yule(desk, sums, count) if self.method == "yule" else _SOLVERS[self.method](desk, sums)
             )
         except BreakdownError as error:
             nothing = Answer([None] * k, [[None] * k] * k, None)
             return _Working(tuple(desk.steps), sums, nothing, [None] * k, error.args[0])
         if self.deviations:
-            answer = means.with_intercept(desk, answer, averages, count, one)
+            answer = _with_intercept(desk, answer, averages, count, one)
         # No number of digits could show that irrational sums cancel, so these are taken from the algebra.
         known = {"solution check": ZERO, "inverse check": ONE}
         if isinstance(answer.rss, Real) and is_zero(fit.rss):
@@ -194,3 +199,34 @@ def _require_plain(fit: LinearModel) -> None:
             f"A worksheet gives the usual standard errors, not those of the {fit.sandwich.name} covariance. "
             "Make it from the fit before robust()."
         )
+
+
+def _about_means(desk: Desk, sums: Rows, one: int) -> tuple[list[Any], Rows]:
+    """The means of all columns but the ones, and their sums of squares and products about them.
+
+    The steps are indexed by position among the sums about the means.
+    """
+    rest = [j for j in range(len(sums)) if j != one]
+    means = [desk.quotient("mean", (a,), sums[one][j], sums[one][one]) for a, j in enumerate(rest)]
+    centred: Rows = [[None] * len(rest) for _ in rest]
+    for a, i in enumerate(rest):
+        for b, j in list(enumerate(rest))[a:]:
+            terms = [(sums[i][j],), (-sums[one][i], means[b])]
+            centred[a][b] = centred[b][a] = desk.accumulate("centred", (a, b), terms)
+    return means, centred
+
+
+def _with_intercept(desk: Desk, answer: Answer, means: list[Any], count: Any, one: int) -> Answer:
+    slopes, inverse, rss = answer
+
+    def less_means(values: Any) -> list[tuple[Any, ...]]:
+        return [(-mean, value) for mean, value in zip(means, values)]
+
+    def inserted(values: list[Any], value: Any) -> list[Any]:
+        return [*values[:one], value, *values[one:]]
+
+    intercept = desk.accumulate("intercept", (), [(means[-1],), *less_means(slopes)])
+    border = [desk.accumulate("border", (j,), less_means(column)) for j, column in enumerate(zip(*inverse))]
+    corner = desk.accumulate("corner", (), [(desk.divide(ONE, count),), *less_means(border)])
+    whole = inserted(list(map(inserted, inverse, border)), inserted(border, corner))
+    return Answer(inserted(slopes, intercept), whole, rss)

@@ -4,9 +4,17 @@ from collections import Counter
 from typing import Any
 
 from exactreg.document import Block, Document, Heading, Number, Paragraph, Table
-from exactreg.models.audit.figures import BOUNDED, CORRECT, LAST_PLACE, LEADING, LEADING_DIGITS, WRONG
+from exactreg.models.audit.figures import (
+    BOUNDED,
+    BY_TERM,
+    CORRECT,
+    LAST_PLACE,
+    LEADING,
+    LEADING_DIGITS,
+    OF_FIT,
+    WRONG,
+)
 from exactreg.models.audit.grading import AS_READ, DOUBLES, Grade, Mark, Marks
-from exactreg.models.audit.labels import BY_TERM, OF_FIT
 from exactreg.numbers.real import to_decimal
 from exactreg.reports.tables import filled_table
 

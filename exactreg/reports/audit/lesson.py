@@ -24,7 +24,7 @@ from exactreg.document import (
 )
 from exactreg.models.audit.conditioning import Conditioning
 from exactreg.models.audit.digits import correct_digits
-from exactreg.models.audit.emulation import by_gram_schmidt, by_normal_equations, rounded_data
+from exactreg.models.audit.textbook import by_gram_schmidt, by_normal_equations, rounded_data
 from exactreg.models.estimators import ols
 from exactreg.models.fit import Fit
 

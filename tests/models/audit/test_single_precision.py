@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 
-from exactreg.models.audit import single
+from exactreg.models.audit import textbook
 from exactreg.models.audit.methods import METHODS
 
 
@@ -55,5 +55,5 @@ def test_as_many_digits_are_lost_as_by_lapack(method):
 def test_singular_values_at_extreme_scales():
     square = np.random.default_rng(1).normal(size=(5, 5))
     for scale in (1e-30, 1e30):
-        values = single.svd((square * scale).astype(np.float32))[1]
+        values = textbook.svd((square * scale).astype(np.float32))[1]
         assert values / scale == pytest.approx(np.linalg.svd(square)[1], rel=1e-4)

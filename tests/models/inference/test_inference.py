@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from models.test_against_r import cases
-from reference import assert_close, least_squares, made_up, shared_cases, times, transpose
+from reference import assert_close, least_squares, made_up, stored_cases, times, transpose
 from tex import assert_compiles
 
 import exactreg as er
@@ -74,7 +74,7 @@ def test_predict_against_r(case, arithmetic):
     check(fit, case, **dict(zip(names, ends)), se_fit=found.se, fit=found.mean)
 
 
-@pytest.mark.parametrize("case", shared_cases("hard-inputs/cases.json", lambda c: "type1_ss" in c["exact"]))
+@pytest.mark.parametrize("case", stored_cases("hard-inputs/cases.json", lambda c: "type1_ss" in c["exact"]))
 def test_terms_keep_their_order(case):
     table = er.ols(case["formula"], case["data"]).anova()
     assert {row.term: row.ss for row in table} == {k: F(v) for k, v in case["exact"]["type1_ss"].items()}
