@@ -7,7 +7,7 @@ import numpy as np
 
 from exactreg.arithmetic.fixed import MpmathArithmetic
 from exactreg.errors import whole_number
-from exactreg.models.audit.digits import fewest
+from exactreg.models.audit.digits import correct_digits, fewest
 from exactreg.models.audit.methods import METHODS, USUAL_METHODS, Arrays, Attempt
 from exactreg.models.audit.runs import Run, Subject
 
@@ -110,7 +110,9 @@ def digits_at(subject: Subject, precision: int) -> float:
     """The correct digits of the worst coefficient in mpmath arithmetic, at most the precision itself."""
     fit = subject.fit.replacing(arithmetic=MpmathArithmetic(precision))
     most = float(min(precision, MAX_REACH + 1))
-    return fewest(subject.digits([fit.params[j] for j in fit.kept], most=most))
+    return fewest(
+        correct_digits(fit.params[j], subject.fit.params[j], subject.units[j], most) for j in fit.kept
+    )
 
 
 def checked_reach(digits: object) -> int:

@@ -87,6 +87,11 @@ class Grade(Printable):
         self.statistics = self._statistics(answer.of_fit)
         if params and (absent := [fit.problem.names[j] for j in fit.kept if j not in params]):
             self.notes.append(f"It gives no coefficient for {', '.join(absent)}.")
+        if noise := [fit.problem.names[j] for j in sorted(self._subject.noise) if self.params[j]]:
+            self.notes.append(
+                f"The fit is perfect to rounding, and only that rounding keeps {', '.join(noise)} from 0, so "
+                "an error there is measured as one in an exact zero is."
+            )
         if answer.matched_by == BY_POSITION:
             self._note_misplaced()
 
@@ -134,9 +139,10 @@ class Grade(Printable):
         fit = self._fit
         if not any(each.is_raw for each in params.values()) or (rounded := on_doubles(fit)) is None:
             return
-        units = dict(zip(fit.kept, self._subject.units))
         digits = self.fewest_digits = {
-            name: fewest(correct_digits(each.value, exact.params[j], units[j]) for j, each in params.items())
+            name: fewest(
+                self._subject.term_digits(each.value, exact.params[j], j) for j, each in params.items()
+            )
             for name, exact in ((AS_READ, fit), (DOUBLES, rounded))
         }
         if "decimal" in fit.problem.readings.values() and digits[DOUBLES] > digits[AS_READ]:
@@ -146,22 +152,22 @@ class Grade(Printable):
         fit, marks = self._fit, {}
         wanted = [j for j in figures if j in self._comparable]
         values = self._exact(part) if wanted else None
-        units = dict(zip(fit.kept, self._subject.units)) if part in ("params", "bse") else {}
+        units = self._subject.units if part in ("params", "bse") else {}
         for j in wanted:
             if values is not None and _is_finite(exact := values[j]):
                 exact = abs(exact) if part == "tvalues" and self._has_absolute_t else exact
-                marks[j] = _mark(figures[j], exact, units.get(j, _ONE))
+                marks[j] = _mark(figures[j], exact, units.get(j, _ONE), j in self._subject.noise)
         if lacking := [fit.problem.names[j] for j in wanted if j not in marks]:
             self._note_lacking(f"{BY_TERM[part]} for {', '.join(lacking)}")
         return Marks(fit.problem.names, map(marks.get, range(len(fit.problem.names))))
 
     def _statistics(self, given: Mapping[str, Any]) -> dict[str, Mark]:
-        total, marks = self._subject.total, {}
+        total, is_noise, marks = self._subject.total, self._subject.fit.is_perfect_to_rounding, {}
         units = {"rss": total, "sigma": signed_root(total / self._fit.nobs)}
         for key, title in OF_FIT.items():
             if figure := read_figure(given.get(key), f"The {title}", key):
                 if _is_finite(exact := self._exact(key)):
-                    marks[key] = _mark(figure, exact, units.get(key, _ONE))
+                    marks[key] = _mark(figure, exact, units.get(key, _ONE), key == "rss" and is_noise)
                 else:
                     self._note_lacking(title)
         return marks
@@ -196,8 +202,8 @@ def _is_finite(value: Any) -> bool:
     return value is not None and not is_infinite(value)
 
 
-def _mark(figure: Figure, exact: Exact, unit: Exact) -> Mark:
-    digits = None if figure.relation else correct_digits(figure.value, exact, unit)
+def _mark(figure: Figure, exact: Exact, unit: Exact, is_noise: bool) -> Mark:
+    digits = None if figure.relation else correct_digits(figure.value, exact, unit, is_noise=is_noise)
     return Mark(figure, exact, digits, figure.verdict(exact, digits))
 
 

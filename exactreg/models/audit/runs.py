@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.integers import binary_range
 from exactreg.arithmetic.protocol import first_column
-from exactreg.models.audit.digits import FULL_DIGITS, correct_digits, fewest
+from exactreg.models.audit.digits import correct_digits, fewest
 from exactreg.models.audit.methods import METHODS, Arrays, Attempt, by_uncut_svd
 from exactreg.models.iv import TwoStageFit
 from exactreg.models.linear import LinearModel
@@ -67,19 +66,27 @@ class Subject:
         return problem.gram.entry(problem.response, problem.response) or Fraction(1)
 
     @cached_property
-    def units(self) -> list[Exact]:
+    def units(self) -> dict[int, Exact]:
         """|y| / |x|, against which an error in a coefficient or standard error of 0 is measured."""
         gram = self.fit.problem.gram
-        return [signed_root(self.total / (gram.entry(j, j) or 1)) for j in self.fit.kept]
+        return {j: signed_root(self.total / (gram.entry(j, j) or 1)) for j in self.fit.kept}
 
-    def digits(
-        self, found: Any, exact: Sequence[Exact] | None = None, most: float = FULL_DIGITS
-    ) -> TermValues:
+    @cached_property
+    def noise(self) -> set[int]:
+        """In a fit that is perfect to rounding, the terms whose coefficients come only from that rounding."""
+        fit = self.fit
+        relation = fit.problem.rounded_response if fit.is_perfect_to_rounding else None
+        return set(fit.kept) - set(relation.coefficients) if relation else set()
+
+    def term_digits(self, found: object, exact: Exact, j: int) -> float:
+        """The correct digits of a coefficient or a standard error of column j."""
+        return correct_digits(found, exact, self.units[j], is_noise=j in self.noise)
+
+    def digits(self, found: np.ndarray | Sequence[Exact], exact: Sequence[Exact] | None = None) -> TermValues:
         """Of values for the kept columns, against the exact coefficients unless others are given."""
         fit = self.fit
         exact = [fit.params[j] for j in fit.kept] if exact is None else exact
-        found = found.tolist() if isinstance(found, np.ndarray) else found
-        return fit.by_term(correct_digits(*each, most) for each in zip(found, exact, self.units))
+        return fit.by_term(map(self.term_digits, np.asarray(found).tolist(), exact, fit.kept))
 
 
 class Run:
@@ -111,7 +118,8 @@ class Run:
 
     @cached_property
     def rss(self) -> float:
-        return correct_digits(self.attempt.rss, self._subject.fit.rss, self._subject.total)
+        fit, total = self._subject.fit, self._subject.total
+        return correct_digits(self.attempt.rss, fit.rss, total, is_noise=fit.is_perfect_to_rounding)
 
 
 @dataclass(frozen=True)

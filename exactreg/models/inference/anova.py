@@ -180,8 +180,10 @@ def compare(*fits: LinearModel) -> Comparison:
     ordered = sorted(fits, key=lambda fit: -fit.df_resid)
     largest, steps = ordered[-1], []
     for number, (small, big) in enumerate(pairwise(ordered), 2):
-        require_nested(small, big)
+        to_rounding = require_nested(small, big)
         df = small.df_resid - big.df_resid
         ss = small.in_exact_arithmetic().rss - big.in_exact_arithmetic().rss if df else 0
+        if to_rounding and ss < 0:
+            ss = 0  # The smaller model can fit better only through that rounding.
         steps.append(Source(f"Model {number}", df, largest.arithmetic.number(ss), largest))
     return Comparison(tuple(ordered), tuple(steps))

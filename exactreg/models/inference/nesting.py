@@ -19,23 +19,27 @@ from exactreg.numbers import is_zero
 _PURPOSE = "a comparison of models"
 
 
-def require_nested(small: LinearModel, big: LinearModel) -> None:
-    """Names prove nothing, so the columns themselves are compared."""
+def require_nested(small: LinearModel, big: LinearModel) -> bool:
+    """Compare the columns themselves, since names prove nothing. True if they nest only to rounding."""
     _require_same_rows(small.problem, big.problem)
     (inner, inner_origin), (outer, outer_origin) = _space(small), _space(big)
     extra = {name: c for name, c in inner.items() if not (name in outer and _same(c, outer[name]))}
     if not _same(inner_origin, outer_origin):
         extra["offset or restrictions"] = inner_origin - outer_origin
     if not extra:
-        return
+        return False
     columns = list(map(big.problem.weighting.counted_rows, [*outer.values(), *extra.values()]))
     plain = Weighting()
-    if outside := [j for j in rank_of(columns, plain.cross(columns), plain, True).kept if j >= len(outer)]:
+    rank = rank_of(
+        columns, plain.cross(columns), plain, small.problem.literal_rank or big.problem.literal_rank
+    )
+    if outside := [j for j in rank.kept if j >= len(outer)]:
         name = list(extra)[outside[0] - len(outer)]
         raise ExactregError(
             f"The models are not nested: the terms of {big.formula or 'the larger'} cannot reproduce "
             f"the {name} of {small.formula or 'the smaller'}."
         )
+    return any(each.holds == "to rounding" for each in rank.dependencies)
 
 
 def _space(fit: LinearModel) -> tuple[dict[str, Column], Column]:

@@ -13,7 +13,7 @@ from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
 from exactreg.design.prediction import NewColumns
 from exactreg.design.weights import new_weights
-from exactreg.errors import ExactregError
+from exactreg.errors import UnavailableError
 from exactreg.models.estimates import Estimates, significance_level
 from exactreg.models.inference.estimable import require_estimable
 from exactreg.models.linear import LinearModel
@@ -129,7 +129,7 @@ class Intervals(RowValues):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prediction(Printable):
-    """`conf_int` is for the mean, and `pred_int` for one new response. Without `weights`, each is 1."""
+    """`conf_int` is for the mean, and `pred_int` for one new response. `weights` are those of the rows."""
 
     fit: LinearModel
     rows: NewRows
@@ -164,13 +164,24 @@ class Prediction(Printable):
     def conf_int(self) -> Intervals:
         return self._intervals(self._variance, np.zeros(self.rows.count, bool))
 
+    @property
+    def lacks_weights(self) -> bool:
+        """Whether the fit is weighted and these rows are not, so that their error variance is unknown."""
+        weighting = self.fit.problem.weighting
+        return self.weights is None and weighting.is_diagonal and not weighting.is_identity
+
     @cached_property
     def pred_int(self) -> Intervals:
         fit = self.fit
         if not fit.problem.weighting.is_diagonal:
-            raise ExactregError(
+            raise UnavailableError(
                 "After generalised least squares, a prediction interval would need the covariance of the new "
                 "rows with the old. The interval for the mean is `conf_int`."
+            )
+        if self.lacks_weights:
+            raise UnavailableError(
+                "After weighted least squares, a prediction interval needs the weight of each new row. Give "
+                "them as in predict(new, weights=[1, 1]), or add the columns of the fit's weights to `new`."
             )
         if self._variance is None:
             return self.conf_int

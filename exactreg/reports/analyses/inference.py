@@ -80,13 +80,13 @@ def prediction(result: Prediction) -> Document:
     fit, weighting = result.fit, result.fit.problem.weighting
     header, parts = ["Mean", "Std. error", "CI lower", "CI upper"], ["mean", "se", "conf_int"]
     text = f"CI is the {confidence(result.alpha)} confidence interval for the mean."
-    if weighting.is_diagonal:
+    if result.lacks_weights:
+        text += " A prediction interval needs the weights of the new rows: give them as weights=."
+    elif weighting.is_diagonal:
         header, parts = [*header, "PI lower", "PI upper"], [*parts, "pred_int"]
         text += " PI is the prediction interval for one new response"
         if result.weights is not None:
             text += ", at its row's weight"
-        elif not weighting.is_identity:
-            text += " of weight 1, since the new rows have no weights"
         text += ", and takes its variance from the classical estimate." if fit.sandwich else "."
 
     def cells(i: int) -> list[Any]:

@@ -133,6 +133,10 @@ def _digits_blocks(result: Audit) -> list[Block]:
             " The standard errors audited are the classical ones, not the robust ones."
             if fit.sandwich
             else "",
+            " The fit is perfect to rounding, so the RSS, and any coefficient that is only rounding, are "
+            "measured in that way too."
+            if fit.is_perfect_to_rounding
+            else "",
             " Aliased terms are left out of every run." if fit.aliased else "",
             " The fit has no standard errors." if fit.scale is None else "",
         ),

@@ -311,3 +311,15 @@ def test_marks_print():
     grade = LINE.audit({"x": "0.93"}).grade
     assert CORRECT in str(grade.params) and CORRECT in str(grade.params["x"]) and "Nothing" in str(grade.bse)
     assert json.loads(grade.params.to_json())["x"]["verdict"] == CORRECT
+
+
+def test_a_coefficient_that_is_only_rounding_is_graded_as_a_zero():
+    x, z, w = np.random.default_rng(0).normal(size=(3, 50))
+    fit = er.ols("y ~ x + z + w", {"x": x, "z": z, "w": w, "y": np.pi * x + 1e-9 * w})
+    assert fit.is_perfect_to_rounding and 0 < abs(fit.params["z"]) < 1e-15
+    audit = fit.audit({"params": {"(Intercept)": "1e-17", "x": np.pi, "z": 1e-17, "w": 2e-9}, "rss": 1e-28})
+    assert audit.grade.digits.values()[:3] == [15, 15, 15] and audit.grade.verdicts[0] != WRONG
+    assert audit.grade.statistics["rss"].digits == 15 and audit.digits["qr"]["z"] > 14
+    # A small coefficient that is real, and a real error in a zero, still count.
+    assert audit.grade.digits["w"] < 0.1
+    assert 3 < fit.audit({"z": 1e-3}).grade.digits["z"] < 4

@@ -260,7 +260,7 @@ def test_prediction_weights_and_offsets():
     assert found.mean[1] - found.mean[0] == 5 and found.pred_int[2] == (-math.inf, math.inf)
     half = (found.pred_int[0][1] - found.mean[0]) / fit.critical_value(0.05)
     assert_close(half**2, found.se[0] ** 2 + fit.scale / 4)
-    assert_close(fit.predict({"a": 1, "b": 5}).pred_int[0], list(found.pred_int[1]))
+    assert_close(fit.predict({"a": 1, "b": 5}, weights=[1]).pred_int[0], list(found.pred_int[1]))
     assert np.asarray(found.pred_int, dtype=float).shape == (3, 2)
 
 
@@ -299,3 +299,31 @@ def test_a_few_long_clusters_agree_with_floats(clusters):
     fits = [er.ols("y ~ .", data, **options) for options in ({}, {"arithmetic": "float"})]
     exact, fixed = (np.asarray(fit.robust("cluster", groups=groups).bse, dtype=float) for fit in fits)
     assert exact == pytest.approx(fixed, rel=1e-10)
+
+
+@pytest.mark.parametrize("weights", ["1/w", list(range(1, 25))])
+def test_no_weight_is_assumed_for_a_new_row(weights):
+    found = er.wls("y ~ a", frame(), weights).predict({"a": 1})
+    with pytest.raises(er.ExactregError, match=r"predict\(new, weights="):
+        _ = found.pred_int
+    assert "CI lower" in str(found) and "PI lower" not in str(found) and "weights=" in str(found)
+    assert "pred_int" not in json.loads(found.to_json())
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_compare_accepts_a_term_that_is_reproduced_to_rounding(kind):
+    a, b, y = np.random.default_rng(0).normal(size=(3, 30)).astype(kind)
+    data = {"a": a, "b": b, "y": y, "total": a + b, "near": a + b + y / 1000}
+    small, big = er.ols("y ~ total", data), er.ols("y ~ a + b", data)
+    found = er.compare(small, big)
+    assert found.df == (1, 27)
+    assert float(found.statistic) == pytest.approx(float(big.test("a = b").statistic), rel=1e-4)
+    for pair in [(er.ols("y ~ near", data), big), (small, er.ols("y ~ a + b", data, literal_rank=True))]:
+        with pytest.raises(er.ExactregError, match="not nested"):
+            er.compare(*pair)
+
+
+def test_rounding_gives_no_negative_sum_of_squares():
+    a, b = np.random.default_rng(0).normal(size=(2, 30))
+    data = {"a": a, "b": b, "total": a + b, "y": a + b}
+    assert er.compare(er.ols("y ~ total", data), er.ols("y ~ a + b", data)).ss == 0
