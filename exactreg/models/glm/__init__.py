@@ -1,4 +1,4 @@
-"""Generalised linear models with their canonical links."""
+"""Generalised linear models."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,6 +8,7 @@ from exactreg.errors import checks_flags, require_choice
 from exactreg.models.estimators import design_of
 from exactreg.models.glm.families import FAMILIES
 from exactreg.models.glm.fit import GaussianFit, GeneralisedFit
+from exactreg.models.glm.likelihood import Likelihood
 from exactreg.models.problem import pose
 
 
@@ -38,7 +39,10 @@ def glm(
     design = design_of(formula, data, floats=floats, weights=weights, **options)
     if family == "gaussian":
         return GaussianFit(pose(design, literal_rank=literal_rank), working)
-    design = replace(design, response=FAMILIES[family].checked_response(design))
-    fit = GeneralisedFit(pose(design, literal_rank=literal_rank), working, family=family)
+    chosen = FAMILIES[family]
+    design = replace(design, response=chosen.checked_response(design))
+    fit = GeneralisedFit(
+        pose(design, literal_rank=literal_rank), working, likelihood=Likelihood(chosen, chosen.canonical_link)
+    )
     _ = fit.maximum  # Separation is refused now, not when a figure is first read.
     return fit

@@ -1,4 +1,8 @@
-"""Proofs of what no ball can show: that a coefficient is zero, or that the fitted means are rational."""
+"""Proofs that a coefficient is exactly zero, or that the fitted means are rational. Balls cannot show either.
+
+Both proofs need the canonical link, under which the score equations X'W(y - mean) = 0 are linear in the
+means. Under another link, the coefficients are known only through their balls.
+"""
 
 import math
 import operator
@@ -7,7 +11,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -17,8 +20,9 @@ from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Matrix, Rational
+from exactreg.models.glm.likelihood import Sample, rationals
+from exactreg.models.glm.links import LogOfRatio
 from exactreg.models.glm.newton import TIGHT_BITS
-from exactreg.models.glm.sample import Sample, rationals
 from exactreg.numbers import Exact, elementary, real
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import working
@@ -31,7 +35,10 @@ _FIRST_ROWS = 8
 
 def closed_form(sample: Sample, eta: Column, maximum: Matrix) -> tuple[list[Exact], Column] | None:
     """The coefficients and the means, if the means are short fractions, as in a saturated model."""
-    means = sample.family.mean(eta)
+    link = sample.likelihood.link
+    if not (sample.likelihood.is_canonical and isinstance(link, LogOfRatio)):
+        return None
+    means = link.mean(eta)
     # A long sample's first balls show shorter denominators. Tighter ones are worth their time for a zero.
     for bits in (
         (TIGHT_BITS, 2 * TIGHT_BITS) if sample.is_long and _possible_zeros(maximum) else (TIGHT_BITS,)
@@ -40,20 +47,22 @@ def closed_form(sample: Sample, eta: Column, maximum: Matrix) -> tuple[list[Exac
             _short_fractions(means.take(slice(_FIRST_ROWS)), bits)
             firsts, codes = _patterns([*sample.columns, _exponentials(sample.offset)])
             guesses = from_fractions(_short_fractions(means.take(firsts), bits))
-            return _coefficients(sample, guesses, firsts, codes), guesses.take(codes)
+            return _coefficients(sample, link, guesses, firsts, codes), guesses.take(codes)
     return None
 
 
-def _coefficients(sample: Sample, means: Column, firsts: np.ndarray, codes: np.ndarray) -> list[Exact]:
-    """Those that give these means, one for each pattern. Raises `Inexact` unless they are the maximum.
+def _coefficients(
+    sample: Sample, link: LogOfRatio, means: Column, firsts: np.ndarray, codes: np.ndarray
+) -> list[Exact]:
+    """The coefficients that give these means, one for each pattern. Raises `Inexact` if not the maximum.
 
     The means must solve the score equations, and their links must be linear in X. The logarithms of primes
     are independent over the rationals, so the latter is a question about the exponents of each prime.
     """
-    gaps = sample.weights * (sample.response - means.take(codes))
-    if any(cross(sample.columns, [gaps]).rational().entries()):
+    residuals = sample.weights * (sample.response - means.take(codes))
+    if any(cross(sample.columns, [residuals]).rational().entries()):
         raise Inexact
-    ratios = sample.family.exp_link(rationals(means)) / rationals(_exponentials(sample.offset).take(firsts))
+    ratios = link.ratio(rationals(means)) / rationals(_exponentials(sample.offset).take(firsts))
     powers = list(map(cache(_prime_powers), ratios))
     primes = sorted({prime for each in powers for prime in each})
     exponents = fmpq_mat(len(powers), len(primes), [each.get(p, 0) for each in powers for p in primes])
@@ -82,7 +91,7 @@ def _possible_zeros(maximum: Matrix) -> list[int]:
 
 def with_zeros(sample: Sample, maximum: Matrix) -> list[Exact]:
     """The coefficients, with an exact 0 for those that a balance in the data makes zero."""
-    zeros = _possible_zeros(maximum)
+    zeros = _possible_zeros(maximum) if sample.likelihood.is_canonical else []
     try:
         proved = zeros if zeros and _are_balanced(sample, zeros) else []
     except Inexact:
@@ -96,21 +105,21 @@ def _are_balanced(sample: Sample, zeros: Sequence[int]) -> bool:
     Rows that agree in the other columns and the offset share a mean, so each score is a linear function
     of the groups' unknown means.
     """
-    family, columns = sample.family, sample.columns
+    link, columns = sample.likelihood.link, sample.columns
     others = [column for j, column in enumerate(columns) if j not in zeros]
     usable = [column for column in others if column.plain]
     X = np.column_stack([rationals(column) for column in [*usable, *(columns[j] for j in zeros)]])
     keys = np.column_stack([part for column in [*others, sample.offset] for part in _inputs(column)])
-    is_linear = len(usable) == len(others) and sample.offset.plain  # The predictor, in the keys.
-    centre = rationals(family.mean(constant(0, 1)))[0]
+    is_linear = len(usable) == len(others) and sample.offset.plain  # Whether eta is linear in the keys.
+    centre = rationals(link.mean(constant(0, 1)))[0]
     observed = np.full(X.shape[1], fmpq(0), object)
-    groups: dict[tuple[Any, ...], Any] = defaultdict(int)
+    groups: dict[tuple[fmpq, ...], np.ndarray] = defaultdict(lambda: np.zeros(X.shape[1], object))
     for x, key, y, weight in zip(X, keys, rationals(sample.response), rationals(sample.weights)):
         leading = next(filter(None, key), 0) if is_linear else 1
         if not leading:
             observed += x * (weight * (y - centre))
             continue
-        if leading < 0 and family.is_symmetric:
+        if leading < 0 and link.is_symmetric:
             x, key, y = -x, -key, 1 - y
         observed += x * (weight * y)
         groups[tuple(key)] += x * weight

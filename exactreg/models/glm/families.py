@@ -1,17 +1,17 @@
-"""The binomial and Poisson families."""
+"""Exponential families: the distribution of the response, given its mean."""
 
 from abc import ABC, abstractmethod
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.design import Design
 from exactreg.errors import ExactregError
-from exactreg.numbers import Exact, elementary
+from exactreg.models.glm.links import Link, Log, Logit, Values, exp, log
+from exactreg.numbers import Exact
 from exactreg.numbers.lazy import Inexact
 
 # How far a proportion may lie from successes / trials: the rounding of one saved with 15 digits.
@@ -19,29 +19,29 @@ _PROPORTION_ROUNDING = 1e-14
 
 
 class Family(ABC):
-    """The log-likelihood of a row is y eta - cumulant(eta) + a constant; mean and variance are its slopes."""
+    """The log-likelihood of a row is y theta - cumulant(theta) + a constant.
+
+    theta, the natural parameter, is the canonical link of the mean.
+    """
 
     name: str
-    link: str
-    is_symmetric = False  # Whether mean(-eta) = 1 - mean(eta).
+    # The canonical link, then any others. The log-likelihood must be concave in eta under each of them:
+    # that is what makes a stationary point the maximum.
+    links: tuple[Link, ...]
+    is_self_concordant = False  # Whether |d variance / d mean| <= 1, which allows a quicker proof.
+
+    @property
+    def canonical_link(self) -> Link:
+        return self.links[0]
 
     @abstractmethod
-    def cumulant(self, eta: Column) -> Column: ...
+    def cumulant(self, theta: Values) -> Values: ...
 
     @abstractmethod
-    def mean(self, eta: Column) -> Column: ...
+    def variance(self, mean: Values) -> Values: ...
 
     @abstractmethod
-    def variance(self, mean: Any) -> Any:
-        """Of an array or a column."""
-
-    @abstractmethod
-    def exp_link(self, mean: Any) -> Any:
-        """exp(eta), which is rational where the mean is."""
-
-    @abstractmethod
-    def rough(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The cumulant and the mean in floats."""
+    def variance_derivative(self, mean: Values) -> Values: ...
 
     @abstractmethod
     def edges(self, y: Column) -> np.ndarray:
@@ -49,33 +49,29 @@ class Family(ABC):
 
     @abstractmethod
     def saturated(self, y: Column) -> Column:
-        """y eta - cumulant(eta) where the mean is y."""
+        """y theta - cumulant(theta) where the mean is y."""
 
     @abstractmethod
     def log_constant(self, y: Column, weights: Column) -> Exact:
         """The part of the log-likelihood that no coefficient changes."""
 
     @abstractmethod
-    def checked_response(self, design: Design) -> Column: ...
+    def checked_response(self, design: Design) -> Column:
+        """The response, unless it holds a value that this family cannot take."""
 
 
 class Binomial(Family):
-    name, link, is_symmetric = "binomial", "logit", True
+    name, is_self_concordant = "binomial", True
+    links: tuple[Link, ...] = (Logit(),)
 
-    def cumulant(self, eta: Column) -> Column:
-        return Derived(elementary.log, 1 + Derived(elementary.exp, eta))
+    def cumulant(self, theta: Values) -> Values:
+        return log(1 + exp(theta)) if isinstance(theta, Column) else np.logaddexp(0, theta)
 
-    def mean(self, eta: Column) -> Column:
-        return 1 / (1 + Derived(elementary.exp, -eta))
-
-    def variance(self, mean: Any) -> Any:
+    def variance(self, mean: Values) -> Values:
         return mean * (1 - mean)
 
-    def exp_link(self, mean: Any) -> Any:
-        return mean / (1 - mean)
-
-    def rough(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return np.logaddexp(0, eta), 1 / (1 + np.exp(-eta))
+    def variance_derivative(self, mean: Values) -> Values:
+        return 1 - 2 * mean
 
     def edges(self, y: Column) -> np.ndarray:
         return y.signs() + (y - 1).signs()
@@ -116,22 +112,17 @@ class Binomial(Family):
 
 
 class Poisson(Family):
-    name, link = "poisson", "log"
+    name, is_self_concordant = "poisson", True
+    links: tuple[Link, ...] = (Log(),)
 
-    def cumulant(self, eta: Column) -> Column:
-        return Derived(elementary.exp, eta)
+    def cumulant(self, theta: Values) -> Values:
+        return exp(theta)
 
-    def mean(self, eta: Column) -> Column:
-        return Derived(elementary.exp, eta)
-
-    def variance(self, mean: Any) -> Any:
+    def variance(self, mean: Values) -> Values:
         return mean
 
-    def exp_link(self, mean: Any) -> Any:
-        return mean
-
-    def rough(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return (mean := np.exp(eta)), mean
+    def variance_derivative(self, mean: Values) -> Values:
+        return mean**0
 
     def edges(self, y: Column) -> np.ndarray:
         return y.signs() - 1
@@ -159,10 +150,10 @@ def total(values: Column, weights: Column) -> Exact:
 
 def _times_own_log(values: Column) -> Column:
     """x log x, and 0 at 0."""
-    return values * Derived(elementary.log, values + Scaled(values.signs() == 0))
+    return values * log(values + Scaled(values.signs() == 0))
 
 
-def _log_factorial(count: Any) -> Any:
+def _log_factorial(count: arb | fmpq) -> arb | fmpq:
     if isinstance(count, arb):
         return (count + 1).lgamma()
     if count > 1:

@@ -18,9 +18,9 @@ from exactreg.errors import UndecidedError
 from exactreg.models.estimates import Estimates
 from exactreg.models.fit import Fit
 from exactreg.models.glm.exact_values import closed_form, with_zeros
-from exactreg.models.glm.families import FAMILIES, total
+from exactreg.models.glm.families import total
+from exactreg.models.glm.likelihood import Likelihood, Sample, sample_of
 from exactreg.models.glm.newton import TIGHT_BITS, Maximum, is_bounded, rough_maximum
-from exactreg.models.glm.sample import Sample, sample_of
 from exactreg.models.glm.separation import refuse_separation
 from exactreg.models.inference.prediction import NewRows, new_rows
 from exactreg.models.problem import pose
@@ -73,8 +73,12 @@ class MeanPrediction(Printable):
 class GeneralisedFit(Estimates):
     """A binomial or Poisson fit. The other arithmetics round its certified figures."""
 
-    family: str
+    likelihood: Likelihood
     reference_df = None
+
+    @property
+    def family(self) -> str:
+        return self.likelihood.family.name
 
     def _document(self) -> "Document":
         from exactreg.reports.fits.glm import generalised
@@ -97,7 +101,7 @@ class GeneralisedFit(Estimates):
 
     @cached_property
     def sample(self) -> Sample:
-        return sample_of(self.problem, FAMILIES[self.family])
+        return sample_of(self.problem, self.likelihood)
 
     @cached_property
     def maximum(self) -> Matrix:
@@ -132,7 +136,7 @@ class GeneralisedFit(Estimates):
     def _means(self) -> Column:
         if self._closed_form:
             return self._closed_form[1]
-        return self.sample.family.mean(self._eta) if self.df_resid else self.sample.response
+        return self.likelihood.link.mean(self._eta) if self.df_resid else self.sample.response
 
     @cached_property
     def params(self) -> TermValues:
@@ -150,7 +154,8 @@ class GeneralisedFit(Estimates):
 
     @cached_property
     def _inverse_information(self) -> Matrix:
-        return cross(self._informed.axes, self._informed.weighted_axes(self._means)).inverse()
+        information = self.likelihood.expected_information(self._eta, self._means)
+        return cross(self._informed.axes, self._informed.weighted_axes(information)).inverse()
 
     @cached_property
     def covariance(self) -> Array:
@@ -166,7 +171,7 @@ class GeneralisedFit(Estimates):
         sample = self.sample
         if not self.df_resid or (self._closed_form and not (sample.response - self._means).signs().any()):
             return self.arithmetic.number(Fraction(0))
-        saturated = total(sample.family.saturated(sample.response), sample.weights)
+        saturated = total(self.likelihood.family.saturated(sample.response), sample.weights)
         return self.arithmetic.number(2 * (saturated - self._kernel))
 
     @cached_property
@@ -180,7 +185,7 @@ class GeneralisedFit(Estimates):
     def llf(self) -> Number:
         sample = self.sample
         return self.arithmetic.number(
-            self._kernel + sample.family.log_constant(sample.response, sample.weights)
+            self._kernel + self.likelihood.family.log_constant(sample.response, sample.weights)
         )
 
     def _rows(self, new: Any = None) -> tuple[NewRows, Column]:
@@ -193,7 +198,7 @@ class GeneralisedFit(Estimates):
     def _fitted(self) -> Column:
         if self.problem.weighting.counted is None:
             return self._means
-        return self.sample.family.mean(self._rows()[1])
+        return self.likelihood.link.mean(self._rows()[1])
 
     def _by_row(self, column: Column) -> RowValues:
         return RowValues(self.arithmetic.vector(column))
@@ -218,29 +223,29 @@ class GeneralisedFit(Estimates):
 
     @cached_property
     def resid_pearson(self) -> RowValues:
-        gaps, weights = self._residuals
+        residuals, weights = self._residuals
         return self._by_row(
-            gaps * Derived(elementary.sqrt, weights / self.sample.family.variance(self._fitted))
+            residuals * Derived(elementary.sqrt, weights / self.likelihood.family.variance(self._fitted))
         )
 
     @cached_property
     def resid_deviance(self) -> RowValues:
         """Signed roots, whose squares add up to the deviance."""
-        (gaps, weights), family, eta = self._residuals, self.sample.family, self._rows()[1]
-        y = self.problem.rows("residuals").response
-        shares = 2 * weights * (family.saturated(y) - y * eta + family.cumulant(eta))
-        return self._by_row(Scaled(gaps.signs()) * Derived(elementary.sqrt, shares))
+        (residuals, weights), y = self._residuals, self.problem.rows("residuals").response
+        shares = weights * self.likelihood.unit_deviance(y, self._rows()[1])
+        return self._by_row(Scaled(residuals.signs()) * Derived(elementary.sqrt, shares))
 
     def predict(self, new: Any = None, alpha: Any = 0.05) -> MeanPrediction:
         """Means, with their standard errors and intervals, at new rows or at the fit's own."""
-        family = self.sample.family
+        link = self.likelihood.link
         critical = self.in_exact_arithmetic().critical_value(alpha)
         rows, eta = self._rows(new)
         axes = replace(self._informed, columns=rows.columns).axes
         solved = combinations(axes, self._inverse_information) if axes else []
         error = Derived(elementary.sqrt, sum((a * b for a, b in zip(solved, axes)), constant(0, len(eta))))
-        mean = self._fitted if new is None else family.mean(eta)
-        ends = (family.mean(eta + error * (critical * side)) for side in (-1, 1))
-        columns = (eta, mean, error * family.variance(mean), *ends)
-        link, means, errors, lower, upper = (rows.values(self.arithmetic.vector(each)) for each in columns)
-        return MeanPrediction(link, means, errors, lower, upper, alpha, self.modelled_level)
+        mean = self._fitted if new is None else link.mean(eta)
+        sides = (-1, 1) if link.limits[0] < link.limits[1] else (1, -1)
+        ends = (link.mean(eta + error * (critical * side)) for side in sides)
+        columns = (eta, mean, error * link.derivative(eta, mean) * sides[1], *ends)
+        etas, means, errors, lower, upper = (rows.values(self.arithmetic.vector(each)) for each in columns)
+        return MeanPrediction(etas, means, errors, lower, upper, alpha, self.modelled_level)

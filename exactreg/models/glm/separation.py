@@ -2,11 +2,11 @@
 
 Sign each row by the edge that its response is on, and take a row that is on no edge with both signs. There
 is no maximum exactly if some d has a'd >= 0 for all these rows a, and a'd > 0 for one.
+That holds for any link under which the mean rises from one edge to the other, as under the canonical one.
 """
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import fmpq, fmpq_mat
@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mat
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.errors import ExactregError
-from exactreg.models.glm.sample import Sample, rationals
+from exactreg.models.glm.likelihood import Sample, rationals
 from exactreg.numbers import to_decimal
 from exactreg.numbers.precision import bits_for, working
 from exactreg.numbers.rational import to_fmpq, to_fraction
@@ -25,8 +25,9 @@ _SHORT_DIGITS = 12
 
 
 def refuse_separation(sample: Sample) -> None:
-    edges = sample.family.edges(sample.response).astype(int)
-    if not edges.any():
+    family, link = sample.likelihood.family, sample.likelihood.link
+    edges = family.edges(sample.response).astype(int)
+    if not edges.any() or link.limits != family.canonical_link.limits:
         return
     X = np.column_stack([_entries(column) for column in sample.columns])
     peaks = abs(X).max(axis=0)
@@ -60,7 +61,7 @@ class _Rows:
         self.entries, self.rough, self.matrix = entries, rough, fmpq_mat(entries.tolist())
 
     def times(self, direction: np.ndarray) -> np.ndarray:
-        return _flat(self.matrix * _upright(direction))
+        return _flat(self.matrix * _as_column(direction))
 
     def violated(self, direction: np.ndarray) -> int | None:
         """A row with a'd < 0."""
@@ -77,7 +78,7 @@ def _flat(matrix: fmpq_mat) -> np.ndarray:
     return np.fromiter(matrix.entries(), object)
 
 
-def _upright(vector: np.ndarray) -> fmpq_mat:
+def _as_column(vector: np.ndarray) -> fmpq_mat:
     return fmpq_mat(len(vector), 1, vector.tolist())
 
 
@@ -105,7 +106,7 @@ def _nearest_direction(rows: _Rows, target: np.ndarray) -> np.ndarray:
         active, shares = [*active, row], np.append(shares, np.array([fmpq(0)], object))
         while True:
             chosen = fmpq_mat(rows.entries[active].tolist())
-            best = -_flat((chosen * chosen.transpose()).solve(chosen * _upright(target)))
+            best = -_flat((chosen * chosen.transpose()).solve(chosen * _as_column(target)))
             if (best > 0).all():
                 break
             reach = min(now / (now - then) for now, then in zip(shares, best) if then <= 0)
@@ -120,9 +121,9 @@ def _shortened(signed: np.ndarray, direction: np.ndarray) -> Sequence[Fraction]:
     rows = fmpq_mat(signed.tolist())
     exact = [to_fraction(entry / abs(direction[-1])) for entry in direction]
 
-    def signs(entries: Sequence[Fraction]) -> list[Any]:
+    def signs(entries: Sequence[Fraction]) -> tuple[list[bool], bool]:
         products = _flat(rows * fmpq_mat([[to_fmpq(entry)] for entry in entries]))
-        return [(products > 0).tolist(), (products < 0).any()]
+        return (products > 0).tolist(), bool((products < 0).any())
 
     wanted = signs(exact)
     for digits in range(1, _SHORT_DIGITS + 1):
@@ -141,7 +142,7 @@ def _figure(value: Fraction) -> str:
 
 def _message(sample: Sample, direction: dict[int, Fraction], count: int) -> str:
     total = len(sample.response)
-    if sample.family.is_symmetric:
+    if sample.likelihood.link.limits == (0, 1):
         kind = "Complete separation" if count == total else "Quasi-complete separation"
         limit = "probabilities tend to 0 or 1"
     else:

@@ -60,4 +60,4 @@ def _fitted(fit: Estimates) -> Any:
         return fitted
     if fit.modelled_level is not None:
         fitted = doc.Call(Symbol("P", accent="hat"), doc.equals(response, Name(fit.modelled_level)))
-    return doc.Call(fit.sample.family.link, fitted)
+    return doc.Call(fit.likelihood.link.name, fitted)

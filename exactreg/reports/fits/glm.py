@@ -11,7 +11,7 @@ _METHODS = {"binomial": "Logistic regression", "poisson": "Poisson regression"}
 
 
 def generalised(fit: GeneralisedFit) -> Document:
-    link = fit.sample.family.link
+    link = fit.likelihood.link.name
     facts = [
         (f"Deviance ({fit.df_resid:,} df)", Number(fit.deviance)),
         (f"Null deviance ({fit.df_resid + fit.df_model:,} df)", Number(fit.null_deviance)),
