@@ -8,7 +8,7 @@ import numpy as np
 from exactreg.arithmetic.fixed import MpmathArithmetic
 from exactreg.errors import whole_number
 from exactreg.models.audit.digits import correct_digits, fewest
-from exactreg.models.audit.methods import METHODS, USUAL_METHODS, Arrays, Attempt
+from exactreg.models.audit.methods import Arrays, usual_solutions
 from exactreg.models.audit.runs import Run, Subject
 
 MAX_REACH = 200  # Errors are measured as floats, which end near 1e-308.
@@ -23,17 +23,15 @@ Rebased = tuple[Arrays, np.ndarray]
 def cures(subject: Subject, runs: Mapping[str, Run]) -> dict[str, dict[str, float]]:
     """The digits of the worst coefficient, by cure and method. A cure that does not apply is left out."""
 
-    def digits(cure: str, method: str, arrays: Arrays, back: np.ndarray) -> float:
-        # Householder's QR rounds alike at any power of two, so that run would repeat the audit's bit for bit.
-        if (cure, method) == ("scaled", "qr") and _is_far_from_overflow(arrays, back):
-            return runs[method].fewest
-        return fewest(subject.digits(back @ Attempt(METHODS[method], arrays).coefficients))
-
+    found = {}
     with np.errstate(all="ignore"):
-        return {
-            cure: {method: digits(cure, method, *rebased) for method in USUAL_METHODS}
-            for cure, rebased in _bases(subject)
-        }
+        for cure, (arrays, back) in _bases(subject):
+            solutions = usual_solutions(arrays)
+            found[cure] = {method: fewest(subject.digits(back @ b)) for method, b in solutions.items()}
+            # Householder's QR rounds alike at any power of two, so scaling gains or loses nothing there.
+            if cure == "scaled" and _is_far_from_overflow(arrays, back):
+                found[cure]["qr"] = runs["qr"].fewest
+    return found
 
 
 def _is_far_from_overflow(scaled: Arrays, back: np.ndarray) -> bool:

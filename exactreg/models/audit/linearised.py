@@ -137,11 +137,12 @@ class Linearised:
         """Over the rows of the data, the sum of |a sum of products|. A few terms at a time stay in cache."""
         total, nrows = np.empty(len(self.b)), self.design.nrows
         (first, factor), *rest = products
+        ones = np.ones(nrows)  # A product with these is quicker than a sum.
         for terms in chunks(len(total), max(1, _CACHED_ENTRIES // nrows)):
             change = first[terms] * factor
             for left, right in rest:
                 change += left[terms] * right
-            total[terms] = np.abs(change, out=change).sum(axis=1)
+            total[terms] = np.abs(change, out=change) @ ones
         return total
 
 

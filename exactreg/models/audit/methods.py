@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from types import ModuleType
 
 import numpy as np
@@ -11,6 +11,7 @@ from exactreg.models.audit import textbook
 
 PRECISIONS = ("float64", "float32")
 USUAL_METHODS = ("normal_equations", "qr", "svd")
+_LONG_ROWS = 10_000
 
 # The coefficients, a function for the inverse of X'X, and the rank that was used.
 Solved = tuple[np.ndarray, Callable[[], np.ndarray], int]
@@ -161,3 +162,22 @@ class Attempt:
                 df = nobs - 2 * np.trace(shrinkage) + np.trace(shrinkage @ shrinkage)
                 inverse = shrinkage @ inverse
             return np.sqrt(np.diag(inverse) * self.rss / df)
+
+
+def usual_solutions(arrays: Arrays) -> dict[str, np.ndarray]:
+    """The coefficients by each of the usual methods in float64.
+
+    On long data, QR and the SVD share their first step, Householder's reduction of [X y] to a triangle.
+    LAPACK's SVD solver takes that step too, and forming Q would take three times as long.
+    """
+    rows, size = arrays.X.shape
+    if arrays.Z.size or rows < _LONG_ROWS:
+        return {method: Attempt(METHODS[method], arrays).coefficients for method in USUAL_METHODS}
+    triangle = np.linalg.qr(np.vstack([arrays.X.T, arrays.y]).T, mode="r")[:size]
+    reduced = Arrays(triangle[:, :size], triangle[:, size], arrays.Z, size)
+    attempts = {
+        "normal_equations": Attempt(_by_normal_equations, arrays),
+        "qr": Attempt(_by_qr, reduced),
+        "svd": Attempt(partial(_by_svd, cutoff=float(np.finfo(float).eps) * rows), reduced),
+    }
+    return {method: attempt.coefficients for method, attempt in attempts.items()}

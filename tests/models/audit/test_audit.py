@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 import exactreg as er
 from exactreg.cli import main
+from exactreg.models.audit.methods import Arrays, usual_solutions
 from tests.bundled import bundled
 
 
@@ -49,3 +50,14 @@ def test_the_command_grades_plots_and_takes_half_widths(tmp_path):
     assert audit.sensitivity.half_widths["x1"] == 0
     assert audit.digits["other"]["x2"] < 2.5 < audit.digits["other"]["x1"]
     assert (tmp_path / "p.png").stat().st_size > 1000
+
+
+@pytest.mark.parametrize("gap", [1.0, 1e-14])
+def test_long_data_are_solved_as_numpy_solves_them(gap):
+    a, b, y = np.random.default_rng(0).normal(size=(3, 12_000))
+    X = np.column_stack([np.ones(len(a)), a, a + gap * b])
+    found = usual_solutions(Arrays(X, y, X[:, :0], len(y)))
+    # With the small gap, this holds only if the rank is cut where numpy cuts it.
+    assert found["svd"] == pytest.approx(np.linalg.lstsq(X, y)[0], rel=1e-10)
+    if gap == 1:
+        assert found["qr"] == pytest.approx(found["svd"], rel=1e-10)
