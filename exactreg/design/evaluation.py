@@ -14,6 +14,7 @@ from exactreg.data import Categorical, Numeric
 from exactreg.data.levels import factor_of
 from exactreg.design import values
 from exactreg.design.formula import column_names
+from exactreg.design.functions import FUNCTIONS
 from exactreg.design.gains import Magnified, measure
 from exactreg.design.limits import MAX_LEVELS, MAX_POWER
 from exactreg.design.parser import COMPARISONS
@@ -33,7 +34,6 @@ _WHOLE_TERMS = (*FACTOR_CALLS, "poly", "offset")
 _SYNONYMS = {"ln": "log", "absolute": "abs", "fabs": "abs"}
 _REWRITINGS = {
     "log2": "For log2(x), write I(log(x)/log(2))",
-    "tan": "For tan(x), write I(sin(x)/cos(x))",
     "expm1": "For expm1(x), write I(exp(x) - 1)",
 }
 
@@ -45,7 +45,7 @@ def _short(node: Node) -> str:
 
 def _unsupported(name: str) -> str:
     """A function with a similar name would be another model, so only the same one is offered."""
-    known = ["I", "factor", "poly", "offset", *values.FUNCTIONS]
+    known = ["I", "factor", "poly", "offset", *FUNCTIONS]
     bare = name.rpartition(".")[2].lower()
     if same := [each for each in known if each.lower() == _SYNONYMS.get(bare, bare)]:
         return f"There is no function {name!r}. Did you mean {same[0]!r}?"
@@ -57,7 +57,40 @@ def _column_of(source: str, node: Node, inputs: Mapping[str, Input], nrows: int)
     return Evaluator(source, inputs, nrows, str).column(node)
 
 
-class Evaluator:
+class Checker:
+    """Checks the arguments of calls, and points at faults in the text `source`."""
+
+    source: str
+
+    def error(self, message: str, node: Node) -> ExactregError:
+        return error_at(message, self.source, node.start, node.end)
+
+    def argument(self, call: Node) -> Node:
+        if len(call.args) > 1 or call.args[0].kind == "keyword":
+            raise self.error(f"{call.text}() takes one argument, without a name.", call.args[-1])
+        return call.args[0]
+
+    def degree(self, call: Node) -> int:
+        """The degree in a call to poly."""
+        base, *rest = call.args
+        options = {arg.text: arg.args[0] for arg in rest if arg.kind == "keyword"}
+        degrees = [arg for arg in rest if arg.kind != "keyword"]
+        degrees += [options["degree"]] if "degree" in options else []
+        if len(degrees) != 1 or degrees[0].kind != "number" or len(rest) != 1 + ("raw" in options):
+            raise self.error("poly() takes a variable and a degree, as in poly(x, 3, raw=TRUE).", call)
+        if "raw" not in options or options["raw"].text not in ("TRUE", "T", "True"):
+            fixed = f"poly({_short(base)}, {_short(degrees[0])}, raw=TRUE)"
+            message = (
+                f"Orthogonal polynomials are not offered. Write {fixed}: the fitted values are the same."
+            )
+            raise self.error(message, call)
+        degree = parse_number(degrees[0].text)
+        if degree.denominator != 1 or not 1 <= degree <= MAX_POWER:
+            raise self.error(f"The degree must be a whole number from 1 to the limit of {MAX_POWER:,}.", call)
+        return int(degree)
+
+
+class Evaluator(Checker):
     """Works out pieces of the text `source` on inputs that have no missing value."""
 
     def __init__(
@@ -68,9 +101,6 @@ class Evaluator:
             name: replace(each, column=as_data(each.column)) if isinstance(each, Numeric) else each
             for name, each in inputs.items()
         }
-
-    def error(self, message: str, node: Node) -> ExactregError:
-        return error_at(message, self.source, node.start, node.end)
 
     @contextmanager
     def blaming(self, node: Node) -> Iterator[None]:
@@ -153,30 +183,6 @@ class Evaluator:
                 *self.error(f"{message} If it identifies rows, leave it out.", node).args
             )
 
-    def argument(self, call: Node) -> Node:
-        if len(call.args) > 1 or call.args[0].kind == "keyword":
-            raise self.error(f"{call.text}() takes one argument, without a name.", call.args[-1])
-        return call.args[0]
-
-    def degree(self, call: Node) -> int:
-        """Of a call to poly."""
-        base, *rest = call.args
-        options = {arg.text: arg.args[0] for arg in rest if arg.kind == "keyword"}
-        degrees = [arg for arg in rest if arg.kind != "keyword"]
-        degrees += [options["degree"]] if "degree" in options else []
-        if len(degrees) != 1 or degrees[0].kind != "number" or len(rest) != 1 + ("raw" in options):
-            raise self.error("poly() takes a variable and a degree, as in poly(x, 3, raw=TRUE).", call)
-        if "raw" not in options or options["raw"].text not in ("TRUE", "T", "True"):
-            fixed = f"poly({_short(base)}, {_short(degrees[0])}, raw=TRUE)"
-            message = (
-                f"Orthogonal polynomials are not offered. Write {fixed}: the fitted values are the same."
-            )
-            raise self.error(message, call)
-        degree = parse_number(degrees[0].text)
-        if degree.denominator != 1 or not 1 <= degree <= MAX_POWER:
-            raise self.error(f"The degree must be a whole number from 1 to the limit of {MAX_POWER:,}.", call)
-        return int(degree)
-
     def polynomial(self, call: Node) -> tuple[Column, ...]:
         degree, value = self.degree(call), self.number(call.args[0])
         values.check_size(value.bits * degree, value, columns=(degree + 1) // 2)
@@ -218,9 +224,9 @@ class Evaluator:
     def function(self, call: Node) -> Value:
         if call.text in _WHOLE_TERMS:
             raise self.error(f"{call.text}() must be a term of its own.", call)
-        if call.text not in values.FUNCTIONS:
+        if call.text not in FUNCTIONS:
             raise self.error(_unsupported(call.text[:40]), call)
-        return values.FUNCTIONS[call.text](self.number(self.argument(call)))
+        return FUNCTIONS[call.text].value(self.number(self.argument(call)))
 
     def arithmetic(self, node: Node) -> Value:
         operands = [self.number(arg) for arg in node.args]

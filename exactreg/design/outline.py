@@ -98,7 +98,11 @@ class Outline:
                 met[label].add(choice)
         names = {label: self._level_names(label, met[label]) for label in met if label not in self.widths}
         variables: dict[str, Variable] = {
-            label: Categorical(np.zeros(1, np.int8), tuple(dict.fromkeys(names[label].values())))
+            label: Categorical(
+                np.zeros(1, np.int8),
+                tuple(dict.fromkeys(names[label].values())),
+                as_written=self._reading(node).as_written,
+            )
             if label in names
             else (Scaled(np.ones(1, np.int8), sources=self.sources(node)),) * self.widths[label]
             for label, node in self.side.variables.items()
@@ -114,10 +118,13 @@ class Outline:
 
         return regressors, [place.get(column_key(*key)) for key in self.keys]
 
+    def _reading(self, node: Node) -> Reading:
+        return self.readings.get(factor_column(node) or "", Reading("numbers"))
+
     def _level_names(self, label: str, levels: set[Level]) -> dict[Level, str]:
         """In the order, and with the labels, that one reading of all the rows would give."""
         node = self.side.variables[label]
-        reading = self.readings.get(factor_column(node) or "", Reading("numbers"))
+        reading = self._reading(node)
         texts = {each.text for each in levels}
         if reading.kind == "a factor" or (reading.spelt and are_codes(texts)):
             rank = {text: j for j, text in enumerate(reading.order or sorted_levels(texts))}

@@ -16,6 +16,7 @@ class Reading:
     """`either_way`: its floats are the same as decimals and bit for bit. `spelt`: its text is kept too.
 
     `order` holds all the levels that a frame declares, also those that the chunk lacks.
+    With `as_written`, its levels are text, even where they look like numbers.
     """
 
     kind: Literal["nothing", "numbers", "truth values", "a factor"]
@@ -24,6 +25,7 @@ class Reading:
     digits: Digits = field(default_factory=Digits)
     spelt: bool = False
     order: tuple[str, ...] | None = None
+    as_written: bool = False
 
     def joined(self, other: "Reading", name: str) -> "Reading":
         """The reading of both chunks as one."""
@@ -36,7 +38,7 @@ class Reading:
                     f"{other.kind} in the other. Give it one type in every chunk, or write factor({name}). "
                     "If a word in it means missing, name that with missing= (--missing)."
                 )
-            return Reading("a factor", spelt=True)
+            return Reading("a factor", spelt=True, as_written=True)
         if self.order != other.order:
             raise ExactregError(
                 f"These sums cannot be added: they declare different levels for column {name!r}. Give every "
@@ -48,12 +50,13 @@ class Reading:
                 'for bit in the other. Give every chunk floats="decimal" or floats="binary" (--floats).'
             )
         firmer = min(self, other, key=lambda each: (each.either_way, each.floats != "fraction", each.floats))
-        return replace(firmer, digits=self.digits + other.digits, spelt=self.spelt and other.spelt)
+        spelt, as_written = self.spelt and other.spelt, self.as_written or other.as_written
+        return replace(firmer, digits=self.digits + other.digits, spelt=spelt, as_written=as_written)
 
 
 def reading_of(found: Numeric | Categorical) -> Reading:
     if isinstance(found, Categorical):
-        return Reading("a factor" if found.levels else "nothing")
+        return Reading("a factor" if found.levels else "nothing", as_written=found.as_written)
     if not len(found.column) or (found.missing is not None and found.missing.all()):
         return Reading("nothing")
     kind: Literal["numbers", "truth values"] = "truth values" if found.logical else "numbers"

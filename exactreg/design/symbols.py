@@ -1,9 +1,8 @@
 """A design whose columns are arrays of sympy expressions."""
 
-import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,30 +10,80 @@ import sympy
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Numeric, as_table, read_matrix, read_vector
+from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_matrix, named_columns
 from exactreg.data.memory.indexes import aligned, paired_arrays
-from exactreg.data.memory.symbols import Expressions, checked, sympy_column
+from exactreg.data.memory.sources import is_symbolic
 from exactreg.design.building import array_regressors, from_arrays, read_model
 from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import column_names
 from exactreg.design.limits import MAX_POWER
 from exactreg.design.rows import CompleteRows, Input
+from exactreg.design.sympy_reader import SympyReader, Values, is_finite_real
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError
+from exactreg.numbers.text import exact_number
 
 MAX_ROWS = 1_000
-_FUNCTIONS = {
-    **{name: getattr(sympy, name) for name in ("sqrt", "exp", "log", "sin", "cos", "tan")},
-    "abs": sympy.Abs,
-    "I": lambda value: value,
-}
-_OPERATORS: dict[str, Any] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-    "^": pow,
-}
+
+
+class Expressions:
+    """`numbers` puts 1 in place of each expression, `codes` says which it was, and `column` joins the two."""
+
+    def __init__(self) -> None:
+        self._found: list[Any] = [None]
+
+    def numbers(self, data: Any) -> Any:
+        return _mapped(lambda value: 1 if is_symbolic(value) else value, lambda values: values, data)
+
+    def codes(self, data: Any) -> Any:
+        return _mapped(self._code, _zeros, data)
+
+    def _code(self, value: Any) -> int:
+        if not is_symbolic(value):
+            return 0
+        self._found.append(value)
+        return len(self._found) - 1
+
+    def column(self, numbers: Column, codes: Column) -> np.ndarray:
+        column = sympy_column(numbers)
+        for row, code in enumerate(codes.floats().astype(int)):
+            if code:
+                column[row] = checked(self._found[code])
+        return column
+
+
+def _zeros(values: Any) -> Any:
+    zeros = np.zeros(np.shape(values), int)
+    return type(values)(zeros, index=values.index) if is_pandas(values) else zeros
+
+
+def sympy_column(column: Column | np.ndarray) -> np.ndarray:
+    """A column of fractions, or of expressions already."""
+    if isinstance(column, np.ndarray):
+        return column
+    return np.array([sympy.Rational(column.item(row)) for row in range(len(column))], object)
+
+
+def checked(value: Any) -> Any:
+    """A real scalar, with its floats as the fractions that they stand for."""
+    if not is_finite_real(value):
+        raise ExactregError(f"The data hold {value}, which is not a finite real number.")
+    floats = value.atoms(sympy.Float)
+    return value.xreplace({each: sympy.Rational(exact_number(each, str(value))) for each in floats})
+
+
+def _mapped(on_value: Callable[[Any], Any], on_typed: Callable[[Any], Any], data: Any) -> Any:
+    """The same nesting. A container whose type cannot hold an expression goes whole to `on_typed`."""
+    inner = partial(_mapped, on_value, on_typed)
+    if (columns := named_columns(data)) is not None:
+        return {name: inner(values) for name, values in columns}
+    if not is_sequence(data):
+        return on_value(data)
+    if str(getattr(data, "dtype", "object")).lower() != "object":
+        return on_typed(data)
+    values = [inner(each) for each in (data.tolist() if is_sympy_matrix(data) else data)]
+    return type(data)(values, index=data.index, dtype=object) if is_pandas(data) else values
 
 
 def symbolic_design(model: Any, data: Any, floats: str, weights: Any) -> Design:
@@ -105,41 +154,25 @@ class _SymbolEvaluator(Evaluator):
     ) -> None:
         super().__init__(source, inputs, rows.count, rows.place)
         self.columns, self.plain = columns, Evaluator(source, inputs, rows.count, rows.place)
+        self.reader = SympyReader(source, self._known, rows.count, MAX_POWER)
 
     def _is_plain(self, node: Node) -> bool:
         return self.columns.keys().isdisjoint(column_names([node]))
 
-    def variable(self, node: Node) -> Any:
-        if node.is_call("poly"):
-            base = self.column(node.args[0])
-            return tuple(base**power for power in range(1, self.degree(node) + 1))
-        if self._is_plain(node) and isinstance(found := self.plain.variable(node), Categorical):
-            return found
-        return (self.column(node),)
+    def _known(self, node: Node) -> Values | None:
+        if self._is_plain(node) and (numbers := self.plain.column(node)).plain:
+            return list(sympy_column(numbers))
+        return list(self.columns[node.text]) if node.kind == "name" else None
 
-    def response(self, node: Node, binary: bool) -> Any:
+    # These give arrays of expressions where the numeric evaluator gives columns.
+    def variable(self, node: Node) -> Any:
+        may_be_factor = self._is_plain(node) and not node.is_call("poly")
+        if may_be_factor and isinstance(found := self.plain.variable(node), Categorical):
+            return found
+        return tuple(np.array(values, object) for values in self.reader.columns(node))
+
+    def response(self, node: Node, binary: bool) -> Column:
         return self.column(node)
 
     def column(self, node: Node) -> Any:
-        if self._is_plain(node) and (numbers := self.plain.column(node)).plain:
-            return sympy_column(numbers)
-        return np.array([checked(value) for value in self._values(node)], object)
-
-    def _values(self, node: Node) -> Any:
-        if node.kind == "name":
-            return self.columns[node.text]
-        if node.kind == "pi":
-            return [sympy.pi] * self.nrows
-        if node.kind == "brackets":
-            return self.column(node.args[0])
-        if node.is_call(*_FUNCTIONS):
-            return map(_FUNCTIONS[node.text], self.column(self.argument(node)))
-        if node.kind == "prefix" and node.text in "+-":
-            return _OPERATORS[node.text](0, self.column(node.args[0]))
-        if not node.is_chain(*_OPERATORS):
-            offered = ", ".join(_FUNCTIONS)
-            raise self.error(f"With symbols in the data, a term may use + - * / ^ and {offered}.", node)
-        first, *rest = map(self.column, node.args)
-        if node.is_chain("^") and any(power.is_Number and abs(power) > MAX_POWER for power in rest[0]):
-            raise self.error(f"With symbols in the data, a power is limited to {MAX_POWER:,}.", node)
-        return reduce(lambda left, step: _OPERATORS[step[0]](left, step[1]), zip(node.operators, rest), first)
+        return np.array(self.reader.values(node), object)

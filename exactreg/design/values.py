@@ -134,10 +134,10 @@ def divide(a: Value, b: Value) -> Value:
 
 
 def power(base: Value, exponent: Value) -> Value:
-    largest = _largest(exponent)
-    if largest > MAX_POWER:
+    size = largest(exponent)
+    if size > MAX_POWER:
         raise Fault(f"its exponent is beyond the limit of ±{MAX_POWER:,}")
-    bits = check_size(base.bits * max(largest, 1), base)
+    bits = check_size(base.bits * max(size, 1), base)
     fixed = exponent.data if isinstance(exponent.data, Fraction) else None
     if fixed is not None and fixed <= 0:
         one = Value(Fraction(1))
@@ -148,18 +148,18 @@ def power(base: Value, exponent: Value) -> Value:
     refuse_where(signs < 0, "a negative number can only take a fixed whole power")
     refuse_where((signs == 0) & (exponent.signs() <= 0), "zero can only take a positive power")
     if fixed is not None and fixed.denominator == 2:
-        return power(_sqrt(base), Value(2 * fixed))
-    return Value(_applied(elementary.power, base.data, exponent.data), bits)
+        return power(sqrt(base), Value(2 * fixed))
+    return Value(applied(elementary.power, base.data, exponent.data), bits)
 
 
-def _largest(a: Value) -> float:
+def largest(a: Value) -> float:
     if isinstance(a.data, Column):
         # Adding 1 keeps a disguised zero, whose rounding cannot be decided, out of the way.
         return float((abs(a.data) + 1).floats().max(initial=1)) - 1
     return real.to_float(abs(a.data) + 1) - 1
 
 
-def _applied(op: Callable[..., Any], *args: Any) -> Any:
+def applied(op: Callable[..., Any], *args: Any) -> Any:
     if any(isinstance(arg, Column) for arg in args):
         return _simplified(Derived(op, *args))
     return real.evaluate(op, *args)
@@ -189,41 +189,14 @@ def _fractions(column: Column, rows: Sequence[int]) -> list[Fraction] | None:
     return found
 
 
-def _logarithm(op: Callable[[Any], Any]) -> Callable[[Value], Value]:
-    def function(a: Value) -> Value:
-        refuse_where(a.signs() <= 0, "a logarithm needs a positive number")
-        return Value(_applied(op, a.data))
-
-    return function
-
-
-def _sqrt(a: Value) -> Value:
+def sqrt(a: Value) -> Value:
     refuse_where(a.signs() < 0, "a negative number has no square root")
-    return Value(_applied(elementary.signed_sqrt, a.data), a.bits // 2 + 1)
+    return Value(applied(elementary.signed_sqrt, a.data), a.bits // 2 + 1)
 
 
-def _exp(a: Value) -> Value:
-    bits = check_size(_largest(a) / math.log(2) + 1, Value(Fraction(0)))
-    return Value(_applied(elementary.exp, a.data), bits)
-
-
-def _wave(op: Callable[[Any], Any], phase: Fraction) -> Callable[[Value], Value]:
-    def function(a: Value) -> Value:
-        return Value(
-            _applied(op, a.data) if a.over_pi is None else _applied(elementary.sin_pi, a.over_pi + phase)
-        )
-
-    return function
-
-
-_log = _logarithm(elementary.log)
-FUNCTIONS: dict[str, Callable[[Value], Value]] = {
-    "log": _log,
-    "log10": _logarithm(elementary.log10),
-    "log1p": lambda a: _log(add(a, Value(Fraction(1)))),
-    "exp": _exp,
-    "sqrt": _sqrt,
-    "abs": lambda a: Value(abs(a.data), a.estimate),
-    "sin": _wave(elementary.sin, Fraction(0)),
-    "cos": _wave(elementary.cos, Fraction(1, 2)),
-}
+def __getattr__(name: str) -> Any:
+    """Until the audit reads `design.functions`."""
+    if name != "FUNCTIONS":
+        raise AttributeError(name)
+    table = __import__("exactreg.design.functions", fromlist=[name]).FUNCTIONS
+    return {key: each.value for key, each in table.items()}

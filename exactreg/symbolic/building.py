@@ -6,9 +6,11 @@ from typing import Any
 
 import sympy
 
-from exactreg.errors import ExactregError, checks_flags, require_choice
-from exactreg.symbolic.limits import require_few
+from exactreg.errors import ExactregError, checks_flags, error_at, require_choice
 from exactreg.symbolic.scalar import ScalarModel
+
+MAX_TERMS = 50
+MAX_EXPONENT = 100
 
 
 @checks_flags
@@ -32,9 +34,7 @@ def model(
         powers = _powers(predictors, degree)
         typed = ["y", *dict.fromkeys(name for name, _ in powers)]
     else:
-        from exactreg.symbolic import terms  # Formulas bring in the data layer, and numpy with it.
-
-        typed = terms.variables_in(formula)
+        typed = _variables_in(formula)
     shown, letter = _renamed(typed, names)
     variables = {name: sympy.IndexedBase(name, real=True) for name in shown}
     n, i = (sympy.Symbol(_unused(options, shown), integer=True, positive=True) for options in ("nNm", "ijt"))
@@ -42,7 +42,7 @@ def model(
     if formula is None:
         response, regressors, has_constant = cells["y"], [cells[name] ** p for name, p in powers], True
     else:
-        response, regressors, has_constant = terms.read_terms(formula, cells)
+        response, regressors, has_constant = _read_terms(formula, cells)
     intercept = bool(intercept) and has_constant
     if not (regressors or intercept):
         raise ExactregError("This leaves no term and no intercept.")
@@ -55,6 +55,50 @@ def model(
     return ScalarModel(n, i, sigma, variables, response, tuple(regressors), intercept, coefficients)
 
 
+def _require_few(count: int) -> None:
+    if count > MAX_TERMS:
+        raise ExactregError(
+            f"The scalar form is limited to {MAX_TERMS} regressors. matrix_model() has any number."
+        )
+
+
+def _variables_in(formula: str) -> list[str]:
+    """The names that a formula reads, the response's first."""
+    # Formulas bring in numpy, which a derivation does not need.
+    from exactreg.design.formula import column_names
+    from exactreg.design.parser import parse
+
+    if not isinstance(formula, str):
+        raise ExactregError(f"A formula is text such as 'y ~ x', not {type(formula).__name__}.")
+    tree = parse(formula)
+    for node in tree.walk():
+        if node.kind == "dot":
+            raise error_at("Name the predictors: without data, a dot has no meaning.", formula, node.start)
+    return [name for name in column_names([tree]) if name != "pi"]
+
+
+def _read_terms(formula: str, cells: Mapping[str, sympy.Expr]) -> tuple[sympy.Expr, list[sympy.Expr], bool]:
+    """The response less any offsets, the regressors, and whether there is an intercept."""
+    from exactreg.data import as_table
+    from exactreg.design.formula import read_formula
+    from exactreg.design.schema import crossed
+    from exactreg.design.sympy_reader import SympyReader
+
+    read = read_formula(formula, as_table(dict.fromkeys(cells or ["y"], ())), instruments=False)
+    (side,) = read.sides
+    reader = SympyReader(
+        formula, lambda node: [cells[node.text]] if node.kind == "name" else None, 1, MAX_EXPONENT
+    )
+    columns = {label: [value for (value,) in reader.columns(node)] for label, node in side.variables.items()}
+    regressors = []
+    for term in side.terms:
+        for factors in crossed([columns[label] for label in term]):
+            regressors.append(sympy.Mul(*factors))
+            _require_few(len(regressors))
+    offsets = [reader.values(reader.argument(node))[0] for node in side.offsets]
+    return reader.values(read.response)[0] - sympy.Add(*offsets), regressors, side.intercept
+
+
 def _powers(predictors: Any, degree: Any) -> list[tuple[str, int]]:
     """Each regressor as a variable and its exponent."""
     what, count = (
@@ -62,7 +106,7 @@ def _powers(predictors: Any, degree: Any) -> list[tuple[str, int]]:
     )
     if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 0:
         raise ExactregError(f"{what} must be a whole number of 0 or more, not {count!r}.")
-    require_few(int(count))
+    _require_few(int(count))
     numbers = range(1, int(count) + 1)
     return [(f"x{j}", 1) if degree is None and count != 1 else ("x", j) for j in numbers]
 

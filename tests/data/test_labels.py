@@ -145,3 +145,15 @@ def test_the_word_na_in_memory_is_a_level(container):
 def test_na_among_numbers_or_truth_values_is_missing():
     table = as_table(pd.DataFrame({"x": ["1.5", "NA", "2"], "b": ["TRUE", "NA", "FALSE"]}))
     assert table.column("x").missing.tolist() == table.column("b").missing.tolist() == [False, True, False]
+
+
+def test_sums_keep_text_levels_as_written():
+    data = columns(["1.1", "2.5", "3.25"])
+    halves = [{name: values[part] for name, values in data.items()} for part in (slice(5), slice(5, None))]
+    first, second = (er.cross_products("y ~ factor(g)", half) for half in halves)
+    for fit in (er.ols(first + second), er.ols("y ~ factor(g)", data)):
+        assert list(fit.predict({"g": ["1.1"]}).mean) == MEANS[:1]
+        with pytest.raises(er.ExactregError, match=r"new level '1\.10'"):
+            fit.predict({"g": ["1.10"]})
+    numbers = er.ols(er.cross_products("y ~ factor(g)", columns([1.1, 2.5, 3.25])))
+    assert list(numbers.predict({"g": ["1.10"]}).mean) == MEANS[:1]

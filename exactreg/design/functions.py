@@ -1,0 +1,102 @@
+"""The functions of a formula. The numeric evaluator, the sympy reader and the audit all read this table."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from exactreg.arithmetic.columns import Scaled
+from exactreg.design.values import (
+    Value,
+    add,
+    applied,
+    check_size,
+    divide,
+    largest,
+    multiply,
+    negative,
+    refuse_where,
+    sqrt,
+)
+from exactreg.numbers import elementary
+
+if TYPE_CHECKING:
+    from sympy import Expr
+
+_ONE, _TWO, _TEN = (Value(Fraction(number)) for number in (1, 2, 10))
+
+
+class Function(NamedTuple):
+    """A function of one argument. `symbolic` is handed sympy, because a numeric fit must not import it."""
+
+    value: Callable[[Value], Value]
+    derivative: Callable[[Value], Value]
+    symbolic: Callable[[ModuleType, "Expr"], "Expr"]
+
+
+def _log(x: Value) -> Value:
+    _require_positive(x)
+    return Value(applied(elementary.log, x.data))
+
+
+def _log10(x: Value) -> Value:
+    _require_positive(x)
+    return Value(applied(elementary.log10, x.data))
+
+
+def _require_positive(x: Value) -> None:
+    refuse_where(x.signs() <= 0, "a logarithm needs a positive number")
+
+
+def _exp(x: Value) -> Value:
+    bits = check_size(largest(x) / math.log(2) + 1, _ONE)
+    return Value(applied(elementary.exp, x.data), bits)
+
+
+def _sign(x: Value) -> Value:
+    """The derivative of abs, taken from the right at 0."""
+    return Value(Scaled(np.where(x.signs() < 0, -1, 1).astype(np.int8)))
+
+
+def _sin(x: Value) -> Value:
+    if x.over_pi is None:
+        return Value(applied(elementary.sin, x.data))
+    return Value(applied(elementary.sin_pi, x.over_pi))
+
+
+def _cos(x: Value) -> Value:
+    if x.over_pi is None:
+        return Value(applied(elementary.cos, x.data))
+    return Value(applied(elementary.sin_pi, x.over_pi + Fraction(1, 2)))
+
+
+def _tan(x: Value) -> Value:
+    """By the double angle, whose sine and cosine are rational at pi/4, so that the result is exactly 1."""
+    double = multiply(_TWO, x)
+    below = add(_ONE, _cos(double))
+    refuse_where(below.signs() == 0, "the tangent of an odd multiple of pi/2 is infinite")
+    return divide(_sin(double), below)
+
+
+def _reciprocal(x: Value) -> Value:
+    return divide(_ONE, x)
+
+
+FUNCTIONS = {
+    "log": Function(_log, _reciprocal, lambda sympy, x: sympy.log(x)),
+    "log10": Function(
+        _log10, lambda x: _reciprocal(multiply(x, _log(_TEN))), lambda sympy, x: sympy.log(x, 10)
+    ),
+    "log1p": Function(
+        lambda x: _log(add(x, _ONE)), lambda x: _reciprocal(add(x, _ONE)), lambda sympy, x: sympy.log(1 + x)
+    ),
+    "exp": Function(_exp, _exp, lambda sympy, x: sympy.exp(x)),
+    "sqrt": Function(sqrt, lambda x: _reciprocal(multiply(_TWO, sqrt(x))), lambda sympy, x: sympy.sqrt(x)),
+    "abs": Function(lambda x: Value(abs(x.data), x.estimate), _sign, lambda sympy, x: sympy.Abs(x)),
+    "sin": Function(_sin, _cos, lambda sympy, x: sympy.sin(x)),
+    "cos": Function(_cos, lambda x: negative(_sin(x)), lambda sympy, x: sympy.cos(x)),
+    "tan": Function(_tan, lambda x: add(_ONE, multiply(_tan(x), _tan(x))), lambda sympy, x: sympy.tan(x)),
+}
