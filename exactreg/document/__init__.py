@@ -3,6 +3,7 @@
 from exactreg.document.blocks import (
     Block,
     Chain,
+    ChainStep,
     Code,
     Emphasis,
     Equation,
@@ -12,7 +13,6 @@ from exactreg.document.blocks import (
     Items,
     Json,
     Paragraph,
-    Step,
     Styled,
     System,
     Table,
@@ -47,6 +47,9 @@ from exactreg.document.expressions import (
     linear_combination,
     multiple,
 )
+from exactreg.document.figures import Style
+
+Step = ChainStep
 
 __all__ = [
     "Annotated",
@@ -54,6 +57,7 @@ __all__ = [
     "Block",
     "Call",
     "Chain",
+    "ChainStep",
     "Code",
     "Commas",
     "Document",
@@ -81,6 +85,7 @@ __all__ = [
     "Root",
     "Script",
     "Step",
+    "Style",
     "Styled",
     "Sum",
     "Symbol",

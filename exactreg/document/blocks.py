@@ -1,6 +1,7 @@
 """The blocks that a document is made of, and the running text inside them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from exactreg.document.expressions import (
@@ -12,10 +13,10 @@ from exactreg.document.expressions import (
     Sum,
     Value,
     equals,
+    freeze_lists,
     multiple,
 )
 from exactreg.document.figures import Style
-from exactreg.document.node import Node
 
 # A piece of running text, in which None is "undefined".
 Span: TypeAlias = "Operand | Emphasis | Code"
@@ -24,18 +25,28 @@ Inline: TypeAlias = "Span | Sequence[Inline]"
 Json: TypeAlias = "str | Value | Number | Mapping[str, Json] | Iterable[Json]"
 
 
-class Emphasis(Node):
+@dataclass(frozen=True, repr=False, eq=False)
+class Emphasis:
+    """Text in italics."""
+
     text: str
 
 
-class Code(Node):
+@dataclass(frozen=True, repr=False, eq=False)
+class Code:
+    """Text in a typewriter font, such as a formula or the name of a term."""
+
     text: str
 
 
-class Block(Node):
+class Block:
     """Something set on lines of its own."""
 
+    def __post_init__(self) -> None:
+        freeze_lists(self)
 
+
+@dataclass(frozen=True, repr=False, eq=False)
 class Heading(Block):
     """Level 1 is the first below the document's title."""
 
@@ -44,13 +55,18 @@ class Heading(Block):
     new_page: bool = False
 
 
+@dataclass(frozen=True, repr=False, eq=False, init=False)
 class Paragraph(Block):
+    """Running text, given as any number of pieces."""
+
     content: Inline
 
     def __init__(self, *content: Inline) -> None:
-        Node.__init__(self, content)
+        object.__setattr__(self, "content", content)
+        freeze_lists(self)
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class Items(Block):
     """A list with bullets or numbers."""
 
@@ -58,6 +74,7 @@ class Items(Block):
     numbered: bool = False
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class Styled(Block):
     """Blocks whose numbers keep a style of their own."""
 
@@ -65,12 +82,14 @@ class Styled(Block):
     style: Style
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class Facts(Block):
     """Pairs of a label and a value."""
 
     pairs: Sequence[tuple[Inline, Inline]]
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class Table(Block):
     """Rows of cells, in which "" is a blank. The header may be empty.
 
@@ -86,13 +105,15 @@ class Table(Block):
     stub: int = 1
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class Equation(Block):
     """An expression on display."""
 
     expression: Operand
 
 
-class Step(Node):
+@dataclass(frozen=True, repr=False, eq=False)
+class ChainStep:
     """One line of a Chain."""
 
     expression: Operand
@@ -100,13 +121,15 @@ class Step(Node):
     sign: RelationSign = "="
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class Chain(Block):
     """start = step = step ..., one step a line, each with its reason."""
 
     start: Operand
-    steps: Sequence[Step]
+    steps: Sequence[ChainStep]
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class System(Block):
     """Equations aligned by unknown: row i of `terms` adds up to `totals[i]`, and None leaves a gap.
 
@@ -138,7 +161,7 @@ def annotated_equation(left: Operand, terms: Iterable[tuple[Operand, Operand, Op
 
 def spans(content: Inline) -> Iterator[Span]:
     """The pieces of running text, with nested sequences opened."""
-    if isinstance(content, tuple | list):
+    if isinstance(content, Sequence) and not isinstance(content, str):
         for part in content:
             yield from spans(part)
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from exactreg.document.blocks import Chain, Code, Emphasis, Inline, Step, System, spans
+from exactreg.document.blocks import Chain, ChainStep, Code, Emphasis, Inline, System, spans
 from exactreg.document.boxes import EMPTY, Box, column_widths, spill
 from exactreg.document.expressions import Operand
 from exactreg.document.figures import Style
@@ -41,7 +41,7 @@ class DisplayLayout:
         if not links:
             lines = self._hanging(self._typesetter(self.room).marked(expression), self.room)
             return Display([[[line] for line in lines]], "l")
-        return self.chain(Chain(start, [Step(side, "", sign) for sign, side in links]))  # type: ignore[arg-type]
+        return self.chain(Chain(start, [ChainStep(side, "", sign) for sign, side in links]))
 
     def chain(self, chain: Chain) -> Display:
         """Reasons stand beside the steps if there is room, and otherwise beneath them."""

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from exactreg.document.blocks import Block, Inline, Json
-from exactreg.document.figures import Style
-from exactreg.document.node import Node
+from exactreg.document.expressions import Number, freeze_lists
+from exactreg.document.figures import UNDEFINED, Style, figure_of
 from exactreg.errors import checks_flags, require_choice, whole_number
+from exactreg.numbers import fraction_text, known_rational
 from exactreg.numbers.precision import MAX_DIGITS
 
 if TYPE_CHECKING:
@@ -64,13 +67,17 @@ class Printable:
         return self.to_markdown()
 
 
-class Document(Printable, Node):
+@dataclass(frozen=True, repr=False, eq=False)
+class Document(Printable):
     """`data` is what JSON shows: nested dicts, lists, strings and numbers, or a function giving them."""
 
     title: Inline
     blocks: Sequence[Block]
     data: Json | Callable[[], Json] = None
-    style: Style = Style()
+    style: Style = field(default_factory=Style)
+
+    def __post_init__(self) -> None:
+        freeze_lists(self)
 
     @checks_flags
     def styled(self, digits: int | None = None, fractions: bool | None = None) -> Document:
@@ -92,9 +99,7 @@ class Document(Printable, Node):
     def _write(self, format: str, standalone: bool) -> str:
         require_choice("format", format, FORMATS)
         if format == "json":
-            from exactreg.document.json_data import write_json
-
-            return write_json(self.figures(), self.style)
+            return json.dumps(_encoded(self.figures(), self.style), indent=2)
         return _writer(format)(self.style, standalone).write(self.title, self.blocks)
 
     def _save(self, path: str | os.PathLike[str]) -> None:
@@ -120,3 +125,22 @@ def _writer(format: str) -> type[Writer]:
     from exactreg.document.html import HtmlWriter
 
     return HtmlWriter
+
+
+def _encoded(item: Json, style: Style) -> Json:
+    """The data in JSON's own types. A number becomes its exact fraction and its decimal."""
+    if item is None or isinstance(item, str | int):
+        return item
+    if isinstance(item, Mapping) or hasattr(item, "items"):
+        return {str(key): _encoded(value, style) for key, value in item.items()}
+    if isinstance(item, Iterable):
+        return [_encoded(value, style) for value in item]
+    number = item if isinstance(item, Number) else Number(item)
+    figure = figure_of(Number(number.value, number.digits or style.digits, number.places), style)
+    if figure == UNDEFINED:
+        return None
+    exact = known_rational(number.value)
+    return {
+        "exact": None if exact is None else fraction_text(exact),
+        "decimal": figure.plain().replace("∞", "Infinity"),
+    }

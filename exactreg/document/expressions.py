@@ -2,20 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, SupportsFloat, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal, TypeAlias
 
-from exactreg.document.node import Node
+from exactreg import numbers
 from exactreg.numbers import known_rational
 
-# int, Fraction, Real, float, mpf, or None for undefined.
-Value: TypeAlias = SupportsFloat | None
+# None is undefined.
+Value: TypeAlias = numbers.Number | Decimal | None
 Operand: TypeAlias = "Expression | str | Value"
 RelationSign: TypeAlias = Literal["=", "≈", "≥", "≤", ">", "<", "≠", "∼", "⇒"]
 
 
-class Expression(Node):
-    """The operators build nodes and simplify nothing."""
+def freeze_lists(node: object) -> None:
+    """Store a node's lists as tuples, so that it is hashable and a caller's later edits cannot change it."""
+
+    def frozen(value: object) -> object:
+        if isinstance(value, Iterator | list | tuple) and not hasattr(value, "_fields"):
+            return tuple([frozen(item) if type(item) in (list, tuple) else item for item in value])
+        return value
+
+    vars(node).update({field: frozen(value) for field, value in vars(node).items()})
+
+
+class Expression:
+    """The operators build nodes and simplify nothing.
+
+    Every command pays for each method that a dataclass generates, so nodes have only those that are used.
+    """
 
     def __add__(self, other: Operand) -> Sum:
         return Sum((*(self.terms if isinstance(self, Sum) else (self,)), other))
@@ -58,6 +74,7 @@ class Expression(Node):
         return Transpose(self)
 
 
+@dataclass(frozen=True, repr=False)
 class Number(Expression):
     """A value. Its own significant `digits` or decimal `places` make it a decimal in every style."""
 
@@ -66,6 +83,7 @@ class Number(Expression):
     places: int | None = None
 
 
+@dataclass(frozen=True, repr=False)
 class Symbol(Expression):
     """A Latin or Greek letter, such as "x" or "β". Several letters, such as "RSS", are set upright.
 
@@ -78,12 +96,14 @@ class Symbol(Expression):
     index: str = ""
 
 
+@dataclass(frozen=True, repr=False)
 class Name(Expression):
     """A user's name for something. It stays text in every format."""
 
     text: str
 
 
+@dataclass(frozen=True, repr=False)
 class Script(Expression):
     """A base with a subscript, a superscript or both."""
 
@@ -92,41 +112,65 @@ class Script(Expression):
     upper: Operand = None
 
 
+@dataclass(frozen=True, repr=False)
 class Transpose(Expression):
+    """A base with a prime or a raised T."""
+
     base: Operand
     mark: Literal["prime", "T"] = "prime"
 
 
+@dataclass(frozen=True, repr=False)
 class Negative(Expression):
+    """An operand after a minus sign."""
+
     operand: Operand
 
 
+@dataclass(frozen=True, repr=False)
 class Sum(Expression):
     """A term that is a Negative, or begins with a negative number, is written as subtracted."""
 
     terms: Sequence[Operand]
 
+    def __post_init__(self) -> None:
+        freeze_lists(self)
 
+
+@dataclass(frozen=True, repr=False)
 class Product(Expression):
+    """Factors side by side, or with `dot` a dot between them."""
+
     factors: Sequence[Operand]
     dot: bool = False
 
+    def __post_init__(self) -> None:
+        freeze_lists(self)
 
+
+@dataclass(frozen=True, repr=False)
 class Quotient(Expression):
+    """A fraction, stacked where there is room."""
+
     numerator: Operand
     denominator: Operand
 
 
+@dataclass(frozen=True, repr=False)
 class Root(Expression):
+    """A square root."""
+
     radicand: Operand
 
 
+@dataclass(frozen=True, repr=False)
 class Hat(Expression):
     """A hat as wide as a name or expression. Where none can be drawn, it reads fitted(body)."""
 
     body: Operand
 
 
+@dataclass(frozen=True, repr=False)
 class Call(Expression):
     """A function, named by a string or an expression. Several arguments go in a Commas."""
 
@@ -134,17 +178,24 @@ class Call(Expression):
     argument: Operand
 
 
+@dataclass(frozen=True, repr=False)
 class Fenced(Expression):
+    """A body in brackets or bars."""
+
     body: Operand
     fences: Literal["()", "[]", "||"] = "()"
 
 
+@dataclass(frozen=True, repr=False)
 class BigSum(Expression):
+    """A sum with the sign Σ, and optional limits."""
+
     body: Operand
     lower: Operand = None
     upper: Operand = None
 
 
+@dataclass(frozen=True, repr=False)
 class Partial(Expression):
     """The partial derivative of `body` with respect to `variable`."""
 
@@ -152,14 +203,27 @@ class Partial(Expression):
     variable: Operand
 
 
+@dataclass(frozen=True, repr=False)
 class Commas(Expression):
+    """Items separated by commas."""
+
     items: Sequence[Operand]
 
+    def __post_init__(self) -> None:
+        freeze_lists(self)
 
+
+@dataclass(frozen=True, repr=False)
 class Matrix(Expression):
+    """Rows of entries in brackets."""
+
     rows: Sequence[Sequence[Operand]]
 
+    def __post_init__(self) -> None:
+        freeze_lists(self)
 
+
+@dataclass(frozen=True, repr=False)
 class Relation(Expression):
     """`=` is written `≈` when a side shows a rounded number. A Relation on the left continues a chain."""
 
@@ -168,6 +232,7 @@ class Relation(Expression):
     right: Operand
 
 
+@dataclass(frozen=True, repr=False)
 class Annotated(Expression):
     """A figure with another in parentheses beneath it, as a coefficient over its standard error."""
 

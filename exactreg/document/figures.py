@@ -47,7 +47,7 @@ UNDEFINED = Figure("undefined")
 UNDECIDED = Figure("undecided")
 
 
-def figure_of(number: Value, style: Style) -> Figure:
+def figure_of(number: Number | Value, style: Style) -> Figure:
     """How a Number or a bare value is printed."""
     value, digits, places = (
         (number.value, number.digits, number.places) if isinstance(number, Number) else (number, None, None)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from exactreg.document.blocks import Inline
 from exactreg.document.boxes import Box
+from exactreg.document.characters import TYPEWRITER, text_width
 from exactreg.document.displays import Display
 from exactreg.document.figures import Style
-from exactreg.document.metrics import TYPEWRITER, text_width
-from exactreg.document.tables import Grid
 from exactreg.document.tex_characters import escaped, spelt
 from exactreg.document.tex_notation import TexNotation, standing_alone
-from exactreg.document.writer import Writer
+from exactreg.document.writer import Grid, Writer
 
 PACKAGES = r"\usepackage[T1]{fontenc} \usepackage{amsmath,booktabs,longtable}"
 PREAMBLE = rf"""\documentclass{{article}}

@@ -8,13 +8,11 @@ from operator import itemgetter
 
 from exactreg.document.blocks import Inline
 from exactreg.document.boxes import Box, column_widths, even_runs
-from exactreg.document.characters import code_point, columns, printable
+from exactreg.document.characters import code_point, columns, printable, text_width
 from exactreg.document.displays import Display
-from exactreg.document.metrics import text_width
-from exactreg.document.tables import Grid
 from exactreg.document.tex_characters import LETTER, MATH, mathematics
 from exactreg.document.tex_notation import TexNotation, standing_alone
-from exactreg.document.writer import Writer
+from exactreg.document.writer import Grid, Writer
 
 # MathJax and KaTeX disagree on escapes inside \text, and agree on these outside it.
 OUTSIDE_TEXT = {

@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 
 from exactreg.document.boxes import EMPTY, PRODUCT, Box, column_widths
+from exactreg.document.characters import letter_width, text_width
 from exactreg.document.expressions import Symbol
-from exactreg.document.metrics import letter_width, text_width
 from exactreg.document.notation import Notation
 
 # Small type is cut wider than its size suggests.

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from types import MappingProxyType
 
 from exactreg.document.boxes import Box
+from exactreg.document.characters import text_width
 from exactreg.document.displays import Display
 from exactreg.document.measured import TALL, MeasuredNotation
-from exactreg.document.metrics import text_width
 from exactreg.document.tex_characters import MATH, escaped, spelt
 
 FORMS = {

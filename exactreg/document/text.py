@@ -1,15 +1,136 @@
-"""Plain text, 80 columns wide."""
+"""Plain text, 80 columns wide. Matrices and annotated figures take several lines."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 from exactreg.document.blocks import Inline
-from exactreg.document.boxes import Box
-from exactreg.document.characters import columns
+from exactreg.document.boxes import ATOM, POWER, PRODUCT, Box, column_widths
+from exactreg.document.characters import columns, printable
 from exactreg.document.displays import Display
+from exactreg.document.expressions import Symbol
 from exactreg.document.figures import Figure
-from exactreg.document.tables import Grid
-from exactreg.document.text_notation import TextNotation
-from exactreg.document.writer import Writer
+from exactreg.document.notation import Notation
+from exactreg.document.writer import Grid, Writer
+
+ACCENTS = {None: "", "hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
+SUPERSCRIPTS = str.maketrans("+-0123456789", "⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def plain(text: str) -> Box:
+    return Box(text, columns(text))
+
+
+class TextNotation(Notation):
+    em = 2
+
+    def digits(self, text: str) -> Box:
+        return Box(text, len(text))
+
+    def power_of_ten(self, exponent: int) -> Box:
+        return plain(f"e{exponent:+d}")
+
+    def symbol(self, symbol: Symbol) -> Box:
+        # Only boldness tells a column of ones from the number.
+        letters = "𝟏" if symbol.bold and symbol.letters == "1" else symbol.letters
+        accented = unicodedata.normalize("NFC", letters + ACCENTS[symbol.accent])
+        return self.name(accented + symbol.index.translate(SUBSCRIPTS))
+
+    def name(self, text: str) -> Box:
+        return plain(printable(text))
+
+    def mark(self, character: str) -> Box:
+        return Box(character, 1)
+
+    def operator(self, character: str) -> Box:
+        return Box(character + " ", 2) if character in ",;" else Box(f" {character} ", 3)
+
+    def space(self, width: float) -> Box:
+        return Box(" " * int(width), int(width))
+
+    def between_factors(self, are_letters: bool) -> Box:
+        return self.space(0 if are_letters else 1)
+
+    def script(self, base: Box, lower: Box | None, upper: Box | None) -> Box:
+        scripts = ""
+        if lower:
+            is_bare = base.width == 1 and re.fullmatch(r"\d[\d.]*y?", lower.markup)
+            scripts += lower.markup if is_bare else "_" + _grouped(lower)
+        if upper:
+            can_rise = re.fullmatch(r"-?[0-9]+|\+", upper.markup)
+            scripts += upper.markup.translate(SUPERSCRIPTS) if can_rise else "^" + _grouped(upper)
+        return self.join([base, plain(scripts)])
+
+    def transpose(self, base: Box, mark: str) -> Box:
+        return self.join([base, self.mark("ᵀ" if mark == "T" else "'")])
+
+    def fraction(self, numerator: Box, denominator: Box) -> Box:
+        return self.slashed(self._bound(numerator, PRODUCT), self._bound(denominator, POWER))
+
+    def root(self, radicand: Box) -> Box:
+        return self.join([self.mark("√"), self._bound(radicand, ATOM)])
+
+    def fenced(self, body: Box, fences: str) -> Box:
+        return self.join([self.mark(fences[0]), body, self.mark(fences[1])])
+
+    def big_sum(self, lower: Box | None, upper: Box | None) -> Box:
+        limits = "..".join(limit.markup.replace(" = ", "=") for limit in (lower, upper) if limit)
+        return plain(f"Σ[{limits}] " if limits else "Σ")
+
+    def matrix(self, rows: Sequence[Sequence[Box]], align: str) -> Box:
+        lines = self.aligned(rows, align * len(rows[0]), self.em)
+        edges = ["[]"] if len(lines) == 1 else ["⎡⎤", *["⎢⎥"] * (len(lines) - 2), "⎣⎦"]
+        markup = "\n".join(f"{edge[0]} {line} {edge[1]}" for line, edge in zip(lines, edges))
+        return Box(markup, columns(lines[0]) + 4, len(lines), axis=(len(lines) - 1) // 2)
+
+    def beneath(self, body: Box, note: Box) -> Box:
+        width = max(body.width, note.width)
+        markup = "\n".join(self.aligned([[body], [note]], "c", 0))
+        return Box(markup, width, body.height + note.height, axis=body.axis)
+
+    def join(self, parts: Sequence[Box], level: int = ATOM) -> Box:
+        box = super().join(parts, level)
+        if box.height == 1:
+            return box
+        axis = max(part.axis for part in parts)
+        height = int(max(axis - part.axis + part.height for part in parts))
+        lines = [""] * height
+        for part in parts:
+            own = [""] * (axis - part.axis) + part.markup.split("\n")
+            for i, line in enumerate(own + [""] * (height - len(own))):
+                lines[i] += line + " " * (int(part.width) - columns(line))
+        return Box("\n".join(lines), box.width, height, level, box.parts, axis)
+
+    def aligned(self, rows: Sequence[Sequence[Box]], align: str, gap: float) -> list[str]:
+        """Rows of cells as lines of equal width."""
+        widths = column_widths(rows)
+        lines = []
+        for row in rows:
+            cells = []
+            for cell, width, side in zip(row, widths, align):
+                spare = int(width - cell.width)
+                before = spare if side == "r" else spare // 2 if side == "c" else 0
+                cells.append((" " * before, cell, " " * (spare - before)))
+            if all(cell.height == 1 for cell in row):
+                lines.append(
+                    (" " * int(gap)).join([left + cell.markup + right for left, cell, right in cells])
+                )
+            else:
+                spaced = [
+                    box
+                    for left, cell, right in cells
+                    for box in (self.space(gap), plain(left), cell, plain(right))
+                ]
+                lines += self.join(spaced[1:]).markup.split("\n")
+        return lines
+
+    def _bound(self, box: Box, level: int) -> Box:
+        return box if box.level >= level else self.fenced(box, "()")
+
+
+def _grouped(script: Box) -> str:
+    return script.markup if script.level >= POWER and " " not in script.markup else f"({script.markup})"
 
 
 def _marked(figure: Figure) -> str:

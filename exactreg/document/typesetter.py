@@ -1,15 +1,35 @@
 """Expressions to boxes: parentheses, signs and the mark of rounding, for any notation."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from itertools import pairwise
+from typing import TypeGuard
 
 from exactreg.document import expressions as ex
-from exactreg.document.boxes import ATOM, BIG_SUM, EMPTY, POWER, PRODUCT, RELATION, SUM, Box
+from exactreg.document.blocks import Block, Code, Emphasis, Inline
+from exactreg.document.boxes import (
+    ATOM,
+    BIG_SUM,
+    EMPTY,
+    POWER,
+    PRODUCT,
+    RELATION,
+    SUM,
+    Box,
+    column_widths,
+    even_runs,
+    spill,
+)
 from exactreg.document.expressions import Operand
 from exactreg.document.figures import Figure, Style, figure_of
-from exactreg.document.matrices import common_denominator, matrix_blocks
 from exactreg.document.notation import Notation
+from exactreg.numbers import known_rational
+
+# Longer integers over a common denominator are harder to read than decimals.
+LARGEST_SCALED_ENTRY = 10**7
+_NOT_NUMBERS = (ex.Expression, Emphasis, Code, Block, str, tuple, list)
 
 
 class Typesetter:
@@ -238,13 +258,13 @@ class Typesetter:
         return notation.glued(notation.mark(fences[0]), body, notation.mark(fences[1]))
 
 
-def is_number(operand: Operand) -> bool:
-    return isinstance(operand, ex.Number) or not isinstance(operand, ex.Node | str | tuple)
+def is_number(content: Inline) -> TypeGuard[ex.Number | ex.Value]:
+    return isinstance(content, ex.Number) or not isinstance(content, _NOT_NUMBERS)
 
 
-def unchain(expression: Operand) -> tuple[Operand, list[tuple[str, Operand]]]:
+def unchain(expression: Operand) -> tuple[Operand, list[tuple[ex.RelationSign, Operand]]]:
     """The first side of a = b = c, and each later side with its sign."""
-    links: list[tuple[str, Operand]] = []
+    links: list[tuple[ex.RelationSign, Operand]] = []
     while isinstance(expression, ex.Relation):
         links.insert(0, (expression.sign, expression.right))
         expression = expression.left
@@ -280,3 +300,60 @@ def _is_letter_like(factor: Operand) -> bool:
         case ex.Transpose(base) | ex.Script(base, None, int() | "+"):
             return isinstance(base, ex.Product | ex.Transpose) or _is_letter_like(base)
     return isinstance(factor, ex.Fenced | ex.Sum)
+
+
+def common_denominator(rows: Sequence[Sequence[Operand]], style: Style) -> ex.Product | None:
+    """A matrix of numbers as 1/d times a matrix of integers, where that is easier to read."""
+    values: list[Fraction] = []
+    common = largest = 1
+    for entry in (entry for row in rows for entry in row):
+        if isinstance(entry, ex.Number) and entry.digits is None and entry.places is None:
+            entry = entry.value
+        if entry is None or isinstance(entry, ex.Number) or (value := known_rational(entry)) is None:
+            return None
+        values.append(value)
+        common, largest = math.lcm(common, value.denominator), max(largest, value.denominator)
+        if common >= LARGEST_SCALED_ENTRY * (largest if style.fractions else 1):
+            return None
+    if not style.fractions and any(abs(value) * common >= LARGEST_SCALED_ENTRY for value in values):
+        return None
+    figures = (figure_of(value, style) for value in values)
+    if sum(figure.rounded or figure.denominator is not None for figure in figures) < 2:
+        return None
+    scaled = (int(value * common) for value in values)
+    return ex.Product((ex.Quotient(1, common), ex.Matrix([[next(scaled) for _ in row] for row in rows])))
+
+
+def matrix_blocks(notation: Notation, cells: Sequence[Sequence[Box]], align: str, room: float) -> Box:
+    """The matrix whole if it fits, or else as blocks that each say which rows and columns they hold."""
+    inside = room - 2 * notation.em
+    entries = [[notation.lines(cell, inside) for cell in row] for row in cells]
+    widths = column_widths(line for row in entries for line in spill(row))
+    column_runs = even_runs(widths, inside, notation.em)
+    blocks = []
+    for columns in column_runs:
+        numbered = [(i, line) for i, row in enumerate(entries) for line in _spilled(notation, row[columns])]
+        heights = [max(cell.height for cell in line) for _, line in numbered]
+        row_runs = even_runs(heights, notation.page_height)
+        for rows in row_runs:
+            indices, lines = zip(*numbered[rows])
+            block = notation.matrix(lines, align)
+            places = [_span("row", indices[0], indices[-1])] * (len(row_runs) > 1)
+            places += [_span("column", columns.start, columns.stop - 1)] * (len(column_runs) > 1)
+            if places:
+                block = notation.beneath(block, notation.name(", ".join(places)))
+                # Claiming most of the width gives each block a line of its own.
+                block = block._replace(width=max(block.width, math.ceil(0.7 * room)))
+            blocks.append(block)
+    # At this level a power or transpose encloses all the blocks, not the last alone.
+    return blocks[0] if len(blocks) == 1 else notation.join(blocks, PRODUCT)
+
+
+def _spilled(notation: Notation, row: Sequence[Sequence[Box]]) -> list[list[Box]]:
+    """The lines of one row. A blank line sets off a row whose entries run on."""
+    lines = spill(row)
+    return lines if len(lines) == 1 else [*lines, [notation.space(0)] * len(row)]
+
+
+def _span(noun: str, first: int, last: int) -> str:
+    return f"{noun} {first + 1}" if first == last else f"{noun}s {first + 1} to {last + 1}"

@@ -1,18 +1,20 @@
-"""What all page writers share: the walk over blocks, and running text."""
+"""What all page writers share: the walk over blocks, running text, and the layout of tables."""
+
+from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from exactreg.document import blocks
-from exactreg.document.blocks import Block, Code, Emphasis, Inline, spans
-from exactreg.document.boxes import EMPTY, Box, fragments, runs
+from exactreg.document.blocks import Block, Code, Emphasis, Inline, Span, Table, spans
+from exactreg.document.boxes import EMPTY, Box, even_runs, fragments, runs, spill
 from exactreg.document.characters import isolated
 from exactreg.document.displays import Display, DisplayLayout
 from exactreg.document.expressions import Name
 from exactreg.document.figures import Figure, Style, figure_of
 from exactreg.document.notation import Notation
-from exactreg.document.tables import Grid, table_grids
 from exactreg.document.typesetter import Typesetter, is_number
 
 _STYLED = (Name, Emphasis, Code)
@@ -90,7 +92,7 @@ class Writer(ABC):
             case blocks.Styled(content, style):
                 return "\n\n".join(filter(None, map(type(self)(style, self.standalone)._block, content)))
             case blocks.Table():
-                return "\n\n".join(map(self.grid, table_grids(self, block)))
+                return "\n\n".join(map(self.grid, _grids(self, block)))
         layout = DisplayLayout(self.notation, self.style, self.width - 2 * self.notation.em)
         match block:
             case blocks.Equation(expression):
@@ -138,7 +140,7 @@ class Writer(ABC):
 
     def line(self, content: Inline, room: float) -> Box:
         """Running text on one line, with parts no wider than `room`."""
-        if not isinstance(content, tuple | list) or isinstance(content, Figure):
+        if isinstance(content, str | Figure) or not isinstance(content, Sequence):
             return self._span(content, room)
         return self.notation.join([self._span(span, room) for span in spans(content)])
 
@@ -153,7 +155,7 @@ class Writer(ABC):
                     word = []
         yield self.notation.join(word)
 
-    def _span(self, span: Inline, room: float) -> Box:
+    def _span(self, span: Span | Figure, room: float) -> Box:
         draw: Callable[[str], Box] = self.text
         if isinstance(span, _STYLED):
             draw = {Name: self.text, Emphasis: self.emphasis, Code: self.code}[type(span)]
@@ -169,3 +171,76 @@ class Writer(ABC):
         return self.notation.join(
             [self.math(line)._replace(parts=()) for line in self.notation.lines(box, room)]
         )
+
+
+class Grid(NamedTuple):
+    """A table that fits: lines of the header, then groups of lines with rules between them."""
+
+    header: list[list[Box]]
+    groups: list[list[list[Box]]]
+    align: str
+
+
+class _Column(NamedTuple):
+    header: list[Box]
+    cells: list[list[Box]]
+    align: str
+    width: float
+
+
+def _grids(writer: Writer, table: Table) -> list[Grid]:
+    """The table with its points aligned and long cells wrapped, in as many parts as the width needs."""
+    count = max(map(len, [table.header, *table.rows]))
+    if count == 0:
+        return []
+    header, *rows = ([*row, *[""] * (count - len(row))] for row in [table.header, *table.rows])
+    stub = min(table.stub, count - 1)
+    gap = writer.column_gap
+    room = writer.table_width
+    columns = []
+    for index in range(count):
+        limit = writer.table_width / 2 / stub - gap if index < stub else room
+        align = table.align[index] if table.align else None
+        columns.append(_column(writer, header[index], [row[index] for row in rows], align, limit))
+        if index < stub:
+            room -= columns[-1].width + gap
+    starts = sorted({0, *(rule for rule in table.rules if 0 < rule < len(rows))})
+    grids = []
+    for run in even_runs([column.width for column in columns[stub:]], room, gap):
+        shown = columns[:stub] + columns[stub:][run]
+        groups = [
+            [line for i in range(start, stop) for line in spill([column.cells[i] for column in shown])]
+            for start, stop in zip(starts, [*starts[1:], len(rows)])
+        ]
+        heading = spill([column.header for column in shown]) if table.header else []
+        grids.append(Grid(heading, groups, "".join(column.align for column in shown)))
+    return grids
+
+
+def _column(
+    writer: Writer, title: Inline, contents: Sequence[Inline], align: str | None, room: float
+) -> _Column:
+    figures = {i: figure_of(cell, writer.style) for i, cell in enumerate(contents) if is_number(cell)}
+    numerals = {i: figure for i, figure in figures.items() if figure.body[0].isdigit()}
+    align = align or ("d" if figures else "l")
+    if title != "" and len(numerals) > 1 and all(figure.rounded for figure in numerals.values()):
+        # One mark in the header is quieter than one in every cell.
+        title = (title, " ≈")
+        numerals = {i: figure._replace(rounded=False) for i, figure in numerals.items()}
+    aligned = _aligned(writer, numerals, room) if align == "d" else {}
+    cells = [
+        [aligned[i]] if i in aligned else writer.wrapped(numerals.get(i) or figures.get(i) or cell, room)
+        for i, cell in enumerate(contents)
+    ]
+    header = writer.wrapped(title, room)
+    width = max([line.width for lines in (header, *cells) for line in lines])
+    return _Column(header, cells, "r" if align == "d" else align, width)
+
+
+def _aligned(writer: Writer, figures: dict[int, Figure], room: float) -> dict[int, Box]:
+    """Figures padded on the right so that their points line up, or nothing if that is too wide."""
+    halves = {i: writer.halves(figure) for i, figure in figures.items()}
+    tail_width = max([tail.width for _, tail in halves.values()], default=0)
+    if max([head.width for head, _ in halves.values()], default=0) + tail_width > room:
+        return {}
+    return {i: writer.padded(head, tail, tail_width) for i, (head, tail) in halves.items()}

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal
 
 from exactreg.document import Expression, Fenced, Name, Script, Symbol
-from exactreg.document.node import Node
-from exactreg.document.text_notation import ACCENTS, SUBSCRIPTS
+from exactreg.document.text import ACCENTS, SUBSCRIPTS
 from exactreg.errors import ExactregError
 
 _GREEK_NAMES = (
@@ -129,7 +128,7 @@ def look(symbol: Any) -> str:
             return look(base) + "".join(
                 f"{s}{look(x)}" for s, x in zip("_^", (lower, upper)) if x is not None
             )
-        case Node():
+        case Expression():
             return f"{type(symbol).__name__}{look(tuple(vars(symbol).values()))}"
         case tuple():
             return f"({' '.join(map(look, symbol))})"
