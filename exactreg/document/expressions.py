@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Literal, TypeAlias
 
 from exactreg import numbers
 from exactreg.numbers import known_rational
 
 # None is undefined.
-Value: TypeAlias = numbers.Number | Decimal | None
+Value: TypeAlias = numbers.Number | None
 Operand: TypeAlias = "Expression | str | Value"
 RelationSign: TypeAlias = Literal["=", "≈", "≥", "≤", ">", "<", "≠", "∼", "⇒"]
 
