@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from exactreg.derivation.parts import Chain, Declared, Part, Prose, Worked
+from exactreg.derivation.parts import Chain, Declared, Line, Part, Prose, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.proof.certificates import law, used_hypotheses
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import Statement, Term
+from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 from exactreg.proof.provisos import forced_sizes, size_provisos
 
 
@@ -43,11 +43,12 @@ def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -
 
 
 def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterator[Prose]:
-    inverses = [Statement("invertible", (term,)) for checked in checks for term in checked.provisos]
+    inverses = [Statement(Predicate.INVERTIBLE, (term,)) for checked in checks for term in checked.provisos]
     sizes = [size for checked in checks for size in size_provisos(checked.claim) if size not in stated]
     forced = [
-        Statement(
-            each.sign, (checked.claim.term(spell_size(each.size)), checked.claim.term(spell_size(each.bound)))
+        Chain(
+            checked.claim.term(spell_size(each.size)),
+            (Line(each.sign, checked.claim.term(spell_size(each.bound)), ()),),
         )
         for checked in checks
         for each in forced_sizes(checked.claim, checked.provisos)
@@ -58,7 +59,7 @@ def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterato
 
 
 def names_in(claim: Claim, items: Any) -> set[str]:
-    return {node.value for node in claim.reachable(list(terms_in(items))) if node.op == "name"}
+    return {node.value for node in claim.reachable(list(terms_in(items))) if node.op == Op.NAME}
 
 
 def _own_terms(passage: Passage) -> list[Term]:

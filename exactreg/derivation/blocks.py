@@ -22,7 +22,7 @@ _SYMBOLS = re.compile(
 _COMMENT = re.compile(r"(?:^|\s)#(?![#\d]).*")
 
 
-class Step(NamedTuple):
+class WrittenStep(NamedTuple):
     line: int
     text: str  # The sign, the expression and any reason.
     hints: Sequence[tuple[int, str]] = ()
@@ -37,7 +37,7 @@ class Block(NamedTuple):
     kind: str
     line: int
     text: str
-    steps: Sequence[Step] = ()
+    steps: Sequence[WrittenStep] = ()
 
 
 def blocks_of_text(source: str) -> Iterator[Block]:
@@ -52,7 +52,7 @@ def blocks_of_text(source: str) -> Iterator[Block]:
         if starts_with_sign(first):
             raise ExactregError(f"Line {line}: This step is in no chain. Start one with 'chain EXPRESSION'.")
         kind, text = _classified(first)
-        steps: list[Step] = []
+        steps: list[WrittenStep] = []
         hints: list[tuple[int, str]] = []
         while (
             kind in _PARAGRAPHS
@@ -66,7 +66,7 @@ def blocks_of_text(source: str) -> Iterator[Block]:
             if steps and raw[0].isspace() and wording.is_open(steps[-1].split()[1]):
                 steps[-1] = _continued(steps[-1], texts[at], " ")
             elif step := _step(texts[at], number, text, steps):
-                steps.append(Step(number, step, hints))
+                steps.append(WrittenStep(number, step, hints))
                 hints = []
             elif not raw[0].isspace():
                 break
@@ -83,11 +83,11 @@ def blocks_of_text(source: str) -> Iterator[Block]:
         yield Block(kind, line, text, steps)
 
 
-def _continued(step: Step, text: str, joint: str) -> Step:
+def _continued(step: WrittenStep, text: str, joint: str) -> WrittenStep:
     return step._replace(text=step.text + joint + text)
 
 
-def _step(text: str, line: int, start: str, steps: Sequence[Step]) -> str | None:
+def _step(text: str, line: int, start: str, steps: Sequence[WrittenStep]) -> str | None:
     """The line from its sign on, if it is a step. Before the sign may stand what the chain has reached."""
     if starts_with_sign(text):
         return text
@@ -107,7 +107,7 @@ def _tight(text: str) -> str:
     return re.sub(r"[\s&]", "", plain(text))
 
 
-def _require_continuation(text: str, line: int, step: Step) -> None:
+def _require_continuation(text: str, line: int, step: WrittenStep) -> None:
     """What follows a reason is more of its words. A mistyped step must not join them."""
     head, *reason = BECAUSE.split(text, maxsplit=1)
     is_step = wording.starts_as_mathematics(text) or (
@@ -132,7 +132,7 @@ def block_of_steps(items: Sequence[Any]) -> Block:
         ):
             raise ExactregError(f"Line {line}: A step is a text, or a pair of texts (expression, reason).")
         text = " because ".join(texts).strip()
-        steps.append(Step(line, text if starts_with_sign(text) else f"= {text}"))
+        steps.append(WrittenStep(line, text if starts_with_sign(text) else f"= {text}"))
     return Block("chain", 1, items[0], steps)
 
 

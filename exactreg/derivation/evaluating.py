@@ -1,25 +1,77 @@
 """The value of a term at a fit's numbers."""
 
-import operator
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import Any
 
 from exactreg.arithmetic.matrix import Matrix, Rational, diagonal_matrix, matrix
 from exactreg.errors import ExactregError
 from exactreg.numbers import is_zero
 from exactreg.proof.evidence import matrices
-from exactreg.proof.evidence.values import extent
+from exactreg.proof.evidence.evaluation import Evaluator, extent
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_shape
-from exactreg.proof.language.terms import ONE, SCALAR, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
 
 MAX_ENTRIES = 250_000
 
 
-class Evaluator:
+class ExactMatrices:
+    """The evaluator's operations on a fit's matrices, whose entries are fractions or `Real`s."""
+
+    def filled(self, rows: int, columns: int, entry: int) -> Matrix:
+        return matrix([[entry] * columns] * rows)
+
+    def identity(self, size: int) -> Matrix:
+        return diagonal_matrix([1] * size)
+
+    def add(self, a: Matrix, b: Matrix) -> Matrix:
+        return a + b
+
+    def negative(self, a: Matrix) -> Matrix:
+        return a * -1
+
+    def transpose(self, a: Matrix) -> Matrix:
+        return a.T
+
+    def trace(self, a: Matrix) -> Matrix:
+        return matrix([[sum(a.diagonal())]])
+
+    def det(self, a: Matrix) -> Matrix:
+        return matrix([[a.det()]])
+
+    def rank(self, a: Matrix) -> Matrix:
+        assert isinstance(a, Rational)
+        return matrix([[a.value.rank()]])
+
+    def pseudoinverse(self, a: Matrix) -> Matrix:
+        assert isinstance(a, Rational)
+        return Rational(matrices.pseudoinverse(a.value))
+
+    def vstack(self, blocks: Sequence[Matrix]) -> Matrix:
+        return matrix([row for block in blocks for row in block.tolist()])
+
+    def multiply(self, a: Matrix, b: Matrix) -> Matrix:
+        if a.shape[1] == b.shape[0]:
+            require_small(a.shape[0], b.shape[1])
+            return a @ b
+        return b * a.entry(0, 0) if a.shape == (1, 1) else a * b.entry(0, 0)
+
+    def divide(self, a: Matrix, scalar: Matrix) -> Matrix:
+        if is_zero(scalar.det()):
+            raise ZeroDivisionError
+        return a * (1 / scalar.entry(0, 0))
+
+    def inverse(self, a: Matrix) -> Matrix:
+        if is_zero(a.det()):
+            raise ZeroDivisionError
+        return a.inverse()
+
+
+class FitEvaluator(Evaluator[Matrix]):
     """Exact values of terms. Unlike the prover's instances, the data may be long or irrational."""
+
+    matrices = ExactMatrices()
 
     def __init__(self, claim: Claim, values: dict[str, Matrix]) -> None:
         self.claim, self.dims = claim, dict[str, int]()
@@ -48,64 +100,34 @@ class Evaluator:
     def value(self, term: Term) -> Matrix:
         if term not in self._known:
             require_small(*self.shape(term))
+            if term.op in (Op.PINV, Op.RANK) and not isinstance(self.value(term.operands[0]), Rational):
+                raise ExactregError(f"{spell(term)} can be worked only for rational data.")
             self._known[term] = self._compute(term)
         return self._known[term]
 
-    def _compute(self, term: Term) -> Matrix:
-        rows, columns = self.shape(term)
-        parts: list[Any] = [self.value(operand) for operand in term.operands]
-        match term.op:
-            case "name" if term.value in self.claim.let:
-                return self.value(self.claim.let[term.value])
-            case "name" if term.value in self.dims:
-                return matrix([[self.dims[term.value]]])
-            case "number":
-                return matrix([[term.value]])
-            case "I":
-                return diagonal_matrix([1] * rows)
-            case "ones" | "zeros":
-                return matrix([[int(term.op == "ones")] * columns] * rows)
-            case "add":
-                return reduce(operator.add, parts)
-            case "neg":
-                return parts[0] * -1
-            case "mul":
-                return _product(term, parts)
-            case "transpose":
-                return parts[0].T
-            case "power":
-                return reduce(operator.matmul, parts * term.value, diagonal_matrix([1] * rows))
-            case "inv" | "div":
-                if is_zero(parts[-1].det()):
-                    raise ExactregError(f"For these data, {spell(term.operands[-1])} has no inverse.")
-                return parts[0].inverse() if term.op == "inv" else parts[0] * (1 / parts[1].entry(0, 0))
-            case "tr" | "det":
-                return matrix([[sum(parts[0].diagonal()) if term.op == "tr" else parts[0].det()]])
-            case "hstack":
-                return matrix([row for part in parts for row in part.T.tolist()]).T
-            case "vstack":
-                return matrix([row for part in parts for row in part.tolist()])
-            case "pinv" if isinstance(parts[0], Rational):
-                return Rational(matrices.pseudoinverse(parts[0].value))
-            case "rank" if isinstance(parts[0], Rational):
-                return matrix([[parts[0].value.rank()]])
-            case "pinv" | "rank":
-                raise ExactregError(f"{spell(term)} can be worked only for rational data.")
-        raise ExactregError(f"The fit gives no value for {spell(term)}.")
+    def _named(self, term: Term) -> Matrix:
+        if term.value in self.claim.let:
+            return self.value(self.claim.let[term.value])
+        if term.value in self.dims:
+            return matrix([[self.dims[term.value]]])
+        raise _unknown(term)
+
+    def _moment(self, term: Term) -> Matrix:
+        raise _unknown(term)
+
+    def _singular(self, term: Term) -> ExactregError:
+        return ExactregError(f"For these data, {spell(term.operands[-1])} has no inverse.")
+
+    def _product(self, term: Term, factors: Sequence[Matrix], watched: bool) -> Matrix:
+        shapes = [operand.shape for operand in term.operands if operand.shape != SCALAR]
+        if term.shape[1] == ONE and all(left[1] == right[0] != ONE for left, right in pairwise(shapes)):
+            # From the right, a column never grows into an n by n matrix.
+            return reduce(lambda right, left: self.matrices.multiply(left, right), reversed(factors))
+        return super()._product(term, factors, watched)
 
 
-def _product(term: Term, factors: Sequence[Matrix]) -> Matrix:
-    def times(left: Matrix, right: Matrix) -> Matrix:
-        if left.shape[1] == right.shape[0]:
-            require_small(left.shape[0], right.shape[1])
-            return left @ right
-        return right * left.entry(0, 0) if left.shape == (1, 1) else left * right.entry(0, 0)
-
-    shapes = [operand.shape for operand in term.operands if operand.shape != SCALAR]
-    if term.shape[1] == ONE and all(left[1] == right[0] != ONE for left, right in pairwise(shapes)):
-        # From the right, a column never grows into an n by n matrix.
-        return reduce(lambda right, left: times(left, right), reversed(factors))
-    return reduce(times, factors)
+def _unknown(term: Term) -> ExactregError:
+    return ExactregError(f"The fit gives no value for {spell(term)}.")
 
 
 def require_small(rows: int, columns: int) -> None:

@@ -5,10 +5,10 @@ from typing import Any
 
 from exactreg.derivation.parts import Gradient
 from exactreg.errors import ExactregError
-from exactreg.proof.evidence.scope import Scope
+from exactreg.proof.evidence.scope import Profiles
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Term
+from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Op, Term
 
 
 def central_difference(claim: Claim, gradient: Gradient, value: Term) -> tuple[str, dict[str, Any]]:
@@ -16,7 +16,7 @@ def central_difference(claim: Claim, gradient: Gradient, value: Term) -> tuple[s
     function, variable = gradient.function, gradient.variable
     if variable.value not in claim.symbols or variable.shape[1] != ONE or function.shape != SCALAR:
         raise ExactregError("A gradient is of a scalar, with respect to a declared column or scalar.")
-    scope = Scope(claim)
+    scope = Profiles(claim)
     if scope.degree(function, variable.value) > 2 or any(
         n.op in MOMENTS for n in claim.reachable([function])
     ):
@@ -24,15 +24,15 @@ def central_difference(claim: Claim, gradient: Gradient, value: Term) -> tuple[s
             f"A gradient needs a polynomial of degree at most 2 in {variable.value}, without E, Var or Cov."
         )
     name = next(n for n in chain("dh", (f"d{i}" for i in count(1))) if not claim.namespace.find(n))
-    step = Term("name", (), variable.shape, name)
+    step = Term(Op.NAME, (), variable.shape, name)
 
     def moved(term: Term, by: Term) -> Term:
         if term == variable:
-            return Term("add", (term, by), term.shape)
-        if term.op == "name" and scope.degree(term, variable.value):
+            return Term(Op.ADD, (term, by), term.shape)
+        if term.op == Op.NAME and scope.degree(term, variable.value):
             return moved(claim.let[term.value], by)
         return term._replace(operands=tuple(moved(operand, by) for operand in term.operands))
 
-    ahead, behind = (spell(moved(function, by)) for by in (step, Term("neg", (step,), step.shape)))
-    slope = spell(Term("transpose", (value,), value.shape[::-1]))
+    ahead, behind = (spell(moved(function, by)) for by in (step, Term(Op.NEG, (step,), step.shape)))
+    slope = spell(Term(Op.TRANSPOSE, (value,), value.shape[::-1]))
     return f"({ahead}) - ({behind}) = 2*{slope}*{name}", {name: {"shape": list(map(spell_size, step.shape))}}

@@ -8,8 +8,9 @@ from exactreg.derivation.reading import Passage
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.certificates import budget_of
+from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.refuter import examine
-from exactreg.proof.evidence.values import Instance, UndefinedError, extent
+from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within

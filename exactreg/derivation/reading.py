@@ -16,7 +16,7 @@ from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import NAME
 from exactreg.proof.language.sections import ClaimEntry, Declarations
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import PROPERTIES, RELATIONS, SCALAR, Term
+from exactreg.proof.language.terms import PROPERTIES, RELATIONS, SCALAR, Op, Term
 
 MAX_CHECKS = 1_000
 _SIGNS = (*RELATIONS, "<=", "<")
@@ -175,7 +175,7 @@ class Reader:
         except ExactregError:
             if not re.fullmatch(NAME, text):
                 raise
-            return Term("name", (), SCALAR, text)  # A letter that is only spoken of, such as i or F.
+            return Term(Op.NAME, (), SCALAR, text)  # A letter that is only spoken of, such as i or F.
         if checked and not isinstance(piece, Term):
             self._require(text, line)
         return piece

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from exactreg.derivation.arranging import names_in
 from exactreg.derivation.assumptions import holds
 from exactreg.derivation.binding import bindings
-from exactreg.derivation.evaluating import Evaluator
+from exactreg.derivation.evaluating import FitEvaluator
 from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
@@ -16,7 +16,7 @@ from exactreg.proof.language.declarations import within
 from exactreg.proof.language.shapes import ZERO
 from exactreg.proof.language.sizes import at_least
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Statement, Term, dimension
+from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term, dimension
 
 # A result with more rows of data than the first, or a square one with more than the second, is cut short.
 MOST_ROWS, MOST_SQUARE = 16, 6
@@ -46,7 +46,7 @@ def worked_example(
     for part, claim, line, proofs in lines:
         with within(f"In the worked line {line}"):
             if evaluator is None or evaluator.claim is not claim:
-                evaluator = Evaluator(claim, values)
+                evaluator = FitEvaluator(claim, values)
                 _require_givens(evaluator)
             _require_intercept(claim, part, fit)
             _require_provisos(evaluator, part, proofs)
@@ -83,17 +83,17 @@ def _introduction(fit: Fit, needed: Sequence[str]) -> Prose:
         f"The fit{model} has {fit.nobs:,} rows and the columns {', '.join(fit.problem.names)}."
     ]
     for name in (name for name in _MEANINGS if name in needed):
-        pieces += [" Here ", Term("name", (), SCALAR, name), _MEANINGS[name], "."]
+        pieces += [" Here ", Term(Op.NAME, (), SCALAR, name), _MEANINGS[name], "."]
     return Prose(pieces)
 
 
-def _is_testable(statement: Statement, evaluator: Evaluator) -> bool:
+def _is_testable(statement: Statement, evaluator: FitEvaluator) -> bool:
     nodes = list(evaluator.claim.reachable(statement.sides))
-    names = {node.value for node in nodes if node.op == "name"}
+    names = {node.value for node in nodes if node.op == Op.NAME}
     return names <= evaluator.names and not any(node.op in MOMENTS for node in nodes)
 
 
-def _require_givens(evaluator: Evaluator) -> None:
+def _require_givens(evaluator: FitEvaluator) -> None:
     """What is assumed of the bound symbols must hold for the data."""
     for statement in evaluator.claim.hypotheses:
         with within(f"The assumption {spell(statement)} cannot be tested"):
@@ -102,20 +102,20 @@ def _require_givens(evaluator: Evaluator) -> None:
             raise ExactregError(f"The data do not meet the assumption {spell(statement)}.")
 
 
-def _require_provisos(evaluator: Evaluator, part: Worked, proofs: Sequence[Checked]) -> None:
+def _require_provisos(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Checked]) -> None:
     """The left side is not evaluated, so its sizes and the inverses that its proof took on trust are."""
     for node in evaluator.claim.reachable([part.symbol]):
         if not all(at_least(size, ONE) for size in node.shape):
             evaluator.shape(node)
     for term in (term for proof in proofs for term in proof.provisos):
-        proviso = Statement("invertible", (term,))
+        proviso = Statement(Predicate.INVERTIBLE, (term,))
         if not _is_testable(proviso, evaluator):
             raise ExactregError(f"It needs {spell(term)} to have an inverse, which the data cannot show.")
         if not holds(proviso, evaluator):
             raise ExactregError(f"For these data, {spell(term)} has no inverse.")
 
 
-def _require_equal_sides(evaluator: Evaluator, part: Worked, proofs: Sequence[Checked], fit: Fit) -> None:
+def _require_equal_sides(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Checked], fit: Fit) -> None:
     """Where the line rests on an assumption such as y = Xc, with c unknown, the line itself is tested."""
     untested = [each for proof in proofs for each in proof.hypotheses if not _is_testable(each, evaluator)]
     if fit.problem.intercept is not None:
@@ -123,38 +123,43 @@ def _require_equal_sides(evaluator: Evaluator, part: Worked, proofs: Sequence[Ch
     untested = [each for each in untested if not _is_about_a_parameter(each, evaluator)]
     if not untested:
         return
-    equation, assumed = Statement("=", (part.symbol, _formula(part))), " or ".join(map(spell, untested))
+    equation, assumed = (
+        Statement(Predicate.EQUAL, (part.symbol, _formula(part))),
+        " or ".join(map(spell, untested)),
+    )
     if not _is_testable(equation, evaluator):
         raise ExactregError(f"The data can test neither the line nor its assumption {assumed}.")
     if not holds(equation, evaluator):
         raise ExactregError(f"Its two sides differ, so the data do not meet the assumption {assumed}.")
 
 
-def _is_about_a_parameter(statement: Statement, evaluator: Evaluator) -> bool:
+def _is_about_a_parameter(statement: Statement, evaluator: FitEvaluator) -> bool:
     """Whether it says only that an unknown scalar, such as sigma, is positive. No data contradict that."""
     subject, *others = statement.sides
-    is_sign = statement.predicate == "positive" or (statement.predicate == ">" and others == [ZERO])
+    is_sign = statement.predicate == Predicate.POSITIVE or (
+        statement.predicate == Predicate.GREATER and others == [ZERO]
+    )
     return is_sign and subject.shape == SCALAR and subject.value in evaluator.claim.symbols
 
 
-def _is_intercept(statement: Statement, evaluator: Evaluator) -> bool:
+def _is_intercept(statement: Statement, evaluator: FitEvaluator) -> bool:
     """Whether it says only that some combination of the columns is ones."""
     unknowns = evaluator.claim.symbols.keys() - evaluator.names
     return spell(statement) in {f"X*{name} = ones(n)" for name in unknowns}
 
 
 def _require_intercept(claim: Claim, part: Worked, fit: Fit) -> None:
-    centres = any(node.op == "ones" for node in claim.reachable(list(terms_in(part))))
+    centres = any(node.op == Op.ONES for node in claim.reachable(list(terms_in(part))))
     if centres and fit.problem.intercept is None:
         raise ExactregError("It measures from the mean, which needs a model with an intercept.")
 
 
-def _worked(part: Worked, evaluator: Evaluator) -> Iterator[Part]:
+def _worked(part: Worked, evaluator: FitEvaluator) -> Iterator[Part]:
     formula = _formula(part)
     value = evaluator.value(formula)
     most = MOST_SQUARE if formula.shape == (_ROWS, _ROWS) else MOST_ROWS
     kept = [min(count, most) if size == _ROWS else count for size, count in zip(formula.shape, value.shape)]
-    result = Term("values", (), formula.shape, value.take(range(kept[0]), range(kept[1])).tolist())
+    result = Term(Op.NUMBER, (), formula.shape, value.take(range(kept[0]), range(kept[1])).tolist())
     if tuple(kept) != value.shape:
         sides = " and ".join(word for word, size in zip(("rows", "columns"), formula.shape) if size == _ROWS)
         defined = [" = ", part.formula] if part.formula else []
@@ -165,13 +170,13 @@ def _worked(part: Worked, evaluator: Evaluator) -> Iterator[Part]:
         yield Worked(part.symbol, part.formula, substituted if substituted.operands else None, result)
 
 
-def _substituted(term: Term, evaluator: Evaluator) -> Term:
+def _substituted(term: Term, evaluator: FitEvaluator) -> Term:
     """The term with numbers for its parts. Sums over the rows, such as X'X, are taken whole."""
-    operands = _runs(term) if term.op == "mul" else term.operands
-    if term.op == "number":
+    operands = _runs(term) if term.op == Op.MUL else term.operands
+    if term.op == Op.NUMBER:
         return term
     if not operands or any(_ROWS in operand.shape for operand in operands):
-        return Term("values", (), term.shape, evaluator.value(term).tolist())
+        return Term(Op.NUMBER, (), term.shape, evaluator.value(term).tolist())
     return term._replace(operands=tuple(_substituted(operand, evaluator) for operand in operands))
 
 
@@ -182,6 +187,6 @@ def _runs(product: Term) -> Sequence[Term]:
     for factor in product.operands:
         run.append(factor)
         if factor.shape[1] != _ROWS and (len(run) == 1 or factor.shape != SCALAR):
-            runs.append(Term("mul", tuple(run), (run[0].shape[0], factor.shape[1])) if run[1:] else factor)
+            runs.append(Term(Op.MUL, tuple(run), (run[0].shape[0], factor.shape[1])) if run[1:] else factor)
             run = []
     return () if run or len(runs) == 1 else runs

@@ -13,7 +13,7 @@ from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import unique_fields
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Statement
+from exactreg.proof.language.terms import Predicate, Statement
 from exactreg.proof.provisos import size_hypotheses, size_provisos
 
 LARGEST_FILE = 50_000_000
@@ -107,7 +107,7 @@ def law(claim: Claim) -> list[Statement]:
     if not (random := claim.random):
         return []
     moments = {f"E({random.name})": random.mean, f"Var({random.name})": random.cov}
-    return [Statement("=", (claim.term(text), value)) for text, value in moments.items() if value]
+    return [Statement(Predicate.EQUAL, (claim.term(text), value)) for text, value in moments.items() if value]
 
 
 def budget_of(timeout: Any) -> Budget:

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations_with_replacement, islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from exactreg.proof.language import shapes
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.sizes import as_size, at_least
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Size, Statement, Term, total
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term, total
 
 _MOST_ADDED = 3  # Bounds that are added up to show another.
 _MOST_SUMS = 500  # Past these, a size is stated as a proviso, which is never wrong.
@@ -20,7 +20,7 @@ _NONE = Size(0)
 
 class Forced(NamedTuple):
     size: Size
-    sign: str  # = or <=
+    sign: Literal["=", "<="]
     bound: Size
 
     def __str__(self) -> str:
@@ -32,7 +32,9 @@ def size_provisos(claim: Claim) -> list[Statement]:
     known = _bounds(claim)
     open_ = [size for size in sorted(claim.sizes) if _grounds(_minus(size, ONE), known) is None]
     needed = [size for size in open_ if not any(other != size and at_least(size, other) for other in open_)]
-    return [Statement(">=", (claim.term(spell_size(size)), shapes.number(1))) for size in needed]
+    return [
+        Statement(Predicate.AT_LEAST, (claim.term(spell_size(size)), shapes.number(1))) for size in needed
+    ]
 
 
 def size_hypotheses(claim: Claim) -> list[Statement]:
@@ -75,13 +77,13 @@ def _bounds(claim: Claim) -> dict[Size, Statement]:
 
 def _stated_bounds(hypothesis: Statement, dims: Sequence[str]) -> Iterator[Size]:
     predicate, sides = hypothesis
-    if predicate in ("full_column_rank", "full_row_rank"):
-        yield _minus(*sides[0].shape).times(1 if predicate == "full_column_rank" else -1)
-    elif predicate in ("=", ">=", ">"):
+    if predicate in (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK):
+        yield _minus(*sides[0].shape).times(1 if predicate == Predicate.FULL_COLUMN_RANK else -1)
+    elif predicate in (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.GREATER):
         with suppress(shapes.ShapeError):
             gap = _minus(as_size(sides[0], dims), as_size(sides[1], dims))
-            yield _minus(gap, ONE) if predicate == ">" else gap
-            if predicate == "=":
+            yield _minus(gap, ONE) if predicate == Predicate.GREATER else gap
+            if predicate == Predicate.EQUAL:
                 yield gap.times(-1)
 
 
@@ -107,16 +109,16 @@ class _Ranks:
         return self._found[term]
 
     def _inner(self, term: Term) -> list[Size]:
-        if term.op == "name" and term.value in self._let:
+        if term.op == Op.NAME and term.value in self._let:
             return self.of(self._let[term.value])
-        if term.op in ("ones", "zeros"):
-            return [ONE if term.op == "ones" else _NONE]
-        if term.op in ("neg", "transpose", "pinv", "div") or (term.op == "power" and term.value):
+        if term.op in (Op.ONES, Op.ZEROS):
+            return [ONE if term.op == Op.ONES else _NONE]
+        if term.op in (Op.NEG, Op.TRANSPOSE, Op.PINV, Op.DIV) or (term.op == Op.POWER and term.value):
             return self.of(term.operands[0])
-        if term.op == "mul":
+        if term.op == Op.MUL:
             return [bound for factor in _matrix_factors(term) for bound in self.of(factor)]
-        if term.op in ("add", "hstack", "vstack"):
-            counts = self._summands(term) if term.op == "add" else Counter(term.operands)
+        if term.op in (Op.ADD, Op.HSTACK, Op.VSTACK):
+            counts = self._summands(term) if term.op == Op.ADD else Counter(term.operands)
             sums = [_NONE]
             for part in filter(counts.get, counts):
                 added = (total([each, bound]) for each in sums for bound in self.of(part))
@@ -126,13 +128,13 @@ class _Ranks:
 
     def _summands(self, term: Term) -> Counter[Term]:
         """With their multiples, so that I - (I - H) is H."""
-        if term.op == "name" and term.value in self._let:
+        if term.op == Op.NAME and term.value in self._let:
             return self._summands(self._let[term.value])
         counts = Counter[Term]()
-        if term.op not in ("add", "neg"):
+        if term.op not in (Op.ADD, Op.NEG):
             return Counter([term])
         for operand in term.operands:
-            (counts.update if term.op == "add" else counts.subtract)(self._summands(operand))
+            (counts.update if term.op == Op.ADD else counts.subtract)(self._summands(operand))
         return counts
 
 

@@ -12,7 +12,7 @@ from exactreg.derivation.assumptions import holds
 from exactreg.derivation.binding import bindings
 from exactreg.derivation.checking import StepError
 from exactreg.derivation.deriving import checked
-from exactreg.derivation.evaluating import Evaluator
+from exactreg.derivation.evaluating import FitEvaluator
 from exactreg.derivation.parts import Worked
 from exactreg.proof.language.claim import declare
 
@@ -187,7 +187,7 @@ PROJECTING = "X: n x k\nu: n x 1\nlet S = X'*X\nlet H = X*inv(S)*X'\ngiven {}\nw
 def test_properties_are_tested_on_irrational_data(met, broken):
     symbols = {"X": {"shape": ["n", "k"]}, "u": {"shape": ["n", "1"]}}
     claim = declare("1 = 1", symbols=symbols, let={"S": "X'*X", "H": "X*inv(S)*X'"})
-    evaluator = Evaluator(claim, bindings(er.ols("y ~ log(x)", LOGS), symbols))
+    evaluator = FitEvaluator(claim, bindings(er.ols("y ~ log(x)", LOGS), symbols))
     assert [holds(claim.statement(text), evaluator) for text in (met, broken)] == [True, False]
 
 

@@ -9,7 +9,7 @@ from proof.corpus import load, to_claim
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.matrices import is_positive_semidefinite, negative_direction, pseudoinverse
 from exactreg.proof.evidence.refuter import examine
-from exactreg.proof.evidence.scope import Scope
+from exactreg.proof.evidence.scope import Profiles
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
 from exactreg.proof.language.claim import declare
 
@@ -29,7 +29,9 @@ def exact(rows):
 
 
 def instance_of(claim, dims, values, seconds=60):
-    return Instance(Scope(claim), dims, {name: exact(rows) for name, rows in values.items()}, Budget(seconds))
+    return Instance(
+        Profiles(claim), dims, {name: exact(rows) for name, rows in values.items()}, Budget(seconds)
+    )
 
 
 def refute(claim):
@@ -83,7 +85,7 @@ def test_moments_equal_averages_over_a_discrete_law(rank):
     }
     claim = declare("E(y) = w", dims=["n"], symbols=symbols)
     values = {"w": mean, "V": root * root.transpose(), "A": a, "y": fmpq_mat(3, 1)}
-    instance = Instance(Scope(claim), {"n": 3}, values, Budget(60))
+    instance = Instance(Profiles(claim), {"n": 3}, values, Budget(60))
     outcomes = [mean + root * fmpq_mat(rank, 1, signs) for signs in product((1, -1), repeat=rank)]
     for moment, inside in [
         ("E(A*y*y' + (y'*A*y)*A)", "A*y*y' + (y'*A*y)*A"),

@@ -13,7 +13,7 @@ from exactreg.proof.evidence.draws import ALIGNED, DEGENERATE, SCALED, SMALL, TI
 from exactreg.proof.evidence.matrices import identity, is_symmetric, negative_direction
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.values import Instance, UndefinedError
-from exactreg.proof.language.terms import Statement
+from exactreg.proof.language.terms import Predicate, Statement
 
 Rows = list[list[Fraction]]
 _SECONDS = 1.0
@@ -22,7 +22,12 @@ _REDRAWS_IF_LARGE = 1500
 _LARGE = 4  # A dimension above this is worth much work to avoid.
 _ENOUGH = 8  # Counterexamples of the best sizes, to choose the simplest from.
 _STYLES = (TINY, SMALL, TINY, DEGENERATE, TINY, SCALED, TINY, ALIGNED)
-_ORDERINGS = (">=", ">", "positive_semidefinite", "positive_definite")
+_ORDERINGS = (
+    Predicate.AT_LEAST,
+    Predicate.GREATER,
+    Predicate.POSITIVE_SEMIDEFINITE,
+    Predicate.POSITIVE_DEFINITE,
+)
 
 
 class Counterexample(NamedTuple):

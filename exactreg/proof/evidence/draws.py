@@ -7,11 +7,17 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat
 
 from exactreg.proof.evidence.matrices import diagonal, hstack, identity, projector, scalar, unit
+from exactreg.proof.language.terms import Predicate
 
-DEFINITE = frozenset(("positive_definite", "positive"))
-SEMIDEFINITE = DEFINITE | {"positive_semidefinite"}
-SYMMETRIC = SEMIDEFINITE | {"symmetric", "diagonal"}
-FULL_RANK = DEFINITE | {"full_column_rank", "full_row_rank", "invertible", "orthogonal"}
+DEFINITE = frozenset((Predicate.POSITIVE_DEFINITE, Predicate.POSITIVE))
+SEMIDEFINITE = DEFINITE | {Predicate.POSITIVE_SEMIDEFINITE}
+SYMMETRIC = SEMIDEFINITE | {Predicate.SYMMETRIC, Predicate.DIAGONAL}
+FULL_RANK = DEFINITE | {
+    Predicate.FULL_COLUMN_RANK,
+    Predicate.FULL_ROW_RANK,
+    Predicate.INVERTIBLE,
+    Predicate.ORTHOGONAL,
+}
 _SCALES = (fmpq(1, 2), fmpq(1, 3), fmpq(2, 3), fmpq(1, 10), fmpq(1, 100), fmpq(3, 2), 3, 10, 100)
 
 
@@ -40,13 +46,13 @@ class Draws:
         self._frames: dict[int, fmpq_mat] = {}
         self._earlier: dict[tuple[int, int], fmpq_mat] = {}
 
-    def matrix(self, rows: int, columns: int, properties: Set[str]) -> fmpq_mat:
+    def matrix(self, rows: int, columns: int, properties: Set[Predicate]) -> fmpq_mat:
         rng = self.rng
-        if "basis_vector" in properties:
+        if Predicate.BASIS_VECTOR in properties:
             return unit(rows, columns, rng.randrange(rows))
-        if "idempotent" in properties:
+        if Predicate.IDEMPOTENT in properties:
             return self._idempotent(rows, properties)
-        if "orthogonal" in properties:
+        if Predicate.ORTHOGONAL in properties:
             return self._orthogonal(rows, columns, properties)
         degenerate = rng.random() < self.style.degenerate
         if degenerate and rng.random() < 0.4:
@@ -60,7 +66,7 @@ class Draws:
         self._earlier[rows, columns] = matrix
         return matrix
 
-    def curved(self, rows: int, columns: int, properties: Set[str]) -> fmpq_mat:
+    def curved(self, rows: int, columns: int, properties: Set[Predicate]) -> fmpq_mat:
         """One of the kinds of matrix that solve common non-linear equations, such as A*A = A."""
         rng, side = self.rng, min(rows, columns)
         kind = rng.randrange(10 if rows == columns else 5)
@@ -73,7 +79,7 @@ class Draws:
             return self._of_rank(rows, columns, rng.randint(0, side), properties)
         if kind == 4:
             return Draws(rng, DEGENERATE).matrix(rows, columns, properties)
-        split = self._idempotent(rows, properties if kind > 5 else {"symmetric"})
+        split = self._idempotent(rows, properties if kind > 5 else {Predicate.SYMMETRIC})
         if kind == 8:
             return split * 2 - identity(rows)
         if kind == 9:
@@ -102,12 +108,12 @@ class Draws:
             return fmpq_mat(rows, columns, [1] * (rows * columns))
         return fmpq_mat(rows, columns) if kind % 3 == 1 else _leading(rows, columns)
 
-    def _of_rank(self, rows: int, columns: int, rank: int, properties: Set[str]) -> fmpq_mat:
+    def _of_rank(self, rows: int, columns: int, rank: int, properties: Set[Predicate]) -> fmpq_mat:
         if rank == 0:
             return fmpq_mat(rows, columns)
         if rows == columns == 1:
             return scalar(self._spectrum(1, 1, properties)[0])
-        if "diagonal" in properties or (self.style.aligned and rows == columns):
+        if Predicate.DIAGONAL in properties or (self.style.aligned and rows == columns):
             return self._with_spectrum(self._spectrum(rows, rank, properties), properties)
         if properties & SYMMETRIC:
             if rank == rows and not properties & SEMIDEFINITE:
@@ -123,14 +129,14 @@ class Draws:
             return self.dense(rows, rank) * self.dense(rank, columns)
         return self.dense(rows, columns)
 
-    def _spectrum(self, size: int, rank: int, properties: Set[str]) -> list[int]:
+    def _spectrum(self, size: int, rank: int, properties: Set[Predicate]) -> list[int]:
         pool = [entry for entry in self.style.entries if entry or not properties & FULL_RANK]
         values = self.rng.choices(pool, k=rank) + [0] * (size - rank)
         self.rng.shuffle(values)
         return [abs(value) for value in values] if properties & SEMIDEFINITE else values
 
-    def _with_spectrum(self, values: list[int], properties: Set[str]) -> fmpq_mat:
-        if "diagonal" in properties:
+    def _with_spectrum(self, values: list[int], properties: Set[Predicate]) -> fmpq_mat:
+        if Predicate.DIAGONAL in properties:
             return diagonal(values)
         frame = self._frame(len(values))
         return frame * diagonal(values) * frame.transpose()
@@ -141,7 +147,7 @@ class Draws:
             self._frames[size] = identity(size) if plain else self.rotation(identity(size))
         return self._frames[size]
 
-    def _orthogonal(self, rows: int, columns: int, properties: Set[str]) -> fmpq_mat:
+    def _orthogonal(self, rows: int, columns: int, properties: Set[Predicate]) -> fmpq_mat:
         """Orthonormal columns, or rows if there are fewer of those."""
         if rows < columns:
             return self._orthogonal(columns, rows, properties).transpose()
@@ -153,13 +159,13 @@ class Draws:
         ]
         return self._frame(rows) * hstack(chosen)
 
-    def _idempotent(self, size: int, properties: Set[str]) -> fmpq_mat:
+    def _idempotent(self, size: int, properties: Set[Predicate]) -> fmpq_mat:
         rng = self.rng
         if properties & FULL_RANK:
             return identity(size)
         proper = size > 1 and rng.random() >= max(self.style.degenerate / 2, 0.05)
         rank = rng.randint(1, size - 1) if proper else rng.choice((0, size))
-        if "diagonal" in properties or self.style.aligned or not proper:
+        if Predicate.DIAGONAL in properties or self.style.aligned or not proper:
             return self._with_spectrum(rng.sample([1] * rank + [0] * (size - rank), size), properties)
         onto = projector(self.dense(size, rank))
         if properties & SYMMETRIC:

@@ -1,9 +1,12 @@
 """Exact facts about rational matrices."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import assert_never
 
 from flint import fmpq, fmpq_mat, fmpz_mat
+
+from exactreg.proof.language.terms import Predicate
 
 
 def scalar(value: int | fmpq) -> fmpq_mat:
@@ -77,29 +80,35 @@ def is_positive_definite(matrix: fmpq_mat) -> bool:
     return is_symmetric(matrix) and all(c > 0 for c in (-matrix).charpoly().coeffs())
 
 
-def _is_diagonal(matrix: fmpq_mat) -> bool:
-    return bool(matrix == diagonal([matrix[i, i] for i in range(matrix.nrows())]))
-
-
-PROPERTY_TESTS: dict[str, Callable[[fmpq_mat], bool]] = {
-    "full_column_rank": lambda a: a.rank() == a.ncols(),
-    "full_row_rank": lambda a: a.rank() == a.nrows(),
-    "invertible": lambda a: a.rank() == a.nrows() == a.ncols(),
-    "symmetric": is_symmetric,
-    "idempotent": lambda a: a * a == a,
-    "orthogonal": lambda a: a.transpose() * a == identity(a.ncols()),
-    "diagonal": _is_diagonal,
-    "positive_definite": is_positive_definite,
-    "positive_semidefinite": is_positive_semidefinite,
-    "basis_vector": lambda a: [entry for entry in a.entries() if entry] == [1],
-    "positive": is_positive_definite,
-}
-RELATION_TESTS: dict[str, Callable[[fmpq_mat], bool]] = {  # Of the difference between the sides.
-    "=": lambda difference: not difference,
-    "!=": bool,
-    ">=": is_positive_semidefinite,
-    ">": is_positive_definite,
-}
+def satisfies(predicate: Predicate, a: fmpq_mat) -> bool:
+    """Whether the matrix has a property. For a relation, it is the difference between the sides."""
+    match predicate:
+        case Predicate.EQUAL:
+            return not a
+        case Predicate.UNEQUAL:
+            return bool(a)
+        case Predicate.AT_LEAST | Predicate.POSITIVE_SEMIDEFINITE:
+            return is_positive_semidefinite(a)
+        case Predicate.GREATER | Predicate.POSITIVE_DEFINITE | Predicate.POSITIVE:
+            return is_positive_definite(a)
+        case Predicate.FULL_COLUMN_RANK:
+            return a.rank() == a.ncols()
+        case Predicate.FULL_ROW_RANK:
+            return a.rank() == a.nrows()
+        case Predicate.INVERTIBLE:
+            return a.rank() == a.nrows() == a.ncols()
+        case Predicate.SYMMETRIC:
+            return is_symmetric(a)
+        case Predicate.IDEMPOTENT:
+            return a * a == a
+        case Predicate.ORTHOGONAL:
+            return a.transpose() * a == identity(a.ncols())
+        case Predicate.DIAGONAL:
+            return a == diagonal([a[i, i] for i in range(a.nrows())])
+        case Predicate.BASIS_VECTOR:
+            return [entry for entry in a.entries() if entry] == [1]
+        case _:
+            assert_never(predicate)
 
 
 def squares(matrix: fmpq_mat) -> Iterator[tuple[fmpq, fmpq_mat]]:

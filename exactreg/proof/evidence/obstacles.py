@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
+from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.sampler import UnmetError
-from exactreg.proof.evidence.values import OversizedError, UndefinedError, extent
+from exactreg.proof.evidence.values import OversizedError, UndefinedError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Size, Term, dimension
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Size, Term, dimension
 
 Failure = tuple[UnmetError | UndefinedError, dict[str, int]]  # What stopped a draw, and at which sizes.
 _FEWEST_FAILURES = 5  # So many singular draws are no accident.
@@ -19,7 +20,7 @@ def confinement(found: Sequence[dict[str, int]], failures: Sequence[Failure]) ->
     singular = [
         dims
         for error, dims in failures
-        if isinstance(error, UndefinedError) and error.term.op in ("inv", "div")
+        if isinstance(error, UndefinedError) and error.term.op in (Op.INV, Op.DIV)
     ]
     for left, right in combinations([*map(dimension, found[0]), ONE], 2):
         kept = [extent(left, dims) == extent(right, dims) for dims in (*found, *singular)]
@@ -35,7 +36,7 @@ def explain(claim: Claim, failures: Sequence[Failure]) -> tuple[str, bool]:
         return str(oversized[0]), False
     if undefined := [error for error in errors if isinstance(error, UndefinedError)]:
         term = Counter(error.term for error in undefined).most_common(1)[0][0]
-        if term.op not in ("inv", "div"):
+        if term.op not in (Op.INV, Op.DIV):
             return next(str(error) for error in undefined if error.term == term), False
         tried = [dims for error, dims in failures if isinstance(error, UndefinedError)]
         return _missing(claim, term, tried), True
@@ -67,9 +68,9 @@ def _rank_bounds(claim: Claim, term: Term) -> list[Size]:
     while pending:
         factor = pending.pop()
         bounds += factor.shape
-        if factor.op == "name" and factor.value in claim.let and factor.value not in opened:
+        if factor.op == Op.NAME and factor.value in claim.let and factor.value not in opened:
             opened.add(factor.value)
             pending.append(claim.let[factor.value])
-        elif factor.op in ("mul", "div", "neg", "transpose", "pinv"):
+        elif factor.op in (Op.MUL, Op.DIV, Op.NEG, Op.TRANSPOSE, Op.PINV):
             pending += [operand for operand in factor.operands if operand.shape != SCALAR]
     return bounds

@@ -9,17 +9,20 @@ from flint import fmpq_mat
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.draws import SMALL, Draws, Style
-from exactreg.proof.evidence.scope import Scope
+from exactreg.proof.evidence.scope import Profiles
 from exactreg.proof.evidence.sizes import Sizes
 from exactreg.proof.evidence.solving import Equation, Solutions
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import Statement, Term
+from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 
 _TRIES = 8  # Values proposed for one symbol before the whole draw is given up.
 _CURVED_TRIES = 24
-_AS_PROPERTY = {">=": "positive_semidefinite", ">": "positive_definite"}
-_USUALLY_TRUE = ("full_column_rank", "full_row_rank", "invertible", "!=")
+_AS_PROPERTY = {
+    Predicate.AT_LEAST: Predicate.POSITIVE_SEMIDEFINITE,
+    Predicate.GREATER: Predicate.POSITIVE_DEFINITE,
+}
+_USUALLY_TRUE = (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK, Predicate.INVERTIBLE, Predicate.UNEQUAL)
 
 
 class UnmetError(ExactregError):
@@ -37,7 +40,7 @@ class Condition(NamedTuple):
 
     hypothesis: Statement
     term: Term
-    property: str | None
+    property: Predicate | None
     symbols: frozenset[str]
 
 
@@ -46,11 +49,11 @@ class Sampler:
         self.claim = claim
         self.budget = budget
         self.rng = Random(seed)
-        self.scope = Scope(claim)
+        self.scope = Profiles(claim)
         self.hypotheses = claim.conditions
         self.sizes = Sizes(Instance(self.scope, {}, {}, budget), self.hypotheses)
-        self._terms = {name: Term("name", (), symbol.shape, name) for name, symbol in claim.symbols.items()}
-        self._properties: dict[str, set[str]] = {name: set() for name in claim.symbols}
+        self._terms = {name: Term(Op.NAME, (), symbol.shape, name) for name, symbol in claim.symbols.items()}
+        self._properties: dict[str, set[Predicate]] = {name: set() for name in claim.symbols}
         self._conditions = []
         for hypothesis in self.hypotheses:
             term, wanted = _recast(hypothesis)
@@ -58,7 +61,11 @@ class Sampler:
                 name for side in hypothesis.sides for name in self.scope.profile(side).degrees
             )
             subject = hypothesis.sides[0] if len(hypothesis.sides) == 1 else term
-            if subject.op == "name" and subject.value in claim.symbols and hypothesis.predicate != "=":
+            if (
+                subject.op == Op.NAME
+                and subject.value in claim.symbols
+                and hypothesis.predicate != Predicate.EQUAL
+            ):
                 term, wanted = subject, _AS_PROPERTY.get(hypothesis.predicate, hypothesis.predicate)
                 self._properties[subject.value].add(wanted)
             self._conditions.append(Condition(hypothesis, term, wanted, symbols))
@@ -157,7 +164,11 @@ class Sampler:
         shape = instance.shape(symbol)
         binding = [c for c in due if c.property not in _USUALLY_TRUE and c.term != symbol]
         affine = [c for c in binding if self.scope.degree(c.term, name) <= 1]
-        curved = any(c.property in (None, "idempotent", "orthogonal") for c in binding if c not in affine)
+        curved = any(
+            c.property in (None, Predicate.IDEMPOTENT, Predicate.ORTHOGONAL)
+            for c in binding
+            if c not in affine
+        )
         loose = [c for c in affine if c.property]
         equations = [(c.term, fmpq_mat(*instance.shape(c.term))) for c in affine if not c.property]
         if any(c.term == symbol and not c.property for c in due):
@@ -177,7 +188,9 @@ class Sampler:
                 yield draws.curved(*shape, properties)
             elif solutions:
                 guess = (
-                    {rng.choice(("idempotent", "orthogonal"))} if curved and shape[0] == shape[1] else set()
+                    {rng.choice((Predicate.IDEMPOTENT, Predicate.ORTHOGONAL))}
+                    if curved and shape[0] == shape[1]
+                    else set()
                 )
                 yield solutions.propose(draws, properties | guess)
                 if solutions.unique:
@@ -192,33 +205,36 @@ def _support(claim: Claim) -> Statement | None:
     sides = (side for statement in (*claim.goals, *claim.hypotheses) for side in statement.sides)
     if not (random and random.mean and random.cov and any(map(claim.is_random, sides))):
         return None
-    deviation = _minus(Term("name", (), random.shape, random.name), random.mean)
-    inverse = Term("pinv", (random.cov,), random.cov.shape)
-    return Statement("=", (Term("mul", (random.cov, inverse, deviation), random.shape), deviation))
+    deviation = _minus(Term(Op.NAME, (), random.shape, random.name), random.mean)
+    inverse = Term(Op.PINV, (random.cov,), random.cov.shape)
+    return Statement(
+        Predicate.EQUAL, (Term(Op.MUL, (random.cov, inverse, deviation), random.shape), deviation)
+    )
 
 
 def _aim(instance: Instance, condition: Condition, draws: Draws) -> Equation:
     """An equation that implies the condition: its term equals some matrix with the property."""
-    return condition.term, draws.matrix(*instance.shape(condition.term), {str(condition.property)})
+    assert condition.property
+    return condition.term, draws.matrix(*instance.shape(condition.term), {condition.property})
 
 
-def _recast(hypothesis: Statement) -> tuple[Term, str | None]:
+def _recast(hypothesis: Statement) -> tuple[Term, Predicate | None]:
     predicate, sides = hypothesis
     left, right = sides[0], sides[-1]
-    if predicate == "symmetric":
-        return _minus(left, Term("transpose", (left,), left.shape)), None
+    if predicate == Predicate.SYMMETRIC:
+        return _minus(left, Term(Op.TRANSPOSE, (left,), left.shape)), None
     if len(sides) == 1:
         return left, predicate
-    if predicate != "=":
+    if predicate != Predicate.EQUAL:
         return _minus(left, right), _AS_PROPERTY.get(predicate, predicate)
     for inverse, other in ((left, right), (right, left)):
-        if inverse.op == "inv" and other.op != "inv":  # P'*P = inv(V) is not affine in V, but this is.
-            product = Term("mul", (inverse.operands[0], other), other.shape)
-            return _minus(product, Term("I", (), other.shape)), None
+        if inverse.op == Op.INV and other.op != Op.INV:  # P'*P = inv(V) is not affine in V, but this is.
+            product = Term(Op.MUL, (inverse.operands[0], other), other.shape)
+            return _minus(product, Term(Op.IDENTITY, (), other.shape)), None
     return _minus(left, right), None
 
 
 def _minus(left: Term, right: Term) -> Term:
-    if right.op == "zeros" or (right.op == "number" and right.value == 0):
+    if right.op == Op.ZEROS or (right.op == Op.NUMBER and right.value == 0):
         return left
-    return Term("add", (left, Term("neg", (right,), right.shape)), left.shape)
+    return Term(Op.ADD, (left, Term(Op.NEG, (right,), right.shape)), left.shape)

@@ -1,12 +1,11 @@
 """How each term of a claim depends on the symbols, worked out once for all its instances."""
 
-import math
 from typing import NamedTuple
 
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import MOMENTS, Term
+from exactreg.proof.language.scope import degree_of
+from exactreg.proof.language.terms import MOMENTS, Op, Term
 
-_LINEAR = frozenset(("add", "neg", "transpose", "tr", "hstack", "vstack", *MOMENTS))
 GROWTH_CAP = 100
 
 
@@ -16,7 +15,7 @@ class Profile(NamedTuple):
     growth: int  # Roughly how many times longer its numbers are than the symbols', up to GROWTH_CAP.
 
 
-class Scope:
+class Profiles:
     def __init__(self, claim: Claim) -> None:
         self.claim = claim
         self._profiles: dict[int, Profile] = {}
@@ -32,32 +31,22 @@ class Scope:
 
     def _analyse(self, term: Term) -> Profile:
         claim, op = self.claim, term.op
-        if op == "name" and term.value in claim.let:
+        if op == Op.NAME and term.value in claim.let:
             return self.profile(claim.let[term.value])._replace(term=term)
-        if op == "name" and term.value in claim.symbols:
+        if op == Op.NAME and term.value in claim.symbols:
             return Profile(term, {term.value: 1}, 1)
-        if op == "number":
+        if op == Op.NUMBER:
             return Profile(term, {}, 1 + term.value.bit_length() // 16)
         parts = [self.profile(operand) for operand in term.operands]
         growth = sum(part.growth for part in parts)
-        degrees: dict[str, float] = {}
-        for place, part in enumerate(parts):
-            for name, degree in part.degrees.items():
-                if op in ("mul", "Cov") or (op == "div" and place == 0):
-                    degree += degrees.get(name, 0)
-                elif op == "power":
-                    degree *= max(1, min(term.value, GROWTH_CAP))
-                elif op == "Var":
-                    degree *= 2
-                elif op not in _LINEAR:
-                    degree = math.inf
-                degrees[name] = max(degree, degrees.get(name, 0))
+        names = dict.fromkeys(name for part in parts for name in part.degrees)
+        degrees = {name: degree_of(term, [part.degrees.get(name, 0) for part in parts]) for name in names}
         if op in MOMENTS and (random := claim.random) and (order := degrees.pop(random.name, 0)):
-            for moment, count in ((random.mean, order if op == "E" else 0), (random.cov, 1)):
+            for moment, count in ((random.mean, order if op == Op.E else 0), (random.cov, 1)):
                 assert moment is not None
                 profile = self.profile(moment)
                 growth += profile.growth
                 for name, degree in profile.degrees.items():
                     degrees[name] = degrees.get(name, 0) + (degree * count if count else 0)
-        factor = term.value if op == "power" else 4 if op in ("inv", "pinv", "det", *MOMENTS) else 1
+        factor = term.value if op == Op.POWER else 4 if op in (Op.INV, Op.PINV, Op.DET, *MOMENTS) else 1
         return Profile(term, degrees, min(GROWTH_CAP, max(1, growth * factor)))

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from random import Random
 
-from exactreg.proof.evidence.values import Instance, UndefinedError, extent
+from exactreg.proof.evidence.evaluation import extent
+from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.sizes import at_least
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Size, Statement, Term, dimension, total
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term, dimension, total
 
 _REPAIRS = 80
 
@@ -26,11 +27,14 @@ class Sizes:
         gaps = []  # Those that are positive in a typical regression.
         for statement in hypotheses:
             rows, columns = statement.sides[0].shape
-            if statement.predicate == "full_column_rank":
+            if statement.predicate == Predicate.FULL_COLUMN_RANK:
                 gaps.append(_excess(rows, columns))
-            elif statement.predicate == "full_row_rank":
+            elif statement.predicate == Predicate.FULL_ROW_RANK:
                 gaps.append(_excess(columns, rows))
-            elif statement.predicate in ("=", ">=", ">") and (rows, columns) == SCALAR:
+            elif (
+                statement.predicate in (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.GREATER)
+                and (rows, columns) == SCALAR
+            ):
                 self._required += _bounds(blank, statement)
         self._required += gaps
         if "n" in self.names:
@@ -48,7 +52,7 @@ class Sizes:
         for size in self._uncertain:
             if extent(size, dims) < 1:
                 raise UndefinedError(
-                    Term("I", (), (size, size)),
+                    Term(Op.IDENTITY, (), (size, size)),
                     f"No instance was found in which the size {spell_size(size)} is at least 1.",
                 )
 
@@ -92,6 +96,6 @@ def _bounds(blank: Instance, statement: Statement) -> list[Size]:
     except UndefinedError:
         return []
     bound = Size(base - sum(slopes.values()), tuple(item for item in slopes.items() if item[1]))
-    if statement.predicate == "=":
+    if statement.predicate == Predicate.EQUAL:
         return [bound, bound.times(-1)]
-    return [_excess(bound, Size(int(statement.predicate == ">")))]
+    return [_excess(bound, Size(int(statement.predicate == Predicate.GREATER)))]

@@ -16,7 +16,7 @@ from exactreg.proof.evidence.matrices import (
     vstack,
 )
 from exactreg.proof.evidence.values import Instance, OversizedError
-from exactreg.proof.language.terms import Term
+from exactreg.proof.language.terms import Predicate, Term
 
 _MAX_COEFFICIENTS = 12_000
 _MAX_SOLUTION_BITS = 6_000
@@ -27,7 +27,7 @@ class Solutions:
     """The matrices that solve some affine equations, among the symmetric or diagonal ones if so declared."""
 
     def __init__(
-        self, instance: Instance, symbol: Term, properties: Set[str], equations: Sequence[Equation]
+        self, instance: Instance, symbol: Term, properties: Set[Predicate], equations: Sequence[Equation]
     ) -> None:
         self._shape = rows, columns = instance.shape(symbol)
         self._mirrored = bool(properties & SYMMETRIC)
@@ -35,7 +35,7 @@ class Solutions:
             (i, j)
             for i in range(rows)
             for j in range(columns)
-            if (i == j if "diagonal" in properties else i <= j or not self._mirrored)
+            if (i == j if Predicate.DIAGONAL in properties else i <= j or not self._mirrored)
         ]
         count = len(self._cells)
         if count * sum(target.nrows() * target.ncols() for _, target in equations) > _MAX_COEFFICIENTS:
@@ -64,13 +64,13 @@ class Solutions:
         self.exist = count not in self._pivots
         self.unique = len(self._pivots) == count
 
-    def propose(self, draws: Draws, properties: Set[str]) -> fmpq_mat:
+    def propose(self, draws: Draws, properties: Set[Predicate]) -> fmpq_mat:
         """A solution, with a fair chance of having the properties."""
         rng, size = draws.rng, self._shape[0]
-        structured = properties & {"idempotent", "orthogonal"} or (
+        structured = properties & {Predicate.IDEMPOTENT, Predicate.ORTHOGONAL} or (
             properties & SEMIDEFINITE and rng.random() < 0.3
         )
-        if structured and not self.unique and "diagonal" not in properties and size == self._shape[1]:
+        if structured and not self.unique and Predicate.DIAGONAL not in properties and size == self._shape[1]:
             return self._around_fixed_spaces(draws, properties)
         start = draws.matrix(*self._shape, properties)
         if properties & SEMIDEFINITE and not self.unique and rng.random() < 0.7:
@@ -92,20 +92,20 @@ class Solutions:
             slopes[row, count] = 0
         return self._matrix(point - pseudoinverse(slopes) * (self._system * point))
 
-    def _around_fixed_spaces(self, draws: Draws, properties: Set[str]) -> fmpq_mat:
+    def _around_fixed_spaces(self, draws: Draws, properties: Set[Predicate]) -> fmpq_mat:
         """A matrix that keeps and kills the vectors that all solutions do, as in P*X = X and P*Z = 0."""
         size = self._shape[0]
         whole = identity(size)
         samples = [self._completing(draws.dense(size, size)) for _ in range(3)]
         kept = null_projector(vstack([sample - whole for sample in samples]))
         free = null_projector(vstack([kept, null_projector(vstack(samples))]))
-        if "idempotent" in properties:
+        if Predicate.IDEMPOTENT in properties:
             rank = draws.rng.randint(0, free.rank())
             onto = kept + projector(free * draws.dense(size, rank))
             if properties & SYMMETRIC:
                 return onto
             return onto + onto * draws.dense(size, size) * free * (whole - onto)
-        if "orthogonal" in properties:
+        if Predicate.ORTHOGONAL in properties:
             if properties & SYMMETRIC:
                 return whole - projector(free * draws.dense(size, draws.rng.randint(1, size))) * 2
             return draws.rotation(free)

@@ -9,9 +9,10 @@ from flint import fmpq, fmpq_mat
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.evidence import matrices
+from exactreg.proof.evidence.evaluation import Evaluator, extent
 from exactreg.proof.evidence.matrices import is_positive_semidefinite, scalar
-from exactreg.proof.evidence.scope import GROWTH_CAP, Profile, Scope
-from exactreg.proof.language.terms import MOMENTS, Size, Statement, Term
+from exactreg.proof.evidence.scope import GROWTH_CAP, Profile, Profiles
+from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 
 # One operation on matrices within these limits is short, so the budget is checked often enough.
 MAX_SIDE = 60
@@ -34,18 +35,53 @@ class OversizedError(UndefinedError):
         super().__init__(term, "The matrices or their entries are too large to evaluate exactly.")
 
 
-def extent(size: Size, dims: dict[str, int]) -> int:
-    number = size.constant
-    for name, count in size.multiples:
-        number += count * dims[name]
-    return number
+class RationalMatrices:
+    """The evaluator's operations on FLINT's rational matrices."""
+
+    identity = staticmethod(matrices.identity)
+    pseudoinverse = staticmethod(matrices.pseudoinverse)
+    vstack = staticmethod(matrices.vstack)
+
+    def filled(self, rows: int, columns: int, entry: int) -> fmpq_mat:
+        return fmpq_mat(rows, columns, [entry] * (rows * columns))
+
+    def add(self, a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
+        return a + b
+
+    def negative(self, a: fmpq_mat) -> fmpq_mat:
+        return -a
+
+    def transpose(self, a: fmpq_mat) -> fmpq_mat:
+        return a.transpose()
+
+    def trace(self, a: fmpq_mat) -> fmpq_mat:
+        return scalar(sum(a[i, i] for i in range(a.nrows())))
+
+    def det(self, a: fmpq_mat) -> fmpq_mat:
+        return scalar(a.det())
+
+    def rank(self, a: fmpq_mat) -> fmpq_mat:
+        return scalar(a.rank())
+
+    def multiply(self, a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
+        if a.ncols() == b.nrows():
+            return a * b
+        return b * a[0, 0] if a.nrows() == a.ncols() == 1 else a * b[0, 0]
+
+    def divide(self, a: fmpq_mat, scalar: fmpq_mat) -> fmpq_mat:
+        return a * (1 / scalar[0, 0])
+
+    def inverse(self, a: fmpq_mat) -> fmpq_mat:
+        return a.inv()
 
 
-class Instance:
+class Instance(Evaluator[fmpq_mat]):
     """Numbers for a claim's dimensions and symbols. The matrices it returns are shared: do not alter them."""
 
+    matrices = RationalMatrices()
+
     def __init__(
-        self, scope: Scope, dims: dict[str, int], values: dict[str, fmpq_mat], budget: Budget
+        self, scope: Profiles, dims: dict[str, int], values: dict[str, fmpq_mat], budget: Budget
     ) -> None:
         self.scope = scope
         self.dims = dims
@@ -67,18 +103,15 @@ class Instance:
 
     def holds(self, statement: Statement) -> bool:
         sides = [self.value(side) for side in statement.sides]
-        if statement.predicate == "=":
+        if statement.predicate == Predicate.EQUAL:
             return bool(sides[0] == sides[1])
-        if len(sides) == 2:
-            matrix, test = sides[0] - sides[1], matrices.RELATION_TESTS[statement.predicate]
-        else:
-            matrix, test = sides[0], matrices.PROPERTY_TESTS[statement.predicate]
+        matrix = sides[0] - sides[1] if len(sides) == 2 else sides[0]
         if any(self.scope.profile(side).growth >= GROWTH_CAP for side in statement.sides):
-            _limit(statement.sides[0], matrix, matrix.nrows())
-        return test(matrix)
+            self._limit(statement.sides[0], matrix, matrix.nrows())
+        return matrices.satisfies(statement.predicate, matrix)
 
     def value(self, term: Term) -> fmpq_mat:
-        if term.op == "name" and term.value in self.values:
+        if term.op == Op.NAME and term.value in self.values:
             return self.values[term.value]
         known = self._known.get(id(term))
         if known is None:
@@ -86,7 +119,7 @@ class Instance:
             profile = self.scope.profile(term)
             watched = profile.growth >= GROWTH_CAP
             value = self._compute(term, watched)
-            known = self._known[id(term)] = (_limit(term, value) if watched else value, profile)
+            known = self._known[id(term)] = (self._limit(term, value) if watched else value, profile)
         return known[0]
 
     def shape(self, term: Term) -> tuple[int, int]:
@@ -97,60 +130,20 @@ class Instance:
             raise OversizedError(term)
         return rows, columns
 
-    def _compute(self, term: Term, watched: bool) -> fmpq_mat:
-        op = term.op
-        if not term.operands:
-            return self._leaf(term)
-        if op in MOMENTS:
-            return self._moment(term)
-        first, *others = map(self.value, term.operands)
-        if op in ("mul", "add"):
-            for other in others:
-                first = _product(first, other) if op == "mul" else first + other
-                if watched:
-                    self.budget.check()
-                    _limit(term, first)
-            return first
-        if op == "transpose":
-            return first.transpose()
-        if op == "neg":
-            return -first
-        if op == "tr":
-            return scalar(sum(first[i, i] for i in range(first.nrows())))
-        if op == "power":
-            return self._power(term, first)
-        if op in ("hstack", "vstack"):
-            self.shape(term)
-            return (matrices.hstack if op == "hstack" else matrices.vstack)([first, *others])
-        if watched:
-            _limit(term, first, first.nrows() * (4 if op == "pinv" else 1))
-        if op == "pinv":
-            return matrices.pseudoinverse(first)
-        if op in ("rank", "det"):
-            return scalar(first.rank() if op == "rank" else first.det())
-        try:
-            return first.inv() if op == "inv" else first * (1 / others[0][0, 0])
-        except ZeroDivisionError:
-            raise UndefinedError(term) from None
+    def _named(self, term: Term) -> fmpq_mat:
+        if term.value in self.dims:
+            return scalar(self.dims[term.value])
+        return self.value(self.scope.claim.let[term.value])
 
-    def _leaf(self, term: Term) -> fmpq_mat:
-        if term.op == "number":
-            return scalar(term.value)
-        if term.op == "name":
-            if term.value in self.dims:
-                return scalar(self.dims[term.value])
-            return self.value(self.scope.claim.let[term.value])
-        rows, columns = self.shape(term)
-        if term.op == "I":
-            return matrices.identity(rows)
-        return fmpq_mat(rows, columns, [int(term.op == "ones")] * (rows * columns))
+    def _singular(self, term: Term) -> ExactregError:
+        return UndefinedError(term)
 
-    def _power(self, term: Term, base: fmpq_mat) -> fmpq_mat:
-        result = matrices.identity(base.nrows())
-        for bit in f"{term.value:b}":
-            self.budget.check()
-            result = _limit(term, result * result * base if bit == "1" else result * result)
-        return result
+    def _limit(self, term: Term, matrix: fmpq_mat, growth: int = 1) -> fmpq_mat:
+        self.budget.check()
+        bits = matrices.height(matrix) * growth
+        if bits > MAX_ENTRY_BITS or bits * matrix.nrows() * matrix.ncols() > MAX_MATRIX_BITS:
+            raise OversizedError(term)
+        return matrix
 
     def _moment(self, term: Term) -> fmpq_mat:
         """Differences about the mean give the moments of a quadratic exactly, whatever the law."""
@@ -159,12 +152,12 @@ class Instance:
         degrees = [self.scope.degree(operand, random.name) if random else 0 for operand in term.operands]
         if not any(degrees):
             values = [self.value(operand) for operand in term.operands]
-            return values[0] if term.op == "E" else fmpq_mat(*self.shape(term))
-        if max(degrees) > (2 if term.op == "E" else 1):
+            return values[0] if term.op == Op.E else fmpq_mat(*self.shape(term))
+        if max(degrees) > (2 if term.op == Op.E else 1):
             raise UndefinedError(term, "The mean and the covariance do not settle this moment.")
         centre = self._centre
         middle = centre.value(left)
-        if term.op == "E":
+        if term.op == Op.E:
             total = middle
             for weight, above, below in self._spread if degrees[0] == 2 else ():
                 total = total + (above.value(left) + below.value(left) - middle * 2) * (weight / 2)
@@ -187,7 +180,7 @@ class Instance:
         random = self.scope.claim.random
         assert random is not None and random.cov is not None
         covariance = self.value(random.cov)
-        if not is_positive_semidefinite(_limit(random.cov, covariance, covariance.nrows())):
+        if not is_positive_semidefinite(self._limit(random.cov, covariance, covariance.nrows())):
             raise UndefinedError(random.cov, "The covariance is not positive semidefinite.")
         centre, name = self._centre, random.name
         mean = centre.values[name]
@@ -195,17 +188,3 @@ class Instance:
             (weight, centre.replacing(name, mean + step), centre.replacing(name, mean - step))
             for weight, step in matrices.squares(covariance)
         ]
-
-
-def _product(left: fmpq_mat, right: fmpq_mat) -> fmpq_mat:
-    if left.ncols() == right.nrows():
-        return left * right
-    return right * left[0, 0] if left.nrows() == left.ncols() == 1 else left * right[0, 0]
-
-
-def _limit(term: Term, matrix: fmpq_mat, growth: int = 1) -> fmpq_mat:
-    """The matrix, if its numbers would still be short enough after growing so many times longer."""
-    bits = matrices.height(matrix) * growth
-    if bits > MAX_ENTRY_BITS or bits * matrix.nrows() * matrix.ncols() > MAX_MATRIX_BITS:
-        raise OversizedError(term)
-    return matrix

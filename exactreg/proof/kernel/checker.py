@@ -8,10 +8,10 @@ from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.kernel.meaning import INVERTIBLE, SYMMETRIC_PROPERTIES, ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.kernel.rules import RULES
-from exactreg.proof.kernel.steps import Assumption, Step, Theorem, field, require
+from exactreg.proof.kernel.steps import Assumption, CertificateStep, Theorem, field, require
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Statement, Term
+from exactreg.proof.language.terms import Op, Statement, Term
 
 FORMAT = "exactreg-certificate"
 VERSION = 1
@@ -84,7 +84,7 @@ def _theorems(
     for number, record in enumerate(records, 1):
         meaning.budget.check()
         try:
-            step = Step(record, scope, meaning, read, theorems, provisos)
+            step = CertificateStep(record, scope, meaning, read, theorems, provisos)
             name = field(record, "rule", str)
             require(name in RULES, f"there is no rule {name[:40]!r}")
             follows = any(_gives(fact, step.fact) for fact in RULES[name].conclusions(step))
@@ -109,6 +109,6 @@ def _hypotheses(meaning: Meaning, used: set[Assumption], uses_moments: bool) -> 
     sides = [side for statement in (*claim.goals, *cited) for side in statement.sides]
     if uses_moments and claim.random:
         sides += filter(None, (claim.random.mean, claim.random.cov))
-    names = {term for term in claim.reachable(sides) if term.op == "name"}
+    names = {term for term in claim.reachable(sides) if term.op == Op.NAME}
     implicit = {h for h in claim.hypotheses if h.predicate in SYMMETRIC_PROPERTIES and h.sides[0] in names}
     return [hypothesis for hypothesis in dict.fromkeys(meaning.hypotheses) if hypothesis in cited | implicit]

@@ -6,23 +6,38 @@ matrix's `inv` is read as its `pinv`, so that every letter has a value and none 
 
 import operator
 from collections.abc import Sequence
+from enum import StrEnum
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
-from exactreg.proof.kernel.polynomials import Algebra, Polynomial, quotient
+from exactreg.proof.kernel.polynomials import Algebra, LetterKind, Polynomial, quotient
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Size, Statement, Term, total
+from exactreg.proof.language.terms import CONSTANTS, ONE, SCALAR, Op, Predicate, Size, Statement, Term, total
 
-ZERO, SEMIDEFINITE, INVERTIBLE = "zero", "positive_semidefinite", "invertible"
-BASIS, DIAGONAL = "basis_vector", "diagonal"
-SYMMETRIC_PROPERTIES = frozenset({"symmetric", "diagonal", "positive_definite", "positive_semidefinite"})
+
+class FactKind(StrEnum):
+    """What a fact says of its matrix."""
+
+    ZERO = "zero"
+    SEMIDEFINITE = "positive_semidefinite"
+    INVERTIBLE = "invertible"
+    BASIS = "basis_vector"
+    DIAGONAL = "diagonal"
+
+
+# Short names, in which the rules are stated.
+ZERO, SEMIDEFINITE, INVERTIBLE = FactKind.ZERO, FactKind.SEMIDEFINITE, FactKind.INVERTIBLE
+BASIS, DIAGONAL = FactKind.BASIS, FactKind.DIAGONAL
+SYMMETRIC_PROPERTIES = frozenset(
+    {Predicate.SYMMETRIC, Predicate.DIAGONAL, Predicate.POSITIVE_DEFINITE, Predicate.POSITIVE_SEMIDEFINITE}
+)
 
 
 class Fact(NamedTuple):
-    kind: str
+    kind: FactKind
     matrix: Polynomial
 
 
@@ -41,7 +56,7 @@ class Meaning(Algebra):
 
     def denominators(self) -> list[Term]:
         """All that the claim inverts or divides by, inner ones first."""
-        return [term.operands[-1] for term in self.terms if term.op in ("inv", "div")]
+        return [term.operands[-1] for term in self.terms if term.op in (Op.INV, Op.DIV)]
 
     def facts(self, statement: Statement) -> list[Fact]:
         """Together, these say just what the statement says."""
@@ -49,25 +64,30 @@ class Meaning(Algebra):
         if right:
             a -= right[0]
         match statement.predicate:
-            case "=":
+            case Predicate.EQUAL:
                 return [Fact(ZERO, a)]
-            case ">=" | "positive_semidefinite":
+            case Predicate.AT_LEAST | Predicate.POSITIVE_SEMIDEFINITE:
                 return [Fact(SEMIDEFINITE, a)]
-            case ">" | "positive_definite" | "positive":
+            case Predicate.GREATER | Predicate.POSITIVE_DEFINITE | Predicate.POSITIVE:
                 return [Fact(SEMIDEFINITE, a), Fact(INVERTIBLE, a)]
-            case "!=" | "invertible":
+            case Predicate.UNEQUAL | Predicate.INVERTIBLE:
                 return [Fact(INVERTIBLE, a)]
-            case "full_column_rank":
+            case Predicate.FULL_COLUMN_RANK:
                 return [Fact(INVERTIBLE, a.T * a)]
-            case "full_row_rank":
+            case Predicate.FULL_ROW_RANK:
                 return [Fact(INVERTIBLE, a * a.T)]
-            case "symmetric":
+            case Predicate.SYMMETRIC:
                 return [Fact(ZERO, a.T - a)]
-            case "idempotent":
+            case Predicate.IDEMPOTENT:
                 return [Fact(ZERO, a * a - a)]
-            case "orthogonal":
+            case Predicate.ORTHOGONAL:
                 return [Fact(ZERO, p.minus_identity()) for p in [a.T * a, a * a.T][: 1 + a.is_square]]
-        return [Fact(statement.predicate, a)]
+            case Predicate.BASIS_VECTOR:
+                return [Fact(BASIS, a)]
+            case Predicate.DIAGONAL:
+                return [Fact(DIAGONAL, a)]
+            case _:
+                assert_never(statement.predicate)
 
     def value(self, term: Term) -> Polynomial:
         if term not in self._values:
@@ -76,39 +96,42 @@ class Meaning(Algebra):
 
     def _work_out(self, term: Term) -> Polynomial:
         parts = [self.value(operand) for operand in term.operands]
-        if term.op in ("I", "zeros", "ones"):
+        if term.op in CONSTANTS:
             for size in term.shape:
                 self._require_positive(size)
         match term.op:
-            case "number":
+            case Op.NUMBER:
                 return self.number(term.value)
-            case "name":
+            case Op.NAME:
                 return self.named(term.value)
-            case "I":
+            case Op.IDENTITY:
                 return self.identity(term.shape[0])
-            case "zeros":
+            case Op.ZEROS:
                 return self.zero(term.shape)
-            case "ones":
+            case Op.ONES:
                 return self.ones(term.shape[0]) * self.ones(term.shape[1]).T
-            case "add":
+            case Op.ADD:
                 return self.sum(term.shape, parts)
-            case "neg":
+            case Op.NEG:
                 return -parts[0]
-            case "mul":
+            case Op.MUL:
                 return reduce(operator.mul, parts)
-            case "div":
-                return parts[0] * self.apply("inv", parts[1])
-            case "power":
+            case Op.DIV:
+                return parts[0] * self.apply(LetterKind.INV, parts[1])
+            case Op.POWER:
                 return reduce(operator.mul, parts * term.value, self.identity(term.shape[0]))
-            case "transpose":
+            case Op.TRANSPOSE:
                 return parts[0].T
-            case "tr":
+            case Op.TRACE:
                 return parts[0].trace()
-            case "vstack":
+            case Op.VSTACK:
                 return self._stacked(parts)
-            case "hstack":
+            case Op.HSTACK:
                 return self._stacked([part.T for part in parts]).T
-        return self.apply(term.op, *parts)
+            case Op.INV | Op.PINV | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV:
+                return self.apply(LetterKind(term.op), *parts)
+            case _:
+                assert_never(term.op)
 
     def _require_positive(self, size: Size) -> None:
         counts = [size.constant, *(count for _, count in size.multiples)]
@@ -119,41 +142,53 @@ class Meaning(Algebra):
         """An abbreviation is a letter too, unless it only renames one."""
         if symbol := self.claim.symbols.get(name):
             symmetric = not SYMMETRIC_PROPERTIES.isdisjoint(symbol.assume)
-            return self.letter("symbol", name, symbol.shape, symmetric, symbol.mean is not None)
+            return self.letter(LetterKind.SYMBOL, name, symbol.shape, symmetric, symbol.mean is not None)
         if name not in self.let:
-            return self.letter("dimension", name, SCALAR)
+            return self.letter(LetterKind.DIMENSION, name, SCALAR)
         body = self.value(self.let[name])
         if any(body == letter for letter in self._known.values()):
             return body
-        return self.letter("let", name, body.shape, body == body.T, body.is_random)
+        return self.letter(LetterKind.LET, name, body.shape, body == body.T, body.is_random)
 
-    def apply(self, op: str, *operands: Polynomial) -> Polynomial:
-        """inv, pinv, rank, det, E, Var or Cov."""
+    def apply(self, kind: LetterKind, *operands: Polynomial) -> Polynomial:
+        """The letter for a function of the operands, or its value where that is evident."""
         a = operands[0]
         rows, columns = a.shape
-        if op in MOMENTS:
-            shape = a.shape if op == "E" else (rows, operands[-1].shape[0])
-            return self.letter(op, operands, shape, symmetric=op == "Var")
-        if op in ("inv", "det") and not a.is_square:
-            raise ExactregError(f"{op} is applied to a matrix that is not square.")
-        constant = a.constant()
-        if op in ("inv", "pinv"):
-            if constant:
-                return self.identity(rows).times(quotient(1, constant))
-            return self.letter(op, operands, (columns, rows), a == a.T, a.is_random)
-        if op == "det" and (a.shape == SCALAR or constant in (0, 1)):
-            return a if constant is None else self.number(constant)
-        either = (a.T,) if (op, (a.T,)) in self._known else operands
-        return self.letter(op, either, SCALAR, random=a.is_random)
+        if kind in (LetterKind.INV, LetterKind.DET) and not a.is_square:
+            raise ExactregError(f"{kind} is applied to a matrix that is not square.")
+        match kind:
+            case LetterKind.INV | LetterKind.PINV:
+                if constant := a.constant():
+                    return self.identity(rows).times(quotient(1, constant))
+                return self.letter(kind, operands, (columns, rows), a == a.T, a.is_random)
+            case LetterKind.RANK | LetterKind.DET:
+                constant = a.constant()
+                if kind == LetterKind.DET and (a.shape == SCALAR or constant in (0, 1)):
+                    return a if constant is None else self.number(constant)
+                either = (a.T,) if (kind, (a.T,)) in self._known else operands
+                return self.letter(kind, either, SCALAR, random=a.is_random)
+            case LetterKind.E | LetterKind.VAR | LetterKind.COV:
+                shape = a.shape if kind == LetterKind.E else (rows, operands[-1].shape[0])
+                return self.letter(kind, operands, shape, symmetric=kind == LetterKind.VAR)
+            case (
+                LetterKind.SYMBOL
+                | LetterKind.DIMENSION
+                | LetterKind.LET
+                | LetterKind.ONES
+                | LetterKind.SELECTOR
+            ):
+                raise ValueError(f"{kind} is not a function.")
+            case _:
+                assert_never(kind)
 
     def ones(self, size: Size) -> Polynomial:
-        return self.number(1) if size == ONE else self.letter("ones", size, (size, ONE))
+        return self.number(1) if size == ONE else self.letter(LetterKind.ONES, size, (size, ONE))
 
     def selectors(self, sizes: Sequence[Size]) -> list[Polynomial]:
         """The identity, cut into blocks of columns."""
         whole = total(sizes)
         places = [(total(sizes[:at]), size, total(sizes[at + 1 :])) for at, size in enumerate(sizes)]
-        return [self.letter("selector", place, (whole, place[1])) for place in places]
+        return [self.letter(LetterKind.SELECTOR, place, (whole, place[1])) for place in places]
 
     def _stacked(self, parts: list[Polynomial]) -> Polynomial:
         selectors = self.selectors([part.shape[0] for part in parts])

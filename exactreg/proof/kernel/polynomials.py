@@ -10,6 +10,7 @@ the letters stand for. Only rational numbers are ever divided by.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from enum import StrEnum
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
@@ -29,10 +30,27 @@ Rational: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[str, tuple[str, ...]]
 
 
-class Letter(NamedTuple):
-    """A matrix that is not looked into: `op` applied to `key`."""
+class LetterKind(StrEnum):
+    """What a letter stands for. From INV on, it is that function of the polynomials in its key."""
 
-    op: str
+    SYMBOL = "symbol"
+    DIMENSION = "dimension"
+    LET = "let"
+    ONES = "ones"
+    SELECTOR = "selector"
+    INV = "inv"
+    PINV = "pinv"
+    RANK = "rank"
+    DET = "det"
+    E = "E"
+    VAR = "Var"
+    COV = "Cov"
+
+
+class Letter(NamedTuple):
+    """A matrix that is not looked into: `key` is a name, sizes or operands, according to its kind."""
+
+    kind: LetterKind
     key: Any
     shape: Shape
     random: bool
@@ -48,18 +66,18 @@ class Algebra:
         self._known: dict[Hashable, Polynomial] = {}
 
     def letter(
-        self, op: str, key: Hashable, shape: Shape, symmetric: bool = False, random: bool = False
+        self, kind: LetterKind, key: Hashable, shape: Shape, symmetric: bool = False, random: bool = False
     ) -> Polynomial:
-        if (op, key) not in self._known:
+        if (kind, key) not in self._known:
             if len(self.letters) >= MOST_LETTERS:
                 raise ExhaustedError(f"The working needs over {MOST_LETTERS:,} distinct matrices.")
             code = FIRST_LETTER + 2 * len(self.letters)
-            self.letters[chr(code)] = Letter(op, key, shape, random)
+            self.letters[chr(code)] = Letter(kind, key, shape, random)
             if not symmetric and shape != SCALAR:
                 self.flip.update({code: code + 1, code + 1: code})
             word = CUT * (shape[0] == ONE) + chr(code) + CUT * (shape[1] == ONE)
-            self._known[op, key] = Polynomial(self, shape, {self.monomial(word, ()): 1})
-        return self._known[op, key]
+            self._known[kind, key] = Polynomial(self, shape, {self.monomial(word, ()): 1})
+        return self._known[kind, key]
 
     def zero(self, shape: Shape) -> Polynomial:
         return Polynomial(self, shape, {})
@@ -71,7 +89,9 @@ class Algebra:
         return self.identity(ONE).times(value)
 
     def size(self, size: Size) -> Polynomial:
-        multiples = [self.letter("dimension", name, SCALAR).times(count) for name, count in size.multiples]
+        multiples = [
+            self.letter(LetterKind.DIMENSION, name, SCALAR).times(count) for name, count in size.multiples
+        ]
         return self.sum(SCALAR, [self.number(size.constant), *multiples])
 
     def sum(self, shape: Shape, parts: Iterable[Polynomial]) -> Polynomial:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from exactreg.errors import ExactregError
-from exactreg.proof.kernel.meaning import ZERO, Fact, Meaning
+from exactreg.proof.kernel.meaning import ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import Statement, Term
@@ -38,7 +38,7 @@ def field(record: Any, key: str, kind: type, default: Any = None) -> Any:
     return value
 
 
-class Step:
+class CertificateStep:
     """Citing a theorem through this class is the only way to use it, and takes on its assumptions."""
 
     def __init__(
@@ -67,7 +67,7 @@ class Step:
         require(type(number) is int and 0 < number <= len(self.earlier), "only earlier steps can be cited")
         return self.earlier[number - 1]
 
-    def cite(self, number: Any, kind: str) -> Polynomial:
+    def cite(self, number: Any, kind: FactKind) -> Polynomial:
         fact, assumptions = self.theorem(number)
         require(fact.kind == kind, f"step {number} does not show that a matrix is {kind}")
         self.assumptions |= assumptions
@@ -77,7 +77,7 @@ class Step:
     def sources(self) -> list[Any]:
         return field(self.record, "from", list, [])
 
-    def premises(self, *kinds: str) -> list[Polynomial]:
+    def premises(self, *kinds: FactKind) -> list[Polynomial]:
         require(len(self.sources) == len(kinds), f"the rule takes {len(kinds)} premises")
         return [self.cite(number, kind) for number, kind in zip(self.sources, kinds)]
 

@@ -15,8 +15,19 @@ from exactreg.proof.language.scope import Scope
 from exactreg.proof.language.sizes import at_least
 from exactreg.proof.language.spelling import spell, spell_size
 from exactreg.proof.language.standard import SQUARES, STANDARD
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Size, Statement, Term, reachable
-from exactreg.proof.language.tokens import CONSTANTS, FUNCTIONS
+from exactreg.proof.language.terms import (
+    CONSTANTS,
+    MOMENTS,
+    ONE,
+    SCALAR,
+    Op,
+    Predicate,
+    Size,
+    Statement,
+    Term,
+    reachable,
+)
+from exactreg.proof.language.tokens import FUNCTIONS
 
 
 @dataclass(frozen=True)
@@ -49,7 +60,9 @@ class Claim:
     def conditions(self) -> tuple[Statement, ...]:
         """The hypotheses, and what goes without saying: that the covariance is semidefinite."""
         cov = self.random and self.random.cov
-        return (*self.hypotheses, Statement("positive_semidefinite", (cov,))) if cov else self.hypotheses
+        return (
+            (*self.hypotheses, Statement(Predicate.POSITIVE_SEMIDEFINITE, (cov,))) if cov else self.hypotheses
+        )
 
     @property
     def random(self) -> Symbol | None:
@@ -123,7 +136,7 @@ class Claim:
             pending += operands
             if op in CONSTANTS:
                 sizes.update(shape)
-            elif op == "name" and name in self.let and name not in self._sized and name not in opened:
+            elif op == Op.NAME and name in self.let and name not in self._sized and name not in opened:
                 opened.add(name)
                 pending.append(self.let[name])
         for size in sizes:
@@ -176,7 +189,7 @@ def _declaration(symbol: Symbol) -> dict[str, Any]:
     fields: dict[str, Any] = {"scalar": True}
     if symbol.shape != SCALAR:
         fields = {"shape": [spell_size(size) for size in symbol.shape]}
-    fields["assume"] = list(symbol.assume)
+    fields["assume"] = list(map(str, symbol.assume))
     if symbol.mean and symbol.cov:
         fields["random"] = {"mean": spell(symbol.mean), "cov": spell(symbol.cov)}
     return fields

@@ -13,7 +13,7 @@ from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.export import RANK, MatrixFunction
 from exactreg.proof.language.limits import MAX_NAME, TYPED
 from exactreg.proof.language.scope import NAME, plain, too_deep
-from exactreg.proof.language.terms import PROPERTIES
+from exactreg.proof.language.terms import PROPERTIES, Op
 
 _SIGNS = {  # The strongest first.
     "zero": "{} = 0",
@@ -150,7 +150,7 @@ class _Reader:
         if isinstance(node, sympy.BlockMatrix | sympy.MatrixBase) and 0 not in node.shape:
             grid = (node.blocks if isinstance(node, sympy.BlockMatrix) else node).tolist()
             return _stacked(
-                "vstack", [_stacked("hstack", [self.text(b, depth) for b in row]) for row in grid]
+                Op.VSTACK, [_stacked(Op.HSTACK, [self.text(b, depth) for b in row]) for row in grid]
             )
         if isinstance(node, sympy.matrices.expressions.matexpr.MatrixElement) and node.parent.shape == (1, 1):
             return self.text(node.parent, depth)
@@ -179,7 +179,7 @@ def _number(node: Any) -> str:
     return str(value)
 
 
-def _stacked(op: str, blocks: list[str]) -> str:
+def _stacked(op: Op, blocks: list[str]) -> str:
     return f"{op}({','.join(blocks)})" if len(blocks) > 1 else blocks[0]
 
 

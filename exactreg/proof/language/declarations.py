@@ -21,13 +21,24 @@ from exactreg.proof.language.limits import (
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import NAME, Measure, Scope, plain, too_deep, unbraced
 from exactreg.proof.language.spelling import spell_shape
-from exactreg.proof.language.terms import MOMENTS, ONE, PROPERTIES, SCALAR, Shape, Statement, Term, reachable
+from exactreg.proof.language.terms import (
+    MOMENTS,
+    ONE,
+    PROPERTIES,
+    SCALAR,
+    Op,
+    Predicate,
+    Shape,
+    Statement,
+    Term,
+    reachable,
+)
 
 
 class Symbol(NamedTuple):
     name: str
     shape: Shape
-    assume: tuple[str, ...] = ()
+    assume: tuple[Predicate, ...] = ()
     mean: Term | None = None
     cov: Term | None = None
 
@@ -115,7 +126,7 @@ def extended(base: Model, dims: object, symbols: object, let: object, given: obj
             )
     scope.announce([*new_dims, *specs, *texts])
     scope.dims += tuple(new_dims)
-    scope.leaves.update({name: Term("name", (), SCALAR, name) for name in new_dims})
+    scope.leaves.update({name: Term(Op.NAME, (), SCALAR, name) for name in new_dims})
     sizes = Scope()
     sizes.announce(scope.dims)
     sizes.dims, sizes.leaves = scope.dims, scope.leaves
@@ -164,7 +175,7 @@ def _add_let(model: Model, name: str, term: Term, limits: Limits) -> None:
     if depth >= limits.depth:
         raise too_deep(limits)
     model.let[name] = term
-    model.scope.leaves[name] = Term("name", (), term.shape, name)
+    model.scope.leaves[name] = Term(Op.NAME, (), term.shape, name)
     model.scope.measures[name] = Measure(depth + 1, length, degree)
 
 
@@ -172,7 +183,7 @@ def _without(base: Model, dropped: set[str]) -> Model:
     """A copy without some abbreviations. The others keep their meaning: these are written out in them."""
 
     def opened(term: Term) -> Term:
-        if term.op == "name" and term.value in dropped:
+        if term.op == Op.NAME and term.value in dropped:
             return opened(base.let[term.value])
         return term._replace(operands=tuple(map(opened, term.operands)))
 
@@ -195,11 +206,11 @@ def _sides(spec: object) -> list[str]:
 
 
 def _symbol(name: str, shape: Shape, spec: Mapping[str, Any], scope: Scope) -> Symbol:
-    leaf = scope.leaves[name] = Term("name", (), shape, name)
+    leaf = scope.leaves[name] = Term(Op.NAME, (), shape, name)
     assume = listed(spec.get("assume"), "assume", 2 * len(PROPERTIES))
     for each in assume:
         require_choice("property", each[:MAX_NAME] if isinstance(each, str) else type(each), PROPERTIES)
-        shapes.having(each, leaf)
+        shapes.having(Predicate(each), leaf)
     if spec.get("random") is not None:
         if scope.random:
             raise ExactregError(
@@ -208,7 +219,7 @@ def _symbol(name: str, shape: Shape, spec: Mapping[str, Any], scope: Scope) -> S
         if shape[1] != ONE:
             raise ExactregError(f"Only a column can be random, but this is {spell_shape(shape)}.")
         scope.random, scope.measures[name] = name, Measure(degree=1)
-    return Symbol(name, shape, tuple(dict.fromkeys(assume)))
+    return Symbol(name, shape, tuple(dict.fromkeys(map(Predicate, assume))))
 
 
 def _with_law(model: Model, symbol: Symbol, law: object) -> Symbol:

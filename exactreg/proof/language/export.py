@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, assert_never
 
 import sympy
 from sympy.core.symbol import Str
 
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import SCALAR, Size, Statement, Term
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Size, Statement, Term
 
 RANK = sympy.Function("rank")
-_RELATIONS = {"=": sympy.Eq, ">=": sympy.Ge, ">": sympy.Gt, "!=": sympy.Ne}
+_RELATIONS = {
+    Predicate.EQUAL: sympy.Eq,
+    Predicate.AT_LEAST: sympy.Ge,
+    Predicate.GREATER: sympy.Gt,
+    Predicate.UNEQUAL: sympy.Ne,
+}
 
 
 class MatrixFunction(sympy.MatrixExpr):
@@ -37,8 +42,8 @@ def to_sympy(item: Term | Statement, claim: Claim, *, keep_names: bool = False) 
         return writer.value(item)
     if item.predicate in _RELATIONS:
         return _RELATIONS[item.predicate](*map(writer.value, item.sides), evaluate=False)
-    predicate = getattr(sympy.Q, item.predicate, None) or sympy.Predicate(item.predicate)
-    return predicate((writer.value if item.predicate == "positive" else writer.matrix)(item.sides[0]))
+    predicate = getattr(sympy.Q, item.predicate, None) or sympy.Predicate(item.predicate.value)
+    return predicate((writer.value if item.predicate == Predicate.POSITIVE else writer.matrix)(item.sides[0]))
 
 
 class _Writer:
@@ -59,45 +64,48 @@ class _Writer:
         rows, columns = map(self.size, shape)
         scalar = shape == SCALAR
         match op:
-            case "number":
+            case Op.NUMBER:
                 return sympy.Integer(value)
-            case "name":
+            case Op.NAME:
                 return self._named(term, rows, columns)
-            case "I" | "ones" | "zeros" if scalar:
-                return sympy.Integer(op != "zeros")
-            case "I":
+            case Op.IDENTITY | Op.ONES | Op.ZEROS if scalar:
+                return sympy.Integer(op != Op.ZEROS)
+            case Op.IDENTITY:
                 return sympy.Identity(rows)
-            case "ones" | "zeros":
-                return (sympy.OneMatrix if op == "ones" else sympy.ZeroMatrix)(rows, columns)
-            case "add":
+            case Op.ONES | Op.ZEROS:
+                return (sympy.OneMatrix if op == Op.ONES else sympy.ZeroMatrix)(rows, columns)
+            case Op.ADD:
                 return (sympy.Add if scalar else sympy.MatAdd)(*map(self.value, operands), evaluate=False)
-            case "mul":
+            case Op.MUL:
                 return _product(list(self._factors(operands)))
-            case "neg" if operands[0].op == "number":
+            case Op.NEG if operands[0].op == Op.NUMBER:
                 return sympy.Integer(-operands[0].value)
-            case "neg":
+            case Op.NEG:
                 return _product([sympy.S.NegativeOne, self.value(operands[0])])
-            case "div":
+            case Op.DIV:
                 return _product(
                     [self.value(operands[0]), sympy.Pow(self.value(operands[1]), -1, evaluate=False)]
                 )
-            case "power" | "inv" if scalar:
-                return sympy.Pow(self.value(operands[0]), -1 if op == "inv" else value, evaluate=False)
-            case "power":
+            case Op.POWER | Op.INV if scalar:
+                return sympy.Pow(self.value(operands[0]), -1 if op == Op.INV else value, evaluate=False)
+            case Op.POWER:
                 return sympy.MatPow(self.value(operands[0]), value)
-            case "inv":
+            case Op.INV:
                 return sympy.Inverse(self.value(operands[0]))
-            case "transpose":
+            case Op.TRANSPOSE:
                 return self.value(operands[0]) if scalar else sympy.Transpose(self.value(operands[0]))
-            case "tr" | "det" | "rank":
-                return {"tr": sympy.Trace, "det": sympy.Determinant, "rank": RANK}[op](
+            case Op.TRACE | Op.DET | Op.RANK:
+                return {Op.TRACE: sympy.Trace, Op.DET: sympy.Determinant, Op.RANK: RANK}[op](
                     self.matrix(operands[0])
                 )
-            case "hstack" | "vstack":
+            case Op.HSTACK | Op.VSTACK:
                 blocks = list(map(self.matrix, operands))
-                return sympy.BlockMatrix([blocks] if op == "hstack" else [[block] for block in blocks])
-        applied = MatrixFunction(Str(op), rows, columns, *map(self.matrix, operands))
-        return sympy.Trace(applied) if scalar else applied
+                return sympy.BlockMatrix([blocks] if op == Op.HSTACK else [[block] for block in blocks])
+            case Op.PINV | Op.E | Op.VAR | Op.COV:
+                applied = MatrixFunction(Str(op.value), rows, columns, *map(self.matrix, operands))
+                return sympy.Trace(applied) if scalar else applied
+            case _:
+                assert_never(op)
 
     def _named(self, term: Term, rows: Any, columns: Any) -> Any:
         name = term.value

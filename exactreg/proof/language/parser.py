@@ -22,13 +22,26 @@ from exactreg.proof.language.lookalikes import require_product
 from exactreg.proof.language.scope import Scope, too_deep
 from exactreg.proof.language.shapes import ZERO, ShapeError
 from exactreg.proof.language.sizes import Unknowns, as_size
-from exactreg.proof.language.terms import MOMENTS, ONE, PROPERTIES, SCALAR, Shape, Size, Statement, Term
-from exactreg.proof.language.tokens import CONSTANTS, RELATION_SIGNS, Token, tokenize
+from exactreg.proof.language.terms import (
+    CONSTANTS,
+    MOMENTS,
+    ONE,
+    PROPERTIES,
+    SCALAR,
+    Op,
+    Predicate,
+    Shape,
+    Size,
+    Statement,
+    Term,
+)
+from exactreg.proof.language.tokens import RELATION_SIGNS, Token, tokenize
 
 _T = TypeVar("_T")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _STARTS = ("name", "number", "call", "bare", "fraction", *_CLOSERS)
-_ARGUMENTS = {"zeros": 2, "ones": 2, "Cov": 2, "hstack": None, "vstack": None}  # At most; the others take 1.
+# The most arguments that a function takes. The others take one.
+_ARGUMENTS = {Op.ZEROS: 2, Op.ONES: 2, Op.COV: 2, Op.HSTACK: None, Op.VSTACK: None}
 _ONES = " For a column of ones, write ones."
 
 
@@ -41,7 +54,7 @@ class _Run:
     token: Token
 
     def term(self) -> Term:
-        return Term("mul", tuple(self.factors), self.shape) if len(self.factors) > 1 else self.factors[0]
+        return Term(Op.MUL, tuple(self.factors), self.shape) if len(self.factors) > 1 else self.factors[0]
 
 
 class Parser:
@@ -110,7 +123,7 @@ class Parser:
     def _statements(self) -> tuple[Statement, ...]:
         if self._peek() == "call" and self.tokens[0].text in PROPERTIES:
             token = self._take()
-            return (shapes.having(token.text, *self._arguments(token, 1)),)
+            return (shapes.having(Predicate(token.text), *self._arguments(token, 1)),)
         statements = []
         left = self._sum()
         while self._peek() in RELATION_SIGNS:
@@ -132,8 +145,8 @@ class Parser:
         for i, sign in enumerate(signs):
             self._blamed = sign
             term = terms[i] if terms[i].shape == shape else shapes.summand(terms[i], shape)
-            terms[i] = Term("neg", (term,), shape) if sign.kind == "-" else term
-        return Term("add", tuple(terms), shape) if len(terms) > 1 else terms[0]
+            terms[i] = Term(Op.NEG, (term,), shape) if sign.kind == "-" else term
+        return Term(Op.ADD, tuple(terms), shape) if len(terms) > 1 else terms[0]
 
     def _product(self) -> Term:
         """A row that does not fit opens an inner run, which must come to a scalar, as in A*u'*v."""
@@ -178,14 +191,14 @@ class Parser:
             if token.kind == "'" or token.text in ("T", "-T"):
                 if first.kind == "number":
                     raise self._error("A number has no transpose." + _ONES, first)
-                term = shapes.unary("transpose", shapes.unary("inv", term) if token.text == "-T" else term)
+                term = shapes.unary(Op.TRANSPOSE, shapes.unary(Op.INV, term) if token.text == "-T" else term)
             elif token.text == "+":
-                term = shapes.unary("pinv", term)
+                term = shapes.unary(Op.PINV, term)
             elif raised:
                 raise self._error("A power of a power needs brackets, as in (A^2)^3.", token)
             else:
                 term, raised = shapes.power(term, int(token.text)), True
-        return shapes.unary("neg", term) if negative else term
+        return shapes.unary(Op.NEG, term) if negative else term
 
     def _atom(self, token: Token) -> Term:
         if token.kind == "number":
@@ -195,8 +208,8 @@ class Parser:
             return top if bottom.value == 1 else shapes.quotient(top, bottom)
         if token.kind == "bare":
             self._blamed = token
-            columns = self._unknowns.size(token.start, 1) if token.text == "zeros" else ONE
-            return shapes.constant(token.text, self._unknowns.size(token.start, 0), columns)
+            columns = self._unknowns.size(token.start, 1) if token.text == Op.ZEROS else ONE
+            return shapes.constant(Op(token.text), self._unknowns.size(token.start, 0), columns)
         if token.kind == "call":
             return self._call(token)
         if token.kind == "fraction":
@@ -226,37 +239,38 @@ class Parser:
         return terms
 
     def _call(self, token: Token) -> Term:
-        op = token.text
-        if op in PROPERTIES:
-            raise self._error(f"{op}(...) is a whole statement, and cannot be part of an expression.", token)
+        if token.text in PROPERTIES:
+            message = f"{token.text}(...) is a whole statement, and cannot be part of an expression."
+            raise self._error(message, token)
+        op = Op(token.text)
         terms = self._arguments(token, _ARGUMENTS.get(op, 1))
         if op in CONSTANTS:
             for term in terms:
                 self.scope.measure(term, self.limits)
             return shapes.constant(op, *(as_size(term, self.scope.dims) for term in terms))
-        if op in ("hstack", "vstack"):
+        if op in (Op.HSTACK, Op.VSTACK):
             return shapes.stack(op, self._blocks(token, terms))
         if op in MOMENTS:
             self._check_degree(token, terms)
-        if op == "Cov":
-            return shapes.covariance(*terms) if len(terms) == 2 else shapes.unary("Var", terms[0])
+        if op == Op.COV:
+            return shapes.covariance(*terms) if len(terms) == 2 else shapes.unary(Op.VAR, terms[0])
         return shapes.unary(op, terms[0])
 
     def _blocks(self, token: Token, terms: list[Term]) -> list[Term]:
         """A 0 beside a matrix is a block, whose other size must be inferred."""
         rows, columns = shapes.common_shape(terms)
-        across = token.text == "hstack"
+        across = token.text == Op.HSTACK
         for i, term in enumerate(terms):
             if term == ZERO and (rows if across else columns) != ONE:
                 free = self._unknowns.size(token.start, i)
-                terms[i] = shapes.constant("zeros", *((rows, free) if across else (free, columns)))
+                terms[i] = shapes.constant(Op.ZEROS, *((rows, free) if across else (free, columns)))
         return terms
 
     def _check_degree(self, token: Token, terms: list[Term]) -> None:
         random = self.scope.random
         if random is None:
             raise self._error(f"{token.text} needs a random vector, and none is declared.", token)
-        most = 2 if token.text == "E" else 1
+        most = 2 if token.text == Op.E else 1
         if any(self.scope.measure(term, self.limits).degree > most for term in terms):
             raise self._error(
                 f"{token.text} needs a polynomial of degree at most {most} in {random}, because only the "

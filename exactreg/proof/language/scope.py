@@ -3,13 +3,13 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.limits import MAX_NAME, Limits
-from exactreg.proof.language.terms import MOMENTS, Term
+from exactreg.proof.language.terms import MOMENTS, Op, Term
 
 # Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
 _LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"
@@ -98,21 +98,17 @@ class Scope:
     def measure(self, term: Term, limits: Limits, level: int = 0) -> Measure:
         """Refuses a term that is too deep or too long."""
         op, operands, _, value = term
-        if op == "name":
+        if op == Op.NAME:
             return self.measures.get(value, _LEAF)
         if not operands:
-            return Measure(length=1 + value.bit_length() // 16) if op == "number" else _LEAF
+            return Measure(length=1 + value.bit_length() // 16) if op == Op.NUMBER else _LEAF
         if level >= limits.depth:
             raise too_deep(limits)
         depths, lengths, degrees = zip(*[self.measure(each, limits, level + 1) for each in operands])
-        length, degree = sum(lengths), sum(degrees) if op == "mul" else max(degrees)
-        if op == "power":
-            length, degree = length * max(value, 1), degree * max(value, 1)
-        elif op in MOMENTS:
-            degree = 0
-        elif op in ("inv", "pinv", "rank", "det", "div") and degrees[-1]:
-            degree = math.inf
-        if op == "det":
+        length = sum(lengths)
+        if op == Op.POWER:
+            length *= max(value, 1)
+        elif op == Op.DET:
             length *= 5  # A determinant multiplies as many entries as a sampled matrix has rows.
         if max(depths) >= limits.depth:
             raise too_deep(limits)
@@ -121,7 +117,26 @@ class Scope:
                 f"The expression is too large: with its abbreviations and powers written out, it has more "
                 f"than {limits.length:,} factors."
             )
-        return Measure(1 + max(depths), length, degree)
+        return Measure(1 + max(depths), length, 0 if op in MOMENTS else degree_of(term, degrees))
+
+
+def degree_of(term: Term, degrees: Sequence[float]) -> float:
+    """The degree of a term in a symbol, from those of its operands. It is infinite for a non-polynomial."""
+    match term.op:
+        case Op.MUL | Op.COV:
+            return sum(degrees)
+        case Op.ADD | Op.NEG | Op.TRANSPOSE | Op.TRACE | Op.HSTACK | Op.VSTACK | Op.E:
+            return max(degrees)
+        case Op.POWER:
+            return degrees[0] * max(term.value, 1)
+        case Op.VAR:
+            return 2 * degrees[0]
+        case Op.DIV | Op.INV | Op.PINV | Op.RANK | Op.DET:
+            return math.inf if degrees[-1] else degrees[0]
+        case Op.NUMBER | Op.NAME | Op.IDENTITY | Op.ZEROS | Op.ONES:
+            return 0  # The caller looks up a name.
+        case _:
+            assert_never(term.op)
 
 
 def too_deep(limits: Limits) -> ExactregError:

@@ -1,14 +1,15 @@
 """Building terms and statements, and refusing those whose shapes do not fit."""
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.limits import MAX_POWER, MAX_SIZE_CONSTANT, MAX_SIZE_DIMS
 from exactreg.proof.language.spelling import spell_shape, spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Shape, Size, Statement, Term, total
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Shape, Size, Statement, Term, total
 
-ZERO = Term("number", (), SCALAR, 0)
-_SWAPPED = {"<=": ">=", "<": ">"}
+ZERO = Term(Op.NUMBER, (), SCALAR, 0)
+_SWAPPED = {"<=": Predicate.AT_LEAST, "<": Predicate.GREATER}
 
 
 class ShapeError(ExactregError):
@@ -20,7 +21,7 @@ class ShapeError(ExactregError):
 
 
 def number(value: int) -> Term:
-    return Term("number", (), SCALAR, value)
+    return Term(Op.NUMBER, (), SCALAR, value)
 
 
 def checked_size(size: Size) -> Size:
@@ -35,9 +36,9 @@ def checked_size(size: Size) -> Size:
     return size
 
 
-def constant(op: str, rows: Size, columns: Size = ONE) -> Term:
+def constant(op: Op, rows: Size, columns: Size = ONE) -> Term:
     """I, zeros or ones."""
-    return Term(op, (), (checked_size(rows), checked_size(rows if op == "I" else columns)))
+    return Term(op, (), (checked_size(rows), checked_size(rows if op == Op.IDENTITY else columns)))
 
 
 def fitted(term: Term, shape: Shape, message: str) -> Term:
@@ -45,7 +46,7 @@ def fitted(term: Term, shape: Shape, message: str) -> Term:
     if term.shape == shape:
         return term
     if term == ZERO:
-        return Term("zeros", (), shape)
+        return Term(Op.ZEROS, (), shape)
     raise ShapeError(message.format(spell_shape(shape), spell_shape(term.shape)), *zip(shape, term.shape))
 
 
@@ -84,27 +85,27 @@ def product_error(left: Shape, right: Shape) -> ShapeError:
 
 def quotient(top: Term, bottom: Term) -> Term:
     fitted(bottom, SCALAR, "Only a scalar can divide, but this is {1}. Use inv, or add brackets.")
-    return Term("div", (top, bottom), top.shape)
+    return Term(Op.DIV, (top, bottom), top.shape)
 
 
 def power(base: Term, exponent: int) -> Term:
     if abs(exponent) > MAX_POWER:
         raise ShapeError(f"A power may be at most {MAX_POWER}.")
     if exponent < 0:
-        base = unary("inv", base)
+        base = unary(Op.INV, base)
     _require_square(base, "A power")
-    return base if abs(exponent) == 1 else Term("power", (base,), base.shape, abs(exponent))
+    return base if abs(exponent) == 1 else Term(Op.POWER, (base,), base.shape, abs(exponent))
 
 
-def unary(op: str, operand: Term) -> Term:
+def unary(op: Op, operand: Term) -> Term:
     rows, columns = shape = operand.shape
-    if op in ("inv", "tr", "det"):
-        _require_square(operand, "An inverse" if op == "inv" else op)
-    if op in ("tr", "det", "rank"):
+    if op in (Op.INV, Op.TRACE, Op.DET):
+        _require_square(operand, "An inverse" if op == Op.INV else op)
+    if op in (Op.TRACE, Op.DET, Op.RANK):
         shape = SCALAR
-    elif op in ("transpose", "pinv"):
+    elif op in (Op.TRANSPOSE, Op.PINV):
         shape = (columns, rows)
-    elif op == "Var":
+    elif op == Op.VAR:
         _require_column(operand, op)
         shape = (rows, rows)
     return Term(op, (operand,), shape)
@@ -113,11 +114,11 @@ def unary(op: str, operand: Term) -> Term:
 def covariance(left: Term, right: Term) -> Term:
     _require_column(left, "Cov")
     _require_column(right, "Cov")
-    return Term("Cov", (left, right), (left.shape[0], right.shape[0]))
+    return Term(Op.COV, (left, right), (left.shape[0], right.shape[0]))
 
 
-def stack(op: str, blocks: Sequence[Term]) -> Term:
-    shared = 0 if op == "hstack" else 1
+def stack(op: Op, blocks: Sequence[Term]) -> Term:
+    shared = 0 if op == Op.HSTACK else 1
     common = blocks[0].shape[shared]
     for block in blocks:
         if block.shape[shared] != common:
@@ -139,15 +140,30 @@ def relation(sign: str, left: Term, right: Term) -> Statement:
         fitted(sides[0], SCALAR, "!= compares scalars, but the sides are {1}.")
     elif sign != "=":
         _require_square(sides[0], f"{sign} means that the difference is positive (semi)definite. It")
-    return Statement(_SWAPPED[sign], sides[::-1]) if sign in _SWAPPED else Statement(sign, sides)
+    return Statement(_SWAPPED[sign], sides[::-1]) if sign in _SWAPPED else Statement(Predicate(sign), sides)
 
 
-def having(predicate: str, term: Term) -> Statement:
+def having(predicate: Predicate, term: Term) -> Statement:
     """The statement that the term has a property."""
-    if predicate == "positive":
-        fitted(term, SCALAR, "positive needs a scalar, but this is {1}. Use positive_definite.")
-    elif predicate == "basis_vector":
-        _require_column(term, predicate)
-    elif predicate not in ("full_column_rank", "full_row_rank"):
-        _require_square(term, predicate)
+    match predicate:
+        case Predicate.POSITIVE:
+            fitted(term, SCALAR, "positive needs a scalar, but this is {1}. Use positive_definite.")
+        case Predicate.BASIS_VECTOR:
+            _require_column(term, predicate)
+        case Predicate.FULL_COLUMN_RANK | Predicate.FULL_ROW_RANK:
+            pass
+        case (
+            Predicate.INVERTIBLE
+            | Predicate.SYMMETRIC
+            | Predicate.IDEMPOTENT
+            | Predicate.ORTHOGONAL
+            | Predicate.DIAGONAL
+            | Predicate.POSITIVE_DEFINITE
+            | Predicate.POSITIVE_SEMIDEFINITE
+        ):
+            _require_square(term, predicate)
+        case Predicate.EQUAL | Predicate.AT_LEAST | Predicate.GREATER | Predicate.UNEQUAL:
+            raise ValueError(f"{predicate} is a relation, not a property.")
+        case _:
+            assert_never(predicate)
     return Statement(predicate, (term,))

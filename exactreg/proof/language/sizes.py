@@ -5,18 +5,18 @@ from collections.abc import Collection, Iterable
 from exactreg.errors import ExactregError
 from exactreg.proof.language.limits import MAX_INFERRED
 from exactreg.proof.language.shapes import ShapeError
-from exactreg.proof.language.terms import Size, Term, dimension, total
+from exactreg.proof.language.terms import Op, Size, Term, dimension, total
 
 
 def as_size(term: Term, dims: Collection[str]) -> Size:
-    if term.op == "number":
+    if term.op == Op.NUMBER:
         return Size(term.value)
-    if term.op == "name" and term.value in dims:
+    if term.op == Op.NAME and term.value in dims:
         return dimension(term.value)
-    if term.op in ("add", "neg", "mul"):
+    if term.op in (Op.ADD, Op.NEG, Op.MUL):
         sizes = [as_size(operand, dims) for operand in term.operands]
-        if term.op != "mul":
-            return total(sizes).times(-1 if term.op == "neg" else 1)
+        if term.op != Op.MUL:
+            return total(sizes).times(-1 if term.op == Op.NEG else 1)
         if len(sizes) == 2 and not (sizes[0].multiples and sizes[1].multiples):
             factor, size = sorted(sizes, key=lambda each: len(each.multiples))
             return size.times(factor.constant)

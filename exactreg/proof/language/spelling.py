@@ -1,9 +1,11 @@
 """Canonical text for terms and statements. It parses back to the same value and shape."""
 
-from exactreg.proof.language.terms import ONE, RELATIONS, Shape, Size, Statement, Term
+from typing import assert_never
+
+from exactreg.proof.language.terms import ONE, RELATIONS, Op, Shape, Size, Statement, Term
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
-_BINDING = {"add": _SUM, "neg": _SUM, "mul": _PRODUCT, "div": _PRODUCT, "power": _POWER}
+_BINDING = {Op.ADD: _SUM, Op.NEG: _SUM, Op.MUL: _PRODUCT, Op.DIV: _PRODUCT, Op.POWER: _POWER}
 
 
 def spell(item: Term | Statement) -> str:
@@ -33,30 +35,33 @@ def _bound(term: Term, binding: int) -> str:
 def _text(term: Term) -> str:
     op, operands, (rows, columns), value = term
     match op:
-        case "name" | "number":
+        case Op.NAME | Op.NUMBER:
             return str(value)
-        case "I" | "ones" if op == "I" or columns == ONE:
+        case Op.IDENTITY | Op.ONES if op == Op.IDENTITY or columns == ONE:
             return f"{op}({spell_size(rows)})"
-        case "zeros" | "ones":
+        case Op.IDENTITY | Op.ZEROS | Op.ONES:
             return f"{op}({spell_size(rows)},{spell_size(columns)})"
-        case "add":
-            first = _bound(operands[0], _SUM if operands[0].op == "neg" else _PRODUCT)
+        case Op.ADD:
+            first = _bound(operands[0], _SUM if operands[0].op == Op.NEG else _PRODUCT)
             return first + "".join(map(_signed, operands[1:]))
-        case "neg":
+        case Op.NEG:
             return "-" + _bound(operands[0], _PRODUCT)
-        case "mul":
-            first = _bound(operands[0], _PRODUCT if operands[0].op == "div" else _POWER)
+        case Op.MUL:
+            first = _bound(operands[0], _PRODUCT if operands[0].op == Op.DIV else _POWER)
             return "*".join([first, *(_bound(factor, _POWER) for factor in operands[1:])])
-        case "div":
+        case Op.DIV:
             return f"{_bound(operands[0], _PRODUCT)}/{_bound(operands[1], _POWER)}"
-        case "power":  # The parser refuses A^1/2, which looks like a root, and 1', which looks like ones.
+        case Op.POWER:  # The parser refuses A^1/2, which looks like a root, and 1', which looks like ones.
             return f"{_bound(operands[0], _ATOM)}^{'(1)' if value == 1 else value}"
-        case "transpose":
+        case Op.TRANSPOSE:
             return (
-                f"({operands[0].value})'" if operands[0].op == "number" else _bound(operands[0], _ATOM) + "'"
+                f"({operands[0].value})'" if operands[0].op == Op.NUMBER else _bound(operands[0], _ATOM) + "'"
             )
-    return f"{op}({','.join(map(_text, operands))})"
+        case Op.INV | Op.PINV | Op.TRACE | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV | Op.HSTACK | Op.VSTACK:
+            return f"{op}({','.join(map(_text, operands))})"
+        case _:
+            assert_never(op)
 
 
 def _signed(term: Term) -> str:
-    return " - " + _bound(term.operands[0], _PRODUCT) if term.op == "neg" else " + " + _bound(term, _PRODUCT)
+    return " - " + _bound(term.operands[0], _PRODUCT) if term.op == Op.NEG else " + " + _bound(term, _PRODUCT)

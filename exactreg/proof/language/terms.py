@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from enum import StrEnum
 from typing import Any, NamedTuple, TypeAlias
 
 
@@ -36,24 +37,57 @@ def total(sizes: Iterable[Size]) -> Size:
     return Size(constant, tuple(sorted(item for item in counts.items() if item[1])))
 
 
+class Op(StrEnum):
+    """The operators of the claim language. The value of a function is its name in a claim."""
+
+    NUMBER = "number"
+    NAME = "name"
+    IDENTITY = "I"
+    ZEROS = "zeros"
+    ONES = "ones"
+    ADD = "add"
+    NEG = "neg"
+    MUL = "mul"
+    DIV = "div"
+    POWER = "power"
+    TRANSPOSE = "transpose"
+    INV = "inv"
+    PINV = "pinv"
+    TRACE = "tr"
+    RANK = "rank"
+    DET = "det"
+    E = "E"
+    VAR = "Var"
+    COV = "Cov"
+    HSTACK = "hstack"
+    VSTACK = "vstack"
+
+
+MOMENTS = (Op.E, Op.VAR, Op.COV)
+CONSTANTS = (Op.IDENTITY, Op.ZEROS, Op.ONES)
+
+
 class Term(NamedTuple):
     """An expression. A scalar and a 1 by 1 matrix are the same thing.
 
     | op | operands | value |
     |---|---|---|
-    | number | none | an int, 0 or more |
-    | name | none | a symbol, an abbreviation or a dimension |
-    | I, zeros, ones | none: the shape says it all | |
-    | add | two or more; `a - b` is add(a, neg(b)) | |
-    | mul | two or more, multiplied from the left, where a 1 by 1 factor scales | |
-    | div | a matrix and a scalar | |
-    | power | one, square | an int, 0 or more |
-    | neg, transpose, inv, pinv, tr, rank, det, E, Var | one | |
-    | Cov | two columns | |
-    | hstack, vstack | two or more | |
+    | NUMBER | none | an int, 0 or more |
+    | NAME | none | a symbol, an abbreviation or a dimension |
+    | IDENTITY, ZEROS, ONES | none: the shape says it all | |
+    | ADD | two or more; `a - b` is ADD(a, NEG(b)) | |
+    | MUL | two or more, multiplied from the left, where a 1 by 1 factor scales | |
+    | DIV | a matrix and a scalar | |
+    | POWER | one, square | an int, 0 or more |
+    | NEG, TRANSPOSE, INV, PINV, TRACE, RANK, DET, E, VAR | one | |
+    | COV | two columns | |
+    | HSTACK, VSTACK | two or more | |
+
+    Two other leaves never come from the parser. In the search, a NAME may hold a polynomial that is not yet
+    written out. In a worked line that is ready to print, a NUMBER may hold the rows of a matrix.
     """
 
-    op: str
+    op: Op
     operands: tuple[Term, ...]
     shape: Shape
     value: Any = None
@@ -65,21 +99,28 @@ class Term(NamedTuple):
         yield self
 
 
-MOMENTS = ("E", "Var", "Cov")
-RELATIONS = ("=", ">=", ">", "!=")
-PROPERTIES = (
-    "full_column_rank",
-    "full_row_rank",
-    "invertible",
-    "symmetric",
-    "idempotent",
-    "orthogonal",
-    "diagonal",
-    "positive_definite",
-    "positive_semidefinite",
-    "basis_vector",
-    "positive",
-)
+class Predicate(StrEnum):
+    """The relations between two terms, and then the properties of one."""
+
+    EQUAL = "="
+    AT_LEAST = ">="
+    GREATER = ">"
+    UNEQUAL = "!="
+    FULL_COLUMN_RANK = "full_column_rank"
+    FULL_ROW_RANK = "full_row_rank"
+    INVERTIBLE = "invertible"
+    SYMMETRIC = "symmetric"
+    IDEMPOTENT = "idempotent"
+    ORTHOGONAL = "orthogonal"
+    DIAGONAL = "diagonal"
+    POSITIVE_DEFINITE = "positive_definite"
+    POSITIVE_SEMIDEFINITE = "positive_semidefinite"
+    BASIS_VECTOR = "basis_vector"
+    POSITIVE = "positive"
+
+
+RELATIONS = (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.GREATER, Predicate.UNEQUAL)
+PROPERTIES = tuple(predicate.value for predicate in Predicate if predicate not in RELATIONS)
 
 
 class Statement(NamedTuple):
@@ -89,7 +130,7 @@ class Statement(NamedTuple):
     `!=` is for scalars.
     """
 
-    predicate: str
+    predicate: Predicate
     sides: tuple[Term, ...]
 
 
@@ -100,7 +141,7 @@ def reachable(terms: Iterable[Term], let: Mapping[str, Term]) -> Iterator[Term]:
     def visit(term: Term) -> Iterator[Term]:
         if term not in seen:
             seen.add(term)
-            for part in (let[term.value],) if term.op == "name" and term.value in let else term.operands:
+            for part in (let[term.value],) if term.op == Op.NAME and term.value in let else term.operands:
                 yield from visit(part)
             yield term
 

@@ -8,10 +8,10 @@ from exactreg.errors import ExactregError, error_at, suggestion
 from exactreg.proof.language.latex import operator_ends, plain, word_ends
 from exactreg.proof.language.limits import MAX_NAME, Limits
 from exactreg.proof.language.scope import NAME, SUBSCRIPT, Scope, has_subscript, unbraced
-from exactreg.proof.language.terms import MOMENTS, PROPERTIES
+from exactreg.proof.language.terms import CONSTANTS, MOMENTS, PROPERTIES, Op
 
-CONSTANTS = ("I", "zeros", "ones")
-FUNCTIONS = (*CONSTANTS, "inv", "pinv", "tr", "rank", "det", "hstack", "vstack", *MOMENTS, *PROPERTIES)
+_CALLED = (*CONSTANTS, Op.INV, Op.PINV, Op.TRACE, Op.RANK, Op.DET, Op.HSTACK, Op.VSTACK, *MOMENTS)
+FUNCTIONS = (*map(str, _CALLED), *PROPERTIES)
 _ALIASES = {"trace": "tr", "Tr": "tr", "rk": "rank", "var": "Var", "cov": "Cov", "eye": "I", "t": "transpose"}
 _CALLS = {**{name: name for name in FUNCTIONS}, **_ALIASES, "transpose": "transpose"}
 _SQUARES = ("R", "s", "sigma", "σ")  # R² is the name R2 where there is no R.

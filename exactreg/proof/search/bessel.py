@@ -5,11 +5,11 @@ from functools import partial, reduce
 from operator import mul
 
 from exactreg.proof.kernel.meaning import BASIS
-from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language.terms import ONE, SCALAR, dimension
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.language.terms import ONE, SCALAR, Op, dimension
 from exactreg.proof.search.decomposing import Decomposer, Move, Squares
 from exactreg.proof.search.squares import Square, learn_root, squares_step
-from exactreg.proof.search.steps import Step
+from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
@@ -27,7 +27,7 @@ def by_stated_products(search: Decomposer, matrix: Polynomial) -> Iterator[Move]
     meaning = search.meaning
     for goal in meaning.claim.goals:
         op, factors, shape, _ = goal.sides[0]
-        if op != "mul" or shape != SCALAR or search.space.normal(meaning.facts(goal)[0].matrix) != matrix:
+        if op != Op.MUL or shape != SCALAR or search.space.normal(meaning.facts(goal)[0].matrix) != matrix:
             continue
         values = list(map(meaning.value, factors))
         for cut in range(1, len(values)):
@@ -49,7 +49,7 @@ def _positive_parts(search: Decomposer, matrix: Polynomial) -> Iterator[Square]:
                     yield square._replace(side=step.fact.matrix * square.side)
                 for weight in square.weights:
                     letter = single_letter(weight.fact.matrix)
-                    if letter and letter.op == "dimension":
+                    if letter and letter.kind == LetterKind.DIMENSION:
                         rest = square._replace(weights=tuple(w for w in square.weights if w is not weight))
                         size = dimension(letter.key)
                         yield rest._replace(side=meaning.identity(size) * square.side, traced=True)
@@ -72,7 +72,9 @@ def _projections(search: Decomposer, core: Polynomial) -> list[Polynomial]:
         return space.memory[key]
     found = []
     for p, letter in letters_of_kind(meaning):
-        if letter.op == "pinv" or (letter.op == "inv" and letter.key[0] in space.inverses):
+        if letter.kind == LetterKind.PINV or (
+            letter.kind == LetterKind.INV and letter.key[0] in space.inverses
+        ):
             for part in search.parts(letter.key[0]) if letter.key[0] == letter.key[0].T else ():
                 for reading in search.readings(part, 1):
                     if reading.middle == core and not reading.traced:
@@ -80,9 +82,9 @@ def _projections(search: Decomposer, core: Polynomial) -> list[Polynomial]:
                         found.append(half.around(p))
         if core.constant() == 1 and size != ONE:
             options = [p, p * p.T, p.T * p]
-            if letter.op == "pinv":
+            if letter.kind == LetterKind.PINV:
                 options += [p * letter.key[0], letter.key[0] * p]
-            if letter.op == "ones" and letter.key == size:
+            if letter.kind == LetterKind.ONES and letter.key == size:
                 options.append(p * p.T * (space.inverse_of(meaning.size(size)) or meaning.number(1)))
             found[:0] = [q for q in options if q.shape == core.shape and space.numerics.ratio(q, core) == 1]
     distinct = {space.normal(projection): projection for projection in reversed(found)}
@@ -90,7 +92,9 @@ def _projections(search: Decomposer, core: Polynomial) -> list[Polynomial]:
     return space.memory[key]
 
 
-def _cauchy_schwarz(search: Decomposer, matrix: Polynomial, square: Square, weight: Step) -> Iterator[Move]:
+def _cauchy_schwarz(
+    search: Decomposer, matrix: Polynomial, square: Square, weight: ProofStep
+) -> Iterator[Move]:
     """(a'Wa) B'WB is at least (a'WB)'(a'WB). So it is with traces, where a is a matrix."""
     others = list(square.weights)
     others.remove(weight)
@@ -113,7 +117,7 @@ def _by_cases(
 ) -> Squares | None:
     scalar, gap = main.weights[0].fact.matrix, main.value - inner.T * inner
 
-    def case(branch: Workspace, supposed: Step) -> Step | None:
+    def case(branch: Workspace, supposed: ProofStep) -> ProofStep | None:
         if reciprocal := branch.inverse_of(scalar):
             side = main.side - reciprocal * first.side * inner
             return squares_step(branch, gap, [main._replace(side=side)], branch.effort)

@@ -6,7 +6,7 @@ from itertools import permutations
 from operator import mul
 
 from exactreg.proof.kernel.meaning import INVERTIBLE
-from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial
 from exactreg.proof.language.terms import SCALAR
 from exactreg.proof.search.rewriting import Rewriter
 from exactreg.proof.search.words import (
@@ -59,7 +59,7 @@ def short_products(space: Workspace, matrix: Polynomial) -> Iterator[Polynomial]
     """Products of known inverses, left inverses and block selectors, in the shape of a left inverse."""
     meaning = space.meaning
     rows, columns = matrix.shape
-    symbols = [p for p, _ in letters_of_kind(meaning, "symbol")]
+    symbols = [p for p, _ in letters_of_kind(meaning, LetterKind.SYMBOL)]
     pieces = [j for partition in space.partitions for selector in partition for j in (selector, selector.T)]
     pieces += [p.T for p in symbols if p.shape != SCALAR and space.numerics.constant(p.T * p)]
     for step in space.known(INVERTIBLE):
@@ -75,9 +75,9 @@ def short_products(space: Workspace, matrix: Polynomial) -> Iterator[Polynomial]
 def _left_inverses(space: Workspace, a: Polynomial, scalars_too: bool) -> Iterator[Polynomial]:
     """Those that an invertible matrix offers: of itself, of its inverse, and of B if it is B'WB."""
     meaning, letter = space.meaning, single_letter(a)
-    if letter and letter.op == "inv":
+    if letter and letter.kind == LetterKind.INV:
         return
-    inverse = meaning.apply("inv", a)
+    inverse = meaning.apply(LetterKind.INV, a)
     if scalars_too or a.shape != SCALAR:
         yield from (inverse, inverse.T, a)
     if len(a.terms) == 1 and not letter:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from exactreg.proof.kernel.polynomials import Monomial, Polynomial, Rational
-from exactreg.proof.language.terms import Shape, Term
-from exactreg.proof.search.rewriting import Move, Rewriter, Rule
-from exactreg.proof.search.steps import POLYNOMIAL, Shown, Step, equation, shown
+from exactreg.proof.kernel.polynomials import LetterKind, Monomial, Polynomial, Rational
+from exactreg.proof.language.terms import Op, Shape, Term
+from exactreg.proof.search.rewriting import Rewrite, Rewriter, Rule
+from exactreg.proof.search.steps import ProofStep, Shown, equation, holds_polynomial, shown
 from exactreg.proof.search.words import Context, letter_of
 
 Use = tuple[Rational, Rule, Context]
@@ -30,7 +30,7 @@ class End:
         if not _is_flat(self.last.term):
             self.links.append(([], shown(self.last.value)))
 
-    def rewrite(self, moves: dict[Monomial, Move]) -> None:
+    def rewrite(self, moves: dict[Monomial, Rewrite]) -> None:
         line = self.last.value
         kept = [item for item in line.terms.items() if item[0] not in moves]
         new = [(m, line.terms[old] * c) for old, move in moves.items() for m, c in move.result]
@@ -42,17 +42,18 @@ class End:
 def _is_flat(term: Term, inside: bool = False) -> bool:
     """Whether a term is already a sum of plain products, so that multiplying out would show nothing."""
     match term.op:
-        case "add" | "neg":
-            return not inside and all(_is_flat(part, part.op != "neg") for part in term.operands)
-        case "mul" | "tr":
+        case Op.ADD | Op.NEG:
+            return not inside and all(_is_flat(part, part.op != Op.NEG) for part in term.operands)
+        case Op.MUL | Op.TRACE:
             return all(_is_flat(part, True) for part in term.operands)
-        case "div":
+        case Op.DIV:
             return _is_flat(term.operands[0], True)
-        case "transpose" | "power":
-            return term.operands[0].op in ("name", "ones", "inv", "pinv")
-        case "polynomial":
+        case Op.TRANSPOSE | Op.POWER:
+            base = term.operands[0]
+            return base.op in (Op.NAME, Op.ONES, Op.INV, Op.PINV) and not holds_polynomial(base)
+        case Op.NAME if holds_polynomial(term):
             return not inside or len(term.value.terms) == 1
-    return term.op not in ("hstack", "vstack")
+    return term.op not in (Op.HSTACK, Op.VSTACK)
 
 
 def differing(left: End, right: End) -> list[tuple[End, list[Monomial]]]:
@@ -61,7 +62,7 @@ def differing(left: End, right: End) -> list[tuple[End, list[Monomial]]]:
     return [(end, [m for m in end.last.value.terms if m in difference]) for end in (left, right)]
 
 
-def advance(left: End, right: End, rewriter: Rewriter, move_of: Callable[[Monomial], Move | None]) -> bool:
+def advance(left: End, right: End, rewriter: Rewriter, move_of: Callable[[Monomial], Rewrite | None]) -> bool:
     """Apply one rule throughout one end. Any rule goes before opening an abbreviation."""
     options = [
         (end, moves)
@@ -84,14 +85,16 @@ def advance(left: End, right: End, rewriter: Rewriter, move_of: Callable[[Monomi
 def _renames(rule: Rule) -> bool:
     """Whether a definition is one product of other names, as yhat = Xb is. Opening it costs nothing."""
     tail = rule.tail
-    return len(tail.terms) == 1 and any(letter_of(tail.algebra, c).op == "let" for c in tail.letters())
+    return len(tail.terms) == 1 and any(
+        letter_of(tail.algebra, c).kind == LetterKind.LET for c in tail.letters()
+    )
 
 
 def joined(first: End, second: End) -> list[Link]:
     """From one start to the other, through the polynomial that both ends hold, shown once if that will do."""
-    if first.links and first.last.term.op == POLYNOMIAL and _is_flat(second.last.term):
+    if first.links and holds_polynomial(first.last.term) and _is_flat(second.last.term):
         links = [*first.links[:-1], (first.links[-1][0], second.last)]
-    elif second.links and second.last.term.op == POLYNOMIAL and _is_flat(first.last.term):
+    elif second.links and holds_polynomial(second.last.term) and _is_flat(first.last.term):
         links = first.links
     else:
         links = [*first.links, ([], second.last)]
@@ -117,7 +120,9 @@ def backwards(end: End) -> list[Link]:
     return [([(-c, rule, context) for c, rule, context in uses], line) for (uses, _), line in pairs]
 
 
-def chain_step(left: Polynomial | Shown, right: Polynomial | Shown, start: Shown, links: list[Link]) -> Step:
+def chain_step(
+    left: Polynomial | Shown, right: Polynomial | Shown, start: Shown, links: list[Link]
+) -> ProofStep:
     written = [
         {"to": line.term, "by": [_citation(*use, start.value.shape) for use in uses]}
         for uses, line in _without_detours(start, links)

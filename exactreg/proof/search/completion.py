@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import count
 
-from exactreg.proof.kernel.polynomials import CUT, LOOP, Monomial, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial
 from exactreg.proof.language.terms import ONE
 from exactreg.proof.search.chains import End, Link, advance, backwards, chain_step
 from exactreg.proof.search.ordering import Ordering
-from exactreg.proof.search.rewriting import Move, Rewriter, Rule
-from exactreg.proof.search.steps import Step, shown
+from exactreg.proof.search.rewriting import Rewrite, Rewriter, Rule
+from exactreg.proof.search.steps import ProofStep, shown
 from exactreg.proof.search.words import Context, letter_of, matches, shape_of
 
 _MOST_TERMS = 200  # A longer consequence is never the one that a textbook proof needs.
@@ -33,12 +33,14 @@ class System(Rewriter):
         twin._unpaired, twin._pairs, twin._ticket = list(self._unpaired), list(self._pairs), self._ticket
         return twin
 
-    def add(self, step: Step) -> None:
+    def add(self, step: ProofStep) -> None:
         if matrix := step.fact.matrix:
             rules = self._with_transpose(self.rule(matrix, lambda: step))
             for rule in rules:
                 letters = rule.head.letters()
-                if not rule.unfolds and any(letter_of(self.algebra, c).op == "let" for c in letters):
+                if not rule.unfolds and any(
+                    letter_of(self.algebra, c).kind == LetterKind.LET for c in letters
+                ):
                     self.named.append(rule)
             self._absorb(rules)
 
@@ -75,13 +77,13 @@ class System(Rewriter):
     def _derive(self, start: Polynomial, middle: list[Link]) -> list[Rule]:
         """The rule that is left when both ends of a short chain are reduced, if any."""
         finish = middle[-1][1]
-        moves: dict[Monomial, Move] = {}
+        moves: dict[Monomial, Rewrite] = {}
         remainder = self.reduce(start - finish.value, moves)
         if not remainder or len(remainder.terms) > _MOST_TERMS:
             return []
 
         @cache
-        def step() -> Step:
+        def step() -> ProofStep:
             left, right = End(start), End(finish)
             while advance(left, right, self, moves.get):
                 pass

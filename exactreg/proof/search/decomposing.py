@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import SEMIDEFINITE, Fact
-from exactreg.proof.kernel.polynomials import Monomial, Polynomial
+from exactreg.proof.kernel.polynomials import LetterKind, Monomial, Polynomial
 from exactreg.proof.language.terms import SCALAR, Statement
 from exactreg.proof.search.guessing import guess_square
 from exactreg.proof.search.squares import Square, SquaresStep, View, squares_step, views
-from exactreg.proof.search.steps import Shown, Step, semidefinite, shown
+from exactreg.proof.search.steps import ProofStep, Shown, semidefinite, shown
 from exactreg.proof.search.words import single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
@@ -35,7 +35,7 @@ class Decomposer(ABC):
 
     def prove(
         self, matrix: Polynomial | Shown, depth: int, statement: Statement | None = None
-    ) -> Step | None:
+    ) -> ProofStep | None:
         space, value = self.space, shown(matrix).value
         fact = Fact(SEMIDEFINITE, value)
         if fact in space.facts:
@@ -83,11 +83,11 @@ class Decomposer(ABC):
             return
         core, letter = square.middle, single_letter(square.middle)
         others: Squares = []
-        if letter and letter.op in ("inv", "pinv"):
+        if letter and letter.kind in (LetterKind.INV, LetterKind.PINV):
             others = [part._replace(side=part.side * core) for part in self.parts(letter.key[0])]
         elif isinstance(square.core, SquaresStep) and len(core.terms) > 1:
             others = list(square.core.squares)
-        elif letter is None or letter.op == "let":
+        elif letter is None or letter.kind == LetterKind.LET:
             others = self.squares(core, 0) or []
         elif (inverse := self.space.inverses.get(core)) and (step := self.prove(inverse, 0)):
             others = [Square(core, step)]
@@ -104,12 +104,16 @@ class Decomposer(ABC):
             self.space.memory[key] = parts
         return self.space.memory.get(key, [])
 
-    def _of_letter(self, matrix: Polynomial) -> Step | None:
+    def _of_letter(self, matrix: Polynomial) -> ProofStep | None:
         letter = single_letter(matrix)
-        if letter and letter.op == "dimension":
+        if letter and letter.kind == LetterKind.DIMENSION:
             return semidefinite(matrix, "dimension")
-        if letter and letter.op in ("inv", "pinv", "det") and (inner := self.prove(letter.key[0], 2)):
-            if letter.op == "det":
+        if (
+            letter
+            and letter.kind in (LetterKind.INV, LetterKind.PINV, LetterKind.DET)
+            and (inner := self.prove(letter.key[0], 2))
+        ):
+            if letter.kind == LetterKind.DET:
                 return semidefinite(matrix, "determinant-sign", inner)
             return squares_step(self.space, matrix, [Square(matrix, inner)], BRIEF)
         return None

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from exactreg.proof.kernel.meaning import SEMIDEFINITE, ZERO, Fact
-from exactreg.proof.kernel.polynomials import CUT, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, LetterKind, Polynomial
 from exactreg.proof.language.terms import ONE
 from exactreg.proof.search.inverses import establish
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.squares import Square, learn_root, squares_step
-from exactreg.proof.search.steps import Shown, Step, stating
+from exactreg.proof.search.steps import ProofStep, Shown, stating
 from exactreg.proof.search.words import by_word, letter_polynomial, scalar_polynomial
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_CASES = 3
 
 
-def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) -> Step | None:
+def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) -> ProofStep | None:
     if step := space.equal(left, right, space.effort):
         return step
     difference = left.value - right.value
@@ -25,13 +25,15 @@ def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) ->
     letters = {
         letter_polynomial(space.meaning, c): space.meaning.letters[c] for c in sorted(difference.letters())
     }
-    determinants = {scalar: letter.key[0] for scalar, letter in letters.items() if letter.op == "det"}
+    determinants = {
+        scalar: letter.key[0] for scalar, letter in letters.items() if letter.kind == LetterKind.DET
+    }
     scalars = list(dict.fromkeys([*determinants, *_leading_scalars(space)]))[:_MOST_CASES]
     reciprocals = [space.inverse_of(scalar) for scalar in scalars if establish(space, scalar)]
     if reciprocals and (step := space.equal(left, right, space.effort)):
         return step
 
-    def case(branch: Workspace, supposed: Step) -> Step | None:
+    def case(branch: Workspace, supposed: ProofStep) -> ProofStep | None:
         learn_roots(branch, supposed)
         if (matrix := determinants.get(supposed.fact.matrix)) and establish(branch, matrix):
             branch.inverse_of(matrix)
@@ -43,7 +45,7 @@ def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) ->
     return None
 
 
-def learn_roots(space: Workspace, step: Step) -> None:
+def learn_roots(space: Workspace, step: ProofStep) -> None:
     """If a sum of squares is zero, so is the root of each."""
     matrix = step.fact.matrix
     if step.fact.kind != ZERO or not matrix or matrix != matrix.T:

@@ -6,12 +6,12 @@ Before an abbreviation is opened, any short product that simplifies, such as H X
 from collections.abc import Iterator
 from functools import cache
 
-from exactreg.proof.kernel.polynomials import CUT, LOOP, Monomial, Polynomial
-from exactreg.proof.language.terms import Term
+from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial
+from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.search.chains import End, advance, chain_step, differing, joined
 from exactreg.proof.search.completion import System
-from exactreg.proof.search.rewriting import Move, Rule
-from exactreg.proof.search.steps import POLYNOMIAL, Shown, Step
+from exactreg.proof.search.rewriting import Rewrite, Rule
+from exactreg.proof.search.steps import ProofStep, Shown, holds_polynomial
 from exactreg.proof.search.words import as_polynomial, letter_of, letter_polynomial, single_letter
 
 _LONGEST_WINDOW = 4
@@ -19,14 +19,14 @@ _MOST_TERMS = 24  # Past this, looking for lemmas costs more than they save the 
 
 
 class Explainer:
-    def __init__(self, system: System, known: dict[Polynomial, Step]) -> None:
+    def __init__(self, system: System, known: dict[Polynomial, ProofStep]) -> None:
         self.system = system
         self.meaning = system.ordering.meaning
         self.known = known
         self._pending: list[Polynomial] = []
         self._lemmas: dict[Polynomial, Rule | None] = {}
 
-    def explain(self, left: Polynomial | Shown, right: Polynomial | Shown) -> Step:
+    def explain(self, left: Polynomial | Shown, right: Polynomial | Shown) -> ProofStep:
         ends = End(left), End(right)
         goal = ends[0].start.value - ends[1].start.value
         self._pending.append(goal)
@@ -55,12 +55,12 @@ class Explainer:
                 return
             end.rewrite(moves)
 
-    def _moves(self, rule: Rule, monomials: list[Monomial]) -> dict[Monomial, Move]:
+    def _moves(self, rule: Rule, monomials: list[Monomial]) -> dict[Monomial, Rewrite]:
         return {m: move for m in monomials if (move := self.system.move_by(rule, m))}
 
     def _open_transposed_name(self, *ends: End) -> None:
         """Transposing takes H' = H for granted, but a reader who asks for just that wants to see why."""
-        if any(end.start.term.op == "transpose" for end in ends):
+        if any(end.start.term.op == Op.TRANSPOSE for end in ends):
             for end in ends:
                 moves = {m: self.system.move(m) for m in end.last.value.terms}
                 if opened := {m: move for m, move in moves.items() if move and move.rule.unfolds}:
@@ -75,10 +75,10 @@ class Explainer:
         uses, line = end.links[-1]
         rule = uses[0][1]
         letter = single_letter(rule.head) or single_letter(rule.head.T)
-        if not rule.unfolds or letter is None or end.start.term.op == POLYNOMIAL:
+        if not rule.unfolds or letter is None or holds_polynomial(end.start.term):
             return
         term = _substituted(end.start.term, letter.key, self.meaning.let[letter.key])
-        if all(node.op != POLYNOMIAL for node in term.walk()) and self.meaning.value(term) == line.value:
+        if all(not holds_polynomial(node) for node in term.walk()) and self.meaning.value(term) == line.value:
             end.links = [(uses, Shown(line.value, term))]
 
     def _shortcut(self, left: End, right: End) -> bool:
@@ -94,7 +94,7 @@ class Explainer:
                     return True
         return False
 
-    def _keeps_provable(self, line: Polynomial, rule: Rule, moves: dict[Monomial, Move]) -> bool:
+    def _keeps_provable(self, line: Polynomial, rule: Rule, moves: dict[Monomial, Rewrite]) -> bool:
         """The rules may be incomplete, so even a true lemma can lead out of their reach."""
         if any(rule.polynomial.ratio(goal) or rule.polynomial.ratio(goal.T) for goal in self._pending):
             return False
@@ -120,7 +120,7 @@ class Explainer:
         """Its runs of this many letters, and its traces of that length, that hold an abbreviation."""
 
         def has_name(run: str) -> bool:
-            return any(letter_of(self.meaning, character).op == "let" for character in run)
+            return any(letter_of(self.meaning, character).kind == LetterKind.LET for character in run)
 
         for strand in (*monomial[0].split(CUT), *monomial[1]):
             if strand.startswith(LOOP):
@@ -136,7 +136,7 @@ class Explainer:
         """What the window equals, if that is a number, a lighter letter or a shorter product."""
         system = self.system
         normal = system.normal(window)
-        if all(self.meaning.letters[c].op == "dimension" for c in normal.letters()):
+        if all(self.meaning.letters[c].kind == LetterKind.DIMENSION for c in normal.letters()):
             return normal
         for character, letter in list(self.meaning.letters.items()):
             if window.shape in (letter.shape, letter.shape[::-1]):
@@ -153,7 +153,7 @@ class Explainer:
             return None
 
         @cache
-        def step() -> Step:
+        def step() -> ProofStep:
             difference = window - simple
             if difference not in self.known and difference.T not in self.known:
                 # Incomplete rules may prove an equation and not its transpose.
@@ -181,8 +181,8 @@ def _transposes(sides: tuple[Polynomial, Polynomial]) -> int:
 
 
 def _substituted(term: Term, name: str, body: Term) -> Term:
-    if term.op == "name":
+    if term.op == Op.NAME:
         return body if term.value == name else term
-    if term.op in ("add", "neg", "mul", "transpose", "tr", "power"):
+    if term.op in (Op.ADD, Op.NEG, Op.MUL, Op.TRANSPOSE, Op.TRACE, Op.POWER):
         return term._replace(operands=tuple(_substituted(part, name, body) for part in term.operands))
     return term

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from os.path import commonprefix
 
-from exactreg.proof.kernel.polynomials import CUT, Letter, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, Letter, LetterKind, Polynomial
 from exactreg.proof.search.inverses import inverse_on_left
 from exactreg.proof.search.steps import Shown, applied, equation
 from exactreg.proof.search.words import (
@@ -19,14 +19,16 @@ from exactreg.proof.search.workspace import BRIEF, Workspace
 _MOST_DETERMINANTS = 24
 
 
-def _restated(space: Workspace, op: str, old: tuple[Polynomial, ...], new: tuple[Polynomial, ...]) -> bool:
+def _restated(
+    space: Workspace, kind: LetterKind, old: tuple[Polynomial, ...], new: tuple[Polynomial, ...]
+) -> bool:
     """Learn that a function of the old arguments is that of the new."""
     if old == new:
         return True
     premises = [space.equal(a, b, BRIEF) for a, b in zip(old, new)]
     if not all(premises):
         return False
-    sides = [applied(op, space.meaning.apply(op, *operands), *operands) for operands in (old, new)]
+    sides = [applied(kind, space.meaning.apply(kind, *operands), *operands) for operands in (old, new)]
     space.learn(equation(sides[0], sides[1], "congruence", *filter(None, premises)))
     return True
 
@@ -35,11 +37,11 @@ def work_out_moment(space: Workspace, letter: Letter) -> None:
     meaning, law = space.meaning, space.meaning.claim.random
     operands = tuple(_in_terms_of_vector(space, operand) for operand in letter.key)
     assert law and law.mean and law.cov  # The parser allows no moment without them.
-    if not _restated(space, letter.op, letter.key, operands):
+    if not _restated(space, letter.kind, letter.key, operands):
         return
     y, mean, cov = meaning.named(law.name), meaning.value(law.mean), meaning.value(law.cov)
-    moment = applied(letter.op, meaning.apply(letter.op, *operands), *operands)
-    if letter.op != "E":
+    moment = applied(letter.kind, meaning.apply(letter.kind, *operands), *operands)
+    if letter.kind != LetterKind.E:
         a, b = (
             column_coefficient(y, split_by_vector(p, y)["column"], p.shape[0])
             for p in (operands[0], operands[-1])
@@ -66,7 +68,7 @@ def _in_terms_of_vector(space: Workspace, operand: Polynomial) -> Polynomial:
     """The operand with no random abbreviation, as My or y'My if such a name fits."""
     meaning, law = space.meaning, space.meaning.claim.random
     if law is None or not any(
-        meaning.letters[c].random and meaning.letters[c].op != "symbol" for c in operand.letters()
+        meaning.letters[c].random and meaning.letters[c].kind != LetterKind.SYMBOL for c in operand.letters()
     ):
         return operand
     normal = space.normal(operand)
@@ -84,7 +86,7 @@ def work_out_rank(space: Workspace, letter: Letter) -> None:
     (a,) = letter.key
     for inverse, pairs in _generalised_inverses(space, a):
         if premise := space.equal(a * inverse * a, a, pairs):
-            rank = applied("rank", space.meaning.apply("rank", a), a)
+            rank = applied(LetterKind.RANK, space.meaning.apply(LetterKind.RANK, a), a)
             space.learn(equation(rank, (a * inverse).trace(), "rank", premise, of=a, inverse=inverse))
             return
 
@@ -101,7 +103,7 @@ def _generalised_inverses(space: Workspace, a: Polynomial) -> Iterator[tuple[Pol
         yield found, 0
     if found := inverse_on_left(space, a.T):
         yield found.T, 0
-    yield meaning.apply("pinv", a), BRIEF
+    yield meaning.apply(LetterKind.PINV, a), BRIEF
 
 
 def work_out_determinants(space: Workspace) -> None:
@@ -109,20 +111,22 @@ def work_out_determinants(space: Workspace) -> None:
     done: list[Letter] = []
     while len(done) < _MOST_DETERMINANTS:
         waiting = [
-            letter for letter in space.meaning.letters.values() if letter.op == "det" and letter not in done
+            letter
+            for letter in space.meaning.letters.values()
+            if letter.kind == LetterKind.DET and letter not in done
         ]
         if not waiting:
             return
         done.append(waiting[0])
         (a,) = waiting[0].key
-        if not _restated(space, "det", (a,), (space.normal(a),)) or space.normal(a) == a:
+        if not _restated(space, LetterKind.DET, (a,), (space.normal(a),)) or space.normal(a) == a:
             _expand_determinant(space, a)
         elif len(a.terms) == 1:
             _split_product(space, a)
 
 
 def _det(space: Workspace, a: Polynomial) -> Shown:
-    return applied("det", space.meaning.apply("det", a), a)
+    return applied(LetterKind.DET, space.meaning.apply(LetterKind.DET, a), a)
 
 
 def _learn_product(space: Workspace, a: Polynomial, b: Polynomial) -> None:
@@ -158,7 +162,7 @@ def _expand_determinant(space: Workspace, a: Polynomial) -> None:
             part = Polynomial(meaning, a.shape, {monomial: coefficient})
             if monomial[0] and (inverse := inverse_on_left(space, part)):
                 rest = identity + inverse * (a - part)
-                if _restated(space, "det", (a,), (part * rest,)):
+                if _restated(space, LetterKind.DET, (a,), (part * rest,)):
                     _learn_product(space, part, rest)
 
 
@@ -182,7 +186,7 @@ def _expand_by_blocks(space: Workspace, a: Polynomial, i: Polynomial, j: Polynom
     inverse = inverse_on_left(space, space.normal(block))
     if inverse and (premise := space.equal(inverse * block, meaning.identity(i.shape[1]), BRIEF)):
         complement = j.T * (a - a * i * inverse * i.T * a) * j
-        product = meaning.apply("det", block) * meaning.apply("det", complement)
+        product = meaning.apply(LetterKind.DET, block) * meaning.apply(LetterKind.DET, complement)
         whole = _det(space, a)
         space.learn(
             equation(whole, product, "determinant-schur", premise, of=a, pivot=i, other=j, inverse=inverse)

@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import combinations
 
 from exactreg.proof.evidence.values import UndefinedError
-from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language.terms import ONE, SCALAR
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.language.terms import ONE, SCALAR, Op
 from exactreg.proof.search.squares import Square
-from exactreg.proof.search.steps import Step
+from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.words import common_scalars, letters_of_kind, scalar_polynomial
 from exactreg.proof.search.workspace import Workspace
 
@@ -16,7 +16,7 @@ _MOST_SIDES = 32
 
 
 def guess_square(
-    space: Workspace, matrix: Polynomial, semidefinite: Callable[[Polynomial], Step | None]
+    space: Workspace, matrix: Polynomial, semidefinite: Callable[[Polynomial], ProofStep | None]
 ) -> list[Square] | None:
     """Try the claim's own expressions, and their differences, as the side of one square."""
     meaning, numerics = space.meaning, space.numerics
@@ -24,7 +24,7 @@ def guess_square(
         return None
     scalars = [scalar_polynomial(meaning, s) for s in common_scalars(space.normal(matrix)) if len(s) == 1]
     weights = tuple(filter(None, map(semidefinite, scalars)))
-    parts = [meaning.value(term) for term in meaning.terms if term.op not in ("neg", "number", "zeros")]
+    parts = [meaning.value(term) for term in meaning.terms if term.op not in (Op.NEG, Op.NUMBER, Op.ZEROS)]
     parts += [
         j * p
         for partition in space.partitions
@@ -37,7 +37,11 @@ def guess_square(
         side for side in either_way if side.shape[1] == matrix.shape[1] and side.shape != SCALAR
     )
     pool = sorted(fitting, key=lambda side: len(side.terms))
-    cores = [p for p, _ in letters_of_kind(meaning, "symbol", "let", "inv") if p == p.T and p.shape != SCALAR]
+    cores = [
+        p
+        for p, _ in letters_of_kind(meaning, LetterKind.SYMBOL, LetterKind.LET, LetterKind.INV)
+        if p == p.T and p.shape != SCALAR
+    ]
     with suppress(UndefinedError):
         target = numerics.value(matrix, 0)
         factor = numerics.value(Square(meaning.number(1), weights=weights).value, 0)[0, 0]

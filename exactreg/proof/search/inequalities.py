@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact
-from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial, quotient
+from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
-from exactreg.proof.language.terms import SCALAR, dimension
+from exactreg.proof.language.terms import SCALAR, Op, dimension
 from exactreg.proof.search.decomposing import Decomposer, Move
 from exactreg.proof.search.squares import Square, views
-from exactreg.proof.search.steps import Step, semidefinite
+from exactreg.proof.search.steps import ProofStep, semidefinite
 from exactreg.proof.search.words import as_polynomial, by_word, rotations, single_letter
 from exactreg.proof.search.workspace import Workspace
 
@@ -32,7 +32,7 @@ def by_inequalities(search: Decomposer, matrix: Polynomial) -> Iterator[Move]:
                 yield Move(matrix - square.value, [square].copy)
 
 
-def _at_least_one(space: Workspace) -> Iterator[Step]:
+def _at_least_one(space: Workspace) -> Iterator[ProofStep]:
     """For each dimension, and each whole number that is known to be positive, such as n - k."""
     for name in space.meaning.claim.dims:
         yield semidefinite(space.meaning.size(dimension(name)).minus_identity(), "dimension")
@@ -43,7 +43,7 @@ def _at_least_one(space: Workspace) -> Iterator[Step]:
             yield semidefinite(number.minus_identity(), "whole-number", sign, nonzero)
 
 
-def _trace_bounds(search: Decomposer, matrix: Polynomial) -> Iterator[Step]:
+def _trace_bounds(search: Decomposer, matrix: Polynomial) -> Iterator[ProofStep]:
     """tr(A)I >= A, for the traces that multiply something in a positive term."""
     meaning = search.meaning
     loops = [
@@ -58,14 +58,14 @@ def _trace_bounds(search: Decomposer, matrix: Polynomial) -> Iterator[Step]:
             yield semidefinite(a.trace() * meaning.identity(a.shape[0]) - a, "trace-bound", sign)
 
 
-def _determinant_bounds(search: Decomposer, scalar: Polynomial) -> Iterator[Step]:
+def _determinant_bounds(search: Decomposer, scalar: Polynomial) -> Iterator[ProofStep]:
     """det(A) >= det(B), for the claim's determinants and that of the identity."""
     meaning = search.meaning
-    matrices = [meaning.value(term.operands[0]) for term in meaning.terms if term.op == "det"]
+    matrices = [meaning.value(term.operands[0]) for term in meaning.terms if term.op == Op.DET]
     matrices += [meaning.identity(a.shape[0]) for a in matrices]
     for a, b in permutations(dict.fromkeys(matrices), 2) if scalar.shape == SCALAR else ():
         if a.shape == b.shape and (excess := search.prove(a - b, 2)) and (lower := search.prove(b, 2)):
-            gap = meaning.apply("det", a) - meaning.apply("det", b)
+            gap = meaning.apply(LetterKind.DET, a) - meaning.apply(LetterKind.DET, b)
             yield semidefinite(gap, "determinant-order", lower, excess)
 
 
@@ -76,7 +76,7 @@ def by_convexity(search: Decomposer, matrix: Polynomial) -> Iterator[Move]:
     for word, coefficient in by_word(matrix).items():
         inverse = as_polynomial(meaning, word, size=matrix.shape[0])
         letter = single_letter(inverse)
-        if not letter or letter.op != "inv":
+        if not letter or letter.kind != LetterKind.INV:
             return
         if (weight := search.prove(coefficient, 1)) and (core := search.prove(letter.key[0], 1)):
             greater.append((inverse, core, weight))

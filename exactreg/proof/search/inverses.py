@@ -1,18 +1,18 @@
 """Shows that a matrix is invertible, where the hypotheses imply it."""
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, Fact
-from exactreg.proof.kernel.polynomials import CUT, Polynomial, quotient
+from exactreg.proof.kernel.polynomials import CUT, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
 from exactreg.proof.language.terms import SCALAR
 from exactreg.proof.search.candidates import short_products, updated_inverse
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.squares import Square, squares_step
-from exactreg.proof.search.steps import Step, invertible
+from exactreg.proof.search.steps import ProofStep, invertible
 from exactreg.proof.search.words import common_scalars, scalar_polynomial, single_letter, square_factors
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 
-def establish(space: Workspace, matrix: Polynomial) -> Step | None:
+def establish(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     fact = Fact(INVERTIBLE, matrix)
     if fact not in space.facts and fact not in space.memory:
         space.memory[fact] = None
@@ -22,7 +22,7 @@ def establish(space: Workspace, matrix: Polynomial) -> Step | None:
     return space.facts.get(fact)
 
 
-def _from_known(space: Workspace, matrix: Polynomial) -> Step | None:
+def _from_known(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     if matrix.constant():
         return invertible(matrix, "factors")
     for step in space.known(INVERTIBLE):
@@ -33,20 +33,28 @@ def _from_known(space: Workspace, matrix: Polynomial) -> Step | None:
         if step.fact.matrix.shape == matrix.shape and (found := _from_equal(space, matrix, step)):
             return found
     letter = single_letter(matrix)
-    if letter and letter.op == "dimension":
+    if letter and letter.kind == LetterKind.DIMENSION:
         return invertible(matrix, "dimension")
-    if letter and letter.op == "inv" and matrix.shape == SCALAR and letter.key[0] in space.inverses:
+    if (
+        letter
+        and letter.kind == LetterKind.INV
+        and matrix.shape == SCALAR
+        and letter.key[0] in space.inverses
+    ):
         equality = space.equal(letter.key[0] * matrix, space.meaning.number(1))
         return equality and invertible(matrix, "one-sided-inverse", equality, inverse=letter.key[0])
-    if letter and letter.op == "det" and (inner := establish(space, letter.key[0])):
+    if letter and letter.kind == LetterKind.DET and (inner := establish(space, letter.key[0])):
         return invertible(matrix, "determinant-sign", inner)
     for step in space.known(INVERTIBLE):
-        if (known_letter := single_letter(step.fact.matrix)) and known_letter[:2] == ("det", (matrix,)):
+        if (known_letter := single_letter(step.fact.matrix)) and known_letter[:2] == (
+            LetterKind.DET,
+            (matrix,),
+        ):
             return invertible(matrix, "determinant-sign", step)
     return None
 
 
-def _from_factors(space: Workspace, matrix: Polynomial) -> Step | None:
+def _from_factors(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     meaning = space.meaning
     product = matrix if len(matrix.terms) == 1 and not single_letter(matrix) else space.normal(matrix)
     if len(product.terms) != 1:
@@ -67,7 +75,7 @@ def _from_factors(space: Workspace, matrix: Polynomial) -> Step | None:
     return invertible(matrix, "factors", *premises)
 
 
-def _from_size(space: Workspace, number: Polynomial) -> Step | None:
+def _from_size(space: Workspace, number: Polynomial) -> ProofStep | None:
     """A whole number, such as n - 1, is not zero if it is at least 1."""
     one = space.meaning.number(1)
     if is_whole(number) and (excess := Positivity(space).prove(number - one, 2)):
@@ -76,10 +84,10 @@ def _from_size(space: Workspace, number: Polynomial) -> Step | None:
     return None
 
 
-def _from_squares(space: Workspace, matrix: Polynomial) -> Step | None:
+def _from_squares(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     """A sum of squares is invertible if one of them is."""
     letter = single_letter(matrix)
-    if matrix != matrix.T or (letter and letter.op != "let"):
+    if matrix != matrix.T or (letter and letter.kind != LetterKind.LET):
         return None
     positivity = Positivity(space)
     squares = positivity.squares(matrix, 1) or []
@@ -101,7 +109,7 @@ def _from_squares(space: Workspace, matrix: Polynomial) -> Step | None:
     return _from_unweighted(space, matrix, squares)
 
 
-def _from_unweighted(space: Workspace, matrix: Polynomial, squares: list[Square]) -> Step | None:
+def _from_unweighted(space: Workspace, matrix: Polynomial, squares: list[Square]) -> ProofStep | None:
     """aH + bM is invertible for positive a and b, because H + M is. The weights go on one at a time."""
     meaning = space.meaning
     current = [square._replace(times=1, weights=()) for square in squares]
@@ -128,7 +136,7 @@ def _from_unweighted(space: Workspace, matrix: Polynomial, squares: list[Square]
     return step and _from_equal(space, matrix, step)
 
 
-def _from_equal(space: Workspace, matrix: Polynomial, known: Step) -> Step | None:
+def _from_equal(space: Workspace, matrix: Polynomial, known: ProofStep) -> ProofStep | None:
     """From the step for another matrix, if the two are found to be equal."""
     if known.fact.matrix == matrix:
         return known
@@ -136,7 +144,7 @@ def _from_equal(space: Workspace, matrix: Polynomial, known: Step) -> Step | Non
     return equality and invertible(matrix, "substitution", known, equality)
 
 
-def _positive_trace(space: Workspace, square: Square) -> Step | None:
+def _positive_trace(space: Workspace, square: Square) -> ProofStep | None:
     inner = Square(square.side, square.core)
     definite = _definite(space, inner)
     if not (definite or square.core or square.against):  # tr(BB') is also tr(B'B).
@@ -154,7 +162,7 @@ def _positive_trace(space: Workspace, square: Square) -> Step | None:
     return invertible(square.value, "factors", trace, *filter(None, weights))
 
 
-def _definite(space: Workspace, square: Square) -> Step | None:
+def _definite(space: Workspace, square: Square) -> ProofStep | None:
     if square.traced:
         return _positive_trace(space, square)
     steps = [establish(space, step.fact.matrix) for step in filter(None, (square.core, *square.weights))]
@@ -177,7 +185,7 @@ def _definite(space: Workspace, square: Square) -> Step | None:
     return invertible(square.value, "factors", *factors)
 
 
-def _from_inverse(space: Workspace, matrix: Polynomial) -> Step | None:
+def _from_inverse(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     inverse = inverse_on_left(space, matrix) or updated_inverse(space, matrix)
     identity = space.meaning.identity(matrix.shape[0])
     if inverse and (equality := space.equal(inverse * matrix, identity, BRIEF)):
@@ -207,5 +215,5 @@ def inverse_on_left(space: Workspace, matrix: Polynomial) -> Polynomial | None:
 
 def _make_usable(space: Workspace, polynomial: Polynomial) -> None:
     for character in sorted(polynomial.letters()):
-        if (letter := space.meaning.letters[character]).op == "inv":
+        if (letter := space.meaning.letters[character]).kind == LetterKind.INV:
             space.inverse_of(letter.key[0])

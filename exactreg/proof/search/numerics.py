@@ -9,7 +9,7 @@ from exactreg.proof.evidence.matrices import is_positive_semidefinite
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial, Rational, quotient
-from exactreg.proof.language.terms import Term
+from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.search.writing import Terms
 
 _MOST_INSTANCES = 5
@@ -48,7 +48,7 @@ class Numerics:
 
     def value(self, polynomial: Polynomial, index: int) -> fmpq_mat:
         instance = self.instances[index]
-        total = instance.value(Term("zeros", (), polynomial.shape))
+        total = instance.value(Term(Op.ZEROS, (), polynomial.shape))
         for (word, scalars), coefficient in polynomial.terms.items():
             self.meaning.budget.check()
             factor = fmpq(coefficient.numerator, coefficient.denominator)
@@ -57,7 +57,9 @@ class Numerics:
                 factor *= sum(closed[i, i] for i in range(closed.nrows()))
             letters = word.replace(CUT, "")
             matrix = (
-                self._word(letters, index) if letters else instance.value(Term("I", (), polynomial.shape))
+                self._word(letters, index)
+                if letters
+                else instance.value(Term(Op.IDENTITY, (), polynomial.shape))
             )
             total = total + matrix * factor
         return total

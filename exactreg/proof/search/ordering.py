@@ -1,10 +1,10 @@
 """Which of two monomials is the simpler. Rewriting goes towards simpler ones."""
 
-from typing import Any
+from typing import Any, assert_never
 
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.kernel.polynomials import CUT, FIRST_LETTER, LOOP, Monomial, Polynomial
-from exactreg.proof.language.terms import MOMENTS, SCALAR
+from exactreg.proof.kernel.polynomials import CUT, FIRST_LETTER, LOOP, LetterKind, Monomial, Polynomial
+from exactreg.proof.language.terms import SCALAR, Op
 
 _MATRIX = 1 << 24
 _SCALAR = 1 << 10
@@ -25,9 +25,9 @@ class Ordering:
         self._unmark: dict[int, int] = {}
         self._fixed: dict[str, int] = {}
         for name, body in meaning.let.items() if whole_blocks else ():
-            if body.op == "hstack":
+            if body.op == Op.HSTACK:
                 self._fixed[name] = _MATRIX
-                self._fixed.update({part.value: 3 * _MATRIX for part in body.operands if part.op == "name"})
+                self._fixed.update({part.value: 3 * _MATRIX for part in body.operands if part.op == Op.NAME})
 
     def key(self, monomial: Monomial) -> tuple[Any, ...]:
         if monomial not in self._keys:
@@ -63,23 +63,28 @@ class Ordering:
         return self._weights[character]
 
     def _own(self, character: str) -> int:
-        op, key, shape, _ = self.meaning.letters[character]
-        if op in ("symbol", "let") and key in self._fixed:
+        kind, key, shape, _ = self.meaning.letters[character]
+        if kind in (LetterKind.SYMBOL, LetterKind.LET) and key in self._fixed:
             return self._fixed[key]
-        match op:
-            case "symbol" | "dimension":
+        match kind:
+            case LetterKind.SYMBOL | LetterKind.DIMENSION:
                 return _SCALAR if shape == SCALAR else _MATRIX
-            case "let":
+            case LetterKind.LET:
                 return self.heaviest(self.meaning.value(self.meaning.let[key]))
-            case "ones":
+            case LetterKind.ONES:
                 return _MATRIX * (2 * len(key.multiples) + 2 * (key.constant != 0) - 1)
-            case "selector":
+            case LetterKind.SELECTOR:
                 return _MATRIX // 8
-            case "inv" | "pinv":
+            case LetterKind.INV | LetterKind.PINV:
                 inner = self.heaviest(key[0])
                 if self.heavy_inverses:
                     return inner * (8 + inner // _MATRIX).bit_length() ** 2
                 return _SCALAR if inner < _MATRIX // 16 else _MATRIX
-        law = self.meaning.claim.random
-        moments = filter(None, (law.mean, law.cov)) if law and op in MOMENTS else ()
-        return 64 * (_MATRIX + sum(map(self.heaviest, [*key, *map(self.meaning.value, moments)])))
+            case LetterKind.RANK | LetterKind.DET:
+                return 64 * (_MATRIX + sum(map(self.heaviest, key)))
+            case LetterKind.E | LetterKind.VAR | LetterKind.COV:
+                law = self.meaning.claim.random
+                moments = filter(None, (law.mean, law.cov)) if law else ()
+                return 64 * (_MATRIX + sum(map(self.heaviest, [*key, *map(self.meaning.value, moments)])))
+            case _:
+                assert_never(kind)

@@ -5,8 +5,8 @@ from functools import partial, reduce
 from operator import mul
 
 from exactreg.proof.kernel.meaning import SEMIDEFINITE
-from exactreg.proof.kernel.polynomials import Polynomial, quotient
-from exactreg.proof.language.terms import SCALAR, Term
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial, quotient
+from exactreg.proof.language.terms import SCALAR, Op, Term
 from exactreg.proof.search.bessel import by_projecting, by_stated_products
 from exactreg.proof.search.decomposing import Decomposer, Move, Squares
 from exactreg.proof.search.inequalities import by_convexity, by_inequalities
@@ -44,18 +44,18 @@ class Positivity(Decomposer):
     def _as_written(self, term: Term) -> Squares | None:
         """The squares of a term that is written as a sum of them, with its brackets intact."""
         meaning = self.meaning
-        if term.op == "add":
+        if term.op == Op.ADD:
             parts = [self._as_written(operand) for operand in term.operands]
             return [square for part in parts for square in part or ()] if all(parts) else None
-        if term.op in ("div", "tr") and (inner := self._as_written(term.operands[0])):
-            if term.op == "tr":
+        if term.op in (Op.DIV, Op.TRACE) and (inner := self._as_written(term.operands[0])):
+            if term.op == Op.TRACE:
                 return [square._replace(traced=True) for square in inner]
-            weight = self.prove(meaning.apply("inv", meaning.value(term.operands[1])), 1)
+            weight = self.prove(meaning.apply(LetterKind.INV, meaning.value(term.operands[1])), 1)
             return (
                 [square._replace(weights=(*square.weights, weight)) for square in inner] if weight else None
             )
-        operands = term.operands * term.value if term.op == "power" else term.operands
-        factors = list(map(meaning.value, operands)) if term.op in ("mul", "power") else []
+        operands = term.operands * term.value if term.op == Op.POWER else term.operands
+        factors = list(map(meaning.value, operands)) if term.op in (Op.MUL, Op.POWER) else []
         weights = []
         while factors and factors[0].shape == SCALAR and factors[0] != factors[-1].T:
             weights.append(self.prove(factors.pop(0), 1))
@@ -125,8 +125,8 @@ class Positivity(Decomposer):
     def _lifted(self, scalar: Polynomial) -> Iterator[Move]:
         """A difference of traces is the trace of a difference."""
         meaning = self.meaning
-        traced = [meaning.value(term.operands[0]) for term in meaning.terms if term.op == "tr"]
-        for inverse, letter in letters_of_kind(meaning, "pinv"):
+        traced = [meaning.value(term.operands[0]) for term in meaning.terms if term.op == Op.TRACE]
+        for inverse, letter in letters_of_kind(meaning, LetterKind.PINV):
             traced += [letter.key[0] * inverse, inverse * letter.key[0]]
         for first in traced:
             outer = Square(meaning.identity(first.shape[0]), traced=True)

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.values import Instance
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
+from exactreg.proof.kernel.meaning import INVERTIBLE, Fact, FactKind, Meaning
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Statement, Term
+from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 from exactreg.proof.search.equalities import prove_equal
 from exactreg.proof.search.functions import work_out_determinants
 from exactreg.proof.search.hypotheses import assume, property_sides
@@ -19,7 +19,7 @@ from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.ordering import Ordering
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.preparing import add_inverses, prepare
-from exactreg.proof.search.steps import Shown, Step
+from exactreg.proof.search.steps import ProofStep, Shown
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import certificate
 
@@ -49,7 +49,7 @@ class _Quota(Budget):
 
 class Plan(NamedTuple):
     work: int
-    effort: int  # DoubleDouble of rules to examine.
+    effort: int  # Pairs of rules to examine.
     depth: int  # Moves towards a sum of squares.
     extra_inverses: bool = True
     heavy_inverses: bool = False
@@ -91,7 +91,7 @@ class _Attempt:
         self.space = Workspace(meaning, ordering, Numerics(meaning, instances), plan.effort)
         self.stuck = claim.goals[0]
 
-    def run(self, hints: Sequence[Statement]) -> list[Step] | None:
+    def run(self, hints: Sequence[Statement]) -> list[ProofStep] | None:
         meaning, space = self.meaning, self.space
         # What holds for just one value of the random vector must stay out of the working of its moments.
         assume(space, random=False)
@@ -119,30 +119,34 @@ class _Attempt:
             steps += found
         return steps
 
-    def _prove(self, statement: Statement) -> list[Step] | None:
+    def _prove(self, statement: Statement) -> list[ProofStep] | None:
         space, steps = self.space, []
         facts = self.meaning.facts(statement)
         sides = [Shown(self.meaning.value(term), term) for term in statement.sides]
         for fact in facts:
-            if fact.kind == ZERO:
-                left, right = (
-                    sides if statement.predicate == "=" else property_sides(statement, sides[0], fact)
-                )
-                step = prove_equal(space, left, right)
-            elif fact.kind == SEMIDEFINITE:
-                step = self._semidefinite(statement, sides, fact)
-            else:
-                step = establish(space, fact.matrix) if fact.kind == INVERTIBLE else space.facts.get(fact)
+            match fact.kind:
+                case FactKind.ZERO:
+                    is_equation = statement.predicate == Predicate.EQUAL
+                    left, right = sides if is_equation else property_sides(statement, sides[0], fact)
+                    step = prove_equal(space, left, right)
+                case FactKind.SEMIDEFINITE:
+                    step = self._semidefinite(statement, sides, fact)
+                case FactKind.INVERTIBLE:
+                    step = establish(space, fact.matrix)
+                case FactKind.BASIS | FactKind.DIAGONAL:
+                    step = space.facts.get(fact)
+                case _:
+                    assert_never(fact.kind)
             if step is None:
                 return None
             steps.append(step)
         return steps
 
-    def _semidefinite(self, statement: Statement, sides: list[Shown], fact: Fact) -> Step | None:
+    def _semidefinite(self, statement: Statement, sides: list[Shown], fact: Fact) -> ProofStep | None:
         term = sides[0].term
         if len(sides) == 2 and sides[1].value:
-            term = Term("add", (term, Term("neg", (sides[1].term,), term.shape)), term.shape)
-        zero = Term("zeros", (), term.shape)
-        weak = Statement(">=", statement.sides if len(sides) == 2 else (term, zero))
+            term = Term(Op.ADD, (term, Term(Op.NEG, (sides[1].term,), term.shape)), term.shape)
+        zero = Term(Op.ZEROS, (), term.shape)
+        weak = Statement(Predicate.AT_LEAST, statement.sides if len(sides) == 2 else (term, zero))
         self.space.complete(self.plan.effort // 2)
         return Positivity(self.space).prove(Shown(fact.matrix, term), self.plan.depth, weak)

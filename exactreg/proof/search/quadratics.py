@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from exactreg.proof.kernel.meaning import INVERTIBLE
-from exactreg.proof.kernel.polynomials import CUT, Polynomial, quotient
+from exactreg.proof.kernel.polynomials import CUT, LetterKind, Polynomial, quotient
 from exactreg.proof.language.terms import ONE, SCALAR
 from exactreg.proof.search.words import (
     column_coefficient,
@@ -96,5 +96,5 @@ def _inverses(space: Workspace, core: Polynomial) -> Iterator[Polynomial]:
         if ratio := space.normal(a).ratio(normal):
             yield scale * inverse.times(ratio)
     yield scale * meaning.identity(core.shape[0]).times(quotient(1, normal.constant() or 1))
-    for p, _ in letters_of_kind(meaning, "pinv"):
+    for p, _ in letters_of_kind(meaning, LetterKind.PINV):
         yield from (scale * q for q in (p, p * p.T, p.T * p) if q.shape == core.shape)

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from exactreg.proof.budget import ExhaustedError
-from exactreg.proof.kernel.polynomials import CUT, LOOP, Monomial, Polynomial, Rational, quotient
+from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial, Rational, quotient
 from exactreg.proof.search.ordering import Ordering
-from exactreg.proof.search.steps import Step
+from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.words import Context, letter_of, matches
 
 _MOST_TERMS = 50_000
@@ -18,7 +18,7 @@ _MOST_TERMS = 50_000
 class Rule:
     """lead = tail. `step` proves that or its transpose, and is called only if the proof needs it."""
 
-    def __init__(self, polynomial: Polynomial, lead: Monomial, step: Callable[[], Step]) -> None:
+    def __init__(self, polynomial: Polynomial, lead: Monomial, step: Callable[[], ProofStep]) -> None:
         self.polynomial = polynomial.times(quotient(1, polynomial.terms[lead]))
         self.lead = lead
         self.head = Polynomial(polynomial.algebra, polynomial.shape, {lead: 1})
@@ -28,10 +28,10 @@ class Rule:
         # Text that any monomial it applies to must hold.
         self.probe = max(word.split(CUT), key=len) or (scalars[0].lstrip(LOOP) if scalars else "")
         letters = (word + "".join(scalars)).replace(CUT, "")
-        self.unfolds = len(letters) == 1 and letter_of(polynomial.algebra, letters).op == "let"
+        self.unfolds = len(letters) == 1 and letter_of(polynomial.algebra, letters).kind == LetterKind.LET
 
 
-class Move(NamedTuple):
+class Rewrite(NamedTuple):
     """What a rule turns one monomial into."""
 
     rule: Rule
@@ -46,10 +46,10 @@ class Rewriter:
         self.ordering = ordering
         self.algebra = ordering.meaning
         self.rules = rules
-        self._moves: dict[Monomial, Move | None] = {}
+        self._moves: dict[Monomial, Rewrite | None] = {}
         self._normal: dict[Polynomial, Polynomial] = {}
 
-    def rule(self, polynomial: Polynomial, step: Callable[[], Step]) -> Rule:
+    def rule(self, polynomial: Polynomial, step: Callable[[], ProofStep]) -> Rule:
         return Rule(polynomial, max(polynomial.terms, key=self.ordering.key), step)
 
     def install(self, rule: Rule) -> list[Rule]:
@@ -63,16 +63,16 @@ class Rewriter:
         self._normal = {}
         return retired
 
-    def move_by(self, rule: Rule, monomial: Monomial) -> Move | None:
+    def move_by(self, rule: Rule, monomial: Monomial) -> Rewrite | None:
         key = self.ordering.key
         for context in matches(self.algebra, rule.lead, monomial):
             result = list(context.around(rule.tail))
             # A scalar reads in both directions, so a reordering of its letters may not simplify it.
             if all(key(new) < key(monomial) for new, _ in result):
-                return Move(rule, context, result)
+                return Rewrite(rule, context, result)
         return None
 
-    def move(self, monomial: Monomial) -> Move | None:
+    def move(self, monomial: Monomial) -> Rewrite | None:
         if monomial not in self._moves:
             word, scalars = monomial
             closed = " ".join(scalar[1:] * 2 if scalar[0] == LOOP else scalar for scalar in scalars)
@@ -86,7 +86,7 @@ class Rewriter:
             self._normal[polynomial] = self.reduce(polynomial, {})
         return self._normal[polynomial]
 
-    def reduce(self, polynomial: Polynomial, record: dict[Monomial, Move]) -> Polynomial:
+    def reduce(self, polynomial: Polynomial, record: dict[Monomial, Rewrite]) -> Polynomial:
         key, check = self.ordering.key, self.algebra.budget.check
         waiting = dict(polynomial.terms)
         queue = sorted(map(key, waiting))

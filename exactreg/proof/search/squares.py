@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import SEMIDEFINITE, Fact
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Algebra, Monomial, Polynomial, Rational
-from exactreg.proof.language.terms import SCALAR, Shape, Statement, Term
-from exactreg.proof.search.steps import Shown, Step, equation, leaf, shown
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Shape, Statement, Term
+from exactreg.proof.search.steps import ProofStep, Shown, equation, leaf, shown
 from exactreg.proof.search.words import as_polynomial, letter_polynomial, rotations, scalar_polynomial
 from exactreg.proof.search.workspace import Workspace
 
@@ -18,11 +18,11 @@ class Square(NamedTuple):
     """times * weights * side' core side, perhaps under a trace, and there perhaps multiplied by `against`."""
 
     side: Polynomial
-    core: Step | None = None
+    core: ProofStep | None = None
     times: Rational = 1
-    weights: tuple[Step, ...] = ()
+    weights: tuple[ProofStep, ...] = ()
     traced: bool = False
-    against: Step | None = None
+    against: ProofStep | None = None
 
     @property
     def middle(self) -> Polynomial:
@@ -53,22 +53,22 @@ class Square(NamedTuple):
     def term(self) -> Term:
         """As a reader would write it, with the brackets not multiplied out."""
         side, algebra = leaf(self.side), self.side.algebra
-        factors = [Term("transpose", (side,), side.shape[::-1]), side] * (self.side.constant() != 1)
+        factors = [Term(Op.TRANSPOSE, (side,), side.shape[::-1]), side] * (self.side.constant() != 1)
         if len(self.side.terms) == 1 and factors:
             factors[0] = leaf(self.side.T)
         factors[1:1] = [leaf(self.middle)] * (self.core is not None or not factors)
         factors += [leaf(self.against.fact.matrix)] if self.against else []
         shape = (side.shape[1], side.shape[1])
-        body = Term("mul", tuple(factors), shape) if len(factors) > 1 else factors[0]
+        body = Term(Op.MUL, tuple(factors), shape) if len(factors) > 1 else factors[0]
         if self.traced:
-            body = Term("tr", (body,), SCALAR)
+            body = Term(Op.TRACE, (body,), SCALAR)
         scalars = [algebra.number(self.times)] * (self.times != 1) + [
             step.fact.matrix for step in self.weights
         ]
-        return Term("mul", (*map(leaf, scalars), body), body.shape) if scalars else body
+        return Term(Op.MUL, (*map(leaf, scalars), body), body.shape) if scalars else body
 
 
-class SquaresStep(Step):
+class SquaresStep(ProofStep):
     """A step by the rule `squares`. It keeps them, for a later move to take apart."""
 
     squares: Sequence[Square]
@@ -123,7 +123,7 @@ def squares_step(
     squares: Sequence[Square],
     pairs: int,
     statement: Statement | None = None,
-) -> Step | None:
+) -> ProofStep | None:
     """The step that shows a matrix to be semidefinite, if it is found to equal the sum of these squares."""
     meaning = space.meaning
     value, term = shown(matrix)
@@ -133,7 +133,7 @@ def squares_step(
                 return known
     parts = tuple(square.term() for square in squares)
     total = meaning.sum(value.shape, [square.value for square in squares])
-    written = Term("add", parts, value.shape) if len(parts) > 1 else parts[0] if parts else leaf(total)
+    written = Term(Op.ADD, parts, value.shape) if len(parts) > 1 else parts[0] if parts else leaf(total)
     equality = None
     if total != value and not (equality := space.equal(matrix, Shown(total, written), pairs)):
         return None
@@ -149,7 +149,7 @@ def squares_step(
         }
         for square in squares
     ]
-    statement = statement or Statement(">=", (term, leaf(value.times(0))))
+    statement = statement or Statement(Predicate.AT_LEAST, (term, leaf(value.times(0))))
     premises = list(dict.fromkeys(filter(None, cited)))
     step = SquaresStep(
         statement, Fact(SEMIDEFINITE, value), "squares", premises, equality=equality, terms=terms

@@ -1,13 +1,11 @@
 """The steps of a proof, before they are numbered and written out."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact
-from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language.terms import Statement, Term
-
-POLYNOMIAL = "polynomial"
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 
 
 class Shown(NamedTuple):
@@ -18,22 +16,32 @@ class Shown(NamedTuple):
 
 
 def leaf(polynomial: Polynomial) -> Term:
-    return Term(POLYNOMIAL, (), polynomial.shape, polynomial)
+    return Term(Op.NAME, (), polynomial.shape, polynomial)
+
+
+def holds_polynomial(term: Term) -> bool:
+    """Whether the term was made by `leaf`."""
+    return isinstance(term.value, Polynomial)
 
 
 def shown(side: Polynomial | Shown) -> Shown:
     return side if isinstance(side, Shown) else Shown(side, leaf(side))
 
 
-def applied(op: str, value: Polynomial, *operands: Polynomial) -> Shown:
-    return Shown(value, Term(op, tuple(map(leaf, operands)), value.shape))
+def applied(kind: LetterKind, value: Polynomial, *operands: Polynomial) -> Shown:
+    return Shown(value, Term(Op(kind), tuple(map(leaf, operands)), value.shape))
 
 
-class Step:
+class ProofStep:
     """The witness holds polynomials, terms and earlier steps, where the certificate has text and numbers."""
 
     def __init__(
-        self, statement: Statement, fact: Fact, rule: str, premises: Sequence["Step"] = (), **witness: Any
+        self,
+        statement: Statement,
+        fact: Fact,
+        rule: str,
+        premises: Sequence["ProofStep"] = (),
+        **witness: Any,
     ) -> None:
         self.statement = statement
         self.fact = fact
@@ -43,25 +51,32 @@ class Step:
 
 
 def equation(
-    left: Polynomial | Shown, right: Polynomial | Shown, /, rule: str, *premises: Step, **witness: Any
-) -> Step:
+    left: Polynomial | Shown, right: Polynomial | Shown, /, rule: str, *premises: ProofStep, **witness: Any
+) -> ProofStep:
     a, b = shown(left), shown(right)
-    return Step(Statement("=", (a.term, b.term)), Fact(ZERO, a.value - b.value), rule, premises, **witness)
+    return ProofStep(
+        Statement(Predicate.EQUAL, (a.term, b.term)), Fact(ZERO, a.value - b.value), rule, premises, **witness
+    )
 
 
-def stating(fact: Fact, rule: str, *premises: Step, **witness: Any) -> Step:
+def stating(fact: Fact, rule: str, *premises: ProofStep, **witness: Any) -> ProofStep:
     matrix = fact.matrix
     sides = (leaf(matrix), leaf(matrix.times(0)))
-    if fact.kind in (ZERO, SEMIDEFINITE):
-        statement = Statement("=" if fact.kind == ZERO else ">=", sides)
-    else:
-        statement = Statement(fact.kind, sides[:1])
-    return Step(statement, fact, rule, premises, **witness)
+    match fact.kind:
+        case FactKind.ZERO:
+            statement = Statement(Predicate.EQUAL, sides)
+        case FactKind.SEMIDEFINITE:
+            statement = Statement(Predicate.AT_LEAST, sides)
+        case FactKind.INVERTIBLE | FactKind.BASIS | FactKind.DIAGONAL:
+            statement = Statement(Predicate(fact.kind), sides[:1])
+        case _:
+            assert_never(fact.kind)
+    return ProofStep(statement, fact, rule, premises, **witness)
 
 
-def invertible(matrix: Polynomial, rule: str, *premises: Step, **witness: Any) -> Step:
+def invertible(matrix: Polynomial, rule: str, *premises: ProofStep, **witness: Any) -> ProofStep:
     return stating(Fact(INVERTIBLE, matrix), rule, *premises, **witness)
 
 
-def semidefinite(matrix: Polynomial, rule: str, *premises: Step) -> Step:
+def semidefinite(matrix: Polynomial, rule: str, *premises: ProofStep) -> ProofStep:
     return stating(Fact(SEMIDEFINITE, matrix), rule, *premises)

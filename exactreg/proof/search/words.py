@@ -10,6 +10,7 @@ from exactreg.proof.kernel.polynomials import (
     LOOP,
     Algebra,
     Letter,
+    LetterKind,
     Monomial,
     Polynomial,
     Rational,
@@ -120,12 +121,12 @@ def letter_polynomial(algebra: Algebra, run: str) -> Polynomial:
     return Polynomial(algebra, shape, {algebra.monomial(word, ()): 1})
 
 
-def letters_of_kind(algebra: Algebra, *ops: str) -> list[tuple[Polynomial, Letter]]:
-    """The letters so far that apply one of these operations, or else all of them."""
+def letters_of_kind(algebra: Algebra, *kinds: LetterKind) -> list[tuple[Polynomial, Letter]]:
+    """The letters so far of these kinds, or else all of them."""
     return [
         (letter_polynomial(algebra, character), letter)
         for character, letter in algebra.letters.items()
-        if not ops or letter.op in ops
+        if not kinds or letter.kind in kinds
     ]
 
 
@@ -228,8 +229,10 @@ def factor_of_sizes(matrix: Polynomial) -> tuple[Polynomial, Polynomial] | None:
     algebra = matrix.algebra
 
     def is_size(scalar: str) -> bool:
-        op, key, *_ = letter_of(algebra, scalar)
-        return op == "dimension" or (op == "inv" and all(map(is_size, key[0].letters())))
+        kind, key, *_ = letter_of(algebra, scalar)
+        return kind == LetterKind.DIMENSION or (
+            kind == LetterKind.INV and all(map(is_size, key[0].letters()))
+        )
 
     groups: dict[Monomial, dict[Monomial, Rational]] = {}
     for (word, scalars), coefficient in matrix.terms.items():

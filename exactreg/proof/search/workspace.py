@@ -7,17 +7,17 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import Any
 
-from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact, Meaning
-from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language.terms import ONE, Size, Term
+from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact, FactKind, Meaning
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.language.terms import ONE, Op, Size, Term
 from exactreg.proof.search.completion import System
 from exactreg.proof.search.explaining import Explainer
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.ordering import Ordering
-from exactreg.proof.search.steps import Shown, Step, equation, shown, stating
+from exactreg.proof.search.steps import ProofStep, Shown, equation, shown, stating
 from exactreg.proof.search.words import letter_polynomial
 
-BRIEF = 40  # DoubleDouble of rules to examine for a side condition.
+BRIEF = 40  # Pairs of rules to examine for a side condition.
 
 
 class Workspace:
@@ -26,8 +26,8 @@ class Workspace:
         self.numerics = numerics
         self.effort = effort
         self.system = System(ordering)
-        self.facts: dict[Fact, Step] = {}  # All but equations.
-        self.equations: dict[Polynomial, Step] = {}
+        self.facts: dict[Fact, ProofStep] = {}  # All but equations.
+        self.equations: dict[Polynomial, ProofStep] = {}
         self.inverses: dict[Polynomial, Polynomial] = {}  # Those whose equations are among the rules.
         self.partitions: list[list[Polynomial]] = []
         self.coefficients: list[Polynomial] = []  # Of the random vector, in variances.
@@ -36,7 +36,7 @@ class Workspace:
         self.memory: dict[Any, Any] = {}  # For searches, which are not worth repeating.
         self._introduced = 0
 
-    def learn(self, step: Step) -> Step:
+    def learn(self, step: ProofStep) -> ProofStep:
         if step.fact.kind != ZERO:
             return self.facts.setdefault(step.fact, step)
         self._introduce_letters()
@@ -45,7 +45,7 @@ class Workspace:
         self.memory = {}
         return step
 
-    def known(self, kind: str) -> list[Step]:
+    def known(self, kind: FactKind) -> list[ProofStep]:
         return [step for fact, step in self.facts.items() if fact.kind == kind]
 
     def normal(self, polynomial: Polynomial) -> Polynomial:
@@ -66,7 +66,7 @@ class Workspace:
             remainder = self.normal(remainder) or self.normal(polynomial)
         return not remainder
 
-    def equal(self, left: Polynomial | Shown, right: Polynomial | Shown, pairs: int = 0) -> Step | None:
+    def equal(self, left: Polynomial | Shown, right: Polynomial | Shown, pairs: int = 0) -> ProofStep | None:
         difference = shown(left).value - shown(right).value
         if difference not in self.equations:
             if not self.vanishes(difference, pairs):
@@ -80,17 +80,19 @@ class Workspace:
     def inverse_of(self, matrix: Polynomial) -> Polynomial | None:
         """The inverse of a matrix that is known to have one. From now on, its equations are rules."""
         if matrix.constant():
-            return self.meaning.apply("inv", matrix)
+            return self.meaning.apply(LetterKind.INV, matrix)
         if matrix not in self.inverses:
             if not (premise := self.facts.get(Fact(INVERTIBLE, matrix))):
                 return None
-            inverse = self.inverses[matrix] = self.meaning.apply("inv", matrix)
+            inverse = self.inverses[matrix] = self.meaning.apply(LetterKind.INV, matrix)
             identity = self.meaning.identity(matrix.shape[0])
             for product in dict.fromkeys((inverse * matrix, matrix * inverse)):
                 self.learn(equation(product, identity, "inverse", premise))
         return self.inverses[matrix]
 
-    def by_cases(self, scalar: Polynomial, prove: Callable[[Workspace, Step], Step | None]) -> Step | None:
+    def by_cases(
+        self, scalar: Polynomial, prove: Callable[[Workspace, ProofStep], ProofStep | None]
+    ) -> ProofStep | None:
         """Prove one fact twice: with the scalar zero, and with it invertible."""
         cases = []
         for kind in (ZERO, INVERTIBLE):
@@ -105,7 +107,7 @@ class Workspace:
             if not (step := prove(branch, supposed)):
                 return None
             cases.append(step)
-        return Step(cases[0].statement, cases[0].fact, "cases", cases, of=scalar)
+        return ProofStep(cases[0].statement, cases[0].fact, "cases", cases, of=scalar)
 
     def add_partition(self, sizes: Sequence[Size], with_ones: bool) -> None:
         meaning = self.meaning
@@ -114,7 +116,7 @@ class Workspace:
             return
         self.partitions.append(selectors)
         whole = selectors[0].shape[0]
-        stack = Term("vstack", tuple(Term("zeros", (), (size, ONE)) for size in sizes), (whole, ONE))
+        stack = Term(Op.VSTACK, tuple(Term(Op.ZEROS, (), (size, ONE)) for size in sizes), (whole, ONE))
         sides = [(j.T * j, meaning.identity(j.shape[1])) for j in selectors]
         sides += [(i.T * j, (i.T * j).times(0)) for i, j in combinations(selectors, 2)]
         sides.append((meaning.sum((whole, whole), [j * j.T for j in selectors]), meaning.identity(whole)))
@@ -131,14 +133,14 @@ class Workspace:
             return
         new = list(meaning.letters.items())[self._introduced :]
         self._introduced = len(meaning.letters)
-        for character, (op, key, shape, _) in new:
+        for character, (kind, key, shape, _) in new:
             p = letter_polynomial(meaning, character)
-            if op == "let":
+            if kind == LetterKind.LET:
                 body = Shown(meaning.value(meaning.let[key]), meaning.let[key])
-                self.learn(equation(Shown(p, Term("name", (), shape, key)), body, "definition"))
-            elif op == "ones":
+                self.learn(equation(Shown(p, Term(Op.NAME, (), shape, key)), body, "definition"))
+            elif kind == LetterKind.ONES:
                 self.learn(equation(p.T * p, meaning.size(key), "ones", of=p))
-            elif op == "pinv":
+            elif kind == LetterKind.PINV:
                 a = key[0]
                 for left, right in ((a * p * a, a), (p * a * p, p), ((a * p).T, a * p), ((p * a).T, p * a)):
                     self.learn(equation(left, right, "penrose", of=a))

@@ -3,22 +3,22 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import count
-from typing import Any
+from typing import Any, assert_never
 
 from exactreg.proof.kernel.checker import FORMAT, VERSION
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial, Rational
+from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, Rational
 from exactreg.proof.language import shapes
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import SCALAR, Shape, Size, Statement, Term
-from exactreg.proof.search.steps import POLYNOMIAL, Step
+from exactreg.proof.language.terms import SCALAR, Op, Shape, Size, Statement, Term
+from exactreg.proof.search.steps import ProofStep, holds_polynomial
 from exactreg.proof.search.words import Context, Scalars, shape_of, single_letter
 
 _LONGEST_UNNAMED = 26  # Characters in an inverse or a determinant.
 
 
 def _product(factors: list[Term], shape: Shape) -> Term:
-    return factors[0] if len(factors) == 1 else Term("mul", tuple(factors), shape)
+    return factors[0] if len(factors) == 1 else Term(Op.MUL, tuple(factors), shape)
 
 
 class Terms:
@@ -31,29 +31,32 @@ class Terms:
         self._letters: dict[str, Term] = {}
         self._words: dict[str, Term] = {}
         for term in meaning.terms:
-            if term.op == "name" and term.value in meaning.let:
+            if term.op == Op.NAME and term.value in meaning.let:
                 value = meaning.value(term)
-                if (letter := single_letter(value)) and letter.op not in ("symbol", "dimension"):
+                if (letter := single_letter(value)) and letter.kind not in (
+                    LetterKind.SYMBOL,
+                    LetterKind.DIMENSION,
+                ):
                     self._letters.setdefault(min(value.letters()), term)
 
     def resolved(self, term: Term) -> Term:
-        if term.op == POLYNOMIAL:
+        if holds_polynomial(term):
             return self.polynomial(term.value)
         if not term.operands:
             return term
         operands = tuple(map(self.resolved, term.operands))
-        if term.op == "mul" and operands[0].shape == SCALAR and operands[0] == operands[1]:
-            return _product([Term("power", operands[:1], SCALAR, 2), *operands[2:]], term.shape)
+        if term.op == Op.MUL and operands[0].shape == SCALAR and operands[0] == operands[1]:
+            return _product([Term(Op.POWER, operands[:1], SCALAR, 2), *operands[2:]], term.shape)
         return Term(term.op, operands, term.shape, term.value)
 
     def polynomial(self, polynomial: Polynomial) -> Term:
         """Short terms come first, but not a negative one."""
         items = sorted(polynomial.terms.items(), key=lambda item: len(item[0][0] + "".join(item[0][1])))
         if not items:
-            return shapes.number(0) if polynomial.shape == SCALAR else Term("zeros", (), polynomial.shape)
+            return shapes.number(0) if polynomial.shape == SCALAR else Term(Op.ZEROS, (), polynomial.shape)
         items.insert(0, items.pop(next((at for at, (_, c) in enumerate(items) if c > 0), 0)))
         parts = [self.monomial(c, word, scalars, polynomial.shape) for (word, scalars), c in items]
-        return parts[0] if len(parts) == 1 else Term("add", tuple(parts), polynomial.shape)
+        return parts[0] if len(parts) == 1 else Term(Op.ADD, tuple(parts), polynomial.shape)
 
     def monomial(self, coefficient: Rational, word: str, scalars: Scalars, shape: Shape) -> Term:
         size = abs(Fraction(coefficient))
@@ -62,18 +65,18 @@ class Terms:
         for scalar, power in Counter(sorted(scalars, key=len)).items():
             term = self.word(scalar.lstrip(LOOP))
             if scalar[0] == LOOP:
-                term = Term("tr", (term,), SCALAR)
-            if term.op == "inv":
+                term = Term(Op.TRACE, (term,), SCALAR)
+            if term.op == Op.INV:
                 below += term.operands * power
             else:
-                above.append(term if power == 1 else Term("power", (term,), SCALAR, power))
+                above.append(term if power == 1 else Term(Op.POWER, (term,), SCALAR, power))
         if word != CUT:
-            matrix = self.word(word) if word else Term("I", (), shape)
-            above += matrix.operands if matrix.op == "mul" else [matrix]
+            matrix = self.word(word) if word else Term(Op.IDENTITY, (), shape)
+            above += matrix.operands if matrix.op == Op.MUL else [matrix]
         result = _product(above or [shapes.number(1)], shape)
         for divisor in below:
-            result = Term("div", (result, divisor), shape)
-        return result if coefficient > 0 else Term("neg", (result,), shape)
+            result = Term(Op.DIV, (result, divisor), shape)
+        return result if coefficient > 0 else Term(Op.NEG, (result,), shape)
 
     def word(self, word: str) -> Term:
         letters = word.replace(CUT, "")
@@ -84,26 +87,42 @@ class Terms:
     def letter(self, character: str) -> Term:
         if ord(character) & 1:
             plain = self.letter(chr(ord(character) - 1))
-            return Term("transpose", (plain,), (plain.shape[1], plain.shape[0]))
+            return Term(Op.TRANSPOSE, (plain,), (plain.shape[1], plain.shape[0]))
         if character not in self._letters:
             self._letters[character] = self._new_letter(character)
         return self._letters[character]
 
     def _new_letter(self, character: str) -> Term:
-        op, key, shape, _ = self.meaning.letters[character]
-        if op in ("symbol", "let", "dimension"):
-            return Term("name", (), shape, key)
-        if op == "ones":
-            return Term("ones", (), shape)
-        if op == "selector":
-            kinds = zip(("zeros", "I", "zeros"), key)
-            blocks = tuple(Term(kind, (), (size, shape[1])) for kind, size in kinds if size != Size(0))
-            return self._named("J", Term("vstack", blocks, shape))
-        term = Term(op, tuple(map(self.polynomial, key)), shape)
-        if op == "det" and len(spell(term)) > _LONGEST_UNNAMED:
-            return self._named("d", term)
-        long = op in ("inv", "pinv") and shape != SCALAR and len(spell(term)) > _LONGEST_UNNAMED
-        return self._named("K", term) if long else term
+        kind, key, shape, _ = self.meaning.letters[character]
+        match kind:
+            case LetterKind.SYMBOL | LetterKind.LET | LetterKind.DIMENSION:
+                return Term(Op.NAME, (), shape, key)
+            case LetterKind.ONES:
+                return Term(Op.ONES, (), shape)
+            case LetterKind.SELECTOR:
+                parts = zip((Op.ZEROS, Op.IDENTITY, Op.ZEROS), key)
+                blocks = tuple(Term(op, (), (size, shape[1])) for op, size in parts if size != Size(0))
+                return self._named("J", Term(Op.VSTACK, blocks, shape))
+            case (
+                LetterKind.INV
+                | LetterKind.PINV
+                | LetterKind.DET
+                | LetterKind.RANK
+                | LetterKind.E
+                | LetterKind.VAR
+                | LetterKind.COV
+            ):
+                term = Term(Op(kind), tuple(map(self.polynomial, key)), shape)
+                if kind == LetterKind.DET and len(spell(term)) > _LONGEST_UNNAMED:
+                    return self._named("d", term)
+                long = (
+                    kind in (LetterKind.INV, LetterKind.PINV)
+                    and shape != SCALAR
+                    and len(spell(term)) > _LONGEST_UNNAMED
+                )
+                return self._named("K", term) if long else term
+            case _:
+                assert_never(kind)
 
     def _named(self, stem: str, term: Term) -> Term:
         if not self.abbreviate:
@@ -112,17 +131,17 @@ class Terms:
         taken = {*claim.dims, *claim.symbols, *claim.let, *self.abbreviations}
         name = next(name for number in count(1) if (name := f"{stem}{number}") not in taken)
         self.abbreviations[name] = spell(term)
-        return Term("name", (), term.shape, name)
+        return Term(Op.NAME, (), term.shape, name)
 
 
 class _Writer:
     def __init__(self, meaning: Meaning) -> None:
         self.terms = Terms(meaning, abbreviate=True)
         self.records: list[dict[str, Any]] = []
-        self.numbers: dict[Step, int] = {}
+        self.numbers: dict[ProofStep, int] = {}
         self.provisos: list[str] = []
 
-    def number(self, step: Step) -> int:
+    def number(self, step: ProofStep) -> int:
         """Steps are written as they are cited, so a certificate holds none that it does not need."""
         if step not in self.numbers:
             sources = {"from": [self.number(premise) for premise in step.premises]} if step.premises else {}
@@ -136,7 +155,7 @@ class _Writer:
 
     def data(self, item: Any) -> Any:
         match item:
-            case Step():
+            case ProofStep():
                 return self.number(item)
             case Polynomial():
                 return spell(self.terms.polynomial(item))
@@ -165,7 +184,7 @@ class _Writer:
         return parts
 
 
-def certificate(meaning: Meaning, steps: list[Step]) -> dict[str, Any]:
+def certificate(meaning: Meaning, steps: list[ProofStep]) -> dict[str, Any]:
     writer = _Writer(meaning)
     for step in steps:
         writer.number(step)

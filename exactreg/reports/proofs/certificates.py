@@ -8,7 +8,7 @@ from exactreg.proof.certificates import certificate_in, proviso_texts, used_hypo
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Statement
+from exactreg.proof.language.terms import Predicate, Statement
 from exactreg.proof.provisos import forced_sizes, size_provisos
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
@@ -48,7 +48,7 @@ def opening(
 def provisos(checked: Checked | None, formulas: Formulas) -> Sequence[Inline]:
     if not checked:
         return ()
-    inverses = [Statement("invertible", (term,)) for term in checked.provisos]
+    inverses = [Statement(Predicate.INVERTIBLE, (term,)) for term in checked.provisos]
     conditions = [formulas.statement(each) for each in (*inverses, *size_provisos(checked.claim))]
     forced = [
         Relation(formulas.size(each.size), SIGNS[each.sign], formulas.size(each.bound))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Term
+from exactreg.proof.language.terms import Op, Term
 
 
 class Line(NamedTuple):
@@ -49,15 +49,15 @@ def algebra(before: Term, after: Term) -> str:
 
 def _bracketed_sums(term: Term) -> int:
     inside = (
-        node.operands[:1] if node.op == "div" else node.operands for node in term.walk() if node.op != "add"
+        node.operands[:1] if node.op == Op.DIV else node.operands for node in term.walk() if node.op != Op.ADD
     )
-    return sum(operand.op == "add" for operands in inside for operand in operands)
+    return sum(operand.op == Op.ADD for operands in inside for operand in operands)
 
 
 def _transposes_product(term: Term) -> bool:
-    return any(node.op == "transpose" and node.operands[0].op == "mul" for node in term.walk())
+    return any(node.op == Op.TRANSPOSE and node.operands[0].op == Op.MUL for node in term.walk())
 
 
 def _differ_in_brackets(first: Term, second: Term) -> bool:
-    a, b = ([node.value or node.op for node in term.walk() if node.op != "mul"] for term in (first, second))
+    a, b = ([node.value or node.op for node in term.walk() if node.op != Op.MUL] for term in (first, second))
     return a == b and _bracketed_sums(first) == _bracketed_sums(second) and not _transposes_product(first)

@@ -20,7 +20,7 @@ from exactreg.proof.certificates import law
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import MOMENTS, Term
+from exactreg.proof.language.terms import MOMENTS, Op, Predicate, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
 from exactreg.reports.proofs.hypotheses import names_in, setting
@@ -60,7 +60,7 @@ def counterexample(claim: Claim, example: Counterexample, formulas: Formulas) ->
     evaluated = [
         equals(formulas.term(side), _value(rows))
         for side, rows in zip(sides, example.sides)
-        if side.op not in ("number", "zeros")
+        if side.op not in (Op.NUMBER, Op.ZEROS)
     ]
     if evaluated:
         yield Equation(Commas(evaluated))
@@ -81,9 +81,11 @@ def _value(rows: Rows) -> Operand:
 
 def _failure(example: Counterexample, formulas: Formulas) -> list[Any]:
     statement = example.statement
-    if statement.predicate == "=":
+    if statement.predicate == Predicate.EQUAL:
         return ["so the two sides differ."]
-    if statement.predicate not in (">=", ">") or not isinstance(_value(example.sides[0]), Matrix):
+    if statement.predicate not in (Predicate.AT_LEAST, Predicate.GREATER) or not isinstance(
+        _value(example.sides[0]), Matrix
+    ):
         return ["so it is false that ", formulas.statement(statement), "."]
     if example.direction is None:
         return ["so their difference is not even symmetric."]
@@ -100,7 +102,7 @@ def _failure(example: Counterexample, formulas: Formulas) -> list[Any]:
     product = Product([Transpose(letter, mark), difference, letter])
     return [
         ["so their difference ", difference, " is not positive "],
-        "semidefinite: " if statement.predicate == ">=" else "definite: ",
+        "semidefinite: " if statement.predicate == Predicate.AT_LEAST else "definite: ",
         [
             equals(letter, vector),
             " gives ",

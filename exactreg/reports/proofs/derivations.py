@@ -75,7 +75,7 @@ class _Page:
             if isinstance(block, Paragraph)
         ]
         if part.hypotheses:
-            hypotheses = [hypothesis_words(formulas, _subject_first(each)) for each in part.hypotheses]
+            hypotheses = [hypothesis_words(formulas, each, subject_first=True) for each in part.hypotheses]
             sentences.append(
                 [Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:"), " ", listed(hypotheses), "."]
             )
@@ -109,10 +109,3 @@ class _Page:
         from exactreg.reports.sympy_nodes import expression
 
         return expression(item, self.lettering, squares=True)
-
-
-def _subject_first(statement: Statement) -> Statement:
-    """h < 1, where the parser keeps 1 > h."""
-    if statement.predicate in (">", ">=") and statement.sides[0].op == "number":
-        return Statement(statement.predicate.replace(">", "<"), statement.sides[::-1])
-    return statement

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, assert_never
 
 from exactreg.document import (
     Call,
@@ -27,17 +27,27 @@ from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.limits import MAX_NAME
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Size, Statement, Term, dimension
+from exactreg.proof.language.terms import (
+    MOMENTS,
+    ONE,
+    SCALAR,
+    Op,
+    Predicate,
+    Size,
+    Statement,
+    Term,
+    dimension,
+)
 from exactreg.reports.proofs.lettering import Lettering, look
 
 SIGNS: dict[str, Any] = {"=": "=", ">=": "≥", ">": ">", "<=": "≤", "<": "<", "!=": "≠"}
 PROPERTY_WORDS = {
-    "full_column_rank": "has full column rank",
-    "full_row_rank": "has full row rank",
-    "basis_vector": "is a column of the identity",
+    Predicate.FULL_COLUMN_RANK: "has full column rank",
+    Predicate.FULL_ROW_RANK: "has full row rank",
+    Predicate.BASIS_VECTOR: "is a column of the identity",
 }
 # Their value depends on the size of an identity matrix inside them, which is therefore shown.
-SIZED_FUNCTIONS = ("tr", "rank", "det")
+SIZED_FUNCTIONS = (Op.TRACE, Op.RANK, Op.DET)
 
 
 class _Symbols(dict[str, Expression]):
@@ -83,56 +93,68 @@ class Formulas:
             [*((times, self.symbols[name]) for name, times in multiples), (size.constant, None)]
         )
 
-    def statement(self, statement: Statement) -> Inline:
-        """A relation as an expression, and a property in words."""
+    def statement(self, statement: Statement, subject_first: bool = False) -> Inline:
+        """A relation as an expression, and a property in words. `subject_first` writes 1 > h as h < 1."""
         sized = _names_no_matrix(statement.sides)
         predicate, sides = statement.predicate, [self.term(side, sized) for side in statement.sides]
+        if (
+            subject_first
+            and predicate in (Predicate.GREATER, Predicate.AT_LEAST)
+            and statement.sides[0].op == Op.NUMBER
+        ):
+            return Relation(sides[1], "<" if predicate == Predicate.GREATER else "≤", sides[0])
         if predicate in SIGNS:
             return Relation(sides[0], SIGNS[predicate], sides[1])
-        if predicate == "invertible" and statement.sides[0].shape == SCALAR:
+        if predicate == Predicate.INVERTIBLE and statement.sides[0].shape == SCALAR:
             return Relation(sides[0], "≠", 0)
         return [sides[0], " ", PROPERTY_WORDS.get(predicate, "is " + predicate.replace("_", " "))]
 
     def term(self, term: Term, sized: bool = False) -> Operand:
         sized = sized or any(term is each for each in self._constant_definitions)
-        if term.op == "mul":
-            return self._product(term.operands, sized)
-        if term.op in ("hstack", "vstack"):
-            return Matrix([[self.term(block, sized) for block in row] for row in _blocks(term)])
-        operands = [self.term(operand, sized or term.op in SIZED_FUNCTIONS) for operand in term.operands]
+        inner = sized or term.op in SIZED_FUNCTIONS
+        operands = (self.term(operand, inner) for operand in term.operands)
         match term.op:
-            case "number":
-                return term.value
-            case "name":
-                return self.symbols[term.value]
-            case "values":
+            case Op.MUL:
+                return self._product(term.operands, sized)
+            case Op.HSTACK | Op.VSTACK:
+                return Matrix([[self.term(block, sized) for block in row] for row in _blocks(term)])
+            case Op.NUMBER if isinstance(term.value, list):
                 return term.value[0][0] if len(term.value) == len(term.value[0]) == 1 else Matrix(term.value)
-            case "zeros":
+            case Op.NUMBER:
+                return term.value
+            case Op.NAME:
+                return self.symbols[term.value]
+            case Op.ZEROS:
                 return 0
-            case "I" | "ones" if term.shape == SCALAR:
+            case Op.IDENTITY | Op.ONES if term.shape == SCALAR:
                 return 1
-            case "I":
+            case Op.IDENTITY:
                 self.lettering.reserve("the identity matrix", "I")
                 is_sized = sized or "I" in self._looks
                 return self._constant("I", self.lettering.bold, term.shape[: int(is_sized)])
-            case "ones" if term.shape[1] == ONE:
+            case Op.ONES if term.shape[1] == ONE:
                 return self._constant("1", True, term.shape[: int(term.shape[0] != self._rows)])
-            case "ones":
+            case Op.ONES:
                 return self._constant("1", True, term.shape)
-            case "add":
-                return Sum(operands)
-            case "neg":
+            case Op.ADD:
+                return Sum(list(operands))
+            case Op.NEG:
                 return Negative(*operands)
-            case "div":
+            case Op.DIV:
                 return Quotient(*operands)
-            case "transpose":
-                return Transpose(operands[0], self.lettering.transpose)
-            case "inv" | "pinv" | "power":
-                exponent = {"inv": -1, "pinv": "+"}.get(term.op, term.value)
-                is_subscripted = isinstance(operands[0], Script) and operands[0].upper is None
-                return operands[0] ** exponent if is_subscripted else Script(operands[0], upper=exponent)
-        self.lettering.reserve(f"the function {term.op}", term.op)
-        return Call(Symbol(term.op), Commas(operands))
+            case Op.TRANSPOSE:
+                return Transpose(next(operands), self.lettering.transpose)
+            case Op.INV | Op.PINV | Op.POWER:
+                exponent = {Op.INV: -1, Op.PINV: "+"}.get(term.op, term.value)
+                base = next(operands)
+                is_subscripted = isinstance(base, Script) and base.upper is None
+                return base**exponent if is_subscripted else Script(base, upper=exponent)
+            case Op.TRACE | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV:
+                arguments = Commas(list(operands))
+                self.lettering.reserve(f"the function {term.op}", term.op.value)
+                return Call(Symbol(term.op.value), arguments)
+            case _:
+                assert_never(term.op)
 
     def _constant(self, letter: str, bold: bool, sizes: Sequence[Size]) -> Operand:
         if len(sizes) == 1 and not sizes[0].multiples:
@@ -152,9 +174,11 @@ class Formulas:
             expression = self.term(factor, sized)
             # A mere multiple, such as 2 y'Xa or σ²D'D, needs no brackets.
             is_multiple = factor is factors[-1] and all(
-                other.op == "number" or other.shape == SCALAR != factor.shape for other in factors[:-1]
+                (other.op == Op.NUMBER and isinstance(other.value, int))
+                or other.shape == SCALAR != factor.shape
+                for other in factors[:-1]
             )
-            is_grouped = factor.op == "div" or (factor.op == "mul" and not is_multiple)
+            is_grouped = factor.op == Op.DIV or (factor.op == Op.MUL and not is_multiple)
             shown.append(Fenced(expression) if is_grouped else expression)
         return Product(shown, dot=self._spells_a_name(shown))
 
@@ -189,14 +213,14 @@ def algebra(text: str, words: Sequence[str], lettering: Lettering) -> Expression
 
 def _names_no_matrix(terms: Sequence[Term]) -> bool:
     """Whether only the sizes of constants tell a reader how large the terms are."""
-    return not any(node.op == "name" and node.shape != SCALAR for term in terms for node in term.walk())
+    return not any(node.op == Op.NAME and node.shape != SCALAR for term in terms for node in term.walk())
 
 
 def _blocks(stack: Term) -> list[Sequence[Term]]:
     """The rows of a block matrix. Stacks of stacks make one grid where their partitions agree."""
-    is_row = stack.op == "hstack"
+    is_row = stack.op == Op.HSTACK
     lines: list[Sequence[Term]] = [[operand] for operand in stack.operands]
-    if all(operand.op == ("vstack" if is_row else "hstack") for operand in stack.operands):
+    if all(operand.op == (Op.VSTACK if is_row else Op.HSTACK) for operand in stack.operands):
         partitions = {tuple(block.shape[not is_row] for block in line.operands) for line in stack.operands}
         if len(partitions) == 1:
             lines = [operand.operands for operand in stack.operands]

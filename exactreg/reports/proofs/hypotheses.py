@@ -4,22 +4,22 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from exactreg.document import Block, Inline, Items, Paragraph, equals
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import ONE, SCALAR, Shape, Statement, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Shape, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
 
 
 def names_in(claim: Claim, terms: Iterable[Term]) -> set[str]:
-    return {node.value for node in claim.reachable(list(terms)) if node.op == "name"}
+    return {node.value for node in claim.reachable(list(terms)) if node.op == Op.NAME}
 
 
 def _is_intercept(statement: Statement) -> bool:
     """Whether it reads X*c = ones(n)."""
     product, ones = statement.sides[0], statement.sides[-1]
-    is_product = product.op == "mul" and [factor.op for factor in product.operands] == ["name", "name"]
+    is_product = product.op == Op.MUL and [factor.op for factor in product.operands] == [Op.NAME, Op.NAME]
     return (
-        statement.predicate == "="
-        and ones.op == "ones"
+        statement.predicate == Predicate.EQUAL
+        and ones.op == Op.ONES
         and is_product
         and product.operands[0].shape[1] != ONE
     )
@@ -39,8 +39,8 @@ def setting(
         yield Paragraph("By definition, ", listed(definitions), ".")
 
 
-def hypothesis_words(formulas: Formulas, statement: Statement) -> Inline:
-    shown = formulas.statement(statement)
+def hypothesis_words(formulas: Formulas, statement: Statement, subject_first: bool = False) -> Inline:
+    shown = formulas.statement(statement, subject_first)
     return ["the model has an intercept: ", shown] if _is_intercept(statement) else shown
 
 

@@ -3,7 +3,7 @@
 from exactreg.document import Inline
 from exactreg.proof.certificates import law
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import Term
+from exactreg.proof.language.terms import Op, Term
 from exactreg.reports.proofs.formulas import Formulas
 
 
@@ -13,7 +13,7 @@ def moment_reason(moment: Term, claim: Claim, formulas: Formulas) -> Inline:
         return "a constant does not vary"
     if max(degrees) > 1:
         return "the mean of a quadratic form"
-    wanted = "E" if moment.op == "E" else "Var"
+    wanted = Op.E if moment.op == Op.E else Op.VAR
     stated = [formulas.statement(known) for known in law(claim) if known.sides[0].op == wanted]
     return ["linearity", [", and ", *stated] if stated else ""]
 
@@ -23,11 +23,11 @@ def _degree(term: Term, claim: Claim) -> int:
     degrees: dict[Term, int] = {}
     for node in claim.reachable([term]):
         parts = [degrees[part] for part in node.operands]
-        if node.op == "name" and node.value in claim.let:
+        if node.op == Op.NAME and node.value in claim.let:
             parts = [degrees[claim.let[node.value]]]
-        elif node.op == "name" and claim.random:
+        elif node.op == Op.NAME and claim.random:
             parts = [int(node.value == claim.random.name)]
-        elif node.op == "power":
+        elif node.op == Op.POWER:
             parts *= abs(node.value)
-        degrees[node] = sum(parts) if node.op in ("mul", "power") else max(parts, default=0)
+        degrees[node] = sum(parts) if node.op in (Op.MUL, Op.POWER) else max(parts, default=0)
     return degrees[term]

@@ -6,7 +6,7 @@ from typing import Any
 from exactreg.document import Block, Chain, Emphasis, Inline, Operand, Paragraph, Step
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.kernel.rules import RULES
-from exactreg.proof.language.terms import SCALAR, Term
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.chains import algebra, lines_of, reversed_lines
 from exactreg.reports.proofs.formulas import Formulas
@@ -29,7 +29,7 @@ QUOTED_RULES = (
 )
 # Where only chains use them, these are the reason for a line.
 LINE_RULES = ("congruence", "expectation", "covariance")
-_ONE = Term("number", (), SCALAR, 1)
+_ONE = Term(Op.NUMBER, (), SCALAR, 1)
 
 
 class Proof:
@@ -90,7 +90,7 @@ class Proof:
             return number
         (square,) = step["terms"]
         side = self.claim.term(square["side"])
-        is_plain = square.keys() == {"side", "core"} and (side.op == "I" or side == _ONE)
+        is_plain = square.keys() == {"side", "core"} and (side.op == Op.IDENTITY or side == _ONE)
         return square["core"] if is_plain else number
 
     def _suppositions(self) -> dict[int, set[int]]:
@@ -108,14 +108,17 @@ class Proof:
         """Whether a step only says t/t = 1."""
         sides = self.statements[number].sides
         has_inverse = any(
-            node.op == "inv" for node in self.claim.reachable(list(sides)) if node.shape == SCALAR
+            node.op == Op.INV for node in self.claim.reachable(list(sides)) if node.shape == SCALAR
         )
         return self.steps[number]["rule"] == "inverse" and sides[0].shape == SCALAR and not has_inverse
 
     def _is_existence(self, number: int) -> bool:
         """Whether a step only shows that an inverse or a quotient exists."""
         statement = self.statements[number]
-        return statement.predicate in ("invertible", "!=") and statement not in self.claim.goals
+        return (
+            statement.predicate in (Predicate.INVERTIBLE, Predicate.UNEQUAL)
+            and statement not in self.claim.goals
+        )
 
     def _is_lemma(self, number: int) -> bool:
         rule, users = self.steps[number]["rule"], self._users(number)
@@ -150,17 +153,17 @@ class Proof:
 
     def _bound(self, number: int, chain: int) -> Operand:
         """What a chain for L >= R is at least: R if it starts from L, and 0 if from L - R. Otherwise None."""
-        if self.statements[number].predicate != ">=":
+        if self.statements[number].predicate != Predicate.AT_LEAST:
             return None
         left, right = self.statements[number].sides
         start = self.lines[chain][0].term
         if start == left:
             return self.formulas.term(right)
-        summands = left.operands if left.op == "add" else (left,)
-        subtracted = Term("neg", (right,), right.shape)
+        summands = left.operands if left.op == Op.ADD else (left,)
+        subtracted = Term(Op.NEG, (right,), right.shape)
         return (
             0
-            if start.op == "add" and start.operands in ((left, subtracted), (*summands, subtracted))
+            if start.op == Op.ADD and start.operands in ((left, subtracted), (*summands, subtracted))
             else None
         )
 
@@ -172,7 +175,7 @@ class Proof:
             is_assumed = step["rule"] in ("hypothesis", "proviso", "suppose")
             roots[number] = {number} if is_assumed else set().union(*(roots[n] for n in self.cited[number]))
             subject = self.statements[number].sides[0]
-            is_inverse = subject.op == "inv" or (subject.op == "div" and subject.operands[0] == _ONE)
+            is_inverse = subject.op == Op.INV or (subject.op == Op.DIV and subject.operands[0] == _ONE)
             is_obvious = is_inverse or not self.cited[number]  # Assumed, a dimension or a number.
             if self._is_existence(number) and not is_obvious and not self.supposed[number]:
                 groups.setdefault(tuple(sorted(roots[number])), []).append(self._statement(number))
@@ -226,7 +229,7 @@ class Proof:
         return Chain(shown[0], [*steps, *ending] or [Step(shown[0], "the two sides are the same")])
 
     def _has_sum(self, number: int) -> bool:
-        return any(side.op == "add" for side in self.statements[number].sides)
+        return any(side.op == Op.ADD for side in self.statements[number].sides)
 
     def _grounds(self, numbers: Iterable[int]) -> list[Inline]:
         """Cited steps as a phrase, such as "definition of H and M, Lemma 2, since X'X is invertible"."""

@@ -1,32 +1,32 @@
 """Rules for determinants."""
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact
-from exactreg.proof.kernel.polynomials import Polynomial
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.rules.stating import Facts, Rules, product, sandwich, zero
-from exactreg.proof.kernel.steps import Step, require
+from exactreg.proof.kernel.steps import CertificateStep, require
 
 RULES = Rules()
 
 
-def _det(matrix: Polynomial, step: Step) -> Polynomial:
-    return step.meaning.apply("det", matrix)
+def _det(matrix: Polynomial, step: CertificateStep) -> Polynomial:
+    return step.meaning.apply(LetterKind.DET, matrix)
 
 
 @RULES.add("determinant-product", "det(AB) = det(A) det(B)")
-def _determinant_product(step: Step) -> Facts:
+def _determinant_product(step: CertificateStep) -> Facts:
     a, b = step.matrix("left"), step.matrix("right")
     return zero(_det(product(a, b), step) - _det(a, step) * _det(b, step))
 
 
 @RULES.add("determinant-sylvester", "det(I + AB) = det(I + BA)")
-def _determinant_sylvester(step: Step) -> Facts:
+def _determinant_sylvester(step: CertificateStep) -> Facts:
     a, b = step.matrix("left"), step.matrix("right")
     first, second = (-(-product(*pair)).minus_identity() for pair in ((a, b), (b, a)))
     return zero(_det(first, step) - _det(second, step))
 
 
 @RULES.add("determinant-schur", "a block's determinant times that of its Schur complement")
-def _determinant_schur(step: Step) -> Facts:
+def _determinant_schur(step: CertificateStep) -> Facts:
     a, i, j, inverse = (step.matrix(key) for key in ("of", "pivot", "other", "inverse"))
     sizes = [i.shape[1], j.shape[1]]
     selectors = step.meaning.selectors
@@ -39,7 +39,7 @@ def _determinant_schur(step: Step) -> Facts:
 
 
 @RULES.add("determinant-sign", "the determinant is the product of the eigenvalues")
-def _determinant_sign(step: Step) -> Facts:
+def _determinant_sign(step: CertificateStep) -> Facts:
     kind, a = step.fact
     require(kind in (SEMIDEFINITE, INVERTIBLE), "the rule gives a sign")
     (known,) = step.premises(kind)
@@ -48,6 +48,6 @@ def _determinant_sign(step: Step) -> Facts:
 
 
 @RULES.add("determinant-order", "of two semidefinite matrices, the greater has the greater determinant")
-def _determinant_order(step: Step) -> Facts:
+def _determinant_order(step: CertificateStep) -> Facts:
     lower, excess = step.premises(SEMIDEFINITE, SEMIDEFINITE)
     yield Fact(SEMIDEFINITE, _det(lower + excess, step) - _det(lower, step))

@@ -2,14 +2,14 @@
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact
 from exactreg.proof.kernel.rules.stating import Facts, Rules, zero
-from exactreg.proof.kernel.steps import Assumption, Step, field, require
-from exactreg.proof.language.terms import MOMENTS, SCALAR
+from exactreg.proof.kernel.steps import Assumption, CertificateStep, field, require
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Op
 
 RULES = Rules()
 
 
 @RULES.add("hypothesis", "a hypothesis")
-def _hypothesis(step: Step) -> Facts:
+def _hypothesis(step: CertificateStep) -> Facts:
     quoted = step.meaning.facts(step.scope.statement(field(step.record, "hypothesis", str)))
     for hypothesis in step.meaning.hypotheses:
         if step.meaning.facts(hypothesis) == quoted:
@@ -18,19 +18,19 @@ def _hypothesis(step: Step) -> Facts:
 
 
 @RULES.add("proviso", "a proviso")
-def _proviso(step: Step) -> Facts:
+def _proviso(step: CertificateStep) -> Facts:
     step.assumptions.add(Assumption("proviso", step.fact))
     return (Fact(INVERTIBLE, matrix) for matrix in step.provisos)
 
 
 @RULES.add("suppose", "supposed for this case")
-def _suppose(step: Step) -> Facts:
+def _suppose(step: CertificateStep) -> Facts:
     step.assumptions.add(Assumption("supposition", step.fact))
     yield step.fact
 
 
 @RULES.add("cases", "true whether or not the scalar is zero")
-def _cases(step: Step) -> Facts:
+def _cases(step: CertificateStep) -> Facts:
     scalar = step.matrix("of")
     require(scalar.shape == SCALAR and len(step.sources) == 2, "the rule takes a scalar and two cases")
     for number, kind in zip(step.sources, (ZERO, INVERTIBLE)):
@@ -41,14 +41,14 @@ def _cases(step: Step) -> Facts:
 
 
 @RULES.add("definition", "by definition")
-def _definition(step: Step) -> Facts:
+def _definition(step: CertificateStep) -> Facts:
     name = step.statement.sides[0]
-    require(name.op == "name" and name.value in step.scope.let, "the left side is not an abbreviation")
+    require(name.op == Op.NAME and name.value in step.scope.let, "the left side is not an abbreviation")
     return zero(step.meaning.value(name) - step.meaning.value(step.scope.let[name.value]))
 
 
 @RULES.add("chain", "a chain of equalities")
-def _chain(step: Step) -> Facts:
+def _chain(step: CertificateStep) -> Facts:
     first = line = step.matrix("start")
     for count, link in enumerate(step.records("links"), 1):
         following = step.matrix("to", link)
@@ -60,17 +60,19 @@ def _chain(step: Step) -> Facts:
 
 
 @RULES.add("substitution", "the two are equal")
-def _substitution(step: Step) -> Facts:
+def _substitution(step: CertificateStep) -> Facts:
     known, _ = step.premises(step.fact.kind, ZERO)
     step.require_zero(step.sources[1], step.fact.matrix - known)
     yield step.fact
 
 
 @RULES.add("congruence", "the arguments are equal")
-def _congruence(step: Step) -> Facts:
+def _congruence(step: CertificateStep) -> Facts:
     sides = step.statement.sides
     require(len(sides) == 2 and sides[0].op == sides[1].op, "both sides must apply one function")
-    require(sides[0].op in (*MOMENTS, "det", "rank", "pinv", "inv"), "the function is not one of the rule's")
+    require(
+        sides[0].op in (*MOMENTS, Op.DET, Op.RANK, Op.PINV, Op.INV), "the function is not one of the rule's"
+    )
     require(len(step.sources) == len(sides[0].operands), "each argument needs an equation")
     value = step.meaning.value
     for number, a, b in zip(step.sources, sides[0].operands, sides[1].operands):

@@ -5,15 +5,16 @@ from functools import reduce
 from itertools import combinations
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact
+from exactreg.proof.kernel.polynomials import LetterKind
 from exactreg.proof.kernel.rules.stating import Facts, Rules, product, sandwich, zero
-from exactreg.proof.kernel.steps import Step, require
-from exactreg.proof.language.terms import ONE, dimension
+from exactreg.proof.kernel.steps import CertificateStep, require
+from exactreg.proof.language.terms import ONE, Op, dimension
 
 RULES = Rules()
 
 
 @RULES.add("dimension", "a size is at least 1")
-def _dimension(step: Step) -> Facts:
+def _dimension(step: CertificateStep) -> Facts:
     for name in step.scope.dims:
         size = step.meaning.size(dimension(name))
         yield from (Fact(SEMIDEFINITE, size), Fact(INVERTIBLE, size))
@@ -21,17 +22,17 @@ def _dimension(step: Step) -> Facts:
 
 
 @RULES.add("ones", "n ones add up to n")
-def _ones(step: Step) -> Facts:
+def _ones(step: CertificateStep) -> Facts:
     size = step.matrix("of").shape[0]
     ones = step.meaning.ones(size)
     return zero(ones.T * ones - step.meaning.size(size))
 
 
 @RULES.add("blocks", "multiplying block by block")
-def _blocks(step: Step) -> Facts:
+def _blocks(step: CertificateStep) -> Facts:
     meaning = step.meaning
     stack = step.term("of")
-    require(stack.op == "vstack", "'of' must be a vstack")
+    require(stack.op == Op.VSTACK, "'of' must be a vstack")
     selectors = meaning.selectors([meaning.value(part).shape[0] for part in stack.operands])
     whole = selectors[0].shape[0]
     yield from zero(*((j.T * j).minus_identity() for j in selectors))
@@ -42,7 +43,7 @@ def _blocks(step: Step) -> Facts:
 
 
 @RULES.add("basis-vector", "a basis vector holds one 1 among zeros")
-def _basis_vector(step: Step) -> Facts:
+def _basis_vector(step: CertificateStep) -> Facts:
     if len(step.sources) == 1:
         (u,) = step.premises(BASIS)
         return zero((u.T * u).minus_identity(), (step.meaning.ones(u.shape[0]).T * u).minus_identity())
@@ -51,7 +52,7 @@ def _basis_vector(step: Step) -> Facts:
 
 
 @RULES.add("diagonal", "a diagonal matrix scales each row")
-def _diagonal(step: Step) -> Facts:
+def _diagonal(step: CertificateStep) -> Facts:
     if len(step.sources) == 1:
         (d,) = step.premises(DIAGONAL)
         return zero(d.T - d)
@@ -63,21 +64,21 @@ def _diagonal(step: Step) -> Facts:
 
 
 @RULES.add("inverse", "a matrix times its inverse")
-def _inverse(step: Step) -> Facts:
+def _inverse(step: CertificateStep) -> Facts:
     (a,) = step.premises(INVERTIBLE)
-    inverse = step.meaning.apply("inv", a)
+    inverse = step.meaning.apply(LetterKind.INV, a)
     return zero((inverse * a).minus_identity(), (a * inverse).minus_identity())
 
 
 @RULES.add("penrose", "the Penrose equations")
-def _penrose(step: Step) -> Facts:
+def _penrose(step: CertificateStep) -> Facts:
     a = step.matrix("of")
-    p = step.meaning.apply("pinv", a)
+    p = step.meaning.apply(LetterKind.PINV, a)
     return zero(a * p * a - a, p * a * p - p, (a * p).T - a * p, (p * a).T - p * a)
 
 
 @RULES.add("one-sided-inverse", "a square matrix with an inverse on one side")
-def _one_sided_inverse(step: Step) -> Facts:
+def _one_sided_inverse(step: CertificateStep) -> Facts:
     a, inverse = step.fact.matrix, step.matrix("inverse")
     (known,) = step.premises(ZERO)
     require(a.is_square and a.shape == inverse.shape, "the matrices must be square")
@@ -86,7 +87,7 @@ def _one_sided_inverse(step: Step) -> Facts:
 
 
 @RULES.add("factors", "a product of invertible factors")
-def _factors(step: Step) -> Facts:
+def _factors(step: CertificateStep) -> Facts:
     a = step.fact.matrix
     factors = step.premises(*[INVERTIBLE] * len(step.sources))
     whole = reduce(operator.mul, factors, step.meaning.identity(a.shape[0]))
@@ -95,8 +96,8 @@ def _factors(step: Step) -> Facts:
 
 
 @RULES.add("rank", "rank(A) = tr(AB) when ABA = A")
-def _rank(step: Step) -> Facts:
+def _rank(step: CertificateStep) -> Facts:
     a, inverse = step.matrix("of"), step.matrix("inverse")
     step.premises(ZERO)
     step.require_zero(step.sources[0], product(product(a, inverse), a) - a)
-    return zero(step.meaning.apply("rank", a) - (a * inverse).trace())
+    return zero(step.meaning.apply(LetterKind.RANK, a) - (a * inverse).trace())

@@ -1,13 +1,14 @@
 """Rules for E, Var and Cov."""
 
-from exactreg.proof.kernel.polynomials import Polynomial
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.rules.stating import Facts, Rules, product, zero
-from exactreg.proof.kernel.steps import Step, require
+from exactreg.proof.kernel.steps import CertificateStep, require
+from exactreg.proof.language.terms import Op
 
 RULES = Rules()
 
 
-def _law(step: Step) -> tuple[Polynomial, Polynomial, Polynomial]:
+def _law(step: CertificateStep) -> tuple[Polynomial, Polynomial, Polynomial]:
     """The random vector, its mean and its covariance."""
     vector = step.scope.random
     require(vector, "there is no random vector")
@@ -16,7 +17,7 @@ def _law(step: Step) -> tuple[Polynomial, Polynomial, Polynomial]:
 
 
 @RULES.add("expectation", "E is linear, and E(yy′) = Var(y) + E(y)E(y)′")
-def _expectation(step: Step) -> Facts:
+def _expectation(step: CertificateStep) -> Facts:
     y, mean, cov = _law(step)
     rest = argument = step.matrix("of")
     result = step.meaning.zero(argument.shape)
@@ -27,14 +28,14 @@ def _expectation(step: Step) -> Facts:
             parts = [step.matrix(part, context) for part in ("left", "right", "times") if part in context]
             require(not any(part.is_random for part in parts), "a coefficient is random")
     require(not rest.is_random, "a random term is left over")
-    return zero(step.meaning.apply("E", argument) - result - rest)
+    return zero(step.meaning.apply(LetterKind.E, argument) - result - rest)
 
 
 @RULES.add("covariance", "Cov(Ay + a, By + b) = A Var(y) B′")
-def _covariance(step: Step) -> Facts:
+def _covariance(step: CertificateStep) -> Facts:
     y, _, cov = _law(step)
     term, a, b = step.term("of"), step.matrix("left"), step.matrix("right")
-    require(term.op in ("Var", "Cov"), "'of' must be a variance or a covariance")
+    require(term.op in (Op.VAR, Op.COV), "'of' must be a variance or a covariance")
     for operand, coefficient in ((term.operands[0], a), (term.operands[-1], b)):
         rest = step.meaning.value(operand) - product(coefficient, y)
         require(not rest.is_random and not coefficient.is_random, "an argument is not of the form Ay + a")

@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import ZERO, Fact
 from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.kernel.steps import Step, require
+from exactreg.proof.kernel.steps import CertificateStep, require
 
 Facts = Iterator[Fact]
 
 
-class Rule(NamedTuple):
+class InferenceRule(NamedTuple):
     reason: str
-    conclusions: Callable[[Step], Facts]
+    conclusions: Callable[[CertificateStep], Facts]
 
 
-class Rules(dict[str, Rule]):
-    def add(self, name: str, reason: str) -> Callable[[Callable[[Step], Facts]], None]:
+class Rules(dict[str, InferenceRule]):
+    def add(self, name: str, reason: str) -> Callable[[Callable[[CertificateStep], Facts]], None]:
         """A decorator. Certificates cite the name, and printed proofs give the reason."""
-        return lambda conclusions: self.update({name: Rule(reason, conclusions)})
+        return lambda conclusions: self.update({name: InferenceRule(reason, conclusions)})
 
 
 def zero(*matrices: Polynomial) -> Facts:
