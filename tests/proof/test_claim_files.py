@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from reference import SHARED
+from reference import CASES
 
 import exactreg as er
 from exactreg.errors import ExactregError
@@ -160,8 +160,7 @@ def test_json_list():
 
 
 def test_corpus():
-    if not (path := SHARED / "claims" / "claims.jsonl").exists():
-        pytest.skip("../shared/data/claims is absent")
+    path = CASES / "claims" / "claims.jsonl"
     ids = [json.loads(line)["id"] for line in path.read_text().splitlines()]
     assert [(entry.line, entry.name) for entry in read_claims(path).entries] == list(enumerate(ids, 1))
 

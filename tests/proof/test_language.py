@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from reference import SHARED
+from reference import CASES
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import declare
@@ -29,8 +29,7 @@ def read(text, **declarations):
 
 @pytest.mark.parametrize("name", ["claims.jsonl", "traps.jsonl"])
 def test_corpus_survives_spelling(name):
-    if not (path := SHARED / "claims" / name).exists():
-        pytest.skip("../shared/data/claims is absent")
+    path = CASES / "claims" / name
     for record in map(json.loads, path.read_text().splitlines()):
         claim = declare(record["claim"], *(record.get(key) for key in ("dims", "symbols", "let", "given")))
         assert declare(spell(claim.goals[0]), **claim.declarations()).goals == claim.goals

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from reference import SHARED
+from reference import CASES
 
 import exactreg as er
 from exactreg.proof.language.claim import declare
@@ -201,8 +201,7 @@ def test_no_field_of_a_record_is_misread(fields):
 
 
 def test_textbook_statements_get_no_wrong_verdict(tmp_path):
-    if not (path := SHARED / "textbook" / "statements.jsonl").exists():
-        pytest.skip("../shared/data/textbook is absent")
+    path = CASES / "textbook" / "statements.jsonl"
     decided = 0
     for record in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         try:
