@@ -1,7 +1,7 @@
 """Multiple linear regression in which nothing has to be taken on trust."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from exactreg.errors import ExactregError, UndecidedError
 
@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from exactreg.models.audit.answer_files import read_answer as read_answer
     from exactreg.models.estimators import ols as ols
     from exactreg.models.estimators import wls as wls
-    from exactreg.models.fit import Fit as Fit
+    from exactreg.models.fits import Fit as Fit
+    from exactreg.models.fits import LeastSquaresFit as LeastSquaresFit
     from exactreg.models.glm import glm as glm
     from exactreg.models.gls import ar1 as ar1
     from exactreg.models.gls import gls as gls
@@ -46,7 +47,7 @@ _MODULES = {"catalogue": "proof.catalogue", "datasets": "datasets", "symbolic": 
 _NAMES = {
     "data": ("read_table",),
     "models.estimators": ("ols", "wls"),
-    "models.fit": ("Fit",),
+    "models.fits": ("Fit", "LeastSquaresFit"),
     "models.inference.anova": ("compare",),
     "models.audit.answer_files": ("read_answer",),
     "models.gls": ("ar1", "gls"),
@@ -76,9 +77,13 @@ def __dir__() -> list[str]:
     return sorted(__all__)
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> object:
     if name in _MODULES:
         return importlib.import_module(f"exactreg.{_MODULES[name]}")
     if name in _HOMES:
         return getattr(importlib.import_module(f"exactreg.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'exactreg' has no attribute {name!r}")
+
+
+if not TYPE_CHECKING:  # A type checker that saw this would accept every misspelling.
+    __getattr__ = _load

@@ -118,6 +118,4 @@ def estimate(options: dict[str, Any], arguments: dict[str, Any]) -> Any:
 
 
 def method(fit: Any, name: str) -> Any:
-    if not hasattr(type(fit), name):
-        raise ExactregError(f"This estimator has no {name.replace('_', ' ')}.")
     return getattr(fit, name)

@@ -1,109 +1,81 @@
-"""What every model with coefficients and a covariance has: errors, tests and intervals, term by term."""
+"""Coefficients, then their covariance, then their tests and intervals. Each class builds on the last."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Protocol, Self
 
 import numpy as np
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal, first_column
-from exactreg.errors import ExactregError, checks_flags
+from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal, first_column, scalar
+from exactreg.arithmetic.rank import decide_rank
+from exactreg.data import NumberLike
+from exactreg.document import Printable
+from exactreg.errors import ExactregError
 from exactreg.models.problem import Problem
 from exactreg.models.undefined import ratio, root, tail
-from exactreg.models.values import MatrixValues, TermValues
+from exactreg.models.values import Interval, MatrixValues, TermValues
+from exactreg.numbers import is_zero
 from exactreg.numbers.text import exact_number
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.models.inference.robust import Sandwich
-    from exactreg.models.inference.significance import Test
 
 
-class Estimates(Printable):
-    """Subclasses give `reference_df`, `llf`, and the `coefficients` and `covariance` of the kept columns."""
+class SingularError(ExactregError):
+    """The covariance of the tested combinations has no inverse."""
+
+
+class CovarianceKind(Protocol):
+    """What tests need to know of a robust covariance."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def clusters(self) -> int | None: ...
+
+    @property
+    def df(self) -> int | None: ...
+
+
+class Model(Printable):
+    """Coefficients for the columns of a problem. Each figure is computed when it is first read."""
 
     problem: Problem
     arithmetic: Arithmetic
-    sandwich: "Sandwich | None" = None  # The setting that `robust` makes.
+    sandwich: CovarianceKind | None = None  # The setting that `robust` makes.
     is_least_squares = False  # Whether the coefficients minimise e'We, with no penalty or instruments.
-    _settings: dict[str, Any]
+    _settings: dict[str, object]
 
-    def __init__(self, problem: Problem, arithmetic: Arithmetic, **settings: Any) -> None:
+    def __init__(self, problem: Problem, arithmetic: Arithmetic, **settings: object) -> None:
         vars(self).update(problem=problem, arithmetic=arithmetic, _settings=settings, **settings)
 
-    def replacing(self, **changes: Any) -> Self:
+    def replacing(
+        self, problem: Problem | None = None, arithmetic: Arithmetic | None = None, **settings: object
+    ) -> Self:
         """The same model with another problem, arithmetic or setting."""
-        return type(self)(
-            **{"problem": self.problem, "arithmetic": self.arithmetic, **self._settings, **changes}
-        )
+        return type(self)(problem or self.problem, arithmetic or self.arithmetic, **self._settings | settings)
 
     def in_exact_arithmetic(self) -> Self:
         return self if self.arithmetic.name == "exact" else self.replacing(arithmetic=EXACT)
-
-    def test(self, *hypotheses: str) -> "Test":
-        """The joint test of linear hypotheses, such as "a - b = 0" and "c = 5"."""
-        from exactreg.models.inference.hypotheses import wald_test
-
-        return wald_test(self, hypotheses)
-
-    @checks_flags
-    def equation(self, standard_errors: bool = False) -> Any:
-        """The fitted equation, as a document."""
-        from exactreg.reports.fits.fitted_equation import fitted_equation
-
-        return fitted_equation(self, standard_errors=standard_errors)
-
-    @checks_flags
-    def summary(self, digits: int | None = None, fractions: bool = False) -> Any:
-        """The table of coefficients and the fit's statistics, as a document."""
-        return self._document().styled(digits, fractions)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A fit cannot be changed, so {name!r} cannot be set.")
 
     @property
     def coefficients(self) -> Array:
+        """Those of the kept columns, as one column."""
         raise NotImplementedError
-
-    @property
-    def covariance(self) -> Array | None:
-        """None where it cannot be estimated."""
-        raise NotImplementedError
-
-    @property
-    def reference_df(self) -> int | None:
-        """The degrees of freedom of t; None where the normal distribution takes its place."""
-        raise NotImplementedError
-
-    @property
-    def llf(self) -> Number:
-        """The log-likelihood at its maximum."""
-        raise NotImplementedError
-
-    @property
-    def _parameters(self) -> int:
-        return self.rank
-
-    @cached_property
-    def aic(self) -> Number:
-        return -2 * self.llf + 2 * self._parameters
-
-    @cached_property
-    def bic(self) -> Number:
-        return -2 * self.llf + self.arithmetic.log(self.arithmetic.number(self.nobs)) * self._parameters
-
-    @cached_property
-    def variances(self) -> list[Number]:
-        return [None] * self.rank if self.covariance is None else diagonal(self.covariance)
 
     @property
     def kept(self) -> tuple[int, ...]:
         """The positions of the terms that are not aliased."""
         return self.problem.rank.kept
 
-    def by_term(self, values: Iterable[Any], aliased: Any = None) -> TermValues:
+    def by_term(self, values: Iterable[Number | None], aliased: Number | None = None) -> TermValues:
         """Values for the kept columns, spread over all terms."""
         known = dict(zip(self.kept, values))
         return TermValues(self.problem.names, (known.get(j, aliased) for j in range(len(self.problem.names))))
@@ -120,10 +92,6 @@ class Estimates(Printable):
     @property
     def rank(self) -> int:
         return len(self.kept)
-
-    @property
-    def df_resid(self) -> int:
-        return self.nobs - self.rank
 
     @property
     def df_model(self) -> int:
@@ -144,6 +112,65 @@ class Estimates(Printable):
     def params(self) -> TermValues:
         return self.by_term(first_column(self.coefficients))
 
+
+class WithCovariance(Model):
+    """A model whose coefficients have a covariance, and so standard errors."""
+
+    @property
+    def covariance(self) -> Array | None:
+        """None where it cannot be estimated."""
+        raise NotImplementedError
+
+    @property
+    def df_resid(self) -> int:
+        return self.nobs - self.rank
+
+    @cached_property
+    def variances(self) -> Sequence[Number | None]:
+        return [None] * self.rank if self.covariance is None else diagonal(self.covariance)
+
+    @cached_property
+    def bse(self) -> TermValues:
+        return self.by_term(root(self.arithmetic, variance) for variance in self.variances)
+
+    def cov_params(self) -> MatrixValues:
+        """The covariance of the coefficients, with None in the rows and columns of aliased terms."""
+        names = self.problem.names
+        entries = np.full((len(names), len(names)), None)
+        if self.covariance is not None and self.kept:
+            entries[np.ix_(self.kept, self.kept)] = self.covariance.tolist()
+        return MatrixValues(
+            "Covariance of the coefficients", entries.shape, lambda i: entries[i].tolist(), names, names
+        )
+
+
+class Estimates(WithCovariance):
+    """A model with tests and intervals. Subclasses give `reference_df` and `llf`."""
+
+    @property
+    def reference_df(self) -> int | None:
+        """The degrees of freedom of t; None where the normal distribution takes its place."""
+        raise NotImplementedError
+
+    @property
+    def llf(self) -> Number | None:
+        """The log-likelihood at its maximum."""
+        raise NotImplementedError
+
+    @property
+    def _parameters(self) -> int:
+        return self.rank
+
+    @cached_property
+    def aic(self) -> Number | None:
+        return None if self.llf is None else -2 * self.llf + 2 * self._parameters
+
+    @cached_property
+    def bic(self) -> Number | None:
+        if self.llf is None:
+            return None
+        return -2 * self.llf + self.arithmetic.log(self.arithmetic.number(self.nobs)) * self._parameters
+
     @cached_property
     def min_norm_params(self) -> TermValues:
         """The Moore-Penrose solution: the shortest of all coefficient vectors with the same fitted values."""
@@ -156,10 +183,6 @@ class Estimates(Printable):
         return TermValues(self.problem.names, first_column(shortest))
 
     @cached_property
-    def bse(self) -> TermValues:
-        return self.by_term(root(self.arithmetic, variance) for variance in self.variances)
-
-    @cached_property
     def tvalues(self) -> TermValues:
         return TermValues(self.problem.names, map(ratio, self.params, self.bse))
 
@@ -169,36 +192,57 @@ class Estimates(Printable):
         squares = (ratio(self.params[j] ** 2, variance) for j, variance in zip(self.kept, self.variances))
         return self.by_term(tail(self.arithmetic, square, 1, self.reference_df) for square in squares)
 
-    def cov_params(self) -> MatrixValues:
-        """The covariance of the coefficients, with None in the rows and columns of aliased terms."""
-        names = self.problem.names
-        entries = np.full((len(names), len(names)), None)
-        if self.covariance is not None and self.kept:
-            entries[np.ix_(self.kept, self.kept)] = self.covariance.tolist()
-        return MatrixValues(
-            "Covariance of the coefficients", entries.shape, lambda i: entries[i].tolist(), names, names
-        )
-
-    def conf_int(self, alpha: Any = 0.05) -> TermValues:
+    def conf_int(self, alpha: NumberLike = 0.05) -> TermValues[Interval]:
         """(lower, upper) for each term, at the level 1 - alpha."""
         return TermValues(self.problem.names, self.intervals(self.params, self.bse, alpha))
 
     def intervals(
-        self, centres: Iterable[Number], errors: Iterable[Number], alpha: Any
-    ) -> list[tuple[Any, Any]]:
+        self, centres: Iterable[Number], errors: Iterable[Number | None], alpha: NumberLike
+    ) -> list[Interval]:
         critical = self.critical_value(alpha)
         return [
-            (None, None) if error is None else (centre - critical * error, centre + critical * error)
+            (None, None)
+            if error is None or critical is None
+            else (centre - critical * error, centre + critical * error)
             for centre, error in zip(centres, errors)
         ]
 
-    def critical_value(self, alpha: Any) -> Number:
+    def critical_value(self, alpha: NumberLike) -> Number | None:
         level = significance_level(alpha)
         return None if self.reference_df == 0 else self.arithmetic.t_critical(level, self.reference_df)
 
 
-def significance_level(alpha: Any) -> Fraction:
+def significance_level(alpha: NumberLike) -> Fraction:
     level = exact_number(alpha, "alpha")
     if not 0 < level < 1:
         raise ExactregError(f"alpha must lie between 0 and 1, as 0.05 does for 95%, but it is {alpha}.")
     return level
+
+
+def wald_statistic(fit: Estimates, left: Matrix, right: Matrix) -> Number | None:
+    """(Rb - r)' (R V R')^-1 (Rb - r)."""
+    if fit.covariance is None:
+        return None
+    arithmetic, exact = fit.arithmetic, fit.in_exact_arithmetic()
+    if is_zero(getattr(exact, "scale", None)):
+        gap = left @ exact.coefficients - right
+        return ratio(scalar(gap.T @ gap), 0)
+    if fit.sandwich or not fit.is_least_squares:
+        _require_invertible(exact, left, exact.covariance)
+    rows = arithmetic.array(left)
+    gap = rows @ fit.coefficients - arithmetic.array(right)
+    return scalar(gap.T @ arithmetic.solve(rows @ fit.covariance @ rows.T, gap))
+
+
+def _require_invertible(exact: Estimates, left: Matrix, covariance: Array) -> None:
+    """Decided in exact arithmetic, since rounding would hide a zero."""
+    size, sandwich = left.shape[0], exact.sandwich
+    if sandwich and sandwich.clusters and size >= sandwich.clusters:
+        reason = f"{sandwich.clusters} clusters can test at most {sandwich.clusters - 1} at once"
+    elif (rank := len(decide_rank(left @ covariance @ left.T).kept)) < size:
+        reason = f"its rank is {rank}"
+    else:
+        return
+    raise SingularError(
+        f"The covariance of the {size} tested combination(s) is singular, so there is no Wald test: {reason}."
+    )

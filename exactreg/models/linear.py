@@ -1,34 +1,50 @@
 """Least squares: each statistic of a linear fit, written once for all arithmetics."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Protocol, TypeVar
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, Solution, Vector, diagonal
 from exactreg.errors import ExactregError
-from exactreg.models.estimates import Estimates
+from exactreg.models.estimates import (
+    CovarianceKind,
+    Estimates,
+    Model,
+    SingularError,
+    WithCovariance,
+    wald_statistic,
+)
+from exactreg.models.projection import Projection
 from exactreg.models.undefined import mean_square, ratio, root, tail
 from exactreg.models.values import MatrixValues, RowValues
-from exactreg.numbers import is_zero
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
+from exactreg.numbers import Exact, is_zero
 
 MAX_HAT_ROWS = 2_000
 _INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a residual sum of squares.
 
+Linear = TypeVar("Linear", bound="LinearModel")
 
-class LinearModel(Estimates):
-    is_least_squares = True
-    has_sandwich = False  # Allows `robust` on a fit that is not least squares.
 
-    def _document(self) -> "Document":
-        from exactreg.reports.fits.summary import linear_summary
+class Sandwich(CovarianceKind, Protocol):
+    """A robust covariance of a linear model. `inference.robust` provides it."""
 
-        return linear_summary(self)
+    def covariance(self, fit: "LinearModel") -> Array: ...
+
+    def score_covariance(self, fit: "LinearModel", columns: list[Vector]) -> Array: ...
+
+    def applied_to(self, fit: Linear) -> Linear: ...
+
+
+class LinearPredictor(Model):
+    """A model whose fitted values are Xb, however b was chosen. Subclasses give `coefficients` and `rss`."""
+
+    @property
+    def method(self) -> str:
+        return self.problem.weighting.method
 
     def require_least_squares(self, purpose: str) -> None:
         if not self.is_least_squares:
@@ -37,49 +53,10 @@ class LinearModel(Estimates):
                 "can only be had for ordinary, weighted or generalised least squares."
             )
 
-    @property
-    def method(self) -> str:
-        return self.problem.weighting.method
-
-    @property
-    def system(self) -> Matrix:
-        """The exact cross-products whose normal equations are solved."""
-        return self.problem.gram
-
-    @cached_property
-    def solution(self) -> Solution:
-        return self.arithmetic.regress(self.system, self.kept, self.problem.response)
-
-    @property
-    def coefficients(self) -> Array:
-        return self.solution.coefficients
-
-    @cached_property
-    def covariance(self) -> Array | None:
-        if self.scale is None:
-            return None
-        if self.sandwich and self.kept and not is_zero(self.scale):
-            return self.sandwich.covariance(self)
-        return self.solution.inverse * self.scale
-
-    @cached_property
-    def variances(self) -> list[Number]:
-        if self.scale is None:
-            return [None] * self.rank
-        if self.sandwich:
-            return diagonal(self.covariance)
-        return [entry * self.scale for entry in diagonal(self.solution.working_inverse)]
-
-    @property
-    def reference_df(self) -> int | None:
-        return self.df_resid
-
     @cached_property
     def rss(self) -> Number:
         """The residual sum of squares, weighted if the fit is."""
-        if not self.df_resid or is_zero(self.tss):
-            return self.arithmetic.number(0)
-        return self.solution.rss if self.df_model else self.tss
+        raise NotImplementedError
 
     @cached_property
     def tss(self) -> Number:
@@ -91,75 +68,13 @@ class LinearModel(Estimates):
         )
 
     @cached_property
-    def ess(self) -> Number:
-        return self.tss - self.rss
+    def rsquared(self) -> Number | None:
+        return None if is_zero(self.tss) else 1 - self.rss / self.tss
 
     @cached_property
     def is_perfect_to_rounding(self) -> bool:
         """Whether the residuals are not zero, but no more than the rounding of the data."""
-        # A penalty leaves residuals of its own, and so may restrictions.
-        if not (self.is_least_squares or self.has_sandwich) or self.problem.rounded_response is None:
-            return False
-        if self.is_least_squares:
-            return True
-        least = EXACT.regress(self.problem.gram, self.kept, self.problem.response).rss
-        return bool(self.in_exact_arithmetic().rss < least * _INEFFICIENCY)
-
-    @cached_property
-    def scale(self) -> Number:
-        """The estimate of the error variance. Residuals that are only rounding give none."""
-        return None if self.is_perfect_to_rounding else mean_square(self.rss, self.df_resid)
-
-    @cached_property
-    def sigma(self) -> Number:
-        return root(self.arithmetic, self.scale)
-
-    @cached_property
-    def rsquared(self) -> Number:
-        return None if is_zero(self.tss) else 1 - self.rss / self.tss
-
-    @cached_property
-    def rsquared_adj(self) -> Number:
-        if self.rsquared is None or self.scale is None:
-            return None
-        return 1 - self.scale / (self.tss / (self.df_model + self.df_resid))
-
-    @cached_property
-    def fvalue(self) -> Number:
-        """The F statistic for all terms but the intercept."""
-        if self.sandwich:
-            return self.wald_fvalue()
-        return ratio(mean_square(self.ess, self.df_model), self.scale)
-
-    def wald_fvalue(self) -> Number:
-        """The same test from the covariance; undefined if that of the slopes is singular."""
-        from exactreg.models.inference.hypotheses import SingularError, wald_statistic
-
-        slopes = [[int(j == k) for j in self.kept] for k in self.kept if k != self.problem.intercept]
-        if not slopes:
-            return None
-        try:
-            return mean_square(wald_statistic(self, matrix(slopes), matrix([[0]] * len(slopes))), len(slopes))
-        except SingularError:
-            return None
-
-    @cached_property
-    def f_pvalue(self) -> Number:
-        return tail(self.arithmetic, self.fvalue, self.df_model, self.reference_df)
-
-    @cached_property
-    def llf(self) -> Number:
-        """The normal log-likelihood at its maximum."""
-        if is_zero(self.rss):
-            return math.inf
-        arithmetic, n = self.arithmetic, self.nobs
-        spread = arithmetic.log(2 * arithmetic.pi * self.rss / n)
-        return (arithmetic.number(self.problem.weighting.log_determinant()) - n * (spread + 1)) / 2
-
-    @property
-    def _parameters(self) -> int:
-        """As in R, the error variance counts."""
-        return self.nobs - self.df_resid + 1
+        return False  # A penalty leaves residuals of its own.
 
     def kept_columns(self, purpose: str) -> list[Column]:
         columns = self.problem.rows(purpose).regressors.columns
@@ -169,16 +84,6 @@ class LinearModel(Estimates):
     def regressors(self) -> list[Vector]:
         """The kept columns of X."""
         return [self.arithmetic.vector(column) for column in self.kept_columns("row statistics")]
-
-    @cached_property
-    def weighted_regressors(self) -> list[Vector]:
-        """The columns S for which the coefficients are (inverse) S'y: here, those of WX."""
-        weighting = self.problem.weighting
-        if weighting.is_identity:
-            return self.regressors
-        return [
-            self.arithmetic.vector(column) for column in weighting.times(self.kept_columns("row statistics"))
-        ]
 
     def zeros(self, purpose: str) -> Vector:
         return self.arithmetic.vector(constant(0, self.problem.rows(purpose).nrows))
@@ -198,16 +103,6 @@ class LinearModel(Estimates):
             return self.zeros("residuals")
         return self.arithmetic.vector(self.problem.rows("residuals").response) - self.fitted_vector
 
-    @cached_property
-    def solved_regressors(self) -> list[Vector]:
-        """The columns of X (inverse)."""
-        return self.arithmetic.combine(self.regressors, self.solution.working_inverse) if self.kept else []
-
-    @cached_property
-    def leverage_vector(self) -> Vector:
-        zeros = self.zeros("leverage")
-        return sum((a * b for a, b in zip(self.solved_regressors, self.weighted_regressors)), zeros)
-
     @property
     def fittedvalues(self) -> RowValues:
         return RowValues(self.fitted_vector)
@@ -216,6 +111,62 @@ class LinearModel(Estimates):
     def resid(self) -> RowValues:
         """The response less the fitted value, without weights."""
         return RowValues(self.residual_vector)
+
+
+class LinearSmoother(LinearPredictor, WithCovariance):
+    """A model that solves normal equations, so that b is linear in y: least squares, two stages or ridge."""
+
+    @property
+    def system(self) -> Matrix:
+        """The exact cross-products whose normal equations are solved."""
+        return self.problem.gram
+
+    @cached_property
+    def projection(self) -> Projection | None:
+        """The first stage, if there are instruments."""
+        return None
+
+    @property
+    def penalty_diagonal(self) -> list[Exact]:
+        """What a penalty adds to the diagonal of X'X at each kept column. It is empty without one."""
+        return []
+
+    @cached_property
+    def solution(self) -> Solution:
+        return self.arithmetic.regress(self.system, self.kept, self.problem.response)
+
+    @property
+    def coefficients(self) -> Array:
+        return self.solution.coefficients
+
+    @cached_property
+    def scale(self) -> Number | None:
+        """The estimate of the error variance. Residuals that are only rounding give none."""
+        return None if self.is_perfect_to_rounding else mean_square(self.rss, self.df_resid)
+
+    @cached_property
+    def sigma(self) -> Number | None:
+        return root(self.arithmetic, self.scale)
+
+    @cached_property
+    def weighted_regressors(self) -> list[Vector]:
+        """The columns S for which the coefficients are (inverse) S'y: here, those of WX."""
+        weighting = self.problem.weighting
+        if weighting.is_identity:
+            return self.regressors
+        return [
+            self.arithmetic.vector(column) for column in weighting.times(self.kept_columns("row statistics"))
+        ]
+
+    @cached_property
+    def solved_regressors(self) -> Sequence[Vector]:
+        """The columns of X (inverse)."""
+        return self.arithmetic.combine(self.regressors, self.solution.working_inverse) if self.kept else []
+
+    @cached_property
+    def leverage_vector(self) -> Vector:
+        zeros = self.zeros("leverage")
+        return sum((a * b for a, b in zip(self.solved_regressors, self.weighted_regressors)), zeros)
 
     @property
     def leverage(self) -> RowValues:
@@ -238,3 +189,95 @@ class LinearModel(Estimates):
             return (arithmetic.from_rows([[column[i] for column in left]]) @ inverse @ right).tolist()[0]
 
         return MatrixValues("Hat matrix", (n, n), row)
+
+
+class LinearModel(LinearSmoother, Estimates):
+    """Least squares. Two-stage and restricted least squares override what differs."""
+
+    sandwich: Sandwich | None = None
+    is_least_squares = True
+    has_sandwich = False  # Allows `robust` on a fit that is not least squares.
+
+    @cached_property
+    def covariance(self) -> Array | None:
+        if self.scale is None:
+            return None
+        if self.sandwich and self.kept and not is_zero(self.scale):
+            return self.sandwich.covariance(self)
+        return self.solution.inverse * self.scale
+
+    @cached_property
+    def variances(self) -> Sequence[Number | None]:
+        if self.scale is None:
+            return [None] * self.rank
+        if self.sandwich:
+            return diagonal(self.covariance)
+        return [entry * self.scale for entry in diagonal(self.solution.working_inverse)]
+
+    @property
+    def reference_df(self) -> int | None:
+        return self.sandwich.df if self.sandwich and self.sandwich.df else self.df_resid
+
+    @cached_property
+    def rss(self) -> Number:
+        """The residual sum of squares, weighted if the fit is."""
+        if not self.df_resid or is_zero(self.tss):
+            return self.arithmetic.number(0)
+        return self.solution.rss if self.df_model else self.tss
+
+    @cached_property
+    def ess(self) -> Number:
+        return self.tss - self.rss
+
+    @cached_property
+    def is_perfect_to_rounding(self) -> bool:
+        if not (self.is_least_squares or self.has_sandwich) or self.problem.rounded_response is None:
+            return False
+        if self.is_least_squares:
+            return True
+        # Instruments and restrictions may leave residuals of their own.
+        least = EXACT.regress(self.problem.gram, self.kept, self.problem.response).rss
+        return bool(self.in_exact_arithmetic().rss < least * _INEFFICIENCY)
+
+    @cached_property
+    def rsquared_adj(self) -> Number | None:
+        if self.rsquared is None or self.scale is None:
+            return None
+        return 1 - self.scale / (self.tss / (self.df_model + self.df_resid))
+
+    @cached_property
+    def fvalue(self) -> Number | None:
+        """The F statistic for all terms but the intercept."""
+        if self.sandwich:
+            return self.wald_fvalue()
+        return ratio(mean_square(self.ess, self.df_model), self.scale)
+
+    def wald_fvalue(self) -> Number | None:
+        """The same test from the covariance; undefined if that of the slopes is singular."""
+        slopes = [[int(j == k) for j in self.kept] for k in self.kept if k != self.problem.intercept]
+        if not slopes:
+            return None
+        try:
+            return mean_square(wald_statistic(self, matrix(slopes), matrix([[0]] * len(slopes))), len(slopes))
+        except SingularError:
+            return None
+
+    @cached_property
+    def f_pvalue(self) -> Number | None:
+        return tail(self.arithmetic, self.fvalue, self.df_model, self.reference_df)
+
+    @cached_property
+    def llf(self) -> Number | None:
+        """The normal log-likelihood at its maximum. Residuals that are only rounding give none."""
+        if self.is_perfect_to_rounding:
+            return None
+        if is_zero(self.rss):
+            return math.inf
+        arithmetic, n = self.arithmetic, self.nobs
+        spread = arithmetic.log(2 * arithmetic.pi * self.rss / n)
+        return (arithmetic.number(self.problem.weighting.log_determinant()) - n * (spread + 1)) / 2
+
+    @property
+    def _parameters(self) -> int:
+        """As in R, the error variance counts."""
+        return self.nobs - self.df_resid + 1

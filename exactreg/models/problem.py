@@ -11,7 +11,7 @@ from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.rank import Rank, decide_rank
 from exactreg.arithmetic.screen import Screen
 from exactreg.design import Design, Regressors, Term
-from exactreg.errors import ExactregError
+from exactreg.errors import UnavailableError
 from exactreg.models.weighting import Weighting, Weights
 
 _CLEAR = 0.01  # A column that stands this share of its length apart, also with weights, needs no closer look.
@@ -126,7 +126,7 @@ class Problem:
 
     def rows(self, purpose: str) -> Design:
         if self.design is None:
-            raise ExactregError(
+            raise UnavailableError(
                 f"This fit was made from sums alone, and {purpose} cannot be had without the rows."
             )
         return self.design

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from functools import singledispatch
+from typing import overload
 
 from exactreg.arithmetic.dependencies import AGREED_DIGITS
 from exactreg.arithmetic.protocol import Arithmetic, Number
@@ -11,7 +12,7 @@ from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import ladder
 
 
-def is_infinite(value: Number) -> bool:
+def is_infinite(value: Number | None) -> bool:
     return isinstance(value, float) and math.isinf(value)
 
 
@@ -20,7 +21,7 @@ def signed_infinity(value: Number) -> Number:
     return math.inf if value > 0 else -math.inf
 
 
-def ratio(numerator: Number, denominator: Number) -> Number:
+def ratio(numerator: Number | None, denominator: Number | None) -> Number | None:
     """0/0 is undefined, and anything else over 0 is infinite."""
     if numerator is None or denominator is None:
         return None
@@ -29,16 +30,24 @@ def ratio(numerator: Number, denominator: Number) -> Number:
     return numerator / denominator
 
 
-def mean_square(total: Number, df: Number) -> Number:
+def mean_square(total: Number | None, df: Number) -> Number | None:
     """A sum of squares over its degrees of freedom; undefined if there are none."""
     return None if total is None or is_zero(df) else total / df
 
 
-def root(arithmetic: Arithmetic, value: Number) -> Number:
+@overload
+def root(arithmetic: Arithmetic, value: Number) -> Number: ...
+
+
+@overload
+def root(arithmetic: Arithmetic, value: Number | None) -> Number | None: ...
+
+
+def root(arithmetic: Arithmetic, value: Number | None) -> Number | None:
     return value if value is None or is_infinite(value) else arithmetic.sqrt(value)
 
 
-def tail(arithmetic: Arithmetic, statistic: Number, df1: int, df2: int | None) -> Number:
+def tail(arithmetic: Arithmetic, statistic: Number | None, df1: int, df2: int | None) -> Number | None:
     """The upper tail of F."""
     if statistic is None:
         return None

@@ -2,31 +2,42 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Generic, Self, TypeAlias, cast, overload
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.protocol import Number, Vector
+from exactreg.document import Document
 from exactreg.errors import UnknownNameError, suggestion
 from exactreg.numbers import to_float
 from exactreg.printable import Printable
 
 if TYPE_CHECKING:
-    from exactreg.document import Document
+    from numpy.typing import DTypeLike
+    from typing_extensions import TypeVar
+
+    T = TypeVar("T", default=Number)  # Before Python 3.13, only type checkers know of defaults.
+else:
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
+Interval: TypeAlias = tuple[Number, Number] | tuple[None, None]
+_Key: TypeAlias = str | int
 
 
 class _Values(Printable):
     """Converts to numpy: exact entries by default, correctly rounded ones for `dtype=float`."""
 
-    def tolist(self) -> list[Any]:
+    def tolist(self) -> Sequence[object]:
         raise NotImplementedError
 
     def _floats(self) -> np.ndarray:
         entries = np.array(self.tolist(), object)
         return np.array([to_float(entry) for entry in entries.flat], float).reshape(entries.shape)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+    def __array__(self, dtype: "DTypeLike | None" = None, copy: bool | None = None) -> np.ndarray:
         if dtype is not None and np.dtype(dtype) != object:
             return self._floats().astype(dtype, copy=False)
         entries = np.array(self.tolist(), object)
@@ -41,29 +52,40 @@ class _Values(Printable):
         return self.tolist() == list(other) if isinstance(other, list | tuple) else NotImplemented
 
 
-class TermValues(_Values):
-    """One value for each term, by name or position. Like a pandas Series, it iterates over the values."""
+class TermValues(_Values, Generic[T]):
+    """One value for each term, by name or position. Like a pandas Series, it iterates over the values.
 
-    def _document(self) -> "Document":
+    An undefined value is None. The types of all three containers leave that out, so that ordinary
+    arithmetic on an entry passes a type checker.
+    """
+
+    def _document(self) -> Document:
         from exactreg.reports.values import term_values
 
         return term_values(self)
 
-    def __init__(self, names: Iterable[str], values: Iterable[Any]) -> None:
-        self._names, self._values = tuple(names), tuple(values)
+    def __init__(self, names: Iterable[str], values: Iterable[T | None]) -> None:
+        self._names, self._values = tuple(names), cast("tuple[T, ...]", tuple(values))
 
     def keys(self) -> list[str]:
         return list(self._names)
 
-    def values(self) -> list[Any]:
+    def values(self) -> list[T]:
         return list(self._values)
 
-    tolist = values
+    def tolist(self) -> list[T]:
+        return self.values()
 
-    def items(self) -> list[tuple[str, Any]]:
+    def items(self) -> list[tuple[str, T]]:
         return list(zip(self._names, self._values))
 
-    def __getitem__(self, key: str | int | slice) -> Any:
+    @overload
+    def __getitem__(self, key: str | int) -> T: ...
+
+    @overload
+    def __getitem__(self, key: slice) -> Self: ...
+
+    def __getitem__(self, key: str | int | slice) -> T | Self:
         if isinstance(key, slice):
             return type(self)(self._names[key], self._values[key])
         return self._values[position(key, self._names)]
@@ -71,7 +93,7 @@ class TermValues(_Values):
     def __len__(self) -> int:
         return len(self._values)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[T]:
         return iter(self._values)
 
     def __contains__(self, name: object) -> bool:
@@ -81,10 +103,10 @@ class TermValues(_Values):
         return dict(self.items()) == other if isinstance(other, dict) else super().__eq__(other)
 
 
-class RowValues(_Values, Sequence):
+class RowValues(_Values, Sequence[Number]):
     """One value for each row, worked out when it is read."""
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.values import row_values
 
         return row_values(self)
@@ -95,7 +117,13 @@ class RowValues(_Values, Sequence):
     def __len__(self) -> int:
         return len(self._vector)
 
-    def __getitem__(self, row: Any) -> Any:
+    @overload
+    def __getitem__(self, row: int) -> Number: ...
+
+    @overload
+    def __getitem__(self, row: slice) -> list[Number]: ...
+
+    def __getitem__(self, row: int | slice) -> Number | list[Number]:
         rows = range(len(self))[row]
         return [self._vector.item(i) for i in rows] if isinstance(rows, range) else self._vector.item(rows)
 
@@ -109,7 +137,7 @@ class RowValues(_Values, Sequence):
 class MatrixValues(_Values):
     """A matrix indexed `[i, j]`, by position or by name. Each row is worked out when it is read."""
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.values import matrix_values
 
         return matrix_values(self)
@@ -118,21 +146,30 @@ class MatrixValues(_Values):
         self,
         title: str,
         shape: tuple[int, int],
-        row: Callable[[int], list[Any]],
+        row: Callable[[int], list[Number]],
         row_names: Sequence[str] = (),
         column_names: Sequence[str] = (),
     ) -> None:
         self.title, self.shape, self.row_names, self.column_names = title, shape, row_names, column_names
         self._row = row
-        self._last: tuple[int, list[Any]] = (-1, [])
+        self._last: tuple[int, list[Number]] = (-1, [])
 
     def __len__(self) -> int:
         return self.shape[0]
 
-    def __iter__(self) -> Iterator[list[Any]]:
+    def __iter__(self) -> Iterator[list[Number]]:
         return map(self._row, range(len(self)))
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: tuple[_Key, _Key]) -> Number: ...
+
+    @overload
+    def __getitem__(self, index: _Key | tuple[_Key, slice] | tuple[slice, _Key]) -> list[Number]: ...
+
+    @overload
+    def __getitem__(self, index: slice | tuple[slice, slice]) -> list[list[Number]]: ...
+
+    def __getitem__(self, index: _Key | slice | tuple[_Key | slice, _Key | slice]) -> object:
         row, column = index if isinstance(index, tuple) else (index, slice(None))
         if isinstance(row, slice):
             return [self[i, column] for i in range(len(self))[row]]
@@ -141,10 +178,10 @@ class MatrixValues(_Values):
             last = self._last = row, self._row(row)
         return last[1][column if isinstance(column, slice) else position(column, self.column_names)]
 
-    def tolist(self) -> list[list[Any]]:
+    def tolist(self) -> list[list[Number]]:
         return list(self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), (
             self.title,
             self.shape,
@@ -155,21 +192,21 @@ class MatrixValues(_Values):
 
 
 class TermExpressions(TermValues):
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.symbols import term_expressions
 
         return term_expressions(self)
 
 
 class RowExpressions(RowValues):
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.symbols import row_expressions
 
         return row_expressions(self)
 
 
 class MatrixExpressions(MatrixValues):
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.symbols import matrix_expressions
 
         return matrix_expressions(self)

@@ -9,7 +9,7 @@ from exactreg.arithmetic.columns import Column, Derived, constant
 from exactreg.arithmetic.cross import cross, written_out
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.design.weights import require_some_weight
-from exactreg.numbers import Exact, elementary
+from exactreg.numbers import Exact, elementary, is_zero
 
 
 class Weighting:
@@ -33,6 +33,10 @@ class Weighting:
     def log_determinant(self) -> Exact:
         """Of W, over the rows that count."""
         return Fraction(0)
+
+    def same_as(self, other: "Weighting", columns: Sequence[Column]) -> bool:
+        """Whether both give the same sums of these columns, and so of every residual made from them."""
+        return all(is_zero(v) for row in (self.cross(columns) - other.cross(columns)).tolist() for v in row)
 
     def whitened(self, values: np.ndarray) -> np.ndarray:
         """A root of W times a matrix, as a float program forms it. Only the audit uses this."""

@@ -3,25 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.protocol import Number, Vector, diagonal, first_column
 from exactreg.arithmetic.rank import Rank
 from exactreg.design.regressors import Regressors, Term
-from exactreg.errors import ExactregError, UnknownNameError, checks_flags, suggestion
-from exactreg.models.diagnostics.influence import Influence
-from exactreg.models.fit import Fit
-from exactreg.models.inference.significance import Test
+from exactreg.errors import ExactregError, UnknownNameError, suggestion
+from exactreg.models.linear import LinearModel
 from exactreg.models.problem import Problem, target
 from exactreg.models.undefined import ratio, root
 from exactreg.models.values import MatrixValues, RowValues, TermValues
 
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
-
-def variance_inflation(fit: Fit) -> TermValues:
+def variance_inflation(fit: LinearModel) -> TermValues:
     """Fox and Monette's: a term's generalised variance, over what it would be without the other terms.
 
     Columns are centred if there is an intercept. A term that is part of a dependency has no finite value.
@@ -42,7 +36,7 @@ def variance_inflation(fit: Fit) -> TermValues:
     return TermValues((term.label for term in terms), map(inflation, terms))
 
 
-def partial_correlations(fit: Fit) -> TermValues:
+def partial_correlations(fit: LinearModel) -> TermValues:
     """The signed root of the share of the remaining variation that each column explains."""
     fit.require_least_squares("partial correlation")
     problem, entangled = fit.problem, fit.problem.rank.entangled()
@@ -54,23 +48,18 @@ def partial_correlations(fit: Fit) -> TermValues:
     return TermValues((problem.names[j] for j in shown), map(found.get, shown))
 
 
-class PartialFit(Fit):
+class PartialModel(LinearModel):
     """A regression of partialled columns, with the `whole` model's leverage and degrees of freedom."""
 
     whole: Problem
-
-    def _document(self) -> "Document":
-        from exactreg.reports.analyses.influence import partial_fit
-
-        return partial_fit(self)
 
     @property
     def method(self) -> str:
         return "Frisch-Waugh-Lovell regression"
 
     @cached_property
-    def _whole_fit(self) -> Fit:
-        return Fit(self.whole, self.arithmetic)
+    def _whole_fit(self) -> LinearModel:
+        return LinearModel(self.whole, self.arithmetic)
 
     @cached_property
     def is_perfect_to_rounding(self) -> bool:
@@ -111,30 +100,12 @@ class PartialFit(Fit):
     def hat_matrix(self) -> MatrixValues:
         return self._whole_fit.hat_matrix()
 
-    def influence(self) -> Influence:
-        return self._whole_fit.influence()
 
-    def durbin_watson(self, alternative: str = "positive") -> Test:
-        return self._whole_fit.durbin_watson(alternative)
-
-    @checks_flags
-    def breusch_pagan(self, studentize: bool = True) -> Test:
-        return self._whole_fit.breusch_pagan(studentize)
-
-    def frisch_waugh_lovell(self, *terms: str) -> Any:
-        _chosen_columns(self.problem, terms)
-        return frisch_waugh_lovell(self, terms, self.whole)
-
-    def restrict(self, *restrictions: str) -> Any:
-        raise ExactregError("A Frisch-Waugh-Lovell regression cannot be restricted. Use the whole model.")
-
-    def predict(self, new: Any = None, alpha: Any = 0.05, weights: Any = None) -> Any:
-        raise ExactregError("A Frisch-Waugh-Lovell regression cannot predict. Use the whole model.")
-
-
-def frisch_waugh_lovell(fit: Fit, terms: Sequence[str], whole: Problem | None = None) -> PartialFit:
-    fit.require_least_squares("the Frisch-Waugh-Lovell regression")
-    whole = whole or fit.problem
+def frisch_waugh_lovell(fit: LinearModel, terms: Sequence[str]) -> PartialModel:
+    whole = fit.problem
+    if isinstance(fit, PartialModel):
+        _chosen_columns(fit.problem, terms)  # Refuses a term that is already taken out.
+        whole = fit.whole
     chosen = _chosen_columns(whole, terms)
     others, both = [j for j in whole.rank.kept if j not in chosen], [*chosen, whole.response]
     links = whole.gram.take(others, both)
@@ -162,7 +133,7 @@ def frisch_waugh_lovell(fit: Fit, terms: Sequence[str], whole: Problem | None = 
         rank=Rank(tuple(range(len(chosen)))),
         design=design,
     )
-    return PartialFit(problem, fit.arithmetic, whole=whole, sandwich=fit.sandwich)
+    return PartialModel(problem, fit.arithmetic, whole=whole, sandwich=fit.sandwich)
 
 
 def _chosen_columns(problem: Problem, terms: Sequence[str]) -> list[int]:

@@ -15,8 +15,8 @@ from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.protocol import Array, Number
 from exactreg.data import Categorical
 from exactreg.errors import UndecidedError
-from exactreg.models.estimates import Estimates
 from exactreg.models.fit import Fit
+from exactreg.models.fits import TestableFit
 from exactreg.models.glm.exact_values import closed_form, with_zeros
 from exactreg.models.glm.families import total
 from exactreg.models.glm.likelihood import Likelihood, Sample, sample_of
@@ -70,7 +70,7 @@ class MeanPrediction(Printable):
         return tuple(zip(self.lower, self.upper))
 
 
-class GeneralisedFit(Estimates):
+class GeneralisedFit(TestableFit):
     """A binomial or Poisson fit. The other arithmetics round its certified figures."""
 
     likelihood: Likelihood

@@ -54,6 +54,11 @@ class Autoregression(Weighting):
         counts = np.bincount(self.codes).tolist()
         return -sum((n * evaluate(elementary.log, 1 - r**2) for n, r in zip(counts, self.links)), Fraction(0))
 
+    def same_as(self, other: Weighting, columns: Sequence[Column]) -> bool:
+        if isinstance(other, Autoregression):
+            return self.links == other.links and np.array_equal(self.codes, other.codes)
+        return super().same_as(other, columns)
+
     def whitened(self, values: np.ndarray) -> np.ndarray:
         links = np.array(self.links, dtype=float)[self.codes, None]
         return (values - links * np.roll(values, 1, axis=0)) / np.sqrt(1 - links**2)

@@ -79,6 +79,11 @@ class Covariance(Weighting):
             return -evaluate(elementary.log, self.matrix.det())
         return Real(operator.neg, _LogDeterminant(None, self))
 
+    def same_as(self, other: Weighting, columns: Sequence[Column]) -> bool:
+        if isinstance(other, Covariance):
+            return bool(self.matrix.value == other.matrix.value)
+        return super().same_as(other, columns)
+
     def whitened(self, values: np.ndarray) -> np.ndarray:
         return np.linalg.solve(np.linalg.cholesky(self.image.floats), values)
 

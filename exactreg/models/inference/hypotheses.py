@@ -2,23 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import Matrix, matrix
-from exactreg.arithmetic.protocol import Array, Number, scalar
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.design.hypotheses import Hypothesis, read_hypotheses
 from exactreg.errors import ExactregError
-from exactreg.models.estimates import Estimates
+from exactreg.models.estimates import Estimates, wald_statistic
 from exactreg.models.inference.estimable import require_estimable
 from exactreg.models.inference.significance import Test, chi_squared_test, f_test
-from exactreg.models.undefined import mean_square, ratio
-from exactreg.numbers import is_zero
-
-
-class SingularError(ExactregError):
-    """The covariance of the tested combinations has no inverse."""
+from exactreg.models.undefined import mean_square
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +23,16 @@ class Constraints:
     lines: tuple[str, ...]
 
 
-def unwrapped(texts: Sequence[Any]) -> Sequence[Any]:
+def unwrapped(texts: Sequence[object]) -> Sequence[object]:
     """Equations may be given one by one, or as one list."""
     return texts[0] if len(texts) == 1 and isinstance(texts[0], list | tuple) else texts
 
 
-def constraints(fit: Estimates, texts: Sequence[Any]) -> Constraints:
-    if not texts or not all(isinstance(text, str) for text in texts):
+def constraints(fit: Estimates, texts: Sequence[object]) -> Constraints:
+    lines = [text for text in texts if isinstance(text, str)]
+    if not texts or len(lines) < len(texts):
         raise ExactregError('Give one or more equations as text, such as "a - b = 0".')
-    given = [each for text in texts for each in read_hypotheses(text, fit.problem.names)]
+    given = [each for text in lines for each in read_hypotheses(text, fit.problem.names)]
     independent = _independent(given)
     if fit.rank < len(fit.problem.names):
         columns = [from_fractions(column) for column in zip(*(each.multiples for each in given))]
@@ -63,7 +57,7 @@ def _independent(given: Sequence[Hypothesis]) -> tuple[int, ...]:
     return rank.kept
 
 
-def wald_test(fit: Estimates, hypotheses: Sequence[Any]) -> Test:
+def wald_test(fit: Estimates, hypotheses: Sequence[object]) -> Test:
     """F, or chi-squared for a model whose tests are by the normal distribution."""
     null = constraints(fit, unwrapped(hypotheses))
     statistic, df = wald_statistic(fit, null.left, null.right), null.left.shape[0]
@@ -71,32 +65,3 @@ def wald_test(fit: Estimates, hypotheses: Sequence[Any]) -> Test:
     if fit.reference_df is None:
         return chi_squared_test(name, null.lines, fit.arithmetic, statistic, df)
     return f_test(name, null.lines, fit.arithmetic, mean_square(statistic, df), (df, fit.reference_df))
-
-
-def wald_statistic(fit: Estimates, left: Matrix, right: Matrix) -> Number:
-    """(Rb - r)' (R V R')^-1 (Rb - r)."""
-    if fit.covariance is None:
-        return None
-    arithmetic, exact = fit.arithmetic, fit.in_exact_arithmetic()
-    if is_zero(getattr(exact, "scale", None)):
-        gap = left @ exact.coefficients - right
-        return ratio(scalar(gap.T @ gap), 0)
-    if fit.sandwich or not fit.is_least_squares:
-        _require_invertible(exact, left, exact.covariance)
-    rows = arithmetic.array(left)
-    gap = rows @ fit.coefficients - arithmetic.array(right)
-    return scalar(gap.T @ arithmetic.solve(rows @ fit.covariance @ rows.T, gap))
-
-
-def _require_invertible(exact: Estimates, left: Matrix, covariance: Array) -> None:
-    """Decided in exact arithmetic, since rounding would hide a zero."""
-    size, sandwich = left.shape[0], exact.sandwich
-    if sandwich and sandwich.clusters and size >= sandwich.clusters:
-        reason = f"{sandwich.clusters} clusters can test at most {sandwich.clusters - 1} at once"
-    elif (rank := len(decide_rank(left @ covariance @ left.T).kept)) < size:
-        reason = f"its rank is {rank}"
-    else:
-        return
-    raise SingularError(
-        f"The covariance of the {size} tested combination(s) is singular, so there is no Wald test: {reason}."
-    )

@@ -2,19 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution
 from exactreg.arithmetic.rank import decide_rank
-from exactreg.errors import ExactregError
-from exactreg.models.fit import Fit
 from exactreg.models.inference.hypotheses import Constraints, constraints, unwrapped
+from exactreg.models.linear import LinearModel
 from exactreg.models.undefined import ratio, tail
 from exactreg.models.values import TermValues
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 
 class _Substituted(Solution):
@@ -34,17 +29,12 @@ class _Substituted(Solution):
         return self._directions @ self._free.inverse @ self._directions.T
 
 
-class Restricted(Fit):
+class Restricted(LinearModel):
     """A fit whose coefficients obey `restrictions`. Each independent one adds a degree of freedom."""
 
     is_least_squares, has_sandwich = False, True
     restrictions: Constraints
     texts: tuple[str, ...]
-
-    def _document(self) -> "Document":
-        from exactreg.reports.analyses.inference import restricted
-
-        return restricted(self)
 
     @property
     def method(self) -> str:
@@ -98,21 +88,11 @@ class Restricted(Fit):
         ratios = map(ratio, squares, self.variances)
         return self.by_term(tail(self.arithmetic, each, 1, self.reference_df) for each in ratios)
 
-    def audit(self, other: Any = None, **options: Any) -> Any:
-        self.require_least_squares("an audit")
 
-    def normal_equations(self, style: str = "modern", **options: Any) -> Any:
-        self.require_least_squares("the normal equations")
-
-
-def restricted(fit: Fit, restrictions: Sequence[Any]) -> Restricted:
+def restricted(fit: LinearModel, restrictions: Sequence[object]) -> Restricted:
     restrictions = unwrapped(restrictions)
     if isinstance(fit, Restricted):
         restrictions = (*fit.texts, *restrictions)
-    else:
-        fit.require_least_squares("a restricted fit")
-        if fit.df_resid != fit.nobs - fit.rank:
-            raise ExactregError("Some terms were taken out of this fit. Restrict the whole model instead.")
     return Restricted(
         fit.problem,
         fit.arithmetic,

@@ -22,9 +22,9 @@ class Test(Printable):
     name: str
     null: tuple[str, ...]  # The hypotheses, as text.
     symbol: str
-    statistic: Number
+    statistic: Number | None
     df: tuple[int, int] | int | None
-    find_pvalue: Callable[[], Number]
+    find_pvalue: Callable[[], Number | None]
     covariance: str | None = None  # Its name, for a robust test of instruments.
 
     def _document(self) -> "Document":
@@ -33,18 +33,18 @@ class Test(Printable):
         return test(self)
 
     @cached_property
-    def pvalue(self) -> Number:
+    def pvalue(self) -> Number | None:
         return self.find_pvalue()
 
 
 def f_test(
-    name: str, null: tuple[str, ...], arithmetic: Arithmetic, statistic: Number, df: tuple[int, int]
+    name: str, null: tuple[str, ...], arithmetic: Arithmetic, statistic: Number | None, df: tuple[int, int]
 ) -> Test:
     return Test(name, null, "F", statistic, df, partial(tail, arithmetic, statistic, *df))
 
 
 def chi_squared_test(
-    name: str, null: tuple[str, ...], arithmetic: Arithmetic, statistic: Number, df: int
+    name: str, null: tuple[str, ...], arithmetic: Arithmetic, statistic: Number | None, df: int
 ) -> Test:
     return Test(
         name, null, "χ²", statistic, df, partial(tail, arithmetic, mean_square(statistic, df), df, None)

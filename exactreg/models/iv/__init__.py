@@ -3,34 +3,44 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Unpack
 
-from exactreg.arithmetic import EXACT, arithmetic_named
+from exactreg.arithmetic import EXACT
+from exactreg.arithmetic import arithmetic_named as arithmetic_named
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, Vector, first_column
-from exactreg.errors import ExactregError, checks_flags
-from exactreg.models.estimators import design_of
-from exactreg.models.fit import Fit
+from exactreg.data import ColumnLike, Data
+from exactreg.data import MatrixLike as MatrixLike
+from exactreg.data import NumberLike as NumberLike
+from exactreg.data import PathLike as PathLike
+from exactreg.document import Document
+from exactreg.errors import ExactregError
+from exactreg.errors import checks_flags as checks_flags
+from exactreg.models.fits import (
+    Auditable,
+    LeastSquaresFit,
+    WithNormalEquations,
+    WithPrediction,
+    WithRobustErrors,
+)
 from exactreg.models.inference.significance import Test, chi_squared_test, f_test
 from exactreg.models.iv import robust_tests
-from exactreg.models.iv.projection import Projection
+from exactreg.models.options import Keywords, Options, takes_options
 from exactreg.models.problem import pose
+from exactreg.models.projection import Projection
 from exactreg.models.undefined import is_infinite, mean_square, ratio
 from exactreg.numbers import Exact, is_zero
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 _VALID_INSTRUMENTS = "The instruments are uncorrelated with the errors"
 
 
-class TwoStageFit(Fit):
+class TwoStageFit(WithPrediction, WithRobustErrors, Auditable, WithNormalEquations):
     """The residuals are those of the regressors themselves, not of their first-stage fits."""
 
     is_least_squares = False
     has_sandwich = True
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.two_stage import summary
 
         return summary(self)
@@ -100,20 +110,18 @@ class TwoStageFit(Fit):
     def llf(self) -> None:
         """Two-stage least squares maximises no likelihood, so this, AIC and BIC are undefined."""
 
-    aic = bic = property(lambda self: None)
-
     @cached_property
     def weighted_regressors(self) -> list[Vector]:
         projected = self.problem.weighting.times(self.projection.columns())
         return [self.arithmetic.vector(column) for column in projected]
 
     @property
-    def first_stages(self) -> dict[str, Fit]:
+    def first_stages(self) -> dict[str, LeastSquaresFit]:
         """The fit of each endogenous regressor on all instruments, with this fit's kind of covariance."""
         return dict(zip(self.endogenous, self._first_stages))
 
     @cached_property
-    def _first_stages(self) -> list[Fit]:
+    def _first_stages(self) -> list[LeastSquaresFit]:
         problem, instruments = self.problem, self.projection.instruments
         design = problem.rows("the first stage")
         assert instruments.schema is not None
@@ -128,7 +136,8 @@ class TwoStageFit(Fit):
             for j in self.projection.endogenous
         )
         fits = [
-            Fit(pose(stage, problem.weighting, problem.literal_rank), self.arithmetic) for stage in stages
+            LeastSquaresFit(pose(stage, problem.weighting, problem.literal_rank), self.arithmetic)
+            for stage in stages
         ]
         return list(map(self.sandwich.applied_to, fits)) if self.sandwich else fits
 
@@ -223,26 +232,23 @@ def _rss(gram: Matrix, regressors: Sequence[int], response: int) -> Exact:
     return EXACT.regress(gram, regressors, response).rss
 
 
-@checks_flags
+@takes_options
 def iv(
     formula: str,
-    data: Any,
+    data: Data,
     *,
-    weights: Any = None,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-    floats: str = "auto",
-    literal_rank: bool = False,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
 ) -> TwoStageFit:
     """Two-stage least squares. All instruments follow the bar, the exogenous regressors among them.
 
     >>> iv("y ~ x | z", {"y": [1, 2, 4, 7], "x": [1, 3, 2, 6], "z": [0, 0, 1, 1]}).params["x"]
     Fraction(2, 1)
     """
-    working = arithmetic_named(arithmetic, digits)
+    options = Options(**keywords)
     if not isinstance(formula, str):
         raise ExactregError('Two-stage least squares needs a formula, such as "y ~ x + w | z + w".')
-    design = design_of(formula, data, floats=floats, weights=weights, instruments=True)
-    fit = TwoStageFit(pose(design, literal_rank=literal_rank), working)
+    design = options.design(formula, data, weights, instruments=True)
+    fit = TwoStageFit(options.pose(design), options.working)
     _ = fit.projection  # Refuses an under-identified model now, and not when a figure is first read.
     return fit

@@ -1,21 +1,27 @@
 """A fit that knows its columns only by their names and their sums of products."""
 
-from typing import Any
-
 from exactreg.arithmetic.columns import constant
+from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.data.memory.containers import is_sequence, named_columns
 from exactreg.design.prediction import NewColumns, array_rows, formula_rows, new_table, numeric_columns
 from exactreg.design.weights import weights_of
 from exactreg.errors import ExactregError
 from exactreg.models.estimates import significance_level
-from exactreg.models.fit import Fit
+from exactreg.models.fits import WithDecompositions, WithRestrictions
 from exactreg.models.inference.prediction import Prediction, estimable_rows
 from exactreg.models.weighting import Weighting, Weights
 from exactreg.numbers import Exact
 
 
-class RowlessFit(Fit):
-    def predict(self, new: Any = None, alpha: Any = 0.05, weights: Any = None) -> Prediction:
+class SummaryFit(WithRestrictions, WithDecompositions):
+    """A fit from printed sums or correlations, which knows its columns only by name."""
+
+    def predict(
+        self,
+        new: Data | MatrixLike | None = None,
+        alpha: NumberLike = 0.05,
+        weights: str | ColumnLike | None = None,
+    ) -> Prediction:
         """Means and intervals at new rows, which hold the predictors but not the column of ones."""
         if new is None or weights is not None:
             raise ExactregError("A fit made from sums alone predicts only at new rows, without weights.")
@@ -42,23 +48,28 @@ class SummedWeights(Weighting):
         return self._log_determinant
 
 
-class SumsFit(Fit):
+class SumsFit(WithRestrictions, WithDecompositions):
     """A fit from `cross_products`, which still knows its formula."""
 
-    def predict(self, new: Any = None, alpha: Any = 0.05, weights: Any = None) -> Prediction:
+    def predict(
+        self,
+        new: Data | MatrixLike | None = None,
+        alpha: NumberLike = 0.05,
+        weights: str | ColumnLike | None = None,
+    ) -> Prediction:
         """Means and intervals at new rows. `weights` are theirs."""
         if new is None:
             self.problem.rows("a prediction at its own rows")
         level = significance_level(alpha)
-        remains = self.problem.summed
-        assert remains and remains.regressors.schema
-        columns, offset, gaps = formula_rows(remains.regressors.schema, new, remains.floats)
+        summed = self.problem.summed
+        assert summed and summed.regressors.schema
+        columns, offset, gaps = formula_rows(summed.regressors.schema, new, summed.floats)
         rows = estimable_rows(self, columns, offset, len(columns[0]), gaps)
-        found = weights_of(new, weights, self.problem.weighting.description, rows.count, remains.floats, gaps)
+        found = weights_of(new, weights, self.problem.weighting.description, rows.count, summed.floats, gaps)
         return Prediction(self, rows, level, found)
 
 
-def _predictors(new: Any, names: list[str]) -> tuple[NewColumns, int]:
+def _predictors(new: object, names: list[str]) -> tuple[NewColumns, int]:
     """The columns, by name if they have names and otherwise by position, and their length."""
     if is_sequence(new) and named_columns(new) is None:
         found = array_rows(new, len(names), names, "auto")

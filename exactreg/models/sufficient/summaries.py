@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
-from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.dependencies import Data
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic
@@ -22,9 +21,10 @@ from exactreg.data.arguments.published import (
 )
 from exactreg.design.regressors import one_term_each
 from exactreg.design.schema import INTERCEPT
-from exactreg.errors import ExactregError, checks_flags, require_choice
+from exactreg.errors import ExactregError, require_choice
+from exactreg.models.options import ArithmeticKeywords, Options, takes_options
 from exactreg.models.problem import Problem
-from exactreg.models.sufficient.fits import RowlessFit
+from exactreg.models.sufficient.fits import SummaryFit
 from exactreg.models.sufficient.possible import possible_rank, shown
 from exactreg.numbers.text import exact_number
 
@@ -36,7 +36,7 @@ _SUM_ROUNDING = Fraction(1, 2**46)
 _HALF_THE_DIGITS = Digits(DOUBLE_DIGITS, whole=False, half=False, place=0.0, norms=(1.0, 1.0, 1.0))
 
 
-@checks_flags
+@takes_options
 def from_sums(
     XtX: Any,
     Xty: Any,
@@ -46,9 +46,8 @@ def from_sums(
     *,
     response: str = "y",
     intercept: bool = True,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-) -> RowlessFit:
+    **keywords: Unpack[ArithmeticKeywords],
+) -> SummaryFit:
     """The least squares fit with these raw sums of products over n rows.
 
     XtX: a square table, or either triangle of it.
@@ -82,11 +81,12 @@ def from_sums(
         one,
         nobs,
         "sums",
-        arithmetic_named(arithmetic, digits),
+        Options(**keywords).working,
         _is_computed(XtX, names),
     )
 
 
+@takes_options
 def from_correlations(
     means: Any,
     sds: Any,
@@ -96,9 +96,8 @@ def from_correlations(
     *,
     response: str | None = None,
     divisor: str = "n-1",
-    arithmetic: str = "exact",
-    digits: int | None = None,
-) -> RowlessFit:
+    **keywords: Unpack[ArithmeticKeywords],
+) -> SummaryFit:
     """The least squares fit, with an intercept, of one of these variables on the others.
 
     correlations: a square table, or either triangle of it, with or without the diagonal.
@@ -134,7 +133,7 @@ def from_correlations(
         0,
         nobs,
         "correlations",
-        arithmetic_named(arithmetic, digits),
+        Options(**keywords).working,
         _is_computed(correlations, names),
     )
 
@@ -175,7 +174,7 @@ def _fit(
     what: str,
     arithmetic: Arithmetic,
     is_computed: bool,
-) -> RowlessFit:
+) -> SummaryFit:
     """The response comes last in `sums` and in `names`."""
     *columns, response = read_names(names)
     gram = matrix(sums)
@@ -187,7 +186,7 @@ def _fit(
     formula = f"{response} ~ {' + '.join(right) or 1}"
     terms = one_term_each(columns, (), one).terms
     problem = Problem(tuple(columns), terms, one, response, gram, n, rank, formula, unweighted=unweighted)
-    return RowlessFit(problem, arithmetic)
+    return SummaryFit(problem, arithmetic)
 
 
 def _is_computed(table: Any, names: Sequence[str]) -> bool:

@@ -8,7 +8,6 @@ import numpy as np
 from flint import fmpq_mat
 
 from exactreg.arithmetic.dependencies import Data
-from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
 from exactreg.arithmetic.totals import HELD_BITS, HELD_DIGITS, Totals
@@ -20,9 +19,9 @@ from exactreg.design.outline import Outline
 from exactreg.design.regressors import Regressors
 from exactreg.design.weights import require_some_weight, weight_signs
 from exactreg.errors import ExactregError, checks_flags
-from exactreg.models.estimators import Summed
+from exactreg.models.options import Summed
 from exactreg.models.problem import Problem, SummedDesign
-from exactreg.models.sufficient.fits import SummedWeights, SumsFit
+from exactreg.models.sufficient.fits import SummedWeights
 from exactreg.models.weighting import Weighting
 from exactreg.textfiles import is_long, rereadable
 
@@ -97,7 +96,7 @@ class Sums(Summed):
             inexact[j] for j in rank.entangled()
         )
 
-    def fit(self, arithmetic: Arithmetic, literal_rank: bool) -> SumsFit:
+    def problem(self, literal_rank: bool) -> Problem:
         outline, literal_rank = self.outline, literal_rank or self.literal_rank
         if self.weightless:
             require_some_weight(self.nobs)
@@ -112,7 +111,7 @@ class Sums(Summed):
         sources.append(outline.sources(outline.response, *outline.side.offsets))
         data = Data(sources, self.nobs, ones=_ones(regressors))
         log_weights = self.log_weights.matrix().entry(0, 0)
-        problem = Problem(
+        return Problem(
             regressors.names,
             regressors.terms,
             regressors.intercept,
@@ -131,7 +130,6 @@ class Sums(Summed):
             summed=SummedDesign(regressors, outline.floats, self.weightless),
             unweighted=(plain, data),
         )
-        return SumsFit(problem, arithmetic)
 
 
 def _ones(regressors: Regressors) -> tuple[int, ...]:

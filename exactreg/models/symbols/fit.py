@@ -1,16 +1,17 @@
 """A fit with symbols in its data: `LinearModel` works on rational functions, and this shows them in sympy."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
 
 from exactreg.arithmetic.field import Function
+from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.protocol import Array, Solution
 from exactreg.arithmetic.symbolic import SymbolicArithmetic
 from exactreg.design import Design
-from exactreg.errors import ExactregError
-from exactreg.models.fit import Fit
+from exactreg.models.fits import Fit, WithWorksheet
 from exactreg.models.linear import LinearModel
 from exactreg.models.symbols.problem import conditions_of, pose_symbols
 from exactreg.models.undefined import signed_infinity
@@ -47,34 +48,49 @@ def _statistic(name: str) -> Any:
     return cached_property(lambda fit: _in_sympy(getattr(fit._working, name)))
 
 
-def _refused(name: str) -> Any:
-    def refuse(*_: Any, **__: Any) -> NoReturn:
-        raise ExactregError(f"{name} needs numbers, and the data of this fit hold sympy expressions.")
-
-    return refuse
-
-
-class SymbolicFit(Fit):
+class SymbolicFit(Fit, WithWorksheet):
     """Its statistics are factored sympy expressions, which hold under `conditions`."""
 
     arithmetic: SymbolicArithmetic
     _design: Design
     _determinant: Any
-    _working: LinearModel
+    is_least_squares = True
 
     def _document(self) -> "Document":
         from exactreg.reports.fits.symbols import summary
 
         return summary(self)
 
-    def __init__(self, design: Design) -> None:
-        problem, arithmetic, determinant = pose_symbols(design)
-        super().__init__(problem, arithmetic)
-        vars(self).update(_design=design, _determinant=determinant, _working=LinearModel(problem, arithmetic))
+    def _why_not(self, name: str) -> str:
+        return f"{name} needs numbers, and the data of this fit hold sympy expressions."
 
     def __reduce__(self) -> tuple[Any, ...]:
         # FLINT's polynomials do not pickle.
-        return SymbolicFit, (self._design,)
+        return symbolic_fit, (self._design,)
+
+    @cached_property
+    def _working(self) -> LinearModel:
+        return LinearModel(self.problem, self.arithmetic)
+
+    @property
+    def method(self) -> str:
+        return self._working.method
+
+    @property
+    def df_resid(self) -> int:
+        return self._working.df_resid
+
+    @property
+    def system(self) -> Matrix:
+        return self._working.system
+
+    @property
+    def solution(self) -> Solution:
+        return self._working.solution
+
+    @property
+    def coefficients(self) -> Array:
+        return self._working.coefficients
 
     @cached_property
     def conditions(self) -> tuple[Any, ...]:
@@ -96,11 +112,7 @@ class SymbolicFit(Fit):
     fvalue, f_pvalue = _statistic("fvalue"), _statistic("f_pvalue")
     llf, aic, bic = _statistic("llf"), _statistic("aic"), _statistic("bic")
 
-    conf_int, test, anova = _refused("conf_int"), _refused("test"), _refused("anova")
-    robust, restrict, predict = _refused("robust"), _refused("restrict"), _refused("predict")
-    influence, press, vif = _refused("influence"), property(_refused("press")), _refused("vif")
-    audit, plot, equation = _refused("audit"), _refused("plot"), _refused("equation")
-    durbin_watson, breusch_pagan = _refused("durbin_watson"), _refused("breusch_pagan")
-    partial_correlations = _refused("partial_correlations")
-    frisch_waugh_lovell = _refused("frisch_waugh_lovell")
-    replacing = critical_value = _refused("This")
+
+def symbolic_fit(design: Design) -> SymbolicFit:
+    problem, arithmetic, determinant = pose_symbols(design)
+    return SymbolicFit(problem, arithmetic, _design=design, _determinant=determinant)

@@ -6,7 +6,7 @@ import numpy as np
 
 from exactreg.document import Block, Document, Facts, Heading, Number, Paragraph, Table
 from exactreg.models.diagnostics.influence import Influence
-from exactreg.models.diagnostics.partial import PartialFit
+from exactreg.models.fits import PartialFit
 from exactreg.models.problem import Problem
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import linear_summary
