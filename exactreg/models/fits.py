@@ -11,12 +11,11 @@ from exactreg.arithmetic.protocol import Number
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document
 from exactreg.errors import UnavailableError, checks_flags, suggestion
+from exactreg.models.diagnostics.collinearity import partial_correlations, variance_inflation
 from exactreg.models.diagnostics.influence import Influence
 from exactreg.models.diagnostics.partial import (
     PartialModel,
     frisch_waugh_lovell,
-    partial_correlations,
-    variance_inflation,
 )
 from exactreg.models.diagnostics.residual_tests import breusch_pagan, durbin_watson
 from exactreg.models.estimates import Estimates, Model

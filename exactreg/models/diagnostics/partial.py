@@ -5,47 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from exactreg.arithmetic.combinations import combinations
-from exactreg.arithmetic.protocol import Number, Vector, diagonal, first_column
+from exactreg.arithmetic.protocol import Number, Vector
 from exactreg.arithmetic.rank import Rank
-from exactreg.design.regressors import Regressors, Term
+from exactreg.design.regressors import Regressors
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import Problem, target
-from exactreg.models.undefined import ratio, root
-from exactreg.models.values import MatrixValues, RowValues, TermValues
-
-
-def variance_inflation(fit: LinearModel) -> TermValues:
-    """Fox and Monette's: a term's generalised variance, over what it would be without the other terms.
-
-    Columns are centred if there is an intercept. A term that is part of a dependency has no finite value.
-    """
-    fit.require_least_squares("variance inflation")
-    problem, exact = fit.problem, fit.in_exact_arithmetic()
-    base = [] if problem.intercept is None else [problem.intercept]
-    entangled = set(problem.rank.entangled())
-
-    def inflation(term: Term) -> Number:
-        if entangled.intersection(term.columns):
-            return float("inf")
-        places, alone = [fit.kept.index(j) for j in term.columns], [*base, *term.columns]
-        spread = problem.gram.take(alone, alone).det() / (problem.gram.take(base, base).det() if base else 1)
-        return fit.arithmetic.number(exact.solution.working_inverse.take(places, places).det() * spread)
-
-    terms = [term for term in problem.terms if term.columns and list(term.columns) != base]
-    return TermValues((term.label for term in terms), map(inflation, terms))
-
-
-def partial_correlations(fit: LinearModel) -> TermValues:
-    """The signed root of the share of the remaining variation that each column explains."""
-    fit.require_least_squares("partial correlation")
-    problem, entangled = fit.problem, fit.problem.rank.entangled()
-    found = {}
-    for j, b, spread in zip(fit.kept, first_column(fit.coefficients), diagonal(fit.solution.working_inverse)):
-        if j not in entangled and not fit.is_perfect_to_rounding:
-            found[j] = root(fit.arithmetic, ratio(b * abs(b), b**2 + fit.rss * spread))
-    shown = [j for j in range(len(problem.names)) if j != problem.intercept]
-    return TermValues((problem.names[j] for j in shown), map(found.get, shown))
+from exactreg.models.values import MatrixValues, RowValues
 
 
 class PartialModel(LinearModel):
@@ -90,11 +56,11 @@ class PartialModel(LinearModel):
         return self._whole_fit.leverage_vector
 
     @cached_property
-    def aic(self) -> Number:
+    def aic(self) -> Number | None:
         return self._whole_fit.aic
 
     @cached_property
-    def bic(self) -> Number:
+    def bic(self) -> Number | None:
         return self._whole_fit.bic
 
     def hat_matrix(self) -> MatrixValues:
@@ -108,8 +74,6 @@ def frisch_waugh_lovell(fit: LinearModel, terms: Sequence[str]) -> PartialModel:
         whole = fit.whole
     chosen = _chosen_columns(whole, terms)
     others, both = [j for j in whole.rank.kept if j not in chosen], [*chosen, whole.response]
-    links = whole.gram.take(others, both)
-    slopes = whole.gram.take(others, others).solve(links)
     names = tuple(whole.names[j] for j in chosen)
     left_terms = tuple(
         replace(term, columns=places)
@@ -121,6 +85,7 @@ def frisch_waugh_lovell(fit: LinearModel, terms: Sequence[str]) -> PartialModel:
         every = [*design.regressors.columns, target(design)]
         left = [every[j] for j in both]
         if others:
+            slopes = whole.gram.take(others, others).solve(whole.gram.take(others, both))
             left = [a - b for a, b in zip(left, combinations([every[j] for j in others], slopes))]
         regressors = Regressors(names, tuple(left[:-1]), left_terms, None, None)
         design = replace(design, response=left[-1], offset=None, regressors=regressors, array_names=None)
@@ -129,7 +94,7 @@ def frisch_waugh_lovell(fit: LinearModel, terms: Sequence[str]) -> PartialModel:
         names=names,
         terms=left_terms,
         intercept=None,
-        gram=whole.gram.take(both, both) - links.T @ slopes,
+        gram=whole.gram.schur_complement(both, both, others),
         rank=Rank(tuple(range(len(chosen)))),
         design=design,
     )

@@ -1,6 +1,5 @@
 """Whether one least-squares fit is a special case of another, on the same rows."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +7,6 @@ import numpy as np
 from exactreg.arithmetic.columns import Column, Derived, constant
 from exactreg.arithmetic.combinations import combinations
 from exactreg.errors import ExactregError
-from exactreg.models.gls.autoregression import Autoregression
-from exactreg.models.gls.covariance import Covariance
 from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import Problem, rank_of, target
@@ -67,18 +64,9 @@ def _require_same_rows(small: Problem, big: Problem) -> None:
         ones = [constant(1, one.nrows)]
         alike = _same(small.weighting.times(ones)[0], big.weighting.times(ones)[0])
     else:
-        alike = _same_sums(small.weighting, big.weighting, [*other.regressors.columns, target(other)])
+        alike = small.weighting.same_as(big.weighting, [*other.regressors.columns, target(other)])
     if not alike:
         raise ExactregError("The models do not have the same weights or covariance.")
-
-
-def _same_sums(one: Weighting, other: Weighting, columns: Sequence[Column]) -> bool:
-    """Two weightings that agree on these columns agree on every residual."""
-    if isinstance(one, Autoregression) and isinstance(other, Autoregression):
-        return one.links == other.links and np.array_equal(one.codes, other.codes)
-    if isinstance(one, Covariance) and isinstance(other, Covariance):
-        return bool(one.matrix.value == other.matrix.value)
-    return all(is_zero(v) for row in (one.cross(columns) - other.cross(columns)).tolist() for v in row)
 
 
 def _same(one: Any, other: Any) -> bool:
