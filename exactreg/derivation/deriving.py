@@ -84,8 +84,9 @@ def _fit_of(data: Any, formula: str | None, fit: Any) -> Any:
         return None
     from exactreg.design.parser import has_instruments
     from exactreg.models.estimators import ols
-    from exactreg.models.fit import Fit
+    from exactreg.models.fits import Fit, NumericFit
     from exactreg.models.iv import iv
+    from exactreg.models.linear import LinearPredictor
 
     if fit is None and formula is None and isinstance(data, Fit):
         fit, data = data, None
@@ -95,6 +96,6 @@ def _fit_of(data: Any, formula: str | None, fit: Any) -> Any:
         return (iv if has_instruments(formula) else ols)(formula, data)
     if data is not None or formula is not None:
         raise ExactregError("Give either a fit, or data and a formula.")
-    if not isinstance(fit, Fit):
+    if not isinstance(fit, Fit) or (isinstance(fit, NumericFit) and not isinstance(fit, LinearPredictor)):
         raise ExactregError(f"Worked numbers need a linear fit of numbers, not {type(fit).__name__}.")
     return fit.in_exact_arithmetic()

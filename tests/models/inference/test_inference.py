@@ -244,7 +244,7 @@ def test_compare_after_generalised_least_squares(covariance):
 
 
 def test_a_model_with_z_tests_gets_chi_squared():
-    class Normal(er.Fit):
+    class Normal(er.LeastSquaresFit):
         reference_df = None
 
     fit = er.ols("y ~ a + b", frame())

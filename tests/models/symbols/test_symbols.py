@@ -14,7 +14,7 @@ from sympy import Matrix, Ne, Rational, cos, sin, sqrt
 
 import exactreg as er
 from exactreg.arithmetic.polynomials import expression_of, factorised
-from exactreg.models.fit import Fit
+from exactreg.models.fits import Fit
 from tests.tex import assert_compiles
 
 a, b, t, w, y1, y2, y3 = sympy.symbols("a b t w y1:4")
