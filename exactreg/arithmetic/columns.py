@@ -1,9 +1,10 @@
 """Exact columns.
 
 A `Scaled` column holds its numbers. A `Derived` one holds a recipe, and is worked out a few rows at a
-time in whichever form is asked for: pairs of doubles, balls or rationals.
+time in whichever form is asked for: double-doubles, balls or rationals.
 """
 
+import copy
 import math
 import operator
 from abc import ABC, abstractmethod
@@ -11,22 +12,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from exactreg.arithmetic import integers
-from exactreg.arithmetic.forms import AsDoubleDouble, AsRationals, Form
+from exactreg.arithmetic.double_double import DoubleDouble
+from exactreg.arithmetic.forms import AsDoubleDouble, AsRationals, Form, T
 from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.sources import Digits, Source, sampled_digits
 from exactreg.numbers import elementary, real
 from exactreg.numbers.rational import known_rational, to_fraction
 from exactreg.numbers.real import Exact, Real
 
-if TYPE_CHECKING:
-    from exactreg.arithmetic.rounding import Source
-
 Rows = slice | np.ndarray
-Sources = frozenset["Source"]
+Sources = frozenset[Source]
+_Answers = tuple[np.ndarray, np.ndarray]  # One for each row, and whether it is certain.
 CHUNK = 8192  # Rows whose temporaries stay in the processor's cache.
 _ITEM_CHUNK = 64
 _MANY_OPEN_ROWS = 256
@@ -68,7 +69,7 @@ class Column(ABC):
     def take(self, rows: Rows) -> "Column": ...
 
     @abstractmethod
-    def express(self, form: Form) -> Any:
+    def express(self, form: Form[T]) -> T:
         """The rows of `form`, in that form. Call it through `form.of`, which shares common parts."""
 
     def floats(self) -> np.ndarray:
@@ -76,11 +77,11 @@ class Column(ABC):
         return floats_of([self])[0]
 
     def signs(self) -> np.ndarray:
-        return self._finish(*_first_pass([self], _sign_of_pairs)[0], Scaled.signs, real.sign)
+        return self._finish(*_first_pass([self], _certain_signs)[0], Scaled.signs, real.sign)
 
     def possible_zeros(self) -> np.ndarray:
         """The rows that about 30 digits do not tell from zero."""
-        return np.flatnonzero(~_first_pass([self], _sign_of_pairs)[0][1])
+        return np.flatnonzero(~_first_pass([self], _certain_signs)[0][1])
 
     def _zeros_among(self, rows: np.ndarray) -> np.ndarray:
         """Those of the rows that are quickly shown to be zero."""
@@ -131,25 +132,25 @@ class Column(ABC):
     __truediv__, __rtruediv__ = _operator(operator.truediv), _operator(operator.truediv, reflected=True)
 
 
-def _first_pass(columns: Sequence[Column], of_pairs: Callable[[Any], Any]) -> list[tuple[Any, Any]]:
-    """For each column, an answer in every row from pairs of doubles, and whether it is certain."""
+def _first_pass(columns: Sequence[Column], answer: Callable[[DoubleDouble], _Answers]) -> list[_Answers]:
+    """For each column, an answer in every row from double-doubles, and whether it is certain."""
     answers = [(np.empty(len(column)), np.empty(len(column), bool)) for column in columns]
-    pairs = AsDoubleDouble()
+    double_doubles = AsDoubleDouble()
     with np.errstate(all="ignore"):
         for rows in chunks(max(map(len, columns), default=0)):
-            form = pairs.at(rows)
+            form = double_doubles.at(rows)
             for column, (result, settled) in zip(columns, answers):
-                result[rows], settled[rows] = of_pairs(form.of(column))
+                result[rows], settled[rows] = answer(form.of(column))
     return answers
 
 
-def _sign_of_pairs(pairs: Any) -> tuple[Any, Any]:
-    return np.sign(pairs.high), abs(pairs.high) > 2 * pairs.radius
+def _certain_signs(values: DoubleDouble) -> _Answers:
+    return np.sign(values.high), abs(values.high) > 2 * values.radius
 
 
 def floats_of(columns: Sequence[Column]) -> list[np.ndarray]:
     """Columns of one length, correctly rounded. What they share is worked out once."""
-    answers = _first_pass(columns, lambda pairs: (pairs.high, pairs.rounds_to_high()))
+    answers = _first_pass(columns, lambda values: (values.high, values.rounds_to_high()))
     return [c._finish(*answer, Scaled.floats, real.to_float) for c, answer in zip(columns, answers)]
 
 
@@ -189,7 +190,7 @@ class Scaled(Column):
     def take(self, rows: Rows) -> "Scaled":
         return Scaled(self.values[rows], self.scale, self.sources)
 
-    def express(self, form: Form) -> Any:
+    def express(self, form: Form[T]) -> T:
         part = self.take(form.rows)
         part = part if isinstance(form, AsDoubleDouble) else part.whole()
         return form.scaled(part.values, part.scale)
@@ -268,7 +269,7 @@ class Power(Scaled):
     def take(self, rows: Rows) -> "Power":
         return Power(self.base.take(rows), self.exponent)
 
-    def express(self, form: Form) -> Any:
+    def express(self, form: Form[Any]) -> Any:
         return elementary.whole_power(form.of(self.base), self.exponent)
 
     def _power(self, exponent: int) -> "Power":
@@ -276,9 +277,9 @@ class Power(Scaled):
 
 
 class Recipe(Column):
-    """What computed columns share: fractions are worked out in small batches, and rows are picked late."""
+    """A column computed on demand. Its fractions come in small batches, and `take` computes nothing."""
 
-    _batch: tuple[int, Any] = (0, ())
+    _batch = (0, np.empty(0, object))  # The first row of the last batch, and its fractions.
 
     def _plain_item(self, row: int) -> Fraction:
         row = range(self.length)[row]
@@ -303,7 +304,7 @@ class Selection(Recipe):
     def item(self, row: int) -> Exact:
         return self._plain_item(row) if self.plain else self.source.item(int(self.rows[row]))
 
-    def express(self, form: Form) -> Any:
+    def express(self, form: Form[T]) -> T:
         return form.at(self.rows[form.rows]).of(self.source)
 
 
@@ -338,16 +339,16 @@ class Derived(Recipe):
             return _zeros_of(right, zeros)
         return np.union1d(zeros, _zeros_of(right, np.setdiff1d(rows, zeros)))
 
-    def express(self, form: Form) -> Any:
-        args = [
+    def express(self, form: Form[T]) -> T:
+        args: list[Any] = [
             form.of(a) if isinstance(a, Column) else a if isinstance(a, int) else form.constant(a)
             for a in self.args
         ]
         return self.op(*args) if self.op in _FIELD_OPERATIONS else form.function(self.op, *args)
 
 
-class _AsColumns(Form):
-    """Plain columns worked out in whole numbers, as far as they need no division."""
+class _AsColumns(Form[Any]):
+    """Evaluates plain columns in whole numbers, as far as they need no division."""
 
     def constant(self, value: Exact) -> Exact:
         return value
@@ -355,15 +356,32 @@ class _AsColumns(Form):
     def scaled(self, values: np.ndarray, scale: Fraction) -> Scaled:
         return Scaled(values, scale)
 
-    def function(self, op: Callable[..., Any], *args: Any) -> Column:
+    def function(self, op: Callable[..., object], *args: object) -> Column:
         return Derived(op, *args)
 
-    def product(self, columns: Sequence[Column], coefficients: Matrix) -> list[Any]:
+    def product(self, columns: Sequence[Column], coefficients: Matrix) -> list[Column | int]:
         return [sum(map(operator.mul, columns, weights)) for weights in coefficients.T.tolist()]
 
 
 def sources_of(columns: Sequence[Column]) -> Sources:
     return frozenset().union(*(column.sources for column in columns))
+
+
+def as_data(column: Column) -> Column:
+    """The column, marked as the source of whatever is formed from it."""
+    if not isinstance(column, Scaled):
+        return column
+    return with_sources(column, frozenset([Source(column)]))
+
+
+def with_sources(column: Column, sources: Sources) -> Column:
+    marked = copy.copy(column)
+    marked.sources = sources
+    return marked
+
+
+def digits_of(column: Column) -> Digits:
+    return sampled_digits(column) if isinstance(column, Scaled) else Digits(has_fractions=True)
 
 
 def constant(value: Exact | int, length: int) -> Column:
@@ -375,26 +393,26 @@ def square_root(column: Column) -> Column:
     return Derived(elementary.signed_sqrt, column)
 
 
-def _zeros_of(operand: Any, rows: np.ndarray) -> np.ndarray:
+def _zeros_of(operand: object, rows: np.ndarray) -> np.ndarray:
     if not isinstance(operand, Column) or not len(rows):
         return rows[:0]
     return rows[operand.take(rows).signs() == 0] if operand.plain else operand._zeros_among(rows)
 
 
-def _terms(value: Any) -> int:
+def _terms(value: object) -> int:
     return value.terms if isinstance(value, Derived) else 1
 
 
-def _sum(left: Any, right: Any) -> Derived:
+def _sum(left: object, right: object) -> Derived:
     """Regrouped as it grows, or a sum of hundreds of columns would nest past the recursion limit."""
-    if _terms(left) > 1 and isinstance(right, Column):
+    if isinstance(left, Derived) and left.terms > 1 and isinstance(right, Column):
         first, second = left.args
         if _terms(second) + _terms(right) <= _terms(first):
             return Derived(operator.add, first, _sum(second, right))
     return Derived(operator.add, left, right)
 
 
-def _combine(op: Callable[[Any, Any], Any], left: Any, right: Any) -> Column:
+def _combine(op: Callable[..., object], left: Any, right: Any) -> Column:
     """Scaled columns stay scaled wherever they can, since their sums are the quick ones."""
     if op is operator.add:
         for side, other in ((left, right), (right, left)):

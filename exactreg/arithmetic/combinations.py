@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactreg.arithmetic.columns import Column, Recipe, sources_of
-from exactreg.arithmetic.forms import Form
+from exactreg.arithmetic.forms import Form, T
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.numbers.real import Exact
 
@@ -18,7 +18,7 @@ class _Product:
         self.sources = sources_of(columns)
         self.plain = isinstance(coefficients, Rational) and all(column.plain for column in columns)
 
-    def express(self, form: Form) -> Any:
+    def express(self, form: Form[T]) -> T:
         return form.product([form.of(column) for column in self.columns], self.coefficients)
 
 
@@ -36,7 +36,7 @@ class _Combination(Recipe):
         terms = (c.item(row) * coefficients[j, self.index] for j, c in enumerate(self.product.columns))
         return sum(terms, Fraction(0))
 
-    def express(self, form: Form) -> Any:
+    def express(self, form: Form[Any]) -> Any:
         return form.of(self.product)[self.index]
 
 

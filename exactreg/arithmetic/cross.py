@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
 from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks
 from exactreg.arithmetic.denominators import over_common_denominator
-from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsBalls, AsDoubleDouble, AsRationals
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.sparse import scaled_cross
 from exactreg.errors import ExactregError
+from exactreg.numbers.lazy import FlintMatrix
 from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.real import Exact
 
@@ -21,7 +20,7 @@ from exactreg.numbers.real import Exact
 SHORT_SUM_ROWS = 500
 SHORT_SUM_BITS = 400_000  # The common denominator's length, times the number of columns.
 MAX_SUMS_BYTES = 1_000_000_000
-_PAIRS_FROM_ROWS = 200
+_DOUBLE_DOUBLE_FROM_ROWS = 200
 _TOP_BITS, _REST_BITS = 62, 41
 
 
@@ -87,10 +86,10 @@ class _LazyCross(Matrix):
     def _enclose(self, bits: int) -> arb_mat:
         sides, known, block = self.args
         length = len(sides[0][0])
-        is_long = max(column.span for side in sides for column in side) > _PAIRS_FROM_ROWS
-        total, pairs = arb_mat(*self.shape), AsDoubleDouble()
+        is_long = max(column.span for side in sides for column in side) > _DOUBLE_DOUBLE_FROM_ROWS
+        total, form = arb_mat(*self.shape), AsDoubleDouble()
         for rows in chunks(length, 2 * CHUNK):
-            quick = _pairs_cross(pairs.at(rows), sides) if bits == FIRST_RUNG and is_long else None
+            quick = _double_double_cross(form.at(rows), sides) if bits == FIRST_RUNG and is_long else None
             total += _flint_cross(AsBalls(bits).at(rows), sides) if quick is None else quick
         exact = block.ball(bits)
         for a, i in enumerate(known[0]):
@@ -113,13 +112,13 @@ class _Block(Matrix):
         return whole.take([own_rows[i] for i in rows], [own_columns[j] for j in columns])
 
 
-def _flint_cross(form: AsBalls | AsRationals, sides: list[list[Column]]) -> Any:
+def _flint_cross(form: AsBalls | AsRationals, sides: list[list[Column]]) -> FlintMatrix:
     with np.errstate(all="ignore"):  # numpy would report the flags that FLINT's own use of doubles sets.
         blocks = [form.stack([form.of(column) for column in side]) for side in sides]
     return blocks[0] * blocks[-1].transpose()
 
 
-def _pairs_cross(form: AsDoubleDouble, sides: list[list[Column]]) -> arb_mat | None:
+def _double_double_cross(form: AsDoubleDouble, sides: list[list[Column]]) -> arb_mat | None:
     """The exact sums of nearby scaled columns, widened by what the difference can contribute."""
     parts, folds, sizes, errors = [], [], [], []
     for side in sides:
@@ -142,8 +141,7 @@ def _nearby(column: Column, form: AsDoubleDouble) -> tuple[list[Scaled], float, 
     if isinstance(column, Scaled):
         part = column.take(form.rows)
         return [part], _root_mean_square(part.floats()), 0.0
-    pairs: DoubleDouble = form.of(column)
-    high, low, radius = pairs.parts()
+    high, low, radius = form.of(column).parts()
     if not np.isfinite(high + low).all():
         return [], np.inf, np.inf
     shift = _TOP_BITS - int(np.frexp(abs(high).max())[1])

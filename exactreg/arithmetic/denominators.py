@@ -3,10 +3,9 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from flint import fmpz_mat
+from flint import fmpq, fmpz_mat
 
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.columns import Column, Scaled, Sources
@@ -16,7 +15,7 @@ _COMMON_DENOMINATOR_BITS = 512
 
 
 def over_common_denominator(
-    values: Sequence[Any], max_bits: int, sources: Sources = frozenset()
+    values: Sequence[Fraction | fmpq] | np.ndarray, max_bits: int, sources: Sources = frozenset()
 ) -> Scaled | None:
     """Python's or FLINT's fractions as a scaled column, unless their common denominator is too long."""
     denominators = [int(value.denominator) for value in values]

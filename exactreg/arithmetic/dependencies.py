@@ -1,7 +1,7 @@
 """Dependencies among columns.
 
-Those that were rounded, or are irrational, can be independent through rounding alone, or dependent in a way
-that no ball can prove.
+Rounded columns can be independent only through their rounding, and irrational ones can be dependent in a way
+that no ball can prove. `Search` settles both cases.
 """
 
 from collections import defaultdict
@@ -17,7 +17,7 @@ from flint import nmod_mat
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
-from exactreg.arithmetic.rounding import DOUBLE, Source
+from exactreg.arithmetic.sources import DOUBLE, Source
 from exactreg.errors import UndecidedError
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fraction
@@ -51,8 +51,8 @@ class Dependency:
 
 
 @dataclass(frozen=True, eq=False)
-class Data:
-    """What is known of some columns besides their plain cross-products.
+class Provenance:
+    """Where some columns came from: what is known of them besides their cross-products.
 
     Sums alone have no `columns`. Their means come from `ones`, the positions of columns that add up to 1.
     """
@@ -65,6 +65,9 @@ class Data:
     @property
     def may_be_rounded(self) -> bool:
         return any(source.may_be_rounded for each in self.sources for source in each)
+
+
+Data = Provenance  # The old name, until its importers have moved.
 
 
 def exact_dependencies(gram: Rational) -> list[Dependency]:
@@ -86,7 +89,11 @@ def exact_dependencies(gram: Rational) -> list[Dependency]:
 
 
 def relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, float]:
-    """The "rounding", half the "last_digit", or half the "last_decimal", which whole numbers lack."""
+    """The relative error of each source, by one of three measures.
+
+    "rounding" is the error that its values show. "last_digit" is half a unit in their last digit.
+    "last_decimal" is the same, except that it takes whole numbers as exact.
+    """
     if measure != "rounding":
         counted = measure == "last_digit"
         errors = {
@@ -111,7 +118,7 @@ class Search:
     A relation's terms are its coefficients and -1 for the column. Its gap is the length of their sum.
     """
 
-    def __init__(self, gram: Matrix, data: Data) -> None:
+    def __init__(self, gram: Matrix, data: Provenance) -> None:
         close = gram.midpoints(CLOSE_BITS)
         if close is None:
             raise UndecidedError("The rank could not be decided, because a sum of products may be infinite.")

@@ -1,4 +1,4 @@
-"""Whole arrays of balls at about 100 bits, each the sum of two doubles with a radius.
+"""Double-double arithmetic on arrays, with a radius that makes each entry a ball of about 100 bits.
 
 This is the first rung of the precision ladder for long columns: numpy runs it hundreds of times faster
 than one FLINT ball per entry. Overflow shows as a non-finite entry, which sends the caller up the ladder.
@@ -6,7 +6,7 @@ than one FLINT ball per entry. Overflow shows as a non-finite entry, which sends
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from flint import arb, arb_mat
@@ -14,25 +14,34 @@ from flint import arb, arb_mat
 from exactreg.numbers import elementary
 from exactreg.numbers.precision import working
 
+Doubles: TypeAlias = np.ndarray | float
+
 _ROUNDING = 2.0**-102  # Above the relative error of any one operation here, which is 8 * 2**-106 at most.
 _UNDERFLOW = 2.0**-1000
 _OUTWARD = 1 + 2.0**-40  # Radii are computed in floats too.
 _BALL_BITS = 128
 
+# For the certified inverse.
+_DOUBLE_ROUNDING = 2.0**-52  # Twice the error of one operation, which also covers rounding in the bounds.
+_MAX_RESIDUAL = 2.0**-26  # Its cube is the relative error, which has to settle a double.
+_MAX_BALANCED = 2.0**20  # Keeps the columns of X so large that the radius of A covers any underflow.
+SAFE_EXPONENT = 400
+_SLICES = 3  # Enough for a double.
 
-def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
+
+def _two_sum(a: Doubles, b: Doubles) -> tuple[Doubles, Doubles]:
     total = a + b
     b_part = total - a
     return total, (a - (total - b_part)) + (b - b_part)
 
 
-def _halves(a: Any) -> tuple[Any, Any]:
+def _halves(a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     spread = a * (2.0**27 + 1)
     high = spread - (spread - a)
     return high, a - high
 
 
-def _two_product(a: Any, b: Any) -> tuple[Any, Any]:
+def _two_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     product, (a1, a2), (b1, b2) = a * b, _halves(a), _halves(b)
     return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
 
@@ -55,8 +64,10 @@ class DoubleDouble:
 
     __slots__ = ("high", "low", "radius")
 
-    def __init__(self, high: Any, low: Any = 0.0, radius: Any = 0.0) -> None:
-        self.high, self.low, self.radius = high, low, radius
+    def __init__(self, high: Doubles, low: Doubles = 0.0, radius: Doubles = 0.0) -> None:
+        self.high: np.ndarray = np.asarray(high)
+        self.low: np.ndarray = np.asarray(low)
+        self.radius: np.ndarray = np.asarray(radius)
 
     @classmethod
     def of_balls(cls, balls: Sequence[arb]) -> "DoubleDouble":
@@ -93,7 +104,7 @@ class DoubleDouble:
     def parts(self) -> Sequence[np.ndarray]:
         return np.broadcast_arrays(self.high, self.low, self.radius)
 
-    def __getitem__(self, index: Any) -> "DoubleDouble":
+    def __getitem__(self, index: int | np.ndarray | tuple[np.ndarray, ...]) -> "DoubleDouble":
         return DoubleDouble(*(part[index] for part in self.parts()))
 
     def reshape(self, *shape: int) -> "DoubleDouble":
@@ -149,7 +160,7 @@ class DoubleDouble:
             np.where(clear_of_zero, root.radius, np.sqrt(size.high + self.radius) * _OUTWARD),
         )
 
-    def _corrects(self, first: Any, divisor: Any, divisor_error: Any) -> "DoubleDouble":
+    def _corrects(self, first: np.ndarray, divisor: np.ndarray, divisor_error: np.ndarray) -> "DoubleDouble":
         """first + self / d, for a small self and any d within `divisor_error` of `divisor`."""
         step = self.high / divisor
         least = np.maximum(abs(divisor) - divisor_error * _OUTWARD, 0)
@@ -225,7 +236,7 @@ class DoubleDouble:
             self.high * power_of_two, self.low * power_of_two, self.radius * power_of_two + _UNDERFLOW
         )
 
-    def slices(self, top: Any, width: int, count: int) -> tuple[list[np.ndarray], "DoubleDouble"]:
+    def slices(self, top: Doubles, width: int, count: int) -> tuple[list[np.ndarray], "DoubleDouble"]:
         """For entries up to `top`, a power of two: `count` runs of `width` bits, and the rest."""
         slices, rest = [], self.high
         for _ in range(count):
@@ -247,3 +258,49 @@ def power_above(values: np.ndarray, axis: int) -> np.ndarray:
     if not np.isfinite(peak).all():
         peak = sizes.max(axis=axis, keepdims=True, where=np.isfinite(sizes), initial=0)
     return np.ldexp(1.0, np.frexp(peak)[1])
+
+
+def corrected_inverse(a: DoubleDouble) -> DoubleDouble | None:
+    """An enclosure of the inverse, or None where doubles do not suffice. Overflow leaves entries non-finite.
+
+    For any X and R = I - AX of norm below 1, the inverse is X + X (R + R^2 + (I - R)^-1 R^3).
+    """
+    diagonal = abs(a.high.diagonal())
+    if not ((diagonal > 2.0**-SAFE_EXPONENT) & (diagonal < 2.0**SAFE_EXPONENT)).all():
+        return None
+    # Powers of two balance the matrix without rounding.
+    scales = np.ldexp(1.0, -np.frexp(diagonal)[1] // 2)
+    balance = np.outer(scales, scales)
+    a = a.scaled(balance)
+    if not abs(a.high).max() < _MAX_BALANCED:
+        return None
+    try:
+        guess, residual = _with_residual(a, np.linalg.inv(a.high))
+    except np.linalg.LinAlgError:
+        return None
+    r, error = residual.high, abs(residual.low) + residual.radius
+    size = abs(r) + error
+    norm, rounding = size.sum(axis=1).max(), (len(r) + 2) * _DOUBLE_ROUNDING
+    if not norm < _MAX_RESIDUAL:
+        return None
+    series = r + r @ r
+    # What R^2 and the later terms can differ by from r @ r, anywhere in a column.
+    beyond = norm * error.max(axis=0) + size.max(axis=0) * (
+        error.sum(axis=1).max() + norm * (rounding + norm)
+    )
+    radius = abs(guess) @ (2 * (error + beyond) + rounding * abs(series))
+    return (DoubleDouble(guess) + DoubleDouble(guess @ series, 0.0, radius)).scaled(balance)
+
+
+def _with_residual(a: DoubleDouble, guess: np.ndarray) -> tuple[np.ndarray, DoubleDouble]:
+    """X, which is the guess rounded a little, and I - AX. BLAS multiplies their slices without error."""
+    width = slice_width(len(guess))
+    lefts, rest = a.slices(power_above(a.high, axis=1), width, _SLICES)
+    rights, _ = DoubleDouble(guess).slices(power_above(guess, axis=0), width, _SLICES)
+    x = np.sum(rights, axis=0)
+    lost = (len(x) + 2) * _DOUBLE_ROUNDING * abs(rest.high) + 2 * rest.radius
+    residual = DoubleDouble(np.eye(len(x)), 0.0, lost @ abs(x))
+    for left in filter(np.any, lefts):
+        for right in rights:
+            residual += DoubleDouble(-left @ right)
+    return x, residual + DoubleDouble(-rest.high @ x)

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property, reduce
-from typing import Any
+from typing import TypeVar
 
 import sympy
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
@@ -27,6 +27,9 @@ MAX_PRODUCT = 4_000_000  # Pairs of terms in one product of polynomials.
 MAX_RESULT_TERMS = 20_000
 _SIMPLIFIED_TERMS = 200  # sympy is slow on more.
 _PROBES = 6
+
+T = TypeVar("T")
+Factored = tuple[sympy.Rational, list[tuple[sympy.Expr, int]]]
 
 
 def too_large(cause: str) -> ExactregError:
@@ -45,14 +48,14 @@ def _check_degree(degree: int) -> None:
         raise too_large(f"a polynomial would pass the limit of degree {MAX_DEGREE}")
 
 
-def _operands(expression: Any) -> tuple[Any, ...]:
+def _operands(expression: sympy.Expr) -> tuple[sympy.Expr, ...]:
     """What a sum, product or whole power is made of; nothing for an atom or a number."""
     if expression.is_Pow and expression.exp.is_Integer:
         return (expression.base,)
     return expression.args if expression.is_Add or expression.is_Mul else ()
 
 
-def _atoms(expression: Any) -> set[Any]:
+def _atoms(expression: sympy.Expr) -> set[sympy.Expr]:
     if operands := _operands(expression):
         return set().union(*map(_atoms, operands))
     return set() if expression.is_Rational else {expression}
@@ -61,7 +64,7 @@ def _atoms(expression: Any) -> set[Any]:
 class Field:
     """The rational functions of the atoms in these sympy expressions. `poles` are the data's divisors."""
 
-    def __init__(self, expressions: Iterable[Any]) -> None:
+    def __init__(self, expressions: Iterable[sympy.Expr]) -> None:
         distinct = set(expressions)
         self.atoms = list(sympy.ordered(set().union(*map(_atoms, distinct))))
         if len(self.atoms) > MAX_ATOMS:
@@ -71,17 +74,17 @@ class Field:
         self.one = self.ring.constant(1)
         self.poles: list[fmpq_mpoly] = []
         self._read = {atom: Function(self, v, self.one) for atom, v in zip(self.atoms, self.ring.gens())}
-        self._factored: deque[tuple[fmpq_mpoly, Any]] = deque(maxlen=64)
+        self._factored: deque[tuple[fmpq_mpoly, Factored]] = deque(maxlen=64)
 
     def constant(self, value: Fraction | int) -> "Function":
         return Function(self, self.ring.constant(to_fmpq(Fraction(value))), self.one)
 
-    def read(self, expression: Any) -> "Function":
+    def read(self, expression: sympy.Expr) -> "Function":
         if expression not in self._read:
             self._read[expression] = self._built(expression)
         return self._read[expression]
 
-    def _built(self, expression: Any) -> "Function":
+    def _built(self, expression: sympy.Expr) -> "Function":
         if expression.is_Rational:
             return self.constant(Fraction(expression.p, expression.q))
         operands = [self.read(each) for each in _operands(expression)]
@@ -95,7 +98,7 @@ class Field:
         self.poles.append(base.top)
         return 1 / base**-power
 
-    def factors(self, polynomial: fmpq_mpoly) -> tuple[Any, list[tuple[Any, int]]]:
+    def factors(self, polynomial: fmpq_mpoly) -> Factored:
         """The constant, and the irreducible factors with their powers, in sympy."""
         if len(polynomial) > MAX_RESULT_TERMS:
             raise too_large(f"a result has {len(polynomial):,} terms, and the limit is {MAX_RESULT_TERMS:,}")
@@ -114,7 +117,7 @@ class Field:
             return polynomial.is_zero()
         return any(self._vanishes(factor) for factor, _ in self.factors(polynomial)[1])
 
-    def _vanishes(self, expression: Any) -> bool:
+    def _vanishes(self, expression: sympy.Expr) -> bool:
         if expression.is_Rational:
             return expression == 0
         if any(_is_apart_from_zero(expression.xreplace(point)) for point in self._points):
@@ -127,7 +130,7 @@ class Field:
         )
 
     @cached_property
-    def _points(self) -> list[dict[Any, Any]]:
+    def _points(self) -> list[dict[sympy.Expr, sympy.Expr]]:
         """Values that the symbols, and functions without a definition, are allowed to take."""
         unknown = (sympy.Symbol, sympy.Indexed, sympy.core.function.AppliedUndef)
         symbols = list(sympy.ordered(set().union(*(atom.atoms(*unknown) for atom in self.atoms))))
@@ -135,7 +138,7 @@ class Field:
         return [{symbol: _sample(symbol, generator) for symbol in symbols} for _ in range(_PROBES)]
 
 
-def _sample(symbol: Any, generator: random.Random) -> Any:
+def _sample(symbol: sympy.Expr, generator: random.Random) -> sympy.Expr:
     whole = generator.randrange(2, 200)
     for size in (sympy.Rational(whole, 211), sympy.Integer(whole), sympy.Integer(whole + 1)):
         for value in generator.sample([size, -size], 2):
@@ -144,7 +147,7 @@ def _sample(symbol: Any, generator: random.Random) -> Any:
     return symbol
 
 
-def _is_apart_from_zero(number: Any) -> bool:
+def _is_apart_from_zero(number: sympy.Expr) -> bool:
     try:
         value = number.evalf(15, strict=True)
     except PrecisionExhausted:
@@ -155,10 +158,10 @@ def _is_apart_from_zero(number: Any) -> bool:
     return bool(abs(number.evalf(60) / value - 1) < 1e-10)
 
 
-def _mixed(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+def _mixed(method: Callable[["Function", "Function"], T]) -> Callable[["Function", object], T]:
     """Takes plain numbers too. A sympy operand does the work itself, through `_sympy_`."""
 
-    def operate(self: "Function", other: Any) -> Any:
+    def operate(self: "Function", other: object) -> T:
         if isinstance(other, int | Fraction):
             other = self.field.constant(other)
         return method(self, other) if isinstance(other, Function) else NotImplemented
@@ -204,7 +207,7 @@ class Function(Quotient):
 
     __lt__, __le__, __gt__, __ge__ = map(_ordering, (operator.lt, operator.le, operator.gt, operator.ge))
 
-    def as_expr(self) -> Any:
+    def as_expr(self) -> sympy.Expr:
         """In sympy, factored."""
         if self == 0:
             return sympy.S.Zero

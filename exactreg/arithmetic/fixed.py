@@ -4,11 +4,13 @@ The triangular factor R of [X y] is rounded once from the exact sums, which is w
 aims at. Everything after that is rounded at each operation.
 """
 
+import copyreg
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import arb, arb_mat
@@ -18,8 +20,11 @@ from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution, Vector
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.numbers.precision import ladder, working
-from exactreg.numbers.rational import stored_value, to_fraction
+from exactreg.numbers.rational import known_rational, stored_value, to_fraction
 from exactreg.numbers.real import to_float
+
+if TYPE_CHECKING:
+    import mpmath
 
 
 class TriangularSolution(Solution):
@@ -120,9 +125,7 @@ class MpmathArithmetic(FixedArithmetic):
         self.digits, self.bits = digits, math.ceil((digits + 1) * math.log2(10))
 
     def number(self, value: Number) -> Number:
-        from exactreg.arithmetic.mpf import rounded
-
-        return rounded(value, self.digits)
+        return _nearest_mpf(value, self.digits)
 
 
 def _cholesky(gram: Matrix, bits: int) -> list[list[Fraction]]:
@@ -156,3 +159,28 @@ def _ball_cholesky(gram: arb_mat, bits: int) -> list[list[arb]] | None:
             if not entry.rad() <= allowed[j]:
                 return None
     return None
+
+
+@cache
+def _context(digits: int) -> "mpmath.MPContext":
+    """Its numbers carry their own precision, so that mpmath's global setting is never touched."""
+    import mpmath
+
+    context = mpmath.mp.clone()
+    context.dps = digits
+    # A clone's own numbers are no instances of mpmath.mpf, and do not pickle.
+    kind: Any = type("mpf", (mpmath.mpf,), {"context": context})
+    kind._ctxdata = [kind, *context.mpf._ctxdata[1:]]
+    context.mpf = kind
+    copyreg.pickle(kind, lambda number: (_nearest_mpf, (mpmath.mp.make_mpf(number._mpf_), digits)))
+    return context
+
+
+def _nearest_mpf(value: Number, digits: int) -> Number:
+    """The nearest number with this many digits. Arithmetic on it keeps that precision."""
+    from mpmath.libmp import from_rational, round_nearest
+
+    context = _context(digits)
+    if (rational := known_rational(value)) is not None:
+        return context.make_mpf(from_rational(*rational.as_integer_ratio(), context.prec, round_nearest))
+    return context.mpf(value)

@@ -1,10 +1,10 @@
-"""The forms in which some rows of a column can be worked out."""
+"""The kinds of number in which rows of a column can be evaluated: rationals, balls and double-doubles."""
 
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, Self
+from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
@@ -13,64 +13,68 @@ from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.numbers import elementary
-from exactreg.numbers.lazy import Lazy
+from exactreg.numbers.lazy import FlintMatrix, Lazy
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq
 from exactreg.numbers.real import Exact
 
-_PAIR_BITS = 2 * FIRST_RUNG
+T = TypeVar("T")
+_DOUBLE_DOUBLE_BITS = 2 * FIRST_RUNG
 _ENOUGH_BITS = 80
 _LONGEST_IN_DOUBLES = 800
 
 
-class Form(ABC):
-    """A kind of number, and the rows that are wanted in it."""
+class Expressible(Protocol):
+    def express(self, form: "Form[T]") -> T: ...
 
-    rows: Any
-    _done: dict[int, Any]
+
+class Form(ABC, Generic[T]):
+    """A kind of number, and the rows that are wanted in it. T holds those rows of one column."""
+
+    rows: slice | np.ndarray
+    _done: dict[int, T]
 
     def at(self, rows: slice | np.ndarray) -> Self:
         form = copy.copy(self)
         form.rows, form._done = rows, {}
         return form
 
-    def of(self, column: Any) -> Any:
+    def of(self, column: Expressible) -> T:
         if id(column) not in self._done:
             self._done[id(column)] = column.express(self)
         return self._done[id(column)]
 
     @abstractmethod
-    def constant(self, value: Exact) -> Any: ...
+    def constant(self, value: Exact) -> T | arb | fmpq: ...
 
     @abstractmethod
-    def scaled(self, values: np.ndarray, scale: Fraction) -> Any: ...
+    def scaled(self, values: np.ndarray, scale: Fraction) -> T: ...
 
     @abstractmethod
-    def function(self, op: Callable[..., Any], *args: Any) -> Any: ...
+    def function(self, op: Callable[..., object], *args: T) -> T: ...
 
     @abstractmethod
-    def product(self, columns: Sequence[Any], coefficients: Matrix) -> Any:
+    def product(self, columns: Sequence[T], coefficients: Matrix) -> T:
         """(columns @ coefficients), indexed by the column of the result."""
 
 
-class _InFlint(Form):
+class _InFlint(Form[np.ndarray]):
     """One FLINT object for each entry, in an array."""
 
-    number: Any
-    matrix: Any
+    matrix: Callable[..., FlintMatrix]
 
     @abstractmethod
-    def _value(self, node: Lazy) -> Any: ...
+    def _value(self, node: Lazy) -> FlintMatrix: ...
 
     def scaled(self, values: np.ndarray, scale: Fraction) -> np.ndarray:
         factor = self.constant(scale)
         whole = values.view(np.int8) if values.dtype == bool else values
         return np.fromiter((factor * v for v in whole.tolist()), object, len(values))
 
-    def function(self, op: Callable[..., Any], *args: Any) -> np.ndarray:
+    def function(self, op: Callable[..., object], *args: np.ndarray) -> np.ndarray:
         return np.frompyfunc(op, len(args), 1)(*args)
 
-    def stack(self, columns: Sequence[np.ndarray]) -> Any:
+    def stack(self, columns: Sequence[np.ndarray]) -> FlintMatrix:
         """A FLINT matrix with one row for each column given."""
         return self.matrix([column.tolist() for column in columns])
 
@@ -84,7 +88,7 @@ class AsRationals(_InFlint):
 
     matrix = fmpq_mat
 
-    def _value(self, node: Lazy) -> Any:
+    def _value(self, node: Lazy) -> FlintMatrix:
         return node.rational()
 
     def constant(self, value: Exact) -> fmpq:
@@ -99,18 +103,18 @@ class AsBalls(_InFlint):
     def __init__(self, bits: int) -> None:
         self.bits = bits
 
-    def _value(self, node: Lazy) -> Any:
+    def _value(self, node: Lazy) -> FlintMatrix:
         return node.ball(self.bits)
 
     def constant(self, value: Exact) -> arb:
         return value.ball(self.bits) if isinstance(value, Lazy) else to_ball(value)
 
 
-class AsDoubleDouble(Form):
+class AsDoubleDouble(Form[DoubleDouble]):
     """To be used with numpy's floating-point warnings off."""
 
     def __init__(self) -> None:
-        self._constants: dict[Any, DoubleDouble] = {}
+        self._constants: dict[int | tuple[int, int], DoubleDouble] = {}
 
     def _converted(self, value: Exact | Matrix) -> DoubleDouble:
         key = id(value) if isinstance(value, Lazy) else value.as_integer_ratio()
@@ -124,12 +128,12 @@ class AsDoubleDouble(Form):
     def scaled(self, values: np.ndarray, scale: Fraction) -> DoubleDouble:
         if values.dtype == object and magnitude_bits(values) > _LONGEST_IN_DOUBLES:
             # Long integers can overflow a double before they are scaled.
-            with working(_PAIR_BITS):
-                return DoubleDouble.of_balls(AsBalls(_PAIR_BITS).scaled(values, scale).tolist())
-        pairs = DoubleDouble.of_integers(values)
-        return pairs if scale == 1 else pairs * self.constant(scale)
+            with working(_DOUBLE_DOUBLE_BITS):
+                return DoubleDouble.of_balls(AsBalls(_DOUBLE_DOUBLE_BITS).scaled(values, scale).tolist())
+        wholes = DoubleDouble.of_integers(values)
+        return wholes if scale == 1 else wholes * self.constant(scale)
 
-    def function(self, op: Callable[..., Any], *args: DoubleDouble) -> DoubleDouble:
+    def function(self, op: Callable[..., object], *args: DoubleDouble) -> DoubleDouble:
         if op in (elementary.sqrt, elementary.signed_sqrt):
             return args[0].signed_sqrt()
         if op is elementary.log:
@@ -137,7 +141,7 @@ class AsDoubleDouble(Form):
         if op is elementary.exp:
             return args[0].exp()
         if op is elementary.log10:
-            with working(_PAIR_BITS):
+            with working(_DOUBLE_DOUBLE_BITS):
                 return args[0].log() / DoubleDouble.of_balls([arb.const_log10()])
         if op is elementary.power:
             return (args[0].log() * args[1]).exp()
@@ -149,11 +153,11 @@ class AsDoubleDouble(Form):
 
 
 def _tight_balls(value: Exact | Matrix) -> list[arb]:
-    """Balls that are tight enough for pairs. The second rung can mean a slow pass over all rows."""
+    """Balls that are tight enough for double-doubles. The second rung can mean a slow pass over all rows."""
     if isinstance(value, Fraction):
-        with working(_PAIR_BITS):
+        with working(_DOUBLE_DOUBLE_BITS):
             return [to_ball(value)]
-    for bits in (FIRST_RUNG, _PAIR_BITS):
+    for bits in (FIRST_RUNG, _DOUBLE_DOUBLE_BITS):
         ball = value.ball(bits)
         balls = ball.entries() if isinstance(value, Matrix) else [ball]
         if value.op is not None and all(b.rel_accuracy_bits() >= _ENOUGH_BITS for b in balls):

@@ -23,7 +23,6 @@ _EXACT_BITS = 53
 _BUFFER_ENTRIES = 1 << 19
 _BLOCKS_PER_WORD = 1 << (63 - _EXACT_BITS)
 _SAFE_EXPONENT = 900
-_USUAL_LIMBS = 3  # These hold every double that is above a thousandth of its column's largest.
 
 
 class Limbs:
@@ -42,10 +41,10 @@ class Limbs:
             self.scale = column.scale
         if isinstance(column, Power):
             self._base = Limbs(column.base)
-            self.count = _Digits.needed(column.bits)
+            self.count = _LongIntegers.needed(column.bits)
         elif isinstance(column, Shifted):
             self._base, self._powers = Limbs(column.mantissas), Limbs(Scaled(column.powers))
-            self.count = _Digits.needed(column.bits)
+            self.count = _LongIntegers.needed(column.bits)
         elif column.bits <= LIMB_BITS + 1:
             # One limb of 22 bits with shorter blocks is cheaper than two limbs.
             self.count, self.bits = 1, column.bits
@@ -54,11 +53,6 @@ class Limbs:
 
     def __len__(self) -> int:
         return len(self.column)
-
-    @property
-    def rare(self) -> int:
-        """How many of the lowest limbs are zero for all but small values."""
-        return max(0, self.count - _USUAL_LIMBS) if self.column.holds_doubles else 0
 
     def integers(self, rows: slice) -> list[int]:
         """The sums of the limbs."""
@@ -80,13 +74,13 @@ class Limbs:
 
     def fill(self, out: Sequence[np.ndarray], rows: slice) -> None:
         if isinstance(self.column, Power):
-            base = _Digits(self._base.cut(rows), self.column.base.bits, self.count)
+            base = _LongIntegers(self._base.cut(rows), self.column.base.bits, self.count)
             whole_power(base, self.column.exponent).copy_to(out)
             return
         if isinstance(self.column, Shifted):
-            base = _Digits(self._base.cut(rows), self._base.column.bits, self.count)
+            base = _LongIntegers(self._base.cut(rows), self._base.column.bits, self.count)
             powers = self._power_limbs.take(self.column.shifts[rows], axis=1)
-            (_Digits(powers, self._powers.column.bits, self.count) * base).copy_to(out)
+            (_LongIntegers(powers, self._powers.column.bits, self.count) * base).copy_to(out)
             return
         values = self.column.values[rows]
         if values.dtype == np.float64:
@@ -115,36 +109,36 @@ def _words(values: np.ndarray, count: int) -> list[np.ndarray]:
     return [*words, values.astype(np.int64)]
 
 
-class _Digits:
+class _LongIntegers:
     """Whole numbers of at most `bits` bits as rows of limbs, whose products need no Python integers.
 
     The limbs of a product lie either side of zero, so those beyond its length vanish even if it is negative.
     `most` of them hold every product that is formed.
     """
 
-    def __init__(self, digits: np.ndarray, bits: int, most: int) -> None:
-        self.digits, self.bits, self.most = digits, bits, most
+    def __init__(self, limbs: np.ndarray, bits: int, most: int) -> None:
+        self.limbs, self.bits, self.most = limbs, bits, most
 
     @staticmethod
     def needed(bits: int) -> int:
         return -(-(bits + 2) // LIMB_BITS)
 
     def copy_to(self, out: Sequence[np.ndarray]) -> None:
-        for limb, digit in zip(out, self.digits, strict=True):
-            limb[:] = digit
+        for line, limb in zip(out, self.limbs, strict=True):
+            line[:] = limb
 
-    def __mul__(self, other: "_Digits") -> "_Digits":
+    def __mul__(self, other: "_LongIntegers") -> "_LongIntegers":
         bits = self.bits + other.bits
-        product = np.zeros((min(self.needed(bits), self.most), self.digits.shape[1]), np.int64)
-        for k, digit in enumerate(other.digits[: len(product)]):
-            part = self.digits[: len(product) - k]
-            product[k : k + len(part)] += part * digit
+        product = np.zeros((min(self.needed(bits), self.most), self.limbs.shape[1]), np.int64)
+        for k, limb in enumerate(other.limbs[: len(product)]):
+            part = self.limbs[: len(product) - k]
+            product[k : k + len(part)] += part * limb
         carry: np.ndarray | int = 0
-        for digit in product:
-            digit += carry
-            carry = (digit + (1 << LIMB_BITS - 1)) >> LIMB_BITS
-            digit -= carry << LIMB_BITS
-        return _Digits(product, bits, self.most)
+        for limb in product:
+            limb += carry
+            carry = (limb + (1 << LIMB_BITS - 1)) >> LIMB_BITS
+            limb -= carry << LIMB_BITS
+        return _LongIntegers(product, bits, self.most)
 
 
 def limb_cross(sides: list[list[Limbs]]) -> np.ndarray:
@@ -154,21 +148,13 @@ def limb_cross(sides: list[list[Limbs]]) -> np.ndarray:
     return _joined(_joined(_sums_of_limbs(sides), sides[0]).T, sides[-1]).T
 
 
-class _Buffer:
-    """The limbs of one side for some rows, with the rare limbs last. Limb i is in line `places[i]`."""
-
-    def __init__(self, side: list[Limbs], width: int) -> None:
-        is_rare = [k < limbs.rare for limbs in side for k in range(limbs.count)]
-        self.side, self.usual = side, is_rare.count(False)
-        self.places = np.argsort(is_rare, kind="stable").argsort()
-        # Lines a power of two apart would compete for the same places in the cache.
-        self.lines = np.empty((len(is_rare), width + 8))
-
-    def filled(self, rows: slice) -> np.ndarray:
-        lines, places = self.lines[:, : rows.stop - rows.start], iter(self.places.tolist())
-        for limbs in self.side:
-            limbs.fill([lines[next(places)] for _ in range(limbs.count)], rows)
-        return lines
+def _filled(buffer: np.ndarray, side: list[Limbs], rows: slice) -> np.ndarray:
+    """The limbs of one side for some rows, one limb to a line of the buffer."""
+    lines, start = buffer[:, : rows.stop - rows.start], 0
+    for limbs in side:
+        limbs.fill(list(lines[start : start + limbs.count]), rows)
+        start += limbs.count
+    return lines
 
 
 def _sums_of_limbs(sides: list[list[Limbs]]) -> np.ndarray:
@@ -177,29 +163,19 @@ def _sums_of_limbs(sides: list[list[Limbs]]) -> np.ndarray:
     bits = max(limbs.bits for side in sides for limbs in side)
     block = 1 << (_EXACT_BITS - 2 * bits)
     width = max(2048, 1 << (_BUFFER_ENTRIES // sum(heights)).bit_length() - 1)
-    buffers = [_Buffer(side, min(width, length)) for side in sides]
-    usual = [buffer.usual for buffer in buffers]
+    # Lines a power of two apart would compete for the same places in the cache.
+    buffers = [np.empty((height, min(width, length) + 8)) for height in heights]
     running, pending = np.zeros((heights[0], heights[-1]), np.int64), 0
     full_words = []
     for rows in chunks(length, width):
-        filled = [buffer.filled(rows) for buffer in buffers]
+        filled = [_filled(buffer, side, rows) for buffer, side in zip(buffers, sides)]
         for part in chunks(rows.stop - rows.start, block):
-            running += _product_sparing_rare([lines[:, part] for lines in filled], usual)
+            running += _block_product([lines[:, part] for lines in filled])
             pending += 1
             if pending == _BLOCKS_PER_WORD - 1:
                 full_words.append(running.astype(object))
                 running[:], pending = 0, 0
-    return sum(full_words, running)[buffers[0].places][:, buffers[-1].places]
-
-
-def _product_sparing_rare(blocks: list[np.ndarray], usual: list[int]) -> np.ndarray:
-    """Products with a rare limb are summed over only the few rows of data in which one is not zero."""
-    needs = [(block[count:] != 0).any(axis=0) for block, count in zip(blocks, usual) if count < len(block)]
-    if not needs or 3 * len(few := np.flatnonzero(needs[0] | needs[-1])) > len(needs[0]):
-        return _block_product(blocks)
-    product = _block_product([block[:, few] for block in blocks])
-    product[: usual[0], : usual[-1]] = _block_product([block[:count] for block, count in zip(blocks, usual)])
-    return product
+    return sum(full_words, running)
 
 
 def _block_product(blocks: list[np.ndarray]) -> np.ndarray:

@@ -9,11 +9,11 @@ from typing import Any, TypeVar, overload
 import numpy as np
 from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
 
-from exactreg.arithmetic.double_double import DoubleDouble
-from exactreg.arithmetic.inversion import corrected_inverse
-from exactreg.numbers.lazy import Lazy
-from exactreg.numbers.precision import FIRST_RUNG
-from exactreg.numbers.rational import to_fmpq, to_fraction
+from exactreg.arithmetic.double_double import SAFE_EXPONENT, DoubleDouble, corrected_inverse
+from exactreg.arithmetic.integers import magnitude_bits, over_one_denominator
+from exactreg.numbers.lazy import FlintMatrix, FlintNumber, Lazy
+from exactreg.numbers.precision import FIRST_RUNG, working
+from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction
 from exactreg.numbers.real import Exact, Number, Real, require_exact
 
 _CORRECTED_FROM_SIZE = 16
@@ -26,11 +26,11 @@ class Matrix(Lazy):
     __slots__ = ("shape",)
     __array_ufunc__ = None
 
-    def __init__(self, shape: tuple[int, int], op: Callable[..., Any] | None, *args: Any) -> None:
+    def __init__(self, shape: tuple[int, int], op: Callable[..., object] | None, *args: object) -> None:
         super().__init__(op, *args)
         self.shape = shape
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.shape, self.op, *self.args)
 
     @overload
@@ -109,13 +109,13 @@ class Matrix(Lazy):
 class Rational(Matrix):
     """A matrix whose entries are all at hand as fractions."""
 
-    _last_block: tuple[Any, Any] = (None, None)
+    _last_block: tuple[tuple[tuple[int, ...], ...], Matrix] | None = None
 
     def __init__(self, value: fmpq_mat) -> None:
         super().__init__((value.nrows(), value.ncols()), None, value)
         self.value = value
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _unpickle, (self.shape, self.value.entries())
 
     def _enclose(self, bits: int) -> arb_mat:
@@ -133,11 +133,10 @@ class Rational(Matrix):
     def take(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
         """The last block is kept, since a fit asks for X'X once for its rank and again to solve."""
         wanted = (tuple(rows), tuple(columns))
-        place, block = self._last_block
-        if place != wanted:
-            block = self._block(rows, columns)
-            self._last_block = wanted, block
-        return block
+        last = self._last_block
+        if last is None or last[0] != wanted:
+            last = self._last_block = wanted, self._block(rows, columns)
+        return last[1]
 
     def _block(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
         return super().take(rows, columns)
@@ -176,8 +175,9 @@ class _RationalInverse(Matrix):
         if self.shape[0] < _CORRECTED_FROM_SIZE:
             return None
         with np.errstate(all="ignore"):
-            pairs = self.args[0].quick_inverse()
-        return pairs if pairs is not None and all(np.isfinite(part).all() for part in pairs.parts()) else None
+            inverse = self.args[0].quick_inverse()
+        is_finite = inverse is not None and all(np.isfinite(part).all() for part in inverse.parts())
+        return inverse if is_finite else None
 
     def diagonal(self) -> list[Exact]:
         column = _InverseDiagonal((self.shape[0], 1), _diagonal, self)
@@ -193,7 +193,7 @@ class _RationalInverse(Matrix):
 
 
 class _InverseDiagonal(Matrix):
-    """Standard errors need no ball for any other entry."""
+    """The diagonal of an inverse. Standard errors need it alone, so no other entry is made a ball."""
 
     reads_own_inputs = True
 
@@ -222,10 +222,22 @@ def schur_complement(
     given: Sequence[int],
 ) -> _Block:
     """A[rows, columns] - A[rows, given] A[given, given]^-1 A[given, columns], where `take` reads A."""
-    block = take(rows, columns)
-    if not given:
-        return block
-    return block - take(rows, given) @ solve(take(given, given), take(given, columns))
+    return (
+        regress_out(take, solve, operator.matmul, rows, columns, given)[0] if given else take(rows, columns)
+    )
+
+
+def regress_out(
+    take: Callable[[Sequence[int], Sequence[int]], _Block],
+    solve: Callable[[_Block, _Block], _Block],
+    times: Callable[[_Block, _Block], _Block],
+    rows: Sequence[int],
+    columns: Sequence[int],
+    given: Sequence[int],
+) -> tuple[_Block, _Block]:
+    """The Schur complement, and the coefficients of `columns` on `given`. FLINT's matrices have no `@`."""
+    coefficients = solve(take(given, given), take(given, columns))
+    return take(rows, columns) - times(take(rows, given), coefficients), coefficients
 
 
 def diagonal_matrix(entries: Sequence[Number]) -> Matrix:
@@ -236,7 +248,7 @@ def _unpickle(shape: tuple[int, int], entries: list[fmpq]) -> Rational:
     return Rational(fmpq_mat(*shape, entries))
 
 
-def _derive(shape: Any, op: Callable[..., Any], *args: Any) -> Matrix:
+def _derive(shape: tuple[int, int], op: Callable[..., FlintMatrix], *args: object) -> Matrix:
     if not all(shape):
         return Rational(fmpq_mat(*shape))
     if any(isinstance(a, Lazy) and not isinstance(a, Rational) for a in args):
@@ -246,29 +258,89 @@ def _derive(shape: Any, op: Callable[..., Any], *args: Any) -> Matrix:
     )
 
 
-def _assemble(shape: tuple[int, int], *entries: Any) -> Any:
+def _assemble(shape: tuple[int, int], *entries: FlintNumber) -> FlintMatrix:
     return (fmpq_mat if isinstance(entries[0], fmpq) else arb_mat)(*shape, entries)
 
 
-def _take(m: Any, rows: Sequence[int], columns: Sequence[int]) -> Any:
+def _take(m: FlintMatrix, rows: Sequence[int], columns: Sequence[int]) -> FlintMatrix:
     return type(m)(len(rows), len(columns), [m[i, j] for i in rows for j in columns])
 
 
-def _diagonal(m: Any) -> Any:
+def _diagonal(m: FlintMatrix) -> FlintMatrix:
     return type(m)([[m[i, i]] for i in range(m.nrows())])
 
 
-def _transpose(m: Any) -> Any:
+def _transpose(m: FlintMatrix) -> FlintMatrix:
     return m.transpose()
 
 
-def _det(m: Any) -> Any:
+def _det(m: FlintMatrix) -> FlintNumber:
     return m.det()
 
 
-def _solve(m: Any, right: Any) -> Any:
+def _solve(m: FlintMatrix, right: FlintMatrix) -> FlintMatrix:
     return m.solve(right, nonstop=True) if isinstance(m, arb_mat) else m.solve(right)
 
 
-def _inverse(m: Any) -> Any:
+def _inverse(m: FlintMatrix) -> FlintMatrix:
     return m.inv(nonstop=True) if isinstance(m, arb_mat) else m.inv()
+
+
+class ScaledMatrix(Rational):
+    """Entry (i, j) is `wholes[i, j] * row_scales[i] * column_scales[j]`, and no scale is zero.
+
+    Making a fraction of every entry would take as long as the rest of a wide fit, so that waits for `value`.
+    """
+
+    def __init__(self, wholes: np.ndarray, row_scales: list[Fraction], column_scales: list[Fraction]) -> None:
+        self.wholes, self.row_scales, self.column_scales = wholes, row_scales, column_scales
+        shape = len(row_scales), len(column_scales)
+        Matrix.__init__(self, shape, None, wholes.tolist(), row_scales, column_scales)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ScaledMatrix, (self.wholes, self.row_scales, self.column_scales)
+
+    @cached_property
+    def value(self) -> fmpq_mat:
+        (rows, above), (columns, beside) = map(over_one_denominator, (self.row_scales, self.column_scales))
+        return fmpq_mat(fmpz_mat((self.wholes * rows[:, None] * columns).tolist())) / (above * beside)
+
+    @cached_property
+    def _in_flint(self) -> fmpz_mat:
+        return fmpz_mat(self.args[0])
+
+    def without_denominators(self) -> fmpz_mat:
+        return self._in_flint
+
+    def _fraction(self, i: int, j: int) -> fmpq:
+        return to_fmpq(self.row_scales[i]) * to_fmpq(self.column_scales[j]) * self.wholes.item(i, j)
+
+    def _block(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
+        if not len(rows) or not len(columns):
+            return Rational(fmpq_mat(len(rows), len(columns)))
+        return ScaledMatrix(
+            self.wholes[np.ix_(rows, columns)],
+            [self.row_scales[i] for i in rows],
+            [self.column_scales[j] for j in columns],
+        )
+
+    def solve(self, right: Matrix) -> Matrix:
+        # Longer numbers tend to share factors with their scales, which fractions cancel.
+        is_short = self.wholes.dtype != object
+        if not (is_short and isinstance(right, ScaledMatrix) and right.row_scales == self.row_scales):
+            return super().solve(right)
+        rows = self._in_flint.solve(right._in_flint).tolist()
+        below, above = (list(map(to_fmpq, side.column_scales)) for side in (self, right))
+        return Rational(fmpq_mat([[v * (a / b) for v, a in zip(row, above)] for row, b in zip(rows, below)]))
+
+    def quick_inverse(self) -> DoubleDouble | None:
+        if magnitude_bits(self.wholes) >= SAFE_EXPONENT:
+            return super().quick_inverse()
+        if (inverse := corrected_inverse(DoubleDouble.of_integers(self.wholes))) is None:
+            return None
+        return inverse * _reciprocals(self.column_scales).reshape(-1, 1) * _reciprocals(self.row_scales)
+
+
+def _reciprocals(scales: list[Fraction]) -> DoubleDouble:
+    with working(2 * FIRST_RUNG):
+        return DoubleDouble.of_balls([1 / to_ball(scale) for scale in scales])

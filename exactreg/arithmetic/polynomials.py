@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cmp_to_key, reduce
-from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_mpoly
@@ -21,7 +20,7 @@ def factorised(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int
     return constant * content, [*others, (last / content, 1)]
 
 
-def expression_of(terms: Iterable[tuple[Sequence[int], Any]], variables: Sequence[Any]) -> Any:
+def expression_of(terms: Iterable[tuple[Sequence[int], fmpq]], variables: Sequence[sympy.Expr]) -> sympy.Expr:
     """The polynomial with these pairs of distinct exponents and FLINT coefficients."""
     monomials = [([(j, int(k)) for j, k in enumerate(exponents) if k], c) for exponents, c in terms if c]
     powers = {(j, k): variables[j] ** k for j, k in {pair for pairs, _ in monomials for pair in pairs}}
@@ -30,13 +29,18 @@ def expression_of(terms: Iterable[tuple[Sequence[int], Any]], variables: Sequenc
     return sympy.Add(*(sympy.Mul(rational(c), *map(powers.get, pairs)) for pairs, c in monomials))
 
 
-def rational(value: Any) -> Any:
+def rational(value: fmpq) -> sympy.Rational:
     return sympy.Rational(int(value.p), int(value.q))
 
 
-def _assembled(monomials: list[tuple[list[Any], Any]], powers: dict[Any, Any]) -> Any:
-    """What Add and Mul would build. They spend their time on sorting and on seeking like terms, of which
-    there are none, so each distinct factor is ranked once here, and the terms are sorted by those ranks."""
+def _assembled(
+    monomials: list[tuple[list[tuple[int, int]], fmpq]], powers: dict[tuple[int, int], sympy.Expr]
+) -> sympy.Expr:
+    """The expression that sympy's Add and Mul would build, made more quickly.
+
+    They spend their time on sorting and on seeking like terms, of which there are none. Here each distinct
+    factor is ranked once, and the terms are sorted by those ranks.
+    """
     any_product = sympy.Mul(sympy.Integer(2), sympy.Dummy())
     pieces = [*powers.values(), any_product]
     pieces.sort(key=cmp_to_key(sympy.Basic.compare))

@@ -2,22 +2,26 @@
 
 from collections.abc import Iterable
 from functools import reduce
-from typing import Any, Self
+from typing import Self, TypeAlias
+
+from flint import fmpq_mpoly, fmpq_poly
+
+Polynomial: TypeAlias = fmpq_poly | fmpq_mpoly
 
 
 class Quotient:
     """A rational function, in lowest terms and with a monic denominator."""
 
-    def __init__(self, top: Any, bottom: Any) -> None:
+    def __init__(self, top: Polynomial, bottom: Polynomial) -> None:
         if not bottom.is_one():
             common = top.gcd(bottom) * bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
         self.top, self.bottom = top, bottom
 
-    def _like(self, top: Any, bottom: Any) -> Self:
+    def _like(self, top: Polynomial, bottom: Polynomial) -> Self:
         return type(self)(top, bottom)
 
-    def _times(self, left: Any, right: Any) -> Any:
+    def _times(self, left: Polynomial, right: Polynomial) -> Polynomial:
         return left * right
 
     def __neg__(self) -> Self:
@@ -41,5 +45,5 @@ class Quotient:
         return self._like(self._times(self.top, other.bottom), self._times(self.bottom, other.top))
 
 
-def least_multiple(polynomials: Iterable[Any]) -> Any:
+def least_multiple(polynomials: Iterable[Polynomial]) -> Polynomial:
     return reduce(lambda left, right: left * (right / left.gcd(right)), polynomials)

@@ -13,7 +13,7 @@ from flint import fmpz
 from exactreg.arithmetic.columns import Power, Scaled, chunks
 from exactreg.arithmetic.integers import fitted
 from exactreg.arithmetic.limbs import LIMB_BITS, MAX_LIMBS, Limbs, limb_cross
-from exactreg.arithmetic.scaled_matrix import ScaledMatrix
+from exactreg.arithmetic.matrix import ScaledMatrix
 from exactreg.arithmetic.shifted import Shifted
 
 _FEWEST_ROWS = 1024

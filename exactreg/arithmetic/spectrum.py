@@ -2,13 +2,12 @@
 
 import operator
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactreg.arithmetic.matrix import Matrix
-from exactreg.numbers.lazy import Inexact
+from exactreg.numbers.lazy import FlintMatrix, FlintNumber, Inexact
 from exactreg.numbers.precision import working
 from exactreg.numbers.real import Exact, Real
 
@@ -53,13 +52,13 @@ def eigenpairs(gram: Matrix, bits: int) -> tuple[list[arb], np.ndarray]:
             if large.all():
                 return values, np.hstack(vectors)
             done, others = (arb_mat(directions[:, part].tolist()) for part in (large, ~large))
-            pulled = done.transpose() * rest
-            others = (others - done * (pulled * done).solve(pulled * others, algorithm="approx")).mid()
+            projected = done.transpose() * rest
+            others = (others - done * (projected * done).solve(projected * others, algorithm="approx")).mid()
             rest = (others.transpose() * rest * others).mid()
             basis = basis @ entries_of(others).astype(float)
 
 
-def _unit_diagonal(gram: Any) -> Any:
+def _unit_diagonal(gram: FlintMatrix) -> FlintMatrix:
     order = range(gram.nrows())
     if not isinstance(gram, arb_mat):
         # The roots are seldom rational, but this similar matrix is, and only its eigenvalues are used.
@@ -68,16 +67,16 @@ def _unit_diagonal(gram: Any) -> Any:
     return arb_mat([[gram[i, j] * factors[i] * factors[j] for j in order] for i in order])
 
 
-def _largest(gram: Any) -> Any:
+def _largest(gram: FlintMatrix) -> FlintNumber:
     return _norm(gram) if isinstance(gram, arb_mat) else _rational_ends(gram)[1]
 
 
-def _smallest(gram: Any) -> Any:
+def _smallest(gram: FlintMatrix) -> FlintNumber:
     return 1 / _norm(gram.inv(nonstop=True)) if isinstance(gram, arb_mat) else _rational_ends(gram)[0]
 
 
 def _rational_ends(gram: fmpq_mat) -> tuple[fmpq, fmpq]:
-    """No ball shows that an orthogonal design's condition number is 1, or rounds one that is exactly 2.5."""
+    """The extreme eigenvalues, if rational. Balls cannot settle a condition number of exactly 1 or 2.5."""
     if gram.nrows() > _MAX_EXACT_ORDER:
         raise Inexact
     polynomial = gram.charpoly()

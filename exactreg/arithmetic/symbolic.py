@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from flint import fmpq_mpoly
 
 from exactreg.arithmetic.dependencies import Dependency
 from exactreg.arithmetic.field import Field, Function, product, too_large
@@ -30,7 +31,9 @@ class Elimination:
         self._field, self._work = field, 0
         self._rows = [self._without_denominators(row) for row in augmented.tolist()]
         self._shape = len(augmented), augmented.shape[1] - len(augmented)
-        self.determinant: Any = field.one  # Of the kept columns, times the denominators that were cleared.
+        self.determinant: fmpq_mpoly = (
+            field.one
+        )  # Of the kept columns, times the denominators that were cleared.
         kept: list[int] = []
         dependencies = []
         for k in range(len(augmented)):
@@ -43,7 +46,7 @@ class Elimination:
         self.rank = Rank(tuple(kept), tuple(dependencies))
 
     @staticmethod
-    def _without_denominators(row: list[Function]) -> list[Any]:
+    def _without_denominators(row: list[Function]) -> list[fmpq_mpoly]:
         common = least_multiple(entry.bottom for entry in row)
         return [product(entry.top, common / entry.bottom) for entry in row]
 
@@ -67,8 +70,8 @@ class Elimination:
         return np.array(entries, object).reshape(size, width)
 
 
-class Sums:
-    """Cross-products, read as an exact Matrix is."""
+class SymbolicGram:
+    """Cross-products of symbolic columns, with the `entry` and `take` of an exact Matrix."""
 
     def __init__(self, entries: np.ndarray) -> None:
         self.entries, self.shape = entries, entries.shape
@@ -80,9 +83,12 @@ class Sums:
         return self.entries[list(rows)][:, list(columns)]
 
 
+Sums = SymbolicGram  # The old name, until its importer has moved.
+
+
 class SymbolicSolution(Solution):
     def __init__(
-        self, arithmetic: "SymbolicArithmetic", gram: Sums, regressors: Sequence[int], response: int
+        self, arithmetic: "SymbolicArithmetic", gram: SymbolicGram, regressors: Sequence[int], response: int
     ) -> None:
         self._arithmetic = arithmetic
         self._left, self._right = gram.take(regressors, regressors), gram.take(regressors, [response])

@@ -1,14 +1,20 @@
-"""Making data whose fit is whole: y = Xb + e, with e a short integer vector orthogonal to X."""
+"""Making data whose fit is whole: y = Xb + e, with e a short integer vector orthogonal to X.
 
+The draws are seeded and use no float, so every machine makes the same data.
+"""
+
+import hashlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactreg.errors import ExactregError
-from exactreg.exercises.lattice import Draws, Integers, null_basis, short_vectors, squared_lengths
 
+Integers: TypeAlias = NDArray[np.int64]
+_POOL = 400
 _SHORT_ERROR_ROWS = range(8, 13)  # Where one or two slopes always have short standard errors.
 _LARGEST_PART = 12  # The largest numerator or denominator of such an error.
 _LARGEST_DEVIATION = 5
@@ -19,6 +25,65 @@ _CANDIDATES = 120
 
 # The predictors' deviations from their means, one a row, and the residuals.
 Design = tuple[Integers, Integers]
+
+
+class Draws:
+    """Numbers from a hash, since library generators may change between versions."""
+
+    def __init__(self, key: str) -> None:
+        self._key, self._calls = key, 0
+
+    def below(self, bound: int, *shape: int) -> Integers:
+        self._calls += 1
+        stream = hashlib.shake_128(f"{self._key}/{self._calls}".encode()).digest(4 * int(np.prod(shape)))
+        return np.frombuffer(stream, "<u4").astype(np.int64).reshape(shape) % bound
+
+    def index(self, bound: int) -> int:
+        return int(self.below(bound, 1)[0])
+
+    def signs(self, *shape: int) -> Integers:
+        return 2 * self.below(2, *shape) - 1
+
+    def order(self, length: int) -> Integers:
+        return np.argsort(self.below(2**31, length), kind="stable")
+
+
+def null_basis(basis: Integers, vector: Integers) -> Integers:
+    """A short basis of the part of a lattice that is orthogonal to a vector, by Euclid's algorithm."""
+    while np.count_nonzero(products := basis @ vector) > 1:
+        pivot = min(np.flatnonzero(products).tolist(), key=lambda i: abs(products[i]))
+        basis = basis - np.outer(_nearest_multiples(products, pivot), basis[pivot])
+    return _shortened(basis[products == 0])
+
+
+def _nearest_multiples(products: Integers, pivot: int) -> Integers:
+    """Each over the pivot's, with halves rounded towards zero so that reductions end."""
+    size = abs(products[pivot])
+    multiples = np.sign(products * products[pivot]) * ((2 * abs(products) + size - 1) // (2 * size))
+    multiples[pivot] = 0
+    return multiples
+
+
+def _shortened(basis: Integers) -> Integers:
+    """Lagrange's reduction of every pair. FLINT's LLL rounds in floats, and may vary by machine."""
+    while True:
+        before = basis
+        for i in range(len(basis)):
+            basis = basis - np.outer(_nearest_multiples(basis @ basis[i], i), basis[i])
+        if np.array_equal(basis, before):
+            return basis
+
+
+def short_vectors(draws: Draws, basis: Integers, largest: int, fewest_nonzero: int) -> Integers:
+    """Sums of basis vectors with no entry beyond `largest`. There may be none."""
+    density = 2 + draws.below(7, _POOL, 1)
+    chosen = draws.below(10, _POOL, len(basis)) < density
+    pool = (draws.signs(_POOL, len(basis)) * chosen) @ basis
+    return pool[(abs(pool).max(axis=1) <= largest) & (np.count_nonzero(pool, axis=1) >= fewest_nonzero)]
+
+
+def squared_lengths(vectors: Integers | Sequence[Integers]) -> Integers:
+    return np.square(vectors).sum(axis=1)
 
 
 def made_up_columns(draws: Draws, rows: int, predictors: int, orthogonal: bool) -> list[list[int]]:

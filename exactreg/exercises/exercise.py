@@ -4,17 +4,13 @@ import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import overload
 
+from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
-from exactreg.exercises.answers import QUESTIONS, answers
-from exactreg.exercises.designs import made_up_columns
-from exactreg.exercises.lattice import Draws
-from exactreg.exercises.solution import Working
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
+from exactreg.exercises.designs import Draws, made_up_columns
+from exactreg.exercises.solution import QUESTIONS, Working, answers
+from exactreg.numbers import Number
 
 MAX_PREDICTORS = 4
 MAX_ROWS = 30
@@ -24,10 +20,10 @@ _REDRAWS = 200
 MAX_SEED = 2**128
 
 
-class _Paper(Printable):
+class Paper(Printable):
     """What one exercise and a set of variants share. Each prints as its question sheet."""
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.exercises.sheets import question_sheet
 
         return question_sheet(self)
@@ -36,12 +32,12 @@ class _Paper(Printable):
         raise NotImplementedError
 
     @property
-    def question(self) -> Any:
+    def question(self) -> Document:
         """The question sheet, which holds no answer in any format."""
         return self._document()
 
     @property
-    def solution(self) -> Any:
+    def solution(self) -> Document:
         """The worked key."""
         from exactreg.reports.exercises.keys import key
 
@@ -61,7 +57,7 @@ class _Paper(Printable):
 
 
 @dataclass(frozen=True, repr=False)
-class Exercise(_Paper):
+class Exercise(Paper):
     """A problem on made-up data. `leverage_row` counts from 1, and `variant` is None for a lone exercise."""
 
     columns: tuple[tuple[int, ...], ...]
@@ -89,14 +85,14 @@ class Exercise(_Paper):
         return Working(self.formula, self.data)
 
     @property
-    def answers(self) -> dict[str, dict[str, Any]]:
+    def answers(self) -> dict[str, dict[str, Number]]:
         """Exact values, by question and then by label."""
         every = answers(self._working, self.new_point, self.leverage_row)
         return {question: every[question] for question in self.questions}
 
 
 @dataclass(frozen=True, repr=False)
-class Variants(_Paper, Sequence[Exercise]):
+class Variants(Paper, Sequence[Exercise]):
     """A sequence of exercises that print as one document."""
 
     exercises: tuple[Exercise, ...]
@@ -107,7 +103,11 @@ class Variants(_Paper, Sequence[Exercise]):
     def __len__(self) -> int:
         return len(self.exercises)
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> Exercise: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Exercise]: ...
+    def __getitem__(self, index: int | slice) -> Exercise | Sequence[Exercise]:
         return self.exercises[index]
 
 
@@ -139,7 +139,12 @@ def variants(
 
 
 def _drawn(
-    numbers: Iterable[int | None], rows: int, predictors: int, seed: int, orthogonal: bool, questions: Any
+    numbers: Iterable[int | None],
+    rows: int,
+    predictors: int,
+    seed: int,
+    orthogonal: bool,
+    questions: str | Iterable[str],
 ) -> Iterator[Exercise]:
     predictors = whole_number("predictors", predictors, 1, MAX_PREDICTORS)
     why = f" With {predictors + 1} coefficients, fewer rows leave no residual, and more are not hand work."
@@ -164,7 +169,7 @@ def _drawn(
         yield Exercise(tuple(map(tuple, columns)), asked, point, row, seed, number, bool(orthogonal))
 
 
-def _chosen(questions: Any) -> tuple[str, ...]:
+def _chosen(questions: str | Iterable[str]) -> tuple[str, ...]:
     if isinstance(questions, str):
         questions = questions.replace(",", " ").split()
     names = list(questions) if isinstance(questions, Iterable) else [questions]

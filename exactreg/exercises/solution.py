@@ -1,19 +1,26 @@
-"""The figures that a student meets on the way to the answers."""
+"""The answers to an exercise, and the figures that a student meets on the way to them."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from exactreg.arithmetic.matrix import matrix
 from exactreg.models.estimators import ols
+from exactreg.numbers import Number
+from exactreg.numbers.rational import to_fraction
+from exactreg.numbers.real import require_exact
 
 ALPHA = Fraction(1, 20)
-Rows = list[list[Any]]
+Rows = list[list[Fraction]]
+QUESTIONS = ("equations", "estimates", "anova", "tests", "prediction", "leverage")
 
 
-def dot(left: Sequence[Any], right: Sequence[Any]) -> Any:
+def dot(left: Sequence[int], right: Sequence[int]) -> int:
     return sum(a * b for a, b in zip(left, right, strict=True))
+
+
+def _weighted_sum(values: Sequence[Fraction], weights: Sequence[int]) -> Fraction:
+    return sum((v * w for v, w in zip(values, weights, strict=True)), Fraction(0))
 
 
 class Working:
@@ -31,7 +38,7 @@ class Working:
         self.tvalues = list(self.fit.tvalues.values())[1:]
 
     @cached_property
-    def critical(self) -> Any:
+    def critical(self) -> Number:
         return self.fit.critical_value(ALPHA)
 
     @cached_property
@@ -45,16 +52,17 @@ class Working:
         rows = [[*self.sums[i], *(int(i == j) for j in range(size))] for i in range(size)]
         # Pivoting multiplies by the inverse of the columns that end as the identity.
         basis = [[*row[:pivots], *row[size + 1 + pivots :]] for row in rows]
-        return matrix(basis).solve(matrix(rows)).tolist()
+        solved = matrix(basis).solve(matrix(rows))
+        return [[to_fraction(entry) for entry in row] for row in solved.rational().tolist()]
 
     def offsets(self, point: Sequence[int]) -> list[int]:
         return [value - mean for value, mean in zip(point, self.means)]
 
     def solved(self, point: Sequence[int]) -> list[Fraction]:
-        return [dot(row, self.offsets(point)) for row in self.inverse]
+        return [_weighted_sum(row, self.offsets(point)) for row in self.inverse]
 
     def leverage(self, point: Sequence[int]) -> Fraction:
-        return Fraction(1, self.rows) + dot(self.offsets(point), self.solved(point))
+        return Fraction(1, self.rows) + _weighted_sum(self.solved(point), self.offsets(point))
 
     def predictors_in(self, row: int) -> list[int]:
         """Rows count from 1, as on the sheet."""
@@ -63,6 +71,34 @@ class Working:
     def prediction(self, point: Sequence[int]) -> int:
         return self.intercept + dot(self.slopes, point)
 
-    def prediction_error(self, point: Sequence[int]) -> Any:
+    def prediction_error(self, point: Sequence[int]) -> Number:
         """The standard error of a new observation less its prediction."""
         return self.fit.arithmetic.sqrt(self.fit.scale * (1 + self.leverage(point)))
+
+
+def answers(work: Working, point: Sequence[int], row: int) -> dict[str, dict[str, Number]]:
+    """By question and then by label. An `int` is whole in every exercise."""
+    fit, every = work.fit, range(work.predictors)
+    names = [*(f"x{j + 1}" for j in every), "y"]
+    return {
+        "equations": {
+            f"S({names[i]}, {names[j]})": work.sums[i][j] for i in every for j in range(i, len(names))
+        },
+        "estimates": {f"b{j}": value for j, value in enumerate([work.intercept, *work.slopes])},
+        "anova": {
+            "Regression sum of squares": int(require_exact(fit.ess)),
+            "Residual sum of squares": int(require_exact(fit.rss)),
+            "Residual mean square": fit.scale,
+            "F": fit.fvalue,
+            "R-squared": fit.rsquared,
+        },
+        "tests": {
+            **{f"se(b{j + 1})": work.errors[j] for j in every},
+            **{f"t(b{j + 1})": work.tvalues[j] for j in every},
+        },
+        "prediction": {
+            "Prediction": work.prediction(point),
+            "Half-width of the interval": work.critical * work.prediction_error(point),
+        },
+        "leverage": {"Leverage": fit.leverage[row - 1]},
+    }

@@ -1,13 +1,20 @@
 """Elementary functions on one FLINT number: a ball gives a ball, a rational gives a rational or `Inexact`."""
 
-from typing import Any
+from typing import Protocol, Self, TypeVar
 
 from flint import arb, fmpq, fmpz
 
-from exactreg.numbers.lazy import Inexact
+from exactreg.numbers.lazy import FlintNumber, Inexact
 from exactreg.numbers.precision import MAX_WRITTEN_BITS
 
 _TWICE_THE_SINE = {0: 0, 1: 1, 3: 2, 5: 1, 6: 0, 7: -1, 9: -2, 11: -1}  # By sixths of pi.
+
+
+class _Multiplies(Protocol):
+    def __mul__(self, other: Self, /) -> Self: ...
+
+
+_Factor = TypeVar("_Factor", bound=_Multiplies)
 
 
 def _only_at(x: fmpq, argument: int, value: int) -> fmpq:
@@ -27,12 +34,12 @@ def _rational_root(x: fmpq, degree: fmpz) -> fmpq:
     return root
 
 
-def sqrt(x: Any) -> Any:
+def sqrt(x: FlintNumber) -> FlintNumber:
     """The caller knows that x is not negative, even where its ball reaches below zero."""
     return x.nonnegative_part().sqrt() if isinstance(x, arb) else _rational_root(x, fmpz(2))
 
 
-def signed_sqrt(x: Any) -> Any:
+def signed_sqrt(x: FlintNumber) -> FlintNumber:
     """The square root of |x|, with the sign of x."""
     if x >= 0:
         return sqrt(x)
@@ -41,30 +48,30 @@ def signed_sqrt(x: Any) -> Any:
     return arb(0, x.abs_upper().sqrt().abs_upper()) if x.is_finite() else x
 
 
-def log(x: Any) -> Any:
+def log(x: FlintNumber) -> FlintNumber:
     return x.log() if isinstance(x, arb) else _only_at(x, 1, 0)
 
 
-def log10(x: Any) -> Any:
+def log10(x: FlintNumber) -> FlintNumber:
     if isinstance(x, arb):
         return x.log() / arb.const_log10()
     exponent = len(str(x.p)) - len(str(x.q))
     return _only_at(x / fmpq(10) ** exponent, 1, exponent)
 
 
-def exp(x: Any) -> Any:
+def exp(x: FlintNumber) -> FlintNumber:
     return x.exp() if isinstance(x, arb) else _only_at(x, 0, 1)
 
 
-def sin(x: Any) -> Any:
+def sin(x: FlintNumber) -> FlintNumber:
     return x.sin() if isinstance(x, arb) else _only_at(x, 0, 0)
 
 
-def cos(x: Any) -> Any:
+def cos(x: FlintNumber) -> FlintNumber:
     return x.cos() if isinstance(x, arb) else _only_at(x, 0, 1)
 
 
-def sin_pi(x: Any) -> Any:
+def sin_pi(x: FlintNumber) -> FlintNumber:
     """sin(pi x). By Niven's theorem, no other sine of a rational angle is rational."""
     if isinstance(x, arb):
         return x.sin_pi()
@@ -74,11 +81,11 @@ def sin_pi(x: Any) -> Any:
     return fmpq(twice, 2)
 
 
-def times_pi(x: Any) -> Any:
+def times_pi(x: FlintNumber) -> FlintNumber:
     return x * arb.pi() if isinstance(x, arb) else _only_at(x, 0, 0)
 
 
-def whole_power(x: Any, exponent: int) -> Any:
+def whole_power(x: _Factor, exponent: int) -> _Factor:
     """By squaring, for exponents from 1: arb's own power of a ball around zero is NaN."""
     if exponent == 1:
         return x
@@ -86,7 +93,7 @@ def whole_power(x: Any, exponent: int) -> Any:
     return half * half * x if exponent % 2 else half * half
 
 
-def power(base: Any, exponent: Any) -> Any:
+def power(base: FlintNumber, exponent: FlintNumber) -> FlintNumber:
     """For a positive base, or a zero one with a positive exponent."""
     if isinstance(base, arb):
         if base.is_finite() and base.contains(0) and exponent > 0:

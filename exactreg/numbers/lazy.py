@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
+
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactreg.numbers.precision import working
 from exactreg.numbers.rational import to_ball, to_fmpq
 
-_UNSET: Any = object()
+FlintNumber: TypeAlias = arb | fmpq
+FlintMatrix: TypeAlias = arb_mat | fmpq_mat
+_UNSET = object()
 
 
 class Inexact(Exception):
@@ -24,17 +28,17 @@ class Lazy:
     __slots__ = ("_ball", "_bits", "_rational", "args", "op")
     reads_own_inputs = False  # If so, its arguments are not evaluated ahead of it.
 
-    def __init__(self, op: Callable[..., Any] | None, *args: Any) -> None:
+    def __init__(self, op: Callable[..., object] | None, *args: Any) -> None:
         self.op, self.args = op, args
         self._bits = 0
-        self._ball: Any = None
-        self._rational = _UNSET
+        self._ball: arb | arb_mat = None
+        self._rational: fmpq | fmpq_mat = _UNSET
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         # FLINT's balls do not pickle, and the caches can be filled again.
         return type(self), (self.op, *self.args)
 
-    def ball(self, bits: int) -> Any:
+    def ball(self, bits: int) -> arb | arb_mat:
         """An enclosure computed at this working precision or a higher one."""
         if self._bits < bits:
             with working(bits):
@@ -43,19 +47,21 @@ class Lazy:
                     node._bits = bits
         return self._ball
 
-    def rational(self) -> Any:
+    def rational(self) -> fmpq | fmpq_mat:
         """The exact value in FLINT's type, however long it takes. Raises `Inexact` if there is none."""
         for node in self._inputs_first(lambda node: node._rational is _UNSET):
             node._rational = node._compute()
         return self._rational
 
-    def _enclose(self, bits: int) -> Any:
+    def _enclose(self, bits: int) -> arb | arb_mat:
         return self._apply(lambda node: node._ball, to_ball)
 
-    def _compute(self) -> Any:
+    def _compute(self) -> fmpq | fmpq_mat:
         return self._apply(lambda node: node._rational, to_fmpq)
 
-    def _apply(self, cached: Callable[["Lazy"], Any], convert: Callable[[Fraction], Any]) -> Any:
+    def _apply(
+        self, cached: Callable[["Lazy"], object], convert: Callable[[Fraction], FlintNumber]
+    ) -> FlintNumber | FlintMatrix:
         assert self.op is not None
         return self.op(
             *(

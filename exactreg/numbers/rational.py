@@ -45,7 +45,7 @@ def known_rational(value: object) -> Fraction | None:
     return None
 
 
-def stored_value(value: Any) -> Fraction | None:
+def stored_value(value: object) -> Fraction | None:
     """The rational that a number of any fixed-size type holds, bit for bit. None if it is not finite."""
     if (rational := known_rational(value)) is not None:
         return rational

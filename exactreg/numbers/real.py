@@ -12,7 +12,6 @@ from flint import arb
 
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.numbers import elementary, rounding
-from exactreg.numbers.formatting import formatted
 from exactreg.numbers.lazy import Inexact, Lazy
 from exactreg.numbers.precision import MAX_WRITTEN_BITS, bits_for, ladder, working
 from exactreg.numbers.rational import stored_value, to_fmpq, to_fraction
@@ -85,7 +84,7 @@ class Real(Lazy):
     def settle(
         self, bits: int, of_ball: Callable[[arb], T | None], of_rational: Callable[[Fraction], T]
     ) -> T:
-        """Refine until `of_ball` answers. No ball settles a tie, so the exact value is tried on the way."""
+        """Refine until `of_ball` answers. A ball cannot settle a tie, so the exact value is tried too."""
         tried_exact = False
         for attempt, precision in enumerate(ladder(bits)):
             with working(precision):
@@ -131,7 +130,7 @@ class Real(Lazy):
         return self._whole(rounding.ball_nearest, round)
 
     def __format__(self, spec: str) -> str:
-        return formatted(spec, self._to_places, lambda digits: to_decimal(self, digits))
+        return rounding.formatted(spec, self._to_places, lambda digits: to_decimal(self, digits))
 
     def _to_places(self, places: int) -> Decimal:
         bits_for(max(places, 1))
@@ -180,7 +179,7 @@ class Real(Lazy):
         value = as_exact(exponent)
         return NotImplemented if value is None else power(self, value)
 
-    def __rpow__(self, base: "Number") -> "Exact | float":
+    def __rpow__(self, base: Fraction | float) -> "Exact | float":
         if isinstance(base, float):
             # Older Pythons round a Fraction base to a float on the way here, so claim no more digits.
             return base ** float(self)

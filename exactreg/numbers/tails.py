@@ -2,12 +2,11 @@
 
 import itertools
 from fractions import Fraction
-from typing import Any
 
 from flint import arb, ctx, fmpq
 
 from exactreg.numbers import elementary
-from exactreg.numbers.lazy import Inexact
+from exactreg.numbers.lazy import FlintNumber, Inexact
 from exactreg.numbers.precision import working
 from exactreg.numbers.real import Exact, Real, evaluate, require_exact, signed_root
 from exactreg.numbers.rounding import binary_exponent
@@ -42,7 +41,7 @@ def t_critical(alpha: Fraction, df: int | None) -> Exact:
     return Real(_t_critical, require_exact(alpha), None if df is None else int(df))
 
 
-def _f_tail(statistic: Any, df1: int, df2: int) -> Any:
+def _f_tail(statistic: FlintNumber, df1: int, df2: int) -> FlintNumber:
     if not isinstance(statistic, arb):
         return _rational_beta(df2 / (df2 + df1 * statistic), df2, df1)
     if not statistic.is_finite():
@@ -149,7 +148,7 @@ def _rational_beta(x: fmpq, twice_a: int, twice_b: int) -> fmpq:
     raise Inexact
 
 
-def _chi_squared_tail(statistic: Any, df: int) -> Any:
+def _chi_squared_tail(statistic: FlintNumber, df: int) -> FlintNumber:
     if not isinstance(statistic, arb):
         if statistic != 0:
             raise Inexact
@@ -159,7 +158,7 @@ def _chi_squared_tail(statistic: Any, df: int) -> Any:
     return (statistic.abs_upper() / 2).gamma_upper(arb(df) / 2, regularized=1).union(arb(1))
 
 
-def _t_critical(alpha: Any, df: int | None) -> arb:
+def _t_critical(alpha: FlintNumber, df: int | None) -> arb:
     if not isinstance(alpha, arb):
         raise Inexact
     if df is None:

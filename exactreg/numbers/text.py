@@ -63,7 +63,7 @@ def printed_parts(value: float | np.floating) -> tuple[int, int]:
     return int(whole + decimals), int(exponent) - len(decimals)
 
 
-def typed_limit(dtype: Any) -> int:
+def typed_limit(dtype: np.dtype | type[np.floating]) -> int:
     """A float was typed if the digits that it prints, as an integer, stay below this."""
     return 10 ** int(np.finfo(dtype).precision)
 

@@ -1,18 +1,17 @@
 """Exercises for other programs: the data as CSV, and the questions as Moodle XML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from html import escape
-from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from exactreg.document import Block, Document, Paragraph
 from exactreg.errors import require_choice
-from exactreg.exercises.answers import QUESTIONS
-from exactreg.exercises.exercise import Exercise, Variants
-from exactreg.numbers import to_decimal
+from exactreg.exercises.exercise import Exercise, Paper, Variants
+from exactreg.exercises.solution import QUESTIONS
+from exactreg.numbers import Number, to_decimal
 from exactreg.numbers.rounding import trimmed
 from exactreg.reports.exercises.sheets import preamble, wording
 
@@ -23,14 +22,14 @@ _ADVICE = Paragraph(
 )
 
 
-def csv_text(subject: Exercise | Variants) -> str:
+def csv_text(subject: Paper) -> str:
     is_stacked, exercises = isinstance(subject, Variants), subject._exercises()
-    rows: list[list[Any]] = [["variant"] * is_stacked + list(exercises[0].data)]
-    rows += [[each.variant] * is_stacked + list(row) for each in exercises for row in zip(*each.columns)]
+    rows: list[Sequence[object]] = [["variant"] * is_stacked + list(exercises[0].data)]
+    rows += [[*[each.variant] * is_stacked, *row] for each in exercises for row in zip(*each.columns)]
     return "".join(",".join(map(str, row)) + "\n" for row in rows)
 
 
-def moodle_xml(subject: Exercise | Variants, kind: str) -> str:
+def moodle_xml(subject: Paper, kind: str) -> str:
     writers = {"cloze": _cloze, "numerical": _numerical}
     require_choice("kind of Moodle question", kind, writers)
     exercises = subject._exercises()
@@ -70,7 +69,7 @@ def _html(*blocks: Block) -> str:
     return html.replace("<table ", '<table cellpadding="4" ')
 
 
-def _value_and_tolerance(value: Any) -> tuple[str, str]:
+def _value_and_tolerance(value: Number) -> tuple[str, str]:
     if isinstance(value, int):
         return str(value), "0"
     tolerance = to_decimal(abs(value) * RELATIVE_TOLERANCE, 2)

@@ -4,17 +4,20 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
 
 from exactreg.document import (
     Block,
     Call,
     Document,
     Equation,
+    Expression,
     Fenced,
     Heading,
+    Inline,
+    Json,
     Matrix,
     Number,
+    Operand,
     Paragraph,
     Product,
     Quotient,
@@ -26,8 +29,9 @@ from exactreg.document import (
     linear_combination,
     linear_system,
 )
-from exactreg.exercises.exercise import Exercise, Variants
+from exactreg.exercises.exercise import Exercise, Paper
 from exactreg.exercises.solution import Working
+from exactreg.numbers import Number as Result
 from exactreg.reports.exercises.sheets import Y, by_row, paper, sheet_data, variables, x
 from exactreg.reports.phrases import listed
 
@@ -36,11 +40,11 @@ FITTED, VARIANCE = Symbol("y", accent="hat"), Symbol("s") ** 2
 RSS, ESS, TSS = map(Symbol, ("RSS", "ESS", "TSS"))
 
 
-def key(subject: Exercise | Variants) -> Document:
+def key(subject: Paper) -> Document:
     return paper("Key to the regression exercise", subject, _key, _key_data)
 
 
-def _key_data(exercise: Exercise) -> dict[str, Any]:
+def _key_data(exercise: Exercise) -> dict[str, Json]:
     answers = {
         question: {label: Number(value) for label, value in values.items()}
         for question, values in exercise.answers.items()
@@ -62,30 +66,30 @@ def _key(exercise: Exercise) -> list[Block]:
     return blocks
 
 
-def _line(*sides: Any) -> Equation:
+def _line(*sides: Operand) -> Equation:
     return Equation(equals(*sides))
 
 
-def _times(*factors: Any) -> Product:
+def _times(*factors: Result) -> Product:
     return Product([Fenced(factor) if factor < 0 else factor for factor in factors], dot=True)
 
 
-def _products(left: Sequence[Any], right: Sequence[Any]) -> Sum:
+def _products(left: Sequence[Result], right: Sequence[Result]) -> Sum:
     return Sum([_times(a, b) for a, b in zip(left, right)])
 
 
-def _rounded(value: Any) -> Number:
+def _rounded(value: Result) -> Number:
     return Number(value, digits=4)
 
 
-def _result(value: Any) -> list[Any]:
+def _result(value: Result) -> list[Operand]:
     """A fraction and then its decimal; a whole number as it is; a root as a decimal."""
     if not isinstance(value, Fraction):
         return [_rounded(value)]
     return [value] if value.denominator == 1 else [value, _rounded(value)]
 
 
-def _unknowns(work: Working) -> list[Any]:
+def _unknowns(work: Working) -> list[Expression]:
     return [B.sub(j + 1) for j in range(work.predictors)]
 
 
@@ -138,17 +142,17 @@ def _by_elimination(work: Working) -> Iterator[Block]:
     size = work.predictors
     tableaux = [work.tableau(pivots) for pivots in range(size + 1)]
     labels = [Symbol("R", index=str(i + 1)) for i in range(size)]
-    rows: list[list[Any]] = [[labels[i], *row] for i, row in enumerate(tableaux[0])]
+    rows: list[list[Inline]] = [[labels[i], *row] for i, row in enumerate(tableaux[0])]
     for k, (before, after) in enumerate(pairwise(tableaux)):
         pivot = labels[k]
         for i in (k, *range(k), *range(k + 1, size)):
-            terms = [(1, labels[i]), (-before[i][k], pivot)]
+            terms: list[tuple[Result, Symbol]] = [(1, labels[i]), (-before[i][k], pivot)]
             rows.append([pivot / before[k][k] if i == k else linear_combination(terms), *after[i]])
     yield Paragraph(
         "Set an identity matrix beside the equations. At each stage, divide one row by its pivot, "
         "and use the new row to clear that unknown from the others."
     )
-    header = ["Row", *_unknowns(work), "Right", *(C.sub(j + 1) for j in range(size))]
+    header: list[Inline] = ["Row", *_unknowns(work), "Right", *(C.sub(j + 1) for j in range(size))]
     yield Table(header, rows, "l" + "r" * (2 * size + 1), range(size, len(rows), size))
     slopes = [equals(unknown, slope) for unknown, slope in zip(_unknowns(work), work.slopes)]
     yield Paragraph("So ", listed(slopes), ", and the last columns hold the inverse:")
@@ -165,7 +169,7 @@ def _anova(exercise: Exercise, work: Working) -> Iterator[Block]:
     yield Paragraph("The regression sum of squares is the slopes times the right sides of the equations.")
     yield _line(ESS, _products(work.slopes, work.sums[-1]), fit.ess)
     yield _line(RSS, TSS - ESS, Number(fit.tss) - fit.ess, fit.rss)
-    rows = [
+    rows: list[list[Inline]] = [
         ["Regression", work.predictors, fit.ess, regression],
         ["Residual", fit.df_resid, fit.rss, fit.scale],
         ["Total", work.rows - 1, fit.tss, ""],

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from exactreg.document import (
     Block,
@@ -11,6 +10,7 @@ from exactreg.document import (
     Heading,
     Inline,
     Items,
+    Json,
     Number,
     Paragraph,
     Sum,
@@ -19,7 +19,8 @@ from exactreg.document import (
     equals,
 )
 from exactreg.document.figures import Style
-from exactreg.exercises.exercise import Exercise, Variants
+from exactreg.exercises.exercise import Exercise, Paper
+from exactreg.numbers import Number as Result
 from exactreg.reports.phrases import count, listed
 
 Y = Symbol("y")
@@ -34,7 +35,7 @@ def variables(exercise: Exercise) -> list[Symbol]:
     return [*map(x, range(len(exercise.new_point))), Y]
 
 
-def by_row(header: Sequence[Inline], columns: Sequence[Sequence[Any]], totals: bool = False) -> Table:
+def by_row(header: Sequence[Inline], columns: Sequence[Sequence[Result]], totals: bool = False) -> Table:
     rows = [[str(i), *row] for i, row in enumerate(zip(*columns), 1)]
     foot = [["Sum", *map(sum, columns)]] if totals else []
     return Table(["Row", *header], rows + foot, "r" * (len(header) + 1), [len(rows)] if totals else [])
@@ -42,9 +43,9 @@ def by_row(header: Sequence[Inline], columns: Sequence[Sequence[Any]], totals: b
 
 def paper(
     title: str,
-    subject: Exercise | Variants,
+    subject: Paper,
     blocks_of: Callable[[Exercise], list[Block]],
-    data_of: Callable[[Exercise], dict[str, Any]],
+    data_of: Callable[[Exercise], dict[str, Json]],
 ) -> Document:
     """One exercise's blocks, or every variant's under its number."""
     style = Style(fractions=True)
@@ -52,16 +53,18 @@ def paper(
         title += f", variant {subject.variant}" if subject.variant else ""
         return Document(title, blocks_of(subject), partial(data_of, subject), style)
     blocks: list[Block] = []
-    for each in subject:
+    for each in subject._exercises():
         blocks += [Heading(f"Variant {each.variant}", new_page=bool(blocks)), *blocks_of(each)]
-    return Document(title, blocks, lambda: {"variants": [data_of(each) for each in subject]}, style)
+    return Document(
+        title, blocks, lambda: {"variants": [data_of(each) for each in subject._exercises()]}, style
+    )
 
 
-def question_sheet(subject: Exercise | Variants) -> Document:
+def question_sheet(subject: Paper) -> Document:
     return paper("Regression exercise", subject, _sheet, sheet_data)
 
 
-def sheet_data(exercise: Exercise) -> dict[str, Any]:
+def sheet_data(exercise: Exercise) -> dict[str, Json]:
     fields = ("variant", "formula", "data", "questions", "new_point", "leverage_row")
     return {name: getattr(exercise, name) for name in fields}
 
@@ -95,7 +98,7 @@ def wording(exercise: Exercise, question: str) -> Inline:
             return ["Draw up the analysis of variance, with ", Symbol("F"), " and ", Symbol("R") ** 2, "."]
         case "leverage":
             return f"Find the leverage of row {exercise.leverage_row}."
-    critical = [
+    critical: list[Inline] = [
         "With ",
         count(work.fit.df_resid, "degree"),
         " of freedom, the two-sided 5% point of ",
