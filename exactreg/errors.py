@@ -1,6 +1,5 @@
 """The exceptions that users see."""
 
-import difflib
 import functools
 import inspect
 import operator
@@ -35,6 +34,8 @@ class UnavailableError(ExactregError, AttributeError):
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence offering the closest known name, or else listing the first few."""
+    import difflib  # Only a refusal needs it.
+
     names = list(known)
     folded = {candidate.casefold(): candidate for candidate in names}
     if close := difflib.get_close_matches(name.casefold(), folded, n=1):

@@ -1,7 +1,6 @@
 """Files and frames to exact columns."""
 
-from exactreg.data.arguments.arrays import read_matrix, read_vector
-from exactreg.data.arguments.tables import as_table
+from exactreg.data.arguments.tables import as_table, read_matrix, read_vector
 from exactreg.data.files.formats import read_table
 from exactreg.data.table import Table
 from exactreg.data.types import ColumnLike, Data, MatrixLike, NumberLike, PathLike

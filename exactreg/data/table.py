@@ -5,8 +5,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from exactreg.data.levels import are_codes
-from exactreg.data.variables import Categorical, Holding, Numeric, Origin, Source, require_reading, row_number
+from exactreg.data.variables import (
+    Categorical,
+    Holding,
+    Numeric,
+    Origin,
+    Source,
+    are_codes,
+    require_reading,
+    row_number,
+)
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 
 

@@ -14,12 +14,11 @@ from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.rounding import digits_of
 from exactreg.data import Categorical, Numeric, Table
 from exactreg.data.memory.sources import Levels, NumberArray
+from exactreg.design.building import Evaluated, Model
 from exactreg.design.gains import Magnified
-from exactreg.design.model import Evaluated, Model
-from exactreg.design.outline import Key, Level, Outline, factor_column
-from exactreg.design.readings import Reading, may_read_either_way, reading_of
+from exactreg.design.outline import Key, Level, Outline, Reading, may_read_either_way, reading_of
 from exactreg.design.regressors import regressors_of
-from exactreg.design.rows import FACTOR_CALLS, NoRowsError
+from exactreg.design.rows import FACTOR_CALLS, NoRowsError, factor_column
 from exactreg.design.schema import schema_of
 from exactreg.design.weights import given_weights
 from exactreg.numbers.text import parse_number

@@ -11,7 +11,7 @@ import numpy as np
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.arithmetic.rounding import as_data, with_sources
 from exactreg.data import Categorical, Numeric
-from exactreg.data.levels import factor_of
+from exactreg.data.variables import factor_of
 from exactreg.design import values
 from exactreg.design.formula import column_names
 from exactreg.design.functions import FUNCTIONS

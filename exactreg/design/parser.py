@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from exactreg.data.levels import double_label
+from exactreg.data.variables import double_label
 from exactreg.design.limits import MAX_DEPTH, MAX_LENGTH
 from exactreg.design.syntax import Kind, Node, is_word
 from exactreg.errors import ExactregError, error_at

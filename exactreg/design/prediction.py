@@ -8,16 +8,14 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Table, as_table, read_matrix
-from exactreg.data.levels import are_codes
 from exactreg.data.memory.containers import is_pandas, is_sequence, named_columns
 from exactreg.data.memory.indexes import index_of, is_numbered
 from exactreg.data.table import RowIndex
-from exactreg.data.variables import row_number
+from exactreg.data.variables import are_codes, row_number
 from exactreg.design.evaluation import Evaluator, Variable
 from exactreg.design.formula import column_names
-from exactreg.design.outline import factor_column
 from exactreg.design.regressors import regressors_of
-from exactreg.design.rows import Input, filled, gaps_in, read_inputs
+from exactreg.design.rows import Input, factor_column, filled, gaps_in, read_inputs
 from exactreg.design.schema import INTERCEPT, Part, Schema
 from exactreg.errors import ExactregError, suggestion
 from exactreg.numbers.text import parse_number

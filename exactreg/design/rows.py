@@ -16,6 +16,13 @@ FACTOR_CALLS = ("factor", "C", "as.factor")
 Input = Numeric | Categorical
 
 
+def factor_column(node: Node) -> str | None:
+    """The column that this variable merely names, if it does no more."""
+    while node.kind == "brackets" or node.is_call("I", *FACTOR_CALLS):
+        node = node.args[0]
+    return node.text if node.kind == "name" else None
+
+
 def read_inputs(
     table: Table, nodes: Sequence[Node], factors: Mapping[str, bool] | None = None
 ) -> dict[str, Input]:

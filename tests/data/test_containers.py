@@ -13,7 +13,7 @@ import pytest
 import sympy
 
 from exactreg.data import as_table, read_matrix, read_vector
-from exactreg.data.levels import factor_of
+from exactreg.data.variables import factor_of
 from exactreg.errors import ExactregError
 
 TENTHS = [Fraction(1, 10), None, Fraction(-5, 2)]

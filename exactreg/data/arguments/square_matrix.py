@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
-from exactreg.data.arguments.arrays import read_vector
+from exactreg.data.arguments.tables import read_vector
 from exactreg.data.files.delimited import parse_table, read_lines, text_column
 from exactreg.data.files.layout import find_layout
 from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_matrix, named_columns

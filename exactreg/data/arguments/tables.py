@@ -1,4 +1,4 @@
-"""Whatever a user passes as data, to a table."""
+"""Whatever a user passes as data, to a table, a vector or a matrix."""
 
 import os
 from collections import Counter
@@ -6,11 +6,16 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from exactreg.data.files.formats import read_table
-from exactreg.data.memory.containers import as_source, is_sequence, named_columns
+from exactreg.data.memory.containers import as_source, is_sequence, is_sympy_matrix, named_columns
+from exactreg.data.memory.floats import read_floats
 from exactreg.data.memory.indexes import aligned, index_of
+from exactreg.data.memory.sources import is_machine_float
+from exactreg.data.scaling import narrowed
 from exactreg.data.table import RowIndex, Table
-from exactreg.data.variables import Source
+from exactreg.data.variables import Categorical, Numeric, Origin, Source, require_reading
 from exactreg.errors import ExactregError
 
 
@@ -47,3 +52,68 @@ def table_of(
 
 def _source(values: Any, name: str, index: RowIndex | None) -> Source:
     return as_source(aligned(values, index, f"column {name!r}", "the other columns", spare=False), name)
+
+
+def read_vector(values: Any, name: str, floats: str = "auto") -> Numeric:
+    """One numeric column, which may come as a matrix or frame of one column."""
+    require_reading(floats)
+    if named_columns(values) is None and not _is_nested(values):
+        return _numeric(as_source(values, name).read(Origin(name), floats), name)
+    columns = _read_columns(values, name, floats)[1]
+    if len(columns) != 1:
+        raise ExactregError(f"{name!r} must be one column, but it has {len(columns)}.")
+    return columns[0]
+
+
+def read_matrix(X: Any, floats: str = "auto") -> tuple[list[str] | None, list[Numeric]]:
+    """The names, if X has any, and the numeric columns. A vector is one column."""
+    require_reading(floats)
+    return _read_columns(X, "X", floats)
+
+
+def _read_columns(matrix: Any, name: str, floats: str) -> tuple[list[str] | None, list[Numeric]]:
+    if named_columns(matrix) is not None:
+        table = as_table(matrix, floats=floats)
+        return list(table.names), [_numeric(table.column(each), each) for each in table.names]
+    plain = type(matrix) is np.ndarray and matrix.ndim == 2
+    if plain and matrix.dtype.kind in "iu":
+        # Picking columns out of rows is slow, so it is done once, on the narrowest type.
+        columns = list(np.ascontiguousarray(narrowed(matrix).T))
+    elif isinstance(matrix, np.ndarray) and matrix.ndim == 2:
+        columns = list(matrix.T)
+    elif is_sympy_matrix(matrix):
+        columns = matrix.T.tolist()
+    elif _is_nested(matrix):
+        columns = _transposed(matrix, name)
+    else:
+        return None, [read_vector(matrix, name, floats)]
+    names = [name] if len(columns) == 1 else [f"{name}[:, {j}]" for j in range(len(columns))]
+    if plain and is_machine_float(matrix.dtype):
+        return None, read_floats(matrix, [Origin(each) for each in names], floats)
+    return None, [read_vector(column, each, floats) for column, each in zip(columns, names)]
+
+
+def _is_nested(values: Any) -> bool:
+    return isinstance(values, list | tuple) and len(values) > 0 and is_sequence(values[0])
+
+
+def _transposed(rows: Any, name: str) -> list:
+    """The columns of a list of rows. Going through numpy would round large integers to floats."""
+    for number, row in enumerate(rows, 1):
+        if not is_sequence(row) or len(row) != len(rows[0]):
+            raise ExactregError(f"Row {number} of {name} does not have {len(rows[0])} values, as row 1 does.")
+    if (index := index_of(rows[0])) is not None:
+        rows = [aligned(row, index, f"row {i} of {name}", "row 1") for i, row in enumerate(rows, 1)]
+    columns = list(zip(*rows))
+    if any(map(_is_nested, columns)):
+        raise ExactregError(f"{name} has more than two dimensions.")
+    return columns
+
+
+def _numeric(column: Numeric | Categorical, name: str) -> Numeric:
+    if isinstance(column, Categorical):
+        raise ExactregError(
+            f"Column {name!r} must hold numbers, but it is a factor with levels {list(column.levels[:3])}. "
+            "Only a formula can code a factor."
+        )
+    return column

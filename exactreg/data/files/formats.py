@@ -46,7 +46,7 @@ def read_table(
         _refuse_options(path, "workbooks", sheet=sheet is not None)
         return read_delimited(path, delimiter=delimiter, **options)
     if kind == "workbook":
-        from exactreg.data.files.sheet_table import read_sheet
+        from exactreg.data.files.workbooks import read_sheet
 
         _refuse_options(path, "text files", delimiter=delimiter)
         return read_sheet(path, sheet, **options)

@@ -9,9 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from exactreg.data.files.delimited import END_OF_FILE, with_line_feeds
+from exactreg.data.files.delimited import END_OF_FILE, TextOptions, with_line_feeds
 from exactreg.data.files.grid import Grid, split, whole_rows_end
-from exactreg.data.files.options import TextOptions
 from exactreg.progress import progress
 from exactreg.textfiles import FilePath, byte_chunks, utf8_opener
 

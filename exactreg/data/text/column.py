@@ -13,11 +13,16 @@ from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.data.scaling import scaled_decimals
 from exactreg.data.text.cells import Cells
-from exactreg.data.text.decimals import Decimals, parse_decimals
-from exactreg.data.text.lookalikes import SPREADSHEET_ERROR, first_lookalike, lookalike_complaint, respelled
+from exactreg.data.text.decimals import Decimals, parse_decimals, plain_decimals
+from exactreg.data.text.lookalikes import (
+    SPREADSHEET_ERROR,
+    first_label,
+    first_lookalike,
+    lookalike_complaint,
+    respelled,
+    slashed,
+)
 from exactreg.data.text.notation import Notation, plain_spellings
-from exactreg.data.text.quick_decimals import plain_decimals
-from exactreg.data.text.slashes import first_label, slashed
 from exactreg.data.variables import Categorical, Holding, Numeric, Origin, factor, if_any, logical
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import decimal_parts, decimal_value, parse_number

@@ -1,8 +1,10 @@
-"""Text that is neither a number nor safely a level: dates, amounts, errors and second spellings."""
+"""Text that is neither a number nor safely a level: dates, amounts, seasons, errors and second spellings."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 _QUANTITY = r"[-+−]?[.,]?\d[\d.,]*\s?([^\d\s.,]\D*)"
 # With no more distinct values than this, "5 mg", "10 mg", ... are taken for the levels of a treatment.
@@ -28,6 +30,8 @@ _LOOKALIKES = {
     rf"[-+−(]?{_CURRENCY}{_AMOUNT}\)?|{_AMOUNT}{_CURRENCY}\)?": "has a currency sign. Remove the sign.",
     r"\(\d[\d.,]*\)|\d[\d.,]*-": "may be an accountant's negative. Put a minus sign first, or use factor().",
 }
+_PAIR = re.compile(r"([0-9]{1,18}) ?/ ?([0-9]{1,18})")
+_YEARS = range(1800, 2100)
 
 
 def lookalike_complaint(text: str) -> str | None:
@@ -70,4 +74,45 @@ def first_lookalike(words: list[str], among_numbers: bool) -> tuple[str, str] | 
         units = set(map(_unit, words))
         if len(units) == 1 and None not in units:
             return words[0], "is a number with a unit. Remove the unit, or use factor()."
+    return None
+
+
+class Slashed(NamedTuple):
+    """`resembles` names what else the text could be. It is `reduced` if a fraction is written just so."""
+
+    resembles: str | None
+    reduced: bool
+    denominator: str
+
+
+def slashed(text: str) -> Slashed:
+    """Of a text that can be read as a fraction."""
+    denominator = text.partition("/")[2].strip()
+    if not (match := _PAIR.fullmatch(text)):
+        return Slashed(None, True, denominator)
+    above, below = map(int, match.groups())
+    return Slashed(_resembles(above, below), math.gcd(above, below) == 1, denominator)
+
+
+def _resembles(above: int, below: int) -> str | None:
+    if (above in _YEARS and below in (above + 1, (above + 1) % 100)) or 12 <= above == below - 1 < 99:
+        return "a season"
+    if (1 <= above <= 53 and below in _YEARS) or (above in _YEARS and 1 <= below <= 53):
+        return "a date"
+    if 30 <= below < above <= 300 and above >= 60 and below <= 200:
+        return "a pair of readings"
+    return None
+
+
+def first_label(texts: Iterable[str], among_numbers: bool) -> tuple[str, str] | None:
+    """A text that shows the slashes of a column to be no divisions, and why it is refused."""
+    found = {text: slashed(text) for text in texts}
+    if found and all(each.resembles for each in found.values()):
+        text, each = next(iter(found.items()))
+        return text, f"looks like {each.resembles}, not a fraction."
+    # Shares of one total, such as 3/10 and 4/10, are often left unreduced.
+    if not among_numbers and len({each.denominator for each in found.values()}) > 1:
+        for text, each in found.items():
+            if not each.reduced:
+                return text, "may be a label or a date, since it is not a fraction in lowest terms."
     return None
