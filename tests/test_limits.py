@@ -16,12 +16,12 @@ from exactreg.cli import main
 
 # The constants behind the figures in each page's table, in order.
 TABLES = {
-    ("limits", "Numbers and results"): """numbers.text:MAX_DIGITS numbers.text:MAX_EXPONENT
-        numbers.rational:MAX_STORED_EXPONENT numbers.precision:MAX_DIGITS reports.equations:MAX_PLACES
-        arithmetic.cross:MAX_SUMS_BYTES
+    ("numbers", "Limits"): """numbers.text:MAX_DIGITS numbers.text:MAX_EXPONENT
+        numbers.rational:MAX_STORED_EXPONENT numbers.precision:MAX_DIGITS
+        reports.equations.normal_equations:MAX_PLACES arithmetic.cross:MAX_SUMS_BYTES
         models.linear:MAX_HAT_ROWS reports.tables:SHOWN_ROWS models.gls.covariance:MAX_ROWS
         models.selection.subsets:MAX_TERMS models.shrinkage.ridge_functions:MAX_TERMS
-        models.rowless.summaries:MAX_VARIABLES
+        models.sufficient.summaries:MAX_VARIABLES
         models.audit.cures:MAX_REACH models.audit.answer_files:MAX_BYTES proof.certificates:LARGEST_FILE""",
     ("formulas", "Limits"): """design.limits:MAX_LENGTH design.limits:MAX_DEPTH design.limits:MAX_COLUMNS
         design.limits:MAX_ORDER design.limits:MAX_EXPANSION design.limits:MAX_POWER

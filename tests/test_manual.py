@@ -41,3 +41,22 @@ def test_the_notebook_is_stored_bare_and_displays_its_results(tmp_path):
     for cell in cells:
         (output,) = cell.outputs
         assert {"text/html", "text/markdown", "text/latex"} & set(output.data), cell.source
+
+
+def anchors(page):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+    return [
+        re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+        for title in re.findall(r"(?m)^#+ (.*)", prose)
+    ]
+
+
+def test_links_lead_to_a_file_and_a_heading():
+    broken = []
+    for page in [*ROOT.glob("*.md"), *DOCS.glob("*.md"), ROOT / "derivations" / "README.md"]:
+        prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8"))
+        for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]*))?\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert not broken
