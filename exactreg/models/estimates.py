@@ -9,7 +9,7 @@ import numpy as np
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import Matrix
-from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal, first_column, scalar
+from exactreg.arithmetic.protocol import Arithmetic, Array, Number, as_matrix, diagonal, first_column, scalar
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.data import NumberLike
 from exactreg.document import Printable
@@ -225,18 +225,19 @@ def wald_statistic(fit: Estimates, left: Matrix, right: Matrix) -> Number | None
         return None
     arithmetic, exact = fit.arithmetic, fit.in_exact_arithmetic()
     if is_zero(getattr(exact, "scale", None)):
-        gap = left @ exact.coefficients - right
-        return ratio(scalar(gap.T @ gap), 0)
+        exact_gap = left @ as_matrix(exact.coefficients) - right
+        return ratio(scalar(exact_gap.T @ exact_gap), 0)
     if fit.sandwich or not fit.is_least_squares:
-        _require_invertible(exact, left, exact.covariance)
+        _require_invertible(exact, left)
     rows = arithmetic.array(left)
     gap = rows @ fit.coefficients - arithmetic.array(right)
     return scalar(gap.T @ arithmetic.solve(rows @ fit.covariance @ rows.T, gap))
 
 
-def _require_invertible(exact: Estimates, left: Matrix, covariance: Array) -> None:
+def _require_invertible(exact: Estimates, left: Matrix) -> None:
     """Decided in exact arithmetic, since rounding would hide a zero."""
-    size, sandwich = left.shape[0], exact.sandwich
+    assert exact.covariance is not None
+    size, sandwich, covariance = left.shape[0], exact.sandwich, as_matrix(exact.covariance)
     if sandwich and sandwich.clusters and size >= sandwich.clusters:
         reason = f"{sandwich.clusters} clusters can test at most {sandwich.clusters - 1} at once"
     elif (rank := len(decide_rank(left @ covariance @ left.T).kept)) < size:

@@ -211,7 +211,7 @@ class LinearModel(LinearSmoother, Estimates):
         if self.scale is None:
             return [None] * self.rank
         if self.sandwich:
-            return diagonal(self.covariance)
+            return super().variances
         return [entry * self.scale for entry in diagonal(self.solution.working_inverse)]
 
     @property

@@ -1,13 +1,20 @@
 """The regressors projected on the instruments, and whether that identifies the model."""
 
+import math
 from functools import cached_property
 
+from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.combinations import combinations
-from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.dependencies import UNEXPLAINED, relative_errors
+from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.arithmetic.protocol import first_column
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.errors import ExactregError
 from exactreg.models.problem import Problem, rank_of, target
+from exactreg.numbers import to_float
+
+_ONLY_ROUNDING = ", apart from the rounding of the data. To take that as real, use literal_rank=True."
 
 
 class Projection:
@@ -28,6 +35,7 @@ class Projection:
         position = {name: k for k, name in enumerate(named)}
         self.places = [*(position[name] for name in problem.names), len(named)]
         columns, every, width = list(named.values()), range(len(named)), len(self.instruments.names)
+        self._columns = columns
         self.gram = problem.weighting.cross([*columns, target(design)])
         rank = rank_of(columns, self.gram.take(every, every), problem.weighting, problem.literal_rank)
         self.basis = [k for k in rank.kept if k < width]
@@ -82,9 +90,50 @@ class Projection:
                 f"the bar.{redundant if self.redundant else ''}"
             )
         order = [*self.exogenous, *self.endogenous]
-        if lost := decide_rank(self.sums.take(order, order)).dependencies:
+        lost = [order[each.column] for each in decide_rank(self.sums.take(order, order)).dependencies]
+        rounded = [] if lost else self._identified_by_rounding()
+        if lost or rounded:
             raise ExactregError(
                 "The model is under-identified: the rank condition fails. The instruments explain nothing "
-                f"of {', '.join(names[order[each.column]] for each in lost)} that is independent of what "
-                "they explain of the other regressors."
+                f"of {', '.join(names[j] for j in lost or rounded)} that is independent of what "
+                f"they explain of the other regressors{_ONLY_ROUNDING if rounded else '.'}"
             )
+
+    def _identified_by_rounding(self) -> list[int]:
+        """The endogenous columns whose projections are independent only through the rounding of the data."""
+        design = self.problem.rows("the first stage")
+        columns = [*self._columns, *([] if design.weights is None else [design.weights])]
+        sources = frozenset().union(*(column.sources for column in columns))
+        if self.problem.literal_rank or not any(source.may_be_rounded for source in sources):
+            return []
+        by_source = relative_errors(sources, "rounding")
+        errors = [sum(by_source[source] for source in column.sources) for column in columns]
+        kept, lost = list(self.exogenous), list[int]()
+        for j in self.endogenous:
+            (lost if self._is_rounding(j, kept, errors) else kept).append(j)
+        return lost
+
+    def _is_rounding(self, j: int, kept: list[int], errors: list[float]) -> bool:
+        """Whether rounding can account for all that the instruments explain of column j, beyond `kept`.
+
+        Let v be column j less the combination of `kept` whose projection is nearest to its own. An error
+        in a regressor moves v, and an error in an instrument or in the weights turns the space that v is
+        projected on. `errors` are relative: of each column in `gram` but y, and then of any weights.
+        """
+        factors = [*first_column(EXACT.regress(self.sums, kept, j).coefficients), -1]
+        places, gram = [self.places[k] for k in (*kept, j)], self.gram
+        row = matrix([factors])
+        square = (row @ gram.take(places, places) @ row.T).entry(0, 0)
+        share = math.sqrt(to_float(self.sums.schur_complement([j], [j], kept).entry(0, 0) / square))
+        if share > UNEXPLAINED:
+            return False
+        moved = sum(
+            errors[k] * math.sqrt(to_float(factor**2 * gram.entry(k, k) / square))
+            for k, factor in zip(places, factors)
+        )
+        inverse = gram.take(self.basis, self.basis).deferred_inverse()
+        turned = sum(
+            errors[k] * math.sqrt(to_float(inverse.entry(i, i) * gram.entry(k, k)))
+            for i, k in enumerate(self.basis)
+        )
+        return share <= moved + turned + sum(errors[len(self._columns) :])

@@ -172,8 +172,11 @@ class MatrixValues(_Values):
     def __getitem__(self, index: _Key | slice | tuple[_Key | slice, _Key | slice]) -> object:
         row, column = index if isinstance(index, tuple) else (index, slice(None))
         if isinstance(row, slice):
-            return [self[i, column] for i in range(len(self))[row]]
-        row, last = range(len(self))[position(row, self.row_names)], self._last
+            return [self._entries(i, column) for i in range(len(self))[row]]
+        return self._entries(range(len(self))[position(row, self.row_names)], column)
+
+    def _entries(self, row: int, column: _Key | slice) -> Number | list[Number]:
+        last = self._last
         if last[0] != row:
             last = self._last = row, self._row(row)
         return last[1][column if isinstance(column, slice) else position(column, self.column_names)]

@@ -72,7 +72,7 @@ class Restricted(LinearModel):
         return self.solution.rss
 
     @cached_property
-    def fvalue(self) -> Number:
+    def fvalue(self) -> Number | None:
         """Undefined, since the constant model need not obey the restrictions."""
         return None
 

@@ -96,7 +96,7 @@ class TwoStageFit(WithPrediction, WithRobustErrors, Auditable, WithNormalEquatio
         return self.arithmetic.number(self._residual_squares(self.problem.gram))
 
     @cached_property
-    def fvalue(self) -> Number:
+    def fvalue(self) -> Number | None:
         """The Wald statistic for all terms but the intercept."""
         if self.sandwich is not None or not self.endogenous:
             return super().fvalue

@@ -7,6 +7,7 @@ from dataclasses import replace
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import matrix
+from exactreg.arithmetic.protocol import as_matrix
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.design.regressors import one_term_each
 from exactreg.models.estimates import SingularError, wald_statistic
@@ -43,7 +44,9 @@ def hansen(fit: LinearModel, projection: Projection, null: str) -> Test:
     # With as many clusters as instruments, the statistic would say nothing of the data.
     has_residuals = not (is_zero(exact.rss) or fit.is_perfect_to_rounding)
     if has_residuals and (sandwich.clusters is None or sandwich.clusters > size):
-        spread = sandwich.score_covariance(exact, fit.problem.weighting.times(projection.basis_columns()))
+        spread = as_matrix(
+            sandwich.score_covariance(exact, [*fit.problem.weighting.times(projection.basis_columns())])
+        )
         if len(decide_rank(spread).kept) == size:
             places = [projection.places[j] for j in (*fit.kept, fit.problem.response)]
             moments = projection.gram.take(projection.basis, places)

@@ -2,22 +2,22 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any
 
 from exactreg.arithmetic import EXACT
+from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.rank import Rank, decide_rank, is_positive_definite
 from exactreg.errors import ExactregError
-from exactreg.numbers import to_decimal
+from exactreg.numbers import Exact, to_decimal
 from exactreg.numbers.rounding import trimmed
 
 
-def shown(value: Any, digits: int = 17) -> str:
+def shown(value: Exact, digits: int = 17) -> str:
     """A number in a refusal: by default, with the digits that tell a float from its neighbour."""
     rounded = trimmed(to_decimal(value, digits))
     return f"{rounded:f}" if abs(rounded.adjusted()) < 17 else f"{rounded:g}"
 
 
-def possible_rank(gram: Any, names: Sequence[str], nobs: int, what: str) -> Rank:
+def possible_rank(gram: Matrix, names: Sequence[str], nobs: int, what: str) -> Rank:
     """The rank of X, if `gram` is [X y]'[X y] for some data of `nobs` rows. `names` end with y's."""
     for j, name in enumerate(names):
         if gram[j, j] < 0:
@@ -33,17 +33,19 @@ def possible_rank(gram: Any, names: Sequence[str], nobs: int, what: str) -> Rank
     return decide_rank(_leading(gram, len(names) - 1))
 
 
-def _leading(gram: Any, size: int) -> Any:
+def _leading(gram: Matrix, size: int) -> Matrix:
     return gram.take(range(size), range(size))
 
 
-def _is_semidefinite(gram: Any) -> bool:
+def _is_semidefinite(gram: Matrix) -> bool:
     """It is, exactly if its independent rows and columns are positive definite."""
     kept = decide_rank(gram).kept
-    return not kept or is_positive_definite(gram.take(kept, kept).value.numer_denom()[0])
+    block = gram.take(kept, kept)
+    assert isinstance(block, Rational)
+    return not kept or is_positive_definite(block.value.numer_denom()[0])
 
 
-def _fault(gram: Any, names: Sequence[str], column: int) -> str:
+def _fault(gram: Matrix, names: Sequence[str], column: int) -> str:
     """Why this column cannot join those before it, which are possible by themselves."""
     rank, name = decide_rank(_leading(gram, column)), names[column]
     for each in rank.dependencies:

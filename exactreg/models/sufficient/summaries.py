@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, Unpack
+from typing import Unpack
 
 from exactreg.arithmetic.dependencies import Data
-from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.arithmetic.matrix import Matrix, diagonal_matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.arithmetic.rank import Rank, decide_rank
 from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
+from exactreg.data import ColumnLike, MatrixLike, NumberLike
 from exactreg.data.arguments.published import (
     items,
     labels_of,
@@ -38,9 +39,9 @@ _HALF_THE_DIGITS = Digits(DOUBLE_DIGITS, whole=False, half=False, place=0.0, nor
 
 @takes_options
 def from_sums(
-    XtX: Any,
-    Xty: Any,
-    yty: Any,
+    XtX: MatrixLike,
+    Xty: ColumnLike,
+    yty: NumberLike,
     n: int,
     names: Sequence[str] | None = None,
     *,
@@ -83,14 +84,15 @@ def from_sums(
         "sums",
         Options(**keywords).working,
         _is_computed(XtX, names),
+        any(map(_is_long_float, [*items(Xty, "X'y"), yty])),
     )
 
 
 @takes_options
 def from_correlations(
-    means: Any,
-    sds: Any,
-    correlations: Any,
+    means: ColumnLike,
+    sds: ColumnLike,
+    correlations: MatrixLike,
     n: int,
     names: Sequence[str] | None = None,
     *,
@@ -152,14 +154,14 @@ def _require_in_range(sd: list[Fraction], r: list[list[Fraction]], names: list[s
                 )
 
 
-def _row_count(n: Any, least: int = 1) -> int:
+def _row_count(n: object, least: int = 1) -> int:
     count = exact_number(n, "n")
     if count.denominator != 1 or not least <= count <= MAX_ROWS:
         raise ExactregError(f"n must be a whole number from {least} to {MAX_ROWS:,}, not {shown(count)}.")
     return int(count)
 
 
-def _size(values: Any, what: str) -> int:
+def _size(values: object, what: str) -> int:
     size = len(items(values, what))
     if not 0 < size <= MAX_VARIABLES:
         raise ExactregError(f"There must be 1 to {MAX_VARIABLES} variables in {what}, not {size:,}.")
@@ -173,26 +175,38 @@ def _fit(
     n: int,
     what: str,
     arithmetic: Arithmetic,
-    is_computed: bool,
+    is_x_computed: bool,
+    is_y_computed: bool = False,
 ) -> SummaryFit:
     """The response comes last in `sums` and in `names`."""
     *columns, response = read_names(names)
     gram = matrix(sums)
-    unweighted = _with_rounding(sums, one, n) if is_computed else None
-    rank = (
-        _computed_rank(gram, *unweighted, names, what) if unweighted else possible_rank(gram, names, n, what)
-    )
     right = ["0"] * (one is None) + [name for j, name in enumerate(columns) if j != one]
     formula = f"{response} ~ {' + '.join(right) or 1}"
     terms = one_term_each(columns, (), one).terms
-    problem = Problem(tuple(columns), terms, one, response, gram, n, rank, formula, unweighted=unweighted)
-    return SummaryFit(problem, arithmetic)
+    unweighted = _with_rounding(sums, one, n) if is_x_computed or is_y_computed else None
+
+    def fit(gram: Matrix, rank: Rank) -> SummaryFit:
+        problem = Problem(tuple(columns), terms, one, response, gram, n, rank, formula, unweighted=unweighted)
+        return SummaryFit(problem, arithmetic)
+
+    if unweighted:
+        with suppress(ExactregError):  # A refusal is worded below, from the sums as they were given.
+            found = fit(*_within_rounding(gram, *unweighted, names, what, is_x_computed))
+            # A residual that had to be changed must not pass for an estimate of the error variance.
+            if found.problem.gram is gram or found.scale is None:
+                return found
+    return fit(gram, possible_rank(gram, names, n, what))
 
 
-def _is_computed(table: Any, names: Sequence[str]) -> bool:
+def _is_computed(table: object, names: Sequence[str]) -> bool:
     """Whether the table holds a float too long to have been typed."""
     entries = (entry for row in table_rows(table, "the table", names) for entry in row)
-    return any(isinstance(each, float) and float(f"{each:.15g}") != each for each in entries)
+    return any(map(_is_long_float, entries))
+
+
+def _is_long_float(value: object) -> bool:
+    return isinstance(value, float) and float(f"{value:.15g}") != value
 
 
 def _with_rounding(sums: list[list[Fraction]], one: int | None, n: int) -> tuple[Matrix, Data]:
@@ -205,20 +219,26 @@ def _with_rounding(sums: list[list[Fraction]], one: int | None, n: int) -> tuple
     return matrix(widened), Data(sources, n, ones=() if one is None else (one,))
 
 
-def _computed_rank(gram: Matrix, widened: Matrix, data: Data, names: list[str], what: str) -> Rank:
-    """Rounding can hide a dependency, or make it impossible. The columns that are kept must be possible."""
-    width = len(names) - 1
-    with suppress(ExactregError):
-        possible_rank(widened, names, max(data.nobs, len(names)), what)
-        rank = decide_rank(
-            widened.take(range(width), range(width)), replace(data, sources=data.sources[:width])
-        )
-        used = [*rank.kept, width]
-        if (
-            rank.dependencies
-            and not possible_rank(
-                gram.take(used, used), [names[j] for j in used], data.nobs, what
-            ).dependencies
-        ):
-            return rank
-    return possible_rank(gram, names, data.nobs, what)
+def _within_rounding(
+    gram: Matrix, widened: Matrix, data: Data, names: list[str], what: str, is_x_computed: bool
+) -> tuple[Matrix, Rank]:
+    """Possible sums within the rounding of these, and their rank.
+
+    Rounding can hide a dependency or make it impossible, and can take a residual sum of squares below zero.
+    """
+    y, every = len(names) - 1, range(len(names) - 1)
+    possible_rank(widened, names, max(data.nobs, len(names)), what)
+    if is_x_computed:
+        rank = decide_rank(widened.take(every, every), replace(data, sources=data.sources[:y]))
+    else:
+        rank = decide_rank(gram.take(every, every))
+    if not decide_rank(gram.take(rank.kept, rank.kept)).dependencies:
+        rss, widest = (each.schur_complement([y], [y], rank.kept).entry(0, 0) for each in (gram, widened))
+        if abs(rss) <= widest - rss and (rss < 0 or data.nobs == len(rank.kept)):
+            # Only the size of such a residual is known. It is kept, unless no row is left to hold it.
+            wanted = abs(rss) if data.nobs > len(rank.kept) else 0
+            gram += diagonal_matrix([*(0 for _ in every), wanted - rss])
+    used = [*rank.kept, y]
+    if possible_rank(gram.take(used, used), [names[j] for j in used], data.nobs, what).dependencies:
+        raise ExactregError("The kept columns are not independent.")
+    return gram, rank

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from flint import fmpq_mat
@@ -11,7 +10,8 @@ from exactreg.arithmetic.dependencies import Data
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
 from exactreg.arithmetic.totals import HELD_BITS, HELD_DIGITS, Totals
-from exactreg.data import Table, as_table
+from exactreg.data import ColumnLike, Table, as_table
+from exactreg.data import Data as UserData
 from exactreg.data.files.formats import file_format, read_table
 from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
@@ -45,7 +45,7 @@ class Sums(Summed):
     weightless: int
     literal_rank: bool
 
-    def __add__(self, other: Any) -> "Sums":
+    def __add__(self, other: "Sums | int") -> "Sums":
         if type(other) is int and other == 0:  # Where the built-in sum starts.
             return self
         if not isinstance(other, Sums):
@@ -143,7 +143,11 @@ def _ones(regressors: Regressors) -> tuple[int, ...]:
 
 @checks_flags
 def cross_products(
-    formula: str, data: Any, weights: Any = None, floats: str = "auto", literal_rank: bool = False
+    formula: str,
+    data: UserData,
+    weights: str | ColumnLike | None = None,
+    floats: str = "auto",
+    literal_rank: bool = False,
 ) -> Sums:
     """The sums that a least-squares fit needs from these rows. The options are those of `ols` and `wls`.
 
@@ -164,7 +168,9 @@ def cross_products(
     return sums_of(formula, as_table(data, floats=floats), weights, literal_rank, HELD_BITS)
 
 
-def sums_of(formula: str, table: Table, weights: Any, literal_rank: bool, bits: int) -> Sums:
+def sums_of(
+    formula: str, table: Table, weights: str | ColumnLike | None, literal_rank: bool, bits: int
+) -> Sums:
     """`bits` is the precision of the sums that are not exact."""
     chunk = read_chunk(formula, table, weights)
     nothing = Totals.exact(fmpq_mat(1, 1))
