@@ -16,7 +16,7 @@ from exactreg.document import Printable
 from exactreg.errors import ExactregError
 from exactreg.models.problem import Problem
 from exactreg.models.undefined import ratio, root, tail
-from exactreg.models.values import Interval, MatrixValues, TermValues
+from exactreg.models.values import Interval, MatrixValues, T, TermValues
 from exactreg.numbers import is_zero
 from exactreg.numbers.text import exact_number
 
@@ -39,6 +39,12 @@ class CovarianceKind(Protocol):
 
     @property
     def df(self) -> int | None: ...
+
+    @property
+    def lags(self) -> int | None: ...
+
+    @property
+    def groups_name(self) -> str | None: ...
 
 
 class Model(Printable):
@@ -75,7 +81,7 @@ class Model(Printable):
         """The positions of the terms that are not aliased."""
         return self.problem.rank.kept
 
-    def by_term(self, values: Iterable[Number | None], aliased: Number | None = None) -> TermValues:
+    def by_term(self, values: Iterable[T | None], aliased: T | None = None) -> TermValues[T]:
         """Values for the kept columns, spread over all terms."""
         known = dict(zip(self.kept, values))
         return TermValues(self.problem.names, (known.get(j, aliased) for j in range(len(self.problem.names))))
@@ -122,8 +128,9 @@ class WithCovariance(Model):
         raise NotImplementedError
 
     @property
-    def df_resid(self) -> int:
-        return self.nobs - self.rank
+    def df_resid(self) -> Number:
+        """A whole number, unless a penalty makes it a fraction."""
+        raise NotImplementedError
 
     @cached_property
     def variances(self) -> Sequence[Number | None]:
@@ -146,6 +153,10 @@ class WithCovariance(Model):
 
 class Estimates(WithCovariance):
     """A model with tests and intervals. Subclasses give `reference_df` and `llf`."""
+
+    @property
+    def df_resid(self) -> int:
+        return self.nobs - self.rank
 
     @property
     def reference_df(self) -> int | None:

@@ -5,7 +5,7 @@ The audit and the worksheets are imported when they are called, since each would
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from exactreg.arithmetic.protocol import Number
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
@@ -26,7 +26,7 @@ from exactreg.models.inference.restricted import Restricted, restricted
 from exactreg.models.inference.robust import sandwich
 from exactreg.models.inference.significance import Test
 from exactreg.models.linear import LinearModel, LinearPredictor, LinearSmoother
-from exactreg.models.values import TermValues
+from exactreg.models.values import MatrixValues, TermValues
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 # Members of every linear model that need its rows, which a fit from sums does not have.
 _ROW_STATISTICS = {
-    *("fittedvalues", "resid", "leverage", "hat_matrix", "fitted_vector", "residual_vector"),
+    *("fittedvalues", "resid", "leverage", "fitted_vector", "residual_vector"),
     *("leverage_vector", "regressors", "weighted_regressors", "solved_regressors"),
 }
 
@@ -105,7 +105,13 @@ class Plottable(LinearPredictor):
         return plot(self, kind=kind, term=term)
 
 
-class Auditable(LinearSmoother):
+class WithHatMatrix(LinearSmoother):
+    def hat_matrix(self) -> MatrixValues:
+        """The matrix H that takes the response to the fitted values."""
+        return self._hat_matrix()
+
+
+class Auditable(WithHatMatrix):
     def audit(
         self, other: object = None, *, reach: int = 15, half_widths: Mapping[str, NumberLike] | None = None
     ) -> Audit:
@@ -120,22 +126,19 @@ class Auditable(LinearSmoother):
         return Audit(self.in_exact_arithmetic(), other, reach, half_widths)
 
 
-class WithNormalEquations(Model):
-    def normal_equations(self, style: str = "modern", **options: Any) -> Document:
+class WithNormalEquations(LinearModel):
+    def normal_equations(
+        self,
+        style: str = "modern",
+        *,
+        deviations: bool | None = None,
+        show: str = "both",
+        places: int | None = None,
+    ) -> Document:
         """The normal equations as a scalar system, in symbols and in numbers."""
         from exactreg.reports.equations.normal_equations import normal_equations
 
-        return normal_equations(self, style=style, **options)
-
-
-class WithWorksheet(WithNormalEquations):
-    def worksheet(
-        self, method: str = "elimination", hand_digits: int | None = None, **options: Any
-    ) -> Worksheet:
-        """The normal equations solved step by step, as on paper. `hand_digits` rounds every operation."""
-        from exactreg.models.worksheets import worksheet
-
-        return worksheet(self, method, hand_digits, **options)
+        return normal_equations(self, style, deviations, show, places)
 
 
 class LinearFit(TestableFit, LinearModel):
@@ -169,7 +172,7 @@ class WithRestrictions(WithPrediction):
         return RestrictedFit._of(restricted(self, restrictions))
 
 
-class WithRobustErrors(LinearFit, Plottable):
+class WithRobustErrors(LinearFit, Plottable, WithHatMatrix):
     def robust(
         self,
         kind: str = "HC3",
@@ -185,7 +188,7 @@ class WithRobustErrors(LinearFit, Plottable):
         return self.replacing(sandwich=sandwich(self, kind, groups, lags, df))
 
 
-class WithDecompositions(LinearFit, WithWorksheet):
+class WithDecompositions(LinearFit, WithNormalEquations):
     """The analyses of least squares that need only its cross-products."""
 
     def anova(self, type: int = 1) -> Anova:
@@ -204,6 +207,14 @@ class WithDecompositions(LinearFit, WithWorksheet):
         """The regression on these terms, with the others first taken out of both sides."""
         return PartialFit._of(frisch_waugh_lovell(self, terms))
 
+    def worksheet(
+        self, method: str = "elimination", hand_digits: int | None = None, *, deviations: bool | None = None
+    ) -> Worksheet:
+        """The normal equations solved step by step, as on paper. `hand_digits` rounds every operation."""
+        from exactreg.models.worksheets import worksheet
+
+        return worksheet(self, method, hand_digits, deviations)
+
 
 class WithDiagnostics(WithRobustErrors, Auditable):
     """The analyses of least squares that need its rows."""
@@ -217,7 +228,7 @@ class WithDiagnostics(WithRobustErrors, Auditable):
         return Influence(self._diagnosed)
 
     @property
-    def press(self) -> Number:
+    def press(self) -> Number | None:
         """The sum of squared leave-one-out errors."""
         return self.influence().press
 

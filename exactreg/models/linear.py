@@ -34,7 +34,7 @@ class Sandwich(CovarianceKind, Protocol):
 
     def covariance(self, fit: "LinearModel") -> Array: ...
 
-    def score_covariance(self, fit: "LinearModel", columns: list[Vector]) -> Array: ...
+    def score_covariance(self, fit: "LinearModel", columns: Sequence[Vector]) -> Array: ...
 
     def applied_to(self, fit: Linear) -> Linear: ...
 
@@ -173,8 +173,7 @@ class LinearSmoother(LinearPredictor, WithCovariance):
         """The diagonal of the hat matrix."""
         return RowValues(self.leverage_vector)
 
-    def hat_matrix(self) -> MatrixValues:
-        """The matrix H that takes the response to the fitted values."""
+    def _hat_matrix(self) -> MatrixValues:
         n, arithmetic = self.problem.rows("the hat matrix").nrows, self.arithmetic
         if n > MAX_HAT_ROWS:
             raise ExactregError(
@@ -185,7 +184,7 @@ class LinearSmoother(LinearPredictor, WithCovariance):
         right = arithmetic.from_rows([arithmetic.entries(vector) for vector in self.weighted_regressors], n)
         inverse = self.solution.inverse
 
-        def row(i: int) -> list[Number]:
+        def row(i: int) -> Sequence[Number]:
             return (arithmetic.from_rows([[column[i] for column in left]]) @ inverse @ right).tolist()[0]
 
         return MatrixValues("Hat matrix", (n, n), row)

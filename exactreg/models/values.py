@@ -2,12 +2,12 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Generic, Self, TypeAlias, cast, overload
+from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeAlias, cast, overload
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
-from exactreg.arithmetic.protocol import Number, Vector
+from exactreg.arithmetic.protocol import Number
 from exactreg.document import Document
 from exactreg.errors import UnknownNameError, suggestion
 from exactreg.numbers import to_float
@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike
     from typing_extensions import TypeVar
 
-    T = TypeVar("T", default=Number)  # Before Python 3.13, only type checkers know of defaults.
+    # Before Python 3.13, only type checkers know of defaults.
+    T = TypeVar("T", covariant=True, default=Number)
 else:
     from typing import TypeVar
 
-    T = TypeVar("T")
+    T = TypeVar("T", covariant=True)
 
 Interval: TypeAlias = tuple[Number, Number] | tuple[None, None]
 _Key: TypeAlias = str | int
@@ -103,7 +104,15 @@ class TermValues(_Values, Generic[T]):
         return dict(self.items()) == other if isinstance(other, dict) else super().__eq__(other)
 
 
-class RowValues(_Values, Sequence[Number]):
+class Rows(Protocol[T]):
+    """A vector, or anything else that gives its entries by row."""
+
+    def __len__(self) -> int: ...
+
+    def item(self, row: int, /) -> T | None: ...
+
+
+class RowValues(_Values, Sequence[T]):
     """One value for each row, worked out when it is read."""
 
     def _document(self) -> Document:
@@ -111,23 +120,23 @@ class RowValues(_Values, Sequence[Number]):
 
         return row_values(self)
 
-    def __init__(self, vector: Vector) -> None:
+    def __init__(self, vector: Rows[T]) -> None:
         self._vector = vector
 
     def __len__(self) -> int:
         return len(self._vector)
 
     @overload
-    def __getitem__(self, row: int) -> Number: ...
+    def __getitem__(self, row: int) -> T: ...
 
     @overload
-    def __getitem__(self, row: slice) -> list[Number]: ...
+    def __getitem__(self, row: slice) -> list[T]: ...
 
-    def __getitem__(self, row: int | slice) -> Number | list[Number]:
+    def __getitem__(self, row: int | slice) -> T | list[T] | list[T | None] | None:
         rows = range(len(self))[row]
         return [self._vector.item(i) for i in rows] if isinstance(rows, range) else self._vector.item(rows)
 
-    def tolist(self) -> list[Number]:
+    def tolist(self) -> list[T]:
         return self[:]
 
     def _floats(self) -> np.ndarray:
@@ -146,12 +155,12 @@ class MatrixValues(_Values):
         self,
         title: str,
         shape: tuple[int, int],
-        row: Callable[[int], list[Number]],
+        row: Callable[[int], Sequence[Number | None]],
         row_names: Sequence[str] = (),
         column_names: Sequence[str] = (),
     ) -> None:
         self.title, self.shape, self.row_names, self.column_names = title, shape, row_names, column_names
-        self._row = row
+        self._row = cast("Callable[[int], list[Number]]", row)
         self._last: tuple[int, list[Number]] = (-1, [])
 
     def __len__(self) -> int:

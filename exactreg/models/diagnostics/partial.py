@@ -63,8 +63,8 @@ class PartialModel(LinearModel):
     def bic(self) -> Number | None:
         return self._whole_fit.bic
 
-    def hat_matrix(self) -> MatrixValues:
-        return self._whole_fit.hat_matrix()
+    def _hat_matrix(self) -> MatrixValues:
+        return self._whole_fit._hat_matrix()
 
 
 def frisch_waugh_lovell(fit: LinearModel, terms: Sequence[str]) -> PartialModel:

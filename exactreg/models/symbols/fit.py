@@ -11,7 +11,7 @@ from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Array, Solution
 from exactreg.arithmetic.symbolic import SymbolicArithmetic
 from exactreg.design import Design
-from exactreg.models.fits import Fit, WithWorksheet
+from exactreg.models.fits import Fit
 from exactreg.models.linear import LinearModel
 from exactreg.models.symbols.problem import conditions_of, pose_symbols
 from exactreg.models.undefined import signed_infinity
@@ -48,7 +48,7 @@ def _statistic(name: str) -> Any:
     return cached_property(lambda fit: _in_sympy(getattr(fit._working, name)))
 
 
-class SymbolicFit(Fit, WithWorksheet):
+class SymbolicFit(Fit):
     """Its statistics are factored sympy expressions, which hold under `conditions`."""
 
     arithmetic: SymbolicArithmetic
@@ -97,11 +97,24 @@ class SymbolicFit(Fit, WithWorksheet):
         """What real values of the symbols must satisfy for the solution to hold, such as `Ne(a, 0)`."""
         return conditions_of(self.problem, self.arithmetic.field, self._determinant)
 
+    def normal_equations(
+        self,
+        style: str = "modern",
+        *,
+        deviations: bool | None = None,
+        show: str = "both",
+        places: int | None = None,
+    ) -> "Document":
+        """The normal equations as a scalar system, with their solution and where it holds."""
+        from exactreg.reports.equations.normal_equations import normal_equations
+
+        return normal_equations(self, style, deviations, show, places)
+
     def cov_params(self) -> MatrixValues:
         return _in_sympy(self._working.cov_params())
 
     def hat_matrix(self) -> MatrixValues:
-        return _in_sympy(self._working.hat_matrix())
+        return _in_sympy(self._working._hat_matrix())
 
     params, min_norm_params = _statistic("params"), _statistic("min_norm_params")
     bse, tvalues, pvalues = _statistic("bse"), _statistic("tvalues"), _statistic("pvalues")
