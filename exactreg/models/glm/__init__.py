@@ -1,28 +1,24 @@
 """Generalised linear models."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
-from exactreg.arithmetic import arithmetic_named
-from exactreg.errors import checks_flags, require_choice
-from exactreg.models.estimators import design_of
+from exactreg.data import ColumnLike, Data, MatrixLike
+from exactreg.errors import require_choice
 from exactreg.models.glm.families import FAMILIES
 from exactreg.models.glm.fit import GaussianFit, GeneralisedFit
 from exactreg.models.glm.likelihood import Likelihood
-from exactreg.models.problem import pose
+from exactreg.models.options import Keywords, Options, takes_options
 
 
-@checks_flags
+@takes_options
 def glm(
-    formula: Any,
-    data: Any = None,
+    formula: str | ColumnLike,
+    data: Data | MatrixLike | None = None,
     family: str = "gaussian",
     *,
-    weights: Any = None,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-    floats: str = "auto",
-    literal_rank: bool = False,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
 ) -> GeneralisedFit | GaussianFit:
     """Maximum likelihood for the "binomial" (logit), "poisson" (log) or "gaussian" (identity) family.
 
@@ -34,15 +30,12 @@ def glm(
     '1.3862943611198906188344642'
     """
     require_choice("family", family, [*FAMILIES, "gaussian"])
-    working = arithmetic_named(arithmetic, digits)
-    options = {"binary_response": True} if family == "binomial" and isinstance(formula, str) else {}
-    design = design_of(formula, data, floats=floats, weights=weights, **options)
+    options = Options(**keywords)
+    design = options.design(formula, data, weights, binary_response=family == "binomial")
     if family == "gaussian":
-        return GaussianFit(pose(design, literal_rank=literal_rank), working)
+        return GaussianFit(options.pose(design), options.working)
     chosen = FAMILIES[family]
-    design = replace(design, response=chosen.checked_response(design))
-    fit = GeneralisedFit(
-        pose(design, literal_rank=literal_rank), working, likelihood=Likelihood(chosen, chosen.canonical_link)
-    )
+    problem = options.pose(replace(design, response=chosen.checked_response(design)))
+    fit = GeneralisedFit(problem, options.working, likelihood=Likelihood(chosen, chosen.canonical_link))
     _ = fit.maximum  # Separation is refused now, not when a figure is first read.
     return fit

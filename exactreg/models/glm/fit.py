@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from flint import fmpq_mat
 
+from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.protocol import Array, Number
-from exactreg.data import Categorical
+from exactreg.data import Categorical, Data, MatrixLike, NumberLike
+from exactreg.document import Document, Printable
 from exactreg.errors import UndecidedError
-from exactreg.models.fit import Fit
-from exactreg.models.fits import TestableFit
+from exactreg.models.estimates import significance_level
+from exactreg.models.fits import LeastSquaresFit, TestableFit
 from exactreg.models.glm.exact_values import closed_form, with_zeros
 from exactreg.models.glm.families import total
 from exactreg.models.glm.likelihood import Likelihood, Sample, sample_of
@@ -26,15 +27,11 @@ from exactreg.models.inference.prediction import NewRows, new_rows
 from exactreg.models.problem import pose
 from exactreg.models.values import RowValues, TermValues
 from exactreg.numbers import Exact, elementary
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 _PROOF_BITS = (TIGHT_BITS, 4 * TIGHT_BITS)
 
 
-class GaussianFit(Fit):
+class GaussianFit(LeastSquaresFit):
     """Least squares, with the names that the other families use."""
 
     family = "gaussian"
@@ -57,10 +54,10 @@ class MeanPrediction(Printable):
     se: RowValues
     lower: RowValues
     upper: RowValues
-    alpha: Any
+    alpha: NumberLike
     modelled_level: str | None = None
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.glm import prediction
 
         return prediction(self)
@@ -76,11 +73,14 @@ class GeneralisedFit(TestableFit):
     likelihood: Likelihood
     reference_df = None
 
+    def _why_not(self, name: str) -> str:
+        return f"This is a {self.family} model, fitted by maximum likelihood, and {super()._why_not(name)}"
+
     @property
     def family(self) -> str:
         return self.likelihood.family.name
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.glm import generalised
 
         return generalised(self)
@@ -188,7 +188,7 @@ class GeneralisedFit(TestableFit):
             self._kernel + self.likelihood.family.log_constant(sample.response, sample.weights)
         )
 
-    def _rows(self, new: Any = None) -> tuple[NewRows, Column]:
+    def _rows(self, new: Data | MatrixLike | None = None) -> tuple[NewRows, Column]:
         """The kept columns and the linear predictor, at new rows or at all complete ones."""
         rows = new_rows(self, new)
         offset = rows.offset or constant(0, rows.count)
@@ -235,10 +235,10 @@ class GeneralisedFit(TestableFit):
         shares = weights * self.likelihood.unit_deviance(y, self._rows()[1])
         return self._by_row(Scaled(residuals.signs()) * Derived(elementary.sqrt, shares))
 
-    def predict(self, new: Any = None, alpha: Any = 0.05) -> MeanPrediction:
+    def predict(self, new: Data | MatrixLike | None = None, alpha: NumberLike = 0.05) -> MeanPrediction:
         """Means, with their standard errors and intervals, at new rows or at the fit's own."""
         link = self.likelihood.link
-        critical = self.in_exact_arithmetic().critical_value(alpha)
+        critical = EXACT.t_critical(significance_level(alpha), None)
         rows, eta = self._rows(new)
         axes = replace(self._informed, columns=rows.columns).axes
         solved = combinations(axes, self._inverse_information) if axes else []

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from flint import arb
 
-from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic, Number
-from exactreg.errors import ExactregError, checks_flags, require_choice
-from exactreg.models.estimators import problem_of
-from exactreg.models.fit import Fit
-from exactreg.models.selection.sweeps import BITS, Score, Subset, Sweeps, sign_or_tie
+from exactreg.data import ColumnLike, Data, MatrixLike
+from exactreg.document import Document, Printable
+from exactreg.errors import ExactregError, require_choice
+from exactreg.models.fits import LeastSquaresFit
+from exactreg.models.options import Keywords, Options, takes_options
+from exactreg.models.selection.sweeps import BITS, ResidualSum, Subset, Sweeps, sign_or_tie
 from exactreg.numbers import Exact, elementary, is_zero, real
 from exactreg.numbers.precision import working
-from exactreg.printable import Printable
 from exactreg.progress import progress
 
 if TYPE_CHECKING:
@@ -40,28 +40,28 @@ class Path(Printable, tuple[Move, ...]):
 
     __slots__ = ()
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.selection import path
 
         return path(self)
 
 
-class StepwiseFit(Fit):
+class StepwiseFit(LeastSquaresFit):
     path: Path
     direction: str
     criterion: str
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.selection import stepwise
 
         return stepwise(self)
 
 
 @dataclass(frozen=True)
-class _Move:
+class _Candidate:
     step: str
     subset: Subset
-    score: Score
+    score: ResidualSum
 
 
 class _Criterion:
@@ -71,15 +71,15 @@ class _Criterion:
         self.is_aic, self.sweeps, self.nobs = name == "aic", sweeps, nobs
         self.penalty = Fraction(2) if self.is_aic else real.evaluate(elementary.log, Fraction(nobs))
 
-    def value(self, score: Score) -> Exact:
+    def value(self, score: ResidualSum) -> Exact:
         spread = real.evaluate(elementary.log, score.rss / self.nobs)
         return self.nobs * spread + self.penalty * len(score.columns)
 
-    def _fits_rounding(self, move: _Move) -> bool:
+    def _fits_rounding(self, move: _Candidate) -> bool:
         sweeps = self.sweeps
         return bool(sweeps.pool.rounded_response and sweeps.subproblem(move.subset).rounded_response)
 
-    def compare(self, first: _Move, second: _Move) -> int:
+    def compare(self, first: _Candidate, second: _Candidate) -> int:
         a, b, n = first.score, second.score, self.nobs
         extra = len(a.columns) - len(b.columns)
         if not extra:
@@ -97,18 +97,15 @@ class _Criterion:
         return sign_or_tie((a.rss / b.rss) ** n * Fraction(n) ** extra - 1)
 
 
-@checks_flags
+@takes_options
 def stepwise(
-    formula: Any,
-    data: Any = None,
+    formula: str | ColumnLike,
+    data: Data | MatrixLike | None = None,
     direction: str = "both",
     criterion: str = "aic",
     *,
-    weights: Any = None,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-    floats: str = "auto",
-    literal_rank: bool = False,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
 ) -> StepwiseFit:
     """Add or drop one term at a time while the "aic" or "bic" falls. The fit's `path` lists the steps.
 
@@ -116,8 +113,8 @@ def stepwise(
     """
     require_choice("direction", direction, ("both", "backward", "forward"))
     require_choice("criterion", criterion, ("aic", "bic"))
-    numbers = arithmetic_named(arithmetic, digits)
-    problem = problem_of(formula, data, weights, floats, literal_rank)
+    options = Options(**keywords)
+    problem = options.problem(formula, data, weights)
     if direction != "forward" and len(problem.rank.kept) >= problem.nobs:
         raise ExactregError(
             f"The full model has as many independent columns as rows ({problem.nobs:,}), so its "
@@ -127,16 +124,16 @@ def stepwise(
         sweeps = Sweeps(problem)
         rule = _Criterion(criterion, sweeps, problem.nobs)
         start = () if direction == "forward" else sweeps.everything
-        moves = [_Move("", start, sweeps.score(start))]
+        moves = [_Candidate("", start, sweeps.score(start))]
         while (move := _next_move(sweeps, moves[-1], direction, rule)) is not moves[-1]:
             moves.append(move)
             advance(1)
-    path = Path(_step(sweeps, move, rule, numbers) for move in moves)
+    path = Path(_step(sweeps, move, rule, options.working) for move in moves)
     chosen = sweeps.subproblem(moves[-1].subset)
-    return StepwiseFit(chosen, numbers, path=path, direction=direction, criterion=criterion)
+    return StepwiseFit(chosen, options.working, path=path, direction=direction, criterion=criterion)
 
 
-def _next_move(sweeps: Sweeps, now: _Move, direction: str, rule: _Criterion) -> _Move:
+def _next_move(sweeps: Sweeps, now: _Candidate, direction: str, rule: _Criterion) -> _Candidate:
     """A tie goes to the first of: staying, the drops, the additions."""
     rank = len(now.score.columns)
     drops = [] if direction == "forward" else _drops(sweeps, now.subset)
@@ -147,21 +144,21 @@ def _next_move(sweeps: Sweeps, now: _Move, direction: str, rule: _Criterion) -> 
     return min([now, *drops, *useful], key=cmp_to_key(rule.compare))
 
 
-def _drops(sweeps: Sweeps, subset: Subset) -> Sequence[_Move]:
+def _drops(sweeps: Sweeps, subset: Subset) -> Sequence[_Candidate]:
     free = [term for term in subset if not sweeps.containing(term, subset)]
     smaller = [tuple(i for i in subset if i != term) for term in free]
     steps = (f"- {label}" for label in sweeps.labels(tuple(free)))
-    return list(map(_Move, steps, smaller, sweeps.scores_within(subset, smaller)))
+    return list(map(_Candidate, steps, smaller, sweeps.scores_within(subset, smaller)))
 
 
-def _additions(sweeps: Sweeps, subset: Subset) -> Sequence[_Move]:
+def _additions(sweeps: Sweeps, subset: Subset) -> Sequence[_Candidate]:
     free = [i for i in sweeps.everything if i not in subset and sweeps.margins[i].issubset(subset)]
     larger = [tuple(sorted([*subset, i], key=lambda k: len(sweeps.terms[k].variables))) for i in free]
     steps = (f"+ {label}" for label in sweeps.labels(tuple(free)))
-    return list(map(_Move, steps, larger, sweeps.scores_beyond(subset, larger)))
+    return list(map(_Candidate, steps, larger, sweeps.scores_beyond(subset, larger)))
 
 
-def _step(sweeps: Sweeps, move: _Move, rule: _Criterion, arithmetic: Arithmetic) -> Move:
+def _step(sweeps: Sweeps, move: _Candidate, rule: _Criterion, arithmetic: Arithmetic) -> Move:
     score = move.score
     value = -math.inf if is_zero(score.rss) else arithmetic.number(rule.value(score))
     df_resid = rule.nobs - len(score.columns)

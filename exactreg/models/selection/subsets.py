@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
-from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Number
-from exactreg.errors import ExactregError, checks_flags
-from exactreg.models.estimators import design_of
-from exactreg.models.fit import Fit
-from exactreg.models.problem import pose
-from exactreg.models.selection.sweeps import BITS, Score, Subset, Sweeps
+from exactreg.data import ColumnLike, Data, MatrixLike
+from exactreg.document import Document, Printable
+from exactreg.errors import ExactregError
+from exactreg.models.fits import LeastSquaresFit
+from exactreg.models.options import Keywords, Options, takes_options
+from exactreg.models.selection.sweeps import BITS, ResidualSum, Subset, Sweeps
 from exactreg.numbers import is_zero
 from exactreg.numbers.precision import working
-from exactreg.printable import Printable
 from exactreg.progress import progress
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 if TYPE_CHECKING:
     from exactreg.document import Document
@@ -24,26 +26,40 @@ _SCREENED_TERMS = 18  # A branch with no more free terms than this is tried whol
 _MOST_CONTENDERS = 200
 
 
-def _of_fit(name: str) -> Any:
-    return property(lambda row: getattr(row.fit, name))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class BestSubset:
     """The terms with the least residual sum of squares among all subsets of their number."""
 
     terms: tuple[str, ...]
-    fit: Fit
-    full: Fit
+    fit: LeastSquaresFit
+    full: LeastSquaresFit
 
-    rss, rsquared, rsquared_adj, aic, bic = map(_of_fit, ("rss", "rsquared", "rsquared_adj", "aic", "bic"))
+    @property
+    def rss(self) -> Number:
+        return self.fit.rss
+
+    @property
+    def rsquared(self) -> Number | None:
+        return self.fit.rsquared
+
+    @property
+    def rsquared_adj(self) -> Number | None:
+        return self.fit.rsquared_adj
+
+    @property
+    def aic(self) -> Number | None:
+        return self.fit.aic
+
+    @property
+    def bic(self) -> Number | None:
+        return self.fit.bic
 
     @property
     def size(self) -> int:
         return len(self.terms)
 
     @property
-    def cp(self) -> Number:
+    def cp(self) -> Number | None:
         """Mallows' Cp. It is undefined if the full model leaves no residual."""
         fit, full = self.fit, self.full
         if is_zero(full.rss) or full.scale is None:
@@ -61,47 +77,45 @@ class BestSubsets(Printable, tuple[BestSubset, ...]):
 
     __slots__ = ()
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.selection import subsets
 
         return subsets(self)
 
-    def plot(self) -> Any:
+    def plot(self) -> "Figure":
         """A matplotlib figure of Cp against the number of coefficients."""
         from exactreg.reports.fits.selection import cp_plot
 
         return cp_plot(self)
 
 
-@checks_flags
+@takes_options
 def best_subsets(
-    formula: Any,
-    data: Any = None,
+    formula: str | ColumnLike,
+    data: Data | MatrixLike | None = None,
     *,
-    weights: Any = None,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-    floats: str = "auto",
-    literal_rank: bool = False,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
 ) -> BestSubsets:
     """For each number of terms, the subset with the least residual sum of squares.
 
     A factor is one term, and an interaction comes only with its margins. A tie goes to the earlier terms.
     """
-    numbers = arithmetic_named(arithmetic, digits)
-    design = design_of(formula, data, floats=floats, weights=weights)
+    options = Options(**keywords)
+    design = options.design(formula, data, weights)
     count = sum(bool(term.variables) for term in design.regressors.terms)
     if not count:
         raise ExactregError("The model has no terms to choose among.")
     if count > MAX_TERMS:
         raise ExactregError(f"Best subsets takes up to {MAX_TERMS} terms, not {count:,}. Use stepwise.")
-    problem = pose(design, literal_rank=literal_rank)
+    problem = options.pose(design)
     with working(BITS), progress("Best subsets", 2**count, " subsets") as advance:
         sweeps = Sweeps(problem)
         winners = _Search(sweeps, advance).run()
-    full = Fit(problem, numbers)
+    full = LeastSquaresFit(problem, options.working)
     return BestSubsets(
-        BestSubset(sweeps.labels(subset), Fit(sweeps.subproblem(subset), numbers), full) for subset in winners
+        BestSubset(sweeps.labels(subset), LeastSquaresFit(sweeps.subproblem(subset), options.working), full)
+        for subset in winners
     )
 
 
@@ -110,7 +124,7 @@ class _Search:
 
     def __init__(self, sweeps: Sweeps, advance: Callable[[float], object]) -> None:
         self.sweeps, self.advance = sweeps, advance
-        self.best: dict[int, tuple[Subset, Score]] = {}
+        self.best: dict[int, tuple[Subset, ResidualSum]] = {}
 
     def run(self) -> list[Subset]:
         everything = self.sweeps.everything
@@ -118,17 +132,17 @@ class _Search:
         self._branch(everything, everything)
         return [self.best[size][0] for size in range(1, len(everything) + 1)]
 
-    def _beats(self, subset: Subset, score: Score) -> bool:
+    def _beats(self, subset: Subset, score: ResidualSum) -> bool:
         if len(subset) not in self.best:
             return True
         holder, record = self.best[len(subset)]
         return (score.compare(record), subset) < (0, holder)
 
-    def _offer(self, subset: Subset, score: Score) -> None:
+    def _offer(self, subset: Subset, score: ResidualSum) -> None:
         if subset and self._beats(subset, score):
             self.best[len(subset)] = subset, score
 
-    def _is_promising(self, subset: Subset, free: Sequence[int], floor: Score) -> bool:
+    def _is_promising(self, subset: Subset, free: Sequence[int], floor: ResidualSum) -> bool:
         """Whether, at some size, the earliest subset in the branch would win if it reached the floor."""
         fixed, order = [i for i in subset if i not in free], sorted(free)
         earliest = (tuple(sorted([*fixed, *order[:more]])) for more in range(not fixed, len(free)))

@@ -1,5 +1,6 @@
 """Sums of squares for subsets of a model's terms, from its cross-products alone."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,21 +9,23 @@ import numpy as np
 from flint import arb, arb_mat
 
 from exactreg.arithmetic import EXACT
+from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.rank import Rank
 from exactreg.design.regressors import regressors_of
 from exactreg.design.schema import schema_of
 from exactreg.errors import UndecidedError
 from exactreg.models.problem import Problem, pose, rank_of
-from exactreg.models.selection.screening import cost_bounds
 from exactreg.numbers import Exact
 from exactreg.numbers.real import sign
 
 BITS = 384  # Balls only save time: wherever two overlap, the exact values decide.
 Subset = tuple[int, ...]  # Positions in `Sweeps.terms`.
+_LOOSEST = 1e-3
+_INPUT_RADIUS = 2.0**-200
 
 
 @dataclass(eq=False)
-class Score:
+class ResidualSum:
     """The residual sum of squares on some independent columns, as a ball and, when needed, exactly."""
 
     problem: Problem
@@ -33,7 +36,7 @@ class Score:
     def rss(self) -> Exact:
         return EXACT.regress(self.problem.gram, self.columns, self.problem.response).rss
 
-    def compare(self, other: "Score") -> int:
+    def compare(self, other: "ResidualSum") -> int:
         """The sign of the difference. Irrational sums that no precision tells apart count as equal."""
         if self.ball < other.ball:
             return -1
@@ -49,7 +52,7 @@ def sign_or_tie(value: Exact) -> int:
         return 0
 
 
-def _explained(matrix: arb_mat, places: Sequence[int], values: Sequence[arb]) -> arb:
+def _quadratic_form(matrix: arb_mat, places: Sequence[int], values: Sequence[arb]) -> arb:
     """v' M^-1 v, where M is the block of the matrix at these places."""
     size = len(places)
     vector, block = (
@@ -80,7 +83,8 @@ class Sweeps:
             problem = pose(replace(design, regressors=regressors), problem.weighting, problem.literal_rank)
         self.pool = problem
         self._spans = [term.columns for term in problem.terms if term.variables]
-        self._balls = problem.gram.ball(BITS).tolist()
+        self._in_balls = Matrix(problem.gram.shape, operator.pos, problem.gram)  # Exact sweeps are slow.
+        self._balls = self._in_balls.ball(BITS).tolist()
         self._entangled = set(problem.rank.entangled())
         self._aliased: dict[tuple[int, ...], tuple[set[int], set[int]]] = {}
 
@@ -91,7 +95,7 @@ class Sweeps:
         return schema_of(side.keeping(chosen), self.design.variables).column_keys()
 
     def _has_one_coding(self, term: int) -> bool:
-        """Whether it has as many columns in the smallest model that may hold it as in the largest."""
+        """Whether a term has as many columns in the smallest model that may hold it as in the largest."""
         keys = self._keys([*sorted(self.margins[term]), term])
         return sum(label == self.terms[term].label for label, _ in keys) == len(self.terms[term].columns)
 
@@ -143,18 +147,18 @@ class Sweeps:
         solved = inverse * right
         return inverse, solved, self._balls[-1][-1] - (right.transpose() * solved)[0, 0]
 
-    def _score(self, columns: Sequence[int]) -> Score:
+    def _score(self, columns: Sequence[int]) -> ResidualSum:
         kept = self._independent(columns)
-        return Score(self.pool, kept, self._swept(kept)[2])
+        return ResidualSum(self.pool, kept, self._swept(kept)[2])
 
-    def score(self, subset: Subset) -> Score:
+    def score(self, subset: Subset) -> ResidualSum:
         return self._score(self._columns(subset))
 
-    def floor(self, subset: Subset, score: Score) -> Score:
+    def floor(self, subset: Subset, score: ResidualSum) -> ResidualSum:
         """No model within this subset has a smaller sum of squares."""
         return self._score(self._pooled(subset)) if self.recodes else score
 
-    def scores_within(self, subset: Subset, smaller: Sequence[Subset]) -> list[Score]:
+    def scores_within(self, subset: Subset, smaller: Sequence[Subset]) -> list[ResidualSum]:
         """One sweep serves them all: leaving out columns S adds b_S' (V_SS)^-1 b_S, for the inverse V."""
         if self.recodes:
             return [self.score(each) for each in smaller]
@@ -167,18 +171,17 @@ class Sweeps:
                 continue
             kept = set(self._columns(each)).intersection(columns)
             out = [i for i, j in enumerate(columns) if j not in kept]
-            rise = _explained(inverse, out, [solved[i, 0] for i in out])
-            scores.append(Score(self.pool, tuple(sorted(kept)), rss + rise))
+            rise = _quadratic_form(inverse, out, [solved[i, 0] for i in out])
+            scores.append(ResidualSum(self.pool, tuple(sorted(kept)), rss + rise))
         return scores
 
-    def scores_beyond(self, subset: Subset, larger: Sequence[Subset]) -> list[Score]:
+    def scores_beyond(self, subset: Subset, larger: Sequence[Subset]) -> list[ResidualSum]:
         """One sweep serves them all: new columns are regressed on what the subset leaves of the response."""
         if self.recodes or not larger:
             return [self.score(each) for each in larger]
         base = self._independent(self._columns(subset))
         every = range(len(self._balls))
-        across = self._block(base, every)
-        left = self.pool.gram.ball(BITS) - across.transpose() * self._swept(base)[0] * across
+        partial = self._in_balls.schur_complement(every, every, base)
         scores = []
         for each in larger:
             kept = self._independent(self._columns(each))
@@ -186,9 +189,8 @@ class Sweeps:
                 scores.append(self.score(each))
                 continue
             new, y = [j for j in kept if j not in base], self.pool.response
-            scores.append(
-                Score(self.pool, kept, left[y, y] - _explained(left, new, [left[j, y] for j in new]))
-            )
+            rss = partial.schur_complement([y], [y], new).ball(BITS)[0, 0]
+            scores.append(ResidualSum(self.pool, kept, rss))
         return scores
 
     def contenders(self, subset: Subset, free: Sequence[int]) -> list[Subset] | None:
@@ -197,7 +199,7 @@ class Sweeps:
             return None
         columns = self._independent(self._columns(subset))
         inverse, solved, _ = self._swept(columns)
-        bounds = cost_bounds(inverse, solved, [[columns.index(j) for j in self._spans[i]] for i in free])
+        bounds = _cost_bounds(inverse, solved, [[columns.index(j) for j in self._spans[i]] for i in free])
         if bounds is None:
             return None
         (low, high), bits = bounds, {term: 1 << k for k, term in enumerate(free)}
@@ -231,3 +233,35 @@ class Sweeps:
             formula=design.formula,
             design=design,
         )
+
+
+def _cost_bounds(
+    inverse: arb_mat, solved: arb_mat, groups: Sequence[Sequence[int]]
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Bounds on b_S' (V_SS)^-1 b_S, in a common unit. Bit k of the index says that S holds group k.
+
+    Branch and bound cuts little where all terms matter about equally. There, this rules out most subsets.
+
+    Elimination on a positive definite C of size n with a unit diagonal is exact for entries that are off by
+    about n roundings. So its relative error is below 4 n (n + 2) roundings times |C^-1|, and four times that
+    is allowed. None if the columns are too ill-conditioned for this to be of use.
+    """
+    places = [i for group in groups for i in group]
+    size, roots = len(places), {i: inverse[i, i].sqrt() for i in places}
+    unit_diagonal = [[inverse[i, j] / (roots[i] * roots[j]) for j in places] for i in places]
+    right = [solved[i, 0] / roots[i] for i in places]
+    peak = max(entry.abs_upper() for entry in right)
+    right = [entry / peak for entry in right]
+    bordered = arb_mat([*([*row, entry] for row, entry in zip(unit_diagonal, right)), [*right, arb(0)]])
+    error = arb_mat(unit_diagonal).inv(nonstop=True).trace() * 16 * size * (size + 2) * 2.0**-53
+    if not error < _LOOSEST or not all(entry.rad() < _INPUT_RADIUS for entry in bordered.entries()):
+        return None
+    stack = np.array(bordered.tolist(), float)[:, :, None]
+    for group in groups:
+        swept = stack
+        for _ in group:
+            swept = swept[1:, 1:] - swept[1:, :1] * (swept[:1, 1:] / swept[0, 0])
+        stack = np.concatenate([stack[len(group) :, len(group) :], swept], axis=2)
+    costs = -stack[0, 0]
+    slack = costs * float(error.abs_upper()) + _INPUT_RADIUS**0.5
+    return costs - slack, costs + slack

@@ -1,17 +1,17 @@
-"""The search for the lasso path: the b that minimises b'Cb/2 - c'b + mu sum|b|, as mu falls.
+"""The lasso path by homotopy (LARS): the b that minimises b'Cb/2 - c'b + mu sum|b|, as mu falls.
 
 It works in FLINT's fractions, and only proposes. `lasso_solutions` verifies what it finds.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 Signs = dict[int, int]
 
 
-class Stop(NamedTuple):
+class Knot(NamedTuple):
     """A point of the path. The columns in `tied` have zero coefficients, but correlations at the bound."""
 
     mu: fmpq
@@ -19,7 +19,7 @@ class Stop(NamedTuple):
     tied: Signs
 
 
-def walk(gram: fmpq_mat, moments: list[fmpq], end: fmpq) -> Iterator[Stop]:
+def lars_path(gram: fmpq_mat, moments: list[fmpq], end: fmpq) -> Iterator[Knot]:
     """Each knot above `end`, and then `end` itself. The columns of a support are always independent."""
     size = len(moments)
     b, correlations = [fmpq(0)] * size, moments
@@ -27,7 +27,7 @@ def walk(gram: fmpq_mat, moments: list[fmpq], end: fmpq) -> Iterator[Stop]:
     while True:
         bound = {j: 1 if v > 0 else -1 for j, v in enumerate(correlations) if mu and abs(v) == mu}
         support = {j: 1 if v > 0 else -1 for j, v in enumerate(b) if v}
-        yield Stop(mu, support, {j: sign for j, sign in bound.items() if j not in support})
+        yield Knot(mu, support, {j: sign for j, sign in bound.items() if j not in support})
         if mu == end:
             return
         # Whatever the ties, the direction solves this small programme, in which a zero may move one way.
@@ -35,13 +35,13 @@ def walk(gram: fmpq_mat, moments: list[fmpq], end: fmpq) -> Iterator[Stop]:
         direction = [fmpq(0)] * size
         for (j, sign), move in zip(bound.items(), moves):
             direction[j] = sign * move
-        drifts = (gram * fmpq_mat(size, 1, direction)).entries()
+        rates = (gram * fmpq_mat(size, 1, direction)).entries()
         steps = [mu - end, *(-b[j] / direction[j] for j in support if support[j] * direction[j] < 0)]
-        for correlation, drift in zip(correlations, drifts):
-            steps += [(mu - s * correlation) / (1 - s * drift) for s in (1, -1) if s * drift < 1]
+        for correlation, rate in zip(correlations, rates):
+            steps += [(mu - s * correlation) / (1 - s * rate) for s in (1, -1) if s * rate < 1]
         step = min(steps)
         b = [value + step * move for value, move in zip(b, direction)]
-        correlations = [value - step * drift for value, drift in zip(correlations, drifts)]
+        correlations = [value - step * rate for value, rate in zip(correlations, rates)]
         mu -= step
 
 
@@ -74,11 +74,11 @@ def _places(some: Signs, among: Signs) -> list[int]:
     return [place for place, j in enumerate(among) if j in some]
 
 
-def cone_minimum(quadratic: fmpq_mat, linear: Sequence[int], free: Collection[int]) -> list[Any]:
+def cone_minimum(quadratic: fmpq_mat, linear: Sequence[int], free: Collection[int]) -> list[fmpq]:
     """The z that minimises z'Qz/2 - l'z, with z >= 0 outside `free`, by Lawson and Hanson's method."""
     size = len(linear)
 
-    def solved(active: list[int]) -> list[Any]:
+    def solved(active: list[int]) -> list[fmpq]:
         block = fmpq_mat(len(active), len(active), [quadratic[i, j] for i in active for j in active])
         values = block.solve(fmpq_mat(len(active), 1, [linear[i] for i in active])).entries()
         known = dict(zip(active, values))

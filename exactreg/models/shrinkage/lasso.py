@@ -2,34 +2,37 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
-from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number
-from exactreg.errors import ExactregError, checks_flags
-from exactreg.models.estimators import problem_of
+from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
+from exactreg.document import Document, Printable
+from exactreg.errors import ExactregError
+from exactreg.models.options import Keywords, Options, takes_options
 from exactreg.models.shrinkage.lasso_solutions import LassoSolutions, Point
-from exactreg.models.shrinkage.penalised import Penalised, is_flat, penalty_size, refused, total_weight
+from exactreg.models.shrinkage.penalised import (
+    PenalisedPredictor,
+    is_constant_response,
+    penalty_size,
+    total_weight,
+)
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact, is_zero
-from exactreg.printable import Printable
 
 if TYPE_CHECKING:
-    from exactreg.document import Document
+    from matplotlib.figure import Figure
 
 
-class Lasso(Penalised):
+class Lasso(PenalisedPredictor):
     """A lasso fit. It exists only once its optimality conditions have been verified."""
 
     solutions: LassoSolutions
     point: Point
 
-    bse, cov_params, scale, sigma, df_resid, leverage, hat_matrix = (refused() for _ in range(7))
+    def _document(self) -> Document:
+        from exactreg.reports.fits.shrinkage import lasso_summary
 
-    def _document(self) -> "Document":
-        from exactreg.reports.fits.lasso import summary
-
-        return summary(self)
+        return lasso_summary(self)
 
     @property
     def method(self) -> str:
@@ -54,7 +57,7 @@ class Lasso(Penalised):
     @cached_property
     def rss(self) -> Number:
         """The residual sum of squares, without the penalty."""
-        is_perfect = is_flat(self.problem, self.problem.intercept) or (
+        is_perfect = is_constant_response(self.problem, self.problem.intercept) or (
             self.rank == self.nobs and is_zero(self.lam)
         )
         return self.arithmetic.number(0) if is_perfect else super().rss
@@ -80,11 +83,11 @@ class Lasso(Penalised):
         size = sum(s * self.point.slopes.entry(j, 0) for j, s in self.point.support.items())
         return self.rss / number(2 * total_weight(self.problem)) + number(self.lam * size)
 
-    def plot(self, kind: str = "path", term: str | None = None) -> Any:
+    def plot(self, kind: str = "path", term: str | None = None) -> "Figure":
         """The whole path, with this lam marked."""
         if kind != "path":
             return super().plot(kind, term)
-        from exactreg.reports.fits.shrinkage import path_plot
+        from exactreg.reports.fits.shrinkage_plots import path_plot
 
         return path_plot(_path(self.solutions, self.arithmetic), lam=self.lam)
 
@@ -97,8 +100,8 @@ class LassoPath(Printable):
     arithmetic: Arithmetic
     fits: tuple[Lasso, ...]
 
-    def _document(self) -> "Document":
-        from exactreg.reports.fits.lasso import path_summary
+    def _document(self) -> Document:
+        from exactreg.reports.fits.shrinkage import path_summary
 
         return path_summary(self)
 
@@ -110,7 +113,7 @@ class LassoPath(Printable):
     def params(self) -> list[TermValues]:
         return [fit.params for fit in self.fits]
 
-    def at(self, lam: Any) -> Lasso:
+    def at(self, lam: NumberLike) -> Lasso:
         """The fit at any lam."""
         for fit in self.fits:
             if fit.lam is lam:  # An irrational knot could not be told from its neighbourhood.
@@ -139,9 +142,9 @@ class LassoPath(Printable):
         """Whether there is only one solution at every lam above 0."""
         return not self.not_unique
 
-    def plot(self) -> Any:
+    def plot(self) -> "Figure":
         """A matplotlib figure of the coefficients against lam."""
-        from exactreg.reports.fits.shrinkage import path_plot
+        from exactreg.reports.fits.shrinkage_plots import path_plot
 
         return path_plot(self)
 
@@ -154,17 +157,14 @@ def _path(solutions: LassoSolutions, arithmetic: Arithmetic) -> LassoPath:
     return LassoPath(solutions, arithmetic, tuple(_fit(solutions, arithmetic, p) for p in solutions.knots))
 
 
-@checks_flags
+@takes_options
 def lasso(
-    formula: Any,
-    data: Any = None,
-    lam: Any = None,
+    formula: str | ColumnLike,
+    data: Data | MatrixLike | None = None,
+    lam: NumberLike | None = None,
     *,
-    weights: Any = None,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-    floats: str = "auto",
-    literal_rank: bool = False,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
 ) -> Lasso:
     """Minimise RSS/(2n) + lam sum|b|. The intercept is free, and the columns are not rescaled.
 
@@ -175,24 +175,21 @@ def lasso(
     """
     if lam is None:
         raise ExactregError("Give lam, the size of the penalty. `lasso_path` fits every lam at once.")
-    working, size = arithmetic_named(arithmetic, digits), penalty_size(lam, "lam")
-    problem = problem_of(formula, data, weights, floats, literal_rank)
+    options, size = Options(**keywords), penalty_size(lam, "lam")
+    problem = options.problem(formula, data, weights)
     solutions = LassoSolutions(problem)
-    return _fit(solutions, working, solutions.at(size))
+    return _fit(solutions, options.working, solutions.at(size))
 
 
-@checks_flags
+@takes_options
 def lasso_path(
-    formula: Any,
-    data: Any = None,
+    formula: str | ColumnLike,
+    data: Data | MatrixLike | None = None,
     *,
-    weights: Any = None,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-    floats: str = "auto",
-    literal_rank: bool = False,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
 ) -> LassoPath:
     """The lasso for every lam at once."""
-    working = arithmetic_named(arithmetic, digits)
-    problem = problem_of(formula, data, weights, floats, literal_rank)
-    return _path(LassoSolutions(problem), working)
+    options = Options(**keywords)
+    problem = options.problem(formula, data, weights)
+    return _path(LassoSolutions(problem), options.working)

@@ -11,10 +11,10 @@ from flint import fmpq, fmpq_mat
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.models.problem import Problem
-from exactreg.models.shrinkage.homotopy import Signs, Stop, interchangeable, walk
+from exactreg.models.shrinkage.homotopy import Knot, Signs, interchangeable, lars_path
 from exactreg.models.shrinkage.penalised import (
     centred,
-    is_flat,
+    is_constant_response,
     require_penalised,
     total_weight,
     without_rounding,
@@ -69,7 +69,7 @@ class LassoSolutions:
     @cached_property
     def moments(self) -> Matrix:
         problem = self._sums
-        if is_flat(problem, problem.intercept):
+        if is_constant_response(problem, problem.intercept):
             return Rational(fmpq_mat(len(self.columns), 1))
         return centred(problem, self.columns, [problem.response], problem.intercept)
 
@@ -85,7 +85,7 @@ class LassoSolutions:
     def independent_by_rounding(self) -> bool:
         return any(each.holds == "to rounding" for each in self.problem.rank.dependencies)
 
-    def _stops(self, mu: Exact) -> Iterator[Stop]:
+    def _proposed_knots(self, mu: Exact) -> Iterator[Knot]:
         close, moments = self.gram.midpoints(_CLOSE_BITS), self.moments.midpoints(_CLOSE_BITS)
         if close is None or moments is None:
             raise UndecidedError(_UNCERTIFIED)
@@ -96,22 +96,22 @@ class LassoSolutions:
             for j in range(len(right)):  # Rounding could have left the matrix indefinite.
                 gram[j, j] *= 1 + fmpq(1, 2 ** (_CLOSE_BITS - 64))
         with progress("Lasso path", unit=" knots") as advance:
-            for stop in walk(gram, right, end):
-                yield stop
+            for knot in lars_path(gram, right, end):
+                yield knot
                 advance(1)
 
     def at(self, lam: Fraction) -> Point:
         mu = lam * self._total
-        *_, last = self._stops(mu)
+        *_, last = self._proposed_knots(mu)
         return self._verified(mu, last.support, last.tied if self.is_rational else {}, lam)
 
     @cached_property
     def knots(self) -> list[Point]:
         """From the least lam at which every slope is zero, down to 0."""
         points = []
-        for stop in self._stops(Fraction(0)):
-            mu = self._knot(stop)
-            points.append(self._verified(mu, stop.support, stop.tied, mu / self._total))
+        for knot in self._proposed_knots(Fraction(0)):
+            mu = self._exact_mu(knot)
+            points.append(self._verified(mu, knot.support, knot.tied, mu / self._total))
         for upper, lower in pairwise(points):
             # The conditions are linear, so they hold between two knots whose signs agree.
             for one, other in ((upper, lower), (lower, upper)):
@@ -140,16 +140,16 @@ class LassoSolutions:
         u, v = (matrix([[rows[j][i] if j in rows else 0] for j in range(size)]) for i in (0, 1))
         return u, v
 
-    def _knot(self, stop: Stop) -> Exact:
+    def _exact_mu(self, knot: Knot) -> Exact:
         if self.is_rational:
-            return to_fraction(stop.mu)
-        if not stop.tied:
+            return to_fraction(knot.mu)
+        if not knot.tied:
             return Fraction(0)
-        self._require(len(stop.tied) == 1)
-        ((j, side),) = stop.tied.items()
+        self._require(len(knot.tied) == 1)
+        ((j, side),) = knot.tied.items()
         row = self.gram.take([j], range(len(self.columns)))
-        start, drift = ((row @ part).entry(0, 0) for part in self._line(stop.support))
-        return (self.moments.entry(j, 0) - start) / (side - drift)
+        start, rate = ((row @ part).entry(0, 0) for part in self._line(knot.support))
+        return (self.moments.entry(j, 0) - start) / (side - rate)
 
     def _verified(self, mu: Exact, support: Signs, tied: Signs, lam: Exact) -> Point:
         """Each correlation must be mu times its slope's sign, or within mu where the slope is zero."""
@@ -163,7 +163,9 @@ class LassoSolutions:
                 value = correlations.entry(j, 0)
                 if self.is_rational:
                     self._require(value == bound[j] * mu if j in bound else abs(value) <= mu)
-                elif j not in bound and not (mu == 0 and (len(support) == self._rank or self._is_idle)):
+                elif j not in bound and not (
+                    mu == 0 and (len(support) == self._rank or self._is_uncorrelated)
+                ):
                     # No ball shows an equality. Those at the bound hold by the construction of u, v and mu.
                     self._require(abs(value) < mu)
         except UndecidedError:
@@ -171,7 +173,7 @@ class LassoSolutions:
         return Point(lam, slopes, support, tied)
 
     @property
-    def _is_idle(self) -> bool:
+    def _is_uncorrelated(self) -> bool:
         return isinstance(self.moments, Rational) and not any(self.moments.value.entries())
 
     def _require(self, condition: bool) -> None:

@@ -4,41 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from exactreg.arithmetic.columns import constant
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Number
-from exactreg.errors import ExactregError
-from exactreg.models.fit import Fit
+from exactreg.data import Data, MatrixLike
+from exactreg.document import Document, Printable
+from exactreg.errors import ExactregError, UnavailableError
+from exactreg.models.fits import Fit, NumericFit, Plottable
 from exactreg.models.inference.prediction import NewRows, linear_predictor
 from exactreg.models.problem import Problem
 from exactreg.models.values import RowValues, TermValues
 from exactreg.numbers import Exact, is_zero
 from exactreg.numbers.text import exact_number
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 
-class Refused:
-    """An attribute of least squares that would mislead after shrinkage."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
-
-    def __get__(self, result: Any, owner: type) -> Any:
-        if result is None:
-            return self
-        raise ExactregError(
-            f"`{self.name}` is not available for a penalised fit: the penalty biases the coefficients, "
-            "so the formulas of least squares do not hold. Use `ols` for tests, intervals and diagnostics."
-        )
-
-
-def refused() -> Any:
-    return Refused()
+def why_not(name: str) -> str:
+    return (
+        f"`{name}` is not available for a penalised fit: the penalty biases the coefficients, "
+        "so the formulas of least squares do not hold. Use `ols` for tests, intervals and diagnostics."
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,24 +32,25 @@ class Means(Printable):
     """Predicted means, one for each row."""
 
     mean: RowValues | TermValues
-    se, conf_int, pred_int = refused(), refused(), refused()
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.fits.shrinkage import means
 
         return means(self)
 
+    if not TYPE_CHECKING:  # A type checker that saw this would accept every misspelling.
+
+        def __getattr__(self, name: str) -> object:
+            if name in ("se", "conf_int", "pred_int"):
+                raise UnavailableError(why_not(name))
+            return object.__getattribute__(self, name)
+
 
 class Penalised(Fit):
-    """Subclasses give `coefficients`, for the columns in `kept`."""
+    """A fit with a penalty, which can give a coefficient to columns that least squares finds aliased."""
 
-    is_least_squares = False
-
-    tvalues, pvalues, conf_int, fvalue, f_pvalue = (refused() for _ in range(5))
-    ess, rsquared_adj, llf, aic, bic, min_norm_params = (refused() for _ in range(6))
-    robust, test, restrict, anova, influence, press = (refused() for _ in range(6))
-    vif, partial_correlations, frisch_waugh_lovell = (refused() for _ in range(3))
-    durbin_watson, breusch_pagan, normal_equations = (refused() for _ in range(3))
+    def _why_not(self, name: str) -> str:
+        return why_not(name)
 
     @property
     def rank(self) -> int:
@@ -75,16 +62,22 @@ class Penalised(Fit):
         """The terms without a coefficient."""
         return [name for j, name in enumerate(self.problem.names) if j not in self.kept]
 
+
+class PenalisedPredictor(Penalised, NumericFit, Plottable):
+    """A penalised fit whose penalty is a number. Subclasses give `coefficients` for the columns in `kept`."""
+
     @cached_property
     def rss(self) -> Number:
         """The residual sum of squares, without the penalty."""
-        return self.arithmetic.apply(self._misfit, self.coefficients)
+        return self.arithmetic.apply(self._rss_at, self.coefficients)
 
-    def _misfit(self, b: Matrix) -> Exact:
+    def _rss_at(self, b: Matrix) -> Exact:
         gram, kept, y = self.problem.gram, self.kept, self.problem.response
         return gram.entry(y, y) - (b.T @ (gram.take(kept, [y]) * 2 - gram.take(kept, kept) @ b)).entry(0, 0)
 
-    def predict(self, new: Any = None, alpha: Any = None, weights: Any = None) -> Any:
+    def predict(
+        self, new: Data | MatrixLike | None = None, alpha: None = None, weights: None = None
+    ) -> Means:
         """The `.mean` at new rows, or at the fit's own. There are no intervals."""
         if alpha is not None or weights is not None:
             raise ExactregError("A penalised fit has no intervals, so `alpha` and `weights` have no use.")
@@ -95,7 +88,7 @@ class Penalised(Fit):
         return Means(rows.values(linear_predictor(self, rows)))
 
 
-def penalty_size(value: Any, name: str) -> Fraction:
+def penalty_size(value: object, name: str) -> Fraction:
     size = exact_number(value, name)
     if size < 0:
         raise ExactregError(f"{name} must be zero or positive, but it is {value}.")
@@ -116,11 +109,7 @@ def total_weight(problem: Problem) -> Exact:
 
 def centred(problem: Problem, rows: Sequence[int], columns: Sequence[int], one: int | None) -> Matrix:
     """A block of the cross-products, about the means if `one` is the position of the intercept."""
-    gram = problem.gram
-    block = gram.take(rows, columns)
-    if one is None:
-        return block
-    return block - gram.take(rows, [one]) @ gram.take([one], columns) * (1 / gram.entry(one, one))
+    return problem.gram.schur_complement(rows, columns, [] if one is None else [one])
 
 
 def without_rounding(problem: Problem) -> Problem:
@@ -135,11 +124,11 @@ def without_rounding(problem: Problem) -> Problem:
     return replace(problem, gram=change @ problem.gram @ change.T)
 
 
-def spread(problem: Problem, column: int, one: int | None) -> Exact:
-    """A column's sum of squares, centred in the same way."""
+def sum_of_squares(problem: Problem, column: int, one: int | None) -> Exact:
+    """A column's sum of squares, about its mean if `one` is the position of the intercept."""
     return centred(problem, [column], [column], one).entry(0, 0)
 
 
-def is_flat(problem: Problem, one: int | None) -> bool:
-    """Whether the free intercept, if there is one, leaves nothing to explain."""
-    return is_zero(spread(problem, problem.response, one))
+def is_constant_response(problem: Problem, one: int | None) -> bool:
+    """Whether the response is constant, or zero if there is no free intercept."""
+    return is_zero(sum_of_squares(problem, problem.response, one))

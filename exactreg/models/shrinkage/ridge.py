@@ -4,43 +4,55 @@ import math
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack, overload
 
 import numpy as np
 
-from exactreg.arithmetic import EXACT, arithmetic_named
+from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal
-from exactreg.errors import ExactregError, checks_flags
-from exactreg.models.estimators import problem_of
-from exactreg.models.fit import Fit
-from exactreg.models.shrinkage.penalised import Means, Penalised, centred, is_flat, penalty_size
+from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
+from exactreg.document import Document, Printable
+from exactreg.errors import ExactregError
+from exactreg.models.fits import Auditable, LeastSquaresFit
+from exactreg.models.options import Keywords, Options, takes_options
+from exactreg.models.shrinkage.penalised import (
+    Means,
+    PenalisedPredictor,
+    centred,
+    is_constant_response,
+    penalty_size,
+)
 from exactreg.models.shrinkage.ridge_penalty import RULES, Penalty
 from exactreg.models.undefined import mean_square
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact, Real, is_zero, to_float
-from exactreg.printable import Printable
 
 if TYPE_CHECKING:
-    from exactreg.document import Document
+    from matplotlib.figure import Figure
+
+    from exactreg.models.shrinkage.ridge_symbolic import SymbolicRidge
 
 # The bits of k times the number of terms. Past this, the coefficients are Reals, since fractions are slow.
 _LONG_BITS = 100_000
 
+_NumberOrRule = float | Fraction | Decimal | Real | str
 
-class Ridge(Penalised):
+
+class Ridge(PenalisedPredictor, Auditable):
     """A ridge fit. `rule` names the way in which `k` was chosen, if it was not given."""
 
     penalty: Penalty
     k: Exact
     rule: str | None
 
-    def _document(self) -> "Document":
-        from exactreg.reports.fits.ridge import summary
+    def _document(self) -> Document:
+        from exactreg.reports.fits.shrinkage import ridge_summary
 
-        return summary(self)
+        return ridge_summary(self)
 
     @property
     def method(self) -> str:
@@ -51,12 +63,23 @@ class Ridge(Penalised):
         return self.penalty.form
 
     @cached_property
-    def _unpenalised(self) -> Fit | None:
-        return Fit(self.problem, self.arithmetic) if is_zero(self.k) else None
+    def _unpenalised(self) -> LeastSquaresFit | None:
+        return LeastSquaresFit(self.problem, self.arithmetic) if is_zero(self.k) else None
 
     @property
     def kept(self) -> tuple[int, ...]:
         return self.penalty.columns if self._unpenalised is None else self._unpenalised.kept
+
+    @property
+    def penalty_diagonal(self) -> list[Exact]:
+        if self._unpenalised is not None:
+            return []
+        return [self.k * self.penalty.weights.get(j, Fraction(0)) for j in self.kept]
+
+    @cached_property
+    def is_perfect_to_rounding(self) -> bool:
+        """A penalty leaves residuals of its own, so this can hold only at k = 0."""
+        return self._unpenalised is not None and self._unpenalised.is_perfect_to_rounding
 
     @cached_property
     def _added(self) -> Matrix:
@@ -75,7 +98,11 @@ class Ridge(Penalised):
         """The residual sum of squares, without the penalty."""
         if self._unpenalised is not None:
             return self._unpenalised.rss
-        return self.arithmetic.number(0) if is_flat(self.problem, self.penalty.free) else super().rss
+        return (
+            self.arithmetic.number(0)
+            if is_constant_response(self.problem, self.penalty.free)
+            else super().rss
+        )
 
     @cached_property
     def _shrinkage(self) -> Array:
@@ -99,7 +126,7 @@ class Ridge(Penalised):
         return self.nobs - 2 * self.effective_df + sum(diagonal(self._shrinkage @ self._shrinkage))
 
     @cached_property
-    def gcv(self) -> Number:
+    def gcv(self) -> Number | None:
         """RSS / (n - trace)², where the trace leaves out a free intercept."""
         return mean_square(self.rss, (self.nobs + self.penalty.uncounted - self.effective_df) ** 2)
 
@@ -109,42 +136,40 @@ class Ridge(Penalised):
         return None if self.scale is None else self._shrinkage @ self.solution.working_inverse * self.scale
 
     @cached_property
-    def variances(self) -> list[Number]:
-        return [None] * len(self.kept) if self.covariance is None else diagonal(self.covariance)
-
-    @cached_property
     def scales(self) -> TermValues:
         """What each penalised column is divided by: its divisor-n standard deviation, if standardized."""
         arithmetic, weights = self.arithmetic, self.penalty.weights
         roots = (arithmetic.sqrt(arithmetic.number(weight)) for weight in weights.values())
         return TermValues((self.problem.names[j] for j in weights), roots)
 
-    def _choice(self, k: Exact | None) -> Number:
+    def _choice(self, k: Exact | None) -> Number | None:
         return None if k is None else self.arithmetic.number(k)
 
     @property
-    def k_hkb(self) -> Number:
+    def k_hkb(self) -> Number | None:
         return self._choice(self.penalty.hkb)
 
     @property
-    def k_lw(self) -> Number:
+    def k_lw(self) -> Number | None:
         return self._choice(self.penalty.lw)
 
     @property
-    def k_gcv(self) -> Number:
+    def k_gcv(self) -> Number | None:
         return self._choice(self.penalty.gcv)
 
-    def predict(self, new: Any = None, alpha: Any = None, weights: Any = None) -> Any:
+    def predict(
+        self, new: Data | MatrixLike | None = None, alpha: None = None, weights: None = None
+    ) -> Means:
         """The `.mean` at new rows, or at the fit's own. There are no intervals."""
         if self._unpenalised is not None and self.aliased and alpha is None and weights is None:
-            return Means(self._unpenalised.predict(new).mean)  # Which refuses what is not estimable.
+            return Means(self._unpenalised.predict(new).mean)  # It refuses rows that are not estimable.
         return super().predict(new, alpha, weights)
 
-    def plot(self, kind: str = "trace", term: str | None = None) -> Any:
+    def plot(self, kind: str = "trace", term: str | None = None) -> "Figure":
         """The ridge trace, with this k marked."""
         if kind != "trace":
             return super().plot(kind, term)
-        from exactreg.reports.fits.shrinkage import trace_plot
+        from exactreg.reports.fits.shrinkage_plots import trace_plot
 
         return trace_plot(RidgeTrace(self.penalty, EXACT, _decades(self.penalty)), k=self.k)
 
@@ -157,12 +182,16 @@ class RidgeTrace(Printable):
     arithmetic: Arithmetic
     ks: tuple[Fraction, ...]
 
-    def _document(self) -> "Document":
-        from exactreg.reports.fits.ridge import trace_summary
+    def _document(self) -> Document:
+        from exactreg.reports.fits.shrinkage import trace_summary
 
         return trace_summary(self)
 
-    def at(self, k: Any) -> Any:
+    @overload
+    def at(self, k: _NumberOrRule) -> Ridge: ...
+    @overload
+    def at(self, k: object) -> "Ridge | SymbolicRidge": ...
+    def at(self, k: object) -> "Ridge | SymbolicRidge":
         """The fit at any k that `ridge` takes."""
         return _fit(self.penalty, self.arithmetic, k)
 
@@ -170,9 +199,9 @@ class RidgeTrace(Printable):
     def fits(self) -> tuple[Ridge, ...]:
         return tuple(map(self.at, self.ks))
 
-    def plot(self) -> Any:
+    def plot(self) -> "Figure":
         """A matplotlib figure of the penalised coefficients against k."""
-        from exactreg.reports.fits.shrinkage import trace_plot
+        from exactreg.reports.fits.shrinkage_plots import trace_plot
 
         return trace_plot(self)
 
@@ -193,13 +222,13 @@ def _decades(penalty: Penalty) -> tuple[Fraction, ...]:
     return tuple(Fraction(10) ** power for power in range(math.floor(low) - 2, math.ceil(high) + 2))
 
 
-def _fit(penalty: Penalty, arithmetic: Arithmetic, k: Any) -> Any:
+def _fit(penalty: Penalty, arithmetic: Arithmetic, k: object) -> "Ridge | SymbolicRidge":
     if getattr(k, "free_symbols", None):
-        from exactreg.models.shrinkage.ridge_symbolic import SymbolicRidge
+        from exactreg.models.shrinkage.ridge_symbolic import SymbolicRidge  # It loads sympy.
 
         if arithmetic.name != "exact":
             raise ExactregError(f"A symbol for k needs exact arithmetic, not {arithmetic.name}.")
-        return SymbolicRidge(penalty, k)
+        return SymbolicRidge(penalty.problem, arithmetic, penalty=penalty, k=k)
     if isinstance(k, str) and k in RULES:
         return Ridge(penalty.problem, arithmetic, penalty=penalty, k=penalty.chosen(k), rule=k)
     if k is None or (isinstance(k, str) and k.isalpha()):
@@ -208,19 +237,36 @@ def _fit(penalty: Penalty, arithmetic: Arithmetic, k: Any) -> Any:
     return Ridge(penalty.problem, arithmetic, penalty=penalty, k=size, rule=None)
 
 
-@checks_flags
+@overload
 def ridge(
-    formula: Any,
-    data: Any = None,
-    k: Any = None,
+    formula: str | ColumnLike,
+    data: Data | MatrixLike,
+    k: _NumberOrRule,
     form: str = "plain",
     *,
-    weights: Any = None,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-    floats: str = "auto",
-    literal_rank: bool = False,
-) -> Any:
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
+) -> Ridge: ...
+@overload
+def ridge(
+    formula: str | ColumnLike,
+    data: Data | MatrixLike,
+    k: object,
+    form: str = "plain",
+    *,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
+) -> "Ridge | SymbolicRidge": ...
+@takes_options
+def ridge(
+    formula: str | ColumnLike,
+    data: Data | MatrixLike | None = None,
+    k: object = None,
+    form: str = "plain",
+    *,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
+) -> "Ridge | SymbolicRidge":
     """Ridge regression. Coefficients are in the units of the data in every form.
 
     k: a number, a sympy symbol, or the rule "hkb", "lw" or "gcv".
@@ -230,31 +276,28 @@ def ridge(
     >>> ridge("y ~ x", {"x": [1, 2, 4], "y": [1, 3, 4]}, k=1, form="centered").params["x"]
     Fraction(13, 17)
     """
-    working = arithmetic_named(arithmetic, digits)
-    problem = problem_of(formula, data, weights, floats, literal_rank)
-    return _fit(Penalty(problem, form), working, k)
+    options = Options(**keywords)
+    problem = options.problem(formula, data, weights)
+    return _fit(Penalty(problem, form), options.working, k)
 
 
-@checks_flags
+@takes_options
 def ridge_trace(
-    formula: Any,
-    data: Any = None,
+    formula: str | ColumnLike,
+    data: Data | MatrixLike | None = None,
     form: str = "plain",
-    ks: Any = None,
+    ks: Iterable[NumberLike] | None = None,
     *,
-    weights: Any = None,
-    arithmetic: str = "exact",
-    digits: int | None = None,
-    floats: str = "auto",
-    literal_rank: bool = False,
+    weights: str | ColumnLike | None = None,
+    **keywords: Unpack[Keywords],
 ) -> RidgeTrace:
     """Ridge fits at each of `ks`: by default, the powers of ten over which the coefficients shrink."""
-    working = arithmetic_named(arithmetic, digits)
-    problem = problem_of(formula, data, weights, floats, literal_rank)
+    options = Options(**keywords)
+    problem = options.problem(formula, data, weights)
     penalty = Penalty(problem, form)
     if ks is None:
-        return RidgeTrace(penalty, working, _decades(penalty))
+        return RidgeTrace(penalty, options.working, _decades(penalty))
     is_list = isinstance(ks, Iterable) and not isinstance(ks, str)
     if not (sizes := sorted({penalty_size(k, "k") for k in ks}) if is_list else []):
         raise ExactregError(f"ks must be a list of at least one number, not {ks!r}.")
-    return RidgeTrace(penalty, working, tuple(sizes))
+    return RidgeTrace(penalty, options.working, tuple(sizes))

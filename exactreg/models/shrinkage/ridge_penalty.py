@@ -7,17 +7,18 @@ from functools import cached_property
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.fit import Fit
+from exactreg.models.linear import LinearModel
 from exactreg.models.problem import Problem
 from exactreg.models.shrinkage.penalised import (
-    is_flat,
+    is_constant_response,
     require_penalised,
-    spread,
+    sum_of_squares,
     total_weight,
     without_rounding,
 )
 from exactreg.models.shrinkage.ridge_functions import RidgeFunctions, lowest_point
-from exactreg.numbers import Exact, is_zero, to_decimal
+from exactreg.numbers import Exact, Number, is_zero, to_decimal
+from exactreg.numbers.real import require_exact
 
 FORMS = ("plain", "centered", "standardized")
 RULES = {"hkb": "Hoerl-Kennard-Baldwin", "lw": "Lawless-Wang", "gcv": "generalised cross-validation"}
@@ -53,9 +54,9 @@ class Penalty:
         return [j for j in self.columns if j != self.free]
 
     @cached_property
-    def spreads(self) -> dict[int, Exact]:
+    def sums_of_squares(self) -> dict[int, Exact]:
         """The sum of squares of each penalised column, about its mean if the intercept is free."""
-        return {j: spread(self.problem, j, self.free) for j in self.penalised}
+        return {j: sum_of_squares(self.problem, j, self.free) for j in self.penalised}
 
     @cached_property
     def weights(self) -> dict[int, Exact]:
@@ -63,7 +64,7 @@ class Penalty:
         if self.form != "standardized":
             return dict.fromkeys(self.penalised, Fraction(1))
         total = total_weight(self.problem)
-        return {j: squares / total for j, squares in self.spreads.items()}
+        return {j: squares / total for j, squares in self.sums_of_squares.items()}
 
     def matrix(self, columns: tuple[int, ...]) -> Matrix:
         return diagonal_matrix([self.weights.get(j, 0) for j in columns])
@@ -86,14 +87,16 @@ class Penalty:
         )
 
     @cached_property
-    def _least_squares(self) -> Fit | None:
+    def _least_squares(self) -> LinearModel | None:
         """The fit from which the plug-in rules start, if they apply."""
-        fit = Fit(self.problem, EXACT)
+        fit = LinearModel(self.problem, EXACT)
         applies = fit.kept == self.columns and fit.scale is not None and len(self.penalised) > 1
         return fit if applies else None
 
-    def _plug_in(self, fit: Fit, signal: Exact) -> Exact | None:
-        return None if is_zero(signal) else (len(self.penalised) - 2) * fit.scale / signal
+    def _plug_in(self, fit: LinearModel, signal: Number) -> Exact | None:
+        if fit.scale is None or is_zero(signal):
+            return None
+        return require_exact((len(self.penalised) - 2) * fit.scale / signal)
 
     @cached_property
     def hkb(self) -> Exact | None:
@@ -108,8 +111,8 @@ class Penalty:
         """(m - 2) s² n / ESS. In general n is the mean sum of squares of a column, as it is penalised."""
         if (fit := self._least_squares) is None:
             return None
-        explained = spread(self.problem, self.problem.response, self.free) - fit.rss
-        size = sum(self.spreads[j] / weight for j, weight in self.weights.items()) / len(self.weights)
+        explained = sum_of_squares(self.problem, self.problem.response, self.free) - fit.rss
+        size = sum(self.sums_of_squares[j] / weight for j, weight in self.weights.items()) / len(self.weights)
         return self._plug_in(fit, explained / size)
 
     @property
@@ -125,7 +128,7 @@ class Penalty:
     @cached_property
     def gcv(self) -> Fraction | None:
         """The k of the lowest GCV, rounded so that the fit stays rational. None if it is infinite."""
-        if is_flat(self.problem, self.free):
+        if is_constant_response(self.problem, self.free):
             return Fraction(0)
         gram, weights = (each.midpoints(_CLOSE_BITS) for each in self.bordered)
         if gram is None or weights is None:
@@ -133,7 +136,7 @@ class Penalty:
         floor = Fraction(0)
         if gram is not self.bordered[0]:
             # Below this, the rounding of irrational sums could pass for data.
-            sizes = (self.spreads[j] / weight for j, weight in self.weights.items())
+            sizes = (self.sums_of_squares[j] / weight for j, weight in self.weights.items())
             floor = min(Fraction(to_decimal(v, 3)) for v in sizes if not is_zero(v)) / 2 ** (_CLOSE_BITS // 3)
         rows = self.problem.nobs + (0 if self.interpolates else self.uncounted)
         k = lowest_point(RidgeFunctions(gram, weights).gcv(rows), floor)

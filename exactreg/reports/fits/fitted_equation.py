@@ -1,13 +1,14 @@
 """A fit as one equation."""
 
+import operator
 import re
-from typing import Any
+from functools import reduce
 
 from exactreg import document as doc
 from exactreg.design.parser import parse
-from exactreg.document import Document, Equation, Name, Number, Paragraph, Symbol
+from exactreg.document import Document, Equation, Expression, Inline, Json, Name, Number, Paragraph, Symbol
 from exactreg.errors import ExactregError
-from exactreg.models.estimates import Estimates
+from exactreg.models.estimates import Model, WithCovariance
 from exactreg.models.glm.fit import GeneralisedFit
 from exactreg.reports.phrases import names
 
@@ -17,20 +18,20 @@ _POLYNOMIAL = re.compile(r"poly\((\w+), [^()]*\)([0-9]{1,4})")
 _QUOTED = re.compile(r"`(?:[^`\\]|\\[`\\])+`")
 
 
-def fitted_equation(fit: Estimates, standard_errors: bool = False) -> Document:
+def fitted_equation(fit: Model, standard_errors: bool = False) -> Document:
     problem = fit.problem
     variables = [None if problem.is_ones(j) else _variable(problem.names[j]) for j in fit.kept]
     estimates = [Number(fit.params[j]) for j in fit.kept]
-    data = {"response": problem.response_name, "params": fit.params}
+    data: dict[str, Json] = {"response": problem.response_name, "params": fit.params}
     if isinstance(fit, GeneralisedFit) and fit.modelled_level is not None:
         data["modelled_level"] = fit.modelled_level
-    remarks: list[Any] = []
+    remarks: list[Inline] = []
     if standard_errors:
-        errors = [fit.bse[j] for j in fit.kept]
-        if errors and all(error is None for error in errors):
+        if not isinstance(fit, WithCovariance) or (fit.kept and all(error is None for error in fit.bse)):
             raise ExactregError("This fit has no standard errors to show beneath its coefficients.")
-        terms = zip(estimates, variables, map(Number, errors))
+        terms = zip(estimates, variables, (Number(fit.bse[j]) for j in fit.kept))
         relation = doc.annotated_equation(_fitted(fit), terms).expression
+        assert isinstance(relation, doc.Relation)
         kind = ["Standard errors from the ", fit.sandwich.name, " covariance"] if fit.sandwich else []
         remarks += [*(kind or ["Standard errors"]), " are in parentheses."]
         data["bse"] = fit.bse
@@ -38,11 +39,13 @@ def fitted_equation(fit: Estimates, standard_errors: bool = False) -> Document:
         relation = doc.equals(_fitted(fit), doc.linear_combination(zip(estimates, variables)))
     if fit.aliased:
         remarks += [" " * bool(remarks), "Left out as aliased: ", names(fit.aliased), "."]
-    equation = Equation(doc.equals(relation.left, sum(map(Name, problem.offsets), relation.right)))
+    equation = Equation(
+        doc.equals(relation.left, reduce(operator.add, map(Name, problem.offsets), relation.right))
+    )
     return Document("", [equation, Paragraph(*remarks)] if remarks else [equation], data)
 
 
-def _variable(name: str) -> Any:
+def _variable(name: str) -> Expression:
     """x, x1 and powers are set as mathematics, and any other name as text, without its backticks."""
     if power := _POWER.fullmatch(name) or _POLYNOMIAL.fullmatch(name):
         base = _variable(power[1])
@@ -52,10 +55,10 @@ def _variable(name: str) -> Any:
     return Name(parse(name).text if _QUOTED.fullmatch(name) else name)
 
 
-def _fitted(fit: Estimates) -> Any:
+def _fitted(fit: Model) -> Expression:
     name = fit.problem.response_name
     response = _variable(name)
-    fitted: Any = Symbol(name, accent="hat") if isinstance(response, Symbol) else doc.Hat(response)
+    fitted: Expression = Symbol(name, accent="hat") if isinstance(response, Symbol) else doc.Hat(response)
     if not isinstance(fit, GeneralisedFit):
         return fitted
     if fit.modelled_level is not None:

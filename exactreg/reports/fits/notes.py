@@ -1,34 +1,41 @@
 """What a reader must know about the data and the rank before trusting a table."""
 
-from typing import TYPE_CHECKING, Any
-
 from exactreg.arithmetic.dependencies import AGREED_DIGITS, Dependency
-from exactreg.document import Block, Code, Equation, Name, Paragraph, Relation, Symbol, linear_combination
-from exactreg.models.estimates import Estimates
+from exactreg.document import (
+    Block,
+    Code,
+    Equation,
+    Inline,
+    Json,
+    Name,
+    Paragraph,
+    Relation,
+    Symbol,
+    linear_combination,
+)
+from exactreg.document.expressions import RelationSign
+from exactreg.models.estimates import Estimates, Model
 from exactreg.models.problem import Problem
 from exactreg.numbers import is_zero
 from exactreg.reports.phrases import count, names
 from exactreg.reports.values import figures, printed
 
-if TYPE_CHECKING:
-    from exactreg.models.shrinkage.penalised import Penalised
-
 _SHOWN_DEPENDENCIES = 20
 _SANDWICH = ("kind", "lags", "groups_name", "clusters", "df")
 
 
-def title(method: str, problem: Problem) -> Any:
+def title(method: str, problem: Problem) -> Inline:
     return [method, ": ", Code(problem.formula)] if problem.formula else method
 
 
-def r_squared(problem: Problem) -> list[Any]:
+def r_squared(problem: Problem) -> list[Inline]:
     return [Symbol("R") ** 2, " (uncentred)" if problem.intercept is None else ""]
 
 
-def setting(fit: Estimates) -> Paragraph:
+def setting(fit: Model) -> Paragraph:
     """The rows that were used, and how they were read."""
     problem, arithmetic = fit.problem, fit.arithmetic
-    parts: list[Any] = [count(fit.nobs, "row")]
+    parts: list[Inline] = [count(fit.nobs, "row")]
     if problem.dropped:
         parts.append(f" ({count(problem.dropped, 'row')} with missing values dropped)")
     summed = problem.summed.weightless if problem.summed else 0
@@ -64,9 +71,9 @@ def sandwich_notes(fit: Estimates) -> list[Block]:
     sandwich = fit.sandwich
     if sandwich is None:
         return []
-    parts: list[Any] = [f"Standard errors, tests and intervals use the {sandwich.name} covariance"]
+    parts: list[Inline] = [f"Standard errors, tests and intervals use the {sandwich.name} covariance"]
     if sandwich.clusters:
-        by = [" by ", Code(sandwich.groups_name)] if sandwich.groups_name else []
+        by: list[Inline] = [" by ", Code(sandwich.groups_name)] if sandwich.groups_name else []
         parts += [f", with {count(sandwich.clusters, 'cluster')}", *by]
     elif sandwich.lags is not None:
         parts.append(f", with {count(sandwich.lags, 'lag')}")
@@ -83,7 +90,7 @@ def dependency_equation(problem: Problem, dependency: Dependency) -> Relation:
         (printed(coefficient), None if problem.is_ones(j) else Name(problem.names[j]))
         for j, coefficient in dependency.coefficients.items()
     ]
-    sign: Any = "≈" if dependency.holds in ("to rounding", "to the last decimal") else "="
+    sign: RelationSign = "≈" if dependency.holds in ("to rounding", "to the last decimal") else "="
     return Relation(Name(problem.names[dependency.column]), sign, linear_combination(terms) if terms else 0)
 
 
@@ -103,7 +110,7 @@ def near_relation_notes(problem: Problem) -> list[Block]:
     ]
 
 
-def perfect_fit_notes(fit: Estimates) -> list[Block]:
+def perfect_fit_notes(fit: Model) -> list[Block]:
     if not getattr(fit, "is_perfect_to_rounding", False):
         return []
     return [
@@ -118,7 +125,7 @@ def perfect_fit_notes(fit: Estimates) -> list[Block]:
     ]
 
 
-def rank_notes(fit: Estimates) -> list[Block]:
+def rank_notes(fit: Model) -> list[Block]:
     problem = fit.problem
     dependencies = problem.rank.dependencies
     if not dependencies:
@@ -136,7 +143,7 @@ def rank_notes(fit: Estimates) -> list[Block]:
         ),
         *(Equation(dependency_equation(problem, each)) for each in dependencies[:_SHOWN_DEPENDENCIES]),
     ]
-    parts: list[Any] = []
+    parts: list[Inline] = []
     if len(dependencies) > _SHOWN_DEPENDENCIES:
         parts.append(f"Only the first {_SHOWN_DEPENDENCIES} dependencies are shown. ")
     kinds = {each.holds for each in dependencies}
@@ -163,7 +170,7 @@ def rank_notes(fit: Estimates) -> list[Block]:
     return [*blocks, Paragraph(*parts)]
 
 
-def setting_data(fit: "Estimates | Penalised") -> dict[str, Any]:
+def setting_data(fit: Model) -> dict[str, Json]:
     """The entries of the JSON form that every model shares."""
     problem = fit.problem
     return {
@@ -177,7 +184,7 @@ def setting_data(fit: "Estimates | Penalised") -> dict[str, Any]:
     }
 
 
-def problem_data(fit: Estimates) -> dict[str, Any]:
+def problem_data(fit: Estimates) -> dict[str, Json]:
     """The setting, with what a fit without a penalty adds to it."""
     problem = fit.problem
     return {
@@ -192,7 +199,7 @@ def problem_data(fit: Estimates) -> dict[str, Any]:
     }
 
 
-def _relation_data(problem: Problem, relation: Dependency) -> dict[str, Any]:
+def _relation_data(problem: Problem, relation: Dependency) -> dict[str, Json]:
     return {
         "term": problem.names[relation.column],
         "equals": {problem.names[j]: value for j, value in relation.coefficients.items()},

@@ -2,9 +2,18 @@
 
 import textwrap
 from dataclasses import fields
-from typing import Any
+from typing import TYPE_CHECKING
 
-from exactreg.document import Block, Document, Heading, Items, Paragraph, Symbol, Table
+from exactreg.document import (
+    Block,
+    Document,
+    Heading,
+    Items,
+    Json,
+    Paragraph,
+    Symbol,
+    Table,
+)
 from exactreg.errors import ExactregError
 from exactreg.models.selection.stepwise import Move, Path, StepwiseFit
 from exactreg.models.selection.subsets import BestSubsets
@@ -14,6 +23,9 @@ from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import linear_summary
 from exactreg.reports.phrases import names
 from exactreg.reports.values import figures
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _FIGURES = ("rss", "cp", "rsquared_adj", "aic", "bic")
 
@@ -27,7 +39,7 @@ def _path_table(steps: Path, criterion: str) -> Block:
     return Table(["Step", "Residual df", "RSS", criterion], rows, "lrdd")
 
 
-def _path_data(steps: Path) -> list[dict[str, Any]]:
+def _path_data(steps: Path) -> list[dict[str, Json]]:
     return [figures(each, [field.name for field in fields(Move)]) for each in steps]
 
 
@@ -44,16 +56,16 @@ def stepwise(fit: StepwiseFit) -> Document:
         ),
     ]
 
-    def data() -> dict[str, Any]:
+    def data() -> dict[str, Json]:
         search = {"direction": fit.direction, "criterion": fit.criterion, "path": _path_data(fit.path)}
-        return {**summary.data(), **search}
+        return {**summary.figures(), **search}
 
     return Document(summary.title, blocks, data)
 
 
 def subsets(rows: BestSubsets) -> Document:
     full = rows[0].full
-    header = ["Size", "RSS", "Cp", ["Adjusted ", Symbol("R") ** 2], "AIC", "BIC"]
+    header: list[Inline] = ["Size", "RSS", "Cp", ["Adjusted ", Symbol("R") ** 2], "AIC", "BIC"]
     blocks = [
         notes.setting(full),
         Table(header, [[row.size, *(getattr(row, name) for name in _FIGURES)] for row in rows], "rddddd"),
@@ -63,14 +75,14 @@ def subsets(rows: BestSubsets) -> Document:
     if rows[0].cp is None:
         blocks.append(Paragraph("Cp is undefined, because the full model leaves no residual."))
 
-    def data() -> dict[str, Any]:
+    def data() -> dict[str, Json]:
         shown = ("size", "terms", "rsquared", *_FIGURES)
         return {**notes.problem_data(full), "subsets": [figures(row, shown) for row in rows]}
 
     return Document(notes.title("Best subsets", full.problem), blocks, data)
 
 
-def cp_plot(rows: BestSubsets) -> Any:
+def cp_plot(rows: BestSubsets) -> "Figure":
     if rows[0].cp is None:
         raise ExactregError(
             "Cp cannot be plotted: it is undefined, because the full model leaves no residual."

@@ -1,11 +1,21 @@
 """The summary of a fit."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from exactreg.document import Block, Document, Facts, Number, Paragraph, Symbol, Table
+from exactreg.document import (
+    Block,
+    Document,
+    Facts,
+    Inline,
+    Json,
+    Number,
+    Paragraph,
+    Symbol,
+    Table,
+)
 from exactreg.models.estimates import Estimates
-from exactreg.models.fit import Fit
+from exactreg.models.fits import Auditable, LinearFit
+from exactreg.models.linear import LinearModel
 from exactreg.numbers import Real, is_zero
 from exactreg.reports.audit.summary import digits_sentence
 from exactreg.reports.fits import notes
@@ -19,7 +29,7 @@ STATISTICS = (
 )  # fmt: skip
 
 
-def linear_summary(fit: Fit) -> Document:
+def linear_summary(fit: LinearFit) -> Document:
     if fit.is_perfect_to_rounding:
         # Any other figure would describe the rounding.
         facts = [
@@ -30,7 +40,7 @@ def linear_summary(fit: Fit) -> Document:
     blocks = [Facts([*residual_facts(fit), *f_facts(fit), *likelihood_facts(fit)])]
     closing = edge_notes(fit)
     design = fit.problem.design
-    if design is not None and 0 < design.nrows * fit.rank <= SMALL_DATA:
+    if isinstance(fit, Auditable) and design is not None and 0 < design.nrows * fit.rank <= SMALL_DATA:
         closing.append(Paragraph(digits_sentence(fit.audit())))
     return summary(fit, fit.method, blocks, lambda: figures(fit, STATISTICS), closing=closing)
 
@@ -39,7 +49,7 @@ def summary(
     fit: Estimates,
     method: str,
     blocks: Sequence[Block],
-    data: Callable[[], dict[str, Any]],
+    data: Callable[[], dict[str, Json]],
     *,
     opening: Sequence[Block] = (),
     closing: Sequence[Block] = (),
@@ -73,7 +83,7 @@ def coefficient_table(fit: Estimates) -> Block:
     return Table(["Term", "Estimate", "Std. error", statistic, Symbol("p")], rows, "ldddd")
 
 
-def coefficient_data(fit: Estimates) -> dict[str, Any]:
+def coefficient_data(fit: Estimates) -> dict[str, Json]:
     return {
         **figures(fit, ("params", "bse", "tvalues", "pvalues")),
         "conf_int": fit.conf_int(),
@@ -81,7 +91,7 @@ def coefficient_data(fit: Estimates) -> dict[str, Any]:
     }
 
 
-def residual_facts(fit: Fit) -> list[tuple[Any, Any]]:
+def residual_facts(fit: LinearModel) -> list[tuple[Inline, Inline]]:
     return [
         ("Residual sum of squares", Number(fit.rss)),
         (f"Residual standard error ({fit.df_resid:,} df)", Number(fit.sigma)),
@@ -90,15 +100,15 @@ def residual_facts(fit: Fit) -> list[tuple[Any, Any]]:
     ]
 
 
-def f_facts(fit: Fit) -> list[tuple[Any, Any]]:
+def f_facts(fit: LinearModel) -> list[tuple[Inline, Inline]]:
     return [
         ([Symbol("F"), f" ({fit.df_model:,} and {fit.reference_df:,} df)"], Number(fit.fvalue)),
         ([Symbol("p"), " of ", Symbol("F")], Number(fit.f_pvalue)),
     ]
 
 
-def likelihood_facts(fit: Any) -> list[tuple[Any, Any]]:
-    kind = " (classical)" if getattr(fit, "sandwich", None) else ""
+def likelihood_facts(fit: Estimates) -> list[tuple[Inline, Inline]]:
+    kind = " (classical)" if fit.sandwich else ""
     return [
         ("Log-likelihood" + kind, Number(fit.llf)),
         ("AIC" + kind, Number(fit.aic)),
@@ -106,7 +116,7 @@ def likelihood_facts(fit: Any) -> list[tuple[Any, Any]]:
     ]
 
 
-def edge_notes(fit: Fit) -> list[Block]:
+def edge_notes(fit: LinearModel) -> list[Block]:
     if not fit.df_resid:
         reason = "There are as many independent terms as rows, so the error variance cannot be estimated."
     elif is_zero(fit.tss):

@@ -1,11 +1,24 @@
 """Results that are sympy expressions."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import sympy
 
-from exactreg.document import Block, Document, Equation, Matrix, Name, Paragraph, Relation, Symbol, equals
+from exactreg.document import (
+    Block,
+    Document,
+    Equation,
+    Expression,
+    Json,
+    Matrix,
+    Name,
+    Paragraph,
+    Relation,
+    Symbol,
+    equals,
+)
+from exactreg.document.expressions import RelationSign
 from exactreg.models.values import MatrixValues, RowValues, TermValues
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import STATISTICS, edge_notes
@@ -36,19 +49,19 @@ def summary(fit: "SymbolicFit") -> Document:
         *edge_notes(fit),
     ]
 
-    def data() -> Any:
+    def data() -> Json:
         shown = figures(fit, ("conditions", "params", "bse", *STATISTICS))
         return as_texts({"method": fit.method, **notes.problem_data(fit), **shown})
 
     return Document(notes.title(fit.method, fit.problem), blocks, data)
 
 
-def condition_notes(fit: Any) -> list[Block]:
+def condition_notes(fit: "SymbolicFit") -> list[Block]:
     if not fit.conditions:
         return [Paragraph("This holds for all real values at which the data are real numbers.")]
     blocks: list[Block] = []
     for condition in fit.conditions:
-        sign: Any = "=" if isinstance(condition, sympy.Ne) else "≤"
+        sign: RelationSign = "=" if isinstance(condition, sympy.Ne) else "≤"
         if _length(condition.lhs) > MAX_PRINTED:
             blocks.append(Paragraph("One condition ", _TOO_LONG))
         else:
@@ -56,7 +69,7 @@ def condition_notes(fit: Any) -> list[Block]:
     return [Paragraph("The solution fails where", " any of these holds:" if blocks[1:] else ""), *blocks]
 
 
-def displayed(pairs: Iterable[tuple[Any, Any]]) -> list[Block]:
+def displayed(pairs: Iterable[tuple[Expression, object]]) -> list[Block]:
     """An equation for each label and value."""
     blocks: list[Block] = []
     for label, value in pairs:
@@ -67,21 +80,21 @@ def displayed(pairs: Iterable[tuple[Any, Any]]) -> list[Block]:
     return blocks
 
 
-def _length(value: Any) -> int:
+def _length(value: object) -> int:
     # Counting the parts is far quicker than printing them, and each takes a character or more.
     if any(count > MAX_PRINTED for count, _ in enumerate(sympy.preorder_traversal(value))):
         return MAX_PRINTED + 1
     return len(_text(value) or " " * (MAX_PRINTED + 1))
 
 
-def _text(value: Any) -> str | None:
+def _text(value: object) -> str | None:
     try:
         return str(value)
     except ValueError:  # Python does not print an integer of more than 4,300 digits.
         return None
 
 
-def as_texts(data: Any) -> Any:
+def as_texts(data: object) -> Json:
     """For JSON, with each expression as sympy writes it."""
     if isinstance(data, Mapping | TermValues):
         return {key: as_texts(value) for key, value in data.items()}
@@ -106,7 +119,7 @@ def matrix_expressions(values: MatrixValues) -> Document:
     return matrix_values(values, _matrix_blocks, lambda: as_texts(values))
 
 
-def _matrix_blocks(rows: list[list[Any]]) -> list[Block]:
+def _matrix_blocks(rows: Sequence[Sequence[object]]) -> list[Block]:
     if all(value is None or _length(value) <= MAX_IN_MATRIX for row in rows for value in row):
         return [Equation(Matrix([[printed(value) for value in row] for row in rows]))]
     return displayed(

@@ -1,8 +1,6 @@
 """The summary of a two-stage fit: both stages, and the tests of the instruments."""
 
-from typing import Any
-
-from exactreg.document import Block, Code, Document, Facts, Heading, Number, Paragraph, Symbol
+from exactreg.document import Block, Code, Document, Facts, Heading, Inline, Json, Number, Paragraph, Symbol
 from exactreg.models.inference.significance import Test
 from exactreg.models.iv import TwoStageFit
 from exactreg.reports.analyses.significance import degrees, test_data, test_symbol
@@ -30,12 +28,12 @@ def summary(fit: TwoStageFit) -> Document:
     if fit.endogenous:
         opening.append(Heading(["Second stage: ", Code(fit.problem.response_name)]))
     (label, value), tail = parts.f_facts(fit)
-    facts = Facts([*parts.residual_facts(fit), (["Wald ", *label], value), tail])
+    facts = Facts([*parts.residual_facts(fit), (["Wald ", label], value), tail])
     closing = [*parts.edge_notes(fit), *_diagnostics(fit, tests)]
     if 0 < fit.nobs * len(fit.projection.basis) <= parts.SMALL_DATA and fit.rank:
         closing.append(Paragraph(digits_sentence(fit.audit())))
 
-    def data() -> dict[str, Any]:
+    def data() -> dict[str, Json]:
         stages = {
             name: {**parts.coefficient_data(stage), "rsquared": stage.rsquared}
             for name, stage in fit.first_stages.items()
@@ -71,7 +69,7 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
         ]
         for name, test in tests.items()
     ]
-    text: list[Any] = []
+    text: list[Inline] = []
     first_stages = zip(fit.endogenous, tests.values())
     if weak := [
         name for name, test in first_stages if test.statistic is not None and test.statistic < WEAK_F

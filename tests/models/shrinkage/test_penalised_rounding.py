@@ -32,3 +32,15 @@ def test_the_results_are_those_of_the_exact_sum(seed):
 def test_the_literal_rank_keeps_the_rounding():
     path = er.lasso_path("y ~ a + b + t", columns(0), literal_rank=True)
     assert abs(floats(path.params[-1])).max() > 1e10
+
+
+def test_ridge_without_a_penalty_gives_no_errors_for_a_fit_that_is_perfect_to_rounding():
+    x = np.random.default_rng(0).normal(size=20)
+    data = {"x": x, "y": 0.1 + x / 3}
+    assert er.ols("y ~ x", data).is_perfect_to_rounding
+    fit = er.ridge("y ~ x", data, k=0)
+    assert list(fit.bse) == [None, None] and fit.sigma is None
+    assert "perfect to rounding" in str(fit)
+    for other in (er.ridge("y ~ x", data, k=1), er.ridge("y ~ x", data, k=0, literal_rank=True)):
+        assert all(error > 0 for error in other.bse)
+        assert "perfect to rounding" not in str(other)

@@ -13,7 +13,7 @@ import sympy
 from flint import fmpq_poly
 
 import exactreg as er
-from exactreg.models.shrinkage.polynomial_roots import positive_roots
+from exactreg.models.shrinkage.ridge_functions import positive_roots
 from tests.reference import assert_close, inverse, made_up, shared_cases, times, transpose
 from tests.tex import assert_compiles
 
