@@ -84,3 +84,11 @@ def test_empty_matrices():
     assert (matrix([[], []]) @ matrix([], 3)).tolist() == [[0] * 3] * 2
     assert matrix([]).inverse().shape == (0, 0)
     assert matrix([]).det() == 1
+
+
+def test_schur_complement():
+    # Of a constant, x = (1, 2, 3) and y = (1, 2, 4). Taking out the constant leaves the sums about the means.
+    gram = matrix([[3, 6, 7], [6, 14, 17], [7, 17, 21]])
+    assert gram.schur_complement([1, 2], [1, 2], [0]).tolist() == [[2, 3], [3, Fraction(14, 3)]]
+    assert gram.schur_complement([2], [2], [0, 1]).tolist() == [[Fraction(1, 6)]]
+    assert gram.schur_complement([1], [0, 2], []).tolist() == [[6, 17]]
