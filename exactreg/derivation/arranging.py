@@ -1,7 +1,6 @@
 """Puts checked passages in reading order, with each assumption, definition and proviso where it is due."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from exactreg.derivation.parts import Chain, Declared, Line, Part, Prose, Worked
 from exactreg.derivation.reading import Passage, terms_in
@@ -19,7 +18,7 @@ def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -
     used = [each for checks in proofs for checked in checks for each in used_hypotheses(checked)]
     shown = [passage for passage in passages if not isinstance(passage.part, Worked)]
     mentioned = {name for p in shown if p.scope for name in names_in(p.scope, [p.part, _own_terms(p)])}
-    told: set[Any] = set()
+    told: set[object] = set()
     for passage, checks in zip(passages, proofs):
         part, claim = passage.part, passage.scope
         if isinstance(part, Worked):
@@ -58,7 +57,7 @@ def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterato
         yield Prose(["This holds provided that ", conditions, *forces, "."])
 
 
-def names_in(claim: Claim, items: Any) -> set[str]:
+def names_in(claim: Claim, items: object) -> set[str]:
     return {node.value for node in claim.reachable(list(terms_in(items))) if node.op == Op.NAME}
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactreg.derivation import wording
 from exactreg.derivation.wording import BECAUSE, starts_with_sign
@@ -120,7 +120,7 @@ def _require_continuation(text: str, line: int, step: WrittenStep) -> None:
         )
 
 
-def block_of_steps(items: Sequence[Any]) -> Block:
+def block_of_steps(items: Sequence[object]) -> Block:
     """A chain from a start and its steps, each a text or a pair (text, reason). The default sign is =."""
     if len(items) < 2 or not isinstance(items[0], str):
         raise ExactregError('A chain is a start and its steps, as in ["H*y", ("X*b", "a reason")].')

@@ -1,9 +1,12 @@
 """From a topic, a file or a user's steps to a checked document."""
 
+from __future__ import annotations
+
 import importlib
 import inspect
-from collections.abc import Mapping
-from typing import Any
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from exactreg.derivation import catalogue
 from exactreg.derivation.checking import check_with_sympy
@@ -13,22 +16,30 @@ from exactreg.proof.budget import SECONDS
 from exactreg.proof.language.declarations import mapped
 from exactreg.proof.language.limits import MAX_LETS
 
+if TYPE_CHECKING:
+    from exactreg.data.types import Data
+    from exactreg.document import Document
+    from exactreg.models.fit import Fit
+
+
+_T = TypeVar("_T")
+
 
 @checks_flags
 def derive(
-    source: Any,
-    data: Any = None,
+    source: str | os.PathLike[str] | Sequence[str | Sequence[str]],
+    data: Data | Fit | None = None,
     formula: str | None = None,
-    fit: Any = None,
+    fit: Fit | None = None,
     *,
-    transpose: str = "prime",
+    transpose: Literal["prime", "T"] = "prime",
     bold: bool = False,
     names: Mapping[str, str] | None = None,
     estimator: str | None = None,
     title: str | None = None,
     timeout: float = SECONDS,
-    **options: Any,
-) -> Any:
+    **options: object,
+) -> Document:
     """A derivation as a document, with every step checked. The first wrong step raises an ExactregError.
 
     source: a topic, the path or the text of a derivation file, or a list of a start and its steps.
@@ -46,13 +57,12 @@ def derive(
     derivation = checked(source, _fit_of(data, formula, fit), timeout, **options)
     if title is not None:
         derivation = Derivation(str(title), derivation.parts)
-    notation = {"transpose": transpose, "bold": bold, "names": names, "estimator": estimator}
     from exactreg.reports.proofs import derivations
 
-    return derivations.derivation(derivation, **notation)
+    return derivations.derivation(derivation, transpose, bold, names, estimator)
 
 
-def checked(source: Any, fit: Any, timeout: float = SECONDS, /, **options: Any) -> Derivation:
+def checked(source: object, fit: Fit | None, timeout: float = SECONDS, /, **options: object) -> Derivation:
     if isinstance(source, str) and source in catalogue.COMPUTED:
         title, home = catalogue.COMPUTED[source]
         name, _, function = home.rpartition(".")
@@ -71,7 +81,7 @@ def checked(source: Any, fit: Any, timeout: float = SECONDS, /, **options: Any) 
     return written.from_text(source, fit, timeout)
 
 
-def _called(function: Any, *arguments: Any, **options: Any) -> Any:
+def _called(function: Callable[..., _T], *arguments: object, **options: object) -> _T:
     try:
         inspect.signature(function).bind(*arguments, **options)
     except TypeError as error:
@@ -79,7 +89,7 @@ def _called(function: Any, *arguments: Any, **options: Any) -> Any:
     return function(*arguments, **options)
 
 
-def _fit_of(data: Any, formula: str | None, fit: Any) -> Any:
+def _fit_of(data: Data | Fit | None, formula: str | None, fit: Fit | None) -> Fit | None:
     if data is None and formula is None and fit is None:
         return None
     from exactreg.design.parser import has_instruments

@@ -1,15 +1,22 @@
 """A derivation as data. An expression is a claim's Term, a Gradient, or a sympy object."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import Statement, Term
 
+if TYPE_CHECKING:
+    import sympy
+
+
 Sign: TypeAlias = Literal["=", ">=", ">", "<=", "<", "!="]
+Mathematics: TypeAlias = "Term | Gradient | sympy.Basic"
 # Strings, expressions, a claim's Statements, Chains that are set in the line, and lists: a, b and c.
-Pieces: TypeAlias = Sequence[Any]
+Pieces: TypeAlias = Sequence[object]
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ class Gradient:
 @dataclass(frozen=True)
 class Line:
     sign: Sign
-    expression: Any
+    expression: Mathematics
     reason: Pieces
 
 
@@ -54,19 +61,19 @@ class Line:
 class Chain:
     """`given` holds the sympy definitions and equations that steps between sympy expressions may use."""
 
-    start: Any
+    start: Mathematics
     lines: Sequence[Line]
-    given: Sequence[Any] = ()
+    given: Sequence[sympy.Basic] = ()
 
 
 @dataclass(frozen=True)
 class Worked:
-    """symbol = formula = substituted = result. The formula and the substitution may be None."""
+    """symbol = formula = substituted = result. All but the result may be None."""
 
-    symbol: Any
-    formula: Any
-    substituted: Any
-    result: Any
+    symbol: Term | sympy.Basic | None
+    formula: Term | sympy.Basic | None
+    substituted: Term | sympy.Basic | None
+    result: Term | sympy.Basic
 
 
 @dataclass(frozen=True)

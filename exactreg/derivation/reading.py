@@ -3,23 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import chain, count
+from typing import Any, NamedTuple, get_args
 
 from exactreg.derivation import wording
 from exactreg.derivation.blocks import CHAINS, DECLARING, Block
-from exactreg.derivation.gradients import central_difference
-from exactreg.derivation.parts import Chain, Cited, Gradient, Line, Part, Prose, Section, Worked
+from exactreg.derivation.parts import Chain, Cited, Gradient, Line, Part, Prose, Section, Sign, Worked
 from exactreg.errors import ExactregError
+from exactreg.proof.evidence.profiles import Profiles
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import NAME
 from exactreg.proof.language.sections import ClaimEntry, Declarations
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import PROPERTIES, RELATIONS, SCALAR, Op, Term
+from exactreg.proof.language.spelling import spell, spell_size
+from exactreg.proof.language.terms import MOMENTS, ONE, PROPERTIES, SCALAR, Op, Statement, Term
 
 MAX_CHECKS = 1_000
-_SIGNS = (*RELATIONS, "<=", "<")
+_SIGNS: dict[str, Sign] = {sign: sign for sign in get_args(Sign)}
 _UNCHECKED = " (not checked)"
 _REMARK = re.compile(rf"{NAME}\s*[=<>≤≥]\s*[-0-9.,]+")
 _GRADIENT = re.compile(rf"({NAME})\s+of\s+(.+)")
@@ -105,7 +106,9 @@ class Reader:
             self._hints = []
         return Passage(part, block.line, self._scope, self._checks)
 
-    def _require(self, text: str, line: int, hints: Sequence[tuple[int, str]] = (), **symbols: Any) -> None:
+    def _require(
+        self, text: str, line: int, hints: Sequence[tuple[int, str]] = (), **symbols: dict[str, object]
+    ) -> None:
         self._count += 1
         if self._count > MAX_CHECKS:
             raise ExactregError(f"There are too many steps: the limit is {MAX_CHECKS:,}.")
@@ -117,12 +120,12 @@ class Reader:
         )
         self._checks.append(declarations.entry(text, line))
 
-    def _mathematics(self, text: str, line: int) -> Any:
+    def _mathematics(self, text: str, line: int) -> Term | Statement | Chain:
         """A Term, a property's Statement, or a Chain of relations in the order written."""
         namespace = self._in_force(line).namespace
         with within(f"Line {line}"):
             parser = Parser(text, namespace)
-            signs: list[Any] = [token.kind for token in parser.tokens if token.kind in _SIGNS]
+            signs = [_SIGNS[token.kind] for token in parser.tokens if token.kind in _SIGNS]
             if parser.tokens[0].kind == "call" and parser.tokens[0].text in PROPERTIES:
                 return parser.statements()[0]
             if not signs:
@@ -130,12 +133,12 @@ class Reader:
             links = [s.sides[:: -1 if "<" in sign else 1] for s, sign in zip(parser.statements(), signs)]
         return Chain(links[0][0], [Line(sign, right, ()) for sign, (_, right) in zip(signs, links)])
 
-    def _pieces(self, text: str, line: int, checked: bool = True, is_reason: bool = False) -> list[Any]:
+    def _pieces(self, text: str, line: int, checked: bool = True, is_reason: bool = False) -> list[object]:
         if wording.is_open(text):
             raise ExactregError(rf"Line {line}: A $ is not closed. For a dollar sign, write \$.")
         if checked:
             text = self._marked_up(text, line, is_reason)
-        pieces = []
+        pieces: list[object] = []
         texts = wording.split_at_dollars(text)
         for at, each in enumerate(texts):
             flowing = each.replace("\n", " ").replace(r"\$", "$")
@@ -168,7 +171,7 @@ class Reader:
             raise
         return f"{lead}${statement}${rest}"
 
-    def _inline(self, text: str, line: int, checked: bool) -> Any:
+    def _inline(self, text: str, line: int, checked: bool) -> Term | Statement | Chain:
         self._in_force(line)
         try:
             piece = self._mathematics(text, line)
@@ -228,7 +231,7 @@ class Reader:
         return Worked(link.start, link.lines[0].expression, None, None)
 
 
-def terms_in(item: Any) -> Iterator[Term]:
+def terms_in(item: object) -> Iterator[Term]:
     """The Terms anywhere in a part."""
     if isinstance(item, Term):
         yield item
@@ -237,3 +240,32 @@ def terms_in(item: Any) -> Iterator[Term]:
             yield from terms_in(each)
     elif isinstance(item, Prose | Cited | Chain | Line | Gradient | Worked):
         yield from terms_in(list(vars(item).values()))
+
+
+def central_difference(
+    claim: Claim, gradient: Gradient, value: Term
+) -> tuple[str, dict[str, dict[str, object]]]:
+    """f(a + d) - f(a - d) = 2 g'd, and the declaration of d. For a quadratic f, only its gradient fits."""
+    function, variable = gradient.function, gradient.variable
+    if variable.value not in claim.symbols or variable.shape[1] != ONE or function.shape != SCALAR:
+        raise ExactregError("A gradient is of a scalar, with respect to a declared column or scalar.")
+    scope = Profiles(claim)
+    if scope.degree(function, variable.value) > 2 or any(
+        n.op in MOMENTS for n in claim.reachable([function])
+    ):
+        raise ExactregError(
+            f"A gradient needs a polynomial of degree at most 2 in {variable.value}, without E, Var or Cov."
+        )
+    name = next(n for n in chain("dh", (f"d{i}" for i in count(1))) if not claim.namespace.find(n))
+    step = Term(Op.NAME, (), variable.shape, name)
+
+    def moved(term: Term, by: Term) -> Term:
+        if term == variable:
+            return Term(Op.ADD, (term, by), term.shape)
+        if term.op == Op.NAME and scope.degree(term, variable.value):
+            return moved(claim.let[term.value], by)
+        return term._replace(operands=tuple(moved(operand, by) for operand in term.operands))
+
+    ahead, behind = (spell(moved(function, by)) for by in (step, Term(Op.NEG, (step,), step.shape)))
+    slope = spell(Term(Op.TRANSPOSE, (value,), value.shape[::-1]))
+    return f"({ahead}) - ({behind}) = 2*{slope}*{name}", {name: {"shape": list(map(spell_size, step.shape))}}

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from exactreg.derivation.arranging import names_in
-from exactreg.derivation.assumptions import holds
 from exactreg.derivation.binding import bindings
-from exactreg.derivation.evaluating import FitEvaluator
+from exactreg.derivation.evaluating import FitEvaluator, holds
 from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
@@ -13,8 +12,7 @@ from exactreg.models.fit import Fit
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
-from exactreg.proof.language.shapes import ZERO
-from exactreg.proof.language.sizes import at_least
+from exactreg.proof.language.shapes import ZERO, at_least
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term, dimension
 

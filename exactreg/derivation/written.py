@@ -1,31 +1,45 @@
 """From a derivation in the language of claims, as text or as a list of steps, to its proved parts."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.derivation import catalogue
 from exactreg.derivation.arranging import arranged
 from exactreg.derivation.blocks import Block, blocks_of_text
+from exactreg.derivation.checking import StepError
 from exactreg.derivation.parts import Derivation, Part
-from exactreg.derivation.proving import proofs_of
-from exactreg.derivation.reading import Reader
+from exactreg.derivation.reading import Passage, Reader
 from exactreg.errors import ExactregError, checks_flags, suggestion
-from exactreg.proof.language.declarations import listed, mapped
+from exactreg.proof.budget import Budget
+from exactreg.proof.certificates import budget_of
+from exactreg.proof.evidence.evaluation import extent
+from exactreg.proof.evidence.refuter import examine
+from exactreg.proof.evidence.values import Instance, UndefinedError
+from exactreg.proof.kernel.checker import Checked
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.declarations import SymbolSpecs, Texts, listed, mapped, within
 from exactreg.proof.language.limits import MAX_DIMS, MAX_FILE_BYTES, MAX_GIVENS, MAX_LETS, MAX_SYMBOLS
-from exactreg.proof.language.sections import Declarations
+from exactreg.proof.language.sections import ClaimEntry, Declarations
+from exactreg.proof.verification import decide, extends, lemmas_for, proved_verdict
 from exactreg.textfiles import read_text
+
+if TYPE_CHECKING:
+    from exactreg.models.fit import Fit
 
 
 @checks_flags
 def declared(
-    dims: Any = None,
-    symbols: Any = None,
-    let: Any = None,
-    given: Any = None,
-    hints: Any = None,
+    dims: Texts | None = None,
+    symbols: SymbolSpecs | None = None,
+    let: Mapping[str, str] | None = None,
+    given: Texts | None = None,
+    hints: Texts | None = None,
     standard: bool = False,
 ) -> tuple[Reader, list[Block]]:
     declarations = Declarations(
@@ -38,11 +52,11 @@ def declared(
     return Reader(declarations), [Block("hint", 1, hint) for hint in listed(hints, "hints", MAX_GIVENS)]
 
 
-def from_text(source: Any, fit: Any, timeout: float) -> Derivation:
+def from_text(source: object, fit: Fit | None, timeout: float) -> Derivation:
     return proved(Reader(), blocks_of_text(_text_of(source)), fit, timeout)
 
 
-def _text_of(source: Any) -> str:
+def _text_of(source: object) -> str:
     if not isinstance(source, str | os.PathLike):
         raise ExactregError(f"Give a topic, a path, a text or a list of steps, not {type(source).__name__}.")
     if isinstance(source, str):
@@ -57,7 +71,7 @@ def _text_of(source: Any) -> str:
     return read_text(source, MAX_FILE_BYTES)
 
 
-def proved(reader: Reader, blocks: Iterable[Block], fit: Any, timeout: float) -> Derivation:
+def proved(reader: Reader, blocks: Iterable[Block], fit: Fit | None, timeout: float) -> Derivation:
     sections = reader.sections(blocks)
     proofs = [proofs_of(each, timeout) for each in sections]
     parts: list[Part] = [part for each in zip(sections, proofs) for part in arranged(*each)]
@@ -66,3 +80,53 @@ def proved(reader: Reader, blocks: Iterable[Block], fit: Any, timeout: float) ->
 
         parts += worked_example(zip(chain(*sections), chain(*proofs)), parts, fit)
     return Derivation(reader.title or "Derivation", parts)
+
+
+def proofs_of(passages: Sequence[Passage], timeout: float) -> list[list[Checked]]:
+    """For each passage, what the checker accepted."""
+    steps = _Steps(timeout)
+    return [[steps.accepted(entry) for entry in passage.checks] for passage in passages]
+
+
+class _Steps:
+    """Decides steps in turn. Earlier ones serve as hints, and those of one scope share their instances."""
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._proved: list[tuple[Claim, Checked]] = []
+        self._sampled: Claim | None = None
+        self._instances: list[Instance] = []
+
+    def accepted(self, entry: ClaimEntry) -> Checked:
+        claim = entry.claim
+        for earlier, checked in self._proved:
+            if earlier.goals == claim.goals and extends(claim, earlier):
+                return checked
+        lemmas = lemmas_for(claim, [earlier for earlier, _ in self._proved])
+        budget, verdict = budget_of(self._timeout), None
+        with suppress(ExactregError):  # Any trouble is met again below, and explained there.
+            if instances := self._agreeing(entry, budget):
+                verdict = proved_verdict(claim, entry.hints, lemmas, instances, budget)
+        with within(f"Line {entry.line}"):
+            verdict = (
+                decide(claim, entry.hints, budget_of(self._timeout), lemmas) if verdict is None else verdict
+            )
+        if verdict.checked is None:
+            raise StepError(entry.line, verdict)
+        self._proved.append((claim, verdict.checked))
+        return verdict.checked
+
+    def _agreeing(self, entry: ClaimEntry, budget: Budget) -> list[Instance]:
+        """The shared instances at which the step is defined, or none if it fails at any."""
+        claim, sampled = entry.claim, self._sampled
+        if not (sampled and extends(sampled, claim) and extends(claim, sampled) and self._instances):
+            self._sampled, self._instances = claim, examine(claim, budget).instances
+        agreeing = []
+        for shared in self._instances:
+            instance = shared.under(budget)
+            with suppress(UndefinedError):
+                if all(extent(size, shared.dims) > 0 for size in claim.sizes):
+                    if not all(map(instance.holds, (*claim.goals, *entry.hints))):
+                        return []
+                    agreeing.append(instance)
+        return agreeing

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from exactreg.errors import ExactregError
@@ -19,7 +19,7 @@ from exactreg.proof.provisos import size_hypotheses, size_provisos
 LARGEST_FILE = 50_000_000
 _VERDICT_FIELDS = ("status", "certificate", "understood", "hypotheses", "counterexample")
 
-Source = Mapping[str, Any] | str | bytes | os.PathLike[str]
+Source = Mapping[str, object] | str | bytes | os.PathLike[str]
 
 
 def check(certificate: Source, timeout: float = checker.SECONDS) -> bool:
@@ -32,19 +32,19 @@ def check(certificate: Source, timeout: float = checker.SECONDS) -> bool:
     return True
 
 
-def checked(data: Any, timeout: float) -> checker.Checked:
+def checked(data: object, timeout: float) -> checker.Checked:
     """What a certificate shows. The data may also be a verdict that holds one."""
     budget, certificate = budget_of(timeout), certificate_in(data)
     result = checker.check(certificate, budget)
     if stray := next((key for key in _VERDICT_FIELDS if key in certificate), None):
         raise _rejected(f"the field {stray!r} belongs to a verdict, and no step vouches for it.")
-    if certificate is not data:
+    if certificate is not data and isinstance(data, Mapping):
         _require_agreement(data, result)
     _require_instance(result.claim, budget)
     return result
 
 
-def certificate_in(data: Any) -> Any:
+def certificate_in(data: object) -> Any:
     if isinstance(data, Mapping) and "status" in data and "certificate" in data and "steps" not in data:
         data = data["certificate"]
     if data is None:
@@ -59,7 +59,7 @@ def _rejected(reason: str) -> ExactregError:
 def _require_agreement(verdict: Mapping[str, Any], result: checker.Checked) -> None:
     """A verdict may list what the kernel found, or that and what the sizes need."""
     inverses = [spell(term) for term in result.provisos]
-    allowed: dict[str, list[Any]] = {
+    allowed: dict[str, Sequence[object]] = {
         "status": ["proved"],
         "claim": [result.claim.text],
         "understood": [result.claim.understood],
@@ -110,15 +110,15 @@ def law(claim: Claim) -> list[Statement]:
     return [Statement(Predicate.EQUAL, (claim.term(text), value)) for text, value in moments.items() if value]
 
 
-def budget_of(timeout: Any) -> Budget:
+def budget_of(timeout: object) -> Budget:
     if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0:
         raise ExactregError(f"timeout must be a positive number of seconds, not {timeout!r}.")
     return Budget(min(timeout, sys.float_info.max))
 
 
-def load(source: Source | None) -> Any:
+def load(source: Source | None) -> object:
     """The JSON data of a certificate, or of the verdict that holds it."""
-    data: Any = source
+    data: object = source
     if isinstance(data, os.PathLike) or (isinstance(data, str) and not data.lstrip().startswith(("{", "["))):
         data = _read(data)
     if isinstance(data, str | bytes):

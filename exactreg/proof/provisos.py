@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from exactreg.proof.language import shapes
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.sizes import as_size, at_least
+from exactreg.proof.language.shapes import as_size, at_least
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term, total
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
+from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UndecidedError, UnknownNameError, checks_flags, suggestion
-from exactreg.printable import Printable
 from exactreg.proof.certificates import proviso_texts, used_hypotheses
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.kernel.checker import Checked
@@ -16,7 +16,7 @@ from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 
 if TYPE_CHECKING:
-    from exactreg.document import Document
+    import sympy
 
 Status: TypeAlias = Literal["proved", "refuted", "unknown"]
 
@@ -80,7 +80,7 @@ class Verdict(_Outcome):
         return copy.deepcopy(self._counterexample)
 
     @checks_flags
-    def to_sympy(self, keep_names: bool = False) -> Any:
+    def to_sympy(self, keep_names: bool = False) -> sympy.Basic | tuple[sympy.Basic, ...]:
         """The claim as an unevaluated sympy relation, or a tuple of them for a chain such as 0 <= h <= 1.
 
         Abbreviations such as H are written out, or with `keep_names` become symbols.
@@ -92,8 +92,11 @@ class Verdict(_Outcome):
 
     @checks_flags
     def lettered(
-        self, transpose: str = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
-    ) -> Any:
+        self,
+        transpose: Literal["prime", "T"] = "prime",
+        bold: bool = False,
+        renamed: Mapping[str, str] | None = None,
+    ) -> Document:
         """The printed verdict in a course's notation: "prime" or "T", bold matrices, and other names."""
         from exactreg.reports.proofs.verdicts import verdict
 
@@ -125,8 +128,11 @@ class Verdicts(_Outcome, Sequence[Verdict]):
 
     @checks_flags
     def proofs(
-        self, transpose: str = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
-    ) -> Any:
+        self,
+        transpose: Literal["prime", "T"] = "prime",
+        bold: bool = False,
+        renamed: Mapping[str, str] | None = None,
+    ) -> Document:
         """A document with every verdict in full. The options are those of `Verdict.lettered`."""
         from exactreg.reports.proofs.verdicts import in_full
 
@@ -135,7 +141,11 @@ class Verdicts(_Outcome, Sequence[Verdict]):
     def __len__(self) -> int:
         return len(self._verdicts)
 
-    def __getitem__(self, key: Any) -> Any:
+    @overload
+    def __getitem__(self, key: int | str) -> Verdict: ...
+    @overload
+    def __getitem__(self, key: slice) -> Sequence[Verdict]: ...
+    def __getitem__(self, key: int | str | slice) -> Verdict | Sequence[Verdict]:
         if not isinstance(key, str):
             return self._verdicts[key]
         named = {verdict.name: verdict for verdict in reversed(self._verdicts) if verdict.name}

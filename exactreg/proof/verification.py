@@ -1,11 +1,13 @@
 """Deciding claims: look for a counterexample, search for a proof, and have the proof checked."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.errors import ExactregError, checks_flags
 from exactreg.proof.budget import SECONDS, Budget, ExhaustedError
@@ -15,7 +17,7 @@ from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim, declare
-from exactreg.proof.language.declarations import listed, within
+from exactreg.proof.language.declarations import SymbolSpecs, Texts, listed, within
 from exactreg.proof.language.files import BadLine, Page, read_claims
 from exactreg.proof.language.limits import MAX_GIVENS
 from exactreg.proof.language.sections import ClaimEntry
@@ -25,6 +27,10 @@ from exactreg.proof.provisos import forced_sizes
 from exactreg.proof.search.prover import prove
 from exactreg.proof.verdict import BadLinesError, Verdict, Verdicts
 
+if TYPE_CHECKING:
+    import sympy
+
+
 # The rest of the time is for the checker, or else for a harder look for a counterexample.
 SEARCH_SHARE = 0.75
 MOST_LEMMAS = 12
@@ -32,12 +38,12 @@ MOST_LEMMAS = 12
 
 @checks_flags
 def verify(
-    claim: Any,
-    dims: Any = None,
-    symbols: Any = None,
-    let: Any = None,
-    given: Any = None,
-    hints: Any = None,
+    claim: str | sympy.Basic,
+    dims: Texts | None = None,
+    symbols: SymbolSpecs | None = None,
+    let: Mapping[str, str] | None = None,
+    given: str | sympy.Basic | Sequence[str | sympy.Basic] | None = None,
+    hints: Texts | None = None,
     timeout: float = SECONDS,
     *,
     standard: bool | None = None,
@@ -103,7 +109,7 @@ def _outcomes(entries: Iterable[ClaimEntry], timeout: float) -> Iterator[Verdict
             yield replace(verdict, name=None if entry.name == entry.claim.text else entry.name)
 
 
-def parse_hints(claim: Claim, hints: Any) -> tuple[Statement, ...]:
+def parse_hints(claim: Claim, hints: object) -> tuple[Statement, ...]:
     texts = listed(hints, "hints", MAX_GIVENS)
     with within("In a hint"):
         return tuple(statement for text in texts for statement in claim.statements(text))
@@ -204,7 +210,7 @@ def proved_verdict(
 
 def _search(
     claim: Claim, hints: Sequence[Statement], instances: list[Instance], budget: Budget
-) -> dict[str, Any]:
+) -> dict[str, object]:
     try:
         return prove(claim, hints, instances, budget)
     except ExhaustedError:

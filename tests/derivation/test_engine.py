@@ -8,11 +8,10 @@ from click.testing import CliRunner
 
 import exactreg as er
 from exactreg.cli import main
-from exactreg.derivation.assumptions import holds
 from exactreg.derivation.binding import bindings
 from exactreg.derivation.checking import StepError
 from exactreg.derivation.deriving import checked
-from exactreg.derivation.evaluating import FitEvaluator
+from exactreg.derivation.evaluating import FitEvaluator, holds
 from exactreg.derivation.parts import Worked
 from exactreg.proof.language.claim import declare
 

@@ -8,8 +8,8 @@ from proof.corpus import load, to_claim
 
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.matrices import is_positive_semidefinite, negative_direction, pseudoinverse
+from exactreg.proof.evidence.profiles import Profiles
 from exactreg.proof.evidence.refuter import examine
-from exactreg.proof.evidence.scope import Profiles
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
 from exactreg.proof.language.claim import declare
 

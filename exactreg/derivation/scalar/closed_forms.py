@@ -1,7 +1,9 @@
 """One and two predictors: the coefficients and their variances in S notation."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 import sympy
 
@@ -12,14 +14,18 @@ from exactreg.derivation.scalar.worked import Ledger, require_least_squares, ter
 from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms
 
+if TYPE_CHECKING:
+    from exactreg.models.fit import Fit
+
+
 D, S2 = sympy.symbols("D s2", real=True)
 
 
-def simple_regression(fit: Any) -> Iterator[Part]:
+def simple_regression(fit: Fit | None) -> Iterator[Part]:
     return _ClosedForms(1).parts(fit)
 
 
-def two_predictors(fit: Any) -> Iterator[Part]:
+def two_predictors(fit: Fit | None) -> Iterator[Part]:
     return _ClosedForms(2).parts(fit)
 
 
@@ -41,10 +47,10 @@ class _ClosedForms:
             b: self._short(value).xreplace({model.sigma**2: SIGMA2}) for b, value in model.variances.items()
         }
 
-    def _short(self, expression: Any) -> Any:
+    def _short(self, expression: sympy.Expr) -> sympy.Expr:
         return expression.xreplace({self.model.determinant: self.divisor})
 
-    def parts(self, fit: Any) -> Iterator[Part]:
+    def parts(self, fit: Fit | None) -> Iterator[Part]:
         if fit is not None:
             term_count(fit, self.count, "predictors", self.count)
             require_least_squares(fit)
@@ -170,10 +176,10 @@ class _ClosedForms:
         )
 
     @property
-    def _scale(self) -> Any:
+    def _scale(self) -> sympy.Expr:
         return Over(RSS, self.model.n - self.count - 1)
 
-    def _worked(self, fit: Any) -> Iterator[Part]:
+    def _worked(self, fit: Fit) -> Iterator[Part]:
         ledger = Ledger(self.model, fit)
         yield ledger.legend()
         yield from ledger.moments()

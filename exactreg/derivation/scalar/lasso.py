@@ -1,8 +1,10 @@
 """The lasso's optimality conditions, and their solution for one predictor."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING
 
 import sympy
 
@@ -17,11 +19,15 @@ from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms, Value
 from exactreg.symbolic.scalar import ScalarModel
 
+if TYPE_CHECKING:
+    from exactreg.models.fit import Fit
+
+
 LAM = sympy.Symbol("lam", nonnegative=True)
 F = sympy.Function("f")
 
 
-def lasso(fit: Any, predictors: int | None = None) -> Iterator[Part]:
+def lasso(fit: Fit | None, predictors: int | None = None) -> Iterator[Part]:
     """The predictors are the fit's, or two by default."""
     if fit is not None:
         from exactreg.models.shrinkage.lasso import Lasso  # Slow to import, and needed only with data.
@@ -35,7 +41,7 @@ def lasso(fit: Any, predictors: int | None = None) -> Iterator[Part]:
         yield from _worked(model, fit)
 
 
-def _pulls(model: ScalarModel) -> dict[Any, Any]:
+def _correlations(model: ScalarModel) -> dict[sympy.Expr, sympy.Expr]:
     """Each c: the mean product of a predictor with the residuals."""
     S, slopes = model.moments, model.slopes
     return {
@@ -46,7 +52,7 @@ def _pulls(model: ScalarModel) -> dict[Any, Any]:
     }
 
 
-def _shrunk(model: ScalarModel, j: int, side: int) -> Any:
+def _shrunk(model: ScalarModel, j: int, side: int) -> sympy.Expr:
     """A slope of this sign, if its predictor is uncorrelated with the others."""
     return Over(Terms(model.moments[j, -1], -side * model.n * LAM), model.moments[j, j])
 
@@ -77,7 +83,7 @@ def _conditions(model: ScalarModel) -> Iterator[Part]:
     slope, centre = sympy.Derivative(Q, b0), eq(b0, steps.intercept(model))
     stationary = eq(model.gradient[0], 0)
     yield Chain(b0, [equal(centre.rhs, eq(slope, 0))], [stationary, *facts[: len(model.means)]])
-    pulls = _pulls(model)
+    pulls = _correlations(model)
     yield Prose(["With that intercept, the derivative by each slope is"])
     for b, gradient, (c, value) in zip(model.slopes, model.gradient[1:], pulls.items()):
         lines = [
@@ -105,7 +111,7 @@ def _conditions(model: ScalarModel) -> Iterator[Part]:
 def _thresholding(model: ScalarModel) -> Iterator[Part]:
     n, (b,), (xx, xy), yy = model.n, model.slopes, model.moments[0, :], model.moments[1, 1]
     a, s = sympy.symbols("a s", real=True)
-    ((_, pull),) = _pulls(model).items()
+    ((_, pull),) = _correlations(model).items()
     condition, spread, limit = eq(pull, Factors(LAM, s)), relation(xx, ">", 0), n * LAM
     yield Section("One predictor: soft thresholding")
     yield Prose(["For one predictor with ", spread, " the condition is ", condition, ". It has three cases."])
@@ -131,7 +137,7 @@ def _thresholding(model: ScalarModel) -> Iterator[Part]:
         )
     )
 
-    def objective(slope: Any) -> Any:
+    def objective(slope: sympy.Expr) -> sympy.Expr:
         squares = Terms(yy, -Factors(2, slope, xy), Factors(slope**2, xx))
         return eq(F(slope), Terms(Over(squares, 2 * n), Factors(LAM, sympy.Abs(slope))))
 
@@ -151,7 +157,7 @@ def _thresholding(model: ScalarModel) -> Iterator[Part]:
     yield Chain(Terms(F(a), -F(b)), lines, [objective(a), objective(b), condition, matching, slack, spread])
 
 
-def _worked(model: ScalarModel, fit: Any) -> Iterator[Part]:
+def _worked(model: ScalarModel, fit: Fit) -> Iterator[Part]:
     ledger, S, count = Ledger(model, fit), model.moments, len(model.slopes)
     known, estimates = ledger.known, ledger.estimates
     known[LAM] = fit.lam
@@ -184,6 +190,6 @@ def _worked(model: ScalarModel, fit: Any) -> Iterator[Part]:
             LAM,
         )
     )
-    for j, ((c, formula), side) in enumerate(zip(_pulls(model).items(), sides)):
+    for j, ((c, formula), side) in enumerate(zip(_correlations(model).items(), sides)):
         left = known[S[j, -1]] - sum(known[b] * known[S[j, k]] for k, b in enumerate(model.slopes))
         yield ledger.line(c, formula, side * fit.lam if side else left / fit.nobs)

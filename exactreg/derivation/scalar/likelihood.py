@@ -1,7 +1,9 @@
 """Maximum likelihood under normal errors."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 import sympy
 
@@ -15,11 +17,15 @@ from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms, meaning
 from exactreg.symbolic.scalar import ScalarModel
 
+if TYPE_CHECKING:
+    from exactreg.models.fit import Fit
+
+
 ELL, PEAK = sympy.symbols("ell ell_max", real=True)
 ESTIMATE, RATIO = sympy.symbols("sigmahat2 t", positive=True)
 
 
-def maximum_likelihood(fit: Any, predictors: int | None = None) -> Iterator[Part]:
+def maximum_likelihood(fit: Fit | None, predictors: int | None = None) -> Iterator[Part]:
     """The predictors are the fit's, or one by default."""
     model = scalar_model(term_count(fit, predictors, "predictors", 1))
     yield from _theory(model)
@@ -28,20 +34,20 @@ def maximum_likelihood(fit: Any, predictors: int | None = None) -> Iterator[Part
         yield from _worked(model, fit)
 
 
-def _log(variance: Any) -> Any:
+def _log(variance: sympy.Expr) -> sympy.Expr:
     return sympy.log(Factors(2, sympy.pi, variance))
 
 
-def _likelihood(n: Any, squares: Any, variance: Any) -> Any:
+def _likelihood(n: sympy.Expr, squares: sympy.Expr, variance: sympy.Expr) -> sympy.Expr:
     return Terms(-Factors(n / 2, _log(variance)), -Over(squares, 2 * variance))
 
 
-def _slope(n: Any, squares: Any, variance: Any) -> Any:
+def _slope(n: sympy.Expr, squares: sympy.Expr, variance: sympy.Expr) -> sympy.Expr:
     """The derivative by the variance."""
     return meaning(_likelihood(n, squares, variance)).diff(variance)
 
 
-def _peak(n: Any) -> Any:
+def _peak(n: sympy.Expr) -> sympy.Expr:
     return -Factors(n / 2, Terms(_log(ESTIMATE), 1))
 
 
@@ -116,7 +122,7 @@ def _maximum(model: ScalarModel) -> Iterator[Part]:
     yield Chain(Terms(PEAK, -ELL), lines, given)
 
 
-def _worked(model: ScalarModel, fit: Any) -> Iterator[Part]:
+def _worked(model: ScalarModel, fit: Fit) -> Iterator[Part]:
     require_least_squares(fit)
     if is_zero(fit.rss):
         raise ExactregError("The fit is perfect, so the likelihood grows without bound and has no maximum.")

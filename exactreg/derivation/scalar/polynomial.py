@@ -1,8 +1,10 @@
 """A polynomial in one variable, fitted by least squares."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.derivation.parts import Assumptions, Cited, Part, Prose, Section
 from exactreg.derivation.scalar import steps
@@ -11,8 +13,11 @@ from exactreg.errors import ExactregError
 from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.scalar import ScalarModel
 
+if TYPE_CHECKING:
+    from exactreg.models.fit import Fit
 
-def polynomial(fit: Any, degree: int | None = None) -> Iterator[Part]:
+
+def polynomial(fit: Fit | None, degree: int | None = None) -> Iterator[Part]:
     """The degree is the fit's, or 2 by default."""
     model = scalar_model(degree=term_count(fit, degree, "degree", 2))
     yield from _theory(model)
@@ -48,7 +53,7 @@ def _theory(model: ScalarModel) -> Iterator[Part]:
     )
 
 
-def _worked(model: ScalarModel, fit: Any) -> Iterator[Part]:
+def _worked(model: ScalarModel, fit: Fit) -> Iterator[Part]:
     require_least_squares(fit)
     ledger = Ledger(model, fit)
     powers, names = ledger.order[1:-1], fit.problem.names

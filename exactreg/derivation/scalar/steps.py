@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations_with_replacement
-from typing import Any
 
 import sympy
 
@@ -15,15 +14,15 @@ SIGMA2 = sympy.Symbol("sigma2", positive=True)
 MEAN, VARIANCE = sympy.Function("E"), sympy.Function("Var")
 
 
-def eq(left: Any, right: Any) -> sympy.Eq:
+def eq(left: sympy.Expr, right: sympy.Expr) -> sympy.Eq:
     return sympy.Eq(left, right, evaluate=False)
 
 
-def relation(left: Any, sign: str, right: Any) -> Any:
+def relation(left: sympy.Expr, sign: str, right: sympy.Expr) -> sympy.Rel:
     return sympy.Rel(left, right, sign, evaluate=False)
 
 
-def equal(expression: Any, *reason: Any) -> Line:
+def equal(expression: sympy.Expr, *reason: object) -> Line:
     return Line("=", expression, reason)
 
 
@@ -32,21 +31,21 @@ def conclusion(chain: Chain) -> sympy.Eq:
     return eq(chain.start, chain.lines[-1].expression)
 
 
-def text(template: str, *values: Any) -> Pieces:
+def text(template: str, *values: object) -> Pieces:
     """Prose with a piece in the place of each {}."""
     return [piece for pair in zip(template.split("{}"), (*values, ""), strict=True) for piece in pair]
 
 
-def by_row(model: ScalarModel, name: str) -> Any:
+def by_row(model: ScalarModel, name: str) -> sympy.Expr:
     return sympy.IndexedBase(name, real=True)[model.i]
 
 
-def lettered(model: ScalarModel, letter: str) -> dict[Any, Any]:
+def lettered(model: ScalarModel, letter: str) -> dict[sympy.Expr, sympy.Expr]:
     """Each coefficient's counterpart under another letter."""
     return {b: sympy.Symbol(f"{letter}{j}", real=True) for j, b in enumerate(model.coefficients)}
 
 
-def true_mean(model: ScalarModel) -> Any:
+def true_mean(model: ScalarModel) -> sympy.Expr:
     return model.fitted.xreplace(lettered(model, "beta"))
 
 
@@ -55,12 +54,12 @@ def model_assumption(model: ScalarModel) -> Pieces:
     return [equation, " in each of ", model.n, " rows, with fixed predictors. Every sum runs over the rows."]
 
 
-def intercept(model: ScalarModel) -> Any:
+def intercept(model: ScalarModel) -> sympy.Expr:
     """The intercept that takes the fit through the means."""
     return Terms(model.means[-1], *(-Factors(b, mean) for b, mean in zip(model.slopes, model.means)))
 
 
-def deviations(model: ScalarModel) -> list[Any]:
+def deviations(model: ScalarModel) -> list[sympy.Expr]:
     """The regressors and the response, less their means."""
     return [value - mean for value, mean in zip((*model.regressors, model.response), model.means)]
 
@@ -84,7 +83,7 @@ def normal_equations(model: ScalarModel) -> Iterator[Part]:
     yield from solved_equations(model, slopes)
 
 
-def solved_equations(model: ScalarModel, slopes: Sequence[Any]) -> Iterator[Part]:
+def solved_equations(model: ScalarModel, slopes: Sequence[sympy.Expr]) -> Iterator[Part]:
     """Each normal equation, from the derivative that is zero."""
     for slope, value, equation in zip(slopes, model.gradient, model.normal_equations):
         yield Chain(equation.lhs, [equal(equation.rhs, eq(slope, 0))], [eq(value, 0)])

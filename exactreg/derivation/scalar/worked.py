@@ -3,6 +3,8 @@
 The numeric layers are imported only once there is a fit: a topic alone does not wait for numpy.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations_with_replacement
@@ -19,11 +21,12 @@ from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
     from exactreg.arithmetic.columns import Column
+    from exactreg.models.fit import Fit
 
 MOST_TERMS = 10
 
 
-def term_count(fit: Any, asked: Any, option: str, default: int) -> int:
+def term_count(fit: Fit | None, asked: int | None, option: str, default: int) -> int:
     """How many terms stand beside the intercept: as in the fit, or else as asked."""
     asked = None if asked is None else whole_number(option, asked, 1, MOST_TERMS)
     if fit is None:
@@ -45,13 +48,13 @@ def term_count(fit: Any, asked: Any, option: str, default: int) -> int:
     return count
 
 
-def agree(first: "Column", second: "Column") -> bool:
+def agree(first: Column, second: Column) -> bool:
     from exactreg.arithmetic.cross import cross
 
     return is_zero(cross([first - second]).entry(0, 0))
 
 
-def require_least_squares(fit: Any) -> None:
+def require_least_squares(fit: Fit) -> None:
     """The textbook's formulas must give the fit's coefficients and their variances."""
     if not fit.is_least_squares or fit.sandwich is not None:
         kind = "has robust standard errors" if fit.is_least_squares else f"is by {fit.method.lower()}"
@@ -63,13 +66,13 @@ def require_least_squares(fit: Any) -> None:
 class Ledger:
     """The numbers of a fit by symbol. Each line that is worked out adds one."""
 
-    def __init__(self, model: ScalarModel, fit: Any) -> None:
+    def __init__(self, model: ScalarModel, fit: Fit) -> None:
         problem = fit.problem
         self.model, self.problem = model, problem
         # The fit's positions of the intercept, the regressors and the response.
         self.order = [problem.intercept, *(j for j in range(problem.response + 1) if j != problem.intercept)]
         self.estimates = dict(zip(model.coefficients, (fit.params[j] for j in self.order[:-1])))
-        self.known: dict[Any, Any] = {model.n: Fraction(problem.nobs)}
+        self.known: dict[sympy.Expr, Any] = {model.n: Fraction(problem.nobs)}
         for (j, u), (k, v) in combinations_with_replacement(
             zip(self.order, (*model.columns, model.response)), 2
         ):
@@ -80,7 +83,7 @@ class Ledger:
         model, problem = self.model, self.problem
         names = [problem.response_name + " less the offset" * bool(problem.offsets)]
         names += [problem.names[j] for j in self.order[1:-1]]
-        pieces: list[Any] = ["The data have ", eq(model.n, problem.nobs), " rows"]
+        pieces: list[object] = ["The data have ", eq(model.n, problem.nobs), " rows"]
         for variable, name in zip((model.response, *model.regressors), names):
             if variable.is_Indexed and variable.base.name != name:
                 pieces += ["; ", variable.base.label, f" stands for {name}"]
@@ -93,7 +96,7 @@ class Ledger:
         for symbol, formula in model.definitions.items():
             yield self.line(symbol, formula, values[symbol])
 
-    def moment_values(self) -> dict[Any, Any]:
+    def moment_values(self) -> dict[sympy.Expr, Any]:
         from exactreg.models.shrinkage.penalised import centred
 
         model, (one, *rest) = self.model, self.order
@@ -107,9 +110,9 @@ class Ledger:
         self.known |= self.estimates
         return Prose([lead, [eq(b, Value(value)) for b, value in self.estimates.items()], "."])
 
-    def line(self, symbol: Any, formula: Any, result: Any) -> Worked:
+    def line(self, symbol: sympy.Expr, formula: sympy.Expr, result: Any) -> Worked:
         """`result` is the fit's own number. Where all is rational, the formula must give exactly that."""
-        used: dict[Any, Any] = {}
+        used: dict[sympy.Expr, Any] = {}
         substituted = self._filled(formula, used)
         is_rational = all(isinstance(number, Fraction | int) for number in (result, *used.values()))
         if is_rational and not formula.has(sympy.log, sympy.S.Half):
@@ -122,7 +125,7 @@ class Ledger:
         is_repeated = is_quotient and tuple(map(used.get, substituted.args)) == result.as_integer_ratio()
         return Worked(symbol, formula, None if is_repeated else substituted, Value(result))
 
-    def _filled(self, formula: Any, used: dict[Any, Any]) -> Any:
+    def _filled(self, formula: sympy.Expr, used: dict[sympy.Expr, Any]) -> sympy.Expr:
         if formula in self.known:
             used[value := Value(self.known[formula])] = self.known[formula]
             return value
@@ -139,7 +142,7 @@ class Ledger:
         for equation in self.model.normal_equations:
             yield self.line(equation.rhs, equation.lhs, self.known[equation.rhs])
 
-    def residual_sum(self) -> Any:
+    def residual_sum(self) -> sympy.Expr:
         """RSS in terms of the raw sums, which holds by the normal equations."""
         model = self.model
         explained = [b * each.rhs for b, each in zip(model.coefficients, model.normal_equations)]

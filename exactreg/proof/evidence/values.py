@@ -11,7 +11,7 @@ from exactreg.proof.budget import Budget
 from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.evaluation import Evaluator, extent
 from exactreg.proof.evidence.matrices import is_positive_semidefinite, scalar
-from exactreg.proof.evidence.scope import GROWTH_CAP, Profile, Profiles
+from exactreg.proof.evidence.profiles import GROWTH_CAP, Profile, Profiles
 from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 
 # One operation on matrices within these limits is short, so the budget is checked often enough.

@@ -1,14 +1,14 @@
 """Checks a certificate, starting from the text of its claim."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.kernel.meaning import INVERTIBLE, SYMMETRIC_PROPERTIES, ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.kernel.rules import RULES
-from exactreg.proof.kernel.steps import Assumption, CertificateStep, Theorem, field, require
+from exactreg.proof.kernel.steps import Assumption, CertificateStep, Record, Theorem, field, require
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Op, Statement, Term
@@ -27,7 +27,7 @@ class Checked(NamedTuple):
     uses_moments: bool
 
 
-def check(certificate: Any, budget: Budget | None = None) -> Checked:
+def check(certificate: object, budget: Budget | None = None) -> Checked:
     try:
         return _check(certificate, budget or Budget(SECONDS))
     except ExhaustedError:
@@ -36,14 +36,14 @@ def check(certificate: Any, budget: Budget | None = None) -> Checked:
         raise ExactregError(f"The certificate is rejected: {str(error).rstrip('.')}.") from None
 
 
-def _check(certificate: Any, budget: Budget) -> Checked:
+def _check(certificate: object, budget: Budget) -> Checked:
     require(field(certificate, "format", str, "") == FORMAT, f"its format is not {FORMAT!r}")
     version = field(certificate, "version", int)
     require(0 < version < 1000, "its version is not a version number")
     require(version == VERSION, f"it has version {version}, and this release reads version {VERSION}")
     kinds = {"dims": list, "symbols": dict, "let": dict, "given": list}
-    declarations = {key: field(certificate, key, kind) for key, kind in kinds.items()}
-    claim = declare(field(certificate, "claim", str), **declarations)
+    declarations = [field(certificate, key, kind) for key, kind in kinds.items()]
+    claim = declare(field(certificate, "claim", str), *declarations)
     scope = claim.with_let(field(certificate, "abbreviations", dict, {}))
     meaning = Meaning(claim, budget, scope.let)
     denominators = {meaning.value(term): term for term in reversed(meaning.denominators())}
@@ -77,7 +77,7 @@ def _check(certificate: Any, budget: Budget) -> Checked:
 
 
 def _theorems(
-    records: list[Any], scope: Claim, meaning: Meaning, provisos: list[Polynomial]
+    records: list[Record], scope: Claim, meaning: Meaning, provisos: list[Polynomial]
 ) -> list[Theorem]:
     theorems: list[Theorem] = []
     read = cache(scope.term)

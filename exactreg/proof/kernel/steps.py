@@ -1,7 +1,7 @@
-"""One step of a certificate, as a rule reads it."""
+"""One step of a certificate as a rule reads it, and the helpers in which rules are stated."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from exactreg.errors import ExactregError
 from exactreg.proof.kernel.meaning import ZERO, Fact, FactKind, Meaning
@@ -9,11 +9,15 @@ from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import Statement, Term
 
+_T = TypeVar("_T")
+Record: TypeAlias = Mapping[str, object]  # A JSON object, whose members are not yet checked.
+Facts = Iterator[Fact]
+
 
 class Assumption(NamedTuple):
     """A hypothesis, a proviso, or what one case supposes."""
 
-    role: str
+    role: Literal["hypothesis", "proviso", "supposition"]
     fact: Fact
     source: Statement | None = None
 
@@ -30,9 +34,10 @@ def require(condition: object, complaint: str) -> None:
         raise ExactregError(complaint)
 
 
-def field(record: Any, key: str, kind: type, default: Any = None) -> Any:
+def field(record: object, key: str, kind: type[_T], default: _T | None = None) -> _T:
     """A JSON object's member, which must be of this type."""
-    require(isinstance(record, dict), "a JSON object is expected")
+    if not isinstance(record, dict):
+        raise ExactregError("a JSON object is expected")
     value = record.get(key, default)
     require(type(value) is kind, f"{key!r} must be of type {kind.__name__}")
     return value
@@ -43,7 +48,7 @@ class CertificateStep:
 
     def __init__(
         self,
-        record: Any,
+        record: Record,
         scope: Claim,
         meaning: Meaning,
         read: Callable[[str], Term],
@@ -62,41 +67,42 @@ class CertificateStep:
         self.provisos = provisos
         self.assumptions: set[Assumption] = set()
 
-    def theorem(self, number: Any) -> Theorem:
+    def theorem(self, number: object) -> Theorem:
         self.meaning.budget.check()
-        require(type(number) is int and 0 < number <= len(self.earlier), "only earlier steps can be cited")
+        if type(number) is not int or not 0 < number <= len(self.earlier):
+            raise ExactregError("only earlier steps can be cited")
         return self.earlier[number - 1]
 
-    def cite(self, number: Any, kind: FactKind) -> Polynomial:
+    def cite(self, number: object, kind: FactKind) -> Polynomial:
         fact, assumptions = self.theorem(number)
         require(fact.kind == kind, f"step {number} does not show that a matrix is {kind}")
         self.assumptions |= assumptions
         return fact.matrix
 
     @property
-    def sources(self) -> list[Any]:
+    def sources(self) -> list[object]:
         return field(self.record, "from", list, [])
 
     def premises(self, *kinds: FactKind) -> list[Polynomial]:
         require(len(self.sources) == len(kinds), f"the rule takes {len(kinds)} premises")
         return [self.cite(number, kind) for number, kind in zip(self.sources, kinds)]
 
-    def require_zero(self, number: Any, matrix: Polynomial) -> None:
+    def require_zero(self, number: object, matrix: Polynomial) -> None:
         require(matrix.ratio(self.cite(number, ZERO)), f"step {number} is not the equation that is needed")
 
-    def records(self, key: str, default: list[Any] | None = None) -> list[dict[str, Any]]:
+    def records(self, key: str, default: list[Record] | None = None) -> list[Record]:
         items = field(self.record, key, list, default)
         require(all(isinstance(item, dict) for item in items), f"{key!r} must hold JSON objects")
         return items
 
-    def term(self, key: str, record: Any = None) -> Term:
+    def term(self, key: str, record: Record | None = None) -> Term:
         self.meaning.budget.check()
         return self.read(field(self.record if record is None else record, key, str))
 
-    def matrix(self, key: str, record: Any = None) -> Polynomial:
+    def matrix(self, key: str, record: Record | None = None) -> Polynomial:
         return self.meaning.value(self.term(key, record))
 
-    def placed(self, middle: Polynomial, context: Any) -> Polynomial:
+    def placed(self, middle: Polynomial, context: Record) -> Polynomial:
         """times * tr(left * middle * right), with any part left out. This is linear in `middle`."""
         if field(context, "transposed", bool, False):
             middle = middle.T
@@ -107,3 +113,28 @@ class CertificateStep:
         if field(context, "trace", bool, False):
             middle = middle.trace()
         return self.matrix("times", context) * middle if "times" in context else middle
+
+
+class InferenceRule(NamedTuple):
+    reason: str
+    conclusions: Callable[[CertificateStep], Facts]
+
+
+class Rules(dict[str, InferenceRule]):
+    def add(self, name: str, reason: str) -> Callable[[Callable[[CertificateStep], Facts]], None]:
+        """A decorator. Certificates cite the name, and printed proofs give the reason."""
+        return lambda conclusions: self.update({name: InferenceRule(reason, conclusions)})
+
+
+def zero(*matrices: Polynomial) -> Facts:
+    return (Fact(ZERO, matrix) for matrix in matrices)
+
+
+def product(a: Polynomial, b: Polynomial) -> Polynomial:
+    """A true matrix product, never a multiple."""
+    require(a.shape[1] == b.shape[0], "the shapes do not fit")
+    return a * b
+
+
+def sandwich(side: Polynomial, core: Polynomial) -> Polynomial:
+    return product(product(side.T, core), side)

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.declarations import Model, Symbol, define, extended, mapped
 from exactreg.proof.language.limits import CERTIFIED, MAX_LETS, TYPED
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Scope
-from exactreg.proof.language.sizes import at_least
+from exactreg.proof.language.shapes import at_least
 from exactreg.proof.language.spelling import spell, spell_size
 from exactreg.proof.language.standard import SQUARES, STANDARD
 from exactreg.proof.language.terms import (
@@ -68,7 +67,7 @@ class Claim:
     def random(self) -> Symbol | None:
         return self.symbols[self.namespace.random] if self.namespace.random else None
 
-    def declarations(self) -> dict[str, Any]:
+    def declarations(self) -> dict[str, object]:
         """Plain data, from which `declare` rebuilds the claim. The standard model is written out."""
         return {
             "dims": list(self.dims),
@@ -147,10 +146,10 @@ class Claim:
 
 def declare(
     text: str,
-    dims: Any = None,
-    symbols: Any = None,
-    let: Any = None,
-    given: Any = None,
+    dims: object = None,
+    symbols: object = None,
+    let: object = None,
+    given: object = None,
     *,
     standard: bool | None = None,
 ) -> Claim:
@@ -185,8 +184,8 @@ def _refuse_conditioning(claim: Claim) -> None:
                 )
 
 
-def _declaration(symbol: Symbol) -> dict[str, Any]:
-    fields: dict[str, Any] = {"scalar": True}
+def _declaration(symbol: Symbol) -> dict[str, object]:
+    fields: dict[str, object] = {"scalar": True}
     if symbol.shape != SCALAR:
         fields = {"shape": [spell_size(size) for size in symbol.shape]}
     fields["assume"] = list(map(str, symbol.assume))

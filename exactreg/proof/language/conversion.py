@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import Any
 
 import sympy
 from sympy.core.relational import Relational
@@ -37,7 +36,7 @@ _CALLS = {
 }
 
 
-def from_sympy(relation: Any, given: Any = None) -> Claim:
+def from_sympy(relation: object, given: object = None) -> Claim:
     """A claim from a sympy relation or predicate. A given is one of those too, or text. Symbols are real."""
     reader = _Reader()
     items = given if isinstance(given, list | tuple) else [] if given is None else [given]
@@ -50,7 +49,7 @@ def from_sympy(relation: Any, given: Any = None) -> Claim:
     return declare(text, dims, symbols, None, [*signs, *texts])
 
 
-def _is_real(given: Any) -> bool:
+def _is_real(given: object) -> bool:
     return isinstance(given, sympy.AppliedPredicate) and given.function in (
         sympy.Q.real,
         sympy.Q.real_elements,
@@ -61,12 +60,12 @@ class _Reader:
     """Writes sympy trees as text, so that one parser checks every claim."""
 
     def __init__(self) -> None:
-        self.names: dict[Any, str] = {}
-        self.shapes: dict[Any, list[str]] = {}
-        self.dims: set[Any] = set()
+        self.names: dict[sympy.Basic, str] = {}
+        self.shapes: dict[sympy.Basic, list[str]] = {}
+        self.dims: set[sympy.Basic] = set()
 
-    def declarations(self) -> tuple[list[str], dict[str, Any], list[str]]:
-        dims, symbols, signs = [], dict[str, Any](), []
+    def declarations(self) -> tuple[list[str], dict[str, object], list[str]]:
+        dims, symbols, signs = [], dict[str, object](), []
         for symbol, name in self.names.items():
             if symbol in self.shapes:
                 symbols[name] = {"shape": self.shapes[symbol]}
@@ -91,7 +90,7 @@ class _Reader:
                 signs += [_SIGNS[sign].format(name)] if sign and sign != "positive" else []
         return dims, symbols, signs
 
-    def statement(self, item: Any) -> str:
+    def statement(self, item: object) -> str:
         if isinstance(item, Relational):
             return f"{self.text(item.lhs)} {item.rel_op.replace('==', '=')} {self.text(item.rhs)}"
         if isinstance(item, sympy.AppliedPredicate):
@@ -107,7 +106,7 @@ class _Reader:
             )
         raise ExactregError(f"Expected a relation such as sympy.Eq(left, right), not {type(item).__name__}.")
 
-    def text(self, node: Any, depth: int = 0) -> str:
+    def text(self, node: sympy.Basic, depth: int = 0) -> str:
         if depth > TYPED.depth:
             raise too_deep(TYPED)
         text = self._spelled(node, depth + 1)
@@ -115,8 +114,8 @@ class _Reader:
             raise ExactregError(f"The expression is too long: the limit is {TYPED.characters:,} characters.")
         return text
 
-    def _spelled(self, node: Any, depth: int) -> str:
-        def bound(part: Any) -> str:
+    def _spelled(self, node: sympy.Basic, depth: int) -> str:
+        def bound(part: sympy.Basic) -> str:
             text = self.text(part, depth)
             return text if re.fullmatch(rf"{NAME}'?|[0-9]+", text) else f"({text})"
 
@@ -158,7 +157,7 @@ class _Reader:
             raise ExactregError("An exponent must be an integer. There are no roots or symbolic powers.")
         raise ExactregError(f"sympy's {type(node).__name__} is not part of the claim language.")
 
-    def _name(self, symbol: Any) -> str:
+    def _name(self, symbol: sympy.Basic) -> str:
         """sympy allows any name, and one name for different symbols."""
         if symbol not in self.names:
             marked = str(symbol.name).replace("'", "prime").replace("*", "star")
@@ -170,7 +169,7 @@ class _Reader:
         return self.names[symbol]
 
 
-def _number(node: Any) -> str:
+def _number(node: sympy.Basic) -> str:
     """A Float counts as the decimal that sympy prints."""
     small = not node or sympy.Rational(1, 10**TYPED.digits) < abs(node) < 10**TYPED.digits
     value = sympy.Rational(str(node)) if small and node.is_Float else node
@@ -183,7 +182,7 @@ def _stacked(op: Op, blocks: list[str]) -> str:
     return f"{op}({','.join(blocks)})" if len(blocks) > 1 else blocks[0]
 
 
-def _full_rank(matrix: Any) -> str:
+def _full_rank(matrix: sympy.Basic) -> str:
     excess = sympy.S(matrix.rows - matrix.cols)
     excess = excess.subs({each: sympy.Dummy(positive=True) for each in excess.free_symbols})
     if excess.is_nonnegative or excess.is_negative:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError, require_choice
 from exactreg.proof.language import shapes
@@ -33,6 +33,10 @@ from exactreg.proof.language.terms import (
     Term,
     reachable,
 )
+
+# What users pass as declarations.
+Texts: TypeAlias = str | Sequence[str]
+SymbolSpecs: TypeAlias = Mapping[str, Mapping[str, object]]
 
 
 class Symbol(NamedTuple):
@@ -87,9 +91,9 @@ def mapped(value: object, what: str, most: int) -> dict[str, Any]:
     return dict(value or {})
 
 
-def unique_fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def unique_fields(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """A JSON object. Of a repeated field a reader may see the first, where Python would keep the last."""
-    fields: dict[str, Any] = {}
+    fields: dict[str, object] = {}
     for key, value in pairs:
         if key in fields:
             raise ExactregError(f"The field {key[:MAX_NAME]!r} appears twice.")
@@ -205,7 +209,7 @@ def _sides(spec: object) -> list[str]:
     raise ExactregError('Give either "scalar": true, or a "shape" with two sizes, such as ["n", "k"].')
 
 
-def _symbol(name: str, shape: Shape, spec: Mapping[str, Any], scope: Scope) -> Symbol:
+def _symbol(name: str, shape: Shape, spec: Mapping[str, object], scope: Scope) -> Symbol:
     leaf = scope.leaves[name] = Term(Op.NAME, (), shape, name)
     assume = listed(spec.get("assume"), "assume", 2 * len(PROPERTIES))
     for each in assume:

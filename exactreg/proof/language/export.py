@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, assert_never
+from typing import assert_never
 
 import sympy
 from sympy.core.symbol import Str
+from sympy.printing.printer import Printer
 
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Size, Statement, Term
@@ -24,18 +25,18 @@ class MatrixFunction(sympy.MatrixExpr):
     """pinv, E, Var or Cov, left unevaluated. Its arguments are the name, rows, columns and operands."""
 
     @property
-    def shape(self) -> tuple[Any, Any]:
+    def shape(self) -> tuple[sympy.Expr, sympy.Expr]:
         return self.args[1], self.args[2]
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return f"{self.args[0].name}({', '.join(map(printer._print, self.args[3:]))})"
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: Printer) -> str:
         operands = ", ".join(map(printer._print, self.args[3:]))
         return rf"\operatorname{{{self.args[0].name}}}\left({operands}\right)"
 
 
-def to_sympy(item: Term | Statement, claim: Claim, *, keep_names: bool = False) -> Any:
+def to_sympy(item: Term | Statement, claim: Claim, *, keep_names: bool = False) -> sympy.Basic:
     """An unevaluated sympy object. Abbreviations are written out, or with `keep_names` become symbols."""
     writer = _Writer(claim, keep_names)
     if isinstance(item, Term):
@@ -52,14 +53,14 @@ class _Writer:
     def __init__(self, claim: Claim, keep_names: bool) -> None:
         self.claim, self.keep_names = claim, keep_names
 
-    def size(self, size: Size) -> Any:
+    def size(self, size: Size) -> sympy.Expr:
         return sympy.Add(size.constant, *(count * _dimension(name) for name, count in size.multiples))
 
-    def matrix(self, term: Term) -> Any:
+    def matrix(self, term: Term) -> sympy.Expr:
         value = self.value(term)
         return sympy.MatMul(value, sympy.Identity(1)) if term.shape == SCALAR else value
 
-    def value(self, term: Term) -> Any:
+    def value(self, term: Term) -> sympy.Expr:
         op, operands, shape, value = term
         rows, columns = map(self.size, shape)
         scalar = shape == SCALAR
@@ -107,7 +108,7 @@ class _Writer:
             case _:
                 assert_never(op)
 
-    def _named(self, term: Term, rows: Any, columns: Any) -> Any:
+    def _named(self, term: Term, rows: sympy.Expr, columns: sympy.Expr) -> sympy.Expr:
         name = term.value
         if name in self.claim.dims:
             return _dimension(name)
@@ -118,8 +119,8 @@ class _Writer:
         positive = name in self.claim.symbols and "positive" in self.claim.symbols[name].assume
         return sympy.Symbol(name, **{"positive" if positive else "real": True})
 
-    def _factors(self, operands: tuple[Term, ...]) -> Iterator[Any]:
-        run: list[Any] = []
+    def _factors(self, operands: tuple[Term, ...]) -> Iterator[sympy.Expr]:
+        run: list[sympy.Expr] = []
         for factor in map(self.value, operands):
             if not isinstance(factor, sympy.MatrixExpr):
                 yield factor
@@ -129,11 +130,11 @@ class _Writer:
         yield from run
 
 
-def _dimension(name: str) -> Any:
+def _dimension(name: str) -> sympy.Expr:
     return sympy.Symbol(name, integer=True, positive=True)
 
 
-def _product(factors: list[Any]) -> Any:
+def _product(factors: list[sympy.Expr]) -> sympy.Expr:
     factors.sort(key=lambda factor: isinstance(factor, sympy.MatrixExpr))
     if isinstance(factors[-1], sympy.MatrixExpr):
         return sympy.MatMul(*factors)

@@ -20,8 +20,7 @@ from exactreg.proof.language import shapes
 from exactreg.proof.language.limits import TYPED, Limits
 from exactreg.proof.language.lookalikes import require_product
 from exactreg.proof.language.scope import Scope, too_deep
-from exactreg.proof.language.shapes import ZERO, ShapeError
-from exactreg.proof.language.sizes import Unknowns, as_size
+from exactreg.proof.language.shapes import ZERO, ShapeError, Unknowns, as_size
 from exactreg.proof.language.terms import (
     CONSTANTS,
     MOMENTS,

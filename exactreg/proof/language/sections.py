@@ -26,7 +26,7 @@ class ClaimEntry(NamedTuple):
     section: str | None = None
 
 
-def parse_declaration(text: str) -> tuple[str, dict[str, Any]]:
+def parse_declaration(text: str) -> tuple[str, dict[str, object]]:
     """`X: n x k, full_column_rank` as a name and its entry in `symbols`."""
     name, colon, rest = text.partition(":")
     name = unbraced(name)
@@ -83,7 +83,7 @@ class Declarations:
     title: str | None = None
     standard: bool = False
     dims: list[str] | None = None
-    symbols: dict[str, Any] = field(default_factory=dict)
+    symbols: dict[str, dict[str, object]] = field(default_factory=dict)
     let: dict[str, str] = field(default_factory=dict)
     given: list[str] = field(default_factory=list)
     hints: list[tuple[int, str]] = field(default_factory=list)

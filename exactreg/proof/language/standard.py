@@ -1,9 +1,7 @@
 """The standard linear model, in the form of any other declarations."""
 
-from typing import Any
-
 SQUARES = ("s2", "R2", "R2adj", "sigma2")
-STANDARD: dict[str, Any] = {
+STANDARD: dict[str, object] = {
     "dims": ["n", "k"],
     "symbols": {
         "sigma": {"scalar": True, "assume": ["positive"]},

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from exactreg.proof.kernel.polynomials import LetterKind, Monomial, Polynomial, Rational
 from exactreg.proof.language.terms import Op, Shape, Term
-from exactreg.proof.search.rewriting import Rewrite, Rewriter, Rule
+from exactreg.proof.search.rewriting import Rewrite, Rewriter, Rule, SortKey
 from exactreg.proof.search.steps import ProofStep, Shown, equation, holds_polynomial, shown
 from exactreg.proof.search.words import Context, letter_of
 
@@ -73,7 +72,7 @@ def advance(left: End, right: End, rewriter: Rewriter, move_of: Callable[[Monomi
         return False
     key = rewriter.ordering.key
 
-    def urgency(monomial: Monomial, rule: Rule) -> Any:
+    def urgency(monomial: Monomial, rule: Rule) -> tuple[bool, bool, SortKey]:
         return (False, _renames(rule), key(rule.lead)) if rule.unfolds else (True, False, key(monomial))
 
     choices = [(end, moves, m) for end, moves in options for m in moves]
@@ -130,7 +129,7 @@ def chain_step(
     return equation(left, right, "chain", start=start.term, links=written)
 
 
-def _citation(coefficient: Rational, rule: Rule, context: Context, shape: Shape) -> dict[str, Any]:
+def _citation(coefficient: Rational, rule: Rule, context: Context, shape: Shape) -> dict[str, object]:
     step = rule.step()
     direct = rule.polynomial.ratio(step.fact.matrix)
     scale = direct or rule.polynomial.ratio(step.fact.matrix.T)

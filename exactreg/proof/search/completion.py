@@ -11,8 +11,7 @@ from itertools import count
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial
 from exactreg.proof.language.terms import ONE
 from exactreg.proof.search.chains import End, Link, advance, backwards, chain_step
-from exactreg.proof.search.ordering import Ordering
-from exactreg.proof.search.rewriting import Rewrite, Rewriter, Rule
+from exactreg.proof.search.rewriting import Ordering, Rewrite, Rewriter, Rule
 from exactreg.proof.search.steps import ProofStep, shown
 from exactreg.proof.search.words import Context, letter_of, matches, shape_of
 

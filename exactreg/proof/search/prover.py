@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, assert_never
+from typing import NamedTuple, assert_never
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
@@ -13,12 +13,11 @@ from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 from exactreg.proof.search.equalities import prove_equal
 from exactreg.proof.search.functions import work_out_determinants
-from exactreg.proof.search.hypotheses import assume, property_sides
 from exactreg.proof.search.inverses import establish
 from exactreg.proof.search.numerics import Numerics
-from exactreg.proof.search.ordering import Ordering
 from exactreg.proof.search.positivity import Positivity
-from exactreg.proof.search.preparing import add_inverses, prepare
+from exactreg.proof.search.preparing import add_inverses, assume, prepare, property_sides
+from exactreg.proof.search.rewriting import Ordering
 from exactreg.proof.search.steps import ProofStep, Shown
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import certificate
@@ -68,7 +67,7 @@ _PLANS = (
 
 def prove(
     claim: Claim, hints: Sequence[Statement], instances: Sequence[Instance], budget: Budget
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """A certificate for the claim. Hints are proved first and then used. The instances steer the search."""
     stuck = claim.goals[0]
     for plan in _PLANS:

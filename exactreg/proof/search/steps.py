@@ -1,7 +1,7 @@
 """The steps of a proof, before they are numbered and written out."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, assert_never
+from typing import NamedTuple, assert_never
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
@@ -41,7 +41,7 @@ class ProofStep:
         fact: Fact,
         rule: str,
         premises: Sequence["ProofStep"] = (),
-        **witness: Any,
+        **witness: object,
     ) -> None:
         self.statement = statement
         self.fact = fact
@@ -51,7 +51,7 @@ class ProofStep:
 
 
 def equation(
-    left: Polynomial | Shown, right: Polynomial | Shown, /, rule: str, *premises: ProofStep, **witness: Any
+    left: Polynomial | Shown, right: Polynomial | Shown, /, rule: str, *premises: ProofStep, **witness: object
 ) -> ProofStep:
     a, b = shown(left), shown(right)
     return ProofStep(
@@ -59,7 +59,7 @@ def equation(
     )
 
 
-def stating(fact: Fact, rule: str, *premises: ProofStep, **witness: Any) -> ProofStep:
+def stating(fact: Fact, rule: str, *premises: ProofStep, **witness: object) -> ProofStep:
     matrix = fact.matrix
     sides = (leaf(matrix), leaf(matrix.times(0)))
     match fact.kind:
@@ -74,7 +74,7 @@ def stating(fact: Fact, rule: str, *premises: ProofStep, **witness: Any) -> Proo
     return ProofStep(statement, fact, rule, premises, **witness)
 
 
-def invertible(matrix: Polynomial, rule: str, *premises: ProofStep, **witness: Any) -> ProofStep:
+def invertible(matrix: Polynomial, rule: str, *premises: ProofStep, **witness: object) -> ProofStep:
     return stating(Fact(INVERTIBLE, matrix), rule, *premises, **witness)
 
 

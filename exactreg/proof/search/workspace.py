@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -13,7 +13,7 @@ from exactreg.proof.language.terms import ONE, Op, Size, Term
 from exactreg.proof.search.completion import System
 from exactreg.proof.search.explaining import Explainer
 from exactreg.proof.search.numerics import Numerics
-from exactreg.proof.search.ordering import Ordering
+from exactreg.proof.search.rewriting import Ordering
 from exactreg.proof.search.steps import ProofStep, Shown, equation, shown, stating
 from exactreg.proof.search.words import letter_polynomial
 
@@ -33,7 +33,7 @@ class Workspace:
         self.coefficients: list[Polynomial] = []  # Of the random vector, in variances.
         self.prepared: set[Term] = set()
         self.hinted: list[Term] = []  # The sides of hints.
-        self.memory: dict[Any, Any] = {}  # For searches, which are not worth repeating.
+        self.memory: dict[Hashable, Any] = {}  # For searches, which are not worth repeating.
         self._introduced = 0
 
     def learn(self, step: ProofStep) -> ProofStep:

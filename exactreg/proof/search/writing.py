@@ -137,7 +137,7 @@ class Terms:
 class _Writer:
     def __init__(self, meaning: Meaning) -> None:
         self.terms = Terms(meaning, abbreviate=True)
-        self.records: list[dict[str, Any]] = []
+        self.records: list[dict[str, object]] = []
         self.numbers: dict[ProofStep, int] = {}
         self.provisos: list[str] = []
 
@@ -145,15 +145,15 @@ class _Writer:
         """Steps are written as they are cited, so a certificate holds none that it does not need."""
         if step not in self.numbers:
             sources = {"from": [self.number(premise) for premise in step.premises]} if step.premises else {}
-            witness = self.data(step.witness)
+            witness = self._members(step.witness)
             record = {"statement": self.data(step.statement), "rule": step.rule, **sources, **witness}
             self.records.append(record)
             self.numbers[step] = len(self.records)
             if step.rule == "proviso":
-                self.provisos.append(self.data(step.statement.sides[0]))
+                self.provisos.append(spell(self.terms.resolved(step.statement.sides[0])))
         return self.numbers[step]
 
-    def data(self, item: Any) -> Any:
+    def data(self, item: object) -> object:
         match item:
             case ProofStep():
                 return self.number(item)
@@ -166,14 +166,17 @@ class _Writer:
             case list():
                 return [self.data(part) for part in item]
             case dict():
-                plain = {key: part for key, part in item.items() if part is not None and part is not False}
-                context = self._context(*plain.pop("context")) if "context" in plain else {}
-                return {key: self.data(part) for key, part in (plain | context).items()}
+                return self._members(item)
         return item
 
-    def _context(self, coefficient: Rational, context: Context, shape: Shape) -> dict[str, Any]:
+    def _members(self, item: dict[str, Any]) -> dict[str, object]:
+        plain = {key: part for key, part in item.items() if part is not None and part is not False}
+        context = self._context(*plain.pop("context")) if "context" in plain else {}
+        return {key: self.data(part) for key, part in (plain | context).items()}
+
+    def _context(self, coefficient: Rational, context: Context, shape: Shape) -> dict[str, object]:
         sides = {"left": context.left.strip(CUT), "right": context.right.strip(CUT)}
-        parts: dict[str, Any] = {key: self.terms.word(word) for key, word in sides.items() if word}
+        parts: dict[str, object] = {key: self.terms.word(word) for key, word in sides.items() if word}
         if context.outer is not None:
             parts["trace"] = True
         outer = CUT if context.outer is None else context.outer
@@ -184,7 +187,7 @@ class _Writer:
         return parts
 
 
-def certificate(meaning: Meaning, steps: list[ProofStep]) -> dict[str, Any]:
+def certificate(meaning: Meaning, steps: list[ProofStep]) -> dict[str, object]:
     writer = _Writer(meaning)
     for step in steps:
         writer.number(step)

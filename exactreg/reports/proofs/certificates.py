@@ -1,11 +1,11 @@
 """What a checked certificate shows, and how."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from exactreg.document import Block, Document, Equation, Inline, Paragraph, Relation
 from exactreg.proof.certificates import certificate_in, proviso_texts, used_hypotheses
 from exactreg.proof.kernel.checker import Checked
+from exactreg.proof.kernel.steps import Record
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Predicate, Statement
@@ -13,14 +13,15 @@ from exactreg.proof.provisos import forced_sizes, size_provisos
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
 from exactreg.reports.proofs.hypotheses import setting
+from exactreg.reports.proofs.lettering import Lettering
 from exactreg.reports.proofs.steps import Proof
 
 # A longer claim is displayed beneath the title.
 LONGEST_IN_TITLE = 44
 
 
-def valid_certificate(certificate: Mapping[str, Any], checked: Checked) -> Document:
-    formulas = Formulas(checked.claim)
+def valid_certificate(certificate: object, checked: Checked) -> Document:
+    formulas = Formulas(checked.claim, Lettering())
     title, blocks = opening("Valid certificate", checked.claim, checked, formulas)
     data = {
         "valid": True,
@@ -59,7 +60,7 @@ def provisos(checked: Checked | None, formulas: Formulas) -> Sequence[Inline]:
     return [", provided that ", listed(conditions), [", which forces ", listed(forced)] if forced else ""]
 
 
-def argument(certificate: Mapping[str, Any], checked: Checked, formulas: Formulas) -> Iterator[Block]:
+def argument(certificate: Record, checked: Checked, formulas: Formulas) -> Iterator[Block]:
     """The hypotheses, the definitions and the proof."""
     proof = Proof(certificate, checked, formulas)
     goals = [side for goal in checked.claim.goals for side in goal.sides]

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
 from exactreg.document import (
     Block,
     Commas,
     Equation,
+    Inline,
+    Json,
     Matrix,
     Operand,
     Paragraph,
@@ -28,7 +29,7 @@ from exactreg.reports.proofs.hypotheses import names_in, setting
 Rows = Sequence[Sequence[Fraction]]
 
 
-def counterexample_data(example: Counterexample) -> dict[str, Any]:
+def counterexample_data(example: Counterexample) -> dict[str, Json]:
     return {
         "dims": example.dims,
         "values": example.values,
@@ -79,7 +80,7 @@ def _value(rows: Rows) -> Operand:
     return rows[0][0] if len(rows) == len(rows[0]) == 1 else Matrix(rows)
 
 
-def _failure(example: Counterexample, formulas: Formulas) -> list[Any]:
+def _failure(example: Counterexample, formulas: Formulas) -> Inline:
     statement = example.statement
     if statement.predicate == Predicate.EQUAL:
         return ["so the two sides differ."]

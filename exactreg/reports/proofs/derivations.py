@@ -1,12 +1,13 @@
 """A checked derivation as a document."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Literal
 
 from exactreg.derivation import parts
 from exactreg.document import (
     Block,
     Chain,
+    ChainStep,
     Document,
     Emphasis,
     Equation,
@@ -17,7 +18,6 @@ from exactreg.document import (
     Paragraph,
     Partial,
     Relation,
-    Step,
     equals,
 )
 from exactreg.proof.language.terms import Statement, Term
@@ -28,7 +28,11 @@ from exactreg.reports.proofs.lettering import Lettering
 
 
 def derivation(
-    result: parts.Derivation, transpose: Any, bold: bool, names: Mapping[str, str], estimator: str | None
+    result: parts.Derivation,
+    transpose: Literal["prime", "T"],
+    bold: bool,
+    names: Mapping[str, str],
+    estimator: str | None,
 ) -> Document:
     page = _Page(Lettering(transpose, bold, names, estimator))
     return Document(result.title, [block for part in result.parts for block in page.blocks(part)])
@@ -55,7 +59,7 @@ class _Page:
                 )
             case parts.Chain():
                 steps = [
-                    Step(self._expression(line.expression), self._inline(line.reason), SIGNS[line.sign])
+                    ChainStep(self._expression(line.expression), self._inline(line.reason), SIGNS[line.sign])
                     for line in part.lines
                 ]
                 yield Chain(self._expression(part.start), steps)
@@ -85,20 +89,20 @@ class _Page:
         if sentences:
             yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
 
-    def _inline(self, pieces: parts.Pieces) -> Inline:
+    def _inline(self, pieces: parts.Pieces) -> list[Inline]:
         return [self._piece(piece) for piece in pieces if piece != ""]
 
-    def _piece(self, piece: Any) -> Inline:
+    def _piece(self, piece: object) -> Inline:
         if isinstance(piece, list):
             return listed(self._inline(piece))
+        if isinstance(piece, Statement):
+            return self.formulas.statement(piece)
         return piece if isinstance(piece, str) else self._expression(piece)
 
-    def _expression(self, item: Any) -> Operand:
+    def _expression(self, item: object) -> Operand:
         match item:
             case Term():
                 return self.formulas.term(item)
-            case Statement():
-                return self.formulas.statement(item)
             case parts.Gradient():
                 return Partial(self._expression(item.function), self._expression(item.variable))
             case parts.Chain():

@@ -1,9 +1,9 @@
 """The terms and statements of a claim as printed mathematics."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
-from typing import Any, assert_never
+from typing import Any, Literal, Protocol, assert_never
 
 from exactreg.document import (
     Call,
@@ -38,7 +38,6 @@ from exactreg.proof.language.terms import (
     Term,
     dimension,
 )
-from exactreg.reports.proofs.lettering import Lettering, look
 
 SIGNS: dict[str, Any] = {"=": "=", ">=": "≥", ">": ">", "<=": "≤", "<": "<", "!=": "≠"}
 PROPERTY_WORDS = {
@@ -50,10 +49,25 @@ PROPERTY_WORDS = {
 SIZED_FUNCTIONS = (Op.TRACE, Op.RANK, Op.DET)
 
 
+class Letters(Protocol):
+    """What formulas ask of a `Lettering`, which in turn prints a new name such as p+1 as a formula."""
+
+    transpose: Literal["prime", "T"]
+    bold: bool
+
+    def look(self, symbol: object) -> str: ...
+    def symbol(self, name: str) -> Expression: ...
+    def printing(self, name: str, symbol: Expression) -> Expression: ...
+    def reserve(self, name: str, appearance: str) -> None: ...
+    def symbols(
+        self, names: Collection[str], scalars: Collection[str], bases: Collection[str] = ()
+    ) -> dict[str, Expression]: ...
+
+
 class _Symbols(dict[str, Expression]):
     """Tells the lettering which names are printed, as only those can clash."""
 
-    def __init__(self, symbols: Mapping[str, Expression], lettering: Lettering) -> None:
+    def __init__(self, symbols: Mapping[str, Expression], lettering: Letters) -> None:
         super().__init__(symbols)
         self._lettering = lettering
 
@@ -65,8 +79,8 @@ class _Symbols(dict[str, Expression]):
 
 
 class Formulas:
-    def __init__(self, claim: Claim, lettering: Lettering | None = None) -> None:
-        self.lettering = lettering or Lettering()
+    def __init__(self, claim: Claim, lettering: Letters) -> None:
+        self.lettering = lettering
         shapes = {
             **dict.fromkeys(claim.dims, SCALAR),
             **{name: symbol.shape for name, symbol in claim.symbols.items()},
@@ -75,7 +89,7 @@ class Formulas:
         scalars = {name for name in shapes if shapes[name] == SCALAR}
         squares = [name for name, (rows, columns) in shapes.items() if rows == columns]
         self.symbols = _Symbols(self.lettering.symbols(shapes, scalars, squares), self.lettering)
-        self._looks = set(map(look, self.symbols.values()))
+        self._looks = set(map(lettering.look, self.symbols.values()))
         if claim.random:  # A matrix named E before a bracket would read as a mean.
             self._looks |= {f"{name}(" for name in MOMENTS}
         # A column of ones goes without its size only where that is the number of rows.
@@ -85,7 +99,7 @@ class Formulas:
     def spare(self, letter: str) -> Symbol:
         """The letter, with a number if the claim has a use for it."""
         symbols = (Symbol(letter, index=str(number or "")) for number in count())
-        return next(symbol for symbol in symbols if look(symbol) not in self._looks)
+        return next(symbol for symbol in symbols if self.lettering.look(symbol) not in self._looks)
 
     def size(self, size: Size) -> Operand:
         multiples = sorted(size.multiples, key=lambda multiple: multiple[1] < 0)
@@ -145,10 +159,11 @@ class Formulas:
             case Op.TRANSPOSE:
                 return Transpose(next(operands), self.lettering.transpose)
             case Op.INV | Op.PINV | Op.POWER:
-                exponent = {Op.INV: -1, Op.PINV: "+"}.get(term.op, term.value)
+                exponent: Operand = -1 if term.op == Op.INV else "+" if term.op == Op.PINV else term.value
                 base = next(operands)
-                is_subscripted = isinstance(base, Script) and base.upper is None
-                return base**exponent if is_subscripted else Script(base, upper=exponent)
+                if isinstance(base, Script) and base.upper is None:
+                    return base**exponent
+                return Script(base, upper=exponent)
             case Op.TRACE | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV:
                 arguments = Commas(list(operands))
                 self.lettering.reserve(f"the function {term.op}", term.op.value)
@@ -187,14 +202,14 @@ class Formulas:
         starts = [factor.base if isinstance(factor, Script | Transpose) else factor for factor in factors]
         run = ""
         for factor, start in zip(factors, starts):
-            letter = look(start) if isinstance(start, Symbol) else "("
+            letter = self.lettering.look(start) if isinstance(start, Symbol) else "("
             if any(run[at:] + letter in self._looks for at in range(len(run))):
                 return True
             run = run[-MAX_NAME:] + letter if factor is start else ""
         return False
 
 
-def algebra(text: str, words: Sequence[str], lettering: Lettering) -> Expression | None:
+def algebra(text: str, words: Sequence[str], lettering: Letters) -> Expression | None:
     """A new name such as p+1 as an expression in its words, or None if it is not algebra."""
     # Words side by side are a phrase, and a word before a bracket is a function.
     if re.search(r"[^\W\d]\w\s*\(|[^\W\d]\w\s+\w", text):

@@ -37,6 +37,9 @@ class Lettering:
         self.renamed = _renames({} if renamed is None else renamed)
         self._printed: dict[str, dict[str, str | None]] = {}
 
+    def look(self, symbol: object) -> str:
+        return look(symbol)
+
     def shown(self, name: str) -> str:
         """The name to print in place of this one."""
         if name in self.renamed:
@@ -111,13 +114,14 @@ class Lettering:
             return _symbol(text[:-1], False) ** 2
         if name not in self.renamed or not _OPERATOR.search(text) or _CALL.fullmatch(text):
             return _symbol(text, bold)
+        # Only a rename to algebra waits for the parser of claims to be imported.
         from exactreg.reports.proofs.formulas import algebra
 
         # Text that is not algebra keeps to itself in brackets.
         return algebra(text, _WORD.findall(text), Lettering(self.transpose, bold)) or Fenced(Name(text))
 
 
-def look(symbol: Any) -> str:
+def look(symbol: object) -> str:
     """What a reader sees of a symbol. Boldness is lost in plain text, so it does not count."""
     match symbol:
         case Symbol(letters, _, accent, index):
@@ -135,7 +139,7 @@ def look(symbol: Any) -> str:
     return str(symbol)
 
 
-def _renames(given: Any) -> dict[str, str]:
+def _renames(given: object) -> dict[str, str]:
     if not isinstance(given, Mapping) or not all(
         isinstance(text, str) and text.strip() for pair in given.items() for text in pair
     ):
@@ -157,7 +161,7 @@ def _letters(text: str) -> Iterator[str]:
 def _symbol(name: str, bold: bool) -> Expression:
     if not (parts := _PARTS.fullmatch(name)):
         return Name(name)
-    accent: Any
+    accent: Any  # The pattern admits only the accents of a Symbol.
     letters, accent, index, label = parts.groups()
     symbol = Symbol(GREEK.get(letters, letters), bold, accent, index or "")
     return Script(symbol, Symbol(GREEK.get(label, label))) if label else symbol

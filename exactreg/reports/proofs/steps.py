@@ -1,16 +1,17 @@
 """A checked certificate as a proof that a student can follow."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Container, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
-from exactreg.document import Block, Chain, Emphasis, Inline, Operand, Paragraph, Step
+from exactreg.document import Block, Chain, ChainStep, Emphasis, Inline, Operand, Paragraph
+from exactreg.proof.certificates import law
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.kernel.rules import RULES
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Term
 from exactreg.reports.phrases import listed
-from exactreg.reports.proofs.chains import algebra, lines_of, reversed_lines
 from exactreg.reports.proofs.formulas import Formulas
-from exactreg.reports.proofs.moments import moment_reason
 
 # These are quoted where they are used. Any other step is a lemma with a number.
 QUOTED_RULES = (
@@ -197,7 +198,7 @@ class Proof:
             grounds = self._grounds(n for n in self.cited[number] if n != chain)
             reason: Inline = [RULES["squares"].reason, [", ", grounds] if grounds else ""]
             yield Paragraph(opening)
-            yield self._chain(chain, Step(self._bound(number, chain), reason, "≥"))
+            yield self._chain(chain, ChainStep(self._bound(number, chain), reason, "≥"))
         else:
             grounds = self._grounds(self.cited[number])
             reason = RULES[step["rule"]].reason
@@ -213,10 +214,10 @@ class Proof:
         ends = {self.formulas.term(self.lines[chain][at].term) for at in (0, -1)}
         return ends == {self.formulas.term(side) for side in self.statements[chain].sides}
 
-    def _chain(self, number: int, *ending: Step) -> Chain:
+    def _chain(self, number: int, *ending: ChainStep) -> Chain:
         lines = self.lines[number]
         shown = [self.formulas.term(line.term) for line in lines]
-        steps: list[Step] = []
+        steps: list[ChainStep] = []
         previous: Inline = ""
         for at, line in enumerate(lines[1:], 1):
             if line.cited or shown[at] != shown[at - 1]:
@@ -224,9 +225,9 @@ class Proof:
                 # Two uses of one equation make one line, unless it has a sum, which is harder to follow.
                 if reason == previous and not any(map(self._has_sum, line.cited)):
                     steps.pop()
-                steps.append(Step(shown[at], reason))
+                steps.append(ChainStep(shown[at], reason))
                 previous = reason
-        return Chain(shown[0], [*steps, *ending] or [Step(shown[0], "the two sides are the same")])
+        return Chain(shown[0], [*steps, *ending] or [ChainStep(shown[0], "the two sides are the same")])
 
     def _has_sum(self, number: int) -> bool:
         return any(side.op == Op.ADD for side in self.statements[number].sides)
@@ -244,7 +245,7 @@ class Proof:
             else:
                 quoted.append(self._statement(number))
         openings = ("definition of ", "by Lemmas " if len(lemmas) > 1 else "by Lemma ", "since ")
-        phrases = [
+        phrases: list[Inline] = [
             [words, listed(items)] for words, items in zip(openings, (defined, lemmas, quoted)) if items
         ]
         return listed([*phrases, *rules], ", ")
@@ -268,3 +269,84 @@ def _cited(step: Mapping[str, Any]) -> list[int]:
     )
     numbers = [*step.get("from", ()), *in_links, *in_squares, step.get("equality")]
     return [number for number in dict.fromkeys(numbers) if number]
+
+
+def moment_reason(moment: Term, claim: Claim, formulas: Formulas) -> Inline:
+    degrees = [_degree(argument, claim) for argument in moment.operands]
+    if not all(degrees):
+        return "a constant does not vary"
+    if max(degrees) > 1:
+        return "the mean of a quadratic form"
+    wanted = Op.E if moment.op == Op.E else Op.VAR
+    stated = [formulas.statement(known) for known in law(claim) if known.sides[0].op == wanted]
+    return ["linearity", [", and ", *stated] if stated else ""]
+
+
+def _degree(term: Term, claim: Claim) -> int:
+    """In the random vector."""
+    degrees: dict[Term, int] = {}
+    for node in claim.reachable([term]):
+        parts = [degrees[part] for part in node.operands]
+        if node.op == Op.NAME and node.value in claim.let:
+            parts = [degrees[claim.let[node.value]]]
+        elif node.op == Op.NAME and claim.random:
+            parts = [int(node.value == claim.random.name)]
+        elif node.op == Op.POWER:
+            parts *= abs(node.value)
+        degrees[node] = sum(parts) if node.op in (Op.MUL, Op.POWER) else max(parts, default=0)
+    return degrees[term]
+
+
+class ChainLine(NamedTuple):
+    """`cited` has the steps that lead here from the line before."""
+
+    term: Term
+    cited: frozenset[int] = frozenset()
+
+
+def lines_of(step: Mapping[str, Any], claim: Claim, cancelling: Container[int]) -> list[ChainLine]:
+    """Links that only move brackets, or cite `cancelling` steps such as n/n = 1, join a neighbour."""
+    lines = [ChainLine(claim.term(step["start"]))]
+    is_passing = False
+    for link in step["links"]:
+        uses = [use["step"] for use in link["by"]]
+        line = ChainLine(claim.term(link["to"]), frozenset(n for n in uses if n not in cancelling))
+        last = lines[-1]
+        is_slight = not line.cited and (bool(uses) or _differ_in_brackets(last.term, line.term))
+        is_longer = len(spell(line.term)) > len(spell(last.term))
+        if len(lines) > 1 and (is_passing or (is_slight and not is_longer)):
+            lines[-1] = ChainLine(line.term, last.cited | line.cited)
+            is_passing = is_passing and is_slight
+        else:
+            lines.append(line)
+            is_passing = is_slight and is_longer
+    return lines
+
+
+def reversed_lines(lines: list[ChainLine]) -> list[ChainLine]:
+    reasons = [frozenset[int](), *(line.cited for line in reversed(lines[1:]))]
+    return [ChainLine(line.term, cited) for line, cited in zip(reversed(lines), reasons)]
+
+
+def algebra(before: Term, after: Term) -> str:
+    """The reason for a line that cites nothing."""
+    were, are = _bracketed_sums(before), _bracketed_sums(after)
+    if were != are:
+        return "multiplying out" if were > are else "factoring"
+    return "transposing" if _transposes_product(before) != _transposes_product(after) else "algebra"
+
+
+def _bracketed_sums(term: Term) -> int:
+    inside = (
+        node.operands[:1] if node.op == Op.DIV else node.operands for node in term.walk() if node.op != Op.ADD
+    )
+    return sum(operand.op == Op.ADD for operands in inside for operand in operands)
+
+
+def _transposes_product(term: Term) -> bool:
+    return any(node.op == Op.TRANSPOSE and node.operands[0].op == Op.MUL for node in term.walk())
+
+
+def _differ_in_brackets(first: Term, second: Term) -> bool:
+    a, b = ([node.value or node.op for node in term.walk() if node.op != Op.MUL] for term in (first, second))
+    return a == b and _bracketed_sums(first) == _bracketed_sums(second) and not _transposes_product(first)

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Literal
 
-from exactreg.document import Block, Code, Document, Heading, Inline, Paragraph, Table
+from exactreg.document import Block, Code, Document, Heading, Inline, Json, Paragraph, Table
 from exactreg.document.figures import Style
 from exactreg.errors import require_choice
 from exactreg.proof.language.claim import Claim
@@ -19,7 +19,10 @@ EXACT = Style(fractions=True)
 
 
 def verdict(
-    result: Verdict, transpose: Any = "prime", bold: bool = False, renamed: Mapping[str, str] | None = None
+    result: Verdict,
+    transpose: Literal["prime", "T"] = "prime",
+    bold: bool = False,
+    renamed: Mapping[str, str] | None = None,
 ) -> Document:
     require_choice("transpose", transpose, ("prime", "T"))
     claim = _claim_of(result)
@@ -42,10 +45,12 @@ def overview(results: Verdicts) -> Document:
     return Document("", blocks, lambda: _overview_data(results), EXACT)
 
 
-def in_full(results: Verdicts, **lettering: Any) -> Document:
+def in_full(
+    results: Verdicts, transpose: Literal["prime", "T"], bold: bool, renamed: Mapping[str, str] | None
+) -> Document:
     blocks = _bad_lines(results)
     for result in results:
-        document = verdict(result, **lettering)
+        document = verdict(result, transpose, bold, renamed)
         blocks += [Heading(document.title), *document.blocks]
     return Document(_total(results)[:-1], blocks, lambda: _overview_data(results), EXACT)
 
@@ -56,10 +61,10 @@ def _claim_of(result: Verdict) -> Claim:
 
 
 def _summary(result: Verdict) -> Inline:
-    conditions = provisos(result.checked, Formulas(_claim_of(result)))
+    conditions = provisos(result.checked, Formulas(_claim_of(result), Lettering()))
     reason = [". ", result.reason] if result.status == "unknown" else ""
     typed, read = (re.sub(r"[\s*]", "", text) for text in (result.claim, result.understood))
-    reading = [", read as ", Code(result.understood)] if typed != read else ""
+    reading: Inline = [", read as ", Code(result.understood)] if typed != read else ""
     return [f"{result.name}: " if result.name else "", Code(result.claim), reading, conditions, reason]
 
 
@@ -82,7 +87,7 @@ def _total(results: Verdicts) -> str:
     return f"{count(len(results), 'claim')}{': ' * bool(counts)}{', '.join(counts)}{left_out}."
 
 
-def _data(result: Verdict) -> dict[str, Any]:
+def _data(result: Verdict) -> dict[str, Json]:
     example = result.counterexample
     return {
         "name": result.name,
@@ -97,6 +102,6 @@ def _data(result: Verdict) -> dict[str, Any]:
     }
 
 
-def _overview_data(results: Verdicts) -> dict[str, Any]:
+def _overview_data(results: Verdicts) -> dict[str, Json]:
     verdicts = [_data(result) for result in results]
     return {"status": results.status, "verdicts": verdicts, "bad_lines": list(results.bad_lines)}

@@ -2,8 +2,7 @@
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
-from exactreg.proof.kernel.rules.stating import Facts, Rules, product, sandwich, zero
-from exactreg.proof.kernel.steps import CertificateStep, require
+from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, sandwich, zero
 
 RULES = Rules()
 

@@ -1,8 +1,7 @@
 """Rules for assumptions and for equality."""
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact
-from exactreg.proof.kernel.rules.stating import Facts, Rules, zero
-from exactreg.proof.kernel.steps import Assumption, CertificateStep, field, require
+from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, require, zero
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Op
 
 RULES = Rules()

@@ -6,8 +6,7 @@ from itertools import combinations
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import LetterKind
-from exactreg.proof.kernel.rules.stating import Facts, Rules, product, sandwich, zero
-from exactreg.proof.kernel.steps import CertificateStep, require
+from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, sandwich, zero
 from exactreg.proof.language.terms import ONE, Op, dimension
 
 RULES = Rules()

@@ -1,8 +1,7 @@
 """Rules for E, Var and Cov."""
 
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
-from exactreg.proof.kernel.rules.stating import Facts, Rules, product, zero
-from exactreg.proof.kernel.steps import CertificateStep, require
+from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, zero
 from exactreg.proof.language.terms import Op
 
 RULES = Rules()
