@@ -68,5 +68,6 @@ def _own_terms(passage: Passage) -> list[Term]:
 def _self_defined(part: Part | None, claim: Claim) -> Iterator[str]:
     """The abbreviations whose definition a paragraph states itself."""
     for piece in part.pieces if isinstance(part, Prose) else ():
-        if isinstance(piece, Chain) and claim.let.get(piece.start.value) == piece.lines[0].expression:
-            yield piece.start.value
+        match piece:
+            case Chain(Term(value=name), [first, *_]) if claim.let.get(name) == first.expression:
+                yield name

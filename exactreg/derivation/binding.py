@@ -8,8 +8,9 @@ from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.derivation.evaluating import require_small
 from exactreg.errors import ExactregError
-from exactreg.models.fit import Fit
+from exactreg.models.fits import LeastSquaresFit
 from exactreg.models.iv import TwoStageFit
+from exactreg.models.linear import LinearPredictor
 from exactreg.models.problem import target
 from exactreg.models.shrinkage.ridge import Ridge
 
@@ -21,7 +22,9 @@ _SOURCES = {
 }
 
 
-def bindings(fit: Fit, needed: Collection[str], wanted: Collection[str] = ()) -> dict[str, Matrix]:
+def bindings(
+    fit: LinearPredictor, needed: Collection[str], wanted: Collection[str] = ()
+) -> dict[str, Matrix]:
     """The value of each needed symbol, and of those wanted that the fit has.
 
     A fit with a feature that no needed symbol stands for is refused.
@@ -54,7 +57,7 @@ def bindings(fit: Fit, needed: Collection[str], wanted: Collection[str] = ()) ->
         features.append({"Z": lambda: table(instruments)})
     elif isinstance(fit, Ridge) and fit.form == "plain":
         features.append({"lam": lambda: matrix([[fit.k]])})
-    elif type(fit) is not Fit:
+    elif type(fit) is not LeastSquaresFit:
         features.append({})
     for feature in features:
         makers |= feature

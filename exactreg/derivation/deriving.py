@@ -19,7 +19,8 @@ from exactreg.proof.language.limits import MAX_LETS
 if TYPE_CHECKING:
     from exactreg.data.types import Data
     from exactreg.document import Document
-    from exactreg.models.fit import Fit
+    from exactreg.models.fits import Fit
+    from exactreg.models.linear import LinearPredictor
 
 
 _T = TypeVar("_T")
@@ -62,7 +63,9 @@ def derive(
     return derivations.derivation(derivation, transpose, bold, names, estimator)
 
 
-def checked(source: object, fit: Fit | None, timeout: float = SECONDS, /, **options: object) -> Derivation:
+def checked(
+    source: object, fit: LinearPredictor | None, timeout: float = SECONDS, /, **options: object
+) -> Derivation:
     if isinstance(source, str) and source in catalogue.COMPUTED:
         title, home = catalogue.COMPUTED[source]
         name, _, function = home.rpartition(".")
@@ -89,7 +92,7 @@ def _called(function: Callable[..., _T], *arguments: object, **options: object) 
     return function(*arguments, **options)
 
 
-def _fit_of(data: Data | Fit | None, formula: str | None, fit: Fit | None) -> Fit | None:
+def _fit_of(data: Data | Fit | None, formula: str | None, fit: Fit | None) -> LinearPredictor | None:
     if data is None and formula is None and fit is None:
         return None
     from exactreg.design.parser import has_instruments
@@ -101,7 +104,7 @@ def _fit_of(data: Data | Fit | None, formula: str | None, fit: Fit | None) -> Fi
     if fit is None and formula is None and isinstance(data, Fit):
         fit, data = data, None
     if fit is None:
-        if data is None or not isinstance(formula, str):
+        if data is None or isinstance(data, Fit) or not isinstance(formula, str):
             raise ExactregError('Worked numbers need data and a formula such as "y ~ x", or else a fit.')
         return (iv if has_instruments(formula) else ols)(formula, data)
     if data is not None or formula is not None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, count
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 from exactreg.derivation import wording
 from exactreg.derivation.blocks import CHAINS, DECLARING, Block
@@ -192,7 +192,7 @@ class Reader:
         return link
 
     def _chain(self, block: Block) -> Chain:
-        start: Any = None
+        start: Term | Gradient | None = None
         previous, function = block.text, None
         if block.kind == "gradient":
             if not (match := _GRADIENT.fullmatch(block.text)) or block.steps[0].split()[0][:1] != "=":
@@ -202,22 +202,24 @@ class Reader:
         for step in block.steps:
             relation, reason = step.split()
             link = self._link(f"{previous} {relation}", step.line)
-            value, first = link.lines[0].expression, len(self._checks)
+            (left, value), first = _sides(link), len(self._checks)
             pieces = self._pieces(reason, step.line, is_reason=True)
             if function and not lines:
-                start, scope = Gradient(function, link.start), self._in_force(step.line)
+                scope = self._in_force(step.line)
                 with within(f"Line {block.line}"):
                     if not isinstance(function, Term):
                         raise ExactregError("A gradient is of an expression, not of a statement.")
+                    start = Gradient(function, left)
                     text, symbols = central_difference(scope, start, value)
                 self._require(text, step.line, step.hints, **symbols)
             else:
-                start = start or link.start
+                start = start or left
                 self._require(f"{previous} {relation}", step.line, step.hints)
             # The step is judged before its reason, so that a counterexample is to the step itself.
             self._checks.insert(first, self._checks.pop())
             lines.append(replace(link.lines[0], reason=pieces))
             previous = spell(value)
+        assert start  # A chain has a step.
         return Chain(start, lines)
 
     def _worked(self, block: Block) -> Worked:
@@ -229,6 +231,12 @@ class Reader:
             raise ExactregError(f"Line {block.line}: Write 'worked NAME = FORMULA'.")
         self._require(block.text, block.line)
         return Worked(link.start, link.lines[0].expression, None, None)
+
+
+def _sides(link: Chain) -> tuple[Term, Term]:
+    left, right = link.start, link.lines[0].expression
+    assert isinstance(left, Term) and isinstance(right, Term)
+    return left, right
 
 
 def terms_in(item: object) -> Iterator[Term]:

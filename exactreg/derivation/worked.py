@@ -8,7 +8,7 @@ from exactreg.derivation.evaluating import FitEvaluator, holds
 from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
-from exactreg.models.fit import Fit
+from exactreg.models.linear import LinearPredictor
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
@@ -27,7 +27,7 @@ _MEANINGS = {
 
 
 def worked_example(
-    proved: Iterable[tuple[Passage, Sequence[Checked]]], earlier: Sequence[Part], fit: Fit
+    proved: Iterable[tuple[Passage, Sequence[Checked]]], earlier: Sequence[Part], fit: LinearPredictor
 ) -> list[Part]:
     lines = [
         (p.part, p.scope, p.line, proofs) for p, proofs in proved if isinstance(p.part, Worked) and p.scope
@@ -49,8 +49,8 @@ def worked_example(
             _require_intercept(claim, part, fit)
             _require_provisos(evaluator, part, proofs)
             _require_equal_sides(evaluator, part, proofs, fit)
-            if part.symbol.value in claim.let and claim.let[part.symbol.value] == part.formula:
-                told[part.symbol.value] = part.formula
+            if (name := _symbol(part).value) in claim.let and claim.let[name] == part.formula:
+                told[name] = claim.let[name]
             names = names_in(claim, part)
             new = {name: term for name, term in claim.let.items() if name in names and told.get(name) != term}
             told |= new
@@ -59,8 +59,13 @@ def worked_example(
     return parts
 
 
+def _symbol(part: Worked) -> Term:
+    assert isinstance(part.symbol, Term)
+    return part.symbol
+
+
 def _formula(part: Worked) -> Term:
-    return part.formula or part.symbol
+    return part.formula or _symbol(part)
 
 
 def _needed(claim: Claim, part: Worked) -> list[str]:
@@ -75,7 +80,7 @@ def _tested(claim: Claim, part: Worked, proofs: Sequence[Checked]) -> list[str]:
     return [name for name in claim.symbols if name in names]
 
 
-def _introduction(fit: Fit, needed: Sequence[str]) -> Prose:
+def _introduction(fit: LinearPredictor, needed: Sequence[str]) -> Prose:
     model = f" of {fit.formula}" if fit.formula else ""
     pieces: list[object] = [
         f"The fit{model} has {fit.nobs:,} rows and the columns {', '.join(fit.problem.names)}."
@@ -102,7 +107,7 @@ def _require_givens(evaluator: FitEvaluator) -> None:
 
 def _require_provisos(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Checked]) -> None:
     """The left side is not evaluated, so its sizes and the inverses that its proof took on trust are."""
-    for node in evaluator.claim.reachable([part.symbol]):
+    for node in evaluator.claim.reachable([_symbol(part)]):
         if not all(at_least(size, ONE) for size in node.shape):
             evaluator.shape(node)
     for term in (term for proof in proofs for term in proof.provisos):
@@ -113,7 +118,9 @@ def _require_provisos(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Ch
             raise ExactregError(f"For these data, {spell(term)} has no inverse.")
 
 
-def _require_equal_sides(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Checked], fit: Fit) -> None:
+def _require_equal_sides(
+    evaluator: FitEvaluator, part: Worked, proofs: Sequence[Checked], fit: LinearPredictor
+) -> None:
     """Where the line rests on an assumption such as y = Xc, with c unknown, the line itself is tested."""
     untested = [each for proof in proofs for each in proof.hypotheses if not _is_testable(each, evaluator)]
     if fit.problem.intercept is not None:
@@ -122,7 +129,7 @@ def _require_equal_sides(evaluator: FitEvaluator, part: Worked, proofs: Sequence
     if not untested:
         return
     equation, assumed = (
-        Statement(Predicate.EQUAL, (part.symbol, _formula(part))),
+        Statement(Predicate.EQUAL, (_symbol(part), _formula(part))),
         " or ".join(map(spell, untested)),
     )
     if not _is_testable(equation, evaluator):
@@ -146,7 +153,7 @@ def _is_intercept(statement: Statement, evaluator: FitEvaluator) -> bool:
     return spell(statement) in {f"X*{name} = ones(n)" for name in unknowns}
 
 
-def _require_intercept(claim: Claim, part: Worked, fit: Fit) -> None:
+def _require_intercept(claim: Claim, part: Worked, fit: LinearPredictor) -> None:
     centres = any(node.op == Op.ONES for node in claim.reachable(list(terms_in(part))))
     if centres and fit.problem.intercept is None:
         raise ExactregError("It measures from the mean, which needs a model with an intercept.")

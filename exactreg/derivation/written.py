@@ -30,7 +30,7 @@ from exactreg.proof.verification import decide, extends, lemmas_for, proved_verd
 from exactreg.textfiles import read_text
 
 if TYPE_CHECKING:
-    from exactreg.models.fit import Fit
+    from exactreg.models.linear import LinearPredictor
 
 
 @checks_flags
@@ -52,7 +52,7 @@ def declared(
     return Reader(declarations), [Block("hint", 1, hint) for hint in listed(hints, "hints", MAX_GIVENS)]
 
 
-def from_text(source: object, fit: Fit | None, timeout: float) -> Derivation:
+def from_text(source: object, fit: LinearPredictor | None, timeout: float) -> Derivation:
     return proved(Reader(), blocks_of_text(_text_of(source)), fit, timeout)
 
 
@@ -71,7 +71,9 @@ def _text_of(source: object) -> str:
     return read_text(source, MAX_FILE_BYTES)
 
 
-def proved(reader: Reader, blocks: Iterable[Block], fit: Fit | None, timeout: float) -> Derivation:
+def proved(
+    reader: Reader, blocks: Iterable[Block], fit: LinearPredictor | None, timeout: float
+) -> Derivation:
     sections = reader.sections(blocks)
     proofs = [proofs_of(each, timeout) for each in sections]
     parts: list[Part] = [part for each in zip(sections, proofs) for part in arranged(*each)]

@@ -15,17 +15,17 @@ from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms
 
 if TYPE_CHECKING:
-    from exactreg.models.fit import Fit
+    from exactreg.models.linear import LinearPredictor
 
 
 D, S2 = sympy.symbols("D s2", real=True)
 
 
-def simple_regression(fit: Fit | None) -> Iterator[Part]:
+def simple_regression(fit: LinearPredictor | None) -> Iterator[Part]:
     return _ClosedForms(1).parts(fit)
 
 
-def two_predictors(fit: Fit | None) -> Iterator[Part]:
+def two_predictors(fit: LinearPredictor | None) -> Iterator[Part]:
     return _ClosedForms(2).parts(fit)
 
 
@@ -50,7 +50,7 @@ class _ClosedForms:
     def _short(self, expression: sympy.Expr) -> sympy.Expr:
         return expression.xreplace({self.model.determinant: self.divisor})
 
-    def parts(self, fit: Fit | None) -> Iterator[Part]:
+    def parts(self, fit: LinearPredictor | None) -> Iterator[Part]:
         if fit is not None:
             term_count(fit, self.count, "predictors", self.count)
             require_least_squares(fit)
@@ -179,7 +179,7 @@ class _ClosedForms:
     def _scale(self) -> sympy.Expr:
         return Over(RSS, self.model.n - self.count - 1)
 
-    def _worked(self, fit: Fit) -> Iterator[Part]:
+    def _worked(self, fit: LinearPredictor) -> Iterator[Part]:
         ledger = Ledger(self.model, fit)
         yield ledger.legend()
         yield from ledger.moments()

@@ -14,20 +14,21 @@ from exactreg.derivation.scalar.steps import Q, eq, equal, relation
 from exactreg.derivation.scalar.worked import Ledger, term_count
 from exactreg.errors import ExactregError
 from exactreg.numbers import is_zero
-from exactreg.numbers.real import sign
+from exactreg.numbers.real import require_exact, sign
 from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms, Value
 from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
-    from exactreg.models.fit import Fit
+    from exactreg.models.linear import LinearPredictor
+    from exactreg.models.shrinkage.lasso import Lasso
 
 
 LAM = sympy.Symbol("lam", nonnegative=True)
 F = sympy.Function("f")
 
 
-def lasso(fit: Fit | None, predictors: int | None = None) -> Iterator[Part]:
+def lasso(fit: LinearPredictor | None, predictors: int | None = None) -> Iterator[Part]:
     """The predictors are the fit's, or two by default."""
     if fit is not None:
         from exactreg.models.shrinkage.lasso import Lasso  # Slow to import, and needed only with data.
@@ -157,7 +158,7 @@ def _thresholding(model: ScalarModel) -> Iterator[Part]:
     yield Chain(Terms(F(a), -F(b)), lines, [objective(a), objective(b), condition, matching, slack, spread])
 
 
-def _worked(model: ScalarModel, fit: Fit) -> Iterator[Part]:
+def _worked(model: ScalarModel, fit: Lasso) -> Iterator[Part]:
     ledger, S, count = Ledger(model, fit), model.moments, len(model.slopes)
     known, estimates = ledger.known, ledger.estimates
     known[LAM] = fit.lam
@@ -168,7 +169,7 @@ def _worked(model: ScalarModel, fit: Fit) -> Iterator[Part]:
         yield from ledger.moments()
     else:
         known |= ledger.moment_values()
-    sides = [sign(estimates[b]) for b in model.slopes]
+    sides = [sign(require_exact(estimates[b])) for b in model.slopes]
     if all(is_zero(known[S[pair]]) for pair in combinations(range(count), 2)):
         for j, (b, side) in enumerate(zip(model.slopes, sides)):
             if side:

@@ -18,14 +18,14 @@ from exactreg.symbolic.layout import Factors, Over, Terms, meaning
 from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
-    from exactreg.models.fit import Fit
+    from exactreg.models.linear import LinearPredictor
 
 
 ELL, PEAK = sympy.symbols("ell ell_max", real=True)
 ESTIMATE, RATIO = sympy.symbols("sigmahat2 t", positive=True)
 
 
-def maximum_likelihood(fit: Fit | None, predictors: int | None = None) -> Iterator[Part]:
+def maximum_likelihood(fit: LinearPredictor | None, predictors: int | None = None) -> Iterator[Part]:
     """The predictors are the fit's, or one by default."""
     model = scalar_model(term_count(fit, predictors, "predictors", 1))
     yield from _theory(model)
@@ -122,7 +122,7 @@ def _maximum(model: ScalarModel) -> Iterator[Part]:
     yield Chain(Terms(PEAK, -ELL), lines, given)
 
 
-def _worked(model: ScalarModel, fit: Fit) -> Iterator[Part]:
+def _worked(model: ScalarModel, fit: LinearPredictor) -> Iterator[Part]:
     require_least_squares(fit)
     if is_zero(fit.rss):
         raise ExactregError("The fit is perfect, so the likelihood grows without bound and has no maximum.")

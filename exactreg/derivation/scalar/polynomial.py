@@ -14,10 +14,10 @@ from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
-    from exactreg.models.fit import Fit
+    from exactreg.models.linear import LinearPredictor
 
 
-def polynomial(fit: Fit | None, degree: int | None = None) -> Iterator[Part]:
+def polynomial(fit: LinearPredictor | None, degree: int | None = None) -> Iterator[Part]:
     """The degree is the fit's, or 2 by default."""
     model = scalar_model(degree=term_count(fit, degree, "degree", 2))
     yield from _theory(model)
@@ -53,7 +53,7 @@ def _theory(model: ScalarModel) -> Iterator[Part]:
     )
 
 
-def _worked(model: ScalarModel, fit: Fit) -> Iterator[Part]:
+def _worked(model: ScalarModel, fit: LinearPredictor) -> Iterator[Part]:
     require_least_squares(fit)
     ledger = Ledger(model, fit)
     powers, names = ledger.order[1:-1], fit.problem.names

@@ -21,12 +21,12 @@ from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
     from exactreg.arithmetic.columns import Column
-    from exactreg.models.fit import Fit
+    from exactreg.models.linear import LinearPredictor
 
 MOST_TERMS = 10
 
 
-def term_count(fit: Fit | None, asked: int | None, option: str, default: int) -> int:
+def term_count(fit: LinearPredictor | None, asked: int | None, option: str, default: int) -> int:
     """How many terms stand beside the intercept: as in the fit, or else as asked."""
     asked = None if asked is None else whole_number(option, asked, 1, MOST_TERMS)
     if fit is None:
@@ -54,7 +54,7 @@ def agree(first: Column, second: Column) -> bool:
     return is_zero(cross([first - second]).entry(0, 0))
 
 
-def require_least_squares(fit: Fit) -> None:
+def require_least_squares(fit: LinearPredictor) -> None:
     """The textbook's formulas must give the fit's coefficients and their variances."""
     if not fit.is_least_squares or fit.sandwich is not None:
         kind = "has robust standard errors" if fit.is_least_squares else f"is by {fit.method.lower()}"
@@ -66,8 +66,9 @@ def require_least_squares(fit: Fit) -> None:
 class Ledger:
     """The numbers of a fit by symbol. Each line that is worked out adds one."""
 
-    def __init__(self, model: ScalarModel, fit: Fit) -> None:
+    def __init__(self, model: ScalarModel, fit: LinearPredictor) -> None:
         problem = fit.problem
+        assert problem.intercept is not None  # `term_count` requires one.
         self.model, self.problem = model, problem
         # The fit's positions of the intercept, the regressors and the response.
         self.order = [problem.intercept, *(j for j in range(problem.response + 1) if j != problem.intercept)]

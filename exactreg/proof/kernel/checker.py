@@ -41,7 +41,7 @@ def _check(certificate: object, budget: Budget) -> Checked:
     version = field(certificate, "version", int)
     require(0 < version < 1000, "its version is not a version number")
     require(version == VERSION, f"it has version {version}, and this release reads version {VERSION}")
-    kinds = {"dims": list, "symbols": dict, "let": dict, "given": list}
+    kinds: dict[str, type[object]] = {"dims": list, "symbols": dict, "let": dict, "given": list}
     declarations = [field(certificate, key, kind) for key, kind in kinds.items()]
     claim = declare(field(certificate, "claim", str), *declarations)
     scope = claim.with_let(field(certificate, "abbreviations", dict, {}))

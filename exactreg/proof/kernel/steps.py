@@ -39,7 +39,8 @@ def field(record: object, key: str, kind: type[_T], default: _T | None = None) -
     if not isinstance(record, dict):
         raise ExactregError("a JSON object is expected")
     value = record.get(key, default)
-    require(type(value) is kind, f"{key!r} must be of type {kind.__name__}")
+    if type(value) is not kind:  # A bool is not an int here.
+        raise ExactregError(f"{key!r} must be of type {kind.__name__}")
     return value
 
 

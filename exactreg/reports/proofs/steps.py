@@ -234,7 +234,7 @@ class Proof:
 
     def _grounds(self, numbers: Iterable[int]) -> list[Inline]:
         """Cited steps as a phrase, such as "definition of H and M, Lemma 2, since X'X is invertible"."""
-        defined, lemmas, quoted, rules = [], [], [], []
+        defined, lemmas, quoted, rules = (list[Inline]() for _ in range(4))
         for number in sorted(set(numbers)):
             if number in self.lemmas:
                 lemmas.append(str(self.lemmas[number]))

@@ -62,7 +62,7 @@ def _claim_of(result: Verdict) -> Claim:
 
 def _summary(result: Verdict) -> Inline:
     conditions = provisos(result.checked, Formulas(_claim_of(result), Lettering()))
-    reason = [". ", result.reason] if result.status == "unknown" else ""
+    reason: Inline = [". ", result.reason] if result.status == "unknown" else ""
     typed, read = (re.sub(r"[\s*]", "", text) for text in (result.claim, result.understood))
     reading: Inline = [", read as ", Code(result.understood)] if typed != read else ""
     return [f"{result.name}: " if result.name else "", Code(result.claim), reading, conditions, reason]

@@ -17,7 +17,7 @@ SYMBOLS = {name: {"shape": ["n", "k"]} for name in ("X1", "X_1", "Z_lam")}
 
 def printed(text, lettering=None):
     claim = declare("X1 = X1", symbols=SYMBOLS, standard=True)
-    return Document("", [Paragraph(Formulas(claim, lettering).term(claim.term(text)))])
+    return Document("", [Paragraph(Formulas(claim, lettering or Lettering()).term(claim.term(text)))])
 
 
 @pytest.mark.parametrize(
