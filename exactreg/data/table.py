@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.data.variables import (
     Categorical,
@@ -17,6 +17,9 @@ from exactreg.data.variables import (
 )
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
@@ -26,7 +29,7 @@ def _folded(name: str) -> str:
 class RowIndex:
     """The pandas index of some rows. They were `reordered` if their columns came in different orders."""
 
-    labels: Any
+    labels: "pd.Index"
     reordered: bool = False
 
 

@@ -1,12 +1,12 @@
 """The types of what users pass. Frames are protocols, so that neither pandas nor polars is needed."""
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol, SupportsFloat, TypeAlias
 
 import numpy as np
 
 from exactreg.data.table import Table
+from exactreg.textfiles import FilePath
 
 
 class Shaped(Protocol):
@@ -25,7 +25,7 @@ class Frame(Shaped, Protocol):
 
 # An int, float, Fraction, Decimal, numpy or sympy number, or text such as "1/3".
 NumberLike: TypeAlias = SupportsFloat | str
-PathLike: TypeAlias = str | os.PathLike[str]
+PathLike: TypeAlias = FilePath
 # One value for each row. Where it is text, it is the name of a column or an expression.
 ColumnLike: TypeAlias = Collection[object] | Shaped
 # A list of rows, a dict of columns, an array, a frame or a sympy matrix. A vector is one column.

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.arithmetic.rounding import as_data
@@ -38,9 +37,12 @@ class Evaluated:
 
 
 class Model:
-    """`inputs` are the table's columns that are read, on all rows. `named` adds weights given as values."""
+    """A formula and its weights, read from a table.
 
-    def __init__(self, source: str, table: Table, weights: Any, instruments: bool = False) -> None:
+    `inputs` are the table's columns that are read, on all rows. `named` adds weights given as values.
+    """
+
+    def __init__(self, source: str, table: Table, weights: object, instruments: bool = False) -> None:
         weights = aligned(weights, table.index, "the weights")
         self.source, self.table, self.weights = source, table, weights
         self.formula = parsed = read_formula(source, table, instruments)
@@ -68,16 +70,16 @@ class Model:
             variables[str(parsed.response)] = outcome  # So that the fit can name the level that it models.
         weights = rows.numbers(self.given[0][1]).column if self.given else None
         if self.expression:
-            weights = evaluator_for(self.weights, inputs, rows).column(self.expression[0])
+            weights = evaluator_for(str(self.weights), inputs, rows).column(self.expression[0])
         return Evaluated(rows, response, variables, evaluator.offset(parsed.sides[0].offsets), weights)
 
 
 def build(
     formula: str,
-    data: Any,
+    data: object,
     *,
     floats: str = "auto",
-    weights: Any = None,
+    weights: object = None,
     instruments: bool = False,
     binary_response: bool = False,
 ) -> Design:
@@ -92,23 +94,22 @@ def build(
 
 def read_model(
     formula: str,
-    data: Any,
+    data: object,
     table: Table,
-    weights: Any,
+    weights: object,
     evaluator_for: EvaluatorFor = numeric_evaluator,
     *,
     instruments: bool = False,
     binary_response: bool = False,
-    **coding: Any,
+    cast: Callable[[Column], object] = lambda column: column,
 ) -> Design:
-    """`build` on the data's table, with a choice of evaluator. `coding` is passed to `regressors_of`."""
+    """`build` on the data's table, with a choice of evaluator. `cast` is passed to `regressors_of`."""
     model = Model(formula, table, weights, instruments)
     snapshot = Snapshot(data, table, model.inputs)
     found = model.evaluated(evaluator_for, binary_response)
     rows, variables = found.rows, found.variables
     matrices = [
-        regressors_of(schema_of(side, variables), variables, rows.count, **coding)
-        for side in model.formula.sides
+        regressors_of(schema_of(side, variables), variables, rows.count, cast) for side in model.formula.sides
     ]
     for matrix in matrices:
         matrix.check_names()
@@ -133,7 +134,7 @@ def read_model(
     )
 
 
-def from_arrays(y: Any, X: Any, *, floats: str = "auto", weights: Any = None) -> Design:
+def from_arrays(y: object, X: object, *, floats: str = "auto", weights: object = None) -> Design:
     """The design of a vector and a matrix. No column is added; the first constant one is the intercept."""
     if isinstance(weights, str):
         raise ExactregError("With arrays, give the weights as values. A name or expression needs a formula.")

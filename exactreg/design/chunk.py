@@ -6,7 +6,6 @@ A chunk cannot know the baseline of a factor, so it has a dummy for every level 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -33,7 +32,7 @@ class Chunk:
     evaluated: Evaluated | None = None
 
 
-def read_chunk(formula: str, table: Table, weights: Any) -> Chunk:
+def read_chunk(formula: str, table: Table, weights: object) -> Chunk:
     model = Model(formula, table, weights)
     side = model.formula.sides[0]
     spellings = _spellings(model)
@@ -59,7 +58,8 @@ def read_chunk(formula: str, table: Table, weights: Any) -> Chunk:
         if name and isinstance(model.inputs[name], Categorical):
             levels[label] = {text: Level(text, None) for text in variable.levels}
             continue
-        spelt: Any = found.rows.select({name: spellings[name]})[name] if name in spellings else variable
+        spelt = found.rows.select({name: spellings[name]})[name] if name in spellings else variable
+        assert isinstance(spelt, Categorical)
         codes = np.arange(len(spelt.levels))
         if spelt is not variable:
             codes[spelt.codes] = variable.codes
@@ -118,9 +118,10 @@ def _reading(model: Model, name: str, found: Numeric | Categorical, spelt: bool)
     if reading.either_way or not may_read_either_way(found):
         return reading
     floats = "decimal" if found.reading == "binary" else "binary"
-    other: Any = (
+    other = (
         table.with_floats(floats).column(name)
         if found is model.inputs.get(name)
         else given_weights(model.weights, table.nrows, floats)[0][1]
     )
+    assert isinstance(other, Numeric)
     return replace(reading, either_way=not (found.column - other.column).signs().any())

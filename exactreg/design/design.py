@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -47,7 +46,7 @@ class Design:
         """Where a complete row stands among all rows of the data."""
         return row_number(int(np.delete(np.arange(self.nrows + len(self.dropped)), self.dropped)[row]))
 
-    def for_new_rows(self, data: Any) -> NewColumns:
+    def for_new_rows(self, data: object) -> NewColumns:
         """The regressors and the offset on other data, coded with this design's levels."""
         if self.regressors.schema is None:
             if self.array_names is None:

@@ -58,7 +58,7 @@ class Magnified(Source):
 def measure(
     expression: Callable[[Mapping[str, Input], int], Column], inputs: Mapping[str, Input], name: str
 ) -> Gain:
-    """By a small step in one input, on a sample of the rows."""
+    """Estimate the gain by a finite difference in one input, on a sample of the rows."""
     moved = inputs[name]
     assert isinstance(moved, Numeric)
     step = len(moved.column) // _SAMPLE_ROWS | 1

@@ -3,7 +3,6 @@
 import copy
 import sys
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ _ALWAYS_COPIED_ROWS = 10_000
 class Snapshot:
     """The data as it was when the fit was made. Columns are copied only where nothing cheaper is safe."""
 
-    def __init__(self, data: Any, table: Table, inputs: Mapping[str, Input]) -> None:
+    def __init__(self, data: object, table: Table, inputs: Mapping[str, Input]) -> None:
         self.inputs, self._skipped = inputs, set()
         columns = named_columns(data)
         if columns is None:
@@ -49,28 +48,28 @@ class Snapshot:
         return self._table.labels(known)
 
 
-def _serves_as_labels(found: Input | None, values: Any) -> bool:
+def _serves_as_labels(found: Input | None, values: object) -> bool:
     """Whether the fit's own reading of a column tells its rows apart. That of text as numbers may not."""
     is_numeric = getattr(getattr(values, "dtype", None), "kind", "O") in "biuf"
     return isinstance(found, Categorical) or (found is not None and is_numeric)
 
 
-def _owned(values: Any) -> Any:
+def _owned(values: object) -> object:
     """The values, safe from the caller's edits; None for a long column of measurements."""
     library = type(values).__module__.partition(".")[0]
-    if library == "polars":
+    if library == "polars" and hasattr(values, "clone"):
         return values.clone()
-    if library == "pandas" and hasattr(values, "iloc") and int(sys.modules[library].__version__[0]) >= 3:
+    if is_pandas(values) and int(sys.modules["pandas"].__version__[0]) >= 3:
         return values.copy(deep=False)  # From this version on, pandas copies on write.
     is_float = getattr(getattr(values, "dtype", None), "kind", "") == "f"
-    if is_float and np.size(values) > _ALWAYS_COPIED_ROWS:
+    if is_float and np.asarray(values).size > _ALWAYS_COPIED_ROWS:
         sample = np.asarray(values)[:100]
         if (sample > np.floor(sample)).any():
             return None
     return copy.copy(values) if hasattr(values, "__len__") else None
 
 
-def given_labels(values: Any, index: RowIndex | None, dropped: np.ndarray) -> Input:
+def given_labels(values: object, index: RowIndex | None, dropped: np.ndarray) -> Input:
     values = on_complete_rows(values, index, dropped, "the groups")
     if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
         values = values.iloc[:, 0]

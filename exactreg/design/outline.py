@@ -28,8 +28,10 @@ _SAMPLE_ROWS = 16
 
 @dataclass(frozen=True)
 class Reading:
-    """`either_way`: its floats are the same as decimals and bit for bit. `spelt`: its text is kept too.
+    """How a chunk read one column.
 
+    With `either_way`, its floats are the same as decimals and bit for bit.
+    With `spelt`, its text is kept too.
     `order` holds all the levels that a frame declares, also those that the chunk lacks.
     With `as_written`, its levels are text, even where they look like numbers.
     """
@@ -85,7 +87,7 @@ def may_read_either_way(found: Numeric) -> bool:
 
 
 class Level(NamedTuple):
-    """As it was written, and what that meant if the chunk read its column as numbers or truth values."""
+    """A level's text, and its value if the chunk read the column as numbers or truth values."""
 
     text: str
     value: Fraction | bool | None
@@ -97,9 +99,10 @@ Key = tuple[int, tuple[Level | str, ...]]
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """`widths` counts the columns of each variable that is no factor. `keys` are the columns summed.
+    """What is known of a model from the chunks so far.
 
-    `gains` go by the text of an expression and the name of a column in it.
+    `widths` counts the columns of each variable that is no factor. `keys` are the columns summed.
+    `gains` are keyed by the text of an expression and the name of a column in it.
     """
 
     formula: str
@@ -173,7 +176,7 @@ class Outline:
         return self.readings.get(factor_column(node) or "", Reading("numbers"))
 
     def _level_names(self, label: str, levels: set[Level]) -> dict[Level, str]:
-        """In the order, and with the labels, that one reading of all the rows would give."""
+        """The name of each level, in the order and spelling that one reading of all the rows would give."""
         node = self.side.variables[label]
         reading = self._reading(node)
         texts = {each.text for each in levels}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from exactreg.design.schema import INTERCEPT, Part, Schema
 from exactreg.errors import ExactregError, suggestion
 from exactreg.numbers.text import parse_number
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class NewColumns(NamedTuple):
     """At the `gaps`, where a value is missing, a complete row stands in. Its results are not to be shown."""
@@ -29,7 +32,7 @@ class NewColumns(NamedTuple):
     gaps: np.ndarray | None = None
 
 
-def formula_rows(schema: Schema, data: Any, floats: str) -> NewColumns:
+def formula_rows(schema: Schema, data: object, floats: str) -> NewColumns:
     side = schema.side
     table = new_table(data, floats)
     parts = {part.variable: part for term in schema.terms for part in term if part.coding != "numbers"}
@@ -56,7 +59,7 @@ def formula_rows(schema: Schema, data: Any, floats: str) -> NewColumns:
     )
 
 
-def array_rows(data: Any, width: int, names: Sequence[str] | None, floats: str) -> NewColumns:
+def array_rows(data: object, width: int, names: Sequence[str] | None, floats: str) -> NewColumns:
     """Columns are matched by name if both matrices have names, and otherwise by position."""
     data = _as_columns(data, names or ())
     if names is not None and is_pandas(data) and data.ndim == 1:
@@ -72,7 +75,8 @@ def array_rows(data: Any, width: int, names: Sequence[str] | None, floats: str) 
             raise ExactregError(f"The new rows have no column {absent[0]!r}. {suggestion(absent[0], known)}")
         data = {name: known[name] for name in names}
     found, columns = read_matrix(data, floats)
-    if found is None and len(columns) == 1 and len(columns[0].column) == width > 1 and np.ndim(data) == 1:
+    is_one_row = found is None and len(columns) == 1 and len(columns[0].column) == width > 1
+    if is_one_row and is_sequence(data) and np.asarray(data).ndim == 1:
         columns = read_matrix([list(data)], floats)[1]
     if len(columns) != width:
         raise ExactregError(f"The new rows have {len(columns)} column(s), but X has {width}.")
@@ -88,7 +92,7 @@ def numeric_columns(inputs: Mapping[str, Input], place: Callable[[int], str]) ->
     return NewColumns(tuple(columns), None, gaps)
 
 
-def refuse_reordered(data: Any, terms: Sequence[str]) -> None:
+def refuse_reordered(data: object, terms: Sequence[str]) -> None:
     """For a matrix without names, whose terms were named x1, x2, ... by their positions."""
     keys = list(data.keys()) if isinstance(data, Mapping) or is_pandas(data) else getattr(data, "columns", [])
     given = [key for key in keys if key in terms]
@@ -99,7 +103,7 @@ def refuse_reordered(data: Any, terms: Sequence[str]) -> None:
         )
 
 
-def _as_columns(data: Any, names: Sequence[str] | None = None) -> Any:
+def _as_columns(data: object, names: Sequence[str] | None = None) -> object:
     """A dict of single values is one row, and so is a series, if its labels hold the names."""
     if isinstance(data, Mapping) and not any(map(is_sequence, data.values())):
         return _one_row(data)
@@ -115,7 +119,7 @@ def _as_columns(data: Any, names: Sequence[str] | None = None) -> Any:
     return data
 
 
-def _is_row(data: Any, names: Sequence[str] | None) -> bool:
+def _is_row(data: object, names: Sequence[str] | None) -> bool:
     if not is_pandas(data) or data.ndim != 1:
         return False
     if names is None:
@@ -125,20 +129,20 @@ def _is_row(data: Any, names: Sequence[str] | None) -> bool:
     return bool(names) and not is_column and set(names) <= set(map(str, data.index))
 
 
-def _one_row(data: Any) -> dict[str, list[Any]]:
+def _one_row(data: "Mapping[object, object] | pd.Series") -> dict[str, list[object]]:
     row = {str(name): [value] for name, value in data.items()}
     if len(row) < len(data):
         raise ExactregError("The new row has several values with one label. Rename them.")
     return row
 
 
-def new_index(data: Any, nrows: int) -> RowIndex | None:
+def new_index(data: object, nrows: int) -> RowIndex | None:
     """The labels of new rows. Those of a series that is one row name its columns instead."""
     is_row = is_pandas(data) and data.ndim == 1 and nrows == 1
     return None if is_row else index_of(data)
 
 
-def new_table(data: Any, floats: str) -> Table:
+def new_table(data: object, floats: str) -> Table:
     table = as_table(_as_columns(data), floats=floats)
     if not table.nrows:
         raise ExactregError("The new data has no rows.")

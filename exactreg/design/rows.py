@@ -74,7 +74,7 @@ def filled(
 
 
 def _taken(values: Input, rows: np.ndarray) -> Input:
-    """Without the levels that only other rows have."""
+    """These rows of a column. A factor loses the levels that only other rows have."""
     if isinstance(values, Categorical):
         return replace(factor(values.codes[rows], values.levels, sort=False), as_written=values.as_written)
     missing = None if values.missing is None else if_any(values.missing[rows])

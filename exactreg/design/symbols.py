@@ -31,15 +31,15 @@ class Expressions:
     """`numbers` puts 1 in place of each expression, `codes` says which it was, and `column` joins the two."""
 
     def __init__(self) -> None:
-        self._found: list[Any] = [None]
+        self._found: list[sympy.Expr] = [sympy.S.Zero]  # Code 0 is for a plain number.
 
-    def numbers(self, data: Any) -> Any:
+    def numbers(self, data: object) -> object:
         return _mapped(lambda value: 1 if is_symbolic(value) else value, lambda values: values, data)
 
-    def codes(self, data: Any) -> Any:
+    def codes(self, data: object) -> object:
         return _mapped(self._code, _zeros, data)
 
-    def _code(self, value: Any) -> int:
+    def _code(self, value: object) -> int:
         if not is_symbolic(value):
             return 0
         self._found.append(value)
@@ -53,7 +53,7 @@ class Expressions:
         return column
 
 
-def _zeros(values: Any) -> Any:
+def _zeros(values: np.ndarray) -> object:
     zeros = np.zeros(np.shape(values), int)
     return type(values)(zeros, index=values.index) if is_pandas(values) else zeros
 
@@ -65,7 +65,7 @@ def sympy_column(column: Column | np.ndarray) -> np.ndarray:
     return np.array([sympy.Rational(column.item(row)) for row in range(len(column))], object)
 
 
-def checked(value: Any) -> Any:
+def checked(value: sympy.Expr) -> sympy.Expr:
     """A real scalar, with its floats as the fractions that they stand for."""
     if not is_finite_real(value):
         raise ExactregError(f"The data hold {value}, which is not a finite real number.")
@@ -73,7 +73,7 @@ def checked(value: Any) -> Any:
     return value.xreplace({each: sympy.Rational(exact_number(each, str(value))) for each in floats})
 
 
-def _mapped(on_value: Callable[[Any], Any], on_typed: Callable[[Any], Any], data: Any) -> Any:
+def _mapped(on_value: Callable[[object], object], on_typed: Callable[[Any], object], data: object) -> object:
     """The same nesting. A container whose type cannot hold an expression goes whole to `on_typed`."""
     inner = partial(_mapped, on_value, on_typed)
     if (columns := named_columns(data)) is not None:
@@ -86,7 +86,7 @@ def _mapped(on_value: Callable[[Any], Any], on_typed: Callable[[Any], Any], data
     return type(data)(values, index=data.index, dtype=object) if is_pandas(data) else values
 
 
-def symbolic_design(model: Any, data: Any, floats: str, weights: Any) -> Design:
+def symbolic_design(model: object, data: object, floats: str, weights: object) -> Design:
     expressions = Expressions()
     if isinstance(model, str):
         design = _from_formula(model, data, floats, weights, expressions)
@@ -99,8 +99,9 @@ def symbolic_design(model: Any, data: Any, floats: str, weights: Any) -> Design:
     return replace(design, weights=_joined(expressions, design.weights, codes, design.dropped))
 
 
-def _joined(expressions: Expressions, numbers: Column, codes: Any, dropped: np.ndarray) -> Any:
+def _joined(expressions: Expressions, numbers: Column, codes: Input, dropped: np.ndarray) -> Any:
     _check_rows(len(numbers))
+    assert isinstance(codes, Numeric)
     complete = np.delete(np.arange(len(codes.column)), dropped)
     return expressions.column(numbers, codes.column.take(complete))
 
@@ -110,7 +111,7 @@ def _check_rows(count: int) -> None:
         raise ExactregError(f"Symbols in the data are limited to {MAX_ROWS:,} rows, and there are {count:,}.")
 
 
-def _from_arrays(y: Any, X: Any, floats: str, weights: Any, expressions: Expressions) -> Design:
+def _from_arrays(y: object, X: object, floats: str, weights: object, expressions: Expressions) -> Design:
     plain_y, plain_X, plain_weights = map(expressions.numbers, (y, X, weights))
     plain = from_arrays(plain_y, plain_X, floats=floats, weights=plain_weights)
     y_codes, X_codes, _, _ = paired_arrays(expressions.codes(y), expressions.codes(X), None)
@@ -123,7 +124,9 @@ def _from_arrays(y: Any, X: Any, floats: str, weights: Any, expressions: Express
     return replace(plain, response=response, regressors=array_regressors(columns, plain.array_names, None))
 
 
-def _from_formula(formula: str, data: Any, floats: str, weights: Any, expressions: Expressions) -> Design:
+def _from_formula(
+    formula: str, data: object, floats: str, weights: object, expressions: Expressions
+) -> Design:
     numbers = expressions.numbers(data)
     table = as_table(numbers, floats=floats)
     coded = expressions.codes(data)
@@ -142,8 +145,8 @@ def _from_formula(formula: str, data: Any, floats: str, weights: Any, expression
     return read_model(formula, numbers, table, expressions.numbers(weights), evaluator, cast=sympy_column)
 
 
-def _has_codes(codes: Any) -> bool:
-    return bool(codes.column.signs().any())
+def _has_codes(codes: Input) -> bool:
+    return isinstance(codes, Numeric) and bool(codes.column.signs().any())
 
 
 class _SymbolEvaluator(Evaluator):

@@ -12,7 +12,7 @@ from exactreg.arithmetic import integers
 from exactreg.arithmetic.columns import Column, Derived, Scaled, constant, sources_of
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.design.limits import MAX_COLUMN_BITS, MAX_NUMBER_BITS, MAX_POWER
-from exactreg.numbers import elementary, real
+from exactreg.numbers import Exact, elementary, real
 
 T = TypeVar("T")
 _PROBED_ROWS = 8
@@ -34,10 +34,10 @@ class Value:
     by pi, where that is rational: no ball could show that sin(2*pi*t/12) is exactly 0 at t = 6.
     """
 
-    data: Any
+    data: Exact | Column
     estimate: int = 0
     logical: bool = False
-    over_pi: Any = None
+    over_pi: Exact | Column | None = None
 
     @property
     def bits(self) -> int:
@@ -159,13 +159,13 @@ def largest(a: Value) -> float:
     return real.to_float(abs(a.data) + 1) - 1
 
 
-def applied(op: Callable[..., Any], *args: Any) -> Any:
+def applied(op: Callable[..., object], *args: Exact | Column) -> Exact | Column:
     if any(isinstance(arg, Column) for arg in args):
         return _simplified(Derived(op, *args))
     return real.evaluate(op, *args)
 
 
-def _simplified(data: Any) -> Any:
+def _simplified(data: Exact | Column) -> Exact | Column:
     """A computed column as fractions if every entry is one, so that its fit is in fractions too."""
     if not isinstance(data, Derived) or data.plain:
         return data

@@ -1,7 +1,6 @@
 """Weights, given as values or as an expression, for the rows of a fit or of a prediction."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -26,8 +25,8 @@ def weights_expression(text: str, table: Table) -> Node:
     return bind(tree, text, table)
 
 
-def given_weights(weights: Any, nrows: int, floats: str) -> list[tuple[str, Numeric]]:
-    """Weights given as values, as one more named input; or no input, without weights."""
+def given_weights(weights: object, nrows: int, floats: str) -> list[tuple[str, Numeric]]:
+    """A list that holds the weights as a named input. It is empty if there are no weights."""
     if weights is None:
         return []
     numeric = read_vector(weights, WEIGHTS, floats)
@@ -43,7 +42,9 @@ def weight_signs(weights: Column, place: Callable[[int], str]) -> np.ndarray:
     return signs
 
 
-def new_weights(design: Design, new: Any, weights: Any, nrows: int, gaps: np.ndarray | None) -> Column | None:
+def new_weights(
+    design: Design, new: object, weights: object, nrows: int, gaps: np.ndarray | None
+) -> Column | None:
     """The weights of rows to predict: those given, or else the design's own if the rows have its columns."""
     if weights is None and (new is None or design.weights is None):
         return design.weights
@@ -55,7 +56,7 @@ def new_weights(design: Design, new: Any, weights: Any, nrows: int, gaps: np.nda
 
 
 def weights_of(
-    new: Any, weights: Any, default: str | None, nrows: int, floats: str, gaps: np.ndarray | None
+    new: object, weights: object, default: str | None, nrows: int, floats: str, gaps: np.ndarray | None
 ) -> Column | None:
     """The weights given, or else the expression `default` if the new rows have its columns."""
     if weights is not None and not isinstance(weights, str):

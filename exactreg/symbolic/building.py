@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import Any
 
 import sympy
 
@@ -99,7 +98,7 @@ def _read_terms(formula: str, cells: Mapping[str, sympy.Expr]) -> tuple[sympy.Ex
     return reader.values(read.response)[0] - sympy.Add(*offsets), regressors, side.intercept
 
 
-def _powers(predictors: Any, degree: Any) -> list[tuple[str, int]]:
+def _powers(predictors: object, degree: object) -> list[tuple[str, int]]:
     """Each regressor as a variable and its exponent."""
     what, count = (
         ("predictors", 1 if predictors is None else predictors) if degree is None else ("degree", degree)
@@ -111,21 +110,23 @@ def _powers(predictors: Any, degree: Any) -> list[tuple[str, int]]:
     return [(f"x{j}", 1) if degree is None and count != 1 else ("x", j) for j in numbers]
 
 
-def _renamed(typed: list[str], names: Any) -> tuple[list[str], str]:
+def _renamed(typed: list[str], names: object) -> tuple[list[str], str]:
     """The variables' names, and the coefficients' letter."""
     if not isinstance(names, Mapping):
         listed = list(names) if isinstance(names, list | tuple) else [] if names is None else [names]
         if listed and len(listed) != len(typed) - 1:
             raise ExactregError(f"names must have one name for each of: {', '.join(typed[1:])}.")
         names = dict(zip(typed[1:], listed))
+    renamed: dict[str, str] = {}
     for old, new in names.items():
         require_choice("name", old, [*typed, "b"])
         if not isinstance(new, str) or not new:
             raise ExactregError(f"The name for {old} must be text, not {new!r}.")
-    shown = [names.get(name, name) for name in typed]
+        renamed[old] = new
+    shown = [renamed.get(name, name) for name in typed]
     if len(set(shown)) < len(shown):
         raise ExactregError("Two variables cannot have the same name.")
-    return shown, "b" if "b" in typed else names.get("b", "b")
+    return shown, "b" if "b" in typed else renamed.get("b", "b")
 
 
 def _unused(candidates: Sequence[str], taken: Sequence[str]) -> str:

@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import product
-from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from sympy.core.function import AppliedUndef
 
 from exactreg.symbolic.layout import Over, meaning
@@ -18,7 +17,7 @@ _REAL = {-1, 0, 1}
 NOT_EXACT = (sympy.Float, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.MatrixExpr)
 
 
-def holds(sign: str, left: Any, right: Any, given: Iterable[Any] = ()) -> bool:
+def holds(sign: str, left: sympy.Expr, right: sympy.Expr, given: Iterable[object] = ()) -> bool:
     """Whether `left sign right` follows from the equations and inequalities in `given`.
 
     The first equation with a lone symbol, x[i] or f(x) on its left defines it. Denominators are taken to be
@@ -37,7 +36,7 @@ def holds(sign: str, left: Any, right: Any, given: Iterable[Any] = ()) -> bool:
         allowed = _ALLOWED[sign]
         if sign == "=":
             return known.is_zero(left, right)
-        for form in (meaning, known.opened):
+        for form in (meaning, known.expanded):
             sides = form(left), form(right)
             if all(map(known.signs, sides)):
                 signs = known.signs(sides[0] - sides[1])
@@ -49,13 +48,13 @@ def holds(sign: str, left: Any, right: Any, given: Iterable[Any] = ()) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _of_kind(kind: type, expression: Any) -> frozenset[Any]:
+def _of_kind(kind: type, expression: sympy.Expr) -> frozenset[sympy.Expr]:
     """As `atoms`, but each part is searched only once, however many steps it stands in."""
     own = frozenset([expression] if isinstance(expression, kind) else [])
     return own.union(*(_of_kind(kind, part) for part in expression.args))
 
 
-def _denominators(expression: Any) -> set[Any]:
+def _denominators(expression: sympy.Expr) -> set[sympy.Expr]:
     found = {power.base for power in _of_kind(sympy.Pow, expression) if power.exp.is_negative}
     found |= {over.args[1] for over in _of_kind(Over, expression)}
     return {part for part in found if not part.is_Number}
@@ -64,9 +63,9 @@ def _denominators(expression: Any) -> set[Any]:
 class _Known:
     """The given facts, sorted by use."""
 
-    def __init__(self, facts: Sequence[Any], indices: frozenset[Any]) -> None:
-        self.definitions: dict[Any, Any] = {}
-        self.bounds: list[tuple[Any, set[int]]] = []
+    def __init__(self, facts: Sequence[sympy.Rel], indices: frozenset[sympy.Symbol]) -> None:
+        self.definitions: dict[sympy.Expr, sympy.Expr] = {}
+        self.bounds: list[tuple[sympy.Expr, set[int]]] = []
         equations = []
         for fact in facts:
             left, right = meaning(fact.lhs), meaning(fact.rhs)
@@ -79,11 +78,11 @@ class _Known:
                 equations.append(left - right)
             elif fact.rel_op in _ALLOWED and not (left - right).free_symbols & indices:
                 self.bounds.append((left - right, _ALLOWED[fact.rel_op]))
-        self.opened = cache(self._opened)
-        self.equations = [self.opened(equation) for equation in equations]
+        self.expanded = cache(self._expanded)
+        self.equations = [self.expanded(equation) for equation in equations]
 
-    def _opened(self, expression: Any) -> Any:
-        """With the definitions put in, and then the derivatives taken."""
+    def _expanded(self, expression: sympy.Expr) -> sympy.Expr:
+        """The expression with the definitions substituted, and then its derivatives taken."""
         expression = meaning(expression)
         for _ in range(len(self.definitions) + 1):
             derivatives = _of_kind(sympy.Derivative, expression)
@@ -100,11 +99,11 @@ class _Known:
             raise Meaningless
         return expression
 
-    def is_zero(self, left: Any, right: Any = sympy.S.Zero) -> bool:
-        difference = self.opened(left) - self.opened(right)
+    def is_zero(self, left: sympy.Expr, right: sympy.Expr = sympy.S.Zero) -> bool:
+        difference = self.expanded(left) - self.expanded(right)
         return difference == 0 or vanishes(difference, self.equations)
 
-    def signs(self, expression: Any) -> set[int]:
+    def signs(self, expression: sympy.Expr) -> set[int]:
         """The signs that it can have, or none if it is not known to be real."""
         signs = self._signs_by_form(expression)
         for (bounded, allowed), side in product(self.bounds, (1, -1)):
@@ -112,7 +111,7 @@ class _Known:
                 signs = (signs or _REAL) & {side * sign for sign in allowed}
         return signs
 
-    def _signs_by_form(self, expression: Any) -> set[int]:
+    def _signs_by_form(self, expression: sympy.Expr) -> set[int]:
         if expression.is_Atom or expression.is_Indexed:
             possible = {-1: expression.is_negative, 0: expression.is_zero, 1: expression.is_positive}
             return {s for s, answer in possible.items() if answer is not False and expression.is_real}
@@ -151,7 +150,7 @@ def _added(parts: Sequence[set[int]]) -> set[int]:
     return signs if all(0 in part for part in parts) else signs - {0}
 
 
-def _derivative(derivative: Any) -> Any:
+def _derivative(derivative: sympy.Derivative) -> sympy.Expr:
     # A function that lacks its variable is a name whose definition is missing, rather than a constant.
     if not all(x.is_Symbol and x in derivative.expr.free_symbols for x in derivative.variables):
         raise Meaningless
@@ -162,7 +161,7 @@ class Meaningless(Exception):
     """The expression or the equations cannot be reasoned with, as after a division by zero."""
 
 
-def vanishes(expression: Any, equations: Sequence[Any]) -> bool:
+def vanishes(expression: sympy.Expr, equations: Sequence[sympy.Expr]) -> bool:
     """Whether the expression is shown to be zero wherever each of `equations` is."""
     # Multiplying by n lets n*b = n*m show that b = m.
     units = {symbol for each in equations for symbol in _free(each) if symbol.is_positive}
@@ -185,7 +184,7 @@ def vanishes(expression: Any, equations: Sequence[Any]) -> bool:
     return not target
 
 
-def _solved(equation: Any) -> tuple[int, Any] | None:
+def _solved(equation: fmpq_mpoly) -> tuple[int, fmpq_mpoly] | None:
     """An unknown's position, and its solution. A coefficient that could be zero would lose some."""
     for j, degree in enumerate(equation.degrees()):
         if degree == 1 and (slope := equation.derivative(j)).is_constant():
@@ -193,7 +192,7 @@ def _solved(equation: Any) -> tuple[int, Any] | None:
     return None
 
 
-def _substituted(polynomial: Any, j: int, solution: Any) -> Any:
+def _substituted(polynomial: fmpq_mpoly, j: int, solution: fmpq_mpoly) -> fmpq_mpoly:
     if polynomial.degrees()[j] < 1:  # Composing is slow, even where it changes nothing.
         return polynomial
     unknowns = list(polynomial.context().gens())
@@ -201,18 +200,18 @@ def _substituted(polynomial: Any, j: int, solution: Any) -> Any:
     return polynomial.compose(*unknowns)
 
 
-def _is_arithmetic(part: Any) -> bool:
+def _is_arithmetic(part: sympy.Expr) -> bool:
     return part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer)
 
 
 @lru_cache(maxsize=1024)
-def _free(expression: Any) -> set[Any]:
+def _free(expression: sympy.Expr) -> set[sympy.Symbol]:
     return expression.free_symbols
 
 
 @lru_cache(maxsize=1024)
-def _normal_form(expression: Any) -> Any:
-    """With sums split and logarithms expanded. The arithmetic is left for FLINT to carry out."""
+def _normal_form(expression: sympy.Expr) -> sympy.Expr:
+    """Split the sums and expand the logarithms. The arithmetic is left for FLINT to carry out."""
     if isinstance(expression, sympy.Sum):
         return _split(expression)
     if _is_arithmetic(expression):
@@ -224,11 +223,11 @@ def _normal_form(expression: Any) -> Any:
     return expression
 
 
-def _split(total: Any) -> Any:
+def _split(total: sympy.Sum) -> sympy.Expr:
     """FLINT multiplies the summand out, so that sympy sees each product of observations only once."""
     indices = set(total.variables)
 
-    def is_polynomial(part: Any) -> bool:
+    def is_polynomial(part: sympy.Expr) -> bool:
         return _is_arithmetic(part) and not (part.is_Pow and part.exp <= 0) and bool(_free(part) & indices)
 
     factors, (summand,) = _numerators([total.function], is_polynomial)
@@ -245,16 +244,18 @@ def _split(total: Any) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _summed(product: Any, limits: Any) -> Any:
+def _summed(product: sympy.Expr, limits: tuple[sympy.Tuple, ...]) -> sympy.Expr:
     return normalised(sympy.Sum(product, *limits))
 
 
-def _numerators(expressions: Sequence[Any], opens: Callable[[Any], bool]) -> tuple[list[Any], list[Any]]:
+def _numerators(
+    expressions: Sequence[sympy.Expr], opens: Callable[[sympy.Expr], bool]
+) -> tuple[list[sympy.Expr], list[fmpq_mpoly]]:
     """The unknowns of one ring, and in it each expression's numerator in lowest terms.
 
-    `opens` says which sums, products and whole powers to carry out. Any other part is an unknown.
+    `opens` says which sums, products and whole powers to carry out. sympy.Expr other part is an unknown.
     """
-    unknowns: dict[Any, None] = {}
+    unknowns: dict[sympy.Expr, None] = {}
     pending = list(expressions)
     while pending:
         part = pending.pop()
@@ -268,7 +269,7 @@ def _numerators(expressions: Sequence[Any], opens: Callable[[Any], bool]) -> tup
     one = ring.constant(1)
     known = {unknown: (generator, one) for unknown, generator in zip(ordered, ring.gens())}
 
-    def quotient(part: Any) -> tuple[Any, Any]:
+    def quotient(part: sympy.Expr) -> tuple[fmpq_mpoly, fmpq_mpoly]:
         if part in known:
             return known[part]
         if part.is_Rational:

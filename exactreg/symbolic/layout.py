@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 from itertools import count
-from typing import Any
+from typing import SupportsFloat
 
 import sympy
 from sympy import Add, Expr, Mul, S
+
+_NaturalKey = list[int | str]
 
 
 class Layout(Expr):
@@ -14,10 +16,10 @@ class Layout(Expr):
 
     is_commutative = True
 
-    def __new__(cls, *parts: Any) -> "Layout":
+    def __new__(cls, *parts: Expr | int) -> "Layout":
         return super().__new__(cls, *(sympy.sympify(part, strict=True) for part in parts))
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: sympy.StrPrinter) -> str:
         return f"({printer.doprint(meaning(self))})"
 
 
@@ -39,7 +41,7 @@ class Value(sympy.AtomicExpr):
     is_commutative = True
     _serials = count()
 
-    def __new__(cls, number: Any) -> "Value":
+    def __new__(cls, number: SupportsFloat) -> "Value":
         value = super().__new__(cls)
         value.number, value.serial = number, next(cls._serials)
         return value
@@ -49,18 +51,18 @@ class Value(sympy.AtomicExpr):
 
 
 @lru_cache(maxsize=1024)
-def meaning(expression: Any) -> Any:
+def meaning(expression: Expr) -> Expr:
     """The ordinary sympy expression."""
     if not expression.has(Layout):
         return expression
     parts = [meaning(part) for part in expression.args]
     if isinstance(expression, Over):
         return parts[0] / parts[1]
-    operations: dict[type, Any] = {Terms: Add, Factors: Mul}
+    operations: dict[type, type[Expr]] = {Terms: Add, Factors: Mul}
     return operations.get(expression.func, expression.func)(*parts)
 
 
-def arranged(expression: Any) -> Any:
+def arranged(expression: Expr) -> Expr:
     """The outermost sum, product or reciprocal in a textbook's order. Only a minus sign stays a Mul."""
     if isinstance(expression, Add):
         return Terms(*sorted(expression.args, key=_term_order))
@@ -75,31 +77,31 @@ def arranged(expression: Any) -> Any:
     return Mul(-1, size, evaluate=False) if number < 0 else size
 
 
-def _product(number: int, factors: list[Any]) -> Any:
+def _product(number: int, factors: list[Expr]) -> Expr:
     parts = factors if factors and number == 1 else [sympy.Integer(number), *factors]
     return Factors(*parts) if len(parts) > 1 else parts[0]
 
 
-def _is_reciprocal(factor: Any) -> bool:
+def _is_reciprocal(factor: Expr) -> bool:
     return bool(factor.is_Pow and factor.exp.is_Rational and factor.exp < 0)
 
 
-def _natural(symbol: Any) -> list[Any]:
+def _natural(symbol: sympy.Symbol) -> _NaturalKey:
     """Sorts b2 before b10."""
     return [int(part) if k % 2 else part for k, part in enumerate(re.split(r"([0-9]+)", symbol.name))]
 
 
 @lru_cache(maxsize=1024)
-def _names(expression: Any) -> list[Any]:
+def _names(expression: Expr) -> list[_NaturalKey]:
     return sorted(map(_natural, expression.atoms(sympy.Symbol)))
 
 
-def _term_order(term: Any) -> tuple[Any, ...]:
+def _term_order(term: Expr) -> tuple[bool, int, list[_NaturalKey]]:
     number, factors = term.as_coeff_mul()
     return bool(number < 0), len(factors), _names(term)
 
 
-def _factor_order(factor: Any) -> tuple[Any, ...]:
+def _factor_order(factor: Expr) -> tuple[int, list[_NaturalKey]]:
     """Counts, then coefficients, statistics, observations, brackets and sums."""
     base = factor.as_base_exp()[0]
     if base.is_Symbol:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import sympy
 
+from exactreg.document import Printable
 from exactreg.errors import require_choice
-from exactreg.printable import Printable
 
 if TYPE_CHECKING:
     from exactreg.document import Document
@@ -33,10 +33,10 @@ class MatrixModel(Printable):
     sigma: ClassVar = sigma
 
     title: str
-    properties: tuple[tuple[str, Any], ...]
-    metric: Any = IDENTITY
-    errors: Any = IDENTITY
-    penalty: Any = sympy.S.Zero
+    properties: tuple[tuple[str, sympy.MatrixExpr], ...]
+    metric: sympy.MatrixExpr = IDENTITY
+    errors: sympy.MatrixExpr = IDENTITY
+    penalty: sympy.Expr = sympy.S.Zero
 
     def _document(self) -> "Document":
         from exactreg.reports.equations.symbolic_models import matrix_model
@@ -49,14 +49,14 @@ class MatrixModel(Printable):
         return [f"{name}({subject})" for name, subject in self.properties]
 
     @property
-    def symbols(self) -> Mapping[str, Any]:
+    def symbols(self) -> Mapping[str, sympy.Expr]:
         """Every matrix, scalar and size, by name."""
         named = self.objective.free_symbols | {sigma}
         sizes = {size for symbol in named if symbol.is_Matrix for size in symbol.shape if size.is_Symbol}
         return {symbol.name: symbol for symbol in sorted(named | sizes, key=str)}
 
     @cached_property
-    def objective(self) -> Any:
+    def objective(self) -> sympy.MatrixExpr:
         """A 1 by 1 matrix expression."""
         residuals = y - X * b
         metric = [] if self.metric.is_Identity else sympy.MatMul.make_args(self.metric)
@@ -65,7 +65,7 @@ class MatrixModel(Printable):
         return sympy.MatAdd(squares, self.penalty * b.T * b) if self.penalty else squares
 
     @cached_property
-    def gradient(self) -> Any:
+    def gradient(self) -> sympy.MatrixExpr:
         """The derivative of the objective by b, as a column."""
         derivative = self.objective.doit().diff(b)
         return derivative.xreplace({W.T: W, V.T: V}).doit().expand().doit()
@@ -75,16 +75,16 @@ class MatrixModel(Printable):
         return sympy.Eq(self._system * b, self._right * y, evaluate=False)
 
     @cached_property
-    def estimator(self) -> Any:
+    def estimator(self) -> sympy.MatrixExpr:
         return self._inverse * self._right * y
 
     @cached_property
-    def hat_matrix(self) -> Any:
+    def hat_matrix(self) -> sympy.MatrixExpr:
         """The matrix by which the fitted values depend on y."""
         return X * self._inverse * self._right
 
     @cached_property
-    def covariance(self) -> Any:
+    def covariance(self) -> sympy.MatrixExpr:
         """The covariance of the estimator, for fixed regressors and instruments."""
         if not self.penalty:
             # Every metric here has metric errors metric = metric, so the sandwich collapses.
@@ -93,15 +93,15 @@ class MatrixModel(Printable):
         return sigma**2 * self._inverse * middle * self._inverse
 
     @cached_property
-    def _system(self) -> Any:
+    def _system(self) -> sympy.MatrixExpr:
         return _multiplier(self.gradient / 2, b)
 
     @cached_property
-    def _right(self) -> Any:
+    def _right(self) -> sympy.MatrixExpr:
         return _multiplier(-self.gradient / 2, y)
 
     @cached_property
-    def _inverse(self) -> Any:
+    def _inverse(self) -> sympy.MatrixExpr:
         return sympy.Inverse(self._system)
 
 
@@ -109,7 +109,7 @@ class RestrictedModel(MatrixModel):
     """Least squares subject to Rb = r. The objective is the Lagrangian, with multipliers 2 mu."""
 
     @cached_property
-    def objective(self) -> Any:
+    def objective(self) -> sympy.MatrixExpr:
         return sympy.MatAdd(super().objective, 2 * mu.T * (R * b - r))
 
     @property
@@ -125,29 +125,29 @@ class RestrictedModel(MatrixModel):
         return sympy.Eq(left * sympy.BlockMatrix([[b], [mu]]), right, evaluate=False)
 
     @cached_property
-    def multipliers(self) -> Any:
+    def multipliers(self) -> sympy.MatrixExpr:
         """The value of mu at the solution."""
         return self._tested * (R * self._inverse * self._right * y - r)
 
     @cached_property
-    def estimator(self) -> Any:
+    def estimator(self) -> sympy.MatrixExpr:
         return super().estimator - self._inverse * R.T * self.multipliers
 
     @cached_property
-    def hat_matrix(self) -> Any:
+    def hat_matrix(self) -> sympy.MatrixExpr:
         """The fitted values are this times y, plus a constant that is zero if r is."""
         return X * self._reduced * X.T
 
     @cached_property
-    def covariance(self) -> Any:
+    def covariance(self) -> sympy.MatrixExpr:
         return sigma**2 * self._reduced
 
     @property
-    def _tested(self) -> Any:
+    def _tested(self) -> sympy.MatrixExpr:
         return sympy.Inverse(R * self._inverse * R.T)
 
     @property
-    def _reduced(self) -> Any:
+    def _reduced(self) -> sympy.MatrixExpr:
         return self._inverse - self._inverse * R.T * self._tested * R * self._inverse
 
 
@@ -175,7 +175,7 @@ def matrix_model(kind: str = "ols") -> MatrixModel:
     return _MODELS[kind]
 
 
-def _multiplier(expression: Any, column: sympy.MatrixSymbol) -> Any:
+def _multiplier(expression: sympy.MatrixExpr, column: sympy.MatrixSymbol) -> sympy.MatrixExpr:
     """The matrix A of the part `A column` of an expression that is linear in the column."""
     terms = (term for term in sympy.MatAdd.make_args(expression.expand().doit()) if term.has(column))
     identity = sympy.Identity(column.rows)

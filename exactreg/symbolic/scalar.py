@@ -1,15 +1,15 @@
 """Least squares in Σ notation, for a symbolic number of rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 
+from exactreg.document import Printable
 from exactreg.errors import ExactregError
-from exactreg.printable import Printable
 from exactreg.symbolic.sums import normalised, written_out
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ class ScalarModel(Printable):
     i: sympy.Symbol
     sigma: sympy.Symbol
     variables: Mapping[str, sympy.IndexedBase]
-    response: Any
-    regressors: tuple[Any, ...]
+    response: sympy.Expr
+    regressors: tuple[sympy.Expr, ...]
     intercept: bool
     coefficients: tuple[sympy.Symbol, ...]
     letters: tuple[str, str] = ("x", "y")  # For the regressors and the response, in the means and each S.
@@ -43,20 +43,20 @@ class ScalarModel(Printable):
         return self.coefficients[self.intercept :]
 
     @property
-    def columns(self) -> tuple[Any, ...]:
+    def columns(self) -> tuple[sympy.Expr, ...]:
         """What each coefficient multiplies."""
         return (sympy.S.One,) * self.intercept + self.regressors
 
-    def total(self, summand: Any) -> sympy.Sum:
+    def total(self, summand: sympy.Expr) -> sympy.Sum:
         """The sum over the rows."""
         return sympy.Sum(summand, (self.i, 1, self.n))
 
     @cached_property
-    def fitted(self) -> Any:
+    def fitted(self) -> sympy.Expr:
         return _dot(self.coefficients, self.columns)
 
     @cached_property
-    def residual(self) -> Any:
+    def residual(self) -> sympy.Expr:
         return self.response - self.fitted
 
     @cached_property
@@ -64,7 +64,7 @@ class ScalarModel(Printable):
         return self.total(self.residual**2)
 
     @property
-    def gradient(self) -> list[Any]:
+    def gradient(self) -> list[sympy.Expr]:
         """The partial derivative of the sum of squares by each coefficient."""
         return [-2 * self.total(summand) for summand in self._scores]
 
@@ -91,12 +91,12 @@ class ScalarModel(Printable):
         return sympy.ImmutableMatrix(len(labels), len(labels), symbol)
 
     @property
-    def definitions(self) -> dict[sympy.Symbol, Any]:
+    def definitions(self) -> dict[sympy.Symbol, sympy.Expr]:
         """Each mean and S as sums of the data. An S is about the means, or without an intercept about 0."""
         return dict(self._definitions)
 
     @property
-    def solution(self) -> dict[sympy.Symbol, Any]:
+    def solution(self) -> dict[sympy.Symbol, sympy.Expr]:
         """Each coefficient in closed form, by Cramer's rule."""
         square, right = self._square, self.moments[:-1, -1]
         slopes = [
@@ -107,7 +107,7 @@ class ScalarModel(Printable):
         return dict(zip(self.coefficients, constant + slopes))
 
     @property
-    def variances(self) -> dict[sympy.Symbol, Any]:
+    def variances(self) -> dict[sympy.Symbol, sympy.Expr]:
         """The variance of each coefficient, for uncorrelated errors of variance sigma²."""
         square = self._square
         factors = [_determinant(square.minor_submatrix(j, j)) / self.determinant for j in range(square.cols)]
@@ -118,11 +118,11 @@ class ScalarModel(Printable):
         return {b: self.sigma**2 * factor for b, factor in zip(self.coefficients, factors)}
 
     @cached_property
-    def determinant(self) -> Any:
+    def determinant(self) -> sympy.Expr:
         """The denominator of the closed forms. The solution is unique unless it is zero."""
         return _determinant(self._square)
 
-    def evaluate(self, expression: Any, data: Mapping[str, Sequence[Any]]) -> Any:
+    def evaluate(self, expression: sympy.Expr, data: Mapping[str, Iterable[object]]) -> sympy.Expr:
         """An expression of this model, exactly, on a dict or frame of columns of numbers or symbols."""
         if missing := [name for name in self.variables if name not in data]:
             raise ExactregError(f"The data have no column {missing[0]!r}.")
@@ -138,7 +138,7 @@ class ScalarModel(Printable):
         return result
 
     @cached_property
-    def _scores(self) -> list[Any]:
+    def _scores(self) -> list[sympy.Expr]:
         return [self.sum_of_squares.function.diff(b) / -2 for b in self.coefficients]
 
     @cached_property
@@ -157,7 +157,7 @@ class ScalarModel(Printable):
         return names if all(len(name) == 1 and name.isalpha() for name in names) else list(self.letters)
 
     @cached_property
-    def _definitions(self) -> dict[sympy.Symbol, Any]:
+    def _definitions(self) -> dict[sympy.Symbol, sympy.Expr]:
         values = (*self.regressors, self.response)
         sums = [self.total(value) for value in values]
         found = {mean: total / self.n for mean, total in zip(self.means, sums) if self.intercept}
@@ -177,7 +177,7 @@ class ScalarModel(Printable):
         return self.moments[:-1, :-1]
 
 
-def _cell(value: Any, column: str) -> Any:
+def _cell(value: object, column: str) -> sympy.Expr:
     from exactreg.numbers.text import exact_number
 
     return (
@@ -187,9 +187,9 @@ def _cell(value: Any, column: str) -> Any:
     )
 
 
-def _dot(first: Sequence[Any], second: Sequence[Any]) -> Any:
+def _dot(first: Sequence[sympy.Expr], second: Sequence[sympy.Expr]) -> sympy.Expr:
     return sympy.Add(*(a * b for a, b in zip(first, second)))
 
 
-def _determinant(matrix: sympy.ImmutableMatrix) -> Any:
+def _determinant(matrix: sympy.ImmutableMatrix) -> sympy.Expr:
     return sympy.Determinant(matrix) if matrix.rows > LARGEST_EXPANDED else matrix.det("laplace").expand()

@@ -1,12 +1,11 @@
 """Sums over a symbolic number of rows, in a form in which equal sums look alike."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import sympy
 
 
-def normalised(expression: Any) -> Any:
+def normalised(expression: sympy.Expr) -> sympy.Expr:
     """Every sum split into sums of single products, with constant factors outside.
 
     Σ(y - a - bx) becomes Σy - na - bΣx. Inner sums go first, so a mean inside a sum is a constant.
@@ -14,12 +13,14 @@ def normalised(expression: Any) -> Any:
     return expression.replace(lambda part: isinstance(part, sympy.Sum), _split)
 
 
-def written_out(expression: Any, size: sympy.Symbol, columns: Mapping[Any, Sequence[Any]]) -> Any:
+def written_out(
+    expression: sympy.Expr, size: sympy.Symbol, columns: Mapping[sympy.IndexedBase, Sequence[sympy.Expr]]
+) -> sympy.Expr:
     """The expression on data. `columns` maps each `IndexedBase` to its values, from row 1."""
     rows = len(next(iter(columns.values())))
     cells = {base[row]: value for base, values in columns.items() for row, value in enumerate(values, 1)}
 
-    def added(total: sympy.Sum) -> Any:
+    def added(total: sympy.Sum) -> sympy.Expr:
         body = total.function
         for index, first, last in total.limits:
             terms = (body.xreplace({index: sympy.Integer(row)}) for row in range(first, last + 1))
@@ -30,7 +31,7 @@ def written_out(expression: Any, size: sympy.Symbol, columns: Mapping[Any, Seque
     return sized.replace(lambda part: isinstance(part, sympy.Sum), added)
 
 
-def _split(total: sympy.Sum) -> Any:
+def _split(total: sympy.Sum) -> sympy.Expr:
     body = total.function
     for index, first, last in total.limits:
         parts = []
@@ -43,7 +44,7 @@ def _split(total: sympy.Sum) -> Any:
     return body
 
 
-def _separated(term: Any, index: sympy.Symbol) -> tuple[Any, Any]:
+def _separated(term: sympy.Expr, index: sympy.Symbol) -> tuple[sympy.Expr, sympy.Expr]:
     """The factors without the index, and those with it."""
     # Expanding multiplies out a denominator, which hides its constant factors.
     factors = sympy.Mul.make_args(sympy.factor_terms(term) if term.has(sympy.Add) else term)

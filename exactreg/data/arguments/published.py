@@ -4,7 +4,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,17 +12,20 @@ from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_mat
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 # In units of a float's epsilon. Two different typed floats are always further apart than this.
 _ROUNDING_UNITS = 4
 
 
-def labels_of(values: Any) -> list[str] | None:
+def labels_of(values: object) -> list[str] | None:
     """The keys of a dict, a series or a frame, if they are names."""
     keys = list(values.keys()) if hasattr(values, "keys") else []
     return keys if keys and all(isinstance(key, str) for key in keys) else None
 
 
-def read_names(names: Any) -> list[str]:
+def read_names(names: object) -> list[str]:
     if not is_sequence(names) or not all(isinstance(name, str) and name.strip() for name in names):
         raise ExactregError(f"The names must be a list of texts, not {reprlib.repr(names)}.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
@@ -30,9 +33,9 @@ def read_names(names: Any) -> list[str]:
     return list(map(str, names))
 
 
-def items(values: Any, what: str, names: Sequence[str] | None = None) -> list[Any]:
+def items(values: object, what: str, names: Sequence[str] | None = None) -> list[object]:
     """The entries in order. Labelled ones are matched to the names."""
-    if labels := labels_of(values):
+    if (labels := labels_of(values)) and hasattr(values, "__getitem__"):
         if names is not None and sorted(labels) != sorted(names):
             raise ExactregError(f"The labels of {what} are {labels}, but the variables are {list(names)}.")
         return [values[name] for name in names or labels]
@@ -48,7 +51,7 @@ def items(values: Any, what: str, names: Sequence[str] | None = None) -> list[An
     return values.tolist() if is_sympy_matrix(values) else list(values)
 
 
-def read_list(values: Any, what: str, names: Sequence[str]) -> list[Fraction]:
+def read_list(values: object, what: str, names: Sequence[str]) -> list[Fraction]:
     """One number for each name. A matrix of one column will do."""
     if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
         values = values.iloc[:, 0]
@@ -65,7 +68,7 @@ def read_list(values: Any, what: str, names: Sequence[str]) -> list[Fraction]:
 
 
 def read_symmetric(
-    table: Any, what: str, names: Sequence[str], diagonal: int | None = None
+    table: object, what: str, names: Sequence[str], diagonal: int | None = None
 ) -> list[list[Fraction]]:
     """A square table, or either triangle of it. A triangle may leave out a known `diagonal`.
 
@@ -92,14 +95,14 @@ def read_symmetric(
     return [[(square[i, j] + square[j, i]) / 2 for j in range(size)] for i in range(size)]
 
 
-def table_rows(table: Any, what: str, names: Sequence[str]) -> list[list[Any]]:
+def table_rows(table: object, what: str, names: Sequence[str]) -> list[list[object]]:
     """The entries of a symmetric table as they were given, in the order of the names."""
     if is_pandas(table) and table.ndim == 2 and table.shape[0] == table.shape[1]:
         table = _named_both_ways(table)
     return [items(row, f"each row of {what}", names) for row in items(table, what, names)]
 
 
-def _named_both_ways(frame: Any) -> Any:
+def _named_both_ways(frame: "pd.DataFrame") -> "pd.DataFrame":
     """A symmetric table that names only its rows, or only its columns, has the same order in both."""
     if bool(labels_of(frame)) == bool(labels_of(frame.T)):
         return frame
@@ -107,7 +110,7 @@ def _named_both_ways(frame: Any) -> Any:
     return named.set_axis(named.columns, axis=0)
 
 
-def _rounding(entry: Any) -> Fraction:
+def _rounding(entry: object) -> Fraction:
     """The relative error that computing this entry may have left in it."""
     if not isinstance(entry, float | np.floating):
         return Fraction(0)

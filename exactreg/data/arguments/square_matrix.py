@@ -4,7 +4,6 @@ import itertools
 import os
 import sys
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from exactreg.errors import ExactregError
 
 
 def read_square(
-    source: Any, size: int, name: str, floats: str, index: RowIndex | None = None
+    source: object, size: int, name: str, floats: str, index: RowIndex | None = None
 ) -> tuple[list[Column], str]:
     """The columns of a matrix with a row and a column for each row of the data, and how it was read."""
     source = _in_order(source, index, name)
@@ -32,7 +31,7 @@ def read_square(
     return [whole.take(slice(j, None, size)) for j in range(size)], entries.reading
 
 
-def _in_order(source: Any, index: RowIndex | None, name: str) -> Any:
+def _in_order(source: object, index: RowIndex | None, name: str) -> object:
     """A frame with its columns in the order of its rows, and both in that of the data."""
     if isinstance(source, Mapping) and source and all(map(is_pandas, source.values())):
         source = sys.modules["pandas"].DataFrame(source)
@@ -40,18 +39,18 @@ def _in_order(source: Any, index: RowIndex | None, name: str) -> Any:
         if index is not None:
             require_one_order(index, f"the {name}")
         return source
-    rows, columns = source.index, source.columns
+    frame, rows, columns = source, source.index, source.columns
     if len(rows) != len(columns):
         return source
     # Read back from a file, the labels of the columns are text.
     across, down = (labels.to_flat_index().map(str) for labels in (columns, rows))
     if set(across) == set(down):
         places = positions(across, down, f"the columns of the {name}", "its rows")
-        source = source if places is None else source.iloc[:, places]
+        frame = frame if places is None else frame.iloc[:, places]
     if index is None:
-        return source
+        return frame
     places = positions(rows, index.labels, f"the {name}", "the data", spare=True)
-    return source if places is None else source.iloc[places, places]
+    return frame if places is None else frame.iloc[places, places]
 
 
 def _from_file(path: str | os.PathLike[str], size: int, name: str) -> list[Numeric | Categorical]:
@@ -63,7 +62,7 @@ def _from_file(path: str | os.PathLike[str], size: int, name: str) -> list[Numer
     return [table.column(each) for each in table.names]
 
 
-def _flattened(source: Any, size: int, name: str) -> Any:
+def _flattened(source: object, size: int, name: str) -> object:
     if isinstance(source, np.ndarray) and source.ndim == 2:
         _require_shape(source.shape, size, name)
         return np.ravel(source)

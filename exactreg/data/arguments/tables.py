@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TypeGuard
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from exactreg.data.variables import Categorical, Numeric, Origin, Source, requir
 from exactreg.errors import ExactregError
 
 
-def as_table(data: Any, *, floats: str = "auto") -> Table:
+def as_table(data: object, *, floats: str = "auto") -> Table:
     """The table of a path, a dict of columns, a frame, a structured array or a list of row dicts."""
     if isinstance(data, str | os.PathLike):
         data = read_table(data)
@@ -43,18 +43,18 @@ def as_table(data: Any, *, floats: str = "auto") -> Table:
 
 
 def table_of(
-    columns: Iterable[tuple[str, Any]], nrows: int, index: RowIndex | None, floats: str = "auto"
+    columns: Iterable[tuple[str, object]], nrows: int, index: RowIndex | None, floats: str = "auto"
 ) -> Table:
     """Series among the columns are put in the order of the index."""
     sources = [(name, partial(_source, values, name, index)) for name, values in columns]
     return Table(sources, nrows, floats, index=index)
 
 
-def _source(values: Any, name: str, index: RowIndex | None) -> Source:
+def _source(values: object, name: str, index: RowIndex | None) -> Source:
     return as_source(aligned(values, index, f"column {name!r}", "the other columns", spare=False), name)
 
 
-def read_vector(values: Any, name: str, floats: str = "auto") -> Numeric:
+def read_vector(values: object, name: str, floats: str = "auto") -> Numeric:
     """One numeric column, which may come as a matrix or frame of one column."""
     require_reading(floats)
     if named_columns(values) is None and not _is_nested(values):
@@ -65,20 +65,20 @@ def read_vector(values: Any, name: str, floats: str = "auto") -> Numeric:
     return columns[0]
 
 
-def read_matrix(X: Any, floats: str = "auto") -> tuple[list[str] | None, list[Numeric]]:
+def read_matrix(X: object, floats: str = "auto") -> tuple[list[str] | None, list[Numeric]]:
     """The names, if X has any, and the numeric columns. A vector is one column."""
     require_reading(floats)
     return _read_columns(X, "X", floats)
 
 
-def _read_columns(matrix: Any, name: str, floats: str) -> tuple[list[str] | None, list[Numeric]]:
+def _read_columns(matrix: object, name: str, floats: str) -> tuple[list[str] | None, list[Numeric]]:
     if named_columns(matrix) is not None:
         table = as_table(matrix, floats=floats)
         return list(table.names), [_numeric(table.column(each), each) for each in table.names]
-    plain = type(matrix) is np.ndarray and matrix.ndim == 2
-    if plain and matrix.dtype.kind in "iu":
+    plain = matrix if type(matrix) is np.ndarray and matrix.ndim == 2 else None
+    if plain is not None and plain.dtype.kind in "iu":
         # Picking columns out of rows is slow, so it is done once, on the narrowest type.
-        columns = list(np.ascontiguousarray(narrowed(matrix).T))
+        columns = list(np.ascontiguousarray(narrowed(plain).T))
     elif isinstance(matrix, np.ndarray) and matrix.ndim == 2:
         columns = list(matrix.T)
     elif is_sympy_matrix(matrix):
@@ -88,22 +88,24 @@ def _read_columns(matrix: Any, name: str, floats: str) -> tuple[list[str] | None
     else:
         return None, [read_vector(matrix, name, floats)]
     names = [name] if len(columns) == 1 else [f"{name}[:, {j}]" for j in range(len(columns))]
-    if plain and is_machine_float(matrix.dtype):
-        return None, read_floats(matrix, [Origin(each) for each in names], floats)
+    if plain is not None and is_machine_float(plain.dtype):
+        return None, read_floats(plain, [Origin(each) for each in names], floats)
     return None, [read_vector(column, each, floats) for column, each in zip(columns, names)]
 
 
-def _is_nested(values: Any) -> bool:
+def _is_nested(values: object) -> TypeGuard[Sequence[Collection[object]]]:
+    """Whether this is a list of rows, judged by the first."""
     return isinstance(values, list | tuple) and len(values) > 0 and is_sequence(values[0])
 
 
-def _transposed(rows: Any, name: str) -> list:
+def _transposed(rows: Sequence[Collection[object]], name: str) -> list[tuple[object, ...]]:
     """The columns of a list of rows. Going through numpy would round large integers to floats."""
     for number, row in enumerate(rows, 1):
         if not is_sequence(row) or len(row) != len(rows[0]):
             raise ExactregError(f"Row {number} of {name} does not have {len(rows[0])} values, as row 1 does.")
     if (index := index_of(rows[0])) is not None:
-        rows = [aligned(row, index, f"row {i} of {name}", "row 1") for i, row in enumerate(rows, 1)]
+        ordered = (aligned(row, index, f"row {i} of {name}", "row 1") for i, row in enumerate(rows, 1))
+        rows = list(filter(is_sequence, ordered))
     columns = list(zip(*rows))
     if any(map(_is_nested, columns)):
         raise ExactregError(f"{name} has more than two dimensions.")

@@ -228,7 +228,7 @@ class Footer:
                 candidate.compare(value, above)
 
     def summaries(self) -> Totals:
-        """After all the columns are compared."""
+        """The summary rows with their reasons. Call this after all the columns have been compared."""
         found: Totals = {}
         for size in sorted(self.blocks):
             block = self.blocks[size]

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TypedDict, Unpack
 
 from exactreg.data.files.computed_rows import computed_totals
 from exactreg.data.files.grid import WHITESPACE, Grid, split
@@ -18,6 +18,18 @@ from exactreg.textfiles import FilePath, read_text
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": WHITESPACE, "whitespace": WHITESPACE}
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t ]*\n', re.I)
 END_OF_FILE = b"\x1a"
+
+
+class GivenOptions(TypedDict, total=False):
+    """The options for text as keywords."""
+
+    delimiter: str | None
+    decimal: str | None
+    skip: int
+    names: Sequence[str] | None
+    missing: str | Sequence[str] | None
+    drop: int | Iterable[int]
+    totals: str
 
 
 class TextOptions:
@@ -46,7 +58,7 @@ class TextOptions:
         self.require_lines(math.inf)
 
     def require_lines(self, count: float) -> None:
-        """That the dropped lines are in a file with this many."""
+        """Refuse to drop a line that a file of `count` lines does not have."""
         if not all(isinstance(line, int) and 0 < line <= count for line in self.dropped):
             raise ExactregError(
                 f"drop must hold numbers of lines in the file, counted from 1, not {self._drop!r}."
@@ -58,7 +70,7 @@ class TextOptions:
             self.delimiter, self.skip = self.delimiter or declared[1].decode(), max(self.skip, 1)
 
     def blanked(self, text: bytes, first_line: int = 1) -> bytes:
-        """With the lines that are not data emptied, so that the others keep their numbers."""
+        """The text with skipped and dropped lines emptied, so that the others keep their numbers."""
         skip = max(self.skip - first_line + 1, 0)
         dropped = [line - first_line for line in self.dropped if 0 <= line - first_line <= len(text)]
         if not skip and not dropped:
@@ -74,7 +86,7 @@ class TextOptions:
         return find_layout(text, self.delimiter)
 
     def heading(self, grid: Grid, layout: Layout, path: FilePath) -> tuple[Heading, Grid]:
-        """From the first rows of the file, with those of them that are data."""
+        """The heading that these first rows of the file give, and those of them that are data."""
         names = self.names
         header, body = find_header(grid, layout) if names is None else given_header(grid, layout, names)
         sample = [cell for row in layout.rows[layout.header :] for cell in row if cell in layout.numbers]
@@ -102,7 +114,7 @@ def _strings(option: str | Sequence[str], what: str) -> list[str]:
     return [option] if isinstance(option, str) else [str(each).strip() for each in option]
 
 
-def read_delimited(path: FilePath, **options: Any) -> Table:
+def read_delimited(path: FilePath, **options: Unpack[GivenOptions]) -> Table:
     """The table of a text file; "-" is standard input."""
     return parse_table(read_lines(path), path, text_column, **options)
 
@@ -112,7 +124,7 @@ def read_lines(path: FilePath) -> bytes:
     return with_line_feeds(read_text(path).encode()).removesuffix(END_OF_FILE)
 
 
-def parse_table(text: bytes, path: FilePath, column: ColumnMaker, **given: Any) -> Table:
+def parse_table(text: bytes, path: FilePath, column: ColumnMaker, **given: Unpack[GivenOptions]) -> Table:
     """The table of UTF-8 text whose lines end in a line feed."""
     options = TextOptions(**given)
     if options.dropped:

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from exactreg.data.files.delimited import read_delimited
+from exactreg.data.files.delimited import GivenOptions, read_delimited
 from exactreg.data.files.signatures import file_format, foreign_refusal
 from exactreg.data.table import Table
 from exactreg.errors import ExactregError
@@ -33,7 +32,8 @@ def read_table(
     drop: the numbers, from 1, of lines that are not data, such as a row of units.
     totals: "refuse", "drop" or "keep" the rows that look like totals, means or other summaries.
     """
-    options: dict[str, Any] = {
+    options: GivenOptions = {
+        "delimiter": delimiter,
         "decimal": decimal,
         "skip": skip,
         "names": names,
@@ -44,7 +44,7 @@ def read_table(
     kind = file_format(path)
     if kind == "text":
         _refuse_options(path, "workbooks", sheet=sheet is not None)
-        return read_delimited(path, delimiter=delimiter, **options)
+        return read_delimited(path, **options)
     if kind == "workbook":
         from exactreg.data.files.workbooks import read_sheet
 
@@ -55,7 +55,7 @@ def read_table(
     from exactreg.data.files.parquet import read_parquet
 
     _refuse_options(path, "workbooks", sheet=sheet is not None)
-    _refuse_options(path, "text files", delimiter=delimiter, **options | {"totals": totals == "drop"})
+    _refuse_options(path, "text files", **{**options, "totals": totals == "drop"})
     return read_parquet(path)
 
 

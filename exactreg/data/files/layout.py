@@ -156,7 +156,7 @@ class Heading:
         return max((j + 1 for j, name in enumerate(self.header) if name), default=0)
 
     def refuse_broken_rows(self, grid: Grid) -> None:
-        """The first that is ragged, or that a stray quote has joined to the next."""
+        """Refuse the first row that is ragged, or that a stray quote has joined to the next."""
         ragged = np.flatnonzero((grid.counts < self._needed) | ~grid.empty_from(len(self.header)))
         self.refuse_stray_quotes(grid.take(slice(ragged[0] + 1)) if len(ragged) else grid)
         if len(ragged):

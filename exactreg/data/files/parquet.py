@@ -6,12 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, label
 from exactreg.data.table import Table
 from exactreg.data.variables import Source
 from exactreg.errors import ExactregError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 def read_parquet(path: str | os.PathLike[str]) -> Table:
@@ -33,7 +38,7 @@ def read_parquet(path: str | os.PathLike[str]) -> Table:
     return Table(sources, file.metadata.num_rows, row_names=index)
 
 
-def _pandas_roles(schema: Any) -> tuple[list[str], list[str]]:
+def _pandas_roles(schema: "pa.Schema") -> tuple[list[str], list[str]]:
     """The columns that pandas saved as its index, and those that were categorical."""
     try:
         saved = schema.pandas_metadata or {}
@@ -54,7 +59,7 @@ def _refusing_damage(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ExactregError(f"Cannot read {path} as Parquet: {str(error).rstrip('.')}.") from None
 
 
-def _column(path: str | os.PathLike[str], content: Any, name: str, is_categorical: bool) -> Source:
+def _column(path: str | os.PathLike[str], content: "pa.Buffer", name: str, is_categorical: bool) -> Source:
     from pyarrow import types
     from pyarrow.parquet import ParquetFile
 
@@ -71,7 +76,7 @@ def _column(path: str | os.PathLike[str], content: Any, name: str, is_categorica
         return _sorted_levels(array) if is_categorical else _source(array)
 
 
-def _sorted_levels(array: Any) -> Levels:
+def _sorted_levels(array: "pa.Array") -> Levels:
     """Parquet keeps the order of categories only if they are text."""
     from pyarrow.compute import index_in
 
@@ -80,7 +85,7 @@ def _sorted_levels(array: Any) -> Levels:
     return Levels(codes, [label(level) for level in levels.to_pylist()])
 
 
-def _source(array: Any) -> Source:
+def _source(array: "pa.Array") -> Source:
     from pyarrow import types
 
     kind = array.type
@@ -96,5 +101,5 @@ def _source(array: Any) -> Source:
     return Values(array.to_pylist())
 
 
-def _codes(array: Any) -> Any:
+def _codes(array: "pa.DictionaryArray") -> np.ndarray:
     return array.indices.cast("int64").fill_null(-1).to_numpy()

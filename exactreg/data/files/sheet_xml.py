@@ -32,7 +32,7 @@ _Found = Iterator[tuple[int, int, UnsavedFormula | str]]
 
 
 def failed_formulas(content: bytes, sheet: str) -> _Found:
-    """Those that calamine gives as empty or as 0, which would drop or falsify their rows."""
+    """The formulas that calamine gives as empty or as 0, which would drop or falsify their rows."""
     if content.startswith(b"PK"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if "content.xml" in archive.namelist():

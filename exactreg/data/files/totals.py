@@ -18,7 +18,7 @@ _ANYWHERE = re.compile(
     r"|st(?:d|andard)?[ .]*(?:dev|deviation|error)\.?):?",
     re.I,
 )
-_INITIALS = np.isin(np.arange(256), list(b"agmstvAGMSTV"))  # of those
+_INITIALS = np.isin(np.arange(256), list(b"agmstvAGMSTV"))  # First letters of _ANYWHERE.
 _GROUP_TOTAL = re.compile(r".* (?:sub)?total", re.I)
 _SUMMARY = re.compile(
     r"(?:.* )?totals?:?|(?:total[es]?|totaal|sum|summe|suma|somme|gesamt|insgesamt"
@@ -58,7 +58,7 @@ class Row:
 
     @cached_property
     def label_position(self) -> int:
-        """That of the first cell with a word, if there is one."""
+        """The position of the first cell with a word, or 0 if there is none."""
         return next((j for j, cell in enumerate(self.cells) if _is_word(cell) or cell.endswith("%")), 0)
 
     @property

@@ -6,12 +6,12 @@ import os
 import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 from xml.etree import ElementTree
 
 import numpy as np
 
-from exactreg.data.files.delimited import parse_table
+from exactreg.data.files.delimited import GivenOptions, parse_table
 from exactreg.data.files.grid import Grid
 from exactreg.data.files.sheet_xml import (
     UnsavedFormula,
@@ -27,10 +27,15 @@ from exactreg.data.text.notation import Notation, plain_spellings
 from exactreg.data.variables import Categorical, Numeric, Origin
 from exactreg.errors import ExactregError, suggestion
 
-Rows = list[list[Any]]
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
+Rows = list[list[object]]
 
 
-def read_sheet(path: str | os.PathLike[str], sheet: str | int | None, **options: Any) -> Table:
+def read_sheet(
+    path: str | os.PathLike[str], sheet: str | int | None, **options: Unpack[GivenOptions]
+) -> Table:
     """Line n of the text is row n of the sheet, so messages, `skip` and `drop` count as the sheet does."""
     rows = sheet_rows(path, sheet)
     width = max(map(len, rows), default=0)
@@ -46,7 +51,8 @@ def read_sheet(path: str | os.PathLike[str], sheet: str | int | None, **options:
 
     text = "\n".join("\t".join(map(_field, row)) for row in rows).encode()
     name = path if sheet is None else f"Sheet {sheet!r} of {path}"
-    return parse_table(text, name, column, delimiter="\t", **options)
+    options["delimiter"] = "\t"
+    return parse_table(text, name, column, **options)
 
 
 def _field(cell: object) -> str:
@@ -63,7 +69,7 @@ def _field(cell: object) -> str:
 class SheetColumn:
     """The cells as stored, and as text."""
 
-    values: list[Any]
+    values: list[object]
     text: TextColumn
 
     def __len__(self) -> int:
@@ -85,7 +91,11 @@ class SheetColumn:
         blank = missing if typed.missing is None else typed.missing
         return Values(
             [
-                float(value) if stored[row] else None if blank[row] else typed.fraction(row)
+                float(value)
+                if stored[row] and isinstance(value, int | float)
+                else None
+                if blank[row]
+                else typed.fraction(row)
                 for row, value in enumerate(self.values)
             ]
         ).read(origin, floats)
@@ -150,7 +160,9 @@ def _sheet_name(names: list[str], sheet: str | int) -> str:
     return numbered[str(sheet)]
 
 
-def _only_table(workbook: Any, content: bytes, path: str | os.PathLike[str]) -> tuple[str, Rows]:
+def _only_table(
+    workbook: "CalamineWorkbook", content: bytes, path: str | os.PathLike[str]
+) -> tuple[str, Rows]:
     """The visible sheet that holds data, passing over covers, notes and charts."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -176,7 +188,7 @@ def _has_numbers(rows: Rows) -> bool:
     return bool(next(numeric, None) and next(numeric, None))
 
 
-def _rows(workbook: Any, content: bytes, name: str) -> Rows:
+def _rows(workbook: "CalamineWorkbook", content: bytes, name: str) -> Rows:
     from python_calamine import MergedCellsNotSupported
 
     try:
@@ -184,9 +196,9 @@ def _rows(workbook: Any, content: bytes, name: str) -> Rows:
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        merged = merged_in_ods(content, name)
+        merged = list(merged_in_ods(content, name))
     try:
-        rows: Rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        rows: Rows = [list(row) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
     except BaseException as error:
         # For a huge negative time, calamine panics, with an exception that cannot be imported.
         if type(error).__name__ == "PanicException":

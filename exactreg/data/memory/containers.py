@@ -2,13 +2,18 @@
 
 import reprlib
 from collections.abc import Collection, Mapping, Set
-from typing import Any
+from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, is_machine_float, label
 from exactreg.data.variables import Source
 from exactreg.errors import ExactregError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+    import sympy
 
 _POLARS_ARRAYS = {"Boolean", "Float32", "Float64"} | {
     f"{u}Int{n}" for u in ("", "U") for n in (8, 16, 32, 64)
@@ -19,27 +24,31 @@ def _is_from(library: str, kind: str, value: object) -> bool:
     return any(t.__name__ == kind and t.__module__.partition(".")[0] == library for t in type(value).__mro__)
 
 
-def is_pandas(value: object) -> bool:
+def is_pandas(value: object) -> TypeGuard["pd.Series | pd.DataFrame"]:
     """Whether this is a series or a frame, whose rows have labels."""
     return _is_from("pandas", "NDFrame", value)
 
 
-def is_sympy_matrix(value: object) -> bool:
+def is_sympy_matrix(value: object) -> TypeGuard["sympy.MatrixBase"]:
     return _is_from("sympy", "MatrixBase", value)
 
 
-def named_columns(data: Any) -> list[tuple[str, Any]] | None:
+def _is_polars_frame(value: object) -> TypeGuard["pl.DataFrame"]:
+    return _is_from("polars", "DataFrame", value)
+
+
+def named_columns(data: object) -> list[tuple[str, object]] | None:
     """The columns of a mapping, frame or structured array; None for anything else."""
-    if isinstance(data, Mapping) or _is_from("pandas", "DataFrame", data):
+    if isinstance(data, Mapping) or (is_pandas(data) and data.ndim == 2):
         return [(str(name), values) for name, values in data.items()]
-    if _is_from("polars", "DataFrame", data):
+    if _is_polars_frame(data):
         return [(series.name, series) for series in data.get_columns()]
     if isinstance(data, np.ndarray) and data.dtype.names:
         return [(name, data[name]) for name in data.dtype.names]
     return None
 
 
-def is_sequence(values: object) -> bool:
+def is_sequence(values: object) -> TypeGuard[Collection[object]]:
     """Whether this holds values in an order."""
     if isinstance(values, np.ndarray):
         return values.ndim > 0
@@ -47,7 +56,7 @@ def is_sequence(values: object) -> bool:
     return ordered or is_sympy_matrix(values)
 
 
-def as_source(values: Any, name: str) -> Source:
+def as_source(values: object, name: str) -> Source:
     """One column, from any container."""
     if any(_is_from("pandas", kind, values) for kind in ("Series", "Index", "ExtensionArray")):
         return _pandas_source(values, name)
@@ -76,7 +85,7 @@ def _array_source(array: np.ndarray) -> Source:
     )
 
 
-def _pandas_source(values: Any, name: str) -> Source:
+def _pandas_source(values: "pd.Series | pd.Index", name: str) -> Source:
     array, dtype = getattr(values, "array", values), values.dtype
     if dtype.name == "category":
         return Levels(array.codes, [label(level) for level in array.categories])
@@ -93,7 +102,7 @@ def _pandas_source(values: Any, name: str) -> Source:
     return as_source(np.asarray(values), name)
 
 
-def _polars_source(series: Any) -> Source:
+def _polars_source(series: "pl.Series") -> Source:
     kind = series.dtype.base_type().__name__
     if kind in _POLARS_ARRAYS:
         missing = series.is_null().to_numpy() if series.null_count() else None

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,19 +10,22 @@ from exactreg.data.memory.containers import is_pandas, is_sequence
 from exactreg.data.table import RowIndex
 from exactreg.errors import ExactregError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _BY_POSITION = "To pair them by position, pass .to_numpy()."
 
 
-def index_of(data: Any) -> RowIndex | None:
+def index_of(data: object) -> RowIndex | None:
     """The row labels of a series, a frame or a dict that holds series."""
     if isinstance(data, Mapping):
         return _commonest([values.index for values in data.values() if is_pandas(values)])
     return RowIndex(data.index) if is_pandas(data) else None
 
 
-def _commonest(indexes: Iterable[Any]) -> RowIndex | None:
-    """So that the odd column is the one refused, and only if it is used."""
-    alike: list[list[Any]] = []
+def _commonest(indexes: Iterable["pd.Index"]) -> RowIndex | None:
+    """The index that most columns share, so that the odd column is the one refused, if it is used."""
+    alike: list[list[pd.Index]] = []
     for index in indexes:
         if group := next((group for group in alike if group[0].equals(index)), None):
             group.append(index)
@@ -34,7 +37,7 @@ def _commonest(indexes: Iterable[Any]) -> RowIndex | None:
     return RowIndex(labels, sum(len(group[0]) == len(labels) for group in alike) > 1)
 
 
-def is_numbered(labels: Any, in_order: bool = True) -> bool:
+def is_numbered(labels: "pd.Index", in_order: bool = True) -> bool:
     """Whether these are 0, 1, 2, ..., which pandas gives to rows that have no labels of their own."""
     if labels.dtype.kind not in "iu":
         return False
@@ -43,7 +46,9 @@ def is_numbered(labels: Any, in_order: bool = True) -> bool:
     )
 
 
-def positions(found: Any, wanted: Any, name: str, other: str, spare: bool = False) -> np.ndarray | None:
+def positions(
+    found: "pd.Index", wanted: "pd.Index", name: str, other: str, spare: bool = False
+) -> np.ndarray | None:
     """Where each wanted label stands among those found; None if all are in place.
 
     With `spare`, more labels may be found than are wanted.
@@ -54,7 +59,7 @@ def positions(found: Any, wanted: Any, name: str, other: str, spare: bool = Fals
     def refusal(reason: str, advice: str = _BY_POSITION) -> ExactregError:
         return ExactregError(f"Cannot pair {name} with {other} by their pandas indexes: {reason}. {advice}")
 
-    def first(labels: Any) -> str:
+    def first(labels: "pd.Index") -> str:
         return reprlib.repr(labels[:1].tolist()[0])
 
     if found.nlevels != wanted.nlevels:
@@ -83,8 +88,8 @@ def require_one_order(index: RowIndex, name: str) -> None:
 
 
 def aligned(
-    values: Any, index: RowIndex | None, name: str, other: str = "the data", spare: bool = True
-) -> Any:
+    values: object, index: RowIndex | None, name: str, other: str = "the data", spare: bool = True
+) -> object:
     """The values in the order of the index. Without labels on both sides, they stay as they are."""
     if index is None:
         return values
@@ -98,16 +103,17 @@ def aligned(
     return values
 
 
-def on_complete_rows(values: Any, index: RowIndex | None, dropped: np.ndarray, name: str) -> Any:
-    """`aligned` for what is given after a fit. Labelled values need not cover the rows that it dropped."""
+def on_complete_rows(values: object, index: RowIndex | None, dropped: np.ndarray, name: str) -> object:
+    """Align values that are given after a fit. Labelled ones need not cover the rows that it dropped."""
     if index is None or not len(dropped) or not is_pandas(values):
         return aligned(values, index, name)
     if len(values) >= len(index.labels):
-        return aligned(values, index, name).take(np.delete(np.arange(len(index.labels)), dropped))
+        places = positions(values.index, index.labels, name, "the data", spare=True)
+        return values.take(np.delete(np.arange(len(index.labels)) if places is None else places, dropped))
     return aligned(values, RowIndex(index.labels.delete(dropped)), name)
 
 
-def paired_arrays(y: Any, X: Any, weights: Any) -> tuple[Any, Any, Any, RowIndex | None]:
+def paired_arrays(y: object, X: object, weights: object) -> tuple[object, object, object, RowIndex | None]:
     """All three in the order of X, or else of y; and the labels of those rows."""
     of_y, of_X = index_of(y), index_of(X)
     if of_X is None:

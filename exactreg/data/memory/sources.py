@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -31,7 +30,7 @@ from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number, plain_number, typed_limit
 
 _NONE = type(None)
-_SHORT_INTEGER = typed_limit(float)  # Below this, an integer means the same as its float.
+_SHORT_INTEGER = typed_limit(np.float64)  # Below this, an integer means the same as its float.
 
 
 class SymbolsFoundError(ExactregError):
@@ -138,7 +137,7 @@ class Strings:
 class Values:
     """Python objects of any types."""
 
-    values: Sequence[Any]
+    values: Sequence[object]
 
     def __len__(self) -> int:
         return len(self.values)
@@ -167,13 +166,13 @@ def label(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """A Decimal is read as its text, whose length tells whether it was computed."""
     value = plain_number(value)
     return str(value) if isinstance(value, Decimal) else value
 
 
-def _is_missing(value: Any) -> bool:
+def _is_missing(value: object) -> bool:
     if isinstance(value, Decimal):
         return value.is_nan()
     if isinstance(value, float | np.floating | np.datetime64 | np.timedelta64):
@@ -181,7 +180,7 @@ def _is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant", "NaN")
 
 
-def _of_one_kind(values: Sequence[Any]) -> Source | None:
+def _of_one_kind(values: Sequence[object]) -> Source | None:
     """The source for values that, apart from None, are all strings, floats, integers or truth values."""
     types = set(map(type, values))
     kinds = types - {_NONE}
@@ -200,7 +199,7 @@ def _of_one_kind(values: Sequence[Any]) -> Source | None:
     return NumberArray(np.array(filled, bool if truths else object), missing)
 
 
-def _read_mixture(values: list[Any], origin: Origin, floats: str) -> Numeric:
+def _read_mixture(values: list[object], origin: Origin, floats: str) -> Numeric:
     """Numbers of several types. The floats of one type are read together, and so are the strings."""
     exact = [Fraction(0)] * len(values)
     missing = np.array([value is None for value in values])
@@ -227,7 +226,7 @@ def _read_mixture(values: list[Any], origin: Origin, floats: str) -> Numeric:
     return Numeric(from_fractions(exact), if_any(missing), result.reading)
 
 
-def _exact_value(value: Any, row: int, origin: Origin) -> Fraction:
+def _exact_value(value: object, row: int, origin: Origin) -> Fraction:
     if is_symbolic(value):
         reason = "is not a rational number. Only ols and wls, in exact arithmetic, take sympy expressions."
         raise SymbolsFoundError(*origin.refusal(row, value, reason).args)

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any, TypeVar
+from typing import TypeVar, Unpack
 
 from exactreg.data.files.computed_rows import ColumnDigest, Footer, computed_totals
-from exactreg.data.files.delimited import TextOptions, text_column
+from exactreg.data.files.delimited import GivenOptions, TextOptions, text_column
 from exactreg.data.files.grid import Grid
 from exactreg.data.files.totals import (
     Row,
@@ -42,7 +42,9 @@ _LABEL = "Checking"
 TableMaker = Callable[[Grid], list[Table]]
 
 
-def sum_over_chunks(path: FilePath, work: Callable[[Table], T], threaded: bool = True, **options: Any) -> T:
+def sum_over_chunks(
+    path: FilePath, work: Callable[[Table], T], threaded: bool = True, **options: Unpack[GivenOptions]
+) -> T:
     """The sum of the work's results on the rows of a file, which must be one that can be read again."""
     chunks = Chunks(path, TextOptions(**options), threaded)
     try:
@@ -204,7 +206,7 @@ class _SurveyedColumn(TextColumn):
 
 
 def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
-    """Also the last rows of the file."""
+    """A maker of tables that reads columns as the whole file would, and the last rows of the file."""
     heading, notation = chunks.heading, chunks.heading.notation
 
     def inspect(grid: Grid) -> Iterator[tuple[Grid, list[_Witnesses]]]:

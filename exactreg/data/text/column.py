@@ -68,7 +68,7 @@ class TextColumn:
             missing[self.cells.equal_to(word)] = True
         return missing
 
-    def _sorted_out(self) -> tuple[Decimals, np.ndarray, np.ndarray, np.ndarray, list[str | None]]:
+    def _classified(self) -> tuple[Decimals, np.ndarray, np.ndarray, np.ndarray, list[str | None]]:
         """The plain decimals and what is missing; then the other rows, with their codes and texts."""
         decimals = parse_decimals(self.cells)
         missing = self.marked_missing()
@@ -83,10 +83,10 @@ class TextColumn:
         return decimals, missing, rows, codes, texts
 
     def read_with_mark(self, origin: Origin) -> tuple[Numeric | Categorical, str | None]:
-        """Also the decimal mark, if any number depends on one."""
+        """The column, and its decimal mark if any number depends on one."""
         if plain := self._read_plain():
             return plain
-        decimals, missing, rows, codes, texts = self._sorted_out()
+        decimals, missing, rows, codes, texts = self._classified()
         words = [
             text for text in texts if text is not None and (text[:1].isalpha() or not plain_spellings(text))
         ]
@@ -141,7 +141,7 @@ class TextColumn:
 
     def witnesses(self) -> list[int]:
         """The first row of each word and sort of number. These are read or refused as the column is."""
-        decimals, _, rows, codes, texts = self._sorted_out()
+        decimals, _, rows, codes, texts = self._classified()
         plain = np.flatnonzero(decimals.valid)
         sorts = decimals.marks[plain] * np.uint8(2) + decimals.doubtful[plain]
         found = {0, *plain[np.unique(sorts, return_index=True)[1]].tolist()}

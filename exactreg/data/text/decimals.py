@@ -149,7 +149,7 @@ def _masks(words: int) -> np.ndarray:
 
 
 def _places(flags: np.ndarray) -> np.ndarray:
-    """From words whose bytes are 0 or 1. One multiplication adds the places up in the top byte."""
+    """The place of the flagged byte in each row of words. A multiplication sums places in the top byte."""
     total = np.zeros(len(flags), np.uint64)
     for later, word in enumerate(flags.T[::-1]):
         total += word * np.uint64(int.from_bytes(bytes(range(8 * later + 1, 8 * later + 9)), "little"))

@@ -78,7 +78,7 @@ def first_lookalike(words: list[str], among_numbers: bool) -> tuple[str, str] | 
 
 
 class Slashed(NamedTuple):
-    """`resembles` names what else the text could be. It is `reduced` if a fraction is written just so."""
+    """A text with a slash. `resembles` names what else it could be; `reduced` means in lowest terms."""
 
     resembles: str | None
     reduced: bool
@@ -86,7 +86,7 @@ class Slashed(NamedTuple):
 
 
 def slashed(text: str) -> Slashed:
-    """Of a text that can be read as a fraction."""
+    """What else a text could be, given that it can be read as a fraction."""
     denominator = text.partition("/")[2].strip()
     if not (match := _PAIR.fullmatch(text)):
         return Slashed(None, True, denominator)
