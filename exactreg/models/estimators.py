@@ -1,6 +1,6 @@
 """Ordinary and weighted least squares."""
 
-from typing import Any, Unpack, cast, overload
+from typing import TYPE_CHECKING, Any, Unpack, cast, overload
 
 from exactreg.data import ColumnLike, Data, MatrixLike
 from exactreg.data.memory.sources import SymbolsFoundError
@@ -9,7 +9,9 @@ from exactreg.errors import ExactregError
 from exactreg.models.fits import Fit, LeastSquaresFit
 from exactreg.models.options import Keywords, Options, Summed, takes_options
 from exactreg.models.problem import Problem
-from exactreg.models.sufficient.fits import SumsFit
+
+if TYPE_CHECKING:
+    from exactreg.models.sufficient.fits import SumsFit
 
 
 def design_of(model: Any, data: Any, floats: str, **options: Any) -> Design:
@@ -21,7 +23,7 @@ def problem_of(model: Any, data: Any, weights: Any, floats: str, literal_rank: b
 
 
 @overload
-def ols(formula: Summed, data: None = None, **keywords: Unpack[Keywords]) -> SumsFit: ...
+def ols(formula: Summed, data: None = None, **keywords: Unpack[Keywords]) -> "SumsFit": ...
 
 
 @overload
@@ -46,6 +48,8 @@ def ols(
         return _fit(formula, data, None, options)
     if data is not None or options.floats != "auto":
         raise ExactregError("Sums are fitted alone. The data and floats= belong to er.cross_products.")
+    from exactreg.models.sufficient.fits import SumsFit  # It loads prediction, which a plain fit need not.
+
     return SumsFit(formula.problem(options.literal_rank), options.working)
 
 
@@ -69,6 +73,6 @@ def _fit(model: object, data: object, weights: object, options: Options) -> Fit:
         if options.arithmetic != "exact":
             raise
     from exactreg.design.symbols import symbolic_design  # These two load sympy.
-    from exactreg.models.symbols.fit import symbolic_fit
+    from exactreg.models.symbols import symbolic_fit
 
     return symbolic_fit(symbolic_design(model, data, options.floats, weights))

@@ -1,6 +1,6 @@
 """The fits that users hold. Each joins a model's statistics to just the analyses that apply to it.
 
-The audit and the worksheets are imported when they are called, since each would slow every start-up.
+No analysis imports this module. Each is imported when it is called only so that a plain fit starts sooner.
 """
 
 from __future__ import annotations
@@ -11,20 +11,12 @@ from exactreg.arithmetic.protocol import Number
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document
 from exactreg.errors import UnavailableError, checks_flags, suggestion
-from exactreg.models.diagnostics.collinearity import partial_correlations, variance_inflation
-from exactreg.models.diagnostics.influence import Influence
 from exactreg.models.diagnostics.partial import (
     PartialModel,
     frisch_waugh_lovell,
 )
-from exactreg.models.diagnostics.residual_tests import breusch_pagan, durbin_watson
 from exactreg.models.estimates import Estimates, Model
-from exactreg.models.inference.anova import Anova, anova
-from exactreg.models.inference.hypotheses import wald_test
-from exactreg.models.inference.prediction import Prediction, predict
-from exactreg.models.inference.restricted import Restricted, restricted
-from exactreg.models.inference.robust import sandwich
-from exactreg.models.inference.significance import Test
+from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel, LinearPredictor, LinearSmoother
 from exactreg.models.values import MatrixValues, TermValues
 
@@ -34,6 +26,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from exactreg.models.audit import Audit
+    from exactreg.models.diagnostics.influence import Influence
+    from exactreg.models.inference.anova import Anova
+    from exactreg.models.inference.prediction import Prediction
+    from exactreg.models.inference.significance import Test
     from exactreg.models.worksheets import Worksheet
 
 # Members of every linear model that need its rows, which a fit from sums does not have.
@@ -94,6 +90,8 @@ class TestableFit(NumericFit, Estimates):
 
     def test(self, *hypotheses: str | Sequence[str]) -> Test:
         """The joint test of linear hypotheses, such as "a - b = 0" and "c = 5"."""
+        from exactreg.models.inference.hypotheses import wald_test
+
         return wald_test(self, hypotheses)
 
 
@@ -163,13 +161,24 @@ class WithPrediction(LinearFit):
         weights: str | ColumnLike | None = None,
     ) -> Prediction:
         """Means and intervals at new rows, or at the fit's own. `weights` are those of the new rows."""
+        from exactreg.models.inference.prediction import predict
+
         return predict(self, new, alpha, weights)
 
 
 class WithRestrictions(WithPrediction):
     def restrict(self, *restrictions: str | Sequence[str]) -> RestrictedFit:
         """The fit subject to linear restrictions, written as for `test`."""
-        return RestrictedFit._of(restricted(self, restrictions))
+        from exactreg.models.inference.hypotheses import constraints, unwrapped
+
+        texts = (*(self.texts if isinstance(self, Restricted) else ()), *unwrapped(restrictions))
+        return RestrictedFit(
+            self.problem,
+            self.arithmetic,
+            restrictions=constraints(self, texts),
+            texts=texts,
+            sandwich=self.sandwich,
+        )
 
 
 class WithRobustErrors(LinearFit, Plottable, WithHatMatrix):
@@ -185,6 +194,8 @@ class WithRobustErrors(LinearFit, Plottable, WithHatMatrix):
 
         df: the degrees of freedom of tests and intervals. The default is G - 1 for G clusters, or else n - p.
         """
+        from exactreg.models.inference.robust import sandwich
+
         return self.replacing(sandwich=sandwich(self, kind, groups, lags, df))
 
 
@@ -193,14 +204,20 @@ class WithDecompositions(LinearFit, WithNormalEquations):
 
     def anova(self, type: int = 1) -> Anova:
         """Sums of squares by term: in sequence (1), after all that do not contain it (2), or last (3)."""
+        from exactreg.models.inference.anova import anova
+
         return anova(self, type)
 
     def vif(self) -> TermValues:
         """Variance inflation by term, generalised where a term has several columns."""
+        from exactreg.models.diagnostics.collinearity import variance_inflation
+
         return variance_inflation(self)
 
     def partial_correlations(self) -> TermValues:
         """Of each column with the response, given the other columns."""
+        from exactreg.models.diagnostics.collinearity import partial_correlations
+
         return partial_correlations(self)
 
     def frisch_waugh_lovell(self, *terms: str) -> PartialFit:
@@ -225,6 +242,8 @@ class WithDiagnostics(WithRobustErrors, Auditable):
 
     def influence(self) -> Influence:
         """What leaving out each row would change."""
+        from exactreg.models.diagnostics.influence import Influence
+
         return Influence(self._diagnosed)
 
     @property
@@ -234,11 +253,15 @@ class WithDiagnostics(WithRobustErrors, Auditable):
 
     def durbin_watson(self, alternative: str = "positive") -> Test:
         """The test for "positive", "negative" or "two-sided" autocorrelation of the errors."""
+        from exactreg.models.diagnostics.residual_tests import durbin_watson
+
         return durbin_watson(self._diagnosed, alternative)
 
     @checks_flags
     def breusch_pagan(self, studentize: bool = True) -> Test:
         """The test for an error variance that depends on the regressors."""
+        from exactreg.models.diagnostics.residual_tests import breusch_pagan
+
         return breusch_pagan(self._diagnosed, studentize)
 
 

@@ -1,25 +1,27 @@
 """A covariance matrix given in full: its checks, and its inverse as a weighting."""
 
+from __future__ import annotations
+
+import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq_mat, fmpz_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat
 
 from exactreg.arithmetic.columns import Column, Rows, Selection
 from exactreg.arithmetic.denominators import from_fractions, whole_rows
-from exactreg.arithmetic.forms import Form
+from exactreg.arithmetic.double_double import DoubleDouble
+from exactreg.arithmetic.forms import AsDoubleDouble, Form, T
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.rank import is_positive_definite
 from exactreg.arithmetic.rounding import digits_of
 from exactreg.errors import ExactregError
-from exactreg.models.gls.definite import FloatImage
 from exactreg.models.weighting import Weighting
 from exactreg.numbers import Exact, Real, elementary, to_decimal
-from exactreg.numbers.lazy import Inexact, Lazy
+from exactreg.numbers.lazy import FlintMatrix, Inexact, Lazy
 from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.rational import to_fraction
 from exactreg.numbers.real import evaluate
@@ -29,6 +31,8 @@ MAX_ROWS = 2_000
 # The cube of the rows, times the bits of an entry: an exact solve of this size takes about a second.
 EXACT_SOLVE_WORK = 300_000_000
 _MOST_REFINED_BITS = 2048
+_ROUNDING = 2.0**-53
+_FEWEST_BITS_A_STEP = 8
 
 
 class Covariance(Weighting):
@@ -66,7 +70,7 @@ class Covariance(Weighting):
             result.update(zip(others, _as_columns(Matrix(right.shape, self._solve, right))))
         return [result[j] for j in range(len(columns))]
 
-    def _solve(self, right: Any) -> Any:
+    def _solve(self, right: FlintMatrix) -> FlintMatrix:
         """On a FLINT matrix of fractions or of balls."""
         if not isinstance(right, arb_mat):
             return self.matrix.value.solve(right)
@@ -116,7 +120,7 @@ class _Solved(Column):
     def take(self, rows: Rows) -> Column:
         return Selection(self, np.arange(self.length)[rows])
 
-    def express(self, form: Form) -> Any:
+    def express(self, form: Form[T]) -> T:
         return form.product([form.scaled(np.ones(1, bool), Fraction(1))], self.entries)[form.rows, 0]
 
 
@@ -171,3 +175,82 @@ def _require_positive_definite(
 
 def _not_definite(reason: str) -> ExactregError:
     return ExactregError(f"The covariance is not positive definite: {reason}.")
+
+
+class FloatImage:
+    """A symmetric matrix V with a positive diagonal, rounded and scaled to correlations."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.columns = columns
+        self.floats = floats = np.array([column.floats() for column in columns])
+        with np.errstate(all="ignore"):
+            self.scales = floats.diagonal() ** -0.5
+            self.correlations = floats * self.scales * self.scales[:, None]
+        self.is_in_range = bool(np.isfinite(self.correlations).all() and floats.diagonal().min() > 2.0**-900)
+        self.least = float(np.linalg.eigvalsh(self.correlations)[0]) if self.is_in_range else math.nan
+
+    @cached_property
+    def floor(self) -> float:
+        """A proved positive bound below the eigenvalues of V, or 0 if floats find none.
+
+        A Cholesky factor in floats is exact for a matrix within (n + 1) n roundings, in the 2-norm. So one
+        that survives a larger shift, which also covers the rounding of the entries, is a proof.
+        """
+        if not self.least > 0:
+            return 0.0
+        size = len(self.floats)
+        shift = self.least / 2 + 8 * size * (size + 2) * _ROUNDING
+        try:
+            factor = np.linalg.cholesky(self.correlations - shift * np.eye(size))
+        except np.linalg.LinAlgError:
+            return 0.0
+        return float(self.least / 4 * self.floats.diagonal().min()) if np.isfinite(factor).all() else 0.0
+
+    def log_determinant(self) -> arb | None:
+        """Of V; None if floats do not suffice.
+
+        For a triangular R with R V R' = I + E, it is log det(I + E) - 2 sum log R_ii. The first term is
+        within the sum of squares of E of its trace, if that sum is below 1/4.
+        """
+        if not self.floor:
+            return None
+        R, form = (
+            np.tril(np.linalg.inv(np.linalg.cholesky(self.correlations))),
+            AsDoubleDouble().at(slice(None)),
+        )
+        with np.errstate(all="ignore"):
+            # Powers of two balance V without rounding, since a product's error goes by its largest entry.
+            units = np.ldexp(1.0, np.frexp(self.scales)[1])
+            V = DoubleDouble.stack([form.of(column) for column in self.columns]) * DoubleDouble(
+                np.outer(units, units)
+            )
+            R *= self.scales / units
+            E = DoubleDouble(R) @ V @ DoubleDouble(R.T) - DoubleDouble(np.eye(len(R)))
+            squares = 2 * float(((abs(E.high) + E.radius) ** 2).sum())  # Doubled, to cover its rounding.
+        if not squares < 0.25:
+            return None
+        trace = sum(arb(high, radius) + low for high, low, radius in zip(*map(np.diagonal, E.parts())))
+        return trace + arb(0, squares) - 2 * sum(arb(entry).log() for entry in R.diagonal() * units)
+
+    @cached_property
+    def _inverse(self) -> np.ndarray:
+        return np.linalg.inv(self.correlations) * self.scales * self.scales[:, None]
+
+    def solve(self, right: arb_mat, times: Callable[[fmpq_mat], arb_mat]) -> arb_mat:
+        """By iterative refinement, within |residual| / floor. The floor is positive; `times` is by V."""
+        solution, residual = arb_mat(right.nrows(), right.ncols()), right
+        for _ in range(ctx.prec // _FEWEST_BITS_A_STEP):
+            columns = residual.transpose().tolist()
+            sizes = [sum((abs(v.mid()) for v in column), arb(0)).mid() for column in columns]
+            if not any(size > sum(v.rad() for v in column) for size, column in zip(sizes, columns)):
+                break
+            units = [
+                [float(v / size) if size > 0 else 0.0 for v in column] for size, column in zip(sizes, columns)
+            ]
+            rows = (self._inverse @ np.array(units).T).tolist()
+            steps = fmpq_mat([[fmpq(*v.as_integer_ratio()) for v in row] for row in rows])
+            stretch = arb_mat(np.diag(np.array(sizes, object)).tolist())
+            solution += arb_mat(steps) * stretch
+            residual -= times(steps) * stretch
+        errors = [sum(v.abs_upper() for v in column) / self.floor for column in residual.transpose().tolist()]
+        return solution + arb_mat([[error * arb(0, 1) for error in errors]] * right.nrows())

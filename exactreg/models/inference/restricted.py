@@ -1,15 +1,17 @@
 """Least squares subject to R b = r, by writing b = origin + directions g and fitting g."""
 
-from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution
 from exactreg.arithmetic.rank import decide_rank
-from exactreg.models.inference.hypotheses import Constraints, constraints, unwrapped
 from exactreg.models.linear import LinearModel
 from exactreg.models.undefined import ratio, tail
 from exactreg.models.values import TermValues
+
+if TYPE_CHECKING:
+    from exactreg.models.inference.hypotheses import Constraints
 
 
 class _Substituted(Solution):
@@ -33,8 +35,8 @@ class Restricted(LinearModel):
     """A fit whose coefficients obey `restrictions`. Each independent one adds a degree of freedom."""
 
     is_least_squares, has_sandwich = False, True
-    restrictions: Constraints
-    texts: tuple[str, ...]
+    restrictions: "Constraints"
+    texts: tuple[object, ...] = ()
 
     @property
     def method(self) -> str:
@@ -87,16 +89,3 @@ class Restricted(LinearModel):
         squares = (None if self.tvalues[j] is None else self.params[j] ** 2 for j in self.kept)
         ratios = map(ratio, squares, self.variances)
         return self.by_term(tail(self.arithmetic, each, 1, self.reference_df) for each in ratios)
-
-
-def restricted(fit: LinearModel, restrictions: Sequence[object]) -> Restricted:
-    restrictions = unwrapped(restrictions)
-    if isinstance(fit, Restricted):
-        restrictions = (*fit.texts, *restrictions)
-    return Restricted(
-        fit.problem,
-        fit.arithmetic,
-        restrictions=constraints(fit, restrictions),
-        texts=tuple(restrictions),
-        sandwich=fit.sandwich,
-    )

@@ -1,15 +1,17 @@
 """Fits from what an exam question or an old paper supplies: sums of products, or correlations."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Unpack
 
+from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.dependencies import Data
-from exactreg.arithmetic.matrix import Matrix, diagonal_matrix, matrix
+from exactreg.arithmetic.matrix import Matrix, Rational, diagonal_matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic
-from exactreg.arithmetic.rank import Rank, decide_rank
+from exactreg.arithmetic.rank import Rank, decide_rank, is_positive_definite
 from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
 from exactreg.data import ColumnLike, MatrixLike, NumberLike
 from exactreg.data.arguments.published import (
@@ -26,7 +28,8 @@ from exactreg.errors import ExactregError, require_choice
 from exactreg.models.options import ArithmeticKeywords, Options, takes_options
 from exactreg.models.problem import Problem
 from exactreg.models.sufficient.fits import SummaryFit
-from exactreg.models.sufficient.possible import possible_rank, shown
+from exactreg.numbers import Exact, to_decimal
+from exactreg.numbers.rounding import trimmed
 from exactreg.numbers.text import exact_number
 
 MAX_VARIABLES = 200
@@ -242,3 +245,61 @@ def _within_rounding(
     if possible_rank(gram.take(used, used), [names[j] for j in used], data.nobs, what).dependencies:
         raise ExactregError("The kept columns are not independent.")
     return gram, rank
+
+
+def shown(value: Exact, digits: int = 17) -> str:
+    """A number in a refusal: by default, with the digits that tell a float from its neighbour."""
+    rounded = trimmed(to_decimal(value, digits))
+    return f"{rounded:f}" if abs(rounded.adjusted()) < 17 else f"{rounded:g}"
+
+
+def possible_rank(gram: Matrix, names: Sequence[str], nobs: int, what: str) -> Rank:
+    """The rank of X, if `gram` is [X y]'[X y] for some data of `nobs` rows. `names` end with y's."""
+    for j, name in enumerate(names):
+        if gram[j, j] < 0:
+            raise _impossible(what, f"the sum of squares of {name} is negative")
+    every = range(len(names))
+    if not _is_semidefinite(gram):
+        first = bisect_left(every, True, key=lambda j: not _is_semidefinite(_leading(gram, j + 1)))
+        raise _impossible(what, _fault(gram, names, first))
+    if (rank := len(decide_rank(gram).kept)) > nobs:
+        raise _impossible(
+            what, f"with the response they have rank {rank}, which needs {rank} rows, but n is {nobs}"
+        )
+    return decide_rank(_leading(gram, len(names) - 1))
+
+
+def _leading(gram: Matrix, size: int) -> Matrix:
+    return gram.take(range(size), range(size))
+
+
+def _is_semidefinite(gram: Matrix) -> bool:
+    """It is, exactly if its independent rows and columns are positive definite."""
+    kept = decide_rank(gram).kept
+    block = gram.take(kept, kept)
+    assert isinstance(block, Rational)
+    return not kept or is_positive_definite(block.value.numer_denom()[0])
+
+
+def _fault(gram: Matrix, names: Sequence[str], column: int) -> str:
+    """Why this column cannot join those before it, which are possible by themselves."""
+    rank, name = decide_rank(_leading(gram, column)), names[column]
+    for each in rank.dependencies:
+        if gram[each.column, column] != sum(c * gram[j, column] for j, c in each.coefficients.items()):
+            return (
+                f"the matrix is not positive semidefinite, since {names[each.column]} is a combination of "
+                f"earlier columns, but its products with {name} do not follow that combination"
+            )
+    left = shown(EXACT.regress(gram, rank.kept, column).rss, 6)
+    if column == len(names) - 1:
+        return f"the residual sum of squares would be negative, {left}"
+    return (
+        f"the matrix is not positive semidefinite, since regressing {name} on the columns before it would "
+        f"leave a negative sum of squares, {left}"
+    )
+
+
+def _impossible(what: str, reason: str) -> ExactregError:
+    return ExactregError(
+        f"No data have these {what}: {reason}. Look for a miscopied figure, or one rounded too far."
+    )

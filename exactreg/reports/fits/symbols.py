@@ -25,7 +25,7 @@ from exactreg.reports.fits.summary import STATISTICS, edge_notes
 from exactreg.reports.values import figures, matrix_values, printed
 
 if TYPE_CHECKING:
-    from exactreg.models.symbols.fit import SymbolicFit
+    from exactreg.models.symbols import SymbolicFit
 
 MAX_PRINTED = 1_500  # Characters of one expression as sympy writes it.
 MAX_IN_MATRIX = 40  # A longer entry needs a line of its own.

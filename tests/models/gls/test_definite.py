@@ -8,7 +8,7 @@ import pytest
 from flint import arb, arb_mat, fmpq_mat
 
 from exactreg.arithmetic.columns import Scaled
-from exactreg.models.gls.definite import FloatImage
+from exactreg.models.gls.covariance import FloatImage
 from exactreg.numbers.precision import working
 
 SIZES = [5, 7, 9]

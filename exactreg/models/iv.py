@@ -1,21 +1,26 @@
 """Two-stage least squares, and the tests of its instruments."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Unpack
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic import arithmetic_named as arithmetic_named
+from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Matrix, matrix
-from exactreg.arithmetic.protocol import Array, Number, Vector, first_column
+from exactreg.arithmetic.protocol import Array, Number, Vector, as_matrix, first_column
+from exactreg.arithmetic.rank import decide_rank
 from exactreg.data import ColumnLike, Data
 from exactreg.data import MatrixLike as MatrixLike
 from exactreg.data import NumberLike as NumberLike
 from exactreg.data import PathLike as PathLike
+from exactreg.design.regressors import one_term_each
 from exactreg.document import Document
 from exactreg.errors import ExactregError
 from exactreg.errors import checks_flags as checks_flags
+from exactreg.models.estimates import SingularError, wald_statistic
 from exactreg.models.fits import (
     Auditable,
     LeastSquaresFit,
@@ -24,14 +29,15 @@ from exactreg.models.fits import (
     WithRobustErrors,
 )
 from exactreg.models.inference.significance import Test, chi_squared_test, f_test
-from exactreg.models.iv import robust_tests
+from exactreg.models.linear import LinearModel
 from exactreg.models.options import Keywords, Options, takes_options
-from exactreg.models.problem import pose
+from exactreg.models.problem import pose, target
 from exactreg.models.projection import Projection
 from exactreg.models.undefined import is_infinite, mean_square, ratio
 from exactreg.numbers import Exact, is_zero
 
 _VALID_INSTRUMENTS = "The instruments are uncorrelated with the errors"
+_PURPOSE = "a test of the instruments"
 
 
 class TwoStageFit(WithPrediction, WithRobustErrors, Auditable, WithNormalEquations):
@@ -149,7 +155,7 @@ class TwoStageFit(WithPrediction, WithRobustErrors, Auditable, WithNormalEquatio
         projection, regressor = self.projection, self.problem.names[j]
         name, null = f"Weak instruments ({regressor})", f"The excluded instruments do not explain {regressor}"
         if self.sandwich:
-            return robust_tests.weak_instruments(self, projection, j, name, null)
+            return _robust_weak_instruments(self, projection, j, name, null)
         gram, places = projection.gram, projection.places
         return self._f_test(
             name,
@@ -168,7 +174,7 @@ class TwoStageFit(WithPrediction, WithRobustErrors, Auditable, WithNormalEquatio
         if self.is_perfect_to_rounding:
             return f_test(name, (null,), self.arithmetic, None, (len(free), self.df_resid - len(free)))
         if self.sandwich:
-            return robust_tests.wu_hausman(self, self.projection, name, null)
+            return _robust_wu_hausman(self, self.projection, name, null)
         plain, residual = gram.tolist(), (gram - self.projection.sums).tolist()
         rows = [[*row, *(rest[j] for j in free)] for row, rest in zip(plain, residual)]
         rows += [[*residual[i], *(residual[i][j] for j in free)] for i in free]
@@ -203,7 +209,7 @@ class TwoStageFit(WithPrediction, WithRobustErrors, Auditable, WithNormalEquatio
         self._require_overidentified("Hansen")
         if not self.sandwich:
             return self.sargan()
-        return robust_tests.hansen(self, self.projection, _VALID_INSTRUMENTS)
+        return _robust_hansen(self, self.projection, _VALID_INSTRUMENTS)
 
     def _require_overidentified(self, test: str) -> None:
         if not self.overidentification:
@@ -252,3 +258,70 @@ def iv(
     fit = TwoStageFit(options.pose(design), options.working)
     _ = fit.projection  # Refuses an under-identified model now, and not when a figure is first read.
     return fit
+
+
+# The tests under a sandwich covariance. Each is exact, then rounded to the arithmetic.
+
+
+def _robust_weak_instruments(fit: LinearModel, projection: Projection, j: int, name: str, null: str) -> Test:
+    columns = fit.problem.rows(_PURPOSE).regressors.columns
+    included = [columns[k] for k in projection.exogenous]
+    stage = _auxiliary(fit, columns[j], [*included, *projection.basis_columns()], fit.problem.literal_rank)
+    return _wald_test(fit, stage, len(included), name, null)
+
+
+def _robust_wu_hausman(fit: LinearModel, projection: Projection, name: str, null: str) -> Test:
+    """Adding the first stages' fitted values gives the same test as adding their residuals."""
+    projected = dict(zip(fit.kept, projection.columns()))
+    columns = [*fit.kept_columns(_PURPOSE), *(projected[j] for j in projection.free)]
+    widened = _auxiliary(fit, target(fit.problem.rows(_PURPOSE)), columns, literal_rank=True)
+    return _wald_test(fit, widened, fit.rank, name, null)
+
+
+def _robust_hansen(fit: LinearModel, projection: Projection, null: str) -> Test:
+    """The least value of e'Z S^-1 Z'e, where S is the covariance of Z'e at the two-stage residuals."""
+    exact, sandwich, size = fit.in_exact_arithmetic(), fit.sandwich, len(projection.basis)
+    assert sandwich is not None
+    statistic = None
+    # With as many clusters as instruments, the statistic would say nothing of the data.
+    has_residuals = not (is_zero(exact.rss) or fit.is_perfect_to_rounding)
+    if has_residuals and (sandwich.clusters is None or sandwich.clusters > size):
+        spread = as_matrix(
+            sandwich.score_covariance(exact, [*fit.problem.weighting.times(projection.basis_columns())])
+        )
+        if len(decide_rank(spread).kept) == size:
+            places = [projection.places[j] for j in (*fit.kept, fit.problem.response)]
+            moments = projection.gram.take(projection.basis, places)
+            least = EXACT.regress(moments.T @ spread.solve(moments), range(fit.rank), fit.rank).rss
+            statistic = fit.arithmetic.number(least)
+    kind = "HC0" if sandwich.kind.startswith("HC") else sandwich.name
+    return _named(chi_squared_test("Hansen J", (null,), fit.arithmetic, statistic, size - fit.rank), kind)
+
+
+def _auxiliary(
+    fit: LinearModel, response: Column, columns: Sequence[Column], literal_rank: bool
+) -> LinearModel:
+    """The least-squares fit of other columns on the same rows, with the same weights and covariance."""
+    assert fit.sandwich is not None
+    regressors = one_term_each([f"x{j}" for j in range(len(columns))], columns, None)
+    design = replace(
+        fit.problem.rows(_PURPOSE), response=response, regressors=regressors, instruments=None, offset=None
+    )
+    return fit.sandwich.applied_to(LinearModel(pose(design, fit.problem.weighting, literal_rank), EXACT))
+
+
+def _wald_test(fit: LinearModel, auxiliary: LinearModel, first: int, name: str, null: str) -> Test:
+    """That the columns from `first` on add nothing. It is undefined if their covariance is singular."""
+    assert auxiliary.sandwich is not None and auxiliary.reference_df is not None
+    rows = [[int(j == k) for j in auxiliary.kept] for k in auxiliary.kept if k >= first]
+    statistic = None
+    with suppress(SingularError):
+        statistic = mean_square(wald_statistic(auxiliary, matrix(rows), matrix([[0]] * len(rows))), len(rows))
+    if statistic is not None and not is_infinite(statistic):
+        statistic = fit.arithmetic.number(statistic)
+    test = f_test(name, (null,), fit.arithmetic, statistic, (len(rows), auxiliary.reference_df))
+    return _named(test, auxiliary.sandwich.name)
+
+
+def _named(test: Test, covariance: str) -> Test:
+    return replace(test, name=f"{test.name}, with the {covariance} covariance", covariance=covariance)

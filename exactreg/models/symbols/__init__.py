@@ -1,1 +1,0 @@
-"""Fits with symbols in their data."""
