@@ -56,7 +56,7 @@ def fit(**options: Any) -> None:
       Xty = [8, 23]               sds = [3, 2, 1.5]
       yty = 26                    correlations = [[0.8, 0.4], [0.3]]
     """
-    from exactreg.reports.joining import joined
+    from exactreg.reports.handouts import joined
 
     if options["alpha"] and not options["predict"]:
         raise ExactregError("--alpha goes with --predict FILE.")

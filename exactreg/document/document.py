@@ -93,6 +93,13 @@ class Document(Printable):
         data = self.data() if callable(self.data) else self.data
         return {"text": str(self)} if data is None else data
 
+    def fields(self) -> dict[str, Json]:
+        """The figures of a document whose data have names, for another document to add to."""
+        figures = self.figures()
+        if not isinstance(figures, Mapping):
+            raise TypeError(f"The data of this document are a {type(figures).__name__}, without names")
+        return dict(figures)
+
     def _document(self) -> Document:
         return self
 

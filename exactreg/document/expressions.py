@@ -12,6 +12,7 @@ from exactreg.numbers import known_rational
 # None is undefined.
 Value: TypeAlias = numbers.Number | None
 Operand: TypeAlias = "Expression | str | Value"
+Accent: TypeAlias = Literal["hat", "bar", "tilde"]
 RelationSign: TypeAlias = Literal["=", "≈", "≥", "≤", ">", "<", "≠", "∼", "⇒"]
 
 
@@ -91,7 +92,7 @@ class Symbol(Expression):
 
     letters: str
     bold: bool = False
-    accent: Literal["hat", "bar", "tilde"] | None = None
+    accent: Accent | None = None
     index: str = ""
 
 

@@ -1,20 +1,88 @@
-"""The ready-made documents of the `derivations` folder."""
+"""The ready-made documents of the `derivations` folder: each topic, and bundled data worked as on paper."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import TypedDict, Unpack
 
+from exactreg import datasets
 from exactreg.derivation.catalogue import titles
 from exactreg.derivation.deriving import derive
-from exactreg.document import Document
+from exactreg.document import Block, Code, Document, Inline, Paragraph, Printable, Table
+from exactreg.models.estimators import ols, wls
+from exactreg.models.fit import Fit
 from exactreg.reports.audit.lesson import lesson
-from exactreg.reports.examples import examples
-from exactreg.reports.handouts import booklet
+from exactreg.reports.handouts import booklet, handout
 
 
-def documents(**notation: Any) -> Iterator[tuple[str, Document]]:
+class Notation(TypedDict, total=False):
+    """The arguments of `derive` that every topic takes."""
+
+    transpose: str
+    bold: bool
+    names: Mapping[str, str]
+    estimator: str | None
+    timeout: float
+
+
+def documents(**notation: Unpack[Notation]) -> Iterator[tuple[str, Document]]:
     """Each document, with the name of its file less the extension."""
     topics = {name: derive(name, **notation) for name in titles()}
     yield from topics.items()
     yield "booklet", booklet("Linear regression, derived", list(topics.values()))
     yield from examples()
     yield "ill-conditioning", lesson()
+
+
+def examples() -> Iterator[tuple[str, Document]]:
+    """Each document, with the name of its file less the extension."""
+    gauss, legendre, harbour = map(_fitted, ("gauss", "legendre", "harbour"))
+    yield (
+        "example-gauss",
+        _example(
+            "gauss",
+            "Gauss's example",
+            {
+                "The normal equations": gauss.normal_equations("gauss"),
+                "Gauss's reduction": gauss.worksheet("gauss"),
+                "Doolittle's layout": gauss.worksheet("doolittle"),
+            },
+        ).styled(fractions=True),
+    )
+    yield (
+        "example-legendre",
+        _example(
+            "legendre",
+            "Legendre's example",
+            {
+                "The normal equations": legendre.normal_equations("legendre", places=3),
+                "Elimination": legendre.worksheet("elimination"),
+            },
+        ).styled(digits=5),
+    )
+    yield (
+        "example-harbour",
+        _example(
+            "harbour",
+            "Harbour trials, on made-up data",
+            {
+                "The normal equations": harbour.normal_equations("modern"),
+                "Fisher's multipliers, to four digits": harbour.worksheet("fisher", hand_digits=4),
+                "Yule's partial correlations": harbour.worksheet("yule").styled(fractions=False),
+            },
+        ),
+    )
+
+
+def _fitted(name: str) -> Fit:
+    about, data = datasets.describe(name), datasets.load(name)
+    return wls(about.formula, data, about.weights) if about.weights else ols(about.formula, data)
+
+
+def _example(name: str, title: str, sections: dict[str, Printable]) -> Document:
+    about, data = datasets.describe(name), datasets.load(name)
+    weighted: list[Inline] = [", weighted by ", Code(about.weights)] if about.weights else []
+    blocks: list[Block] = [
+        Paragraph(f"{about.title}. {about.credit}. The model is ", Code(about.formula), *weighted, "."),
+        Table(list(data), list(zip(*data.values()))),
+    ]
+    parts = (part for heading, section in sections.items() for part in (f"# {heading}", section))
+    return handout(title, Document("", blocks), *parts)

@@ -1,15 +1,15 @@
-"""Results and plain text, joined into one titled document."""
+"""Several results, and plain text, joined into one document."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from exactreg.document import Block, Document, Heading, Items, Paragraph, Styled
-from exactreg.document.figures import Style
+from exactreg.document import Block, Document, Heading, Items, Paragraph, Printable, Style, Styled
+from exactreg.document.blocks import spans
 from exactreg.errors import ExactregError
-from exactreg.printable import Printable
 
 _HEADING = re.compile(r"^[ \t]*#+[ \t]+(\S.*)", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_UNTITLED = {"vif": "Variance inflation", "partial_correlations": "Partial correlations"}
 
 
 def handout(title: str, *parts: Printable | str) -> Document:
@@ -68,3 +68,27 @@ def _nested(blocks: Iterable[Block]) -> Iterator[Block]:
                 yield Styled(list(_nested(inner)), style)
             case _:
                 yield block
+
+
+def joined(
+    main: Document, before: Mapping[str, Document] | None = None, after: Mapping[str, Document] | None = None
+) -> Document:
+    """The main document with others as sections. In JSON, each of them stands under its key."""
+    before, after = before or {}, after or {}
+    if not before and not after:
+        return main
+    blocks = [*_sections(before), *([Heading("Fit")] if before else []), *main.blocks, *_sections(after)]
+    return Document(
+        main.title,
+        blocks,
+        lambda: {**main.fields(), **{key: part.figures() for key, part in {**before, **after}.items()}},
+    )
+
+
+def _sections(parts: Mapping[str, Document]) -> list[Block]:
+    # A title's first piece names the report; the rest repeats the formula.
+    blocks: list[Block] = []
+    for key, part in parts.items():
+        title = part.title or _UNTITLED[key]
+        blocks += [Heading(next(spans(title))), *part.blocks]
+    return blocks

@@ -1,30 +1,31 @@
 """Scalar sympy objects as a document's expressions."""
 
 import re
-from typing import Any
 
 import sympy
 
 from exactreg import document as doc
+from exactreg.document.expressions import Accent, RelationSign
 from exactreg.errors import ExactregError
 from exactreg.reports.proofs.lettering import SQUARES, Lettering, look
 from exactreg.symbolic.layout import Factors, Over, Terms, Value, arranged
 
-_SIGNS: dict[str, Any] = {"==": "=", "!=": "≠", ">=": "≥", ">": ">", "<=": "≤", "<": "<"}
+_SIGNS: dict[str, RelationSign] = {"==": "=", "!=": "≠", ">=": "≥", ">": ">", "<=": "≤", "<": "<"}
 _SPECIAL = {"ell": doc.Symbol("ℓ"), "sigmahat2": doc.Symbol("σ", accent="hat") ** 2}
 _SPECIAL["ell_max"] = doc.Symbol("ℓ").sub(doc.Symbol("max"))
+_ACCENTS: dict[str, Accent] = {"bar": "bar", "hat": "hat"}
 _NAME = re.compile(r"([^\W\d_]+?)(bar|hat)?_?([0-9]*)")
 _COLUMN = re.compile(r"[xy][0-9]*")
 _SUM_OF_PRODUCTS = re.compile(r"S_([a-z]|[0-9]+?)(,?)([a-z]|[0-9]+)")
 
 
-def expression(value: Any, lettering: Lettering, squares: bool = False) -> doc.Operand:
+def expression(value: sympy.Basic, lettering: Lettering, squares: bool = False) -> doc.Expression:
     """A sum over all n rows is a bare Σ. Renaming b or x also renames b1, xbar and the x of S_xy.
 
     With `squares`, s2 is s². A user's own s2 is the second of a series.
     """
 
-    def node(part: Any) -> doc.Operand:
+    def node(part: sympy.Basic) -> doc.Expression:
         if isinstance(part, sympy.Mul) and len(part.args) == 2 and part.args[0] == -1:
             return doc.Negative(node(part.args[1]))
         match part := arranged(part):
@@ -95,7 +96,7 @@ def _named(name: str, lettering: Lettering, squares: bool = False) -> doc.Expres
         return doc.Script(letter, _pair(pair.group(1, 3), bool(pair[2]), lettering))
     kin = _other_columns(name, lettering)
     if name not in lettering.renamed and (parts := _NAME.fullmatch(name)):
-        stem, accent, index = parts.groups()
+        stem, accent, index = parts[1], _ACCENTS.get(parts[2]), parts[3]
         if stem + index in lettering.renamed:
             symbol = _marked(lettering.symbol(stem + index, False), accent, "")
             return lettering.printing(name, symbol, stem + index, kin)
@@ -120,7 +121,7 @@ def _reserve_series(stem: str, letter: doc.Symbol, lettering: Lettering) -> None
     lettering.reserve(stem, f"{look(letter)} with a subscript", stem if stem in lettering.renamed else None)
 
 
-def _marked(base: doc.Expression, accent: Any, index: str) -> doc.Expression:
+def _marked(base: doc.Expression, accent: Accent | None, index: str) -> doc.Expression:
     """A user's name with the accent and the number of the letter that it replaces."""
     if isinstance(base, doc.Symbol) and not (index and base.index):
         base, index = doc.Symbol(base.letters, False, base.accent, index or base.index), ""
@@ -133,7 +134,7 @@ def _marked(base: doc.Expression, accent: Any, index: str) -> doc.Expression:
     return doc.Hat(base) if accent else base
 
 
-def _pair(labels: tuple[Any, ...], comma: bool, lettering: Lettering) -> doc.Operand:
+def _pair(labels: tuple[str, ...], comma: bool, lettering: Lettering) -> doc.Operand:
     """The subscript of S_xy or S_12."""
     if not comma and all(label.isdigit() and len(label) == 1 for label in labels):
         return int("".join(labels))
@@ -142,7 +143,7 @@ def _pair(labels: tuple[Any, ...], comma: bool, lettering: Lettering) -> doc.Ope
     return doc.Product(parts) if is_short and not comma else doc.Commas(parts)
 
 
-def _observation(variable: Any, indices: list[doc.Operand]) -> doc.Expression:
+def _observation(variable: doc.Expression, indices: list[doc.Operand]) -> doc.Expression:
     if isinstance(variable, doc.Symbol) and variable.index:
         plain = doc.Symbol(variable.letters, False, variable.accent)
         return plain.sub(doc.Product([int(variable.index), *indices]))

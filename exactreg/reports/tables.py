@@ -1,26 +1,31 @@
 """Tables that leave out what would only fill the page: blank columns, and the middle of a long list."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from exactreg.document import Table
+from exactreg.document import Inline, Table
 
 SHOWN_ROWS = 100
 _END_ROWS = 10
 
 
-def filled_table(header: Sequence[Any], rows: Sequence[Sequence[Any]], align: str, **layout: Any) -> Table:
+def filled_table(
+    header: Sequence[Inline],
+    rows: Sequence[Sequence[Inline]],
+    align: str,
+    rules: Sequence[int] = (),
+    stub: int = 1,
+) -> Table:
     """A table without the columns that are blank in every row."""
     filled = [j for j in range(len(header)) if not all(_is_blank(row[j]) for row in rows)]
     header, *rows = ([row[j] for j in filled] for row in (header, *rows))
-    return Table(header, rows, "".join(align[j] for j in filled), **layout)
+    return Table(header, rows, "".join(align[j] for j in filled), rules, stub)
 
 
-def _is_blank(cell: Any) -> bool:
+def _is_blank(cell: Inline) -> bool:
     return isinstance(cell, str) and not cell
 
 
-def row_table(header: Sequence[Any], length: int, cells: Callable[[int], Sequence[Any]]) -> Table:
+def row_table(header: Sequence[Inline], length: int, cells: Callable[[int], Sequence[Inline]]) -> Table:
     """Numbered rows of figures. Of a long table only the two ends are worked out."""
     ends = [*range(_END_ROWS), None, *range(length - _END_ROWS, length)]
     shown = ends if length > SHOWN_ROWS else range(length)

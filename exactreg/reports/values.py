@@ -1,10 +1,22 @@
 """Values by term, by row and as matrices."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any
 
-from exactreg.document import Block, Call, Document, Equation, Matrix, Paragraph, Symbol, Table, equals
+from exactreg.document import (
+    Block,
+    Call,
+    Document,
+    Equation,
+    Expression,
+    Json,
+    Matrix,
+    Paragraph,
+    Symbol,
+    Table,
+    Value,
+    equals,
+)
 from exactreg.models.values import MatrixValues, RowValues, TermValues
 from exactreg.reports.phrases import count, names
 from exactreg.reports.tables import SHOWN_ROWS, row_table
@@ -12,19 +24,19 @@ from exactreg.reports.tables import SHOWN_ROWS, row_table
 _SYMBOLS = {"Hat matrix": Symbol("H"), "Covariance of the coefficients": Call(Symbol("Var"), Symbol("b"))}
 
 
-def printed(value: Any) -> Any:
+def printed(value: Value) -> Expression | Value:
     """A number as it is, and a function of symbols as an expression node."""
-    if not hasattr(value, "as_expr"):
+    if value is None or not hasattr(value, "as_expr"):
         return value
     from exactreg.reports.proofs.lettering import Lettering
     from exactreg.reports.sympy_nodes import expression
 
-    value = value.as_expr()
-    return Fraction(value.p, value.q) if value.is_Rational else expression(value, Lettering())
+    formula = value.as_expr()
+    return Fraction(formula.p, formula.q) if formula.is_Rational else expression(formula, Lettering())
 
 
-def figures(result: Any, attributes: Iterable[str]) -> dict[str, Any]:
-    """For the JSON form."""
+def figures(result: object, attributes: Iterable[str]) -> dict[str, Json]:
+    """These attributes by name, for the JSON form, whose keys are the attributes' names."""
     return {name: getattr(result, name) for name in attributes}
 
 
@@ -39,8 +51,8 @@ def row_values(values: RowValues) -> Document:
 
 def matrix_values(
     values: MatrixValues,
-    display: Callable[[list[list[Any]]], list[Block]] | None = None,
-    data: Callable[[], Any] | None = None,
+    display: Callable[[Sequence[Sequence[Value]]], list[Block]] | None = None,
+    data: Callable[[], Json] | None = None,
 ) -> Document:
     if not all(values.shape):
         return Document(values.title, [Paragraph("The matrix is empty.")], [])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactreg.reports.examples import examples
+from exactreg.reports.collection import examples
 from tests.tex import assert_compiles
 
 FIGURES = {

@@ -4,23 +4,26 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from exactreg.arithmetic.matrix import Matrix
+from exactreg import document
+from exactreg.arithmetic.matrix import schur_complement
 from exactreg.document import (
     Block,
     Code,
     Equation,
+    Expression,
     Facts,
-    Number,
+    Inline,
+    Operand,
     Paragraph,
     Symbol,
+    Value,
     equals,
     linear_combination,
     multiple,
 )
 from exactreg.models.fit import Fit
-from exactreg.numbers import known_rational
+from exactreg.numbers import Number, known_rational
 from exactreg.reports.phrases import listed
 from exactreg.reports.values import printed
 
@@ -37,7 +40,7 @@ class Layout(ABC):
 
     @property
     @abstractmethod
-    def unknowns(self) -> Sequence[Any]:
+    def unknowns(self) -> Sequence[Expression]:
         """The symbol of each coefficient, by column."""
 
     @abstractmethod
@@ -72,30 +75,37 @@ class Layout(ABC):
         return self.fit.arithmetic.name == "symbolic"
 
     @cached_property
-    def sums(self) -> list[list[Any]]:
+    def sums(self) -> list[list[Number]]:
         """A row for each equation, with its right-hand side last."""
         return self.reduced(self.columns, [*self.columns, self.response])
 
-    def reduced(self, rows: Sequence[int], columns: Sequence[int], given: Sequence[int] = ()) -> Any:
+    def reduced(
+        self, rows: Sequence[int], columns: Sequence[int], given: Sequence[int] = ()
+    ) -> list[list[Number]]:
         """Cross-products once the `given` columns are eliminated, rounded only afterwards if at all."""
-        take, given = self.fit.system.take, [*self.centre, *given]
-        block = take(rows, columns)
-        if given:
-            solve = self.fit.arithmetic.solve if self.is_symbolic else Matrix.solve
-            block = block - solve(take(given, given), take(given, rows)).T @ take(given, columns)
-        return self.fit.arithmetic.array(block).tolist()
+        arithmetic, system, given = self.fit.arithmetic, self.fit.system, [*self.centre, *given]
+        if self.is_symbolic:
+            block = schur_complement(
+                lambda i, j: arithmetic.array(system.take(i, j)), arithmetic.solve, rows, columns, given
+            )
+        else:
+            block = arithmetic.array(system.schur_complement(rows, columns, given))
+        return [list(row) for row in block.tolist()]
 
-    def figure(self, value: Any) -> Any:
+    def figure(self, value: Value) -> Operand:
         """A value as it is printed. Whole numbers take no decimal places."""
-        value = printed(value)
         if self.places is None:
-            return value
+            return printed(value)
         exact = known_rational(value)
-        return value if exact is not None and exact.denominator == 1 else Number(value, places=self.places)
+        return (
+            value
+            if exact is not None and exact.denominator == 1
+            else document.Number(value, places=self.places)
+        )
 
-    def stated(self, symbol: Any, formula: Any, value: Any) -> list[Block]:
+    def stated(self, symbol: Operand, formula: Operand, value: Value) -> list[Block]:
         """symbol = formula = value, with the parts that were asked for. A part may be None."""
-        sides = [formula] if self.symbols and formula is not None else []
+        sides: list[Operand] = [formula] if self.symbols and formula is not None else []
         if self.numbers and value is not None:
             sides.append(self.figure(value))
         return [Equation(equals(symbol, *sides))] if sides else []
@@ -105,8 +115,8 @@ class Layout(ABC):
             return [in_symbols, Paragraph("With the sums from the data:"), in_numbers]
         return [in_symbols if self.symbols else in_numbers]
 
-    def legend(self, meanings: Iterable[tuple[Any, str]], verb: str = " is ") -> list[Block]:
-        parts = [[symbol, verb, Code(name)] for symbol, name in meanings]
+    def legend(self, meanings: Iterable[tuple[Operand, str]], verb: str = " is ") -> list[Block]:
+        parts: list[Inline] = [[symbol, verb, Code(name)] for symbol, name in meanings]
         return [Paragraph("Here ", listed(parts), ".")] if parts else []
 
     def solution(self) -> list[Block]:
@@ -129,14 +139,14 @@ class Layout(ABC):
 
         return condition_notes(self.fit)
 
-    def constant(self, means: Sequence[Any]) -> list[Block]:
+    def constant(self, means: Sequence[Expression]) -> list[Block]:
         """How the intercept follows from the slopes, given a symbol for each column's mean."""
         if not self.deviations:
             return []
         problem, (one,) = self.fit.problem, self.centre
         level = 1 if problem.is_ones(one) else problem.rows("the constant").regressors.columns[one].item(0)
         unknown, shown = self.unknowns[one], [*self.kept, self.response]
-        formula = sum((-(self.unknowns[j] * means[j]) for j in self.kept), means[self.response])
+        formula: Expression = sum((-(self.unknowns[j] * means[j]) for j in self.kept), means[self.response])
         kind = "means" if problem.weighting.is_identity else "weighted means"
         blocks: list[Block] = [Paragraph(f"The constant follows from the {kind}:")]
         if self.numbers:
@@ -147,11 +157,11 @@ class Layout(ABC):
             formula = formula / self.figure(level)
         return blocks + self.stated(unknown, formula, self.fit.params[one])
 
-    def combination(self, terms: Iterable[tuple[Any, Any]]) -> Any:
+    def combination(self, terms: Iterable[tuple[Value, Operand]]) -> Operand:
         """The sum of (value, variable) pairs."""
         return linear_combination((self.figure(value), variable) for value, variable in terms)
 
-    def multiples(self, values: Iterable[Any], columns: Iterable[int]) -> list[Any]:
+    def multiples(self, values: Iterable[Number], columns: Iterable[int]) -> list[Operand]:
         """Each value before the unknown of its column."""
         return [multiple(self.figure(value), self.unknowns[j]) for value, j in zip(values, columns)]
 

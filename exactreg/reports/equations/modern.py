@@ -1,15 +1,33 @@
-"""n b0 + b1 Σx1 = Σy, or b1 S11 = S1y in deviations."""
+"""The normal equations of today's textbooks, and Fisher's form of them."""
 
 from functools import cached_property
-from typing import Any
 
-from exactreg.document import BigSum, Block, Equation, Paragraph, Product, Symbol, System, equals
+from exactreg.document import (
+    BigSum,
+    Block,
+    Call,
+    Equation,
+    Expression,
+    Inline,
+    Matrix,
+    Paragraph,
+    Product,
+    Root,
+    Sum,
+    Symbol,
+    System,
+    equals,
+)
 from exactreg.models.iv import TwoStageFit
+from exactreg.models.undefined import root
+from exactreg.numbers import Number
 from exactreg.reports.equations.base import Layout, mean_of
-from exactreg.reports.equations.hand_notation import doubly_indexed
+from exactreg.reports.equations.hand_notation import doubly_indexed, fisher_sum
 
 
 class Modern(Layout):
+    """n b0 + b1 Σx1 = Σy, or b1 S11 = S1y in deviations."""
+
     @cached_property
     def indices(self) -> list[int]:
         """The subscript of each regressor: 0 for the column of ones."""
@@ -17,16 +35,16 @@ class Modern(Layout):
         return [0 if self.fit.problem.is_ones(j) else next(numbers) for j in range(self.response)]
 
     @cached_property
-    def unknowns(self) -> list[Any]:
+    def unknowns(self) -> list[Expression]:
         return [Symbol("b").sub(i) for i in self.indices]
 
     @cached_property
-    def variables(self) -> list[Any]:
+    def variables(self) -> list[Expression | None]:
         """None stands for the column of ones."""
         return [*(Symbol("x").sub(i) if i else None for i in self.indices), Symbol("y")]
 
     @property
-    def means(self) -> list[Any]:
+    def means(self) -> list[Expression]:
         return [*(mean_of("x").sub(i) for i in self.indices), mean_of("y")]
 
     def blocks(self) -> list[Block]:
@@ -58,27 +76,27 @@ class Modern(Layout):
         )
         return self.systems(in_symbols, in_numbers)
 
-    def term(self, unknown: Any, i: int, j: int) -> Product:
+    def term(self, unknown: Expression, i: int, j: int) -> Product:
         total = self.total(i, j)
         return Product((total, unknown) if isinstance(total, Symbol) else (unknown, total))
 
-    def total(self, i: int, j: int) -> Any:
+    def total(self, i: int, j: int) -> Expression:
         """The symbol of a cross-product, as the equations use it."""
         if not self.deviations:
             return self.raw_total(i, j)
         first, second = (self.indices[k] if k < self.response else "y" for k in sorted((i, j)))
         return doubly_indexed("S", first, second, max(self.indices))
 
-    def raw_total(self, i: int, j: int) -> Any:
+    def raw_total(self, i: int, j: int) -> Expression:
         first, second = self.variables[min(i, j)], self.variables[max(i, j)]
-        factors = [first**2] if i == j and first is not None else [first, second]
+        factors: list[Expression | None] = [first**2] if i == j and first is not None else [first, second]
         if i in self._multipliers:
             factors = [self._multipliers[i], self.variables[j]]
-        present = [Symbol("w")] * self.weighted + [factor for factor in factors if factor is not None]
+        present = [*[Symbol("w")] * self.weighted, *(factor for factor in factors if factor is not None)]
         return BigSum(Product(present)) if present else Symbol("n")
 
     @cached_property
-    def _multipliers(self) -> dict[int, Any]:
+    def _multipliers(self) -> dict[int, Expression]:
         """The columns that the residuals are orthogonal to, where those are not the regressors themselves."""
         fit, numbered = self.fit, enumerate(self.indices)
         if isinstance(fit, TwoStageFit) and fit.endogenous:
@@ -93,7 +111,9 @@ class Modern(Layout):
         if self._multipliers and isinstance(self.fit, TwoStageFit):
             blocks.append(Paragraph("A hat marks the fitted values of a regressor on the instruments."))
         elif self._multipliers:
-            ones = [", and ", Symbol("x").sub(0), " is the column of ones"] if 0 in self.indices else []
+            ones: list[Inline] = (
+                [", and ", Symbol("x").sub(0), " is the column of ones"] if 0 in self.indices else []
+            )
             blocks.append(
                 Paragraph("A tilde marks a column multiplied by the inverse of the covariance", *ones, ".")
             )
@@ -105,4 +125,68 @@ class Modern(Layout):
                 Equation(equals(self.total(j, y), centred)),
                 Paragraph("The equations for the slopes are"),
             ]
+        return blocks
+
+
+class Fisher(Modern):
+    """b1 S(x1²) + b2 S(x1x2) = S(x1y), solved through the multipliers c."""
+
+    def blocks(self) -> list[Block]:
+        kind = "weighted means" if self.weighted else "means"
+        origin = f"in deviations from their {kind}" if self.deviations else "as they stand"
+        return [
+            *self.variable_legend(),
+            Paragraph(Symbol("S"), f" sums over the rows, with the variables {origin}."),
+            *self.equations(),
+            *(self._multipliers_and_estimates() if self.kept else []),
+            *self.constant(self.means),
+        ]
+
+    def total(self, i: int, j: int) -> Expression:
+        first, second = self.variables[min(i, j)], self.variables[max(i, j)]
+        if first is not None and second is not None:
+            return fisher_sum(first, second, self.weighted)
+        present = [*[Symbol("w")] * self.weighted, *(each for each in (first, second) if each is not None)]
+        return Call(Symbol("S"), Product(present)) if present else Symbol("n")
+
+    def _c(self, i: int, j: int) -> Expression:
+        return doubly_indexed("c", self.indices[i], self.indices[j], max(self.indices))
+
+    def _multipliers_and_estimates(self) -> list[Block]:
+        fit, kept, first = self.fit, self.kept, self.kept[0]
+        left_out = ", with the aliased terms left out" if fit.aliased else ""
+        blocks: list[Block] = [
+            Paragraph(
+                "A right-hand side of 1 in one equation and 0 in the others gives a row of multipliers ",
+                Symbol("c"),
+                left_out + (". For the first row:" if self.symbols else "."),
+            )
+        ]
+        if self.symbols:
+            terms = [[self.term(self._c(first, j), i, j) for j in kept] for i in kept]
+            blocks.append(System(terms, [int(i == first) for i in kept]))
+        inverse = fit.solution.inverse.tolist()
+        positions = [fit.kept.index(j) for j in kept]
+        if self.numbers:
+            rows = [[self.figure(inverse[i][j]) for j in positions] for i in positions]
+            blocks += [Paragraph("The multipliers are"), Equation(equals(Symbol("c"), Matrix(rows)))]
+        blocks.append(Paragraph("They give the coefficients:"))
+        for i in kept:
+            formula = Sum([self.term(self._c(i, j), j, self.response) for j in kept])
+            blocks += self.stated(self.unknowns[i], formula, fit.params[i])
+        blocks += self._errors([inverse[i][i] for i in positions])
+        return blocks + (self.conditions() if self.numbers else [])
+
+    def _errors(self, diagonal: list[Number]) -> list[Block]:
+        fit, s = self.fit, Symbol("s")
+        if fit.scale is None:
+            return [Paragraph("No degree of freedom is left for standard errors.")]
+        usual = f"usual standard errors, not the fit's {fit.sandwich.name} ones," if fit.sandwich else None
+        blocks = [
+            Paragraph(f"The {usual or 'standard errors'} follow from the residual mean square:"),
+            *self.stated(s**2, Symbol("RSS") / fit.df_resid, fit.scale),
+        ]
+        for j, c in zip(self.kept, diagonal):
+            error = root(fit.arithmetic, c * fit.scale) if fit.sandwich else fit.bse[j]
+            blocks += self.stated(Call(Symbol("se"), self.unknowns[j]), s * Root(self._c(j, j)), error)
         return blocks

@@ -1,19 +1,17 @@
 """The normal equations as a scalar system, in a choice of styles."""
 
-from typing import Any
-
-from exactreg.document import Document
+from exactreg.document import Document, Json
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.models.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.fit import Fit
 from exactreg.models.iv import TwoStageFit
-from exactreg.reports.equations.fisher import Fisher
-from exactreg.reports.equations.modern import Modern
+from exactreg.reports.equations.base import Layout
+from exactreg.reports.equations.modern import Fisher, Modern
 from exactreg.reports.equations.observations import Gauss, Legendre
 from exactreg.reports.equations.yule import Yule
 from exactreg.reports.fits import notes
 
-_LAYOUTS: dict[str, Any] = {
+_LAYOUTS: dict[str, type[Layout]] = {
     "modern": Modern,
     "legendre": Legendre,
     "gauss": Gauss,
@@ -42,8 +40,8 @@ def normal_equations(
     problem = fit.problem
     blocks = layout.blocks()
 
-    def data() -> Any:
-        figures = {
+    def data() -> Json:
+        figures: dict[str, Json] = {
             "terms": [problem.names[j] for j in layout.columns],
             "matrix": [row[:-1] for row in layout.sums],
             "right": [row[-1] for row in layout.sums],
@@ -59,7 +57,7 @@ def normal_equations(
     return Document(notes.title(f"Normal equations{manner}", problem), blocks + notes.rank_notes(fit), data)
 
 
-def _checked_places(fit: Fit, places: Any) -> int:
+def _checked_places(fit: Fit, places: int) -> int:
     if fit.arithmetic.name == "symbolic":
         raise ExactregError("places needs numbers, and the data of this fit hold sympy expressions.")
     return whole_number("places", places, 0, MAX_PLACES)

@@ -1,8 +1,8 @@
 """Legendre's and Gauss's equations. Both start from errors n + ax + by + ..., and set each sum to zero."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 from exactreg.document import (
     BigSum,
@@ -11,15 +11,18 @@ from exactreg.document import (
     Code,
     Equation,
     Expression,
+    Inline,
+    Operand,
     Paragraph,
     Product,
     Sum,
     Symbol,
     System,
+    Value,
     equals,
 )
 from exactreg.errors import UndecidedError
-from exactreg.numbers import is_zero
+from exactreg.numbers import Number, is_zero
 from exactreg.reports.equations.base import Layout
 from exactreg.reports.equations.hand_notation import (
     GAUSS_CHECK,
@@ -34,7 +37,7 @@ from exactreg.reports.values import printed
 
 class _Errors(Layout):
     @cached_property
-    def unknowns(self) -> list[Any]:
+    def unknowns(self) -> list[Expression]:
         names = self.fit.problem.names
         if not self.deviations:
             return gauss_unknowns(names)
@@ -42,18 +45,18 @@ class _Errors(Layout):
         return self._by_column(gauss_unknowns([names[j] for j in self.columns + self.centre]))
 
     @cached_property
-    def letters(self) -> list[Any]:
+    def letters(self) -> list[Expression]:
         return [*self._by_column(gauss_letters(self.response)), GAUSS_CONSTANT]
 
-    def _by_column(self, symbols: list[Any]) -> list[Any]:
+    def _by_column(self, symbols: list[Expression]) -> list[Expression]:
         placed = dict(zip(self.columns + self.centre, symbols))
         return [placed[j] for j in range(self.response)]
 
     @abstractmethod
-    def total(self, i: int, j: int) -> Any: ...
+    def total(self, i: int, j: int) -> Expression: ...
 
     @abstractmethod
-    def term(self, total: Any, j: int) -> Any:
+    def term(self, total: Expression, j: int) -> Expression:
         """An unknown with the symbol of its coefficient."""
 
     def reduction(self) -> list[Block]:
@@ -80,13 +83,13 @@ class _Errors(Layout):
             *self.constant(means),
         ]
 
-    def in_numbers(self, row: list[Any], columns: list[int]) -> list[Any]:
+    def in_numbers(self, row: list[Number], columns: list[int]) -> list[Operand]:
         """The terms of an equation, whose right-hand side moves to the front with its sign changed."""
         return [self.figure(-row[-1]), *self.multiples(row, columns)]
 
     def _observation(self) -> list[Block]:
         error = Sum([GAUSS_CONSTANT, *(self.letters[j] * self.unknowns[j] for j in self.columns)])
-        parts: list[Any] = ["where ", GAUSS_CONSTANT, " is ", Code(self.fit.problem.response_name)]
+        parts: list[Inline] = ["where ", GAUSS_CONSTANT, " is ", Code(self.fit.problem.response_name)]
         parts.append(" with its sign changed.")
         if self.weighted:
             parts += [" Inside a sum, ", GAUSS_WEIGHT, " is the weight of the observation."]
@@ -96,29 +99,31 @@ class _Errors(Layout):
 
 
 class Legendre(_Errors):
-    def total(self, i: int, j: int) -> Any:
+    def total(self, i: int, j: int) -> Expression:
         first, second = self.letters[min(i, j)], self.letters[max(i, j)]
-        return BigSum(Product([GAUSS_WEIGHT] * self.weighted + ([first**2] if i == j else [first, second])))
+        return BigSum(
+            Product([*[GAUSS_WEIGHT] * self.weighted, *([first**2] if i == j else [first, second])])
+        )
 
-    def term(self, total: Any, j: int) -> Any:
+    def term(self, total: Expression, j: int) -> Expression:
         return Call(self.unknowns[j], total)
 
-    def multiples(self, values: Any, columns: Any) -> list[Any]:
+    def multiples(self, values: Iterable[Number], columns: Iterable[int]) -> list[Operand]:
         return [self._signed_term(value, j) for value, j in zip(values, columns)]
 
-    def _signed_term(self, value: Any, j: int) -> Any:
+    def _signed_term(self, value: Number, j: int) -> Operand:
         if is_zero(value):
             return None
         if _is_negative(printed(value)):
-            return -self.term(self.figure(-value), j)
-        return self.term(self.figure(value), j)
+            return -Call(self.unknowns[j], self.figure(-value))
+        return Call(self.unknowns[j], self.figure(value))
 
 
 class Gauss(_Errors):
-    def total(self, i: int, j: int, stage: int = 0) -> Any:
+    def total(self, i: int, j: int, stage: int = 0) -> Expression:
         return bracket(self.letters[min(i, j)], self.letters[max(i, j)], stage, self.weighted)
 
-    def term(self, total: Any, j: int) -> Any:
+    def term(self, total: Expression, j: int) -> Expression:
         return total * self.unknowns[j]
 
     def reduction(self) -> list[Block]:
@@ -128,7 +133,8 @@ class Gauss(_Errors):
         blocks = self._checks()
         if len(kept) > 1:
             blocks += self._rules() if self.symbols else []
-            in_symbols, in_numbers = [], []
+            in_symbols: list[list[Operand]] = []
+            in_numbers: list[list[Operand]] = []
             for stage, i in enumerate(kept):
                 later, gaps = kept[stage:], [None] * stage
                 terms = (self.term(self.total(i, j, stage), j) for j in later)
@@ -162,7 +168,7 @@ class Gauss(_Errors):
             *(Equation(equals(self.total(*each), self._rule(*each))) for each in examples),
         ]
 
-    def _rule(self, i: int, j: int, stage: int) -> Any:
+    def _rule(self, i: int, j: int, stage: int) -> Expression:
         """A bracket in terms of those one stage before."""
         pivot, before = self.kept[stage - 1], stage - 1
         first, second = self.total(pivot, i, before), self.total(pivot, j, before)
@@ -170,12 +176,12 @@ class Gauss(_Errors):
         return self.total(i, j, before) - product / self.total(pivot, pivot, before)
 
 
-def _set_to_zero(rows: list[list[Any]]) -> System:
+def _set_to_zero(rows: list[list[Operand]]) -> System:
     return System(rows, [0] * len(rows), total_first=True)
 
 
-def _is_negative(value: Any) -> bool:
+def _is_negative(value: Expression | Value) -> bool:
     try:
-        return not isinstance(value, Expression) and bool(value < 0)
+        return value is not None and not isinstance(value, Expression) and bool(value < 0)
     except UndecidedError:
         return False

@@ -3,12 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 
 from exactreg import document as doc
-from exactreg.document import Block, Document, Equation, Heading, Paragraph, Symbol, equals
+from exactreg.document import (
+    Block,
+    Document,
+    Equation,
+    Expression,
+    Heading,
+    Inline,
+    Paragraph,
+    Symbol,
+    equals,
+)
 from exactreg.errors import ExactregError
 from exactreg.reports import sympy_nodes
 from exactreg.reports.phrases import listed
@@ -29,7 +39,7 @@ _PROPERTIES = {
 }
 
 
-def _node(value: Any) -> Any:
+def _node(value: sympy.Basic) -> Expression:
     return sympy_nodes.expression(value, Lettering())
 
 
@@ -81,8 +91,8 @@ def _with_true_letters(model: ScalarModel) -> ScalarModel:
     return model if (x, y) == model.letters else replace(model, letters=(x, y))
 
 
-def _normal_equations(model: ScalarModel, unknowns: list[Any]) -> Block:
-    def term(left: Any, b: Any, unknown: Any) -> Any:
+def _normal_equations(model: ScalarModel, unknowns: list[Expression]) -> Block:
+    def term(left: sympy.Expr, b: sympy.Symbol, unknown: Expression) -> Expression:
         factor = sympy.Add(*(part / b for part in sympy.Add.make_args(left) if part.has(b)))
         return _node(factor) * unknown if factor == model.n else unknown * _node(factor)
 
@@ -91,7 +101,7 @@ def _normal_equations(model: ScalarModel, unknowns: list[Any]) -> Block:
     return doc.System(rows, [_node(each.rhs) for each in equations])
 
 
-def _solution(model: ScalarModel, unknowns: list[Any]) -> list[Block]:
+def _solution(model: ScalarModel, unknowns: list[Expression]) -> list[Block]:
     determinant = model.determinant
     if len(model.slopes) > MOST_SOLVED:
         blocks = _centred_system(model, unknowns)
@@ -116,13 +126,16 @@ def _intercept(model: ScalarModel) -> list[Block]:
     return [Equation(equals(_node(model.coefficients[0]), doc.Sum([response, *terms])))]
 
 
-def _centred_system(model: ScalarModel, unknowns: list[Any]) -> list[Block]:
+def _centred_system(model: ScalarModel, unknowns: list[Expression]) -> list[Block]:
     rows = [[_node(symbol) for symbol in row] for row in model.moments.tolist()[:-1]]
     system = doc.linear_system(
         [row[:-1] for row in rows], unknowns[model.intercept :], [row[-1] for row in rows]
     )
     covariance = _node(model.sigma**2) * Symbol("S") ** -1
-    text = ["For uncorrelated errors of equal variance, the slopes have covariance ", covariance]
+    text: list[Inline] = [
+        "For uncorrelated errors of equal variance, the slopes have covariance ",
+        covariance,
+    ]
     closing = Paragraph(*text, ", where ", Symbol("S"), " is the matrix of the system.")
     return [Paragraph("The slopes solve"), system, *_intercept(model), closing]
 
@@ -132,9 +145,9 @@ def _notation(model: ScalarModel) -> list[Block]:
         shown = {s: value for s, value in model.definitions.items() if s != model.moments[-1, -1]}
         return [Equation(equals(_node(symbol), _node(value))) for symbol, value in shown.items()]
     j, k, y = map(Symbol, ("j", "k", model.letters[1]))
-    meanings = [[str(number), " is ", _node(x)] for number, x in enumerate(model.regressors, 1)]
+    meanings: list[Inline] = [[str(number), " is ", _node(x)] for number, x in enumerate(model.regressors, 1)]
     about = "their means" if model.intercept else "zero"
-    sums = [
+    sums: list[Inline] = [
         Symbol("S").sub(j * k),
         " is the sum of products of regressors ",
         j,
@@ -142,24 +155,24 @@ def _notation(model: ScalarModel) -> list[Block]:
         k,
         f" about {about}",
     ]
-    means = [
+    means: list[Inline] = [
         ", and ",
         Symbol(model.letters[0], accent="bar").sub(j),
         " is the mean of regressor ",
         j,
     ] * model.intercept
-    response = [". The label ", y, " stands for the response. Regressor "]
+    response: list[Inline] = [". The label ", y, " stands for the response. Regressor "]
     return [Paragraph(*sums, *means, *response, listed(meanings), ".")]
 
 
 def matrix_model(model: MatrixModel) -> Document:
     b, y = _matrix(model.b), _matrix(model.y)
-    sizes = [
+    sizes: list[Inline] = [
         [_matrix(symbol), " is ", _matrix(symbol.rows), " by ", _matrix(symbol.cols)]
         for symbol in model.symbols.values()
         if symbol.is_Matrix
     ]
-    facts = [[_matrix(subject), _PROPERTIES[name]] for name, subject in model.properties]
+    facts: list[Inline] = [[_matrix(subject), _PROPERTIES[name]] for name, subject in model.properties]
     errors = equals(doc.Call(Symbol("Var"), y), _matrix(sympy.MatMul(model.sigma**2, model.errors)))
     positive = [doc.Relation(_matrix(model.penalty), ">", 0)] if model.penalty else []
     shown = {
@@ -180,14 +193,14 @@ def matrix_model(model: MatrixModel) -> Document:
     return Document(model.title, [setting, *blocks])
 
 
-def _matrix(value: Any) -> Any:
+def _matrix(value: sympy.Basic) -> Expression:
     match value:
         case sympy.MatrixSymbol():
             return _node(sympy.Symbol(value.name))
         case sympy.Identity():
             return Symbol("I")
         case sympy.ZeroMatrix():
-            return 0
+            return doc.Number(0)
         case sympy.Transpose():
             return doc.Transpose(_matrix(value.arg))
         case sympy.Inverse():
@@ -204,7 +217,7 @@ def _matrix(value: Any) -> Any:
     return _node(value)
 
 
-def _place(term: Any) -> tuple[bool, bool]:
+def _place(term: sympy.Basic) -> tuple[bool, bool]:
     """Added terms go before subtracted ones, and those of the data before a penalty or restriction."""
     has_data = any(symbol.name in "Xy" for symbol in term.atoms(sympy.MatrixSymbol))
     return not has_data, term.is_MatMul and term.as_coeff_matrices()[0].could_extract_minus_sign()

@@ -1,18 +1,32 @@
 """Yule's subscripts: variable 1 is the response, and those after the point are held constant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
-from typing import Any
 
-from exactreg.document import BigSum, Block, Equation, Paragraph, Product, Root, Sum, Symbol, equals
-from exactreg.numbers import is_zero
+from exactreg.document import (
+    BigSum,
+    Block,
+    Equation,
+    Expression,
+    Operand,
+    Paragraph,
+    Product,
+    Root,
+    Sum,
+    Symbol,
+    Value,
+    equals,
+)
+from exactreg.numbers import Number, is_zero
 from exactreg.reports.equations.base import mean_of
 from exactreg.reports.equations.hand_notation import yule_symbol
 from exactreg.reports.equations.modern import Modern
 
 # With more predictors, the lower orders run to pages; the worksheet has them.
 MAX_PREDICTORS_IN_FULL = 3
+# Two columns, and those that are held constant.
+_Correlation = tuple[int, int, tuple[int, ...]]
 
 
 class Yule(Modern):
@@ -30,27 +44,26 @@ class Yule(Modern):
         return {j: number for number, j in enumerate([self.response, *self.slopes], 1)}
 
     @cached_property
-    def unknowns(self) -> list[Any]:
+    def unknowns(self) -> list[Expression]:
         y = self.response
         return [
             self._symbol("b", [y, j], self._others(j)) if j in self.labels else Symbol("a") for j in range(y)
         ]
 
     @cached_property
-    def variables(self) -> list[Any]:
-        return self._numbered(Symbol("x" if self.deviations else "X"))
+    def variables(self) -> list[Expression | None]:
+        numbered = self._numbered(Symbol("x" if self.deviations else "X"))
+        return [each if j in self.labels else None for j, each in enumerate(numbered)]
 
     @property
-    def means(self) -> list[Any]:
+    def means(self) -> list[Expression]:
         return self._numbered(mean_of("X"))
 
-    def raw_total(self, i: int, j: int) -> Any:
-        # The response is variable 1, and so comes first in a product.
-        total = super().raw_total(i, j)
+    def raw_total(self, i: int, j: int) -> Expression:
         if j != self.response or self.variables[i] is None:
-            return total
-        *weight, predictor, response = total.body.factors
-        return BigSum(Product([*weight, response, predictor]))
+            return super().raw_total(i, j)
+        # The response is variable 1, and so comes first in a product.
+        return BigSum(Product([*[Symbol("w")] * self.weighted, self.variables[j], self.variables[i]]))
 
     total = raw_total
 
@@ -69,27 +82,30 @@ class Yule(Modern):
             *self._regression(raw, list(self.fit.kept)),
         ]
 
-    def _numbered(self, letter: Symbol) -> list[Any]:
-        return [letter.sub(self.labels[j]) if j in self.labels else None for j in range(self.response + 1)]
+    def _numbered(self, letter: Symbol) -> list[Expression]:
+        """The letter for each column. One that has no number is never printed with it."""
+        return [letter.sub(self.labels.get(j)) for j in range(self.response + 1)]
 
     def _others(self, j: int) -> tuple[int, ...]:
         return tuple(k for k in self.slopes if k != j)
 
-    def _symbol(self, letter: str, primary: Any, given: Any = ()) -> Any:
+    def _symbol(self, letter: str, primary: Sequence[int], given: Sequence[int] = ()) -> Expression:
         numbers = [self.labels[j] for j in primary]
         return yule_symbol(letter, numbers, sorted(self.labels[j] for j in given), len(self.labels))
 
-    def _r(self, i: int, j: int, given: Any = ()) -> Any:
+    def _r(self, i: int, j: int, given: Sequence[int] = ()) -> Expression:
         return self._symbol("r", sorted((i, j), key=self.labels.__getitem__), given)
 
-    def _regression(self, variables: list[Any], columns: list[int]) -> list[Block]:
-        unknowns, sides = self.unknowns, []
+    def _regression(self, variables: list[Expression], columns: list[int]) -> list[Block]:
+        unknowns = self.unknowns
+        sides: list[Operand] = []
         if self.symbols:
             sides.append(
                 Sum([unknowns[j] * variables[j] if j in self.labels else unknowns[j] for j in columns])
             )
         if self.numbers:
-            sides.append(self.combination((self.fit.params[j], variables[j]) for j in columns))
+            terms = ((self.fit.params[j], variables[j] if j in self.labels else None) for j in columns)
+            sides.append(self.combination(terms))
         return [Equation(equals(variables[self.response], side)) for side in sides]
 
     def _correlations(self) -> list[Block]:
@@ -129,35 +145,36 @@ class Yule(Modern):
             coefficients += self.stated(self.unknowns[j], formula, self.fit.params[j])
         return blocks + coefficients
 
-    def _with_lower_orders(self, i: int, j: int, given: tuple[int, ...]) -> Iterator[Any]:
-        yield (*sorted((i, j), key=self.labels.__getitem__), given)
+    def _with_lower_orders(self, i: int, j: int, given: tuple[int, ...]) -> Iterator[_Correlation]:
+        first, second = sorted((i, j), key=self.labels.__getitem__)
+        yield first, second, given
         for pair in combinations((i, j, given[-1]), 2) if given else ():
             yield from self._with_lower_orders(*pair, given[:-1])
 
-    def _recursion(self, i: int, j: int, given: tuple[int, ...]) -> Any:
+    def _recursion(self, i: int, j: int, given: tuple[int, ...]) -> Expression:
         if not given:
             x = self._numbered(Symbol("x"))
             sums = [
-                BigSum(Product([Symbol("w")] * self.weighted + each))
+                BigSum(Product([*[Symbol("w")] * self.weighted, *each]))
                 for each in ([x[i], x[j]], [x[i] ** 2], [x[j] ** 2])
             ]
             return sums[0] / Root(sums[1] * sums[2])
         direct, first, second = (self._r(*pair, given[:-1]) for pair in combinations((i, j, given[-1]), 2))
         return (direct - first * second) / Root((1 - first**2) * (1 - second**2))
 
-    def _residual_sums(self, pair: list[int], given: Any) -> Any:
+    def _residual_sums(self, pair: list[int], given: Sequence[int]) -> list[list[Number]]:
         """About the means, even where the equations are raw."""
-        one: list[Any] = [] if self.deviations else [self.fit.problem.intercept]
-        return self.reduced(pair, pair, [*one, *given])
+        one = self.fit.problem.intercept
+        return self.reduced(pair, pair, given if self.deviations or one is None else [one, *given])
 
-    def _value(self, i: int, j: int, given: tuple[int, ...]) -> Any:
+    def _value(self, i: int, j: int, given: tuple[int, ...]) -> Value:
         if self.is_symbolic or not self.numbers:
             return None
         (first, product), (_, second) = self._residual_sums([i, j], given)
         sqrt = self.fit.arithmetic.sqrt
         return product / sqrt(first) / sqrt(second)
 
-    def _deviation(self, j: int, given: Any) -> Any:
+    def _deviation(self, j: int, given: Sequence[int]) -> Value:
         if self.is_symbolic or not self.numbers:
             return None
         arithmetic, one = self.fit.arithmetic, self.fit.problem.intercept

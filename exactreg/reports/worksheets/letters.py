@@ -1,7 +1,6 @@
 """What each figure on a worksheet is called, in the notation of its method."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from exactreg.document import BigSum, Expression, Product, Symbol
 from exactreg.models.worksheets import Worksheet
@@ -23,8 +22,11 @@ class Letters:
         numbered = [j for j in range(len(problem.names)) if not problem.is_ones(j)]
         self.numbers = [numbered.index(j) + 1 if j in numbered else 0 for j in kept]
         self.weight: Expression = Symbol("w")
-        self.unknowns: list[Any] = [Symbol("b").sub(number) for number in self.numbers]
-        self.variables: list[Any] = [*(Symbol("x").sub(number) for number in self.numbers), Symbol("y")]
+        self.unknowns: list[Expression] = [Symbol("b").sub(number) for number in self.numbers]
+        self.variables: list[Expression] = [
+            *(Symbol("x").sub(number) for number in self.numbers),
+            Symbol("y"),
+        ]
         if sheet.method == "gauss":
             self.weight, self.unknowns = hand.GAUSS_WEIGHT, hand.gauss_unknowns(self.names[:-1])
             self.variables = [*hand.gauss_letters(len(kept)), hand.GAUSS_CONSTANT]
@@ -45,10 +47,12 @@ class Letters:
 
     def indexed(self, letter: str, i: int, j: int) -> Expression:
         """An entry of a matrix, such as c12 or S1y."""
-        labels: list[Any] = [*self.numbers, 1 if self.method == "yule" else "y"]
+        labels: list[int | str] = [*self.numbers, 1 if self.method == "yule" else "y"]
         if self.method == "gauss":
             labels = [*range(1, self.response + 1), "y"]
-        first, second = sorted((labels[i], labels[j])) if self.method == "yule" else (labels[i], labels[j])
+        first, second = labels[i], labels[j]
+        if self.method == "yule":
+            first, second = sorted((first, second), key=int)
         return hand.doubly_indexed(letter, first, second, max(self.numbers) + (self.method == "gauss"))
 
     def mean(self, i: int) -> Expression:

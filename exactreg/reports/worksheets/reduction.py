@@ -1,21 +1,35 @@
-"""The recorded elimination, in the layouts of the textbook, Fisher, Gauss and Doolittle."""
+"""The elimination in the layouts of the textbook, Fisher, Gauss and Doolittle, and its zero pivots."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from exactreg.document import Block, Equation, Heading, Paragraph, Symbol, Table, equals
+from exactreg.document import (
+    Block,
+    Code,
+    Equation,
+    Expression,
+    Heading,
+    Inline,
+    Number,
+    Paragraph,
+    Relation,
+    Symbol,
+    Table,
+    equals,
+)
+from exactreg.document.expressions import RelationSign
 from exactreg.models.worksheets import Worksheet
-from exactreg.models.worksheets.desk import Line
+from exactreg.models.worksheets.desk import Line, Operation
 from exactreg.reports.equations import hand_notation as hand
+from exactreg.reports.fits import notes
 from exactreg.reports.worksheets.letters import Letters
-from exactreg.reports.worksheets.operations import named
 
-_Groups = list[list[tuple[Any, Line]]]
+_Groups = list[list[tuple[Inline, Line]]]
 
 
 def by_stage(sheet: Worksheet, letters: Letters) -> list[Block]:
     """Each stage divides the pivot row, and clears its unknown from the rows below."""
-    groups: _Groups = [[(f"E{line.equation + 1}", line) for line in named(sheet, "equation")]]
-    for line in named(sheet, "divided", "reduced"):
+    groups: _Groups = [[(f"E{line.equation + 1}", line) for line in _rows(sheet, "equation")]]
+    for line in _rows(sheet, "divided", "reduced"):
         i = line.equation + 1
         if line.name == "divided":
             groups.append([(f"D{i} = E{i}/pivot", line)])
@@ -26,7 +40,7 @@ def by_stage(sheet: Worksheet, letters: Letters) -> list[Block]:
         "Each lower equation then loses a multiple of the top one and keeps its name: D1[2] is the entry "
         "of D1 in column 2. The check is worked like any other column, and should be the sum of its row."
     )
-    right: list[Any] = ["right"]
+    right: list[str] = ["right"]
     if sheet.method == "fisher":
         right = [f"unit {i + 1}" for i in range(len(letters.solved) - 1)]
         text = "The right-hand sides are replaced by unit columns, to find the multipliers. " + text
@@ -36,8 +50,8 @@ def by_stage(sheet: Worksheet, letters: Letters) -> list[Block]:
 def doolittle(sheet: Worksheet, letters: Letters) -> list[Block]:
     groups: _Groups = []
     for i in range(len(letters.solved) - 1):
-        group = []
-        for line in named(sheet, "equation", "product", "reduced", "divided"):
+        group: list[tuple[Inline, Line]] = []
+        for line in _rows(sheet, "equation", "product", "reduced", "divided"):
             if line.equation != i or (line.name == "reduced" and line.stage < i):
                 continue
             label = {
@@ -63,12 +77,12 @@ def doolittle(sheet: Worksheet, letters: Letters) -> list[Block]:
 def gauss(sheet: Worksheet, letters: Letters) -> list[Block]:
     variables = [letters.variables[i] for i in letters.solved]
 
-    def bracket(i: int, j: int | None, stage: int = 0) -> Any:
+    def bracket(i: int, j: int | None, stage: int = 0) -> Expression:
         second = Symbol("·") if j is None else variables[j]
         return hand.bracket(variables[i], second, stage, letters.weighted)
 
-    groups: _Groups = [[(bracket(line.equation, None), line) for line in named(sheet, "equation")]]
-    for line in named(sheet, "divided", "reduced"):
+    groups: _Groups = [[(bracket(line.equation, None), line) for line in _rows(sheet, "equation")]]
+    for line in _rows(sheet, "divided", "reduced"):
         i, stage = line.equation, line.stage
         if line.name == "divided":
             groups.append([(-(bracket(i, None, stage) / bracket(i, i, stage)), line)])
@@ -88,14 +102,18 @@ def gauss(sheet: Worksheet, letters: Letters) -> list[Block]:
     ]
 
 
-def _unknowns(letters: Letters) -> list[Any]:
+def _rows(sheet: Worksheet, *names: str) -> list[Line]:
+    return [step for step in sheet.steps if isinstance(step, Line) and step.name in names]
+
+
+def _unknowns(letters: Letters) -> list[Expression]:
     return [letters.unknowns[i] for i in letters.solved[:-1]]
 
 
-def _table(sheet: Worksheet, columns: list[Any], groups: _Groups, check: Any = "check") -> Table:
+def _table(sheet: Worksheet, columns: Sequence[Inline], groups: _Groups, check: Inline = "check") -> Table:
     """By hand, the sum across each row is set beside the check, since the two can differ."""
     by_hand = sheet.hand_digits is not None
-    rows: list[list[Any]] = []
+    rows: list[list[Inline]] = []
     rules = []
     for group in groups:
         rules.append(len(rows))
@@ -103,3 +121,41 @@ def _table(sheet: Worksheet, columns: list[Any], groups: _Groups, check: Any = "
             cells = [*line.entries, line.check, *[line.total] * by_hand]
             rows.append([label, *("" if cell is None else cell for cell in cells)])
     return Table(["Row", *columns, check, *["row sum"] * by_hand], rows, rules=rules)
+
+
+def aliased(sheet: Worksheet) -> list[Block]:
+    blocks: list[Block] = []
+    for name, (squares, removed) in sheet.zero_pivots.items():
+        blocks += [
+            Paragraph("Eliminating the earlier terms from the equation of ", Code(name), " leaves the pivot"),
+            Equation(Relation(Number(squares) - removed, _sign(sheet, name), 0)),
+        ]
+    if not blocks:
+        return []
+    text = (
+        "A zero pivot cannot be divided by. It means that the column is a combination of earlier ones, "
+        "so its equation says nothing new. The work below leaves that equation and its unknown out."
+    )
+    return [Heading("Zero pivot"), *blocks, Paragraph(text), *notes.rank_notes(sheet.fit)]
+
+
+def _sign(sheet: Worksheet, name: str) -> RelationSign:
+    holds = sheet.fit.problem.rank.dependencies[sheet.fit.aliased.index(name)].holds
+    return "≈" if holds == "to rounding" else "="
+
+
+def breakdown(sheet: Worksheet, step: Operation, letters: Letters) -> list[Block]:
+    subject: Inline = "The determinant"
+    if step.name == "pivot":
+        subject = ["The pivot of ", Code(letters.names[letters.solved[step.indices[0]]])]
+    elif step.name == "squares":
+        subject = ["The sum of squares ", letters.yule("S", step.indices * 2, 2)]
+    elif step.name == "unexplained":
+        subject = ["The factor ", 1 - letters.yule("r", step.indices, 2) ** 2]
+    outcome: Inline = [" rounds to zero"] if step.value == 0 else [" comes out as ", step.value]
+    advice = "" if letters.one is None else ", or measure the data from nearer their means"
+    text = (
+        ", so the work stops here. In exact arithmetic it could go on: figures that agree in their leading "
+        f"digits were subtracted, and only rounding error was left. Carry more digits{advice}."
+    )
+    return [Heading("Too few digits"), Paragraph(subject, outcome, text)]

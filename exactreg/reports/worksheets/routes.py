@@ -1,7 +1,6 @@
 """The two routes that need no elimination: Cramer's determinants and Yule's correlations."""
 
 from itertools import groupby
-from typing import Any
 
 from exactreg.document import (
     Block,
@@ -9,6 +8,7 @@ from exactreg.document import (
     Fenced,
     Heading,
     Number,
+    Operand,
     Paragraph,
     Product,
     Quotient,
@@ -56,7 +56,7 @@ def yule(sheet: Worksheet, letters: Letters) -> list[Block]:
     blocks.append(Heading("Standard deviations"))
     for step in sorted(named(sheet, "deviation"), key=lambda step: (step.indices[0], len(step.indices))):
         first, second = step.operands
-        working: Any = Root(Quotient(first, second))
+        working: Operand = Root(Quotient(first, second))
         if len(step.indices) > 1:
             working = None if second is None else Product([first, Root(1 - square(second))], dot=True)
         blocks.append(worked(letters.yule("σ", step.indices, 1), working, step.value))

@@ -1,14 +1,27 @@
 """The top of a worksheet: the table of products, the sums and the equations."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import Any
 
-from exactreg.document import Block, Code, Heading, Paragraph, Product, Symbol, System, Table, linear_system
+from exactreg.document import (
+    Block,
+    Code,
+    Expression,
+    Heading,
+    Inline,
+    Paragraph,
+    Product,
+    Symbol,
+    System,
+    Table,
+    linear_system,
+)
 from exactreg.models.problem import target
 from exactreg.models.weighting import Weights
 from exactreg.models.worksheets import Worksheet
+from exactreg.numbers import Exact
 from exactreg.reports.phrases import listed
 from exactreg.reports.worksheets.letters import Letters
 from exactreg.reports.worksheets.operations import lines
@@ -18,7 +31,7 @@ MAX_TABLE_ROWS = 30
 
 def legend(letters: Letters) -> Paragraph:
     if letters.method == "gauss":
-        parts = [
+        parts: list[Inline] = [
             [variable, " is ", *(["1"] if i == letters.one else [Code(name)]), " (unknown ", unknown, ")"]
             for i, (variable, name, unknown) in enumerate(
                 zip(letters.variables, letters.names, letters.unknowns)
@@ -43,12 +56,14 @@ def products_and_sums(sheet: Worksheet, letters: Letters) -> list[Block]:
     else:
         reason = "The rows are not known" if design is None else f"There are over {MAX_TABLE_ROWS} rows"
         blocks.append(Paragraph(reason, ", so the work starts from the sums of squares and products."))
-        heads = ["1" if i == letters.one else variable for i, variable in enumerate(letters.variables)]
+        heads: list[Inline] = [
+            "1" if i == letters.one else variable for i, variable in enumerate(letters.variables)
+        ]
         blocks.append(Table(["", *heads], [[heads[i], *[""] * i, *row[i:]] for i, row in enumerate(sums)]))
     if sheet.deviations:
         solved = letters.solved
         text = "From here on, sums are about the means: each raw sum, less a total times a mean."
-        total: Any = letters.total
+        total: Callable[[int, int], Expression] = letters.total
         if sheet.method == "gauss":
             text += " The mark y is for the response, so a bracket with one n has the opposite sign."
             total = partial(letters.indexed, "S")
@@ -61,7 +76,7 @@ def products_and_sums(sheet: Worksheet, letters: Letters) -> list[Block]:
     return blocks
 
 
-def _products(sheet: Worksheet, letters: Letters, sums: list[list[Any]], sign: int) -> list[Block]:
+def _products(sheet: Worksheet, letters: Letters, sums: list[list[Exact]], sign: int) -> list[Block]:
     problem = sheet.fit.problem
     design, weighting = problem.rows("the table of products"), problem.weighting
     columns = [*(design.regressors.columns[j] for j in sheet.fit.kept), target(design)]
@@ -74,11 +89,11 @@ def _products(sheet: Worksheet, letters: Letters, sums: list[list[Any]], sign: i
         values = [column.item(row) for column in columns]
         values[-1] *= sign
         weight = weighting.weights.item(row) if isinstance(weighting, Weights) else Fraction(1)
-        check = sum(values)
+        check = sum(values, Fraction(0))
         observed.append([*[weight] * letters.weighted, *(values[i] for i in shown), check])
         products.append([*(weight * values[i] * values[j] for i, j in pairs), weight * check * check])
     s, w = Symbol("s"), [letters.weight] * letters.weighted
-    summands = ["1" if i == one else variable for i, variable in enumerate(letters.variables)]
+    summands: list[Inline] = ["1" if i == one else variable for i, variable in enumerate(letters.variables)]
     return [
         _summed([*w, *(letters.variables[i] for i in shown), s], observed),
         _summed([*(letters.product(i, j) for i, j in pairs), Product([*w, s**2])], products),
@@ -89,12 +104,12 @@ def _products(sheet: Worksheet, letters: Letters, sums: list[list[Any]], sign: i
     ]
 
 
-def _summed(header: list[Any], rows: list[list[Any]]) -> Table:
-    body = [[str(number), *row] for number, row in enumerate(rows, 1)]
+def _summed(header: list[Inline], rows: list[list[Exact]]) -> Table:
+    body: list[list[Inline]] = [[str(number), *row] for number, row in enumerate(rows, 1)]
     return Table(["Row", *header], [*body, ["Sum", *map(sum, zip(*rows))]], rules=[len(rows)])
 
 
-def _term(unknown: Any, total: Any) -> Product:
+def _term(unknown: Expression, total: Expression) -> Product:
     return total * unknown if isinstance(total, Symbol) else unknown * total
 
 
@@ -109,9 +124,7 @@ def equations(sheet: Worksheet, letters: Letters) -> list[Block]:
         ]
         zeros = [0] * len(solved)
         symbols = System(rows, zeros, True)
-        numbers = System(
-            [[-total, *terms] for terms, total in zip(numbers.terms, numbers.totals)], zeros, True
-        )
+        numbers = System([[-row[-1], *terms] for terms, row in zip(numbers.terms, sums)], zeros, True)
     else:
         terms = [[_term(letters.unknowns[j], letters.total(i, j)) for j in solved] for i in solved]
         symbols = System(terms, [letters.total(i, y) for i in solved])
