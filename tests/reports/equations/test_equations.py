@@ -109,7 +109,7 @@ def test_unusual_fits(style):
 @pytest.mark.parametrize("style", STYLES)
 def test_sums_alone(style):
     fit = er.ols("y ~ x + z", SMALL)
-    bare = er.Fit(replace(fit.problem, design=None), fit.arithmetic)
+    bare = type(fit)(replace(fit.problem, design=None), fit.arithmetic)
     assert str(bare.normal_equations(style)) == str(fit.normal_equations(style))
 
 
