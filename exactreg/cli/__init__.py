@@ -60,7 +60,7 @@ class _Commands(click.Group):
         with _exit_codes():
             return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         with _exit_codes():
             return super().invoke(ctx)
 

@@ -1,10 +1,15 @@
 """The commands that set out a fit as it was done on paper."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import Unpack
 
 import click
 
 from exactreg.cli.estimators import fitted, method
+from exactreg.cli.options import (
+    ModelOptions,
+)
 from exactreg.cli.output import emit
 from exactreg.cli.regression import common_options, sources
 
@@ -33,7 +38,9 @@ deviations_option = click.option(
 )
 @click.option("--places", type=int, metavar="N", help="Round the sums to N decimal places.")
 @common_options
-def equations(style: str, deviations: bool | None, show: str, places: int | None, **options: Any) -> None:
+def equations(
+    style: str, deviations: bool | None, show: str, places: int | None, **options: Unpack[ModelOptions]
+) -> None:
     """Print the normal equations as a scalar system.
 
     DATA is a file, a bundled set, or a .toml file of sums or correlations (see `fit --help`).
@@ -44,7 +51,9 @@ def equations(style: str, deviations: bool | None, show: str, places: int | None
       exactreg equations legendre --style legendre --show numbers
       exactreg equations harbour --deviations
     """
-    document = method(fitted(options), "normal_equations")(
+    from exactreg.models.fits import LeastSquaresFit
+
+    document = method(fitted(options), LeastSquaresFit.normal_equations)(
         style, deviations=deviations, show=show, places=places
     )
     emit(document, options, *sources(options))
@@ -62,7 +71,9 @@ def equations(style: str, deviations: bool | None, show: str, places: int | None
 @click.option("--hand-digits", type=int, metavar="N", help="Round every operation to N significant digits.")
 @deviations_option
 @common_options
-def worksheet(name: str, hand_digits: int | None, deviations: bool | None, **options: Any) -> None:
+def worksheet(
+    name: str, hand_digits: int | None, deviations: bool | None, **options: Unpack[ModelOptions]
+) -> None:
     """Solve the normal equations step by step, with running checks.
 
     DATA is a file, a bundled set, or a .toml file of sums or correlations (see `fit --help`).
@@ -73,7 +84,9 @@ def worksheet(name: str, hand_digits: int | None, deviations: bool | None, **opt
       exactreg worksheet harbour --method fisher --hand-digits 4
       exactreg worksheet exam.toml --method yule -o worksheet.pdf
     """
-    sheet = method(fitted(options), "worksheet")(name, hand_digits, deviations=deviations)
+    from exactreg.models.fits import LeastSquaresFit
+
+    sheet = method(fitted(options), LeastSquaresFit.worksheet)(name, hand_digits, deviations=deviations)
     emit(sheet, options, *sources(options))
 
 

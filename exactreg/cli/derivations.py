@@ -1,33 +1,39 @@
 """The command that checks and prints derivations."""
 
-import atexit
-import gc
+from __future__ import annotations
+
 import os
 import sys
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
-from exactreg.cli.estimators import ESTIMATORS, fitted, flag, model_options
+from exactreg.cli.estimators import ESTIMATORS, fitted, model_options
 from exactreg.cli.inputs import reading_options
+from exactreg.cli.options import (
+    ModelOptions,
+    flag,
+    named_pairs,
+    spare_the_collector,
+)
 from exactreg.cli.output import emit, emit_titles, number_options, output_options
-from exactreg.cli.proofs import EXIT_CODES, lettering_options, named_pairs
+from exactreg.cli.proofs import EXIT_CODES, lettering_options
 from exactreg.errors import ExactregError
 
+if TYPE_CHECKING:
+    from exactreg.reports.collection import Notation
 
-def _spare_the_collector() -> None:
-    """sympy and the prover make many small lasting objects, and scanning them takes a tenth of the run."""
-    usual = gc.get_threshold()
 
-    def restore() -> None:
-        # Thawing puts them in the oldest generation. Else the usual threshold would start a scan at once.
-        gc.freeze()
-        gc.unfreeze()
-        gc.set_threshold(*usual)
-
-    gc.set_threshold(300_000)
-    click.get_current_context().call_on_close(restore)
-    atexit.register(gc.freeze)
+class _Options(ModelOptions):
+    transpose: str
+    bold: bool
+    rename: tuple[str, ...]
+    estimator: str | None
+    degree: int | None
+    timeout: float
+    list_: bool
+    all_: str | None
 
 
 @click.command(short_help="Check and print a derivation.")
@@ -44,7 +50,7 @@ def _spare_the_collector() -> None:
 @click.option("--all", "all_", metavar="DIRECTORY", help="Write every topic and example as .tex files.")
 @number_options
 @output_options
-def derive(topic: str | None, **options: Any) -> None:
+def derive(topic: str | None, **options: Unpack[_Options]) -> None:
     """Check and print the derivation of a TOPIC, or your own from a file (- is standard input).
 
     With DATA and a FORMULA it ends with the worked numbers. The exit code is 1 if a step is wrong, 3 if
@@ -56,44 +62,49 @@ def derive(topic: str | None, **options: Any) -> None:
       exactreg derive normal-equations hald "y ~ x1 + x2" --transpose T --bold
       exactreg derive lecture.derivation
     """
-    _spare_the_collector()
+    spare_the_collector()
     from exactreg.derivation import catalogue
 
     if options["list_"]:
         emit_titles(catalogue.titles(), options)
         return
-    settings = {key: options[key] for key in ("transpose", "bold", "estimator", "timeout")}
-    settings["names"] = named_pairs(options["rename"], "--rename", "y=price")
+    settings: Notation = {
+        "transpose": options["transpose"],
+        "bold": options["bold"],
+        "estimator": options["estimator"],
+        "timeout": options["timeout"],
+        "names": named_pairs(options["rename"], "--rename", "y=price"),
+    }
     if (topic is None) == (options["all_"] is None):
         raise ExactregError("Give either a topic from --list, a derivation file, or --all DIRECTORY.")
     data = options["data"]
     if data and options["formula"] is None and not os.path.exists(data) and data in catalogue.titles():
         raise ExactregError("Give one topic at a time. --all DIRECTORY writes them all, and a booklet.")
-    if topic is None:
-        _write_all(options["all_"], settings)
-    else:
+    if topic is not None:
         _print_one(topic, settings, options)
+    elif options["all_"] is not None:
+        _write_all(options["all_"], settings)
 
 
-def _print_one(topic: str, settings: dict[str, Any], options: dict[str, Any]) -> None:
+def _print_one(topic: str, settings: Notation, options: _Options) -> None:
     from exactreg.derivation import deriving
     from exactreg.derivation.checking import StepError
 
-    if options["degree"] is not None:
-        settings["degree"] = options["degree"]
+    fit = None
     if options["data"] is not None:
-        settings["fit"] = fitted(options)
-    elif used := next((key for key in ESTIMATORS if options[key] is not None), None):
+        fit = fitted(options)
+    elif used := next((key for key in ESTIMATORS if options.get(key) is not None), None):
         raise ExactregError(f"{flag(used)} goes with data and a formula.")
+    derived = partial(deriving.derive, topic, fit=fit, **settings)
     try:
-        document = deriving.derive(topic, **settings)
+        document = derived() if options["degree"] is None else derived(degree=options["degree"])
     except StepError as error:
         click.echo(str(error), err=True)
         sys.exit(EXIT_CODES[error.verdict.status])
     emit(document, options, topic, options["data"] or topic)
 
 
-def _write_all(directory: str, settings: dict[str, Any]) -> None:
+def _write_all(directory: str, settings: Notation) -> None:
     from exactreg.reports.collection import documents
 
     try:

@@ -1,13 +1,26 @@
 """The options that choose an estimator, and the fit that they ask for."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Concatenate, Never, ParamSpec, TypedDict, TypeVar
 
 import click
 
 import exactreg
 from exactreg.cli.inputs import is_summary, read_input, read_summary
-from exactreg.cli.output import stacked
+from exactreg.cli.options import (
+    DataOptions,
+    ModelOptions,
+    flag,
+    stacked,
+)
 from exactreg.errors import ExactregError
+
+if TYPE_CHECKING:
+    from exactreg.data.table import Table
+    from exactreg.models.fits import Fit
+    from exactreg.models.options import ArithmeticKeywords
 
 arithmetic_options = stacked(
     click.option("--weights", help='A column, or an expression such as "1/x".'),
@@ -35,7 +48,8 @@ model_options = stacked(
     click.option("--df", type=int, help="The degrees of freedom of --robust tests. For G clusters, G - 1."),
 )
 
-ESTIMATORS = ("weights", "covariance", "ar1", "ridge", "lasso", "family", "stepwise", "robust")
+_EXCLUSIVE = ("covariance", "ar1", "ridge", "lasso", "family", "stepwise")
+ESTIMATORS = ("weights", *_EXCLUSIVE, "robust")
 GOES_WITH = {
     "ridge_form": "ridge",
     "criterion": "stepwise",
@@ -45,77 +59,93 @@ GOES_WITH = {
 }
 
 
-def flag(key: str) -> str:
-    return "--" + key.replace("_", "-")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
-def chosen_arithmetic(options: dict[str, Any]) -> dict[str, Any]:
+class Arguments(TypedDict):
+    """What every estimator takes."""
+
+    formula: str
+    data: Table
+    arithmetic: str
+    digits: int | None
+    literal_rank: bool
+
+
+def chosen_arithmetic(options: DataOptions) -> ArithmeticKeywords:
     precision = options["precision"]
-    if precision is None and options["arithmetic"] == "mpmath" and options.get("digits"):
-        precision = max(50, 2 * options["digits"])
+    if precision is None and options["arithmetic"] == "mpmath" and (digits := options.get("digits")):
+        precision = max(50, 2 * digits)
     return {"arithmetic": options["arithmetic"], "digits": precision}
 
 
-def shared_arguments(options: dict[str, Any]) -> dict[str, Any]:
-    """What every estimator takes: the formula, the data, any weights, and the arithmetic."""
-    formula, table, weights = (
-        (options["formula"], options["table"], None) if "table" in options else read_input(options)
-    )
-    weights = options["weights"] or weights
-    return {
+def shared_arguments(options: DataOptions) -> tuple[Arguments, str | None]:
+    """The arguments of any estimator, and the weights if there are any."""
+    formula, weights = options["formula"], None
+    if formula is not None and "table" in options:
+        table = options["table"]
+    else:
+        formula, table, weights = read_input(options)
+    arguments: Arguments = {
         "formula": formula,
         "data": table,
-        **chosen_arithmetic(options),
+        "arithmetic": options["arithmetic"],
+        "digits": chosen_arithmetic(options)["digits"],
         "literal_rank": options["literal_rank"],
-        **({"weights": weights} if weights else {}),
     }
+    return arguments, options["weights"] or weights or None
 
 
-def fitted(options: dict[str, Any]) -> Any:
+def fitted(options: ModelOptions) -> Fit:
     for key, needed in GOES_WITH.items():
-        if options[key] is not None and options[needed] is None:
+        if options.get(key) is not None and options.get(needed) is None:
             raise ExactregError(f"{flag(key)} goes with {flag(needed)}.")
     if is_summary(options["data"]):
         return _from_summary(options)
-    fit = estimate(options, shared_arguments(options))
-    if options["robust"]:
-        settings = {key: options[key] for key in ("groups", "lags", "df")}
-        fit = method(fit, "robust")(options["robust"], **settings)
+    fit = estimate(options, *shared_arguments(options))
+    if kind := options["robust"]:
+        from exactreg.models.fits import LeastSquaresFit
+
+        robust = method(fit, LeastSquaresFit.robust)
+        return robust(kind, groups=options["groups"], lags=options["lags"], df=options["df"])
     return fit
 
 
-def _from_summary(options: dict[str, Any]) -> Any:
+def _from_summary(options: ModelOptions) -> Fit:
     if options["formula"] is not None:
         raise ExactregError("A file of sums or correlations sets its own model, so it takes no formula.")
-    if used := [key for key in (*ESTIMATORS, "names") if options[key] is not None]:
+    if used := [key for key in (*ESTIMATORS, "names") if options.get(key) is not None]:
         raise ExactregError(f"{flag(used[0])} needs rows of data, not a file of sums or correlations.")
     return read_summary(options["data"])(**chosen_arithmetic(options))
 
 
-def estimate(options: dict[str, Any], arguments: dict[str, Any]) -> Any:
-    choices = {
-        "covariance": lambda path: exactreg.gls(covariance=path, **arguments),
-        "ar1": lambda rho: exactreg.gls(covariance=exactreg.ar1(rho), **arguments),
-        "ridge": lambda k: exactreg.ridge(k=k, form=options["ridge_form"] or "plain", **arguments),
-        "lasso": lambda lam: exactreg.lasso(lam=lam, **arguments),
-        "family": lambda family: exactreg.glm(family=family, **arguments),
-        "stepwise": lambda way: exactreg.stepwise(
-            direction=way, criterion=options["criterion"] or "aic", **arguments
-        ),
-    }
-    chosen = [key for key in choices if options[key] is not None]
+def estimate(options: ModelOptions, arguments: Arguments, weights: str | None) -> Fit:
+    chosen = [key for key in _EXCLUSIVE if options.get(key) is not None]
     if len(chosen) > 1:
         raise ExactregError(f"{' and '.join(map(flag, chosen))} are different estimators. Choose one.")
-    if chosen and chosen[0] in ("covariance", "ar1") and "weights" in arguments:
+    if chosen and chosen[0] in ("covariance", "ar1") and weights:
         raise ExactregError(f"{flag(chosen[0])} sets the whole covariance, so it takes no weights.")
-    if chosen:
-        return choices[chosen[0]](options[chosen[0]])
+    if (path := options["covariance"]) is not None:
+        return exactreg.gls(covariance=path, **arguments)
+    if (rho := options["ar1"]) is not None:
+        return exactreg.gls(covariance=exactreg.ar1(rho), **arguments)
+    if (k := options["ridge"]) is not None:
+        return exactreg.ridge(k=k, form=options["ridge_form"] or "plain", weights=weights, **arguments)
+    if (lam := options["lasso"]) is not None:
+        return exactreg.lasso(lam=lam, weights=weights, **arguments)
+    if (family := options["family"]) is not None:
+        return exactreg.glm(family=family, weights=weights, **arguments)
+    if (direction := options["stepwise"]) is not None:
+        criterion = options["criterion"] or "aic"
+        return exactreg.stepwise(direction=direction, criterion=criterion, weights=weights, **arguments)
     from exactreg.design.parser import has_instruments
 
     if has_instruments(arguments["formula"]):
-        return exactreg.iv(**arguments)
-    return (exactreg.wls if "weights" in arguments else exactreg.ols)(**arguments)
+        return exactreg.iv(weights=weights, **arguments)
+    return exactreg.wls(weights=weights, **arguments) if weights else exactreg.ols(**arguments)
 
 
-def method(fit: Any, name: str) -> Any:
-    return getattr(fit, name)
+def method(fit: Fit, like: Callable[Concatenate[Never, P], R]) -> Callable[P, R]:
+    """The fit's own version of a least-squares fit's method. A fit that has none refuses, and says why."""
+    return getattr(fit, like.__name__)

@@ -1,15 +1,27 @@
 """The command that sets exercises."""
 
+from __future__ import annotations
+
 import os
-from typing import Any
+from typing import Unpack
 
 import click
 
 import exactreg
+from exactreg.cli.options import (
+    OutputOptions,
+)
 from exactreg.cli.output import emit, output_options
 from exactreg.errors import ExactregError
 
 _EXPORTS = {".csv": "csv", ".xml": "moodle"}
+
+
+class _Options(OutputOptions):
+    key: bool
+    csv: bool
+    moodle: bool
+    moodle_kind: str | None
 
 
 @click.command()
@@ -29,7 +41,15 @@ _EXPORTS = {".csv": "csv", ".xml": "moodle"}
 @click.option("--moodle", is_flag=True, help="Print Moodle XML. Implied by -o FILE.xml.")
 @click.option("--moodle-kind", metavar="KIND", help="cloze (the default) or numerical.")
 @output_options
-def exercise(**options: Any) -> None:
+def exercise(
+    rows: int,
+    predictors: int,
+    seed: int,
+    variants: int | None,
+    orthogonal: bool,
+    questions: tuple[str, ...],
+    **options: Unpack[_Options],
+) -> None:
     """Set regression problems that can be worked by hand.
 
     \b
@@ -38,12 +58,11 @@ def exercise(**options: Any) -> None:
       exactreg exercise --variants 30 --key -o key.pdf
       exactreg exercise --variants 30 --questions estimates,tests -o quiz.xml
     """
+    from exactreg.exercises.solution import QUESTIONS
+
     product = _product(options)
-    arguments = {name: options[name] for name in ("rows", "predictors", "seed", "orthogonal")}
-    if options["questions"]:
-        arguments["questions"] = ",".join(options["questions"])
-    count = options["variants"]
-    paper = exactreg.exercise(**arguments) if count is None else exactreg.variants(count, **arguments)
+    settings = (rows, predictors, seed, orthogonal, ",".join(questions) if questions else QUESTIONS)
+    paper = exactreg.exercise(*settings) if variants is None else exactreg.variants(variants, *settings)
     if product == "csv":
         _export(paper.to_csv(), options["output"])
     elif product == "moodle":
@@ -52,11 +71,11 @@ def exercise(**options: Any) -> None:
         emit(paper.solution if product == "key" else paper.question, options)
 
 
-def _product(options: dict[str, Any]) -> str | None:
+def _product(options: _Options) -> str | None:
     """Which of the key, the data and the quiz is wanted, if any."""
     path = options["output"] or "-"
     implied = _EXPORTS.get(os.path.splitext(path)[1].lower())
-    wanted = [name for name in ("key", "csv", "moodle") if options[name] or name == implied]
+    wanted = [name for name in ("key", "csv", "moodle") if options.get(name) or name == implied]
     if len(wanted) > 1:
         raise ExactregError(f"This asks for {' and '.join(wanted)} at once. Run the command once for each.")
     product = wanted[0] if wanted else None

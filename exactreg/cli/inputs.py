@@ -1,15 +1,24 @@
 """The arguments that name data and a formula, and the options for reading a file."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, TypedDict
 
 import click
 
-from exactreg.cli.output import stacked
+from exactreg.cli.options import (
+    DataOptions,
+    stacked,
+)
 from exactreg.errors import ExactregError, require_choice
 from exactreg.textfiles import FilePath, read_text
+
+if TYPE_CHECKING:
+    from exactreg.data.table import Table
+    from exactreg.models.fits import Fit
 
 reading_options = stacked(
     click.option("--sheet", help="The sheet of a workbook: its name, or its position from 1."),
@@ -40,11 +49,21 @@ reading_options = stacked(
 data_options = stacked(click.argument("data"), click.argument("formula", required=False), reading_options)
 
 
+class _TextArguments(TypedDict):
+    names: list[str] | None
+    missing: tuple[str, ...] | None
+    delimiter: str | None
+    decimal: str | None
+    skip: int
+    drop: tuple[int, ...]
+    totals: str
+
+
 def is_summary(path: str) -> bool:
     return path.lower().endswith(".toml")
 
 
-def read_summary(path: str) -> Callable[..., Any]:
+def read_summary(path: str) -> Callable[..., Fit]:
     """`from_sums` or `from_correlations`, with the arguments that a TOML file gives it."""
     import inspect
     import tomllib
@@ -56,7 +75,9 @@ def read_summary(path: str) -> Callable[..., Any]:
         given = tomllib.loads(read_text(path, 10**7), parse_float=lambda text: text.replace("_", ""))
     except (ValueError, RecursionError) as error:
         raise ExactregError(f'{path} is not valid TOML: {error}. Quote names and fractions: "1/3".') from None
-    function: Any = from_correlations if given.keys() & {"means", "sds", "correlations"} else from_sums
+    function: Callable[..., Fit] = (
+        from_correlations if given.keys() & {"means", "sds", "correlations"} else from_sums
+    )
     parameters = inspect.signature(function).parameters
     for key in given:
         require_choice("key", key, (name for name in parameters if name not in ("arithmetic", "digits")))
@@ -65,27 +86,32 @@ def read_summary(path: str) -> Callable[..., Any]:
     return partial(function, **given)
 
 
-def text_options(options: dict[str, Any]) -> dict[str, Any]:
+def text_options(options: DataOptions) -> _TextArguments:
     """The arguments of `read_table` for a text file."""
     names = options["names"]
     return {
         "names": None if names is None else names.split(","),
         "missing": options["missing"] or None,
-        **{key: options[key] for key in ("delimiter", "decimal", "skip", "drop", "totals")},
+        "delimiter": options["delimiter"],
+        "decimal": options["decimal"],
+        "skip": options["skip"],
+        "drop": options["drop"],
+        "totals": options["totals"],
     }
 
 
-def table_of(path: FilePath, options: dict[str, Any]) -> Any:
+def table_of(path: FilePath, options: DataOptions) -> Table:
     from exactreg.data import read_table
 
     return read_table(path, sheet=options["sheet"], **text_options(options)).with_floats(options["floats"])
 
 
-def read_input(options: dict[str, Any]) -> tuple[str, Any, str | None]:
+def read_input(options: DataOptions) -> tuple[str, Table, str | None]:
     """The formula and the table, and the weights that go with a bundled set's own formula."""
     from exactreg import datasets
 
     path, formula, weights = options["data"], options["formula"], None
+    source: FilePath = path
     if is_summary(path):
         raise ExactregError(f"This needs rows of data, but '{path}' is taken to hold sums or correlations.")
     if path != "-" and not os.path.isfile(path) and path.isalnum():
@@ -93,11 +119,11 @@ def read_input(options: dict[str, Any]) -> tuple[str, Any, str | None]:
             bundled = datasets.describe(path)
         except ExactregError as error:
             raise ExactregError(f"There is no file '{path}'. {error}") from None
-        path = bundled.path
+        source = bundled.path
         if formula is None:
             formula, weights = bundled.formula, bundled.weights
     if formula is None:
         raise ExactregError('Give a formula after the data, such as "y ~ x1 + x2".')
-    if "~" in options["data"] and "~" not in formula and not os.path.exists(path):
+    if "~" in options["data"] and "~" not in formula and not os.path.exists(source):
         raise ExactregError("Give the data first, and then the formula.")
-    return formula, table_of(path, options), weights
+    return formula, table_of(source, options), weights

@@ -1,26 +1,33 @@
 """The options that say where and how a document is written."""
 
-import functools
+from __future__ import annotations
+
 import io
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
+from exactreg.cli.options import (
+    OutputOptions,
+    stacked,
+)
 from exactreg.errors import ExactregError
-from exactreg.printable import FORMATS
 
-Decorator = Callable[[Any], Any]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-
-def stacked(*decorators: Decorator) -> Decorator:
-    return lambda command: functools.reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
-
+    from exactreg.document import Printable
 
 output_options = stacked(
-    click.option("--format", "format_", type=click.Choice(FORMATS), help="The default is text."),
+    click.option(
+        "--format",
+        "format_",
+        type=click.Choice(["text", "json", "latex", "markdown", "html"]),
+        help="The default is text.",
+    ),
     click.option(
         "-o", "--output", metavar="FILE", help="Write a .txt, .json, .md, .html, .tex or .pdf file."
     ),
@@ -31,20 +38,18 @@ number_options = stacked(
 )
 
 
-def emit(result: Any, options: dict[str, Any], *sources: str) -> None:
+def emit(result: Printable, options: OutputOptions, *sources: str) -> None:
     """Print or save a result. `sources` are the input files, which the output must not replace."""
-    from exactreg.document import Document
-    from exactreg.document.files import EXTENSIONS
-
-    document = result if isinstance(result, Document) else result._document()
-    document = document.styled(options.get("digits"), options.get("fractions") or None)
+    document = result._document().styled(options.get("digits"), options.get("fractions") or None)
     path, format_ = options["output"], options["format_"]
-    if path in (None, "-"):
+    if path is None or path == "-":
         click.echo(document.render(format_ or "text"))
         return
+    from exactreg.document.files import EXTENSIONS
+
     _require_not_input(path, sources)
-    for key in ("plot", "certificate"):
-        if options.get(key) and os.path.realpath(options[key]) == os.path.realpath(path):
+    for key, other in (("plot", options.get("plot")), ("certificate", options.get("certificate"))):
+        if other and os.path.realpath(other) == os.path.realpath(path):
             raise ExactregError(f"--{key} and --output both name '{path}'. Give each its own file.")
     implied = EXTENSIONS.get(os.path.splitext(path)[1].lower())
     if format_ and implied and implied != format_:
@@ -52,7 +57,7 @@ def emit(result: Any, options: dict[str, Any], *sources: str) -> None:
     document.save(path)
 
 
-def emit_titles(titles: Mapping[str, str], options: dict[str, Any]) -> None:
+def emit_titles(titles: Mapping[str, str], options: OutputOptions) -> None:
     """A catalogue. As plain text it has one entry a line and no heading, for scripts to read."""
     if options["output"] in (None, "-") and options["format_"] in (None, "text"):
         click.echo("\n".join(f"{name:{max(map(len, titles))}}  {title}" for name, title in titles.items()))
@@ -63,7 +68,7 @@ def emit_titles(titles: Mapping[str, str], options: dict[str, Any]) -> None:
     emit(Document("Catalogue", [table], dict(titles)), options)
 
 
-def save_plot(figure: Any, path: str, *sources: str) -> None:
+def save_plot(figure: Figure, path: str, *sources: str) -> None:
     from exactreg.document.files import write_whole
 
     kind = os.path.splitext(path)[1].lower().lstrip(".")

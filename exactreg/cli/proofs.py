@@ -1,17 +1,27 @@
 """The commands that prove claims and check certificates."""
 
+from __future__ import annotations
+
 import os
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
-from exactreg.cli.output import emit, emit_titles, output_options, stacked
+from exactreg.cli.options import (
+    OutputOptions,
+    each_once,
+    named_pairs,
+    spare_the_collector,
+    stacked,
+)
+from exactreg.cli.output import emit, emit_titles, output_options
 from exactreg.errors import ExactregError, suggestion
 
 if TYPE_CHECKING:
+    from exactreg.document import Json, Printable
     from exactreg.proof.language.files import Page
     from exactreg.proof.language.sections import ClaimEntry
 
@@ -41,6 +51,21 @@ lettering_options = stacked(
 )
 
 
+class _Options(OutputOptions):
+    symbol: tuple[str, ...]
+    standard: bool
+    let: tuple[str, ...]
+    given: tuple[str, ...]
+    hint: tuple[str, ...]
+    timeout: float
+    proofs: bool
+    list_: bool
+    catalogue: bool
+    transpose: str
+    bold: bool
+    rename: tuple[str, ...]
+
+
 @click.command(short_help="Prove or refute claims.")
 @click.argument("claims", nargs=-1)
 @declaration_options
@@ -51,7 +76,7 @@ lettering_options = stacked(
 @click.option("--catalogue", is_flag=True, help="Prove the whole catalogue.")
 @lettering_options
 @output_options
-def verify(claims: tuple[str, ...], **options: Any) -> None:
+def verify(claims: tuple[str, ...], **options: Unpack[_Options]) -> None:
     """Prove or refute CLAIMS: claims, claim files (- is standard input) or names from the catalogue.
 
     Without --symbol a claim is about the standard linear model, with X, y, beta, sigma, b, e, H, M and
@@ -67,6 +92,7 @@ def verify(claims: tuple[str, ...], **options: Any) -> None:
       exactreg verify gauss-markov --proofs
       exactreg verify homework.claims
     """
+    spare_the_collector()
     from exactreg.proof import catalogue
     from exactreg.proof.verdict import BadLinesError
     from exactreg.proof.verification import verify_pages
@@ -93,7 +119,7 @@ def verify(claims: tuple[str, ...], **options: Any) -> None:
             emit(error.verdicts.proofs(*lettering) if options["proofs"] else error.verdicts, options, *files)
         raise
     if len(verdicts) == 1:
-        shown = verdicts[0].lettered(*lettering)
+        shown: Printable = verdicts[0].lettered(*lettering)
         if options["certificate"]:
             _save_certificate(verdicts[0].certificate, options["certificate"], files)
     else:
@@ -102,7 +128,7 @@ def verify(claims: tuple[str, ...], **options: Any) -> None:
     sys.exit(EXIT_CODES[verdicts.status])
 
 
-def _page(source: str, options: dict[str, Any]) -> "Page":
+def _page(source: str, options: _Options) -> Page:
     from exactreg.proof import catalogue
     from exactreg.proof.language.files import Page, read_claims
 
@@ -112,19 +138,19 @@ def _page(source: str, options: dict[str, Any]) -> "Page":
             return Page([_typed(source, options)])
         advice = "" if re.search(r"[./\\]", source) else " " + suggestion(source, catalogue.titles())
         raise ExactregError(f"'{source}' is not a claim, a file or a name from the catalogue.{advice}")
-    if used := next((option for option in DECLARING if options[option]), None):
+    if used := next((option for option in DECLARING if options.get(option)), None):
         raise ExactregError(
             f"--{used} is for claims typed on the command line, and '{source}' declares its own."
         )
     return read_claims(source) if is_file else catalogue.page(source)
 
 
-def _typed(text: str, options: dict[str, Any]) -> "ClaimEntry":
+def _typed(text: str, options: _Options) -> ClaimEntry:
     from exactreg.proof.language.claim import declare
     from exactreg.proof.language.sections import ClaimEntry, parse_declaration
     from exactreg.proof.verification import parse_hints
 
-    symbols = _once([parse_declaration(declaration) for declaration in options["symbol"]], "--symbol")
+    symbols = each_once([parse_declaration(declaration) for declaration in options["symbol"]], "--symbol")
     let = named_pairs(options["let"], "--let", '"G = inv(X\'X)"')
     standard = options["standard"] or not symbols
     try:
@@ -136,21 +162,7 @@ def _typed(text: str, options: dict[str, Any]) -> "ClaimEntry":
     return ClaimEntry(claim.text, None, 0, claim, parse_hints(claim, options["hint"]))
 
 
-def named_pairs(texts: tuple[str, ...], option: str, example: str) -> dict[str, str]:
-    parts = [[part.strip() for part in text.partition("=")] for text in texts]
-    if not all(map(all, parts)):
-        raise ExactregError(f"Write it as in: {option} {example}")
-    return _once([(name, value) for name, _, value in parts], option)
-
-
-def _once(pairs: list[tuple[str, Any]], option: str) -> dict[str, Any]:
-    names = [name for name, _ in pairs]
-    if repeated := next((name for name in names if names.count(name) > 1), None):
-        raise ExactregError(f"{option} names {repeated} twice.")
-    return dict(pairs)
-
-
-def _save_certificate(certificate: dict[str, Any] | None, path: str, sources: list[str]) -> None:
+def _save_certificate(certificate: Json, path: str, sources: list[str]) -> None:
     from exactreg.document import Document
 
     if not path.lower().endswith(".json"):
@@ -162,10 +174,10 @@ def _save_certificate(certificate: dict[str, Any] | None, path: str, sources: li
 
 
 @click.command(short_help="Check a saved proof certificate.")
-@click.argument("certificate")
+@click.argument("file", metavar="CERTIFICATE")
 @click.option("--timeout", type=float, default=60, show_default=True, help="Seconds allowed.")
 @output_options
-def check(certificate: str, **options: Any) -> None:
+def check(file: str, timeout: float, **options: Unpack[OutputOptions]) -> None:
     """Check every step of a saved CERTIFICATE (- is standard input), without the search.
 
     It prints the claim, hypotheses and proof that the certificate holds. The exit code is 0 if it is
@@ -179,8 +191,8 @@ def check(certificate: str, **options: Any) -> None:
     from exactreg.proof import certificates
     from exactreg.reports.proofs.certificates import valid_certificate
 
-    data = certificates.load(sys.stdin.buffer.read() if certificate == "-" else Path(certificate))
-    emit(valid_certificate(data, certificates.checked(data, options["timeout"])), options, certificate)
+    data = certificates.load(sys.stdin.buffer.read() if file == "-" else Path(file))
+    emit(valid_certificate(data, certificates.checked(data, timeout)), options, file)
 
 
 COMMANDS = (verify, check)

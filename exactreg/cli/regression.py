@@ -1,13 +1,16 @@
 """The commands that fit data."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 import exactreg
-from exactreg.cli.analyses import analysis_options, sections
 from exactreg.cli.estimators import (
     arithmetic_options,
+    estimate,
     fitted,
     form_option,
     method,
@@ -15,29 +18,60 @@ from exactreg.cli.estimators import (
     shared_arguments,
 )
 from exactreg.cli.inputs import data_options
-from exactreg.cli.output import emit, number_options, output_options, save_plot, stacked
-from exactreg.cli.proofs import named_pairs
+from exactreg.cli.options import (
+    DataOptions,
+    FitOptions,
+    ModelOptions,
+    flag,
+    named_pairs,
+    stacked,
+)
+from exactreg.cli.output import emit, number_options, output_options, save_plot
 from exactreg.cli.streaming import fitted_at_any_length
 from exactreg.errors import ExactregError
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from exactreg.document import Document, Printable
+    from exactreg.models.fits import Fit
+
 common_options = stacked(model_options, number_options, output_options, data_options)
 plot_option = click.option("--plot", metavar="FILE", help="Also save a plot, as .png, .svg or .pdf.")
+_FLAGS = {
+    "influence": "Leverage and influence, row by row.",
+    "vif": "Variance inflation.",
+    "partial_correlations": "Of each term with the response.",
+    "durbin_watson": "Test for autocorrelation.",
+    "breusch_pagan": "Test for unequal variances.",
+}
+analysis_options = stacked(
+    click.option("--equations", is_flag=True, help="Print the normal equations first."),
+    click.option("--test", multiple=True, metavar="HYPOTHESIS", help='Such as "a - b = 0". Tested jointly.'),
+    click.option("--restrict", multiple=True, metavar="RESTRICTION", help="Add the fit subject to these."),
+    click.option("--compare", metavar="FORMULA", help="Test a smaller model against this one."),
+    click.option("--anova", type=click.IntRange(1, 3), metavar="TYPE", help="1, 2 or 3."),
+    click.option("--predict", metavar="FILE", help="Predict the rows of a file."),
+    click.option("--alpha", help="For --predict. The default, 0.05, gives 95% intervals."),
+    click.option("--fwl", multiple=True, metavar="TERM", help="The Frisch-Waugh-Lovell regression on these."),
+    *(click.option(flag(key), is_flag=True, help=text) for key, text in _FLAGS.items()),
+)
 
 
-def sources(options: dict[str, Any]) -> list[str]:
-    return [options[key] for key in ("data", "covariance", "predict", "other") if options.get(key)]
+def sources(options: DataOptions) -> list[str]:
+    return [str(path) for key in ("data", "covariance", "predict") if (path := options.get(key))]
 
 
-def _emit_with_plot(result: Any, options: dict[str, Any], *kind: str) -> None:
-    if options["plot"]:
-        save_plot(result.plot(*kind), options["plot"], *sources(options))
-    emit(result, options, *sources(options))
+def _emit_with_plot(result: Printable, draw: Callable[[], Figure], options: DataOptions, *read: str) -> None:
+    if path := options.get("plot"):
+        save_plot(draw(), path, *sources(options), *read)
+    emit(result, options, *sources(options), *read)
 
 
 @click.command(short_help="Fit a regression to data, exactly.")
 @common_options
 @analysis_options
-def fit(**options: Any) -> None:
+def fit(**options: Unpack[FitOptions]) -> None:
     """Fit FORMULA to DATA: a file, - for standard input, or a bundled set such as longley.
 
     \b
@@ -56,13 +90,16 @@ def fit(**options: Any) -> None:
       Xty = [8, 23]               sds = [3, 2, 1.5]
       yty = 26                    correlations = [[0.8, 0.4], [0.3]]
     """
-    from exactreg.reports.handouts import joined
-
     if options["alpha"] and not options["predict"]:
         raise ExactregError("--alpha goes with --predict FILE.")
     with fitted_at_any_length(options) as result:
-        first = {"normal_equations": method(result, "normal_equations")()} if options["equations"] else {}
-        emit(joined(result.summary(), first, sections(result, options)), options, *sources(options))
+        from exactreg.models.fits import LeastSquaresFit
+        from exactreg.reports.handouts import joined
+
+        first = {}
+        if options["equations"]:
+            first["normal_equations"] = method(result, LeastSquaresFit.normal_equations)()
+        emit(joined(result.summary(), first, _sections(result, options)), options, *sources(options))
 
 
 @click.command(short_help="Measure the digits that floats lose, or grade an answer.")
@@ -76,7 +113,13 @@ def fit(**options: Any) -> None:
     "--kind", type=click.Choice(["digits", "precision"]), help="Of the plot. The default is digits."
 )
 @common_options
-def audit(**options: Any) -> None:
+def audit(
+    other: str | None,
+    reach: int,
+    half_width: tuple[str, ...],
+    kind: str | None,
+    **options: Unpack[ModelOptions],
+) -> None:
     """Measure how many digits floating-point methods lose, why, and what cures it.
 
     \b
@@ -86,31 +129,34 @@ def audit(**options: Any) -> None:
       exactreg audit filip --reach 30 --plot precision.png --kind precision
     """
     from exactreg.models.audit.answer_files import read_answer
+    from exactreg.models.fits import LeastSquaresFit
 
-    if options["kind"] and not options["plot"]:
+    if kind and not options["plot"]:
         raise ExactregError("--kind goes with --plot FILE.")
-    other = None if options["other"] is None else read_answer(options["other"])
-    widths = named_pairs(options["half_width"], "--half-width", "year=exact")
-    result = method(fitted(options), "audit")(other, reach=options["reach"], half_widths=widths)
-    _emit_with_plot(result, options, options["kind"] or "digits")
+    answer = None if other is None else read_answer(other)
+    widths = named_pairs(half_width, "--half-width", "year=exact")
+    result = method(fitted(options), LeastSquaresFit.audit)(answer, reach=reach, half_widths=widths)
+    _emit_with_plot(result, lambda: result.plot(kind or "digits"), options, *([other] if other else []))
 
 
 @click.command()
 @stacked(arithmetic_options, plot_option, number_options, output_options, data_options)
-def subsets(**options: Any) -> None:
+def subsets(**options: Unpack[DataOptions]) -> None:
     """Find the best subset of terms of each size.
 
     \b
     Example:
       exactreg subsets hald --plot cp.png
     """
-    _emit_with_plot(exactreg.best_subsets(**shared_arguments(options)), options)
+    arguments, weights = shared_arguments(options)
+    result = exactreg.best_subsets(weights=weights, **arguments)
+    _emit_with_plot(result, result.plot, options)
 
 
 @click.command()
 @click.option("--penalty", type=click.Choice(["lasso", "ridge"]), default="lasso", show_default=True)
 @stacked(form_option, arithmetic_options, plot_option, number_options, output_options, data_options)
-def path(**options: Any) -> None:
+def path(penalty: str, ridge_form: str | None, **options: Unpack[DataOptions]) -> None:
     """Follow the coefficients as the penalty grows.
 
     \b
@@ -118,14 +164,15 @@ def path(**options: Any) -> None:
       exactreg path hald --fractions
       exactreg path hald --penalty ridge --ridge-form standardized --plot trace.png
     """
-    arguments = shared_arguments(options)
-    if options["penalty"] == "ridge":
-        result: Any = exactreg.ridge_trace(form=options["ridge_form"] or "plain", **arguments)
-    elif options["ridge_form"]:
+    arguments, weights = shared_arguments(options)
+    if penalty == "ridge":
+        trace = exactreg.ridge_trace(form=ridge_form or "plain", weights=weights, **arguments)
+        _emit_with_plot(trace, trace.plot, options)
+    elif ridge_form:
         raise ExactregError("--ridge-form goes with --penalty ridge.")
     else:
-        result = exactreg.lasso_path(**arguments)
-    _emit_with_plot(result, options)
+        knots = exactreg.lasso_path(weights=weights, **arguments)
+        _emit_with_plot(knots, knots.plot, options)
 
 
 @click.command()
@@ -133,15 +180,51 @@ def path(**options: Any) -> None:
 @click.option("--term", help="The term of an added-variable plot.")
 @click.option("-o", "--output", metavar="FILE", required=True, help="A .png, .svg or .pdf file.")
 @stacked(model_options, data_options)
-def plot(**options: Any) -> None:
+def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
     """Save a diagnostic plot.
 
     \b
     Example:
       exactreg plot hald --kind added-variable --term x1 -o x1.png
     """
-    figure = method(fitted(options), "plot")(options["kind"], options["term"])
-    save_plot(figure, options["output"], *sources(options))
+    from exactreg.models.fits import LeastSquaresFit
+
+    figure = method(fitted(options), LeastSquaresFit.plot)(kind, term)
+    save_plot(figure, options["output"] or "", *sources(options))
 
 
 COMMANDS = (fit, audit, subsets, path, plot)
+
+
+def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
+    """The documents that follow the summary, by their keys in JSON."""
+    from exactreg.models.fits import LeastSquaresFit
+
+    results: dict[str, Printable] = {}
+    if hypotheses := options["test"]:
+        results["test"] = method(fit, LeastSquaresFit.test)(*hypotheses)
+    if restrictions := options["restrict"]:
+        results["restrict"] = method(fit, LeastSquaresFit.restrict)(*restrictions)
+    if smaller := options["compare"]:
+        arguments, weights = shared_arguments(options)
+        results["compare"] = exactreg.compare(
+            estimate(options, arguments | {"formula": smaller}, weights), fit
+        )
+    if kind := options["anova"]:
+        results["anova"] = method(fit, LeastSquaresFit.anova)(kind)
+    if path := options["predict"]:
+        predict, alpha = method(fit, LeastSquaresFit.predict), options["alpha"]
+        results["predict"] = predict(path, alpha=alpha) if alpha else predict(path)
+    if terms := options["fwl"]:
+        results["fwl"] = method(fit, LeastSquaresFit.frisch_waugh_lovell)(*terms)
+    if options["influence"]:
+        results["influence"] = method(fit, LeastSquaresFit.influence)()
+    if options["vif"]:
+        results["vif"] = method(fit, LeastSquaresFit.vif)()
+    if options["partial_correlations"]:
+        results["partial_correlations"] = method(fit, LeastSquaresFit.partial_correlations)()
+    if options["durbin_watson"]:
+        results["durbin_watson"] = method(fit, LeastSquaresFit.durbin_watson)()
+    if options["breusch_pagan"]:
+        results["breusch_pagan"] = method(fit, LeastSquaresFit.breusch_pagan)()
+    return {key: result._document() for key, result in results.items()}

@@ -1,16 +1,26 @@
 """Fitting a long file or standard input in chunks, when nothing that is asked for needs the rows."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactreg.cli.estimators import ESTIMATORS, GOES_WITH, chosen_arithmetic, fitted
 from exactreg.cli.inputs import is_summary, table_of, text_options
+from exactreg.cli.options import (
+    FitOptions,
+    spare_the_collector,
+)
 from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath, is_long, is_pipe, rereadable
+
+if TYPE_CHECKING:
+    from exactreg.models.fits import Fit
+    from exactreg.models.sufficient.sums import Sums
 
 _NEED_ROWS = (
     *(key for key in ESTIMATORS if key != "weights"),
@@ -25,31 +35,33 @@ _NEED_ROWS = (
 
 
 @contextmanager
-def fitted_at_any_length(options: dict[str, Any]) -> Iterator[Any]:
+def fitted_at_any_length(options: FitOptions) -> Iterator[Fit]:
     """The fit. If the rows are read whole here, they are left in `options` for any further fit."""
-    data = options["data"]
-    if options["formula"] is None or is_summary(data) or not (is_pipe(data) or is_long(data)):
+    data, formula = options["data"], options["formula"]
+    if formula is None or is_summary(data) or not (is_pipe(data) or is_long(data)):
+        # Not for long files, whose large arrays should be freed promptly.
+        spare_the_collector()
         yield fitted(options)
         return
     with rereadable(data) as path:
         if is_long(path) and not _needs_rows(options):
             # Before numpy loads. The chunks have threads of their own, which those of BLAS would hold up.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-            if fit := _streamed(path, options):
+            if fit := _streamed(path, formula, options):
                 yield fit
                 return
         options["table"] = table_of(path, options)
         yield fitted(options)
 
 
-def _needs_rows(options: dict[str, Any]) -> bool:
-    given = (options[key] for key in _NEED_ROWS)
+def _needs_rows(options: FitOptions) -> bool:
+    given = (options.get(key) for key in _NEED_ROWS)
     return options["anova"] == 3 or any(
         value is not None and value is not False and value != () for value in given
     )
 
 
-def _streamed(path: FilePath, options: dict[str, Any]) -> Any:
+def _streamed(path: FilePath, formula: str, options: FitOptions) -> Fit | None:
     """The fit from sums, or None if the rows would give another output."""
     from exactreg.arithmetic.totals import HELD_DIGITS
     from exactreg.data.files.signatures import file_format
@@ -57,9 +69,9 @@ def _streamed(path: FilePath, options: dict[str, Any]) -> Any:
     from exactreg.models.estimators import ols
     from exactreg.reports.fits.summary import SMALL_DATA
 
-    if has_instruments(options["formula"]) or file_format(path) != "text":
+    if has_instruments(formula) or file_format(path) != "text":
         return None
-    sums = _refinable_sums(path, options)
+    sums = _refinable_sums(path, formula, options)
     arithmetic = chosen_arithmetic(options)
     digits = max(options["digits"] or 0, arithmetic["digits"] or 0)
     is_exact = sums.totals.is_exact and sums.log_weights.is_exact
@@ -76,14 +88,14 @@ def _streamed(path: FilePath, options: dict[str, Any]) -> Any:
     return None if is_small or is_unsure else fit
 
 
-def _refinable_sums(path: FilePath, options: dict[str, Any]) -> Any:
+def _refinable_sums(path: FilePath, formula: str, options: FitOptions) -> Sums:
     """The file's sums, which read it again when they are asked for more digits."""
     from exactreg.data.streaming.adding import sum_over_chunks
     from exactreg.data.streaming.refining import Refinable
-    from exactreg.models.sufficient.sums import Sums, sums_of
+    from exactreg.models.sufficient.sums import sums_of
     from exactreg.numbers.precision import FIRST_RUNG
 
-    formula, weights, literal_rank = options["formula"], options["weights"] or None, options["literal_rank"]
+    weights, literal_rank = options["weights"] or None, options["literal_rank"]
     version = _version(path)
 
     def require_unchanged() -> None:
@@ -103,11 +115,13 @@ def _refinable_sums(path: FilePath, options: dict[str, Any]) -> Any:
         require_unchanged()
         return sums
 
-    def refinable(part: str) -> Any:
-        return getattr(at(FIRST_RUNG), part) and Refinable.of(lambda bits: getattr(at(bits), part))
-
-    parts = {part: refinable(part) for part in ("totals", "unweighted", "log_weights")}
-    return replace(at(FIRST_RUNG), **parts)
+    first = at(FIRST_RUNG)
+    return replace(
+        first,
+        totals=Refinable.of(lambda bits: at(bits).totals),
+        unweighted=first.unweighted and Refinable.of(lambda bits: at(bits).unweighted or at(bits).totals),
+        log_weights=Refinable.of(lambda bits: at(bits).log_weights),
+    )
 
 
 def _version(path: FilePath) -> tuple[int, ...] | None:
