@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import click
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class _Options(ModelOptions):
-    transpose: str
+    transpose: Literal["prime", "T"]
     bold: bool
     rename: tuple[str, ...]
     estimator: str | None

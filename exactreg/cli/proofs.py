@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import click
 
@@ -61,7 +61,7 @@ class _Options(OutputOptions):
     proofs: bool
     list_: bool
     catalogue: bool
-    transpose: str
+    transpose: Literal["prime", "T"]
     bold: bool
     rename: tuple[str, ...]
 

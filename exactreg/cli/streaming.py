@@ -19,6 +19,7 @@ from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath, is_long, is_pipe, rereadable
 
 if TYPE_CHECKING:
+    from exactreg.arithmetic.totals import Totals
     from exactreg.models.fits import Fit
     from exactreg.models.sufficient.sums import Sums
 
@@ -115,11 +116,16 @@ def _refinable_sums(path: FilePath, formula: str, options: FitOptions) -> Sums:
         require_unchanged()
         return sums
 
+    def unweighted(bits: int) -> Totals:
+        totals = at(bits).unweighted
+        assert totals is not None
+        return totals
+
     first = at(FIRST_RUNG)
     return replace(
         first,
         totals=Refinable.of(lambda bits: at(bits).totals),
-        unweighted=first.unweighted and Refinable.of(lambda bits: at(bits).unweighted or at(bits).totals),
+        unweighted=first.unweighted and Refinable.of(unweighted),
         log_weights=Refinable.of(lambda bits: at(bits).log_weights),
     )
 

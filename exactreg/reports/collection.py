@@ -1,7 +1,7 @@
 """The ready-made documents of the `derivations` folder: each topic, and bundled data worked as on paper."""
 
 from collections.abc import Iterator, Mapping
-from typing import TypedDict, Unpack
+from typing import Literal, TypedDict, Unpack
 
 from exactreg import datasets
 from exactreg.derivation.catalogue import titles
@@ -16,7 +16,7 @@ from exactreg.reports.handouts import booklet, handout
 class Notation(TypedDict, total=False):
     """The arguments of `derive` that every topic takes."""
 
-    transpose: str
+    transpose: Literal["prime", "T"]
     bold: bool
     names: Mapping[str, str]
     estimator: str | None

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from exactreg import document
 from exactreg.arithmetic.matrix import schur_complement
 from exactreg.document import (
@@ -85,12 +87,14 @@ class Layout(ABC):
         """Cross-products once the `given` columns are eliminated, rounded only afterwards if at all."""
         arithmetic, system, given = self.fit.arithmetic, self.fit.system, [*self.centre, *given]
         if self.is_symbolic:
-            block = schur_complement(
-                lambda i, j: arithmetic.array(system.take(i, j)), arithmetic.solve, rows, columns, given
-            )
-        else:
-            block = arithmetic.array(system.schur_complement(rows, columns, given))
-        return [list(row) for row in block.tolist()]
+            return schur_complement(
+                lambda i, j: np.asarray(arithmetic.array(system.take(i, j))),
+                lambda matrix, right: np.asarray(arithmetic.solve(matrix, right)),
+                rows,
+                columns,
+                given,
+            ).tolist()
+        return [list(row) for row in arithmetic.array(system.schur_complement(rows, columns, given)).tolist()]
 
     def figure(self, value: Value) -> Operand:
         """A value as it is printed. Whole numbers take no decimal places."""

@@ -50,7 +50,7 @@ def normal_equations(
         if layout.is_symbolic:
             from exactreg.reports.fits.symbols import as_texts
 
-            figures = as_texts(figures)
+            figures = {key: as_texts(value) for key, value in figures.items()}
         return {"style": style, "deviations": deviations, **figures}
 
     manner = "" if style == "modern" else f" in the manner of {style.title()}"
