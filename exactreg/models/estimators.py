@@ -1,25 +1,15 @@
 """Ordinary and weighted least squares."""
 
-from typing import TYPE_CHECKING, Any, Unpack, cast, overload
+from typing import TYPE_CHECKING, Unpack, cast, overload
 
 from exactreg.data import ColumnLike, Data, MatrixLike
 from exactreg.data.memory.sources import SymbolsFoundError
-from exactreg.design import Design
 from exactreg.errors import ExactregError
 from exactreg.models.fits import Fit, LeastSquaresFit
 from exactreg.models.options import Keywords, Options, Summed, takes_options
-from exactreg.models.problem import Problem
 
 if TYPE_CHECKING:
     from exactreg.models.sufficient.fits import SumsFit
-
-
-def design_of(model: Any, data: Any, floats: str, **options: Any) -> Design:
-    return Options(floats=floats).design(model, data, **options)
-
-
-def problem_of(model: Any, data: Any, weights: Any, floats: str, literal_rank: bool) -> Problem:
-    return Options(floats=floats, literal_rank=literal_rank).problem(model, data, weights)
 
 
 @overload

@@ -11,10 +11,7 @@ from exactreg.arithmetic.protocol import Number
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document
 from exactreg.errors import UnavailableError, checks_flags, suggestion
-from exactreg.models.diagnostics.partial import (
-    PartialModel,
-    frisch_waugh_lovell,
-)
+from exactreg.models.diagnostics.partial import PartialModel, frisch_waugh_lovell
 from exactreg.models.estimates import Estimates, Model
 from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel, LinearPredictor, LinearSmoother
@@ -37,6 +34,7 @@ _ROW_STATISTICS = {
     *("fittedvalues", "resid", "leverage", "fitted_vector", "residual_vector"),
     *("leverage_vector", "regressors", "weighted_regressors", "solved_regressors"),
 }
+_NEED_INDEPENDENT_ROWS = {"robust", "influence", "press", "durbin_watson", "breusch_pagan", "worksheet"}
 
 
 class Fit(Model):
@@ -56,7 +54,10 @@ class Fit(Model):
         """The reason why this fit lacks a member that a least-squares fit has."""
         if self.problem.design is None:
             return f"This fit was made from sums alone, and `{name}` cannot be had without the rows."
-        return f"`{name}` can only be had for ordinary, weighted or generalised least squares."
+        kinds = (
+            "ordinary or weighted" if name in _NEED_INDEPENDENT_ROWS else "ordinary, weighted or generalised"
+        )
+        return f"`{name}` can only be had for {kinds} least squares."
 
     def __dir__(self) -> list[str]:
         lacking = _ROW_STATISTICS if self.problem.design is None else set()
@@ -171,7 +172,8 @@ class WithRestrictions(WithPrediction):
         """The fit subject to linear restrictions, written as for `test`."""
         from exactreg.models.inference.hypotheses import constraints, unwrapped
 
-        texts = (*(self.texts if isinstance(self, Restricted) else ()), *unwrapped(restrictions))
+        earlier = self.texts if isinstance(self, Restricted) else ()
+        texts = (*earlier, *unwrapped(restrictions))
         return RestrictedFit(
             self.problem,
             self.arithmetic,
@@ -224,6 +226,8 @@ class WithDecompositions(LinearFit, WithNormalEquations):
         """The regression on these terms, with the others first taken out of both sides."""
         return PartialFit._of(frisch_waugh_lovell(self, terms))
 
+
+class WithWorksheet(LinearModel):
     def worksheet(
         self, method: str = "elimination", hand_digits: int | None = None, *, deviations: bool | None = None
     ) -> Worksheet:
@@ -265,8 +269,8 @@ class WithDiagnostics(WithRobustErrors, Auditable):
         return breusch_pagan(self._diagnosed, studentize)
 
 
-class LeastSquaresFit(WithRestrictions, WithDecompositions, WithDiagnostics):
-    """A fit by ordinary, weighted or generalised least squares."""
+class LeastSquaresFit(WithRestrictions, WithDecompositions, WithWorksheet, WithDiagnostics):
+    """A fit by ordinary or weighted least squares."""
 
 
 class RestrictedFit(Restricted, WithRestrictions, WithRobustErrors):
@@ -278,7 +282,7 @@ class RestrictedFit(Restricted, WithRestrictions, WithRobustErrors):
         return restricted(self)
 
 
-class PartialFit(PartialModel, WithDecompositions, WithDiagnostics):
+class PartialFit(PartialModel, WithDecompositions, WithWorksheet, WithDiagnostics):
     """A Frisch-Waugh-Lovell regression. Its diagnostics are those of the whole model."""
 
     def _document(self) -> Document:

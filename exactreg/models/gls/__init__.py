@@ -14,7 +14,7 @@ from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike, PathLike
 from exactreg.data.arguments.square_matrix import read_square
 from exactreg.errors import ExactregError
 from exactreg.errors import checks_flags as checks_flags
-from exactreg.models.fits import LeastSquaresFit
+from exactreg.models.fits import Auditable, Plottable, WithDecompositions, WithRestrictions
 from exactreg.models.gls.covariance import MAX_ROWS, Covariance
 from exactreg.models.options import Keywords, Options, takes_options
 from exactreg.models.problem import pose as pose
@@ -83,6 +83,16 @@ def _looked_up(table: list[Fraction], codes: np.ndarray) -> Column:
     return (from_fractions(numerators) / from_fractions(denominators)).take(codes)
 
 
+class GLSFit(WithRestrictions, WithDecompositions, Auditable, Plottable):
+    """A fit by generalised least squares. It has no analysis that takes the rows to be independent."""
+
+    def _why_not(self, name: str) -> str:
+        return (
+            f"This is a fit by generalised least squares, which has correlated rows, and `{name}` is for "
+            "independent ones. Use it on an ordinary or weighted least squares fit."
+        )
+
+
 def ar1(rho: NumberLike) -> AR1:
     """The covariance rho^|i - j| between rows i and j, for `gls`. The matrix is never formed."""
     value = exact_number(rho, "rho")
@@ -99,7 +109,7 @@ def gls(
     data: Data | MatrixLike,
     covariance: AR1 | MatrixLike | PathLike,
     **keywords: Unpack[Keywords],
-) -> LeastSquaresFit:
+) -> GLSFit:
     """Generalised least squares, for errors whose covariance is an unknown multiple of `covariance`.
 
     That is `ar1(rho)`, or a symmetric positive definite matrix with a row for each row of the data:
@@ -113,7 +123,7 @@ def gls(
     size = design.nrows + len(design.dropped)
     rows = np.delete(np.arange(size), design.dropped)
     if isinstance(covariance, AR1):
-        return LeastSquaresFit(options.pose(design, Autoregression(covariance, rows)), options.working)
+        return GLSFit(options.pose(design, Autoregression(covariance, rows)), options.working)
     if size > MAX_ROWS:
         raise ExactregError(
             f"The data has {size:,} rows, and the limit for a full covariance matrix is {MAX_ROWS:,}. "
@@ -122,6 +132,4 @@ def gls(
     columns, reading = read_square(covariance, size, "covariance", options.floats, design.index)
     if reading != "exact":
         design = replace(design, readings={**design.readings, "covariance": reading})
-    return LeastSquaresFit(
-        options.pose(design, Covariance(columns, rows, options.literal_rank)), options.working
-    )
+    return GLSFit(options.pose(design, Covariance(columns, rows, options.literal_rank)), options.working)

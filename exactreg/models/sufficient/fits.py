@@ -7,13 +7,13 @@ from exactreg.design.prediction import NewColumns, array_rows, formula_rows, new
 from exactreg.design.weights import weights_of
 from exactreg.errors import ExactregError
 from exactreg.models.estimates import significance_level
-from exactreg.models.fits import WithDecompositions, WithRestrictions
+from exactreg.models.fits import WithDecompositions, WithRestrictions, WithWorksheet
 from exactreg.models.inference.prediction import Prediction, estimable_rows
 from exactreg.models.weighting import Weighting, Weights
 from exactreg.numbers import Exact
 
 
-class SummaryFit(WithRestrictions, WithDecompositions):
+class SummaryFit(WithRestrictions, WithDecompositions, WithWorksheet):
     """A fit from printed sums or correlations, which knows its columns only by name."""
 
     def predict(
@@ -48,7 +48,7 @@ class SummedWeights(Weighting):
         return self._log_determinant
 
 
-class SumsFit(WithRestrictions, WithDecompositions):
+class SumsFit(WithRestrictions, WithDecompositions, WithWorksheet):
     """A fit from `cross_products`, which still knows its formula."""
 
     def predict(
