@@ -2,19 +2,21 @@
 
 import csv
 import json
-import os
 import re
-from typing import Any
+from collections.abc import Mapping
+from typing import TypeVar
 
+from exactreg.data import PathLike
 from exactreg.errors import ExactregError
 from exactreg.models.audit.figures import column_named
 from exactreg.textfiles import read_text
 
+T = TypeVar("T")
 MAX_BYTES = 1_000_000
 _FIGURE = re.compile(r"\(?[-+−–]?\.?\d[-+−\d.,/eE]*\)?[*†‡ ]*|NA|nan")
 
 
-def read_answer(path: str | os.PathLike[str]) -> Any:
+def read_answer(path: PathLike) -> Mapping[str, object] | list[object]:
     """The figures of a CSV or JSON file, for `fit.audit`. Each is judged at its printed precision.
 
     CSV has a row for each term: its name, its coefficient and, optionally, its standard error. With a header
@@ -32,8 +34,8 @@ def read_answer(path: str | os.PathLike[str]) -> Any:
         raise ExactregError(f"Cannot read an answer from {path}: {error}.") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _without_repeats(pairs: list[tuple[str, T]]) -> dict[str, T]:
+    found: dict[str, T] = {}
     for name, value in pairs:
         if name in found:
             raise ValueError(f"{name!r} is given twice")
@@ -41,7 +43,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _from_rows(rows: list[list[str]]) -> dict[str, Any]:
+def _from_rows(rows: list[list[str]]) -> dict[str, object]:
     has_header = rows and not any(map(_FIGURE.fullmatch, rows[0][1:] or rows[0]))
     header = rows.pop(0) if has_header else []
     if not rows:
@@ -66,7 +68,7 @@ def _from_rows(rows: list[list[str]]) -> dict[str, Any]:
                 f"the row {', '.join(row)!r} should be a term, its coefficient and any standard error"
             )
 
-    def column(j: int) -> Any:
+    def column(j: int) -> dict[str, str | None] | list[str | None]:
         cells = [row[j] if j < len(row) else None for row in rows]
         return _without_repeats([(row[0], cell) for row, cell in zip(rows, cells)]) if named else cells
 

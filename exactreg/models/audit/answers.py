@@ -39,8 +39,8 @@ class Answer:
 
     source: str
     matched_by: str
-    by_term: Mapping[str, Mapping[int, Any]]
-    of_fit: Mapping[str, Any] = field(default_factory=dict)
+    by_term: Mapping[str, Mapping[int, object]]
+    of_fit: Mapping[str, object] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
 
@@ -83,7 +83,7 @@ def _other_covariance(theirs: str, fit: LinearModel) -> list[str]:
     return [f"Its standard errors are {theirs} and this fit's are {_kind(fit)}, so they are not graded."]
 
 
-def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[str]) -> dict[int, Any]:
+def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[str]) -> dict[int, object]:
     """By name, apart from the `foot`, if there are names. Otherwise in this `order`, or that of our terms."""
     if labels_of(values):
         entries = [(label, entry) for label, entry in values.items() if label not in foot]
@@ -111,7 +111,7 @@ def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
         for part, values in columns.items():
             if is_sequence(values) and not labels_of(values) and len(values) == len(labels):
                 columns[part] = dict(zip(labels, items(values, "the figures to grade")))
-    by_term: dict[str, dict[int, Any]] = {}
+    by_term: dict[str, dict[int, object]] = {}
     for part, values in columns.items():
         order = list(next(iter(by_term.values()), ()))
         by_term[part] = _placed(values, problem, order, foot)
@@ -122,8 +122,8 @@ def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
 
 
 def _statistics(
-    parts: Mapping[str, Any], columns: Mapping[str, Any], foot: Mapping[str, str]
-) -> dict[str, Any]:
+    parts: Mapping[str, object], columns: Mapping[str, Any], foot: Mapping[str, str]
+) -> dict[str, object]:
     """Those given by name, and in the `foot` of the first column. F may also stand under t, or have a p."""
     given = [(key, parts.get(key)) for key in OF_FIT]
     for place, (part, values) in enumerate(columns.items()):
@@ -133,7 +133,7 @@ def _statistics(
                 given.append(("f_pvalue" if part == "pvalues" else key, values[label]))
             elif key in OF_FIT and not place:
                 given.append((key, values[label]))
-    found: dict[str, Any] = {}
+    found: dict[str, object] = {}
     for key, value in given:
         if is_blank(value):
             continue

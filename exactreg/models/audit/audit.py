@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from exactreg.arithmetic.protocol import Number
+from exactreg.data import NumberLike
+from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UnknownNameError, require_choice, suggestion
 from exactreg.models.audit.cures import checked_reach, cures, digits_at, precision_for
 from exactreg.models.audit.digits import fewest
@@ -16,10 +18,10 @@ from exactreg.models.linear import LinearModel
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import bits_for
 from exactreg.numbers.real import Exact
-from exactreg.printable import Printable
 
 if TYPE_CHECKING:
-    from exactreg.document import Document
+    from matplotlib.figure import Figure
+
     from exactreg.models.audit.conditioning import Conditioning
     from exactreg.models.audit.grading import Grade
     from exactreg.models.audit.sensitivity import Sensitivity
@@ -67,7 +69,13 @@ class Audit(Printable):
 
         return audit(self)
 
-    def __init__(self, fit: LinearModel, other: Any = None, reach: int = 15, half_widths: Any = None) -> None:
+    def __init__(
+        self,
+        fit: LinearModel,
+        other: object = None,
+        reach: int = 15,
+        half_widths: Mapping[str, NumberLike] | None = None,
+    ) -> None:
         self._half_widths = half_widths or {}
         self._subject = Subject(fit)
         fit.problem.rows("an audit")
@@ -80,7 +88,7 @@ class Audit(Printable):
 
             self.grade = Grade(fit, other)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # What the runs hold does not pickle, and can be worked out again.
         return {name: vars(self)[name] for name in ("fit", "reach", "_subject", "_half_widths", "grade")}
 
@@ -155,7 +163,7 @@ class Audit(Printable):
         """The 2-norm condition number of the unscaled X, after any weighting and first stage."""
         return self.conditioning.condition_number
 
-    def plot(self, kind: str = "digits") -> Any:
+    def plot(self, kind: str = "digits") -> Figure:
         """A matplotlib figure: "digits" by method, or digits against working "precision"."""
         require_choice("kind", kind, ("digits", "precision"))
         from exactreg.reports.audit.plots import digits_plot, precision_plot

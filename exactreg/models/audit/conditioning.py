@@ -5,24 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from flint import arb
 
 from exactreg.arithmetic.matrix import Matrix, matrix
-from exactreg.arithmetic.protocol import Number
+from exactreg.arithmetic.protocol import Array, Number, as_matrix
 from exactreg.arithmetic.spectrum import Spectrum, eigenpairs, entries_of, unit_diagonal
+from exactreg.document import Document, Printable
 from exactreg.errors import checks_flags
 from exactreg.models.iv import TwoStageFit
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import FIRST_RUNG, working
-from exactreg.numbers.real import Exact, is_zero, signed_root, to_decimal, to_float
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
+from exactreg.numbers.real import Exact, is_zero, require_exact, signed_root, to_decimal, to_float
 
 UNIT_ROUNDOFF = 2.0**-53
 HIGH_INDEX = 30  # Belsley, Kuh and Welsch's threshold.
@@ -70,7 +66,7 @@ class Conditioning(Printable):
     With aliased terms the four condition numbers are infinite, and all else is of the kept columns.
     """
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.audit.conditioning import conditioning
 
         return conditioning(self)
@@ -120,13 +116,13 @@ class Conditioning(Printable):
         needed = 4 * to_decimal(self.kept_scaled_gram_condition_number, 3).adjusted() + 80
         return FIRST_RUNG << max(0, math.ceil(math.log2(needed / FIRST_RUNG)))
 
-    def balls(self, values: Matrix) -> np.ndarray:
-        return entries_of(values.ball(self.bits).mid())
+    def balls(self, values: Array) -> np.ndarray:
+        return entries_of(as_matrix(values).ball(self.bits).mid())
 
-    def length(self, squares: Exact) -> arb:
+    def length(self, squares: Number) -> arb:
         """The root of a sum of squares, which may be a zero that no ball could decide."""
         with working(self.bits):
-            return abs(self.balls(matrix([[squares]]))[0, 0]).sqrt()
+            return abs(self.balls(matrix([[require_exact(squares)]]))[0, 0]).sqrt()
 
     def sizes(self, scaled: bool) -> np.ndarray:
         """|b| for each kept term, as balls; times the length of its column if `scaled`."""

@@ -8,7 +8,6 @@ import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 from exactreg.errors import ExactregError
 from exactreg.numbers.rational import stored_value
@@ -118,11 +117,11 @@ class Figure:
         return LEADING if (digits or 0) >= (LEADING_DIGITS if self.is_raw else LONG_DIGITS) else WRONG
 
 
-def is_blank(given: Any) -> bool:
+def is_blank(given: object) -> bool:
     return given is None or (isinstance(given, str) and given.strip("() ").casefold() in _BLANKS)
 
 
-def read_figure(given: Any, what: str, part: str = "params") -> Figure | None:
+def read_figure(given: object, what: str, part: str = "params") -> Figure | None:
     """None where nothing is given. `part` is the figure's name on a fit."""
     if is_blank(given):
         return None

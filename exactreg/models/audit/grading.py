@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.design import Regressors
+from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.models.audit.answers import BY_POSITION, answer_of
 from exactreg.models.audit.digits import correct_digits, fewest
@@ -21,10 +22,6 @@ from exactreg.models.values import TermValues
 from exactreg.models.weighting import Weights
 from exactreg.numbers import is_zero
 from exactreg.numbers.real import Exact, signed_root
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 AS_READ, DOUBLES = "data", "doubles"
 _ONE = Fraction(1)
@@ -41,7 +38,7 @@ class Mark(Printable):
     digits: float | None
     verdict: str | None
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.audit.grading import one_mark
 
         return one_mark(self)
@@ -50,7 +47,7 @@ class Mark(Printable):
 class Marks(TermValues):
     """A Mark for each term, or None where nothing was graded."""
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.audit.grading import term_marks
 
         return term_marks(self)
@@ -64,12 +61,12 @@ class Grade(Printable):
     and of those data as "doubles". `reference` says which of the two the marks are against.
     """
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.audit.grading import graded
 
         return graded(self)
 
-    def __init__(self, fit: LinearModel, other: Any) -> None:
+    def __init__(self, fit: LinearModel, other: object) -> None:
         answer, self._fit, self._subject = answer_of(other, fit), fit, Subject(fit)
         self.source, self.matched_by, self.notes = answer.source, answer.matched_by, list(answer.notes)
         figures = {part: self._figures(part, answer.by_term.get(part, {})) for part in BY_TERM}
@@ -114,7 +111,7 @@ class Grade(Printable):
         by_term = (mark for marks in self.by_term.values() for mark in marks if mark)
         return [*by_term, *self.statistics.values()]
 
-    def _figures(self, part: str, given: Mapping[int, Any]) -> dict[int, Figure]:
+    def _figures(self, part: str, given: Mapping[int, object]) -> dict[int, Figure]:
         names = self._fit.problem.names
         return {
             j: figure
@@ -137,7 +134,7 @@ class Grade(Printable):
     def _choose_reference(self, params: Mapping[int, Figure]) -> None:
         """Floats that were read as decimals pose two problems, and a program may have been given either."""
         fit = self._fit
-        if not any(each.is_raw for each in params.values()) or (rounded := on_doubles(fit)) is None:
+        if not any(each.is_raw for each in params.values()) or (rounded := _on_doubles(fit)) is None:
             return
         digits = self.fewest_digits = {
             name: fewest(
@@ -161,7 +158,7 @@ class Grade(Printable):
             self._note_lacking(f"{BY_TERM[part]} for {', '.join(lacking)}")
         return Marks(fit.problem.names, map(marks.get, range(len(fit.problem.names))))
 
-    def _statistics(self, given: Mapping[str, Any]) -> dict[str, Mark]:
+    def _statistics(self, given: Mapping[str, object]) -> dict[str, Mark]:
         total, is_noise, marks = self._subject.total, self._subject.fit.is_perfect_to_rounding, {}
         units = {"rss": total, "sigma": signed_root(total / self._fit.nobs)}
         for key, title in OF_FIT.items():
@@ -198,7 +195,7 @@ class Grade(Printable):
                     return
 
 
-def _is_finite(value: Any) -> bool:
+def _is_finite(value: Exact | float | None) -> TypeGuard[Exact]:
     return value is not None and not is_infinite(value)
 
 
@@ -213,7 +210,7 @@ def _drops_signs(tvalues: Mapping[int, Figure], params: Mapping[int, Figure]) ->
     return not negative_t and not negative.isdisjoint(tvalues)
 
 
-def on_doubles(fit: LinearModel) -> LinearModel | None:
+def _on_doubles(fit: LinearModel) -> LinearModel | None:
     """The exact fit of the rounded columns, with the same terms. None if they overflow or are singular."""
     problem, design = fit.problem, fit.problem.rows("an audit")
     try:

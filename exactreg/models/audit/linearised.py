@@ -8,7 +8,6 @@ db = G [X̂'W (dy - dX b) + dX'W Zγ + Π'dZ'W (r - Zγ) + (X - X̂)'W dZ γ].
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from flint import arb_mat
@@ -16,6 +15,7 @@ from flint import arb_mat
 from exactreg.arithmetic.columns import Column, chunks, constant
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.protocol import as_matrix
 from exactreg.arithmetic.spectrum import entries_of
 from exactreg.models.audit.conditioning import Conditioning
 from exactreg.models.audit.slopes import Slope, Slopes
@@ -62,7 +62,7 @@ class Linearised:
         self.design = fit.problem.rows("an audit")
         self.form = AsBalls(conditioning.bits).at(slice(None)) if precise else None
         self.inverse = self._array(conditioning.gram.deferred_inverse())
-        self.b = self._array(fit.coefficients)
+        self.b = self._array(as_matrix(fit.coefficients))
         X = self._weighted([*fit.kept_columns("an audit"), target(self.design)])
         X, y = X[:-1], X[-1:]
         self.residuals = y - _times(self.b.T, X)
@@ -79,7 +79,7 @@ class Linearised:
         Z = self._weighted(projection.basis_columns())
         fitted = _times(self._array(first).T, Z)
         of_response = projection.coefficients.take(every, [fit.problem.response])
-        self.gamma = self._array(of_response - first @ fit.coefficients)
+        self.gamma = self._array(of_response - first @ as_matrix(fit.coefficients))
         self.through_first = _times(self.inverse, self._array(first).T)
         self.instrument_inverse = self._array(projection.gram.take(self.basis, self.basis).deferred_inverse())
         explained = _times(self.gamma.T, Z)
@@ -91,7 +91,7 @@ class Linearised:
         balls = self.conditioning.balls(matrix)
         return balls if self.form else _floats(balls)
 
-    def _rows(self, columns: Sequence[Any]) -> np.ndarray:
+    def _rows(self, columns: Sequence[Slope]) -> np.ndarray:
         if self.form:
             form = self.form.at(slice(None))
             rows = [form.of(c) if isinstance(c, Column) else np.array([form.constant(c)]) for c in columns]
@@ -105,7 +105,9 @@ class Linearised:
             return self._rows(weighting.times(columns))
         return self._rows(columns) * self._rows(weighting.times([constant(1, self.design.nrows)]))
 
-    def _pulled(self, slopes: Mapping[int, Slope], columns: Sequence[int]) -> tuple[list[int], np.ndarray]:
+    def _derivatives(
+        self, slopes: Mapping[int, Slope], columns: Sequence[int]
+    ) -> tuple[list[int], np.ndarray]:
         """The places among these columns that have a slope, and the slopes."""
         places = [place for place, j in enumerate(columns) if j in slopes]
         return places, self._rows([slopes[columns[place]] for place in places] or [Fraction(0)])
@@ -113,13 +115,13 @@ class Linearised:
     def effect(self, slopes: Slopes) -> Effect:
         misfit = self._rows([Fraction(0) if slopes.target is None else slopes.target])
         products, tilt, reach = [], np.zeros(1), np.zeros(len(self.b))
-        places, dX = self._pulled(slopes.regressors, self.fit.kept)
+        places, dX = self._derivatives(slopes.regressors, self.fit.kept)
         if places:
             misfit = misfit - _times(self.b[places].T, dX)
-            pull = _times(self.inverse[:, places], dX)
-            products.append((_floats(pull), self.residuals))
-            tilt, reach[places] = _lengths(dX, pull[places]), abs(_floats(dX)).max(axis=1)
-        places, dZ = self._pulled(slopes.instruments, self.basis)
+            solved = _times(self.inverse[:, places], dX)
+            products.append((_floats(solved), self.residuals))
+            tilt, reach[places] = _lengths(dX, solved[places]), abs(_floats(dX)).max(axis=1)
+        places, dZ = self._derivatives(slopes.instruments, self.basis)
         if places:
             products.append((_floats(_times(self.through_first[:, places], dZ)), self.unexplained))
             products.append((self.first_residuals, _floats(_times(self.gamma[places].T, dZ))))
@@ -146,5 +148,5 @@ class Linearised:
         return total
 
 
-def _lengths(rows: np.ndarray, pulled: np.ndarray) -> np.ndarray:
-    return np.sqrt(abs(_floats((rows * pulled).sum(axis=0))))
+def _lengths(rows: np.ndarray, solveded: np.ndarray) -> np.ndarray:
+    return np.sqrt(abs(_floats((rows * solveded).sum(axis=0))))

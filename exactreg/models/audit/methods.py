@@ -173,7 +173,7 @@ def usual_solutions(arrays: Arrays) -> dict[str, np.ndarray]:
     rows, size = arrays.X.shape
     if arrays.Z.size or rows < _LONG_ROWS:
         return {method: Attempt(METHODS[method], arrays).coefficients for method in USUAL_METHODS}
-    triangle = np.linalg.qr(np.vstack([arrays.X.T, arrays.y]).T, mode="r")[:size]
+    triangle = np.asarray(np.linalg.qr(np.vstack([arrays.X.T, arrays.y]).T, mode="r"))[:size]
     reduced = Arrays(triangle[:, :size], triangle[:, size], arrays.Z, size)
     attempts = {
         "normal_equations": Attempt(_by_normal_equations, arrays),

@@ -10,14 +10,13 @@ import numpy as np
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.integers import binary_range
-from exactreg.arithmetic.protocol import first_column
 from exactreg.models.audit.digits import correct_digits, fewest
 from exactreg.models.audit.methods import METHODS, Arrays, Attempt, by_uncut_svd
 from exactreg.models.iv import TwoStageFit
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import target
 from exactreg.models.values import TermValues
-from exactreg.numbers.real import Exact, signed_root, to_float
+from exactreg.numbers.real import Exact, require_exact, signed_root, to_float
 
 _SPARE_BITS = 53 - 24  # The last bits of a double that holds a float32 are zero.
 
@@ -119,7 +118,9 @@ class Run:
     @cached_property
     def rss(self) -> float:
         fit, total = self._subject.fit, self._subject.total
-        return correct_digits(self.attempt.rss, fit.rss, total, is_noise=fit.is_perfect_to_rounding)
+        return correct_digits(
+            self.attempt.rss, require_exact(fit.rss), total, is_noise=fit.is_perfect_to_rounding
+        )
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,7 @@ def solved_exactly(arrays: Arrays) -> list[Exact] | None:
             mixed = sums.take(instruments, model)
             sums = mixed.T @ sums.take(instruments, instruments).solve(mixed)
         square = sums.take(range(size), range(size))
-        return first_column(square.solve(sums.take(range(size), [size])))
+        return [row[0] for row in square.solve(sums.take(range(size), [size])).tolist()]
     except ZeroDivisionError:
         return None
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled
-from exactreg.data import Numeric
+from exactreg.data import NumberLike, Numeric
 from exactreg.design.values import Fault
+from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 from exactreg.models.audit.conditioning import Conditioning
 from exactreg.models.audit.linearised import Effect, Linearised
@@ -21,10 +21,6 @@ from exactreg.models.values import TermValues
 from exactreg.numbers.precision import working
 from exactreg.numbers.real import to_float
 from exactreg.numbers.text import exact_number
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 SMALL = 0.1  # The tilt, or the relative change of a slope, up to which first order is trusted.
 MAX_PRECISE_ENTRIES = 200_000
@@ -73,20 +69,20 @@ class Sensitivity(Printable):
     Factors, comparisons, weights, a covariance and a penalty stay as they are.
     """
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.audit.sensitivity import sensitivity
 
         return sensitivity(self)
 
-    def __init__(self, conditioning: Conditioning, half_widths: Mapping[str, Any]) -> None:
+    def __init__(self, conditioning: Conditioning, half_widths: Mapping[str, NumberLike]) -> None:
         self.fit, self._conditioning = conditioning.fit, conditioning
         self._stated = self._checked(half_widths)
 
-    def within(self, half_widths: Mapping[str, Any]) -> "Sensitivity":
+    def within(self, half_widths: Mapping[str, NumberLike]) -> "Sensitivity":
         """The same with these half-widths, by variable. 0 or "exact" holds a variable still."""
         return Sensitivity(self._conditioning, self._stated | self._checked(half_widths))
 
-    def _checked(self, half_widths: Mapping[str, Any]) -> dict[str, Fraction]:
+    def _checked(self, half_widths: Mapping[str, NumberLike]) -> dict[str, Fraction]:
         if not isinstance(half_widths, Mapping):
             raise ExactregError('Give the half-widths by variable, as in {"x": "exact", "y": 0.05}.')
         known, widths = self._recorded.columns, {}
@@ -174,7 +170,7 @@ class Sensitivity(Printable):
         beyond = (tilt * misfit + (2 * tilt + tilt**2) * first) / (1 - tilt) ** 2
         return _Analysis(movements, tilt, np.sqrt(inverse.diagonal()) * beyond)
 
-    def _length(self, sizes: Any) -> float:
+    def _length(self, sizes: np.ndarray | float) -> float:
         """Of a weighted column with entries of these sizes. With correlated errors their signs matter."""
         signs = np.ones((self._recorded.design.nrows, 2))
         signs[::2, 1] = -1

@@ -1,6 +1,6 @@
 """Variance inflation and partial correlations: each term, given the others."""
 
-from exactreg.arithmetic.protocol import Number, diagonal, first_column
+from exactreg.arithmetic.protocol import Number, as_matrix, diagonal, first_column
 from exactreg.design.regressors import Term
 from exactreg.models.linear import LinearModel
 from exactreg.models.undefined import ratio, root
@@ -22,7 +22,9 @@ def variance_inflation(fit: LinearModel) -> TermValues:
             return float("inf")
         places, alone = [fit.kept.index(j) for j in term.columns], [*base, *term.columns]
         spread = problem.gram.take(alone, alone).det() / (problem.gram.take(base, base).det() if base else 1)
-        return fit.arithmetic.number(exact.solution.working_inverse.take(places, places).det() * spread)
+        return fit.arithmetic.number(
+            as_matrix(exact.solution.working_inverse).take(places, places).det() * spread
+        )
 
     terms = [term for term in problem.terms if term.columns and list(term.columns) != base]
     return TermValues((term.label for term in terms), map(inflation, terms))

@@ -5,6 +5,7 @@ from exactreg.errors import ExactregError
 from exactreg.models.linear import LinearModel
 from exactreg.models.undefined import vanishes
 from exactreg.numbers import is_zero
+from exactreg.numbers.real import require_exact
 
 
 def with_independent_rows(fit: LinearModel, purpose: str) -> LinearModel:
@@ -23,4 +24,4 @@ def row_weights(fit: LinearModel) -> Column:
 
 
 def is_perfect(fit: LinearModel) -> bool:
-    return is_zero(fit.tss) or fit.is_perfect_to_rounding or vanishes(fit.rss / fit.tss)
+    return is_zero(fit.tss) or fit.is_perfect_to_rounding or vanishes(require_exact(fit.rss / fit.tss))

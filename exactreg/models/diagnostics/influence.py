@@ -9,22 +9,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, constant, floats_of, square_root
-from exactreg.arithmetic.protocol import Arithmetic, Number, diagonal
+from exactreg.arithmetic.protocol import Arithmetic, Number, as_column, diagonal
+from exactreg.document import Document, Printable
 from exactreg.models.diagnostics.independent_rows import is_perfect, row_weights, with_independent_rows
 from exactreg.models.linear import LinearModel
 from exactreg.models.undefined import ratio, vanishes
 from exactreg.models.values import MatrixValues, RowValues
-from exactreg.numbers import Real, to_float
-from exactreg.numbers.real import signed_root
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
+from exactreg.numbers import Exact, Real, to_float
+from exactreg.numbers.real import require_exact, signed_root
 
 
 def _zero_rows(shares: Column) -> list[int]:
@@ -39,9 +35,9 @@ def _ones_at(rows: list[int], length: int) -> Column:
 class _Measure(RowValues):
     """An exact column, but for the rows in which the formula has no finite value."""
 
-    def __init__(self, column: Column, special: Mapping[int, Number], arithmetic: Arithmetic) -> None:
+    def __init__(self, column: Column, special: Mapping[int, Number | None], arithmetic: Arithmetic) -> None:
         super().__init__(column)
-        self._special, self._arithmetic = special, arithmetic
+        self.column, self._special, self._arithmetic = column, special, arithmetic
 
     def __getitem__(self, row: int | slice) -> Number:
         rows = range(len(self))[row]
@@ -49,7 +45,7 @@ class _Measure(RowValues):
             return self._in_floats[row] if self._arithmetic.name == "float" else [self[i] for i in rows]
         if self._arithmetic.name == "float":
             return self._in_floats[rows]
-        value = self._special[rows] if rows in self._special else self._vector.item(rows)
+        value = self._special[rows] if rows in self._special else self.column.item(rows)
         return self._arithmetic.number(value) if isinstance(value, Fraction | Real) else value
 
     @cached_property
@@ -57,7 +53,7 @@ class _Measure(RowValues):
         return [None if math.isnan(value) else value for value in self._floats().tolist()]
 
     def _floats(self) -> np.ndarray:
-        return self._completed(self._vector.floats())
+        return self._completed(self.column.floats())
 
     def _completed(self, floats: np.ndarray) -> np.ndarray:
         floats[list(self._special)] = [to_float(value) for value in self._special.values()]
@@ -71,12 +67,12 @@ class _MeasuresByTerm(MatrixValues):
         self._measures = measures
         super().__init__(title, (rows, len(measures)), self._across, (), tuple(measures))
 
-    def _across(self, row: int) -> list[Number]:
+    def _across(self, row: int) -> list[Number | None]:
         return [measure[row] for measure in self._measures.values()]
 
     def _floats(self) -> np.ndarray:
         measures = self._measures.values()
-        columns = floats_of([measure._vector for measure in measures])
+        columns = floats_of([measure.column for measure in measures])
         return np.reshape([m._completed(c) for m, c in zip(measures, columns)], self.shape[::-1]).T
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -89,7 +85,7 @@ class Influence(Printable):
 
     fit: LinearModel
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.analyses.influence import influence
 
         return influence(self)
@@ -102,43 +98,59 @@ class Influence(Printable):
         return with_independent_rows(self.fit, "influence")
 
     @property
+    def _leverage(self) -> Column:
+        return as_column(self._exact.leverage_vector)
+
+    @property
+    def _residuals(self) -> Column:
+        return as_column(self._exact.residual_vector)
+
+    @property
+    def _rss(self) -> Exact:
+        return require_exact(self._exact.rss)
+
+    @property
+    def _scale(self) -> Exact:
+        return self._rss / self.fit.df_resid
+
+    @property
     def _length(self) -> int:
         return self.fit.problem.rows("influence").nrows
 
     @cached_property
     def indispensable_rows(self) -> list[int]:
         """The positions of the rows with leverage 1. Without one of them, the rank would fall."""
-        return _zero_rows(1 - self._exact.leverage_vector)
+        return _zero_rows(1 - self._leverage)
 
     @cached_property
-    def _unmeasured(self) -> dict[int, None]:
+    def _unmeasured(self) -> dict[int, Number | None]:
         counted = self.fit.problem.weighting.counted
         weightless = [] if counted is None else np.setdiff1d(np.arange(self._length), counted).tolist()
         return dict.fromkeys([*self.indispensable_rows, *weightless])
 
     @cached_property
-    def _slack(self) -> Column:
+    def _complement(self) -> Column:
         """1 - h."""
-        return 1 - self._exact.leverage_vector + _ones_at(self.indispensable_rows, self._length)
+        return 1 - self._leverage + _ones_at(self.indispensable_rows, self._length)
 
     @cached_property
     def _errors(self) -> Column:
-        return self._exact.residual_vector / self._slack
+        return self._residuals / self._complement
 
     @cached_property
     def _share(self) -> Column:
         """The part of the residual sum of squares that goes with each row."""
-        return self._exact.residual_vector * self._errors * row_weights(self._exact) / self._exact.rss
+        return self._residuals * self._errors * row_weights(self._exact) / self._rss
 
     @cached_property
-    def _lone_misfits(self) -> list[int]:
+    def _sole_outliers(self) -> list[int]:
         """The rows without which the fit would be perfect."""
         return _zero_rows(1 - self._share)
 
     @cached_property
     def _variance_without(self) -> Column:
-        rest = 1 - self._share + _ones_at(self._lone_misfits, self._length)
-        return rest * (self._exact.rss / (self.fit.df_resid - 1))
+        rest = 1 - self._share + _ones_at(self._sole_outliers, self._length)
+        return rest * (self._rss / (self.fit.df_resid - 1))
 
     @cached_property
     def _has_scale(self) -> bool:
@@ -148,7 +160,7 @@ class Influence(Printable):
     def _has_scale_without(self) -> bool:
         return self.fit.df_resid > 1 and self._has_scale
 
-    def _measure(self, column: Column, special: Mapping[int, Number]) -> _Measure:
+    def _measure(self, column: Column, special: Mapping[int, Number | None]) -> _Measure:
         return _Measure(column, special, self.fit.arithmetic)
 
     @cached_property
@@ -157,14 +169,14 @@ class Influence(Printable):
 
     def _studentised(self, change: Column, factor: Column) -> _Measure:
         """change * factor, where the factor divides by the standard error without the row."""
-        changes = {row: change.item(row) for row in self._lone_misfits}
+        changes = {row: change.item(row) for row in self._sole_outliers}
         infinite = {row: None if vanishes(each) else ratio(each, 0) for row, each in changes.items()}
         return self._measure(change * factor, infinite | self._unmeasured)
 
     @cached_property
     def leverage(self) -> RowValues:
         """The diagonal of the hat matrix."""
-        return self._measure(self._exact.leverage_vector, dict.fromkeys(self.indispensable_rows, Fraction(1)))
+        return self._measure(self._leverage, dict.fromkeys(self.indispensable_rows, Fraction(1)))
 
     @cached_property
     def loo_errors(self) -> RowValues:
@@ -172,7 +184,7 @@ class Influence(Printable):
         return self._measure(self._errors, dict.fromkeys(self.indispensable_rows))
 
     @cached_property
-    def press(self) -> Number:
+    def press(self) -> Number | None:
         """The sum of squared leave-one-out errors, weighted if the fit is."""
         if self.indispensable_rows:
             return None
@@ -184,22 +196,22 @@ class Influence(Printable):
         """Each residual over its standard error."""
         if not self._has_scale:
             return self._undefined
-        precision = row_weights(self._exact) / self._slack / self._exact.scale
-        return self._measure(self._exact.residual_vector * square_root(precision), self._unmeasured)
+        precision = row_weights(self._exact) / self._complement / self._scale
+        return self._measure(self._residuals * square_root(precision), self._unmeasured)
 
     @cached_property
     def rstudent(self) -> RowValues:
         """The same, with the error variance estimated without the row."""
         if not self._has_scale_without:
             return self._undefined
-        precision = row_weights(self._exact) / self._slack / self._variance_without
-        return self._studentised(self._exact.residual_vector, square_root(precision))
+        precision = row_weights(self._exact) / self._complement / self._variance_without
+        return self._studentised(self._residuals, square_root(precision))
 
     @cached_property
     def cooks_distance(self) -> RowValues:
         if not self._has_scale or not self.fit.rank:
             return self._undefined
-        odds = self._exact.leverage_vector / self._slack
+        odds = self._leverage / self._complement
         return self._measure(
             self._share * odds * Fraction(self.fit.df_resid, self.fit.rank), self._unmeasured
         )
@@ -209,7 +221,7 @@ class Influence(Printable):
         """The change in the row's fitted value, in standard errors."""
         if not self._has_scale_without:
             return self._undefined
-        change = self._errors * square_root(self._exact.leverage_vector)
+        change = self._errors * square_root(self._leverage)
         return self._studentised(change, square_root(row_weights(self._exact) / self._variance_without))
 
     @cached_property
@@ -219,9 +231,9 @@ class Influence(Printable):
         measures = [self._undefined] * exact.rank
         if self._has_scale_without:
             factor = square_root(1 / self._variance_without)
-            pull = self._errors * row_weights(exact)
+            scores = self._errors * row_weights(exact)
             measures = [
-                self._studentised(solved * pull, factor * signed_root(1 / spread))
+                self._studentised(as_column(solved) * scores, factor * signed_root(1 / require_exact(spread)))
                 for solved, spread in zip(exact.solved_regressors, diagonal(exact.solution.working_inverse))
             ]
         names = [exact.problem.names[j] for j in exact.kept]
@@ -232,6 +244,8 @@ class Influence(Printable):
         """The determinant of the coefficients' covariance without the row, over that with it."""
         if not self._has_scale_without:
             return self._undefined
-        ratios = (self._variance_without / self._exact.scale) ** self.fit.rank / self._slack
-        collapsed = dict.fromkeys(self._lone_misfits if self.fit.rank else (), Fraction(0))
+        ratios = (self._variance_without / self._scale) ** self.fit.rank / self._complement
+        collapsed: dict[int, Number | None] = dict.fromkeys(
+            self._sole_outliers if self.fit.rank else (), Fraction(0)
+        )
         return self._measure(ratios, collapsed | self._unmeasured)

@@ -13,7 +13,7 @@ from exactreg.arithmetic.columns import Column, constant, square_root
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix, matrix
-from exactreg.arithmetic.protocol import Arithmetic, Number
+from exactreg.arithmetic.protocol import Arithmetic, Number, as_column
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.diagnostics.independent_rows import is_perfect, row_weights, with_independent_rows
 from exactreg.models.inference.significance import Test, chi_squared_test
@@ -22,9 +22,10 @@ from exactreg.models.problem import rank_of
 from exactreg.models.undefined import ratio
 from exactreg.models.weighting import Weighting
 from exactreg.numbers import Exact, Real, is_zero
-from exactreg.numbers import durbin_watson as serial
+from exactreg.numbers.durbin_watson import Determinant, tail
 from exactreg.numbers.lazy import Inexact, Lazy
 from exactreg.numbers.precision import working
+from exactreg.numbers.real import require_exact
 
 MAX_ROWS, MAX_RANK, MAX_ROWS_TIMES_SQUARED_RANK = 100_000, 50, 1_000_000
 _TOY_ROWS = 24
@@ -38,11 +39,11 @@ def durbin_watson(fit: LinearModel, alternative: str) -> Test:
     if not fit.problem.weighting.is_identity:
         roots = square_root(row_weights(exact))
         columns = [column * roots for column in columns]
-    residuals, *regressors = map(fit.problem.weighting.counted_rows, columns)
+    residuals, *regressors = map(fit.problem.weighting.counted_rows, map(as_column, columns))
     statistic = None
     if not is_perfect(exact):
         steps = residuals.take(slice(1, None)) - residuals.take(slice(None, -1))
-        statistic = cross([steps]).entry(0, 0) / exact.rss
+        statistic = cross([steps]).entry(0, 0) / require_exact(exact.rss)
     which = "" if alternative == "two-sided" else f"{alternative} "
     return Test(
         "Durbin-Watson test" + _classical(fit),
@@ -56,7 +57,7 @@ def durbin_watson(fit: LinearModel, alternative: str) -> Test:
 
 def _pvalue(
     arithmetic: Arithmetic, regressors: list[Column], rows: int, statistic: Exact | None, sides: Sequence[int]
-) -> Number:
+) -> Number | None:
     rank = len(regressors)
     if statistic is None or rows - rank < 2:
         return None
@@ -106,7 +107,7 @@ class _Tail(Lazy):
         with working(2 * bits), np.errstate(all="ignore"):
             form = AsBalls(2 * bits).at(slice(None))
             columns = [form.of(column).tolist() for column in regressors]
-            return serial.tail(serial.Determinant(columns, rows, form.constant(statistic), side), bits)
+            return tail(Determinant(columns, rows, form.constant(statistic), side), bits)
 
     def _compute(self) -> None:
         raise Inexact
@@ -117,7 +118,7 @@ def breusch_pagan(fit: LinearModel, studentize: bool) -> Test:
     exact = with_independent_rows(fit, "the Breusch-Pagan test")
     n = fit.nobs
     every_row = [exact.residual_vector**2 * row_weights(exact), *exact.regressors]
-    squares, *regressors = map(fit.problem.weighting.counted_rows, every_row)
+    squares, *regressors = map(fit.problem.weighting.counted_rows, map(as_column, every_row))
     columns = [constant(1, n), *(c for j, c in zip(fit.kept, regressors) if j != fit.problem.intercept)]
     gram, every = cross([*columns, squares]), range(len(columns))
     kept = rank_of(columns, gram.take(every, every), Weighting(), fit.problem.literal_rank).kept
@@ -142,5 +143,5 @@ def _classical(fit: LinearModel) -> str:
     return f", classical: it does not use the {fit.sandwich.name} covariance" if fit.sandwich else ""
 
 
-def _rounded(arithmetic: Arithmetic, value: Exact | None) -> Number:
+def _rounded(arithmetic: Arithmetic, value: Number | None) -> Number | None:
     return None if value is None else arithmetic.number(value)

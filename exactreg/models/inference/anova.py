@@ -1,14 +1,15 @@
 """Sums of squares by term, and between nested models."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.protocol import Number
 from exactreg.design import Term
+from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.models.inference.nesting import require_nested
 from exactreg.models.inference.restricted import Restricted
@@ -17,10 +18,6 @@ from exactreg.models.problem import Problem, pose, rank_of
 from exactreg.models.undefined import mean_square, ratio, tail
 from exactreg.models.values import TermValues
 from exactreg.numbers import Exact
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 RESIDUALS = "Residuals"
 _PURPOSE = "an analysis of variance"
@@ -37,15 +34,15 @@ class Source:
     is_tested: bool = True
 
     @property
-    def mean_square(self) -> Number:
+    def mean_square(self) -> Number | None:
         return mean_square(self.ss, self.df)
 
     @cached_property
-    def fvalue(self) -> Number:
+    def fvalue(self) -> Number | None:
         return ratio(self.mean_square, self.fit.scale) if self.is_tested else None
 
     @cached_property
-    def pvalue(self) -> Number:
+    def pvalue(self) -> Number | None:
         return tail(self.fit.arithmetic, self.fvalue, self.df, self.fit.df_resid)
 
     def __repr__(self) -> str:
@@ -55,7 +52,7 @@ class Source:
 class Anova(TermValues):
     """A `Source` for each term and for the residuals, by name or position."""
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.analyses.inference import anova
 
         return anova(self)
@@ -141,10 +138,6 @@ def _refuse_sandwich(fit: LinearModel, purpose: str) -> None:
         )
 
 
-def _of_last_step(read: Callable[[Source], Number]) -> property:
-    return property(lambda self: read(self.steps[-1]))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Printable):
     """Nested `fits`, smallest first, and the `steps` between them. The test is that of the last step."""
@@ -152,12 +145,25 @@ class Comparison(Printable):
     fits: tuple[LinearModel, ...]
     steps: tuple[Source, ...]
 
-    ss = _of_last_step(lambda step: step.ss)
-    df = _of_last_step(lambda step: (step.df, step.fit.df_resid))
-    statistic = fvalue = _of_last_step(lambda step: step.fvalue)
-    pvalue = _of_last_step(lambda step: step.pvalue)
+    @property
+    def ss(self) -> Number:
+        return self.steps[-1].ss
 
-    def _document(self) -> "Document":
+    @property
+    def df(self) -> tuple[int, int]:
+        return self.steps[-1].df, self.fits[-1].df_resid
+
+    @property
+    def fvalue(self) -> Number | None:
+        return self.steps[-1].fvalue
+
+    statistic = fvalue
+
+    @property
+    def pvalue(self) -> Number | None:
+        return self.steps[-1].pvalue
+
+    def _document(self) -> Document:
         from exactreg.reports.analyses.inference import comparison
 
         return comparison(self)

@@ -1,7 +1,5 @@
 """Whether one least-squares fit is a special case of another, on the same rows."""
 
-from typing import Any
-
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Derived, constant
@@ -11,7 +9,7 @@ from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import Problem, rank_of, target
 from exactreg.models.weighting import Weighting
-from exactreg.numbers import is_zero
+from exactreg.numbers import Exact, is_zero
 
 _PURPOSE = "a comparison of models"
 
@@ -69,15 +67,14 @@ def _require_same_rows(small: Problem, big: Problem) -> None:
         raise ExactregError("The models do not have the same weights or covariance.")
 
 
-def _same(one: Any, other: Any) -> bool:
+def _same(one: Column | Exact, other: Column | Exact) -> bool:
     """Recipes are compared first, since no ball shows that log(x) - log(x) is zero."""
     if not (isinstance(one, Column) and isinstance(other, Column)):
         return not isinstance(one, Column) and not isinstance(other, Column) and is_zero(one - other)
-    both_derived = isinstance(one, Derived) and isinstance(other, Derived)
-    if one is other or (both_derived and _same_recipe(one, other)):
+    if one is other or (isinstance(one, Derived) and isinstance(other, Derived) and _same_recipe(one, other)):
         return True
     return not (one - other).signs().any()
 
 
-def _same_recipe(one: Any, other: Any) -> bool:
+def _same_recipe(one: Derived, other: Derived) -> bool:
     return one.op is other.op and all(map(_same, one.args, other.args))

@@ -5,23 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
+from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.design.prediction import NewColumns
 from exactreg.design.weights import new_weights
+from exactreg.document import Document, Printable
 from exactreg.errors import UnavailableError
 from exactreg.models.estimates import Estimates, significance_level
 from exactreg.models.inference.estimable import require_estimable
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import RowValues
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +46,7 @@ class _WithGaps:
         return None if self.gaps[row] else self.vector.item(row)
 
 
-def new_rows(fit: Estimates, new: Any = None) -> NewRows:
+def new_rows(fit: Estimates, new: object = None) -> NewRows:
     """The rows of `new`, or else the fit's own."""
     design = fit.problem.rows("a prediction")
     own = NewColumns(design.regressors.columns, design.offset)
@@ -97,7 +94,8 @@ def _roots(arithmetic: Arithmetic, variances: Vector) -> Vector:
     if isinstance(variances, Column):
         return square_root(variances)
     # A variance of zero can be rounded to just below it.
-    return np.array([arithmetic.sqrt(abs(v)) for v in variances.tolist()], variances.dtype)
+    entries = np.asarray(variances)
+    return np.array([arithmetic.sqrt(abs(v)) for v in entries.tolist()], entries.dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +114,7 @@ class _Ends:
 class Intervals(RowValues):
     """(lower, upper) for each row."""
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.analyses.inference import intervals
 
         return intervals(self)
@@ -136,7 +134,7 @@ class Prediction(Printable):
     alpha: Fraction
     weights: Column | None
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.analyses.inference import prediction
 
         return prediction(self)
@@ -194,14 +192,19 @@ class Prediction(Printable):
         if variance is None:
             undefined = np.full(self.rows.count, None)
             return Intervals(_Ends(undefined, undefined, unbounded))
-        reach = _roots(self.fit.arithmetic, variance) * self.fit.critical_value(self.alpha)
-        lower, upper, gaps = self._mean - reach, self._mean + reach, self.rows.gaps
+        half_width = _roots(self.fit.arithmetic, variance) * self.fit.critical_value(self.alpha)
+        lower, upper, gaps = self._mean - half_width, self._mean + half_width, self.rows.gaps
         if gaps is None:
             return Intervals(_Ends(lower, upper, unbounded))
         return Intervals(_Ends(_WithGaps(lower, gaps), _WithGaps(upper, gaps), unbounded & ~gaps))
 
 
-def predict(fit: LinearModel, new: Any = None, alpha: Any = 0.05, weights: Any = None) -> Prediction:
+def predict(
+    fit: LinearModel,
+    new: Data | MatrixLike | None = None,
+    alpha: NumberLike = 0.05,
+    weights: str | ColumnLike | None = None,
+) -> Prediction:
     """`weights` are those of the new rows. By default the fit's own expression is used, if `new` has it."""
     level = significance_level(alpha)
     rows = new_rows(fit, new)

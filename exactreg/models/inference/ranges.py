@@ -10,7 +10,7 @@ from exactreg.arithmetic import integers
 from exactreg.arithmetic.columns import Column, Rows, Scaled, Selection
 from exactreg.arithmetic.cross import SHORT_SUM_ROWS
 from exactreg.arithmetic.forms import Form
-from exactreg.arithmetic.protocol import Vector
+from exactreg.arithmetic.protocol import Vector, as_column
 from exactreg.numbers import Exact
 
 
@@ -19,10 +19,11 @@ def range_sums(
 ) -> list[Vector]:
     """For each vector, the sums of `vector[order][start:stop]`. No range is empty."""
     if not isinstance(vectors[0], Column):
-        return [_by_doubling(vector[order], starts, stops, np.asarray) for vector in vectors]
-    if all(isinstance(vector, Scaled) for vector in vectors):
-        return [_by_differences(vector.take(order).whole(), starts, stops) for vector in vectors]
-    ranges = _Ranges(vectors, order, starts, stops)
+        return [_by_doubling(np.asarray(vector)[order], starts, stops, np.asarray) for vector in vectors]
+    scaled = [vector for vector in vectors if isinstance(vector, Scaled)]
+    if len(scaled) == len(vectors):
+        return [_by_differences(column.take(order).whole(), starts, stops) for column in scaled]
+    ranges = _Ranges(list(map(as_column, vectors)), order, starts, stops)
     return [_RangeSums(ranges, j) for j in range(len(vectors))]
 
 
@@ -32,7 +33,9 @@ def _by_differences(column: Scaled, starts: np.ndarray, stops: np.ndarray) -> Sc
     return Scaled(running[stops] - running[starts], column.scale)
 
 
-def _by_doubling(blocks: Any, starts: np.ndarray, stops: np.ndarray, lift: Callable[[Any], Any]) -> Any:
+def _by_doubling(
+    blocks: Any, starts: np.ndarray, stops: np.ndarray, lift: Callable[[np.ndarray], object]
+) -> Any:
     """Adds blocks of 1, 2, 4, ... rows, so that nothing cancels. `lift` makes a mask into numbers."""
     lengths, last = stops - starts, stops.max() - 1
     total = blocks[starts] * lift(lengths & 1)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.protocol import Array, Vector, first_column
+from exactreg.data import ColumnLike
 from exactreg.design.groups import given_labels, group_codes
 from exactreg.errors import ExactregError, require_choice, whole_number
 from exactreg.models.inference.ranges import range_sums
@@ -59,7 +61,7 @@ class Sandwich:
             product = self._meat(fit, arithmetic.combine(fit.weighted_regressors, bread))
         return product * arithmetic.number(self._factor(fit))
 
-    def score_covariance(self, fit: LinearModel, columns: list[Vector]) -> Array:
+    def score_covariance(self, fit: LinearModel, columns: Sequence[Vector]) -> Array:
         """Of the sums of these columns times the residuals, with no correction for a small sample."""
         plain = replace(self, kind="HC0") if self.kind in _USE_LEVERAGE else self
         return plain._meat(fit, columns) * fit.arithmetic.number(Fraction(1, (self.lags or 0) + 1))
@@ -69,7 +71,7 @@ class Sandwich:
         is_undefined = self.kind in _USE_LEVERAGE and _leverage_obstacle(fit, self.kind)
         return fit.replacing(sandwich=replace(self, kind="HC1") if is_undefined else self)
 
-    def _meat(self, fit: LinearModel, columns: list[Vector]) -> Array:
+    def _meat(self, fit: LinearModel, columns: Sequence[Vector]) -> Array:
         residuals, cross = _residuals(fit), fit.arithmetic.cross
         if self.kind in _USE_LEVERAGE:
             inflated = residuals / (1 - fit.leverage_vector)
@@ -103,7 +105,13 @@ def _residuals(fit: LinearModel) -> Vector:
     return sum((x * -b for x, b in zip(fit.regressors, first_column(fit.coefficients))), response)
 
 
-def sandwich(fit: LinearModel, kind: str, groups: Any = None, lags: Any = None, df: Any = None) -> Sandwich:
+def sandwich(
+    fit: LinearModel,
+    kind: str,
+    groups: str | ColumnLike | None = None,
+    lags: int | None = None,
+    df: int | None = None,
+) -> Sandwich:
     """The setting for this fit, once it is known to have a meaning."""
     kind = {each.lower(): each for each in KINDS}.get(str(kind).lower().replace("-", "_"), kind)
     require_choice("kind of covariance", kind, KINDS)
@@ -153,7 +161,7 @@ def _leverage_obstacle(fit: LinearModel, kind: str) -> str | None:
     return None
 
 
-def _clusters(fit: LinearModel, groups: Any) -> np.ndarray:
+def _clusters(fit: LinearModel, groups: str | ColumnLike | None) -> np.ndarray:
     design = fit.problem.rows(_PURPOSE)
     if not isinstance(groups, str):
         codes = group_codes(given_labels(groups, design.index, design.dropped))

@@ -4,13 +4,14 @@ import decimal
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from exactreg.errors import UndecidedError
 from exactreg.numbers import Exact, Real, to_decimal
 from exactreg.numbers.real import signed_root
 
-Rows = list[list[Any]]
+Rows = list[list[Exact]]
+_Value = TypeVar("_Value", bound=Exact | None)
 ZERO, ONE = Fraction(0), Fraction(1)
 
 
@@ -22,7 +23,7 @@ class Operation(NamedTuple):
 
     name: str
     indices: tuple[int, ...]
-    value: Any
+    value: Exact | None
     operands: tuple[Any, ...] = ()
 
 
@@ -36,15 +37,15 @@ class Line(NamedTuple):
     name: str
     equation: int
     stage: int
-    entries: tuple[Any, ...]
-    check: Any
-    total: Any = None
+    entries: tuple[Exact | None, ...]
+    check: Exact
+    total: Exact | None = None
 
 
-class Answer(NamedTuple):
-    coefficients: list[Any]
+class Result(NamedTuple):
+    coefficients: list[Exact]
     inverse: Rows
-    rss: Any
+    rss: Exact
 
 
 class BreakdownError(Exception):
@@ -55,7 +56,7 @@ class Desk:
     """With `digits`, every result is rounded to that many significant digits, with halves away from zero."""
 
     def __init__(self, digits: int | None = None) -> None:
-        self.steps: list[Any] = []
+        self.steps: list[Operation | Line] = []
         self._context = None
         if digits is not None:
             self._context = decimal.Context(
@@ -97,7 +98,7 @@ class Desk:
     def sum_of_products(self, terms: Iterable[tuple[Exact, ...]]) -> Exact:
         return self.total(reduce(self.multiply, factors) for factors in terms)
 
-    def record(self, name: str, index: tuple[int, ...], value: Any, *operands: Any) -> Any:
+    def record(self, name: str, index: tuple[int, ...], value: _Value, *operands: object) -> _Value:
         self.steps.append(Operation(name, index, value, operands))
         return value
 
@@ -110,7 +111,7 @@ class Desk:
         """Work and record a division."""
         return self.record(name, index, self.divide(top, bottom), top, bottom)
 
-    def spoilt(self, square: Exact) -> bool:
+    def is_negative_by_rounding(self, square: Exact) -> bool:
         """Whether rounding has made negative what cannot be."""
         return self._context is not None and square < 0
 

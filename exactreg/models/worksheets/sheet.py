@@ -1,15 +1,17 @@
 """A worksheet: which fits can have one, and the figures that it arrives at."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from exactreg.arithmetic.matrix import Rational
+from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.models.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import MatrixValues, TermValues
-from exactreg.models.worksheets.desk import ONE, ZERO, Answer, BreakdownError, Desk, Line, Operation, Rows
+from exactreg.models.worksheets.desk import ONE, ZERO, BreakdownError, Desk, Line, Operation, Result, Rows
 from exactreg.models.worksheets.methods import (
     by_cramer,
     by_doolittle,
@@ -18,11 +20,7 @@ from exactreg.models.worksheets.methods import (
     by_gauss,
     by_yule,
 )
-from exactreg.numbers import Real, is_zero
-from exactreg.printable import Printable
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
+from exactreg.numbers import Exact, Real, is_zero
 
 # The most unknowns for each method. Yule's and Cramer's work grows far faster than an elimination's.
 MAX_UNKNOWNS = {"elimination": 20, "gauss": 20, "doolittle": 20, "yule": 10, "fisher": 20, "cramer": 10}
@@ -37,11 +35,11 @@ _SOLVERS = {
 }
 
 
-class _Working(NamedTuple):
+class _Calculation(NamedTuple):
     steps: tuple[Operation | Line, ...]
     sums: Rows
-    answer: Answer
-    errors: list[Any]
+    answer: Result | None
+    errors: Sequence[Exact | None]
     breakdown: Operation | None
 
 
@@ -57,13 +55,13 @@ class Worksheet(Printable):
     hand_digits: int | None
     deviations: bool
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.worksheets import worksheet
 
         return worksheet(self)
 
     @cached_property
-    def _working(self) -> _Working:
+    def _calculation(self) -> _Calculation:
         fit, k, desk = self.fit, self.fit.rank, Desk(self.hand_digits)
         sums = [list(map(desk.enter, row)) for row in self.raw_sums]
         if self.deviations:
@@ -75,8 +73,7 @@ class Worksheet(Printable):
                 by_yule(desk, sums, count) if self.method == "yule" else _SOLVERS[self.method](desk, sums)
             )
         except BreakdownError as error:
-            nothing = Answer([None] * k, [[None] * k] * k, None)
-            return _Working(tuple(desk.steps), sums, nothing, [None] * k, error.args[0])
+            return _Calculation(tuple(desk.steps), sums, None, [None] * k, error.args[0])
         if self.deviations:
             answer = _with_intercept(desk, answer, averages, count, one)
         # No number of digits could show that irrational sums cancel, so these are taken from the algebra.
@@ -84,10 +81,10 @@ class Worksheet(Printable):
         if isinstance(answer.rss, Real) and is_zero(fit.rss):
             known["rss"], answer = ZERO, answer._replace(rss=ZERO)
         for i, step in enumerate(desk.steps):
-            if step.name in known and isinstance(step.value, Real):
+            if isinstance(step, Operation) and step.name in known and isinstance(step.value, Real):
                 desk.steps[i] = step._replace(value=known[step.name])
         errors = _standard_errors(desk, answer, fit.df_resid)
-        return _Working(tuple(desk.steps), sums, answer, errors, None)
+        return _Calculation(tuple(desk.steps), sums, answer, errors, None)
 
     @cached_property
     def raw_sums(self) -> Rows:
@@ -98,34 +95,39 @@ class Worksheet(Printable):
     @property
     def sums(self) -> Rows:
         """The sums that the method starts from: rounded by hand, and about the means with `deviations`."""
-        return [list(row) for row in self._working.sums]
+        return [list(row) for row in self._calculation.sums]
 
     @property
     def steps(self) -> tuple[Operation | Line, ...]:
         """Everything that was worked, in order."""
-        return self._working.steps
+        return self._calculation.steps
 
     @property
     def breakdown(self) -> Operation | None:
         """The divisor that rounding made zero or negative, at which the work stopped."""
-        return self._working.breakdown
+        return self._calculation.breakdown
 
     @property
     def params(self) -> TermValues:
-        return self.fit.by_term(self._working.answer.coefficients)
+        answer = self._calculation.answer
+        return self.fit.by_term(answer.coefficients if answer else ())
 
     @property
-    def rss(self) -> Any:
-        return self._working.answer.rss
+    def rss(self) -> Exact | None:
+        answer = self._calculation.answer
+        return answer.rss if answer else None
 
     @property
     def bse(self) -> TermValues:
-        return self.fit.by_term(self._working.errors)
+        return self.fit.by_term(self._calculation.errors)
 
     @property
     def inverse(self) -> MatrixValues:
         """The inverse of X'WX, for the terms that are not aliased."""
-        rows, names = self._working.answer.inverse, [self.fit.problem.names[j] for j in self.fit.kept]
+        answer, names = self._calculation.answer, [self.fit.problem.names[j] for j in self.fit.kept]
+        rows: Sequence[Sequence[Exact | None]] = (
+            answer.inverse if answer else [[None] * len(names)] * len(names)
+        )
         return MatrixValues("Inverse", (len(rows), len(rows)), lambda i: list(rows[i]), names, names)
 
     @cached_property
@@ -134,7 +136,7 @@ class Worksheet(Printable):
         return self if self.hand_digits is None else replace(self, hand_digits=None)
 
     @cached_property
-    def zero_pivots(self) -> dict[str, tuple[Any, Any]]:
+    def zero_pivots(self) -> dict[str, tuple[Exact, Exact]]:
         """For each aliased term: its sum of squares, and what eliminating the earlier terms takes from it."""
         problem, found = self.fit.problem, {}
         for each in problem.rank.dependencies:
@@ -144,26 +146,31 @@ class Worksheet(Printable):
         return found
 
     @checks_flags
-    def styled(self, digits: int | None = None, fractions: bool | None = None) -> Any:
+    def styled(self, digits: int | None = None, fractions: bool | None = None) -> Document:
         """The document with other significant digits, or with every rational as a fraction."""
         return self._document().styled(digits, fractions)
 
 
-def _standard_errors(desk: Desk, answer: Answer, df: int) -> list[Any]:
-    if not df or desk.spoilt(answer.rss):
+def _standard_errors(desk: Desk, answer: Result, df: int) -> list[Exact | None]:
+    if not df or desk.is_negative_by_rounding(answer.rss):
         return [None] * len(answer.inverse)
     variance = desk.quotient("variance", (), answer.rss, ZERO + df)
     s = desk.record("s", (), desk.root(variance), variance)
     diagonal = [row[i] for i, row in enumerate(answer.inverse)]
     return [
-        desk.record("error", (i,), None if desk.spoilt(c) else desk.multiply(s, desk.root(c)), s, c)
+        desk.record(
+            "error", (i,), None if desk.is_negative_by_rounding(c) else desk.multiply(s, desk.root(c)), s, c
+        )
         for i, c in enumerate(diagonal)
     ]
 
 
 @checks_flags
 def worksheet(
-    fit: LinearModel, method: str = "elimination", hand_digits: Any = None, deviations: bool | None = None
+    fit: LinearModel,
+    method: str = "elimination",
+    hand_digits: int | None = None,
+    deviations: bool | None = None,
 ) -> Worksheet:
     require_choice("method", method, METHODS)
     _require_plain(fit)
@@ -201,14 +208,14 @@ def _require_plain(fit: LinearModel) -> None:
         )
 
 
-def _about_means(desk: Desk, sums: Rows, one: int) -> tuple[list[Any], Rows]:
+def _about_means(desk: Desk, sums: Rows, one: int) -> tuple[list[Exact], Rows]:
     """The means of all columns but the ones, and their sums of squares and products about them.
 
     The steps are indexed by position among the sums about the means.
     """
     rest = [j for j in range(len(sums)) if j != one]
     means = [desk.quotient("mean", (a,), sums[one][j], sums[one][one]) for a, j in enumerate(rest)]
-    centred: Rows = [[None] * len(rest) for _ in rest]
+    centred: Rows = [[ZERO] * len(rest) for _ in rest]
     for a, i in enumerate(rest):
         for b, j in list(enumerate(rest))[a:]:
             terms = [(sums[i][j],), (-sums[one][i], means[b])]
@@ -216,17 +223,17 @@ def _about_means(desk: Desk, sums: Rows, one: int) -> tuple[list[Any], Rows]:
     return means, centred
 
 
-def _with_intercept(desk: Desk, answer: Answer, means: list[Any], count: Any, one: int) -> Answer:
+def _with_intercept(desk: Desk, answer: Result, means: list[Exact], count: Exact, one: int) -> Result:
     slopes, inverse, rss = answer
 
-    def less_means(values: Any) -> list[tuple[Any, ...]]:
+    def less_means(values: Sequence[Exact]) -> list[tuple[Exact, ...]]:
         return [(-mean, value) for mean, value in zip(means, values)]
 
-    def inserted(values: list[Any], value: Any) -> list[Any]:
+    def inserted(values: list[Exact], value: Exact) -> list[Exact]:
         return [*values[:one], value, *values[one:]]
 
     intercept = desk.accumulate("intercept", (), [(means[-1],), *less_means(slopes)])
     border = [desk.accumulate("border", (j,), less_means(column)) for j, column in enumerate(zip(*inverse))]
     corner = desk.accumulate("corner", (), [(desk.divide(ONE, count),), *less_means(border)])
     whole = inserted(list(map(inserted, inverse, border)), inserted(border, corner))
-    return Answer(inserted(slopes, intercept), whole, rss)
+    return Result(inserted(slopes, intercept), whole, rss)

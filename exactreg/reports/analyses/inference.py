@@ -1,8 +1,6 @@
 """Restricted fits, analyses of variance, comparisons and predictions as documents."""
 
-from typing import Any
-
-from exactreg.document import Block, Code, Document, Facts, Items, Paragraph, Symbol, Table
+from exactreg.document import Block, Code, Document, Facts, Inline, Items, Paragraph, Symbol, Table
 from exactreg.models.inference.anova import Anova, Comparison, Source
 from exactreg.models.inference.prediction import Intervals, Prediction
 from exactreg.models.inference.restricted import Restricted
@@ -14,7 +12,7 @@ from exactreg.reports.tables import row_table
 from exactreg.reports.values import figures
 
 _SOURCE = ("df", "ss", "mean_square", "fvalue", "pvalue")
-_TEST_HEADER = [Symbol("F"), Symbol("p")]
+_TEST_HEADER: list[Inline] = [Symbol("F"), Symbol("p")]
 _ADJUSTED = {
     1: "Each term is adjusted for those above it.",
     2: "Each term is adjusted for all that do not contain it.",
@@ -33,13 +31,13 @@ def restricted(fit: Restricted) -> Document:
     )
 
 
-def _test_cells(source: Source) -> list[Any]:
+def _test_cells(source: Source) -> list[Inline]:
     return [source.fvalue, source.pvalue] if source.is_tested and source.df else ["", ""]
 
 
 def anova(table: Anova) -> Document:
     rows = [[s.term, f"{s.df:,}", s.ss, s.mean_square if s.df else "", *_test_cells(s)] for s in table]
-    header = ["Term", "df", "Sum of squares", "Mean square", *_TEST_HEADER]
+    header: list[Inline] = ["Term", "df", "Sum of squares", "Mean square", *_TEST_HEADER]
     remark = " A term with 0 df is aliased with those." if any(not s.df for s in table.values()[:-1]) else ""
     return Document(
         notes.title(f"Analysis of variance, type {'I' * table.type}", table.fit.problem),
@@ -48,14 +46,17 @@ def anova(table: Anova) -> Document:
     )
 
 
-def _model(fit: LinearModel) -> list[Any]:
+def _model(fit: LinearModel) -> list[Inline]:
     name = Code(fit.formula or ", ".join(fit.problem.names))
     lines = fit.restrictions.lines if isinstance(fit, Restricted) else ()
     return [name, ", subject to ", Code(", ".join(lines))] if lines else [name]
 
 
 def comparison(result: Comparison) -> Document:
-    steps = [["", "", "", ""], *([f"{s.df:,}", s.ss, *_test_cells(s)] for s in result.steps)]
+    steps: list[list[Inline]] = [
+        ["", "", "", ""],
+        *([f"{s.df:,}", s.ss, *_test_cells(s)] for s in result.steps),
+    ]
     rows = [[str(i + 1), f"{fit.df_resid:,}", fit.rss, *steps[i]] for i, fit in enumerate(result.fits)]
     blocks = [
         Items([_model(fit) for fit in result.fits], numbered=True),
@@ -89,7 +90,7 @@ def prediction(result: Prediction) -> Document:
             text += ", at its row's weight"
         text += ", and takes its variance from the classical estimate." if fit.sandwich else "."
 
-    def cells(i: int) -> list[Any]:
+    def cells(i: int) -> list[Inline]:
         ends = (end for name in parts[2:] for end in getattr(result, name)[i])
         return [result.mean[i], result.se[i], *ends]
 

@@ -1,10 +1,8 @@
 """Influence measures and Frisch-Waugh-Lovell regressions as documents."""
 
-from typing import Any
-
 import numpy as np
 
-from exactreg.document import Block, Document, Facts, Heading, Number, Paragraph, Table
+from exactreg.document import Block, Document, Facts, Heading, Inline, Json, Number, Paragraph, Table
 from exactreg.models.diagnostics.influence import Influence
 from exactreg.models.fits import PartialFit
 from exactreg.models.problem import Problem
@@ -42,7 +40,9 @@ def influence(result: Influence) -> Document:
             :_FEW_ROWS
         ].tolist()
         blocks.append(Paragraph(f"The {_FEW_ROWS} rows with the largest Cook's distance:"))
-    rows = [[str(numbers[i]), *(Number(getattr(result, name)[i], 4) for name in _MEASURES)] for i in shown]
+    rows: list[list[Inline]] = [
+        [str(numbers[i]), *(Number(getattr(result, name)[i], 4) for name in _MEASURES)] for i in shown
+    ]
     blocks += [Table(["Row", *_MEASURES.values()], rows, "rdddddd"), Facts([("PRESS", Number(result.press))])]
     if alone := [str(numbers[i]) for i in result.indispensable_rows]:
         which = (
@@ -56,7 +56,7 @@ def influence(result: Influence) -> Document:
             )
         )
 
-    def data() -> dict[str, Any]:
+    def data() -> dict[str, Json]:
         measures = figures(result, (*_MEASURES, "loo_errors", "dfbetas", "press"))
         return {"rows": numbers, "terms": result.dfbetas.column_names, "covariance": "classical", **measures}
 

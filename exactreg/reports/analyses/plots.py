@@ -1,22 +1,29 @@
 """Plots of residuals, leverage and influence. The most extreme rows are labelled with their numbers."""
 
+from __future__ import annotations
+
 from statistics import NormalDist
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.diagnostics.independent_rows import row_weights
 from exactreg.models.fit import Fit
+from exactreg.models.values import RowValues
 from exactreg.reports.analyses.influence import row_numbers
 from exactreg.reports.canvas import canvas
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 _LABELLED = 3
 _MANY_POINTS = 2_000
-_GUIDE = {"color": "0.45", "linewidth": 0.9, "linestyle": "--", "zorder": 1}
+_GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.9, "linestyle": "--", "zorder": 1}
 
 
-def plot(fit: Fit, kind: str, term: str | None) -> Any:
+def plot(fit: Fit, kind: str, term: str | None) -> Figure:
     plots = {"residuals": _residuals, "qq": _quantiles, "leverage": _leverage, "influence": _influence}
     require_choice("kind", kind, (*plots, "added-variable"))
     if kind == "added-variable":
@@ -26,11 +33,11 @@ def plot(fit: Fit, kind: str, term: str | None) -> Any:
     return plots[kind](fit)
 
 
-def _floats(values: Any) -> np.ndarray:
+def _floats(values: RowValues) -> np.ndarray:
     return np.asarray(values, dtype=float)
 
 
-def _scatter(axes: Any, fit: Fit, x: np.ndarray, y: np.ndarray, extremity: np.ndarray) -> None:
+def _scatter(axes: Axes, fit: Fit, x: np.ndarray, y: np.ndarray, extremity: np.ndarray) -> None:
     counted = fit.problem.weighting.counted
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     rows = rows if counted is None else np.intersect1d(rows, counted)
@@ -44,7 +51,7 @@ def _scatter(axes: Any, fit: Fit, x: np.ndarray, y: np.ndarray, extremity: np.nd
             axes.annotate(numbers[row], (x[row], y[row]), (4, 3), textcoords="offset points", fontsize=8)
 
 
-def _residuals(fit: Fit) -> Any:
+def _residuals(fit: Fit) -> Figure:
     figure, axes = canvas("Residuals against fitted values", "Fitted value", "Residual")
     residuals, weighting = _floats(fit.resid), fit.problem.weighting
     if weighting.is_diagonal and not weighting.is_identity:
@@ -55,7 +62,7 @@ def _residuals(fit: Fit) -> Any:
     return figure
 
 
-def _quantiles(fit: Fit) -> Any:
+def _quantiles(fit: Fit) -> Figure:
     residuals = _floats(fit.influence().rstandard)
     figure, axes = canvas("Normal quantiles", "Normal quantile", "Standardised residual")
     n = int(np.isfinite(residuals).sum())
@@ -68,7 +75,7 @@ def _quantiles(fit: Fit) -> Any:
     return figure
 
 
-def _leverage(fit: Fit) -> Any:
+def _leverage(fit: Fit) -> Figure:
     influence = fit.influence()
     figure, axes = canvas("Residuals against leverage", "Leverage", "Standardised residual")
     _scatter(axes, fit, *map(_floats, (influence.leverage, influence.rstandard, influence.cooks_distance)))
@@ -85,7 +92,7 @@ def _leverage(fit: Fit) -> Any:
     return figure
 
 
-def _influence(fit: Fit) -> Any:
+def _influence(fit: Fit) -> Figure:
     distances, numbers = _floats(fit.influence().cooks_distance), row_numbers(fit.problem)
     figure, axes = canvas("Influence of each row", "Row", "Cook's distance")
     _scatter(axes, fit, numbers, distances, distances)
@@ -95,7 +102,7 @@ def _influence(fit: Fit) -> Any:
     return figure
 
 
-def _added_variable(fit: Fit, term: str | None) -> Any:
+def _added_variable(fit: Fit, term: str | None) -> Figure:
     if term is None:
         raise ExactregError('The added-variable plot needs a term, as in plot("added-variable", "x").')
     partial = fit.frisch_waugh_lovell(term)

@@ -1,16 +1,28 @@
 """Statistical tests as documents."""
 
-from typing import Any
-
-from exactreg.document import Code, Document, Facts, Items, Number, Paragraph, Symbol
+from exactreg.document import (
+    Code,
+    Document,
+    Expression,
+    Facts,
+    Inline,
+    Items,
+    Json,
+    Number,
+    Paragraph,
+    Symbol,
+)
 from exactreg.models.inference.significance import Test
 from exactreg.reports.values import figures
 
 
 def test(result: Test) -> Document:
     symbol = test_symbol(result)
-    label = [symbol, f" ({degrees(result)} df)"] if result.df is not None else symbol
-    facts: list[tuple[Any, Any]] = [(label, Number(result.statistic)), (Symbol("p"), Number(result.pvalue))]
+    label: Inline = [symbol, f" ({degrees(result)} df)"] if result.df is not None else symbol
+    facts: list[tuple[Inline, Inline]] = [
+        (label, Number(result.statistic)),
+        (Symbol("p"), Number(result.pvalue)),
+    ]
     null = (
         [Paragraph("The null hypothesis:"), Items([Code(line) for line in result.null])]
         if result.null
@@ -19,7 +31,7 @@ def test(result: Test) -> Document:
     return Document(result.name, [*null, Facts(facts)], lambda: test_data(result))
 
 
-def test_symbol(result: Test) -> Any:
+def test_symbol(result: Test) -> Expression:
     return Symbol("χ") ** 2 if result.symbol == "χ²" else Symbol(result.symbol)
 
 
@@ -28,5 +40,5 @@ def degrees(result: Test) -> str:
     return " and ".join(f"{part:,}" for part in parts)
 
 
-def test_data(result: Test) -> dict[str, Any]:
+def test_data(result: Test) -> dict[str, Json]:
     return figures(result, ("name", "null", "statistic", "df", "pvalue"))

@@ -1,13 +1,14 @@
 """The part of an audit on how near the design is to singular."""
 
 import math
-from typing import Any
 
 from exactreg.document import (
     Block,
     Document,
     Equation,
     Heading,
+    Inline,
+    Json,
     Name,
     Number,
     Paragraph,
@@ -20,6 +21,7 @@ from exactreg.models.audit.conditioning import HIGH_INDEX, MAX_DEPENDENCIES, Con
 from exactreg.models.iv import TwoStageFit
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import Problem
+from exactreg.numbers import Exact
 from exactreg.numbers.real import signed_root, to_decimal
 from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count, listed
@@ -35,11 +37,11 @@ _NUMBERS = (
 _SHOWN_COMPONENTS = 5
 
 
-def _kept_squares(conditioning: Conditioning) -> list[Any]:
+def _kept_squares(conditioning: Conditioning) -> list[Exact]:
     return [conditioning.kept_gram_condition_number, conditioning.kept_scaled_gram_condition_number]
 
 
-def conditioning_verdict(audit: Audit) -> list[Any]:
+def conditioning_verdict(audit: Audit) -> list[Inline]:
     raw, scaled = map(signed_root, _kept_squares(audit.conditioning))
     index = to_decimal(scaled, 3)
     state = "well conditioned" if index < HIGH_INDEX else "ill-conditioned"
@@ -68,7 +70,9 @@ def conditioning_blocks(audit: Audit) -> list[Block]:
 
 def _number_blocks(conditioning: Conditioning) -> list[Block]:
     squares = _kept_squares(conditioning)
-    rows = [[label, Number(signed_root(each), 4), Number(each, 4)] for label, each in zip(SCALINGS, squares)]
+    rows: list[list[Inline]] = [
+        [label, Number(signed_root(each), 4), Number(each, 4)] for label, each in zip(SCALINGS, squares)
+    ]
     return [
         Heading("Condition numbers"),
         Paragraph(
@@ -175,7 +179,7 @@ def _equation(problem: Problem, dependency: NearDependency) -> Equation:
     return Equation(Relation(Name(problem.names[dependency.column]), "≈", linear_combination(terms)))
 
 
-def conditioning_data(audit: Audit) -> dict[str, Any]:
+def conditioning_data(audit: Audit) -> dict[str, Json]:
     conditioning, terms = audit.conditioning, audit.fit.problem.names
     return {
         "gram_condition_number": conditioning.gram_condition_number,

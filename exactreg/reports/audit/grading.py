@@ -1,9 +1,8 @@
 """The grade of somebody else's answer."""
 
 from collections import Counter
-from typing import Any
 
-from exactreg.document import Block, Document, Heading, Number, Paragraph, Table
+from exactreg.document import Block, Document, Heading, Inline, Json, Number, Paragraph, Table
 from exactreg.models.audit.figures import (
     BOUNDED,
     BY_TERM,
@@ -117,11 +116,11 @@ def _table(title: str, marks: list[tuple[str, Mark]]) -> Table:
     return filled_table([title, *_HEADER], [[name, *_cells(mark)] for name, mark in marks], "lrrrl")
 
 
-def _cells(mark: Mark) -> list[Any]:
+def _cells(mark: Mark) -> list[Inline]:
     return [*_figures(mark), "" if mark.digits is None else f"{mark.digits:.1f}", mark.verdict or ""]
 
 
-def _figures(mark: Mark) -> list[Any]:
+def _figures(mark: Mark) -> list[Inline]:
     """The given and exact values, to enough digits to show where they part."""
     figure = mark.figure
     if mark.digits is None:
@@ -135,7 +134,7 @@ def _figures(mark: Mark) -> list[Any]:
     return [figure.text, Number(mark.exact, printed + 2)]
 
 
-def grading_data(grade: Grade) -> dict[str, Any]:
+def grading_data(grade: Grade) -> dict[str, Json]:
     return {
         "source": grade.source,
         "matched_by": grade.matched_by,
@@ -149,7 +148,7 @@ def grading_data(grade: Grade) -> dict[str, Any]:
     }
 
 
-def _data(mark: Mark | None) -> dict[str, Any] | None:
+def _data(mark: Mark | None) -> dict[str, Json] | None:
     if mark is None:
         return None
     given = mark.figure.text or mark.figure.value

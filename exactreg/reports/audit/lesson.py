@@ -1,8 +1,9 @@
 """A lesson on ill-conditioning. Every figure is exact or from mpmath, so it is the same on every machine."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+
+import numpy as np
 
 from exactreg import datasets
 from exactreg.document import (
@@ -11,6 +12,7 @@ from exactreg.document import (
     Document,
     Equation,
     Heading,
+    Inline,
     Number,
     Paragraph,
     Product,
@@ -143,7 +145,7 @@ def _cures(fits: dict[str, Fit], centred: dict[str, Fit]) -> list[Block]:
     ]
 
 
-def _table(fits: dict[str, Fit], *rows: tuple[Any, Callable[[Fit], Any]]) -> Table:
+def _table(fits: dict[str, Fit], *rows: tuple[Inline, Callable[[Fit], Inline]]) -> Table:
     return Table(["", *fits], [[label, *map(figure, fits.values())] for label, figure in rows], "lrr")
 
 
@@ -154,7 +156,7 @@ def _runs() -> list[tuple[str, Callable[[Fit], str]]]:
     ]
 
 
-def _centred(data: dict[str, Any]) -> dict[str, Any]:
+def _centred(data: Mapping[str, Sequence[Fraction]]) -> dict[str, list[Fraction]]:
     means = {name: Fraction(sum(values), len(values)) for name, values in data.items() if name != "y"}
     return {name: [value - means.get(name, 0) for value in values] for name, values in data.items()}
 
@@ -163,15 +165,15 @@ def _scaled_condition(fit: Fit) -> Number:
     return Number(Conditioning(fit).scaled_condition_number, 3)
 
 
-def _stored(fit: Fit, digits: int) -> Any:
+def _stored(fit: Fit, digits: int) -> np.ndarray:
     return rounded_data([*fit.kept_columns("a lesson"), fit.problem.rows("a lesson").response], digits)
 
 
-def _fewest(found: Iterable[Any], fit: Fit) -> str:
+def _fewest(found: Iterable[object], fit: Fit) -> str:
     return f"{min(map(correct_digits, found, fit.params, fit.params)):.1f}"
 
 
-def _run(fit: Fit, method: Callable[[Any], Any], digits: int = _DOUBLE) -> str:
+def _run(fit: Fit, method: Callable[[np.ndarray], np.ndarray], digits: int = _DOUBLE) -> str:
     return _fewest(method(_stored(fit, digits)), fit)
 
 

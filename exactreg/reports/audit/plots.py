@@ -1,6 +1,8 @@
 """The audit's plots."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,11 +11,14 @@ from exactreg.models.audit.methods import METHODS, PRECISIONS
 from exactreg.reports.audit.summary import LABELS
 from exactreg.reports.canvas import canvas
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _DIGITS = "Correct digits of the worst coefficient"
 _POINTS = 16
 
 
-def digits_plot(result: Audit) -> Any:
+def digits_plot(result: Audit) -> Figure:
     figure, axes = canvas("Digits kept, by method", _DIGITS, "")
     for precision, shift, colour in zip(PRECISIONS, (-0.2, 0.2), ("C0", "C1")):
         runs = {name: run for name, run in result.runs.items() if run.precision == precision}
@@ -38,7 +43,7 @@ def digits_plot(result: Audit) -> Any:
     return figure
 
 
-def precision_plot(result: Audit) -> Any:
+def precision_plot(result: Audit) -> Figure:
     figure, axes = canvas("Digits kept in mpmath arithmetic", "Working precision (decimal digits)", _DIGITS)
     needed = result.precision or result.reach
     grid = sorted({needed, *np.linspace(1, needed + 10, _POINTS).round().astype(int).tolist()})

@@ -1,9 +1,8 @@
 """The part of an audit on how far the precision of the data determines the answer."""
 
 from fractions import Fraction
-from typing import Any
 
-from exactreg.document import Block, Code, Document, Number, Paragraph
+from exactreg.document import Block, Code, Document, Inline, Json, Number, Paragraph
 from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.sensitivity import Sensitivity
 from exactreg.models.iv import TwoStageFit
@@ -66,11 +65,11 @@ def _rounded_up(value: float) -> Number:
     )
 
 
-def _half_widths_text(result: Sensitivity) -> list[Any]:
-    groups: dict[Any, list[str]] = {}
+def _half_widths_text(result: Sensitivity) -> list[Inline]:
+    groups: dict[Fraction, list[str]] = {}
     for name, width in result.half_widths.items():
         groups.setdefault(width, []).append(name)
-    exact = groups.pop(0, [])
+    exact = groups.pop(Fraction(0), [])
     moves = [[f"{trimmed(to_decimal(width, 6)):g} in ", names(group)] for width, group in groups.items()]
     if len(moves) > _HALF_WIDTHS_LISTED:
         moves[_HALF_WIDTHS_LISTED:] = [["other amounts in the rest"]]
@@ -87,7 +86,7 @@ def _half_widths_text(result: Sensitivity) -> list[Any]:
     ]
 
 
-def _standing(result: Sensitivity) -> list[Any]:
+def _standing(result: Sensitivity) -> list[Inline]:
     if result.bound is not None and not result.tilt:
         text = "X does not move and b is linear in y, so first order is exact: these movements are reached."
     elif result.bound is not None:
@@ -104,7 +103,7 @@ def _standing(result: Sensitivity) -> list[Any]:
     return [f"{text} First order cannot be trusted here: {result.doubt}.", advice]
 
 
-def sensitivity_data(result: Sensitivity) -> dict[str, Any]:
+def sensitivity_data(result: Sensitivity) -> dict[str, Json]:
     return {
         "half_widths": result.half_widths,
         "first_order": result.movement,

@@ -1,8 +1,6 @@
 """The digits that floats keep, why they lose the rest, and what cures it."""
 
-from typing import Any
-
-from exactreg.document import Block, Document, Heading, Paragraph, Table
+from exactreg.document import Block, Document, Heading, Inline, Json, Paragraph, Table
 from exactreg.models.audit import Audit
 from exactreg.models.audit.cures import MAX_PRECISION
 from exactreg.models.audit.digits import fewest
@@ -53,7 +51,7 @@ def audit(result: Audit) -> Document:
         *sensitivity.sensitivity_blocks(result.sensitivity),
     ]
 
-    def data() -> dict[str, Any]:
+    def data() -> dict[str, Json]:
         return {
             "verdict": _verdict(result),
             "digits": result.digits,
@@ -70,7 +68,7 @@ def audit(result: Audit) -> Document:
     return Document(notes.title("Audit", result.fit.problem), blocks, data)
 
 
-def _run_data(run: Run) -> dict[str, Any]:
+def _run_data(run: Run) -> dict[str, Json]:
     return {"params": run.params, "bse": run.bse, "rss": run.rss, "failure": run.failure, "cut": run.cut}
 
 
@@ -112,7 +110,7 @@ def _outcome(run: Run) -> str:
     return "rank cut to {} of {}".format(*run.cut) if run.cut else ""
 
 
-def _by_run(result: Audit, header: list[str], cells: list[list[Any]], align: str) -> Table:
+def _by_run(result: Audit, header: list[str], cells: list[list[Inline]], align: str) -> Table:
     rows = [[LABELS[run.method], run.precision, *row] for run, row in zip(result.runs.values(), cells)]
     return filled_table(["Method", "Type", *header], rows, "ll" + align, rules=[len(METHODS)], stub=2)
 
