@@ -8,10 +8,10 @@ import exactreg as er
 from benchmarks.cases import Case, Peer
 from benchmarks.suites.arrays import Problem, problem
 from exactreg.models.audit.methods import METHODS, PRECISIONS, Arrays, Attempt
-from exactreg.models.fit import Fit
+from exactreg.models.fits import LeastSquaresFit
 
 
-def _audited(fit: Fit) -> list[float]:
+def _audited(fit: LeastSquaresFit) -> list[float]:
     str(fit.audit())
     return [float(value) for value in fit.params]
 

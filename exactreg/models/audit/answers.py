@@ -13,7 +13,8 @@ from exactreg.data.memory.containers import is_sequence
 from exactreg.design.schema import INTERCEPT
 from exactreg.errors import ExactregError, require_choice, suggestion
 from exactreg.models.audit.figures import BY_TERM, OF_FIT, is_blank, statistic_named
-from exactreg.models.linear import LinearModel
+from exactreg.models.estimates import WithCovariance
+from exactreg.models.linear import LinearPredictor, LinearSmoother
 from exactreg.models.problem import Problem
 
 BY_NAME, BY_COLUMN, BY_POSITION = "name", "the values in their columns", "position"
@@ -44,11 +45,12 @@ class Answer:
     notes: tuple[str, ...] = ()
 
 
-def answer_of(other: Any, fit: LinearModel) -> Answer:
+def answer_of(other: Any, fit: LinearSmoother) -> Answer:
     problem = fit.problem
-    if isinstance(other, LinearModel):
+    if isinstance(other, LinearPredictor):
         notes = _other_covariance(_kind(other), fit)
-        parts = {"params": other.params, "bse": None if notes else other.bse, "rss": other.rss}
+        errors = other.bse if isinstance(other, WithCovariance) and not notes else None
+        parts = {"params": other.params, "bse": errors, "rss": other.rss}
         return replace(_from_parts(parts, problem), notes=tuple(notes))
     if hasattr(other, "keys") or is_sequence(other):
         # A model may have a term named "params", but its coefficient is one number.
@@ -72,11 +74,11 @@ def answer_of(other: Any, fit: LinearModel) -> Answer:
     )
 
 
-def _kind(fit: LinearModel) -> str:
+def _kind(fit: LinearPredictor) -> str:
     return fit.sandwich.kind if fit.sandwich else "nonrobust"
 
 
-def _other_covariance(theirs: str, fit: LinearModel) -> list[str]:
+def _other_covariance(theirs: str, fit: LinearSmoother) -> list[str]:
     """A note, if standard errors of that kind cannot be compared with this fit's."""
     if theirs.casefold() == _kind(fit).casefold():
         return []
@@ -143,7 +145,7 @@ def _statistics(
     return found
 
 
-def _from_statsmodels(result: Any, fit: LinearModel) -> Answer:
+def _from_statsmodels(result: Any, fit: LinearSmoother) -> Answer:
     problem, params, design = fit.problem, np.asarray(result.params), getattr(result.model, "exog", None)
     if params.ndim != 1:
         raise ExactregError("This statsmodels result has several responses. Grade one at a time.")

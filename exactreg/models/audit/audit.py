@@ -14,7 +14,7 @@ from exactreg.models.audit.cures import checked_reach, cures, digits_at, precisi
 from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.methods import METHODS, PRECISIONS, Arrays
 from exactreg.models.audit.runs import Causes, Run, Subject, causes, solved_exactly
-from exactreg.models.linear import LinearModel
+from exactreg.models.linear import LinearSmoother
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import bits_for
 from exactreg.numbers.real import Exact
@@ -71,7 +71,7 @@ class Audit(Printable):
 
     def __init__(
         self,
-        fit: LinearModel,
+        fit: LinearSmoother,
         other: object = None,
         reach: int = 15,
         half_widths: Mapping[str, NumberLike] | None = None,
@@ -102,7 +102,7 @@ class Audit(Printable):
         return OnDemand(RUNS, lambda name: Run(self._subject, RUNS[name][0], self._arrays[RUNS[name][1]]))
 
     @cached_property
-    def digits(self) -> Mapping[str, TermValues]:
+    def digits(self) -> Mapping[str, TermValues[float]]:
         """The correct digits of each coefficient, by run, and as "other" for a graded answer."""
         grade = self.grade
         return OnDemand(

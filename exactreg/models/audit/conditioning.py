@@ -14,8 +14,7 @@ from exactreg.arithmetic.protocol import Array, Number, as_matrix
 from exactreg.arithmetic.spectrum import Spectrum, eigenpairs, entries_of, unit_diagonal
 from exactreg.document import Document, Printable
 from exactreg.errors import checks_flags
-from exactreg.models.iv import TwoStageFit
-from exactreg.models.linear import LinearModel
+from exactreg.models.linear import LinearSmoother
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import Exact, is_zero, require_exact, signed_root, to_decimal, to_float
@@ -48,7 +47,7 @@ class Component:
     """One singular value of the scaled X: the largest over it, and its share of each variance."""
 
     index: float
-    proportions: TermValues
+    proportions: TermValues[float]
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Conditioning(Printable):
 
         return conditioning(self)
 
-    def __init__(self, fit: LinearModel) -> None:
+    def __init__(self, fit: LinearSmoother) -> None:
         self.fit = fit
 
     @cached_property
@@ -177,7 +176,7 @@ class Conditioning(Printable):
     def near_dependencies(self) -> list[NearDependency]:
         """The tightest few. Each leaves out the columns that earlier ones explain, and any penalty."""
         fit = self.fit
-        sums = fit.system if isinstance(fit, TwoStageFit) else fit.problem.gram
+        sums = fit.system if fit.projection else fit.problem.gram
         columns, found = list(fit.problem.rank.kept), []
         for _ in range(min(MAX_DEPENDENCIES, sum(each.index >= HIGH_INDEX for each in self.components))):
             if len(columns) < 2:

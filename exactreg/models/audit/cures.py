@@ -10,6 +10,7 @@ from exactreg.errors import whole_number
 from exactreg.models.audit.digits import correct_digits, fewest
 from exactreg.models.audit.methods import Arrays, usual_solutions
 from exactreg.models.audit.runs import Run, Subject
+from exactreg.numbers.real import require_exact
 
 MAX_REACH = 200  # Errors are measured as floats, which end near 1e-308.
 MAX_PRECISION = 2_000
@@ -109,7 +110,8 @@ def digits_at(subject: Subject, precision: int) -> float:
     fit = subject.fit.replacing(arithmetic=MpmathArithmetic(precision))
     most = float(min(precision, MAX_REACH + 1))
     return fewest(
-        correct_digits(fit.params[j], subject.fit.params[j], subject.units[j], most) for j in fit.kept
+        correct_digits(fit.params[j], require_exact(subject.fit.params[j]), subject.units[j], most)
+        for j in fit.kept
     )
 
 

@@ -15,7 +15,7 @@ from exactreg.models.audit.answers import BY_POSITION, answer_of
 from exactreg.models.audit.digits import correct_digits, fewest
 from exactreg.models.audit.figures import BY_TERM, OF_FIT, Figure, read_figure
 from exactreg.models.audit.runs import Subject
-from exactreg.models.linear import LinearModel
+from exactreg.models.linear import LinearSmoother
 from exactreg.models.problem import target
 from exactreg.models.undefined import is_infinite
 from exactreg.models.values import TermValues
@@ -44,7 +44,7 @@ class Mark(Printable):
         return one_mark(self)
 
 
-class Marks(TermValues):
+class Marks(TermValues[Mark | None]):
     """A Mark for each term, or None where nothing was graded."""
 
     def _document(self) -> Document:
@@ -66,7 +66,7 @@ class Grade(Printable):
 
         return graded(self)
 
-    def __init__(self, fit: LinearModel, other: object) -> None:
+    def __init__(self, fit: LinearSmoother, other: object) -> None:
         answer, self._fit, self._subject = answer_of(other, fit), fit, Subject(fit)
         self.source, self.matched_by, self.notes = answer.source, answer.matched_by, list(answer.notes)
         figures = {part: self._figures(part, answer.by_term.get(part, {})) for part in BY_TERM}
@@ -93,14 +93,14 @@ class Grade(Printable):
             self._note_misplaced()
 
     @property
-    def digits(self) -> TermValues:
+    def digits(self) -> TermValues[float]:
         """The correct digits of each coefficient."""
-        return TermValues(self.params.keys(), (mark and mark.digits for mark in self.params))
+        return TermValues(self.params.keys(), (mark.digits if mark else None for mark in self.params))
 
     @property
-    def verdicts(self) -> TermValues:
+    def verdicts(self) -> TermValues[str]:
         """The verdict on each printed coefficient."""
-        return TermValues(self.params.keys(), (mark and mark.verdict for mark in self.params))
+        return TermValues(self.params.keys(), (mark.verdict if mark else None for mark in self.params))
 
     @property
     def by_term(self) -> dict[str, Marks]:
@@ -182,7 +182,7 @@ class Grade(Printable):
         self.notes.append(f"Not graded, because this fit has no finite value: the {what}.")
 
     def _note_misplaced(self) -> None:
-        poor = [(name, mark) for name, mark in self.params.items() if mark and mark.digits < 1]
+        poor = [(name, mark) for name, mark in self.params.items() if mark and (mark.digits or 0) < 1]
         for name, mark in poor:
             for other, rival in poor:
                 if is_zero(rival.exact):
@@ -210,7 +210,7 @@ def _drops_signs(tvalues: Mapping[int, Figure], params: Mapping[int, Figure]) ->
     return not negative_t and not negative.isdisjoint(tvalues)
 
 
-def _on_doubles(fit: LinearModel) -> LinearModel | None:
+def _on_doubles(fit: LinearSmoother) -> LinearSmoother | None:
     """The exact fit of the rounded columns, with the same terms. None if they overflow or are singular."""
     problem, design = fit.problem, fit.problem.rows("an audit")
     try:

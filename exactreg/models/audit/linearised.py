@@ -18,9 +18,9 @@ from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import as_matrix
 from exactreg.arithmetic.spectrum import entries_of
 from exactreg.models.audit.conditioning import Conditioning
-from exactreg.models.audit.slopes import Slope, Slopes
-from exactreg.models.iv import TwoStageFit
+from exactreg.models.audit.derivatives import Derivative, Derivatives
 from exactreg.models.problem import target
+from exactreg.models.projection import Projection
 from exactreg.numbers.real import to_float
 
 _CACHED_ENTRIES = 40_000
@@ -30,13 +30,13 @@ _CACHED_ENTRIES = 40_000
 class Effect:
     """What moving one variable by 1 in every row can do.
 
-    `movement` is the most for each coefficient. By row, `misfit` is the change of the residual, and `tilt`
+    `movement` is the most for each coefficient. By row, `residual_change` is the change of the residual, and `tilt`
     that of the row of X, in the units that make the columns of X orthonormal. `reach` is the largest
     change in each column of X, or infinite if an instrument moves.
     """
 
     movement: np.ndarray
-    misfit: np.ndarray | float
+    residual_change: np.ndarray | float
     tilt: np.ndarray | float
     reach: np.ndarray
 
@@ -67,13 +67,13 @@ class Linearised:
         X, y = X[:-1], X[-1:]
         self.residuals = y - _times(self.b.T, X)
         self.basis: Sequence[int] = ()
-        if isinstance(fit, TwoStageFit) and fit.endogenous:
-            X = self._project(fit, X)
+        if fit.projection and fit.projection.endogenous:
+            X = self._project(fit.projection, X)
         self.influence = _floats(_times(self.inverse, X))
         self.residuals = _floats(self.residuals)
 
-    def _project(self, fit: TwoStageFit, X: np.ndarray) -> np.ndarray:
-        projection = fit.projection
+    def _project(self, projection: Projection, X: np.ndarray) -> np.ndarray:
+        fit = self.fit
         self.basis, every = projection.basis, range(len(projection.basis))
         first = projection.coefficients.take(every, fit.kept)
         Z = self._weighted(projection.basis_columns())
@@ -91,7 +91,7 @@ class Linearised:
         balls = self.conditioning.balls(matrix)
         return balls if self.form else _floats(balls)
 
-    def _rows(self, columns: Sequence[Slope]) -> np.ndarray:
+    def _rows(self, columns: Sequence[Derivative]) -> np.ndarray:
         if self.form:
             form = self.form.at(slice(None))
             rows = [form.of(c) if isinstance(c, Column) else np.array([form.constant(c)]) for c in columns]
@@ -106,22 +106,22 @@ class Linearised:
         return self._rows(columns) * self._rows(weighting.times([constant(1, self.design.nrows)]))
 
     def _derivatives(
-        self, slopes: Mapping[int, Slope], columns: Sequence[int]
+        self, derivatives: Mapping[int, Derivative], columns: Sequence[int]
     ) -> tuple[list[int], np.ndarray]:
-        """The places among these columns that have a slope, and the slopes."""
-        places = [place for place, j in enumerate(columns) if j in slopes]
-        return places, self._rows([slopes[columns[place]] for place in places] or [Fraction(0)])
+        """The positions among these columns that have a derivative, and those derivatives."""
+        places = [place for place, j in enumerate(columns) if j in derivatives]
+        return places, self._rows([derivatives[columns[place]] for place in places] or [Fraction(0)])
 
-    def effect(self, slopes: Slopes) -> Effect:
-        misfit = self._rows([Fraction(0) if slopes.target is None else slopes.target])
+    def effect(self, derivatives: Derivatives) -> Effect:
+        residual_change = self._rows([Fraction(0) if derivatives.target is None else derivatives.target])
         products, tilt, reach = [], np.zeros(1), np.zeros(len(self.b))
-        places, dX = self._derivatives(slopes.regressors, self.fit.kept)
+        places, dX = self._selected(derivatives.regressors, self.fit.kept)
         if places:
-            misfit = misfit - _times(self.b[places].T, dX)
+            residual_change = residual_change - _times(self.b[places].T, dX)
             solved = _times(self.inverse[:, places], dX)
             products.append((_floats(solved), self.residuals))
             tilt, reach[places] = _lengths(dX, solved[places]), abs(_floats(dX)).max(axis=1)
-        places, dZ = self._derivatives(slopes.instruments, self.basis)
+        places, dZ = self._selected(derivatives.instruments, self.basis)
         if places:
             products.append((_floats(_times(self.through_first[:, places], dZ)), self.unexplained))
             products.append((self.first_residuals, _floats(_times(self.gamma[places].T, dZ))))
@@ -131,9 +131,9 @@ class Linearised:
             among = _times(self.through_first[:, places].T, magnified)
             own = self.instrument_inverse[np.ix_(places, places)]
             tilt = np.maximum(tilt, np.maximum(*(_lengths(dZ, _times(m, dZ)) for m in (among, own))))
-        misfit = _floats(misfit)
-        movement = self._absolute_sums([(self.influence, misfit), *products])
-        return Effect(movement, abs(misfit[0]), tilt, reach)
+        residual_change = _floats(residual_change)
+        movement = self._absolute_sums([(self.influence, residual_change), *products])
+        return Effect(movement, abs(residual_change[0]), tilt, reach)
 
     def _absolute_sums(self, products: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
         """Over the rows of the data, the sum of |a sum of products|. A few terms at a time stay in cache."""

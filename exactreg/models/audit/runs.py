@@ -10,10 +10,10 @@ import numpy as np
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.integers import binary_range
+from exactreg.arithmetic.protocol import Number
 from exactreg.models.audit.digits import correct_digits, fewest
 from exactreg.models.audit.methods import METHODS, Arrays, Attempt, by_uncut_svd
-from exactreg.models.iv import TwoStageFit
-from exactreg.models.linear import LinearModel
+from exactreg.models.linear import LinearSmoother
 from exactreg.models.problem import target
 from exactreg.models.values import TermValues
 from exactreg.numbers.real import Exact, require_exact, signed_root, to_float
@@ -24,23 +24,16 @@ _SPARE_BITS = 53 - 24  # The last bits of a double that holds a float32 are zero
 class Subject:
     """The exact fit, with classical standard errors, and its data in float64."""
 
-    def __init__(self, fit: LinearModel) -> None:
+    def __init__(self, fit: LinearSmoother) -> None:
         self.fit = fit.replacing(sandwich=None) if fit.sandwich else fit
-        self.penalty: list[Exact] = []  # The diagonal that ridge adds to X'X.
-        if not fit.is_least_squares and not isinstance(fit, TwoStageFit):
-            from exactreg.models.shrinkage.ridge import Ridge  # An ordinary summary should not wait for it.
-
-            if not isinstance(fit, Ridge):
-                fit.require_least_squares("an audit")
-            elif fit.k:
-                self.penalty = [fit.k * fit.penalty.weights.get(j, 0) for j in fit.kept]
+        self.penalty = fit.penalty_diagonal
 
     @cached_property
     def unweighted(self) -> np.ndarray:
         """[X y Z], each entry correctly rounded."""
         fit = self.fit
         columns = [*fit.kept_columns("an audit"), target(fit.problem.rows("an audit"))]
-        if isinstance(fit, TwoStageFit) and fit.endogenous:
+        if fit.projection and fit.projection.endogenous:
             columns += fit.projection.basis_columns()
         return np.array([column.floats() for column in columns]).T
 
@@ -77,11 +70,13 @@ class Subject:
         relation = fit.problem.rounded_response if fit.is_perfect_to_rounding else None
         return set(fit.kept) - set(relation.coefficients) if relation else set()
 
-    def term_digits(self, found: object, exact: Exact, j: int) -> float:
+    def term_digits(self, found: object, exact: Number, j: int) -> float:
         """The correct digits of a coefficient or a standard error of column j."""
-        return correct_digits(found, exact, self.units[j], is_noise=j in self.noise)
+        return correct_digits(found, require_exact(exact), self.units[j], is_noise=j in self.noise)
 
-    def digits(self, found: np.ndarray | Sequence[Exact], exact: Sequence[Exact] | None = None) -> TermValues:
+    def digits(
+        self, found: np.ndarray | Sequence[Exact], exact: Sequence[Number] | None = None
+    ) -> TermValues[float]:
         """Of values for the kept columns, against the exact coefficients unless others are given."""
         fit = self.fit
         exact = [fit.params[j] for j in fit.kept] if exact is None else exact
@@ -100,7 +95,7 @@ class Run:
         return f"<{self.method} in {self.precision}: {self.failure or f'{self.fewest:.1f} correct digits'}>"
 
     @cached_property
-    def params(self) -> TermValues:
+    def params(self) -> TermValues[float]:
         return self._subject.digits(self.attempt.coefficients)
 
     @property
@@ -108,7 +103,7 @@ class Run:
         return fewest(self.params)
 
     @cached_property
-    def bse(self) -> TermValues | None:
+    def bse(self) -> TermValues[float] | None:
         """None where the fit has no standard errors."""
         fit = self._subject.fit
         if fit.scale is None:

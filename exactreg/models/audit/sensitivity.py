@@ -14,15 +14,14 @@ from exactreg.design.values import Fault
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 from exactreg.models.audit.conditioning import Conditioning
+from exactreg.models.audit.derivatives import Derivatives, RecordedData
 from exactreg.models.audit.linearised import Effect, Linearised
-from exactreg.models.audit.slopes import Recorded, Slopes
-from exactreg.models.iv import TwoStageFit
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import working
 from exactreg.numbers.real import to_float
 from exactreg.numbers.text import exact_number
 
-SMALL = 0.1  # The tilt, or the relative change of a slope, up to which first order is trusted.
+SMALL = 0.1  # The tilt, or the relative change of a derivative, up to which first order is trusted.
 MAX_PRECISE_ENTRIES = 200_000
 # Scaled condition numbers of X'X. Floats keep some six digits of a movement up to the first, and at worst
 # two up to the second.
@@ -97,17 +96,17 @@ class Sensitivity(Printable):
         return widths
 
     @cached_property
-    def _recorded(self) -> Recorded:
-        return Recorded(self.fit.problem.rows("an audit"))
+    def _recorded(self) -> RecordedData:
+        return RecordedData(self.fit.problem.rows("an audit"))
 
     @cached_property
-    def _slopes(self) -> dict[str, Slopes | None]:
+    def _derivatives(self) -> dict[str, Derivatives | None]:
         """For the variables that are more than factors. None where a derivative does not exist."""
-        found: dict[str, Slopes | None] = {}
+        found: dict[str, Derivatives | None] = {}
         for name in self._recorded.columns:
             try:
-                if (slopes := self._recorded.slopes(name)).all():
-                    found[name] = slopes
+                if (derivatives := self._recorded.derivatives(name)).all():
+                    found[name] = derivatives
             except (Fault, ExactregError):
                 found[name] = None
         return found
@@ -115,24 +114,30 @@ class Sensitivity(Printable):
     @cached_property
     def half_widths(self) -> dict[str, Fraction]:
         columns, stated = self._recorded.columns, self._stated
-        return {name: stated[name] if name in stated else half_width(columns[name]) for name in self._slopes}
+        return {
+            name: stated[name] if name in stated else half_width(columns[name]) for name in self._derivatives
+        }
 
     @cached_property
-    def _moving(self) -> dict[str, Slopes]:
-        return {name: slopes for name, slopes in self._slopes.items() if slopes and self.half_widths[name]}
+    def _moving(self) -> dict[str, Derivatives]:
+        return {
+            name: derivatives
+            for name, derivatives in self._derivatives.items()
+            if derivatives and self.half_widths[name]
+        }
 
     @cached_property
     def _is_linear(self) -> bool:
         """Whether every column is linear in all that moves."""
         moving = self._moving.values()
-        labels = {label for slopes in moving for label in slopes.labels}
-        return not any(slopes.curved for slopes in moving) and not self._recorded.multiplies(labels)
+        labels = {label for derivatives in moving for label in derivatives.labels}
+        return not any(derivatives.curved for derivatives in moving) and not self._recorded.multiplies(labels)
 
     @cached_property
     def _analysis(self) -> _Analysis:
         fit, conditioning = self.fit, self._conditioning
-        for name, slopes in self._slopes.items():
-            if slopes is None and self.half_widths[name]:
+        for name, derivatives in self._derivatives.items():
+            if derivatives is None and self.half_widths[name]:
                 return _Analysis({}, obstacle=f"a term has no finite derivative at some value of {name}")
         if not fit.kept or not self._moving:
             return _Analysis({}, remainder=np.zeros(len(fit.kept)))
@@ -145,7 +150,7 @@ class Sensitivity(Printable):
         with working(conditioning.bits), np.errstate(all="ignore"):
             linearised = Linearised(conditioning, precise)
             inverse = linearised.inverse.astype(float)
-            effects = {name: linearised.effect(slopes) for name, slopes in self._moving.items()}
+            effects = {name: linearised.effect(derivatives) for name, derivatives in self._moving.items()}
             found = self._combined(effects, inverse, precise or square <= _FLOATS_AMPLE)
             in_range = np.isfinite(np.array([*found.by_variable.values(), 1 / inverse.diagonal()])).all()
         return found if in_range else _Analysis({}, obstacle="the figures are beyond the range of floats")
@@ -160,14 +165,14 @@ class Sensitivity(Printable):
         reach = np.sum([effect.reach * widths[name] for name, effect in effects.items()], axis=0)
         one_by_one = sum(effect.tilt * widths[name] for name, effect in effects.items())
         tilt = self._length(np.fmin(one_by_one, np.sqrt(reach @ abs(inverse) @ reach)))
-        misfit = self._length(sum(effect.misfit * widths[name] for name, effect in effects.items()))
-        is_simple = fit.problem.weighting.is_diagonal and not (
-            isinstance(fit, TwoStageFit) and fit.endogenous
+        residual_change = self._length(
+            sum(effect.residual_change * widths[name] for name, effect in effects.items())
         )
+        is_simple = fit.problem.weighting.is_diagonal and not (fit.projection and fit.projection.endogenous)
         if not is_accurate or not self._is_linear or not tilt < 1 or (tilt and not is_simple):
             return _Analysis(movements, tilt)
-        first = misfit + tilt * float(self._conditioning.length(fit.rss))
-        beyond = (tilt * misfit + (2 * tilt + tilt**2) * first) / (1 - tilt) ** 2
+        first = residual_change + tilt * float(self._conditioning.length(fit.rss))
+        beyond = (tilt * residual_change + (2 * tilt + tilt**2) * first) / (1 - tilt) ** 2
         return _Analysis(movements, tilt, np.sqrt(inverse.diagonal()) * beyond)
 
     def _length(self, sizes: np.ndarray | float) -> float:
@@ -188,7 +193,7 @@ class Sensitivity(Printable):
         return self._analysis.tilt
 
     @cached_property
-    def by_variable(self) -> dict[str, TermValues]:
+    def by_variable(self) -> dict[str, TermValues[float]]:
         """The part of `movement` that is due to each variable."""
         return {name: self.fit.by_term(part.tolist()) for name, part in self._analysis.by_variable.items()}
 
@@ -197,19 +202,19 @@ class Sensitivity(Printable):
         return sum(self._analysis.by_variable.values(), np.zeros(len(self.fit.kept)))
 
     @cached_property
-    def movement(self) -> TermValues:
+    def movement(self) -> TermValues[float]:
         """The most that each coefficient can move, to first order."""
         return self.fit.by_term([] if self.obstacle else self._total.tolist())
 
     @cached_property
-    def bound(self) -> TermValues | None:
+    def bound(self) -> TermValues[float] | None:
         """A guaranteed bound on each movement, if the terms are linear and the tilt is below 1."""
         if (remainder := self._analysis.remainder) is None:
             return None
         return self.fit.by_term(((self._total + remainder) * _ROUNDING_ALLOWANCE).tolist())
 
     @cached_property
-    def digits(self) -> TermValues:
+    def digits(self) -> TermValues[float]:
         """The leading digits of each coefficient that its first-order movement leaves alone."""
         sizes = [] if self.obstacle else self._conditioning.sizes(scaled=False).astype(float).tolist()
         pairs = zip(sizes, self._total.tolist())
@@ -224,20 +229,22 @@ class Sensitivity(Printable):
             return "changes of this size may be enough to make the columns dependent"
         if self.tilt > SMALL:
             return "changes of this size are not small beside the distance to dependent columns"
-        curved = [] if self._is_linear else [name for name in self._moving if self._bends(name)]
+        curved = [] if self._is_linear else [name for name in self._moving if self._is_curved(name)]
         return f"the terms in {', '.join(curved)} are far from linear over such changes" if curved else None
 
-    def _bends(self, name: str) -> bool:
-        """Whether some slope by this variable differs much at either end of the half-widths."""
-        here = [slope for slope in self._moving[name].all() if isinstance(slope, Column)]
+    def _is_curved(self, name: str) -> bool:
+        """Whether some derivative by this variable differs much at either end of the half-widths."""
+        here = [derivative for derivative in self._moving[name].all() if isinstance(derivative, Column)]
         for side in (1, -1) if here else ():
             try:
-                shifted = self._recorded.slopes(name, {n: side * h for n, h in self.half_widths.items()})
+                shifted = self._recorded.derivatives(name, {n: side * h for n, h in self.half_widths.items()})
             except (Fault, ExactregError):
                 return True
-            for before, after in zip(here, (slope for slope in shifted.all() if isinstance(slope, Column))):
-                slope = before.floats()
-                # Over the way there, the slope differs by half as much on average.
-                if abs(after.floats() - slope).sum() / 2 > SMALL * abs(slope).sum():
+            for before, after in zip(
+                here, (derivative for derivative in shifted.all() if isinstance(derivative, Column))
+            ):
+                derivative = before.floats()
+                # Over the way there, the derivative differs by half as much on average.
+                if abs(after.floats() - derivative).sum() / 2 > SMALL * abs(derivative).sum():
                     return True
         return False

@@ -32,32 +32,38 @@ def _ones_at(rows: list[int], length: int) -> Column:
     return Scaled(np.isin(np.arange(length), rows))
 
 
-class _Measure(RowValues):
-    """An exact column, but for the rows in which the formula has no finite value."""
+@dataclass(frozen=True, eq=False)
+class _Entries:
+    """An exact column, except in the `special` rows, where the formula has no finite value."""
 
-    def __init__(self, column: Column, special: Mapping[int, Number | None], arithmetic: Arithmetic) -> None:
-        super().__init__(column)
-        self.column, self._special, self._arithmetic = column, special, arithmetic
+    column: Column
+    special: Mapping[int, Number | None]
+    arithmetic: Arithmetic
 
-    def __getitem__(self, row: int | slice) -> Number:
-        rows = range(len(self))[row]
-        if isinstance(rows, range):
-            return self._in_floats[row] if self._arithmetic.name == "float" else [self[i] for i in rows]
-        if self._arithmetic.name == "float":
-            return self._in_floats[rows]
-        value = self._special[rows] if rows in self._special else self.column.item(rows)
-        return self._arithmetic.number(value) if isinstance(value, Fraction | Real) else value
+    def __len__(self) -> int:
+        return len(self.column)
+
+    def item(self, row: int) -> Number | None:
+        if self.arithmetic.name == "float":
+            return self._in_floats[row]
+        value = self.special[row] if row in self.special else self.column.item(row)
+        return self.arithmetic.number(value) if isinstance(value, Fraction | Real) else value
 
     @cached_property
     def _in_floats(self) -> list[float | None]:
-        return [None if math.isnan(value) else value for value in self._floats().tolist()]
+        floats = self.completed(self.column.floats()).tolist()
+        return [None if math.isnan(value) else value for value in floats]
+
+    def completed(self, floats: np.ndarray) -> np.ndarray:
+        floats[list(self.special)] = [to_float(value) for value in self.special.values()]
+        return floats
+
+
+class _Measure(RowValues):
+    _vector: _Entries
 
     def _floats(self) -> np.ndarray:
-        return self._completed(self.column.floats())
-
-    def _completed(self, floats: np.ndarray) -> np.ndarray:
-        floats[list(self._special)] = [to_float(value) for value in self._special.values()]
-        return floats
+        return self._vector.completed(self._vector.column.floats())
 
 
 class _MeasuresByTerm(MatrixValues):
@@ -71,9 +77,9 @@ class _MeasuresByTerm(MatrixValues):
         return [measure[row] for measure in self._measures.values()]
 
     def _floats(self) -> np.ndarray:
-        measures = self._measures.values()
+        measures = [measure._vector for measure in self._measures.values()]
         columns = floats_of([measure.column for measure in measures])
-        return np.reshape([m._completed(c) for m, c in zip(measures, columns)], self.shape[::-1]).T
+        return np.reshape([m.completed(c) for m, c in zip(measures, columns)], self.shape[::-1]).T
 
     def __reduce__(self) -> tuple[object, ...]:
         return _MeasuresByTerm, (self.title, len(self), self._measures)
@@ -161,7 +167,7 @@ class Influence(Printable):
         return self.fit.df_resid > 1 and self._has_scale
 
     def _measure(self, column: Column, special: Mapping[int, Number | None]) -> _Measure:
-        return _Measure(column, special, self.fit.arithmetic)
+        return _Measure(_Entries(column, special, self.fit.arithmetic))
 
     @cached_property
     def _undefined(self) -> _Measure:

@@ -4,23 +4,28 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Any
+from typing import overload
+
+import numpy as np
 
 from exactreg.arithmetic import EXACT
+from exactreg.arithmetic.columns import Column, Derived, constant
+from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.protocol import Number
 from exactreg.design import Term
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
-from exactreg.models.inference.nesting import require_nested
 from exactreg.models.inference.restricted import Restricted
 from exactreg.models.linear import LinearModel
-from exactreg.models.problem import Problem, pose, rank_of
+from exactreg.models.problem import Problem, pose, rank_of, target
 from exactreg.models.undefined import mean_square, ratio, tail
 from exactreg.models.values import TermValues
-from exactreg.numbers import Exact
+from exactreg.models.weighting import Weighting
+from exactreg.numbers import Exact, is_zero
 
 RESIDUALS = "Residuals"
 _PURPOSE = "an analysis of variance"
+_COMPARISON = "a comparison of models"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +54,7 @@ class Source:
         return f"<{self.term}: df={self.df}, ss={self.ss}, fvalue={self.fvalue}, pvalue={self.pvalue}>"
 
 
-class Anova(TermValues):
+class Anova(TermValues[Source]):
     """A `Source` for each term and for the residuals, by name or position."""
 
     def _document(self) -> Document:
@@ -61,15 +66,26 @@ class Anova(TermValues):
         super().__init__((row.term for row in rows), rows)
         self._fit, self._type = fit, type
 
-    def __getitem__(self, key: str | int | slice) -> Any:
+    @overload
+    def __getitem__(self, key: str | int) -> Source: ...
+
+    @overload
+    def __getitem__(self, key: slice) -> "Anova": ...
+
+    def __getitem__(self, key: str | int | slice) -> "Source | Anova":
         return (
             Anova(self._fit, self._type, self._values[key])
             if isinstance(key, slice)
             else super().__getitem__(key)
         )
 
-    fit = property(lambda self: self._fit)
-    type = property(lambda self: self._type)
+    @property
+    def fit(self) -> LinearModel:
+        return self._fit
+
+    @property
+    def type(self) -> int:
+        return self._type
 
 
 def anova(fit: LinearModel, type: int = 1) -> Anova:
@@ -181,15 +197,81 @@ def compare(*fits: LinearModel) -> Comparison:
         raise ExactregError("compare takes two or more least-squares fits, as in compare(small, big).")
     for fit in fits:
         if not isinstance(fit, Restricted):
-            fit.require_least_squares("a comparison of models")
+            fit.require_least_squares(_COMPARISON)
         _refuse_sandwich(fit, "a comparison of sums of squares")
     ordered = sorted(fits, key=lambda fit: -fit.df_resid)
     largest, steps = ordered[-1], []
     for number, (small, big) in enumerate(pairwise(ordered), 2):
-        to_rounding = require_nested(small, big)
+        to_rounding = _require_nested(small, big)
         df = small.df_resid - big.df_resid
         ss = small.in_exact_arithmetic().rss - big.in_exact_arithmetic().rss if df else 0
         if to_rounding and ss < 0:
             ss = 0  # The smaller model can fit better only through that rounding.
         steps.append(Source(f"Model {number}", df, largest.arithmetic.number(ss), largest))
     return Comparison(tuple(ordered), tuple(steps))
+
+
+def _require_nested(small: LinearModel, big: LinearModel) -> bool:
+    """Compare the columns themselves, since names prove nothing. True if they nest only to rounding."""
+    _require_same_rows(small.problem, big.problem)
+    (inner, inner_origin), (outer, outer_origin) = _space(small), _space(big)
+    extra = {name: c for name, c in inner.items() if not (name in outer and _same(c, outer[name]))}
+    if not _same(inner_origin, outer_origin):
+        extra["offset or restrictions"] = inner_origin - outer_origin
+    if not extra:
+        return False
+    columns = list(map(big.problem.weighting.counted_rows, [*outer.values(), *extra.values()]))
+    plain = Weighting()
+    rank = rank_of(
+        columns, plain.cross(columns), plain, small.problem.literal_rank or big.problem.literal_rank
+    )
+    if outside := [j for j in rank.kept if j >= len(outer)]:
+        name = list(extra)[outside[0] - len(outer)]
+        raise ExactregError(
+            f"The models are not nested: the terms of {big.formula or 'the larger'} cannot reproduce "
+            f"the {name} of {small.formula or 'the smaller'}."
+        )
+    return any(each.holds == "to rounding" for each in rank.dependencies)
+
+
+def _space(fit: LinearModel) -> tuple[dict[str, Column], Column]:
+    """The fitted values can be any combination of the first, plus the second."""
+    design, columns = fit.problem.rows(_COMPARISON), fit.kept_columns(_COMPARISON)
+    origin = constant(0, design.nrows) if design.offset is None else design.offset
+    if not isinstance(fit, Restricted):
+        return {f"term {fit.problem.names[j]}": column for j, column in zip(fit.kept, columns)}, origin
+    free = combinations(columns, fit.directions)
+    named = {f"free combination {j}": column for j, column in enumerate(free, 1)}
+    return named, origin + combinations(columns, fit.origin)[0]
+
+
+def _require_same_rows(small: Problem, big: Problem) -> None:
+    one, other = small.rows(_COMPARISON), big.rows(_COMPARISON)
+    same_data = len(one.dropped) == len(other.dropped)
+    if one.nrows != other.nrows or (same_data and not np.array_equal(one.dropped, other.dropped)):
+        raise ExactregError(
+            f"The models were not fitted to the same rows: they use {one.nrows:,} and {other.nrows:,}, and "
+            f"drop {len(one.dropped):,} and {len(other.dropped):,}. Leave out incomplete rows before fitting."
+        )
+    if not _same(one.response, other.response):
+        raise ExactregError("The models do not have the same response in the same rows.")
+    if small.weighting.is_diagonal and big.weighting.is_diagonal:
+        ones = [constant(1, one.nrows)]
+        alike = _same(small.weighting.times(ones)[0], big.weighting.times(ones)[0])
+    else:
+        alike = small.weighting.same_as(big.weighting, [*other.regressors.columns, target(other)])
+    if not alike:
+        raise ExactregError("The models do not have the same weights or covariance.")
+
+
+def _same(one: Column | Exact, other: Column | Exact) -> bool:
+    """Recipes are compared first, since no ball shows that log(x) - log(x) is zero."""
+    if not (isinstance(one, Column) and isinstance(other, Column)):
+        return not isinstance(one, Column) and not isinstance(other, Column) and is_zero(one - other)
+    if one is other or (isinstance(one, Derived) and isinstance(other, Derived) and _same_recipe(one, other)):
+        return True
+    return not (one - other).signs().any()
+
+
+def _same_recipe(one: Derived, other: Derived) -> bool:
+    return one.op is other.op and all(map(_same, one.args, other.args))

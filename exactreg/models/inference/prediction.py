@@ -18,7 +18,7 @@ from exactreg.errors import UnavailableError
 from exactreg.models.estimates import Estimates, significance_level
 from exactreg.models.inference.estimable import require_estimable
 from exactreg.models.linear import LinearModel
-from exactreg.models.values import RowValues
+from exactreg.models.values import Interval, RowValues
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,19 +100,24 @@ def _roots(arithmetic: Arithmetic, variances: Vector) -> Vector:
 
 @dataclass(frozen=True, eq=False)
 class _Ends:
-    lower: Vector
-    upper: Vector
+    lower: Vector | _WithGaps
+    upper: Vector | _WithGaps
     unbounded: np.ndarray
 
     def __len__(self) -> int:
         return len(self.lower)
 
-    def item(self, row: int) -> tuple[Number, Number]:
-        return (-math.inf, math.inf) if self.unbounded[row] else (self.lower.item(row), self.upper.item(row))
+    def item(self, row: int) -> Interval:
+        if self.unbounded[row]:
+            return -math.inf, math.inf
+        lower, upper = self.lower.item(row), self.upper.item(row)
+        return (None, None) if lower is None or upper is None else (lower, upper)
 
 
-class Intervals(RowValues):
+class Intervals(RowValues[Interval]):
     """(lower, upper) for each row."""
+
+    _vector: _Ends
 
     def _document(self) -> Document:
         from exactreg.reports.analyses.inference import intervals
@@ -181,7 +186,7 @@ class Prediction(Printable):
                 "After weighted least squares, a prediction interval needs the weight of each new row. Give "
                 "them as in predict(new, weights=[1, 1]), or add the columns of the fit's weights to `new`."
             )
-        if self._variance is None:
+        if self._variance is None or fit.scale is None:
             return self.conf_int
         weights = constant(1, self.rows.count) if self.weights is None else self.weights
         weightless = weights.signs() == 0
@@ -189,10 +194,10 @@ class Prediction(Printable):
         return self._intervals(self._variance + noise, weightless)
 
     def _intervals(self, variance: Vector | None, unbounded: np.ndarray) -> Intervals:
-        if variance is None:
+        if variance is None or (critical := self.fit.critical_value(self.alpha)) is None:
             undefined = np.full(self.rows.count, None)
             return Intervals(_Ends(undefined, undefined, unbounded))
-        half_width = _roots(self.fit.arithmetic, variance) * self.fit.critical_value(self.alpha)
+        half_width = _roots(self.fit.arithmetic, variance) * critical
         lower, upper, gaps = self._mean - half_width, self._mean + half_width, self.rows.gaps
         if gaps is None:
             return Intervals(_Ends(lower, upper, unbounded))

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Scaled
+from exactreg.arithmetic import integers
+from exactreg.arithmetic.columns import Column, Rows, Scaled, Selection
+from exactreg.arithmetic.cross import SHORT_SUM_ROWS
+from exactreg.arithmetic.forms import Form
 from exactreg.arithmetic.matrix import Rational
-from exactreg.arithmetic.protocol import Array, Vector, first_column
+from exactreg.arithmetic.protocol import Array, Vector, as_column, first_column
 from exactreg.data import ColumnLike
 from exactreg.design.groups import given_labels, group_codes
 from exactreg.errors import ExactregError, require_choice, whole_number
-from exactreg.models.inference.ranges import range_sums
 from exactreg.models.linear import LinearModel
 from exactreg.models.problem import target
 from exactreg.models.undefined import vanishes
-from exactreg.numbers.real import sign
+from exactreg.numbers import Exact
+from exactreg.numbers.real import require_exact, sign
 
 Model = TypeVar("Model", bound=LinearModel)
 KINDS = ("HC0", "HC1", "HC2", "HC3", "cluster", "newey_west")
@@ -81,11 +84,11 @@ class Sandwich:
         if self.codes is not None:
             sizes = np.bincount(self.codes + 1)
             stops = sizes.cumsum()
-            scores = range_sums(scores, self.codes.argsort(kind="stable"), stops[:-1], stops[1:])
+            scores = _range_sums(scores, self.codes.argsort(kind="stable"), stops[:-1], stops[1:])
         elif self.lags:
             # Rows j apart share lags + 1 - j windows, which is Bartlett's weight times lags + 1.
             ends = np.arange(1, n + self.lags + 1)
-            scores = range_sums(scores, np.arange(n), (ends - self.lags - 1).clip(0), ends.clip(0, n))
+            scores = _range_sums(scores, np.arange(n), (ends - self.lags - 1).clip(0), ends.clip(0, n))
         return cross(scores)
 
     def _factor(self, fit: LinearModel) -> Fraction:
@@ -152,7 +155,7 @@ def _leverage_obstacle(fit: LinearModel, kind: str) -> str | None:
     suspects = np.flatnonzero(np.asarray(fit.leverage, dtype=float) > 0.99).tolist()
     exact = fit.in_exact_arithmetic()
     for row in suspects:
-        share = 1 - exact.leverage[row]
+        share = 1 - require_exact(exact.leverage[row])
         room = 0 if vanishes(share) else sign(share)
         # Only instruments can take a leverage above 1.
         if room == 0 or (room < 0 and kind == "HC2"):
@@ -187,3 +190,74 @@ def _clusters(fit: LinearModel, groups: str | ColumnLike | None) -> np.ndarray:
         raise ExactregError("All rows are in one cluster. A cluster-robust covariance needs two or more.")
     result.flags.writeable = False
     return result
+
+
+def _range_sums(
+    vectors: Sequence[Vector], order: np.ndarray, starts: np.ndarray, stops: np.ndarray
+) -> list[Vector]:
+    """For each vector, the sums of `vector[order][start:stop]`. No range is empty."""
+    if not isinstance(vectors[0], Column):
+        return [_by_doubling(np.asarray(vector)[order], starts, stops, np.asarray) for vector in vectors]
+    scaled = [vector for vector in vectors if isinstance(vector, Scaled)]
+    if len(scaled) == len(vectors):
+        return [_by_differences(column.take(order).whole(), starts, stops) for column in scaled]
+    ranges = _Ranges(list(map(as_column, vectors)), order, starts, stops)
+    return [_RangeSums(ranges, j) for j in range(len(vectors))]
+
+
+def _by_differences(column: Scaled, starts: np.ndarray, stops: np.ndarray) -> Scaled:
+    values = integers.widened(column.values, column.bits + len(column).bit_length())
+    running = np.append(0, values.cumsum())
+    return Scaled(running[stops] - running[starts], column.scale)
+
+
+def _by_doubling(
+    blocks: Any, starts: np.ndarray, stops: np.ndarray, lift: Callable[[np.ndarray], object]
+) -> Any:
+    """Adds blocks of 1, 2, 4, ... rows, so that nothing cancels. `lift` makes a mask into numbers."""
+    lengths, last = stops - starts, stops.max() - 1
+    total = blocks[starts] * lift(lengths & 1)
+    for bit in range(1, int(lengths.max()).bit_length()):
+        half = 1 << (bit - 1)
+        blocks, last = blocks[:-half] + blocks[half:], last - half
+        done = lengths & (2 * half - 1)
+        total = total + blocks[np.minimum(starts + done, last)] * lift(lengths >> bit & 1)
+    return total
+
+
+class _Ranges:
+    """The sums of several columns, formed together so that their common parts are worked out once."""
+
+    def __init__(self, columns: Sequence[Column], order: np.ndarray, starts: np.ndarray, stops: np.ndarray):
+        self.columns, self.order, self.starts, self.stops = columns, order, starts, stops
+
+    def express(self, form: Form) -> list[Any]:
+        starts, stops = self.starts[form.rows], self.stops[form.rows]
+        first = starts.min()
+        rows = form.at(self.order[first : stops.max()])
+        return [
+            _by_doubling(rows.of(c), starts - first, stops - first, lambda m: form.scaled(m, Fraction(1)))
+            for c in self.columns
+        ]
+
+
+class _RangeSums(Column):
+    def __init__(self, ranges: _Ranges, index: int) -> None:
+        self.ranges, self.index = ranges, index
+        self.length = len(ranges.starts)
+        self.plain = len(ranges.order) <= SHORT_SUM_ROWS and all(column.plain for column in ranges.columns)
+
+    @property
+    def span(self) -> int:
+        return len(self.ranges.order)
+
+    def item(self, row: int) -> Exact:
+        ranges = self.ranges
+        rows = ranges.order[ranges.starts[row] : ranges.stops[row]].tolist()
+        return sum(map(ranges.columns[self.index].item, rows), Fraction(0))
+
+    def take(self, rows: Rows) -> Column:
+        return Selection(self, np.arange(self.length)[rows])
+
+    def express(self, form: Form) -> Any:
+        return form.of(self.ranges)[self.index]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from exactreg.arithmetic.matrix import Rational
 from exactreg.document import Document, Printable
@@ -26,6 +26,7 @@ from exactreg.numbers import Exact, Real, is_zero
 MAX_UNKNOWNS = {"elimination": 20, "gauss": 20, "doolittle": 20, "yule": 10, "fisher": 20, "cramer": 10}
 METHODS = tuple(MAX_UNKNOWNS)
 MAX_HAND_DIGITS = 15
+T = TypeVar("T")
 _SOLVERS = {
     "elimination": by_elimination,
     "gauss": by_gauss,
@@ -229,11 +230,11 @@ def _with_intercept(desk: Desk, answer: Result, means: list[Exact], count: Exact
     def less_means(values: Sequence[Exact]) -> list[tuple[Exact, ...]]:
         return [(-mean, value) for mean, value in zip(means, values)]
 
-    def inserted(values: list[Exact], value: Exact) -> list[Exact]:
+    def inserted(values: list[T], value: T) -> list[T]:
         return [*values[:one], value, *values[one:]]
 
     intercept = desk.accumulate("intercept", (), [(means[-1],), *less_means(slopes)])
     border = [desk.accumulate("border", (j,), less_means(column)) for j, column in enumerate(zip(*inverse))]
     corner = desk.accumulate("corner", (), [(desk.divide(ONE, count),), *less_means(border)])
-    whole = inserted(list(map(inserted, inverse, border)), inserted(border, corner))
+    whole = inserted([inserted(*each) for each in zip(inverse, border)], inserted(border, corner))
     return Result(inserted(slopes, intercept), whole, rss)

@@ -1,6 +1,7 @@
 """Restricted fits, analyses of variance, comparisons and predictions as documents."""
 
 from exactreg.document import Block, Code, Document, Facts, Inline, Items, Paragraph, Symbol, Table
+from exactreg.models.fits import RestrictedFit
 from exactreg.models.inference.anova import Anova, Comparison, Source
 from exactreg.models.inference.prediction import Intervals, Prediction
 from exactreg.models.inference.restricted import Restricted
@@ -20,7 +21,7 @@ _ADJUSTED = {
 }
 
 
-def restricted(fit: Restricted) -> Document:
+def restricted(fit: RestrictedFit) -> Document:
     lines = fit.restrictions.lines
     return summary(
         fit,
@@ -74,7 +75,7 @@ def comparison(result: Comparison) -> Document:
 
 
 def intervals(values: Intervals) -> Document:
-    return Document("", [row_table(["Lower", "Upper"], len(values), values.__getitem__)], values.tolist)
+    return Document("", [row_table(["Lower", "Upper"], len(values), lambda row: values[row])], values.tolist)
 
 
 def prediction(result: Prediction) -> Document:

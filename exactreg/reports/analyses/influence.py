@@ -78,4 +78,4 @@ def partial_fit(fit: PartialFit) -> Document:
             Heading("Partialled columns" + (f", first {_FEW_ROWS} rows" if shown != numbers else "")),
             Table(["Row", *columns], rows, "r" + "d" * len(columns)),
         ]
-    return Document(summary.title, blocks, lambda: {**summary.data(), "partialled_out": fit.partialled_out})
+    return Document(summary.title, blocks, lambda: {**summary.fields(), "partialled_out": fit.partialled_out})

@@ -9,7 +9,7 @@ import numpy as np
 
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.diagnostics.independent_rows import row_weights
-from exactreg.models.fit import Fit
+from exactreg.models.linear import LinearPredictor
 from exactreg.models.values import RowValues
 from exactreg.reports.analyses.influence import row_numbers
 from exactreg.reports.canvas import canvas
@@ -23,7 +23,7 @@ _MANY_POINTS = 2_000
 _GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.9, "linestyle": "--", "zorder": 1}
 
 
-def plot(fit: Fit, kind: str, term: str | None) -> Figure:
+def plot(fit: LinearPredictor, kind: str, term: str | None) -> Figure:
     plots = {"residuals": _residuals, "qq": _quantiles, "leverage": _leverage, "influence": _influence}
     require_choice("kind", kind, (*plots, "added-variable"))
     if kind == "added-variable":
@@ -37,7 +37,7 @@ def _floats(values: RowValues) -> np.ndarray:
     return np.asarray(values, dtype=float)
 
 
-def _scatter(axes: Axes, fit: Fit, x: np.ndarray, y: np.ndarray, extremity: np.ndarray) -> None:
+def _scatter(axes: Axes, fit: LinearPredictor, x: np.ndarray, y: np.ndarray, extremity: np.ndarray) -> None:
     counted = fit.problem.weighting.counted
     rows = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     rows = rows if counted is None else np.intersect1d(rows, counted)
@@ -51,7 +51,7 @@ def _scatter(axes: Axes, fit: Fit, x: np.ndarray, y: np.ndarray, extremity: np.n
             axes.annotate(numbers[row], (x[row], y[row]), (4, 3), textcoords="offset points", fontsize=8)
 
 
-def _residuals(fit: Fit) -> Figure:
+def _residuals(fit: LinearPredictor) -> Figure:
     figure, axes = canvas("Residuals against fitted values", "Fitted value", "Residual")
     residuals, weighting = _floats(fit.resid), fit.problem.weighting
     if weighting.is_diagonal and not weighting.is_identity:
@@ -62,7 +62,7 @@ def _residuals(fit: Fit) -> Figure:
     return figure
 
 
-def _quantiles(fit: Fit) -> Figure:
+def _quantiles(fit: LinearPredictor) -> Figure:
     residuals = _floats(fit.influence().rstandard)
     figure, axes = canvas("Normal quantiles", "Normal quantile", "Standardised residual")
     n = int(np.isfinite(residuals).sum())
@@ -75,7 +75,7 @@ def _quantiles(fit: Fit) -> Figure:
     return figure
 
 
-def _leverage(fit: Fit) -> Figure:
+def _leverage(fit: LinearPredictor) -> Figure:
     influence = fit.influence()
     figure, axes = canvas("Residuals against leverage", "Leverage", "Standardised residual")
     _scatter(axes, fit, *map(_floats, (influence.leverage, influence.rstandard, influence.cooks_distance)))
@@ -92,7 +92,7 @@ def _leverage(fit: Fit) -> Figure:
     return figure
 
 
-def _influence(fit: Fit) -> Figure:
+def _influence(fit: LinearPredictor) -> Figure:
     distances, numbers = _floats(fit.influence().cooks_distance), row_numbers(fit.problem)
     figure, axes = canvas("Influence of each row", "Row", "Cook's distance")
     _scatter(axes, fit, numbers, distances, distances)
@@ -102,7 +102,7 @@ def _influence(fit: Fit) -> Figure:
     return figure
 
 
-def _added_variable(fit: Fit, term: str | None) -> Figure:
+def _added_variable(fit: LinearPredictor, term: str | None) -> Figure:
     if term is None:
         raise ExactregError('The added-variable plot needs a term, as in plot("added-variable", "x").')
     partial = fit.frisch_waugh_lovell(term)

@@ -18,8 +18,7 @@ from exactreg.document import (
 )
 from exactreg.models.audit import Audit
 from exactreg.models.audit.conditioning import HIGH_INDEX, MAX_DEPENDENCIES, Conditioning, NearDependency
-from exactreg.models.iv import TwoStageFit
-from exactreg.models.linear import LinearModel
+from exactreg.models.linear import LinearSmoother
 from exactreg.models.problem import Problem
 from exactreg.numbers import Exact
 from exactreg.numbers.real import signed_root, to_decimal
@@ -49,7 +48,12 @@ def conditioning_verdict(audit: Audit) -> list[Inline]:
     if index < HIGH_INDEX and to_decimal(raw, 3) >= 1000:
         state = "badly scaled, but otherwise well conditioned"
     subject = "Without its aliased terms, the design" if audit.fit.aliased else "The design"
-    opening = [f"{subject} is {state}: its condition number is ", Number(raw, 3), ", or ", Number(scaled, 3)]
+    opening: list[Inline] = [
+        f"{subject} is {state}: its condition number is ",
+        Number(raw, 3),
+        ", or ",
+        Number(scaled, 3),
+    ]
     return [*opening, " with columns scaled."]
 
 
@@ -83,9 +87,9 @@ def _number_blocks(conditioning: Conditioning) -> list[Block]:
     ]
 
 
-def _meaning_of_x(fit: LinearModel) -> str:
+def _meaning_of_x(fit: LinearSmoother) -> str:
     text = "" if fit.problem.weighting.is_identity else " X is the design after weighting."
-    if isinstance(fit, TwoStageFit):
+    if fit.projection:
         text += " X holds the first-stage fits, so this section covers the second stage alone."
     elif not fit.is_least_squares:
         text += " X has the rows of the ridge penalty beneath it, and they count in the residual."

@@ -28,7 +28,8 @@ from exactreg.models.audit.conditioning import Conditioning
 from exactreg.models.audit.digits import correct_digits
 from exactreg.models.audit.textbook import by_gram_schmidt, by_normal_equations, rounded_data
 from exactreg.models.estimators import ols
-from exactreg.models.fit import Fit
+from exactreg.models.fits import LeastSquaresFit
+from exactreg.numbers.real import require_exact
 
 _DOUBLE = 15  # mpmath's name for 53 bits.
 _PRECISIONS = (_DOUBLE, 20, 25, 30, 35, 40)
@@ -39,15 +40,16 @@ _GRAM = Product((Transpose(_X), _X))
 
 def lesson() -> Document:
     data = {name: datasets.load(name) for name in ("Longley", "Filip")}
-    fits = {name: ols(datasets.describe(name).formula, data[name]) for name in data}
-    centred = {name: ols(fit.formula, _centred(data[name])) for name, fit in fits.items()}
+    formulas = {name: datasets.describe(name).formula for name in data}
+    fits = {name: ols(formulas[name], data[name]) for name in data}
+    centred = {name: ols(formulas[name], _centred(data[name])) for name in data}
     return Document(
         "Ill-conditioning: where the digits go",
         [*_problems(fits), *_rounding(fits), *_algorithms(fits), *_cures(fits, centred)],
     )
 
 
-def _problems(fits: dict[str, Fit]) -> list[Block]:
+def _problems(fits: dict[str, LeastSquaresFit]) -> list[Block]:
     return [
         Paragraph(
             "Longley's data explain employment over 16 years by six economic series that mostly rise "
@@ -73,7 +75,7 @@ def _problems(fits: dict[str, Fit]) -> list[Block]:
     ]
 
 
-def _rounding(fits: dict[str, Fit]) -> list[Block]:
+def _rounding(fits: dict[str, LeastSquaresFit]) -> list[Block]:
     return [
         Heading("The first loss: storing the data"),
         Paragraph(
@@ -86,7 +88,7 @@ def _rounding(fits: dict[str, Fit]) -> list[Block]:
     ]
 
 
-def _algorithms(fits: dict[str, Fit]) -> list[Block]:
+def _algorithms(fits: dict[str, LeastSquaresFit]) -> list[Block]:
     squared = Product((Script(_KAPPA, None, Number(2)), _U))
     r, s, b = map(Symbol, "rsb")
     share = Quotient(r, Product((s, b)))
@@ -109,7 +111,7 @@ def _algorithms(fits: dict[str, Fit]) -> list[Block]:
     ]
 
 
-def _cures(fits: dict[str, Fit], centred: dict[str, Fit]) -> list[Block]:
+def _cures(fits: dict[str, LeastSquaresFit], centred: dict[str, LeastSquaresFit]) -> list[Block]:
     by_precision = [
         [
             str(digits),
@@ -145,38 +147,41 @@ def _cures(fits: dict[str, Fit], centred: dict[str, Fit]) -> list[Block]:
     ]
 
 
-def _table(fits: dict[str, Fit], *rows: tuple[Inline, Callable[[Fit], Inline]]) -> Table:
+def _table(
+    fits: dict[str, LeastSquaresFit], *rows: tuple[Inline, Callable[[LeastSquaresFit], Inline]]
+) -> Table:
     return Table(["", *fits], [[label, *map(figure, fits.values())] for label, figure in rows], "lrr")
 
 
-def _runs() -> list[tuple[str, Callable[[Fit], str]]]:
+def _runs() -> list[tuple[str, Callable[[LeastSquaresFit], str]]]:
     return [
         ("Digits by the normal equations", lambda fit: _run(fit, by_normal_equations)),
         ("Digits by QR", lambda fit: _run(fit, by_gram_schmidt)),
     ]
 
 
-def _centred(data: Mapping[str, Sequence[Fraction]]) -> dict[str, list[Fraction]]:
+def _centred(data: Mapping[str, Sequence[int | Fraction]]) -> dict[str, list[Fraction]]:
     means = {name: Fraction(sum(values), len(values)) for name, values in data.items() if name != "y"}
     return {name: [value - means.get(name, 0) for value in values] for name, values in data.items()}
 
 
-def _scaled_condition(fit: Fit) -> Number:
+def _scaled_condition(fit: LeastSquaresFit) -> Number:
     return Number(Conditioning(fit).scaled_condition_number, 3)
 
 
-def _stored(fit: Fit, digits: int) -> np.ndarray:
+def _stored(fit: LeastSquaresFit, digits: int) -> np.ndarray:
     return rounded_data([*fit.kept_columns("a lesson"), fit.problem.rows("a lesson").response], digits)
 
 
-def _fewest(found: Iterable[object], fit: Fit) -> str:
-    return f"{min(map(correct_digits, found, fit.params, fit.params)):.1f}"
+def _fewest(found: Iterable[object], fit: LeastSquaresFit) -> str:
+    exact = list(map(require_exact, fit.params))
+    return f"{min(map(correct_digits, found, exact, exact)):.1f}"
 
 
-def _run(fit: Fit, method: Callable[[np.ndarray], np.ndarray], digits: int = _DOUBLE) -> str:
+def _run(fit: LeastSquaresFit, method: Callable[[np.ndarray], np.ndarray], digits: int = _DOUBLE) -> str:
     return _fewest(method(_stored(fit, digits)), fit)
 
 
-def _after_rounding(fit: Fit) -> str:
+def _after_rounding(fit: LeastSquaresFit) -> str:
     stored = _stored(fit, _DOUBLE).astype(float)
     return _fewest(ols(stored[:, -1], stored[:, :-1], floats="binary", literal_rank=True).params, fit)

@@ -5,7 +5,6 @@ from fractions import Fraction
 from exactreg.document import Block, Code, Document, Inline, Json, Number, Paragraph
 from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.sensitivity import Sensitivity
-from exactreg.models.iv import TwoStageFit
 from exactreg.numbers.real import to_decimal
 from exactreg.numbers.rounding import trimmed
 from exactreg.reports.fits import notes
@@ -75,7 +74,7 @@ def _half_widths_text(result: Sensitivity) -> list[Inline]:
         moves[_HALF_WIDTHS_LISTED:] = [["other amounts in the rest"]]
     fit = result.fit
     fixed = [] if fit.problem.weighting.is_identity else ["the weighting"]
-    fixed += [] if fit.is_least_squares or isinstance(fit, TwoStageFit) else ["the penalty"]
+    fixed += [] if fit.is_least_squares or fit.projection else ["the penalty"]
     fixed += ["the choice of aliased terms"] if fit.aliased else []
     still = [["the values of ", names(exact)]] if exact else []
     return [
@@ -99,7 +98,11 @@ def _standing(result: Sensitivity) -> list[Inline]:
     suspects = [name for name in parts if name != result.fit.problem.response_name] or list(parts)
     worst = max(suspects, key=lambda name: parts[name][result.fit.kept[-1]])
     example = Code(f"audit.sensitivity.within({{{worst!r}: 'exact'}})")
-    advice = [" If a variable is exact, as a year or a count may be, say so with ", example, "."]
+    advice: list[Inline] = [
+        " If a variable is exact, as a year or a count may be, say so with ",
+        example,
+        ".",
+    ]
     return [f"{text} First order cannot be trusted here: {result.doubt}.", advice]
 
 

@@ -1,6 +1,6 @@
 """The digits that floats keep, why they lose the rest, and what cures it."""
 
-from exactreg.document import Block, Document, Heading, Inline, Json, Paragraph, Table
+from exactreg.document import Block, Document, Heading, Json, Paragraph, Table
 from exactreg.models.audit import Audit
 from exactreg.models.audit.cures import MAX_PRECISION
 from exactreg.models.audit.digits import fewest
@@ -110,7 +110,7 @@ def _outcome(run: Run) -> str:
     return "rank cut to {} of {}".format(*run.cut) if run.cut else ""
 
 
-def _by_run(result: Audit, header: list[str], cells: list[list[Inline]], align: str) -> Table:
+def _by_run(result: Audit, header: list[str], cells: list[list[str]], align: str) -> Table:
     rows = [[LABELS[run.method], run.precision, *row] for run, row in zip(result.runs.values(), cells)]
     return filled_table(["Method", "Type", *header], rows, "ll" + align, rules=[len(METHODS)], stub=2)
 

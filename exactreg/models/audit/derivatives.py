@@ -8,11 +8,12 @@ from functools import reduce
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Numeric
 from exactreg.design import Design, values
 from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import column_names
+from exactreg.design.functions import FUNCTIONS
 from exactreg.design.parser import parse
 from exactreg.design.regressors import Regressors, regressors_of
 from exactreg.design.rows import Input
@@ -20,29 +21,29 @@ from exactreg.design.schema import Schema
 from exactreg.design.syntax import Node
 from exactreg.design.values import Value
 
-Slope = Column | Fraction
+Derivative = Column | Fraction
 _ONE = Value(Fraction(1))
 
 
 @dataclass
-class Slopes:
+class Derivatives:
     """By one variable: the derivatives that are not zero, of y less any offset and of X and Z by position.
 
     `labels` are the variables of the formula that hold it. `curved` says if any is not linear in it.
     """
 
-    target: Slope | None = None
-    regressors: dict[int, Slope] = field(default_factory=dict)
-    instruments: dict[int, Slope] = field(default_factory=dict)
+    target: Derivative | None = None
+    regressors: dict[int, Derivative] = field(default_factory=dict)
+    instruments: dict[int, Derivative] = field(default_factory=dict)
     labels: set[str] = field(default_factory=set)
     curved: bool = False
 
-    def all(self) -> list[Slope]:
+    def all(self) -> list[Derivative]:
         target = [] if self.target is None else [self.target]
         return [*target, *self.regressors.values(), *self.instruments.values()]
 
 
-class Recorded:
+class RecordedData:
     """The data's own columns, on the complete rows. With arrays, these are y and the columns of X."""
 
     def __init__(self, design: Design) -> None:
@@ -74,19 +75,29 @@ class Recorded:
     def columns(self) -> dict[str, Column]:
         return {name: each.column for name, each in self.inputs.items() if isinstance(each, Numeric)}
 
-    def slopes(self, name: str, shifts: Mapping[str, Fraction] | None = None) -> Slopes:
+    def derivatives(self, name: str, shifts: Mapping[str, Fraction] | None = None) -> Derivatives:
         """At the data, or with its variables shifted. Raises `Fault` or `ExactregError` if there are none."""
         design = self.design
         if not self.sides:
             names = design.regressors.names
-            return Slopes(regressors={names.index(name): _ONE.data}) if name in names else Slopes(_ONE.data)
+            return (
+                Derivatives(regressors={names.index(name): _ONE.data})
+                if name in names
+                else Derivatives(_ONE.data)
+            )
         by = _Differentiator(self, name, shifts or {})
         assert design.regressors.schema is not None
-        offsets = [by.slope(node.args[0]) for node in design.regressors.schema.side.offsets]
-        target = _total([by.slope(parse(design.response_name)), *(s and values.negative(s) for s in offsets)])
-        found = Slopes() if target is None else Slopes(target.data, curved=isinstance(target.data, Column))
-        for side, slopes in zip(self.sides, (found.regressors, found.instruments)):
-            slopes.update(by.columns(side, found))
+        offsets = [by.derivative(node.args[0]) for node in design.regressors.schema.side.offsets]
+        target = _total(
+            [by.derivative(parse(design.response_name)), *(s and values.negative(s) for s in offsets)]
+        )
+        found = (
+            Derivatives()
+            if target is None
+            else Derivatives(target.data, curved=isinstance(target.data, Column))
+        )
+        for side, derivatives in zip(self.sides, (found.regressors, found.instruments)):
+            derivatives.update(by.columns(side, found))
         return found
 
     def multiplies(self, labels: set[str]) -> bool:
@@ -105,9 +116,9 @@ def _product(*factors: Value | None) -> Value | None:
 
 
 class _Differentiator(Evaluator):
-    """The chain rule on a formula's expressions. None is a zero slope, as factors and comparisons have."""
+    """The chain rule on a formula's expressions. None is a derivative of zero, as factors and comparisons have."""
 
-    def __init__(self, recorded: Recorded, name: str, shifts: Mapping[str, Fraction]) -> None:
+    def __init__(self, recorded: RecordedData, name: str, shifts: Mapping[str, Fraction]) -> None:
         self.design, self.name, self.shifts = recorded.design, name, shifts
         super().__init__(self.design.formula or "", recorded.inputs, self.design.nrows, self.design.place)
         self.unshifted = Evaluator(self.source, self.inputs, self.nrows, self.place)
@@ -121,13 +132,13 @@ class _Differentiator(Evaluator):
     def comparison(self, node: Node) -> Value:
         return self.unshifted.comparison(node)
 
-    def columns(self, side: Regressors, found: Slopes) -> dict[int, Slope]:
+    def columns(self, side: Regressors, found: Derivatives) -> dict[int, Derivative]:
         """The product rule over the variables of each term."""
         schema, variables = side.schema, self.design.variables
         assert schema is not None
-        slopes: dict[int, list[Slope]] = {}
+        derivatives: dict[int, list[Derivative]] = {}
         for label, node in schema.side.variables.items():
-            if isinstance(variables[label], Categorical) or not (own := self._variable_slopes(node)):
+            if isinstance(variables[label], Categorical) or not (own := self._variable_derivatives(node)):
                 continue
             found.labels.add(label)
             found.curved |= any(isinstance(each.data, Column) for each in own)
@@ -140,8 +151,8 @@ class _Differentiator(Evaluator):
                     factors[label] = tuple(each.column(self.nrows) for each in own)
                     columns = list(regressors_of(Schema(schema.side, (parts,)), factors, self.nrows).columns)
                 for j, column in zip(term.columns, columns):
-                    slopes.setdefault(j, []).append(column)
-        return {j: reduce(operator.add, parts) for j, parts in slopes.items()}
+                    derivatives.setdefault(j, []).append(column)
+        return {j: reduce(operator.add, parts) for j, parts in derivatives.items()}
 
     def _factor(self, label: str, schema: Schema) -> Categorical | tuple[Column, ...]:
         known = self.design.variables[label]
@@ -149,69 +160,54 @@ class _Differentiator(Evaluator):
             return known
         return self.variable(schema.side.variables[label])
 
-    def _variable_slopes(self, node: Node) -> list[Value]:
-        inner = self.slope(node.args[0] if node.is_call("poly") else node)
+    def _variable_derivatives(self, node: Node) -> list[Value]:
+        inner = self.derivative(node.args[0] if node.is_call("poly") else node)
         if inner is None or not node.is_call("poly"):
             return [] if inner is None else [inner]
         base = self.number(node.args[0]).data
         return [inner, *(Value(base**k * (k + 1) * inner.data) for k in range(1, self.degree(node)))]
 
-    def slope(self, node: Node) -> Value | None:
+    def derivative(self, node: Node) -> Value | None:
         if self.name not in column_names([node]):
             return None
         if node.kind == "name":
             return _ONE
         if node.kind == "brackets" or node.is_call("I") or (node.kind == "prefix" and node.text == "+"):
-            return self.slope(node.args[0])
+            return self.derivative(node.args[0])
         if node.kind == "prefix" and node.text == "-":
-            return _product(values.negative(_ONE), self.slope(node.args[0]))
-        if node.is_call(*values.FUNCTIONS):
-            inner = self.slope(node.args[0])
-            return inner and values.multiply(inner, _derivative(node.text, self.number(node.args[0])))
+            return _product(values.negative(_ONE), self.derivative(node.args[0]))
+        if node.is_call(*FUNCTIONS):
+            inner = self.derivative(node.args[0])
+            return inner and values.multiply(
+                inner, FUNCTIONS[node.text].derivative(self.number(node.args[0]))
+            )
         if node.is_chain("+", "-"):
-            signed = zip(("+", *node.operators), map(self.slope, node.args))
+            signed = zip(("+", *node.operators), map(self.derivative, node.args))
             return _total([s and values.negative(s) if sign == "-" else s for sign, s in signed])
         if node.is_chain("*", "/"):
-            return self._product_slope(node)
-        return self._power_slope(node) if node.is_chain("^") else None
+            return self._product_derivative(node)
+        return self._power_derivative(node) if node.is_chain("^") else None
 
-    def _product_slope(self, node: Node) -> Value | None:
-        value, slope = self.number(node.args[0]), self.slope(node.args[0])
+    def _product_derivative(self, node: Node) -> Value | None:
+        value, derivative = self.number(node.args[0]), self.derivative(node.args[0])
         for sign, arg in zip(node.operators, node.args[1:]):
-            factor, change = self.number(arg), self.slope(arg)
+            factor, change = self.number(arg), self.derivative(arg)
             if sign == "/":
                 factor = values.divide(_ONE, factor)
                 change = _product(change, values.negative(factor), factor)
-            slope = _total([_product(slope, factor), _product(value, change)])
+            derivative = _total([_product(derivative, factor), _product(value, change)])
             value = values.multiply(value, factor)
-        return slope
+        return derivative
 
-    def _power_slope(self, node: Node) -> Value | None:
-        (base, exponent), (of_base, of_exponent) = map(self.number, node.args), map(self.slope, node.args)
+    def _power_derivative(self, node: Node) -> Value | None:
+        (base, exponent), (of_base, of_exponent) = (
+            map(self.number, node.args),
+            map(self.derivative, node.args),
+        )
         lowered = values.add(exponent, values.negative(_ONE))
         return _total(
             [
                 of_base and _product(of_base, exponent, values.power(base, lowered)),
-                of_exponent and _product(of_exponent, self.number(node), values.FUNCTIONS["log"](base)),
+                of_exponent and _product(of_exponent, self.number(node), FUNCTIONS["log"].value(base)),
             ]
         )
-
-
-def _derivative(function: str, x: Value) -> Value:
-    call = values.FUNCTIONS
-    match function:
-        case "exp":
-            return call["exp"](x)
-        case "sin":
-            return call["cos"](x)
-        case "cos":
-            return values.negative(call["sin"](x))
-        case "abs":
-            return Value(Scaled(np.where(x.signs() < 0, -1, 1).astype(np.int8)))
-    below = {
-        "log": lambda: x,
-        "log10": lambda: values.multiply(x, call["log"](Value(Fraction(10)))),
-        "log1p": lambda: values.add(x, _ONE),
-        "sqrt": lambda: values.multiply(Value(Fraction(2)), call["sqrt"](x)),
-    }
-    return values.divide(_ONE, below[function]())
