@@ -116,7 +116,7 @@ def _product(*factors: Value | None) -> Value | None:
 
 
 class _Differentiator(Evaluator):
-    """The chain rule on a formula's expressions. None is a derivative of zero, as factors and comparisons have."""
+    """The chain rule on a formula's expressions. None stands for 0, as for factors and comparisons."""
 
     def __init__(self, recorded: RecordedData, name: str, shifts: Mapping[str, Fraction]) -> None:
         self.design, self.name, self.shifts = recorded.design, name, shifts

@@ -30,9 +30,9 @@ _CACHED_ENTRIES = 40_000
 class Effect:
     """What moving one variable by 1 in every row can do.
 
-    `movement` is the most for each coefficient. By row, `residual_change` is the change of the residual, and `tilt`
-    that of the row of X, in the units that make the columns of X orthonormal. `reach` is the largest
-    change in each column of X, or infinite if an instrument moves.
+    `movement` is the most for each coefficient. By row, `residual_change` is the change of the residual,
+    and `tilt` that of the row of X, in the units that make the columns of X orthonormal. `reach` is the
+    largest change in each column of X, or infinite if an instrument moves.
     """
 
     movement: np.ndarray
@@ -105,7 +105,7 @@ class Linearised:
             return self._rows(weighting.times(columns))
         return self._rows(columns) * self._rows(weighting.times([constant(1, self.design.nrows)]))
 
-    def _derivatives(
+    def _selected(
         self, derivatives: Mapping[int, Derivative], columns: Sequence[int]
     ) -> tuple[list[int], np.ndarray]:
         """The positions among these columns that have a derivative, and those derivatives."""

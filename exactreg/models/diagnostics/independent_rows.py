@@ -2,7 +2,7 @@
 
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.errors import ExactregError
-from exactreg.models.linear import LinearModel
+from exactreg.models.linear import LinearModel, LinearPredictor
 from exactreg.models.undefined import vanishes
 from exactreg.numbers import is_zero
 from exactreg.numbers.real import require_exact
@@ -19,7 +19,7 @@ def with_independent_rows(fit: LinearModel, purpose: str) -> LinearModel:
     return fit.in_exact_arithmetic()
 
 
-def row_weights(fit: LinearModel) -> Column:
+def row_weights(fit: LinearPredictor) -> Column:
     return fit.problem.weighting.times([constant(1, fit.problem.rows("weights").nrows)])[0]
 
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.diagnostics.independent_rows import row_weights
+from exactreg.models.diagnostics.influence import Influence
+from exactreg.models.fits import WithDecompositions, WithDiagnostics
 from exactreg.models.linear import LinearPredictor
 from exactreg.models.values import RowValues
 from exactreg.reports.analyses.influence import row_numbers
@@ -31,6 +33,12 @@ def plot(fit: LinearPredictor, kind: str, term: str | None) -> Figure:
     if term is not None:
         raise ExactregError("Only the added-variable plot takes a term.")
     return plots[kind](fit)
+
+
+def _influence_of(fit: LinearPredictor) -> Influence:
+    fit.require_least_squares("influence")
+    assert isinstance(fit, WithDiagnostics)
+    return fit.influence()
 
 
 def _floats(values: RowValues) -> np.ndarray:
@@ -63,7 +71,7 @@ def _residuals(fit: LinearPredictor) -> Figure:
 
 
 def _quantiles(fit: LinearPredictor) -> Figure:
-    residuals = _floats(fit.influence().rstandard)
+    residuals = _floats(_influence_of(fit).rstandard)
     figure, axes = canvas("Normal quantiles", "Normal quantile", "Standardised residual")
     n = int(np.isfinite(residuals).sum())
     shift = 3 / 8 if n <= 10 else 1 / 2  # R's ppoints.
@@ -76,7 +84,7 @@ def _quantiles(fit: LinearPredictor) -> Figure:
 
 
 def _leverage(fit: LinearPredictor) -> Figure:
-    influence = fit.influence()
+    influence = _influence_of(fit)
     figure, axes = canvas("Residuals against leverage", "Leverage", "Standardised residual")
     _scatter(axes, fit, *map(_floats, (influence.leverage, influence.rstandard, influence.cooks_distance)))
     axes.axhline(0, **_GUIDE)
@@ -93,7 +101,7 @@ def _leverage(fit: LinearPredictor) -> Figure:
 
 
 def _influence(fit: LinearPredictor) -> Figure:
-    distances, numbers = _floats(fit.influence().cooks_distance), row_numbers(fit.problem)
+    distances, numbers = _floats(_influence_of(fit).cooks_distance), row_numbers(fit.problem)
     figure, axes = canvas("Influence of each row", "Row", "Cook's distance")
     _scatter(axes, fit, numbers, distances, distances)
     axes.vlines(numbers, 0, distances, linewidth=0.8, rasterized=len(numbers) > _MANY_POINTS)
@@ -105,6 +113,8 @@ def _influence(fit: LinearPredictor) -> Figure:
 def _added_variable(fit: LinearPredictor, term: str | None) -> Figure:
     if term is None:
         raise ExactregError('The added-variable plot needs a term, as in plot("added-variable", "x").')
+    fit.require_least_squares("the Frisch-Waugh-Lovell regression")
+    assert isinstance(fit, WithDecompositions)
     partial = fit.frisch_waugh_lovell(term)
     if partial.rank > 1:
         raise ExactregError(f"{term!r} has several columns. Plot one of {', '.join(partial.params.keys())}.")
