@@ -86,7 +86,10 @@ def _other_covariance(theirs: str, fit: LinearSmoother) -> list[str]:
 
 
 def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[str]) -> dict[int, object]:
-    """By name, apart from the `foot`, if there are names. Otherwise in this `order`, or that of our terms."""
+    """The figures by term. Labels are matched by name, and the labels of the table's `foot` are skipped.
+
+    Figures without labels are taken in this `order`, or else in that of our terms.
+    """
     if labels_of(values):
         entries = [(label, entry) for label, entry in values.items() if label not in foot]
         labels = [label for label, _ in entries]
@@ -126,7 +129,10 @@ def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
 def _statistics(
     parts: Mapping[str, object], columns: Mapping[str, Any], foot: Mapping[str, str]
 ) -> dict[str, object]:
-    """Those given by name, and in the `foot` of the first column. F may also stand under t, or have a p."""
+    """The statistics of the whole fit, given by name or in the `foot` of the first column.
+
+    F may also stand in the column of t values, with its p-value in the column of p-values.
+    """
     given = [(key, parts.get(key)) for key in OF_FIT]
     for place, (part, values) in enumerate(columns.items()):
         for label in labels_of(values) or []:

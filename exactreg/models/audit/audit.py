@@ -13,7 +13,7 @@ from exactreg.errors import ExactregError, UnknownNameError, require_choice, sug
 from exactreg.models.audit.cures import checked_reach, cures, digits_at, precision_for
 from exactreg.models.audit.digits import fewest
 from exactreg.models.audit.methods import METHODS, PRECISIONS, Arrays
-from exactreg.models.audit.runs import Causes, Run, Subject, causes, solved_exactly
+from exactreg.models.audit.runs import Causes, FloatProblem, Run, causes, solved_exactly
 from exactreg.models.linear import LinearSmoother
 from exactreg.models.values import TermValues
 from exactreg.numbers.precision import bits_for
@@ -62,7 +62,7 @@ class OnDemand(Mapping[str, T]):
 
 
 class Audit(Printable):
-    """Runs go by their method, such as "qr", in float64, and by "qr_float32" and so on in float32."""
+    """An audit of a fit. A run in float64 is named for its method, as "qr", and in float32 "qr_float32"."""
 
     def _document(self) -> Document:
         from exactreg.reports.audit.summary import audit
@@ -77,7 +77,7 @@ class Audit(Printable):
         half_widths: Mapping[str, NumberLike] | None = None,
     ) -> None:
         self._half_widths = half_widths or {}
-        self._subject = Subject(fit)
+        self._floats = FloatProblem(fit)
         fit.problem.rows("an audit")
         if not fit.kept:
             raise ExactregError("The model has no coefficient to audit.")
@@ -90,16 +90,16 @@ class Audit(Printable):
 
     def __getstate__(self) -> dict[str, object]:
         # What the runs hold does not pickle, and can be worked out again.
-        return {name: vars(self)[name] for name in ("fit", "reach", "_subject", "_half_widths", "grade")}
+        return {name: vars(self)[name] for name in ("fit", "reach", "_floats", "_half_widths", "grade")}
 
     @cached_property
     def _arrays(self) -> Mapping[str, Arrays]:
-        return OnDemand(PRECISIONS, self._subject.arrays.astype)
+        return OnDemand(PRECISIONS, self._floats.arrays.astype)
 
     @cached_property
     def runs(self) -> Mapping[str, Run]:
         """Each run's digits in `params`, `bse` and `rss`, with its `failure` or rank `cut`."""
-        return OnDemand(RUNS, lambda name: Run(self._subject, RUNS[name][0], self._arrays[RUNS[name][1]]))
+        return OnDemand(RUNS, lambda name: Run(self._floats, RUNS[name][0], self._arrays[RUNS[name][1]]))
 
     @cached_property
     def digits(self) -> Mapping[str, TermValues[float]]:
@@ -124,22 +124,22 @@ class Audit(Printable):
     def causes(self) -> Mapping[str, Causes]:
         """By run, the digits that `rounding`, the `algorithm` and `truncation` would each leave alone."""
         return OnDemand(
-            RUNS, lambda name: causes(self._subject, self.runs[name], self._rounded[RUNS[name][1]])
+            RUNS, lambda name: causes(self._floats, self.runs[name], self._rounded[RUNS[name][1]])
         )
 
     @cached_property
     def cures(self) -> dict[str, dict[str, float]]:
         """The worst coefficient's digits in float64, by change of basis and then by method."""
-        return cures(self._subject, self.runs)
+        return cures(self._floats, self.runs)
 
     def digits_at(self, precision: int) -> float:
         """The worst coefficient's digits with `arithmetic="mpmath"` at this working precision."""
         bits_for(precision)
-        return digits_at(self._subject, int(precision))
+        return digits_at(self._floats, int(precision))
 
     def precision_for(self, digits: int) -> int | None:
         """The working precision at which mpmath arithmetic gets this many digits of every coefficient."""
-        return precision_for(self._subject, digits)
+        return precision_for(self._floats, digits)
 
     @cached_property
     def precision(self) -> int | None:

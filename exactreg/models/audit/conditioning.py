@@ -79,7 +79,7 @@ class Conditioning(Printable):
 
     @cached_property
     def _spectra(self) -> dict[bool, Spectrum]:
-        """By whether the columns are scaled to unit length."""
+        """The spectrum of X'X, keyed by whether the columns are scaled to unit length."""
         return {False: Spectrum(self.gram), True: Spectrum(unit_diagonal(self.gram))}
 
     @property
@@ -92,7 +92,7 @@ class Conditioning(Printable):
 
     @property
     def gram_condition_number(self) -> Number:
-        """Of X'X."""
+        """The condition number of X'X."""
         return math.inf if self.fit.aliased else self.kept_gram_condition_number
 
     @property
@@ -101,12 +101,12 @@ class Conditioning(Printable):
 
     @cached_property
     def condition_number(self) -> Number:
-        """Of X, in the 2-norm."""
+        """The condition number of X, in the 2-norm."""
         return math.inf if self.fit.aliased else signed_root(self.kept_gram_condition_number)
 
     @cached_property
     def scaled_condition_number(self) -> Number:
-        """Of X with columns of unit length."""
+        """The condition number of X with its columns scaled to unit length."""
         return math.inf if self.fit.aliased else signed_root(self.kept_scaled_gram_condition_number)
 
     @cached_property
@@ -119,7 +119,7 @@ class Conditioning(Printable):
         return entries_of(as_matrix(values).ball(self.bits).mid())
 
     def length(self, squares: Number) -> arb:
-        """The root of a sum of squares, which may be a zero that no ball could decide."""
+        """The root of a sum of squares. It uses the midpoint, since no ball can show that a sum is zero."""
         with working(self.bits):
             return abs(self.balls(matrix([[require_exact(squares)]]))[0, 0]).sqrt()
 
@@ -131,7 +131,7 @@ class Conditioning(Printable):
 
     @checks_flags
     def error_bound(self, scaled: bool = False) -> ErrorBound | None:
-        """None if every coefficient is zero, since no error is then relative."""
+        """Wedin's bound, or None if every coefficient is zero and so has no relative error."""
         fit = self.fit
         if all(is_zero(fit.params[j]) for j in fit.kept):
             return None
@@ -174,7 +174,7 @@ class Conditioning(Printable):
 
     @cached_property
     def near_dependencies(self) -> list[NearDependency]:
-        """The tightest few. Each leaves out the columns that earlier ones explain, and any penalty."""
+        """The closest few near-dependencies. Each leaves out the columns that earlier ones explain, and any penalty."""
         fit = self.fit
         sums = fit.system if fit.projection else fit.problem.gram
         columns, found = list(fit.problem.rank.kept), []
@@ -205,7 +205,7 @@ def _tightest(sums: Matrix, columns: list[int], intercept: int | None) -> NearDe
         for place, j in enumerate(columns)
     }
     best = max((place for place in inflation if columns[place] != intercept), key=lambda k: (inflation[k], k))
-    # Adding 1 spares the balls an exact zero.
+    # A ball cannot round an exact zero, so 1 is added first.
     partial = {
         j: to_float(1 + inverse[best, place] / signed_root(inverse[best, best] * inverse[place, place])) - 1
         for place, j in enumerate(columns)

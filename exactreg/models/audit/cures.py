@@ -9,7 +9,7 @@ from exactreg.arithmetic.fixed import MpmathArithmetic
 from exactreg.errors import whole_number
 from exactreg.models.audit.digits import correct_digits, fewest
 from exactreg.models.audit.methods import Arrays, usual_solutions
-from exactreg.models.audit.runs import Run, Subject
+from exactreg.models.audit.runs import FloatProblem, Run
 from exactreg.numbers.real import require_exact
 
 MAX_REACH = 200  # Errors are measured as floats, which end near 1e-308.
@@ -21,14 +21,14 @@ _ORDINARY_EXPONENT = 200
 Rebased = tuple[Arrays, np.ndarray]
 
 
-def cures(subject: Subject, runs: Mapping[str, Run]) -> dict[str, dict[str, float]]:
+def cures(floats: FloatProblem, runs: Mapping[str, Run]) -> dict[str, dict[str, float]]:
     """The digits of the worst coefficient, by cure and method. A cure that does not apply is left out."""
 
     found = {}
     with np.errstate(all="ignore"):
-        for cure, (arrays, back) in _bases(subject):
+        for cure, (arrays, back) in _bases(floats):
             solutions = usual_solutions(arrays)
-            found[cure] = {method: fewest(subject.digits(back @ b)) for method, b in solutions.items()}
+            found[cure] = {method: fewest(floats.digits(back @ b)) for method, b in solutions.items()}
             # Householder's QR rounds alike at any power of two, so scaling gains or loses nothing there.
             if cure == "scaled" and _is_far_from_overflow(arrays, back):
                 found[cure]["qr"] = runs["qr"].fewest
@@ -36,28 +36,28 @@ def cures(subject: Subject, runs: Mapping[str, Run]) -> dict[str, dict[str, floa
 
 
 def _is_far_from_overflow(scaled: Arrays, back: np.ndarray) -> bool:
-    """Also from underflow. The scales of instruments are not in `back`, and so are not known."""
+    """Whether no scale is near overflow or underflow. Those of instruments are not in `back`, so unknown."""
     return not scaled.Z.size and bool(abs(np.log2(back.diagonal())).max() < _ORDINARY_EXPONENT)
 
 
-def _bases(subject: Subject) -> Iterator[tuple[str, Rebased]]:
-    fit, arrays = subject.fit, subject.arrays
+def _bases(floats: FloatProblem) -> Iterator[tuple[str, Rebased]]:
+    fit, arrays = floats.fit, floats.arrays
     one = fit.kept.index(fit.problem.intercept) if fit.problem.intercept in fit.kept else None
     yield "scaled", _scaled(arrays)
     if one is not None and len(fit.kept) > 1:
         yield "centred", _centred(arrays, one)
-    if polynomials := _polynomials(subject.unweighted[:, : len(fit.kept)], one):
-        yield "orthogonal", _orthogonal(subject, polynomials, one)
+    if polynomials := _polynomials(floats.unweighted[:, : len(fit.kept)], one):
+        yield "orthogonal", _orthogonal(floats, polynomials, one)
 
 
 def _scaled(arrays: Arrays) -> Rebased:
-    """By powers of two, which round nothing, to a largest entry near 1."""
+    """Scale each column to a largest entry near 1, by a power of two so that nothing is rounded."""
     of_X, of_Z = (np.ldexp(1.0, -np.frexp(abs(part).max(axis=0))[1]) for part in (arrays.X, arrays.Z))
     return replace(arrays, X=arrays.X * of_X, Z=arrays.Z * of_Z), np.diag(of_X)
 
 
 def _centred(arrays: Arrays, one: int) -> Rebased:
-    """The instruments are left as they are."""
+    """Centre the columns of X. The instruments are left as they are."""
     ones = arrays.X[:, one]
     means = ones @ arrays.X / (ones @ ones)
     means[one] = 0
@@ -90,11 +90,11 @@ def _polynomials(X: np.ndarray, one: int | None) -> list[list[int]]:
     return found
 
 
-def _orthogonal(subject: Subject, polynomials: list[list[int]], one: int | None) -> Rebased:
+def _orthogonal(floats: FloatProblem, polynomials: list[list[int]], one: int | None) -> Rebased:
     """Chebyshev polynomials over the range of x; without an intercept, x times them."""
-    values, back = subject.unweighted.copy(order="F"), np.eye(len(subject.fit.kept))
+    values, back = floats.unweighted.copy(order="F"), np.eye(len(floats.fit.kept))
     for powers in polynomials:
-        x = subject.unweighted[:, powers[0]]
+        x = floats.unweighted[:, powers[0]]
         places = powers if one is None else [one, *powers]
         for j in powers:
             basis = np.polynomial.Chebyshev.basis(places.index(j), [x.min(), x.max()])
@@ -102,15 +102,15 @@ def _orthogonal(subject: Subject, polynomials: list[list[int]], one: int | None)
             monomials = basis.convert(kind=np.polynomial.Polynomial).coef
             back[j, j] = 0
             back[places[: len(monomials)], j] = monomials
-    return subject.posed(values, back), back
+    return floats.in_basis(values, back), back
 
 
-def digits_at(subject: Subject, precision: int) -> float:
+def digits_at(floats: FloatProblem, precision: int) -> float:
     """The correct digits of the worst coefficient in mpmath arithmetic, at most the precision itself."""
-    fit = subject.fit.replacing(arithmetic=MpmathArithmetic(precision))
+    fit = floats.fit.replacing(arithmetic=MpmathArithmetic(precision))
     most = float(min(precision, MAX_REACH + 1))
     return fewest(
-        correct_digits(fit.params[j], require_exact(subject.fit.params[j]), subject.units[j], most)
+        correct_digits(fit.params[j], require_exact(floats.fit.params[j]), floats.units[j], most)
         for j in fit.kept
     )
 
@@ -119,15 +119,15 @@ def checked_reach(digits: object) -> int:
     return whole_number("The digits to reach", digits, 1, MAX_REACH)
 
 
-def precision_for(subject: Subject, digits: int) -> int | None:
+def precision_for(floats: FloatProblem, digits: int) -> int | None:
     """A working precision that gives these digits where one less does not; None past the limit."""
     digits = checked_reach(digits)
     low, high, step = digits - 1, digits, 1
-    while digits_at(subject, high) < digits:
+    while digits_at(floats, high) < digits:
         if high == MAX_PRECISION:
             return None
         low, high, step = high, min(high + step, MAX_PRECISION), 2 * step
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (middle, high) if digits_at(subject, middle) < digits else (low, middle)
+        low, high = (middle, high) if digits_at(floats, middle) < digits else (low, middle)
     return high

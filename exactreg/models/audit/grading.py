@@ -14,7 +14,7 @@ from exactreg.errors import ExactregError
 from exactreg.models.audit.answers import BY_POSITION, answer_of
 from exactreg.models.audit.digits import correct_digits, fewest
 from exactreg.models.audit.figures import BY_TERM, OF_FIT, Figure, read_figure
-from exactreg.models.audit.runs import Subject
+from exactreg.models.audit.runs import FloatProblem
 from exactreg.models.linear import LinearSmoother
 from exactreg.models.problem import target
 from exactreg.models.undefined import is_infinite
@@ -67,7 +67,7 @@ class Grade(Printable):
         return graded(self)
 
     def __init__(self, fit: LinearSmoother, other: object) -> None:
-        answer, self._fit, self._subject = answer_of(other, fit), fit, Subject(fit)
+        answer, self._fit, self._floats = answer_of(other, fit), fit, FloatProblem(fit)
         self.source, self.matched_by, self.notes = answer.source, answer.matched_by, list(answer.notes)
         figures = {part: self._figures(part, answer.by_term.get(part, {})) for part in BY_TERM}
         params = figures["params"]
@@ -84,7 +84,7 @@ class Grade(Printable):
         self.statistics = self._statistics(answer.of_fit)
         if params and (absent := [fit.problem.names[j] for j in fit.kept if j not in params]):
             self.notes.append(f"It gives no coefficient for {', '.join(absent)}.")
-        if noise := [fit.problem.names[j] for j in sorted(self._subject.noise) if self.params[j]]:
+        if noise := [fit.problem.names[j] for j in sorted(self._floats.noise) if self.params[j]]:
             self.notes.append(
                 f"The fit is perfect to rounding, and only that rounding keeps {', '.join(noise)} from 0, so "
                 "an error there is measured as one in an exact zero is."
@@ -138,7 +138,7 @@ class Grade(Printable):
             return
         digits = self.fewest_digits = {
             name: fewest(
-                self._subject.term_digits(each.value, exact.params[j], j) for j, each in params.items()
+                self._floats.term_digits(each.value, exact.params[j], j) for j, each in params.items()
             )
             for name, exact in ((AS_READ, fit), (DOUBLES, rounded))
         }
@@ -149,17 +149,17 @@ class Grade(Printable):
         fit, marks = self._fit, {}
         wanted = [j for j in figures if j in self._comparable]
         values = self._exact(part) if wanted else None
-        units = self._subject.units if part in ("params", "bse") else {}
+        units = self._floats.units if part in ("params", "bse") else {}
         for j in wanted:
             if values is not None and _is_finite(exact := values[j]):
                 exact = abs(exact) if part == "tvalues" and self._has_absolute_t else exact
-                marks[j] = _mark(figures[j], exact, units.get(j, _ONE), j in self._subject.noise)
+                marks[j] = _mark(figures[j], exact, units.get(j, _ONE), j in self._floats.noise)
         if lacking := [fit.problem.names[j] for j in wanted if j not in marks]:
             self._note_lacking(f"{BY_TERM[part]} for {', '.join(lacking)}")
         return Marks(fit.problem.names, map(marks.get, range(len(fit.problem.names))))
 
     def _statistics(self, given: Mapping[str, object]) -> dict[str, Mark]:
-        total, is_noise, marks = self._subject.total, self._subject.fit.is_perfect_to_rounding, {}
+        total, is_noise, marks = self._floats.total, self._floats.fit.is_perfect_to_rounding, {}
         units = {"rss": total, "sigma": signed_root(total / self._fit.nobs)}
         for key, title in OF_FIT.items():
             if figure := read_figure(given.get(key), f"The {title}", key):
@@ -170,7 +170,7 @@ class Grade(Printable):
         return marks
 
     def _exact(self, name: str) -> Any:
-        """None for what a ridge fit refuses: its tests, and the adjusted R-squared."""
+        """The fit's statistic, or None if it lacks it, as ridge does tests and the adjusted R-squared."""
         try:
             return getattr(self._fit, name)
         except ExactregError:

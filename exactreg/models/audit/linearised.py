@@ -148,5 +148,6 @@ class Linearised:
         return total
 
 
-def _lengths(rows: np.ndarray, solveded: np.ndarray) -> np.ndarray:
-    return np.sqrt(abs(_floats((rows * solveded).sum(axis=0))))
+def _lengths(rows: np.ndarray, solved: np.ndarray) -> np.ndarray:
+    """The root of x'Gx for each row x of the data, given Gx."""
+    return np.sqrt(abs(_floats((rows * solved).sum(axis=0))))

@@ -21,7 +21,7 @@ from exactreg.numbers.real import Exact, require_exact, signed_root, to_float
 _SPARE_BITS = 53 - 24  # The last bits of a double that holds a float32 are zero.
 
 
-class Subject:
+class FloatProblem:
     """The exact fit, with classical standard errors, and its data in float64."""
 
     def __init__(self, fit: LinearSmoother) -> None:
@@ -39,10 +39,10 @@ class Subject:
 
     @cached_property
     def arrays(self) -> Arrays:
-        return self.posed(self.unweighted, np.eye(len(self.fit.kept)))
+        return self.in_basis(self.unweighted, np.eye(len(self.fit.kept)))
 
-    def posed(self, unweighted: np.ndarray, back: np.ndarray) -> Arrays:
-        """Weighted and penalised, in a basis whose coefficients `back` takes to those of the fit."""
+    def in_basis(self, unweighted: np.ndarray, back: np.ndarray) -> Arrays:
+        """The weighted and penalised data. `back` converts their coefficients to those of the fit."""
         fit, size = self.fit, len(back)
         with np.errstate(all="ignore"):
             values = fit.problem.weighting.whitened(unweighted)
@@ -77,7 +77,7 @@ class Subject:
     def digits(
         self, found: np.ndarray | Sequence[Exact], exact: Sequence[Number] | None = None
     ) -> TermValues[float]:
-        """Of values for the kept columns, against the exact coefficients unless others are given."""
+        """The correct digits of a value for each kept column. `exact` defaults to the coefficients."""
         fit = self.fit
         exact = [fit.params[j] for j in fit.kept] if exact is None else exact
         return fit.by_term(map(self.term_digits, np.asarray(found).tolist(), exact, fit.kept))
@@ -86,8 +86,8 @@ class Subject:
 class Run:
     """The correct digits of one method in one precision. A run that fails has none."""
 
-    def __init__(self, subject: Subject, method: str, arrays: Arrays) -> None:
-        self._subject, self.method, self.precision = subject, method, arrays.X.dtype.name
+    def __init__(self, floats: FloatProblem, method: str, arrays: Arrays) -> None:
+        self._floats, self.method, self.precision = floats, method, arrays.X.dtype.name
         self.attempt = Attempt(METHODS[method], arrays)
         self.failure, self.cut = self.attempt.failure, self.attempt.cut
 
@@ -96,7 +96,7 @@ class Run:
 
     @cached_property
     def params(self) -> TermValues[float]:
-        return self._subject.digits(self.attempt.coefficients)
+        return self._floats.digits(self.attempt.coefficients)
 
     @property
     def fewest(self) -> float:
@@ -105,14 +105,14 @@ class Run:
     @cached_property
     def bse(self) -> TermValues[float] | None:
         """None where the fit has no standard errors."""
-        fit = self._subject.fit
+        fit = self._floats.fit
         if fit.scale is None:
             return None
-        return self._subject.digits(self.attempt.standard_errors(fit.nobs), [fit.bse[j] for j in fit.kept])
+        return self._floats.digits(self.attempt.standard_errors(fit.nobs), [fit.bse[j] for j in fit.kept])
 
     @cached_property
     def rss(self) -> float:
-        fit, total = self._subject.fit, self._subject.total
+        fit, total = self._floats.fit, self._floats.total
         return correct_digits(
             self.attempt.rss, require_exact(fit.rss), total, is_noise=fit.is_perfect_to_rounding
         )
@@ -132,13 +132,13 @@ class Causes:
 
     @property
     def chief(self) -> str:
-        """The cause that leaves the fewest digits. Of equals, it is the one that strikes first."""
+        """The cause that leaves the fewest digits. A tie goes to the earliest stage."""
         present = {name: digits for name, digits in vars(self).items() if digits is not None}
         return min(present, key=present.__getitem__)
 
 
 def _stored(values: np.ndarray) -> Scaled:
-    """The floats, bit for bit. Those of float32 are multiplied sooner as whole numbers than as doubles."""
+    """The floats, bit for bit. Float32 values become whole numbers, which multiply faster."""
     doubles = np.ascontiguousarray(values, float)
     if values.dtype == np.float32:
         low, high = binary_range(doubles)
@@ -165,12 +165,12 @@ def solved_exactly(arrays: Arrays) -> list[Exact] | None:
         return None
 
 
-def causes(subject: Subject, run: Run, rounded: list[Exact] | None) -> Causes:
+def causes(floats: FloatProblem, run: Run, rounded: list[Exact] | None) -> Causes:
     if rounded is None:
         return Causes(0.0, None, None)
     attempt = run.attempt
     uncut = (Attempt(by_uncut_svd, attempt.arrays) if run.cut else attempt).coefficients
     truncation = None
     if run.cut and np.isfinite(uncut).all():
-        truncation = fewest(subject.digits(attempt.coefficients, list(map(Fraction, uncut.tolist()))))
-    return Causes(fewest(subject.digits(rounded)), fewest(subject.digits(uncut, rounded)), truncation)
+        truncation = fewest(floats.digits(attempt.coefficients, list(map(Fraction, uncut.tolist()))))
+    return Causes(fewest(floats.digits(rounded)), fewest(floats.digits(uncut, rounded)), truncation)

@@ -101,7 +101,7 @@ class Sensitivity(Printable):
 
     @cached_property
     def _derivatives(self) -> dict[str, Derivatives | None]:
-        """For the variables that are more than factors. None where a derivative does not exist."""
+        """The derivatives by each variable that is not only a factor, or None where they do not exist."""
         found: dict[str, Derivatives | None] = {}
         for name in self._recorded.columns:
             try:
@@ -176,7 +176,7 @@ class Sensitivity(Printable):
         return _Analysis(movements, tilt, np.sqrt(inverse.diagonal()) * beyond)
 
     def _length(self, sizes: np.ndarray | float) -> float:
-        """Of a weighted column with entries of these sizes. With correlated errors their signs matter."""
+        """The length of a weighted column with entries of these sizes. Signs matter for correlated errors."""
         signs = np.ones((self._recorded.design.nrows, 2))
         signs[::2, 1] = -1
         whitened = self.fit.problem.weighting.whitened(signs * np.reshape(sizes, (-1, 1)))
@@ -244,7 +244,7 @@ class Sensitivity(Printable):
                 here, (derivative for derivative in shifted.all() if isinstance(derivative, Column))
             ):
                 derivative = before.floats()
-                # Over the way there, the derivative differs by half as much on average.
+                # On average over the interval, it differs by half as much as at the end.
                 if abs(after.floats() - derivative).sum() / 2 > SMALL * abs(derivative).sum():
                     return True
         return False

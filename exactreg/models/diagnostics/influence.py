@@ -136,7 +136,7 @@ class Influence(Printable):
 
     @cached_property
     def _complement(self) -> Column:
-        """1 - h."""
+        """1 minus the leverage."""
         return 1 - self._leverage + _ones_at(self.indispensable_rows, self._length)
 
     @cached_property

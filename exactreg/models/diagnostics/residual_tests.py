@@ -81,7 +81,10 @@ def _twice_the_smaller(lower: arb, upper: arb) -> arb:
 
 
 def _possible_sides(regressors: list[Column], rows: int, statistic: Exact) -> set[int]:
-    """1 if the statistic could have been smaller, and -1 if larger. Toy data reach the ends of its range."""
+    """The set holds 1 if the statistic could have been smaller, and -1 if it could have been larger.
+
+    Very small data sets can reach an end of its range, where a tail is exactly 0.
+    """
     if is_zero(statistic):
         return {-1}
     if rows > _TOY_ROWS or isinstance(statistic, Real):

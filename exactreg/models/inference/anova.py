@@ -235,7 +235,7 @@ def _require_nested(small: LinearModel, big: LinearModel) -> bool:
 
 
 def _space(fit: LinearModel) -> tuple[dict[str, Column], Column]:
-    """The fitted values can be any combination of the first, plus the second."""
+    """The affine space of possible fitted values: the named columns that span it, and its origin."""
     design, columns = fit.problem.rows(_COMPARISON), fit.kept_columns(_COMPARISON)
     origin = constant(0, design.nrows) if design.offset is None else design.offset
     if not isinstance(fit, Restricted):
@@ -265,7 +265,7 @@ def _require_same_rows(small: Problem, big: Problem) -> None:
 
 
 def _same(one: Column | Exact, other: Column | Exact) -> bool:
-    """Recipes are compared first, since no ball shows that log(x) - log(x) is zero."""
+    """Whether these are equal. Expressions are compared first, as no ball shows log(x) - log(x) = 0."""
     if not (isinstance(one, Column) and isinstance(other, Column)):
         return not isinstance(one, Column) and not isinstance(other, Column) and is_zero(one - other)
     if one is other or (isinstance(one, Derived) and isinstance(other, Derived) and _same_recipe(one, other)):

@@ -60,11 +60,11 @@ def new_rows(fit: Estimates, new: object = None) -> NewRows:
 def estimable_rows(
     fit: Estimates, columns: Sequence[Column], offset: Column | None, count: int, gaps: np.ndarray | None
 ) -> NewRows:
-    """From all columns of X. A row whose mean is not estimable is refused."""
+    """The kept ones among all these columns of X. A row whose mean is not estimable is refused."""
 
     def subject(row: int) -> str:
         if gaps is not None and gaps[row]:
-            row = int(gaps.argmin())  # It stands in there.
+            row = int(gaps.argmin())  # A row with a gap was filled from the first complete one.
         return f"The prediction at row {row + 1}"
 
     require_estimable(fit.problem, columns, subject)

@@ -12,7 +12,7 @@ import numpy as np
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.columns import Column, Rows, Scaled, Selection
 from exactreg.arithmetic.cross import SHORT_SUM_ROWS
-from exactreg.arithmetic.forms import Form
+from exactreg.arithmetic.forms import Form, T
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.protocol import Array, Vector, as_column, first_column
 from exactreg.data import ColumnLike
@@ -65,7 +65,7 @@ class Sandwich:
         return product * arithmetic.number(self._factor(fit))
 
     def score_covariance(self, fit: LinearModel, columns: Sequence[Vector]) -> Array:
-        """Of the sums of these columns times the residuals, with no correction for a small sample."""
+        """The covariance of the sums of these columns times the residuals, with no small-sample factor."""
         plain = replace(self, kind="HC0") if self.kind in _USE_LEVERAGE else self
         return plain._meat(fit, columns) * fit.arithmetic.number(Fraction(1, (self.lags or 0) + 1))
 
@@ -98,7 +98,7 @@ class Sandwich:
 
 
 def _residuals(fit: LinearModel) -> Vector:
-    """Over one denominator where that is quick, so that the sums are fractions."""
+    """The residuals, over one denominator where that is quick, so that their sums are fractions."""
     design = fit.problem.rows(_PURPOSE)
     if design.nrows * fit.rank**2 > WRITTEN_OUT_WORK or not isinstance(fit.coefficients, Rational):
         return fit.residual_vector
@@ -115,7 +115,7 @@ def sandwich(
     lags: int | None = None,
     df: int | None = None,
 ) -> Sandwich:
-    """The setting for this fit, once it is known to have a meaning."""
+    """Check that this covariance is defined for the fit, and return it."""
     kind = {each.lower(): each for each in KINDS}.get(str(kind).lower().replace("-", "_"), kind)
     require_choice("kind of covariance", kind, KINDS)
     if not fit.has_sandwich:
@@ -231,7 +231,7 @@ class _Ranges:
     def __init__(self, columns: Sequence[Column], order: np.ndarray, starts: np.ndarray, stops: np.ndarray):
         self.columns, self.order, self.starts, self.stops = columns, order, starts, stops
 
-    def express(self, form: Form) -> list[Any]:
+    def express(self, form: Form[T]) -> list[T]:
         starts, stops = self.starts[form.rows], self.stops[form.rows]
         first = starts.min()
         rows = form.at(self.order[first : stops.max()])
@@ -259,5 +259,5 @@ class _RangeSums(Column):
     def take(self, rows: Rows) -> Column:
         return Selection(self, np.arange(self.length)[rows])
 
-    def express(self, form: Form) -> Any:
+    def express(self, form: Form[T]) -> T:
         return form.of(self.ranges)[self.index]

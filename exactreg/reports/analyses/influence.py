@@ -24,7 +24,7 @@ _MEASURES = {
 
 
 def row_numbers(problem: Problem) -> np.ndarray:
-    """Of the complete rows in the user's data, counted from 1."""
+    """The numbers of the complete rows in the user's data, counted from 1."""
     design = problem.rows("row numbers")
     return np.delete(np.arange(design.nrows + len(design.dropped)), design.dropped.astype(int)) + 1
 

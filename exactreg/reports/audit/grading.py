@@ -46,7 +46,11 @@ def grading_verdict(grade: Grade) -> str:
     kept = [
         f"{min(digits):.1f} in its worst {BY_TERM[part]}"
         for part, marks in grade.by_term.items()
-        if (digits := [mark.digits for mark in marks if mark and _is_counted(mark)])
+        if (
+            digits := [
+                mark.digits for mark in marks if mark and mark.digits is not None and _is_counted(mark)
+            ]
+        )
     ]
     kept += [
         f"{mark.digits:.1f} in the {OF_FIT[key]}"
@@ -108,7 +112,7 @@ def _marks(grade: Grade) -> list[Block]:
 
 
 def _opening(words: str) -> str:
-    """With a capital, unless they start with the symbol t or p."""
+    """Capitalise the words, unless they start with the symbol t or p."""
     return words if words.startswith(("t ", "p-")) else words[0].upper() + words[1:]
 
 

@@ -160,7 +160,7 @@ def _runs() -> list[tuple[str, Callable[[LeastSquaresFit], str]]]:
     ]
 
 
-def _centred(data: Mapping[str, Sequence[int | Fraction]]) -> dict[str, list[Fraction]]:
+def _centred(data: Mapping[str, Sequence[int | Fraction]]) -> dict[str, list[int | Fraction]]:
     means = {name: Fraction(sum(values), len(values)) for name, values in data.items() if name != "y"}
     return {name: [value - means.get(name, 0) for value in values] for name, values in data.items()}
 

@@ -57,7 +57,7 @@ def sensitivity_blocks(result: Sensitivity) -> list[Block]:
 
 
 def _rounded_up(value: float) -> Number:
-    """A bound must survive being printed."""
+    """Round up to two digits, so that the printed figure is still a bound."""
     nearest = to_decimal(value, 2)
     return Number(
         value if Fraction(nearest) >= value else float(nearest) + 10.0 ** (nearest.adjusted() - 1), 2
