@@ -174,7 +174,7 @@ class Conditioning(Printable):
 
     @cached_property
     def near_dependencies(self) -> list[NearDependency]:
-        """The closest few near-dependencies. Each leaves out the columns that earlier ones explain, and any penalty."""
+        """The closest few, without any penalty. Each leaves out the columns that earlier ones explain."""
         fit = self.fit
         sums = fit.system if fit.projection else fit.problem.gram
         columns, found = list(fit.problem.rank.kept), []
