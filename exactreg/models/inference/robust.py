@@ -12,7 +12,7 @@ import numpy as np
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.columns import Column, Rows, Scaled, Selection
 from exactreg.arithmetic.cross import SHORT_SUM_ROWS
-from exactreg.arithmetic.forms import Form, T
+from exactreg.arithmetic.forms import Form
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.protocol import Array, Vector, as_column, first_column
 from exactreg.data import ColumnLike
@@ -231,7 +231,7 @@ class _Ranges:
     def __init__(self, columns: Sequence[Column], order: np.ndarray, starts: np.ndarray, stops: np.ndarray):
         self.columns, self.order, self.starts, self.stops = columns, order, starts, stops
 
-    def express(self, form: Form[T]) -> list[T]:
+    def express(self, form: Form[Any]) -> Any:
         starts, stops = self.starts[form.rows], self.stops[form.rows]
         first = starts.min()
         rows = form.at(self.order[first : stops.max()])
@@ -259,5 +259,5 @@ class _RangeSums(Column):
     def take(self, rows: Rows) -> Column:
         return Selection(self, np.arange(self.length)[rows])
 
-    def express(self, form: Form[T]) -> T:
+    def express(self, form: Form[Any]) -> Any:
         return form.of(self.ranges)[self.index]
