@@ -6,10 +6,9 @@ from functools import cached_property
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.cross import cross
-from exactreg.arithmetic.dependencies import Data, Dependency
+from exactreg.arithmetic.dependencies import Dependency, Provenance
 from exactreg.arithmetic.matrix import Matrix, Rational
-from exactreg.arithmetic.rank import Rank, decide_rank
-from exactreg.arithmetic.screen import Screen
+from exactreg.arithmetic.rank import Rank, Screen, decide_rank
 from exactreg.design import Design, Regressors, Term
 from exactreg.errors import UnavailableError
 from exactreg.models.weighting import Weighting, Weights
@@ -30,7 +29,7 @@ class SummedDesign:
 class Problem:
     """`gram` is [X y]'W[X y], where y is the response less any offset.
 
-    Without rows, `unweighted` holds the sums in which rounding is looked for, and their `Data`.
+    Without rows, `unweighted` holds the sums in which rounding is looked for, and their `Provenance`.
     """
 
     names: tuple[str, ...]
@@ -47,7 +46,7 @@ class Problem:
     readings: Mapping[str, str] = field(default_factory=dict)
     literal_rank: bool = False
     summed: SummedDesign | None = None
-    unweighted: tuple[Matrix, Data] | None = None
+    unweighted: tuple[Matrix, Provenance] | None = None
 
     @classmethod
     def of(
@@ -88,7 +87,7 @@ class Problem:
         return [str(node) for node in schema.side.offsets] if schema else []
 
     @cached_property
-    def _data(self) -> Data | None:
+    def _data(self) -> Provenance | None:
         """Of [X y], unless no rounding is to be looked for."""
         if self.literal_rank or not isinstance(self.gram, Matrix):
             return None
@@ -158,7 +157,7 @@ def rank_of(columns: Sequence[Column], gram: Matrix, weighting: Weighting, liter
     return decide_rank(cross(data.columns or ()), data)
 
 
-def _data(columns: Sequence[Column], weighting: Weighting, literal: bool) -> Data:
+def _data(columns: Sequence[Column], weighting: Weighting, literal: bool) -> Provenance:
     counted = list(map(weighting.counted_rows, columns))
     sources = [frozenset() if literal else column.sources for column in columns]
-    return Data(sources, len(counted[0]) if counted else 1, counted)
+    return Provenance(sources, len(counted[0]) if counted else 1, counted)

@@ -12,7 +12,7 @@ from flint import fmpq_mpoly
 from exactreg.arithmetic.field import Field, Function, too_large
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Array, Number, Solution
-from exactreg.arithmetic.symbolic import Elimination, Sums, SymbolicArithmetic
+from exactreg.arithmetic.symbolic import Elimination, SymbolicArithmetic, SymbolicGram
 from exactreg.design import Design
 from exactreg.design.building import array_regressors
 from exactreg.design.weights import require_some_weight
@@ -61,7 +61,7 @@ def pose_symbols(design: Design) -> tuple[Problem, SymbolicArithmetic, fmpq_mpol
     weighting = Weighting() if design.weights is None else SymbolicWeights(design.weights, design)
     columns: Any = [*regressors.columns, target(design)]
     weighted: Any = weighting.times(columns)
-    gram: Any = Sums(arithmetic.cross(columns, weighted))
+    gram: Any = SymbolicGram(arithmetic.cross(columns, weighted))
     elimination = Elimination(field, gram.take(range(width), range(width)))
     problem = Problem.of(design, gram, elimination.rank, weighting)
     return problem, arithmetic, elimination.determinant

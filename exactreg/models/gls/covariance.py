@@ -11,13 +11,12 @@ from functools import cached_property
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat
 
-from exactreg.arithmetic.columns import Column, Rows, Selection
+from exactreg.arithmetic.columns import Column, Rows, Selection, digits_of
 from exactreg.arithmetic.denominators import from_fractions, whole_rows
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsDoubleDouble, Form, T
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.rank import is_positive_definite
-from exactreg.arithmetic.rounding import digits_of
 from exactreg.errors import ExactregError
 from exactreg.models.weighting import Weighting
 from exactreg.numbers import Exact, Real, elementary, to_decimal

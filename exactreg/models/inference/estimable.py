@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from exactreg.arithmetic.columns import Column, sources_of
-from exactreg.arithmetic.rounding import digits_of
+from exactreg.arithmetic.columns import Column, digits_of, sources_of
 from exactreg.errors import ExactregError
 from exactreg.models.problem import Problem
 

@@ -8,11 +8,11 @@ from fractions import Fraction
 from typing import Unpack
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.dependencies import Data
+from exactreg.arithmetic.dependencies import Provenance
 from exactreg.arithmetic.matrix import Matrix, Rational, diagonal_matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.arithmetic.rank import Rank, decide_rank, is_positive_definite
-from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
+from exactreg.arithmetic.sources import DOUBLE_DIGITS, Digits, Source
 from exactreg.data import ColumnLike, MatrixLike, NumberLike
 from exactreg.data.arguments.published import (
     items,
@@ -212,18 +212,18 @@ def _is_long_float(value: object) -> bool:
     return isinstance(value, float) and float(f"{value:.15g}") != value
 
 
-def _with_rounding(sums: list[list[Fraction]], one: int | None, n: int) -> tuple[Matrix, Data]:
+def _with_rounding(sums: list[list[Fraction]], one: int | None, n: int) -> tuple[Matrix, Provenance]:
     """Sums in doubles resolve half the digits of a column, so they are widened to those of float32 data."""
     widened = [
         [value * (1 + _SUM_ROUNDING * (i == j != one)) for j, value in enumerate(row)]
         for i, row in enumerate(sums)
     ]
     sources = [frozenset(() if j == one else [Source(_HALF_THE_DIGITS)]) for j in range(len(sums))]
-    return matrix(widened), Data(sources, n, ones=() if one is None else (one,))
+    return matrix(widened), Provenance(sources, n, ones=() if one is None else (one,))
 
 
 def _within_rounding(
-    gram: Matrix, widened: Matrix, data: Data, names: list[str], what: str, is_x_computed: bool
+    gram: Matrix, widened: Matrix, data: Provenance, names: list[str], what: str, is_x_computed: bool
 ) -> tuple[Matrix, Rank]:
     """Possible sums within the rounding of these, and their rank.
 

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from flint import fmpq_mat
 
-from exactreg.arithmetic.dependencies import Data
+from exactreg.arithmetic.dependencies import Provenance
 from exactreg.arithmetic.rank import decide_rank
-from exactreg.arithmetic.rounding import DOUBLE_DIGITS, Digits, Source
+from exactreg.arithmetic.sources import DOUBLE_DIGITS, Digits, Source
 from exactreg.arithmetic.totals import HELD_BITS, HELD_DIGITS, Totals
-from exactreg.data import ColumnLike, Table, as_table
-from exactreg.data import Data as UserData
+from exactreg.data import ColumnLike, Data, Table, as_table
 from exactreg.data.files.formats import file_format, read_table
 from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
@@ -90,7 +89,7 @@ class Sums(Summed):
             column.sources | ({Source(_INEXACT)} if radius else set())
             for column, radius in zip(regressors.columns, plain.radius.diagonal())
         ]
-        rank = decide_rank(plain.centre.take(range(width), range(width)), Data(sources, self.nobs))
+        rank = decide_rank(plain.centre.take(range(width), range(width)), Provenance(sources, self.nobs))
         inexact = plain.radius.diagonal()
         return any(each.holds != "exactly" for each in rank.dependencies) or any(
             inexact[j] for j in rank.entangled()
@@ -109,7 +108,7 @@ class Sums(Summed):
         plain = self.unweighted.moved([*places, width], width + 1).matrix() if self.unweighted else gram
         sources = [column.sources for column in regressors.columns]
         sources.append(outline.sources(outline.response, *outline.side.offsets))
-        data = Data(sources, self.nobs, ones=_ones(regressors))
+        data = Provenance(sources, self.nobs, ones=_ones(regressors))
         log_weights = self.log_weights.matrix().entry(0, 0)
         return Problem(
             regressors.names,
@@ -144,7 +143,7 @@ def _ones(regressors: Regressors) -> tuple[int, ...]:
 @checks_flags
 def cross_products(
     formula: str,
-    data: UserData,
+    data: Data,
     weights: str | ColumnLike | None = None,
     floats: str = "auto",
     literal_rank: bool = False,
