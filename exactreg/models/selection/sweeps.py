@@ -3,13 +3,13 @@
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from flint import arb, arb_mat
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.matrix import regress_out
 from exactreg.arithmetic.rank import Rank
 from exactreg.design.regressors import regressors_of
 from exactreg.design.schema import schema_of
@@ -52,6 +52,15 @@ def sign_or_tie(value: Exact) -> int:
         return 0
 
 
+def _block(entries: list[list[arb]], rows: Sequence[int], columns: Sequence[int]) -> arb_mat:
+    return arb_mat(len(rows), len(columns), [entries[i][j] for i in rows for j in columns])
+
+
+def _schur_complement(sums: list[list[arb]], columns: Sequence[int], given: Sequence[int]) -> arb_mat:
+    solve = partial(arb_mat.solve, nonstop=True)
+    return regress_out(partial(_block, sums), solve, operator.mul, columns, columns, given)[0]
+
+
 def _quadratic_form(matrix: arb_mat, places: Sequence[int], values: Sequence[arb]) -> arb:
     """v' M^-1 v, where M is the block of the matrix at these places."""
     size = len(places)
@@ -83,8 +92,7 @@ class Sweeps:
             problem = pose(replace(design, regressors=regressors), problem.weighting, problem.literal_rank)
         self.pool = problem
         self._spans = [term.columns for term in problem.terms if term.variables]
-        self._in_balls = Matrix(problem.gram.shape, operator.pos, problem.gram)  # Exact sweeps are slow.
-        self._balls = self._in_balls.ball(BITS).tolist()
+        self._balls = problem.gram.ball(BITS).tolist()
         self._entangled = set(problem.rank.entangled())
         self._aliased: dict[tuple[int, ...], tuple[set[int], set[int]]] = {}
 
@@ -138,12 +146,12 @@ class Sweeps:
         columns = self._dependencies(self._columns(subset))[1]
         return {i for i in subset if columns.intersection(self._spans[i])}
 
-    def _block(self, rows: Sequence[int], columns: Sequence[int]) -> arb_mat:
-        return arb_mat(len(rows), len(columns), [self._balls[i][j] for i in rows for j in columns])
-
     def _swept(self, columns: Sequence[int]) -> tuple[arb_mat, arb_mat, arb]:
         """The inverse, the coefficients and the residual sum of squares."""
-        inverse, right = self._block(columns, columns).inv(nonstop=True), self._block(columns, [-1])
+        inverse, right = (
+            _block(self._balls, columns, columns).inv(nonstop=True),
+            _block(self._balls, columns, [-1]),
+        )
         solved = inverse * right
         return inverse, solved, self._balls[-1][-1] - (right.transpose() * solved)[0, 0]
 
@@ -181,7 +189,7 @@ class Sweeps:
             return [self.score(each) for each in larger]
         base = self._independent(self._columns(subset))
         every = range(len(self._balls))
-        partial = self._in_balls.schur_complement(every, every, base)
+        partial_sums = _schur_complement(self._balls, every, base).tolist()
         scores = []
         for each in larger:
             kept = self._independent(self._columns(each))
@@ -189,7 +197,7 @@ class Sweeps:
                 scores.append(self.score(each))
                 continue
             new, y = [j for j in kept if j not in base], self.pool.response
-            rss = partial.schur_complement([y], [y], new).ball(BITS)[0, 0]
+            rss = _schur_complement(partial_sums, [y], new)[0, 0]
             scores.append(ResidualSum(self.pool, kept, rss))
         return scores
 

@@ -1,17 +1,21 @@
-"""Lasso solutions, each verified against the optimality conditions on the true cross-products."""
+"""Lasso solutions: the b that minimises b'Cb/2 - c'b + mu sum|b|, where mu is n lam.
 
-from collections.abc import Iterator
+The homotopy algorithm (LARS) follows the path in FLINT's fractions as mu falls, and only proposes solutions.
+`LassoSolutions` verifies each against the optimality conditions on the true cross-products.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.models.problem import Problem
-from exactreg.models.shrinkage.homotopy import Knot, Signs, interchangeable, lars_path
 from exactreg.models.shrinkage.penalised import (
     centred,
     is_constant_response,
@@ -30,6 +34,17 @@ _UNCERTIFIED = (
     "The lasso solution could not be certified: the sums of products are not fractions, as with log(x), "
     "and there is a tie or a zero that no precision decides. Remove dependent columns, or round the values."
 )
+
+
+Signs = dict[int, int]
+
+
+class Knot(NamedTuple):
+    """A point of the path. The columns in `tied` have zero coefficients, but correlations at the bound."""
+
+    mu: fmpq
+    support: Signs
+    tied: Signs
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +111,7 @@ class LassoSolutions:
             for j in range(len(right)):  # Rounding could have left the matrix indefinite.
                 gram[j, j] *= 1 + fmpq(1, 2 ** (_CLOSE_BITS - 64))
         with progress("Lasso path", unit=" knots") as advance:
-            for knot in lars_path(gram, right, end):
+            for knot in _lars_path(gram, right, end):
                 yield knot
                 advance(1)
 
@@ -189,7 +204,7 @@ class LassoSolutions:
             return set(self.problem.rank.entangled()) - {self.problem.intercept}
         if not self.is_rational:  # The other conditions were certified as strict inequalities.
             return set()
-        return {self.columns[j] for j in interchangeable(self.gram.rational(), point.support, point.tied)}
+        return {self.columns[j] for j in _interchangeable(self.gram.rational(), point.support, point.tied)}
 
     def coefficients(self, point: Point) -> list[Exact]:
         """The slopes, with the intercept in its place."""
@@ -201,3 +216,86 @@ class LassoSolutions:
             explained = sum(gram.entry(one, self.columns[j]) * values[j] for j in point.support)
             values.insert(one, (gram.entry(one, self.problem.response) - explained) / gram.entry(one, one))
         return values
+
+
+def _lars_path(gram: fmpq_mat, moments: list[fmpq], end: fmpq) -> Iterator[Knot]:
+    """Each knot above `end`, and then `end` itself. The columns of a support are always independent."""
+    size = len(moments)
+    b, correlations = [fmpq(0)] * size, moments
+    mu = max(end, *map(abs, moments))
+    while True:
+        bound = {j: 1 if v > 0 else -1 for j, v in enumerate(correlations) if mu and abs(v) == mu}
+        support = {j: 1 if v > 0 else -1 for j, v in enumerate(b) if v}
+        yield Knot(mu, support, {j: sign for j, sign in bound.items() if j not in support})
+        if mu == end:
+            return
+        # Whatever the ties, the direction solves this small programme, in which a zero may move one way.
+        moves = _cone_minimum(_signed_block(gram, bound), [1] * len(bound), _places(support, bound))
+        direction = [fmpq(0)] * size
+        for (j, sign), move in zip(bound.items(), moves):
+            direction[j] = sign * move
+        rates = (gram * fmpq_mat(size, 1, direction)).entries()
+        steps = [mu - end, *(-b[j] / direction[j] for j in support if support[j] * direction[j] < 0)]
+        for correlation, rate in zip(correlations, rates):
+            steps += [(mu - s * correlation) / (1 - s * rate) for s in (1, -1) if s * rate < 1]
+        step = min(steps)
+        b = [value + step * move for value, move in zip(b, direction)]
+        correlations = [value - step * rate for value, rate in zip(correlations, rates)]
+        mu -= step
+
+
+def _interchangeable(gram: fmpq_mat, support: Signs, tied: Signs) -> set[int]:
+    """Columns whose coefficients differ in other solutions, at a positive mu. Empty if there is no other.
+
+    Another solution differs by a null vector of the columns at the bound, which moves each zero one way.
+    """
+    bound = {**support, **tied}
+    block = _signed_block(gram, bound)
+    found: set[int] = set()
+    if not tied or block.rank() == len(bound):
+        return found
+    for place in _places(tied, bound):
+        # Minimise |Xz|² + (z[place] - 1)², which reaches zero only at such a vector.
+        bumped = fmpq_mat(block)
+        bumped[place, place] += 1
+        z = _cone_minimum(bumped, [int(i == place) for i in range(len(bound))], _places(support, bound))
+        if z[place] == 1:
+            found.update(j for j, value in zip(bound, z) if value)
+    return found
+
+
+def _signed_block(gram: fmpq_mat, signs: Signs) -> fmpq_mat:
+    pairs = signs.items()
+    return fmpq_mat(len(pairs), len(pairs), [gram[i, j] * (s * t) for i, s in pairs for j, t in pairs])
+
+
+def _places(some: Signs, among: Signs) -> list[int]:
+    return [place for place, j in enumerate(among) if j in some]
+
+
+def _cone_minimum(quadratic: fmpq_mat, linear: Sequence[int], free: Collection[int]) -> list[fmpq]:
+    """The z that minimises z'Qz/2 - l'z, with z >= 0 outside `free`, by Lawson and Hanson's method."""
+    size = len(linear)
+
+    def solved(active: list[int]) -> list[fmpq]:
+        block = fmpq_mat(len(active), len(active), [quadratic[i, j] for i in active for j in active])
+        values = block.solve(fmpq_mat(len(active), 1, [linear[i] for i in active])).entries()
+        known = dict(zip(active, values))
+        return [known.get(i, fmpq(0)) for i in range(size)]
+
+    active = list(free)
+    z = solved(active)
+    while len(active) < size:
+        reached = (quadratic * fmpq_mat(size, 1, z)).entries()
+        entering = max(range(size), key=lambda i: linear[i] - reached[i])
+        if linear[entering] <= reached[entering]:
+            break
+        active.append(entering)
+        target = solved(active)
+        while blocked := [i for i in active if i not in free and target[i] <= 0]:
+            share = min(z[i] / (z[i] - target[i]) for i in blocked)
+            z = [old + share * (new - old) for old, new in zip(z, target)]
+            active = [i for i in active if i in free or z[i]]
+            target = solved(active)
+        z = target
+    return z

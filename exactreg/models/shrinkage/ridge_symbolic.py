@@ -68,10 +68,12 @@ class SymbolicRidge(Penalised):
     def _polynomial(self, whole: fmpq_poly) -> sympy.Expr:
         return expression_of((([j], c) for j, c in enumerate(whole.coeffs())), [self.k])
 
-    def by_term(
-        self, values: Iterable[sympy.Expr | None], aliased: sympy.Expr | None = None
-    ) -> TermExpressions:
-        return TermExpressions(self.problem.names, super().by_term(values, aliased))
+    def _by_term(self, values: Iterable[sympy.Expr | None]) -> TermExpressions:
+        return TermExpressions(self.problem.names, self.by_term(values))
+
+    @cached_property
+    def params(self) -> TermExpressions:
+        return self._by_term(self.coefficients)
 
     @cached_property
     def coefficients(self) -> sympy.ImmutableMatrix:
@@ -125,7 +127,7 @@ class SymbolicRidge(Penalised):
     @cached_property
     def bse(self) -> TermExpressions:
         variances = (self._covariance(j, j) for j in self.penalty.columns)
-        return self.by_term([None if v is sympy.nan else sympy.sqrt(v) for v in variances])
+        return self._by_term([None if v is sympy.nan else sympy.sqrt(v) for v in variances])
 
     def _means(self, columns: Sequence[Column], offset: Column | None) -> list[Ratio]:
         return [

@@ -1,5 +1,7 @@
 """What a reader must know about the data and the rank before trusting a table."""
 
+from typing import TYPE_CHECKING
+
 from exactreg.arithmetic.dependencies import AGREED_DIGITS, Dependency
 from exactreg.document import (
     Block,
@@ -19,6 +21,9 @@ from exactreg.models.problem import Problem
 from exactreg.numbers import is_zero
 from exactreg.reports.phrases import count, names
 from exactreg.reports.values import figures, printed
+
+if TYPE_CHECKING:
+    from exactreg.models.symbols.fit import SymbolicFit
 
 _SHOWN_DEPENDENCIES = 20
 _SANDWICH = ("kind", "lags", "groups_name", "clusters", "df")
@@ -184,7 +189,7 @@ def setting_data(fit: Model) -> dict[str, Json]:
     }
 
 
-def problem_data(fit: Estimates) -> dict[str, Json]:
+def problem_data(fit: "Estimates | SymbolicFit") -> dict[str, Json]:
     """The setting, with what a fit without a penalty adds to it."""
     problem = fit.problem
     return {

@@ -1,6 +1,7 @@
 """The summary of a fit."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from exactreg.document import (
     Block,
@@ -20,6 +21,9 @@ from exactreg.numbers import Real, is_zero
 from exactreg.reports.audit.summary import digits_sentence
 from exactreg.reports.fits import notes
 from exactreg.reports.values import figures
+
+if TYPE_CHECKING:
+    from exactreg.models.symbols.fit import SymbolicFit
 
 # Up to this many entries of X, the float runs behind the last line take no time that anyone would notice.
 SMALL_DATA = 50_000
@@ -116,7 +120,7 @@ def likelihood_facts(fit: Estimates) -> list[tuple[Inline, Inline]]:
     ]
 
 
-def edge_notes(fit: LinearModel) -> list[Block]:
+def edge_notes(fit: "LinearModel | SymbolicFit") -> list[Block]:
     if not fit.df_resid:
         reason = "There are as many independent terms as rows, so the error variance cannot be estimated."
     elif is_zero(fit.tss):

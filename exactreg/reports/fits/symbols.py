@@ -1,6 +1,7 @@
 """Results that are sympy expressions."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 import sympy
@@ -20,6 +21,7 @@ from exactreg.document import (
 )
 from exactreg.document.expressions import RelationSign
 from exactreg.models.values import MatrixValues, RowValues, TermValues
+from exactreg.numbers import Real
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import STATISTICS, edge_notes
 from exactreg.reports.values import figures, matrix_values, printed
@@ -102,7 +104,7 @@ def as_texts(data: object) -> Json:
         return [as_texts(value) for value in data]
     if hasattr(data, "as_expr"):
         data = data.as_expr()
-    return _text(data) if isinstance(data, sympy.Basic) else data
+    return data if data is None or isinstance(data, str | int | float | Fraction | Real) else _text(data)
 
 
 def term_expressions(values: TermValues) -> Document:
