@@ -226,14 +226,14 @@ def _lars_path(gram: fmpq_mat, moments: list[fmpq], end: fmpq) -> Iterator[Knot]
     while True:
         bound = {j: 1 if v > 0 else -1 for j, v in enumerate(correlations) if mu and abs(v) == mu}
         support = {j: 1 if v > 0 else -1 for j, v in enumerate(b) if v}
-        yield Knot(mu, support, {j: sign for j, sign in bound.items() if j not in support})
+        yield Knot(mu, support, {j: side for j, side in bound.items() if j not in support})
         if mu == end:
             return
         # Whatever the ties, the direction solves this small programme, in which a zero may move one way.
         moves = _cone_minimum(_signed_block(gram, bound), [1] * len(bound), _places(support, bound))
         direction = [fmpq(0)] * size
-        for (j, sign), move in zip(bound.items(), moves):
-            direction[j] = sign * move
+        for (j, side), move in zip(bound.items(), moves):
+            direction[j] = side * move
         rates = (gram * fmpq_mat(size, 1, direction)).entries()
         steps = [mu - end, *(-b[j] / direction[j] for j in support if support[j] * direction[j] < 0)]
         for correlation, rate in zip(correlations, rates):

@@ -23,7 +23,7 @@ from exactreg.reports.phrases import count, names
 from exactreg.reports.values import figures, printed
 
 if TYPE_CHECKING:
-    from exactreg.models.symbols.fit import SymbolicFit
+    from exactreg.models.symbols import SymbolicFit
 
 _SHOWN_DEPENDENCIES = 20
 _SANDWICH = ("kind", "lags", "groups_name", "clusters", "df")

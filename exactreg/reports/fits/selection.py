@@ -8,6 +8,7 @@ from exactreg.document import (
     Block,
     Document,
     Heading,
+    Inline,
     Items,
     Json,
     Paragraph,
@@ -58,7 +59,7 @@ def stepwise(fit: StepwiseFit) -> Document:
 
     def data() -> dict[str, Json]:
         search = {"direction": fit.direction, "criterion": fit.criterion, "path": _path_data(fit.path)}
-        return {**summary.figures(), **search}
+        return {**summary.fields(), **search}
 
     return Document(summary.title, blocks, data)
 

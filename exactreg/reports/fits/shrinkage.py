@@ -53,11 +53,7 @@ def _fit_data(fit: PenalisedPredictor, *statistics: str) -> dict[str, Json]:
 
 def means(prediction: Means) -> Document:
     table = prediction.mean._document()
-    return Document(
-        "Predicted means",
-        table.blocks,
-        lambda: {"mean": table.data() if callable(table.data) else table.data},
-    )
+    return Document("Predicted means", table.blocks, lambda: {"mean": table.figures()})
 
 
 def ridge_summary(fit: Ridge) -> Document:

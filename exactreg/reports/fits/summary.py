@@ -23,7 +23,7 @@ from exactreg.reports.fits import notes
 from exactreg.reports.values import figures
 
 if TYPE_CHECKING:
-    from exactreg.models.symbols.fit import SymbolicFit
+    from exactreg.models.symbols import SymbolicFit
 
 # Up to this many entries of X, the float runs behind the last line take no time that anyone would notice.
 SMALL_DATA = 50_000
