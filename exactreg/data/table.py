@@ -10,7 +10,7 @@ from exactreg.data.variables import (
     Holding,
     Numeric,
     Origin,
-    Source,
+    RawColumn,
     are_codes,
     require_reading,
     row_number,
@@ -38,7 +38,7 @@ class Table:
 
     def __init__(
         self,
-        sources: Sequence[tuple[str, Callable[[], Source]]],
+        sources: Sequence[tuple[str, Callable[[], RawColumn]]],
         nrows: int,
         floats: str = "auto",
         place: Callable[[int], str] = row_number,
@@ -107,7 +107,7 @@ class Table:
             raise UnknownNameError(f"There is no column {name!r}. {suggestion(name, self.names)}")
         return Origin(known, self.place)
 
-    def source(self, name: str) -> Source:
+    def source(self, name: str) -> RawColumn:
         makers = [make for known, make in self._sources if known == name]
         if len(makers) > 1:
             raise ExactregError(

@@ -71,7 +71,7 @@ class Origin:
 Holding = Literal["numbers", "text", "cells", "plain integers"]
 
 
-class Source(Protocol):
+class RawColumn(Protocol):
     """A column that has not been converted yet. It may say what it `holds`, which is otherwise "cells"."""
 
     def __len__(self) -> int: ...

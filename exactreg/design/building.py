@@ -4,8 +4,7 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from exactreg.arithmetic.columns import Column, Scaled
-from exactreg.arithmetic.rounding import as_data
+from exactreg.arithmetic.columns import Column, Scaled, as_data
 from exactreg.data import Categorical, Table, as_table, read_matrix, read_vector
 from exactreg.data.memory.indexes import aligned, paired_arrays
 from exactreg.data.variables import row_number
@@ -36,7 +35,7 @@ class Evaluated:
     weights: Column | None
 
 
-class Model:
+class ModelFrame:
     """A formula and its weights, read from a table.
 
     `inputs` are the table's columns that are read, on all rows. `named` adds weights given as values.
@@ -104,7 +103,7 @@ def read_model(
     cast: Callable[[Column], object] = lambda column: column,
 ) -> Design:
     """`build` on the data's table, with a choice of evaluator. `cast` is passed to `regressors_of`."""
-    model = Model(formula, table, weights, instruments)
+    model = ModelFrame(formula, table, weights, instruments)
     snapshot = Snapshot(data, table, model.inputs)
     found = model.evaluated(evaluator_for, binary_response)
     rows, variables = found.rows, found.variables

@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column
-from exactreg.arithmetic.rounding import digits_of
+from exactreg.arithmetic.columns import Column, digits_of
 from exactreg.data import Categorical, Numeric, Table
 from exactreg.data.memory.sources import Levels, NumberArray
-from exactreg.design.building import Evaluated, Model
+from exactreg.design.building import Evaluated, ModelFrame
 from exactreg.design.gains import Magnified
 from exactreg.design.outline import Key, Level, Outline, Reading, may_read_either_way, reading_of
 from exactreg.design.regressors import regressors_of
@@ -33,7 +32,7 @@ class Chunk:
 
 
 def read_chunk(formula: str, table: Table, weights: object) -> Chunk:
-    model = Model(formula, table, weights)
+    model = ModelFrame(formula, table, weights)
     side = model.formula.sides[0]
     spellings = _spellings(model)
     readings = {name: _reading(model, name, found, name in spellings) for name, found in model.named}
@@ -93,7 +92,7 @@ def _level(text: str, label: str) -> Level:
     return Level(text, label == "TRUE" if label in ("FALSE", "TRUE") else parse_number(label))
 
 
-def _spellings(model: Model) -> dict[str, Categorical]:
+def _spellings(model: ModelFrame) -> dict[str, Categorical]:
     """The text of factors that look like numbers or truth values here, as "F" does until "M" turns up."""
     uses = Counter(part.text for node in model.nodes for part in node.walk() if part.kind == "name")
     for node in model.formula.sides[0].variables.values():
@@ -108,7 +107,7 @@ def _spellings(model: Model) -> dict[str, Categorical]:
     return spellings
 
 
-def _reading(model: Model, name: str, found: Numeric | Categorical, spelt: bool) -> Reading:
+def _reading(model: ModelFrame, name: str, found: Numeric | Categorical, spelt: bool) -> Reading:
     reading, table = replace(reading_of(found), spelt=spelt), model.table
     if isinstance(found, Categorical):
         source = table.source(name)

@@ -8,8 +8,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, Scaled
-from exactreg.arithmetic.rounding import as_data, with_sources
+from exactreg.arithmetic.columns import Column, Scaled, as_data, with_sources
 from exactreg.data import Categorical, Numeric
 from exactreg.data.variables import factor_of
 from exactreg.design import values

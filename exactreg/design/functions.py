@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _ONE, _TWO, _TEN = (Value(Fraction(number)) for number in (1, 2, 10))
 
 
-class Function(NamedTuple):
+class FormulaFunction(NamedTuple):
     """A function of one argument. `symbolic` is handed sympy, because a numeric fit must not import it."""
 
     value: Callable[[Value], Value]
@@ -86,17 +86,21 @@ def _reciprocal(x: Value) -> Value:
 
 
 FUNCTIONS = {
-    "log": Function(_log, _reciprocal, lambda sympy, x: sympy.log(x)),
-    "log10": Function(
+    "log": FormulaFunction(_log, _reciprocal, lambda sympy, x: sympy.log(x)),
+    "log10": FormulaFunction(
         _log10, lambda x: _reciprocal(multiply(x, _log(_TEN))), lambda sympy, x: sympy.log(x, 10)
     ),
-    "log1p": Function(
+    "log1p": FormulaFunction(
         lambda x: _log(add(x, _ONE)), lambda x: _reciprocal(add(x, _ONE)), lambda sympy, x: sympy.log(1 + x)
     ),
-    "exp": Function(_exp, _exp, lambda sympy, x: sympy.exp(x)),
-    "sqrt": Function(sqrt, lambda x: _reciprocal(multiply(_TWO, sqrt(x))), lambda sympy, x: sympy.sqrt(x)),
-    "abs": Function(lambda x: Value(abs(x.data), x.estimate), _sign, lambda sympy, x: sympy.Abs(x)),
-    "sin": Function(_sin, _cos, lambda sympy, x: sympy.sin(x)),
-    "cos": Function(_cos, lambda x: negative(_sin(x)), lambda sympy, x: sympy.cos(x)),
-    "tan": Function(_tan, lambda x: add(_ONE, multiply(_tan(x), _tan(x))), lambda sympy, x: sympy.tan(x)),
+    "exp": FormulaFunction(_exp, _exp, lambda sympy, x: sympy.exp(x)),
+    "sqrt": FormulaFunction(
+        sqrt, lambda x: _reciprocal(multiply(_TWO, sqrt(x))), lambda sympy, x: sympy.sqrt(x)
+    ),
+    "abs": FormulaFunction(lambda x: Value(abs(x.data), x.estimate), _sign, lambda sympy, x: sympy.Abs(x)),
+    "sin": FormulaFunction(_sin, _cos, lambda sympy, x: sympy.sin(x)),
+    "cos": FormulaFunction(_cos, lambda x: negative(_sin(x)), lambda sympy, x: sympy.cos(x)),
+    "tan": FormulaFunction(
+        _tan, lambda x: add(_ONE, multiply(_tan(x), _tan(x))), lambda sympy, x: sympy.tan(x)
+    ),
 }

@@ -10,9 +10,9 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.forms import AsDoubleDouble
-from exactreg.arithmetic.rounding import Source
+from exactreg.arithmetic.sources import Source
 from exactreg.data import Numeric
-from exactreg.design.rows import Input
+from exactreg.design.rows import Input, taken
 from exactreg.errors import ExactregError
 
 _SAMPLE_ROWS = 64
@@ -63,12 +63,7 @@ def measure(
     assert isinstance(moved, Numeric)
     step = len(moved.column) // _SAMPLE_ROWS | 1
     rows = np.arange(0, len(moved.column), step)
-    before: dict[str, Input] = {
-        key: replace(each, column=each.column.take(rows))
-        if isinstance(each, Numeric)
-        else replace(each, codes=each.codes[rows])
-        for key, each in inputs.items()
-    }
+    before = {key: taken(each, rows) for key, each in inputs.items()}
     after = {**before, name: replace(moved, column=moved.column.take(rows) * (1 - _STEP))}
     try:
         columns = [expression(each, len(rows)) for each in (before, after)]

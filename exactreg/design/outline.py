@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled, Sources
-from exactreg.arithmetic.rounding import Digits, Source
+from exactreg.arithmetic.sources import Digits, Source
 from exactreg.data import Categorical, Numeric
 from exactreg.data.variables import are_codes, number_labels, sorted_levels
 from exactreg.design.evaluation import Variable

@@ -1,13 +1,13 @@
 """The columns of a fitted design, on rows that it has not seen."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Table, as_table, read_matrix
+from exactreg.data.arguments.tables import columns_of_rows
 from exactreg.data.memory.containers import is_pandas, is_sequence, named_columns
 from exactreg.data.memory.indexes import index_of, is_numbered
 from exactreg.data.table import RowIndex
@@ -64,7 +64,7 @@ def array_rows(data: object, width: int, names: Sequence[str] | None, floats: st
     data = _as_columns(data, names or ())
     if names is not None and is_pandas(data) and data.ndim == 1:
         if width > 1 and not is_numbered(data.index):
-            data = _one_row(data)
+            data = _rows_as_columns([data])
         elif width == 1 and isinstance(data.name, str):
             data = data.to_frame()
     if names is not None and (given := named_columns(data)) is not None:
@@ -105,17 +105,14 @@ def refuse_reordered(data: object, terms: Sequence[str]) -> None:
 
 def _as_columns(data: object, names: Sequence[str] | None = None) -> object:
     """A dict of single values is one row, and so is a series, if its labels hold the names."""
-    if isinstance(data, Mapping) and not any(map(is_sequence, data.values())):
-        return _one_row(data)
-    if _is_row(data, names):
-        return _one_row(data)
+    if (isinstance(data, Mapping) and not any(map(is_sequence, data.values()))) or _is_row(data, names):
+        return _rows_as_columns([data])
     if (
         isinstance(data, list | tuple)
         and data
         and all(isinstance(r, Mapping) or _is_row(r, names) for r in data)
     ):
-        rows = list(map(_one_row, data))
-        return {name: [row.get(name, [None])[0] for row in rows] for name in dict.fromkeys(chain(*rows))}
+        return _rows_as_columns(data)
     return data
 
 
@@ -129,11 +126,11 @@ def _is_row(data: object, names: Sequence[str] | None) -> bool:
     return bool(names) and not is_column and set(names) <= set(map(str, data.index))
 
 
-def _one_row(data: "Mapping[object, object] | pd.Series") -> dict[str, list[object]]:
-    row = {str(name): [value] for name, value in data.items()}
-    if len(row) < len(data):
+def _rows_as_columns(rows: Sequence["Mapping[object, object] | pd.Series"]) -> dict[str, list[object]]:
+    named = [{str(name): value for name, value in row.items()} for row in rows]
+    if any(len(each) < len(row) for each, row in zip(named, rows)):
         raise ExactregError("The new row has several values with one label. Rename them.")
-    return row
+    return columns_of_rows(named)
 
 
 def new_index(data: object, nrows: int) -> RowIndex | None:

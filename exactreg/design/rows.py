@@ -68,12 +68,12 @@ def filled(
     """For a prediction: a complete row stands in at the gaps, so that the others keep their positions."""
     if gaps is not None and not gaps.all():
         rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
-        inputs = {name: _taken(each, rows) for name, each in inputs.items()}
+        inputs = {name: taken(each, rows) for name, each in inputs.items()}
     _refuse_missing(inputs.items(), place)
     return dict(inputs)
 
 
-def _taken(values: Input, rows: np.ndarray) -> Input:
+def taken(values: Input, rows: np.ndarray) -> Input:
     """These rows of a column. A factor loses the levels that only other rows have."""
     if isinstance(values, Categorical):
         return replace(factor(values.codes[rows], values.levels, sort=False), as_written=values.as_written)
@@ -126,4 +126,4 @@ class CompleteRows:
         """The complete rows, without the levels that only other rows have."""
         if self._kept is None:
             return dict(inputs)
-        return {name: _taken(each, self._kept) for name, each in inputs.items()}
+        return {name: taken(each, self._kept) for name, each in inputs.items()}

@@ -11,27 +11,27 @@ from sympy import Add, Expr, Mul, S
 _NaturalKey = list[int | str]
 
 
-class Layout(Expr):
+class Unevaluated(Expr):
     """An operation that sympy leaves alone until `meaning` carries it out."""
 
     is_commutative = True
 
-    def __new__(cls, *parts: Expr | int) -> "Layout":
+    def __new__(cls, *parts: Expr | int) -> "Unevaluated":
         return super().__new__(cls, *(sympy.sympify(part, strict=True) for part in parts))
 
     def _sympystr(self, printer: sympy.StrPrinter) -> str:
         return f"({printer.doprint(meaning(self))})"
 
 
-class Terms(Layout):
+class Terms(Unevaluated):
     """A sum."""
 
 
-class Factors(Layout):
+class Factors(Unevaluated):
     """A product."""
 
 
-class Over(Layout):
+class Over(Unevaluated):
     """A numerator and a denominator."""
 
 
@@ -53,7 +53,7 @@ class Value(sympy.AtomicExpr):
 @lru_cache(maxsize=1024)
 def meaning(expression: Expr) -> Expr:
     """The ordinary sympy expression."""
-    if not expression.has(Layout):
+    if not expression.has(Unevaluated):
         return expression
     parts = [meaning(part) for part in expression.args]
     if isinstance(expression, Over):

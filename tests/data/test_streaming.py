@@ -149,7 +149,7 @@ def test_options_that_need_the_rows(compare, option):
 def readings(monkeypatch):
     """The precisions at which chunks were summed. Even tiny chunks take the route of long ones."""
     monkeypatch.setattr(cross, "SHORT_SUM_ROWS", 0)
-    monkeypatch.setattr(cross, "_PAIRS_FROM_ROWS", 0)
+    monkeypatch.setattr(cross, "_DOUBLE_DOUBLE_FROM_ROWS", 0)
     found, sums_of = set(), sums.sums_of
     monkeypatch.setattr(sums, "sums_of", lambda *given: found.add(given[-1]) or sums_of(*given))
     return found
@@ -193,8 +193,12 @@ def test_a_dependency_among_logarithms_goes_straight_to_the_rows(compare, readin
 
 
 def test_a_file_that_changes_between_readings(long_file, monkeypatch):
-    path, fit = long_file, sums.Sums.fit
-    monkeypatch.setattr(sums.Sums, "fit", lambda *given: path.write_text(lines(x3="123.5")) and fit(*given))
+    path, check = long_file, sums.Sums.seems_nearly_dependent
+    monkeypatch.setattr(
+        sums.Sums,
+        "seems_nearly_dependent",
+        lambda *given: path.write_text(lines(x3="123.5")) and check(*given),
+    )
     result = run("fit", str(path), "y ~ log(x)", "--digits", "40")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "changed while" in result.stderr
@@ -202,14 +206,14 @@ def test_a_file_that_changes_between_readings(long_file, monkeypatch):
 
 @pytest.mark.parametrize("text", [lines().replace("7.5", "8.5"), "a,b\n1,2\n"], ids=["same size", "other"])
 def test_a_file_replaced_under_its_old_date(long_file, monkeypatch, text):
-    old, fit = long_file.stat(), sums.Sums.fit
+    old, check = long_file.stat(), sums.Sums.seems_nearly_dependent
 
-    def replace_then_fit(*given):
+    def replace_then_check(*given):
         long_file.write_text(text)
         os.utime(long_file, ns=(old.st_atime_ns, old.st_mtime_ns))
-        return fit(*given)
+        return check(*given)
 
-    monkeypatch.setattr(sums.Sums, "fit", replace_then_fit)
+    monkeypatch.setattr(sums.Sums, "seems_nearly_dependent", replace_then_check)
     assert "changed while" in run("fit", str(long_file), "y ~ log(x)", "--digits", "40").stderr
 
 

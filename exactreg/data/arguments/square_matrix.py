@@ -16,6 +16,7 @@ from exactreg.data.memory.indexes import positions, require_one_order
 from exactreg.data.table import RowIndex
 from exactreg.data.variables import Categorical, Numeric
 from exactreg.errors import ExactregError
+from exactreg.textfiles import FilePath
 
 
 def read_square(
@@ -53,7 +54,7 @@ def _in_order(source: object, index: RowIndex | None, name: str) -> object:
     return frame if places is None else frame.iloc[places, places]
 
 
-def _from_file(path: str | os.PathLike[str], size: int, name: str) -> list[Numeric | Categorical]:
+def _from_file(path: FilePath, size: int, name: str) -> list[Numeric | Categorical]:
     text = read_lines(path)
     width = find_layout(text, None).width if text.strip() else 0
     names = [f"column {j + 1}" for j in range(width)]

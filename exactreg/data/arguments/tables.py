@@ -15,7 +15,7 @@ from exactreg.data.memory.indexes import aligned, index_of
 from exactreg.data.memory.sources import is_machine_float
 from exactreg.data.scaling import narrowed
 from exactreg.data.table import RowIndex, Table
-from exactreg.data.variables import Categorical, Numeric, Origin, Source, require_reading
+from exactreg.data.variables import Categorical, Numeric, Origin, RawColumn, require_reading
 from exactreg.errors import ExactregError
 
 
@@ -26,8 +26,7 @@ def as_table(data: object, *, floats: str = "auto") -> Table:
     if isinstance(data, Table):
         return data if floats in ("auto", data.floats) else data.with_floats(floats)
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
-        names = dict.fromkeys(name for row in data for name in row)
-        data = {name: [row.get(name) for row in data] for name in names}
+        data = columns_of_rows(data)
     columns = named_columns(data)
     if columns is None:
         raise ExactregError(
@@ -42,6 +41,12 @@ def as_table(data: object, *, floats: str = "auto") -> Table:
     return table_of(columns, nrows, index_of(data), floats)
 
 
+def columns_of_rows(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
+    """A value that a row lacks is missing."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
 def table_of(
     columns: Iterable[tuple[str, object]], nrows: int, index: RowIndex | None, floats: str = "auto"
 ) -> Table:
@@ -50,7 +55,7 @@ def table_of(
     return Table(sources, nrows, floats, index=index)
 
 
-def _source(values: object, name: str, index: RowIndex | None) -> Source:
+def _source(values: object, name: str, index: RowIndex | None) -> RawColumn:
     return as_source(aligned(values, index, f"column {name!r}", "the other columns", spare=False), name)
 
 

@@ -6,12 +6,19 @@ from collections.abc import Iterable, Sequence
 from typing import TypedDict, Unpack
 
 from exactreg.data.files.computed_rows import computed_totals
-from exactreg.data.files.grid import WHITESPACE, Grid, split
-from exactreg.data.files.layout import ColumnMaker, Heading, Layout, find_header, find_layout, given_header
+from exactreg.data.files.grid import WHITESPACE, FieldGrid, split
+from exactreg.data.files.layout import (
+    ColumnMaker,
+    FileHeading,
+    FileLayout,
+    find_header,
+    find_layout,
+    given_header,
+)
 from exactreg.data.files.totals import labelled_totals, last_rows, totals_refusal
 from exactreg.data.table import Table
 from exactreg.data.text.column import TextColumn
-from exactreg.data.text.notation import DEFAULT_MISSING, Notation
+from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation
 from exactreg.errors import ExactregError, require_choice
 from exactreg.textfiles import FilePath, read_text
 
@@ -80,18 +87,18 @@ class TextOptions:
             lines[line] = b""
         return b"\n".join(lines)
 
-    def layout(self, text: bytes, path: FilePath) -> Layout:
+    def layout(self, text: bytes, path: FilePath) -> FileLayout:
         if not text or text.isspace():
             raise ExactregError(f"{path} is empty.")
         return find_layout(text, self.delimiter)
 
-    def heading(self, grid: Grid, layout: Layout, path: FilePath) -> tuple[Heading, Grid]:
+    def heading(self, grid: FieldGrid, layout: FileLayout, path: FilePath) -> tuple[FileHeading, FieldGrid]:
         """The heading that these first rows of the file give, and those of them that are data."""
         names = self.names
         header, body = find_header(grid, layout) if names is None else given_header(grid, layout, names)
         sample = [cell for row in layout.rows[layout.header :] for cell in row if cell in layout.numbers]
-        notation = Notation(self.decimal, self.missing, layout.delimiter, sample)
-        heading = Heading(layout.delimiter, header, notation)
+        notation = NumberNotation(self.decimal, self.missing, layout.delimiter, sample)
+        heading = FileHeading(layout.delimiter, header, notation)
         # A quote in the header or a title could hide the first rows.
         heading.refuse_stray_quotes(grid.take(slice(len(grid) - len(body))), is_top=True)
         if not len(body):
@@ -150,5 +157,5 @@ def with_line_feeds(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
-def text_column(grid: Grid, position: int, notation: Notation) -> TextColumn:
+def text_column(grid: FieldGrid, position: int, notation: NumberNotation) -> TextColumn:
     return TextColumn(grid.column(position), notation)

@@ -1,16 +1,16 @@
 """A file of any format to a table."""
 
-import os
 from collections.abc import Iterable, Sequence
 
 from exactreg.data.files.delimited import GivenOptions, read_delimited
 from exactreg.data.files.signatures import file_format, foreign_refusal
 from exactreg.data.table import Table
 from exactreg.errors import ExactregError
+from exactreg.textfiles import FilePath
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: FilePath,
     *,
     sheet: str | int | None = None,
     delimiter: str | None = None,
@@ -59,7 +59,7 @@ def read_table(
     return read_parquet(path)
 
 
-def _refuse_options(path: str | os.PathLike[str], meant_for: str, **given: object) -> None:
+def _refuse_options(path: FilePath, meant_for: str, **given: object) -> None:
     for name, value in given.items():
         if value:
             raise ExactregError(f"{name}= (--{name}) is for {meant_for}, and {path} is not one.")

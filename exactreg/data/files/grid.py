@@ -18,7 +18,7 @@ _MOST_TRANSPOSED = 1 << 22  # Fields. For more, a copy of the bounds takes too m
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class FieldGrid:
     """Field k lies between bounds[k] and bounds[k + 1]. Row i has counts[i] fields, from firsts[i] on."""
 
     buffer: np.ndarray
@@ -32,10 +32,10 @@ class Grid:
     def __len__(self) -> int:
         return len(self.firsts)
 
-    def take(self, rows: np.ndarray | slice) -> "Grid":
+    def take(self, rows: np.ndarray | slice) -> "FieldGrid":
         return replace(self, firsts=self.firsts[rows], counts=self.counts[rows], lines=self.lines[rows])
 
-    def without(self, lines: Collection[int]) -> "Grid":
+    def without(self, lines: Collection[int]) -> "FieldGrid":
         return self.take(~np.isin(self.lines, list(lines))) if lines else self
 
     def place(self, row: int) -> str:
@@ -98,7 +98,7 @@ class Grid:
         return empty
 
 
-def split(text: bytes, delimiter: str, first_line: int = 1) -> Grid:
+def split(text: bytes, delimiter: str, first_line: int = 1) -> FieldGrid:
     """The non-empty rows of UTF-8 text whose lines end in a line feed."""
     padded = b"".join((MARGIN, text, MARGIN))
     buffer = np.frombuffer(padded, np.uint8)
@@ -126,7 +126,7 @@ def split(text: bytes, delimiter: str, first_line: int = 1) -> Grid:
         lines, continued = edges[:-1], edges[:-1][np.diff(edges) > 1] + first_line
     bounds += start
     is_bare = b'"' not in text and b" " not in text and (delimiter == "\t" or b"\t" not in text)
-    grid = Grid(buffer, bounds, firsts, counts, lines + first_line, is_bare, continued)
+    grid = FieldGrid(buffer, bounds, firsts, counts, lines + first_line, is_bare, continued)
     empty = grid.empty_from(0)
     return grid.take(~empty) if empty.any() else grid
 

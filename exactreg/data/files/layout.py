@@ -9,22 +9,22 @@ from itertools import pairwise, takewhile
 
 import numpy as np
 
-from exactreg.data.files.grid import NO_DELIMITER, WHITESPACE, Grid, fields_of_line, split
+from exactreg.data.files.grid import NO_DELIMITER, WHITESPACE, FieldGrid, fields_of_line, split
 from exactreg.data.table import Table
-from exactreg.data.text.notation import DEFAULT_MISSING, Notation, plain_spellings
-from exactreg.data.variables import Source
+from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation, plain_spellings
+from exactreg.data.variables import RawColumn
 from exactreg.errors import ExactregError
 
 _SAMPLE_LINES = 100
 _DELIMITERS = ("\t", ";", ",", "|", WHITESPACE)
 _HEADER_MARKS = ("#", "Data:")  # What numpy and NIST write before the names.
-ColumnMaker = Callable[[Grid, int, Notation], Source]
+ColumnMaker = Callable[[FieldGrid, int, NumberNotation], RawColumn]
 # What pandas and readr call a column of row names that they have read from a file.
 _NO_NAME = re.compile(r"|Unnamed: \d+(?:\.\d+)*|\.\.\.1")
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     """The first non-empty rows as one delimiter cuts them."""
 
     delimiter: str
@@ -65,7 +65,7 @@ def is_figures(cell: str) -> bool:
     return (any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell))) or bool(plain_spellings(cell))
 
 
-def find_layout(text: bytes, delimiter: str | None) -> Layout:
+def find_layout(text: bytes, delimiter: str | None) -> FileLayout:
     """The layout of a text that is not blank."""
     end = len(text) - len(text.lstrip())
     for _ in range(_SAMPLE_LINES):
@@ -93,14 +93,14 @@ def find_layout(text: bytes, delimiter: str | None) -> Layout:
     )
 
 
-def _tabs_only_align(tabs: Layout, spaces: Layout) -> bool:
+def _tabs_only_align(tabs: FileLayout, spaces: FileLayout) -> bool:
     """Whether tabs and spaces were used alike, to line the columns up."""
     if (tabs.delimiter, spaces.delimiter) != ("\t", WHITESPACE) or not spaces.header_is_words:
         return False
     return spaces.is_regular and (not tabs.is_regular or tabs.joins_numbers)
 
 
-def _layout(sample: bytes, delimiter: str) -> Layout:
+def _layout(sample: bytes, delimiter: str) -> FileLayout:
     grid = split(sample, delimiter)
     rows = grid.texts() or [[""]]
     numbers = frozenset(filter(plain_spellings, {cell for row in rows for cell in row}))
@@ -111,7 +111,7 @@ def _layout(sample: bytes, delimiter: str) -> Layout:
         for row, below in pairwise(rows):
             if len(row) == width + 1 and row[0] in _HEADER_MARKS and not numbers.isdisjoint(below):
                 del row[0]
-    return Layout(delimiter, rows, _header(rows, grid.lines.tolist(), width, numbers), width, numbers)
+    return FileLayout(delimiter, rows, _header(rows, grid.lines.tolist(), width, numbers), width, numbers)
 
 
 def _header(rows: list[list[str]], lines: list[int], width: int, numbers: frozenset[str]) -> int:
@@ -143,19 +143,19 @@ def _start_of_side_notes(rows: list[list[str]], width: int) -> int | None:
 
 
 @dataclass(frozen=True)
-class Heading:
+class FileHeading:
     """What the top of a file says about all its rows."""
 
     delimiter: str
     header: list[str]
-    notation: Notation
+    notation: NumberNotation
 
     @cached_property
     def _needed(self) -> int:
         """The fields that a row must have."""
         return max((j + 1 for j, name in enumerate(self.header) if name), default=0)
 
-    def refuse_broken_rows(self, grid: Grid) -> None:
+    def refuse_broken_rows(self, grid: FieldGrid) -> None:
         """Refuse the first row that is ragged, or that a stray quote has joined to the next."""
         ragged = np.flatnonzero((grid.counts < self._needed) | ~grid.empty_from(len(self.header)))
         self.refuse_stray_quotes(grid.take(slice(ragged[0] + 1)) if len(ragged) else grid)
@@ -168,7 +168,7 @@ class Heading:
                 "separator."
             )
 
-    def refuse_stray_quotes(self, grid: Grid, is_top: bool = False) -> None:
+    def refuse_stray_quotes(self, grid: FieldGrid, is_top: bool = False) -> None:
         """`is_top` says that these are the titles and the header."""
         for row, lines in grid.continued_rows():
             opening, closing = (fields_of_line(lines[end], self.delimiter) for end in (0, -1))
@@ -193,11 +193,11 @@ class Heading:
         below = [b for a, b in zip(first, last) if (plain_spellings(a) or a in missing) and '"' not in b]
         return bool(below) and all(is_figures(cell) or cell in ("", *missing) for cell in below)
 
-    def filled(self, grid: Grid) -> set[int]:
+    def filled(self, grid: FieldGrid) -> set[int]:
         """The positions of the columns that have a name or a value."""
         return {j for j, name in enumerate(self.header) if name or grid.column(j).lengths.any()}
 
-    def table(self, grid: Grid, column: ColumnMaker, filled: set[int] | None = None) -> Table:
+    def table(self, grid: FieldGrid, column: ColumnMaker, filled: set[int] | None = None) -> Table:
         """Empty unnamed columns are left out, and so are the first unnamed ones, which hold row names."""
         positions = sorted(self.filled(grid) if filled is None else filled)
         index = list(takewhile(lambda j: _NO_NAME.fullmatch(self.header[j]), positions))
@@ -209,12 +209,12 @@ class Heading:
         return self.header[position] or f"V{position + 1}"
 
 
-def given_header(grid: Grid, layout: Layout, names: list[str]) -> tuple[list[str], Grid]:
+def given_header(grid: FieldGrid, layout: FileLayout, names: list[str]) -> tuple[list[str], FieldGrid]:
     has_header = layout.header_is_words and bool(layout.numbers)
     return names, grid.take(slice(layout.header + 1 if has_header else 0, None))
 
 
-def find_header(grid: Grid, layout: Layout) -> tuple[list[str], Grid]:
+def find_header(grid: FieldGrid, layout: FileLayout) -> tuple[list[str], FieldGrid]:
     header, body = layout.rows[layout.header], grid.take(slice(layout.header + 1, None))
     if len(grid) and all(is_figures(name) for name in header if name):
         raise ExactregError(
@@ -226,7 +226,7 @@ def find_header(grid: Grid, layout: Layout) -> tuple[list[str], Grid]:
     return header, body
 
 
-def _starts_with_row_names(body: Grid, layout: Layout) -> bool:
+def _starts_with_row_names(body: FieldGrid, layout: FileLayout) -> bool:
     """Whether this is R's write.table, whose header has no field for the row names."""
     rows = layout.rows[layout.header + 1 :]
     labels = [row[0] for row in rows]

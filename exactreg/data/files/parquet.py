@@ -1,6 +1,5 @@
 """Reading a Parquet file. Only the columns that a model uses are decoded."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,14 +11,15 @@ import numpy as np
 
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, label
 from exactreg.data.table import Table
-from exactreg.data.variables import Source
+from exactreg.data.variables import RawColumn
 from exactreg.errors import ExactregError
+from exactreg.textfiles import FilePath
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def read_parquet(path: str | os.PathLike[str]) -> Table:
+def read_parquet(path: FilePath) -> Table:
     try:
         import pyarrow
         from pyarrow.parquet import ParquetFile
@@ -50,7 +50,7 @@ def _pandas_roles(schema: "pa.Schema") -> tuple[list[str], list[str]]:
 
 
 @contextmanager
-def _refusing_damage(path: str | os.PathLike[str]) -> Iterator[None]:
+def _refusing_damage(path: FilePath) -> Iterator[None]:
     from pyarrow import ArrowException
 
     try:
@@ -59,7 +59,7 @@ def _refusing_damage(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ExactregError(f"Cannot read {path} as Parquet: {str(error).rstrip('.')}.") from None
 
 
-def _column(path: str | os.PathLike[str], content: "pa.Buffer", name: str, is_categorical: bool) -> Source:
+def _column(path: FilePath, content: "pa.Buffer", name: str, is_categorical: bool) -> RawColumn:
     from pyarrow import types
     from pyarrow.parquet import ParquetFile
 
@@ -85,7 +85,7 @@ def _sorted_levels(array: "pa.Array") -> Levels:
     return Levels(codes, [label(level) for level in levels.to_pylist()])
 
 
-def _source(array: "pa.Array") -> Source:
+def _source(array: "pa.Array") -> RawColumn:
     from pyarrow import types
 
     kind = array.type

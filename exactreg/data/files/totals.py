@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactreg.data.files.grid import Grid
-from exactreg.data.text.notation import DEFAULT_MISSING, Notation, plain_spellings
+from exactreg.data.files.grid import FieldGrid
+from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation, plain_spellings
 from exactreg.errors import ExactregError
 
 _TOTAL = re.compile(r"(?:grand |sub[- ]?)?totals?:?", re.I)
@@ -87,7 +87,7 @@ def _is_word(cell: str) -> bool:
     return cell not in DEFAULT_MISSING and any(map(str.isalpha, cell)) and not plain_spellings(cell)
 
 
-def totals_refusal(found: Totals, notation: Notation) -> ExactregError:
+def totals_refusal(found: Totals, notation: NumberNotation) -> ExactregError:
     line, *others = sorted(found)
     listed = ", ".join(map(str, others[:LAST_ROWS])) + (", ..." if others[LAST_ROWS:] else "")
     also = f" So {'do lines' if others[1:] else 'does line'} {listed}." if others else ""
@@ -98,7 +98,7 @@ def totals_refusal(found: Totals, notation: Notation) -> ExactregError:
     )
 
 
-def labelled_totals(chunks: Callable[[], Iterable[Grid]]) -> Totals:
+def labelled_totals(chunks: Callable[[], Iterable[FieldGrid]]) -> Totals:
     """The rows that call themselves summaries. `chunks` goes through the file each time that it is called."""
     labels: dict[int, str] = {}
     last: list[Row] = []
@@ -125,14 +125,14 @@ def labelled_totals(chunks: Callable[[], Iterable[Grid]]) -> Totals:
     return {line: f"it is labelled {label!r}" for line, label in found.items()}
 
 
-def labelled_anywhere(grid: Grid) -> dict[int, str]:
+def labelled_anywhere(grid: FieldGrid) -> dict[int, str]:
     """The lines that begin with a word such as Total or Mean, and that word."""
     cells = grid.column(0)
     rows = np.flatnonzero(_INITIALS[cells.buffer[cells.starts]])
     return _labelled(grid, rows[cells.lengths[rows] > 2], _ANYWHERE) if len(rows) else {}
 
 
-def _labelled(grid: Grid, rows: np.ndarray, pattern: re.Pattern[str]) -> dict[int, str]:
+def _labelled(grid: FieldGrid, rows: np.ndarray, pattern: re.Pattern[str]) -> dict[int, str]:
     codes, texts = grid.column(0).take(rows).distinct()
     matches = np.array([bool(pattern.fullmatch(text)) for text in texts], bool)[codes]
     return {
@@ -140,7 +140,7 @@ def _labelled(grid: Grid, rows: np.ndarray, pattern: re.Pattern[str]) -> dict[in
     }
 
 
-def last_rows(grid: Grid, earlier: Iterable[Row] = ()) -> list[Row]:
+def last_rows(grid: FieldGrid, earlier: Iterable[Row] = ()) -> list[Row]:
     """The rows where a summary would stand, if the file ended with this chunk."""
     end = grid.take(slice(-LAST_ROWS, None))
     return [*earlier, *map(Row, end.lines.tolist(), end.texts())][-LAST_ROWS:]

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import os
 import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from exactreg.data.files.delimited import GivenOptions, parse_table
-from exactreg.data.files.grid import Grid
+from exactreg.data.files.grid import FieldGrid
 from exactreg.data.files.sheet_xml import (
     UnsavedFormula,
     failed_formulas,
@@ -23,9 +22,10 @@ from exactreg.data.memory.sources import NumberArray, Values, label
 from exactreg.data.table import Table
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.column import TextColumn
-from exactreg.data.text.notation import Notation, plain_spellings
+from exactreg.data.text.notation import NumberNotation, plain_spellings
 from exactreg.data.variables import Categorical, Numeric, Origin
 from exactreg.errors import ExactregError, suggestion
+from exactreg.textfiles import FilePath
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
@@ -33,9 +33,7 @@ if TYPE_CHECKING:
 Rows = list[list[object]]
 
 
-def read_sheet(
-    path: str | os.PathLike[str], sheet: str | int | None, **options: Unpack[GivenOptions]
-) -> Table:
+def read_sheet(path: FilePath, sheet: str | int | None, **options: Unpack[GivenOptions]) -> Table:
     """Line n of the text is row n of the sheet, so messages, `skip` and `drop` count as the sheet does."""
     rows = sheet_rows(path, sheet)
     width = max(map(len, rows), default=0)
@@ -43,7 +41,7 @@ def read_sheet(
         row.extend([""] * (width - len(row)))
     strings = {cell.strip() for row in rows for cell in row if type(cell) is str}
 
-    def column(grid: Grid, position: int, notation: Notation) -> SheetColumn:
+    def column(grid: FieldGrid, position: int, notation: NumberNotation) -> SheetColumn:
         # Stored numbers say nothing about the decimal mark of those typed as text.
         sample = [cell for cell in notation.sample if cell in strings]
         values = [rows[line - 1][position] for line in grid.lines.tolist()]
@@ -111,7 +109,7 @@ class SheetColumn:
                 raise origin.refusal(row, str(value), f"is a formula with no saved result. {advice}")
 
 
-def sheet_rows(path: str | os.PathLike[str], sheet: str | int | None) -> Rows:
+def sheet_rows(path: FilePath, sheet: str | int | None) -> Rows:
     """The rows from cell A1 on. An empty cell is an empty string."""
     try:
         from python_calamine import CalamineError
@@ -138,7 +136,7 @@ def sheet_rows(path: str | os.PathLike[str], sheet: str | int | None) -> Rows:
     return rows
 
 
-def _chosen_sheet(content: bytes, path: str | os.PathLike[str], sheet: str | int | None) -> tuple[str, Rows]:
+def _chosen_sheet(content: bytes, path: FilePath, sheet: str | int | None) -> tuple[str, Rows]:
     from python_calamine import load_workbook
 
     workbook = load_workbook(io.BytesIO(content))
@@ -160,9 +158,7 @@ def _sheet_name(names: list[str], sheet: str | int) -> str:
     return numbered[str(sheet)]
 
 
-def _only_table(
-    workbook: "CalamineWorkbook", content: bytes, path: str | os.PathLike[str]
-) -> tuple[str, Rows]:
+def _only_table(workbook: "CalamineWorkbook", content: bytes, path: FilePath) -> tuple[str, Rows]:
     """The visible sheet that holds data, passing over covers, notes and charts."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeGuard
 import numpy as np
 
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, is_machine_float, label
-from exactreg.data.variables import Source
+from exactreg.data.variables import RawColumn
 from exactreg.errors import ExactregError
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def is_sequence(values: object) -> TypeGuard[Collection[object]]:
     return ordered or is_sympy_matrix(values)
 
 
-def as_source(values: object, name: str) -> Source:
+def as_source(values: object, name: str) -> RawColumn:
     """One column, from any container."""
     if any(_is_from("pandas", kind, values) for kind in ("Series", "Index", "ExtensionArray")):
         return _pandas_source(values, name)
@@ -69,7 +69,7 @@ def as_source(values: object, name: str) -> Source:
     return _array_source(values) if isinstance(values, np.ndarray) else Values(list(values))
 
 
-def _array_source(array: np.ndarray) -> Source:
+def _array_source(array: np.ndarray) -> RawColumn:
     values = np.asarray(array).reshape(-1)
     # Asking numpy.ma would import it.
     mask = getattr(array, "mask", None)
@@ -85,7 +85,7 @@ def _array_source(array: np.ndarray) -> Source:
     )
 
 
-def _pandas_source(values: "pd.Series | pd.Index", name: str) -> Source:
+def _pandas_source(values: "pd.Series | pd.Index", name: str) -> RawColumn:
     array, dtype = getattr(values, "array", values), values.dtype
     if dtype.name == "category":
         return Levels(array.codes, [label(level) for level in array.categories])
@@ -102,7 +102,7 @@ def _pandas_source(values: "pd.Series | pd.Index", name: str) -> Source:
     return as_source(np.asarray(values), name)
 
 
-def _polars_source(series: "pl.Series") -> Source:
+def _polars_source(series: "pl.Series") -> RawColumn:
     kind = series.dtype.base_type().__name__
     if kind in _POLARS_ARRAYS:
         missing = series.is_null().to_numpy() if series.null_count() else None

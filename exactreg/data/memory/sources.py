@@ -14,13 +14,13 @@ from exactreg.data.memory.floats import read_floats
 from exactreg.data.scaling import narrowed
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.column import TextColumn, is_word
-from exactreg.data.text.notation import DEFAULT_MISSING, Notation
+from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation
 from exactreg.data.variables import (
     Categorical,
     Holding,
     Numeric,
     Origin,
-    Source,
+    RawColumn,
     distinct,
     factor,
     if_any,
@@ -122,8 +122,8 @@ class Strings:
         if any(len(cells.equal_to(word)) for word in DEFAULT_MISSING):
             others = [text for text in map(str.strip, self.texts) if text and text not in DEFAULT_MISSING]
             if not others or any(map(is_word, others)):
-                return TextColumn(cells, Notation(missing=()))
-        return TextColumn(cells, Notation())
+                return TextColumn(cells, NumberNotation(missing=()))
+        return TextColumn(cells, NumberNotation())
 
     def _first_rows(self, origin: Origin) -> Origin:
         return Origin(origin.name, lambda code: origin.place(int(np.argmax(self.codes == code))))
@@ -180,7 +180,7 @@ def _is_missing(value: object) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant", "NaN")
 
 
-def _of_one_kind(values: Sequence[object]) -> Source | None:
+def _of_one_kind(values: Sequence[object]) -> RawColumn | None:
     """The source for values that, apart from None, are all strings, floats, integers or truth values."""
     types = set(map(type, values))
     kinds = types - {_NONE}

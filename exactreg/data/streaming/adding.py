@@ -14,7 +14,7 @@ from typing import TypeVar, Unpack
 
 from exactreg.data.files.computed_rows import ColumnDigest, Footer, computed_totals
 from exactreg.data.files.delimited import GivenOptions, TextOptions, text_column
-from exactreg.data.files.grid import Grid
+from exactreg.data.files.grid import FieldGrid
 from exactreg.data.files.totals import (
     Row,
     Totals,
@@ -29,7 +29,7 @@ from exactreg.data.table import Table
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.column import TextColumn
 from exactreg.data.text.lookalikes import may_be_quantities, respelled
-from exactreg.data.text.notation import Notation, marks_shown
+from exactreg.data.text.notation import NumberNotation, marks_shown
 from exactreg.data.variables import Categorical, Numeric, Origin
 from exactreg.errors import ExactregError, TooManyLevelsError
 from exactreg.textfiles import FilePath
@@ -39,7 +39,7 @@ T = TypeVar("T")
 _COLUMNS_DIGESTED = 4
 _LABEL = "Checking"
 # Gives a chunk's table, or none if all its rows are left out.
-TableMaker = Callable[[Grid], list[Table]]
+TableMaker = Callable[[FieldGrid], list[Table]]
 
 
 def sum_over_chunks(
@@ -109,20 +109,20 @@ class _WatchedColumn(TextColumn):
         return found
 
 
-def _settles_mark(notation: Notation) -> bool:
+def _settles_mark(notation: NumberNotation) -> bool:
     return bool(notation.decimal or marks_shown(notation.sample))
 
 
 def _unsurveyed_results(chunks: Chunks, work: Callable[[Table], T]) -> Iterator[T]:
     heading, finds_totals = chunks.heading, chunks.options.totals != "keep"
 
-    def read(grid: Grid) -> tuple[T, dict[int, _Evidence], Grid]:
+    def read(grid: FieldGrid) -> tuple[T, dict[int, _Evidence], FieldGrid]:
         heading.refuse_broken_rows(grid)
         if not heading.filled(grid) <= chunks.filled_at_top or (finds_totals and labelled_anywhere(grid)):
             raise _DoubtError
         seen: dict[int, _Evidence] = {}
 
-        def column(grid: Grid, position: int, notation: Notation) -> _WatchedColumn:
+        def column(grid: FieldGrid, position: int, notation: NumberNotation) -> _WatchedColumn:
             evidence = seen.setdefault(position, _Evidence())
             cells = grid.column(position)
             return _WatchedColumn(cells, notation, evidence, position in list(seen)[:_COLUMNS_DIGESTED])
@@ -156,7 +156,7 @@ def surveyed_tables(chunks: Chunks) -> TableMaker:
     """Tables whose columns are read, or refused, as those of the whole file are."""
     heading, choice = chunks.heading, chunks.options.totals
 
-    def checked(grid: Grid) -> Grid:
+    def checked(grid: FieldGrid) -> FieldGrid:
         heading.refuse_broken_rows(grid)
         return grid
 
@@ -183,11 +183,11 @@ class _Witnesses:
         rows = column.witnesses()
         return cls([int(line_of(row)) for row in rows], [column.cells.text(row) for row in rows])
 
-    def joined(self, later: "_Witnesses", notation: Notation) -> "_Witnesses":
+    def joined(self, later: "_Witnesses", notation: NumberNotation) -> "_Witnesses":
         column = TextColumn(Cells.from_texts(self.texts + later.texts), notation)
         return self.of(column, (self.lines + later.lines).__getitem__)
 
-    def read(self, name: str, notation: Notation) -> tuple[Numeric | Categorical, str | None]:
+    def read(self, name: str, notation: NumberNotation) -> tuple[Numeric | Categorical, str | None]:
         origin = Origin(name, lambda row: f"line {self.lines[row]}")
         return TextColumn(Cells.from_texts(self.texts), notation).read_with_mark(origin)
 
@@ -209,7 +209,7 @@ def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
     """A maker of tables that reads columns as the whole file would, and the last rows of the file."""
     heading, notation = chunks.heading, chunks.heading.notation
 
-    def inspect(grid: Grid) -> Iterator[tuple[Grid, list[_Witnesses]]]:
+    def inspect(grid: FieldGrid) -> Iterator[tuple[FieldGrid, list[_Witnesses]]]:
         heading.refuse_broken_rows(grid)
         if len(grid := grid.without(left_out)):
             columns = (text_column(grid, j, notation) for j in range(len(heading.header)))
@@ -224,10 +224,10 @@ def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
             filled |= heading.filled(grid)
             last = last_rows(grid, last)
 
-    def column(grid: Grid, position: int, notation: Notation) -> _SurveyedColumn:
+    def column(grid: FieldGrid, position: int, notation: NumberNotation) -> _SurveyedColumn:
         return _SurveyedColumn(grid.column(position), notation, witnesses[position])
 
-    def table_of(grid: Grid) -> list[Table]:
+    def table_of(grid: FieldGrid) -> list[Table]:
         grid = grid.without(left_out)
         return [heading.table(grid, column, filled)] if len(grid) else []
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from exactreg.data.files.delimited import END_OF_FILE, TextOptions, with_line_feeds
-from exactreg.data.files.grid import Grid, split, whole_rows_end
+from exactreg.data.files.grid import FieldGrid, split, whole_rows_end
 from exactreg.progress import progress
 from exactreg.textfiles import FilePath, byte_chunks, utf8_opener
 
@@ -42,7 +42,7 @@ class Chunks:
         self.heading, body = options.heading(split(top, self.delimiter), layout, path)
         self.first_line, self.filled_at_top = int(body.lines[0]), self.heading.filled(body)
 
-    def map(self, work: Callable[[Grid], T], label: str) -> Generator[T, None, None]:
+    def map(self, work: Callable[[FieldGrid], T], label: str) -> Generator[T, None, None]:
         """The work's result for each chunk that has rows, in order."""
 
         def run(text: bytes, line: int) -> list[T]:

@@ -22,7 +22,7 @@ from exactreg.data.text.lookalikes import (
     respelled,
     slashed,
 )
-from exactreg.data.text.notation import Notation, plain_spellings
+from exactreg.data.text.notation import NumberNotation, plain_spellings
 from exactreg.data.variables import Categorical, Holding, Numeric, Origin, factor, if_any, logical
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import decimal_parts, decimal_value, parse_number
@@ -45,7 +45,7 @@ class TextColumn:
     """Stripped cells, and the conventions to read them by."""
 
     cells: Cells
-    notation: Notation
+    notation: NumberNotation
 
     def __len__(self) -> int:
         return len(self.cells)

@@ -38,7 +38,7 @@ def marks_shown(texts: Iterable[str]) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Notation:
+class NumberNotation:
     """The conventions of one file, or of strings in memory."""
 
     decimal: str | None = None
