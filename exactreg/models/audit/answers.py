@@ -97,7 +97,7 @@ def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[st
     if isinstance(values, Mapping):
         raise ExactregError(f"A mapping to grade needs terms' names as its keys: {reprlib.repr(values)}.")
     listed = items(values, "the figures to grade")
-    listed = [each[0] if is_sequence(each) and len(each) == 1 else each for each in listed]
+    listed = [next(iter(each)) if is_sequence(each) and len(each) == 1 else each for each in listed]
     return dict(
         zip(order if order and len(order) == len(listed) else by_position(len(listed), problem), listed)
     )

@@ -1,4 +1,7 @@
-"""How many digits floating-point methods keep, measured against the exact fit."""
+"""How many digits floating-point methods keep, measured against the exact fit.
+
+Every printed summary loads this module, so grading, conditioning and sensitivity are imported when used.
+"""
 
 from __future__ import annotations
 

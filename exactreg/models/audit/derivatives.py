@@ -20,8 +20,9 @@ from exactreg.design.rows import Input
 from exactreg.design.schema import Schema
 from exactreg.design.syntax import Node
 from exactreg.design.values import Value
+from exactreg.numbers import Exact
 
-Derivative = Column | Fraction
+Derivative = Column | Exact
 _ONE = Value(Fraction(1))
 
 

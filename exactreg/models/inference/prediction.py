@@ -15,7 +15,7 @@ from exactreg.design.prediction import NewColumns
 from exactreg.design.weights import new_weights
 from exactreg.document import Document, Printable
 from exactreg.errors import UnavailableError
-from exactreg.models.estimates import Estimates, significance_level
+from exactreg.models.estimates import Estimates, Model, significance_level
 from exactreg.models.inference.estimable import require_estimable
 from exactreg.models.linear import LinearModel
 from exactreg.models.values import Interval, RowValues
@@ -71,7 +71,7 @@ def estimable_rows(
     return NewRows(tuple(columns[j] for j in fit.kept), offset, count, gaps)
 
 
-def linear_predictor(fit: Estimates, rows: NewRows) -> Vector:
+def linear_predictor(fit: Model, rows: NewRows) -> Vector:
     """X b, plus the offset."""
     arithmetic = fit.arithmetic
     offset = arithmetic.vector(constant(0, rows.count) if rows.offset is None else rows.offset)
