@@ -24,7 +24,7 @@ class _Refusal(click.ClickException):
 
 @contextmanager
 def _exit_codes() -> Iterator[None]:
-    """Gives every failure an exit code that no verdict has."""
+    """Give each failure an exit code that differs from those of the verdicts."""
     try:
         yield
     except (click.UsageError, click.exceptions.Exit):

@@ -22,10 +22,10 @@ from exactreg.cli.proofs import EXIT_CODES, lettering_options
 from exactreg.errors import ExactregError
 
 if TYPE_CHECKING:
-    from exactreg.reports.collection import Notation
+    from exactreg.reports.collection import TopicArguments
 
 
-class _Options(ModelOptions):
+class _DeriveOptions(ModelOptions):
     transpose: Literal["prime", "T"]
     bold: bool
     rename: tuple[str, ...]
@@ -50,7 +50,7 @@ class _Options(ModelOptions):
 @click.option("--all", "all_", metavar="DIRECTORY", help="Write every topic and example as .tex files.")
 @number_options
 @output_options
-def derive(topic: str | None, **options: Unpack[_Options]) -> None:
+def derive(topic: str | None, **options: Unpack[_DeriveOptions]) -> None:
     """Check and print the derivation of a TOPIC, or your own from a file (- is standard input).
 
     With DATA and a FORMULA it ends with the worked numbers. The exit code is 1 if a step is wrong, 3 if
@@ -68,7 +68,7 @@ def derive(topic: str | None, **options: Unpack[_Options]) -> None:
     if options["list_"]:
         emit_titles(catalogue.titles(), options)
         return
-    settings: Notation = {
+    settings: TopicArguments = {
         "transpose": options["transpose"],
         "bold": options["bold"],
         "estimator": options["estimator"],
@@ -86,7 +86,7 @@ def derive(topic: str | None, **options: Unpack[_Options]) -> None:
         _write_all(options["all_"], settings)
 
 
-def _print_one(topic: str, settings: Notation, options: _Options) -> None:
+def _print_one(topic: str, settings: TopicArguments, options: _DeriveOptions) -> None:
     from exactreg.derivation import deriving
     from exactreg.derivation.checking import StepError
 
@@ -104,7 +104,7 @@ def _print_one(topic: str, settings: Notation, options: _Options) -> None:
     emit(document, options, topic, options["data"] or topic)
 
 
-def _write_all(directory: str, settings: Notation) -> None:
+def _write_all(directory: str, settings: TopicArguments) -> None:
     from exactreg.reports.collection import documents
 
     try:

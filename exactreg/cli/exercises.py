@@ -17,7 +17,7 @@ from exactreg.errors import ExactregError
 _EXPORTS = {".csv": "csv", ".xml": "moodle"}
 
 
-class _Options(OutputOptions):
+class _ExerciseOptions(OutputOptions):
     key: bool
     csv: bool
     moodle: bool
@@ -48,7 +48,7 @@ def exercise(
     variants: int | None,
     orthogonal: bool,
     questions: tuple[str, ...],
-    **options: Unpack[_Options],
+    **options: Unpack[_ExerciseOptions],
 ) -> None:
     """Set regression problems that can be worked by hand.
 
@@ -71,7 +71,7 @@ def exercise(
         emit(paper.solution if product == "key" else paper.question, options)
 
 
-def _product(options: _Options) -> str | None:
+def _product(options: _ExerciseOptions) -> str | None:
     """Which of the key, the data and the quiz is wanted, if any."""
     path = options["output"] or "-"
     implied = _EXPORTS.get(os.path.splitext(path)[1].lower())

@@ -51,7 +51,7 @@ lettering_options = stacked(
 )
 
 
-class _Options(OutputOptions):
+class _VerifyOptions(OutputOptions):
     symbol: tuple[str, ...]
     standard: bool
     let: tuple[str, ...]
@@ -76,7 +76,7 @@ class _Options(OutputOptions):
 @click.option("--catalogue", is_flag=True, help="Prove the whole catalogue.")
 @lettering_options
 @output_options
-def verify(claims: tuple[str, ...], **options: Unpack[_Options]) -> None:
+def verify(claims: tuple[str, ...], **options: Unpack[_VerifyOptions]) -> None:
     """Prove or refute CLAIMS: claims, claim files (- is standard input) or names from the catalogue.
 
     Without --symbol a claim is about the standard linear model, with X, y, beta, sigma, b, e, H, M and
@@ -128,7 +128,7 @@ def verify(claims: tuple[str, ...], **options: Unpack[_Options]) -> None:
     sys.exit(EXIT_CODES[verdicts.status])
 
 
-def _page(source: str, options: _Options) -> Page:
+def _page(source: str, options: _VerifyOptions) -> Page:
     from exactreg.proof import catalogue
     from exactreg.proof.language.files import Page, read_claims
 
@@ -145,7 +145,7 @@ def _page(source: str, options: _Options) -> Page:
     return read_claims(source) if is_file else catalogue.page(source)
 
 
-def _typed(text: str, options: _Options) -> ClaimEntry:
+def _typed(text: str, options: _VerifyOptions) -> ClaimEntry:
     from exactreg.proof.language.claim import declare
     from exactreg.proof.language.sections import ClaimEntry, parse_declaration
     from exactreg.proof.verification import parse_hints

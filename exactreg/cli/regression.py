@@ -198,7 +198,7 @@ COMMANDS = (fit, audit, subsets, path, plot)
 
 def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
     """The documents that follow the summary, by their keys in JSON."""
-    from exactreg.models.fits import LeastSquaresFit
+    from exactreg.models.fits import LeastSquaresFit, LinearFit
 
     results: dict[str, Printable] = {}
     if hypotheses := options["test"]:
@@ -207,9 +207,10 @@ def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
         results["restrict"] = method(fit, LeastSquaresFit.restrict)(*restrictions)
     if smaller := options["compare"]:
         arguments, weights = shared_arguments(options)
-        results["compare"] = exactreg.compare(
-            estimate(options, arguments | {"formula": smaller}, weights), fit
-        )
+        small = estimate(options, arguments | {"formula": smaller}, weights)
+        if not isinstance(small, LinearFit) or not isinstance(fit, LinearFit):
+            raise ExactregError("--compare can only test one least-squares fit against another.")
+        results["compare"] = exactreg.compare(small, fit)
     if kind := options["anova"]:
         results["anova"] = method(fit, LeastSquaresFit.anova)(kind)
     if path := options["predict"]:

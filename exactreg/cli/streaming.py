@@ -46,7 +46,7 @@ def fitted_at_any_length(options: FitOptions) -> Iterator[Fit]:
         return
     with rereadable(data) as path:
         if is_long(path) and not _needs_rows(options):
-            # Before numpy loads. The chunks have threads of their own, which those of BLAS would hold up.
+            # Set before numpy loads: BLAS's threads would compete with those that read the chunks.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             if fit := _streamed(path, formula, options):
                 yield fit

@@ -49,8 +49,6 @@ from exactreg.document.expressions import (
 )
 from exactreg.document.figures import Style
 
-Step = ChainStep
-
 __all__ = [
     "Annotated",
     "BigSum",
@@ -84,7 +82,6 @@ __all__ = [
     "Relation",
     "Root",
     "Script",
-    "Step",
     "Style",
     "Styled",
     "Sum",

@@ -25,7 +25,7 @@ EMPTY = Box("", 0)
 
 
 def fragments(box: Box, room: float) -> Iterator[Box]:
-    """The box, opened at its loosest joints until each piece fits."""
+    """The box split into its parts, and those into theirs, until each piece fits."""
     if box.width <= room or not box.parts:
         yield box
     else:

@@ -113,7 +113,7 @@ class DisplayLayout:
         return [*slots, (sign, total_box)]
 
     def _typesetter(self, room: float) -> Typesetter:
-        """Its pieces leave room for an indent and a sign before them."""
+        """A typesetter that leaves room for an indent and a sign before each piece."""
         return Typesetter(self.notation, self.style, room - 2 * self.indent.width, display=True)
 
     def _hanging(self, box: Box, room: float) -> list[Box]:

@@ -151,5 +151,5 @@ def _outside_text(letter: str) -> str:
 
 
 def _closed(markup: str) -> str:
-    """An empty comment parts a closing delimiter from what would undo it."""
+    """An empty comment follows a closing delimiter where the next character would stop it closing."""
     return re.sub(f"{END}(?=[$`*0-9])", "<!-- -->", markup).replace(END, "")

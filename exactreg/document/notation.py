@@ -79,7 +79,7 @@ class Notation(ABC):
         return Box("".join(markups), sum(widths), max(heights), level, tuple(parts))
 
     def glued(self, before: Box, box: Box, after: Box) -> Box:
-        """A box with marks at its ends, which no line break parts from it."""
+        """A box with marks at its ends, and no line break between it and them."""
         if not box.parts:
             return self.join([before, box, after])._replace(parts=())
         parts = list(box.parts)

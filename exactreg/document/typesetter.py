@@ -44,7 +44,7 @@ class Typesetter:
         self.style = style
         self.room = room
         self.display = display
-        # Whether a rounded number has been written that no ≈ yet accounts for.
+        # Whether a rounded number has been written that still needs a ≈ before it.
         self._rounded = False
 
     def marked(self, expression: Operand) -> Box:

@@ -30,7 +30,7 @@ class Writer(ABC):
     # Markup that lets the reader's program break a line inside a word.
     break_point = ""
     page_break = ""
-    # What keeps right-to-left words from turning their neighbours round.
+    # The markup around right-to-left words that keeps their neighbours in order.
     isolate = "\u2068%s\u2069"
 
     def __init__(self, style: Style, standalone: bool) -> None:

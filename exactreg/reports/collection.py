@@ -8,12 +8,12 @@ from exactreg.derivation.catalogue import titles
 from exactreg.derivation.deriving import derive
 from exactreg.document import Block, Code, Document, Inline, Paragraph, Printable, Table
 from exactreg.models.estimators import ols, wls
-from exactreg.models.fit import Fit
+from exactreg.models.fits import LeastSquaresFit
 from exactreg.reports.audit.lesson import lesson
 from exactreg.reports.handouts import booklet, handout
 
 
-class Notation(TypedDict, total=False):
+class TopicArguments(TypedDict, total=False):
     """The arguments of `derive` that every topic takes."""
 
     transpose: Literal["prime", "T"]
@@ -23,7 +23,7 @@ class Notation(TypedDict, total=False):
     timeout: float
 
 
-def documents(**notation: Unpack[Notation]) -> Iterator[tuple[str, Document]]:
+def documents(**notation: Unpack[TopicArguments]) -> Iterator[tuple[str, Document]]:
     """Each document, with the name of its file less the extension."""
     topics = {name: derive(name, **notation) for name in titles()}
     yield from topics.items()
@@ -72,7 +72,7 @@ def examples() -> Iterator[tuple[str, Document]]:
     )
 
 
-def _fitted(name: str) -> Fit:
+def _fitted(name: str) -> LeastSquaresFit:
     about, data = datasets.describe(name), datasets.load(name)
     return wls(about.formula, data, about.weights) if about.weights else ols(about.formula, data)
 

@@ -15,7 +15,7 @@ _UNTITLED = {"vif": "Variance inflation", "partial_correlations": "Partial corre
 def handout(title: str, *parts: Printable | str) -> Document:
     """One document from results that print, such as derivations, fits and exercises, and from plain text.
 
-    In a text, a line such as "# Homework" is a heading, and a blank line parts paragraphs. A result stands
+    In a text, a line such as "# Homework" is a heading, and a blank line ends a paragraph. A result stands
     under its own title, unless it is the first under such a heading. It keeps its digits and fractions.
     """
     if not isinstance(title, str):
@@ -59,7 +59,7 @@ def _prose(text: str) -> Iterator[Block]:
 
 
 def _nested(blocks: Iterable[Block]) -> Iterator[Block]:
-    """With every heading one level lower."""
+    """The same blocks, with every heading one level lower."""
     for block in blocks:
         match block:
             case Heading(content, level, new_page):

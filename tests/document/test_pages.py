@@ -74,14 +74,16 @@ def derivation():
     squares = d.BigSum(d.Fenced(d.Symbol("x").sub(i) - d.Symbol("x", accent="bar")) ** 2, d.equals(i, 1), "n")
     return [
         d.Paragraph("The estimator ", d.equals(BETA, inverse * X.T * Y), " is unbiased. " * 12, long_sum),
-        d.Chain(BETA, [d.Step(inverse * X.T * Y, "by definition"), d.Step(-BETA + 1, ("as ", X, " is"))]),
+        d.Chain(
+            BETA, [d.ChainStep(inverse * X.T * Y, "by definition"), d.ChainStep(-BETA + 1, ("as ", X, " is"))]
+        ),
         d.Equation(d.equals(d.Partial(d.Symbol("RSS"), B.sub(0)), d.Root(squares / 3), Fraction(1, 3))),
         d.Equation(d.equals(block**-1 * d.Matrix([[B.sub(1)], [B.sub(2)]]), d.Transpose(block, "T"))),
         d.Equation(d.equals(X, d.Matrix([[Fraction(1, 3), Fraction(-2, 7)], [1, Fraction(5, 21)]]))),
         d.Equation(d.equals(X, nested)),
         d.Equation(d.Root(long_sum / long_sum) ** 2),
-        d.Chain(long_sum, [d.Step(0, reason)]),
-        d.Chain(d.Symbol("RSS"), [d.Step(long_sum, reason), d.Step(Y.T * Y, reason)] * 12),
+        d.Chain(long_sum, [d.ChainStep(0, reason)]),
+        d.Chain(d.Symbol("RSS"), [d.ChainStep(long_sum, reason), d.ChainStep(Y.T * Y, reason)] * 12),
     ]
 
 

@@ -106,7 +106,7 @@ def test_signs_in_markdown_reach_the_pdf():
 
 
 def test_a_display_taller_than_a_page_is_split_in_markdown():
-    markdown = page(d.Chain(x, [d.Step(y + k) for k in range(1, 101)])).to_markdown()
+    markdown = page(d.Chain(x, [d.ChainStep(y + k) for k in range(1, 101)])).to_markdown()
     assert max(block.count("\n") for block in markdown.split("\n\n")) < 40
     assert re.findall(r"y \+ (\d+)", markdown) == [str(k) for k in range(1, 101)]
 

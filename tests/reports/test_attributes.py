@@ -8,7 +8,7 @@ import pytest
 import sympy
 
 import exactreg as er
-from exactreg.printable import Printable
+from exactreg.document import Printable
 
 DATA = {"y": [3, 5, 4, 9, 8, 12], "x": [1, 2, 3, 4, 5, 7], "z": [2, 1, 4, 3, 7, 5], "g": list("ababba")}
 PAPER = {"params": {"x": "1.47"}, "rsquared": "0.9", "pvalues": {"x": "<0.1"}}

@@ -14,7 +14,6 @@ from tex import assert_compiles
 
 import exactreg as er
 from exactreg.document import Document
-from exactreg.printable import report
 from exactreg.reports.fits.fitted_equation import fitted_equation
 from tests.bundled import bundled
 
@@ -24,7 +23,7 @@ MADE_UP = {"y": [1, 0, 4, 9, 3], "x": [1, 2, 3, 4, 6], "z": [2, 4, 6, 8, 12], "s
 
 def pages(fit):
     views = [fit.summary(), fit.normal_equations(), fitted_equation(fit, True)]
-    views += [report(fit.cov_params()), report(fit.hat_matrix())]
+    views += [fit.cov_params()._document(), fit.hat_matrix()._document()]
     return Document(views[0].title, [block for view in views for block in view.blocks])
 
 

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -24,17 +25,23 @@ from exactreg.document import (
     linear_combination,
     multiple,
 )
-from exactreg.models.fit import Fit
+from exactreg.models.linear import LinearModel
 from exactreg.numbers import Number, known_rational
 from exactreg.reports.phrases import listed
 from exactreg.reports.values import printed
+
+if TYPE_CHECKING:
+    from exactreg.models.symbols import SymbolicFit
+
+# The fits that have normal equations.
+Solved: TypeAlias = "LinearModel | SymbolicFit"
 
 
 @dataclass(frozen=True)
 class Layout(ABC):
     """Lists by column follow the problem's order, with the response last."""
 
-    fit: Fit
+    fit: Solved
     deviations: bool
     symbols: bool
     numbers: bool
@@ -50,7 +57,7 @@ class Layout(ABC):
 
     @cached_property
     def columns(self) -> list[int]:
-        """Those that have an equation."""
+        """The columns that have an equation."""
         return [j for j in range(self.response) if j not in self.centre]
 
     @property
@@ -137,7 +144,7 @@ class Layout(ABC):
 
     def conditions(self) -> list[Block]:
         """Where the solution of a fit with symbols fails."""
-        if not self.is_symbolic:
+        if isinstance(self.fit, LinearModel):
             return []
         from exactreg.reports.fits.symbols import condition_notes
 

@@ -3,9 +3,8 @@
 from exactreg.document import Document, Json
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.models.deviations import in_deviations, obstacle_to_deviations
-from exactreg.models.fit import Fit
 from exactreg.models.iv import TwoStageFit
-from exactreg.reports.equations.base import Layout
+from exactreg.reports.equations.base import Layout, Solved
 from exactreg.reports.equations.modern import Fisher, Modern
 from exactreg.reports.equations.observations import Gauss, Legendre
 from exactreg.reports.equations.yule import Yule
@@ -25,7 +24,7 @@ MAX_PLACES = 1_000
 
 @checks_flags
 def normal_equations(
-    fit: Fit,
+    fit: Solved,
     style: str = "modern",
     deviations: bool | None = None,
     show: str = "both",
@@ -57,13 +56,13 @@ def normal_equations(
     return Document(notes.title(f"Normal equations{manner}", problem), blocks + notes.rank_notes(fit), data)
 
 
-def _checked_places(fit: Fit, places: int) -> int:
+def _checked_places(fit: Solved, places: int) -> int:
     if fit.arithmetic.name == "symbolic":
         raise ExactregError("places needs numbers, and the data of this fit hold sympy expressions.")
     return whole_number("places", places, 0, MAX_PLACES)
 
 
-def _require_meaning(fit: Fit, style: str) -> None:
+def _require_meaning(fit: Solved, style: str) -> None:
     is_instrumented = isinstance(fit, TwoStageFit) and fit.endogenous
     if style != "modern" and (is_instrumented or not fit.problem.weighting.is_diagonal):
         raise ExactregError(
@@ -72,7 +71,7 @@ def _require_meaning(fit: Fit, style: str) -> None:
         )
 
 
-def _obstacle(fit: Fit, style: str) -> str | None:
+def _obstacle(fit: Solved, style: str) -> str | None:
     if obstacle := obstacle_to_deviations(fit, ones=style == "yule"):
         return obstacle
     if (

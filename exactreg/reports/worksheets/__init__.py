@@ -137,7 +137,7 @@ def _errors(sheet: Worksheet, letters: Letters) -> list[Block]:
     (rss,), s = named(sheet, "rss"), Symbol("s")
     working, n = arithmetic(rss), letters.variables[-1]
     if sheet.method == "gauss":
-        # His s is the check column, and m the mean error.
+        # Gauss's s is the check column, and m the mean error.
         working, s = hand_notation.bracket(n, n, len(letters.solved) - 1, letters.weighted), Symbol("m")
     blocks: list[Block] = [
         Heading("Residual sum and standard errors"),
