@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -192,11 +192,3 @@ def _fractions(column: Column, rows: Sequence[int]) -> list[Fraction] | None:
 def sqrt(a: Value) -> Value:
     refuse_where(a.signs() < 0, "a negative number has no square root")
     return Value(applied(elementary.signed_sqrt, a.data), a.bits // 2 + 1)
-
-
-def __getattr__(name: str) -> Any:
-    """Until the audit reads `design.functions`."""
-    if name != "FUNCTIONS":
-        raise AttributeError(name)
-    table = __import__("exactreg.design.functions", fromlist=[name]).FUNCTIONS
-    return {key: each.value for key, each in table.items()}
