@@ -17,6 +17,7 @@ from exactreg.document import (
     Paragraph,
     Relation,
     Symbol,
+    Value,
     equals,
 )
 from exactreg.document.expressions import RelationSign
@@ -71,7 +72,7 @@ def condition_notes(fit: "SymbolicFit") -> list[Block]:
     return [Paragraph("The solution fails where", " any of these holds:" if blocks[1:] else ""), *blocks]
 
 
-def displayed(pairs: Iterable[tuple[Expression, object]]) -> list[Block]:
+def displayed(pairs: Iterable[tuple[Expression, Value]]) -> list[Block]:
     """An equation for each label and value."""
     blocks: list[Block] = []
     for label, value in pairs:
@@ -121,7 +122,7 @@ def matrix_expressions(values: MatrixValues) -> Document:
     return matrix_values(values, _matrix_blocks, lambda: as_texts(values))
 
 
-def _matrix_blocks(rows: Sequence[Sequence[object]]) -> list[Block]:
+def _matrix_blocks(rows: Sequence[Sequence[Value]]) -> list[Block]:
     if all(value is None or _length(value) <= MAX_IN_MATRIX for row in rows for value in row):
         return [Equation(Matrix([[printed(value) for value in row] for row in rows]))]
     return displayed(

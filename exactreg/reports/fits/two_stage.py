@@ -58,7 +58,7 @@ def _roles(fit: TwoStageFit) -> Paragraph:
 def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
     if not tests:
         return []
-    rows = [
+    rows: list[list[Inline]] = [
         [
             name,
             test_symbol(test),
