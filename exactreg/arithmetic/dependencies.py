@@ -67,9 +67,6 @@ class Provenance:
         return any(source.may_be_rounded for each in self.sources for source in each)
 
 
-Data = Provenance  # The old name, until its importers have moved.
-
-
 def exact_dependencies(gram: Rational) -> list[Dependency]:
     size = gram.shape[0]
     # Full rank modulo a prime proves full rank, and is far quicker to find.

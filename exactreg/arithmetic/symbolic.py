@@ -83,9 +83,6 @@ class SymbolicGram:
         return self.entries[list(rows)][:, list(columns)]
 
 
-Sums = SymbolicGram  # The old name, until its importer has moved.
-
-
 class SymbolicSolution(Solution):
     def __init__(
         self, arithmetic: "SymbolicArithmetic", gram: SymbolicGram, regressors: Sequence[int], response: int

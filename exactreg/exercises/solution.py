@@ -33,13 +33,16 @@ class Working:
         self.means = [sum(column) // self.rows for column in self.columns]
         self.deviations = [[v - mean for v in column] for column, mean in zip(self.columns, self.means)]
         self.sums = [[dot(a, b) for b in self.deviations] for a in self.deviations]
-        self.intercept, *self.slopes = map(int, self.fit.params.values())
-        self.errors = list(self.fit.bse.values())[1:]
-        self.tvalues = list(self.fit.tvalues.values())[1:]
+        self.intercept, *self.slopes = (int(require_exact(b)) for b in self.fit.params.values())
+        # An exercise always has residuals, so every statistic is defined.
+        self.errors = list(map(require_exact, self.fit.bse.values()))[1:]
+        self.tvalues = list(map(require_exact, self.fit.tvalues.values()))[1:]
+        self.variance, self.f = require_exact(self.fit.scale), require_exact(self.fit.fvalue)
+        self.rsquared = require_exact(self.fit.rsquared)
 
     @cached_property
     def critical(self) -> Number:
-        return self.fit.critical_value(ALPHA)
+        return require_exact(self.fit.critical_value(ALPHA))
 
     @cached_property
     def inverse(self) -> Rows:
@@ -73,7 +76,7 @@ class Working:
 
     def prediction_error(self, point: Sequence[int]) -> Number:
         """The standard error of a new observation less its prediction."""
-        return self.fit.arithmetic.sqrt(self.fit.scale * (1 + self.leverage(point)))
+        return self.fit.arithmetic.sqrt(self.variance * (1 + self.leverage(point)))
 
 
 def answers(work: Working, point: Sequence[int], row: int) -> dict[str, dict[str, Number]]:
@@ -88,9 +91,9 @@ def answers(work: Working, point: Sequence[int], row: int) -> dict[str, dict[str
         "anova": {
             "Regression sum of squares": int(require_exact(fit.ess)),
             "Residual sum of squares": int(require_exact(fit.rss)),
-            "Residual mean square": fit.scale,
-            "F": fit.fvalue,
-            "R-squared": fit.rsquared,
+            "Residual mean square": work.variance,
+            "F": work.f,
+            "R-squared": work.rsquared,
         },
         "tests": {
             **{f"se(b{j + 1})": work.errors[j] for j in every},

@@ -171,13 +171,13 @@ def _anova(exercise: Exercise, work: Working) -> Iterator[Block]:
     yield _line(RSS, TSS - ESS, Number(fit.tss) - fit.ess, fit.rss)
     rows: list[list[Inline]] = [
         ["Regression", work.predictors, fit.ess, regression],
-        ["Residual", fit.df_resid, fit.rss, fit.scale],
+        ["Residual", fit.df_resid, fit.rss, work.variance],
         ["Total", work.rows - 1, fit.tss, ""],
     ]
     yield Table(["Source", "df", "Sum of squares", "Mean square"], rows, "lrrr", [2])
-    yield _line(VARIANCE, RSS / fit.df_resid, *_result(fit.scale))
-    yield _line(Symbol("F"), Quotient(regression, fit.scale), *_result(fit.fvalue))
-    yield _line(Symbol("R") ** 2, ESS / TSS, *_result(fit.rsquared))
+    yield _line(VARIANCE, RSS / fit.df_resid, *_result(work.variance))
+    yield _line(Symbol("F"), Quotient(regression, work.variance), *_result(work.f))
+    yield _line(Symbol("R") ** 2, ESS / TSS, *_result(work.rsquared))
 
 
 def _tests(exercise: Exercise, work: Working) -> Iterator[Block]:
@@ -185,7 +185,7 @@ def _tests(exercise: Exercise, work: Working) -> Iterator[Block]:
     critical = Number(work.critical, places=3)
     for j, unknown in enumerate(_unknowns(work)):
         error, t, entry = work.errors[j], work.tvalues[j], work.inverse[j][j]
-        roots = Root(_times(work.fit.scale, entry)), Root(work.fit.scale * entry)
+        roots = Root(_times(work.variance, entry)), Root(work.variance * entry)
         yield _line(Call("se", unknown), *roots, *_result(error))
         yield _line(T.sub(j + 1), Quotient(work.slopes[j], _result(error)[0]), *_result(t))
         exceeds, verdict = ("exceeds", "") if abs(t) > work.critical else ("does not exceed", "do not ")
@@ -210,7 +210,7 @@ def _prediction(exercise: Exercise, work: Working) -> Iterator[Block]:
     half = work.critical * error
     yield _line(FITTED, Sum([work.intercept, *_products(work.slopes, point).terms]), mean)
     yield from _leverage_at(work, point)
-    variance = _times(work.fit.scale, 1 + work.leverage(point))
+    variance = _times(work.variance, 1 + work.leverage(point))
     yield _line(Symbol("se"), Root(VARIANCE * Fenced(1 + H)), Root(variance), *_result(error))
     yield Paragraph(
         ["With ", equals(T, Number(work.critical, places=3)), ", the half-width is "],
