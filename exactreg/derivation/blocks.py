@@ -108,7 +108,7 @@ def _tight(text: str) -> str:
 
 
 def _require_continuation(text: str, line: int, step: WrittenStep) -> None:
-    """What follows a reason is more of its words. A mistyped step must not join them."""
+    """Refuse a mistyped step, which would otherwise be read as more words of the reason above."""
     head, *reason = BECAUSE.split(text, maxsplit=1)
     is_step = wording.starts_as_mathematics(text) or (
         reason and "$" not in head and not wording.has_words(head)

@@ -97,7 +97,7 @@ def _fit_of(data: Data | Fit | None, formula: str | None, fit: Fit | None) -> Li
         return None
     from exactreg.design.parser import has_instruments
     from exactreg.models.estimators import ols
-    from exactreg.models.fits import Fit, NumericFit
+    from exactreg.models.fits import Fit
     from exactreg.models.iv import iv
     from exactreg.models.linear import LinearPredictor
 
@@ -109,6 +109,6 @@ def _fit_of(data: Data | Fit | None, formula: str | None, fit: Fit | None) -> Li
         return (iv if has_instruments(formula) else ols)(formula, data)
     if data is not None or formula is not None:
         raise ExactregError("Give either a fit, or data and a formula.")
-    if not isinstance(fit, Fit) or (isinstance(fit, NumericFit) and not isinstance(fit, LinearPredictor)):
+    if not isinstance(fit, LinearPredictor):
         raise ExactregError(f"Worked numbers need a linear fit of numbers, not {type(fit).__name__}.")
     return fit.in_exact_arithmetic()

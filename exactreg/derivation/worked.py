@@ -106,7 +106,7 @@ def _require_givens(evaluator: FitEvaluator) -> None:
 
 
 def _require_provisos(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Checked]) -> None:
-    """The left side is not evaluated, so its sizes and the inverses that its proof took on trust are."""
+    """Check the sizes of the left side, which is not evaluated, and the provisos of its proof."""
     for node in evaluator.claim.reachable([_symbol(part)]):
         if not all(at_least(size, ONE) for size in node.shape):
             evaluator.shape(node)

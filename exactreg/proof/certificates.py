@@ -75,7 +75,7 @@ def _require_agreement(verdict: Mapping[str, Any], result: checker.Checked) -> N
 
 
 def _require_instance(claim: Claim, budget: Budget) -> None:
-    """Anything follows from hypotheses that nothing meets, and the kernel cannot tell."""
+    """Refuse a vacuous proof. The kernel cannot tell that hypotheses contradict each other."""
     evidence = examine(claim, budget)
     if not evidence.instances and not evidence.counterexample:
         evidence = examine(claim, budget, thorough=True)

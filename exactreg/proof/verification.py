@@ -158,7 +158,7 @@ def decide(
 
 
 def _unless_confined(verdict: Verdict, sizes: str | None) -> Verdict:
-    """Provisos that seem to force a size must say so, or the proof would pass for a general one."""
+    """Give "unknown" if the provisos seem to force sizes that the verdict would not state."""
     provisos = verdict.checked.provisos if verdict.checked else []
     if not (sizes and provisos) or forced_sizes(verdict.parsed, provisos):
         return verdict

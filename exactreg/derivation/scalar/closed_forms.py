@@ -15,7 +15,7 @@ from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms
 
 if TYPE_CHECKING:
-    from exactreg.models.linear import LinearPredictor
+    from exactreg.models.linear import LinearModel, LinearPredictor
 
 
 D, S2 = sympy.symbols("D s2", real=True)
@@ -53,7 +53,7 @@ class _ClosedForms:
     def parts(self, fit: LinearPredictor | None) -> Iterator[Part]:
         if fit is not None:
             term_count(fit, self.count, "predictors", self.count)
-            require_least_squares(fit)
+            fit = require_least_squares(fit)
         model = self.model
         spread = "The predictor is not constant."
         if self.count == 2:
@@ -179,7 +179,7 @@ class _ClosedForms:
     def _scale(self) -> sympy.Expr:
         return Over(RSS, self.model.n - self.count - 1)
 
-    def _worked(self, fit: LinearPredictor) -> Iterator[Part]:
+    def _worked(self, fit: LinearModel) -> Iterator[Part]:
         ledger = Ledger(self.model, fit)
         yield ledger.legend()
         yield from ledger.moments()

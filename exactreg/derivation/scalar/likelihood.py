@@ -123,7 +123,7 @@ def _maximum(model: ScalarModel) -> Iterator[Part]:
 
 
 def _worked(model: ScalarModel, fit: LinearPredictor) -> Iterator[Part]:
-    require_least_squares(fit)
+    fit = require_least_squares(fit)
     if is_zero(fit.rss):
         raise ExactregError("The fit is perfect, so the likelihood grows without bound and has no maximum.")
     ledger = Ledger(model, fit)

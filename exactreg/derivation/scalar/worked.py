@@ -21,7 +21,7 @@ from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
     from exactreg.arithmetic.columns import Column
-    from exactreg.models.linear import LinearPredictor
+    from exactreg.models.linear import LinearModel, LinearPredictor
 
 MOST_TERMS = 10
 
@@ -54,13 +54,17 @@ def agree(first: Column, second: Column) -> bool:
     return is_zero(cross([first - second]).entry(0, 0))
 
 
-def require_least_squares(fit: LinearPredictor) -> None:
+def require_least_squares(fit: LinearPredictor) -> LinearModel:
     """The textbook's formulas must give the fit's coefficients and their variances."""
+    from exactreg.models.linear import LinearModel
+
     if not fit.is_least_squares or fit.sandwich is not None:
         kind = "has robust standard errors" if fit.is_least_squares else f"is by {fit.method.lower()}"
         raise ExactregError(f"This derivation needs plain least squares, but the fit {kind}.")
     if fit.aliased:
         raise ExactregError(f"This derivation needs independent terms, but {fit.aliased[0]} is aliased.")
+    assert isinstance(fit, LinearModel)
+    return fit
 
 
 class Ledger:

@@ -140,7 +140,7 @@ def _size_cost(sampler: Sampler, dims: dict[str, int]) -> tuple[int, int]:
 
 
 def _cost(sampler: Sampler, instance: Instance) -> tuple[int, ...]:
-    """Sizes count first, then fractions, which changing one entry at a time seldom removes."""
+    """Prefer small sizes, then few fractions, because changing single entries seldom removes those."""
     values = instance.values.values()
     fractions = sum(value.numer_denom()[1] != 1 for value in values)
     return *_size_cost(sampler, instance.dims), fractions, sum(map(_length, values))

@@ -10,7 +10,7 @@ GROWTH_CAP = 100
 
 
 class Profile(NamedTuple):
-    term: Term  # Held so that its id stays its own.
+    term: Term  # The cache is keyed by id, so the term must be kept alive.
     degrees: dict[str, float]  # In each symbol involved; infinite where it is no polynomial.
     growth: int  # Roughly how many times longer its numbers are than the symbols', up to GROWTH_CAP.
 

@@ -77,7 +77,7 @@ class Sampler:
         self._support = _support(claim)
 
     def draw(self, dims: dict[str, int], style: Style, explore: bool) -> Instance:
-        """An instance of the hypotheses. To explore is to solve them for other symbols than usual."""
+        """An instance of the hypotheses. With `explore`, the symbols are drawn in a random order."""
         self.sizes.require_positive(dims)
         instance = self._draw_hypotheses(dims, style, explore)
         if self._can_occur(instance):
@@ -89,7 +89,7 @@ class Sampler:
         return self._extend(instance, name, due, Draws(self.rng, style), len(self._conditions))
 
     def _can_occur(self, instance: Instance) -> bool:
-        """Whether some law with the declared moments gives the random vector this value."""
+        """Whether some distribution with the declared moments gives the random vector this value."""
         if self._support is None:
             return True
         assert self.claim.random is not None and self.claim.random.cov is not None
@@ -279,7 +279,7 @@ class Sizes:
         return _repair(start, self._required + wanted, rng) or _repair(start, self._required, rng) or start
 
     def require_positive(self, dims: dict[str, int]) -> None:
-        """A claim says nothing of empty matrices, and `choose` cannot always avoid them."""
+        """Refuse sizes that give an empty matrix, which `choose` cannot always avoid."""
         for size in self._uncertain:
             if extent(size, dims) < 1:
                 raise UndefinedError(

@@ -146,7 +146,7 @@ class Instance(Evaluator[fmpq_mat]):
         return matrix
 
     def _moment(self, term: Term) -> fmpq_mat:
-        """Differences about the mean give the moments of a quadratic exactly, whatever the law."""
+        """E, Var or Cov by finite differences about the mean, which are exact for a quadratic."""
         left, right = term.operands[0], term.operands[-1]
         random = self.scope.claim.random
         degrees = [self.scope.degree(operand, random.name) if random else 0 for operand in term.operands]

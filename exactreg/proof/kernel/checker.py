@@ -54,7 +54,7 @@ def _check(certificate: object, budget: Budget) -> Checked:
     excused = [meaning.value(scope.term(text)) for text in texts]
     require(all(matrix in denominators for matrix in excused), "a proviso is not inverted in the claim")
     require(all(excused), "a proviso asks for zero to be invertible")
-    # In the claim's words, as the certificate's own could disguise what is assumed.
+    # Provisos are reported in the claim's words, because the certificate's could disguise them.
     provisos = [denominators[matrix] for matrix in dict.fromkeys(excused)]
 
     records = field(certificate, "steps", list)
@@ -98,12 +98,12 @@ def _theorems(
 
 
 def _gives(known: Fact, wanted: Fact) -> bool:
-    """An equation may be rearranged and scaled."""
+    """Whether the facts are the same. An equation may be rearranged and scaled."""
     return known == wanted or (known.kind == wanted.kind == ZERO and bool(known.matrix.ratio(wanted.matrix)))
 
 
 def _hypotheses(meaning: Meaning, used: set[Assumption], uses_moments: bool) -> list[Statement]:
-    """Those cited, and the symmetry of any symbol involved, which transposing takes for granted."""
+    """The cited hypotheses, and the symmetry of any symbol involved, which transposing uses implicitly."""
     claim = meaning.claim
     cited = {assumption.source for assumption in used if assumption.source}
     sides = [side for statement in (*claim.goals, *cited) for side in statement.sides]

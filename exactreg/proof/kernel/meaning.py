@@ -59,7 +59,7 @@ class Meaning(Algebra):
         return [term.operands[-1] for term in self.terms if term.op in (Op.INV, Op.DIV)]
 
     def facts(self, statement: Statement) -> list[Fact]:
-        """Together, these say just what the statement says."""
+        """Facts that together are equivalent to the statement."""
         a, *right = map(self.value, statement.sides)
         if right:
             a -= right[0]
@@ -139,7 +139,7 @@ class Meaning(Algebra):
             raise ExactregError(f"The size {spell_size(size)} is not known to be positive.")
 
     def named(self, name: str) -> Polynomial:
-        """An abbreviation is a letter too, unless it only renames one."""
+        """The letter for a name. An abbreviation has its own, unless it only renames another letter."""
         if symbol := self.claim.symbols.get(name):
             symmetric = not SYMMETRIC_PROPERTIES.isdisjoint(symbol.assume)
             return self.letter(LetterKind.SYMBOL, name, symbol.shape, symmetric, symbol.mean is not None)

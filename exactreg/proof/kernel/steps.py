@@ -45,7 +45,7 @@ def field(record: object, key: str, kind: type[_T], default: _T | None = None) -
 
 
 class CertificateStep:
-    """Citing a theorem through this class is the only way to use it, and takes on its assumptions."""
+    """One record of a certificate. Citing an earlier theorem adds its assumptions to those of the step."""
 
     def __init__(
         self,

@@ -57,7 +57,7 @@ class Claim:
 
     @property
     def conditions(self) -> tuple[Statement, ...]:
-        """The hypotheses, and what goes without saying: that the covariance is semidefinite."""
+        """The hypotheses, and the implicit condition that the covariance is positive semidefinite."""
         cov = self.random and self.random.cov
         return (
             (*self.hypotheses, Statement(Predicate.POSITIVE_SEMIDEFINITE, (cov,))) if cov else self.hypotheses
@@ -128,7 +128,7 @@ class Claim:
         return set()
 
     def _require_known_sizes(self, terms: Iterable[Term]) -> None:
-        """A proof that could write I(n-k) unasked would gain n > k for nothing."""
+        """Refuse a size that may be below 1. Otherwise, writing I(n-k) would let a proof assume n > k."""
         pending, opened, sizes = list(terms), set(), set[Size]()
         while pending:
             op, operands, shape, name = pending.pop()
@@ -173,7 +173,7 @@ def _base(standard: bool) -> Model:
 
 
 def _refuse_conditioning(claim: Claim) -> None:
-    """A hypothesis about the random vector's value would change the law that its moments come from."""
+    """Refuse moments beside a hypothesis on the random vector, which would change its distribution."""
     for hypothesis in claim.hypotheses if claim.random else ():
         if any(map(claim.is_random, hypothesis.sides)):
             sides = (side for statement in (*claim.goals, *claim.given) for side in statement.sides)

@@ -86,7 +86,7 @@ class Parser:
         return statements
 
     def _whole(self, read: Callable[[], _T]) -> _T:
-        """A misfit that settles a missing size restarts the reading, so the last one checks every shape."""
+        """Parse the whole text. When a shape error determines a missing size, start again with that size."""
         while True:
             self._next = self._nesting = 0
             try:
@@ -148,7 +148,7 @@ class Parser:
         return Term(Op.ADD, tuple(terms), shape) if len(terms) > 1 else terms[0]
 
     def _product(self) -> Term:
-        """A row that does not fit opens an inner run, which must come to a scalar, as in A*u'*v."""
+        """Parse a product. A row that does not conform starts an inner scalar product, as u'*v in A*u'*v."""
         token, factor = self.tokens[self._next], self._factor()
         runs, divided = [_Run([factor], factor.shape, token)], False
         while (token := self.tokens[self._next]).kind in ("*", "/") or token.kind in _STARTS:

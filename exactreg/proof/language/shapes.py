@@ -110,15 +110,27 @@ def power(base: Term, exponent: int) -> Term:
 
 def unary(op: Op, operand: Term) -> Term:
     rows, columns = shape = operand.shape
-    if op in (Op.INV, Op.TRACE, Op.DET):
-        _require_square(operand, "An inverse" if op == Op.INV else op)
-    if op in (Op.TRACE, Op.DET, Op.RANK):
-        shape = SCALAR
-    elif op in (Op.TRANSPOSE, Op.PINV):
-        shape = (columns, rows)
-    elif op == Op.VAR:
-        _require_column(operand, op)
-        shape = (rows, rows)
+    match op:
+        case Op.NEG | Op.E:
+            pass
+        case Op.TRANSPOSE | Op.PINV:
+            shape = (columns, rows)
+        case Op.INV:
+            _require_square(operand, "An inverse")
+        case Op.TRACE | Op.DET:
+            _require_square(operand, op)
+            shape = SCALAR
+        case Op.RANK:
+            shape = SCALAR
+        case Op.VAR:
+            _require_column(operand, op)
+            shape = (rows, rows)
+        case Op.NUMBER | Op.NAME | Op.IDENTITY | Op.ZEROS | Op.ONES:
+            raise ValueError(f"{op} takes no operand.")
+        case Op.ADD | Op.MUL | Op.DIV | Op.POWER | Op.COV | Op.HSTACK | Op.VSTACK:
+            raise ValueError(f"{op} takes more than one operand, or an exponent.")
+        case _:
+            assert_never(op)
     return Term(op, (operand,), shape)
 
 

@@ -1,4 +1,4 @@
-"""Cutting a text into tokens. The many ways to type a sign or a name end here."""
+"""Cutting a text into tokens. Each way to type a sign or a name gives the same token."""
 
 import re
 import unicodedata

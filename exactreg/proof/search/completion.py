@@ -107,7 +107,7 @@ class System(Rewriter):
         return found
 
     def _is_redundant(self, monomial: Monomial) -> bool:
-        """A third rule in the middle splits the overlap into two shorter ones."""
+        """The chain criterion: a third rule in the middle splits the overlap into two shorter ones."""
         inner = monomial[0].strip(CUT)[1:-1]
         return not monomial[1] and any(
             r.lead[0] in inner and r.lead[0] != CUT and not r.lead[1] for r in self.rules

@@ -59,7 +59,7 @@ class Explainer:
         return {m: move for m in monomials if (move := self.system.move_by(rule, m))}
 
     def _open_transposed_name(self, *ends: End) -> None:
-        """Transposing takes H' = H for granted, but a reader who asks for just that wants to see why."""
+        """Expand the abbreviation in a goal such as H' = H, which would otherwise be proved in no steps."""
         if any(end.start.term.op == Op.TRANSPOSE for end in ends):
             for end in ends:
                 moves = {m: self.system.move(m) for m in end.last.value.terms}
@@ -95,7 +95,7 @@ class Explainer:
         return False
 
     def _keeps_provable(self, line: Polynomial, rule: Rule, moves: dict[Monomial, Rewrite]) -> bool:
-        """The rules may be incomplete, so even a true lemma can lead out of their reach."""
+        """Whether the goal still reduces to zero after a lemma. With incomplete rules, it may not."""
         if any(rule.polynomial.ratio(goal) or rule.polynomial.ratio(goal.T) for goal in self._pending):
             return False
         change = [
@@ -176,7 +176,7 @@ def _spelt(polynomial: Polynomial) -> str:
 
 
 def _transposes(sides: tuple[Polynomial, Polynomial]) -> int:
-    """A lemma is stated as HX = X rather than X'H = X'."""
+    """Count the transposes, so that a lemma is stated as HX = X rather than X'H = X'."""
     return sum(ord(character) & 1 for side in sides for character in _spelt(side))
 
 

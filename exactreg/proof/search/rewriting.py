@@ -64,7 +64,7 @@ class Ordering:
         return max((self.key(monomial)[0] for monomial in polynomial.terms), default=0)
 
     def _marks_last(self, word: str) -> tuple[str, str]:
-        """Transposes break only the last ties, so that S' = S simplifies a scalar read either way."""
+        """A key in which transposes only break ties, so that S' = S simplifies a scalar read either way."""
         return word.translate(self._unmark), word
 
     def _strand(self, scalar: str) -> tuple[str, str]:
@@ -134,7 +134,7 @@ class Rewrite(NamedTuple):
 
 
 class Rewriter:
-    """Each monomial has at most one move, so normal forms are linear."""
+    """Reduces polynomials by rules. Each monomial has at most one rewrite, so reduction is linear."""
 
     def __init__(self, ordering: Ordering, rules: list[Rule]) -> None:
         self.ordering = ordering

@@ -33,7 +33,7 @@ def applied(kind: LetterKind, value: Polynomial, *operands: Polynomial) -> Shown
 
 
 class ProofStep:
-    """The witness holds polynomials, terms and earlier steps, where the certificate has text and numbers."""
+    """A step that the search found. Its witness holds polynomials, terms and steps that are not yet text."""
 
     def __init__(
         self,

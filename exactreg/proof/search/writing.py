@@ -50,7 +50,7 @@ class Terms:
         return Term(term.op, operands, term.shape, term.value)
 
     def polynomial(self, polynomial: Polynomial) -> Term:
-        """Short terms come first, but not a negative one."""
+        """A sum with its shortest terms first. It starts with a positive term, if there is one."""
         items = sorted(polynomial.terms.items(), key=lambda item: len(item[0][0] + "".join(item[0][1])))
         if not items:
             return shapes.number(0) if polynomial.shape == SCALAR else Term(Op.ZEROS, (), polynomial.shape)
@@ -142,7 +142,7 @@ class _Writer:
         self.provisos: list[str] = []
 
     def number(self, step: ProofStep) -> int:
-        """Steps are written as they are cited, so a certificate holds none that it does not need."""
+        """The number of a step. It is written when first cited, so a certificate has no unused step."""
         if step not in self.numbers:
             sources = {"from": [self.number(premise) for premise in step.premises]} if step.premises else {}
             witness = self._members(step.witness)
