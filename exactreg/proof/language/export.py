@@ -38,7 +38,7 @@ class MatrixFunction(sympy.MatrixExpr):
 
 def to_sympy(item: Term | Statement, claim: Claim, *, keep_names: bool = False) -> sympy.Basic:
     """An unevaluated sympy object. Abbreviations are written out, or with `keep_names` become symbols."""
-    writer = _Writer(claim, keep_names)
+    writer = _SympyWriter(claim, keep_names)
     if isinstance(item, Term):
         return writer.value(item)
     if item.predicate in _RELATIONS:
@@ -47,7 +47,7 @@ def to_sympy(item: Term | Statement, claim: Claim, *, keep_names: bool = False) 
     return predicate((writer.value if item.predicate == Predicate.POSITIVE else writer.matrix)(item.sides[0]))
 
 
-class _Writer:
+class _SympyWriter:
     """sympy tells scalars from 1 by 1 matrices. Here each is a scalar: a row times a column is a Trace."""
 
     def __init__(self, claim: Claim, keep_names: bool) -> None:
