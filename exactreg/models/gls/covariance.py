@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat
@@ -14,7 +15,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat
 from exactreg.arithmetic.columns import Column, Rows, Selection, digits_of
 from exactreg.arithmetic.denominators import from_fractions, whole_rows
 from exactreg.arithmetic.double_double import DoubleDouble
-from exactreg.arithmetic.forms import AsDoubleDouble, Form, T
+from exactreg.arithmetic.forms import AsDoubleDouble, Form
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.rank import is_positive_definite
 from exactreg.errors import ExactregError
@@ -119,7 +120,7 @@ class _Solved(Column):
     def take(self, rows: Rows) -> Column:
         return Selection(self, np.arange(self.length)[rows])
 
-    def express(self, form: Form[T]) -> T:
+    def express(self, form: Form[Any]) -> Any:
         return form.product([form.scaled(np.ones(1, bool), Fraction(1))], self.entries)[form.rows, 0]
 
 

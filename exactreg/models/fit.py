@@ -1,5 +1,0 @@
-"""The least-squares fit, by its former name."""
-
-from exactreg.models.fits import LeastSquaresFit
-
-Fit = LeastSquaresFit
