@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
+from flint import arb
+
 from exactreg.models.undefined import vanishes
 from exactreg.numbers import is_zero
 from exactreg.numbers.precision import FIRST_RUNG, working
@@ -21,10 +23,12 @@ def correct_digits(
 
     The error is relative to `unit` if the exact value is 0, or `is_noise`: not 0 only through rounded data.
     """
-    if (stored := stored_value(approximate)) is None:
-        return 0.0
-    error = None if is_noise or most > FULL_DIGITS else _error_from_ball(stored, exact)
+    error = None
+    if isinstance(approximate, float | Fraction) and not is_noise and most <= FULL_DIGITS:
+        error = _error_from_ball(approximate, exact)
     if error is None:
+        if (stored := stored_value(approximate)) is None:
+            return 0.0
         # The first test is the quick one, and the second holds at any scale.
         is_nothing = vanishes(exact) and (is_zero(exact) or vanishes(exact / unit))
         difference = stored / unit if is_nothing else (stored - exact) / (unit if is_noise else exact)
@@ -32,13 +36,14 @@ def correct_digits(
     return min(most, max(0.0, -math.log10(error))) if error else most
 
 
-def _error_from_ball(stored: Fraction, exact: Exact) -> float | None:
+def _error_from_ball(found: float | Fraction, exact: Exact) -> float | None:
     """The relative error, if the first enclosure of the exact value is narrow enough. It usually is."""
     with working(FIRST_RUNG):
         ball = exact.ball(FIRST_RUNG) if isinstance(exact, Real) else to_ball(exact)
         if ball.contains(0) or ball.rel_accuracy_bits() < _NARROW_BITS:
             return None
-        return abs(float(to_ball(stored) / ball - 1))
+        error = (arb(found) if isinstance(found, float) else to_ball(found)) / ball - 1
+        return abs(float(error)) if error.is_finite() else None
 
 
 def fewest(digits: Iterable[float | None]) -> float:

@@ -24,6 +24,7 @@ from exactreg.models.projection import Projection
 from exactreg.numbers.real import to_float
 
 _CACHED_ENTRIES = 40_000
+_Products = list[tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,24 @@ class Linearised:
         places = [place for place, j in enumerate(columns) if j in derivatives]
         return places, self._rows([derivatives[columns[place]] for place in places] or [Fraction(0)])
 
-    def effect(self, derivatives: Derivatives) -> Effect:
+    def effects(self, moving: Mapping[str, Derivatives]) -> dict[str, Effect]:
+        """The effect of each variable. Those with the same derivatives in every row are summed together."""
+        effects, uniform = {}, {}
+        for name, derivatives in moving.items():
+            products, *sizes = self._change(derivatives)
+            if derivatives.instruments or any(isinstance(each, Column) for each in derivatives.all()):
+                effects[name] = Effect(self._absolute_sums(products), *sizes)
+            else:
+                on_residuals = products[1][0][:, 0] if len(products) > 1 else np.zeros(len(self.b))
+                uniform[name] = np.column_stack(np.broadcast_arrays(products[0][1][0], on_residuals)), sizes
+        if uniform:
+            movements = self._uniform_sums(np.array([factors for factors, _ in uniform.values()]))
+            for (name, (_, sizes)), movement in zip(uniform.items(), movements):
+                effects[name] = Effect(movement, *sizes)
+        return {name: effects[name] for name in moving}
+
+    def _change(self, derivatives: Derivatives) -> tuple[_Products, np.ndarray, np.ndarray, np.ndarray]:
+        """The products that add up to db, followed by the other fields of an `Effect`."""
         residual_change = self._rows([Fraction(0) if derivatives.target is None else derivatives.target])
         products, tilt, reach = [], np.zeros(1), np.zeros(len(self.b))
         places, dX = self._selected(derivatives.regressors, self.fit.kept)
@@ -132,10 +150,9 @@ class Linearised:
             own = self.instrument_inverse[np.ix_(places, places)]
             tilt = np.maximum(tilt, np.maximum(*(_lengths(dZ, _times(m, dZ)) for m in (among, own))))
         residual_change = _floats(residual_change)
-        movement = self._absolute_sums([(self.influence, residual_change), *products])
-        return Effect(movement, abs(residual_change[0]), tilt, reach)
+        return [(self.influence, residual_change), *products], abs(residual_change[0]), tilt, reach
 
-    def _absolute_sums(self, products: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    def _absolute_sums(self, products: _Products) -> np.ndarray:
         """Over the rows of the data, the sum of |a sum of products|. A few terms at a time stay in cache."""
         total, nrows = np.empty(len(self.b)), self.design.nrows
         (first, factor), *rest = products
@@ -145,6 +162,17 @@ class Linearised:
             for left, right in rest:
                 change += left[terms] * right
             total[terms] = np.abs(change, out=change) @ ones
+        return total
+
+    def _uniform_sums(self, factors: np.ndarray) -> np.ndarray:
+        """By variable and term, the sum of |a influence + c residual|, where `factors` holds each (a, c)."""
+        total = np.zeros(factors.shape[:2])
+        for rows in chunks(self.design.nrows, max(1, _CACHED_ENTRIES // len(factors))):
+            pair, ones = np.repeat(self.residuals[:, rows], 2, axis=0), np.ones(rows.stop - rows.start)
+            for j, influence in enumerate(self.influence[:, rows]):
+                pair[0] = influence
+                change = factors[:, j] @ pair
+                total[:, j] += np.abs(change, out=change) @ ones
         return total
 
 

@@ -150,7 +150,7 @@ class Sensitivity(Printable):
         with working(conditioning.bits), np.errstate(all="ignore"):
             linearised = Linearised(conditioning, precise)
             inverse = linearised.inverse.astype(float)
-            effects = {name: linearised.effect(derivatives) for name, derivatives in self._moving.items()}
+            effects = linearised.effects(self._moving)
             found = self._combined(effects, inverse, precise or square <= _FLOATS_AMPLE)
             in_range = np.isfinite(np.array([*found.by_variable.values(), 1 / inverse.diagonal()])).all()
         return found if in_range else _Analysis({}, obstacle="the figures are beyond the range of floats")
