@@ -9,6 +9,7 @@ from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.derivation.evaluating import require_small
 from exactreg.errors import ExactregError
 from exactreg.models.fits import LeastSquaresFit
+from exactreg.models.gls import GLSFit
 from exactreg.models.iv import TwoStageFit
 from exactreg.models.linear import LinearPredictor
 from exactreg.models.problem import target
@@ -57,7 +58,7 @@ def bindings(
         features.append({"Z": lambda: table(instruments)})
     elif isinstance(fit, Ridge) and fit.form == "plain":
         features.append({"lam": lambda: matrix([[fit.k]])})
-    elif type(fit) is not LeastSquaresFit:
+    elif type(fit) not in (LeastSquaresFit, GLSFit):
         features.append({})
     for feature in features:
         makers |= feature

@@ -180,7 +180,7 @@ class Proof:
             is_obvious = is_inverse or not self.cited[number]  # Assumed, a dimension or a number.
             if self._is_existence(number) and not is_obvious and not self.supposed[number]:
                 groups.setdefault(tuple(sorted(roots[number])), []).append(self._statement(number))
-        sentences = [
+        sentences: list[Inline] = [
             [listed(facts), [", because ", listed([*map(self._statement, causes)])] if causes else "", "."]
             for causes, facts in groups.items()
         ]
