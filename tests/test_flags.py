@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import exactreg as er
-from exactreg.printable import Printable
+from exactreg.document import Printable
 
 FIT = er.ols("y ~ x1", er.datasets.load("hald"))
 

@@ -8,10 +8,9 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.protocol import Number
-from exactreg.document import Document
+from exactreg.document import Document, Printable
 from exactreg.errors import UnknownNameError, suggestion
 from exactreg.numbers import to_float
-from exactreg.printable import Printable
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike

@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from exactreg.arithmetic.protocol import Arithmetic, Number
+from exactreg.document import Printable
 from exactreg.models.undefined import mean_square, tail
-from exactreg.printable import Printable
 
 if TYPE_CHECKING:
     from exactreg.document import Document

@@ -1,5 +1,0 @@
-"""Moved to `exactreg.document`."""
-
-from exactreg.document.document import FORMATS, Printable
-
-__all__ = ["FORMATS", "Printable"]
