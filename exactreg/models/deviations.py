@@ -1,10 +1,10 @@
 """Whether equations and worksheets are set out in deviations from the means."""
 
 from exactreg.errors import ExactregError
-from exactreg.models.linear import LinearModel
+from exactreg.models.estimates import Model
 
 
-def obstacle_to_deviations(fit: LinearModel, ones: bool) -> str | None:
+def obstacle_to_deviations(fit: Model, ones: bool) -> str | None:
     """Why the means cannot be taken out. With `ones`, no other constant column will do as its intercept."""
     one = fit.problem.intercept
     if one is None:
