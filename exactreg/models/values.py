@@ -59,7 +59,7 @@ class TermValues(_Values, Generic[T]):
     arithmetic on an entry passes a type checker.
     """
 
-    def _document(self) -> Document:
+    def _document(self: "TermValues[Number]") -> Document:
         from exactreg.reports.values import term_values
 
         return term_values(self)
@@ -114,7 +114,7 @@ class Rows(Protocol[T]):
 class RowValues(_Values, Sequence[T]):
     """One value for each row, worked out when it is read."""
 
-    def _document(self) -> Document:
+    def _document(self: "RowValues[Number]") -> Document:
         from exactreg.reports.values import row_values
 
         return row_values(self)
