@@ -66,7 +66,7 @@ class Model(Printable):
         return type(self)(problem or self.problem, arithmetic or self.arithmetic, **self._settings | settings)
 
     def in_exact_arithmetic(self) -> Self:
-        return self if self.arithmetic.name == "exact" else self.replacing(arithmetic=EXACT)
+        return self if self.arithmetic.name in ("exact", "symbolic") else self.replacing(arithmetic=EXACT)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A fit cannot be changed, so {name!r} cannot be set.")
