@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from exactreg import __version__
-from exactreg.cli import by_hand, derivations, exercises, proofs, regression
 from exactreg.errors import ExactregError
 
 # As shells report these signals. Click would exit with 1, which here means "refuted".
@@ -48,7 +47,35 @@ def _exit_codes() -> Iterator[None]:
         sys.exit(_INTERNAL_ERROR)
 
 
+def _commands() -> Iterator[click.Command]:
+    """Every command. A module is imported only if the search reaches it, to keep the start quick."""
+    from exactreg.cli.proofs import check, verify
+
+    yield from (verify, check)
+    from exactreg.cli.derivations import derive
+
+    yield derive
+    from exactreg.cli.regression import audit, fit, path, plot, subsets
+
+    yield from (fit, audit, subsets, path, plot)
+    from exactreg.cli.by_hand import equations, worksheet
+    from exactreg.cli.exercises import exercise
+
+    yield from (equations, worksheet, exercise)
+
+
 class _Commands(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # After a search that fails, click finds all the names here for its suggestion.
+        for command in _commands():
+            self.add_command(command)
+            if command.name == cmd_name:
+                return command
+        return None
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(str(command.name) for command in _commands())
+
     def main(self, *arguments: Any, **options: Any) -> Any:
         # No narrower encoding has the signs of the output, and a substitute for ≈ or − would mislead.
         for stream in (sys.stdout, sys.stderr):
@@ -76,8 +103,3 @@ def main() -> None:
       exactreg fit trial.csv "yield ~ dose + factor(plot)" -o fit.tex
       exactreg verify "tr(M) = n - k"
     """
-
-
-for _module in (regression, by_hand, proofs, derivations, exercises):
-    for _command in _module.COMMANDS:
-        main.add_command(_command)

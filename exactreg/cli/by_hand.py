@@ -88,6 +88,3 @@ def worksheet(
 
     sheet = method(fitted(options), LeastSquaresFit.worksheet)(name, hand_digits, deviations=deviations)
     emit(sheet, options, *sources(options))
-
-
-COMMANDS = (equations, worksheet)

@@ -113,6 +113,3 @@ def _write_all(directory: str, settings: TopicArguments) -> None:
         raise ExactregError(f"Cannot make the directory '{directory}': {error.strerror}.") from None
     for name, document in documents(**settings):
         document.save(os.path.join(directory, f"{name}.tex"))
-
-
-COMMANDS = (derive,)

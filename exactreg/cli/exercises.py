@@ -96,6 +96,3 @@ def _export(text: str, path: str | None) -> None:
         click.echo(text.encode(), nl=False)
     else:
         write_whole(path, text.encode())
-
-
-COMMANDS = (exercise,)

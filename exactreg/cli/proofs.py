@@ -193,6 +193,3 @@ def check(file: str, timeout: float, **options: Unpack[OutputOptions]) -> None:
 
     data = certificates.load(sys.stdin.buffer.read() if file == "-" else Path(file))
     emit(valid_certificate(data, certificates.checked(data, timeout)), options, file)
-
-
-COMMANDS = (verify, check)

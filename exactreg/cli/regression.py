@@ -193,9 +193,6 @@ def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
     save_plot(figure, options["output"] or "", *sources(options))
 
 
-COMMANDS = (fit, audit, subsets, path, plot)
-
-
 def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
     """The documents that follow the summary, by their keys in JSON."""
     from exactreg.models.fits import LeastSquaresFit, LinearFit

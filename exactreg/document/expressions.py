@@ -30,8 +30,14 @@ def freeze_lists(node: object) -> None:
 class Expression:
     """The operators build nodes and simplify nothing.
 
-    Every command pays for each method that a dataclass generates, so nodes have only those that are used.
+    Every command pays for each method that a dataclass generates, so expressions share one equality.
     """
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((type(self), *vars(self).values()))
 
     def __add__(self, other: Operand) -> Sum:
         return Sum((*(self.terms if isinstance(self, Sum) else (self,)), other))
@@ -74,7 +80,7 @@ class Expression:
         return Transpose(self)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Number(Expression):
     """A value. Its own significant `digits` or decimal `places` make it a decimal in every style."""
 
@@ -83,7 +89,7 @@ class Number(Expression):
     places: int | None = None
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Symbol(Expression):
     """A Latin or Greek letter, such as "x" or "β". Several letters, such as "RSS", are set upright.
 
@@ -96,14 +102,14 @@ class Symbol(Expression):
     index: str = ""
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Name(Expression):
     """A user's name for something. It stays text in every format."""
 
     text: str
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Script(Expression):
     """A base with a subscript, a superscript or both."""
 
@@ -112,7 +118,7 @@ class Script(Expression):
     upper: Operand = None
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Transpose(Expression):
     """A base with a prime or a raised T."""
 
@@ -120,14 +126,14 @@ class Transpose(Expression):
     mark: Literal["prime", "T"] = "prime"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Negative(Expression):
     """An operand after a minus sign."""
 
     operand: Operand
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Sum(Expression):
     """A term that is a Negative, or begins with a negative number, is written as subtracted."""
 
@@ -137,7 +143,7 @@ class Sum(Expression):
         freeze_lists(self)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Product(Expression):
     """Factors side by side, or with `dot` a dot between them."""
 
@@ -148,7 +154,7 @@ class Product(Expression):
         freeze_lists(self)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Quotient(Expression):
     """A fraction, stacked where there is room."""
 
@@ -156,21 +162,21 @@ class Quotient(Expression):
     denominator: Operand
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Root(Expression):
     """A square root."""
 
     radicand: Operand
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Hat(Expression):
     """A hat as wide as a name or expression. Where none can be drawn, it reads fitted(body)."""
 
     body: Operand
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Call(Expression):
     """A function, named by a string or an expression. Several arguments go in a Commas."""
 
@@ -178,7 +184,7 @@ class Call(Expression):
     argument: Operand
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Fenced(Expression):
     """A body in brackets or bars."""
 
@@ -186,7 +192,7 @@ class Fenced(Expression):
     fences: Literal["()", "[]", "||"] = "()"
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class BigSum(Expression):
     """A sum with the sign Σ, and optional limits."""
 
@@ -195,7 +201,7 @@ class BigSum(Expression):
     upper: Operand = None
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Partial(Expression):
     """The partial derivative of `body` with respect to `variable`."""
 
@@ -203,7 +209,7 @@ class Partial(Expression):
     variable: Operand
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Commas(Expression):
     """Items separated by commas."""
 
@@ -213,7 +219,7 @@ class Commas(Expression):
         freeze_lists(self)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Matrix(Expression):
     """Rows of entries in brackets."""
 
@@ -223,7 +229,7 @@ class Matrix(Expression):
         freeze_lists(self)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Relation(Expression):
     """`=` is written `≈` when a side shows a rounded number. A Relation on the left continues a chain."""
 
@@ -232,7 +238,7 @@ class Relation(Expression):
     right: Operand
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Annotated(Expression):
     """A figure with another in parentheses beneath it, as a coefficient over its standard error."""
 

@@ -8,7 +8,7 @@ import click
 import pytest
 from command import run
 
-from exactreg.cli import main
+from exactreg.cli.proofs import verify
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
@@ -41,7 +41,7 @@ def test_no_failure_exits_as_a_refutation_does(monkeypatch, error, code):
     def fail(**options):
         raise error
 
-    monkeypatch.setattr(main.commands["verify"], "callback", fail)
+    monkeypatch.setattr(verify, "callback", fail)
     result = run("verify", "H = H")
     assert result.exit_code == code
     assert "Error" in result.stderr
