@@ -1,11 +1,13 @@
 """Run suites and print one Markdown table. The exit status is 1 if a target is missed."""
 
+import compileall
 import importlib
 import pkgutil
 import sys
 
 import click
 
+import exactreg
 from benchmarks import suites
 from benchmarks.cases import Result, measure
 
@@ -33,6 +35,8 @@ def _print_row(cells: list[str]) -> None:
 @click.argument("names", nargs=-1, type=click.Choice(_SUITES))
 def main(names: tuple[str, ...]) -> None:
     """Time the named suites, or all of them."""
+    # An installed package has its bytecode, as the peers do here. A checkout may not.
+    compileall.compile_dir(exactreg.__path__[0], quiet=1)
     _print_row(_HEADER)
     _print_row(["---"] * len(_HEADER))
     all_met = True

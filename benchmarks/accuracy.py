@@ -11,7 +11,7 @@ import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
 
 import exactreg as er
-from exactreg.models.audit.digits import correct_digits
+from exactreg.models.analyses.audit.digits import correct_digits
 
 CERTIFIED = Path(__file__).with_name("nist-certified.json")
 LIBRARIES = ("numpy", "statsmodels", "scikit-learn", "exactreg")

@@ -12,25 +12,25 @@ if TYPE_CHECKING:
     from exactreg.derivation.deriving import derive as derive
     from exactreg.exercises.exercise import exercise as exercise
     from exactreg.exercises.exercise import variants as variants
-    from exactreg.models.audit.answer_files import read_answer as read_answer
-    from exactreg.models.estimators import ols as ols
-    from exactreg.models.estimators import wls as wls
-    from exactreg.models.fits import Fit as Fit
-    from exactreg.models.fits import LeastSquaresFit as LeastSquaresFit
-    from exactreg.models.glm import glm as glm
-    from exactreg.models.gls import ar1 as ar1
-    from exactreg.models.gls import gls as gls
-    from exactreg.models.inference.anova import compare as compare
-    from exactreg.models.iv import iv as iv
-    from exactreg.models.selection.stepwise import stepwise as stepwise
-    from exactreg.models.selection.subsets import best_subsets as best_subsets
-    from exactreg.models.shrinkage.lasso import lasso as lasso
-    from exactreg.models.shrinkage.lasso import lasso_path as lasso_path
-    from exactreg.models.shrinkage.ridge import ridge as ridge
-    from exactreg.models.shrinkage.ridge import ridge_trace as ridge_trace
-    from exactreg.models.sufficient.summaries import from_correlations as from_correlations
-    from exactreg.models.sufficient.summaries import from_sums as from_sums
-    from exactreg.models.sufficient.sums import cross_products as cross_products
+    from exactreg.models.analyses.audit.answer_files import read_answer as read_answer
+    from exactreg.models.analyses.inference.anova import compare as compare
+    from exactreg.models.estimators.fits import Fit as Fit
+    from exactreg.models.estimators.fits import LeastSquaresFit as LeastSquaresFit
+    from exactreg.models.estimators.glm import glm as glm
+    from exactreg.models.estimators.gls import ar1 as ar1
+    from exactreg.models.estimators.gls import gls as gls
+    from exactreg.models.estimators.iv import iv as iv
+    from exactreg.models.estimators.least_squares import ols as ols
+    from exactreg.models.estimators.least_squares import wls as wls
+    from exactreg.models.estimators.selection.stepwise import stepwise as stepwise
+    from exactreg.models.estimators.selection.subsets import best_subsets as best_subsets
+    from exactreg.models.estimators.shrinkage.lasso import lasso as lasso
+    from exactreg.models.estimators.shrinkage.lasso import lasso_path as lasso_path
+    from exactreg.models.estimators.shrinkage.ridge import ridge as ridge
+    from exactreg.models.estimators.shrinkage.ridge import ridge_trace as ridge_trace
+    from exactreg.models.estimators.sufficient.summaries import from_correlations as from_correlations
+    from exactreg.models.estimators.sufficient.summaries import from_sums as from_sums
+    from exactreg.models.estimators.sufficient.sums import cross_products as cross_products
     from exactreg.numbers import Real as Real
     from exactreg.numbers import to_decimal as to_decimal
     from exactreg.proof import catalogue as catalogue
@@ -46,21 +46,21 @@ __version__ = "0.1.0"
 _MODULES = {"catalogue": "proof.catalogue", "datasets": "datasets", "symbolic": "symbolic"}
 _NAMES = {
     "data": ("read_table",),
-    "models.estimators": ("ols", "wls"),
-    "models.fits": ("Fit", "LeastSquaresFit"),
-    "models.inference.anova": ("compare",),
-    "models.audit.answer_files": ("read_answer",),
-    "models.gls": ("ar1", "gls"),
-    "models.iv": ("iv",),
-    "models.shrinkage.ridge": ("ridge", "ridge_trace"),
-    "models.shrinkage.lasso": ("lasso", "lasso_path"),
-    "models.glm": ("glm",),
-    "models.selection.stepwise": ("stepwise",),
-    "models.selection.subsets": ("best_subsets",),
+    "models.estimators.least_squares": ("ols", "wls"),
+    "models.estimators.fits": ("Fit", "LeastSquaresFit"),
+    "models.analyses.inference.anova": ("compare",),
+    "models.analyses.audit.answer_files": ("read_answer",),
+    "models.estimators.gls": ("ar1", "gls"),
+    "models.estimators.iv": ("iv",),
+    "models.estimators.shrinkage.ridge": ("ridge", "ridge_trace"),
+    "models.estimators.shrinkage.lasso": ("lasso", "lasso_path"),
+    "models.estimators.glm": ("glm",),
+    "models.estimators.selection.stepwise": ("stepwise",),
+    "models.estimators.selection.subsets": ("best_subsets",),
     "derivation.deriving": ("derive",),
-    "models.sufficient.summaries": ("from_sums", "from_correlations"),
+    "models.estimators.sufficient.summaries": ("from_sums", "from_correlations"),
     "exercises.exercise": ("exercise", "variants"),
-    "models.sufficient.sums": ("cross_products",),
+    "models.estimators.sufficient.sums": ("cross_products",),
     "numbers": ("Real", "to_decimal"),
     "proof.certificates": ("check",),
     "proof.verdict": ("Verdict",),

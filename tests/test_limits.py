@@ -19,10 +19,11 @@ TABLES = {
     ("numbers", "Limits"): """numbers.text:MAX_DIGITS numbers.text:MAX_EXPONENT
         numbers.rational:MAX_STORED_EXPONENT numbers.precision:MAX_DIGITS
         reports.equations.normal_equations:MAX_PLACES arithmetic.cross:MAX_SUMS_BYTES
-        models.linear:MAX_HAT_ROWS reports.tables:SHOWN_ROWS models.gls.covariance:MAX_ROWS
-        models.selection.subsets:MAX_TERMS models.shrinkage.ridge_functions:MAX_TERMS
-        models.sufficient.summaries:MAX_VARIABLES
-        models.audit.cures:MAX_REACH models.audit.answer_files:MAX_BYTES proof.certificates:LARGEST_FILE""",
+        models.core.linear:MAX_HAT_ROWS reports.tables:SHOWN_ROWS models.estimators.gls.covariance:MAX_ROWS
+        models.estimators.selection.subsets:MAX_TERMS models.estimators.shrinkage.ridge_functions:MAX_TERMS
+        models.estimators.sufficient.summaries:MAX_VARIABLES
+        models.analyses.audit.cures:MAX_REACH models.analyses.audit.answer_files:MAX_BYTES "
+        "proof.certificates:LARGEST_FILE""",
     ("formulas", "Limits"): """design.limits:MAX_LENGTH design.limits:MAX_DEPTH design.limits:MAX_COLUMNS
         design.limits:MAX_ORDER design.limits:MAX_EXPANSION design.limits:MAX_POWER
         design.limits:MAX_NUMBER_BITS""",

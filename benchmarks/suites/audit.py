@@ -7,8 +7,8 @@ import numpy as np
 import exactreg as er
 from benchmarks.cases import Case, Peer
 from benchmarks.suites.arrays import Problem, problem
-from exactreg.models.audit.methods import METHODS, PRECISIONS, Arrays, Attempt
-from exactreg.models.fits import LeastSquaresFit
+from exactreg.models.analyses.audit.methods import METHODS, PRECISIONS, Arrays, Attempt
+from exactreg.models.estimators.fits import LeastSquaresFit
 
 
 def _audited(fit: LeastSquaresFit) -> list[float]:

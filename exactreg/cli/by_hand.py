@@ -51,7 +51,7 @@ def equations(
       exactreg equations legendre --style legendre --show numbers
       exactreg equations harbour --deviations
     """
-    from exactreg.models.fits import LeastSquaresFit
+    from exactreg.models.estimators.fits import LeastSquaresFit
 
     document = method(fitted(options), LeastSquaresFit.normal_equations)(
         style, deviations=deviations, show=show, places=places
@@ -84,7 +84,7 @@ def worksheet(
       exactreg worksheet harbour --method fisher --hand-digits 4
       exactreg worksheet exam.toml --method yule -o worksheet.pdf
     """
-    from exactreg.models.fits import LeastSquaresFit
+    from exactreg.models.estimators.fits import LeastSquaresFit
 
     sheet = method(fitted(options), LeastSquaresFit.worksheet)(name, hand_digits, deviations=deviations)
     emit(sheet, options, *sources(options))

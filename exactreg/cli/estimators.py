@@ -19,8 +19,8 @@ from exactreg.errors import ExactregError
 
 if TYPE_CHECKING:
     from exactreg.data.table import Table
-    from exactreg.models.fits import Fit
-    from exactreg.models.options import ArithmeticKeywords
+    from exactreg.models.estimators.fits import Fit
+    from exactreg.models.estimators.options import ArithmeticKeywords
 
 arithmetic_options = stacked(
     click.option("--weights", help='A column, or an expression such as "1/x".'),
@@ -105,7 +105,7 @@ def fitted(options: ModelOptions) -> Fit:
         return _from_summary(options)
     fit = estimate(options, *shared_arguments(options))
     if kind := options["robust"]:
-        from exactreg.models.fits import LeastSquaresFit
+        from exactreg.models.estimators.fits import LeastSquaresFit
 
         robust = method(fit, LeastSquaresFit.robust)
         return robust(kind, groups=options["groups"], lags=options["lags"], df=options["df"])

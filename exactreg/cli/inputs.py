@@ -18,7 +18,7 @@ from exactreg.textfiles import FilePath, read_text
 
 if TYPE_CHECKING:
     from exactreg.data.table import Table
-    from exactreg.models.fits import Fit
+    from exactreg.models.estimators.fits import Fit
 
 reading_options = stacked(
     click.option("--sheet", help="The sheet of a workbook: its name, or its position from 1."),
@@ -68,7 +68,7 @@ def read_summary(path: str) -> Callable[..., Fit]:
     import inspect
     import tomllib
 
-    from exactreg.models.sufficient.summaries import from_correlations, from_sums
+    from exactreg.models.estimators.sufficient.summaries import from_correlations, from_sums
 
     try:
         # Decimals stay text, so that no digit is lost to a float.

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from exactreg.document import Document, Printable
-    from exactreg.models.fits import Fit
+    from exactreg.models.estimators.fits import Fit
 
 common_options = stacked(model_options, number_options, output_options, data_options)
 plot_option = click.option("--plot", metavar="FILE", help="Also save a plot, as .png, .svg or .pdf.")
@@ -93,7 +93,7 @@ def fit(**options: Unpack[FitOptions]) -> None:
     if options["alpha"] and not options["predict"]:
         raise ExactregError("--alpha goes with --predict FILE.")
     with fitted_at_any_length(options) as result:
-        from exactreg.models.fits import LeastSquaresFit
+        from exactreg.models.estimators.fits import LeastSquaresFit
         from exactreg.reports.handouts import joined
 
         first = {}
@@ -128,8 +128,8 @@ def audit(
       exactreg audit longley --other paper.csv
       exactreg audit filip --reach 30 --plot precision.png --kind precision
     """
-    from exactreg.models.audit.answer_files import read_answer
-    from exactreg.models.fits import LeastSquaresFit
+    from exactreg.models.analyses.audit.answer_files import read_answer
+    from exactreg.models.estimators.fits import LeastSquaresFit
 
     if kind and not options["plot"]:
         raise ExactregError("--kind goes with --plot FILE.")
@@ -187,7 +187,7 @@ def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
     Example:
       exactreg plot hald --kind added-variable --term x1 -o x1.png
     """
-    from exactreg.models.fits import LeastSquaresFit
+    from exactreg.models.estimators.fits import LeastSquaresFit
 
     figure = method(fitted(options), LeastSquaresFit.plot)(kind, term)
     save_plot(figure, options["output"] or "", *sources(options))
@@ -195,7 +195,7 @@ def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
 
 def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
     """The documents that follow the summary, by their keys in JSON."""
-    from exactreg.models.fits import LeastSquaresFit, LinearFit
+    from exactreg.models.estimators.fits import LeastSquaresFit, LinearFit
 
     results: dict[str, Printable] = {}
     if hypotheses := options["test"]:

@@ -20,8 +20,8 @@ from exactreg.textfiles import FilePath, is_long, is_pipe, rereadable
 
 if TYPE_CHECKING:
     from exactreg.arithmetic.totals import Totals
-    from exactreg.models.fits import Fit
-    from exactreg.models.sufficient.sums import Sums
+    from exactreg.models.estimators.fits import Fit
+    from exactreg.models.estimators.sufficient.sums import Sums
 
 _NEED_ROWS = (
     *(key for key in ESTIMATORS if key != "weights"),
@@ -67,7 +67,7 @@ def _streamed(path: FilePath, formula: str, options: FitOptions) -> Fit | None:
     from exactreg.arithmetic.totals import HELD_DIGITS
     from exactreg.data.files.signatures import file_format
     from exactreg.design.parser import has_instruments
-    from exactreg.models.estimators import ols
+    from exactreg.models.estimators.least_squares import ols
     from exactreg.reports.fits.summary import SMALL_DATA
 
     if has_instruments(formula) or file_format(path) != "text":
@@ -93,7 +93,7 @@ def _refinable_sums(path: FilePath, formula: str, options: FitOptions) -> Sums:
     """The file's sums, which read it again when they are asked for more digits."""
     from exactreg.data.streaming.adding import sum_over_chunks
     from exactreg.data.streaming.refining import Refinable
-    from exactreg.models.sufficient.sums import sums_of
+    from exactreg.models.estimators.sufficient.sums import sums_of
     from exactreg.numbers.precision import FIRST_RUNG
 
     weights, literal_rank = options["weights"] or None, options["literal_rank"]

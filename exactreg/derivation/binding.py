@@ -8,12 +8,12 @@ from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.derivation.evaluating import require_small
 from exactreg.errors import ExactregError
-from exactreg.models.fits import LeastSquaresFit
-from exactreg.models.gls import GLSFit
-from exactreg.models.iv import TwoStageFit
-from exactreg.models.linear import LinearPredictor
-from exactreg.models.problem import target
-from exactreg.models.shrinkage.ridge import Ridge
+from exactreg.models.core.linear import LinearPredictor
+from exactreg.models.core.problem import target
+from exactreg.models.estimators.fits import LeastSquaresFit
+from exactreg.models.estimators.gls import GLSFit
+from exactreg.models.estimators.iv import TwoStageFit
+from exactreg.models.estimators.shrinkage.ridge import Ridge
 
 _SOURCES = {
     "W": "a weighted fit, from er.wls or --weights",

@@ -19,8 +19,8 @@ from exactreg.proof.language.limits import MAX_LETS
 if TYPE_CHECKING:
     from exactreg.data.types import Data
     from exactreg.document import Document
-    from exactreg.models.fits import Fit
-    from exactreg.models.linear import LinearPredictor
+    from exactreg.models.core.linear import LinearPredictor
+    from exactreg.models.estimators.fits import Fit
 
 
 _T = TypeVar("_T")
@@ -96,10 +96,10 @@ def _fit_of(data: Data | Fit | None, formula: str | None, fit: Fit | None) -> Li
     if data is None and formula is None and fit is None:
         return None
     from exactreg.design.parser import has_instruments
-    from exactreg.models.estimators import ols
-    from exactreg.models.fits import Fit
-    from exactreg.models.iv import iv
-    from exactreg.models.linear import LinearPredictor
+    from exactreg.models.core.linear import LinearPredictor
+    from exactreg.models.estimators.fits import Fit
+    from exactreg.models.estimators.iv import iv
+    from exactreg.models.estimators.least_squares import ols
 
     if fit is None and formula is None and isinstance(data, Fit):
         fit, data = data, None

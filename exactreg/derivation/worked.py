@@ -8,7 +8,7 @@ from exactreg.derivation.evaluating import FitEvaluator, holds
 from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
-from exactreg.models.linear import LinearPredictor
+from exactreg.models.core.linear import LinearPredictor
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within

@@ -30,7 +30,7 @@ from exactreg.proof.verification import decide, extends, lemmas_for, proved_verd
 from exactreg.textfiles import read_text
 
 if TYPE_CHECKING:
-    from exactreg.models.linear import LinearPredictor
+    from exactreg.models.core.linear import LinearPredictor
 
 
 @checks_flags

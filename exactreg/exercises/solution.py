@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from exactreg.arithmetic.matrix import matrix
-from exactreg.models.estimators import ols
+from exactreg.models.estimators.least_squares import ols
 from exactreg.numbers import Number
 from exactreg.numbers.rational import to_fraction
 from exactreg.numbers.real import require_exact

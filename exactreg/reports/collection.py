@@ -7,8 +7,8 @@ from exactreg import datasets
 from exactreg.derivation.catalogue import titles
 from exactreg.derivation.deriving import derive
 from exactreg.document import Block, Code, Document, Inline, Paragraph, Printable, Table
-from exactreg.models.estimators import ols, wls
-from exactreg.models.fits import LeastSquaresFit
+from exactreg.models.estimators.fits import LeastSquaresFit
+from exactreg.models.estimators.least_squares import ols, wls
 from exactreg.reports.audit.lesson import lesson
 from exactreg.reports.handouts import booklet, handout
 

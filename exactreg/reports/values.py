@@ -17,7 +17,7 @@ from exactreg.document import (
     Value,
     equals,
 )
-from exactreg.models.values import MatrixValues, RowValues, TermValues
+from exactreg.models.core.values import MatrixValues, RowValues, TermValues
 from exactreg.reports.phrases import count, names
 from exactreg.reports.tables import SHOWN_ROWS, row_table
 

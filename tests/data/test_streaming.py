@@ -14,7 +14,7 @@ from exactreg.data.files import formats, layout
 from exactreg.data.streaming import chunks
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.decimals import plain_decimals
-from exactreg.models.sufficient import sums
+from exactreg.models.estimators.sufficient import sums
 from exactreg.reports.fits import summary
 
 ROWS = 90

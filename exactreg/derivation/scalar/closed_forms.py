@@ -15,7 +15,7 @@ from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.layout import Factors, Over, Terms
 
 if TYPE_CHECKING:
-    from exactreg.models.linear import LinearModel, LinearPredictor
+    from exactreg.models.core.linear import LinearModel, LinearPredictor
 
 
 D, S2 = sympy.symbols("D s2", real=True)

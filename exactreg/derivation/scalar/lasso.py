@@ -20,8 +20,8 @@ from exactreg.symbolic.layout import Factors, Over, Terms, Value
 from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
-    from exactreg.models.linear import LinearPredictor
-    from exactreg.models.shrinkage.lasso import Lasso
+    from exactreg.models.core.linear import LinearPredictor
+    from exactreg.models.estimators.shrinkage.lasso import Lasso
 
 
 LAM = sympy.Symbol("lam", nonnegative=True)
@@ -31,7 +31,9 @@ F = sympy.Function("f")
 def lasso(fit: LinearPredictor | None, predictors: int | None = None) -> Iterator[Part]:
     """The predictors are the fit's, or two by default."""
     if fit is not None:
-        from exactreg.models.shrinkage.lasso import Lasso  # Slow to import, and needed only with data.
+        from exactreg.models.estimators.shrinkage.lasso import (
+            Lasso,  # Slow to import, and needed only with data.
+        )
 
         if not isinstance(fit, Lasso):
             raise ExactregError(f"This derivation needs a lasso fit, but the fit is by {fit.method.lower()}.")

@@ -18,7 +18,7 @@ from exactreg.symbolic.layout import Factors, Over, Terms, meaning
 from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
-    from exactreg.models.linear import LinearPredictor
+    from exactreg.models.core.linear import LinearPredictor
 
 
 ELL, PEAK = sympy.symbols("ell ell_max", real=True)

@@ -14,7 +14,7 @@ from exactreg.symbolic.building import model as scalar_model
 from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
-    from exactreg.models.linear import LinearPredictor
+    from exactreg.models.core.linear import LinearPredictor
 
 
 def polynomial(fit: LinearPredictor | None, degree: int | None = None) -> Iterator[Part]:

@@ -21,7 +21,7 @@ from exactreg.symbolic.scalar import ScalarModel
 
 if TYPE_CHECKING:
     from exactreg.arithmetic.columns import Column
-    from exactreg.models.linear import LinearModel, LinearPredictor
+    from exactreg.models.core.linear import LinearModel, LinearPredictor
 
 MOST_TERMS = 10
 
@@ -56,7 +56,7 @@ def agree(first: Column, second: Column) -> bool:
 
 def require_least_squares(fit: LinearPredictor) -> LinearModel:
     """The textbook's formulas must give the fit's coefficients and their variances."""
-    from exactreg.models.linear import LinearModel
+    from exactreg.models.core.linear import LinearModel
 
     if not fit.is_least_squares or fit.sandwich is not None:
         kind = "has robust standard errors" if fit.is_least_squares else f"is by {fit.method.lower()}"
@@ -102,7 +102,7 @@ class Ledger:
             yield self.line(symbol, formula, values[symbol])
 
     def moment_values(self) -> dict[sympy.Expr, Any]:
-        from exactreg.models.shrinkage.penalised import centred
+        from exactreg.models.estimators.shrinkage.penalised import centred
 
         model, (one, *rest) = self.model, self.order
         about_means = centred(self.problem, rest, rest, one)

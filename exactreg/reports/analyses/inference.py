@@ -1,11 +1,11 @@
 """Restricted fits, analyses of variance, comparisons and predictions as documents."""
 
 from exactreg.document import Block, Code, Document, Facts, Inline, Items, Paragraph, Symbol, Table
-from exactreg.models.fits import RestrictedFit
-from exactreg.models.inference.anova import Anova, Comparison, Source
-from exactreg.models.inference.prediction import Intervals, Prediction
-from exactreg.models.inference.restricted import Restricted
-from exactreg.models.linear import LinearModel
+from exactreg.models.analyses.inference.anova import Anova, Comparison, Source
+from exactreg.models.analyses.inference.prediction import Intervals, Prediction
+from exactreg.models.analyses.inference.restricted import Restricted
+from exactreg.models.core.linear import LinearModel
+from exactreg.models.estimators.fits import RestrictedFit
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import STATISTICS, likelihood_facts, residual_facts, summary
 from exactreg.reports.phrases import confidence

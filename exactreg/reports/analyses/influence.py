@@ -3,9 +3,9 @@
 import numpy as np
 
 from exactreg.document import Block, Document, Facts, Heading, Inline, Json, Number, Paragraph, Table
-from exactreg.models.diagnostics.influence import Influence
-from exactreg.models.fits import PartialFit
-from exactreg.models.problem import Problem
+from exactreg.models.analyses.diagnostics.influence import Influence
+from exactreg.models.core.problem import Problem
+from exactreg.models.estimators.fits import PartialFit
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import linear_summary
 from exactreg.reports.phrases import count, listed, names

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.diagnostics.independent_rows import row_weights
-from exactreg.models.diagnostics.influence import Influence
-from exactreg.models.fits import WithDecompositions, WithDiagnostics
-from exactreg.models.linear import LinearPredictor
-from exactreg.models.values import RowValues
+from exactreg.models.analyses.diagnostics.independent_rows import row_weights
+from exactreg.models.analyses.diagnostics.influence import Influence
+from exactreg.models.core.linear import LinearPredictor
+from exactreg.models.core.values import RowValues
+from exactreg.models.estimators.fits import WithDecompositions, WithDiagnostics
 from exactreg.reports.analyses.influence import row_numbers
 from exactreg.reports.canvas import canvas
 

@@ -12,7 +12,7 @@ from exactreg.document import (
     Paragraph,
     Symbol,
 )
-from exactreg.models.inference.significance import Test
+from exactreg.models.analyses.inference.significance import Test
 from exactreg.reports.values import figures
 
 

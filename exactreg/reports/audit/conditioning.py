@@ -16,10 +16,15 @@ from exactreg.document import (
     Table,
     linear_combination,
 )
-from exactreg.models.audit import Audit
-from exactreg.models.audit.conditioning import HIGH_INDEX, MAX_DEPENDENCIES, Conditioning, NearDependency
-from exactreg.models.linear import LinearSmoother
-from exactreg.models.problem import Problem
+from exactreg.models.analyses.audit import Audit
+from exactreg.models.analyses.audit.conditioning import (
+    HIGH_INDEX,
+    MAX_DEPENDENCIES,
+    Conditioning,
+    NearDependency,
+)
+from exactreg.models.core.linear import LinearSmoother
+from exactreg.models.core.problem import Problem
 from exactreg.numbers import Exact
 from exactreg.numbers.real import signed_root, to_decimal
 from exactreg.reports.fits import notes

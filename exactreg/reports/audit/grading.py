@@ -3,7 +3,7 @@
 from collections import Counter
 
 from exactreg.document import Block, Document, Heading, Inline, Json, Number, Paragraph, Table
-from exactreg.models.audit.figures import (
+from exactreg.models.analyses.audit.figures import (
     BOUNDED,
     BY_TERM,
     CORRECT,
@@ -13,7 +13,7 @@ from exactreg.models.audit.figures import (
     OF_FIT,
     WRONG,
 )
-from exactreg.models.audit.grading import AS_READ, DOUBLES, Grade, Mark, Marks
+from exactreg.models.analyses.audit.grading import AS_READ, DOUBLES, Grade, Mark, Marks
 from exactreg.numbers.real import to_decimal
 from exactreg.reports.tables import filled_table
 

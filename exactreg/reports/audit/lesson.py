@@ -24,11 +24,11 @@ from exactreg.document import (
     Transpose,
     equals,
 )
-from exactreg.models.audit.conditioning import Conditioning
-from exactreg.models.audit.digits import correct_digits
-from exactreg.models.audit.textbook import by_gram_schmidt, by_normal_equations, rounded_data
-from exactreg.models.estimators import ols
-from exactreg.models.fits import LeastSquaresFit
+from exactreg.models.analyses.audit.conditioning import Conditioning
+from exactreg.models.analyses.audit.digits import correct_digits
+from exactreg.models.analyses.audit.textbook import by_gram_schmidt, by_normal_equations, rounded_data
+from exactreg.models.estimators.fits import LeastSquaresFit
+from exactreg.models.estimators.least_squares import ols
 from exactreg.numbers.real import require_exact
 
 _DOUBLE = 15  # mpmath's name for 53 bits.

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from exactreg.models.audit import Audit
-from exactreg.models.audit.methods import METHODS, PRECISIONS
+from exactreg.models.analyses.audit import Audit
+from exactreg.models.analyses.audit.methods import METHODS, PRECISIONS
 from exactreg.reports.audit.summary import LABELS
 from exactreg.reports.canvas import canvas
 

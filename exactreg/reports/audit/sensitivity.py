@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from exactreg.document import Block, Code, Document, Inline, Json, Number, Paragraph
-from exactreg.models.audit.digits import fewest
-from exactreg.models.audit.sensitivity import Sensitivity
+from exactreg.models.analyses.audit.digits import fewest
+from exactreg.models.analyses.audit.sensitivity import Sensitivity
 from exactreg.numbers.real import to_decimal
 from exactreg.numbers.rounding import trimmed
 from exactreg.reports.fits import notes

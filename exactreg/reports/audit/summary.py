@@ -1,11 +1,11 @@
 """The digits that floats keep, why they lose the rest, and what cures it."""
 
 from exactreg.document import Block, Document, Heading, Json, Paragraph, Table
-from exactreg.models.audit import Audit
-from exactreg.models.audit.cures import MAX_PRECISION
-from exactreg.models.audit.digits import fewest
-from exactreg.models.audit.methods import METHODS, USUAL_METHODS
-from exactreg.models.audit.runs import Run
+from exactreg.models.analyses.audit import Audit
+from exactreg.models.analyses.audit.cures import MAX_PRECISION
+from exactreg.models.analyses.audit.digits import fewest
+from exactreg.models.analyses.audit.methods import METHODS, USUAL_METHODS
+from exactreg.models.analyses.audit.runs import Run
 from exactreg.reports.fits import notes
 from exactreg.reports.tables import filled_table
 

@@ -25,13 +25,13 @@ from exactreg.document import (
     linear_combination,
     multiple,
 )
-from exactreg.models.linear import LinearModel
+from exactreg.models.core.linear import LinearModel
 from exactreg.numbers import Number, known_rational
 from exactreg.reports.phrases import listed
 from exactreg.reports.values import printed
 
 if TYPE_CHECKING:
-    from exactreg.models.symbols import SymbolicFit
+    from exactreg.models.estimators.symbols import SymbolicFit
 
 # The fits that have normal equations.
 Solved: TypeAlias = "LinearModel | SymbolicFit"

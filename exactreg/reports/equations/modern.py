@@ -18,8 +18,8 @@ from exactreg.document import (
     System,
     equals,
 )
-from exactreg.models.iv import TwoStageFit
-from exactreg.models.undefined import root
+from exactreg.models.core.undefined import root
+from exactreg.models.estimators.iv import TwoStageFit
 from exactreg.numbers import Number
 from exactreg.reports.equations.base import Layout, mean_of
 from exactreg.reports.equations.hand_notation import doubly_indexed, fisher_sum

@@ -2,8 +2,8 @@
 
 from exactreg.document import Document, Json
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
-from exactreg.models.deviations import in_deviations, obstacle_to_deviations
-from exactreg.models.iv import TwoStageFit
+from exactreg.models.core.deviations import in_deviations, obstacle_to_deviations
+from exactreg.models.estimators.iv import TwoStageFit
 from exactreg.reports.equations.base import Layout, Solved
 from exactreg.reports.equations.modern import Fisher, Modern
 from exactreg.reports.equations.observations import Gauss, Legendre

@@ -8,8 +8,8 @@ from exactreg import document as doc
 from exactreg.design.parser import parse
 from exactreg.document import Document, Equation, Expression, Inline, Json, Name, Number, Paragraph, Symbol
 from exactreg.errors import ExactregError
-from exactreg.models.estimates import Model, WithCovariance
-from exactreg.models.glm.fit import GeneralisedFit
+from exactreg.models.core.estimates import Model, WithCovariance
+from exactreg.models.estimators.glm.fit import GeneralisedFit
 from exactreg.reports.phrases import names
 
 _SYMBOL = re.compile(r"([A-Za-z])(0|[1-9][0-9]{0,5})?")

@@ -1,7 +1,7 @@
 """Generalised linear models as documents."""
 
 from exactreg.document import Block, Code, Document, Facts, Number, Paragraph
-from exactreg.models.glm.fit import GeneralisedFit, MeanPrediction
+from exactreg.models.estimators.glm.fit import GeneralisedFit, MeanPrediction
 from exactreg.reports.fits.summary import likelihood_facts, summary
 from exactreg.reports.phrases import confidence
 from exactreg.reports.tables import row_table

@@ -16,14 +16,14 @@ from exactreg.document import (
     linear_combination,
 )
 from exactreg.document.expressions import RelationSign
-from exactreg.models.estimates import Estimates, Model
-from exactreg.models.problem import Problem
+from exactreg.models.core.estimates import Estimates, Model
+from exactreg.models.core.problem import Problem
 from exactreg.numbers import is_zero
 from exactreg.reports.phrases import count, names
 from exactreg.reports.values import figures, printed
 
 if TYPE_CHECKING:
-    from exactreg.models.symbols import SymbolicFit
+    from exactreg.models.estimators.symbols import SymbolicFit
 
 _SHOWN_DEPENDENCIES = 20
 _SANDWICH = ("kind", "lags", "groups_name", "clusters", "df")

@@ -16,8 +16,8 @@ from exactreg.document import (
     Table,
 )
 from exactreg.errors import ExactregError
-from exactreg.models.selection.stepwise import Move, Path, StepwiseFit
-from exactreg.models.selection.subsets import BestSubsets
+from exactreg.models.estimators.selection.stepwise import Move, Path, StepwiseFit
+from exactreg.models.estimators.selection.subsets import BestSubsets
 from exactreg.numbers import to_float
 from exactreg.reports.canvas import canvas, plain
 from exactreg.reports.fits import notes

@@ -19,10 +19,10 @@ from exactreg.document import (
     Symbol,
     Table,
 )
-from exactreg.models.shrinkage.lasso import Lasso, LassoPath
-from exactreg.models.shrinkage.penalised import Means, PenalisedPredictor
-from exactreg.models.shrinkage.ridge import Ridge, RidgeTrace
-from exactreg.models.shrinkage.ridge_penalty import GCV_DIGITS, RULES, Penalty
+from exactreg.models.estimators.shrinkage.lasso import Lasso, LassoPath
+from exactreg.models.estimators.shrinkage.penalised import Means, PenalisedPredictor
+from exactreg.models.estimators.shrinkage.ridge import Ridge, RidgeTrace
+from exactreg.models.estimators.shrinkage.ridge_penalty import GCV_DIGITS, RULES, Penalty
 from exactreg.numbers.rational import to_fraction
 from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count, names
@@ -30,7 +30,7 @@ from exactreg.reports.tables import filled_table
 from exactreg.reports.values import figures
 
 if TYPE_CHECKING:
-    from exactreg.models.shrinkage.ridge_symbolic import SymbolicRidge
+    from exactreg.models.estimators.shrinkage.ridge_symbolic import SymbolicRidge
 
 J = Symbol("j")
 B, RSS = Symbol("b").sub(J), Symbol("RSS")

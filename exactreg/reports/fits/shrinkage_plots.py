@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from exactreg.errors import ExactregError
-from exactreg.models.shrinkage.lasso import LassoPath
-from exactreg.models.shrinkage.ridge import RidgeTrace
+from exactreg.models.estimators.shrinkage.lasso import LassoPath
+from exactreg.models.estimators.shrinkage.ridge import RidgeTrace
 from exactreg.numbers import Exact, to_decimal, to_float
 from exactreg.reports.canvas import canvas, plain
 

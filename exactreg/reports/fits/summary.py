@@ -14,16 +14,16 @@ from exactreg.document import (
     Symbol,
     Table,
 )
-from exactreg.models.estimates import Estimates
-from exactreg.models.fits import Auditable, LinearFit
-from exactreg.models.linear import LinearModel
+from exactreg.models.core.estimates import Estimates
+from exactreg.models.core.linear import LinearModel
+from exactreg.models.estimators.fits import Auditable, LinearFit
 from exactreg.numbers import Real, is_zero
 from exactreg.reports.audit.summary import digits_sentence
 from exactreg.reports.fits import notes
 from exactreg.reports.values import figures
 
 if TYPE_CHECKING:
-    from exactreg.models.symbols import SymbolicFit
+    from exactreg.models.estimators.symbols import SymbolicFit
 
 # Up to this many entries of X, the float runs behind the last line take no time that anyone would notice.
 SMALL_DATA = 50_000

@@ -21,14 +21,14 @@ from exactreg.document import (
     equals,
 )
 from exactreg.document.expressions import RelationSign
-from exactreg.models.values import MatrixValues, RowValues, TermValues
+from exactreg.models.core.values import MatrixValues, RowValues, TermValues
 from exactreg.numbers import Real
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import STATISTICS, edge_notes
 from exactreg.reports.values import figures, matrix_values, printed
 
 if TYPE_CHECKING:
-    from exactreg.models.symbols import SymbolicFit
+    from exactreg.models.estimators.symbols import SymbolicFit
 
 MAX_PRINTED = 1_500  # Characters of one expression as sympy writes it.
 MAX_IN_MATRIX = 40  # A longer entry needs a line of its own.

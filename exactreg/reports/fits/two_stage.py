@@ -1,8 +1,8 @@
 """The summary of a two-stage fit: both stages, and the tests of the instruments."""
 
 from exactreg.document import Block, Code, Document, Facts, Heading, Inline, Json, Number, Paragraph, Symbol
-from exactreg.models.inference.significance import Test
-from exactreg.models.iv import TwoStageFit
+from exactreg.models.analyses.inference.significance import Test
+from exactreg.models.estimators.iv import TwoStageFit
 from exactreg.reports.analyses.significance import degrees, test_data, test_symbol
 from exactreg.reports.audit.summary import digits_sentence
 from exactreg.reports.fits import notes

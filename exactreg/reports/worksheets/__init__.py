@@ -20,8 +20,8 @@ from exactreg.document import (
     Table,
     Value,
 )
-from exactreg.models.worksheets import Worksheet
-from exactreg.models.worksheets.desk import Line
+from exactreg.models.analyses.worksheets import Worksheet
+from exactreg.models.analyses.worksheets.desk import Line
 from exactreg.reports.equations import hand_notation
 from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count

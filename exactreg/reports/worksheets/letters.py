@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from exactreg.document import BigSum, Expression, Product, Symbol
-from exactreg.models.worksheets import Worksheet
+from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.reports.equations import hand_notation as hand
 
 

@@ -16,8 +16,8 @@ from exactreg.document import (
     Value,
     equals,
 )
-from exactreg.models.worksheets import Worksheet
-from exactreg.models.worksheets.desk import Operation
+from exactreg.models.analyses.worksheets import Worksheet
+from exactreg.models.analyses.worksheets.desk import Operation
 
 
 def named(sheet: Worksheet, *names: str) -> list[Operation]:

@@ -17,8 +17,8 @@ from exactreg.document import (
     equals,
 )
 from exactreg.document.expressions import RelationSign
-from exactreg.models.worksheets import Worksheet
-from exactreg.models.worksheets.desk import Line, Operation
+from exactreg.models.analyses.worksheets import Worksheet
+from exactreg.models.analyses.worksheets.desk import Line, Operation
 from exactreg.reports.equations import hand_notation as hand
 from exactreg.reports.fits import notes
 from exactreg.reports.worksheets.letters import Letters

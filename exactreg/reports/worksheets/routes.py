@@ -18,8 +18,8 @@ from exactreg.document import (
     equals,
     linear_combination,
 )
-from exactreg.models.worksheets import Worksheet
-from exactreg.models.worksheets.desk import Operation
+from exactreg.models.analyses.worksheets import Worksheet
+from exactreg.models.analyses.worksheets.desk import Operation
 from exactreg.reports.worksheets.letters import Letters
 from exactreg.reports.worksheets.operations import lines, named, product, square, worked
 

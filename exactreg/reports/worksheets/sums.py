@@ -18,9 +18,9 @@ from exactreg.document import (
     Table,
     linear_system,
 )
-from exactreg.models.problem import target
-from exactreg.models.weighting import Weights
-from exactreg.models.worksheets import Worksheet
+from exactreg.models.analyses.worksheets import Worksheet
+from exactreg.models.core.problem import target
+from exactreg.models.core.weighting import Weights
 from exactreg.numbers import Exact
 from exactreg.reports.phrases import listed
 from exactreg.reports.worksheets.letters import Letters

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import exactreg as er
-from exactreg.models.audit.textbook import by_gram_schmidt, by_normal_equations, rounded_data
+from exactreg.models.analyses.audit.textbook import by_gram_schmidt, by_normal_equations, rounded_data
 from exactreg.reports.audit.lesson import lesson
 from tests.reference import least_squares
 from tests.tex import assert_compiles

@@ -1,0 +1,1 @@
+"""What starts from a model's statistics: inference, diagnostics, the audit and worksheets."""

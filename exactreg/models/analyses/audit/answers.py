@@ -1,0 +1,277 @@
+"""Somebody else's answer, in any of its forms, matched to our terms. No other library is imported."""
+
+import re
+import reprlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from exactreg.data.arguments.published import items, labels_of
+from exactreg.data.memory.containers import is_sequence
+from exactreg.design.schema import INTERCEPT
+from exactreg.errors import ExactregError, require_choice, suggestion
+from exactreg.models.analyses.audit.figures import BY_TERM, OF_FIT, is_blank, statistic_named
+from exactreg.models.core.estimates import WithCovariance
+from exactreg.models.core.linear import LinearPredictor, LinearSmoother
+from exactreg.models.core.problem import Problem
+
+BY_NAME, BY_COLUMN, BY_POSITION = "name", "the values in their columns", "position"
+_INTERCEPTS = {"intercept", "(intercept)", "const", "constant", "(constant)", "_cons", "1"}
+_RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (r"\s|`|\b(np|numpy|math)\.", ""),
+    (r"\*\*", "^"),
+    (r"\bQ\(['\"](.*?)['\"]\)", r"\1"),
+    (r"^(?:C|factor|as\.factor)\(([^(),]*)(?:,Treatment(?:\([^()]*\))?)?\)", r"\1"),
+    (r"\[(?:T\.)?(True|False)\]$", lambda found: found[1].upper()),
+    (r"\[(?:T\.)?(-?\d+)\.0\]$", r"\1"),
+    (r"\[(?:T\.)?(.*)\]$", r"\1"),
+    (r"^poly\(([^,]*),.*raw=T(?:RUE|rue)?\)(\d+)$", r"\1^\2"),
+    (r"^I\((.*)\)(TRUE|FALSE)?$", r"\1\2"),
+    (r"\^1$", ""),
+]
+_SAME_COLUMN = 1e-6  # Loose enough for a design held in float32.
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The figures as given, under their names on a fit. Those `by_term` are keyed by our term's position."""
+
+    source: str
+    matched_by: str
+    by_term: Mapping[str, Mapping[int, object]]
+    of_fit: Mapping[str, object] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+def answer_of(other: Any, fit: LinearSmoother) -> Answer:
+    problem = fit.problem
+    if isinstance(other, LinearPredictor):
+        notes = _other_covariance(_kind(other), fit)
+        errors = other.bse if isinstance(other, WithCovariance) and not notes else None
+        parts = {"params": other.params, "bse": errors, "rss": other.rss}
+        return replace(_from_parts(parts, problem), notes=tuple(notes))
+    if hasattr(other, "keys") or is_sequence(other):
+        # A model may have a term named "params", but its coefficient is one number.
+        given = map(other.get, BY_TERM) if isinstance(other, Mapping) else ()
+        nested = any(hasattr(part, "keys") or is_sequence(part) for part in given)
+        return _from_parts(other if nested else {"params": other}, problem)
+    if hasattr(other, "params") and hasattr(other, "model"):
+        return _from_statsmodels(other, fit)
+    if hasattr(other, "coef_"):
+        return _from_scikit_learn(other, problem)
+    if hasattr(other, "steps"):
+        raise ExactregError(
+            "A pipeline may change the columns, so its coefficients need not be this model's. "
+            "If they are, grade its last step, pipeline[-1]."
+        )
+    if hasattr(other, "fit"):
+        raise ExactregError(f"This {type(other).__name__} has no coefficients. Is it linear, and fitted?")
+    raise ExactregError(
+        "The answer to grade must be a statsmodels result, a scikit-learn estimator, or a mapping or list "
+        f"of coefficients, not {reprlib.repr(other)}. For a file, use exactreg.read_answer(path)."
+    )
+
+
+def _kind(fit: LinearPredictor) -> str:
+    return fit.sandwich.kind if fit.sandwich else "nonrobust"
+
+
+def _other_covariance(theirs: str, fit: LinearSmoother) -> list[str]:
+    """A note, if standard errors of that kind cannot be compared with this fit's."""
+    if theirs.casefold() == _kind(fit).casefold():
+        return []
+    return [f"Its standard errors are {theirs} and this fit's are {_kind(fit)}, so they are not graded."]
+
+
+def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[str]) -> dict[int, object]:
+    """The figures by term. Labels are matched by name, and the labels of the table's `foot` are skipped.
+
+    Figures without labels are taken in this `order`, or else in that of our terms.
+    """
+    if labels_of(values):
+        entries = [(label, entry) for label, entry in values.items() if label not in foot]
+        labels = [label for label, _ in entries]
+        return {j: entry for j, (_, entry) in zip(by_name(labels, problem.names), entries)}
+    if isinstance(values, Mapping):
+        raise ExactregError(f"A mapping to grade needs terms' names as its keys: {reprlib.repr(values)}.")
+    listed = items(values, "the figures to grade")
+    listed = [next(iter(each)) if is_sequence(each) and len(each) == 1 else each for each in listed]
+    return dict(
+        zip(order if order and len(order) == len(listed) else by_position(len(listed), problem), listed)
+    )
+
+
+def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
+    for name in parts:
+        require_choice("part of an answer", name, (*BY_TERM, *OF_FIT))
+    columns = {part: parts[part] for part in BY_TERM if parts.get(part) is not None}
+    first = next(iter(columns.values()))
+    labels = labels_of(first) or []
+    foot = {
+        label: key for label in other_than_terms(labels, problem.names) if (key := statistic_named(label))
+    }
+    if foot:  # A list as long as the first column has its rows, foot and all.
+        for part, values in columns.items():
+            if is_sequence(values) and not labels_of(values) and len(values) == len(labels):
+                columns[part] = dict(zip(labels, items(values, "the figures to grade")))
+    by_term: dict[str, dict[int, object]] = {}
+    for part, values in columns.items():
+        order = list(next(iter(by_term.values()), ()))
+        by_term[part] = _placed(values, problem, order, foot)
+    ungraded = [label for label, key in foot.items() if key not in OF_FIT]
+    notes = (f"Not terms of this model, and so not graded: {', '.join(ungraded)}.",) if ungraded else ()
+    matched_by = BY_NAME if labels else BY_POSITION
+    return Answer("the other answer", matched_by, by_term, _statistics(parts, columns, foot), notes)
+
+
+def _statistics(
+    parts: Mapping[str, object], columns: Mapping[str, Any], foot: Mapping[str, str]
+) -> dict[str, object]:
+    """The statistics of the whole fit, given by name or in the `foot` of the first column.
+
+    F may also stand in the column of t values, with its p-value in the column of p-values.
+    """
+    given = [(key, parts.get(key)) for key in OF_FIT]
+    for place, (part, values) in enumerate(columns.items()):
+        for label in labels_of(values) or []:
+            key = foot.get(label)
+            if key == "fvalue" and part in ("tvalues", "pvalues"):
+                given.append(("f_pvalue" if part == "pvalues" else key, values[label]))
+            elif key in OF_FIT and not place:
+                given.append((key, values[label]))
+    found: dict[str, object] = {}
+    for key, value in given:
+        if is_blank(value):
+            continue
+        if key in found:
+            raise ExactregError(f"The other answer gives the {OF_FIT[key]} twice.")
+        found[key] = value
+    return found
+
+
+def _from_statsmodels(result: Any, fit: LinearSmoother) -> Answer:
+    problem, params, design = fit.problem, np.asarray(result.params), getattr(result.model, "exog", None)
+    if params.ndim != 1:
+        raise ExactregError("This statsmodels result has several responses. Grade one at a time.")
+    notes = []
+    # The names x1, x2, ... that statsmodels gives to an array's columns say nothing, so columns come first.
+    if design is not None and (places := by_column(np.asarray(design), problem)):
+        matched_by = BY_COLUMN
+    elif labels := labels_of(result.params):
+        matched_by, places = BY_NAME, by_name(labels, problem.names)
+        if design is not None:
+            notes.append("Its design matrix is not this one: it was fitted to other rows, columns or values.")
+    elif design is None:
+        matched_by, places = BY_POSITION, by_position(len(params), problem)
+    else:
+        raise ExactregError(
+            f"The columns of this statsmodels result ({len(design):,} by {len(params)}) have no names, and "
+            "are not this model's columns. To grade it all the same, give its coefficients as a list."
+        )
+    with np.errstate(all="ignore"):
+        bse = dict(zip(places, np.asarray(getattr(result, "bse", ()))))
+    if bse and (unlike := _other_covariance(getattr(result, "cov_type", "nonrobust"), fit)):
+        bse = {}
+        notes += unlike
+    by_term = {"params": dict(zip(places, params)), "bse": bse}
+    return Answer("statsmodels", matched_by, by_term, {"rss": getattr(result, "ssr", None)}, tuple(notes))
+
+
+def _from_scikit_learn(estimator: Any, problem: Problem) -> Answer:
+    slopes, one = np.atleast_2d(estimator.coef_), problem.intercept
+    if len(slopes) != 1:
+        raise ExactregError("This scikit-learn estimator has several responses. Grade one at a time.")
+    constant = np.ravel(getattr(estimator, "intercept_", 0))[0]
+    has_constant = getattr(estimator, "fit_intercept", bool(constant))
+    labels = list(getattr(estimator, "feature_names_in_", ()))
+    if labels:
+        places = by_name(labels, problem.names)
+    elif has_constant and one is not None and slopes.size == len(problem.names) - 1:
+        places = [j for j in range(len(problem.names)) if j != one]
+    else:
+        places = by_position(slopes.size, problem)
+    params = dict(zip(places, slopes[0]))
+    if has_constant:
+        if one is None:
+            raise ExactregError(f"This scikit-learn estimator has an {INTERCEPT}, which this model lacks.")
+        # A constant column among the features shares the intercept with `intercept_`.
+        level = problem.rows("an audit").regressors.columns[one].floats()[0]
+        params[one] = params.get(one, 0) + constant / level
+    return Answer("scikit-learn", BY_NAME if labels else BY_POSITION, {"params": params})
+
+
+def _spelling(name: str) -> tuple[str, ...]:
+    """A form that R, patsy and formulaic share, whatever the order within an interaction."""
+    if name.strip().casefold() in _INTERCEPTS:
+        return (INTERCEPT,)
+    parts = re.split(r":(?![^\[]*\])", name)
+    for pattern, replacement in _RESPELLINGS:
+        parts = [re.sub(pattern, replacement, part) for part in parts]
+    return tuple(sorted(":".join(parts).split(":")))  # A level may have a colon of its own.
+
+
+def _loose_spelling(name: str) -> tuple[str, ...]:
+    """Also without case, or the underscore of a dummy such as g_b."""
+    return tuple(sorted(part.casefold().replace("_", "") for part in _spelling(name)))
+
+
+def other_than_terms(labels: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The labels that are no spelling of any of the names."""
+    terms = set(map(_loose_spelling, names))
+    return [label for label in labels if _loose_spelling(label) not in terms]
+
+
+def by_name(labels: Sequence[str], names: Sequence[str]) -> list[int]:
+    """The position of each label among the names. The strictest spelling that finds any must find one."""
+    spellings: list[Callable[[str], object]] = [str, _spelling, _loose_spelling]
+    known = [(spell, list(map(spell, names))) for spell in spellings]
+    places: dict[int, str] = {}
+    for label in labels:
+        for spell, keys in known:
+            key = spell(label)
+            if found := [j for j, each in enumerate(keys) if each == key]:
+                break
+        else:
+            raise ExactregError(
+                f"The other answer has a term {label!r}, which this model lacks. {suggestion(label, names)}"
+            )
+        if len(found) > 1:
+            raise ExactregError(f"The term {label!r} could be {names[found[0]]!r} or {names[found[1]]!r}.")
+        if found[0] in places:
+            raise ExactregError(
+                f"The other answer gives {names[found[0]]!r} twice, as {places[found[0]]!r} and {label!r}."
+            )
+        places[found[0]] = label
+    return list(places)
+
+
+def by_column(design: np.ndarray, problem: Problem) -> list[int] | None:
+    """The position among our columns of each column of theirs; None unless every one is found."""
+    ours = np.array([column.floats() for column in problem.rows("an audit").regressors.columns])
+    if ours.shape != design.T.shape:
+        return None
+    free, places = list(range(len(ours))), []
+    # One random sum of each column picks the candidate, so that only one pair is compared in full.
+    probe = np.random.default_rng(0).random(len(design))
+    with np.errstate(all="ignore"):
+        sums = np.array([column @ probe for column in ours])
+        for column in np.ascontiguousarray(design.T, float):
+            j = free.pop(int(np.argmin(abs(sums[free] - column @ probe))))
+            if not abs(column - ours[j]).max() <= _SAME_COLUMN * abs(ours[j]).max():
+                return None
+            places.append(j)
+    return places
+
+
+def by_position(count: int, problem: Problem) -> list[int]:
+    """All the terms in order, or all that are not aliased."""
+    for places in (range(len(problem.names)), problem.rank.kept):
+        if len(places) == count:
+            return list(places)
+    raise ExactregError(
+        f"The other answer has {count} figures, but this model has {len(problem.names)} terms: "
+        f"{', '.join(problem.names[:12])}{', ...' * (len(problem.names) > 12)}. "
+        "To grade only some, give them by name."
+    )

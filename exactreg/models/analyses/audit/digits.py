@@ -1,0 +1,51 @@
+"""What a correct digit is."""
+
+import math
+from collections.abc import Iterable
+from fractions import Fraction
+
+from flint import arb
+
+from exactreg.models.core.undefined import vanishes
+from exactreg.numbers import is_zero
+from exactreg.numbers.precision import FIRST_RUNG, working
+from exactreg.numbers.rational import stored_value, to_ball
+from exactreg.numbers.real import Exact, Real, to_float
+
+FULL_DIGITS = 15.0
+_NARROW_BITS = 80  # These leave nine good digits in the smallest error that counts, 1e-15.
+
+
+def correct_digits(
+    approximate: object, exact: Exact, unit: Exact, most: float = FULL_DIGITS, *, is_noise: bool = False
+) -> float:
+    """-log10 of the relative error, from 0 to `most`.
+
+    The error is relative to `unit` if the exact value is 0, or `is_noise`: not 0 only through rounded data.
+    """
+    error = None
+    if isinstance(approximate, float | Fraction) and not is_noise and most <= FULL_DIGITS:
+        error = _error_from_ball(approximate, exact)
+    if error is None:
+        if (stored := stored_value(approximate)) is None:
+            return 0.0
+        # The first test is the quick one, and the second holds at any scale.
+        is_nothing = vanishes(exact) and (is_zero(exact) or vanishes(exact / unit))
+        difference = stored / unit if is_nothing else (stored - exact) / (unit if is_noise else exact)
+        error = 0 if most <= FULL_DIGITS and vanishes(difference) else abs(to_float(difference))
+    return min(most, max(0.0, -math.log10(error))) if error else most
+
+
+def _error_from_ball(found: float | Fraction, exact: Exact) -> float | None:
+    """The relative error, if the first enclosure of the exact value is narrow enough. It usually is."""
+    with working(FIRST_RUNG):
+        ball = exact.ball(FIRST_RUNG) if isinstance(exact, Real) else to_ball(exact)
+        if ball.contains(0) or ball.rel_accuracy_bits() < _NARROW_BITS:
+            return None
+        error = (arb(found) if isinstance(found, float) else to_ball(found)) / ball - 1
+        return abs(float(error)) if error.is_finite() else None
+
+
+def fewest(digits: Iterable[float | None]) -> float:
+    """The digits of the worst term. Aliased terms have None."""
+    return min((value for value in digits if value is not None), default=FULL_DIGITS)

@@ -1,0 +1,261 @@
+"""What leaving out each row would change, from the deletion formulas.
+
+The formulas subtract nearly equal numbers just where they matter, so they are worked out exactly in every
+arithmetic, and rounded once.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from exactreg.arithmetic.columns import Column, Scaled, constant, floats_of, square_root
+from exactreg.arithmetic.protocol import Arithmetic, Number, as_column, diagonal
+from exactreg.document import Document, Printable
+from exactreg.models.analyses.diagnostics.independent_rows import (
+    is_perfect,
+    row_weights,
+    with_independent_rows,
+)
+from exactreg.models.core.linear import LinearModel
+from exactreg.models.core.undefined import ratio, vanishes
+from exactreg.models.core.values import MatrixValues, RowValues
+from exactreg.numbers import Exact, Real, to_float
+from exactreg.numbers.real import require_exact, signed_root
+
+
+def _zero_rows(shares: Column) -> list[int]:
+    return [row for row in shares.possible_zeros().tolist() if vanishes(shares.item(row))]
+
+
+def _ones_at(rows: list[int], length: int) -> Column:
+    """Added to a divisor in the rows whose results are replaced, so that no row divides by zero."""
+    return Scaled(np.isin(np.arange(length), rows))
+
+
+@dataclass(frozen=True, eq=False)
+class _Entries:
+    """An exact column, except in the `special` rows, where the formula has no finite value."""
+
+    column: Column
+    special: Mapping[int, Number | None]
+    arithmetic: Arithmetic
+
+    def __len__(self) -> int:
+        return len(self.column)
+
+    def item(self, row: int) -> Number | None:
+        if self.arithmetic.name == "float":
+            return self._in_floats[row]
+        value = self.special[row] if row in self.special else self.column.item(row)
+        return self.arithmetic.number(value) if isinstance(value, Fraction | Real) else value
+
+    @cached_property
+    def _in_floats(self) -> list[float | None]:
+        floats = self.completed(self.column.floats()).tolist()
+        return [None if math.isnan(value) else value for value in floats]
+
+    def completed(self, floats: np.ndarray) -> np.ndarray:
+        floats[list(self.special)] = [to_float(value) for value in self.special.values()]
+        return floats
+
+
+class _Measure(RowValues):
+    _vector: _Entries
+
+    def _floats(self) -> np.ndarray:
+        return self._vector.completed(self._vector.column.floats())
+
+
+class _MeasuresByTerm(MatrixValues):
+    """One measure for each term, side by side."""
+
+    def __init__(self, title: str, rows: int, measures: Mapping[str, _Measure]) -> None:
+        self._measures = measures
+        super().__init__(title, (rows, len(measures)), self._across, (), tuple(measures))
+
+    def _across(self, row: int) -> list[Number | None]:
+        return [measure[row] for measure in self._measures.values()]
+
+    def _floats(self) -> np.ndarray:
+        measures = [measure._vector for measure in self._measures.values()]
+        columns = floats_of([measure.column for measure in measures])
+        return np.reshape([m.completed(c) for m, c in zip(measures, columns)], self.shape[::-1]).T
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _MeasuresByTerm, (self.title, len(self), self._measures)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Influence(Printable):
+    """One value for each complete row. Those of a row with leverage 1 or weight 0 are undefined."""
+
+    fit: LinearModel
+
+    def _document(self) -> Document:
+        from exactreg.reports.analyses.influence import influence
+
+        return influence(self)
+
+    def __post_init__(self) -> None:
+        _ = self._exact  # Refuses at once.
+
+    @cached_property
+    def _exact(self) -> LinearModel:
+        return with_independent_rows(self.fit, "influence")
+
+    @property
+    def _leverage(self) -> Column:
+        return as_column(self._exact.leverage_vector)
+
+    @property
+    def _residuals(self) -> Column:
+        return as_column(self._exact.residual_vector)
+
+    @property
+    def _rss(self) -> Exact:
+        return require_exact(self._exact.rss)
+
+    @property
+    def _scale(self) -> Exact:
+        return self._rss / self.fit.df_resid
+
+    @property
+    def _length(self) -> int:
+        return self.fit.problem.rows("influence").nrows
+
+    @cached_property
+    def indispensable_rows(self) -> list[int]:
+        """The positions of the rows with leverage 1. Without one of them, the rank would fall."""
+        return _zero_rows(1 - self._leverage)
+
+    @cached_property
+    def _unmeasured(self) -> dict[int, Number | None]:
+        counted = self.fit.problem.weighting.counted
+        weightless = [] if counted is None else np.setdiff1d(np.arange(self._length), counted).tolist()
+        return dict.fromkeys([*self.indispensable_rows, *weightless])
+
+    @cached_property
+    def _complement(self) -> Column:
+        """1 minus the leverage."""
+        return 1 - self._leverage + _ones_at(self.indispensable_rows, self._length)
+
+    @cached_property
+    def _errors(self) -> Column:
+        return self._residuals / self._complement
+
+    @cached_property
+    def _share(self) -> Column:
+        """The part of the residual sum of squares that goes with each row."""
+        return self._residuals * self._errors * row_weights(self._exact) / self._rss
+
+    @cached_property
+    def _sole_outliers(self) -> list[int]:
+        """The rows without which the fit would be perfect."""
+        return _zero_rows(1 - self._share)
+
+    @cached_property
+    def _variance_without(self) -> Column:
+        rest = 1 - self._share + _ones_at(self._sole_outliers, self._length)
+        return rest * (self._rss / (self.fit.df_resid - 1))
+
+    @cached_property
+    def _has_scale(self) -> bool:
+        return not is_perfect(self._exact)
+
+    @property
+    def _has_scale_without(self) -> bool:
+        return self.fit.df_resid > 1 and self._has_scale
+
+    def _measure(self, column: Column, special: Mapping[int, Number | None]) -> _Measure:
+        return _Measure(_Entries(column, special, self.fit.arithmetic))
+
+    @cached_property
+    def _undefined(self) -> _Measure:
+        return self._measure(constant(0, self._length), dict.fromkeys(range(self._length)))
+
+    def _studentised(self, change: Column, factor: Column) -> _Measure:
+        """change * factor, where the factor divides by the standard error without the row."""
+        changes = {row: change.item(row) for row in self._sole_outliers}
+        infinite = {row: None if vanishes(each) else ratio(each, 0) for row, each in changes.items()}
+        return self._measure(change * factor, infinite | self._unmeasured)
+
+    @cached_property
+    def leverage(self) -> RowValues:
+        """The diagonal of the hat matrix."""
+        return self._measure(self._leverage, dict.fromkeys(self.indispensable_rows, Fraction(1)))
+
+    @cached_property
+    def loo_errors(self) -> RowValues:
+        """The response less its prediction from all other rows, without weights."""
+        return self._measure(self._errors, dict.fromkeys(self.indispensable_rows))
+
+    @cached_property
+    def press(self) -> Number | None:
+        """The sum of squared leave-one-out errors, weighted if the fit is."""
+        if self.indispensable_rows:
+            return None
+        total = self._exact.problem.weighting.cross([self._errors]).entry(0, 0) if self._has_scale else 0
+        return self.fit.arithmetic.number(total)
+
+    @cached_property
+    def rstandard(self) -> RowValues:
+        """Each residual over its standard error."""
+        if not self._has_scale:
+            return self._undefined
+        precision = row_weights(self._exact) / self._complement / self._scale
+        return self._measure(self._residuals * square_root(precision), self._unmeasured)
+
+    @cached_property
+    def rstudent(self) -> RowValues:
+        """The same, with the error variance estimated without the row."""
+        if not self._has_scale_without:
+            return self._undefined
+        precision = row_weights(self._exact) / self._complement / self._variance_without
+        return self._studentised(self._residuals, square_root(precision))
+
+    @cached_property
+    def cooks_distance(self) -> RowValues:
+        if not self._has_scale or not self.fit.rank:
+            return self._undefined
+        odds = self._leverage / self._complement
+        return self._measure(
+            self._share * odds * Fraction(self.fit.df_resid, self.fit.rank), self._unmeasured
+        )
+
+    @cached_property
+    def dffits(self) -> RowValues:
+        """The change in the row's fitted value, in standard errors."""
+        if not self._has_scale_without:
+            return self._undefined
+        change = self._errors * square_root(self._leverage)
+        return self._studentised(change, square_root(row_weights(self._exact) / self._variance_without))
+
+    @cached_property
+    def dfbetas(self) -> MatrixValues:
+        """The change in each coefficient, in standard errors, as `[row, term]`. Aliased terms have none."""
+        exact = self._exact
+        measures = [self._undefined] * exact.rank
+        if self._has_scale_without:
+            factor = square_root(1 / self._variance_without)
+            scores = self._errors * row_weights(exact)
+            measures = [
+                self._studentised(as_column(solved) * scores, factor * signed_root(1 / require_exact(spread)))
+                for solved, spread in zip(exact.solved_regressors, diagonal(exact.solution.working_inverse))
+            ]
+        names = [exact.problem.names[j] for j in exact.kept]
+        return _MeasuresByTerm("DFBETAS", self._length, dict(zip(names, measures)))
+
+    @cached_property
+    def covratio(self) -> RowValues:
+        """The determinant of the coefficients' covariance without the row, over that with it."""
+        if not self._has_scale_without:
+            return self._undefined
+        ratios = (self._variance_without / self._scale) ** self.fit.rank / self._complement
+        collapsed: dict[int, Number | None] = dict.fromkeys(
+            self._sole_outliers if self.fit.rank else (), Fraction(0)
+        )
+        return self._measure(ratios, collapsed | self._unmeasured)

@@ -1,0 +1,217 @@
+"""Means and intervals at new rows. `new_rows` and `linear_predictor` serve any estimator."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
+from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
+from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
+from exactreg.design.prediction import NewColumns
+from exactreg.design.weights import new_weights
+from exactreg.document import Document, Printable
+from exactreg.errors import UnavailableError
+from exactreg.models.analyses.inference.estimable import require_estimable
+from exactreg.models.core.estimates import Estimates, Model, significance_level
+from exactreg.models.core.linear import LinearModel
+from exactreg.models.core.values import Interval, RowValues
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    """The kept columns of X, and the offset. At the `gaps` a value was missing, and there is no result."""
+
+    columns: tuple[Column, ...]
+    offset: Column | None
+    count: int
+    gaps: np.ndarray | None = None
+
+    def values(self, vector: Vector) -> RowValues:
+        return RowValues(vector if self.gaps is None else _WithGaps(vector, self.gaps))
+
+
+@dataclass(frozen=True, eq=False)
+class _WithGaps:
+    vector: Vector
+    gaps: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.gaps)
+
+    def item(self, row: int) -> Number | None:
+        return None if self.gaps[row] else self.vector.item(row)
+
+
+def new_rows(fit: Estimates, new: object = None) -> NewRows:
+    """The rows of `new`, or else the fit's own."""
+    design = fit.problem.rows("a prediction")
+    own = NewColumns(design.regressors.columns, design.offset)
+    columns, offset, gaps = own if new is None else design.for_new_rows(new)
+    count = next((len(column) for column in (*columns, offset) if column is not None), design.nrows)
+    if new is None:
+        return NewRows(tuple(columns[j] for j in fit.kept), offset, count)
+    return estimable_rows(fit, columns, offset, count, gaps)
+
+
+def estimable_rows(
+    fit: Estimates, columns: Sequence[Column], offset: Column | None, count: int, gaps: np.ndarray | None
+) -> NewRows:
+    """The kept ones among all these columns of X. A row whose mean is not estimable is refused."""
+
+    def subject(row: int) -> str:
+        if gaps is not None and gaps[row]:
+            row = int(gaps.argmin())  # A row with a gap was filled from the first complete one.
+        return f"The prediction at row {row + 1}"
+
+    require_estimable(fit.problem, columns, subject)
+    return NewRows(tuple(columns[j] for j in fit.kept), offset, count, gaps)
+
+
+def linear_predictor(fit: Model, rows: NewRows) -> Vector:
+    """X b, plus the offset."""
+    arithmetic = fit.arithmetic
+    offset = arithmetic.vector(constant(0, rows.count) if rows.offset is None else rows.offset)
+    if not rows.columns:
+        return offset
+    explained = arithmetic.combine(list(map(arithmetic.vector, rows.columns)), fit.coefficients)[0]
+    return explained if rows.offset is None else explained + offset
+
+
+def predictor_variance(fit: Estimates, rows: NewRows) -> Vector | None:
+    """The diagonal of X V X'."""
+    if fit.covariance is None:
+        return None
+    vectors = list(map(fit.arithmetic.vector, rows.columns))
+    spread = fit.arithmetic.combine(vectors, fit.covariance) if vectors else []
+    return sum((a * b for a, b in zip(vectors, spread)), fit.arithmetic.vector(constant(0, rows.count)))
+
+
+def _roots(arithmetic: Arithmetic, variances: Vector) -> Vector:
+    if isinstance(variances, Column):
+        return square_root(variances)
+    # A variance of zero can be rounded to just below it.
+    entries = np.asarray(variances)
+    return np.array([arithmetic.sqrt(abs(v)) for v in entries.tolist()], entries.dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class _Ends:
+    lower: Vector | _WithGaps
+    upper: Vector | _WithGaps
+    unbounded: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.lower)
+
+    def item(self, row: int) -> Interval:
+        if self.unbounded[row]:
+            return -math.inf, math.inf
+        lower, upper = self.lower.item(row), self.upper.item(row)
+        return (None, None) if lower is None or upper is None else (lower, upper)
+
+
+class Intervals(RowValues[Interval]):
+    """(lower, upper) for each row."""
+
+    _vector: _Ends
+
+    def _document(self) -> Document:
+        from exactreg.reports.analyses.inference import intervals
+
+        return intervals(self)
+
+    def _floats(self) -> np.ndarray:
+        ends = self._vector
+        both = np.column_stack([RowValues(end)._floats() for end in (ends.lower, ends.upper)])
+        return np.where(ends.unbounded[:, None], [-math.inf, math.inf], both)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Printable):
+    """`conf_int` is for the mean, and `pred_int` for one new response. `weights` are those of the rows."""
+
+    fit: LinearModel
+    rows: NewRows
+    alpha: Fraction
+    weights: Column | None
+
+    def _document(self) -> Document:
+        from exactreg.reports.analyses.inference import prediction
+
+        return prediction(self)
+
+    @cached_property
+    def _mean(self) -> Vector:
+        return linear_predictor(self.fit, self.rows)
+
+    @cached_property
+    def _variance(self) -> Vector | None:
+        return predictor_variance(self.fit, self.rows)
+
+    @property
+    def mean(self) -> RowValues:
+        return self.rows.values(self._mean)
+
+    @cached_property
+    def se(self) -> RowValues:
+        """The standard error of the mean."""
+        if self._variance is None:
+            return RowValues(np.full(self.rows.count, None))
+        return self.rows.values(_roots(self.fit.arithmetic, self._variance))
+
+    @cached_property
+    def conf_int(self) -> Intervals:
+        return self._intervals(self._variance, np.zeros(self.rows.count, bool))
+
+    @property
+    def lacks_weights(self) -> bool:
+        """Whether the fit is weighted and these rows are not, so that their error variance is unknown."""
+        weighting = self.fit.problem.weighting
+        return self.weights is None and weighting.is_diagonal and not weighting.is_identity
+
+    @cached_property
+    def pred_int(self) -> Intervals:
+        fit = self.fit
+        if not fit.problem.weighting.is_diagonal:
+            raise UnavailableError(
+                "After generalised least squares, a prediction interval would need the covariance of the new "
+                "rows with the old. The interval for the mean is `conf_int`."
+            )
+        if self.lacks_weights:
+            raise UnavailableError(
+                "After weighted least squares, a prediction interval needs the weight of each new row. Give "
+                "them as in predict(new, weights=[1, 1]), or add the columns of the fit's weights to `new`."
+            )
+        if self._variance is None or fit.scale is None:
+            return self.conf_int
+        weights = constant(1, self.rows.count) if self.weights is None else self.weights
+        weightless = weights.signs() == 0
+        noise = fit.arithmetic.vector(1 / (weights + Scaled(weightless))) * fit.scale
+        return self._intervals(self._variance + noise, weightless)
+
+    def _intervals(self, variance: Vector | None, unbounded: np.ndarray) -> Intervals:
+        if variance is None or (critical := self.fit.critical_value(self.alpha)) is None:
+            undefined = np.full(self.rows.count, None)
+            return Intervals(_Ends(undefined, undefined, unbounded))
+        half_width = _roots(self.fit.arithmetic, variance) * critical
+        lower, upper, gaps = self._mean - half_width, self._mean + half_width, self.rows.gaps
+        if gaps is None:
+            return Intervals(_Ends(lower, upper, unbounded))
+        return Intervals(_Ends(_WithGaps(lower, gaps), _WithGaps(upper, gaps), unbounded & ~gaps))
+
+
+def predict(
+    fit: LinearModel,
+    new: Data | MatrixLike | None = None,
+    alpha: NumberLike = 0.05,
+    weights: str | ColumnLike | None = None,
+) -> Prediction:
+    """`weights` are those of the new rows. By default the fit's own expression is used, if `new` has it."""
+    level = significance_level(alpha)
+    rows = new_rows(fit, new)
+    found = new_weights(fit.problem.rows("a prediction"), new, weights, rows.count, rows.gaps)
+    return Prediction(fit, rows, level, found)

@@ -1,0 +1,282 @@
+"""Least squares: each statistic of a linear fit, written once for all arithmetics."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+from exactreg.arithmetic import EXACT
+from exactreg.arithmetic.columns import Column, constant
+from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.arithmetic.protocol import Array, Number, Solution, Vector, diagonal
+from exactreg.errors import ExactregError
+from exactreg.models.core.estimates import (
+    CovarianceKind,
+    Estimates,
+    Model,
+    SingularError,
+    WithCovariance,
+    wald_statistic,
+)
+from exactreg.models.core.projection import Projection
+from exactreg.models.core.undefined import mean_square, ratio, root, tail
+from exactreg.models.core.values import MatrixValues, RowValues
+from exactreg.numbers import Exact, is_zero
+
+MAX_HAT_ROWS = 2_000
+_INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a residual sum of squares.
+
+Linear = TypeVar("Linear", bound="LinearModel")
+
+
+class Sandwich(CovarianceKind, Protocol):
+    """A robust covariance of a linear model. `inference.robust` provides it."""
+
+    def covariance(self, fit: "LinearModel") -> Array: ...
+
+    def score_covariance(self, fit: "LinearModel", columns: Sequence[Vector]) -> Array: ...
+
+    def applied_to(self, fit: Linear) -> Linear: ...
+
+
+class LinearPredictor(Model):
+    """A model whose fitted values are Xb, however b was chosen. Subclasses give `coefficients` and `rss`."""
+
+    @property
+    def method(self) -> str:
+        return self.problem.weighting.method
+
+    def require_least_squares(self, purpose: str) -> None:
+        if not self.is_least_squares:
+            raise ExactregError(
+                f"This is a fit by {self.method[0].lower()}{self.method[1:]}, and {purpose} "
+                "can only be had for ordinary, weighted or generalised least squares."
+            )
+
+    @cached_property
+    def rss(self) -> Number:
+        """The residual sum of squares, weighted if the fit is."""
+        raise NotImplementedError
+
+    @cached_property
+    def tss(self) -> Number:
+        """The total sum of squares: about the mean if there is an intercept, and about zero if not."""
+        gram, one, y = self.problem.gram, self.problem.intercept, self.problem.response
+        total = gram.entry(y, y)
+        return self.arithmetic.number(
+            total if one is None else total - gram.entry(one, y) ** 2 / gram.entry(one, one)
+        )
+
+    @cached_property
+    def rsquared(self) -> Number | None:
+        return None if is_zero(self.tss) else 1 - self.rss / self.tss
+
+    @cached_property
+    def is_perfect_to_rounding(self) -> bool:
+        """Whether the residuals are not zero, but no more than the rounding of the data."""
+        return False  # A penalty leaves residuals of its own.
+
+    def kept_columns(self, purpose: str) -> list[Column]:
+        columns = self.problem.rows(purpose).regressors.columns
+        return [columns[j] for j in self.kept]
+
+    @cached_property
+    def regressors(self) -> list[Vector]:
+        """The kept columns of X."""
+        return [self.arithmetic.vector(column) for column in self.kept_columns("row statistics")]
+
+    def zeros(self, purpose: str) -> Vector:
+        return self.arithmetic.vector(constant(0, self.problem.rows(purpose).nrows))
+
+    @cached_property
+    def fitted_vector(self) -> Vector:
+        offset = self.problem.rows("fitted values and residuals").offset
+        if self.kept:
+            fitted = self.arithmetic.combine(self.regressors, self.coefficients)[0]
+        else:
+            fitted = self.zeros("fitted values")
+        return fitted if offset is None else fitted + self.arithmetic.vector(offset)
+
+    @cached_property
+    def residual_vector(self) -> Vector:
+        if self.problem.weighting.counted is None and is_zero(self.rss):
+            return self.zeros("residuals")
+        return self.arithmetic.vector(self.problem.rows("residuals").response) - self.fitted_vector
+
+    @property
+    def fittedvalues(self) -> RowValues:
+        return RowValues(self.fitted_vector)
+
+    @property
+    def resid(self) -> RowValues:
+        """The response less the fitted value, without weights."""
+        return RowValues(self.residual_vector)
+
+
+class LinearSmoother(LinearPredictor, WithCovariance):
+    """A model that solves normal equations, so that b is linear in y: least squares, two stages or ridge."""
+
+    @property
+    def system(self) -> Matrix:
+        """The exact cross-products whose normal equations are solved."""
+        return self.problem.gram
+
+    @cached_property
+    def projection(self) -> Projection | None:
+        """The first stage, if there are instruments."""
+        return None
+
+    @property
+    def penalty_diagonal(self) -> list[Exact]:
+        """What a penalty adds to the diagonal of X'X at each kept column. It is empty without one."""
+        return []
+
+    @cached_property
+    def solution(self) -> Solution:
+        return self.arithmetic.regress(self.system, self.kept, self.problem.response)
+
+    @property
+    def coefficients(self) -> Array:
+        return self.solution.coefficients
+
+    @cached_property
+    def scale(self) -> Number | None:
+        """The estimate of the error variance. Residuals that are only rounding give none."""
+        return None if self.is_perfect_to_rounding else mean_square(self.rss, self.df_resid)
+
+    @cached_property
+    def sigma(self) -> Number | None:
+        return root(self.arithmetic, self.scale)
+
+    @cached_property
+    def weighted_regressors(self) -> list[Vector]:
+        """The columns S for which the coefficients are (inverse) S'y: here, those of WX."""
+        weighting = self.problem.weighting
+        if weighting.is_identity:
+            return self.regressors
+        return [
+            self.arithmetic.vector(column) for column in weighting.times(self.kept_columns("row statistics"))
+        ]
+
+    @cached_property
+    def solved_regressors(self) -> Sequence[Vector]:
+        """The columns of X (inverse)."""
+        return self.arithmetic.combine(self.regressors, self.solution.working_inverse) if self.kept else []
+
+    @cached_property
+    def leverage_vector(self) -> Vector:
+        zeros = self.zeros("leverage")
+        return sum((a * b for a, b in zip(self.solved_regressors, self.weighted_regressors)), zeros)
+
+    @property
+    def leverage(self) -> RowValues:
+        """The diagonal of the hat matrix."""
+        return RowValues(self.leverage_vector)
+
+    def _hat_matrix(self) -> MatrixValues:
+        n, arithmetic = self.problem.rows("the hat matrix").nrows, self.arithmetic
+        if n > MAX_HAT_ROWS:
+            raise ExactregError(
+                f"The hat matrix would have {n * n:,} entries; the limit is {MAX_HAT_ROWS:,} rows. "
+                "Its diagonal is `leverage`."
+            )
+        left = [arithmetic.entries(vector) for vector in self.regressors]
+        right = arithmetic.from_rows([arithmetic.entries(vector) for vector in self.weighted_regressors], n)
+        inverse = self.solution.inverse
+
+        def row(i: int) -> Sequence[Number]:
+            return (arithmetic.from_rows([[column[i] for column in left]]) @ inverse @ right).tolist()[0]
+
+        return MatrixValues("Hat matrix", (n, n), row)
+
+
+class LinearModel(LinearSmoother, Estimates):
+    """Least squares. Two-stage and restricted least squares override what differs."""
+
+    sandwich: Sandwich | None = None
+    is_least_squares = True
+    has_sandwich = False  # Allows `robust` on a fit that is not least squares.
+
+    @cached_property
+    def covariance(self) -> Array | None:
+        if self.scale is None:
+            return None
+        if self.sandwich and self.kept and not is_zero(self.scale):
+            return self.sandwich.covariance(self)
+        return self.solution.inverse * self.scale
+
+    @cached_property
+    def variances(self) -> Sequence[Number | None]:
+        if self.scale is None:
+            return [None] * self.rank
+        if self.sandwich:
+            return super().variances
+        return [entry * self.scale for entry in diagonal(self.solution.working_inverse)]
+
+    @property
+    def reference_df(self) -> int | None:
+        return self.sandwich.df if self.sandwich and self.sandwich.df else self.df_resid
+
+    @cached_property
+    def rss(self) -> Number:
+        """The residual sum of squares, weighted if the fit is."""
+        if not self.df_resid or is_zero(self.tss):
+            return self.arithmetic.number(0)
+        return self.solution.rss if self.df_model else self.tss
+
+    @cached_property
+    def ess(self) -> Number:
+        return self.tss - self.rss
+
+    @cached_property
+    def is_perfect_to_rounding(self) -> bool:
+        if not (self.is_least_squares or self.has_sandwich) or self.problem.rounded_response is None:
+            return False
+        if self.is_least_squares:
+            return True
+        # Instruments and restrictions may leave residuals of their own.
+        least = EXACT.regress(self.problem.gram, self.kept, self.problem.response).rss
+        return bool(self.in_exact_arithmetic().rss < least * _INEFFICIENCY)
+
+    @cached_property
+    def rsquared_adj(self) -> Number | None:
+        if self.rsquared is None or self.scale is None:
+            return None
+        return 1 - self.scale / (self.tss / (self.df_model + self.df_resid))
+
+    @cached_property
+    def fvalue(self) -> Number | None:
+        """The F statistic for all terms but the intercept."""
+        if self.sandwich:
+            return self.wald_fvalue()
+        return ratio(mean_square(self.ess, self.df_model), self.scale)
+
+    def wald_fvalue(self) -> Number | None:
+        """The same test from the covariance; undefined if that of the slopes is singular."""
+        slopes = [[int(j == k) for j in self.kept] for k in self.kept if k != self.problem.intercept]
+        if not slopes:
+            return None
+        try:
+            return mean_square(wald_statistic(self, matrix(slopes), matrix([[0]] * len(slopes))), len(slopes))
+        except SingularError:
+            return None
+
+    @cached_property
+    def f_pvalue(self) -> Number | None:
+        return tail(self.arithmetic, self.fvalue, self.df_model, self.reference_df)
+
+    @cached_property
+    def llf(self) -> Number | None:
+        """The normal log-likelihood at its maximum. Residuals that are only rounding give none."""
+        if self.is_perfect_to_rounding:
+            return None
+        if is_zero(self.rss):
+            return math.inf
+        arithmetic, n = self.arithmetic, self.nobs
+        spread = arithmetic.log(2 * arithmetic.pi * self.rss / n)
+        return (arithmetic.number(self.problem.weighting.log_determinant()) - n * (spread + 1)) / 2
+
+    @property
+    def _parameters(self) -> int:
+        """As in R, the error variance counts."""
+        return self.nobs - self.df_resid + 1

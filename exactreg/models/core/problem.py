@@ -1,0 +1,163 @@
+"""What a linear fit starts from: named cross-products, their rank and, where they are kept, the rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.cross import cross
+from exactreg.arithmetic.dependencies import Dependency, Provenance
+from exactreg.arithmetic.matrix import Matrix, Rational
+from exactreg.arithmetic.rank import Rank, Screen, decide_rank
+from exactreg.design import Design, Regressors, Term
+from exactreg.errors import UnavailableError
+from exactreg.models.core.weighting import Weighting, Weights
+
+_CLEAR = 0.01  # A column that stands this share of its length apart, also with weights, needs no closer look.
+
+
+@dataclass(frozen=True, eq=False)
+class SummedDesign:
+    """What sums keep of a design: its coding, how floats were read, and the count of rows of zero weight."""
+
+    regressors: Regressors
+    floats: str
+    weightless: int
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`gram` is [X y]'W[X y], where y is the response less any offset.
+
+    Without rows, `unweighted` holds the sums in which rounding is looked for, and their `Provenance`.
+    """
+
+    names: tuple[str, ...]
+    terms: tuple[Term, ...]
+    intercept: int | None
+    response_name: str
+    gram: Matrix
+    nobs: int
+    rank: Rank
+    formula: str | None = None
+    weighting: Weighting = field(default_factory=Weighting)
+    design: Design | None = None
+    dropped: int = 0
+    readings: Mapping[str, str] = field(default_factory=dict)
+    literal_rank: bool = False
+    summed: SummedDesign | None = None
+    unweighted: tuple[Matrix, Provenance] | None = None
+
+    @classmethod
+    def of(
+        cls, design: Design, gram: Matrix, rank: Rank, weighting: Weighting, literal_rank: bool = False
+    ) -> "Problem":
+        regressors = design.regressors
+        return cls(
+            regressors.names,
+            regressors.terms,
+            regressors.intercept,
+            design.response_name,
+            gram,
+            design.nrows if weighting.counted is None else len(weighting.counted),
+            rank,
+            design.formula,
+            weighting,
+            design,
+            len(design.dropped),
+            design.readings,
+            literal_rank,
+        )
+
+    @property
+    def response(self) -> int:
+        """The position of y in `gram`."""
+        return len(self.names)
+
+    @property
+    def regressors(self) -> Regressors | None:
+        """What is known of the columns. A fit from sums keeps their schema, but no rows."""
+        source = self.design or self.summed
+        return source.regressors if source else None
+
+    @property
+    def offsets(self) -> list[str]:
+        """The formula's offsets, as written."""
+        schema = self.regressors and self.regressors.schema
+        return [str(node) for node in schema.side.offsets] if schema else []
+
+    @cached_property
+    def _data(self) -> Provenance | None:
+        """Of [X y], unless no rounding is to be looked for."""
+        if self.literal_rank or not isinstance(self.gram, Matrix):
+            return None
+        if self.design is None:
+            return self.unweighted[1] if self.unweighted else None
+        return _data([*self.design.regressors.columns, target(self.design)], self.weighting, False)
+
+    @cached_property
+    def _plain(self) -> Matrix:
+        """`gram` without the weights."""
+        if self.unweighted:
+            return self.unweighted[0]
+        assert self._data
+        return self.gram if self.weighting.is_identity else cross(self._data.columns or ())
+
+    @cached_property
+    def rounded_response(self) -> Dependency | None:
+        """How y follows from the kept columns, if nothing but rounding keeps the fit from being perfect."""
+        kept, data = self.rank.kept, self._data
+        if self.nobs <= len(kept) or not data or Screen(self.gram, data).last_stands_apart(kept, _CLEAR):
+            return None
+        if not data.may_be_rounded:
+            return None
+        found = Screen(self._plain, data).last(kept)
+        return found if found and found.holds == "to rounding" else None
+
+    @cached_property
+    def near_relations(self) -> tuple[Dependency, ...]:
+        """Relations among the kept columns that hold to within the last decimal of the data."""
+        return tuple(Screen(self._plain, self._data).near_relations(self.rank.kept)) if self._data else ()
+
+    def is_ones(self, j: int) -> bool:
+        """Whether this column is the intercept, and holds 1 and not some other constant."""
+        return j == self.intercept and (self.design is None or self.design.regressors.columns[j].item(0) == 1)
+
+    def rows(self, purpose: str) -> Design:
+        if self.design is None:
+            raise UnavailableError(
+                f"This fit was made from sums alone, and {purpose} cannot be had without the rows."
+            )
+        return self.design
+
+
+def target(design: Design) -> Column:
+    """The part of the response that the regressors are to explain."""
+    return design.response if design.offset is None else design.response - design.offset
+
+
+def pose(design: Design, weighting: Weighting | None = None, literal_rank: bool = False) -> Problem:
+    if weighting is None:
+        weighting = Weighting() if design.weights is None else Weights(design.weights, design.weights_name)
+    regressors = design.regressors
+    gram = weighting.cross([*regressors.columns, target(design)])
+    every = range(len(regressors.columns))
+    rank = rank_of(regressors.columns, gram.take(every, every), weighting, literal_rank)
+    return Problem.of(design, gram, rank, weighting, literal_rank)
+
+
+def rank_of(columns: Sequence[Column], gram: Matrix, weighting: Weighting, literal: bool) -> Rank:
+    """The rank of columns whose weighted cross-products are `gram`."""
+    data = _data(columns, weighting, literal)
+    if weighting.is_identity:
+        return decide_rank(gram, data)
+    if isinstance(gram, Rational) and (Screen(gram, data).is_clear(_CLEAR) or not data.may_be_rounded):
+        return decide_rank(gram)
+    # Positive weights change no dependency, and the plain sums are often rational when these are not.
+    return decide_rank(cross(data.columns or ()), data)
+
+
+def _data(columns: Sequence[Column], weighting: Weighting, literal: bool) -> Provenance:
+    counted = list(map(weighting.counted_rows, columns))
+    sources = [frozenset() if literal else column.sources for column in columns]
+    return Provenance(sources, len(counted[0]) if counted else 1, counted)

@@ -1,0 +1,1 @@
+"""The estimators, their shared options, and the fits that users hold."""

@@ -1,0 +1,299 @@
+"""The fits that users hold. Each joins a model's statistics to just the analyses that apply to it.
+
+No analysis imports this module. Each is imported when it is called only so that a plain fit starts sooner.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from exactreg.arithmetic.protocol import Number
+from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
+from exactreg.document import Document
+from exactreg.errors import UnavailableError, checks_flags, suggestion
+from exactreg.models.analyses.diagnostics.partial import PartialModel, frisch_waugh_lovell
+from exactreg.models.analyses.inference.restricted import Restricted
+from exactreg.models.core.estimates import Estimates, Model
+from exactreg.models.core.linear import LinearModel, LinearPredictor, LinearSmoother
+from exactreg.models.core.values import MatrixValues, TermValues
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from matplotlib.figure import Figure
+
+    from exactreg.models.analyses.audit import Audit
+    from exactreg.models.analyses.diagnostics.influence import Influence
+    from exactreg.models.analyses.inference.anova import Anova
+    from exactreg.models.analyses.inference.prediction import Prediction
+    from exactreg.models.analyses.inference.significance import Test
+    from exactreg.models.analyses.worksheets import Worksheet
+
+# Members of every linear model that need its rows, which a fit from sums does not have.
+_ROW_STATISTICS = {
+    *("fittedvalues", "resid", "leverage", "fitted_vector", "residual_vector"),
+    *("leverage_vector", "regressors", "weighted_regressors", "solved_regressors"),
+}
+_NEED_INDEPENDENT_ROWS = {"robust", "influence", "press", "durbin_watson", "breusch_pagan", "worksheet"}
+
+
+class Fit(Model):
+    """A fitted model of any kind. It is immutable, and computes each statistic when it is first read."""
+
+    @checks_flags
+    def summary(self, digits: int | None = None, fractions: bool = False) -> Document:
+        """The table of coefficients and the fit's statistics, as a document."""
+        return self._document().styled(digits, fractions)
+
+    @classmethod
+    def _of(cls, model: Model) -> Self:
+        """The same model, with the methods of this kind of fit."""
+        return cls(model.problem, model.arithmetic, **model._settings)
+
+    def _why_not(self, name: str) -> str:
+        """The reason why this fit lacks a member that a least-squares fit has."""
+        if self.problem.design is None:
+            return f"This fit was made from sums alone, and `{name}` cannot be had without the rows."
+        kinds = (
+            "ordinary or weighted" if name in _NEED_INDEPENDENT_ROWS else "ordinary, weighted or generalised"
+        )
+        return f"`{name}` can only be had for {kinds} least squares."
+
+    def __dir__(self) -> list[str]:
+        lacking = _ROW_STATISTICS if self.problem.design is None else set()
+        return [name for name in super().__dir__() if name not in lacking]
+
+    if not TYPE_CHECKING:  # A type checker that saw this would accept every misspelling.
+
+        def __getattr__(self, name: str) -> object:
+            if name.startswith("_") or hasattr(type(self), name):
+                # Python also comes here when a property raises AttributeError. This raises it again.
+                return object.__getattribute__(self, name)
+            if hasattr(LeastSquaresFit, name):
+                raise UnavailableError(self._why_not(name))
+            known = (each for each in dir(self) if not each.startswith("_"))
+            raise UnavailableError(f"This fit has no `{name}`. {suggestion(name, known)}")
+
+
+class NumericFit(Fit):
+    """A fit whose coefficients are numbers, not expressions in symbols."""
+
+    @checks_flags
+    def equation(self, standard_errors: bool = False) -> Document:
+        """The fitted equation, as a document."""
+        from exactreg.reports.fits.fitted_equation import fitted_equation
+
+        return fitted_equation(self, standard_errors=standard_errors)
+
+
+class TestableFit(NumericFit, Estimates):
+    __test__ = False  # Keeps pytest from collecting it.
+
+    def test(self, *hypotheses: str | Sequence[str]) -> Test:
+        """The joint test of linear hypotheses, such as "a - b = 0" and "c = 5"."""
+        from exactreg.models.analyses.inference.hypotheses import wald_test
+
+        return wald_test(self, hypotheses)
+
+
+class Plottable(LinearPredictor):
+    def plot(self, kind: str = "residuals", term: str | None = None) -> Figure:
+        """A matplotlib figure: "residuals", "qq", "leverage", "influence" or "added-variable" of a term."""
+        from exactreg.reports.analyses.plots import plot
+
+        return plot(self, kind=kind, term=term)
+
+
+class WithHatMatrix(LinearSmoother):
+    def hat_matrix(self) -> MatrixValues:
+        """The matrix H that takes the response to the fitted values."""
+        return self._hat_matrix()
+
+
+class Auditable(WithHatMatrix):
+    def audit(
+        self, other: object = None, *, reach: int = 15, half_widths: Mapping[str, NumberLike] | None = None
+    ) -> Audit:
+        """The digits that floats keep on this problem, why they lose the rest, and what cures it.
+
+        other: somebody else's answer, to be graded.
+        reach: the correct digits for which the audit finds mpmath's working precision.
+        half_widths: how far each variable may be from its recorded values, as {"y": 5, "year": "exact"}.
+        """
+        from exactreg.models.analyses.audit import Audit
+
+        return Audit(self.in_exact_arithmetic(), other, reach, half_widths)
+
+
+class WithNormalEquations(LinearModel):
+    def normal_equations(
+        self,
+        style: str = "modern",
+        *,
+        deviations: bool | None = None,
+        show: str = "both",
+        places: int | None = None,
+    ) -> Document:
+        """The normal equations as a scalar system, in symbols and in numbers."""
+        from exactreg.reports.equations.normal_equations import normal_equations
+
+        return normal_equations(self, style, deviations, show, places)
+
+
+class LinearFit(TestableFit, LinearModel):
+    """What least squares and its variants share."""
+
+    def _document(self) -> Document:
+        from exactreg.reports.fits.summary import linear_summary
+
+        return linear_summary(self)
+
+    def _why_not(self, name: str) -> str:
+        if self.is_least_squares:
+            return super()._why_not(name)
+        return f"This is a fit by {self.method[0].lower()}{self.method[1:]}, and {super()._why_not(name)}"
+
+
+class WithPrediction(LinearFit):
+    def predict(
+        self,
+        new: Data | MatrixLike | None = None,
+        alpha: NumberLike = 0.05,
+        weights: str | ColumnLike | None = None,
+    ) -> Prediction:
+        """Means and intervals at new rows, or at the fit's own. `weights` are those of the new rows."""
+        from exactreg.models.analyses.inference.prediction import predict
+
+        return predict(self, new, alpha, weights)
+
+
+class WithRestrictions(WithPrediction):
+    def restrict(self, *restrictions: str | Sequence[str]) -> RestrictedFit:
+        """The fit subject to linear restrictions, written as for `test`."""
+        from exactreg.models.analyses.inference.hypotheses import constraints, unwrapped
+
+        earlier = self.texts if isinstance(self, Restricted) else ()
+        texts = (*earlier, *unwrapped(restrictions))
+        return RestrictedFit(
+            self.problem,
+            self.arithmetic,
+            restrictions=constraints(self, texts),
+            texts=texts,
+            sandwich=self.sandwich,
+        )
+
+
+class WithRobustErrors(LinearFit, Plottable, WithHatMatrix):
+    def robust(
+        self,
+        kind: str = "HC3",
+        *,
+        groups: str | ColumnLike | None = None,
+        lags: int | None = None,
+        df: int | None = None,
+    ) -> Self:
+        """The same fit with the covariance "HC0" to "HC3", "cluster" by `groups`, or "newey_west".
+
+        df: the degrees of freedom of tests and intervals. The default is G - 1 for G clusters, or else n - p.
+        """
+        from exactreg.models.analyses.inference.robust import sandwich
+
+        return self.replacing(sandwich=sandwich(self, kind, groups, lags, df))
+
+
+class WithDecompositions(LinearFit, WithNormalEquations):
+    """The analyses of least squares that need only its cross-products."""
+
+    def anova(self, type: int = 1) -> Anova:
+        """Sums of squares by term: in sequence (1), after all that do not contain it (2), or last (3)."""
+        from exactreg.models.analyses.inference.anova import anova
+
+        return anova(self, type)
+
+    def vif(self) -> TermValues:
+        """Variance inflation by term, generalised where a term has several columns."""
+        from exactreg.models.analyses.diagnostics.collinearity import variance_inflation
+
+        return variance_inflation(self)
+
+    def partial_correlations(self) -> TermValues:
+        """Of each column with the response, given the other columns."""
+        from exactreg.models.analyses.diagnostics.collinearity import partial_correlations
+
+        return partial_correlations(self)
+
+    def frisch_waugh_lovell(self, *terms: str) -> PartialFit:
+        """The regression on these terms, with the others first taken out of both sides."""
+        return PartialFit._of(frisch_waugh_lovell(self, terms))
+
+
+class WithWorksheet(LinearModel):
+    def worksheet(
+        self, method: str = "elimination", hand_digits: int | None = None, *, deviations: bool | None = None
+    ) -> Worksheet:
+        """The normal equations solved step by step, as on paper. `hand_digits` rounds every operation."""
+        from exactreg.models.analyses.worksheets import worksheet
+
+        return worksheet(self, method, hand_digits, deviations)
+
+
+class WithDiagnostics(WithRobustErrors, Auditable):
+    """The analyses of least squares that need its rows."""
+
+    @property
+    def _diagnosed(self) -> LinearModel:
+        return self
+
+    def influence(self) -> Influence:
+        """What leaving out each row would change."""
+        from exactreg.models.analyses.diagnostics.influence import Influence
+
+        return Influence(self._diagnosed)
+
+    @property
+    def press(self) -> Number | None:
+        """The sum of squared leave-one-out errors."""
+        return self.influence().press
+
+    def durbin_watson(self, alternative: str = "positive") -> Test:
+        """The test for "positive", "negative" or "two-sided" autocorrelation of the errors."""
+        from exactreg.models.analyses.diagnostics.residual_tests import durbin_watson
+
+        return durbin_watson(self._diagnosed, alternative)
+
+    @checks_flags
+    def breusch_pagan(self, studentize: bool = True) -> Test:
+        """The test for an error variance that depends on the regressors."""
+        from exactreg.models.analyses.diagnostics.residual_tests import breusch_pagan
+
+        return breusch_pagan(self._diagnosed, studentize)
+
+
+class LeastSquaresFit(WithRestrictions, WithDecompositions, WithWorksheet, WithDiagnostics):
+    """A fit by ordinary or weighted least squares."""
+
+
+class RestrictedFit(Restricted, WithRestrictions, WithRobustErrors):
+    """A least-squares fit subject to linear restrictions."""
+
+    def _document(self) -> Document:
+        from exactreg.reports.analyses.inference import restricted
+
+        return restricted(self)
+
+
+class PartialFit(PartialModel, WithDecompositions, WithWorksheet, WithDiagnostics):
+    """A Frisch-Waugh-Lovell regression. Its diagnostics are those of the whole model."""
+
+    def _document(self) -> Document:
+        from exactreg.reports.analyses.influence import partial_fit
+
+        return partial_fit(self)
+
+    @property
+    def _diagnosed(self) -> LinearModel:
+        return LeastSquaresFit._of(self._whole_fit)
+
+    def _why_not(self, name: str) -> str:
+        action = "be restricted" if name == "restrict" else name
+        return f"A Frisch-Waugh-Lovell regression cannot {action}. Use the whole model."

@@ -1,0 +1,167 @@
+"""Proofs that a coefficient is exactly zero, or that the fitted means are rational. Balls cannot show either.
+
+Both proofs need the canonical link, under which the score equations X'W(y - mean) = 0 are linear in the
+means. Under another link, the coefficients are known only through their balls.
+"""
+
+import math
+import operator
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+
+from exactreg.arithmetic.columns import Column, Derived, Scaled, Selection, constant
+from exactreg.arithmetic.cross import cross
+from exactreg.arithmetic.denominators import from_fractions
+from exactreg.arithmetic.forms import AsBalls
+from exactreg.arithmetic.matrix import Matrix, Rational
+from exactreg.models.estimators.glm.likelihood import Sample, rationals
+from exactreg.models.estimators.glm.links import LogOfRatio
+from exactreg.models.estimators.glm.newton import TIGHT_BITS
+from exactreg.numbers import Exact, elementary, real
+from exactreg.numbers.lazy import Inexact
+from exactreg.numbers.precision import working
+from exactreg.numbers.rational import to_ball, to_fraction
+
+_LONGEST_DENOMINATOR = 2**64
+_LONGEST_FACTORED_BITS = 140
+_FIRST_ROWS = 8
+
+
+def closed_form(sample: Sample, eta: Column, maximum: Matrix) -> tuple[list[Exact], Column] | None:
+    """The coefficients and the means, if the means are short fractions, as in a saturated model."""
+    link = sample.likelihood.link
+    if not (sample.likelihood.is_canonical and isinstance(link, LogOfRatio)):
+        return None
+    means = link.mean(eta)
+    # A long sample's first balls show shorter denominators. Tighter ones are worth their time for a zero.
+    for bits in (
+        (TIGHT_BITS, 2 * TIGHT_BITS) if sample.is_long and _possible_zeros(maximum) else (TIGHT_BITS,)
+    ):
+        with suppress(Inexact, ZeroDivisionError):
+            _short_fractions(means.take(slice(_FIRST_ROWS)), bits)
+            firsts, codes = _patterns([*sample.columns, _exponentials(sample.offset)])
+            guesses = from_fractions(_short_fractions(means.take(firsts), bits))
+            return _coefficients(sample, link, guesses, firsts, codes), guesses.take(codes)
+    return None
+
+
+def _coefficients(
+    sample: Sample, link: LogOfRatio, means: Column, firsts: np.ndarray, codes: np.ndarray
+) -> list[Exact]:
+    """The coefficients that give these means, one for each pattern. Raises `Inexact` if not the maximum.
+
+    The means must solve the score equations, and their links must be linear in X. The logarithms of primes
+    are independent over the rationals, so the latter is a question about the exponents of each prime.
+    """
+    residuals = sample.weights * (sample.response - means.take(codes))
+    if any(cross(sample.columns, [residuals]).rational().entries()):
+        raise Inexact
+    ratios = link.ratio(rationals(means)) / rationals(_exponentials(sample.offset).take(firsts))
+    powers = list(map(cache(_prime_powers), ratios))
+    primes = sorted({prime for each in powers for prime in each})
+    exponents = fmpq_mat(len(powers), len(primes), [each.get(p, 0) for each in powers for p in primes])
+    transposed = fmpq_mat([rationals(column.take(firsts)).tolist() for column in sample.columns])
+    X = transposed.transpose()
+    solved = (transposed * X).solve(transposed * exponents)
+    if X * solved != exponents:
+        raise Inexact
+    logs = [real.evaluate(elementary.log, Fraction(prime)) for prime in primes]
+    return [sum(map(operator.mul, logs, row), Fraction(0)) for row in Rational(solved).tolist()]
+
+
+def _patterns(columns: Sequence[Column]) -> tuple[np.ndarray, np.ndarray]:
+    """The first row with each combination of values, and for every row the number of its combination."""
+    codes = np.zeros(len(columns[0]), int)
+    for column in columns:
+        values = column.values if isinstance(column, Scaled) else rationals(column)
+        distinct, places = np.unique(values, return_inverse=True)
+        _, firsts, codes = np.unique(codes * len(distinct) + places, return_index=True, return_inverse=True)
+    return firsts, codes
+
+
+def _possible_zeros(maximum: Matrix) -> list[int]:
+    return [j for j, ball in enumerate(maximum.ball(TIGHT_BITS).entries()) if ball.contains(0)]
+
+
+def with_zeros(sample: Sample, maximum: Matrix) -> list[Exact]:
+    """The coefficients, with an exact 0 for those that a balance in the data makes zero."""
+    zeros = _possible_zeros(maximum) if sample.likelihood.is_canonical else []
+    try:
+        proved = zeros if zeros and _are_balanced(sample, zeros) else []
+    except Inexact:
+        proved = []
+    return [Fraction(0) if j in proved else maximum.entry(j, 0) for j in range(maximum.shape[0])]
+
+
+def _are_balanced(sample: Sample, zeros: Sequence[int]) -> bool:
+    """Whether the score equations of these columns follow from those of the others, in the fit without them.
+
+    Rows that agree in the other columns and the offset share a mean, so each score is a linear function
+    of the groups' unknown means.
+    """
+    link, columns = sample.likelihood.link, sample.columns
+    others = [column for j, column in enumerate(columns) if j not in zeros]
+    usable = [column for column in others if column.plain]
+    X = np.column_stack([rationals(column) for column in [*usable, *(columns[j] for j in zeros)]])
+    keys = np.column_stack([part for column in [*others, sample.offset] for part in _inputs(column)])
+    is_linear = len(usable) == len(others) and sample.offset.plain  # Whether eta is linear in the keys.
+    centre = rationals(link.mean(constant(0, 1)))[0]
+    observed = np.full(X.shape[1], fmpq(0), object)
+    groups: dict[tuple[fmpq, ...], np.ndarray] = defaultdict(lambda: np.zeros(X.shape[1], object))
+    for x, key, y, weight in zip(X, keys, rationals(sample.response), rationals(sample.weights)):
+        leading = next(filter(None, key), 0) if is_linear else 1
+        if not leading:
+            observed += x * (weight * (y - centre))
+            continue
+        if leading < 0 and link.is_symmetric:
+            x, key, y = -x, -key, 1 - y
+        observed += x * (weight * y)
+        groups[tuple(key)] += x * weight
+    scores = np.array([observed, *groups.values()], object)
+    return fmpq_mat(scores.tolist()).rank() == fmpq_mat(scores[:, : len(usable)].tolist()).rank()
+
+
+def _inputs(column: Column) -> list[np.ndarray]:
+    """Rational columns of which this one is a function."""
+    if not column.plain and isinstance(column, Selection):
+        return [part[column.rows] for part in _inputs(column.source)]
+    if not column.plain and isinstance(column, Derived):
+        return [part for each in column.args if isinstance(each, Column) for part in _inputs(each)]
+    return [rationals(column)]
+
+
+def _exponentials(offset: Column) -> Column:
+    if isinstance(offset, Derived) and offset.op is elementary.log:
+        return offset.args[0]
+    return (
+        constant(1, len(offset))
+        if offset.plain and not offset.signs().any()
+        else Derived(elementary.exp, offset)
+    )
+
+
+def _short_fractions(means: Column, bits: int) -> list[Fraction]:
+    """Raises `Inexact` unless the ball of each mean holds one, too short to be there by chance."""
+    found = []
+    with working(bits), np.errstate(all="ignore"):
+        for ball in AsBalls(bits).at(slice(None)).of(means):
+            if not ball > 1 / _LONGEST_DENOMINATOR or not ball.is_finite():
+                raise Inexact
+            longest = math.ceil(max(64 * float(ball.rad()), _LONGEST_DENOMINATOR**-2) ** -0.5) or 1
+            found.append(to_fraction(ball.mid().fmpq()).limit_denominator(longest))
+            if not ball.overlaps(to_ball(found[-1])):
+                raise Inexact
+    return found
+
+
+def _prime_powers(value: fmpq) -> dict[int, int]:
+    if value <= 0 or value.height_bits() > _LONGEST_FACTORED_BITS:
+        raise Inexact
+    parts = ((value.p, 1), (value.q, -1))
+    return {int(prime): sign * int(power) for part, sign in parts for prime, power in part.factor()}

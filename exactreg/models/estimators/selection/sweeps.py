@@ -1,0 +1,275 @@
+"""Sums of squares for subsets of a model's terms, from its cross-products alone."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+from flint import arb, arb_mat
+
+from exactreg.arithmetic import EXACT
+from exactreg.arithmetic.matrix import regress_out
+from exactreg.arithmetic.rank import Rank
+from exactreg.design.regressors import regressors_of
+from exactreg.design.schema import schema_of
+from exactreg.errors import UndecidedError
+from exactreg.models.core.problem import Problem, pose, rank_of
+from exactreg.numbers import Exact
+from exactreg.numbers.real import sign
+
+BITS = 384  # Balls only save time: wherever two overlap, the exact values decide.
+Subset = tuple[int, ...]  # Positions in `Sweeps.terms`.
+_LOOSEST = 1e-3
+_INPUT_RADIUS = 2.0**-200
+
+
+@dataclass(eq=False)
+class ResidualSum:
+    """The residual sum of squares on some independent columns, as a ball and, when needed, exactly."""
+
+    problem: Problem
+    columns: tuple[int, ...]
+    ball: arb
+
+    @cached_property
+    def rss(self) -> Exact:
+        return EXACT.regress(self.problem.gram, self.columns, self.problem.response).rss
+
+    def compare(self, other: "ResidualSum") -> int:
+        """The sign of the difference. Irrational sums that no precision tells apart count as equal."""
+        if self.ball < other.ball:
+            return -1
+        if self.ball > other.ball:
+            return 1
+        return 0 if self.columns == other.columns else sign_or_tie(self.rss - other.rss)
+
+
+def sign_or_tie(value: Exact) -> int:
+    try:
+        return sign(value)
+    except UndecidedError:
+        return 0
+
+
+def _block(entries: list[list[arb]], rows: Sequence[int], columns: Sequence[int]) -> arb_mat:
+    return arb_mat(len(rows), len(columns), [entries[i][j] for i in rows for j in columns])
+
+
+def _schur_complement(sums: list[list[arb]], columns: Sequence[int], given: Sequence[int]) -> arb_mat:
+    solve = partial(arb_mat.solve, nonstop=True)
+    return regress_out(partial(_block, sums), solve, operator.mul, columns, columns, given)[0]
+
+
+def _quadratic_form(matrix: arb_mat, places: Sequence[int], values: Sequence[arb]) -> arb:
+    """v' M^-1 v, where M is the block of the matrix at these places."""
+    size = len(places)
+    vector, block = (
+        arb_mat(size, 1, values),
+        arb_mat(size, size, [matrix[i, j] for i in places for j in places]),
+    )
+    return (vector.transpose() * block.solve(vector, nonstop=True))[0, 0]
+
+
+class Sweeps:
+    """To be used inside `working(BITS)`, on subsets that hold the margins of each of their terms."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.design = design = problem.rows("a choice of terms")
+        self.terms = terms = [term for term in problem.terms if term.variables]
+        self.everything: Subset = tuple(range(len(terms)))
+        self.margins = [{i for i, a in enumerate(terms) if a.variables < b.variables} for b in terms]
+        self.schema = schema = design.regressors.schema
+        # Leaving out a term can change the coding of a factor in another, as in 0 + f + g.
+        self.recodes = schema is not None and (
+            (problem.intercept is None and any(p.coding == "treatment" for t in schema.terms for p in t))
+            or not all(map(self._has_one_coding, self.everything))
+        )
+        if schema and self.recodes:
+            dummies = schema.recoded("dummies")
+            self._places = {key: j for j, key in enumerate(dummies.column_keys())}
+            regressors = regressors_of(dummies, design.variables, design.nrows)
+            problem = pose(replace(design, regressors=regressors), problem.weighting, problem.literal_rank)
+        self.pool = problem
+        self._spans = [term.columns for term in problem.terms if term.variables]
+        self._balls = problem.gram.ball(BITS).tolist()
+        self._entangled = set(problem.rank.entangled())
+        self._aliased: dict[tuple[int, ...], tuple[set[int], set[int]]] = {}
+
+    def _keys(self, subset: Iterable[int]) -> list[tuple[str, tuple[str, ...]]]:
+        assert self.schema is not None
+        side = self.schema.side
+        chosen = sorted((side.terms[i] for i in subset), key=len)
+        return schema_of(side.keeping(chosen), self.design.variables).column_keys()
+
+    def _has_one_coding(self, term: int) -> bool:
+        """Whether a term has as many columns in the smallest model that may hold it as in the largest."""
+        keys = self._keys([*sorted(self.margins[term]), term])
+        return sum(label == self.terms[term].label for label, _ in keys) == len(self.terms[term].columns)
+
+    def labels(self, subset: Subset) -> tuple[str, ...]:
+        return tuple(self.terms[i].label for i in subset)
+
+    def containing(self, term: int, subset: Subset) -> set[int]:
+        """The terms that cannot stay without this one."""
+        return {i for i in subset if term in self.margins[i]}
+
+    def _pooled(self, subset: Subset) -> list[int]:
+        constant = [] if self.pool.intercept is None else [self.pool.intercept]
+        return sorted([*constant, *(j for i in subset for j in self._spans[i])])
+
+    def _columns(self, subset: Subset) -> list[int]:
+        return (
+            sorted(self._places[key] for key in self._keys(subset)) if self.recodes else self._pooled(subset)
+        )
+
+    def _rank(self, positions: Sequence[int]) -> Rank:
+        pool = self.pool
+        columns = [pool.rows("a choice of terms").regressors.columns[j] for j in positions]
+        return rank_of(columns, pool.gram.take(positions, positions), pool.weighting, pool.literal_rank)
+
+    def _dependencies(self, columns: Sequence[int]) -> tuple[set[int], set[int]]:
+        """The columns that are aliased, and all that are in a dependency."""
+        suspects = tuple(j for j in columns if j in self._entangled)
+        if suspects not in self._aliased:
+            rank = self._rank(suspects) if suspects else Rank(())
+            aliased = {suspects[each.column] for each in rank.dependencies}
+            self._aliased[suspects] = aliased, {suspects[k] for k in rank.entangled()}
+        return self._aliased[suspects]
+
+    def _independent(self, columns: Sequence[int]) -> tuple[int, ...]:
+        aliased = self._dependencies(columns)[0]
+        return tuple(j for j in columns if j not in aliased)
+
+    def entangled(self, subset: Subset) -> set[int]:
+        """The terms with a column in a dependency."""
+        columns = self._dependencies(self._columns(subset))[1]
+        return {i for i in subset if columns.intersection(self._spans[i])}
+
+    def _swept(self, columns: Sequence[int]) -> tuple[arb_mat, arb_mat, arb]:
+        """The inverse, the coefficients and the residual sum of squares."""
+        inverse, right = (
+            _block(self._balls, columns, columns).inv(nonstop=True),
+            _block(self._balls, columns, [-1]),
+        )
+        solved = inverse * right
+        return inverse, solved, self._balls[-1][-1] - (right.transpose() * solved)[0, 0]
+
+    def _score(self, columns: Sequence[int]) -> ResidualSum:
+        kept = self._independent(columns)
+        return ResidualSum(self.pool, kept, self._swept(kept)[2])
+
+    def score(self, subset: Subset) -> ResidualSum:
+        return self._score(self._columns(subset))
+
+    def floor(self, subset: Subset, score: ResidualSum) -> ResidualSum:
+        """No model within this subset has a smaller sum of squares."""
+        return self._score(self._pooled(subset)) if self.recodes else score
+
+    def scores_within(self, subset: Subset, smaller: Sequence[Subset]) -> list[ResidualSum]:
+        """One sweep serves them all: leaving out columns S adds b_S' (V_SS)^-1 b_S, for the inverse V."""
+        if self.recodes:
+            return [self.score(each) for each in smaller]
+        columns, entangled = self._independent(self._columns(subset)), self.entangled(subset)
+        inverse, solved, rss = self._swept(columns)
+        scores = []
+        for each in smaller:
+            if not entangled.issubset(each):  # An aliased column may take the place of one that leaves.
+                scores.append(self.score(each))
+                continue
+            kept = set(self._columns(each)).intersection(columns)
+            out = [i for i, j in enumerate(columns) if j not in kept]
+            rise = _quadratic_form(inverse, out, [solved[i, 0] for i in out])
+            scores.append(ResidualSum(self.pool, tuple(sorted(kept)), rss + rise))
+        return scores
+
+    def scores_beyond(self, subset: Subset, larger: Sequence[Subset]) -> list[ResidualSum]:
+        """One sweep serves them all: new columns are regressed on what the subset leaves of the response."""
+        if self.recodes or not larger:
+            return [self.score(each) for each in larger]
+        base = self._independent(self._columns(subset))
+        every = range(len(self._balls))
+        partial_sums = _schur_complement(self._balls, every, base).tolist()
+        scores = []
+        for each in larger:
+            kept = self._independent(self._columns(each))
+            if not set(base).issubset(kept):  # A new column has made a later one aliased.
+                scores.append(self.score(each))
+                continue
+            new, y = [j for j in kept if j not in base], self.pool.response
+            rss = _schur_complement(partial_sums, [y], new)[0, 0]
+            scores.append(ResidualSum(self.pool, kept, rss))
+        return scores
+
+    def contenders(self, subset: Subset, free: Sequence[int]) -> list[Subset] | None:
+        """Of the subsets without some free terms, those that may be best; None if floats cannot tell."""
+        if self.recodes or self.entangled(subset).intersection(free):
+            return None
+        columns = self._independent(self._columns(subset))
+        inverse, solved, _ = self._swept(columns)
+        bounds = _cost_bounds(inverse, solved, [[columns.index(j) for j in self._spans[i]] for i in free])
+        if bounds is None:
+            return None
+        (low, high), bits = bounds, {term: 1 << k for k, term in enumerate(free)}
+        lost = np.arange(1, len(low))
+        for term, bit in bits.items():
+            for other in self.containing(term, subset):
+                lost = lost[(lost & bit == 0) | (lost & bits.get(other, 0) != 0)]
+        counts, least = np.bitwise_count(lost), np.full(len(free) + 1, np.inf)
+        np.minimum.at(least, counts, high[lost])
+        close = lost[low[lost] <= least[counts]].tolist()
+        return [tuple(i for i in subset if not each & bits.get(i, 0)) for each in close]
+
+    def subproblem(self, subset: Subset) -> Problem:
+        """The problem with only these terms, on the same rows and from the same sums."""
+        design, pool = self.design.with_terms(self.labels(subset)), self.pool
+        regressors = design.regressors
+        if regressors.schema is None:
+            positions = self._columns(subset)
+        else:
+            schema = pool.rows("a choice of terms").regressors.schema
+            assert schema is not None
+            positions = list(map(schema.column_keys().index, regressors.schema.column_keys()))
+        order = [*positions, pool.response]
+        return replace(
+            pool,
+            names=regressors.names,
+            terms=regressors.terms,
+            intercept=regressors.intercept,
+            gram=pool.gram.take(order, order),
+            rank=self._rank(positions) if self._entangled else Rank(tuple(range(len(positions)))),
+            formula=design.formula,
+            design=design,
+        )
+
+
+def _cost_bounds(
+    inverse: arb_mat, solved: arb_mat, groups: Sequence[Sequence[int]]
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """Bounds on b_S' (V_SS)^-1 b_S, in a common unit. Bit k of the index says that S holds group k.
+
+    Branch and bound cuts little where all terms matter about equally. There, this rules out most subsets.
+
+    Elimination on a positive definite C of size n with a unit diagonal is exact for entries that are off by
+    about n roundings. So its relative error is below 4 n (n + 2) roundings times |C^-1|, and four times that
+    is allowed. None if the columns are too ill-conditioned for this to be of use.
+    """
+    places = [i for group in groups for i in group]
+    size, roots = len(places), {i: inverse[i, i].sqrt() for i in places}
+    unit_diagonal = [[inverse[i, j] / (roots[i] * roots[j]) for j in places] for i in places]
+    right = [solved[i, 0] / roots[i] for i in places]
+    peak = max(entry.abs_upper() for entry in right)
+    right = [entry / peak for entry in right]
+    bordered = arb_mat([*([*row, entry] for row, entry in zip(unit_diagonal, right)), [*right, arb(0)]])
+    error = arb_mat(unit_diagonal).inv(nonstop=True).trace() * 16 * size * (size + 2) * 2.0**-53
+    if not error < _LOOSEST or not all(entry.rad() < _INPUT_RADIUS for entry in bordered.entries()):
+        return None
+    stack = np.array(bordered.tolist(), float)[:, :, None]
+    for group in groups:
+        swept = stack
+        for _ in group:
+            swept = swept[1:, 1:] - swept[1:, :1] * (swept[:1, 1:] / swept[0, 0])
+        stack = np.concatenate([stack[len(group) :, len(group) :], swept], axis=2)
+    costs = -stack[0, 0]
+    slack = costs * float(error.abs_upper()) + _INPUT_RADIUS**0.5
+    return costs - slack, costs + slack

@@ -1,0 +1,196 @@
+"""Sums of products that add across chunks of rows, and are all that a least-squares fit needs."""
+
+import os
+from dataclasses import dataclass, replace
+
+import numpy as np
+from flint import fmpq_mat
+
+from exactreg.arithmetic.dependencies import Provenance
+from exactreg.arithmetic.rank import decide_rank
+from exactreg.arithmetic.sources import DOUBLE_DIGITS, Digits, Source
+from exactreg.arithmetic.totals import HELD_BITS, HELD_DIGITS, Totals
+from exactreg.data import ColumnLike, Data, Table, as_table
+from exactreg.data.files.formats import file_format, read_table
+from exactreg.data.streaming.refining import logarithm_at, totals_at
+from exactreg.design.chunk import read_chunk
+from exactreg.design.outline import Outline
+from exactreg.design.regressors import Regressors
+from exactreg.design.weights import require_some_weight, weight_signs
+from exactreg.errors import ExactregError, checks_flags
+from exactreg.models.core.problem import Problem, SummedDesign
+from exactreg.models.core.weighting import Weighting
+from exactreg.models.estimators.options import Summed
+from exactreg.models.estimators.sufficient.fits import SummedWeights
+from exactreg.textfiles import is_long, rereadable
+
+# Sums of squares with 28 digits resolve half as many of a column.
+_INEXACT = Digits(DOUBLE_DIGITS, whole=False, single=False, half=False, place=0.0, norms=(1.0, 1.0, 1.0))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sums(Summed):
+    """The cross-products of some rows. Add those of other rows with `+`, and fit them with `ols`.
+
+    `totals` has the outline's columns, then the response. With weights, `unweighted` decides the rank.
+    """
+
+    outline: Outline
+    totals: Totals
+    unweighted: Totals | None
+    log_weights: Totals
+    nobs: int
+    dropped: int
+    weightless: int
+    literal_rank: bool
+
+    def __add__(self, other: "Sums | int") -> "Sums":
+        if type(other) is int and other == 0:  # Where the built-in sum starts.
+            return self
+        if not isinstance(other, Sums):
+            return NotImplemented
+        if self.literal_rank != other.literal_rank:
+            raise ExactregError("These sums cannot be added: give every chunk the same literal_rank=.")
+        outline = self.outline.joined(other.outline)
+        place = {key: j for j, key in enumerate(outline.keys)}
+        ours, theirs = ([*map(place.get, each.outline.keys), len(place)] for each in (self, other))
+
+        def added(left: Totals, right: Totals) -> Totals:
+            return left.moved(ours, len(place) + 1) + right.moved(theirs, len(place) + 1)
+
+        return Sums(
+            outline,
+            added(self.totals, other.totals),
+            self.unweighted and other.unweighted and added(self.unweighted, other.unweighted),
+            self.log_weights + other.log_weights,
+            self.nobs + other.nobs,
+            self.dropped + other.dropped,
+            self.weightless + other.weightless,
+            self.literal_rank,
+        )
+
+    __radd__ = __add__
+
+    def __repr__(self) -> str:
+        facts = [f"{self.nobs:,} row{'s' * (self.nobs != 1)}"]
+        facts += [f"{self.dropped:,} dropped"] * bool(self.dropped)
+        facts += [f"{self.weightless:,} of zero weight"] * bool(self.weightless)
+        facts += [f"weighted by {self.outline.weights_name}"] * bool(self.unweighted)
+        facts += ["exact" if self.totals.is_exact else f"held to about {HELD_DIGITS} digits"]
+        return f"<Sums for {self.outline.formula}: {', '.join(facts)}>"
+
+    def seems_nearly_dependent(self) -> bool:
+        """Whether sums of the first precision suggest a dependency that involves an inexact column."""
+        regressors, places = self.outline.settled()
+        width = len(regressors.names)
+        plain = (self.unweighted or self.totals).moved([*places, width], width + 1)
+        # Such a column is as uncertain as one of doubles.
+        sources = [
+            column.sources | ({Source(_INEXACT)} if radius else set())
+            for column, radius in zip(regressors.columns, plain.radius.diagonal())
+        ]
+        rank = decide_rank(plain.centre.take(range(width), range(width)), Provenance(sources, self.nobs))
+        inexact = plain.radius.diagonal()
+        return any(each.holds != "exactly" for each in rank.dependencies) or any(
+            inexact[j] for j in rank.entangled()
+        )
+
+    def problem(self, literal_rank: bool) -> Problem:
+        outline, literal_rank = self.outline, literal_rank or self.literal_rank
+        if self.weightless:
+            require_some_weight(self.nobs)
+        if not self.nobs:
+            gaps = f"There are no complete rows: each of the {self.dropped:,} has a missing value."
+            raise ExactregError(gaps if self.dropped else "The data has no rows.")
+        regressors, places = outline.settled()
+        width = len(regressors.names)
+        gram = self.totals.moved([*places, width], width + 1).matrix()
+        plain = self.unweighted.moved([*places, width], width + 1).matrix() if self.unweighted else gram
+        sources = [column.sources for column in regressors.columns]
+        sources.append(outline.sources(outline.response, *outline.side.offsets))
+        data = Provenance(sources, self.nobs, ones=_ones(regressors))
+        log_weights = self.log_weights.matrix().entry(0, 0)
+        return Problem(
+            regressors.names,
+            regressors.terms,
+            regressors.intercept,
+            str(outline.response),
+            gram,
+            self.nobs,
+            decide_rank(
+                plain.take(range(width), range(width)),
+                None if literal_rank else replace(data, sources=sources[:width]),
+            ),
+            outline.formula,
+            SummedWeights(outline.weights_name, log_weights) if self.unweighted else Weighting(),
+            dropped=self.dropped,
+            readings={name: each.floats for name, each in outline.readings.items() if each.floats != "exact"},
+            literal_rank=literal_rank,
+            summed=SummedDesign(regressors, outline.floats, self.weightless),
+            unweighted=(plain, data),
+        )
+
+
+def _ones(regressors: Regressors) -> tuple[int, ...]:
+    """The columns that add up to 1: the intercept, or the dummies of a factor that stands in for it."""
+    assert regressors.schema
+    for parts, term in zip(regressors.schema.terms, regressors.terms):
+        if all(part.coding != "numbers" and len(part.suffixes) == len(part.levels) for part in parts):
+            return term.columns
+    return ()
+
+
+@checks_flags
+def cross_products(
+    formula: str,
+    data: Data,
+    weights: str | ColumnLike | None = None,
+    floats: str = "auto",
+    literal_rank: bool = False,
+) -> Sums:
+    """The sums that a least-squares fit needs from these rows. The options are those of `ols` and `wls`.
+
+    >>> from exactreg import ols
+    >>> chunks = [{"x": [1, 2], "y": [1, 3]}, {"x": [4], "y": [4]}]
+    >>> ols(sum(cross_products("y ~ x", chunk) for chunk in chunks)).params["x"]
+    Fraction(13, 14)
+    """
+    if isinstance(data, str | os.PathLike) and (weights is None or isinstance(weights, str)):
+        with rereadable(data) as path:
+            if is_long(path) and file_format(path) == "text":
+                from exactreg.data.streaming.adding import sum_over_chunks
+
+                return sum_over_chunks(
+                    path, lambda rows: cross_products(formula, rows, weights, floats, literal_rank)
+                )
+            return cross_products(formula, read_table(path), weights, floats, literal_rank)
+    return sums_of(formula, as_table(data, floats=floats), weights, literal_rank, HELD_BITS)
+
+
+def sums_of(
+    formula: str, table: Table, weights: str | ColumnLike | None, literal_rank: bool, bits: int
+) -> Sums:
+    """`bits` is the precision of the sums that are not exact."""
+    chunk = read_chunk(formula, table, weights)
+    nothing = Totals.exact(fmpq_mat(1, 1))
+    empty = Sums(
+        chunk.outline, nothing, None if weights is None else nothing, nothing, 0, table.nrows, 0, literal_rank
+    )
+    if (found := chunk.evaluated) is None:
+        return empty
+    columns = [*chunk.columns, found.response if found.offset is None else found.response - found.offset]
+    rows = found.rows
+    counted = None if found.weights is None else np.flatnonzero(weight_signs(found.weights, rows.place))
+    sums = replace(
+        empty, totals=totals_at(bits, columns, found.weights), nobs=rows.count, dropped=len(rows.dropped)
+    )
+    if found.weights is None or counted is None:
+        return sums
+    kept = columns if len(counted) == rows.count else [c.take(counted) for c in columns]
+    return replace(
+        sums,
+        unweighted=totals_at(bits, kept),
+        log_weights=logarithm_at(bits, found.weights.take(counted)),
+        nobs=len(counted),
+        weightless=rows.count - len(counted),
+    )

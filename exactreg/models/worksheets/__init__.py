@@ -1,5 +1,0 @@
-"""The normal equations solved step by step, as on paper."""
-
-from exactreg.models.worksheets.sheet import METHODS, Worksheet, worksheet
-
-__all__ = ["METHODS", "Worksheet", "worksheet"]
