@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -106,6 +105,8 @@ class Document(Printable):
     def _write(self, format: str, standalone: bool) -> str:
         require_choice("format", format, FORMATS)
         if format == "json":
+            import json  # Most commands print text, and start sooner without it.
+
             return json.dumps(_encoded(self.figures(), self.style), indent=2)
         return _writer(format)(self.style, standalone).write(self.title, self.blocks)
 
