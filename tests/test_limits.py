@@ -22,8 +22,8 @@ TABLES = {
         models.core.linear:MAX_HAT_ROWS reports.tables:SHOWN_ROWS models.estimators.gls.covariance:MAX_ROWS
         models.estimators.selection.subsets:MAX_TERMS models.estimators.shrinkage.ridge_functions:MAX_TERMS
         models.estimators.sufficient.summaries:MAX_VARIABLES
-        models.analyses.audit.cures:MAX_REACH models.analyses.audit.answer_files:MAX_BYTES "
-        "proof.certificates:LARGEST_FILE""",
+        models.analyses.audit.cures:MAX_REACH models.analyses.audit.answer_files:MAX_BYTES
+        proof.certificates:LARGEST_FILE""",
     ("formulas", "Limits"): """design.limits:MAX_LENGTH design.limits:MAX_DEPTH design.limits:MAX_COLUMNS
         design.limits:MAX_ORDER design.limits:MAX_EXPANSION design.limits:MAX_POWER
         design.limits:MAX_NUMBER_BITS""",
