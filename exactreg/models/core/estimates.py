@@ -1,6 +1,7 @@
 """Coefficients, then their covariance, then their tests and intervals. Each class builds on the last."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Protocol, Self
@@ -25,26 +26,16 @@ class SingularError(ExactregError):
     """The covariance of the tested combinations has no inverse."""
 
 
+@dataclass(frozen=True)  # Makes the members read-only.
 class CovarianceKind(Protocol):
-    """What tests need to know of a robust covariance."""
+    """What tests and reports need to know of a robust covariance."""
 
-    @property
-    def kind(self) -> str: ...
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def clusters(self) -> int | None: ...
-
-    @property
-    def df(self) -> int | None: ...
-
-    @property
-    def lags(self) -> int | None: ...
-
-    @property
-    def groups_name(self) -> str | None: ...
+    kind: str
+    name: str
+    clusters: int | None
+    df: int | None
+    lags: int | None
+    groups_name: str | None
 
 
 class Model(Printable):

@@ -10,14 +10,7 @@ from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, Solution, Vector, diagonal
 from exactreg.errors import ExactregError
-from exactreg.models.core.estimates import (
-    CovarianceKind,
-    Estimates,
-    Model,
-    SingularError,
-    WithCovariance,
-    wald_statistic,
-)
+from exactreg.models.core import estimates
 from exactreg.models.core.projection import Projection
 from exactreg.models.core.undefined import mean_square, ratio, root, tail
 from exactreg.models.core.values import MatrixValues, RowValues
@@ -29,7 +22,7 @@ _INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a 
 Linear = TypeVar("Linear", bound="LinearModel")
 
 
-class Sandwich(CovarianceKind, Protocol):
+class Sandwich(estimates.CovarianceKind, Protocol):
     """A robust covariance of a linear model. `inference.robust` provides it."""
 
     def covariance(self, fit: "LinearModel") -> Array: ...
@@ -39,7 +32,7 @@ class Sandwich(CovarianceKind, Protocol):
     def applied_to(self, fit: Linear) -> Linear: ...
 
 
-class LinearPredictor(Model):
+class LinearPredictor(estimates.Model):
     """A model whose fitted values are Xb, however b was chosen. Subclasses give `coefficients` and `rss`."""
 
     @property
@@ -113,7 +106,7 @@ class LinearPredictor(Model):
         return RowValues(self.residual_vector)
 
 
-class LinearSmoother(LinearPredictor, WithCovariance):
+class LinearSmoother(LinearPredictor, estimates.WithCovariance):
     """A model that solves normal equations, so that b is linear in y: least squares, two stages or ridge."""
 
     @property
@@ -151,12 +144,10 @@ class LinearSmoother(LinearPredictor, WithCovariance):
     @cached_property
     def weighted_regressors(self) -> list[Vector]:
         """The columns S for which the coefficients are (inverse) S'y: here, those of WX."""
-        weighting = self.problem.weighting
-        if weighting.is_identity:
+        if self.problem.weighting.is_identity:
             return self.regressors
-        return [
-            self.arithmetic.vector(column) for column in weighting.times(self.kept_columns("row statistics"))
-        ]
+        weighted = self.problem.weighting.times(self.kept_columns("row statistics"))
+        return list(map(self.arithmetic.vector, weighted))
 
     @cached_property
     def solved_regressors(self) -> Sequence[Vector]:
@@ -190,7 +181,7 @@ class LinearSmoother(LinearPredictor, WithCovariance):
         return MatrixValues("Hat matrix", (n, n), row)
 
 
-class LinearModel(LinearSmoother, Estimates):
+class LinearModel(LinearSmoother, estimates.Estimates):
     """Least squares. Two-stage and restricted least squares override what differs."""
 
     sandwich: Sandwich | None = None
@@ -248,17 +239,18 @@ class LinearModel(LinearSmoother, Estimates):
     def fvalue(self) -> Number | None:
         """The F statistic for all terms but the intercept."""
         if self.sandwich:
-            return self.wald_fvalue()
+            return self.wald_fvalue([j for j in self.kept if j != self.problem.intercept])
         return ratio(mean_square(self.ess, self.df_model), self.scale)
 
-    def wald_fvalue(self) -> Number | None:
-        """The same test from the covariance; undefined if that of the slopes is singular."""
-        slopes = [[int(j == k) for j in self.kept] for k in self.kept if k != self.problem.intercept]
-        if not slopes:
+    def wald_fvalue(self, columns: Sequence[int]) -> Number | None:
+        """The F statistic for these columns, from the covariance. It is undefined if theirs is singular."""
+        rows = [[int(j == k) for j in self.kept] for k in columns]
+        if not rows:
             return None
+        left, right = matrix(rows), matrix([[0]] * len(rows))
         try:
-            return mean_square(wald_statistic(self, matrix(slopes), matrix([[0]] * len(slopes))), len(slopes))
-        except SingularError:
+            return mean_square(estimates.wald_statistic(self, left, right), len(rows))
+        except estimates.SingularError:
             return None
 
     @cached_property

@@ -73,8 +73,7 @@ class TermValues(_Values, Generic[T]):
     def values(self) -> list[T]:
         return list(self._values)
 
-    def tolist(self) -> list[T]:
-        return self.values()
+    tolist = values
 
     def items(self) -> list[tuple[str, T]]:
         return list(zip(self._names, self._values))
@@ -193,13 +192,8 @@ class MatrixValues(_Values):
         return list(self)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), (
-            self.title,
-            self.shape,
-            self.tolist().__getitem__,
-            self.row_names,
-            self.column_names,
-        )
+        row = self.tolist().__getitem__  # The original may be a closure, which does not pickle.
+        return type(self), (self.title, self.shape, row, self.row_names, self.column_names)
 
 
 class TermExpressions(TermValues):

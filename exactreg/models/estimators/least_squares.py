@@ -38,9 +38,7 @@ def ols(
         return _fit(formula, data, None, options)
     if data is not None or options.floats != "auto":
         raise ExactregError("Sums are fitted alone. The data and floats= belong to er.cross_products.")
-    from exactreg.models.estimators.sufficient.fits import (
-        SumsFit,  # It loads prediction, which a plain fit need not.
-    )
+    from exactreg.models.estimators.sufficient.fits import SumsFit  # A plain fit need not load it.
 
     return SumsFit(formula.problem(options.literal_rank), options.working)
 

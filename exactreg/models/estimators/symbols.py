@@ -18,19 +18,12 @@ from exactreg.design.building import array_regressors
 from exactreg.design.weights import require_some_weight
 from exactreg.document import Document
 from exactreg.errors import ExactregError
+from exactreg.models.core import values
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.problem import Problem, target
 from exactreg.models.core.undefined import signed_infinity
-from exactreg.models.core.values import (
-    MatrixExpressions,
-    MatrixValues,
-    RowExpressions,
-    RowValues,
-    TermExpressions,
-    TermValues,
-)
 from exactreg.models.core.weighting import Weighting, Weights
-from exactreg.models.estimators.fits import Fit
+from exactreg.models.estimators.fits import Fit, WithNormalEquations
 
 MAX_TERMS = 20
 _COUNTED_DEGREE = 30  # Up to here, seeking the real roots of a polynomial is quick.
@@ -50,21 +43,6 @@ class SymbolicWeights(Weights):
 
     def log_determinant(self) -> sympy.Expr:
         return sympy.Add(*map(sympy.log, self.positive.values()))
-
-
-def pose_symbols(design: Design) -> tuple[Problem, SymbolicArithmetic, fmpq_mpoly]:
-    """From columns of sympy expressions. The last result is the determinant of the normal equations."""
-    if (width := len(design.regressors.names)) > MAX_TERMS:
-        raise too_large(f"the model has {width:,} terms, and the limit is {MAX_TERMS}")
-    design, field = _in_field(design)
-    regressors, arithmetic = design.regressors, SymbolicArithmetic(field)
-    weighting = Weighting() if design.weights is None else SymbolicWeights(design.weights, design)
-    columns: Any = [*regressors.columns, target(design)]
-    weighted: Any = weighting.times(columns)
-    gram: Any = SymbolicGram(arithmetic.cross(columns, weighted))
-    elimination = Elimination(field, gram.take(range(width), range(width)))
-    problem = Problem.of(design, gram, elimination.rank, weighting)
-    return problem, arithmetic, elimination.determinant
 
 
 def _in_field(design: Design) -> tuple[Design, Field]:
@@ -126,24 +104,26 @@ def _in_sympy(value: Number | None) -> sympy.Expr:
     return value if value is None or isinstance(value, float) else sympy.sympify(value, strict=True)
 
 
-def _matrix_in_sympy(matrix: MatrixValues) -> MatrixValues:
+def _matrix_in_sympy(matrix: values.MatrixValues) -> values.MatrixValues:
     names = matrix.row_names, matrix.column_names
-    return MatrixExpressions(matrix.title, matrix.shape, lambda i: list(map(_in_sympy, matrix[i])), *names)
+    return values.MatrixExpressions(
+        matrix.title, matrix.shape, lambda i: list(map(_in_sympy, matrix[i])), *names
+    )
 
 
 def _scalar(name: str) -> "cached_property[sympy.Expr]":
     return cached_property(lambda fit: _in_sympy(getattr(fit._working, name)))
 
 
-def _by_term(name: str) -> "cached_property[TermValues]":
+def _by_term(name: str) -> "cached_property[values.TermValues]":
     return cached_property(
-        lambda fit: TermExpressions(fit.problem.names, map(_in_sympy, getattr(fit._working, name)))
+        lambda fit: values.TermExpressions(fit.problem.names, map(_in_sympy, getattr(fit._working, name)))
     )
 
 
-def _by_row(name: str) -> "cached_property[RowValues]":
+def _by_row(name: str) -> "cached_property[values.RowValues]":
     return cached_property(
-        lambda fit: RowExpressions(np.array(list(map(_in_sympy, getattr(fit._working, name))), object))
+        lambda fit: values.RowExpressions(np.array(list(map(_in_sympy, getattr(fit._working, name))), object))
     )
 
 
@@ -197,23 +177,12 @@ class SymbolicFit(Fit):
         """What real values of the symbols must satisfy for the solution to hold, such as `Ne(a, 0)`."""
         return conditions_of(self.problem, self.arithmetic.field, self._determinant)
 
-    def normal_equations(
-        self,
-        style: str = "modern",
-        *,
-        deviations: bool | None = None,
-        show: str = "both",
-        places: int | None = None,
-    ) -> Document:
-        """The normal equations as a scalar system, with their solution and where it holds."""
-        from exactreg.reports.equations.normal_equations import normal_equations
+    normal_equations = WithNormalEquations.normal_equations
 
-        return normal_equations(self, style, deviations, show, places)
-
-    def cov_params(self) -> MatrixValues:
+    def cov_params(self) -> values.MatrixValues:
         return _matrix_in_sympy(self._working.cov_params())
 
-    def hat_matrix(self) -> MatrixValues:
+    def hat_matrix(self) -> values.MatrixValues:
         return _matrix_in_sympy(self._working._hat_matrix())
 
     params, min_norm_params = _by_term("params"), _by_term("min_norm_params")
@@ -226,6 +195,16 @@ class SymbolicFit(Fit):
     llf, aic, bic = _scalar("llf"), _scalar("aic"), _scalar("bic")
 
 
-def symbolic_fit(design: Design) -> SymbolicFit:
-    problem, arithmetic, determinant = pose_symbols(design)
-    return SymbolicFit(problem, arithmetic, _design=design, _determinant=determinant)
+def symbolic_fit(given: Design) -> SymbolicFit:
+    """From columns of sympy expressions."""
+    if (width := len(given.regressors.names)) > MAX_TERMS:
+        raise too_large(f"the model has {width:,} terms, and the limit is {MAX_TERMS}")
+    design, field = _in_field(given)
+    regressors, arithmetic = design.regressors, SymbolicArithmetic(field)
+    weighting = Weighting() if design.weights is None else SymbolicWeights(design.weights, design)
+    columns: Any = [*regressors.columns, target(design)]
+    weighted: Any = weighting.times(columns)
+    gram: Any = SymbolicGram(arithmetic.cross(columns, weighted))
+    elimination = Elimination(field, gram.take(range(width), range(width)))
+    problem = Problem.of(design, gram, elimination.rank, weighting)
+    return SymbolicFit(problem, arithmetic, _design=given, _determinant=elimination.determinant)

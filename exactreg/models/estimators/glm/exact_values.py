@@ -40,9 +40,8 @@ def closed_form(sample: Sample, eta: Column, maximum: Matrix) -> tuple[list[Exac
         return None
     means = link.mean(eta)
     # A long sample's first balls show shorter denominators. Tighter ones are worth their time for a zero.
-    for bits in (
-        (TIGHT_BITS, 2 * TIGHT_BITS) if sample.is_long and _possible_zeros(maximum) else (TIGHT_BITS,)
-    ):
+    is_worth_more = sample.is_long and _possible_zeros(maximum)
+    for bits in (TIGHT_BITS, 2 * TIGHT_BITS) if is_worth_more else (TIGHT_BITS,):
         with suppress(Inexact, ZeroDivisionError):
             _short_fractions(means.take(slice(_FIRST_ROWS)), bits)
             firsts, codes = _patterns([*sample.columns, _exponentials(sample.offset)])
@@ -139,11 +138,8 @@ def _inputs(column: Column) -> list[np.ndarray]:
 def _exponentials(offset: Column) -> Column:
     if isinstance(offset, Derived) and offset.op is elementary.log:
         return offset.args[0]
-    return (
-        constant(1, len(offset))
-        if offset.plain and not offset.signs().any()
-        else Derived(elementary.exp, offset)
-    )
+    is_zero = offset.plain and not offset.signs().any()
+    return constant(1, len(offset)) if is_zero else Derived(elementary.exp, offset)
 
 
 def _short_fractions(means: Column, bits: int) -> list[Fraction]:

@@ -7,14 +7,11 @@ from typing import Unpack
 
 import numpy as np
 
-from exactreg.arithmetic import arithmetic_named as arithmetic_named
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.denominators import from_fractions, over_common_denominator
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike, PathLike
 from exactreg.data.arguments.square_matrix import read_square
 from exactreg.errors import ExactregError
-from exactreg.errors import checks_flags as checks_flags
-from exactreg.models.core.problem import pose as pose
 from exactreg.models.core.weighting import Weighting
 from exactreg.models.estimators.fits import Auditable, Plottable, WithDecompositions, WithRestrictions
 from exactreg.models.estimators.gls.covariance import MAX_ROWS, Covariance

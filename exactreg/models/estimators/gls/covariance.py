@@ -214,16 +214,13 @@ class FloatImage:
         """
         if not self.floor:
             return None
-        R, form = (
-            np.tril(np.linalg.inv(np.linalg.cholesky(self.correlations))),
-            AsDoubleDouble().at(slice(None)),
-        )
+        R = np.tril(np.linalg.inv(np.linalg.cholesky(self.correlations)))
+        form = AsDoubleDouble().at(slice(None))
         with np.errstate(all="ignore"):
             # Powers of two balance V without rounding, since a product's error goes by its largest entry.
             units = np.ldexp(1.0, np.frexp(self.scales)[1])
-            V = DoubleDouble.stack([form.of(column) for column in self.columns]) * DoubleDouble(
-                np.outer(units, units)
-            )
+            V = DoubleDouble.stack([form.of(column) for column in self.columns])
+            V = V * DoubleDouble(np.outer(units, units))
             R *= self.scales / units
             E = DoubleDouble(R) @ V @ DoubleDouble(R.T) - DoubleDouble(np.eye(len(R)))
             squares = 2 * float(((abs(E.high) + E.radius) ** 2).sum())  # Doubled, to cover its rounding.

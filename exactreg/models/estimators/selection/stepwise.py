@@ -1,11 +1,10 @@
 """Stepwise selection, by the rules of R's `step`."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cmp_to_key
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from flint import arb
 
@@ -19,9 +18,6 @@ from exactreg.models.estimators.selection.sweeps import BITS, ResidualSum, Subse
 from exactreg.numbers import Exact, elementary, is_zero, real
 from exactreg.numbers.precision import working
 from exactreg.progress import progress
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 
 @dataclass(frozen=True)
@@ -144,14 +140,14 @@ def _next_move(sweeps: Sweeps, now: _Candidate, direction: str, rule: _Criterion
     return min([now, *drops, *useful], key=cmp_to_key(rule.compare))
 
 
-def _drops(sweeps: Sweeps, subset: Subset) -> Sequence[_Candidate]:
+def _drops(sweeps: Sweeps, subset: Subset) -> list[_Candidate]:
     free = [term for term in subset if not sweeps.containing(term, subset)]
     smaller = [tuple(i for i in subset if i != term) for term in free]
     steps = (f"- {label}" for label in sweeps.labels(tuple(free)))
     return list(map(_Candidate, steps, smaller, sweeps.scores_within(subset, smaller)))
 
 
-def _additions(sweeps: Sweeps, subset: Subset) -> Sequence[_Candidate]:
+def _additions(sweeps: Sweeps, subset: Subset) -> list[_Candidate]:
     free = [i for i in sweeps.everything if i not in subset and sweeps.margins[i].issubset(subset)]
     larger = [tuple(sorted([*subset, i], key=lambda k: len(sweeps.terms[k].variables))) for i in free]
     steps = (f"+ {label}" for label in sweeps.labels(tuple(free)))

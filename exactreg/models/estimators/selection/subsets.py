@@ -18,9 +18,6 @@ from exactreg.progress import progress
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-if TYPE_CHECKING:
-    from exactreg.document import Document
-
 MAX_TERMS = 30
 _SCREENED_TERMS = 18  # A branch with no more free terms than this is tried whole, in floats.
 _MOST_CONTENDERS = 200

@@ -61,16 +61,6 @@ def _schur_complement(sums: list[list[arb]], columns: Sequence[int], given: Sequ
     return regress_out(partial(_block, sums), solve, operator.mul, columns, columns, given)[0]
 
 
-def _quadratic_form(matrix: arb_mat, places: Sequence[int], values: Sequence[arb]) -> arb:
-    """v' M^-1 v, where M is the block of the matrix at these places."""
-    size = len(places)
-    vector, block = (
-        arb_mat(size, 1, values),
-        arb_mat(size, size, [matrix[i, j] for i in places for j in places]),
-    )
-    return (vector.transpose() * block.solve(vector, nonstop=True))[0, 0]
-
-
 class Sweeps:
     """To be used inside `working(BITS)`, on subsets that hold the margins of each of their terms."""
 
@@ -148,10 +138,8 @@ class Sweeps:
 
     def _swept(self, columns: Sequence[int]) -> tuple[arb_mat, arb_mat, arb]:
         """The inverse, the coefficients and the residual sum of squares."""
-        inverse, right = (
-            _block(self._balls, columns, columns).inv(nonstop=True),
-            _block(self._balls, columns, [-1]),
-        )
+        inverse = _block(self._balls, columns, columns).inv(nonstop=True)
+        right = _block(self._balls, columns, [-1])
         solved = inverse * right
         return inverse, solved, self._balls[-1][-1] - (right.transpose() * solved)[0, 0]
 
@@ -172,14 +160,15 @@ class Sweeps:
             return [self.score(each) for each in smaller]
         columns, entangled = self._independent(self._columns(subset)), self.entangled(subset)
         inverse, solved, rss = self._swept(columns)
-        scores = []
+        entries, scores = inverse.tolist(), []
         for each in smaller:
             if not entangled.issubset(each):  # An aliased column may take the place of one that leaves.
                 scores.append(self.score(each))
                 continue
             kept = set(self._columns(each)).intersection(columns)
             out = [i for i, j in enumerate(columns) if j not in kept]
-            rise = _quadratic_form(inverse, out, [solved[i, 0] for i in out])
+            b = arb_mat(len(out), 1, [solved[i, 0] for i in out])
+            rise = (b.transpose() * _block(entries, out, out).solve(b, nonstop=True))[0, 0]
             scores.append(ResidualSum(self.pool, tuple(sorted(kept)), rss + rise))
         return scores
 
@@ -231,16 +220,8 @@ class Sweeps:
             assert schema is not None
             positions = list(map(schema.column_keys().index, regressors.schema.column_keys()))
         order = [*positions, pool.response]
-        return replace(
-            pool,
-            names=regressors.names,
-            terms=regressors.terms,
-            intercept=regressors.intercept,
-            gram=pool.gram.take(order, order),
-            rank=self._rank(positions) if self._entangled else Rank(tuple(range(len(positions)))),
-            formula=design.formula,
-            design=design,
-        )
+        rank = self._rank(positions) if self._entangled else Rank(tuple(range(len(positions))))
+        return Problem.of(design, pool.gram.take(order, order), rank, pool.weighting, pool.literal_rank)
 
 
 def _cost_bounds(

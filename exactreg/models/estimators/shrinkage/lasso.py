@@ -10,33 +10,25 @@ from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.models.core.values import TermValues
 from exactreg.models.estimators.options import Keywords, Options, takes_options
+from exactreg.models.estimators.shrinkage import penalised
 from exactreg.models.estimators.shrinkage.lasso_solutions import LassoSolutions, Point
-from exactreg.models.estimators.shrinkage.penalised import (
-    PenalisedPredictor,
-    is_constant_response,
-    penalty_size,
-    total_weight,
-)
 from exactreg.numbers import Exact, is_zero
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Lasso(PenalisedPredictor):
+class Lasso(penalised.PenalisedPredictor):
     """A lasso fit. It exists only once its optimality conditions have been verified."""
 
     solutions: LassoSolutions
     point: Point
+    method = "Lasso"
 
     def _document(self) -> Document:
         from exactreg.reports.fits.shrinkage import lasso_summary
 
         return lasso_summary(self)
-
-    @property
-    def method(self) -> str:
-        return "Lasso"
 
     @property
     def lam(self) -> Exact:
@@ -57,10 +49,10 @@ class Lasso(PenalisedPredictor):
     @cached_property
     def rss(self) -> Number:
         """The residual sum of squares, without the penalty."""
-        is_perfect = is_constant_response(self.problem, self.problem.intercept) or (
-            self.rank == self.nobs and is_zero(self.lam)
-        )
-        return self.arithmetic.number(0) if is_perfect else super().rss
+        interpolates = self.rank == self.nobs and is_zero(self.lam)
+        if interpolates or penalised.is_constant_response(self.problem, self.problem.intercept):
+            return self.arithmetic.number(0)
+        return super().rss
 
     @property
     def active(self) -> list[str]:
@@ -81,7 +73,7 @@ class Lasso(PenalisedPredictor):
         """The minimum."""
         number = self.arithmetic.number
         size = sum(s * self.point.slopes.entry(j, 0) for j, s in self.point.support.items())
-        return self.rss / number(2 * total_weight(self.problem)) + number(self.lam * size)
+        return self.rss / number(2 * penalised.total_weight(self.problem)) + number(self.lam * size)
 
     def plot(self, kind: str = "path", term: str | None = None) -> "Figure":
         """The whole path, with this lam marked."""
@@ -118,7 +110,7 @@ class LassoPath(Printable):
         for fit in self.fits:
             if fit.lam is lam:  # An irrational knot could not be told from its neighbourhood.
                 return fit
-        return _fit(self.solutions, self.arithmetic, self.solutions.at(penalty_size(lam, "lam")))
+        return _fit(self.solutions, self.arithmetic, self.solutions.at(penalised.penalty_size(lam, "lam")))
 
     @cached_property
     def changes(self) -> list[tuple[list[str], list[str]]]:
@@ -175,9 +167,8 @@ def lasso(
     """
     if lam is None:
         raise ExactregError("Give lam, the size of the penalty. `lasso_path` fits every lam at once.")
-    options, size = Options(**keywords), penalty_size(lam, "lam")
-    problem = options.problem(formula, data, weights)
-    solutions = LassoSolutions(problem)
+    options, size = Options(**keywords), penalised.penalty_size(lam, "lam")
+    solutions = LassoSolutions(options.problem(formula, data, weights))
     return _fit(solutions, options.working, solutions.at(size))
 
 
@@ -191,5 +182,4 @@ def lasso_path(
 ) -> LassoPath:
     """The lasso for every lam at once."""
     options = Options(**keywords)
-    problem = options.problem(formula, data, weights)
-    return _path(LassoSolutions(problem), options.working)
+    return _path(LassoSolutions(options.problem(formula, data, weights)), options.working)

@@ -16,13 +16,7 @@ from flint import fmpq, fmpq_mat
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.models.core.problem import Problem
-from exactreg.models.estimators.shrinkage.penalised import (
-    centred,
-    is_constant_response,
-    require_penalised,
-    total_weight,
-    without_rounding,
-)
+from exactreg.models.estimators.shrinkage import penalised
 from exactreg.numbers import Exact, to_decimal
 from exactreg.numbers.rational import to_fmpq, to_fraction
 from exactreg.numbers.real import sign
@@ -57,44 +51,23 @@ class Point:
     tied: Signs
 
 
-@dataclass(frozen=True, eq=False)
 class LassoSolutions:
-    problem: Problem
+    """The solutions of one problem. `columns` are the penalised ones."""
 
-    def __post_init__(self) -> None:
-        require_penalised(self.columns)
-
-    @cached_property
-    def columns(self) -> list[int]:
-        return [j for j in range(len(self.problem.names)) if j != self.problem.intercept]
-
-    @cached_property
-    def _total(self) -> Exact:
-        return total_weight(self.problem)
-
-    @cached_property
-    def _sums(self) -> Problem:
-        """Otherwise the end of the path would fit the rounding by which dependent columns differ."""
-        return without_rounding(self.problem)
-
-    @cached_property
-    def gram(self) -> Matrix:
-        return centred(self._sums, self.columns, self.columns, self.problem.intercept)
-
-    @cached_property
-    def moments(self) -> Matrix:
-        problem = self._sums
-        if is_constant_response(problem, problem.intercept):
-            return Rational(fmpq_mat(len(self.columns), 1))
-        return centred(problem, self.columns, [problem.response], problem.intercept)
-
-    @property
-    def is_rational(self) -> bool:
-        return isinstance(self.gram, Rational) and isinstance(self.moments, Rational)
-
-    @property
-    def _rank(self) -> int:
-        return len(self.problem.rank.kept) - (self.problem.intercept is not None)
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.columns = [j for j in range(len(problem.names)) if j != problem.intercept]
+        penalised.require_penalised(self.columns)
+        self._total = penalised.total_weight(problem)
+        self._rank = len(problem.rank.kept) - (problem.intercept is not None)
+        # Otherwise the end of the path would fit the rounding by which dependent columns differ.
+        self._sums = sums = penalised.without_rounding(problem)
+        self.gram = penalised.centred(sums, self.columns, self.columns, problem.intercept)
+        if penalised.is_constant_response(sums, problem.intercept):
+            self.moments: Matrix = Rational(fmpq_mat(len(self.columns), 1))
+        else:
+            self.moments = penalised.centred(sums, self.columns, [problem.response], problem.intercept)
+        self.is_rational = isinstance(self.gram, Rational) and isinstance(self.moments, Rational)
 
     @property
     def independent_by_rounding(self) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Unpack, overload
 import numpy as np
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
+from exactreg.arithmetic.matrix import Matrix, Rational, diagonal_matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document, Printable
@@ -21,13 +21,7 @@ from exactreg.models.core.undefined import mean_square
 from exactreg.models.core.values import TermValues
 from exactreg.models.estimators.fits import Auditable, LeastSquaresFit
 from exactreg.models.estimators.options import Keywords, Options, takes_options
-from exactreg.models.estimators.shrinkage.penalised import (
-    Means,
-    PenalisedPredictor,
-    centred,
-    is_constant_response,
-    penalty_size,
-)
+from exactreg.models.estimators.shrinkage import penalised
 from exactreg.models.estimators.shrinkage.ridge_penalty import RULES, Penalty
 from exactreg.numbers import Exact, Real, is_zero, to_float
 
@@ -42,21 +36,18 @@ _LONG_BITS = 100_000
 _NumberOrRule = float | Fraction | Decimal | Real | str
 
 
-class Ridge(PenalisedPredictor, Auditable):
+class Ridge(penalised.PenalisedPredictor, Auditable):
     """A ridge fit. `rule` names the way in which `k` was chosen, if it was not given."""
 
     penalty: Penalty
     k: Exact
     rule: str | None
+    method = "Ridge regression"
 
     def _document(self) -> Document:
         from exactreg.reports.fits.shrinkage import ridge_summary
 
         return ridge_summary(self)
-
-    @property
-    def method(self) -> str:
-        return "Ridge regression"
 
     @property
     def form(self) -> str:
@@ -98,11 +89,9 @@ class Ridge(PenalisedPredictor, Auditable):
         """The residual sum of squares, without the penalty."""
         if self._unpenalised is not None:
             return self._unpenalised.rss
-        return (
-            self.arithmetic.number(0)
-            if is_constant_response(self.problem, self.penalty.free)
-            else super().rss
-        )
+        if penalised.is_constant_response(self.problem, self.penalty.free):
+            return self.arithmetic.number(0)
+        return super().rss
 
     @cached_property
     def _shrinkage(self) -> Array:
@@ -159,10 +148,11 @@ class Ridge(PenalisedPredictor, Auditable):
 
     def predict(
         self, new: Data | MatrixLike | None = None, alpha: None = None, weights: None = None
-    ) -> Means:
+    ) -> penalised.Means:
         """The `.mean` at new rows, or at the fit's own. There are no intervals."""
         if self._unpenalised is not None and self.aliased and alpha is None and weights is None:
-            return Means(self._unpenalised.predict(new).mean)  # It refuses rows that are not estimable.
+            # Least squares refuses rows that are not estimable.
+            return penalised.Means(self._unpenalised.predict(new).mean)
         return super().predict(new, alpha, weights)
 
     def plot(self, kind: str = "trace", term: str | None = None) -> "Figure":
@@ -209,7 +199,7 @@ class RidgeTrace(Printable):
 def _decades(penalty: Penalty) -> tuple[Fraction, ...]:
     """Powers of ten from hardly any shrinkage to nearly all. Floats do, since they only pick the grid."""
     columns = penalty.penalised
-    block = centred(penalty.problem, columns, columns, penalty.free)
+    block = penalised.centred(penalty.problem, columns, columns, penalty.free)
     sums = np.array([list(map(to_float, row)) for row in block.tolist()])
     scales = np.sqrt([to_float(weight) for weight in penalty.weights.values()])
     rank = len(penalty.problem.rank.kept) - penalty.uncounted
@@ -228,12 +218,17 @@ def _fit(penalty: Penalty, arithmetic: Arithmetic, k: object) -> "Ridge | Symbol
 
         if arithmetic.name != "exact":
             raise ExactregError(f"A symbol for k needs exact arithmetic, not {arithmetic.name}.")
+        if not all(isinstance(each, Rational) for each in penalty.bordered):
+            raise ExactregError(
+                "A symbol for k needs sums of products that are fractions, and a column such as log(x), "
+                "or a long one such as 1/x, does not give them. Give a number for k, or use `ridge_trace`."
+            )
         return SymbolicRidge(penalty.problem, arithmetic, penalty=penalty, k=k)
     if isinstance(k, str) and k in RULES:
         return Ridge(penalty.problem, arithmetic, penalty=penalty, k=penalty.chosen(k), rule=k)
     if k is None or (isinstance(k, str) and k.isalpha()):
         raise ExactregError(f'k must be a number, a sympy symbol, "hkb", "lw" or "gcv", not {k!r}.')
-    size = k if isinstance(k, Real) and k >= 0 else penalty_size(k, "k")
+    size = k if isinstance(k, Real) and k >= 0 else penalised.penalty_size(k, "k")
     return Ridge(penalty.problem, arithmetic, penalty=penalty, k=size, rule=None)
 
 
@@ -277,8 +272,7 @@ def ridge(
     Fraction(13, 17)
     """
     options = Options(**keywords)
-    problem = options.problem(formula, data, weights)
-    return _fit(Penalty(problem, form), options.working, k)
+    return _fit(Penalty(options.problem(formula, data, weights), form), options.working, k)
 
 
 @takes_options
@@ -293,11 +287,10 @@ def ridge_trace(
 ) -> RidgeTrace:
     """Ridge fits at each of `ks`: by default, the powers of ten over which the coefficients shrink."""
     options = Options(**keywords)
-    problem = options.problem(formula, data, weights)
-    penalty = Penalty(problem, form)
+    penalty = Penalty(options.problem(formula, data, weights), form)
     if ks is None:
         return RidgeTrace(penalty, options.working, _decades(penalty))
     is_list = isinstance(ks, Iterable) and not isinstance(ks, str)
-    if not (sizes := sorted({penalty_size(k, "k") for k in ks}) if is_list else []):
+    if not (sizes := sorted({penalised.penalty_size(k, "k") for k in ks}) if is_list else []):
         raise ExactregError(f"ks must be a list of at least one number, not {ks!r}.")
     return RidgeTrace(penalty, options.working, tuple(sizes))

@@ -1,6 +1,5 @@
 """The diagonal matrix D in ridge's objective RSS + k b'Db, and the rules that choose k."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
@@ -9,13 +8,7 @@ from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.problem import Problem
-from exactreg.models.estimators.shrinkage.penalised import (
-    is_constant_response,
-    require_penalised,
-    sum_of_squares,
-    total_weight,
-    without_rounding,
-)
+from exactreg.models.estimators.shrinkage import penalised
 from exactreg.models.estimators.shrinkage.ridge_functions import RidgeFunctions, lowest_point
 from exactreg.numbers import Exact, Number, is_zero, to_decimal
 from exactreg.numbers.real import require_exact
@@ -26,44 +19,37 @@ GCV_DIGITS = 10
 _CLOSE_BITS = 384
 
 
-@dataclass(frozen=True, eq=False)
 class Penalty:
-    problem: Problem
-    form: str
+    """`free` is the position of an intercept that is not penalised.
 
-    def __post_init__(self) -> None:
-        require_choice("form", self.form, FORMS)
-        if self.form == "centered" and self.problem.intercept is None:
+    `columns` are all columns, but for constant ones that would have to be standardized.
+    """
+
+    def __init__(self, problem: Problem, form: str) -> None:
+        require_choice("form", form, FORMS)
+        if form == "centered" and problem.intercept is None:
             raise ExactregError('The centered form needs an intercept. Add one, or use form="plain".')
-        require_penalised(self.penalised)
-
-    @property
-    def free(self) -> int | None:
-        """The position of the intercept, if it is not penalised."""
-        return None if self.form == "plain" else self.problem.intercept
-
-    @cached_property
-    def columns(self) -> tuple[int, ...]:
-        """All columns, but for constant ones that would have to be standardized."""
-        dependencies = self.problem.rank.dependencies if self.form == "standardized" else ()
+        self.problem, self.form = problem, form
+        self.free = None if form == "plain" else problem.intercept
+        # What GCV takes off the trace of the hat matrix: 1 for a free intercept, as MASS does.
+        self.uncounted = int(self.free is not None)
+        dependencies = problem.rank.dependencies if form == "standardized" else ()
         flat = {each.column for each in dependencies if set(each.coefficients) <= {self.free}}
-        return tuple(j for j in range(len(self.problem.names)) if j not in flat)
-
-    @cached_property
-    def penalised(self) -> list[int]:
-        return [j for j in self.columns if j != self.free]
+        self.columns = tuple(j for j in range(len(problem.names)) if j not in flat)
+        self.penalised = [j for j in self.columns if j != self.free]
+        penalised.require_penalised(self.penalised)
 
     @cached_property
     def sums_of_squares(self) -> dict[int, Exact]:
         """The sum of squares of each penalised column, about its mean if the intercept is free."""
-        return {j: sum_of_squares(self.problem, j, self.free) for j in self.penalised}
+        return {j: penalised.sum_of_squares(self.problem, j, self.free) for j in self.penalised}
 
     @cached_property
     def weights(self) -> dict[int, Exact]:
         """The non-zero entries of D."""
         if self.form != "standardized":
             return dict.fromkeys(self.penalised, Fraction(1))
-        total = total_weight(self.problem)
+        total = penalised.total_weight(self.problem)
         return {j: squares / total for j, squares in self.sums_of_squares.items()}
 
     def matrix(self, columns: tuple[int, ...]) -> Matrix:
@@ -73,7 +59,7 @@ class Penalty:
     def bordered(self) -> tuple[Matrix, Matrix]:
         """The cross-products of `columns` and y, and D. GCV would fit any rounding that was left in them."""
         order = [*self.columns, self.problem.response]
-        return without_rounding(self.problem).gram.take(order, order), self.matrix(self.columns)
+        return penalised.without_rounding(self.problem).gram.take(order, order), self.matrix(self.columns)
 
     def chosen(self, rule: str) -> Exact:
         k = getattr(self, rule)
@@ -111,14 +97,9 @@ class Penalty:
         """(m - 2) s² n / ESS. In general n is the mean sum of squares of a column, as it is penalised."""
         if (fit := self._least_squares) is None:
             return None
-        explained = sum_of_squares(self.problem, self.problem.response, self.free) - fit.rss
+        explained = penalised.sum_of_squares(self.problem, self.problem.response, self.free) - fit.rss
         size = sum(self.sums_of_squares[j] / weight for j, weight in self.weights.items()) / len(self.weights)
         return self._plug_in(fit, explained / size)
-
-    @property
-    def uncounted(self) -> int:
-        """What GCV takes off the trace of the hat matrix: 1 for a free intercept, as MASS does."""
-        return int(self.free is not None)
 
     @property
     def interpolates(self) -> bool:
@@ -128,7 +109,7 @@ class Penalty:
     @cached_property
     def gcv(self) -> Fraction | None:
         """The k of the lowest GCV, rounded so that the fit stays rational. None if it is infinite."""
-        if is_constant_response(self.problem, self.free):
+        if penalised.is_constant_response(self.problem, self.free):
             return Fraction(0)
         gram, weights = (each.midpoints(_CLOSE_BITS) for each in self.bordered)
         if gram is None or weights is None:

@@ -10,38 +10,22 @@ from flint import fmpq, fmpq_poly
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.polynomials import expression_of
-from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.data import Data, MatrixLike
 from exactreg.document import Document
-from exactreg.errors import ExactregError
-from exactreg.models.core.problem import Problem
 from exactreg.models.core.values import TermExpressions
 from exactreg.models.estimators.fits import Auditable
-from exactreg.models.estimators.shrinkage.penalised import (
-    Means,
-    Penalised,
-    PenalisedPredictor,
-    sum_of_squares,
-)
+from exactreg.models.estimators.shrinkage import penalised
 from exactreg.models.estimators.shrinkage.ridge_functions import Ratio, RidgeFunctions
 from exactreg.models.estimators.shrinkage.ridge_penalty import Penalty
 from exactreg.numbers import Exact
 from exactreg.numbers.rational import to_fmpq
 
 
-class SymbolicRidge(Penalised):
+class SymbolicRidge(penalised.Penalised):
     """The results of a ridge fit, as functions of `k`."""
 
     penalty: Penalty
     k: sympy.Expr
-
-    def __init__(self, problem: Problem, arithmetic: Arithmetic, *, penalty: Penalty, k: object) -> None:
-        if not all(isinstance(each, Rational) for each in penalty.bordered):
-            raise ExactregError(
-                "A symbol for k needs sums of products that are fractions, and a column such as log(x), "
-                "or a long one such as 1/x, does not give them. Give a number for k, or use `ridge_trace`."
-            )
-        super().__init__(problem, arithmetic, penalty=penalty, k=k)
 
     def _document(self) -> Document:
         from exactreg.reports.fits.shrinkage import symbolic_summary
@@ -49,7 +33,7 @@ class SymbolicRidge(Penalised):
         return symbolic_summary(self)
 
     def _why_not(self, name: str) -> str:
-        if hasattr(PenalisedPredictor, name) or hasattr(Auditable, name):
+        if hasattr(penalised.PenalisedPredictor, name) or hasattr(Auditable, name):
             return f"`{name}` is not available with a symbol for k. Give k a number."
         return super()._why_not(name)
 
@@ -93,7 +77,8 @@ class SymbolicRidge(Penalised):
 
     @cached_property
     def rsquared(self) -> sympy.Expr | None:
-        total = _fraction(sum_of_squares(self.problem, self.problem.response, self.problem.intercept))
+        problem = self.problem
+        total = _fraction(penalised.sum_of_squares(problem, problem.response, problem.intercept))
         return self._expression(Ratio(1) - self.functions.rss / Ratio(total)) if total else None
 
     @cached_property
@@ -155,7 +140,7 @@ class SymbolicRidge(Penalised):
         y = self.problem.rows("residuals").response
         return tuple(self._expression(Ratio(_fraction(y.item(i))) - f) for i, f in enumerate(self._fitted))
 
-    def predict(self, new: Data | MatrixLike | None = None) -> Means:
+    def predict(self, new: Data | MatrixLike | None = None) -> penalised.Means:
         """The `.mean` at new rows, or at the fit's own."""
         if new is None:
             means, gaps = self._fitted, None
@@ -163,7 +148,7 @@ class SymbolicRidge(Penalised):
             columns, offset, gaps = self.problem.rows("prediction").for_new_rows(new)
             means = self._means(columns, offset)
         values = [None if gaps is not None and gaps[i] else self._expression(m) for i, m in enumerate(means)]
-        return Means(TermExpressions(map(str, range(1, len(means) + 1)), values))
+        return penalised.Means(TermExpressions(map(str, range(1, len(means) + 1)), values))
 
 
 def _fraction(value: Exact) -> fmpq:

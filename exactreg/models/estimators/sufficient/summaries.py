@@ -14,20 +14,13 @@ from exactreg.arithmetic.protocol import Arithmetic
 from exactreg.arithmetic.rank import Rank, decide_rank, is_positive_definite
 from exactreg.arithmetic.sources import DOUBLE_DIGITS, Digits, Source
 from exactreg.data import ColumnLike, MatrixLike, NumberLike
-from exactreg.data.arguments.published import (
-    items,
-    labels_of,
-    read_list,
-    read_names,
-    read_symmetric,
-    table_rows,
-)
+from exactreg.data.arguments import published
 from exactreg.design.regressors import one_term_each
 from exactreg.design.schema import INTERCEPT
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.core.problem import Problem
 from exactreg.models.estimators.options import ArithmeticKeywords, Options, takes_options
-from exactreg.models.estimators.sufficient.fits import SummaryFit
+from exactreg.models.estimators.sufficient.fits import SumsFit
 from exactreg.numbers import Exact, to_decimal
 from exactreg.numbers.rounding import trimmed
 from exactreg.numbers.text import exact_number
@@ -51,7 +44,7 @@ def from_sums(
     response: str = "y",
     intercept: bool = True,
     **keywords: Unpack[ArithmeticKeywords],
-) -> SummaryFit:
+) -> SumsFit:
     """The least squares fit with these raw sums of products over n rows.
 
     XtX: a square table, or either triangle of it.
@@ -63,15 +56,15 @@ def from_sums(
     """
     nobs, size = _row_count(n), _size(XtX, "X'X")
     if names is None:
-        names = labels_of(XtX) or [f"x{j + 1}" for j in range(size - intercept)]
-    names = read_names(names)
+        names = published.labels_of(XtX) or [f"x{j + 1}" for j in range(size - intercept)]
+    names = published.read_names(names)
     if intercept and len(names) == size - 1:
         names = [INTERCEPT, *names]
     if len(names) != size:
         raise ExactregError(f"X'X has {size} rows, but there are {len(names)} names.")
     if INTERCEPT in names and not intercept:
         raise ExactregError(f"A column is named {INTERCEPT}, but intercept is False.")
-    left, right = read_symmetric(XtX, "X'X", names), read_list(Xty, "X'y", names)
+    left, right = published.read_symmetric(XtX, "X'X", names), published.read_list(Xty, "X'y", names)
     one = (names.index(INTERCEPT) if INTERCEPT in names else 0) if intercept else None
     if one is not None and left[one][one] != nobs:
         raise ExactregError(
@@ -79,16 +72,10 @@ def from_sums(
             "Give raw sums with the column of ones first, or intercept=False if X has no such column."
         )
     sums = [*([*row, last] for row, last in zip(left, right)), [*right, exact_number(yty, "y'y")]]
-    return _fit(
-        sums,
-        [*names, response],
-        one,
-        nobs,
-        "sums",
-        Options(**keywords).working,
-        _is_computed(XtX, names),
-        any(map(_is_long_float, [*items(Xty, "X'y"), yty])),
-    )
+    is_x_computed = _is_computed(XtX, names)
+    is_y_computed = any(map(_is_long_float, [*published.items(Xty, "X'y"), yty]))
+    arithmetic = Options(**keywords).working
+    return _fit(sums, [*names, response], one, nobs, "sums", arithmetic, is_x_computed, is_y_computed)
 
 
 @takes_options
@@ -102,7 +89,7 @@ def from_correlations(
     response: str | None = None,
     divisor: str = "n-1",
     **keywords: Unpack[ArithmeticKeywords],
-) -> SummaryFit:
+) -> SumsFit:
     """The least squares fit, with an intercept, of one of these variables on the others.
 
     correlations: a square table, or either triangle of it, with or without the diagonal.
@@ -115,14 +102,15 @@ def from_correlations(
     require_choice("divisor", divisor, ("n-1", "n"))
     nobs, size = _row_count(n, least=2), _size(means, "the means")
     if names is None:
-        labels = labels_of(means) or labels_of(sds) or labels_of(correlations)
+        labels = published.labels_of(means) or published.labels_of(sds) or published.labels_of(correlations)
         names = labels or ["y", *(f"x{j}" for j in range(1, size))]
-    names = read_names(names)
+    names = published.read_names(names)
     if response is None:
         response = "y" if "y" in names or not names else names[0]
     require_choice("response", response, names)
-    mean, sd = read_list(means, "the means", names), read_list(sds, "the standard deviations", names)
-    r = read_symmetric(correlations, "the correlations", names, diagonal=1)
+    mean = published.read_list(means, "the means", names)
+    sd = published.read_list(sds, "the standard deviations", names)
+    r = published.read_symmetric(correlations, "the correlations", names, diagonal=1)
     _require_in_range(sd, r, names)
     count = nobs if divisor == "n" else nobs - 1
     order = sorted(range(size), key=lambda j: names[j] == response)
@@ -132,15 +120,8 @@ def from_correlations(
         for i, total in zip(order, totals)
     ]
     columns = [INTERCEPT, *(names[j] for j in order)]
-    return _fit(
-        sums,
-        columns,
-        0,
-        nobs,
-        "correlations",
-        Options(**keywords).working,
-        _is_computed(correlations, names),
-    )
+    arithmetic = Options(**keywords).working
+    return _fit(sums, columns, 0, nobs, "correlations", arithmetic, _is_computed(correlations, names))
 
 
 def _require_in_range(sd: list[Fraction], r: list[list[Fraction]], names: list[str]) -> None:
@@ -165,7 +146,7 @@ def _row_count(n: object, least: int = 1) -> int:
 
 
 def _size(values: object, what: str) -> int:
-    size = len(items(values, what))
+    size = len(published.items(values, what))
     if not 0 < size <= MAX_VARIABLES:
         raise ExactregError(f"There must be 1 to {MAX_VARIABLES} variables in {what}, not {size:,}.")
     return size
@@ -180,18 +161,18 @@ def _fit(
     arithmetic: Arithmetic,
     is_x_computed: bool,
     is_y_computed: bool = False,
-) -> SummaryFit:
+) -> SumsFit:
     """The response comes last in `sums` and in `names`."""
-    *columns, response = read_names(names)
+    *columns, response = published.read_names(names)
     gram = matrix(sums)
     right = ["0"] * (one is None) + [name for j, name in enumerate(columns) if j != one]
     formula = f"{response} ~ {' + '.join(right) or 1}"
     terms = one_term_each(columns, (), one).terms
     unweighted = _with_rounding(sums, one, n) if is_x_computed or is_y_computed else None
 
-    def fit(gram: Matrix, rank: Rank) -> SummaryFit:
+    def fit(gram: Matrix, rank: Rank) -> SumsFit:
         problem = Problem(tuple(columns), terms, one, response, gram, n, rank, formula, unweighted=unweighted)
-        return SummaryFit(problem, arithmetic)
+        return SumsFit(problem, arithmetic)
 
     if unweighted:
         with suppress(ExactregError):  # A refusal is worded below, from the sums as they were given.
@@ -204,7 +185,7 @@ def _fit(
 
 def _is_computed(table: object, names: Sequence[str]) -> bool:
     """Whether the table holds a float too long to have been typed."""
-    entries = (entry for row in table_rows(table, "the table", names) for entry in row)
+    entries = (entry for row in published.table_rows(table, "the table", names) for entry in row)
     return any(map(_is_long_float, entries))
 
 

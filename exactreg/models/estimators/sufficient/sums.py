@@ -90,10 +90,8 @@ class Sums(Summed):
             for column, radius in zip(regressors.columns, plain.radius.diagonal())
         ]
         rank = decide_rank(plain.centre.take(range(width), range(width)), Provenance(sources, self.nobs))
-        inexact = plain.radius.diagonal()
-        return any(each.holds != "exactly" for each in rank.dependencies) or any(
-            inexact[j] for j in rank.entangled()
-        )
+        is_rounded = any(each.holds != "exactly" for each in rank.dependencies)
+        return is_rounded or any(plain.radius[j, j] for j in rank.entangled())
 
     def problem(self, literal_rank: bool) -> Problem:
         outline, literal_rank = self.outline, literal_rank or self.literal_rank
@@ -109,6 +107,7 @@ class Sums(Summed):
         sources = [column.sources for column in regressors.columns]
         sources.append(outline.sources(outline.response, *outline.side.offsets))
         data = Provenance(sources, self.nobs, ones=_ones(regressors))
+        rounding = None if literal_rank else replace(data, sources=sources[:width])
         log_weights = self.log_weights.matrix().entry(0, 0)
         return Problem(
             regressors.names,
@@ -117,10 +116,7 @@ class Sums(Summed):
             str(outline.response),
             gram,
             self.nobs,
-            decide_rank(
-                plain.take(range(width), range(width)),
-                None if literal_rank else replace(data, sources=sources[:width]),
-            ),
+            decide_rank(plain.take(range(width), range(width)), rounding),
             outline.formula,
             SummedWeights(outline.weights_name, log_weights) if self.unweighted else Weighting(),
             dropped=self.dropped,
