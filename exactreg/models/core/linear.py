@@ -22,7 +22,7 @@ _INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a 
 Linear = TypeVar("Linear", bound="LinearModel")
 
 
-class Sandwich(estimates.CovarianceKind, Protocol):
+class RobustCovariance(estimates.CovarianceKind, Protocol):
     """A robust covariance of a linear model. `inference.robust` provides it."""
 
     def covariance(self, fit: "LinearModel") -> Array: ...
@@ -184,7 +184,7 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
 class LinearModel(LinearSmoother, estimates.Estimates):
     """Least squares. Two-stage and restricted least squares override what differs."""
 
-    sandwich: Sandwich | None = None
+    sandwich: RobustCovariance | None = None
     is_least_squares = True
     has_sandwich = False  # Allows `robust` on a fit that is not least squares.
 

@@ -102,7 +102,7 @@ class TermValues(_Values, Generic[T]):
         return dict(self.items()) == other if isinstance(other, dict) else super().__eq__(other)
 
 
-class Rows(Protocol[T]):
+class RowSource(Protocol[T]):
     """A vector, or anything else that gives its entries by row."""
 
     def __len__(self) -> int: ...
@@ -118,7 +118,7 @@ class RowValues(_Values, Sequence[T]):
 
         return row_values(self)
 
-    def __init__(self, vector: Rows[T]) -> None:
+    def __init__(self, vector: RowSource[T]) -> None:
         self._vector = vector
 
     def __len__(self) -> int:

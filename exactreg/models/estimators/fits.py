@@ -174,12 +174,9 @@ class WithRestrictions(WithPrediction):
 
         earlier = self.texts if isinstance(self, Restricted) else ()
         texts = (*earlier, *unwrapped(restrictions))
+        joined = constraints(self, texts)
         return RestrictedFit(
-            self.problem,
-            self.arithmetic,
-            restrictions=constraints(self, texts),
-            texts=texts,
-            sandwich=self.sandwich,
+            self.problem, self.arithmetic, restrictions=joined, texts=texts, sandwich=self.sandwich
         )
 
 

@@ -183,10 +183,8 @@ class GeneralisedFit(TestableFit):
 
     @cached_property
     def llf(self) -> Number:
-        sample = self.sample
-        return self.arithmetic.number(
-            self._kernel + self.likelihood.family.log_constant(sample.response, sample.weights)
-        )
+        log_constant = self.likelihood.family.log_constant(self.sample.response, self.sample.weights)
+        return self.arithmetic.number(self._kernel + log_constant)
 
     def _rows(self, new: Data | MatrixLike | None = None) -> tuple[NewRows, Column]:
         """The kept columns and the linear predictor, at new rows or at all complete ones."""

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
-from models.test_against_r import ARITHMETICS, cases, check
 from reference import inverse, made_up, times, transpose
 from tex import assert_compiles
 
 import exactreg as er
+from tests.models.estimators.test_against_r import ARITHMETICS, cases, check
 
 DATA = {"y": [1, 3, 2, 6], "x": [1, 2, 4, 5]}
 V = [[2, 1, 0, 0], [1, 2, 1, 0], [0, 1, 2, "1/2"], [0, 0, "1/2", 2]]

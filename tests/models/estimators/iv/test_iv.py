@@ -5,11 +5,11 @@ import pickle
 import random
 
 import pytest
-from models.test_against_r import ARITHMETICS, cases, check
 from reference import assert_close, least_squares, made_up, transpose
 from tex import assert_compiles
 
 import exactreg as er
+from tests.models.estimators.test_against_r import ARITHMETICS, cases, check
 
 FORMULA = "y ~ x + w | z + v + w"
 
