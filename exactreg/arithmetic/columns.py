@@ -230,9 +230,8 @@ class Scaled(Column):
             return Scaled(self.values * other.values, self.scale * other.scale, sources)
         a, b = self.whole(), other.whole()
         bits = a.bits + b.bits
-        return Scaled(
-            integers.widened(a.values, bits) * integers.widened(b.values, bits), a.scale * b.scale, sources
-        )
+        values = integers.widened(a.values, bits) * integers.widened(b.values, bits)
+        return Scaled(values, a.scale * b.scale, sources)
 
     def plus(self, other: "Scaled") -> "Scaled":
         a, b = self.whole(), other.whole()
@@ -350,7 +349,7 @@ class Derived(Recipe):
 class _AsColumns(Form[Any]):
     """Evaluates plain columns in whole numbers, as far as they need no division."""
 
-    def constant(self, value: Exact) -> Exact:
+    def constant(self, value: Exact | Matrix) -> Exact | Matrix:
         return value
 
     def scaled(self, values: np.ndarray, scale: Fraction) -> Scaled:
@@ -369,9 +368,7 @@ def sources_of(columns: Sequence[Column]) -> Sources:
 
 def as_data(column: Column) -> Column:
     """The column, marked as the source of whatever is formed from it."""
-    if not isinstance(column, Scaled):
-        return column
-    return with_sources(column, frozenset([Source(column)]))
+    return with_sources(column, frozenset([Source(column)])) if isinstance(column, Scaled) else column
 
 
 def with_sources(column: Column, sources: Sources) -> Column:
@@ -425,12 +422,8 @@ def _combine(op: Callable[..., object], left: Any, right: Any) -> Column:
     if op is operator.sub:
         op, right = operator.add, -right
     column, other = (left, right) if isinstance(left, Scaled) else (right, left)
+    if isinstance(other, Scaled):
+        return column.plus(other) if op is operator.add else column.times(other)
     if op is operator.add:
-        if isinstance(other, Fraction):
-            return column.plus(Scaled(np.ones(len(column), bool), other))
-        return column.plus(other)
-    return (
-        column.times(other)
-        if isinstance(other, Scaled)
-        else Scaled(column.values, column.scale * other, column.sources)
-    )
+        return column.plus(Scaled(np.ones(len(column), bool), other))
+    return Scaled(column.values, column.scale * other, column.sources)

@@ -29,24 +29,18 @@ def cross(left: Sequence[Column], right: Sequence[Column] | None = None) -> Matr
     shape = (len(left), len(left if right is None else right))
     if not all(shape) or not len(left[0]):
         return Rational(fmpq_mat(*shape))
-    sides = [
-        [written_out(c, max(shape)) for c in side] for side in ([left] if right is None else [left, right])
-    ]
+    sides = [[written_out(c, max(shape)) for c in side] for side in (left, right) if side is not None]
     known = [[i for i, column in enumerate(side) if isinstance(column, Scaled)] for side in sides]
     scaled = [[column for column in side if isinstance(column, Scaled)] for side in sides]
-    _check_size(scaled[0], scaled[-1])
-    block = scaled_cross(*scaled) if all(scaled) else Rational(fmpq_mat(0, 0))
-    return block if block.shape == shape else _LazyCross(shape, None, sides, known, block)
-
-
-def _check_size(left: list[Scaled], right: list[Scaled]) -> None:
-    """FLINT ends the process if it runs out of memory, so the size is judged first."""
-    lengths = [sum(column.bits for column in side if column.is_long) for side in (left, right)]
-    if lengths[0] * len(right) + lengths[1] * len(left) > 8 * MAX_SUMS_BYTES:
+    # FLINT ends the process if it runs out of memory, so the size is judged first.
+    bits = [sum(column.bits for column in side if column.is_long) for side in scaled]
+    if bits[0] * len(scaled[-1]) + bits[-1] * len(scaled[0]) > 8 * MAX_SUMS_BYTES:
         raise ExactregError(
             f"The exact cross-products would pass the limit of {MAX_SUMS_BYTES:,} bytes. "
             "Use fewer terms, lower powers or shorter numbers."
         )
+    block = scaled_cross(*scaled) if all(scaled) else Rational(fmpq_mat(0, 0))
+    return block if block.shape == shape else _LazyCross(shape, None, sides, known, block)
 
 
 def written_out(column: Column, companions: int = 1) -> Column:
@@ -60,8 +54,6 @@ def written_out(column: Column, companions: int = 1) -> Column:
 class _LazyCross(Matrix):
     """Sums that involve a derived column. Those between scaled columns are still fractions."""
 
-    __slots__ = ()
-
     def entry(self, i: int, j: int) -> Exact:
         _, known, block = self.args
         if i in known[0] and j in known[-1]:
@@ -73,7 +65,7 @@ class _LazyCross(Matrix):
         if set(rows) <= set(known[0]) and set(columns) <= set(known[-1]):
             return block.take([known[0].index(i) for i in rows], [known[-1].index(j) for j in columns])
         part = super().take(rows, columns)
-        return part if isinstance(part, Rational) else _Block(part.shape, part.op, *part.args)
+        return part if isinstance(part, Rational) else _CrossBlock(part.shape, part.op, *part.args)
 
     def _compute(self) -> fmpq_mat:
         sides = self.args[0]
@@ -98,10 +90,8 @@ class _LazyCross(Matrix):
         return total
 
 
-class _Block(Matrix):
+class _CrossBlock(Matrix):
     """Part of a `_LazyCross`. Its own parts are taken from the whole, which knows the exact ones."""
-
-    __slots__ = ()
 
     def entry(self, i: int, j: int) -> Exact:
         whole, rows, columns = self.args

@@ -30,9 +30,8 @@ def over_common_denominator(
 
 def from_fractions(values: Sequence[Fraction], sources: Sources = frozenset()) -> Column:
     longest = max((value.denominator for value in values), default=1).bit_length()
-    if (
-        scaled := over_common_denominator(values, 2 * longest + _COMMON_DENOMINATOR_BITS, sources)
-    ) is not None:
+    scaled = over_common_denominator(values, 2 * longest + _COMMON_DENOMINATOR_BITS, sources)
+    if scaled is not None:
         return scaled
     numerators = from_fractions([Fraction(value.numerator) for value in values], sources)
     return numerators / from_fractions([Fraction(value.denominator) for value in values])

@@ -20,7 +20,7 @@ from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.sources import DOUBLE, Source
 from exactreg.errors import UndecidedError
 from exactreg.numbers.precision import FIRST_RUNG, working
-from exactreg.numbers.rational import to_ball, to_fraction
+from exactreg.numbers.rational import midpoint, to_ball
 from exactreg.numbers.real import Exact, to_float
 
 AGREED_DIGITS = 80  # Irrational columns are dependent if a relation holds this closely.
@@ -34,6 +34,7 @@ _SOLVED_SINGLY = 2  # Beyond so many exact dependencies, one elimination finds t
 _PRIME = 2**31 - 1  # Fits a word of 32-bit FLINT.
 
 Relation = Mapping[int, Fraction]
+Holds = Literal["exactly", "to rounding", "to many digits", "to the last decimal"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Dependency:
 
     column: int
     coefficients: Mapping[int, Exact]
-    holds: Literal["exactly", "to rounding", "to many digits", "to the last decimal"] = "exactly"
+    holds: Holds = "exactly"
     tolerance: Fraction = Fraction(0)
     margin: Fraction = Fraction(0)
 
@@ -93,9 +94,7 @@ def relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, fl
     """
     if measure != "rounding":
         counted = measure == "last_digit"
-        errors = {
-            each: each.digits.last_digit / 2 * (counted or not each.digits.is_count) for each in sources
-        }
+        errors = {s: s.digits.last_digit / 2 * (counted or not s.digits.is_count) for s in sources}
     else:
         # Short decimals passed through the same type of float as what was computed from them.
         stored = 2 * max((source.digits.storage for source in sources), default=0.0)
@@ -106,7 +105,7 @@ def relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, fl
 def _root(square: Exact) -> Fraction:
     assert isinstance(square, Fraction)
     with working(FIRST_RUNG):
-        return to_fraction(to_ball(square).sqrt().mid().fmpq()) if square > 0 else Fraction(0)
+        return midpoint(to_ball(square).sqrt()) if square > 0 else Fraction(0)
 
 
 class Search:
@@ -119,12 +118,12 @@ class Search:
         close = gram.midpoints(CLOSE_BITS)
         if close is None:
             raise UndecidedError("The rank could not be decided, because a sum of products may be infinite.")
-        self.gram, self.close, self.data = gram, close, data
+        self.gram, self.close, self.data, self.sources = gram, close, data, data.sources
         size = gram.shape[0]
         self.irrational = [not isinstance(gram.take([j], [j]), Rational) for j in range(size)]
         with working(FIRST_RUNG):
             squares = (gram.ball(CLOSE_BITS)[j, j] for j in range(size))
-            self.lengths = [to_fraction(v.sqrt().mid().fmpq()) if v > 0 else Fraction(0) for v in squares]
+            self.lengths = [midpoint(v.sqrt()) if v > 0 else Fraction(0) for v in squares]
         self._spreads: dict[int, Fraction] = {}
         self._exact_count = 0
 
@@ -137,11 +136,8 @@ class Search:
             if self.irrational[j]:
                 return Dependency(j, {}, "to many digits", _IRRATIONAL_ERROR)
             return Dependency(j, {})
-        if (
-            self._exact_count > _SOLVED_SINGLY
-            and (known := self._exact.get(j))
-            and set(known.coefficients) <= set(kept)
-        ):
+        known = self._exact.get(j) if self._exact_count > _SOLVED_SINGLY else None
+        if known and set(known.coefficients) <= set(kept):
             return known
         relation = self._regression(j, kept)
         gap = self._gap(j, relation)
@@ -173,7 +169,7 @@ class Search:
         relation, allowed = found
         terms, gap = _terms(j, relation), self._gap(j, relation)
         lone = self._lone(terms)
-        doubles = {k: c for k, c in lone.items() if any(each.digits.is_full_double for each in self._of(k))}
+        doubles = {k: c for k, c in lone.items() if any(s.digits.is_full_double for s in self.sources[k])}
         if gap > self._size(doubles) * Fraction(_CONSTANT_ROUNDINGS * DOUBLE):
             if gap > (ceiling := self._ceiling(j, lone, UNEXPLAINED)):
                 return None
@@ -186,7 +182,7 @@ class Search:
         if found := self._near(j, relation, len(kept), "last_decimal"):
             return found
         found = self._near(j, relation, len(kept), "last_digit")
-        is_sum = found and all(c in (1, -1) for k, c in found.coefficients.items() if self._of(k))
+        is_sum = found and all(c in (1, -1) for k, c in found.coefficients.items() if self.sources[k])
         return found if is_sum else None
 
     def _near(self, j: int, relation: Relation, fitted: int, measure: str) -> Dependency | None:
@@ -212,14 +208,11 @@ class Search:
             return shorter, less
         return relation, allowed
 
-    def _of(self, k: int) -> frozenset[Source]:
-        return self.data.sources[k]
-
     def _parts(self, terms: Relation) -> dict[Source, dict[int, Fraction]]:
         """The terms that each column of data went into."""
         parts: dict[Source, dict[int, Fraction]] = defaultdict(dict)
         for k, c in terms.items():
-            for source in self._of(k):
+            for source in self.sources[k]:
                 parts[source.origin][k] = c
         return parts
 
@@ -227,12 +220,11 @@ class Search:
         """The gap that the data's errors could open. Terms that cancel also cancel the error they share."""
         parts = self._parts(terms)
         errors: dict[Source, float] = defaultdict(float)
-        for source, error in relative_errors(frozenset().union(*map(self._of, terms)), measure).items():
+        sources = frozenset().union(*(self.sources[k] for k in terms))
+        for source, error in relative_errors(sources, measure).items():
             errors[source.origin] = max(errors[source.origin], error)
-        return sum(
-            (Fraction(errors[each]) * self._length(part) for each, part in parts.items() if errors[each]),
-            Fraction(0),
-        )
+        gaps = (Fraction(errors[each]) * self._length(part) for each, part in parts.items() if errors[each])
+        return sum(gaps, Fraction(0))
 
     def _lone(self, terms: Relation) -> Relation:
         """The terms with data of their own. Powers of one variable have none, however nearly they cancel."""
@@ -255,13 +247,7 @@ class Search:
             self._spreads[k] = _root(self.close.entry(k, k) - total**2 / data.nobs)
         return self._spreads[k]
 
-    def _stated(
-        self,
-        j: int,
-        relation: Relation,
-        allowed: Fraction,
-        holds: Literal["to rounding", "to many digits", "to the last decimal"],
-    ) -> Dependency | None:
+    def _stated(self, j: int, relation: Relation, allowed: Fraction, holds: Holds) -> Dependency | None:
         tolerance = allowed / self._size(_terms(j, relation))
         simple = self._simplified(j, relation, allowed, tolerance)
         if not self._holds_in_ordinary_rows(_terms(j, simple or relation), tolerance):

@@ -112,10 +112,8 @@ class DoubleDouble:
 
     def rounds_to_high(self) -> np.ndarray:
         slack = (self.radius + abs(self.low) * 2.0**-50) * _OUTWARD
-        settled = (self.high + (self.low + slack) == self.high) & (
-            self.high + (self.low - slack) == self.high
-        )
-        return settled & np.isfinite(self.high)
+        above, below = self.high + (self.low + slack), self.high + (self.low - slack)
+        return (above == self.high) & (below == self.high) & np.isfinite(self.high)
 
     def __neg__(self) -> "DoubleDouble":
         return DoubleDouble(-self.high, -self.low, self.radius)
@@ -136,15 +134,13 @@ class DoubleDouble:
         low += self.high * other.low + self.low * other.high
         radius = (abs(self.high) + self.radius) * other.radius + abs(other.high) * self.radius
         total = high + low
-        return DoubleDouble(
-            total, low - (total - high), (radius + abs(high) * _ROUNDING) * _OUTWARD + _UNDERFLOW
-        )
+        radius = (radius + abs(high) * _ROUNDING) * _OUTWARD + _UNDERFLOW
+        return DoubleDouble(total, low - (total - high), radius)
 
     def __truediv__(self, other: "DoubleDouble") -> "DoubleDouble":
         first = self.high / other.high
-        return (self - other * DoubleDouble(first))._corrects(
-            first, other.high, abs(other.low) + other.radius
-        )
+        rest = self - other * DoubleDouble(first)
+        return rest._corrects(first, other.high, abs(other.low) + other.radius)
 
     def signed_sqrt(self) -> "DoubleDouble":
         """The square root of |x|, with the sign of x."""
@@ -176,13 +172,10 @@ class DoubleDouble:
         s = square.high
         # With s below 2**-18, the later terms of the series need only one double.
         rest = s * (1 / 7 + s * (1 / 9 + s / 11))
-        series = DoubleDouble(
-            rest, 0.0, np.where(s + square.radius < 2.0**-18, 2.0**-69 + square.radius, np.inf)
-        )
-        for denominator in (5, 3):
-            series = (
-                series + DoubleDouble(np.ones(1)) / DoubleDouble(np.full(1, float(denominator)))
-            ) * square
+        radius = np.where(s + square.radius < 2.0**-18, 2.0**-69 + square.radius, np.inf)
+        series = DoubleDouble(rest, 0.0, radius)
+        for denominator in (5.0, 3.0):
+            series = (series + DoubleDouble(1.0) / DoubleDouble(denominator)) * square
         atanh = z + z * series
         points, position = np.unique(grid.high, return_inverse=True)
         return DoubleDouble._of_rows(list(map(_grid_log, points.tolist())))[position] + atanh + atanh
@@ -219,10 +212,8 @@ class DoubleDouble:
         left, right = self.scaled(balance.T), other.scaled(1 / balance)
         size = power_above(left.high, axis=1)
         left = left.scaled(1 / size)
-        ((a1, a2), left_rest), ((b1, b2), right_rest) = (
-            left.slices(1.0, width, 2),
-            right.slices(1.0, width, 2),
-        )
+        (a1, a2), left_rest = left.slices(1.0, width, 2)
+        (b1, b2), right_rest = right.slices(1.0, width, 2)
         a3, b3 = left_rest.high, right_rest.high
         tail = a1 @ b3 + a2 @ (b2 + b3) + a3 @ right.high
         product = DoubleDouble(*_two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)) + DoubleDouble(tail)
@@ -231,10 +222,9 @@ class DoubleDouble:
         radius = product.radius + rounding + left_radius + right_radius + left_radius * right_radius
         return DoubleDouble(product.high * size, product.low * size, radius * size * _OUTWARD + _UNDERFLOW)
 
-    def scaled(self, power_of_two: np.ndarray) -> "DoubleDouble":
-        return DoubleDouble(
-            self.high * power_of_two, self.low * power_of_two, self.radius * power_of_two + _UNDERFLOW
-        )
+    def scaled(self, factor: np.ndarray) -> "DoubleDouble":
+        """Times powers of two."""
+        return DoubleDouble(self.high * factor, self.low * factor, self.radius * factor + _UNDERFLOW)
 
     def slices(self, top: Doubles, width: int, count: int) -> tuple[list[np.ndarray], "DoubleDouble"]:
         """For entries up to `top`, a power of two: `count` runs of `width` bits, and the rest."""
@@ -285,9 +275,8 @@ def corrected_inverse(a: DoubleDouble) -> DoubleDouble | None:
         return None
     series = r + r @ r
     # What R^2 and the later terms can differ by from r @ r, anywhere in a column.
-    beyond = norm * error.max(axis=0) + size.max(axis=0) * (
-        error.sum(axis=1).max() + norm * (rounding + norm)
-    )
+    share = error.sum(axis=1).max() + norm * (rounding + norm)
+    beyond = norm * error.max(axis=0) + size.max(axis=0) * share
     radius = abs(guess) @ (2 * (error + beyond) + rounding * abs(series))
     return (DoubleDouble(guess) + DoubleDouble(guess @ series, 0.0, radius)).scaled(balance)
 

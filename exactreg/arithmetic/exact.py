@@ -54,10 +54,6 @@ def _perfect_fit(gram: Matrix, regressors: Sequence[int], response: int) -> Matr
     return matrix([[solved.entry(rational.index(j), 0) if j in rational else 0] for j in regressors], 1)
 
 
-def _columns(vectors: Sequence[Vector]) -> list[Column]:
-    return [as_column(vector) for vector in vectors]
-
-
 class ExactArithmetic(Arithmetic):
     name = "exact"
 
@@ -80,10 +76,10 @@ class ExactArithmetic(Arithmetic):
         return ExactSolution(gram, regressors, response)
 
     def combine(self, vectors: Sequence[Vector], coefficients: Array) -> list[Column]:
-        return combinations(_columns(vectors), as_matrix(coefficients))
+        return combinations([*map(as_column, vectors)], as_matrix(coefficients))
 
     def cross(self, left: Sequence[Vector], right: Sequence[Vector] | None = None) -> Matrix:
-        return cross(_columns(left), None if right is None else _columns(right))
+        return cross([*map(as_column, left)], None if right is None else [*map(as_column, right)])
 
     def _apply(self, function: Callable[..., Matrix | Number], *args: object) -> Array | Number:
         return function(*args)

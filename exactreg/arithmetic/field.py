@@ -184,9 +184,7 @@ class Function(Quotient):
     def _like(self, top: fmpq_mpoly, bottom: fmpq_mpoly) -> "Function":
         return Function(self.field, top, bottom)
 
-    def _times(self, left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
-        return product(left, right)
-
+    _times = staticmethod(product)
     __add__ = __radd__ = _mixed(Quotient.__add__)
     __mul__ = __rmul__ = _mixed(Quotient.__mul__)
     __sub__ = _mixed(Quotient.__sub__)

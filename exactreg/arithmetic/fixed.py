@@ -6,7 +6,6 @@ aims at. Everything after that is rounded at each operation.
 
 import copyreg
 import math
-from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
@@ -20,7 +19,7 @@ from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution, Vector
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.numbers.precision import ladder, working
-from exactreg.numbers.rational import known_rational, stored_value, to_fraction
+from exactreg.numbers.rational import known_rational, midpoint, stored_value
 from exactreg.numbers.real import to_float
 
 if TYPE_CHECKING:
@@ -79,11 +78,7 @@ class ArrayArithmetic(Arithmetic):
 
 
 class FixedArithmetic(ArrayArithmetic):
-    bits: int
-
-    @abstractmethod
-    def number(self, value: Number) -> Number:
-        """The nearest number at this precision."""
+    bits: int  # Each number is the nearest one of this precision.
 
     def regress(self, gram: Matrix, regressors: Sequence[int], response: int) -> TriangularSolution:
         order, size = [*regressors, response], len(regressors)
@@ -133,10 +128,7 @@ def _cholesky(gram: Matrix, bits: int) -> list[list[Fraction]]:
     for precision in ladder(2 * bits + 32):
         with working(precision):
             if (rows := _ball_cholesky(gram.ball(precision), bits)) is not None:
-                return [
-                    [Fraction(0) if v.contains(0) else to_fraction(v.mid().fmpq()) for v in row]
-                    for row in rows
-                ]
+                return [[Fraction(0) if v.contains(0) else midpoint(v) for v in row] for row in rows]
     raise UndecidedError(f"The columns are too close to dependent to be factorised at {precision} bits.")
 
 

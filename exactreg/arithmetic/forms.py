@@ -13,7 +13,7 @@ from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.numbers import elementary
-from exactreg.numbers.lazy import FlintMatrix, Lazy
+from exactreg.numbers.lazy import FlintMatrix, FlintNumber, Lazy
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq
 from exactreg.numbers.real import Exact
@@ -45,7 +45,7 @@ class Form(ABC, Generic[T]):
         return self._done[id(column)]
 
     @abstractmethod
-    def constant(self, value: Exact) -> T | arb | fmpq: ...
+    def constant(self, value: Exact | Matrix) -> T | FlintNumber | FlintMatrix: ...
 
     @abstractmethod
     def scaled(self, values: np.ndarray, scale: Fraction) -> T: ...
@@ -63,9 +63,6 @@ class _InFlint(Form[np.ndarray]):
 
     matrix: Callable[..., FlintMatrix]
 
-    @abstractmethod
-    def _value(self, node: Lazy) -> FlintMatrix: ...
-
     def scaled(self, values: np.ndarray, scale: Fraction) -> np.ndarray:
         factor = self.constant(scale)
         whole = values.view(np.int8) if values.dtype == bool else values
@@ -79,7 +76,7 @@ class _InFlint(Form[np.ndarray]):
         return self.matrix([column.tolist() for column in columns])
 
     def product(self, columns: Sequence[np.ndarray], coefficients: Matrix) -> np.ndarray:
-        entries = (self._value(coefficients).transpose() * self.stack(columns)).entries()
+        entries = (self.constant(coefficients).transpose() * self.stack(columns)).entries()
         return np.fromiter(entries, object, len(entries)).reshape(coefficients.shape[1], -1)
 
 
@@ -88,10 +85,7 @@ class AsRationals(_InFlint):
 
     matrix = fmpq_mat
 
-    def _value(self, node: Lazy) -> FlintMatrix:
-        return node.rational()
-
-    def constant(self, value: Exact) -> fmpq:
+    def constant(self, value: Exact | Matrix) -> fmpq | fmpq_mat:
         return value.rational() if isinstance(value, Lazy) else to_fmpq(value)
 
 
@@ -103,10 +97,7 @@ class AsBalls(_InFlint):
     def __init__(self, bits: int) -> None:
         self.bits = bits
 
-    def _value(self, node: Lazy) -> FlintMatrix:
-        return node.ball(self.bits)
-
-    def constant(self, value: Exact) -> arb:
+    def constant(self, value: Exact | Matrix) -> arb | arb_mat:
         return value.ball(self.bits) if isinstance(value, Lazy) else to_ball(value)
 
 
@@ -116,14 +107,11 @@ class AsDoubleDouble(Form[DoubleDouble]):
     def __init__(self) -> None:
         self._constants: dict[int | tuple[int, int], DoubleDouble] = {}
 
-    def _converted(self, value: Exact | Matrix) -> DoubleDouble:
+    def constant(self, value: Exact | Matrix) -> DoubleDouble:
         key = id(value) if isinstance(value, Lazy) else value.as_integer_ratio()
         if key not in self._constants:
             self._constants[key] = DoubleDouble.of_balls(_tight_balls(value))
         return self._constants[key]
-
-    def constant(self, value: Exact) -> DoubleDouble:
-        return self._converted(value)
 
     def scaled(self, values: np.ndarray, scale: Fraction) -> DoubleDouble:
         if values.dtype == object and magnitude_bits(values) > _LONGEST_IN_DOUBLES:
@@ -148,7 +136,7 @@ class AsDoubleDouble(Form[DoubleDouble]):
         return args[0].through_balls(op)
 
     def product(self, columns: Sequence[DoubleDouble], coefficients: Matrix) -> DoubleDouble:
-        weights = self._converted(coefficients).reshape(*coefficients.shape)
+        weights = self.constant(coefficients).reshape(*coefficients.shape)
         return DoubleDouble(*(part.T for part in weights.parts())) @ DoubleDouble.stack(columns)
 
 

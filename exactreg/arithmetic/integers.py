@@ -16,9 +16,7 @@ def magnitude(values: np.ndarray) -> int:
 
 def magnitude_bits(values: np.ndarray) -> int:
     """The bit length of the largest magnitude among whole numbers."""
-    if values.dtype == bool:
-        return 1
-    return magnitude(values).bit_length()
+    return 1 if values.dtype == bool else magnitude(values).bit_length()
 
 
 def widened(values: np.ndarray, bits: int) -> np.ndarray:

@@ -4,7 +4,6 @@ Each column is cut into limbs of 21 bits. BLAS then multiplies blocks of limbs w
 partial sum is a whole number below 2**53, and the blocks are added up as integers.
 """
 
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
@@ -62,25 +61,25 @@ class Limbs:
 
     def cut(self, rows: slice) -> np.ndarray:
         """The limbs of some rows, as integers."""
-        limbs = np.empty(
-            (self.count, rows.stop - rows.start), float if self.column.holds_doubles else np.int64
-        )
-        self.fill(list(limbs), rows)
+        kind = float if self.column.holds_doubles else np.int64
+        limbs = np.empty((self.count, rows.stop - rows.start), kind)
+        self.fill(limbs, rows)
         return limbs.astype(np.int64, copy=False)
 
     @cached_property
     def _power_limbs(self) -> np.ndarray:
         return self._powers.cut(slice(0, len(self._powers)))
 
-    def fill(self, out: Sequence[np.ndarray], rows: slice) -> None:
+    def fill(self, out: np.ndarray, rows: slice) -> None:
+        """Writes the limbs of some rows, one limb to a line."""
         if isinstance(self.column, Power):
             base = _LongIntegers(self._base.cut(rows), self.column.base.bits, self.count)
-            whole_power(base, self.column.exponent).copy_to(out)
+            out[:] = whole_power(base, self.column.exponent).limbs
             return
         if isinstance(self.column, Shifted):
             base = _LongIntegers(self._base.cut(rows), self._base.column.bits, self.count)
             powers = self._power_limbs.take(self.column.shifts[rows], axis=1)
-            (_LongIntegers(powers, self._powers.column.bits, self.count) * base).copy_to(out)
+            out[:] = (_LongIntegers(powers, self._powers.column.bits, self.count) * base).limbs
             return
         values = self.column.values[rows]
         if values.dtype == np.float64:
@@ -123,10 +122,6 @@ class _LongIntegers:
     def needed(bits: int) -> int:
         return -(-(bits + 2) // LIMB_BITS)
 
-    def copy_to(self, out: Sequence[np.ndarray]) -> None:
-        for line, limb in zip(out, self.limbs, strict=True):
-            line[:] = limb
-
     def __mul__(self, other: "_LongIntegers") -> "_LongIntegers":
         bits = self.bits + other.bits
         product = np.zeros((min(self.needed(bits), self.most), self.limbs.shape[1]), np.int64)
@@ -152,7 +147,7 @@ def _filled(buffer: np.ndarray, side: list[Limbs], rows: slice) -> np.ndarray:
     """The limbs of one side for some rows, one limb to a line of the buffer."""
     lines, start = buffer[:, : rows.stop - rows.start], 0
     for limbs in side:
-        limbs.fill(list(lines[start : start + limbs.count]), rows)
+        limbs.fill(lines[start : start + limbs.count], rows)
         start += limbs.count
     return lines
 

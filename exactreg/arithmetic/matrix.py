@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar, overload
 
 import numpy as np
-from flint import arb_mat, fmpq, fmpq_mat, fmpz_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz_mat
 
 from exactreg.arithmetic.double_double import SAFE_EXPONENT, DoubleDouble, corrected_inverse
 from exactreg.arithmetic.integers import magnitude_bits, over_one_denominator
@@ -147,9 +147,8 @@ class Rational(Matrix):
 
     def quick_inverse(self) -> DoubleDouble | None:
         """To be used with numpy's floating-point warnings off."""
-        return corrected_inverse(
-            DoubleDouble.of_balls(self.ball(2 * FIRST_RUNG).entries()).reshape(*self.shape)
-        )
+        entries = DoubleDouble.of_balls(self.ball(2 * FIRST_RUNG).entries())
+        return corrected_inverse(entries.reshape(*self.shape))
 
     def deferred_inverse(self) -> Matrix:
         return _RationalInverse(self.shape, _inverse, self)
@@ -222,9 +221,9 @@ def schur_complement(
     given: Sequence[int],
 ) -> _Block:
     """A[rows, columns] - A[rows, given] A[given, given]^-1 A[given, columns], where `take` reads A."""
-    return (
-        regress_out(take, solve, operator.matmul, rows, columns, given)[0] if given else take(rows, columns)
-    )
+    if not given:
+        return take(rows, columns)
+    return take(rows, columns) - take(rows, given) @ solve(take(given, given), take(given, columns))
 
 
 def regress_out(
@@ -238,6 +237,16 @@ def regress_out(
     """The Schur complement, and the coefficients of `columns` on `given`. FLINT's matrices have no `@`."""
     coefficients = solve(take(given, given), take(given, columns))
     return take(rows, columns) - times(take(rows, given), coefficients), coefficients
+
+
+def ball_block(balls: list[list[arb]], rows: Sequence[int], columns: Sequence[int]) -> arb_mat:
+    return arb_mat(len(rows), len(columns), [balls[i][j] for i in rows for j in columns])
+
+
+def partial_out(balls: list[list[arb]], rest: Sequence[int], given: Sequence[int]) -> tuple[arb_mat, arb_mat]:
+    """The cross-products of the `rest` once `given` is regressed out, and their coefficients on it."""
+    slopes = _solve(ball_block(balls, given, given), ball_block(balls, given, rest))
+    return ball_block(balls, rest, rest) - ball_block(balls, rest, given) * slopes, slopes
 
 
 def diagonal_matrix(entries: Sequence[Number]) -> Matrix:

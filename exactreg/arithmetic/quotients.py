@@ -21,7 +21,8 @@ class Quotient:
     def _like(self, top: Polynomial, bottom: Polynomial) -> Self:
         return type(self)(top, bottom)
 
-    def _times(self, left: Polynomial, right: Polynomial) -> Polynomial:
+    @staticmethod
+    def _times(left: Polynomial, right: Polynomial) -> Polynomial:
         return left * right
 
     def __neg__(self) -> Self:

@@ -3,26 +3,18 @@
 A `Screen` looks first, in floats. Only the columns that it cannot clear are examined exactly.
 """
 
-import operator
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from flint import arb, arb_mat, fmpz_mat
 
-from exactreg.arithmetic.dependencies import (
-    NEAR_UNEXPLAINED,
-    UNEXPLAINED,
-    Dependency,
-    Provenance,
-    Search,
-    exact_dependencies,
-    relative_errors,
-)
-from exactreg.arithmetic.matrix import Matrix, Rational, ScaledMatrix, matrix, regress_out
+from exactreg.arithmetic import dependencies
+from exactreg.arithmetic.dependencies import NEAR_UNEXPLAINED, UNEXPLAINED, Dependency, Provenance, Search
+from exactreg.arithmetic.matrix import Matrix, Rational, ScaledMatrix, matrix, partial_out
 from exactreg.arithmetic.sources import DOUBLE
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import Exact
@@ -59,14 +51,14 @@ def decide_rank(gram: Matrix, data: Provenance | None = None) -> Rank:
     data = data or Provenance([frozenset()] * size)
     screen = Screen(gram, data) if any(data.sources) or not isinstance(gram, Rational) else None
     if screen and screen.is_clear():
-        dependencies = []
+        found = []
     elif isinstance(gram, Rational) and not data.may_be_rounded:
-        dependencies = exact_dependencies(gram)
+        found = dependencies.exact_dependencies(gram)
     else:
         assert screen
-        dependencies = screen.dependencies()
-    aliased = {each.column for each in dependencies}
-    return Rank(tuple(j for j in range(size) if j not in aliased), tuple(dependencies))
+        found = screen.dependencies()
+    aliased = {each.column for each in found}
+    return Rank(tuple(j for j in range(size) if j not in aliased), tuple(found))
 
 
 def is_positive_definite(symmetric: fmpz_mat) -> bool:
@@ -122,24 +114,21 @@ class Screen:
 
     def last_stands_apart(self, kept: Sequence[int], share: float) -> bool:
         """Whether these independent columns clearly leave this share of the last one's length."""
-        coefficients, rest = self._last_regression(kept)
-        return bool(rest - self._error(coefficients) > share**2)
+        return bool(self._last_regression(kept)[1] > share**2)
 
     def _last_regression(self, kept: Sequence[int]) -> tuple[np.ndarray, float]:
+        """The coefficients of the last column, and a lower bound on its squared residual."""
         right = self.cosines[list(kept), -1]
         with suppress(np.linalg.LinAlgError):
-            coefficients = np.linalg.solve(self.cosines[np.ix_(kept, kept)], right)
-            if abs(coefficients).sum() < 1 / DOUBLE:
-                return coefficients, self.cosines[-1, -1] - coefficients @ right
+            slopes = np.linalg.solve(self.cosines[np.ix_(kept, kept)], right)
+            if abs(slopes).sum() < 1 / DOUBLE:
+                return slopes, self.cosines[-1, -1] - slopes @ right - self._error(slopes)
         return right, 0.0
 
     def last(self, kept: Sequence[int]) -> Dependency | None:
         """How the last column depends on these independent ones, if it does."""
-        coefficients, rest = self._last_regression(kept)
-        least = rest - self._error(coefficients)
-        if least > (2 * UNEXPLAINED) ** 2 or self._clears(
-            self.size - 1, kept, coefficients, least, "rounding"
-        ):
+        slopes, least = self._last_regression(kept)
+        if least > (2 * UNEXPLAINED) ** 2 or self._clears(self.size - 1, kept, slopes, least, "rounding"):
             return None
         return self._search.dependency(self.size - 1, list(kept))
 
@@ -182,12 +171,7 @@ class Screen:
         bits = 4 * FIRST_RUNG if isinstance(self.gram, Rational) else FIRST_RUNG
         with working(bits):
             balls = self.gram.ball(bits).tolist()
-
-            def block(rows: Sequence[int], columns: Sequence[int]) -> arb_mat:
-                return arb_mat(len(rows), len(columns), [balls[i][j] for i in rows for j in columns])
-
-            solve = partial(arb_mat.solve, nonstop=True)
-            left, solved = regress_out(block, solve, operator.mul, others, others, kept)
+            left, solved = partial_out(balls, others, kept)
             sizes = [balls[j][j].sqrt() for j in range(self.size)]
             lengths = [float(left[i, i].sqrt() / sizes[j]) for i, j in enumerate(others)]
             across = [
@@ -199,16 +183,14 @@ class Screen:
     def _error(self, coefficients: np.ndarray) -> float:
         return float(self._doubt * (1 + abs(coefficients).sum()) ** 2)
 
-    def _clears(
-        self, j: int, kept: Sequence[int], coefficients: np.ndarray, least: float, measure: str
-    ) -> bool:
+    def _clears(self, j: int, kept: Sequence[int], slopes: np.ndarray, least: float, measure: str) -> bool:
         """Whether a squared residual of at least this size is more than the data's errors could leave."""
         if not least > 0:
             return False
         sources = [self.data.sources[k] for k in (*kept, j)]
-        errors = relative_errors(frozenset().union(*sources), measure)
+        errors = dependencies.relative_errors(frozenset().union(*sources), measure)
         bounds = [sum(errors[source] for source in each) for each in sources]
-        return bool(least > (np.append(abs(coefficients), 1) @ bounds) ** 2)
+        return bool(least > (np.append(abs(slopes), 1) @ bounds) ** 2)
 
 
 def _cosines(gram: Matrix) -> np.ndarray:
@@ -219,8 +201,7 @@ def _cosines(gram: Matrix) -> np.ndarray:
             signs = np.array([1.0 if scale > 0 else -1.0 for scale in gram.row_scales])
             units = signs / np.sqrt(np.maximum(wholes.diagonal(), 1))
             return wholes * units[:, None] * units
-    with working(FIRST_RUNG):
-        return _ball_cosines(gram.ball(FIRST_RUNG))
+    return _ball_cosines(gram.ball(FIRST_RUNG))
 
 
 def _ball_cosines(balls: arb_mat) -> np.ndarray:
@@ -230,7 +211,6 @@ def _ball_cosines(balls: arb_mat) -> np.ndarray:
         scales = [v.rsqrt() if v > 0 and v.rel_accuracy_bits() > 55 else arb(0) for v in lengths]
         result = np.zeros((size, size))
         for i in range(size):
-            result[i, i:] = result[i:, i] = [
-                float(balls[i, j] * scales[i] * scales[j]) for j in range(i, size)
-            ]
+            row = [float(balls[i, j] * scales[i] * scales[j]) for j in range(i, size)]
+            result[i, i:] = result[i:, i] = row
     return result

@@ -155,11 +155,8 @@ class Source:
         """The type of float that the values were computed in, if they were."""
         if not isinstance(self.values, Digits) and self.values.holds_doubles:
             return np.float32 if self.digits.storage == SINGLE else np.float64
-        return (
-            np.float64
-            if self.may_be_rounded and self.digits.is_full_double and not self.digits.whole
-            else None
-        )
+        is_computed = self.may_be_rounded and self.digits.is_full_double and not self.digits.whole
+        return np.float64 if is_computed else None
 
     @property
     def may_be_rounded(self) -> bool:
@@ -192,9 +189,8 @@ def sampled_digits(column: ScaledValues) -> Digits:
         ends = abs(shifted - np.rint(shifted)) <= 6 * DOUBLE * shifted
         lengths = np.where(ends.any(axis=1), ends.argmax(axis=1) + 1, DOUBLE_DIGITS)
         places = firsts * 10.0 ** (1 - lengths)
-        single = bool(
-            (abs(sizes.astype(np.float32) - sizes) <= np.maximum(0.51 * places, FLOOR * sizes)).all()
-        )
+        off_single = abs(sizes.astype(np.float32) - sizes)
+        single = bool((off_single <= np.maximum(0.51 * places, FLOOR * sizes)).all())
         half = sample.holds_doubles and bool((sizes.astype(np.float16) == sizes).all())
     longest, place, whole, double = int(lengths.max()), float(places.min()), not (sizes % 1).any(), True
     if not sample.holds_doubles and sample.bits > 53:

@@ -81,26 +81,17 @@ def _group_blocks(a: _Side, b: _Side, length: int) -> Iterator[tuple[tuple[np.nd
 
 
 def _group_cross(a: _Groups, b: _Groups) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
-    met, codes = _distinct(a.codes.astype(np.int64) * len(b.places) + b.codes)
+    met, codes = np.unique(a.codes.astype(np.int64) * len(b.places) + b.codes, return_inverse=True)
     sums = _sums_by_code(codes, len(met), a.limbs, b.limbs)
     in_a, in_b = np.divmod(met, len(b.places))
     for side, group in ((a, in_a), (b, in_b)):
         if side.factors is not None:
             sums = sums * side.factors[group]
     width = b.places.max() + 1
-    places, codes = _distinct(a.places[in_a].astype(np.int64) * width + b.places[in_b])
+    places, codes = np.unique(a.places[in_a].astype(np.int64) * width + b.places[in_b], return_inverse=True)
     totals = np.zeros(len(places), object)
     np.add.at(totals, codes, sums)
     return np.divmod(places, width), fitted(np.array(list(map(int, totals)), object))
-
-
-def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct keys, none of which is negative, and the position of each key among them."""
-    if keys.max() > _SPARSE * len(keys):
-        return np.unique(keys, return_inverse=True)
-    keys = keys.astype(np.intp, copy=False)
-    present = np.bincount(keys) > 0  # Quicker than sorting.
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
 
 
 def _sums_by_code(codes: np.ndarray, count: int, a: Limbs, b: Limbs) -> np.ndarray:

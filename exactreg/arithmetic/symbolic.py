@@ -29,11 +29,13 @@ class Elimination:
 
     def __init__(self, field: Field, augmented: np.ndarray) -> None:
         self._field, self._work = field, 0
-        self._rows = [self._without_denominators(row) for row in augmented.tolist()]
+        self._rows = []
+        for row in augmented.tolist():
+            common = least_multiple(entry.bottom for entry in row)
+            self._rows.append([product(entry.top, common / entry.bottom) for entry in row])
         self._shape = len(augmented), augmented.shape[1] - len(augmented)
-        self.determinant: fmpq_mpoly = (
-            field.one
-        )  # Of the kept columns, times the denominators that were cleared.
+        # Of the kept columns, times the denominators that were cleared.
+        self.determinant: fmpq_mpoly = field.one
         kept: list[int] = []
         dependencies = []
         for k in range(len(augmented)):
@@ -44,11 +46,6 @@ class Elimination:
                 self._clear(k)
                 kept.append(k)
         self.rank = Rank(tuple(kept), tuple(dependencies))
-
-    @staticmethod
-    def _without_denominators(row: list[Function]) -> list[fmpq_mpoly]:
-        common = least_multiple(entry.bottom for entry in row)
-        return [product(entry.top, common / entry.bottom) for entry in row]
 
     def _clear(self, k: int) -> None:
         lead = self._rows[k]

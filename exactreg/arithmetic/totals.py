@@ -106,7 +106,7 @@ def _scaled_if_short(column: Column) -> Column:
     for rows in (slice(SHORT_SUM_ROWS), slice(None)):
         scaled = over_common_denominator(AsRationals().at(rows).of(column), _SHORT_BITS, column.sources)
         if scaled is None:
-            return column
+            break
     return scaled or column
 
 
@@ -146,8 +146,6 @@ def enclosed(sums: Matrix, bits: int) -> Totals:
 
 class _Held(Matrix):
     """Sums that cannot be refined, since their rows are gone."""
-
-    __slots__ = ()
 
     def entry(self, i: int, j: int) -> Exact:
         centre, radius = self.args

@@ -5,7 +5,7 @@ The draws are seeded and use no float, so every machine makes the same data.
 
 import hashlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -88,9 +88,7 @@ def squared_lengths(vectors: Integers | Sequence[Integers]) -> Integers:
 
 def made_up_columns(draws: Draws, rows: int, predictors: int, orthogonal: bool) -> list[list[int]]:
     """The predictors and then the response."""
-    attempt: Callable[[Draws, int, int, bool], Design | None] = (
-        _with_short_errors if predictors <= 2 and rows in _SHORT_ERROR_ROWS else _from_orthogonal_columns
-    )
+    attempt = _with_short_errors if predictors <= 2 and rows in _SHORT_ERROR_ROWS else _from_orthogonal
     for _ in range(_ATTEMPTS):
         if design := attempt(draws, rows, predictors, orthogonal):
             deviations, residuals = design
@@ -136,7 +134,7 @@ def _is_correlated(products: Integers, both_squares: Integers) -> NDArray[np.boo
     return (25 * products**2 >= both_squares) & (100 * products**2 <= 81 * both_squares)
 
 
-def _from_orthogonal_columns(draws: Draws, rows: int, predictors: int, orthogonal: bool) -> Design | None:
+def _from_orthogonal(draws: Draws, rows: int, predictors: int, orthogonal: bool) -> Design | None:
     """Add whole multiples of orthogonal columns, so that elimination has whole multipliers."""
     basis, denominator = _zero_sum_basis(rows), 1
     fewest_nonzero = min(rows // 2, rows - predictors - 1)

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import overload
+from typing import cast, overload
 
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
@@ -27,9 +27,6 @@ class Paper(Printable):
         from exactreg.reports.exercises.sheets import question_sheet
 
         return question_sheet(self)
-
-    def _exercises(self) -> Sequence["Exercise"]:
-        raise NotImplementedError
 
     @property
     def question(self) -> Document:
@@ -68,9 +65,6 @@ class Exercise(Paper):
     variant: int | None
     orthogonal: bool = False
 
-    def _exercises(self) -> Sequence["Exercise"]:
-        return [self]
-
     @property
     def data(self) -> dict[str, list[int]]:
         names = [*(f"x{j}" for j in range(1, len(self.columns))), "y"]
@@ -97,9 +91,6 @@ class Variants(Paper, Sequence[Exercise]):
 
     exercises: tuple[Exercise, ...]
 
-    def _exercises(self) -> Sequence[Exercise]:
-        return self.exercises
-
     def __len__(self) -> int:
         return len(self.exercises)
 
@@ -109,6 +100,10 @@ class Variants(Paper, Sequence[Exercise]):
     def __getitem__(self, index: slice) -> Sequence[Exercise]: ...
     def __getitem__(self, index: int | slice) -> Exercise | Sequence[Exercise]:
         return self.exercises[index]
+
+
+def exercises_in(paper: Paper) -> Sequence[Exercise]:
+    return [paper] if isinstance(paper, Exercise) else cast(Variants, paper)
 
 
 @checks_flags

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 
 from exactreg.arithmetic.matrix import matrix
 from exactreg.models.estimators.least_squares import ols
@@ -39,15 +38,9 @@ class Working:
         self.tvalues = list(map(require_exact, self.fit.tvalues.values()))[1:]
         self.variance, self.f = require_exact(self.fit.scale), require_exact(self.fit.fvalue)
         self.rsquared = require_exact(self.fit.rsquared)
-
-    @cached_property
-    def critical(self) -> Number:
-        return require_exact(self.fit.critical_value(ALPHA))
-
-    @cached_property
-    def inverse(self) -> Rows:
-        """Of the predictors' sums of products about their means."""
-        return [row[-self.predictors :] for row in self.tableau(self.predictors)]
+        self.critical = require_exact(self.fit.critical_value(ALPHA))
+        # Of the predictors' sums of products about their means.
+        self.inverse = [row[-self.predictors :] for row in self.tableau(self.predictors)]
 
     def tableau(self, pivots: int) -> Rows:
         """The equations beside an identity matrix, after so many pivots of Gauss-Jordan elimination."""

@@ -74,14 +74,13 @@ class Determinant:
 
 
 class _Polynomials:
-    """The first terms of several. Cut into blocks, they are summed far faster than by Horner's rule."""
+    """The first terms of several polynomials. Summing them in blocks is faster than Horner's rule."""
 
     def __init__(self, polynomials: Sequence[arb_poly], length: int) -> None:
         self.count, self.width = len(polynomials), min(length, math.isqrt(length * len(polynomials)))
         self.blocks = -(-length // self.width)
-        terms = [
-            each[j] if j < length else 0 for each in polynomials for j in range(self.blocks * self.width)
-        ]
+        padded = range(self.blocks * self.width)
+        terms = [each[j] if j < length else 0 for each in polynomials for j in padded]
         self.terms = acb_mat(self.count * self.blocks, self.width, terms)
 
     def at(self, r: acb) -> list[acb]:
@@ -110,9 +109,8 @@ def tail(determinant: Determinant, bits: int) -> arb:
     """
     df = determinant.rows - determinant.rank
     beta = arb(min(0.5, 2 / math.sqrt(df)))
-    pole = (
-        1 / (2 + determinant.side * (determinant.statistic - 2))
-    ).lower()  # A's eigenvalues lie in [0, 4].
+    # A's eigenvalues lie in [0, 4].
+    pole = (1 / (2 + determinant.side * (determinant.statistic - 2))).lower()
     c = _saddle(determinant, pole)
     if c > pole * (1 - beta):
         pole = _nearer_pole(determinant, pole, bits)

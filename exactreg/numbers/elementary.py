@@ -17,7 +17,8 @@ class _Multiplies(Protocol):
 _Factor = TypeVar("_Factor", bound=_Multiplies)
 
 
-def _only_at(x: fmpq, argument: int, value: int) -> fmpq:
+def only_at(x: fmpq, argument: int, value: int) -> fmpq:
+    """The value of a function that is rational at this one argument alone."""
     if x != argument:
         raise Inexact
     return fmpq(value)
@@ -49,26 +50,26 @@ def signed_sqrt(x: FlintNumber) -> FlintNumber:
 
 
 def log(x: FlintNumber) -> FlintNumber:
-    return x.log() if isinstance(x, arb) else _only_at(x, 1, 0)
+    return x.log() if isinstance(x, arb) else only_at(x, 1, 0)
 
 
 def log10(x: FlintNumber) -> FlintNumber:
     if isinstance(x, arb):
         return x.log() / arb.const_log10()
     exponent = len(str(x.p)) - len(str(x.q))
-    return _only_at(x / fmpq(10) ** exponent, 1, exponent)
+    return only_at(x / fmpq(10) ** exponent, 1, exponent)
 
 
 def exp(x: FlintNumber) -> FlintNumber:
-    return x.exp() if isinstance(x, arb) else _only_at(x, 0, 1)
+    return x.exp() if isinstance(x, arb) else only_at(x, 0, 1)
 
 
 def sin(x: FlintNumber) -> FlintNumber:
-    return x.sin() if isinstance(x, arb) else _only_at(x, 0, 0)
+    return x.sin() if isinstance(x, arb) else only_at(x, 0, 0)
 
 
 def cos(x: FlintNumber) -> FlintNumber:
-    return x.cos() if isinstance(x, arb) else _only_at(x, 0, 1)
+    return x.cos() if isinstance(x, arb) else only_at(x, 0, 1)
 
 
 def sin_pi(x: FlintNumber) -> FlintNumber:
@@ -82,7 +83,7 @@ def sin_pi(x: FlintNumber) -> FlintNumber:
 
 
 def times_pi(x: FlintNumber) -> FlintNumber:
-    return x * arb.pi() if isinstance(x, arb) else _only_at(x, 0, 0)
+    return x * arb.pi() if isinstance(x, arb) else only_at(x, 0, 0)
 
 
 def whole_power(x: _Factor, exponent: int) -> _Factor:

@@ -36,6 +36,10 @@ def to_ball(value: Fraction | int) -> arb:
     return arb(value.numerator) / value.denominator
 
 
+def midpoint(ball: arb) -> Fraction:
+    return to_fraction(ball.mid().fmpq())
+
+
 def known_rational(value: object) -> Fraction | None:
     """The value as a Fraction if its type is an exact one; nothing is computed."""
     if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:

@@ -286,9 +286,8 @@ def to_decimal(value: Number | Decimal | None, digits: int) -> Decimal:
         return rounding.rational_to_decimal(rational, digits)
     if isinstance(value, numbers.Real):
         return Decimal.from_float(float(value))
-    raise ExactregError(
-        f"to_decimal needs a number, not {'an undefined value' if value is None else repr(value)}."
-    )
+    given = "an undefined value" if value is None else repr(value)
+    raise ExactregError(f"to_decimal needs a number, not {given}.")
 
 
 def evaluate(op: Callable[..., object], *args: object) -> Exact:

@@ -95,9 +95,7 @@ def binary_exponent(ball: arb) -> int:
 def ball_whole_bits(ball: arb) -> int | None:
     """About the length of the whole part. A wide ball would overstate it."""
     size = ball.abs_upper()
-    if size > 2 * ball.abs_lower() + 1:
-        return None
-    return max(0, binary_exponent(size))
+    return None if size > 2 * ball.abs_lower() + 1 else max(0, binary_exponent(size))
 
 
 def ball_nearest(ball: arb) -> int | None:

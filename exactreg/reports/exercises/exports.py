@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from exactreg.document import Block, Document, Paragraph
 from exactreg.errors import require_choice
-from exactreg.exercises.exercise import Exercise, Paper, Variants
+from exactreg.exercises.exercise import Exercise, Paper, Variants, exercises_in
 from exactreg.exercises.solution import QUESTIONS
 from exactreg.numbers import Number, to_decimal
 from exactreg.numbers.rounding import trimmed
@@ -23,7 +23,7 @@ _ADVICE = Paragraph(
 
 
 def csv_text(subject: Paper) -> str:
-    is_stacked, exercises = isinstance(subject, Variants), subject._exercises()
+    is_stacked, exercises = isinstance(subject, Variants), exercises_in(subject)
     rows: list[Sequence[object]] = [["variant"] * is_stacked + list(exercises[0].data)]
     rows += [[*[each.variant] * is_stacked, *row] for each in exercises for row in zip(*each.columns)]
     return "".join(",".join(map(str, row)) + "\n" for row in rows)
@@ -32,7 +32,7 @@ def csv_text(subject: Paper) -> str:
 def moodle_xml(subject: Paper, kind: str) -> str:
     writers = {"cloze": _cloze, "numerical": _numerical}
     require_choice("kind of Moodle question", kind, writers)
-    exercises = subject._exercises()
+    exercises = exercises_in(subject)
     quiz = Element("quiz")
     _text(SubElement(quiz, "question", type="category"), "category", _category(exercises[0], kind))
     for exercise in exercises:

@@ -3,23 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from exactreg.document import (
-    Block,
-    Document,
-    Equation,
-    Heading,
-    Inline,
-    Items,
-    Json,
-    Number,
-    Paragraph,
-    Sum,
-    Symbol,
-    Table,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Document, Inline, Items, Json, Paragraph, Sum, Symbol, Table, equals
 from exactreg.document.figures import Style
-from exactreg.exercises.exercise import Exercise, Paper
+from exactreg.exercises.exercise import Exercise, Paper, exercises_in
 from exactreg.numbers import Number as Result
 from exactreg.reports.phrases import count, listed
 
@@ -53,11 +40,10 @@ def paper(
         title += f", variant {subject.variant}" if subject.variant else ""
         return Document(title, blocks_of(subject), partial(data_of, subject), style)
     blocks: list[Block] = []
-    for each in subject._exercises():
-        blocks += [Heading(f"Variant {each.variant}", new_page=bool(blocks)), *blocks_of(each)]
-    return Document(
-        title, blocks, lambda: {"variants": [data_of(each) for each in subject._exercises()]}, style
-    )
+    variants = exercises_in(subject)
+    for each in variants:
+        blocks += [doc.Heading(f"Variant {each.variant}", new_page=bool(blocks)), *blocks_of(each)]
+    return Document(title, blocks, lambda: {"variants": list(map(data_of, variants))}, style)
 
 
 def question_sheet(subject: Paper) -> Document:
@@ -78,7 +64,7 @@ def preamble(exercise: Exercise) -> list[Block]:
     slopes = [beta.sub(j) * name for j, name in enumerate(names[:-1], 1)]
     return [
         Paragraph("These data are made up. The model, with independent normal errors of equal variance, is"),
-        Equation(equals(Y, Sum([beta.sub(0), *slopes, Symbol("ε")]))),
+        doc.Equation(equals(Y, Sum([beta.sub(0), *slopes, Symbol("ε")]))),
         by_row(names, exercise.columns),
     ]
 
@@ -102,14 +88,12 @@ def wording(exercise: Exercise, question: str) -> Inline:
         "With ",
         count(work.fit.df_resid, "degree"),
         " of freedom, the two-sided 5% point of ",
-        [Symbol("t"), " is ", Number(work.critical, places=3), "."],
+        [Symbol("t"), " is ", doc.Number(work.critical, places=3), "."],
     ]
     if question == "tests":
         slope = "each slope" if work.predictors > 1 else "the slope"
-        return [
-            f"Find the standard error of {slope}, and test at the 5% level whether it is zero. ",
-            critical,
-        ]
+        task = f"Find the standard error of {slope}, and test at the 5% level whether it is zero. "
+        return [task, critical]
     point = listed([equals(x(j), value) for j, value in enumerate(exercise.new_point)])
     interval = ", and give a 95% interval for a new observation there. "
     return ["Predict ", Y, " at ", point, interval, [] if "tests" in exercise.questions else critical]

@@ -39,9 +39,8 @@ def fitted_equation(fit: Model, standard_errors: bool = False) -> Document:
         relation = doc.equals(_fitted(fit), doc.linear_combination(zip(estimates, variables)))
     if fit.aliased:
         remarks += [" " * bool(remarks), "Left out as aliased: ", names(fit.aliased), "."]
-    equation = Equation(
-        doc.equals(relation.left, reduce(operator.add, map(Name, problem.offsets), relation.right))
-    )
+    right = reduce(operator.add, map(Name, problem.offsets), relation.right)
+    equation = Equation(doc.equals(relation.left, right))
     return Document("", [equation, Paragraph(*remarks)] if remarks else [equation], data)
 
 

@@ -1,6 +1,6 @@
 """Generalised linear models as documents."""
 
-from exactreg.document import Block, Code, Document, Facts, Number, Paragraph
+from exactreg.document import Block, Code, Document, Facts, Inline, Json, Number, Paragraph
 from exactreg.models.estimators.glm.fit import GeneralisedFit, MeanPrediction
 from exactreg.reports.fits.summary import likelihood_facts, summary
 from exactreg.reports.phrases import confidence
@@ -19,26 +19,18 @@ def generalised(fit: GeneralisedFit) -> Document:
     ]
     note = f"The link is the {link} and the dispersion is 1. The maximum is certified in ball arithmetic."
     levels = ("modelled_level", "reference_level") if fit.family == "binomial" else ()
-    return summary(
-        fit,
-        _METHODS[fit.family],
-        [Facts(facts)],
-        lambda: {
-            "link": link,
-            **figures(fit, ("family", "deviance", "null_deviance", "llf", "aic", "bic", *levels)),
-        },
-        opening=_modelled(fit),
-        closing=[Paragraph(note)],
-    )
+    opening: list[Block] = []
+    if fit.modelled_level is not None and fit.reference_level is not None:
+        event: list[Inline] = [Code(fit.problem.response_name), " is ", Code(fit.modelled_level)]
+        other = Code(fit.reference_level)
+        opening.append(Paragraph("The model is for the probability that ", *event, ", and not ", other, "."))
 
+    def data() -> dict[str, Json]:
+        shown = ("family", "deviance", "null_deviance", "llf", "aic", "bic", *levels)
+        return {"link": link, **figures(fit, shown)}
 
-def _modelled(fit: GeneralisedFit) -> list[Block]:
-    if fit.modelled_level is None or fit.reference_level is None:
-        return []
-    response, level, other = map(Code, (fit.problem.response_name, fit.modelled_level, fit.reference_level))
-    return [
-        Paragraph("The model is for the probability that ", response, " is ", level, ", and not ", other, ".")
-    ]
+    method = _METHODS[fit.family]
+    return summary(fit, method, [Facts(facts)], data, opening=opening, closing=[Paragraph(note)])
 
 
 def prediction(result: MeanPrediction) -> Document:

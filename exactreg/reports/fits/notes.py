@@ -1,20 +1,11 @@
 """What a reader must know about the data and the rank before trusting a table."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from exactreg import document as doc
 from exactreg.arithmetic.dependencies import AGREED_DIGITS, Dependency
-from exactreg.document import (
-    Block,
-    Code,
-    Equation,
-    Inline,
-    Json,
-    Name,
-    Paragraph,
-    Relation,
-    Symbol,
-    linear_combination,
-)
+from exactreg.document import Block, Code, Inline, Json, Name, Paragraph, Relation, Symbol, linear_combination
 from exactreg.document.expressions import RelationSign
 from exactreg.models.core.estimates import Estimates, Model
 from exactreg.models.core.problem import Problem
@@ -26,6 +17,7 @@ if TYPE_CHECKING:
     from exactreg.models.estimators.symbols import SymbolicFit
 
 _SHOWN_DEPENDENCIES = 20
+_LITERAL_RANK: Inline = [Code("literal_rank=True"), " or ", Code("--literal-rank")]
 _SANDWICH = ("kind", "lags", "groups_name", "clusters", "df")
 
 
@@ -47,10 +39,8 @@ def setting(fit: Model) -> Paragraph:
     if unweighted := problem.design.nrows - fit.nobs if problem.design else summed:
         parts.append(f" ({count(unweighted, 'row')} of zero weight not counted)")
     if problem.weighting.description:
-        parts += [
-            ", weighted by " if problem.weighting.is_diagonal else ", with ",
-            Code(problem.weighting.description),
-        ]
+        how = ", weighted by " if problem.weighting.is_diagonal else ", with "
+        parts += [how, Code(problem.weighting.description)]
     parts.append(
         {
             "mpmath": f". Arithmetic: mpmath at {arithmetic.digits} digits from exact sums, "
@@ -99,6 +89,10 @@ def dependency_equation(problem: Problem, dependency: Dependency) -> Relation:
     return Relation(Name(problem.names[dependency.column]), sign, linear_combination(terms) if terms else 0)
 
 
+def _equations(problem: Problem, relations: Sequence[Dependency]) -> list[Block]:
+    return [doc.Equation(dependency_equation(problem, each)) for each in relations[:_SHOWN_DEPENDENCIES]]
+
+
 def near_relation_notes(problem: Problem) -> list[Block]:
     """Relations that were not treated as dependencies, though the data's last decimal could explain them."""
     relations = problem.near_relations
@@ -106,7 +100,7 @@ def near_relation_notes(problem: Problem) -> list[Block]:
         return []
     return [
         Paragraph("These terms are related to within the last decimal of the data:"),
-        *(Equation(dependency_equation(problem, each)) for each in relations[:_SHOWN_DEPENDENCIES]),
+        *_equations(problem, relations),
         Paragraph(
             "All are fitted, but only that decimal tells them apart. If it is rounding, leave out ",
             names([problem.names[each.column] for each in relations]),
@@ -118,16 +112,11 @@ def near_relation_notes(problem: Problem) -> list[Block]:
 def perfect_fit_notes(fit: Model) -> list[Block]:
     if not getattr(fit, "is_perfect_to_rounding", False):
         return []
-    return [
-        Paragraph(
-            "The fit is perfect to rounding: the residuals are no more than the rounding of the data, "
-            "so there are no standard errors or tests. To treat them as errors, use ",
-            Code("literal_rank=True"),
-            " or ",
-            Code("--literal-rank"),
-            ".",
-        )
-    ]
+    note = (
+        "The fit is perfect to rounding: the residuals are no more than the rounding of the data, "
+        "so there are no standard errors or tests. To treat them as errors, use "
+    )
+    return [Paragraph(note, _LITERAL_RANK, ".")]
 
 
 def rank_notes(fit: Model) -> list[Block]:
@@ -135,19 +124,9 @@ def rank_notes(fit: Model) -> list[Block]:
     dependencies = problem.rank.dependencies
     if not dependencies:
         return []
-    are = (
-        "is aliased with earlier terms and has"
-        if len(dependencies) == 1
-        else "are aliased with earlier terms and have"
-    )
-    blocks: list[Block] = [
-        Paragraph(
-            f"The rank is {fit.rank}, with {count(len(problem.names), 'term')}. ",
-            names(fit.aliased),
-            f" {are} no coefficient:",
-        ),
-        *(Equation(dependency_equation(problem, each)) for each in dependencies[:_SHOWN_DEPENDENCIES]),
-    ]
+    are, have = ("is", "has") if len(dependencies) == 1 else ("are", "have")
+    rank = f"The rank is {fit.rank}, with {count(len(problem.names), 'term')}. "
+    aliased = [names(fit.aliased), f" {are} aliased with earlier terms and {have} no coefficient:"]
     parts: list[Inline] = []
     if len(dependencies) > _SHOWN_DEPENDENCIES:
         parts.append(f"Only the first {_SHOWN_DEPENDENCIES} dependencies are shown. ")
@@ -156,9 +135,7 @@ def rank_notes(fit: Model) -> list[Block]:
         parts += [
             "A relation marked ≈ holds to within the rounding of its columns, "
             "and is treated as a dependency. To keep such a column, use ",
-            Code("literal_rank=True"),
-            " or ",
-            Code("--literal-rank"),
+            _LITERAL_RANK,
             ". ",
         ]
     if "to many digits" in kinds:
@@ -172,7 +149,7 @@ def rank_notes(fit: Model) -> list[Block]:
         Code("min_norm_params"),
         ".",
     ]
-    return [*blocks, Paragraph(*parts)]
+    return [Paragraph(rank, *aliased), *_equations(problem, dependencies), Paragraph(*parts)]
 
 
 def setting_data(fit: Model) -> dict[str, Json]:

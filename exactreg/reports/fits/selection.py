@@ -4,17 +4,7 @@ import textwrap
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
-from exactreg.document import (
-    Block,
-    Document,
-    Heading,
-    Inline,
-    Items,
-    Json,
-    Paragraph,
-    Symbol,
-    Table,
-)
+from exactreg.document import Block, Document, Heading, Inline, Items, Json, Paragraph, Symbol, Table
 from exactreg.errors import ExactregError
 from exactreg.models.estimators.selection.stepwise import Move, Path, StepwiseFit
 from exactreg.models.estimators.selection.subsets import BestSubsets

@@ -2,23 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from exactreg.document import (
-    BigSum,
-    Block,
-    Code,
-    Document,
-    Equation,
-    Expression,
-    Facts,
-    Fenced,
-    Inline,
-    Json,
-    Name,
-    Number,
-    Paragraph,
-    Symbol,
-    Table,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Code, Document, Facts, Inline, Json, Number, Paragraph, Symbol, Table
 from exactreg.models.estimators.shrinkage.lasso import Lasso, LassoPath
 from exactreg.models.estimators.shrinkage.penalised import Means, PenalisedPredictor
 from exactreg.models.estimators.shrinkage.ridge import Ridge, RidgeTrace
@@ -105,9 +90,9 @@ def _ridge_notes(fit: Ridge) -> list[Inline]:
     return [*parts, "Standard errors take ", K, " as fixed and leave out the bias, so there are no p-values."]
 
 
-def _ridge_objective(penalty: Penalty, k: Expression) -> list[Block]:
+def _ridge_objective(penalty: Penalty, k: doc.Expression) -> list[Block]:
     parts: list[Inline] = [_intercept_sentence(penalty.problem.intercept, penalty.free is not None)]
-    term: Expression = B**2
+    term: doc.Expression = B**2
     if penalty.form == "standardized":
         term = S**2 * term
         spread = "mean square" if penalty.free is None else "variance"
@@ -116,7 +101,7 @@ def _ridge_objective(penalty: Penalty, k: Expression) -> list[Block]:
         parts.append(" Coefficients are in the units of the data.")
     return [
         Paragraph(f"In the {penalty.form} form, the coefficients minimise"),
-        Equation(RSS + k * BigSum(term, J)),
+        doc.Equation(RSS + k * doc.BigSum(term, J)),
         Paragraph(*parts),
     ]
 
@@ -142,7 +127,7 @@ def trace_summary(trace: RidgeTrace) -> Document:
 
 
 def symbolic_summary(fit: "SymbolicRidge") -> Document:
-    functions, problem, k = fit.functions, fit.problem, Name(str(fit.k)) if str(fit.k) != "k" else K
+    functions, problem, k = fit.functions, fit.problem, doc.Name(str(fit.k)) if str(fit.k) != "k" else K
     lead = functions.determinant.leading_coefficient()
     polynomials = [*functions.numerators, functions.determinant]
     powers = range(functions.determinant.degree() + 1)
@@ -214,13 +199,12 @@ def path_summary(path: LassoPath) -> Document:
 
 
 def _lasso_objective(fit: Lasso) -> list[Block]:
-    weighted: list[Inline] = (
-        [] if fit.problem.weighting.is_identity else [" Here ", N, " is the sum of the weights."]
-    )
+    is_weighted = not fit.problem.weighting.is_identity
+    weighted: list[Inline] = [" Here ", N, " is the sum of the weights."] if is_weighted else []
     return [
         notes.setting(fit),
         Paragraph("The coefficients minimise"),
-        Equation(RSS / (2 * N) + LAMBDA * BigSum(Fenced(B, "||"), J)),
+        doc.Equation(RSS / (2 * N) + LAMBDA * doc.BigSum(doc.Fenced(B, "||"), J)),
         Paragraph(_intercept_sentence(fit.problem.intercept, True), " Columns are not rescaled.", *weighted),
     ]
 
@@ -237,9 +221,6 @@ def _optimality_notes(fit: Lasso, not_unique: list[str], scope: str) -> list[Inl
     else:
         parts.append(f"The solution is unique{scope}.")
     if fit.solutions.independent_by_rounding:
-        parts += [
-            " The columns ",
-            names(fit.not_estimable),
-            " are dependent to within rounding, and are taken as exactly so.",
-        ]
+        columns = names(fit.not_estimable)
+        parts += [" The columns ", columns, " are dependent to within rounding, and are taken as exactly so."]
     return parts

@@ -3,17 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from exactreg.document import (
-    Block,
-    Document,
-    Facts,
-    Inline,
-    Json,
-    Number,
-    Paragraph,
-    Symbol,
-    Table,
-)
+from exactreg.document import Block, Document, Facts, Inline, Json, Number, Paragraph, Symbol, Table
 from exactreg.models.core.estimates import Estimates
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.estimators.fits import Auditable, LinearFit
@@ -113,11 +103,8 @@ def f_facts(fit: LinearModel) -> list[tuple[Inline, Inline]]:
 
 def likelihood_facts(fit: Estimates) -> list[tuple[Inline, Inline]]:
     kind = " (classical)" if fit.sandwich else ""
-    return [
-        ("Log-likelihood" + kind, Number(fit.llf)),
-        ("AIC" + kind, Number(fit.aic)),
-        ("BIC" + kind, Number(fit.bic)),
-    ]
+    values = {"Log-likelihood": fit.llf, "AIC": fit.aic, "BIC": fit.bic}
+    return [(label + kind, Number(value)) for label, value in values.items()]
 
 
 def edge_notes(fit: "LinearModel | SymbolicFit") -> list[Block]:

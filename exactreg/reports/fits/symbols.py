@@ -6,20 +6,8 @@ from typing import TYPE_CHECKING
 
 import sympy
 
-from exactreg.document import (
-    Block,
-    Document,
-    Equation,
-    Expression,
-    Json,
-    Matrix,
-    Name,
-    Paragraph,
-    Relation,
-    Symbol,
-    Value,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Document, Equation, Json, Matrix, Name, Paragraph, Symbol, Value, equals
 from exactreg.document.expressions import RelationSign
 from exactreg.models.core.values import MatrixValues, RowValues, TermValues
 from exactreg.numbers import Real
@@ -68,11 +56,11 @@ def condition_notes(fit: "SymbolicFit") -> list[Block]:
         if _length(condition.lhs) > MAX_PRINTED:
             blocks.append(Paragraph("One condition ", _TOO_LONG))
         else:
-            blocks.append(Equation(Relation(printed(condition.lhs), sign, 0)))
+            blocks.append(Equation(doc.Relation(printed(condition.lhs), sign, 0)))
     return [Paragraph("The solution fails where", " any of these holds:" if blocks[1:] else ""), *blocks]
 
 
-def displayed(pairs: Iterable[tuple[Expression, Value]]) -> list[Block]:
+def displayed(pairs: Iterable[tuple[doc.Expression, Value]]) -> list[Block]:
     """An equation for each label and value."""
     blocks: list[Block] = []
     for label, value in pairs:

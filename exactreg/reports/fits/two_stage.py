@@ -59,21 +59,12 @@ def _diagnostics(fit: TwoStageFit, tests: dict[str, Test]) -> list[Block]:
     if not tests:
         return []
     rows: list[list[Inline]] = [
-        [
-            name,
-            test_symbol(test),
-            degrees(test),
-            Number(test.statistic),
-            Number(test.pvalue),
-            test.covariance or "",
-        ]
-        for name, test in tests.items()
+        [name, test_symbol(t), degrees(t), Number(t.statistic), Number(t.pvalue), t.covariance or ""]
+        for name, t in tests.items()
     ]
     text: list[Inline] = []
     first_stages = zip(fit.endogenous, tests.values())
-    if weak := [
-        name for name, test in first_stages if test.statistic is not None and test.statistic < WEAK_F
-    ]:
+    if weak := [name for name, t in first_stages if t.statistic is not None and t.statistic < WEAK_F]:
         text += ["The instruments may be weak for ", names(weak), ": the first-stage ", Symbol("F")]
         text.append(f" is below {WEAK_F}. ")
     if not fit.overidentification:
