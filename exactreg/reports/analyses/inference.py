@@ -1,6 +1,6 @@
 """Restricted fits, analyses of variance, comparisons and predictions as documents."""
 
-from exactreg.document import Block, Code, Document, Facts, Inline, Items, Paragraph, Symbol, Table
+from exactreg.document import Code, Document, Facts, Inline, Items, Paragraph, Symbol, Table
 from exactreg.models.analyses.inference.anova import Anova, Comparison, Source
 from exactreg.models.analyses.inference.prediction import Intervals, Prediction
 from exactreg.models.analyses.inference.restricted import Restricted
@@ -54,10 +54,7 @@ def _model(fit: LinearModel) -> list[Inline]:
 
 
 def comparison(result: Comparison) -> Document:
-    steps: list[list[Inline]] = [
-        ["", "", "", ""],
-        *([f"{s.df:,}", s.ss, *_test_cells(s)] for s in result.steps),
-    ]
+    steps: list[list[Inline]] = [[""] * 4, *([f"{s.df:,}", s.ss, *_test_cells(s)] for s in result.steps)]
     rows = [[str(i + 1), f"{fit.df_resid:,}", fit.rss, *steps[i]] for i, fit in enumerate(result.fits)]
     blocks = [
         Items([_model(fit) for fit in result.fits], numbered=True),
@@ -95,11 +92,7 @@ def prediction(result: Prediction) -> Document:
         ends = (end for name in parts[2:] for end in getattr(result, name)[i])
         return [result.mean[i], result.se[i], *ends]
 
-    blocks: list[Block] = [
-        row_table(header, result.rows.count, cells),
-        Paragraph(text),
-        *notes.sandwich_notes(fit),
-    ]
+    blocks = [row_table(header, result.rows.count, cells), Paragraph(text), *notes.sandwich_notes(fit)]
     return Document(
         notes.title("Prediction", fit.problem),
         blocks,

@@ -36,25 +36,19 @@ def influence(result: Influence) -> Document:
     if sandwich := result.fit.sandwich:
         blocks.append(Paragraph(f"These measures use the classical covariance, not the {sandwich.name} one."))
     if len(shown) > SHOWN_ROWS:
-        shown = np.argsort(-np.asarray(result.cooks_distance, dtype=float), kind="stable")[
-            :_FEW_ROWS
-        ].tolist()
+        distances = np.asarray(result.cooks_distance, dtype=float)
+        shown = np.argsort(-distances, kind="stable")[:_FEW_ROWS].tolist()
         blocks.append(Paragraph(f"The {_FEW_ROWS} rows with the largest Cook's distance:"))
     rows: list[list[Inline]] = [
         [str(numbers[i]), *(Number(getattr(result, name)[i], 4) for name in _MEASURES)] for i in shown
     ]
     blocks += [Table(["Row", *_MEASURES.values()], rows, "rdddddd"), Facts([("PRESS", Number(result.press))])]
     if alone := [str(numbers[i]) for i in result.indispensable_rows]:
-        which = (
-            alone if len(alone) <= _FEW_ROWS else [*alone[:_FEW_ROWS], count(len(alone) - _FEW_ROWS, "other")]
-        )
-        blocks.append(
-            Paragraph(
-                f"Leverage is 1 in {'row' if len(alone) == 1 else 'rows'} ",
-                listed(which),
-                ". The model cannot be fitted without such a row, so its measures and PRESS are undefined.",
-            )
-        )
+        if len(alone) > _FEW_ROWS:
+            alone[_FEW_ROWS:] = [count(len(alone) - _FEW_ROWS, "other")]
+        opening = f"Leverage is 1 in {'row' if len(alone) == 1 else 'rows'} "
+        ending = ". The model cannot be fitted without such a row, so its measures and PRESS are undefined."
+        blocks.append(Paragraph(opening, listed(alone), ending))
 
     def data() -> dict[str, Json]:
         measures = figures(result, (*_MEASURES, "loo_errors", "dfbetas", "press"))

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.analyses.diagnostics.independent_rows import row_weights
-from exactreg.models.analyses.diagnostics.influence import Influence
+from exactreg.models.analyses.diagnostics.influence import Influence, row_weights
 from exactreg.models.core.linear import LinearPredictor
 from exactreg.models.core.values import RowValues
 from exactreg.models.estimators.fits import WithDecompositions, WithDiagnostics
@@ -119,9 +118,8 @@ def _added_variable(fit: LinearPredictor, term: str | None) -> Figure:
     if partial.rank > 1:
         raise ExactregError(f"{term!r} has several columns. Plot one of {', '.join(partial.params.keys())}.")
     (response, y), (name, x) = partial.partialled.items()
-    figure, axes = canvas(
-        f"Added variable: {name}", f"{name}, given the others", f"{response}, given the others"
-    )
+    given = ", given the others"
+    figure, axes = canvas(f"Added variable: {name}", name + given, response + given)
     _scatter(axes, fit, _floats(x), _floats(y), abs(_floats(partial.resid)))
     axes.axline((0, 0), slope=float(partial.params[0]), color="C3", linewidth=1.2)
     return figure

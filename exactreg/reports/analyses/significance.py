@@ -1,34 +1,16 @@
 """Statistical tests as documents."""
 
-from exactreg.document import (
-    Code,
-    Document,
-    Expression,
-    Facts,
-    Inline,
-    Items,
-    Json,
-    Number,
-    Paragraph,
-    Symbol,
-)
+from exactreg.document import Code, Document, Expression, Facts, Items, Json, Number, Paragraph, Symbol
 from exactreg.models.analyses.inference.significance import Test
 from exactreg.reports.values import figures
 
 
 def test(result: Test) -> Document:
     symbol = test_symbol(result)
-    label: Inline = [symbol, f" ({degrees(result)} df)"] if result.df is not None else symbol
-    facts: list[tuple[Inline, Inline]] = [
-        (label, Number(result.statistic)),
-        (Symbol("p"), Number(result.pvalue)),
-    ]
-    null = (
-        [Paragraph("The null hypothesis:"), Items([Code(line) for line in result.null])]
-        if result.null
-        else []
-    )
-    return Document(result.name, [*null, Facts(facts)], lambda: test_data(result))
+    df = "" if result.df is None else f" ({degrees(result)} df)"
+    facts = Facts([([symbol, df], Number(result.statistic)), (Symbol("p"), Number(result.pvalue))])
+    null = [Paragraph("The null hypothesis:"), Items([Code(line) for line in result.null])]
+    return Document(result.name, [*null, facts] if result.null else [facts], lambda: test_data(result))
 
 
 def test_symbol(result: Test) -> Expression:

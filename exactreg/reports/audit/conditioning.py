@@ -2,94 +2,52 @@
 
 import math
 
-from exactreg.document import (
-    Block,
-    Document,
-    Equation,
-    Heading,
-    Inline,
-    Json,
-    Name,
-    Number,
-    Paragraph,
-    Relation,
-    Table,
-    linear_combination,
-)
+from exactreg import document
+from exactreg.document import Block, Document, Heading, Inline, Json, Name, Number, Paragraph, Table
 from exactreg.models.analyses.audit import Audit
-from exactreg.models.analyses.audit.conditioning import (
-    HIGH_INDEX,
-    MAX_DEPENDENCIES,
-    Conditioning,
-    NearDependency,
-)
+from exactreg.models.analyses.audit.conditioning import HIGH_INDEX, MAX_DEPENDENCIES, Conditioning
 from exactreg.models.core.linear import LinearSmoother
-from exactreg.models.core.problem import Problem
-from exactreg.numbers import Exact
 from exactreg.numbers.real import signed_root, to_decimal
 from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count, listed
 from exactreg.reports.values import figures
 
 SCALINGS = {"As given": False, "Columns scaled": True}
-_NUMBERS = (
-    "condition_number",
-    "gram_condition_number",
-    "scaled_condition_number",
-    "scaled_gram_condition_number",
-)
+_OTHER_NUMBERS = ("gram_condition_number", "scaled_condition_number", "scaled_gram_condition_number")
 _SHOWN_COMPONENTS = 5
 
 
-def _kept_squares(conditioning: Conditioning) -> list[Exact]:
-    return [conditioning.kept_gram_condition_number, conditioning.kept_scaled_gram_condition_number]
-
-
 def conditioning_verdict(audit: Audit) -> list[Inline]:
-    raw, scaled = map(signed_root, _kept_squares(audit.conditioning))
+    raw, scaled = (signed_root(audit.conditioning.kept_square(each)) for each in SCALINGS.values())
     index = to_decimal(scaled, 3)
     state = "well conditioned" if index < HIGH_INDEX else "ill-conditioned"
     state = "moderately ill-conditioned" if HIGH_INDEX <= index < 1000 else state
     if index < HIGH_INDEX and to_decimal(raw, 3) >= 1000:
         state = "badly scaled, but otherwise well conditioned"
     subject = "Without its aliased terms, the design" if audit.fit.aliased else "The design"
-    opening: list[Inline] = [
-        f"{subject} is {state}: its condition number is ",
-        Number(raw, 3),
-        ", or ",
-        Number(scaled, 3),
-    ]
-    return [*opening, " with columns scaled."]
+    opening = f"{subject} is {state}: its condition number is "
+    return [opening, Number(raw, 3), ", or ", Number(scaled, 3), " with columns scaled."]
 
 
 def conditioning(result: Conditioning) -> Document:
+    title = notes.title("Conditioning", result.fit.problem)
     blocks = [*_number_blocks(result), *_collinearity_blocks(result)]
-    return Document(
-        notes.title("Conditioning", result.fit.problem), blocks, lambda: figures(result, _NUMBERS)
-    )
+    return Document(title, blocks, lambda: figures(result, ("condition_number", *_OTHER_NUMBERS)))
 
 
 def conditioning_blocks(audit: Audit) -> list[Block]:
-    return [
-        *_number_blocks(audit.conditioning),
-        *_bound_blocks(audit),
-        *_collinearity_blocks(audit.conditioning),
-    ]
+    result = audit.conditioning
+    return [*_number_blocks(result), *_bound_blocks(audit), *_collinearity_blocks(result)]
 
 
 def _number_blocks(conditioning: Conditioning) -> list[Block]:
-    squares = _kept_squares(conditioning)
+    squares = {label: conditioning.kept_square(scaled) for label, scaled in SCALINGS.items()}
     rows: list[list[Inline]] = [
-        [label, Number(signed_root(each), 4), Number(each, 4)] for label, each in zip(SCALINGS, squares)
+        [label, Number(signed_root(each), 4), Number(each, 4)] for label, each in squares.items()
     ]
-    return [
-        Heading("Condition numbers"),
-        Paragraph(
-            "These are in the 2-norm, and every digit is certified. Scaled columns have unit length.",
-            _meaning_of_x(conditioning.fit),
-        ),
-        Table(["", "X", "X′X"], rows, "lrr"),
-    ]
+    text = "These are in the 2-norm, and every digit is certified. Scaled columns have unit length."
+    meaning = _meaning_of_x(conditioning.fit)
+    return [Heading("Condition numbers"), Paragraph(text, meaning), Table(["", "X", "X′X"], rows, "lrr")]
 
 
 def _meaning_of_x(fit: LinearSmoother) -> str:
@@ -165,35 +123,24 @@ def _collinearity_blocks(conditioning: Conditioning) -> list[Block]:
         equations = [notes.dependency_equation(fit.problem, each) for each in exact]
         blocks.append(Paragraph("Some columns depend on others outright: ", listed(equations), "."))
     for place, dependency in enumerate(conditioning.near_dependencies):
-        blocks += [
-            Paragraph(
-                "Without that column, the next holds to "
-                if place
-                else "The tightest near-dependency holds to ",
-                Number(dependency.remainder, 2),
-                " of the length of its left side:",
-            ),
-            _equation(fit.problem, dependency),
+        which = "Without that column, the next" if place else "The tightest near-dependency"
+        remainder = Number(dependency.remainder, 2)
+        blocks.append(Paragraph(f"{which} holds to ", remainder, " of the length of its left side:"))
+        # Enough digits that the equation holds as well in print as it is said to.
+        digits = 3 - to_decimal(dependency.remainder, 2).adjusted()
+        terms = [
+            (Number(value, digits), None if fit.problem.is_ones(j) else Name(fit.problem.names[j]))
+            for j, value in dependency.coefficients.items()
         ]
+        left, right = Name(fit.problem.names[dependency.column]), document.linear_combination(terms)
+        blocks.append(document.Equation(document.Relation(left, "≈", right)))
     return blocks
-
-
-def _equation(problem: Problem, dependency: NearDependency) -> Equation:
-    # Enough digits that the equation holds as well in print as it is said to.
-    digits = 3 - to_decimal(dependency.remainder, 2).adjusted()
-    terms = [
-        (Number(value, digits), None if problem.is_ones(j) else Name(problem.names[j]))
-        for j, value in dependency.coefficients.items()
-    ]
-    return Equation(Relation(Name(problem.names[dependency.column]), "≈", linear_combination(terms)))
 
 
 def conditioning_data(audit: Audit) -> dict[str, Json]:
     conditioning, terms = audit.conditioning, audit.fit.problem.names
     return {
-        "gram_condition_number": conditioning.gram_condition_number,
-        "scaled_condition_number": conditioning.scaled_condition_number,
-        "scaled_gram_condition_number": conditioning.scaled_gram_condition_number,
+        **figures(conditioning, _OTHER_NUMBERS),
         "error_bound": {"scaled" if SCALINGS[label] else "raw": row for label, row in _bounds(audit).items()},
         "condition_indexes": [vars(component) for component in conditioning.components],
         "near_dependencies": [

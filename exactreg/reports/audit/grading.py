@@ -3,16 +3,8 @@
 from collections import Counter
 
 from exactreg.document import Block, Document, Heading, Inline, Json, Number, Paragraph, Table
-from exactreg.models.analyses.audit.figures import (
-    BOUNDED,
-    BY_TERM,
-    CORRECT,
-    LAST_PLACE,
-    LEADING,
-    LEADING_DIGITS,
-    OF_FIT,
-    WRONG,
-)
+from exactreg.models.analyses.audit import figures
+from exactreg.models.analyses.audit.figures import BY_TERM, LAST_PLACE, LEADING, LEADING_DIGITS, OF_FIT
 from exactreg.models.analyses.audit.grading import AS_READ, DOUBLES, Grade, Mark, Marks
 from exactreg.numbers.real import to_decimal
 from exactreg.reports.tables import filled_table
@@ -20,7 +12,12 @@ from exactreg.reports.tables import filled_table
 _SHOWN_DIGITS = 15
 _DIGITS_BESIDE_BOUND = 3
 _HEADER = ["Given", "Exact", "Digits", "Verdict"]
-_VERDICTS = (CORRECT, BOUNDED, LAST_PLACE, LEADING, WRONG)
+_VERDICTS = (figures.CORRECT, figures.BOUNDED, LAST_PLACE, LEADING, figures.WRONG)
+_MEANINGS = {
+    LAST_PLACE: "A figure is off in the last place if it is one unit from the correct rounding.",
+    LEADING: f"A figure is {LEADING} if it is a program's unrounded output, and {LEADING_DIGITS} or more "
+    "of them are right.",
+}
 
 
 def graded(grade: Grade) -> Document:
@@ -30,7 +27,7 @@ def graded(grade: Grade) -> Document:
 def term_marks(marks: Marks) -> Document:
     given = [(name, mark) for name, mark in marks.items() if mark]
     block = _table("Term", given) if given else Paragraph("Nothing was graded.")
-    return Document("", [block], lambda: {name: _data(mark) for name, mark in marks.items()})
+    return Document("", [block], lambda: _term_data(marks))
 
 
 def one_mark(mark: Mark) -> Document:
@@ -43,20 +40,13 @@ def grading_verdict(grade: Grade) -> str:
     if counts := Counter(mark.verdict for mark in grade.marks if mark.verdict):
         tally = ", ".join(f"{counts[kind]} {kind}" for kind in _VERDICTS if counts[kind])
         sentences.append(f"The printed figures of {grade.source}: {tally}.")
-    kept = [
-        f"{min(digits):.1f} in its worst {BY_TERM[part]}"
-        for part, marks in grade.by_term.items()
-        if (
-            digits := [
-                mark.digits for mark in marks if mark and mark.digits is not None and _is_counted(mark)
-            ]
-        )
-    ]
-    kept += [
-        f"{mark.digits:.1f} in the {OF_FIT[key]}"
-        for key, mark in grade.statistics.items()
-        if _is_counted(mark)
-    ]
+    kept = []
+    for part, marks in grade.by_term.items():
+        if digits := [m.digits for m in marks if m and m.digits is not None and _is_counted(m)]:
+            kept.append(f"{min(digits):.1f} in its worst {BY_TERM[part]}")
+    for key, mark in grade.statistics.items():
+        if _is_counted(mark):
+            kept.append(f"{mark.digits:.1f} in the {OF_FIT[key]}")
     if kept:
         sentences.append(f"Correct digits that {grade.source} keeps: {', '.join(kept)}.")
     return " ".join([*sentences, *_reference(grade), *grade.notes])
@@ -97,18 +87,8 @@ def _marks(grade: Grade) -> list[Block]:
     for title, marks in tables.items():
         if given := [(name, mark) for name, mark in marks if mark]:
             blocks.append(_table(_opening(title), given))
-    if any(mark.verdict == LAST_PLACE for mark in grade.marks):
-        blocks.append(
-            Paragraph("A figure is off in the last place if it is one unit from the correct rounding.")
-        )
-    if any(mark.verdict == LEADING for mark in grade.marks):
-        blocks.append(
-            Paragraph(
-                f"A figure is {LEADING} if it is a program's unrounded output, and {LEADING_DIGITS} or more "
-                "of them are right."
-            )
-        )
-    return blocks
+    verdicts = {mark.verdict for mark in grade.marks}
+    return blocks + [Paragraph(text) for verdict, text in _MEANINGS.items() if verdict in verdicts]
 
 
 def _opening(words: str) -> str:
@@ -140,16 +120,15 @@ def _figures(mark: Mark) -> list[Inline]:
 
 def grading_data(grade: Grade) -> dict[str, Json]:
     return {
-        "source": grade.source,
-        "matched_by": grade.matched_by,
-        "reference": grade.reference,
-        "fewest_digits": grade.fewest_digits,
-        **{
-            part: {name: _data(mark) for name, mark in marks.items()} for part, marks in grade.by_term.items()
-        },
+        **{name: getattr(grade, name) for name in ("source", "matched_by", "reference", "fewest_digits")},
+        **{part: _term_data(marks) for part, marks in grade.by_term.items()},
         **{key: _data(grade.statistics.get(key)) for key in OF_FIT},
         "notes": grade.notes,
     }
+
+
+def _term_data(marks: Marks) -> dict[str, Json]:
+    return {name: _data(mark) for name, mark in marks.items()}
 
 
 def _data(mark: Mark | None) -> dict[str, Json] | None:

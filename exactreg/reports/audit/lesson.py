@@ -5,25 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactreg import datasets
-from exactreg.document import (
-    Block,
-    Code,
-    Document,
-    Equation,
-    Heading,
-    Inline,
-    Number,
-    Paragraph,
-    Product,
-    Quotient,
-    Script,
-    Sum,
-    Symbol,
-    Table,
-    Transpose,
-    equals,
-)
+from exactreg import datasets, document
+from exactreg.document import Block, Document, Heading, Inline, Number, Paragraph, Product, Symbol, Table
 from exactreg.models.analyses.audit.conditioning import Conditioning
 from exactreg.models.analyses.audit.digits import correct_digits
 from exactreg.models.analyses.audit.textbook import by_gram_schmidt, by_normal_equations, rounded_data
@@ -35,7 +18,13 @@ _DOUBLE = 15  # mpmath's name for 53 bits.
 _PRECISIONS = (_DOUBLE, 20, 25, 30, 35, 40)
 _ALGORITHMS = {"normal": by_normal_equations, "QR": by_gram_schmidt}
 _X, _KAPPA, _U = Symbol("X"), Symbol("κ"), Symbol("u")
-_GRAM = Product((Transpose(_X), _X))
+_GRAM = Product((document.Transpose(_X), _X))
+_Fits = dict[str, LeastSquaresFit]
+_Row = tuple[Inline, Callable[[LeastSquaresFit], Inline]]  # A label, and its figure for a fit.
+_RUNS: list[_Row] = [
+    ("Digits by the normal equations", lambda fit: _run(fit, by_normal_equations)),
+    ("Digits by QR", lambda fit: _run(fit, by_gram_schmidt)),
+]
 
 
 def lesson() -> Document:
@@ -43,13 +32,11 @@ def lesson() -> Document:
     formulas = {name: datasets.describe(name).formula for name in data}
     fits = {name: ols(formulas[name], data[name]) for name in data}
     centred = {name: ols(formulas[name], _centred(data[name])) for name in data}
-    return Document(
-        "Ill-conditioning: where the digits go",
-        [*_problems(fits), *_rounding(fits), *_algorithms(fits), *_cures(fits, centred)],
-    )
+    blocks = [*_problems(fits), *_rounding(fits), *_algorithms(fits), *_cures(fits, centred)]
+    return Document("Ill-conditioning: where the digits go", blocks)
 
 
-def _problems(fits: dict[str, LeastSquaresFit]) -> list[Block]:
+def _problems(fits: _Fits) -> list[Block]:
     return [
         Paragraph(
             "Longley's data explain employment over 16 years by six economic series that mostly rise "
@@ -75,12 +62,12 @@ def _problems(fits: dict[str, LeastSquaresFit]) -> list[Block]:
     ]
 
 
-def _rounding(fits: dict[str, LeastSquaresFit]) -> list[Block]:
+def _rounding(fits: _Fits) -> list[Block]:
     return [
         Heading("The first loss: storing the data"),
         Paragraph(
             "A float64 has 53 bits, so storing a number changes it by a relative amount of up to ",
-            equals(_U, Script(Number(2), None, Number(-53))),
+            document.equals(_U, document.Script(Number(2), None, Number(-53))),
             ". Solving the stored problem exactly shows what ",
             "that alone costs. No algorithm that starts from these floats can be counted on to do better.",
         ),
@@ -88,10 +75,10 @@ def _rounding(fits: dict[str, LeastSquaresFit]) -> list[Block]:
     ]
 
 
-def _algorithms(fits: dict[str, LeastSquaresFit]) -> list[Block]:
-    squared = Product((Script(_KAPPA, None, Number(2)), _U))
+def _algorithms(fits: _Fits) -> list[Block]:
+    squared = Product((document.Script(_KAPPA, None, Number(2)), _U))
     r, s, b = map(Symbol, "rsb")
-    share = Quotient(r, Product((s, b)))
+    share = document.Quotient(r, Product((s, b)))
     return [
         Heading("The second loss: the algorithm"),
         Paragraph(
@@ -99,7 +86,7 @@ def _algorithms(fits: dict[str, LeastSquaresFit]) -> list[Block]:
             "so the normal equations risk a relative error ",
             ["of about ", squared, ". A QR factorisation works on ", _X, " itself, and risks about"],
         ),
-        Equation(Sum((Product((_KAPPA, _U)), Product((squared, share))))),
+        document.Equation(document.Sum((Product((_KAPPA, _U)), Product((squared, share))))),
         Paragraph(
             ["where ", r, " and ", b, " are the lengths of the residual and coefficient vectors, and "],
             [s, " is the largest singular value. So QR loses half as many digits "],
@@ -107,16 +94,15 @@ def _algorithms(fits: dict[str, LeastSquaresFit]) -> list[Block]:
             "modified Gram-Schmidt, with every operation rounded to 53 bits. A library that adds in another ",
             "order, or factorises in another way, can differ from these by a few digits.",
         ),
-        _table(fits, *_runs()),
+        _table(fits, *_RUNS),
     ]
 
 
-def _cures(fits: dict[str, LeastSquaresFit], centred: dict[str, LeastSquaresFit]) -> list[Block]:
+def _cures(fits: _Fits, centred: _Fits) -> list[Block]:
+    methods = _ALGORITHMS.values()
+    header = ["Working digits", *(f"{name}, {method}" for name in fits for method in _ALGORITHMS)]
     by_precision = [
-        [
-            str(digits),
-            *(_run(fit, method, digits) for fit in fits.values() for method in _ALGORITHMS.values()),
-        ]
+        [str(digits), *(_run(fit, method, digits) for fit in fits.values() for method in methods)]
         for digits in _PRECISIONS
     ]
     return [
@@ -127,37 +113,24 @@ def _cures(fits: dict[str, LeastSquaresFit], centred: dict[str, LeastSquaresFit]
             "values as they were. The same runs then find the coefficients of the centred model to these "
             "digits."
         ),
-        _table(centred, (["Condition number of scaled ", _X], _scaled_condition), *_runs()),
+        _table(centred, (["Condition number of scaled ", _X], _scaled_condition), *_RUNS),
         Heading("Another: more precision"),
         Paragraph(
             "The number of digits lost hardly depends on the number carried. Once any are correct, each "
             "further working digit gives about one more, provided that the data too are stored at that "
             "precision."
         ),
-        Table(
-            ["Working digits", *(f"{name}, {method}" for name in fits for method in _ALGORITHMS)],
-            by_precision,
-            "rrrrr",
-        ),
+        Table(header, by_precision, "rrrrr"),
         Paragraph(
             "Neither cure makes the data more informative: an error in a measurement is magnified just as a ",
-            ["rounding error is, and is usually far larger. The command ", Code("exactreg audit")],
+            ["rounding error is, and is usually far larger. The command ", document.Code("exactreg audit")],
             " measures both for your own data, with the floating-point library of your own machine.",
         ),
     ]
 
 
-def _table(
-    fits: dict[str, LeastSquaresFit], *rows: tuple[Inline, Callable[[LeastSquaresFit], Inline]]
-) -> Table:
+def _table(fits: _Fits, *rows: _Row) -> Table:
     return Table(["", *fits], [[label, *map(figure, fits.values())] for label, figure in rows], "lrr")
-
-
-def _runs() -> list[tuple[str, Callable[[LeastSquaresFit], str]]]:
-    return [
-        ("Digits by the normal equations", lambda fit: _run(fit, by_normal_equations)),
-        ("Digits by QR", lambda fit: _run(fit, by_gram_schmidt)),
-    ]
 
 
 def _centred(data: Mapping[str, Sequence[int | Fraction]]) -> dict[str, list[int | Fraction]]:

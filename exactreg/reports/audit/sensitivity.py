@@ -59,9 +59,8 @@ def sensitivity_blocks(result: Sensitivity) -> list[Block]:
 def _rounded_up(value: float) -> Number:
     """Round up to two digits, so that the printed figure is still a bound."""
     nearest = to_decimal(value, 2)
-    return Number(
-        value if Fraction(nearest) >= value else float(nearest) + 10.0 ** (nearest.adjusted() - 1), 2
-    )
+    above = float(nearest) + 10.0 ** (nearest.adjusted() - 1)
+    return Number(value if Fraction(nearest) >= value else above, 2)
 
 
 def _half_widths_text(result: Sensitivity) -> list[Inline]:
@@ -98,12 +97,8 @@ def _standing(result: Sensitivity) -> list[Inline]:
     suspects = [name for name in parts if name != result.fit.problem.response_name] or list(parts)
     worst = max(suspects, key=lambda name: parts[name][result.fit.kept[-1]])
     example = Code(f"audit.sensitivity.within({{{worst!r}: 'exact'}})")
-    advice: list[Inline] = [
-        " If a variable is exact, as a year or a count may be, say so with ",
-        example,
-        ".",
-    ]
-    return [f"{text} First order cannot be trusted here: {result.doubt}.", advice]
+    advice = " If a variable is exact, as a year or a count may be, say so with "
+    return [f"{text} First order cannot be trusted here: {result.doubt}.", advice, example, "."]
 
 
 def sensitivity_data(result: Sensitivity) -> dict[str, Json]:

@@ -8,6 +8,7 @@ from exactreg.models.analyses.audit.methods import METHODS, USUAL_METHODS
 from exactreg.models.analyses.audit.runs import Run
 from exactreg.reports.fits import notes
 from exactreg.reports.tables import filled_table
+from exactreg.reports.values import figures
 
 LABELS = {
     "normal_equations": "normal equations",
@@ -17,11 +18,8 @@ LABELS = {
     "svd": "SVD",
 }
 _CAUSES = {"rounding": "rounding the data", "algorithm": "the algorithm", "truncation": "rank truncation"}
-_CURES = {
-    "scaled": "scaling",
-    "centred": "centring",
-    "orthogonal": "an orthogonal polynomial basis",
-}
+_CURES = {"scaled": "scaling", "centred": "centring", "orthogonal": "an orthogonal polynomial basis"}
+_RUN_FIGURES = ("params", "bse", "rss", "failure", "cut")
 _AMPLE, _ENOUGH = 10, 6  # Summaries print six digits.
 _WORTHWHILE_GAIN = 1
 
@@ -56,7 +54,7 @@ def audit(result: Audit) -> Document:
             "verdict": _verdict(result),
             "digits": result.digits,
             "condition_number": result.condition_number,
-            "runs": {name: _run_data(run) for name, run in result.runs.items()},
+            "runs": {name: figures(run, _RUN_FIGURES) for name, run in result.runs.items()},
             "causes": {name: vars(each) for name, each in result.causes.items()},
             "cures": result.cures,
             "mpmath": {"reach": result.reach, "precision": result.precision},
@@ -66,10 +64,6 @@ def audit(result: Audit) -> Document:
         }
 
     return Document(notes.title("Audit", result.fit.problem), blocks, data)
-
-
-def _run_data(run: Run) -> dict[str, Json]:
-    return {"params": run.params, "bse": run.bse, "rss": run.rss, "failure": run.failure, "cut": run.cut}
 
 
 def _verdict(result: Audit) -> str:
@@ -121,24 +115,20 @@ def _digits_blocks(result: Audit) -> list[Block]:
         [*map(_figure, (run.fewest, None if run.bse is None else fewest(run.bse), run.rss)), _outcome(run)]
         for run in runs.values()
     ]
-    blocks = [
-        Heading("Correct digits"),
-        _by_run(result, ["Coef.", "S.e.", "RSS", "Note"], cells, "rrrl"),
-        Paragraph(
-            "Digits are minus the base-10 logarithm of the relative error, from 0 to 15, for the worst term. "
-            "An error in an exact zero is relative to the length of the response over that of the column, "
-            "or for the RSS to the response's sum of squares.",
-            " The standard errors audited are the classical ones, not the robust ones."
-            if fit.sandwich
-            else "",
-            " The fit is perfect to rounding, so the RSS, and any coefficient that is only rounding, are "
-            "measured in that way too."
-            if fit.is_perfect_to_rounding
-            else "",
-            " Aliased terms are left out of every run." if fit.aliased else "",
-            " The fit has no standard errors." if fit.scale is None else "",
-        ),
-    ]
+    text = (
+        "Digits are minus the base-10 logarithm of the relative error, from 0 to 15, for the worst term. "
+        "An error in an exact zero is relative to the length of the response over that of the column, "
+        "or for the RSS to the response's sum of squares."
+    )
+    if fit.sandwich:
+        text += " The standard errors audited are the classical ones, not the robust ones."
+    if fit.is_perfect_to_rounding:
+        text += " The fit is perfect to rounding, so the RSS, and any coefficient that is only rounding, are"
+        text += " measured in that way too."
+    text += " Aliased terms are left out of every run." if fit.aliased else ""
+    text += " The fit has no standard errors." if fit.scale is None else ""
+    table = _by_run(result, ["Coef.", "S.e.", "RSS", "Note"], cells, "rrrl")
+    blocks = [Heading("Correct digits"), table, Paragraph(text)]
     for title, part in (("Each coefficient", "params"), ("Each standard error", "bse")):
         if getattr(runs["qr"], part) is not None:
             rows = [
@@ -151,18 +141,15 @@ def _digits_blocks(result: Audit) -> list[Block]:
 
 
 def _both_precisions(result: Audit, method: str, part: str, term: int) -> str:
-    return " / ".join(
-        f"{getattr(run, part)[term]:.1f}" for run in result.runs.values() if run.method == method
-    )
+    runs = [run for run in result.runs.values() if run.method == method]
+    return " / ".join(f"{getattr(run, part)[term]:.1f}" for run in runs)
 
 
 def _causes_blocks(result: Audit) -> list[Block]:
-    cells = [
-        [*(_figure(digits, 2) for digits in vars(each).values()), each.chief]
-        for each in result.causes.values()
-    ]
-    is_cut = any(each.truncation is not None for each in result.causes.values())
-    unsolvable = any(each.algorithm is None for each in result.causes.values())
+    causes = result.causes.values()
+    cells = [[*(_figure(digits, 2) for digits in vars(each).values()), each.chief] for each in causes]
+    is_cut = any(each.truncation is not None for each in causes)
+    unsolvable = any(each.algorithm is None for each in causes)
     return [
         Heading("Where the digits go"),
         _by_run(result, ["Rounding", "Algorithm", "Truncation", "Chief"], cells, "rrrl"),

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from exactreg.data import PathLike
 from exactreg.errors import ExactregError
-from exactreg.models.analyses.audit.figures import column_named
+from exactreg.models.analyses.audit.figures import BY_TERM, key_of
 from exactreg.textfiles import read_text
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ def _from_rows(rows: list[list[str]]) -> dict[str, object]:
     header = rows.pop(0) if has_header else []
     if not rows:
         raise ValueError("it has no figures")
-    places = {part: j for j, title in reversed([*enumerate(header)]) if (part := column_named(title))}
+    places = {part: j for j, title in reversed([*enumerate(header)]) if (part := key_of(title, BY_TERM))}
     if len(rows) == 1 and "bse" not in places and all(map(_FIGURE.fullmatch, rows[0])) and len(rows[0]) > 1:
         if header and len(header) != len(rows[0]):
             raise ValueError(f"it has {len(header)} names and {len(rows[0])} figures")

@@ -12,7 +12,7 @@ from exactreg.data.arguments.published import items, labels_of
 from exactreg.data.memory.containers import is_sequence
 from exactreg.design.schema import INTERCEPT
 from exactreg.errors import ExactregError, require_choice, suggestion
-from exactreg.models.analyses.audit.figures import BY_TERM, OF_FIT, is_blank, statistic_named
+from exactreg.models.analyses.audit.figures import BY_TERM, OF_FIT, UNGRADED, is_blank, key_of
 from exactreg.models.core.estimates import WithCovariance
 from exactreg.models.core.linear import LinearPredictor, LinearSmoother
 from exactreg.models.core.problem import Problem
@@ -92,15 +92,14 @@ def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[st
     """
     if labels_of(values):
         entries = [(label, entry) for label, entry in values.items() if label not in foot]
-        labels = [label for label, _ in entries]
-        return {j: entry for j, (_, entry) in zip(by_name(labels, problem.names), entries)}
+        places = by_name([label for label, _ in entries], problem.names)
+        return {j: entry for j, (_, entry) in zip(places, entries)}
     if isinstance(values, Mapping):
         raise ExactregError(f"A mapping to grade needs terms' names as its keys: {reprlib.repr(values)}.")
     listed = items(values, "the figures to grade")
     listed = [next(iter(each)) if is_sequence(each) and len(each) == 1 else each for each in listed]
-    return dict(
-        zip(order if order and len(order) == len(listed) else by_position(len(listed), problem), listed)
-    )
+    places = order if order and len(order) == len(listed) else by_position(len(listed), problem)
+    return dict(zip(places, listed))
 
 
 def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
@@ -109,9 +108,9 @@ def _from_parts(parts: Mapping[str, Any], problem: Problem) -> Answer:
     columns = {part: parts[part] for part in BY_TERM if parts.get(part) is not None}
     first = next(iter(columns.values()))
     labels = labels_of(first) or []
-    foot = {
-        label: key for label in other_than_terms(labels, problem.names) if (key := statistic_named(label))
-    }
+    terms = set(map(_loose_spelling, problem.names))
+    others = [label for label in labels if _loose_spelling(label) not in terms]
+    foot = {label: key for label in others if (key := key_of(label, [*OF_FIT, UNGRADED]))}
     if foot:  # A list as long as the first column has its rows, foot and all.
         for part, values in columns.items():
             if is_sequence(values) and not labels_of(values) and len(values) == len(labels):
@@ -215,12 +214,6 @@ def _spelling(name: str) -> tuple[str, ...]:
 def _loose_spelling(name: str) -> tuple[str, ...]:
     """Also without case, or the underscore of a dummy such as g_b."""
     return tuple(sorted(part.casefold().replace("_", "") for part in _spelling(name)))
-
-
-def other_than_terms(labels: Sequence[str], names: Sequence[str]) -> list[str]:
-    """The labels that are no spelling of any of the names."""
-    terms = set(map(_loose_spelling, names))
-    return [label for label in labels if _loose_spelling(label) not in terms]
 
 
 def by_name(labels: Sequence[str], names: Sequence[str]) -> list[int]:

@@ -6,7 +6,7 @@ Every printed summary loads this module, so grading, conditioning and sensitivit
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from exactreg.arithmetic.protocol import Number
@@ -20,7 +20,6 @@ from exactreg.models.analyses.audit.runs import Causes, FloatProblem, Run, cause
 from exactreg.models.core.linear import LinearSmoother
 from exactreg.models.core.values import TermValues
 from exactreg.numbers.precision import bits_for
-from exactreg.numbers.real import Exact
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,15 +40,12 @@ class OnDemand(Mapping[str, T]):
     """A mapping whose values are each worked out when first read."""
 
     def __init__(self, names: Iterable[str], compute: Callable[[str], T]) -> None:
-        self._names, self._compute = tuple(names), compute
-        self._known: dict[str, T] = {}
+        self._names, self._compute = tuple(names), cache(compute)
 
     def __getitem__(self, name: str) -> T:
         if name not in self._names:
             raise UnknownNameError(f"The audit has no {name!r}. {suggestion(str(name), self._names)}")
-        if name not in self._known:
-            self._known[name] = self._compute(name)
-        return self._known[name]
+        return self._compute(name)
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
@@ -120,15 +116,10 @@ class Audit(Printable):
         return OnDemand(names, lambda name: fewest(self.digits[name]))
 
     @cached_property
-    def _rounded(self) -> Mapping[str, list[Exact] | None]:
-        return OnDemand(PRECISIONS, lambda precision: solved_exactly(self._arrays[precision]))
-
-    @cached_property
     def causes(self) -> Mapping[str, Causes]:
         """By run, the digits that `rounding`, the `algorithm` and `truncation` would each leave alone."""
-        return OnDemand(
-            RUNS, lambda name: causes(self._floats, self.runs[name], self._rounded[RUNS[name][1]])
-        )
+        rounded = cache(lambda precision: solved_exactly(self._arrays[precision]))
+        return OnDemand(RUNS, lambda name: causes(self._floats, self.runs[name], rounded(RUNS[name][1])))
 
     @cached_property
     def cures(self) -> dict[str, dict[str, float]]:

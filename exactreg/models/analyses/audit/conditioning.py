@@ -82,37 +82,33 @@ class Conditioning(Printable):
         """The spectrum of X'X, keyed by whether the columns are scaled to unit length."""
         return {False: Spectrum(self.gram), True: Spectrum(unit_diagonal(self.gram))}
 
-    @property
-    def kept_gram_condition_number(self) -> Exact:
-        return self._spectra[False].condition_number
-
-    @property
-    def kept_scaled_gram_condition_number(self) -> Exact:
-        return self._spectra[True].condition_number
+    def kept_square(self, scaled: bool) -> Exact:
+        """The condition number of X'X without the aliased terms."""
+        return self._spectra[scaled].condition_number
 
     @property
     def gram_condition_number(self) -> Number:
         """The condition number of X'X."""
-        return math.inf if self.fit.aliased else self.kept_gram_condition_number
+        return math.inf if self.fit.aliased else self.kept_square(scaled=False)
 
     @property
     def scaled_gram_condition_number(self) -> Number:
-        return math.inf if self.fit.aliased else self.kept_scaled_gram_condition_number
+        return math.inf if self.fit.aliased else self.kept_square(scaled=True)
 
     @cached_property
     def condition_number(self) -> Number:
         """The condition number of X, in the 2-norm."""
-        return math.inf if self.fit.aliased else signed_root(self.kept_gram_condition_number)
+        return math.inf if self.fit.aliased else signed_root(self.kept_square(scaled=False))
 
     @cached_property
     def scaled_condition_number(self) -> Number:
         """The condition number of X with its columns scaled to unit length."""
-        return math.inf if self.fit.aliased else signed_root(self.kept_scaled_gram_condition_number)
+        return math.inf if self.fit.aliased else signed_root(self.kept_square(scaled=True))
 
     @cached_property
     def bits(self) -> int:
         """A precision that leaves some 20 digits after a solve with X'X, and is a rung of the ladder."""
-        needed = 4 * to_decimal(self.kept_scaled_gram_condition_number, 3).adjusted() + 80
+        needed = 4 * to_decimal(self.kept_square(scaled=True), 3).adjusted() + 80
         return FIRST_RUNG << max(0, math.ceil(math.log2(needed / FIRST_RUNG)))
 
     def balls(self, values: Array) -> np.ndarray:
@@ -135,8 +131,7 @@ class Conditioning(Printable):
         fit = self.fit
         if all(is_zero(fit.params[j]) for j in fit.kept):
             return None
-        square = self.kept_scaled_gram_condition_number if scaled else self.kept_gram_condition_number
-        kappa = math.sqrt(to_float(square))
+        kappa = math.sqrt(to_float(self.kept_square(scaled)))
         if kappa * UNIT_ROUNDOFF >= 1:
             return ErrorBound(math.inf, math.inf)
         growth = kappa * UNIT_ROUNDOFF / (1 - kappa * UNIT_ROUNDOFF)

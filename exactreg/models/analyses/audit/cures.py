@@ -15,7 +15,7 @@ from exactreg.numbers.real import require_exact
 MAX_REACH = 200  # Errors are measured as floats, which end near 1e-308.
 MAX_PRECISION = 2_000
 _SAMPLE_ROWS = 16
-_ORDINARY_EXPONENT = 200
+_MAX_EXPONENT = 200
 
 # The data in another basis, and the matrix that takes its coefficients to the original ones.
 Rebased = tuple[Arrays, np.ndarray]
@@ -23,21 +23,16 @@ Rebased = tuple[Arrays, np.ndarray]
 
 def cures(floats: FloatProblem, runs: Mapping[str, Run]) -> dict[str, dict[str, float]]:
     """The digits of the worst coefficient, by cure and method. A cure that does not apply is left out."""
-
     found = {}
     with np.errstate(all="ignore"):
         for cure, (arrays, back) in _bases(floats):
             solutions = usual_solutions(arrays)
             found[cure] = {method: fewest(floats.digits(back @ b)) for method, b in solutions.items()}
             # Householder's QR rounds alike at any power of two, so scaling gains or loses nothing there.
-            if cure == "scaled" and _is_far_from_overflow(arrays, back):
+            # That holds only far from overflow and underflow, and `back` lacks the scales of instruments.
+            if cure == "scaled" and not arrays.Z.size and abs(np.log2(back.diagonal())).max() < _MAX_EXPONENT:
                 found[cure]["qr"] = runs["qr"].fewest
     return found
-
-
-def _is_far_from_overflow(scaled: Arrays, back: np.ndarray) -> bool:
-    """Whether no scale is near overflow or underflow. Those of instruments are not in `back`, so unknown."""
-    return not scaled.Z.size and bool(abs(np.log2(back.diagonal())).max() < _ORDINARY_EXPONENT)
 
 
 def _bases(floats: FloatProblem) -> Iterator[tuple[str, Rebased]]:

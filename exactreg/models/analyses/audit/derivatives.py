@@ -81,22 +81,16 @@ class RecordedData:
         design = self.design
         if not self.sides:
             names = design.regressors.names
-            return (
-                Derivatives(regressors={names.index(name): _ONE.data})
-                if name in names
-                else Derivatives(_ONE.data)
-            )
+            if name in names:
+                return Derivatives(regressors={names.index(name): _ONE.data})
+            return Derivatives(_ONE.data)
         by = _Differentiator(self, name, shifts or {})
         assert design.regressors.schema is not None
         offsets = [by.derivative(node.args[0]) for node in design.regressors.schema.side.offsets]
-        target = _total(
-            [by.derivative(parse(design.response_name)), *(s and values.negative(s) for s in offsets)]
-        )
-        found = (
-            Derivatives()
-            if target is None
-            else Derivatives(target.data, curved=isinstance(target.data, Column))
-        )
+        target = _total(by.derivative(parse(design.response_name)), *map(_negative, offsets))
+        found = Derivatives()
+        if target is not None:
+            found.target, found.curved = target.data, isinstance(target.data, Column)
         for side, derivatives in zip(self.sides, (found.regressors, found.instruments)):
             derivatives.update(by.columns(side, found))
         return found
@@ -106,7 +100,11 @@ class RecordedData:
         return any(len(term.variables & labels) > 1 for side in self.sides for term in side.terms)
 
 
-def _total(parts: list[Value | None]) -> Value | None:
+def _negative(value: Value | None) -> Value | None:
+    return value and values.negative(value)
+
+
+def _total(*parts: Value | None) -> Value | None:
     present = [part for part in parts if part is not None]
     return values.balanced(values.add, present) if present else None
 
@@ -178,13 +176,11 @@ class _Differentiator(Evaluator):
         if node.kind == "prefix" and node.text == "-":
             return _product(values.negative(_ONE), self.derivative(node.args[0]))
         if node.is_call(*FUNCTIONS):
-            inner = self.derivative(node.args[0])
-            return inner and values.multiply(
-                inner, FUNCTIONS[node.text].derivative(self.number(node.args[0]))
-            )
+            inner, outer = self.derivative(node.args[0]), FUNCTIONS[node.text].derivative
+            return inner and values.multiply(inner, outer(self.number(node.args[0])))
         if node.is_chain("+", "-"):
             signed = zip(("+", *node.operators), map(self.derivative, node.args))
-            return _total([s and values.negative(s) if sign == "-" else s for sign, s in signed])
+            return _total(*(_negative(s) if sign == "-" else s for sign, s in signed))
         if node.is_chain("*", "/"):
             return self._product_derivative(node)
         return self._power_derivative(node) if node.is_chain("^") else None
@@ -196,19 +192,15 @@ class _Differentiator(Evaluator):
             if sign == "/":
                 factor = values.divide(_ONE, factor)
                 change = _product(change, values.negative(factor), factor)
-            derivative = _total([_product(derivative, factor), _product(value, change)])
+            derivative = _total(_product(derivative, factor), _product(value, change))
             value = values.multiply(value, factor)
         return derivative
 
     def _power_derivative(self, node: Node) -> Value | None:
-        (base, exponent), (of_base, of_exponent) = (
-            map(self.number, node.args),
-            map(self.derivative, node.args),
-        )
+        base, exponent = map(self.number, node.args)
+        of_base, of_exponent = map(self.derivative, node.args)
         lowered = values.add(exponent, values.negative(_ONE))
         return _total(
-            [
-                of_base and _product(of_base, exponent, values.power(base, lowered)),
-                of_exponent and _product(of_exponent, self.number(node), FUNCTIONS["log"].value(base)),
-            ]
+            of_base and _product(of_base, exponent, values.power(base, lowered)),
+            of_exponent and _product(of_exponent, self.number(node), FUNCTIONS["log"].value(base)),
         )

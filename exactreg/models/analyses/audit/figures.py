@@ -5,6 +5,7 @@ import operator
 import re
 import reprlib
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -65,17 +66,8 @@ _BRACKETED = ("bse", "tvalues", "pvalues")
 _PROBABILITIES = ("pvalues", "f_pvalue")
 
 
-def column_named(title: str) -> str | None:
-    """The key in `BY_TERM` of the figures under this title, if any."""
-    return _named(title, [*BY_TERM])
-
-
-def statistic_named(label: str) -> str | None:
-    """For a row from the foot of a table, its key in `OF_FIT`, or `UNGRADED`. For any other, None."""
-    return _named(label, [*OF_FIT, UNGRADED])
-
-
-def _named(label: str, keys: list[str]) -> str | None:
+def key_of(label: str, keys: Iterable[str]) -> str | None:
+    """Which of these keys, if any, the title of a column or the label of a row stands for."""
     spelt = unicodedata.normalize("NFKD", label).replace("\N{COMBINING MACRON}", "bar")
     bare = re.sub(r"\([\d\s,;]+\)|[\W_]", "", spelt).casefold()
     return next((key for key in keys if re.fullmatch(_LABELS[key], bare)), None)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -136,12 +137,9 @@ class Grade(Printable):
         fit = self._fit
         if not any(each.is_raw for each in params.values()) or (rounded := _on_doubles(fit)) is None:
             return
-        digits = self.fewest_digits = {
-            name: fewest(
-                self._floats.term_digits(each.value, exact.params[j], j) for j, each in params.items()
-            )
-            for name, exact in ((AS_READ, fit), (DOUBLES, rounded))
-        }
+        digits, term_digits = self.fewest_digits, self._floats.term_digits
+        for name, exact in ((AS_READ, fit), (DOUBLES, rounded)):
+            digits[name] = fewest(term_digits(each.value, exact.params[j], j) for j, each in params.items())
         if "decimal" in fit.problem.readings.values() and digits[DOUBLES] > digits[AS_READ]:
             self.reference, self._fit = DOUBLES, rounded
 
@@ -183,16 +181,14 @@ class Grade(Printable):
 
     def _note_misplaced(self) -> None:
         poor = [(name, mark) for name, mark in self.params.items() if mark and (mark.digits or 0) < 1]
-        for name, mark in poor:
-            for other, rival in poor:
-                if is_zero(rival.exact):
-                    continue
-                if correct_digits(mark.figure.value, rival.exact, rival.exact) >= _LIKENESS:
-                    self.notes.append(
-                        f"Its figure for {name} is like the coefficient of {other}. If the figures are in "
-                        "another order, give them by name."
-                    )
-                    return
+        for (name, mark), (other, rival) in product(poor, poor):
+            exact = rival.exact
+            if not is_zero(exact) and correct_digits(mark.figure.value, exact, exact) >= _LIKENESS:
+                self.notes.append(
+                    f"Its figure for {name} is like the coefficient of {other}. If the figures are in "
+                    "another order, give them by name."
+                )
+                return
 
 
 def _is_finite(value: Exact | float | None) -> TypeGuard[Exact]:

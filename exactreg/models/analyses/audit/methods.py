@@ -24,13 +24,9 @@ def finite(values: np.ndarray) -> np.ndarray:
     return values
 
 
-def _is_single(values: np.ndarray) -> bool:
-    return values.dtype == np.float32
-
-
 def _linalg(values: np.ndarray) -> ModuleType:
     """The solvers that work in the precision of these values."""
-    return textbook if _is_single(values) else np.linalg
+    return textbook if values.dtype == np.float32 else np.linalg
 
 
 def _inverse_from_factor(upper: np.ndarray) -> np.ndarray:
@@ -57,7 +53,7 @@ def _by_cholesky(X: np.ndarray, y: np.ndarray) -> Solved:
 
 
 def _by_qr(X: np.ndarray, y: np.ndarray) -> Solved:
-    if _is_single(X):
+    if X.dtype == np.float32:
         r, rotated = textbook.triangularised(X, y)
     else:
         q, r = np.linalg.qr(X)
@@ -66,7 +62,7 @@ def _by_qr(X: np.ndarray, y: np.ndarray) -> Solved:
 
 
 def _by_svd(X: np.ndarray, y: np.ndarray, cutoff: float | None = None) -> Solved:
-    if _is_single(X):
+    if X.dtype == np.float32:
         return _by_single_svd(X, y, cutoff or float(np.finfo(X.dtype).eps))
     coefficients, _, rank, _ = np.linalg.lstsq(X, y, cutoff)
 

@@ -112,10 +112,8 @@ class Run:
 
     @cached_property
     def rss(self) -> float:
-        fit, total = self._floats.fit, self._floats.total
-        return correct_digits(
-            self.attempt.rss, require_exact(fit.rss), total, is_noise=fit.is_perfect_to_rounding
-        )
+        fit, total, found = self._floats.fit, self._floats.total, self.attempt.rss
+        return correct_digits(found, require_exact(fit.rss), total, is_noise=fit.is_perfect_to_rounding)
 
 
 @dataclass(frozen=True)

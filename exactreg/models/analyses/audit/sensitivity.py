@@ -114,17 +114,11 @@ class Sensitivity(Printable):
     @cached_property
     def half_widths(self) -> dict[str, Fraction]:
         columns, stated = self._recorded.columns, self._stated
-        return {
-            name: stated[name] if name in stated else half_width(columns[name]) for name in self._derivatives
-        }
+        return {n: stated[n] if n in stated else half_width(columns[n]) for n in self._derivatives}
 
     @cached_property
     def _moving(self) -> dict[str, Derivatives]:
-        return {
-            name: derivatives
-            for name, derivatives in self._derivatives.items()
-            if derivatives and self.half_widths[name]
-        }
+        return {name: each for name, each in self._derivatives.items() if each and self.half_widths[name]}
 
     @cached_property
     def _is_linear(self) -> bool:
@@ -141,7 +135,7 @@ class Sensitivity(Printable):
                 return _Analysis({}, obstacle=f"a term has no finite derivative at some value of {name}")
         if not fit.kept or not self._moving:
             return _Analysis({}, remainder=np.zeros(len(fit.kept)))
-        square = to_float(conditioning.kept_scaled_gram_condition_number)
+        square = to_float(conditioning.kept_square(scaled=True))
         entries = self._recorded.design.nrows * len(fit.kept)
         precise = square > _FLOATS_AMPLE and entries <= MAX_PRECISE_ENTRIES
         if square > _FLOATS_ENOUGH and not precise:
@@ -165,9 +159,7 @@ class Sensitivity(Printable):
         reach = np.sum([effect.reach * widths[name] for name, effect in effects.items()], axis=0)
         one_by_one = sum(effect.tilt * widths[name] for name, effect in effects.items())
         tilt = self._length(np.fmin(one_by_one, np.sqrt(reach @ abs(inverse) @ reach)))
-        residual_change = self._length(
-            sum(effect.residual_change * widths[name] for name, effect in effects.items())
-        )
+        residual_change = self._length(sum(effects[name].residual_change * widths[name] for name in effects))
         is_simple = fit.problem.weighting.is_diagonal and not (fit.projection and fit.projection.endogenous)
         if not is_accurate or not self._is_linear or not tilt < 1 or (tilt and not is_simple):
             return _Analysis(movements, tilt)
@@ -240,9 +232,8 @@ class Sensitivity(Printable):
                 shifted = self._recorded.derivatives(name, {n: side * h for n, h in self.half_widths.items()})
             except (Fault, ExactregError):
                 return True
-            for before, after in zip(
-                here, (derivative for derivative in shifted.all() if isinstance(derivative, Column))
-            ):
+            there = [derivative for derivative in shifted.all() if isinstance(derivative, Column)]
+            for before, after in zip(here, there):
                 derivative = before.floats()
                 # On average over the interval, it differs by half as much as at the end.
                 if abs(after.floats() - derivative).sum() / 2 > SMALL * abs(derivative).sum():

@@ -22,9 +22,8 @@ def variance_inflation(fit: LinearModel) -> TermValues:
             return float("inf")
         places, alone = [fit.kept.index(j) for j in term.columns], [*base, *term.columns]
         spread = problem.gram.take(alone, alone).det() / (problem.gram.take(base, base).det() if base else 1)
-        return fit.arithmetic.number(
-            as_matrix(exact.solution.working_inverse).take(places, places).det() * spread
-        )
+        variance = as_matrix(exact.solution.working_inverse).take(places, places).det()
+        return fit.arithmetic.number(variance * spread)
 
     terms = [term for term in problem.terms if term.columns and list(term.columns) != base]
     return TermValues((term.label for term in terms), map(inflation, terms))

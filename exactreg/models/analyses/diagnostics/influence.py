@@ -15,16 +15,31 @@ import numpy as np
 from exactreg.arithmetic.columns import Column, Scaled, constant, floats_of, square_root
 from exactreg.arithmetic.protocol import Arithmetic, Number, as_column, diagonal
 from exactreg.document import Document, Printable
-from exactreg.models.analyses.diagnostics.independent_rows import (
-    is_perfect,
-    row_weights,
-    with_independent_rows,
-)
-from exactreg.models.core.linear import LinearModel
+from exactreg.errors import ExactregError
+from exactreg.models.core.linear import LinearModel, LinearPredictor
 from exactreg.models.core.undefined import ratio, vanishes
 from exactreg.models.core.values import MatrixValues, RowValues
-from exactreg.numbers import Exact, Real, to_float
+from exactreg.numbers import Exact, Real, is_zero, to_float
 from exactreg.numbers.real import require_exact, signed_root
+
+
+def with_independent_rows(fit: LinearModel, purpose: str) -> LinearModel:
+    """The fit in exact arithmetic, if it is ordinary or weighted least squares and has its rows."""
+    fit.require_least_squares(purpose)
+    fit.problem.rows(purpose)
+    if not fit.problem.weighting.is_diagonal:
+        raise ExactregError(
+            f"Generalised least squares has correlated rows, and {purpose} is for independent ones."
+        )
+    return fit.in_exact_arithmetic()
+
+
+def row_weights(fit: LinearPredictor) -> Column:
+    return fit.problem.weighting.times([constant(1, fit.problem.rows("weights").nrows)])[0]
+
+
+def is_perfect(fit: LinearModel) -> bool:
+    return is_zero(fit.tss) or fit.is_perfect_to_rounding or vanishes(require_exact(fit.rss / fit.tss))
 
 
 def _zero_rows(shares: Column) -> list[int]:
@@ -120,10 +135,6 @@ class Influence(Printable):
         return require_exact(self._exact.rss)
 
     @property
-    def _scale(self) -> Exact:
-        return self._rss / self.fit.df_resid
-
-    @property
     def _length(self) -> int:
         return self.fit.problem.rows("influence").nrows
 
@@ -206,7 +217,7 @@ class Influence(Printable):
         """Each residual over its standard error."""
         if not self._has_scale:
             return self._undefined
-        precision = row_weights(self._exact) / self._complement / self._scale
+        precision = row_weights(self._exact) / self._complement / (self._rss / self.fit.df_resid)
         return self._measure(self._residuals * square_root(precision), self._unmeasured)
 
     @cached_property
@@ -221,10 +232,8 @@ class Influence(Printable):
     def cooks_distance(self) -> RowValues:
         if not self._has_scale or not self.fit.rank:
             return self._undefined
-        odds = self._leverage / self._complement
-        return self._measure(
-            self._share * odds * Fraction(self.fit.df_resid, self.fit.rank), self._unmeasured
-        )
+        odds, factor = self._leverage / self._complement, Fraction(self.fit.df_resid, self.fit.rank)
+        return self._measure(self._share * odds * factor, self._unmeasured)
 
     @cached_property
     def dffits(self) -> RowValues:
@@ -254,8 +263,7 @@ class Influence(Printable):
         """The determinant of the coefficients' covariance without the row, over that with it."""
         if not self._has_scale_without:
             return self._undefined
-        ratios = (self._variance_without / self._scale) ** self.fit.rank / self._complement
-        collapsed: dict[int, Number | None] = dict.fromkeys(
-            self._sole_outliers if self.fit.rank else (), Fraction(0)
-        )
-        return self._measure(ratios, collapsed | self._unmeasured)
+        scale = self._rss / self.fit.df_resid
+        ratios = (self._variance_without / scale) ** self.fit.rank / self._complement
+        collapsed = dict.fromkeys(self._sole_outliers if self.fit.rank else (), Fraction(0))
+        return self._measure(ratios, {**collapsed, **self._unmeasured})

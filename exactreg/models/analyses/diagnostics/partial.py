@@ -34,17 +34,15 @@ class PartialModel(LinearModel):
     @property
     def partialled_out(self) -> list[str]:
         """The columns that were taken out of both sides."""
-        return [
-            self.whole.names[j] for j in self.whole.rank.kept if self.whole.names[j] not in self.problem.names
-        ]
+        kept = [self.whole.names[j] for j in self.whole.rank.kept]
+        return [name for name in kept if name not in self.problem.names]
 
     @property
     def partialled(self) -> dict[str, RowValues]:
         """What is left of the response and of each chosen column, by name."""
         design = self.problem.rows("the partialled columns")
-        columns = zip(
-            [design.response_name, *self.problem.names], [design.response, *design.regressors.columns]
-        )
+        names = [design.response_name, *self.problem.names]
+        columns = zip(names, [design.response, *design.regressors.columns])
         return {name: RowValues(self.arithmetic.vector(column)) for name, column in columns}
 
     @property

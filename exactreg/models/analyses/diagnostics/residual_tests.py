@@ -15,11 +15,7 @@ from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Number, as_column
 from exactreg.errors import ExactregError, require_choice
-from exactreg.models.analyses.diagnostics.independent_rows import (
-    is_perfect,
-    row_weights,
-    with_independent_rows,
-)
+from exactreg.models.analyses.diagnostics.influence import is_perfect, row_weights, with_independent_rows
 from exactreg.models.analyses.inference.significance import Test, chi_squared_test
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.problem import rank_of
@@ -53,7 +49,7 @@ def durbin_watson(fit: LinearModel, alternative: str) -> Test:
         "Durbin-Watson test" + _classical(fit),
         (f"the errors have no {which}autocorrelation",),
         "d",
-        _rounded(fit.arithmetic, statistic),
+        None if statistic is None else fit.arithmetic.number(statistic),
         None,
         partial(_pvalue, fit.arithmetic, regressors, fit.nobs, statistic, _SIDES[alternative]),
     )
@@ -141,14 +137,10 @@ def breusch_pagan(fit: LinearModel, studentize: bool) -> Test:
         f"Breusch-Pagan test, {'studentised (Koenker)' if studentize else 'original form'}{_classical(fit)}",
         ("the error variance does not depend on the regressors",),
         fit.arithmetic,
-        _rounded(fit.arithmetic, statistic),
+        None if statistic is None else fit.arithmetic.number(statistic),
         len(kept) - 1,
     )
 
 
 def _classical(fit: LinearModel) -> str:
     return f", classical: it does not use the {fit.sandwich.name} covariance" if fit.sandwich else ""
-
-
-def _rounded(arithmetic: Arithmetic, value: Number | None) -> Number | None:
-    return None if value is None else arithmetic.number(value)

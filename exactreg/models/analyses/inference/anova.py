@@ -104,9 +104,8 @@ def anova(fit: LinearModel, type: int = 1) -> Anova:
         without, within = _independent(problem, before), _independent(problem, [*before, term])
         df = len(within) - len(without)
         # The difference is taken exactly, since it can cancel.
-        rows.append(
-            Source(term.label, df, fit.arithmetic.number(rss(without) - rss(within) if df else 0), fit)
-        )
+        ss = fit.arithmetic.number(rss(without) - rss(within) if df else 0)
+        rows.append(Source(term.label, df, ss, fit))
     return Anova(fit, type, [*rows, Source(RESIDUALS, fit.df_resid, fit.rss, fit, is_tested=False)])
 
 
@@ -221,10 +220,8 @@ def _require_nested(small: LinearModel, big: LinearModel) -> bool:
     if not extra:
         return False
     columns = list(map(big.problem.weighting.counted_rows, [*outer.values(), *extra.values()]))
-    plain = Weighting()
-    rank = rank_of(
-        columns, plain.cross(columns), plain, small.problem.literal_rank or big.problem.literal_rank
-    )
+    plain, literal = Weighting(), small.problem.literal_rank or big.problem.literal_rank
+    rank = rank_of(columns, plain.cross(columns), plain, literal)
     if outside := [j for j in rank.kept if j >= len(outer)]:
         name = list(extra)[outside[0] - len(outer)]
         raise ExactregError(

@@ -25,7 +25,9 @@ def require_estimable(
             continue
         tolerance, margin = dependency.tolerance, dependency.margin * are_data
         if are_data:
-            tolerance += _own_rounding([columns[j] for j in (dependency.column, *dependency.coefficients)])
+            used = [columns[j] for j in (dependency.column, *dependency.coefficients)]
+            recorded = [source.digits for source in sources_of(used)] or map(digits_of, used)
+            tolerance += Fraction(max(digits.rounding for digits in recorded))
         if tolerance:
             slack = (sum(map(abs, parts), abs(aliased)) * tolerance + margin) * _ROW_FACTOR
             broken = (abs(gap) - slack).signs() > 0
@@ -38,8 +40,3 @@ def require_estimable(
                 f"{describe(int(broken.argmax()))} is not estimable: in the fitted data, "
                 f"{problem.names[dependency.column]} {reason}, so the data do not determine it."
             )
-
-
-def _own_rounding(columns: Sequence[Column]) -> Fraction:
-    found = [source.digits for source in sources_of(columns)] or map(digits_of, columns)
-    return Fraction(max(digits.rounding for digits in found))

@@ -100,8 +100,8 @@ def _roots(arithmetic: Arithmetic, variances: Vector) -> Vector:
 
 @dataclass(frozen=True, eq=False)
 class _Ends:
-    lower: Vector | _WithGaps
-    upper: Vector | _WithGaps
+    lower: RowValues
+    upper: RowValues
     unbounded: np.ndarray
 
     def __len__(self) -> int:
@@ -110,7 +110,7 @@ class _Ends:
     def item(self, row: int) -> Interval:
         if self.unbounded[row]:
             return -math.inf, math.inf
-        lower, upper = self.lower.item(row), self.upper.item(row)
+        lower, upper = self.lower[row], self.upper[row]
         return (None, None) if lower is None or upper is None else (lower, upper)
 
 
@@ -126,7 +126,7 @@ class Intervals(RowValues[Interval]):
 
     def _floats(self) -> np.ndarray:
         ends = self._vector
-        both = np.column_stack([RowValues(end)._floats() for end in (ends.lower, ends.upper)])
+        both = np.column_stack([ends.lower._floats(), ends.upper._floats()])
         return np.where(ends.unbounded[:, None], [-math.inf, math.inf], both)
 
 
@@ -195,13 +195,12 @@ class Prediction(Printable):
 
     def _intervals(self, variance: Vector | None, unbounded: np.ndarray) -> Intervals:
         if variance is None or (critical := self.fit.critical_value(self.alpha)) is None:
-            undefined = np.full(self.rows.count, None)
+            undefined = RowValues(np.full(self.rows.count, None))
             return Intervals(_Ends(undefined, undefined, unbounded))
         half_width = _roots(self.fit.arithmetic, variance) * critical
-        lower, upper, gaps = self._mean - half_width, self._mean + half_width, self.rows.gaps
-        if gaps is None:
-            return Intervals(_Ends(lower, upper, unbounded))
-        return Intervals(_Ends(_WithGaps(lower, gaps), _WithGaps(upper, gaps), unbounded & ~gaps))
+        lower, upper = map(self.rows.values, (self._mean - half_width, self._mean + half_width))
+        gaps = self.rows.gaps
+        return Intervals(_Ends(lower, upper, unbounded if gaps is None else unbounded & ~gaps))
 
 
 def predict(

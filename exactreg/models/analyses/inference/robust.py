@@ -135,9 +135,8 @@ def sandwich(
     if kind == "cluster":
         codes = _clusters(fit, groups)
         # The covariance rests on one sum for each cluster, so its tests have one fewer degrees of freedom.
-        return Sandwich(
-            kind, None, groups if isinstance(groups, str) else None, codes, df or int(codes.max())
-        )
+        df = df or int(codes.max())
+        return Sandwich(kind, None, groups if isinstance(groups, str) else None, codes, df)
     if kind == "newey_west":
         return Sandwich(kind, whole_number("lags", lags, 0, fit.nobs - 1), df=df)
     if kind in _USE_LEVERAGE and (obstacle := _leverage_obstacle(fit, kind)):

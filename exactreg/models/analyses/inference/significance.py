@@ -3,14 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from exactreg.arithmetic.protocol import Arithmetic, Number
-from exactreg.document import Printable
+from exactreg.document import Document, Printable
 from exactreg.models.core.undefined import mean_square, tail
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -27,7 +23,7 @@ class Test(Printable):
     find_pvalue: Callable[[], Number | None]
     covariance: str | None = None  # Its name, for a robust test of instruments.
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.analyses.significance import test
 
         return test(self)
@@ -46,6 +42,5 @@ def f_test(
 def chi_squared_test(
     name: str, null: tuple[str, ...], arithmetic: Arithmetic, statistic: Number | None, df: int
 ) -> Test:
-    return Test(
-        name, null, "χ²", statistic, df, partial(tail, arithmetic, mean_square(statistic, df), df, None)
-    )
+    find_pvalue = partial(tail, arithmetic, mean_square(statistic, df), df, None)
+    return Test(name, null, "χ²", statistic, df, find_pvalue)

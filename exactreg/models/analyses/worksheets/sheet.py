@@ -1,31 +1,16 @@
 """A worksheet: which fits can have one, and the figures that it arrives at."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, partial
+from typing import TypeVar
 
 from exactreg.arithmetic.matrix import Rational
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
-from exactreg.models.analyses.worksheets.desk import (
-    ONE,
-    ZERO,
-    BreakdownError,
-    Desk,
-    Line,
-    Operation,
-    Result,
-    Rows,
-)
-from exactreg.models.analyses.worksheets.methods import (
-    by_cramer,
-    by_doolittle,
-    by_elimination,
-    by_fisher,
-    by_gauss,
-    by_yule,
-)
+from exactreg.models.analyses.worksheets import methods
+from exactreg.models.analyses.worksheets.desk import BreakdownError, Desk, Line, Operation, Result, Rows
 from exactreg.models.core.deviations import in_deviations, obstacle_to_deviations
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.values import MatrixValues, TermValues
@@ -37,20 +22,12 @@ METHODS = tuple(MAX_UNKNOWNS)
 MAX_HAND_DIGITS = 15
 T = TypeVar("T")
 _SOLVERS = {
-    "elimination": by_elimination,
-    "gauss": by_gauss,
-    "doolittle": by_doolittle,
-    "fisher": by_fisher,
-    "cramer": by_cramer,
+    "elimination": methods.by_elimination,
+    "gauss": methods.by_gauss,
+    "doolittle": methods.by_doolittle,
+    "fisher": methods.by_fisher,
+    "cramer": methods.by_cramer,
 }
-
-
-class _Calculation(NamedTuple):
-    steps: tuple[Operation | Line, ...]
-    sums: Rows
-    answer: Result | None
-    errors: Sequence[Exact | None]
-    breakdown: Operation | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -64,86 +41,47 @@ class Worksheet(Printable):
     method: str
     hand_digits: int | None
     deviations: bool
+    raw_sums: Rows  # The exact sums of squares and products of the kept columns, with the response last.
+    steps: tuple[Operation | Line, ...]  # Everything that was worked, in order.
+    breakdown: Operation | None  # The divisor that rounding made zero or negative, where the work stopped.
+    _sums: Rows
+    _answer: Result | None
+    _errors: Sequence[Exact | None]
 
     def _document(self) -> Document:
         from exactreg.reports.worksheets import worksheet
 
         return worksheet(self)
 
-    @cached_property
-    def _calculation(self) -> _Calculation:
-        fit, k, desk = self.fit, self.fit.rank, Desk(self.hand_digits)
-        sums = [list(map(desk.enter, row)) for row in self.raw_sums]
-        if self.deviations:
-            one = fit.kept.index(fit.problem.intercept)
-            count = sums[one][one]
-            averages, sums = _about_means(desk, sums, one)
-        try:
-            answer = (
-                by_yule(desk, sums, count) if self.method == "yule" else _SOLVERS[self.method](desk, sums)
-            )
-        except BreakdownError as error:
-            return _Calculation(tuple(desk.steps), sums, None, [None] * k, error.args[0])
-        if self.deviations:
-            answer = _with_intercept(desk, answer, averages, count, one)
-        # No number of digits could show that irrational sums cancel, so these are taken from the algebra.
-        known = {"solution check": ZERO, "inverse check": ONE}
-        if isinstance(answer.rss, Real) and is_zero(fit.rss):
-            known["rss"], answer = ZERO, answer._replace(rss=ZERO)
-        for i, step in enumerate(desk.steps):
-            if isinstance(step, Operation) and step.name in known and isinstance(step.value, Real):
-                desk.steps[i] = step._replace(value=known[step.name])
-        errors = _standard_errors(desk, answer, fit.df_resid)
-        return _Calculation(tuple(desk.steps), sums, answer, errors, None)
-
-    @cached_property
-    def raw_sums(self) -> Rows:
-        """The exact sums of squares and products of the kept columns, with the response last."""
-        columns = [*self.fit.kept, self.fit.problem.response]
-        return self.fit.problem.gram.take(columns, columns).tolist()
-
     @property
     def sums(self) -> Rows:
         """The sums that the method starts from: rounded by hand, and about the means with `deviations`."""
-        return [list(row) for row in self._calculation.sums]
-
-    @property
-    def steps(self) -> tuple[Operation | Line, ...]:
-        """Everything that was worked, in order."""
-        return self._calculation.steps
-
-    @property
-    def breakdown(self) -> Operation | None:
-        """The divisor that rounding made zero or negative, at which the work stopped."""
-        return self._calculation.breakdown
+        return [list(row) for row in self._sums]
 
     @property
     def params(self) -> TermValues:
-        answer = self._calculation.answer
-        return self.fit.by_term(answer.coefficients if answer else ())
+        return self.fit.by_term(self._answer.coefficients if self._answer else ())
 
     @property
     def rss(self) -> Exact | None:
-        answer = self._calculation.answer
-        return answer.rss if answer else None
+        return self._answer.rss if self._answer else None
 
     @property
     def bse(self) -> TermValues:
-        return self.fit.by_term(self._calculation.errors)
+        return self.fit.by_term(self._errors)
 
     @property
     def inverse(self) -> MatrixValues:
         """The inverse of X'WX, for the terms that are not aliased."""
-        answer, names = self._calculation.answer, [self.fit.problem.names[j] for j in self.fit.kept]
-        rows: Sequence[Sequence[Exact | None]] = (
-            answer.inverse if answer else [[None] * len(names)] * len(names)
-        )
+        answer, names = self._answer, [self.fit.problem.names[j] for j in self.fit.kept]
+        blank: Sequence[Sequence[Exact | None]] = [[None] * len(names)] * len(names)
+        rows = answer.inverse if answer else blank
         return MatrixValues("Inverse", (len(rows), len(rows)), lambda i: list(rows[i]), names, names)
 
     @cached_property
     def exact(self) -> "Worksheet":
         """The same worksheet with nothing rounded."""
-        return self if self.hand_digits is None else replace(self, hand_digits=None)
+        return self if self.hand_digits is None else _worked(self.fit, self.method, None, self.deviations)
 
     @cached_property
     def zero_pivots(self) -> dict[str, tuple[Exact, Exact]]:
@@ -151,7 +89,7 @@ class Worksheet(Printable):
         problem, found = self.fit.problem, {}
         for each in problem.rank.dependencies:
             j, gram = each.column, problem.gram
-            removed = sum((gram.entry(i, j) * c for i, c in each.coefficients.items()), ZERO)
+            removed = sum((gram.entry(i, j) * c for i, c in each.coefficients.items()), Fraction(0))
             found[problem.names[j]] = gram.entry(j, j), removed
         return found
 
@@ -164,15 +102,13 @@ class Worksheet(Printable):
 def _standard_errors(desk: Desk, answer: Result, df: int) -> list[Exact | None]:
     if not df or desk.is_negative_by_rounding(answer.rss):
         return [None] * len(answer.inverse)
-    variance = desk.quotient("variance", (), answer.rss, ZERO + df)
+    variance = desk.quotient("variance", (), answer.rss, Fraction(df))
     s = desk.record("s", (), desk.root(variance), variance)
-    diagonal = [row[i] for i, row in enumerate(answer.inverse)]
-    return [
-        desk.record(
-            "error", (i,), None if desk.is_negative_by_rounding(c) else desk.multiply(s, desk.root(c)), s, c
-        )
-        for i, c in enumerate(diagonal)
-    ]
+    errors = []
+    for i, row in enumerate(answer.inverse):
+        error = None if desk.is_negative_by_rounding(row[i]) else desk.multiply(s, desk.root(row[i]))
+        errors.append(desk.record("error", (i,), error, s, row[i]))
+    return errors
 
 
 @checks_flags
@@ -200,7 +136,33 @@ def worksheet(
     deviations = in_deviations(method, deviations, obstacle_to_deviations(fit, ones=True))
     if method == "yule" and not deviations:
         raise ExactregError("The yule method works only in deviations from the means.")
-    return Worksheet(fit, method, hand_digits, deviations)
+    return _worked(fit, method, hand_digits, deviations)
+
+
+def _worked(fit: LinearModel, method: str, hand_digits: int | None, deviations: bool) -> Worksheet:
+    desk, columns = Desk(hand_digits), [*fit.kept, fit.problem.response]
+    raw_sums = fit.problem.gram.take(columns, columns).tolist()
+    sheet = partial(Worksheet, fit, method, hand_digits, deviations, raw_sums)
+    sums = [list(map(desk.enter, row)) for row in raw_sums]
+    if deviations:
+        one = fit.kept.index(fit.problem.intercept)
+        count = sums[one][one]
+        averages, sums = _about_means(desk, sums, one)
+    try:
+        answer = methods.by_yule(desk, sums, count) if method == "yule" else _SOLVERS[method](desk, sums)
+    except BreakdownError as error:
+        return sheet(tuple(desk.steps), error.args[0], sums, None, [None] * fit.rank)
+    if deviations:
+        answer = _with_intercept(desk, answer, averages, count, one)
+    # No number of digits could show that irrational sums cancel, so these are taken from the algebra.
+    known = {"solution check": Fraction(0), "inverse check": Fraction(1)}
+    if isinstance(answer.rss, Real) and is_zero(fit.rss):
+        known["rss"], answer = Fraction(0), answer._replace(rss=Fraction(0))
+    for i, step in enumerate(desk.steps):
+        if isinstance(step, Operation) and step.name in known and isinstance(step.value, Real):
+            desk.steps[i] = step._replace(value=known[step.name])
+    errors = _standard_errors(desk, answer, fit.df_resid)
+    return sheet(tuple(desk.steps), None, sums, answer, errors)
 
 
 def _require_plain(fit: LinearModel) -> None:
@@ -225,7 +187,7 @@ def _about_means(desk: Desk, sums: Rows, one: int) -> tuple[list[Exact], Rows]:
     """
     rest = [j for j in range(len(sums)) if j != one]
     means = [desk.quotient("mean", (a,), sums[one][j], sums[one][one]) for a, j in enumerate(rest)]
-    centred: Rows = [[ZERO] * len(rest) for _ in rest]
+    centred: Rows = [[Fraction(0)] * len(rest) for _ in rest]
     for a, i in enumerate(rest):
         for b, j in list(enumerate(rest))[a:]:
             terms = [(sums[i][j],), (-sums[one][i], means[b])]
@@ -244,6 +206,6 @@ def _with_intercept(desk: Desk, answer: Result, means: list[Exact], count: Exact
 
     intercept = desk.accumulate("intercept", (), [(means[-1],), *less_means(slopes)])
     border = [desk.accumulate("border", (j,), less_means(column)) for j, column in enumerate(zip(*inverse))]
-    corner = desk.accumulate("corner", (), [(desk.divide(ONE, count),), *less_means(border)])
+    corner = desk.accumulate("corner", (), [(desk.divide(Fraction(1), count),), *less_means(border)])
     whole = inserted([inserted(*each) for each in zip(inverse, border)], inserted(border, corner))
     return Result(inserted(slopes, intercept), whole, rss)
