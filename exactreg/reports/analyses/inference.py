@@ -61,14 +61,9 @@ def comparison(result: Comparison) -> Document:
         Table(["Model", "Resid. df", "RSS", "df", "Sum of squares", *_TEST_HEADER], rows, "lrdrddd"),
         Paragraph("Each model is tested against the one above it, with the error variance of the last."),
     ]
-    return Document(
-        "Comparison of nested models",
-        blocks,
-        lambda: {
-            "models": [figures(fit, ("formula", "df_resid", "rss")) for fit in result.fits],
-            "steps": [figures(step, _SOURCE) for step in result.steps],
-        },
-    )
+    models = [figures(fit, ("formula", "df_resid", "rss")) for fit in result.fits]
+    data = {"models": models, "steps": [figures(step, _SOURCE) for step in result.steps]}
+    return Document("Comparison of nested models", blocks, data)
 
 
 def intervals(values: Intervals) -> Document:

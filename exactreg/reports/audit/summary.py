@@ -34,12 +34,11 @@ def audit(result: Audit) -> Document:
     from exactreg.reports.audit import conditioning, grading, sensitivity
 
     grade = result.grade
+    on_data = sensitivity.sensitivity_verdict(result.sensitivity)
     blocks = [
         Paragraph(_verdict(result)),
         *([Paragraph(grading.grading_verdict(grade))] if grade else []),
-        Paragraph(
-            conditioning.conditioning_verdict(result), sensitivity.sensitivity_verdict(result.sensitivity)
-        ),
+        Paragraph(conditioning.conditioning_verdict(result), on_data),
         *(grading.grading_blocks(grade) if grade else []),
         *_digits_blocks(result),
         *_causes_blocks(result),

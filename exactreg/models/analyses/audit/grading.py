@@ -27,7 +27,7 @@ from exactreg.numbers.real import Exact, signed_root
 AS_READ, DOUBLES = "data", "doubles"
 _ONE = Fraction(1)
 _LIKENESS = 2  # The digits that a figure must share with another term's coefficient to look misplaced.
-_DOUBLE_BITS = 53
+_BITS = 53  # Of a double.
 
 
 @dataclass(frozen=True, repr=False)
@@ -233,11 +233,7 @@ def _all_rounded(regressors: Regressors) -> Regressors:
 
 
 def _rounded(column: Column) -> Column:
-    if (
-        isinstance(column, Scaled)
-        and column.scale == 1
-        and (column.holds_doubles or column.bits <= _DOUBLE_BITS)
-    ):
+    if isinstance(column, Scaled) and column.scale == 1 and (column.holds_doubles or column.bits <= _BITS):
         return column
     doubles = column.floats()
     if not np.isfinite(doubles).all():

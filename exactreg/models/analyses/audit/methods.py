@@ -63,7 +63,11 @@ def _by_qr(X: np.ndarray, y: np.ndarray) -> Solved:
 
 def _by_svd(X: np.ndarray, y: np.ndarray, cutoff: float | None = None) -> Solved:
     if X.dtype == np.float32:
-        return _by_single_svd(X, y, cutoff or float(np.finfo(X.dtype).eps))
+        r, rotated = textbook.triangularised(X, y)
+        left, values, right = textbook.svd(finite(r))
+        kept = int((values > (cutoff or float(np.finfo(X.dtype).eps)) * values[0]).sum())
+        root = right[:kept].T / values[:kept]
+        return root @ (left[:, :kept].T @ rotated), lambda: root @ root.T, kept
     coefficients, _, rank, _ = np.linalg.lstsq(X, y, cutoff)
 
     def inverse() -> np.ndarray:
@@ -72,14 +76,6 @@ def _by_svd(X: np.ndarray, y: np.ndarray, cutoff: float | None = None) -> Solved
         return root @ root.T
 
     return coefficients, inverse, int(rank)
-
-
-def _by_single_svd(X: np.ndarray, y: np.ndarray, cutoff: float) -> Solved:
-    r, rotated = textbook.triangularised(X, y)
-    left, values, right = textbook.svd(finite(r))
-    rank = int((values > cutoff * values[0]).sum())
-    root = right[:rank].T / values[:rank]
-    return root @ (left[:, :rank].T @ rotated), lambda: root @ root.T, rank
 
 
 def by_uncut_svd(X: np.ndarray, y: np.ndarray) -> Solved:

@@ -45,14 +45,10 @@ def durbin_watson(fit: LinearModel, alternative: str) -> Test:
         steps = residuals.take(slice(1, None)) - residuals.take(slice(None, -1))
         statistic = cross([steps]).entry(0, 0) / require_exact(exact.rss)
     which = "" if alternative == "two-sided" else f"{alternative} "
-    return Test(
-        "Durbin-Watson test" + _classical(fit),
-        (f"the errors have no {which}autocorrelation",),
-        "d",
-        None if statistic is None else fit.arithmetic.number(statistic),
-        None,
-        partial(_pvalue, fit.arithmetic, regressors, fit.nobs, statistic, _SIDES[alternative]),
-    )
+    null = (f"the errors have no {which}autocorrelation",)
+    rounded = None if statistic is None else fit.arithmetic.number(statistic)
+    find_pvalue = partial(_pvalue, fit.arithmetic, regressors, fit.nobs, statistic, _SIDES[alternative])
+    return Test("Durbin-Watson test" + _classical(fit), null, "d", rounded, None, find_pvalue)
 
 
 def _pvalue(
@@ -133,13 +129,11 @@ def breusch_pagan(fit: LinearModel, studentize: bool) -> Test:
         total = gram.entry(last, last) - n * mean**2
         explained = total - EXACT.regress(gram, kept, last).rss
         statistic = ratio(n * explained, total) if studentize else explained / (2 * mean**2)
-    return chi_squared_test(
-        f"Breusch-Pagan test, {'studentised (Koenker)' if studentize else 'original form'}{_classical(fit)}",
-        ("the error variance does not depend on the regressors",),
-        fit.arithmetic,
-        None if statistic is None else fit.arithmetic.number(statistic),
-        len(kept) - 1,
-    )
+    form = "studentised (Koenker)" if studentize else "original form"
+    name = f"Breusch-Pagan test, {form}{_classical(fit)}"
+    null = ("the error variance does not depend on the regressors",)
+    rounded = None if statistic is None else fit.arithmetic.number(statistic)
+    return chi_squared_test(name, null, fit.arithmetic, rounded, len(kept) - 1)
 
 
 def _classical(fit: LinearModel) -> str:

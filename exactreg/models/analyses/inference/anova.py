@@ -73,11 +73,9 @@ class Anova(TermValues[Source]):
     def __getitem__(self, key: slice) -> "Anova": ...
 
     def __getitem__(self, key: str | int | slice) -> "Source | Anova":
-        return (
-            Anova(self._fit, self._type, self._values[key])
-            if isinstance(key, slice)
-            else super().__getitem__(key)
-        )
+        if isinstance(key, slice):
+            return Anova(self._fit, self._type, self._values[key])
+        return super().__getitem__(key)
 
     @property
     def fit(self) -> LinearModel:

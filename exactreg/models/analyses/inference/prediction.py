@@ -81,15 +81,6 @@ def linear_predictor(fit: Model, rows: NewRows) -> Vector:
     return explained if rows.offset is None else explained + offset
 
 
-def predictor_variance(fit: Estimates, rows: NewRows) -> Vector | None:
-    """The diagonal of X V X'."""
-    if fit.covariance is None:
-        return None
-    vectors = list(map(fit.arithmetic.vector, rows.columns))
-    spread = fit.arithmetic.combine(vectors, fit.covariance) if vectors else []
-    return sum((a * b for a, b in zip(vectors, spread)), fit.arithmetic.vector(constant(0, rows.count)))
-
-
 def _roots(arithmetic: Arithmetic, variances: Vector) -> Vector:
     if isinstance(variances, Column):
         return square_root(variances)
@@ -150,7 +141,13 @@ class Prediction(Printable):
 
     @cached_property
     def _variance(self) -> Vector | None:
-        return predictor_variance(self.fit, self.rows)
+        """The diagonal of X V X'."""
+        arithmetic, covariance = self.fit.arithmetic, self.fit.covariance
+        if covariance is None:
+            return None
+        vectors = list(map(arithmetic.vector, self.rows.columns))
+        spread = arithmetic.combine(vectors, covariance) if vectors else []
+        return sum((a * b for a, b in zip(vectors, spread)), arithmetic.vector(constant(0, self.rows.count)))
 
     @property
     def mean(self) -> RowValues:
