@@ -9,7 +9,7 @@ from fractions import Fraction as F
 import numpy as np
 import pandas as pd
 import pytest
-from models.test_against_r import cases
+from models.estimators.test_against_r import cases
 from reference import assert_close, least_squares, made_up, stored_cases, times, transpose
 from tex import assert_compiles
 
