@@ -44,7 +44,8 @@ FLAGS = {
 
 
 def test_the_walk_reaches_functions_and_methods():
-    assert {"ols:literal_rank", "Fit.breusch_pagan:studentize", "Printable.to_latex:standalone"} <= set(FLAGS)
+    known = {"ols:literal_rank", "WithDiagnostics.breusch_pagan:studentize", "Printable.to_latex:standalone"}
+    assert known <= set(FLAGS)
 
 
 @pytest.mark.parametrize("flag", FLAGS)

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeAlias, cast, overload
 
 import numpy as np
@@ -86,7 +87,9 @@ class TermValues(_Values, Generic[T]):
 
     def __getitem__(self, key: str | int | slice) -> T | Self:
         if isinstance(key, slice):
-            return type(self)(self._names[key], self._values[key])
+            part = copy(self)  # A subclass keeps its own fields.
+            part._names, part._values = self._names[key], self._values[key]
+            return part
         return self._values[position(key, self._names)]
 
     def __len__(self) -> int:
