@@ -226,19 +226,6 @@ def schur_complement(
     return take(rows, columns) - take(rows, given) @ solve(take(given, given), take(given, columns))
 
 
-def regress_out(
-    take: Callable[[Sequence[int], Sequence[int]], _Block],
-    solve: Callable[[_Block, _Block], _Block],
-    times: Callable[[_Block, _Block], _Block],
-    rows: Sequence[int],
-    columns: Sequence[int],
-    given: Sequence[int],
-) -> tuple[_Block, _Block]:
-    """The Schur complement, and the coefficients of `columns` on `given`. FLINT's matrices have no `@`."""
-    coefficients = solve(take(given, given), take(given, columns))
-    return take(rows, columns) - times(take(rows, given), coefficients), coefficients
-
-
 def ball_block(balls: list[list[arb]], rows: Sequence[int], columns: Sequence[int]) -> arb_mat:
     return arb_mat(len(rows), len(columns), [balls[i][j] for i in rows for j in columns])
 

@@ -1,15 +1,14 @@
 """Sums of squares for subsets of a model's terms, from its cross-products alone."""
 
-import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from flint import arb, arb_mat
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.matrix import regress_out
+from exactreg.arithmetic.matrix import ball_block, partial_out
 from exactreg.arithmetic.rank import Rank
 from exactreg.design.regressors import regressors_of
 from exactreg.design.schema import schema_of
@@ -50,15 +49,6 @@ def sign_or_tie(value: Exact) -> int:
         return sign(value)
     except UndecidedError:
         return 0
-
-
-def _block(entries: list[list[arb]], rows: Sequence[int], columns: Sequence[int]) -> arb_mat:
-    return arb_mat(len(rows), len(columns), [entries[i][j] for i in rows for j in columns])
-
-
-def _schur_complement(sums: list[list[arb]], columns: Sequence[int], given: Sequence[int]) -> arb_mat:
-    solve = partial(arb_mat.solve, nonstop=True)
-    return regress_out(partial(_block, sums), solve, operator.mul, columns, columns, given)[0]
 
 
 class Sweeps:
@@ -138,8 +128,8 @@ class Sweeps:
 
     def _swept(self, columns: Sequence[int]) -> tuple[arb_mat, arb_mat, arb]:
         """The inverse, the coefficients and the residual sum of squares."""
-        inverse = _block(self._balls, columns, columns).inv(nonstop=True)
-        right = _block(self._balls, columns, [-1])
+        inverse = ball_block(self._balls, columns, columns).inv(nonstop=True)
+        right = ball_block(self._balls, columns, [-1])
         solved = inverse * right
         return inverse, solved, self._balls[-1][-1] - (right.transpose() * solved)[0, 0]
 
@@ -168,7 +158,7 @@ class Sweeps:
             kept = set(self._columns(each)).intersection(columns)
             out = [i for i, j in enumerate(columns) if j not in kept]
             b = arb_mat(len(out), 1, [solved[i, 0] for i in out])
-            rise = (b.transpose() * _block(entries, out, out).solve(b, nonstop=True))[0, 0]
+            rise = (b.transpose() * ball_block(entries, out, out).solve(b, nonstop=True))[0, 0]
             scores.append(ResidualSum(self.pool, tuple(sorted(kept)), rss + rise))
         return scores
 
@@ -178,7 +168,7 @@ class Sweeps:
             return [self.score(each) for each in larger]
         base = self._independent(self._columns(subset))
         every = range(len(self._balls))
-        partial_sums = _schur_complement(self._balls, every, base).tolist()
+        partial_sums = partial_out(self._balls, every, base)[0].tolist()
         scores = []
         for each in larger:
             kept = self._independent(self._columns(each))
@@ -186,7 +176,7 @@ class Sweeps:
                 scores.append(self.score(each))
                 continue
             new, y = [j for j in kept if j not in base], self.pool.response
-            rss = _schur_complement(partial_sums, [y], new)[0, 0]
+            rss = partial_out(partial_sums, [y], new)[0][0, 0]
             scores.append(ResidualSum(self.pool, kept, rss))
         return scores
 
