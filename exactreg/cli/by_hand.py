@@ -6,12 +6,10 @@ from typing import Unpack
 
 import click
 
-from exactreg.cli.estimators import fitted, method
-from exactreg.cli.options import (
-    ModelOptions,
-)
+from exactreg.cli.estimators import fitted, least_squares
+from exactreg.cli.options import ModelOptions, choice_option
 from exactreg.cli.output import emit
-from exactreg.cli.regression import common_options, sources
+from exactreg.cli.regression import common_options
 
 deviations_option = click.option(
     "--deviations/--raw",
@@ -21,21 +19,9 @@ deviations_option = click.option(
 
 
 @click.command()
-@click.option(
-    "--style",
-    type=click.Choice(["modern", "legendre", "gauss", "yule", "fisher"]),
-    default="modern",
-    show_default=True,
-    help="Whose notation to use.",
-)
+@choice_option("--style", choices="modern legendre gauss yule fisher", help="Whose notation to use.")
 @deviations_option
-@click.option(
-    "--show",
-    type=click.Choice(["both", "symbols", "numbers"]),
-    default="both",
-    show_default=True,
-    help="Which form of the system to print.",
-)
+@choice_option("--show", choices="both symbols numbers", help="Which form of the system to print.")
 @click.option("--places", type=int, metavar="N", help="Round the sums to N decimal places.")
 @common_options
 def equations(
@@ -51,21 +37,15 @@ def equations(
       exactreg equations legendre --style legendre --show numbers
       exactreg equations harbour --deviations
     """
-    from exactreg.models.estimators.fits import LeastSquaresFit
-
-    document = method(fitted(options), LeastSquaresFit.normal_equations)(
-        style, deviations=deviations, show=show, places=places
-    )
-    emit(document, options, *sources(options))
+    fit = least_squares(fitted(options))
+    emit(fit.normal_equations(style, deviations=deviations, show=show, places=places), options)
 
 
 @click.command()
-@click.option(
+@choice_option(
     "--method",
     "name",
-    type=click.Choice(["elimination", "gauss", "doolittle", "yule", "fisher", "cramer"]),
-    default="elimination",
-    show_default=True,
+    choices="elimination gauss doolittle yule fisher cramer",
     help="How to solve the equations.",
 )
 @click.option("--hand-digits", type=int, metavar="N", help="Round every operation to N significant digits.")
@@ -84,7 +64,4 @@ def worksheet(
       exactreg worksheet harbour --method fisher --hand-digits 4
       exactreg worksheet exam.toml --method yule -o worksheet.pdf
     """
-    from exactreg.models.estimators.fits import LeastSquaresFit
-
-    sheet = method(fitted(options), LeastSquaresFit.worksheet)(name, hand_digits, deviations=deviations)
-    emit(sheet, options, *sources(options))
+    emit(least_squares(fitted(options)).worksheet(name, hand_digits, deviations=deviations), options)

@@ -5,18 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from exactreg.cli.estimators import ESTIMATORS, fitted, model_options
 from exactreg.cli.inputs import reading_options
-from exactreg.cli.options import (
-    ModelOptions,
-    flag,
-    named_pairs,
-    spare_the_collector,
-)
+from exactreg.cli.options import ModelOptions, ProofOptions, flag, named_pairs, spare_the_collector
 from exactreg.cli.output import emit, emit_titles, number_options, output_options
 from exactreg.cli.proofs import EXIT_CODES, lettering_options
 from exactreg.errors import ExactregError
@@ -25,14 +20,9 @@ if TYPE_CHECKING:
     from exactreg.reports.collection import TopicArguments
 
 
-class _DeriveOptions(ModelOptions):
-    transpose: Literal["prime", "T"]
-    bold: bool
-    rename: tuple[str, ...]
+class _DeriveOptions(ModelOptions, ProofOptions):
     estimator: str | None
     degree: int | None
-    timeout: float
-    list_: bool
     all_: str | None
 
 
@@ -101,7 +91,7 @@ def _print_one(topic: str, settings: TopicArguments, options: _DeriveOptions) ->
     except StepError as error:
         click.echo(str(error), err=True)
         sys.exit(EXIT_CODES[error.verdict.status])
-    emit(document, options, topic, options["data"] or topic)
+    emit(document, options, topic)
 
 
 def _write_all(directory: str, settings: TopicArguments) -> None:

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Concatenate, Never, ParamSpec, TypedDict, TypeVar
+from typing import TYPE_CHECKING, TypedDict, cast
 
 import click
 
 import exactreg
 from exactreg.cli.inputs import is_summary, read_input, read_summary
-from exactreg.cli.options import (
-    DataOptions,
-    ModelOptions,
-    flag,
-    stacked,
-)
+from exactreg.cli.options import DataOptions, ModelOptions, flag, stacked
 from exactreg.errors import ExactregError
 
 if TYPE_CHECKING:
     from exactreg.data.table import Table
-    from exactreg.models.estimators.fits import Fit
+    from exactreg.models.estimators.fits import Fit, LeastSquaresFit
     from exactreg.models.estimators.options import ArithmeticKeywords
 
 arithmetic_options = stacked(
@@ -57,10 +51,6 @@ GOES_WITH = {
     "lags": "robust",
     "df": "robust",
 }
-
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 class Arguments(TypedDict):
@@ -105,10 +95,9 @@ def fitted(options: ModelOptions) -> Fit:
         return _from_summary(options)
     fit = estimate(options, *shared_arguments(options))
     if kind := options["robust"]:
-        from exactreg.models.estimators.fits import LeastSquaresFit
-
-        robust = method(fit, LeastSquaresFit.robust)
-        return robust(kind, groups=options["groups"], lags=options["lags"], df=options["df"])
+        return least_squares(fit).robust(
+            kind, groups=options["groups"], lags=options["lags"], df=options["df"]
+        )
     return fit
 
 
@@ -146,6 +135,6 @@ def estimate(options: ModelOptions, arguments: Arguments, weights: str | None) -
     return exactreg.wls(weights=weights, **arguments) if weights else exactreg.ols(**arguments)
 
 
-def method(fit: Fit, like: Callable[Concatenate[Never, P], R]) -> Callable[P, R]:
-    """The fit's own version of a least-squares fit's method. A fit that has none refuses, and says why."""
-    return getattr(fit, like.__name__)
+def least_squares(fit: Fit) -> LeastSquaresFit:
+    """Any fit, typed as one that has every analysis. A fit refuses those that it lacks, and says why."""
+    return cast("LeastSquaresFit", fit)

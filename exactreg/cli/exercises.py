@@ -8,9 +8,7 @@ from typing import Unpack
 import click
 
 import exactreg
-from exactreg.cli.options import (
-    OutputOptions,
-)
+from exactreg.cli.options import OutputOptions
 from exactreg.cli.output import emit, output_options
 from exactreg.errors import ExactregError
 

@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, TypedDict
 
 import click
 
-from exactreg.cli.options import (
-    DataOptions,
-    stacked,
-)
+from exactreg.cli.options import DataOptions, stacked
 from exactreg.errors import ExactregError, require_choice
 from exactreg.textfiles import FilePath, read_text
 
@@ -75,9 +72,8 @@ def read_summary(path: str) -> Callable[..., Fit]:
         given = tomllib.loads(read_text(path, 10**7), parse_float=lambda text: text.replace("_", ""))
     except (ValueError, RecursionError) as error:
         raise ExactregError(f'{path} is not valid TOML: {error}. Quote names and fractions: "1/3".') from None
-    function: Callable[..., Fit] = (
-        from_correlations if given.keys() & {"means", "sds", "correlations"} else from_sums
-    )
+    is_correlations = given.keys() & {"means", "sds", "correlations"}
+    function: Callable[..., Fit] = from_correlations if is_correlations else from_sums
     parameters = inspect.signature(function).parameters
     for key in given:
         require_choice("key", key, (name for name in parameters if name not in ("arithmetic", "digits")))

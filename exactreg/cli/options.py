@@ -4,7 +4,7 @@ import atexit
 import functools
 import gc
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NotRequired, TypeAlias, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Literal, NotRequired, TypeAlias, TypedDict, TypeVar
 
 import click
 
@@ -24,6 +24,15 @@ class OutputOptions(TypedDict):
     fractions: NotRequired[bool]
     plot: NotRequired[str | None]
     certificate: NotRequired[str | None]
+    other: NotRequired[str | None]
+
+
+class ProofOptions(OutputOptions):
+    transpose: Literal["prime", "T"]
+    bold: bool
+    rename: tuple[str, ...]
+    timeout: float
+    list_: bool
 
 
 class DataOptions(OutputOptions):
@@ -71,15 +80,16 @@ class FitOptions(ModelOptions):
     predict: str | None
     alpha: str | None
     fwl: tuple[str, ...]
-    influence: bool
-    vif: bool
-    partial_correlations: bool
-    durbin_watson: bool
-    breusch_pagan: bool
 
 
 def stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
+
+
+def choice_option(*names: str, choices: str, help: str | None = None) -> Decorator:
+    """An option that takes one of the words in `choices`. The first is the default, and the help says so."""
+    words = choices.split()
+    return click.option(*names, type=click.Choice(words), default=words[0], show_default=True, help=help)
 
 
 def flag(key: str) -> str:

@@ -10,10 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from exactreg.cli.options import (
-    OutputOptions,
-    stacked,
-)
+from exactreg.cli.options import OutputOptions, stacked
 from exactreg.errors import ExactregError
 
 if TYPE_CHECKING:
@@ -39,7 +36,7 @@ number_options = stacked(
 
 
 def emit(result: Printable, options: OutputOptions, *sources: str) -> None:
-    """Print or save a result. `sources` are the input files, which the output must not replace."""
+    """Print or save a result. It must replace neither the input files in `options` nor `sources`."""
     document = result._document().styled(options.get("digits"), options.get("fractions") or None)
     path, format_ = options["output"], options["format_"]
     if path is None or path == "-":
@@ -47,9 +44,9 @@ def emit(result: Printable, options: OutputOptions, *sources: str) -> None:
         return
     from exactreg.document.files import EXTENSIONS
 
-    _require_not_input(path, sources)
-    for key, other in (("plot", options.get("plot")), ("certificate", options.get("certificate"))):
-        if other and os.path.realpath(other) == os.path.realpath(path):
+    _require_not_input(path, options, sources)
+    for key in ("plot", "certificate"):
+        if (other := options.get(key)) and os.path.realpath(str(other)) == os.path.realpath(path):
             raise ExactregError(f"--{key} and --output both name '{path}'. Give each its own file.")
     implied = EXTENSIONS.get(os.path.splitext(path)[1].lower())
     if format_ and implied and implied != format_:
@@ -68,7 +65,7 @@ def emit_titles(titles: Mapping[str, str], options: OutputOptions) -> None:
     emit(Document("Catalogue", [table], dict(titles)), options)
 
 
-def save_plot(figure: Figure, path: str, *sources: str) -> None:
+def save_plot(figure: Figure, path: str, options: OutputOptions, *sources: str) -> None:
     from exactreg.document.files import write_whole
 
     kind = os.path.splitext(path)[1].lower().lstrip(".")
@@ -76,13 +73,14 @@ def save_plot(figure: Figure, path: str, *sources: str) -> None:
         raise ExactregError(
             f"Cannot tell a plot's format from the name '{path}'. End it in .png, .svg or .pdf."
         )
-    _require_not_input(path, sources)
+    _require_not_input(path, options, sources)
     figure.savefig(picture := io.BytesIO(), format=kind, dpi=150)
     write_whole(path, picture.getvalue())
 
 
-def _require_not_input(path: str, sources: Sequence[str]) -> None:
-    for source in sources:
+def _require_not_input(path: str, options: OutputOptions, sources: Sequence[str]) -> None:
+    named = [str(options.get(key)) for key in ("data", "covariance", "predict", "other") if options.get(key)]
+    for source in (*named, *sources):
         try:
             read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(os.path.expanduser(source))
             same = os.path.samestat(read, os.stat(os.path.expanduser(path)))

@@ -6,12 +6,13 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from exactreg.cli.options import (
     OutputOptions,
+    ProofOptions,
     each_once,
     named_pairs,
     spare_the_collector,
@@ -51,19 +52,14 @@ lettering_options = stacked(
 )
 
 
-class _VerifyOptions(OutputOptions):
+class _VerifyOptions(ProofOptions):
     symbol: tuple[str, ...]
     standard: bool
     let: tuple[str, ...]
     given: tuple[str, ...]
     hint: tuple[str, ...]
-    timeout: float
     proofs: bool
-    list_: bool
     catalogue: bool
-    transpose: Literal["prime", "T"]
-    bold: bool
-    rename: tuple[str, ...]
 
 
 @click.command(short_help="Prove or refute claims.")
@@ -107,11 +103,8 @@ def verify(claims: tuple[str, ...], **options: Unpack[_VerifyOptions]) -> None:
     if options["certificate"] and sum(len(page.entries) for page in pages) > 1:
         raise ExactregError("--certificate saves the proof of one claim. For several, use --format json.")
     files = [source for source in sources if os.path.isfile(source)]
-    lettering = (
-        options["transpose"],
-        options["bold"],
-        named_pairs(options["rename"], "--rename", "b=betahat"),
-    )
+    names = named_pairs(options["rename"], "--rename", "b=betahat")
+    lettering = options["transpose"], options["bold"], names
     try:
         verdicts = verify_pages(pages, options["timeout"])
     except BadLinesError as error:

@@ -8,20 +8,14 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 import exactreg
-from exactreg.cli.estimators import (
-    arithmetic_options,
-    estimate,
-    fitted,
-    form_option,
-    method,
-    model_options,
-    shared_arguments,
-)
+from exactreg.cli import estimators
+from exactreg.cli.estimators import arithmetic_options, fitted, least_squares, model_options, shared_arguments
 from exactreg.cli.inputs import data_options
 from exactreg.cli.options import (
     DataOptions,
     FitOptions,
     ModelOptions,
+    choice_option,
     flag,
     named_pairs,
     stacked,
@@ -38,6 +32,7 @@ if TYPE_CHECKING:
 
 common_options = stacked(model_options, number_options, output_options, data_options)
 plot_option = click.option("--plot", metavar="FILE", help="Also save a plot, as .png, .svg or .pdf.")
+# Each is the name of a method that takes no arguments.
 _FLAGS = {
     "influence": "Leverage and influence, row by row.",
     "vif": "Variance inflation.",
@@ -58,14 +53,10 @@ analysis_options = stacked(
 )
 
 
-def sources(options: DataOptions) -> list[str]:
-    return [str(path) for key in ("data", "covariance", "predict") if (path := options.get(key))]
-
-
-def _emit_with_plot(result: Printable, draw: Callable[[], Figure], options: DataOptions, *read: str) -> None:
+def _emit_with_plot(result: Printable, draw: Callable[[], Figure], options: DataOptions) -> None:
     if path := options.get("plot"):
-        save_plot(draw(), path, *sources(options), *read)
-    emit(result, options, *sources(options), *read)
+        save_plot(draw(), path, options)
+    emit(result, options)
 
 
 @click.command(short_help="Fit a regression to data, exactly.")
@@ -93,13 +84,10 @@ def fit(**options: Unpack[FitOptions]) -> None:
     if options["alpha"] and not options["predict"]:
         raise ExactregError("--alpha goes with --predict FILE.")
     with fitted_at_any_length(options) as result:
-        from exactreg.models.estimators.fits import LeastSquaresFit
         from exactreg.reports.handouts import joined
 
-        first = {}
-        if options["equations"]:
-            first["normal_equations"] = method(result, LeastSquaresFit.normal_equations)()
-        emit(joined(result.summary(), first, _sections(result, options)), options, *sources(options))
+        first = {"normal_equations": least_squares(result).normal_equations()} if options["equations"] else {}
+        emit(joined(result.summary(), first, _sections(result, options)), options)
 
 
 @click.command(short_help="Measure the digits that floats lose, or grade an answer.")
@@ -113,13 +101,7 @@ def fit(**options: Unpack[FitOptions]) -> None:
     "--kind", type=click.Choice(["digits", "precision"]), help="Of the plot. The default is digits."
 )
 @common_options
-def audit(
-    other: str | None,
-    reach: int,
-    half_width: tuple[str, ...],
-    kind: str | None,
-    **options: Unpack[ModelOptions],
-) -> None:
+def audit(reach: int, half_width: tuple[str, ...], kind: str | None, **options: Unpack[ModelOptions]) -> None:
     """Measure how many digits floating-point methods lose, why, and what cures it.
 
     \b
@@ -129,14 +111,13 @@ def audit(
       exactreg audit filip --reach 30 --plot precision.png --kind precision
     """
     from exactreg.models.analyses.audit.answer_files import read_answer
-    from exactreg.models.estimators.fits import LeastSquaresFit
 
     if kind and not options["plot"]:
         raise ExactregError("--kind goes with --plot FILE.")
-    answer = None if other is None else read_answer(other)
+    answer = None if (other := options["other"]) is None else read_answer(other)
     widths = named_pairs(half_width, "--half-width", "year=exact")
-    result = method(fitted(options), LeastSquaresFit.audit)(answer, reach=reach, half_widths=widths)
-    _emit_with_plot(result, lambda: result.plot(kind or "digits"), options, *([other] if other else []))
+    result = least_squares(fitted(options)).audit(answer, reach=reach, half_widths=widths)
+    _emit_with_plot(result, lambda: result.plot(kind or "digits"), options)
 
 
 @click.command()
@@ -154,8 +135,10 @@ def subsets(**options: Unpack[DataOptions]) -> None:
 
 
 @click.command()
-@click.option("--penalty", type=click.Choice(["lasso", "ridge"]), default="lasso", show_default=True)
-@stacked(form_option, arithmetic_options, plot_option, number_options, output_options, data_options)
+@choice_option("--penalty", choices="lasso ridge")
+@stacked(
+    estimators.form_option, arithmetic_options, plot_option, number_options, output_options, data_options
+)
 def path(penalty: str, ridge_form: str | None, **options: Unpack[DataOptions]) -> None:
     """Follow the coefficients as the penalty grows.
 
@@ -187,42 +170,31 @@ def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
     Example:
       exactreg plot hald --kind added-variable --term x1 -o x1.png
     """
-    from exactreg.models.estimators.fits import LeastSquaresFit
-
-    figure = method(fitted(options), LeastSquaresFit.plot)(kind, term)
-    save_plot(figure, options["output"] or "", *sources(options))
+    figure = least_squares(fitted(options)).plot(kind, term)
+    save_plot(figure, options["output"] or "", options)
 
 
 def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
     """The documents that follow the summary, by their keys in JSON."""
-    from exactreg.models.estimators.fits import LeastSquaresFit, LinearFit
+    from exactreg.models.estimators.fits import LinearFit
 
     results: dict[str, Printable] = {}
     if hypotheses := options["test"]:
-        results["test"] = method(fit, LeastSquaresFit.test)(*hypotheses)
+        results["test"] = least_squares(fit).test(*hypotheses)
     if restrictions := options["restrict"]:
-        results["restrict"] = method(fit, LeastSquaresFit.restrict)(*restrictions)
+        results["restrict"] = least_squares(fit).restrict(*restrictions)
     if smaller := options["compare"]:
         arguments, weights = shared_arguments(options)
-        small = estimate(options, arguments | {"formula": smaller}, weights)
+        small = estimators.estimate(options, arguments | {"formula": smaller}, weights)
         if not isinstance(small, LinearFit) or not isinstance(fit, LinearFit):
             raise ExactregError("--compare can only test one least-squares fit against another.")
         results["compare"] = exactreg.compare(small, fit)
     if kind := options["anova"]:
-        results["anova"] = method(fit, LeastSquaresFit.anova)(kind)
+        results["anova"] = least_squares(fit).anova(kind)
     if path := options["predict"]:
-        predict, alpha = method(fit, LeastSquaresFit.predict), options["alpha"]
+        predict, alpha = least_squares(fit).predict, options["alpha"]
         results["predict"] = predict(path, alpha=alpha) if alpha else predict(path)
     if terms := options["fwl"]:
-        results["fwl"] = method(fit, LeastSquaresFit.frisch_waugh_lovell)(*terms)
-    if options["influence"]:
-        results["influence"] = method(fit, LeastSquaresFit.influence)()
-    if options["vif"]:
-        results["vif"] = method(fit, LeastSquaresFit.vif)()
-    if options["partial_correlations"]:
-        results["partial_correlations"] = method(fit, LeastSquaresFit.partial_correlations)()
-    if options["durbin_watson"]:
-        results["durbin_watson"] = method(fit, LeastSquaresFit.durbin_watson)()
-    if options["breusch_pagan"]:
-        results["breusch_pagan"] = method(fit, LeastSquaresFit.breusch_pagan)()
+        results["fwl"] = least_squares(fit).frisch_waugh_lovell(*terms)
+    results |= {key: getattr(fit, key)() for key in _FLAGS if options.get(key)}
     return {key: result._document() for key, result in results.items()}

@@ -11,10 +11,7 @@ from typing import TYPE_CHECKING
 
 from exactreg.cli.estimators import ESTIMATORS, GOES_WITH, chosen_arithmetic, fitted
 from exactreg.cli.inputs import is_summary, table_of, text_options
-from exactreg.cli.options import (
-    FitOptions,
-    spare_the_collector,
-)
+from exactreg.cli.options import FitOptions, spare_the_collector
 from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath, is_long, is_pipe, rereadable
 
@@ -23,16 +20,8 @@ if TYPE_CHECKING:
     from exactreg.models.estimators.fits import Fit
     from exactreg.models.estimators.sufficient.sums import Sums
 
-_NEED_ROWS = (
-    *(key for key in ESTIMATORS if key != "weights"),
-    *GOES_WITH,
-    "compare",
-    "fwl",
-    "influence",
-    "durbin_watson",
-    "breusch_pagan",
-    "sheet",
-)
+_ROW_ANALYSES = ("compare", "fwl", "influence", "durbin_watson", "breusch_pagan")
+_NEED_ROWS = {*ESTIMATORS, *GOES_WITH, *_ROW_ANALYSES, "sheet"} - {"weights"}
 
 
 @contextmanager

@@ -1,98 +1,47 @@
 """Documents of numbers and expressions, and their writers. Nothing here knows of regression."""
 
-from exactreg.document.blocks import (
-    Block,
-    Chain,
-    ChainStep,
-    Code,
-    Emphasis,
-    Equation,
-    Facts,
-    Heading,
-    Inline,
-    Items,
-    Json,
-    Paragraph,
-    Styled,
-    System,
-    Table,
-    annotated_equation,
-    linear_system,
-)
-from exactreg.document.document import Document, Printable
-from exactreg.document.expressions import (
-    Annotated,
-    BigSum,
-    Call,
-    Commas,
-    Expression,
-    Fenced,
-    Hat,
-    Matrix,
-    Name,
-    Negative,
-    Number,
-    Operand,
-    Partial,
-    Product,
-    Quotient,
-    Relation,
-    Root,
-    Script,
-    Sum,
-    Symbol,
-    Transpose,
-    Value,
-    equals,
-    linear_combination,
-    multiple,
-)
-from exactreg.document.figures import Style
-
-__all__ = [
-    "Annotated",
-    "BigSum",
-    "Block",
-    "Call",
-    "Chain",
-    "ChainStep",
-    "Code",
-    "Commas",
-    "Document",
-    "Emphasis",
-    "Equation",
-    "Expression",
-    "Facts",
-    "Fenced",
-    "Hat",
-    "Heading",
-    "Inline",
-    "Items",
-    "Json",
-    "Matrix",
-    "Name",
-    "Negative",
-    "Number",
-    "Operand",
-    "Paragraph",
-    "Partial",
-    "Printable",
-    "Product",
-    "Quotient",
-    "Relation",
-    "Root",
-    "Script",
-    "Style",
-    "Styled",
-    "Sum",
-    "Symbol",
-    "System",
-    "Table",
-    "Transpose",
-    "Value",
-    "annotated_equation",
-    "equals",
-    "linear_combination",
-    "linear_system",
-    "multiple",
-]
+from exactreg.document.blocks import Block as Block
+from exactreg.document.blocks import Chain as Chain
+from exactreg.document.blocks import ChainStep as ChainStep
+from exactreg.document.blocks import Code as Code
+from exactreg.document.blocks import Emphasis as Emphasis
+from exactreg.document.blocks import Equation as Equation
+from exactreg.document.blocks import Facts as Facts
+from exactreg.document.blocks import Heading as Heading
+from exactreg.document.blocks import Inline as Inline
+from exactreg.document.blocks import Items as Items
+from exactreg.document.blocks import Json as Json
+from exactreg.document.blocks import Paragraph as Paragraph
+from exactreg.document.blocks import Styled as Styled
+from exactreg.document.blocks import System as System
+from exactreg.document.blocks import Table as Table
+from exactreg.document.blocks import annotated_equation as annotated_equation
+from exactreg.document.blocks import linear_system as linear_system
+from exactreg.document.document import Document as Document
+from exactreg.document.document import Printable as Printable
+from exactreg.document.expressions import Annotated as Annotated
+from exactreg.document.expressions import BigSum as BigSum
+from exactreg.document.expressions import Call as Call
+from exactreg.document.expressions import Commas as Commas
+from exactreg.document.expressions import Expression as Expression
+from exactreg.document.expressions import Fenced as Fenced
+from exactreg.document.expressions import Hat as Hat
+from exactreg.document.expressions import Matrix as Matrix
+from exactreg.document.expressions import Name as Name
+from exactreg.document.expressions import Negative as Negative
+from exactreg.document.expressions import Number as Number
+from exactreg.document.expressions import Operand as Operand
+from exactreg.document.expressions import Partial as Partial
+from exactreg.document.expressions import Product as Product
+from exactreg.document.expressions import Quotient as Quotient
+from exactreg.document.expressions import Relation as Relation
+from exactreg.document.expressions import Root as Root
+from exactreg.document.expressions import Script as Script
+from exactreg.document.expressions import Sum as Sum
+from exactreg.document.expressions import Symbol as Symbol
+from exactreg.document.expressions import Transpose as Transpose
+from exactreg.document.expressions import Value as Value
+from exactreg.document.expressions import equals as equals
+from exactreg.document.expressions import linear_combination as linear_combination
+from exactreg.document.expressions import multiple as multiple
+from exactreg.document.figures import Style as Style

@@ -1,21 +1,10 @@
 """The blocks that a document is made of, and the running text inside them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
-from exactreg.document.expressions import (
-    Annotated,
-    Number,
-    Operand,
-    Product,
-    RelationSign,
-    Sum,
-    Value,
-    equals,
-    freeze_lists,
-    multiple,
-)
+from exactreg.document import expressions as ex
+from exactreg.document.expressions import Node, Number, Operand, RelationSign, Value
 from exactreg.document.figures import Style
 
 # A piece of running text, in which None is "undefined".
@@ -25,28 +14,22 @@ Inline: TypeAlias = "Span | Sequence[Inline]"
 Json: TypeAlias = "str | Value | Number | Mapping[str, Json] | Iterable[Json]"
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Emphasis:
+class Emphasis(Node):
     """Text in italics."""
 
     text: str
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Code:
+class Code(Node):
     """Text in a typewriter font, such as a formula or the name of a term."""
 
     text: str
 
 
-class Block:
+class Block(Node):
     """Something set on lines of its own."""
 
-    def __post_init__(self) -> None:
-        freeze_lists(self)
 
-
-@dataclass(frozen=True, repr=False, eq=False)
 class Heading(Block):
     """Level 1 is the first below the document's title."""
 
@@ -55,7 +38,6 @@ class Heading(Block):
     new_page: bool = False
 
 
-@dataclass(frozen=True, repr=False, eq=False, init=False)
 class Paragraph(Block):
     """Running text, given as any number of pieces."""
 
@@ -63,10 +45,9 @@ class Paragraph(Block):
 
     def __init__(self, *content: Inline) -> None:
         object.__setattr__(self, "content", content)
-        freeze_lists(self)
+        self.__post_init__()
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Items(Block):
     """A list with bullets or numbers."""
 
@@ -74,7 +55,6 @@ class Items(Block):
     numbered: bool = False
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Styled(Block):
     """Blocks whose numbers keep a style of their own."""
 
@@ -82,14 +62,12 @@ class Styled(Block):
     style: Style
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Facts(Block):
     """Pairs of a label and a value."""
 
     pairs: Sequence[tuple[Inline, Inline]]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Table(Block):
     """Rows of cells, in which "" is a blank. The header may be empty.
 
@@ -105,15 +83,13 @@ class Table(Block):
     stub: int = 1
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Equation(Block):
     """An expression on display."""
 
     expression: Operand
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class ChainStep:
+class ChainStep(Node):
     """One line of a Chain."""
 
     expression: Operand
@@ -121,7 +97,6 @@ class ChainStep:
     sign: RelationSign = "="
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Chain(Block):
     """start = step = step ..., one step a line, each with its reason."""
 
@@ -129,7 +104,6 @@ class Chain(Block):
     steps: Sequence[ChainStep]
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class System(Block):
     """Equations aligned by unknown: row i of `terms` adds up to `totals[i]`, and None leaves a gap.
 
@@ -145,18 +119,14 @@ def linear_system(
     coefficients: Iterable[Iterable[Operand]], unknowns: Sequence[Operand], totals: Iterable[Operand]
 ) -> System:
     """The equations A u = t, written out."""
-    return System([list(map(multiple, row, unknowns)) for row in coefficients], list(totals))
+    return System([list(map(ex.multiple, row, unknowns)) for row in coefficients], list(totals))
 
 
 def annotated_equation(left: Operand, terms: Iterable[tuple[Operand, Operand, Operand]]) -> Equation:
     """left = a sum of (coefficient, variable, figure beneath). The constant's variable is None."""
-    summands = [
-        Annotated(coefficient, note)
-        if variable is None
-        else Product((Annotated(coefficient, note), variable))
-        for coefficient, variable, note in terms
-    ]
-    return Equation(equals(left, Sum(summands)))
+    annotated = ((ex.Annotated(coefficient, note), variable) for coefficient, variable, note in terms)
+    summands = [figure if variable is None else figure * variable for figure, variable in annotated]
+    return Equation(ex.equals(left, ex.Sum(summands)))
 
 
 def spans(content: Inline) -> Iterator[Span]:

@@ -20,13 +20,13 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(
-        c if c.isprintable() or (c in _JOINERS and not before.isascii()) else _substitute(c)
+        c
+        if c.isprintable() or (c in _JOINERS and not before.isascii())
+        else " "
+        if c.isspace()
+        else code_point(c)
         for before, c in zip(" " + text, text)
     )
-
-
-def _substitute(character: str) -> str:
-    return " " if character.isspace() else code_point(character)
 
 
 def code_point(character: str) -> str:
@@ -56,25 +56,21 @@ def isolated(markup: str, isolate: str) -> str:
     return re.sub(_RTL_PHRASE, lambda phrase: isolate % phrase[0], markup)
 
 
-def _widths(classes: dict[float, str]) -> dict[str, float]:
-    return {character: width for width, characters in classes.items() for character in characters}
-
-
 # Widths in ems. They are those of Latin Modern, rounded up, so what fits here fits in TeX.
-UPRIGHT = _widths(
-    {
-        0.29: "il.,:;!'|[]",
-        0.34: " fj-",
-        0.4: "rst()I",
-        0.46: "cez",
-        0.51: "0123456789ago$*/?\\{}`",
-        0.57: 'bdhknpquvxyJS"^~',
-        0.73: "wBCEFLPTZ",
-        0.79: "ADGHKNOQRUVXY&+<=>@_",
-        0.85: "m#%",
-    }
-)
-ITALIC = _widths({0.47: "ceijlstι", 0.62: "abdfghknopqruvxyzIβεθλμρτ", 0.8: "wαγδζηκνξπσυφχψω"})
+_UPRIGHT = {
+    0.29: "il.,:;!'|[]",
+    0.34: " fj-",
+    0.4: "rst()I",
+    0.46: "cez",
+    0.51: "0123456789ago$*/?\\{}`",
+    0.57: 'bdhknpquvxyJS"^~',
+    0.73: "wBCEFLPTZ",
+    0.79: "ADGHKNOQRUVXY&+<=>@_",
+    0.85: "m#%",
+}
+_ITALIC = {0.47: "ceijlstι", 0.62: "abdfghknopqruvxyzIβεθλμρτ", 0.8: "wαγδζηκνξπσυφχψω"}
+UPRIGHT = {character: width for width, characters in _UPRIGHT.items() for character in characters}
+ITALIC = {character: width for width, characters in _ITALIC.items() for character in characters}
 WIDEST = 1.1
 TYPEWRITER = 0.53
 

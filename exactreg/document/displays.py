@@ -101,11 +101,8 @@ class DisplayLayout:
                 continue
             negative, box, rounded = setter.term(term)
             any_rounded |= rounded
-            slots.append(
-                (operator("-" if negative else "+"), box)
-                if started
-                else (EMPTY, setter.negated(negative, box))
-            )
+            sign = operator("-" if negative else "+")
+            slots.append((sign, box) if started else (EMPTY, setter.negated(negative, box)))
             started = True
         sign = operator("≈" if any_rounded else "=")
         if total_first:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from exactreg.document.blocks import Block, Inline, Json
-from exactreg.document.expressions import Number, freeze_lists
+from exactreg.document.expressions import Node, Number
 from exactreg.document.figures import UNDEFINED, Style, figure_of
 from exactreg.errors import checks_flags, require_choice, whole_number
 from exactreg.numbers import fraction_text, known_rational
@@ -36,7 +37,9 @@ class Printable:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .txt, .json, .md, .html, .tex or .pdf file. The extension sets the format."""
-        self._document()._save(path)
+        from exactreg.document.files import save
+
+        save(path, lambda format: self.render(format, standalone=True))
 
     def to_latex(self, standalone: bool = False) -> str:
         """A fragment for `\\input`, or with `standalone` a file that pdflatex compiles."""
@@ -66,17 +69,13 @@ class Printable:
         return self.to_markdown()
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Document(Printable):
+class Document(Printable, Node):
     """`data` is what JSON shows: nested dicts, lists, strings and numbers, or a function giving them."""
 
     title: Inline
     blocks: Sequence[Block]
     data: Json | Callable[[], Json] = None
     style: Style = field(default_factory=Style)
-
-    def __post_init__(self) -> None:
-        freeze_lists(self)
 
     @checks_flags
     def styled(self, digits: int | None = None, fractions: bool | None = None) -> Document:
@@ -108,31 +107,11 @@ class Document(Printable):
             import json  # Most commands print text, and start sooner without it.
 
             return json.dumps(_encoded(self.figures(), self.style), indent=2)
-        return _writer(format)(self.style, standalone).write(self.title, self.blocks)
-
-    def _save(self, path: str | os.PathLike[str]) -> None:
-        from exactreg.document.files import save
-
-        save(path, lambda format: self._write(format, standalone=True))
-
-
-def _writer(format: str) -> type[Writer]:
-    """Each writer is imported on first use, to keep the command's start quick."""
-    if format == "text":
-        from exactreg.document.text import TextWriter
-
-        return TextWriter
-    if format == "latex":
-        from exactreg.document.latex import LatexWriter
-
-        return LatexWriter
-    if format == "markdown":
-        from exactreg.document.markdown import MarkdownWriter
-
-        return MarkdownWriter
-    from exactreg.document.html import HtmlWriter
-
-    return HtmlWriter
+        # Only the writer that is used is imported, to keep the command's start quick.
+        writer: type[Writer] = getattr(
+            import_module(f"exactreg.document.{format}"), f"{format.title()}Writer"
+        )
+        return writer(self.style, standalone).write(self.title, self.blocks)
 
 
 def _encoded(item: Json, style: Style) -> Json:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, dataclass_transform
 
 from exactreg import numbers
 from exactreg.numbers import known_rational
@@ -16,18 +16,26 @@ Accent: TypeAlias = Literal["hat", "bar", "tilde"]
 RelationSign: TypeAlias = Literal["=", "≈", "≥", "≤", ">", "<", "≠", "∼", "⇒"]
 
 
-def freeze_lists(node: object) -> None:
-    """Store a node's lists as tuples, so that it is hashable and a caller's later edits cannot change it."""
+@dataclass_transform(eq_default=False, frozen_default=True)
+class Node:
+    """A part of a document. Each subclass that declares fields is a frozen dataclass."""
 
-    def frozen(value: object) -> object:
-        if isinstance(value, Iterator | list | tuple) and not hasattr(value, "_fields"):
-            return tuple([frozen(item) if type(item) in (list, tuple) else item for item in value])
-        return value
+    def __init_subclass__(cls) -> None:
+        if cls.__annotations__:
+            dataclass(frozen=True, repr=False, eq=False)(cls)
 
-    vars(node).update({field: frozen(value) for field, value in vars(node).items()})
+    def __post_init__(self) -> None:
+        """Store lists as tuples, so that the node is hashable and a caller's later edits cannot change it."""
+        for field, value in vars(self).items():
+            if type(value) in (list, tuple) or isinstance(value, Iterator):
+                vars(self)[field] = _frozen(value)
 
 
-class Expression:
+def _frozen(items: Iterable[object]) -> tuple[object, ...]:
+    return tuple([_frozen(item) if type(item) in (list, tuple) else item for item in items])
+
+
+class Expression(Node):
     """The operators build nodes and simplify nothing.
 
     Every command pays for each method that a dataclass generates, so expressions share one equality.
@@ -80,7 +88,6 @@ class Expression:
         return Transpose(self)
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Number(Expression):
     """A value. Its own significant `digits` or decimal `places` make it a decimal in every style."""
 
@@ -89,7 +96,6 @@ class Number(Expression):
     places: int | None = None
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Symbol(Expression):
     """A Latin or Greek letter, such as "x" or "β". Several letters, such as "RSS", are set upright.
 
@@ -102,14 +108,12 @@ class Symbol(Expression):
     index: str = ""
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Name(Expression):
     """A user's name for something. It stays text in every format."""
 
     text: str
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Script(Expression):
     """A base with a subscript, a superscript or both."""
 
@@ -118,7 +122,6 @@ class Script(Expression):
     upper: Operand = None
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Transpose(Expression):
     """A base with a prime or a raised T."""
 
@@ -126,35 +129,25 @@ class Transpose(Expression):
     mark: Literal["prime", "T"] = "prime"
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Negative(Expression):
     """An operand after a minus sign."""
 
     operand: Operand
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Sum(Expression):
     """A term that is a Negative, or begins with a negative number, is written as subtracted."""
 
     terms: Sequence[Operand]
 
-    def __post_init__(self) -> None:
-        freeze_lists(self)
 
-
-@dataclass(frozen=True, repr=False, eq=False)
 class Product(Expression):
     """Factors side by side, or with `dot` a dot between them."""
 
     factors: Sequence[Operand]
     dot: bool = False
 
-    def __post_init__(self) -> None:
-        freeze_lists(self)
 
-
-@dataclass(frozen=True, repr=False, eq=False)
 class Quotient(Expression):
     """A fraction, stacked where there is room."""
 
@@ -162,21 +155,18 @@ class Quotient(Expression):
     denominator: Operand
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Root(Expression):
     """A square root."""
 
     radicand: Operand
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Hat(Expression):
     """A hat as wide as a name or expression. Where none can be drawn, it reads fitted(body)."""
 
     body: Operand
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Call(Expression):
     """A function, named by a string or an expression. Several arguments go in a Commas."""
 
@@ -184,7 +174,6 @@ class Call(Expression):
     argument: Operand
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Fenced(Expression):
     """A body in brackets or bars."""
 
@@ -192,7 +181,6 @@ class Fenced(Expression):
     fences: Literal["()", "[]", "||"] = "()"
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class BigSum(Expression):
     """A sum with the sign Σ, and optional limits."""
 
@@ -201,7 +189,6 @@ class BigSum(Expression):
     upper: Operand = None
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Partial(Expression):
     """The partial derivative of `body` with respect to `variable`."""
 
@@ -209,27 +196,18 @@ class Partial(Expression):
     variable: Operand
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Commas(Expression):
     """Items separated by commas."""
 
     items: Sequence[Operand]
 
-    def __post_init__(self) -> None:
-        freeze_lists(self)
 
-
-@dataclass(frozen=True, repr=False, eq=False)
 class Matrix(Expression):
     """Rows of entries in brackets."""
 
     rows: Sequence[Sequence[Operand]]
 
-    def __post_init__(self) -> None:
-        freeze_lists(self)
 
-
-@dataclass(frozen=True, repr=False, eq=False)
 class Relation(Expression):
     """`=` is written `≈` when a side shows a rounded number. A Relation on the left continues a chain."""
 
@@ -238,7 +216,6 @@ class Relation(Expression):
     right: Operand
 
 
-@dataclass(frozen=True, repr=False, eq=False)
 class Annotated(Expression):
     """A figure with another in parentheses beneath it, as a coefficient over its standard error."""
 

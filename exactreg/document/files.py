@@ -90,10 +90,8 @@ def _pdf(latex: bytes) -> bytes:
                 ) from None
             log = run.stdout.decode(errors="replace")
             if run.returncode:
-                cause = next(
-                    (line[2:] for line in log.splitlines() if line.startswith("! ")), "no reason given"
-                )
-                raise ExactregError(f"pdflatex failed: {cause}")
+                causes = (line[2:] for line in log.splitlines() if line.startswith("! "))
+                raise ExactregError(f"pdflatex failed: {next(causes, 'no reason given')}")
             if "Rerun" not in log:
                 break
         return Path(folder, "page.pdf").read_bytes()

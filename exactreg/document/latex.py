@@ -63,9 +63,6 @@ class LatexWriter(Writer):
         # Large bold type is nearly twice as wide.
         return rf"\{HEADINGS[min(level, 2)]}*{{{self.flowing(content, self.width / 2)}}}"
 
-    def paragraph(self, content: Inline) -> str:
-        return self.flowing(content, self.width)
-
     def items(self, items: Sequence[Inline], numbered: bool) -> str:
         kind = "enumerate" if numbered else "itemize"
         lines = [rf"\item{{}}{self.flowing(item, self.width - 3)}" for item in items]

@@ -106,8 +106,7 @@ class Notation(ABC):
             return whole
         *words, last = text.split(" ")
         pieces = [word + " " for word in words] + [last] * bool(last)
-        if len(pieces) > 1:
-            return self.join([self.divisible(piece, draw, room) for piece in pieces])
-        size = max(1, min(10, len(text) // 2))
-        pieces = [text[start : start + size] for start in range(0, len(text), size)]
+        if len(pieces) < 2:
+            size = min(10, len(text) // 2)
+            pieces = [text[start : start + size] for start in range(0, len(text), size)]
         return self.join([self.divisible(piece, draw, room) for piece in pieces])

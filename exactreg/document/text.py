@@ -107,22 +107,16 @@ class TextNotation(Notation):
         widths = column_widths(rows)
         lines = []
         for row in rows:
-            cells = []
+            cells: list[tuple[str, Box, str]] = []
             for cell, width, side in zip(row, widths, align):
                 spare = int(width - cell.width)
                 before = spare if side == "r" else spare // 2 if side == "c" else 0
-                cells.append((" " * before, cell, " " * (spare - before)))
+                cells.append((" " * (before + int(gap) * bool(cells)), cell, " " * (spare - before)))
             if all(cell.height == 1 for cell in row):
-                lines.append(
-                    (" " * int(gap)).join([left + cell.markup + right for left, cell, right in cells])
-                )
+                lines.append("".join([left + cell.markup + right for left, cell, right in cells]))
             else:
-                spaced = [
-                    box
-                    for left, cell, right in cells
-                    for box in (self.space(gap), plain(left), cell, plain(right))
-                ]
-                lines += self.join(spaced[1:]).markup.split("\n")
+                spaced = [box for left, cell, right in cells for box in (plain(left), cell, plain(right))]
+                lines += self.join(spaced).markup.split("\n")
         return lines
 
     def _bound(self, box: Box, level: int) -> Box:

@@ -7,21 +7,10 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import TypeGuard
 
+from exactreg.document import boxes
 from exactreg.document import expressions as ex
-from exactreg.document.blocks import Block, Code, Emphasis, Inline
-from exactreg.document.boxes import (
-    ATOM,
-    BIG_SUM,
-    EMPTY,
-    POWER,
-    PRODUCT,
-    RELATION,
-    SUM,
-    Box,
-    column_widths,
-    even_runs,
-    spill,
-)
+from exactreg.document.blocks import Inline
+from exactreg.document.boxes import ATOM, BIG_SUM, EMPTY, POWER, PRODUCT, RELATION, SUM, Box
 from exactreg.document.expressions import Operand
 from exactreg.document.figures import Figure, Style, figure_of
 from exactreg.document.notation import Notation
@@ -29,7 +18,7 @@ from exactreg.numbers import known_rational
 
 # Longer integers over a common denominator are harder to read than decimals.
 LARGEST_SCALED_ENTRY = 10**7
-_NOT_NUMBERS = (ex.Expression, Emphasis, Code, Block, str, tuple, list)
+_NOT_NUMBERS = (ex.Node, str, tuple, list)
 
 
 class Typesetter:
@@ -49,7 +38,7 @@ class Typesetter:
 
     def marked(self, expression: Operand) -> Box:
         """The expression, after ≈ if it shows a rounded number and has no relation to say so."""
-        return self._with_mark(*self.side(expression))
+        return self.with_mark(*self.side(expression))
 
     def side(self, expression: Operand) -> tuple[Box, bool]:
         """The expression unmarked, and whether it shows a rounded number."""
@@ -66,16 +55,16 @@ class Typesetter:
     def related(self, start: Operand, links: Sequence[tuple[str, Operand]]) -> list[Box]:
         """The start of a chain, then each further side behind its sign."""
         box, was_rounded = self.side(start)
-        boxes = [box if links and links[0][0] in "=≈" else self._with_mark(box, was_rounded)]
+        sides = [box if links and links[0][0] in "=≈" else self.with_mark(box, was_rounded)]
         for sign, expression in links:
             box, rounded = self.side(expression)
             if sign not in "=≈":
-                box = self._with_mark(box, rounded)
+                box = self.with_mark(box, rounded)
             elif rounded or was_rounded:
                 sign = "≈"
-            boxes.append(self.notation.join([self.notation.operator(sign), box]))
+            sides.append(self.notation.join([self.notation.operator(sign), box]))
             was_rounded = rounded
-        return boxes
+        return sides
 
     def negated(self, negative: bool, magnitude: Box) -> Box:
         return self._prefixed("-", magnitude, SUM) if negative else magnitude
@@ -94,7 +83,7 @@ class Typesetter:
             return notation.join([body, notation.power_of_ten(figure.exponent)], PRODUCT)
         return body
 
-    def _with_mark(self, box: Box, rounded: bool) -> Box:
+    def with_mark(self, box: Box, rounded: bool) -> Box:
         return self._prefixed("≈", box, box.level) if rounded else box
 
     def _prefixed(self, character: str, box: Box, level: int) -> Box:
@@ -242,10 +231,10 @@ class Typesetter:
         yield
         self.room += margin
 
-    def _separated(self, boxes: Sequence[Box], separator: str) -> Box:
+    def _separated(self, items: Sequence[Box], separator: str) -> Box:
         join = self.notation.join
         return join(
-            [*(join([box, self.notation.operator(separator)]) for box in boxes[:-1]), *boxes[-1:]], RELATION
+            [*(join([box, self.notation.operator(separator)]) for box in items[:-1]), *items[-1:]], RELATION
         )
 
     def _bound(self, box: Box, level: int) -> Box:
@@ -328,13 +317,13 @@ def matrix_blocks(notation: Notation, cells: Sequence[Sequence[Box]], align: str
     """The matrix whole if it fits, or else as blocks that each say which rows and columns they hold."""
     inside = room - 2 * notation.em
     entries = [[notation.lines(cell, inside) for cell in row] for row in cells]
-    widths = column_widths(line for row in entries for line in spill(row))
-    column_runs = even_runs(widths, inside, notation.em)
+    widths = boxes.column_widths(line for row in entries for line in boxes.spill(row))
+    column_runs = boxes.even_runs(widths, inside, notation.em)
     blocks = []
     for columns in column_runs:
         numbered = [(i, line) for i, row in enumerate(entries) for line in _spilled(notation, row[columns])]
         heights = [max(cell.height for cell in line) for _, line in numbered]
-        row_runs = even_runs(heights, notation.page_height)
+        row_runs = boxes.even_runs(heights, notation.page_height)
         for rows in row_runs:
             indices, lines = zip(*numbered[rows])
             block = notation.matrix(lines, align)
@@ -351,7 +340,7 @@ def matrix_blocks(notation: Notation, cells: Sequence[Sequence[Box]], align: str
 
 def _spilled(notation: Notation, row: Sequence[Sequence[Box]]) -> list[list[Box]]:
     """The lines of one row. A blank line sets off a row whose entries run on."""
-    lines = spill(row)
+    lines = boxes.spill(row)
     return lines if len(lines) == 1 else [*lines, [notation.space(0)] * len(row)]
 
 

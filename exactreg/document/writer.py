@@ -59,9 +59,6 @@ class Writer(ABC):
         """Level 0 is the title."""
 
     @abstractmethod
-    def paragraph(self, content: Inline) -> str: ...
-
-    @abstractmethod
     def items(self, items: Sequence[Inline], numbered: bool) -> str: ...
 
     @abstractmethod
@@ -69,6 +66,9 @@ class Writer(ABC):
 
     @abstractmethod
     def display(self, display: Display) -> str: ...
+
+    def paragraph(self, content: Inline) -> str:
+        return self.flowing(content, self.width)
 
     def page(self, title: Inline, body: str) -> str:
         """The body inside whatever the format puts around it."""
@@ -120,9 +120,7 @@ class Writer(ABC):
         """A figure within a line of text."""
         setter = Typesetter(self.notation, self.style, room, display=False)
         box = setter.negated(figure.negative, setter.magnitude(figure))
-        return self._in_line(
-            self.notation.join([self.notation.mark("≈"), box]) if figure.rounded else box, room
-        )
+        return self._in_line(setter.with_mark(box, figure.rounded), room)
 
     def wrapped(self, content: Inline, room: float) -> list[Box]:
         """Running text as lines that fit."""
@@ -168,9 +166,8 @@ class Writer(ABC):
         return self._in_line(Typesetter(self.notation, self.style, room, display=False).marked(span), room)
 
     def _in_line(self, box: Box, room: float) -> Box:
-        return self.notation.join(
-            [self.math(line)._replace(parts=()) for line in self.notation.lines(box, room)]
-        )
+        lines = self.notation.lines(box, room)
+        return self.notation.join([self.math(line)._replace(parts=()) for line in lines])
 
 
 class Grid(NamedTuple):

@@ -35,41 +35,23 @@ def documents(**notation: Unpack[TopicArguments]) -> Iterator[tuple[str, Documen
 def examples() -> Iterator[tuple[str, Document]]:
     """Each document, with the name of its file less the extension."""
     gauss, legendre, harbour = map(_fitted, ("gauss", "legendre", "harbour"))
-    yield (
-        "example-gauss",
-        _example(
-            "gauss",
-            "Gauss's example",
-            {
-                "The normal equations": gauss.normal_equations("gauss"),
-                "Gauss's reduction": gauss.worksheet("gauss"),
-                "Doolittle's layout": gauss.worksheet("doolittle"),
-            },
-        ).styled(fractions=True),
-    )
-    yield (
-        "example-legendre",
-        _example(
-            "legendre",
-            "Legendre's example",
-            {
-                "The normal equations": legendre.normal_equations("legendre", places=3),
-                "Elimination": legendre.worksheet("elimination"),
-            },
-        ).styled(digits=5),
-    )
-    yield (
-        "example-harbour",
-        _example(
-            "harbour",
-            "Harbour trials, on made-up data",
-            {
-                "The normal equations": harbour.normal_equations("modern"),
-                "Fisher's multipliers, to four digits": harbour.worksheet("fisher", hand_digits=4),
-                "Yule's partial correlations": harbour.worksheet("yule").styled(fractions=False),
-            },
-        ),
-    )
+    sections: dict[str, Printable] = {
+        "The normal equations": gauss.normal_equations("gauss"),
+        "Gauss's reduction": gauss.worksheet("gauss"),
+        "Doolittle's layout": gauss.worksheet("doolittle"),
+    }
+    yield "example-gauss", _example("gauss", "Gauss's example", sections).styled(fractions=True)
+    sections = {
+        "The normal equations": legendre.normal_equations("legendre", places=3),
+        "Elimination": legendre.worksheet("elimination"),
+    }
+    yield "example-legendre", _example("legendre", "Legendre's example", sections).styled(digits=5)
+    sections = {
+        "The normal equations": harbour.normal_equations("modern"),
+        "Fisher's multipliers, to four digits": harbour.worksheet("fisher", hand_digits=4),
+        "Yule's partial correlations": harbour.worksheet("yule").styled(fractions=False),
+    }
+    yield "example-harbour", _example("harbour", "Harbour trials, on made-up data", sections)
 
 
 def _fitted(name: str) -> LeastSquaresFit:

@@ -30,9 +30,8 @@ def handout(title: str, *parts: Printable | str) -> Document:
         elif isinstance(part, Printable):
             results.append(result := part._document())
             blocks += [Heading(result.title)] if result.title and not is_headed else []
-            blocks += _nested(
-                result.blocks if result.style == Style() else [Styled(result.blocks, result.style)]
-            )
+            styled = result.blocks if result.style == Style() else [Styled(result.blocks, result.style)]
+            blocks += _nested(styled)
             is_headed = False
         else:
             raise ExactregError(
@@ -53,9 +52,8 @@ def _prose(text: str) -> Iterator[Block]:
         if place % 2:
             yield Heading(piece.strip())
         else:
-            yield from (
-                Paragraph(" ".join(each.split())) for each in _BLANK_LINE.split(piece) if each.strip()
-            )
+            paragraphs = filter(str.strip, _BLANK_LINE.split(piece))
+            yield from (Paragraph(" ".join(each.split())) for each in paragraphs)
 
 
 def _nested(blocks: Iterable[Block]) -> Iterator[Block]:

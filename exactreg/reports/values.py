@@ -3,25 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 
-from exactreg.document import (
-    Block,
-    Call,
-    Document,
-    Equation,
-    Expression,
-    Json,
-    Matrix,
-    Paragraph,
-    Symbol,
-    Table,
-    Value,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Document, Equation, Expression, Json, Paragraph, Symbol, Table, Value
 from exactreg.models.core.values import MatrixValues, RowValues, TermValues
 from exactreg.reports.phrases import count, names
 from exactreg.reports.tables import SHOWN_ROWS, row_table
 
-_SYMBOLS = {"Hat matrix": Symbol("H"), "Covariance of the coefficients": Call(Symbol("Var"), Symbol("b"))}
+_SYMBOLS = {"Hat matrix": Symbol("H"), "Covariance of the coefficients": doc.Call(Symbol("Var"), Symbol("b"))}
 
 
 def printed(value: Value) -> Expression | Value:
@@ -64,5 +52,5 @@ def matrix_values(
     legend = [Paragraph("The columns are ", names(order, SHOWN_ROWS), ".")] if order else []
     rows = values.tolist()
     symbol = _SYMBOLS.get(values.title, values.title)
-    shown: list[Block] = display(rows) if display else [Equation(equals(symbol, Matrix(rows)))]
+    shown: list[Block] = display(rows) if display else [Equation(doc.equals(symbol, doc.Matrix(rows)))]
     return Document(values.title, [*shown, *legend], data or values.tolist)

@@ -8,23 +8,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from exactreg import document
+from exactreg import document as doc
 from exactreg.arithmetic.matrix import schur_complement
-from exactreg.document import (
-    Block,
-    Code,
-    Equation,
-    Expression,
-    Facts,
-    Inline,
-    Operand,
-    Paragraph,
-    Symbol,
-    Value,
-    equals,
-    linear_combination,
-    multiple,
-)
+from exactreg.document import Block, Equation, Expression, Inline, Operand, Paragraph, Symbol, Value, equals
 from exactreg.models.core.linear import LinearModel
 from exactreg.numbers import Number, known_rational
 from exactreg.reports.phrases import listed
@@ -107,12 +93,8 @@ class Layout(ABC):
         """A value as it is printed. Whole numbers take no decimal places."""
         if self.places is None:
             return printed(value)
-        exact = known_rational(value)
-        return (
-            value
-            if exact is not None and exact.denominator == 1
-            else document.Number(value, places=self.places)
-        )
+        is_whole = (exact := known_rational(value)) is not None and exact.denominator == 1
+        return value if is_whole else doc.Number(value, places=self.places)
 
     def stated(self, symbol: Operand, formula: Operand, value: Value) -> list[Block]:
         """symbol = formula = value, with the parts that were asked for. A part may be None."""
@@ -127,7 +109,7 @@ class Layout(ABC):
         return [in_symbols if self.symbols else in_numbers]
 
     def legend(self, meanings: Iterable[tuple[Operand, str]], verb: str = " is ") -> list[Block]:
-        parts: list[Inline] = [[symbol, verb, Code(name)] for symbol, name in meanings]
+        parts: list[Inline] = [[symbol, verb, doc.Code(name)] for symbol, name in meanings]
         return [Paragraph("Here ", listed(parts), ".")] if parts else []
 
     def solution(self) -> list[Block]:
@@ -140,7 +122,7 @@ class Layout(ABC):
             from exactreg.reports.fits import symbols
 
             return [opening, *symbols.displayed(values), *self.conditions()]
-        return [opening, Facts([(unknown, self.figure(value)) for unknown, value in values])]
+        return [opening, doc.Facts([(unknown, self.figure(value)) for unknown, value in values])]
 
     def conditions(self) -> list[Block]:
         """Where the solution of a fit with symbols fails."""
@@ -163,18 +145,18 @@ class Layout(ABC):
         if self.numbers:
             total, *sums = self.fit.arithmetic.array(self.fit.system.take([one], [one, *shown])).tolist()[0]
             scale = self.fit.arithmetic.number(level) / total
-            blocks.append(Facts([(means[j], self.figure(each * scale)) for j, each in zip(shown, sums)]))
+            blocks.append(doc.Facts([(means[j], self.figure(each * scale)) for j, each in zip(shown, sums)]))
         if level != 1:
             formula = formula / self.figure(level)
         return blocks + self.stated(unknown, formula, self.fit.params[one])
 
-    def combination(self, terms: Iterable[tuple[Value, Operand]]) -> Operand:
-        """The sum of (value, variable) pairs."""
-        return linear_combination((self.figure(value), variable) for value, variable in terms)
+    def summand(self, *factors: Expression | None) -> doc.Product:
+        """What is summed over the rows: the weight if there is one, and the factors that are not None."""
+        return doc.Product([*[Symbol("w")] * self.weighted, *(each for each in factors if each is not None)])
 
     def multiples(self, values: Iterable[Number], columns: Iterable[int]) -> list[Operand]:
         """Each value before the unknown of its column."""
-        return [multiple(self.figure(value), self.unknowns[j]) for value, j in zip(values, columns)]
+        return [doc.multiple(self.figure(value), self.unknowns[j]) for value, j in zip(values, columns)]
 
 
 def mean_of(letter: str) -> Symbol:

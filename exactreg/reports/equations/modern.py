@@ -2,22 +2,8 @@
 
 from functools import cached_property
 
-from exactreg.document import (
-    BigSum,
-    Block,
-    Call,
-    Equation,
-    Expression,
-    Inline,
-    Matrix,
-    Paragraph,
-    Product,
-    Root,
-    Sum,
-    Symbol,
-    System,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Equation, Expression, Inline, Paragraph, Symbol, equals
 from exactreg.models.core.undefined import root
 from exactreg.models.estimators.iv import TwoStageFit
 from exactreg.numbers import Number
@@ -67,18 +53,18 @@ class Modern(Layout):
 
     def equations(self) -> list[Block]:
         columns = self.columns
-        in_symbols = System(
+        in_symbols = doc.System(
             [[self.term(self.unknowns[j], i, j) for j in columns] for i in columns],
             [self.total(i, self.response) for i in columns],
         )
-        in_numbers = System(
+        in_numbers = doc.System(
             [self.multiples(row, columns) for row in self.sums], [self.figure(row[-1]) for row in self.sums]
         )
         return self.systems(in_symbols, in_numbers)
 
-    def term(self, unknown: Expression, i: int, j: int) -> Product:
+    def term(self, unknown: Expression, i: int, j: int) -> doc.Product:
         total = self.total(i, j)
-        return Product((total, unknown) if isinstance(total, Symbol) else (unknown, total))
+        return doc.Product((total, unknown) if isinstance(total, Symbol) else (unknown, total))
 
     def total(self, i: int, j: int) -> Expression:
         """The symbol of a cross-product, as the equations use it."""
@@ -92,8 +78,8 @@ class Modern(Layout):
         factors: list[Expression | None] = [first**2] if i == j and first is not None else [first, second]
         if i in self._multipliers:
             factors = [self._multipliers[i], self.variables[j]]
-        present = [*[Symbol("w")] * self.weighted, *(factor for factor in factors if factor is not None)]
-        return BigSum(Product(present)) if present else Symbol("n")
+        summand = self.summand(*factors)
+        return doc.BigSum(summand) if summand.factors else Symbol("n")
 
     @cached_property
     def _multipliers(self) -> dict[int, Expression]:
@@ -111,12 +97,9 @@ class Modern(Layout):
         if self._multipliers and isinstance(self.fit, TwoStageFit):
             blocks.append(Paragraph("A hat marks the fitted values of a regressor on the instruments."))
         elif self._multipliers:
-            ones: list[Inline] = (
-                [", and ", Symbol("x").sub(0), " is the column of ones"] if 0 in self.indices else []
-            )
-            blocks.append(
-                Paragraph("A tilde marks a column multiplied by the inverse of the covariance", *ones, ".")
-            )
+            ones: list[Inline] = [", and ", Symbol("x").sub(0), " is the column of ones"]
+            tilde = "A tilde marks a column multiplied by the inverse of the covariance"
+            blocks.append(Paragraph(tilde, ones if 0 in self.indices else [], "."))
         if self.deviations:
             (one,), j, y, raw = self.centre, self.columns[0], self.response, self.raw_total
             centred = raw(j, y) - raw(j, one) * raw(one, y) / raw(one, one)
@@ -146,8 +129,8 @@ class Fisher(Modern):
         first, second = self.variables[min(i, j)], self.variables[max(i, j)]
         if first is not None and second is not None:
             return fisher_sum(first, second, self.weighted)
-        present = [*[Symbol("w")] * self.weighted, *(each for each in (first, second) if each is not None)]
-        return Call(Symbol("S"), Product(present)) if present else Symbol("n")
+        summand = self.summand(first, second)
+        return doc.Call(Symbol("S"), summand) if summand.factors else Symbol("n")
 
     def _c(self, i: int, j: int) -> Expression:
         return doubly_indexed("c", self.indices[i], self.indices[j], max(self.indices))
@@ -155,24 +138,20 @@ class Fisher(Modern):
     def _multipliers_and_estimates(self) -> list[Block]:
         fit, kept, first = self.fit, self.kept, self.kept[0]
         left_out = ", with the aliased terms left out" if fit.aliased else ""
-        blocks: list[Block] = [
-            Paragraph(
-                "A right-hand side of 1 in one equation and 0 in the others gives a row of multipliers ",
-                Symbol("c"),
-                left_out + (". For the first row:" if self.symbols else "."),
-            )
-        ]
+        rule = "A right-hand side of 1 in one equation and 0 in the others gives a row of multipliers "
+        ending = ". For the first row:" if self.symbols else "."
+        blocks: list[Block] = [Paragraph(rule, Symbol("c"), left_out + ending)]
         if self.symbols:
             terms = [[self.term(self._c(first, j), i, j) for j in kept] for i in kept]
-            blocks.append(System(terms, [int(i == first) for i in kept]))
+            blocks.append(doc.System(terms, [int(i == first) for i in kept]))
         inverse = fit.solution.inverse.tolist()
         positions = [fit.kept.index(j) for j in kept]
         if self.numbers:
             rows = [[self.figure(inverse[i][j]) for j in positions] for i in positions]
-            blocks += [Paragraph("The multipliers are"), Equation(equals(Symbol("c"), Matrix(rows)))]
+            blocks += [Paragraph("The multipliers are"), Equation(equals(Symbol("c"), doc.Matrix(rows)))]
         blocks.append(Paragraph("They give the coefficients:"))
         for i in kept:
-            formula = Sum([self.term(self._c(i, j), j, self.response) for j in kept])
+            formula = doc.Sum([self.term(self._c(i, j), j, self.response) for j in kept])
             blocks += self.stated(self.unknowns[i], formula, fit.params[i])
         blocks += self._errors([inverse[i][i] for i in positions])
         return blocks + (self.conditions() if self.numbers else [])
@@ -188,5 +167,7 @@ class Fisher(Modern):
         ]
         for j, c in zip(self.kept, diagonal):
             error = root(fit.arithmetic, c * fit.scale) if fit.sandwich else fit.bse[j]
-            blocks += self.stated(Call(Symbol("se"), self.unknowns[j]), s * Root(self._c(j, j)), error)
+            blocks += self.stated(
+                doc.Call(Symbol("se"), self.unknowns[j]), s * doc.Root(self._c(j, j)), error
+            )
         return blocks

@@ -74,10 +74,7 @@ def _require_meaning(fit: Solved, style: str) -> None:
 def _obstacle(fit: Solved, style: str) -> str | None:
     if obstacle := obstacle_to_deviations(fit, ones=style == "yule"):
         return obstacle
-    if (
-        isinstance(fit, TwoStageFit)
-        and fit.endogenous
-        and fit.problem.intercept not in fit.projection.exogenous
-    ):
+    projection = fit.projection if isinstance(fit, TwoStageFit) and fit.endogenous else None
+    if projection is not None and fit.problem.intercept not in projection.exogenous:
         return "the intercept is not among the instruments"
     return None

@@ -4,34 +4,13 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
 
-from exactreg.document import (
-    BigSum,
-    Block,
-    Call,
-    Code,
-    Equation,
-    Expression,
-    Inline,
-    Operand,
-    Paragraph,
-    Product,
-    Sum,
-    Symbol,
-    System,
-    Value,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Equation, Expression, Inline, Operand, Paragraph, Symbol, Value, equals
 from exactreg.errors import UndecidedError
 from exactreg.numbers import Number, is_zero
+from exactreg.reports.equations import hand_notation as hand
 from exactreg.reports.equations.base import Layout
-from exactreg.reports.equations.hand_notation import (
-    GAUSS_CHECK,
-    GAUSS_CONSTANT,
-    GAUSS_WEIGHT,
-    bracket,
-    gauss_letters,
-    gauss_unknowns,
-)
+from exactreg.reports.equations.hand_notation import GAUSS_CHECK, GAUSS_CONSTANT, GAUSS_WEIGHT, bracket
 from exactreg.reports.values import printed
 
 
@@ -40,20 +19,21 @@ class _Errors(Layout):
     def unknowns(self) -> list[Expression]:
         names = self.fit.problem.names
         if not self.deviations:
-            return gauss_unknowns(names)
+            return hand.gauss_unknowns(names)
         # The intercept takes the last letter, so that the equations begin with the first.
-        return self._by_column(gauss_unknowns([names[j] for j in self.columns + self.centre]))
+        return self._by_column(hand.gauss_unknowns([names[j] for j in self.columns + self.centre]))
 
     @cached_property
     def letters(self) -> list[Expression]:
-        return [*self._by_column(gauss_letters(self.response)), GAUSS_CONSTANT]
+        return [*self._by_column(hand.gauss_letters(self.response)), GAUSS_CONSTANT]
 
     def _by_column(self, symbols: list[Expression]) -> list[Expression]:
         placed = dict(zip(self.columns + self.centre, symbols))
         return [placed[j] for j in range(self.response)]
 
     @abstractmethod
-    def total(self, i: int, j: int) -> Expression: ...
+    def total(self, i: int, j: int, stage: int = 0) -> Expression:
+        """A sum of products, once `stage` unknowns are eliminated. Only Gauss eliminates any."""
 
     @abstractmethod
     def term(self, total: Expression, j: int) -> Expression:
@@ -66,14 +46,9 @@ class _Errors(Layout):
         columns, names = self.columns, self.fit.problem.names
         named = [(self.unknowns[j], names[j]) for j in columns + self.centre]
         is_renamed = any(unknown != Symbol(name) for unknown, name in named)
-        in_symbols = _set_to_zero(
-            [
-                [self.total(i, self.response), *(self.term(self.total(i, j), j) for j in columns)]
-                for i in columns
-            ]
-        )
+        in_symbols = _set_to_zero([self.in_symbols(i, columns) for i in columns])
         in_numbers = _set_to_zero([self.in_numbers(row, columns) for row in self.sums])
-        means = [Call(Symbol("mean"), each) for each in [*self.letters[:-1], -GAUSS_CONSTANT]]
+        means = [doc.Call(Symbol("mean"), each) for each in [*self.letters[:-1], -GAUSS_CONSTANT]]
         return [
             *self.legend(named if is_renamed else [], " is the coefficient of "),
             *(self._observation() if self.symbols else []),
@@ -83,13 +58,19 @@ class _Errors(Layout):
             *self.constant(means),
         ]
 
+    def in_symbols(self, i: int, columns: list[int], stage: int = 0) -> list[Operand]:
+        return [
+            self.total(i, self.response, stage),
+            *(self.term(self.total(i, j, stage), j) for j in columns),
+        ]
+
     def in_numbers(self, row: list[Number], columns: list[int]) -> list[Operand]:
         """The terms of an equation, whose right-hand side moves to the front with its sign changed."""
         return [self.figure(-row[-1]), *self.multiples(row, columns)]
 
     def _observation(self) -> list[Block]:
-        error = Sum([GAUSS_CONSTANT, *(self.letters[j] * self.unknowns[j] for j in self.columns)])
-        parts: list[Inline] = ["where ", GAUSS_CONSTANT, " is ", Code(self.fit.problem.response_name)]
+        error = doc.Sum([GAUSS_CONSTANT, *(self.letters[j] * self.unknowns[j] for j in self.columns)])
+        parts: list[Inline] = ["where ", GAUSS_CONSTANT, " is ", doc.Code(self.fit.problem.response_name)]
         parts.append(" with its sign changed.")
         if self.weighted:
             parts += [" Inside a sum, ", GAUSS_WEIGHT, " is the weight of the observation."]
@@ -99,14 +80,13 @@ class _Errors(Layout):
 
 
 class Legendre(_Errors):
-    def total(self, i: int, j: int) -> Expression:
+    def total(self, i: int, j: int, stage: int = 0) -> Expression:
         first, second = self.letters[min(i, j)], self.letters[max(i, j)]
-        return BigSum(
-            Product([*[GAUSS_WEIGHT] * self.weighted, *([first**2] if i == j else [first, second])])
-        )
+        factors = [first**2] if i == j else [first, second]
+        return doc.BigSum(doc.Product([*[GAUSS_WEIGHT] * self.weighted, *factors]))
 
     def term(self, total: Expression, j: int) -> Expression:
-        return Call(self.unknowns[j], total)
+        return doc.Call(self.unknowns[j], total)
 
     def multiples(self, values: Iterable[Number], columns: Iterable[int]) -> list[Operand]:
         return [self._signed_term(value, j) for value, j in zip(values, columns)]
@@ -115,8 +95,8 @@ class Legendre(_Errors):
         if is_zero(value):
             return None
         if _is_negative(printed(value)):
-            return -Call(self.unknowns[j], self.figure(-value))
-        return Call(self.unknowns[j], self.figure(value))
+            return -doc.Call(self.unknowns[j], self.figure(-value))
+        return doc.Call(self.unknowns[j], self.figure(value))
 
 
 class Gauss(_Errors):
@@ -137,8 +117,8 @@ class Gauss(_Errors):
             in_numbers: list[list[Operand]] = []
             for stage, i in enumerate(kept):
                 later, gaps = kept[stage:], [None] * stage
-                terms = (self.term(self.total(i, j, stage), j) for j in later)
-                in_symbols.append([self.total(i, n, stage), *gaps, *terms])
+                constant, *rest = self.in_symbols(i, later, stage)
+                in_symbols.append([constant, *gaps, *rest])
                 constant, *rest = self.in_numbers(self.reduced([i], [*later, n], kept[:stage])[0], later)
                 in_numbers.append([constant, *gaps, *rest])
             blocks.append(
@@ -153,11 +133,11 @@ class Gauss(_Errors):
 
     def _checks(self) -> list[Block]:
         every = [*self.columns, self.response]
-        column = equals(GAUSS_CHECK, Sum([self.letters[j] for j in every]))
+        column = equals(GAUSS_CHECK, doc.Sum([self.letters[j] for j in every]))
         blocks: list[Block] = [Paragraph("The column ", column, " checks each row:")]
         for i, row in zip(self.columns, self.sums):
             check = bracket(self.letters[i], GAUSS_CHECK, weighted=self.weighted)
-            blocks += self.stated(check, Sum([self.total(i, j) for j in every]), sum(row[:-1], -row[-1]))
+            blocks += self.stated(check, doc.Sum([self.total(i, j) for j in every]), sum(row[:-1], -row[-1]))
         return blocks
 
     def _rules(self) -> list[Block]:
@@ -176,8 +156,8 @@ class Gauss(_Errors):
         return self.total(i, j, before) - product / self.total(pivot, pivot, before)
 
 
-def _set_to_zero(rows: list[list[Operand]]) -> System:
-    return System(rows, [0] * len(rows), total_first=True)
+def _set_to_zero(rows: list[list[Operand]]) -> doc.System:
+    return doc.System(rows, [0] * len(rows), total_first=True)
 
 
 def _is_negative(value: Expression | Value) -> bool:

@@ -8,17 +8,7 @@ from typing import TYPE_CHECKING
 import sympy
 
 from exactreg import document as doc
-from exactreg.document import (
-    Block,
-    Document,
-    Equation,
-    Expression,
-    Heading,
-    Inline,
-    Paragraph,
-    Symbol,
-    equals,
-)
+from exactreg.document import Block, Document, Equation, Expression, Heading, Inline, Paragraph, Symbol
 from exactreg.errors import ExactregError
 from exactreg.reports import sympy_nodes
 from exactreg.reports.phrases import listed
@@ -51,15 +41,11 @@ def scalar_model(model: ScalarModel) -> Document:
     terms = [b if column is None else b * column for b, column in zip(unknowns, columns)]
     residual = doc.Sum([_node(model.response), *map(doc.Negative, terms)])
     i, n = _node(model.i), _node(model.n)
-    partials = [
-        equals(
-            doc.Partial(_OBJECTIVE, b), -2 * doc.BigSum(residual if x is None else doc.Product((x, residual)))
-        )
-        for b, x in zip(unknowns, columns)
-    ]
+    sums = (doc.BigSum(residual if x is None else x * residual) for x in columns)
+    partials = [doc.equals(doc.Partial(_OBJECTIVE, b), -2 * total) for b, total in zip(unknowns, sums)]
     blocks: list[Block] = [
         Paragraph("Every sum runs over the rows. The sum of squares is"),
-        Equation(equals(_OBJECTIVE, doc.BigSum(residual**2, equals(i, 1), n))),
+        Equation(doc.equals(_OBJECTIVE, doc.BigSum(residual**2, doc.equals(i, 1), n))),
         Heading("Partial derivatives"),
         *map(Equation, partials),
         Heading("Normal equations"),
@@ -106,13 +92,13 @@ def _solution(model: ScalarModel, unknowns: list[Expression]) -> list[Block]:
     if len(model.slopes) > MOST_SOLVED:
         blocks = _centred_system(model, unknowns)
     else:
-        blocks = [Equation(equals(_node(b), _node(model.solution[b]))) for b in model.slopes]
+        blocks = [Equation(doc.equals(_node(b), _node(model.solution[b]))) for b in model.slopes]
         condition = Paragraph("It is unique if ", doc.Relation(_node(determinant), "≠", 0), ".")
         blocks += [*_intercept(model), *[condition] * bool(model.slopes)]
         variance = _node(model.sigma**2)
         blocks += [Heading("Variances"), Paragraph("For uncorrelated errors of variance ", variance, ":")]
         blocks += [
-            Equation(equals(doc.Call(Symbol("Var"), _node(b)), _node(value)))
+            Equation(doc.equals(doc.Call(Symbol("Var"), _node(b)), _node(value)))
             for b, value in model.variances.items()
         ]
     return [*blocks, Heading("Notation"), *_notation(model)]
@@ -123,7 +109,7 @@ def _intercept(model: ScalarModel) -> list[Block]:
         return []
     *means, response = map(_node, model.means)
     terms = (-(_node(b) * mean) for b, mean in zip(model.slopes, means))
-    return [Equation(equals(_node(model.coefficients[0]), doc.Sum([response, *terms])))]
+    return [Equation(doc.equals(_node(model.coefficients[0]), doc.Sum([response, *terms])))]
 
 
 def _centred_system(model: ScalarModel, unknowns: list[Expression]) -> list[Block]:
@@ -132,37 +118,25 @@ def _centred_system(model: ScalarModel, unknowns: list[Expression]) -> list[Bloc
         [row[:-1] for row in rows], unknowns[model.intercept :], [row[-1] for row in rows]
     )
     covariance = _node(model.sigma**2) * Symbol("S") ** -1
-    text: list[Inline] = [
-        "For uncorrelated errors of equal variance, the slopes have covariance ",
-        covariance,
-    ]
-    closing = Paragraph(*text, ", where ", Symbol("S"), " is the matrix of the system.")
+    text = "For uncorrelated errors of equal variance, the slopes have covariance "
+    closing = Paragraph(text, covariance, ", where ", Symbol("S"), " is the matrix of the system.")
     return [Paragraph("The slopes solve"), system, *_intercept(model), closing]
 
 
 def _notation(model: ScalarModel) -> list[Block]:
     if len(model.slopes) <= MOST_SOLVED:
         shown = {s: value for s, value in model.definitions.items() if s != model.moments[-1, -1]}
-        return [Equation(equals(_node(symbol), _node(value))) for symbol, value in shown.items()]
+        return [Equation(doc.equals(_node(symbol), _node(value))) for symbol, value in shown.items()]
     j, k, y = map(Symbol, ("j", "k", model.letters[1]))
     meanings: list[Inline] = [[str(number), " is ", _node(x)] for number, x in enumerate(model.regressors, 1)]
     about = "their means" if model.intercept else "zero"
-    sums: list[Inline] = [
-        Symbol("S").sub(j * k),
-        " is the sum of products of regressors ",
-        j,
-        " and ",
-        k,
-        f" about {about}",
-    ]
-    means: list[Inline] = [
-        ", and ",
-        Symbol(model.letters[0], accent="bar").sub(j),
-        " is the mean of regressor ",
-        j,
-    ] * model.intercept
-    response: list[Inline] = [". The label ", y, " stands for the response. Regressor "]
-    return [Paragraph(*sums, *means, *response, listed(meanings), ".")]
+    mean = Symbol(model.letters[0], accent="bar").sub(j)
+    notation = Paragraph(
+        [Symbol("S").sub(j * k), " is the sum of products of regressors ", j, " and ", k, f" about {about}"],
+        [", and ", mean, " is the mean of regressor ", j] if model.intercept else [],
+        [". The label ", y, " stands for the response. Regressor ", listed(meanings), "."],
+    )
+    return [notation]
 
 
 def matrix_model(model: MatrixModel) -> Document:
@@ -173,22 +147,22 @@ def matrix_model(model: MatrixModel) -> Document:
         if symbol.is_Matrix
     ]
     facts: list[Inline] = [[_matrix(subject), _PROPERTIES[name]] for name, subject in model.properties]
-    errors = equals(doc.Call(Symbol("Var"), y), _matrix(sympy.MatMul(model.sigma**2, model.errors)))
+    errors = doc.equals(doc.Call(Symbol("Var"), y), _matrix(sympy.MatMul(model.sigma**2, model.errors)))
     positive = [doc.Relation(_matrix(model.penalty), ">", 0)] if model.penalty else []
     shown = {
-        "Objective": equals(_OBJECTIVE, _matrix(model.objective)),
-        "Gradient": equals(doc.Partial(_OBJECTIVE, b), _matrix(model.gradient)),
-        "Normal equations": equals(*map(_matrix, model.normal_equations.args)),
-        "Estimator": equals(b, _matrix(model.estimator)),
-        "Hat matrix": equals(Symbol("H"), _matrix(model.hat_matrix)),
-        "Covariance": equals(doc.Call(Symbol("Var"), b), _matrix(model.covariance)),
+        "Objective": doc.equals(_OBJECTIVE, _matrix(model.objective)),
+        "Gradient": doc.equals(doc.Partial(_OBJECTIVE, b), _matrix(model.gradient)),
+        "Normal equations": doc.equals(*map(_matrix, model.normal_equations.args)),
+        "Estimator": doc.equals(b, _matrix(model.estimator)),
+        "Hat matrix": doc.equals(Symbol("H"), _matrix(model.hat_matrix)),
+        "Covariance": doc.equals(doc.Call(Symbol("Var"), b), _matrix(model.covariance)),
     }
     setting = Paragraph("Here ", listed(sizes), ". Assume that ", listed([*facts, *positive, errors]), ".")
     blocks: list[Block] = [
         block for name, relation in shown.items() for block in (Heading(name), Equation(relation))
     ]
     if hasattr(model, "constraint"):
-        constraint = equals(*map(_matrix, model.constraint.args))
+        constraint = doc.equals(*map(_matrix, model.constraint.args))
         blocks.insert(1, Paragraph("The Lagrangian for the restrictions ", constraint, " is"))
     return Document(model.title, [setting, *blocks])
 

@@ -4,20 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 
-from exactreg.document import (
-    BigSum,
-    Block,
-    Equation,
-    Expression,
-    Operand,
-    Paragraph,
-    Product,
-    Root,
-    Sum,
-    Symbol,
-    Value,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Equation, Expression, Operand, Paragraph, Symbol, Value, equals
 from exactreg.numbers import Number, is_zero
 from exactreg.reports.equations.base import mean_of
 from exactreg.reports.equations.hand_notation import yule_symbol
@@ -63,7 +51,7 @@ class Yule(Modern):
         if j != self.response or self.variables[i] is None:
             return super().raw_total(i, j)
         # The response is variable 1, and so comes first in a product.
-        return BigSum(Product([*[Symbol("w")] * self.weighted, self.variables[j], self.variables[i]]))
+        return doc.BigSum(self.summand(self.variables[j], self.variables[i]))
 
     total = raw_total
 
@@ -97,15 +85,14 @@ class Yule(Modern):
         return self._symbol("r", sorted((i, j), key=self.labels.__getitem__), given)
 
     def _regression(self, variables: list[Expression], columns: list[int]) -> list[Block]:
-        unknowns = self.unknowns
+        present = {j: variables[j] if j in self.labels else None for j in columns}
         sides: list[Operand] = []
         if self.symbols:
-            sides.append(
-                Sum([unknowns[j] * variables[j] if j in self.labels else unknowns[j] for j in columns])
-            )
+            sides.append(doc.linear_combination((self.unknowns[j], x) for j, x in present.items()))
         if self.numbers:
-            terms = ((self.fit.params[j], variables[j] if j in self.labels else None) for j in columns)
-            sides.append(self.combination(terms))
+            sides.append(
+                doc.linear_combination((self.figure(self.fit.params[j]), x) for j, x in present.items())
+            )
         return [Equation(equals(variables[self.response], side)) for side in sides]
 
     def _correlations(self) -> list[Block]:
@@ -116,26 +103,21 @@ class Yule(Modern):
         if self.is_symbolic and not self.symbols:
             return []
         is_full = len(slopes) <= MAX_PREDICTORS_IN_FULL
-        wanted = {(y, j, self._others(j)) for j in slopes} | {
-            (y, j, tuple(slopes[:k])) for k, j in enumerate(slopes)
-        }
+        wanted = {(y, j, self._others(j)) for j in slopes}
+        wanted |= {(y, j, tuple(slopes[:k])) for k, j in enumerate(slopes)}
         if is_full:
             wanted = {each for correlation in wanted for each in self._with_lower_orders(*correlation)}
         wanted |= {(i, j, ()) for i, j in combinations(self.labels, 2) if is_full or i == y}
         rest = "" if is_full else ". The worksheet has those in between"
         blocks: list[Block] = [Paragraph(f"The correlations, order by order{rest}:")]
-        for i, j, given in sorted(wanted, key=lambda c: (len(c[2]), self.labels[c[0]], *c[1:])):
-            blocks += self.stated(
-                self._r(i, j, given), self._recursion(i, j, given), self._value(i, j, given)
-            )
+        for each in sorted(wanted, key=lambda c: (len(c[2]), self.labels[c[0]], *c[1:])):
+            blocks += self.stated(self._r(*each), self._recursion(*each), self._value(*each))
         divisor = "the sum of the weights" if self.weighted else "the number of rows"
         blocks.append(Paragraph(f"The standard deviations, with {divisor} as divisor:"))
-        blocks += self.stated(self._symbol("σ", [y]), None, self._deviation(y, ()))
-        factors = (Root(1 - self._r(y, j, slopes[:k]) ** 2) for k, j in enumerate(slopes))
-        residual = self._symbol("σ", [y], slopes)
-        blocks += self.stated(
-            residual, Product([self._symbol("σ", [y]), *factors]), self._deviation(y, slopes)
-        )
+        total, residual = self._symbol("σ", [y]), self._symbol("σ", [y], slopes)
+        factors = (doc.Root(1 - self._r(y, j, slopes[:k]) ** 2) for k, j in enumerate(slopes))
+        blocks += self.stated(total, None, self._deviation(y, ()))
+        blocks += self.stated(residual, doc.Product([total, *factors]), self._deviation(y, slopes))
         coefficients: list[Block] = [Paragraph("They give the same coefficients:")]
         for j in slopes:
             others = self._others(j)
@@ -154,13 +136,10 @@ class Yule(Modern):
     def _recursion(self, i: int, j: int, given: tuple[int, ...]) -> Expression:
         if not given:
             x = self._numbered(Symbol("x"))
-            sums = [
-                BigSum(Product([*[Symbol("w")] * self.weighted, *each]))
-                for each in ([x[i], x[j]], [x[i] ** 2], [x[j] ** 2])
-            ]
-            return sums[0] / Root(sums[1] * sums[2])
+            sums = [doc.BigSum(self.summand(*each)) for each in ([x[i], x[j]], [x[i] ** 2], [x[j] ** 2])]
+            return sums[0] / doc.Root(sums[1] * sums[2])
         direct, first, second = (self._r(*pair, given[:-1]) for pair in combinations((i, j, given[-1]), 2))
-        return (direct - first * second) / Root((1 - first**2) * (1 - second**2))
+        return (direct - first * second) / doc.Root((1 - first**2) * (1 - second**2))
 
     def _residual_sums(self, pair: list[int], given: Sequence[int]) -> list[list[Number]]:
         """About the means, even where the equations are raw."""

@@ -4,22 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
-from exactreg.document import (
-    Block,
-    Call,
-    Code,
-    Document,
-    Heading,
-    Inline,
-    Json,
-    Number,
-    Paragraph,
-    Product,
-    Root,
-    Symbol,
-    Table,
-    Value,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Code, Document, Heading, Inline, Json, Paragraph, Symbol, Table, Value
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.analyses.worksheets.desk import Line
 from exactreg.reports.equations import hand_notation
@@ -146,11 +132,11 @@ def _errors(sheet: Worksheet, letters: Letters) -> list[Block]:
     if not sheet.fit.df_resid:
         return [*blocks, Paragraph("No degrees of freedom are left, so there are no standard errors.")]
     blocks += lines(sheet, "variance", lambda: s**2)
-    blocks += [worked(s, Root(*step.operands), step.value) for step in named(sheet, "s")]
+    blocks += [worked(s, doc.Root(*step.operands), step.value) for step in named(sheet, "s")]
     for step in named(sheet, "error"):
         (i,), (spread, multiplier) = step.indices, step.operands
-        label = Call("se", letters.unknowns[i])
-        blocks.append(worked(label, Product([spread, Root(multiplier)], dot=True), step.value))
+        label = doc.Call("se", letters.unknowns[i])
+        blocks.append(worked(label, doc.Product([spread, doc.Root(multiplier)], dot=True), step.value))
     if any(sheet.bse[j] is None for j in sheet.fit.kept):
         blocks.append(
             Paragraph("Rounding has made a variance negative, and it has no root. Carry more digits.")
@@ -164,7 +150,7 @@ def _result(sheet: Worksheet, letters: Letters) -> list[Block]:
     def beside(values: list[Value]) -> Sequence[Inline]:
         if not sheet.hand_digits:
             return values
-        return ["" if values[0] is None else values[0], Number(values[1], max(6, sheet.hand_digits + 2))]
+        return ["" if values[0] is None else values[0], doc.Number(values[1], max(6, sheet.hand_digits + 2))]
 
     rows: list[list[Inline]] = [
         [Code(name), *beside([each.params[j] for each in sheets]), *beside([each.bse[j] for each in sheets])]

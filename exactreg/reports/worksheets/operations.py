@@ -3,19 +3,8 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from exactreg.document import (
-    Block,
-    Equation,
-    Expression,
-    Fenced,
-    Number,
-    Operand,
-    Product,
-    Quotient,
-    Sum,
-    Value,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Equation, Expression, Operand, Value, equals
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.analyses.worksheets.desk import Operation
 
@@ -31,23 +20,22 @@ def arithmetic(step: Operation) -> Operand:
         top, bottom = operands
         if isinstance(step.value, Fraction) and step.value.as_integer_ratio() == operands:
             return None
-        return Quotient(top, product(bottom) if isinstance(bottom, tuple) else bottom)
-    return Sum([product(factors) for factors in operands]) if sum(map(len, operands)) > 1 else None
+        return doc.Quotient(top, product(bottom) if isinstance(bottom, tuple) else bottom)
+    return doc.Sum([product(factors) for factors in operands]) if sum(map(len, operands)) > 1 else None
 
 
 def product(factors: Sequence[Value]) -> Operand:
-    return Product(factors, dot=True) if len(factors) > 1 else factors[0]
+    return doc.Product(factors, dot=True) if len(factors) > 1 else factors[0]
 
 
 def square(value: Value) -> Expression:
-    return Fenced(Number(value)) ** 2
+    return doc.Fenced(doc.Number(value)) ** 2
 
 
 def worked(label: Operand, working: Operand, value: Value) -> Block:
     """label = working = value."""
-    return Equation(
-        equals(label, Number(value)) if working is None else equals(label, working, Number(value))
-    )
+    sides = [doc.Number(value)] if working is None else [working, doc.Number(value)]
+    return Equation(equals(label, *sides))
 
 
 def lines(sheet: Worksheet, name: str, label: Callable[..., Operand]) -> list[Block]:

@@ -2,20 +2,8 @@
 
 from collections.abc import Sequence
 
-from exactreg.document import (
-    Block,
-    Code,
-    Equation,
-    Expression,
-    Heading,
-    Inline,
-    Number,
-    Paragraph,
-    Relation,
-    Symbol,
-    Table,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Equation, Expression, Heading, Inline, Paragraph, Symbol, Table, equals
 from exactreg.document.expressions import RelationSign
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.analyses.worksheets.desk import Line, Operation
@@ -127,8 +115,10 @@ def aliased(sheet: Worksheet) -> list[Block]:
     blocks: list[Block] = []
     for name, (squares, removed) in sheet.zero_pivots.items():
         blocks += [
-            Paragraph("Eliminating the earlier terms from the equation of ", Code(name), " leaves the pivot"),
-            Equation(Relation(Number(squares) - removed, _sign(sheet, name), 0)),
+            Paragraph(
+                "Eliminating the earlier terms from the equation of ", doc.Code(name), " leaves the pivot"
+            ),
+            Equation(doc.Relation(doc.Number(squares) - removed, _sign(sheet, name), 0)),
         ]
     if not blocks:
         return []
@@ -147,7 +137,7 @@ def _sign(sheet: Worksheet, name: str) -> RelationSign:
 def breakdown(sheet: Worksheet, step: Operation, letters: Letters) -> list[Block]:
     subject: Inline = "The determinant"
     if step.name == "pivot":
-        subject = ["The pivot of ", Code(letters.names[letters.solved[step.indices[0]]])]
+        subject = ["The pivot of ", doc.Code(letters.names[letters.solved[step.indices[0]]])]
     elif step.name == "squares":
         subject = ["The sum of squares ", letters.yule("S", step.indices * 2, 2)]
     elif step.name == "unexplained":

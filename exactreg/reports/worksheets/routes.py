@@ -2,22 +2,8 @@
 
 from itertools import groupby
 
-from exactreg.document import (
-    Block,
-    Equation,
-    Fenced,
-    Heading,
-    Number,
-    Operand,
-    Paragraph,
-    Product,
-    Quotient,
-    Root,
-    Symbol,
-    Table,
-    equals,
-    linear_combination,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Equation, Heading, Operand, Paragraph, Symbol, Table, equals
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.analyses.worksheets.desk import Operation
 from exactreg.reports.worksheets.letters import Letters
@@ -56,9 +42,9 @@ def yule(sheet: Worksheet, letters: Letters) -> list[Block]:
     blocks.append(Heading("Standard deviations"))
     for step in sorted(named(sheet, "deviation"), key=lambda step: (step.indices[0], len(step.indices))):
         first, second = step.operands
-        working: Operand = Root(Quotient(first, second))
+        working: Operand = doc.Root(doc.Quotient(first, second))
         if len(step.indices) > 1:
-            working = None if second is None else Product([first, Root(1 - square(second))], dot=True)
+            working = None if second is None else doc.Product([first, doc.Root(1 - square(second))], dot=True)
         blocks.append(worked(letters.yule("σ", step.indices, 1), working, step.value))
     return blocks
 
@@ -70,10 +56,10 @@ def _correlations(letters: Letters, order: int, steps: list[Operation]) -> list[
         *lower, last = given
         heads = [letters.yule("r", (*sorted(pair), *lower), 2) for pair in ((i, j), (i, last), (j, last))]
         direct, first, second = heads
-        formula = (direct - first * second) / Root(Fenced(1 - first**2) * Fenced(1 - second**2))
+        formula = (direct - first * second) / doc.Root(doc.Fenced(1 - first**2) * doc.Fenced(1 - second**2))
     else:
         heads = [letters.yule("S", pair, 2) for pair in ((i, j), (i, i), (j, j))]
-        formula = heads[0] / Root(heads[1] * heads[2])
+        formula = heads[0] / doc.Root(heads[1] * heads[2])
     rows = [[letters.yule("r", step.indices, 2), *(step.operands or [""] * 3), step.value] for step in steps]
     return [
         Paragraph(f"Order {order}" + (", each in the same way as the first:" if len(steps) > 1 else ":")),
@@ -90,22 +76,20 @@ def yule_slopes(sheet: Worksheet, letters: Letters) -> list[Block]:
             blocks.append(worked(label, None, step.value))
             continue
         top, bottom = ((1, j, *rest), (j, 1, *rest)) if step.name == "slope" else ((1, *rest), (j, *rest))
-        formula = (
-            letters.yule("r", step.indices, 2) * letters.yule("σ", top, 1) / letters.yule("σ", bottom, 1)
-        )
-        numbers = Quotient(product(step.operands[:2]), step.operands[2])
-        blocks.append(Equation(equals(label, formula, numbers, Number(step.value))))
+        r = letters.yule("r", step.indices, 2)
+        formula = r * letters.yule("σ", top, 1) / letters.yule("σ", bottom, 1)
+        numbers = doc.Quotient(product(step.operands[:2]), step.operands[2])
+        blocks.append(Equation(equals(label, formula, numbers, doc.Number(step.value))))
     return blocks
 
 
 def yule_equation(sheet: Worksheet, letters: Letters) -> list[Block]:
     values = [sheet.params[j] for j in sheet.fit.kept]
-    slopes = [(value, Symbol("x").sub(number)) for value, number in zip(values, letters.numbers) if number]
-    raw = [
-        (value, Symbol("X").sub(number) if number else None) for value, number in zip(values, letters.numbers)
-    ]
+    terms = list(zip(values, letters.numbers))
+    slopes = [(value, Symbol("x").sub(number)) for value, number in terms if number]
+    raw = [(value, Symbol("X").sub(number) if number else None) for value, number in terms]
     return [
         Paragraph("The equation in deviations, and then in raw units:"),
-        Equation(equals(Symbol("x").sub(1), linear_combination(slopes))),
-        Equation(equals(Symbol("X").sub(1), linear_combination(raw))),
+        Equation(equals(Symbol("x").sub(1), doc.linear_combination(slopes))),
+        Equation(equals(Symbol("X").sub(1), doc.linear_combination(raw))),
     ]

@@ -5,19 +5,8 @@ from fractions import Fraction
 from functools import partial
 from itertools import combinations_with_replacement
 
-from exactreg.document import (
-    Block,
-    Code,
-    Expression,
-    Heading,
-    Inline,
-    Paragraph,
-    Product,
-    Symbol,
-    System,
-    Table,
-    linear_system,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Code, Expression, Heading, Inline, Paragraph, Symbol, Table
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.core.problem import target
 from exactreg.models.core.weighting import Weights
@@ -31,12 +20,11 @@ MAX_TABLE_ROWS = 30
 
 def legend(letters: Letters) -> Paragraph:
     if letters.method == "gauss":
-        parts: list[Inline] = [
-            [variable, " is ", *(["1"] if i == letters.one else [Code(name)]), " (unknown ", unknown, ")"]
-            for i, (variable, name, unknown) in enumerate(
-                zip(letters.variables, letters.names, letters.unknowns)
-            )
+        meanings: list[Inline] = [
+            "1" if i == letters.one else Code(name) for i, name in enumerate(letters.names)
         ]
+        named = zip(letters.variables, meanings, letters.unknowns)
+        parts: list[Inline] = [[letter, " is ", name, " (unknown ", x, ")"] for letter, name, x in named]
         parts.append([letters.variables[-1], " is minus ", Code(letters.names[-1])])
     else:
         pairs = enumerate(zip(letters.variables, letters.names))
@@ -56,9 +44,7 @@ def products_and_sums(sheet: Worksheet, letters: Letters) -> list[Block]:
     else:
         reason = "The rows are not known" if design is None else f"There are over {MAX_TABLE_ROWS} rows"
         blocks.append(Paragraph(reason, ", so the work starts from the sums of squares and products."))
-        heads: list[Inline] = [
-            "1" if i == letters.one else variable for i, variable in enumerate(letters.variables)
-        ]
+        heads = _summands(letters, letters.one)
         blocks.append(Table(["", *heads], [[heads[i], *[""] * i, *row[i:]] for i, row in enumerate(sums)]))
     if sheet.deviations:
         solved = letters.solved
@@ -93,15 +79,24 @@ def _products(sheet: Worksheet, letters: Letters, sums: list[list[Exact]], sign:
         observed.append([*[weight] * letters.weighted, *(values[i] for i in shown), check])
         products.append([*(weight * values[i] * values[j] for i, j in pairs), weight * check * check])
     s, w = Symbol("s"), [letters.weight] * letters.weighted
-    summands: list[Inline] = ["1" if i == one else variable for i, variable in enumerate(letters.variables)]
     return [
         _summed([*w, *(letters.variables[i] for i in shown), s], observed),
-        _summed([*(letters.product(i, j) for i, j in pairs), Product([*w, s**2])], products),
+        _summed([*(letters.product(i, j) for i, j in pairs), doc.Product([*w, s**2])], products),
         Paragraph(
-            ["The check ", s, " is the sum of ", listed(summands), ". The last total should be that of all "],
+            [
+                "The check ",
+                s,
+                " is the sum of ",
+                listed(_summands(letters, one)),
+                ". The last total should be that of all ",
+            ],
             ["the sums of squares and twice the sums of products, which is ", sum(map(sum, sums)), "."],
         ),
     ]
+
+
+def _summands(letters: Letters, one: int | None) -> list[Inline]:
+    return ["1" if i == one else variable for i, variable in enumerate(letters.variables)]
 
 
 def _summed(header: list[Inline], rows: list[list[Exact]]) -> Table:
@@ -109,23 +104,23 @@ def _summed(header: list[Inline], rows: list[list[Exact]]) -> Table:
     return Table(["Row", *header], [*body, ["Sum", *map(sum, zip(*rows))]], rules=[len(rows)])
 
 
-def _term(unknown: Expression, total: Expression) -> Product:
+def _term(unknown: Expression, total: Expression) -> doc.Product:
     return total * unknown if isinstance(total, Symbol) else unknown * total
 
 
 def equations(sheet: Worksheet, letters: Letters) -> list[Block]:
     *solved, y = letters.solved
     unknowns, sums = [letters.unknowns[i] for i in solved], sheet.sums[:-1]
-    numbers = linear_system([row[:-1] for row in sums], unknowns, [row[-1] for row in sums])
+    numbers = doc.linear_system([row[:-1] for row in sums], unknowns, [row[-1] for row in sums])
     if sheet.method == "gauss":
         rows = [
             [letters.total(i, y), *(letters.total(i, j) * letters.unknowns[j] for j in solved)]
             for i in solved
         ]
         zeros = [0] * len(solved)
-        symbols = System(rows, zeros, True)
-        numbers = System([[-row[-1], *terms] for terms, row in zip(numbers.terms, sums)], zeros, True)
+        symbols = doc.System(rows, zeros, True)
+        numbers = doc.System([[-row[-1], *terms] for terms, row in zip(numbers.terms, sums)], zeros, True)
     else:
         terms = [[_term(letters.unknowns[j], letters.total(i, j)) for j in solved] for i in solved]
-        symbols = System(terms, [letters.total(i, y) for i in solved])
+        symbols = doc.System(terms, [letters.total(i, y) for i in solved])
     return [Heading("Normal equations"), symbols, Paragraph("With the sums:"), numbers]
