@@ -27,7 +27,7 @@ class Node:
     def __post_init__(self) -> None:
         """Store lists as tuples, so that the node is hashable and a caller's later edits cannot change it."""
         for field, value in vars(self).items():
-            if type(value) in (list, tuple) or isinstance(value, Iterator):
+            if isinstance(value, Iterator | list | tuple) and not hasattr(value, "_fields"):
                 vars(self)[field] = _frozen(value)
 
 
