@@ -5,16 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from exactreg.data.variables import (
-    Categorical,
-    Holding,
-    Numeric,
-    Origin,
-    RawColumn,
-    are_codes,
-    require_reading,
-    row_number,
-)
+from exactreg.data import variables
+from exactreg.data.variables import Categorical, Holding, Numeric, Origin, RawColumn, are_codes, row_number
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 
 if TYPE_CHECKING:
@@ -33,27 +25,24 @@ class RowIndex:
     reordered: bool = False
 
 
+@dataclass(eq=False, repr=False)
 class Table:
-    """The columns of a file or frame. One that is never used is never looked at, so it cannot stop a fit."""
+    """The columns of a file or frame. One that is never used is never looked at, so it cannot stop a fit.
 
-    def __init__(
-        self,
-        sources: Sequence[tuple[str, Callable[[], RawColumn]]],
-        nrows: int,
-        floats: str = "auto",
-        place: Callable[[int], str] = row_number,
-        index: RowIndex | None = None,
-        row_names: Collection[str] = (),
-    ) -> None:
-        """`row_names` are columns that label the rows. They are not among `names`, but can be asked for."""
-        require_reading(floats)
-        self._known, self._row_names = tuple(dict(sources)), row_names
-        self.names = tuple(name for name in self._known if name not in row_names)
-        self.nrows = nrows
-        self.floats = floats
-        self.place = place
-        self.index = index
-        self._sources = sources
+    `row_names` are columns that label the rows. They are not among `names`, but can be asked for.
+    """
+
+    sources: Sequence[tuple[str, Callable[[], RawColumn]]]
+    nrows: int
+    floats: str = "auto"
+    place: Callable[[int], str] = row_number
+    index: RowIndex | None = None
+    row_names: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        variables.require_reading(self.floats)
+        self._known = tuple(dict(self.sources))
+        self.names = tuple(name for name in self._known if name not in self.row_names)
         self._columns: dict[str, Numeric | Categorical] = {}
 
     def __repr__(self) -> str:
@@ -61,7 +50,7 @@ class Table:
 
     def with_floats(self, floats: str) -> "Table":
         """The same data with its float columns read another way."""
-        return Table(self._sources, self.nrows, floats, self.place, self.index, self._row_names)
+        return replace(self, floats=floats)
 
     def resolve(self, name: str) -> str | None:
         """The column with this name, or else the only one that differs from it in letter case or spacing."""
@@ -108,7 +97,7 @@ class Table:
         return Origin(known, self.place)
 
     def source(self, name: str) -> RawColumn:
-        makers = [make for known, make in self._sources if known == name]
+        makers = [make for known, make in self.sources if known == name]
         if len(makers) > 1:
             raise ExactregError(
                 f"The name {name!r} is a duplicate: {len(makers)} columns have it. Rename them; for a file, "

@@ -81,35 +81,22 @@ def build(
     weights: object = None,
     instruments: bool = False,
     binary_response: bool = False,
+    evaluator_for: EvaluatorFor = numeric_evaluator,
+    cast: Callable[[Column], object] = lambda column: column,
 ) -> Design:
     """The design of a formula. `weights` is a column name, an expression such as "1/x", or values.
+
+    `evaluator_for` and `cast`, which is passed to `regressors_of`, serve data that hold symbols.
 
     >>> build("y ~ g * x", {"y": [1, 2, 4], "g": ["a", "b", "a"], "x": [3, 1, 2]}).regressors.names
     ('(Intercept)', 'gb', 'x', 'gb:x')
     """
     table = as_table(data, floats=floats)
-    return read_model(formula, data, table, weights, instruments=instruments, binary_response=binary_response)
-
-
-def read_model(
-    formula: str,
-    data: object,
-    table: Table,
-    weights: object,
-    evaluator_for: EvaluatorFor = numeric_evaluator,
-    *,
-    instruments: bool = False,
-    binary_response: bool = False,
-    cast: Callable[[Column], object] = lambda column: column,
-) -> Design:
-    """`build` on the data's table, with a choice of evaluator. `cast` is passed to `regressors_of`."""
     model = ModelFrame(formula, table, weights, instruments)
     snapshot = Snapshot(data, table, model.inputs)
     found = model.evaluated(evaluator_for, binary_response)
-    rows, variables = found.rows, found.variables
-    matrices = [
-        regressors_of(schema_of(side, variables), variables, rows.count, cast) for side in model.formula.sides
-    ]
+    rows, variables, sides = found.rows, found.variables, model.formula.sides
+    matrices = [regressors_of(schema_of(side, variables), variables, rows.count, cast) for side in sides]
     for matrix in matrices:
         matrix.check_names()
     if isinstance(found.weights, Column):
@@ -155,12 +142,9 @@ def from_arrays(y: object, X: object, *, floats: str = "auto", weights: object =
     intercept = next((j for j, column in enumerate(columns) if _is_nonzero_constant(column)), None)
     regressors = array_regressors(columns, given_names, intercept)
     return Design(
-        formula=None,
         response_name="y",
         response=as_data(rows.numbers(response).column),
-        offset=None,
         regressors=regressors,
-        instruments=None,
         weights=checked_weights(rows.numbers(given[0][1]).column, rows) if given else None,
         weights_name=WEIGHTS if given else None,
         nrows=rows.count,

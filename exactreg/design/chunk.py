@@ -17,7 +17,7 @@ from exactreg.design.gains import Magnified
 from exactreg.design.outline import Key, Level, Outline, Reading, may_read_either_way, reading_of
 from exactreg.design.regressors import regressors_of
 from exactreg.design.rows import FACTOR_CALLS, NoRowsError, factor_column
-from exactreg.design.schema import schema_of
+from exactreg.design.schema import crossed, schema_of
 from exactreg.design.weights import given_weights
 from exactreg.numbers.text import parse_number
 
@@ -33,22 +33,17 @@ class Chunk:
 
 def read_chunk(formula: str, table: Table, weights: object) -> Chunk:
     model = ModelFrame(formula, table, weights)
-    side = model.formula.sides[0]
+    parsed, side = model.formula, model.formula.sides[0]
     spellings = _spellings(model)
     readings = {name: _reading(model, name, found, name in spellings) for name, found in model.named}
-    outline = Outline(
-        model.formula.text, model.formula.response, side, model.weights_name, table.floats, readings
-    )
+    outline = Outline(parsed.text, parsed.response, side, model.weights_name, table.floats, readings)
     try:
         found = model.evaluated()
     except NoRowsError:
         return Chunk(outline)
-    readings = {
-        name: replace(each, digits=digits_of(found.rows.numbers(read).column))
-        if isinstance(read := model.inputs.get(name), Numeric)
-        else each
-        for name, each in readings.items()
-    }
+    for key, read in model.inputs.items():
+        if isinstance(read, Numeric):
+            readings[key] = replace(readings[key], digits=digits_of(found.rows.numbers(read).column))
     variables, levels = dict(found.variables), {}
     for label, variable in found.variables.items():
         if not isinstance(variable, Categorical):
@@ -65,14 +60,10 @@ def read_chunk(formula: str, table: Table, weights: object) -> Chunk:
         variables[label] = spelt
         levels[label] = {text: _level(text, variable.levels[code]) for text, code in zip(spelt.levels, codes)}
     schema = schema_of(side, variables, all_dummies=True)
-    keys: list[Key] = [
-        (
-            position,
-            tuple(levels[p.variable][s] if p.variable in levels else s for p, s in zip(term, suffixes)),
-        )
-        for position, term in enumerate(schema.terms)
-        for _, suffixes in replace(schema, terms=(term,)).column_keys()
-    ]
+    keys: list[Key] = []
+    for position, term in enumerate(schema.terms):
+        choices = [[levels.get(p.variable, {}).get(each, each) for each in p.suffixes] for p in term]
+        keys += [(position, choice) for choice in crossed(choices)]
     widths = {label: len(each) for label, each in variables.items() if not isinstance(each, Categorical)}
     columns = regressors_of(schema, variables, found.rows.count).columns
     formed = {
@@ -117,10 +108,9 @@ def _reading(model: ModelFrame, name: str, found: Numeric | Categorical, spelt: 
     if reading.either_way or not may_read_either_way(found):
         return reading
     floats = "decimal" if found.reading == "binary" else "binary"
-    other = (
-        table.with_floats(floats).column(name)
-        if found is model.inputs.get(name)
-        else given_weights(model.weights, table.nrows, floats)[0][1]
-    )
+    if found is model.inputs.get(name):
+        other = table.with_floats(floats).column(name)
+    else:
+        other = given_weights(model.weights, table.nrows, floats)[0][1]
     assert isinstance(other, Numeric)
     return replace(reading, either_way=not (found.column - other.column).signs().any())

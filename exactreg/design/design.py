@@ -16,7 +16,7 @@ from exactreg.design.schema import schema_of
 from exactreg.errors import UnknownNameError, suggestion
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Design:
     """The complete rows of a model. `dropped` holds the positions of the others, counted from 0.
 
@@ -25,12 +25,12 @@ class Design:
     labels all rows, if they came from pandas.
     """
 
-    formula: str | None
+    formula: str | None = None
     response_name: str
     response: Column
-    offset: Column | None
+    offset: Column | None = None
     regressors: Regressors
-    instruments: Regressors | None
+    instruments: Regressors | None = None
     weights: Column | None
     weights_name: str | None
     nrows: int

@@ -15,12 +15,12 @@ from exactreg.design import values
 from exactreg.design.formula import column_names
 from exactreg.design.functions import FUNCTIONS
 from exactreg.design.gains import Magnified, measure
-from exactreg.design.limits import MAX_LEVELS, MAX_POWER
+from exactreg.design.limits import MAX_LEVELS
 from exactreg.design.parser import COMPARISONS
 from exactreg.design.rows import FACTOR_CALLS, Input
-from exactreg.design.syntax import Node
+from exactreg.design.syntax import Checker, Node
 from exactreg.design.values import Fault, Value
-from exactreg.errors import ExactregError, TooManyLevelsError, error_at
+from exactreg.errors import TooManyLevelsError
 from exactreg.numbers.text import parse_number
 
 # A factor, or numbers: one column, or several for a polynomial.
@@ -37,11 +37,6 @@ _REWRITINGS = {
 }
 
 
-def _short(node: Node) -> str:
-    text = str(node)
-    return text if len(text) <= 80 else text[:77] + "..."
-
-
 def _unsupported(name: str) -> str:
     """A function with a similar name would be another model, so only the same one is offered."""
     known = ["I", "factor", "poly", "offset", *FUNCTIONS]
@@ -54,39 +49,6 @@ def _unsupported(name: str) -> str:
 
 def _column_of(source: str, node: Node, inputs: Mapping[str, Input], nrows: int) -> Column:
     return Evaluator(source, inputs, nrows, str).column(node)
-
-
-class Checker:
-    """Checks the arguments of calls, and points at faults in the text `source`."""
-
-    source: str
-
-    def error(self, message: str, node: Node) -> ExactregError:
-        return error_at(message, self.source, node.start, node.end)
-
-    def argument(self, call: Node) -> Node:
-        if len(call.args) > 1 or call.args[0].kind == "keyword":
-            raise self.error(f"{call.text}() takes one argument, without a name.", call.args[-1])
-        return call.args[0]
-
-    def degree(self, call: Node) -> int:
-        """The degree in a call to poly."""
-        base, *rest = call.args
-        options = {arg.text: arg.args[0] for arg in rest if arg.kind == "keyword"}
-        degrees = [arg for arg in rest if arg.kind != "keyword"]
-        degrees += [options["degree"]] if "degree" in options else []
-        if len(degrees) != 1 or degrees[0].kind != "number" or len(rest) != 1 + ("raw" in options):
-            raise self.error("poly() takes a variable and a degree, as in poly(x, 3, raw=TRUE).", call)
-        if "raw" not in options or options["raw"].text not in ("TRUE", "T", "True"):
-            fixed = f"poly({_short(base)}, {_short(degrees[0])}, raw=TRUE)"
-            message = (
-                f"Orthogonal polynomials are not offered. Write {fixed}: the fitted values are the same."
-            )
-            raise self.error(message, call)
-        degree = parse_number(degrees[0].text)
-        if degree.denominator != 1 or not 1 <= degree <= MAX_POWER:
-            raise self.error(f"The degree must be a whole number from 1 to the limit of {MAX_POWER:,}.", call)
-        return int(degree)
 
 
 class Evaluator(Checker):
@@ -107,7 +69,7 @@ class Evaluator(Checker):
             yield
         except Fault as fault:
             where = "" if fault.row is None else f" at {self.place(fault.row)}"
-            raise self.error(f"Cannot work out {_short(node)}{where}: {fault}.", node) from None
+            raise self.error(f"Cannot work out {node.short}{where}: {fault}.", node) from None
 
     def variable(self, node: Node) -> Variable:
         with self.blaming(node):
@@ -154,7 +116,7 @@ class Evaluator(Checker):
             return Scaled(found.codes == 1)
         wanted = "numbers or a factor of two levels" if binary else "numbers"
         levels = f"{len(found.levels):,} level(s), such as {found.levels[0][:40]!r}"
-        raise self.error(f"The response {_short(node)} must be {wanted}, not a factor with {levels}.", node)
+        raise self.error(f"The response {node.short} must be {wanted}, not a factor with {levels}.", node)
 
     def factor(self, node: Node) -> Categorical:
         """An expression as a factor, whatever it holds."""
@@ -177,10 +139,9 @@ class Evaluator(Checker):
 
     def check_levels(self, count: int, node: Node) -> None:
         if count > MAX_LEVELS:
-            message = f"{_short(node)} has more than {MAX_LEVELS:,} levels, the limit for a factor."
-            raise TooManyLevelsError(
-                *self.error(f"{message} If it identifies rows, leave it out.", node).args
-            )
+            message = f"{node.short} has more than {MAX_LEVELS:,} levels, the limit for a factor."
+            error = self.error(f"{message} If it identifies rows, leave it out.", node)
+            raise TooManyLevelsError(*error.args)
 
     def polynomial(self, call: Node) -> tuple[Column, ...]:
         degree, value = self.degree(call), self.number(call.args[0])
@@ -216,7 +177,7 @@ class Evaluator(Checker):
     def number(self, node: Node) -> Value:
         found = self.any_value(node)
         if isinstance(found, Categorical):
-            message = f"{_short(node)} is a factor, with levels such as {found.levels[0][:40]!r}"
+            message = f"{node.short} is a factor, with levels such as {found.levels[0][:40]!r}"
             raise self.error(f"{message}, but numbers are needed here.", node)
         return found
 
@@ -252,6 +213,5 @@ class Evaluator(Checker):
             raise self.error("Text can only be compared with == or !=.", node)
         level, other = (left, right) if left.kind == "string" else (right, left)
         found = self.factor(other)
-        return values.truth(
-            test(found.codes, found.levels.index(level.text) if level.text in found.levels else -1)
-        )
+        code = found.levels.index(level.text) if level.text in found.levels else -1
+        return values.truth(test(found.codes, code))

@@ -8,8 +8,8 @@ from functools import reduce
 from exactreg.data import Table
 from exactreg.design.limits import MAX_COLUMNS, MAX_EXPANSION, MAX_ORDER
 from exactreg.design.parser import parse
-from exactreg.design.syntax import Node, quoted
-from exactreg.errors import ExactregError, error_at, suggestion
+from exactreg.design.syntax import Checker, Node, quoted
+from exactreg.errors import error_at, suggestion
 
 # A term is a set of variables, held as bits. A dict keeps terms distinct and in order.
 _Terms = dict[int, None]
@@ -50,8 +50,6 @@ class Formula:
 
 def read_formula(source: str, table: Table, instruments: bool) -> Formula:
     """The response, the regressors and, after a bar, the instruments."""
-    if not isinstance(source, str):
-        raise ExactregError(f"A formula is text such as 'y ~ x', not {type(source).__name__}.")
     tree = parse(source)
     if not tree.is_chain("~") or len(tree.args) != 2:
         raise error_at("A formula has one ~ after its response, as in 'y ~ x'.", source, tree.start, tree.end)
@@ -113,16 +111,13 @@ def _positions(term: int) -> Iterator[int]:
         term ^= lowest
 
 
-class _Expansion:
+class _Expansion(Checker):
     def __init__(self, source: str, others: list[str] | None, repeats: dict[str, Node]) -> None:
         self.source, self.others, self.repeats = source, others, repeats
         self.bits: dict[str, int] = {}
         self.variables: list[tuple[str, Node]] = []
         self.offsets: dict[str, Node] = {}
         self.intercept, self.dotted, self.work = True, False, 0
-
-    def error(self, message: str, node: Node) -> ExactregError:
-        return error_at(message, self.source, node.start, node.end)
 
     def side(self, node: Node) -> Side:
         found = sorted(self.terms(node, 1), key=int.bit_count)
@@ -233,10 +228,8 @@ class _Expansion:
         total = terms = self.operand(base)
         order = float(exponent.text) if exponent.kind == "number" else 0.0
         if order < 1 or not order.is_integer():
-            message = (
-                f"Here ^ crosses terms, and needs a whole number. For a power, write I({str(node)[:80]})."
-            )
-            raise self.error(message, node)
+            advice = f"For a power, write I({str(node)[:80]})."
+            raise self.error(f"Here ^ crosses terms, and needs a whole number. {advice}", node)
         if len(terms) == 1 and order > 1 and base.kind != "dot":
             self.note_repeats(next(iter(terms)), node)
         for _ in range(min(int(order), len(terms)) - 1):

@@ -3,30 +3,22 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
-from exactreg.design.values import (
-    Value,
-    add,
-    applied,
-    check_size,
-    divide,
-    largest,
-    multiply,
-    negative,
-    refuse_where,
-    sqrt,
-)
+from exactreg.design import values
+from exactreg.design.values import Value, add, applied, divide, multiply, negative, refuse_where, sqrt
 from exactreg.numbers import elementary
 
 if TYPE_CHECKING:
     from sympy import Expr
 
 _ONE, _TWO, _TEN = (Value(Fraction(number)) for number in (1, 2, 10))
+_reciprocal = partial(divide, _ONE)
 
 
 class FormulaFunction(NamedTuple):
@@ -37,22 +29,16 @@ class FormulaFunction(NamedTuple):
     symbolic: Callable[[ModuleType, "Expr"], "Expr"]
 
 
-def _log(x: Value) -> Value:
-    _require_positive(x)
-    return Value(applied(elementary.log, x.data))
-
-
-def _log10(x: Value) -> Value:
-    _require_positive(x)
-    return Value(applied(elementary.log10, x.data))
-
-
-def _require_positive(x: Value) -> None:
+def _log(x: Value, logarithm: Callable[..., object] = elementary.log) -> Value:
     refuse_where(x.signs() <= 0, "a logarithm needs a positive number")
+    return Value(applied(logarithm, x.data))
+
+
+_log10 = partial(_log, logarithm=elementary.log10)
 
 
 def _exp(x: Value) -> Value:
-    bits = check_size(largest(x) / math.log(2) + 1, _ONE)
+    bits = values.check_size(values.largest(x) / math.log(2) + 1, _ONE)
     return Value(applied(elementary.exp, x.data), bits)
 
 
@@ -79,10 +65,6 @@ def _tan(x: Value) -> Value:
     below = add(_ONE, _cos(double))
     refuse_where(below.signs() == 0, "the tangent of an odd multiple of pi/2 is infinite")
     return divide(_sin(double), below)
-
-
-def _reciprocal(x: Value) -> Value:
-    return divide(_ONE, x)
 
 
 FUNCTIONS = {

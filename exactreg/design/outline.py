@@ -133,10 +133,8 @@ class Outline:
                 f"{MAX_COLUMNS:,}. If a factor identifies rows, leave it out."
             )
         floats = other.floats if self.floats == "auto" else self.floats
-        gains = {
-            key: self.gains.get(key, Gain()) + other.gains.get(key, Gain())
-            for key in {*self.gains, *other.gains}
-        }
+        gains = {key: self.gains.get(key, Gain()) + each for key, each in other.gains.items()}
+        gains = {**self.gains, **gains}
         widths = {**self.widths, **other.widths}
         return replace(self, floats=floats, readings=readings, widths=widths, keys=keys, gains=gains)
 
@@ -151,16 +149,14 @@ class Outline:
             for label, choice in zip(terms[position], choices):
                 met[label].add(choice)
         names = {label: self._level_names(label, met[label]) for label in met if label not in self.widths}
-        variables: dict[str, Variable] = {
-            label: Categorical(
-                np.zeros(1, np.int8),
-                tuple(dict.fromkeys(names[label].values())),
-                as_written=self._reading(node).as_written,
-            )
-            if label in names
-            else (Scaled(np.ones(1, np.int8), sources=self.sources(node)),) * self.widths[label]
-            for label, node in self.side.variables.items()
-        }
+        variables: dict[str, Variable] = {}
+        for label, node in self.side.variables.items():
+            if label in names:
+                levels, reading = tuple(dict.fromkeys(names[label].values())), self._reading(node)
+                variables[label] = Categorical(np.zeros(1, np.int8), levels, as_written=reading.as_written)
+            else:
+                ones = Scaled(np.ones(1, np.int8), sources=self.sources(node))
+                variables[label] = (ones,) * self.widths[label]
         schema = schema_of(self.side, variables)
         regressors = regressors_of(schema, variables, 1)
         regressors.check_names()

@@ -40,6 +40,8 @@ def parse(source: str) -> Node:
     >>> print(parse("y~I(x**2/2.0)+`a b`"))
     y ~ I(x^2/2) + `a b`
     """
+    if not isinstance(source, str):
+        raise ExactregError(f"A formula is text such as 'y ~ x', not {type(source).__name__}.")
     if len(source) > MAX_LENGTH:
         raise ExactregError(f"The formula is longer than the limit of {MAX_LENGTH:,} characters.")
     parser = _Parser(source)
@@ -93,9 +95,8 @@ class _Parser:
 
     def check_depth(self, depth: int, start: int) -> None:
         if depth > MAX_DEPTH:
-            raise error_at(
-                f"The formula is nested beyond the limit of {MAX_DEPTH} levels.", self.source, start
-            )
+            message = f"The formula is nested beyond the limit of {MAX_DEPTH} levels."
+            raise error_at(message, self.source, start)
 
     def branch(
         self, kind: Kind, text: str, start: int, end: int, args: Sequence[Node], signs: Sequence[str] = ()
@@ -155,6 +156,5 @@ class _Parser:
                 value = self.expression()
                 arg = self.branch("keyword", arg.text, arg.start, value.end, [value])
             args.append(arg)
-        return self.branch(
-            "call", function.text, function.start, self.expect(")", "a closing bracket").end, args
-        )
+        end = self.expect(")", "a closing bracket").end
+        return self.branch("call", function.text, function.start, end, args)

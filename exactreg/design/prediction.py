@@ -54,9 +54,8 @@ def formula_rows(schema: Schema, data: object, floats: str) -> NewColumns:
             variables[label] = evaluator.variable(node)
         else:
             variables[label] = (evaluator.column(node),)
-    return NewColumns(
-        regressors_of(schema, variables, table.nrows).columns, evaluator.offset(side.offsets), gaps
-    )
+    columns = regressors_of(schema, variables, table.nrows).columns
+    return NewColumns(columns, evaluator.offset(side.offsets), gaps)
 
 
 def array_rows(data: object, width: int, names: Sequence[str] | None, floats: str) -> NewColumns:
@@ -107,13 +106,9 @@ def _as_columns(data: object, names: Sequence[str] | None = None) -> object:
     """A dict of single values is one row, and so is a series, if its labels hold the names."""
     if (isinstance(data, Mapping) and not any(map(is_sequence, data.values()))) or _is_row(data, names):
         return _rows_as_columns([data])
-    if (
-        isinstance(data, list | tuple)
-        and data
-        and all(isinstance(r, Mapping) or _is_row(r, names) for r in data)
-    ):
-        return _rows_as_columns(data)
-    return data
+    rows = data if isinstance(data, list | tuple) else ()
+    are_rows = rows and all(isinstance(row, Mapping) or _is_row(row, names) for row in rows)
+    return _rows_as_columns(rows) if are_rows else data
 
 
 def _is_row(data: object, names: Sequence[str] | None) -> bool:

@@ -66,9 +66,8 @@ def regressors_of(
             columns.append(balanced(operator.mul, [cast(column) for _, column in choice]))
         labels = frozenset(part.variable for part in term)
         terms.append(Term(term_label(term), labels, tuple(range(start, len(names)))))
-    return Regressors(
-        tuple(names), tuple(columns), tuple(terms), 0 if schema.side.intercept else None, schema
-    )
+    intercept = 0 if schema.side.intercept else None
+    return Regressors(tuple(names), tuple(columns), tuple(terms), intercept, schema)
 
 
 def one_term_each(names: Sequence[str], columns: Sequence[Column], intercept: int | None) -> Regressors:

@@ -69,7 +69,10 @@ def filled(
     if gaps is not None and not gaps.all():
         rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
         inputs = {name: taken(each, rows) for name, each in inputs.items()}
-    _refuse_missing(inputs.items(), place)
+    for name, each in inputs.items():
+        if each.missing is not None:
+            row = place(int(each.missing.argmax()))
+            raise ExactregError(f"Column {name!r}, {row}: a prediction cannot be made from a missing value.")
     return dict(inputs)
 
 
@@ -79,13 +82,6 @@ def taken(values: Input, rows: np.ndarray) -> Input:
         return replace(factor(values.codes[rows], values.levels, sort=False), as_written=values.as_written)
     missing = None if values.missing is None else if_any(values.missing[rows])
     return replace(values, column=values.column.take(rows), missing=missing)
-
-
-def _refuse_missing(inputs: Iterable[tuple[str, Input]], place: Callable[[int], str]) -> None:
-    for name, each in inputs:
-        if each.missing is not None:
-            row = place(int(each.missing.argmax()))
-            raise ExactregError(f"Column {name!r}, {row}: a prediction cannot be made from a missing value.")
 
 
 class NoRowsError(ExactregError):

@@ -89,9 +89,8 @@ def schema_of(side: Side, variables: Mapping[str, Variable], all_dummies: bool =
                 continue
             if len(variable.levels) < 2 and not all_dummies:
                 node = side.variables[label]
-                message = (
-                    f"The factor {label} has only one level, {variable.levels[0]!r}, in the complete rows."
-                )
+                level = variable.levels[0]
+                message = f"The factor {label} has only one level, {level!r}, in the complete rows."
                 raise error_at(f"{message} It needs two or more.", side.source, node.start, node.end)
             # Without an intercept, the first factor stands in for it.
             contrasts = not needs_constant and any(map((whole - {label}).issubset, earlier))

@@ -13,7 +13,7 @@ from exactreg.data import Categorical, Numeric, as_table, read_matrix, read_vect
 from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_matrix, named_columns
 from exactreg.data.memory.indexes import aligned, paired_arrays
 from exactreg.data.memory.sources import is_symbolic
-from exactreg.design.building import array_regressors, from_arrays, read_model
+from exactreg.design.building import array_regressors, build, from_arrays
 from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import column_names
@@ -120,15 +120,13 @@ def _from_arrays(y: object, X: object, floats: str, weights: object, expressions
         _joined(expressions, numbers, each, plain.dropped)
         for numbers, each in zip([plain.response, *plain.regressors.columns], codes)
     )
-    # The names depend on which column is the intercept, and `pose_symbols` can tell a constant one.
+    # The names depend on which column is the intercept, and `symbolic_fit` can tell a constant one.
     return replace(plain, response=response, regressors=array_regressors(columns, plain.array_names, None))
 
 
 def _from_formula(
     formula: str, data: object, floats: str, weights: object, expressions: Expressions
 ) -> Design:
-    numbers = expressions.numbers(data)
-    table = as_table(numbers, floats=floats)
     coded = expressions.codes(data)
     codes = as_table(coded) if coded else None  # A file holds no symbols, though its weights may.
 
@@ -136,17 +134,14 @@ def _from_formula(
         _check_rows(rows.count)
         columns = {}
         for name, each in inputs.items():
-            if codes and _has_codes(found := codes.column(name)):
+            if codes and isinstance(found := codes.column(name), Numeric) and found.column.signs().any():
                 if not isinstance(each, Numeric):
                     raise ExactregError(f"Column {name!r} holds symbols, so it cannot be a factor.")
                 columns[name] = _joined(expressions, each.column, found, rows.dropped)
         return _SymbolEvaluator(source, inputs, rows, columns)
 
-    return read_model(formula, numbers, table, expressions.numbers(weights), evaluator, cast=sympy_column)
-
-
-def _has_codes(codes: Input) -> bool:
-    return isinstance(codes, Numeric) and bool(codes.column.signs().any())
+    data, weights = expressions.numbers(data), expressions.numbers(weights)
+    return build(formula, data, floats=floats, weights=weights, evaluator_for=evaluator, cast=sympy_column)
 
 
 class _SymbolEvaluator(Evaluator):

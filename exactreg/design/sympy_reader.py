@@ -5,10 +5,9 @@ from functools import partial
 
 import sympy
 
-from exactreg.design.evaluation import Checker
 from exactreg.design.functions import FUNCTIONS
 from exactreg.design.rows import FACTOR_CALLS
-from exactreg.design.syntax import Node
+from exactreg.design.syntax import Checker, Node
 from exactreg.errors import suggestion
 from exactreg.numbers.text import parse_number
 

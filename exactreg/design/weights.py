@@ -60,10 +60,8 @@ def weights_of(
 ) -> Column | None:
     """The weights given, or else the expression `default` if the new rows have its columns."""
     if weights is not None and not isinstance(weights, str):
-        given = given_weights(
-            aligned(weights, new_index(new, nrows), "the weights", "the new rows"), nrows, floats
-        )
-        found = filled(dict(given), gaps, row_number)[WEIGHTS]
+        weights = aligned(weights, new_index(new, nrows), "the weights", "the new rows")
+        found = filled(dict(given_weights(weights, nrows, floats)), gaps, row_number)[WEIGHTS]
         assert isinstance(found, Numeric)
         return _not_negative(found.column, row_number)
     text = weights or default

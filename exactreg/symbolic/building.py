@@ -46,9 +46,8 @@ def model(
     if not (regressors or intercept):
         raise ExactregError("This leaves no term and no intercept.")
     numbers = range(not intercept, len(regressors) + 1)
-    letter = _unused(
-        [letter, "beta", "c"], [name.rstrip("0123456789") for name in shown if name[-1].isdigit()]
-    )
+    numbered = [name.rstrip("0123456789") for name in shown if name[-1].isdigit()]
+    letter = _unused([letter, "beta", "c"], numbered)
     coefficients = tuple(sympy.Symbol(f"{letter}{j}", real=True) for j in numbers)
     sigma = sympy.Symbol("sigma", positive=True)
     return ScalarModel(n, i, sigma, variables, response, tuple(regressors), intercept, coefficients)
@@ -67,8 +66,6 @@ def _variables_in(formula: str) -> list[str]:
     from exactreg.design.formula import column_names
     from exactreg.design.parser import parse
 
-    if not isinstance(formula, str):
-        raise ExactregError(f"A formula is text such as 'y ~ x', not {type(formula).__name__}.")
     tree = parse(formula)
     for node in tree.walk():
         if node.kind == "dot":
@@ -100,9 +97,8 @@ def _read_terms(formula: str, cells: Mapping[str, sympy.Expr]) -> tuple[sympy.Ex
 
 def _powers(predictors: object, degree: object) -> list[tuple[str, int]]:
     """Each regressor as a variable and its exponent."""
-    what, count = (
-        ("predictors", 1 if predictors is None else predictors) if degree is None else ("degree", degree)
-    )
+    what, count = ("predictors", predictors) if degree is None else ("degree", degree)
+    count = 1 if count is None else count
     if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 0:
         raise ExactregError(f"{what} must be a whole number of 0 or more, not {count!r}.")
     _require_few(int(count))

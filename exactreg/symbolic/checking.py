@@ -253,7 +253,7 @@ def _numerators(
 ) -> tuple[list[sympy.Expr], list[fmpq_mpoly]]:
     """The unknowns of one ring, and in it each expression's numerator in lowest terms.
 
-    `opens` says which sums, products and whole powers to carry out. sympy.Expr other part is an unknown.
+    `opens` says which sums, products and whole powers to carry out. Any other part is an unknown.
     """
     unknowns: dict[sympy.Expr, None] = {}
     pending = list(expressions)

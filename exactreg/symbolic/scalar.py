@@ -180,11 +180,9 @@ class ScalarModel(Printable):
 def _cell(value: object, column: str) -> sympy.Expr:
     from exactreg.numbers.text import exact_number
 
-    return (
-        value
-        if isinstance(value, sympy.Expr)
-        else sympy.Rational(exact_number(value, f"A value of {column}"))
-    )
+    if isinstance(value, sympy.Expr):
+        return value
+    return sympy.Rational(exact_number(value, f"A value of {column}"))
 
 
 def _dot(first: Sequence[sympy.Expr], second: Sequence[sympy.Expr]) -> sympy.Expr:

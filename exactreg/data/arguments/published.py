@@ -4,16 +4,12 @@ import reprlib
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_matrix
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # In units of a float's epsilon. Two different typed floats are always further apart than this.
 _ROUNDING_UNITS = 4
@@ -58,13 +54,8 @@ def read_list(values: object, what: str, names: Sequence[str]) -> list[Fraction]
     entries = items(values, what, names)
     if len(entries) != len(names):
         raise ExactregError(f"{len(names)} numbers are needed in {what}, not {len(entries)}.")
-    return [
-        exact_number(
-            next(iter(entry)) if is_sequence(entry) and len(entry) == 1 else entry,
-            f"The entry for {name} in {what}",
-        )
-        for name, entry in zip(names, entries)
-    ]
+    entries = [next(iter(each)) if is_sequence(each) and len(each) == 1 else each for each in entries]
+    return [exact_number(entry, f"The entry for {name} in {what}") for name, entry in zip(names, entries)]
 
 
 def read_symmetric(
@@ -97,17 +88,12 @@ def read_symmetric(
 
 def table_rows(table: object, what: str, names: Sequence[str]) -> list[list[object]]:
     """The entries of a symmetric table as they were given, in the order of the names."""
+    # A symmetric table that names only its rows, or only its columns, has the same order in both.
     if is_pandas(table) and table.ndim == 2 and table.shape[0] == table.shape[1]:
-        table = _named_both_ways(table)
+        named = table if labels_of(table) else table.T
+        if labels_of(named) and not labels_of(named.T):
+            table = named.set_axis(named.columns, axis=0)
     return [items(row, f"each row of {what}", names) for row in items(table, what, names)]
-
-
-def _named_both_ways(frame: "pd.DataFrame") -> "pd.DataFrame":
-    """A symmetric table that names only its rows, or only its columns, has the same order in both."""
-    if bool(labels_of(frame)) == bool(labels_of(frame.T)):
-        return frame
-    named = frame if labels_of(frame) else frame.T
-    return named.set_axis(named.columns, axis=0)
 
 
 def _rounding(entry: object) -> Fraction:

@@ -64,19 +64,17 @@ def read_vector(values: object, name: str, floats: str = "auto") -> Numeric:
     require_reading(floats)
     if named_columns(values) is None and not _is_nested(values):
         return _numeric(as_source(values, name).read(Origin(name), floats), name)
-    columns = _read_columns(values, name, floats)[1]
+    columns = read_matrix(values, floats, name)[1]
     if len(columns) != 1:
         raise ExactregError(f"{name!r} must be one column, but it has {len(columns)}.")
     return columns[0]
 
 
-def read_matrix(X: object, floats: str = "auto") -> tuple[list[str] | None, list[Numeric]]:
-    """The names, if X has any, and the numeric columns. A vector is one column."""
+def read_matrix(
+    matrix: object, floats: str = "auto", name: str = "X"
+) -> tuple[list[str] | None, list[Numeric]]:
+    """The names, if the matrix has any, and the numeric columns. A vector is one column."""
     require_reading(floats)
-    return _read_columns(X, "X", floats)
-
-
-def _read_columns(matrix: object, name: str, floats: str) -> tuple[list[str] | None, list[Numeric]]:
     if named_columns(matrix) is not None:
         table = as_table(matrix, floats=floats)
         return list(table.names), [_numeric(table.column(each), each) for each in table.names]

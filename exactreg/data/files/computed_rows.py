@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -67,9 +67,9 @@ class ColumnDigest:
             return cls()
         with np.errstate(all="ignore"):
             values = found.column.floats()
-        return cls._held(
-            values if found.missing is None else np.where(found.missing, np.nan, values), _Moments()
-        )
+        if found.missing is not None:
+            values = np.where(found.missing, np.nan, values)
+        return cls._held(values, _Moments())
 
     @classmethod
     def _held(cls, values: np.ndarray, earlier: _Moments) -> "ColumnDigest":
@@ -107,10 +107,8 @@ class _Above:
             "range": moments.most - moments.least,
         }
         if self.is_whole:
-            quantiles = np.interp(
-                [share * (n - 1) for share in _QUANTILES.values()], np.arange(n), self.ordered
-            )
-            self.statistics |= zip(_QUANTILES, quantiles.tolist())
+            places = [share * (n - 1) for share in _QUANTILES.values()]
+            self.statistics |= zip(_QUANTILES, np.interp(places, np.arange(n), self.ordered).tolist())
 
     def agreements(self, value: float) -> dict[str, float]:
         """The statistics that round to this value, each with the chance of that for an observation."""
@@ -218,9 +216,8 @@ class Footer:
             first.compare(values[0], above)
             if first.chances and not above.is_whole and not first.is_labelled:
                 # In a long file of dummies or scores, many rows are the minimum throughout.
-                first.chances = {
-                    k: p for k, p in first.chances.items() if k not in ("minimum", "maximum", "range")
-                }
+                for name in ("minimum", "maximum", "range"):
+                    first.chances.pop(name, None)
             if first.is_ruled_out or _counts_on(above.values[-3:].tolist(), values[0]):
                 del self.blocks[size]
                 continue
@@ -244,15 +241,11 @@ class Footer:
                 first * math.prod(others.values()) < _UNLIKELY if is_complete else first < _VERY_UNLIKELY
             )
             if is_unlikely and (not found or first < _UNLIKELY):
-                found |= {
-                    line: f"each of its numbers is the {statistic} of those above"
-                    for line, (_, statistic) in agreeing.items()
-                }
-                found |= {
-                    each.row.line: f"it is labelled {each.row.label!r}"
-                    for each in block
-                    if each.is_ruled_out and each.is_labelled
-                }
+                for line, (_, statistic) in agreeing.items():
+                    found[line] = f"each of its numbers is the {statistic} of those above"
+                for each in block:
+                    if each.is_ruled_out and each.is_labelled:
+                        found[each.row.line] = f"it is labelled {each.row.label!r}"
         return found
 
 
@@ -265,19 +258,18 @@ def _counts_on(before: list[float], value: float) -> bool:
 def computed_totals(tables: Iterable[Table], last: list[Row]) -> Totals:
     """Those of the last rows of these chunks that were computed from the rows above them."""
     earlier: dict[str, ColumnDigest] = {}
-    nrows = 0
-    for table, following in pairwise(chain(tables, [None])):
-        assert table is not None
-        nrows += table.nrows
-        if following is not None:
-            earlier = dict(_digests(table, earlier))
-            continue
-        footer, digests = Footer(last, nrows), _digests(table, earlier)
-        # One column clears most files, and the others are then not read.
-        while footer.blocks and (named := next(digests, None)):
-            footer.compare(named[1])
-        return footer.summaries()
-    return {}
+    final, nrows = None, 0
+    for table in tables:
+        if final is not None:
+            earlier = dict(_digests(final, earlier))
+        final, nrows = table, nrows + table.nrows
+    if final is None:
+        return {}
+    footer, digests = Footer(last, nrows), _digests(final, earlier)
+    # One column clears most files, and the others are then not read.
+    while footer.blocks and (named := next(digests, None)):
+        footer.compare(named[1])
+    return footer.summaries()
 
 
 def _digests(table: Table, earlier: dict[str, ColumnDigest]) -> Iterator[tuple[str, ColumnDigest]]:

@@ -7,14 +7,7 @@ from typing import TypedDict, Unpack
 
 from exactreg.data.files.computed_rows import computed_totals
 from exactreg.data.files.grid import WHITESPACE, FieldGrid, split
-from exactreg.data.files.layout import (
-    ColumnMaker,
-    FileHeading,
-    FileLayout,
-    find_header,
-    find_layout,
-    given_header,
-)
+from exactreg.data.files.layout import ColumnMaker, FileHeading, FileLayout, find_header, find_layout
 from exactreg.data.files.totals import labelled_totals, last_rows, totals_refusal
 from exactreg.data.table import Table
 from exactreg.data.text.column import TextColumn
@@ -94,8 +87,7 @@ class TextOptions:
 
     def heading(self, grid: FieldGrid, layout: FileLayout, path: FilePath) -> tuple[FileHeading, FieldGrid]:
         """The heading that these first rows of the file give, and those of them that are data."""
-        names = self.names
-        header, body = find_header(grid, layout) if names is None else given_header(grid, layout, names)
+        header, body = find_header(grid, layout, self.names)
         sample = [cell for row in layout.rows[layout.header :] for cell in row if cell in layout.numbers]
         notation = NumberNotation(self.decimal, self.missing, layout.delimiter, sample)
         heading = FileHeading(layout.delimiter, header, notation)

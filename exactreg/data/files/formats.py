@@ -1,6 +1,7 @@
 """A file of any format to a table."""
 
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 
 from exactreg.data.files.delimited import GivenOptions, read_delimited
 from exactreg.data.files.signatures import file_format, foreign_refusal
@@ -32,31 +33,40 @@ def read_table(
     drop: the numbers, from 1, of lines that are not data, such as a row of units.
     totals: "refuse", "drop" or "keep" the rows that look like totals, means or other summaries.
     """
-    options: GivenOptions = {
-        "delimiter": delimiter,
-        "decimal": decimal,
-        "skip": skip,
-        "names": names,
-        "missing": missing,
-        "drop": drop,
-        "totals": totals,
-    }
+    options = GivenOptions(
+        delimiter=delimiter,
+        decimal=decimal,
+        skip=skip,
+        names=names,
+        missing=missing,
+        drop=drop,
+        totals=totals,
+    )
     kind = file_format(path)
     if kind == "text":
         _refuse_options(path, "workbooks", sheet=sheet is not None)
         return read_delimited(path, **options)
     if kind == "workbook":
+        _refuse_options(path, "text files", delimiter=delimiter)
+        _require("python-calamine", "Workbooks")
         from exactreg.data.files.workbooks import read_sheet
 
-        _refuse_options(path, "text files", delimiter=delimiter)
         return read_sheet(path, sheet, **options)
     if kind != "Parquet":
         raise foreign_refusal(path, kind)
-    from exactreg.data.files.parquet import read_parquet
-
     _refuse_options(path, "workbooks", sheet=sheet is not None)
     _refuse_options(path, "text files", **{**options, "totals": totals == "drop"})
+    _require("pyarrow", "Parquet files")
+    from exactreg.data.files.parquet import read_parquet
+
     return read_parquet(path)
+
+
+def _require(package: str, files: str) -> None:
+    try:
+        import_module(package.replace("-", "_"))
+    except ImportError:
+        raise ExactregError(f"{files} need {package}: pip install {package}.") from None
 
 
 def _refuse_options(path: FilePath, meant_for: str, **given: object) -> None:

@@ -3,18 +3,14 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from exactreg.data.text.cells import MARGIN, Cells, is_blank
 
 WHITESPACE = " "
 NO_DELIMITER = "\n"
 _NEWLINE = ord("\n")
-_FEW_ROWS = 512
-_MOST_TRANSPOSED = 1 << 22  # Fields. For more, a copy of the bounds takes too much memory.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,40 +39,17 @@ class FieldGrid:
 
     def column(self, position: int) -> Cells:
         """One field of every row, empty where the row is too short."""
-        if self._table is None or position + 1 >= len(self._table):
-            return self._gathered(position)
-        return self._cells(self._table[position] + 1, self._table[position + 1])
-
-    def _gathered(self, position: int) -> Cells:
         fields = self.firsts + np.minimum(position, self.counts - 1)
         ends = self.bounds[fields + 1]
-        return self._cells(np.where(position < self.counts, self.bounds[fields] + 1, ends), ends)
-
-    def _cells(self, starts: np.ndarray, ends: np.ndarray) -> Cells:
-        cells = Cells(self.buffer, starts, ends)
+        cells = Cells(self.buffer, np.where(position < self.counts, self.bounds[fields] + 1, ends), ends)
         return cells if self.is_bare else cells.unquoted()
-
-    @cached_property
-    def _table(self) -> np.ndarray | None:
-        """The bounds by column, if the rows are equally long and follow one another."""
-        if len(self) < _FEW_ROWS or len(self.bounds) > _MOST_TRANSPOSED:
-            return None
-        first, width = self.firsts[0], int(self.counts[0])
-        if (self.counts != width).any() or (np.diff(self.firsts) != width).any():
-            return None
-        by_row = sliding_window_view(self.bounds[first:], width + 1)[: len(self) * width : width]
-        table = np.empty(by_row.shape[::-1], np.intp)
-        for start in range(0, len(self), _FEW_ROWS):  # In blocks that fit the cache.
-            table[:, start : start + _FEW_ROWS] = by_row[start : start + _FEW_ROWS].T
-        return table
 
     def texts(self) -> list[list[str]]:
         """Every cell as a string, for a few rows."""
         stops = self.counts.cumsum()
         fields = np.arange(self.counts.sum()) + np.repeat(self.firsts - stops + self.counts, self.counts)
-        codes, texts = (
-            Cells(self.buffer, self.bounds[fields] + 1, self.bounds[fields + 1]).unquoted().distinct()
-        )
+        bare = Cells(self.buffer, self.bounds[fields] + 1, self.bounds[fields + 1]).unquoted()
+        codes, texts = bare.distinct()
         cells = [texts[code].strip().replace('""', '"') for code in codes.tolist()]
         return [cells[stop - count : stop] for stop, count in zip(stops.tolist(), self.counts.tolist())]
 
@@ -92,7 +65,7 @@ class FieldGrid:
         empty = np.ones(len(self), bool)
         rows = np.arange(len(self))
         while len(rows := rows[self.counts[rows] > position]):
-            filled = self.take(rows)._gathered(position).lengths > 0
+            filled = self.take(rows).column(position).lengths > 0
             empty[rows[filled]] = False
             rows, position = rows[~filled], position + 1
         return empty
@@ -147,10 +120,8 @@ def whole_rows_end(text: bytes, delimiter: str) -> int:
     if last_quote < 0 or (last_quote and text[last_quote - 1] not in f'{delimiter}\n\t "'.encode()):
         return len(text)
     padded = b"\n" + text
-    is_end = (np.frombuffer(padded, np.uint8) == _NEWLINE) & ~_inside_quotes(
-        padded, delimiter, unfinished=True
-    )
-    return int(np.flatnonzero(is_end)[-1])
+    is_quoted = _inside_quotes(padded, delimiter, unfinished=True)
+    return int(np.flatnonzero((np.frombuffer(padded, np.uint8) == _NEWLINE) & ~is_quoted)[-1])
 
 
 def _inside_quotes(padded: bytes, delimiter: str, unfinished: bool = False) -> np.ndarray:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -39,10 +39,8 @@ class FileLayout:
 
     @property
     def is_regular(self) -> bool:
-        """Whether each row has a field for every name, and no value without one."""
         header, *body = self.rows[self.header :]
-        needed = max((j + 1 for j, name in enumerate(header) if name), default=0)
-        return all(len(row) >= needed and not any(row[len(header) :]) for row in body)
+        return all(_is_whole_row(row, header) for row in body)
 
     @property
     def joins_numbers(self) -> bool:
@@ -58,6 +56,11 @@ class FileLayout:
     def digits_read(self) -> int:
         """A wrong delimiter leaves numbers joined to their neighbours, so this is lower."""
         return sum(sum(map(str.isdigit, cell)) for row in self.rows for cell in row if cell in self.numbers)
+
+
+def _is_whole_row(cells: list[str], header: list[str]) -> bool:
+    """Whether there is a field for every name, and no value without one."""
+    return not any(header[len(cells) :]) and not any(cells[len(header) :])
 
 
 def is_figures(cell: str) -> bool:
@@ -150,14 +153,10 @@ class FileHeading:
     header: list[str]
     notation: NumberNotation
 
-    @cached_property
-    def _needed(self) -> int:
-        """The fields that a row must have."""
-        return max((j + 1 for j, name in enumerate(self.header) if name), default=0)
-
     def refuse_broken_rows(self, grid: FieldGrid) -> None:
         """Refuse the first row that is ragged, or that a stray quote has joined to the next."""
-        ragged = np.flatnonzero((grid.counts < self._needed) | ~grid.empty_from(len(self.header)))
+        needed = max((j + 1 for j, name in enumerate(self.header) if name), default=0)
+        ragged = np.flatnonzero((grid.counts < needed) | ~grid.empty_from(len(self.header)))
         self.refuse_stray_quotes(grid.take(slice(ragged[0] + 1)) if len(ragged) else grid)
         if len(ragged):
             row = int(ragged[0])
@@ -172,7 +171,7 @@ class FileHeading:
         """`is_top` says that these are the titles and the header."""
         for row, lines in grid.continued_rows():
             opening, closing = (fields_of_line(lines[end], self.delimiter) for end in (0, -1))
-            if not (self._is_whole_row(opening) and self._is_whole_row(closing)):
+            if not (_is_whole_row(opening, self.header) and _is_whole_row(closing, self.header)):
                 continue
             if any(map(plain_spellings, closing)) if is_top else self._are_alike(opening, closing):
                 first = int(grid.lines[row])
@@ -181,9 +180,6 @@ class FileHeading:
                     "all between them into one cell, but these lines look like rows. Remove the quotes, and "
                     "write out the value of a ditto mark. If it is one cell, remove its line breaks."
                 )
-
-    def _is_whole_row(self, cells: list[str]) -> bool:
-        return len(cells) >= self._needed and not any(cells[len(self.header) :])
 
     def _are_alike(self, first: list[str], last: list[str]) -> bool:
         """Whether both lines have a ditto mark, or the last has numbers where the first has."""
@@ -202,20 +198,17 @@ class FileHeading:
         positions = sorted(self.filled(grid) if filled is None else filled)
         index = list(takewhile(lambda j: _NO_NAME.fullmatch(self.header[j]), positions))
         positions = [j for j in positions if self.header[j] or j not in index]
-        sources = [(self.name(j), partial(column, grid, j, self.notation)) for j in positions]
+        sources = [
+            (self.header[j] or f"V{j + 1}", partial(column, grid, j, self.notation)) for j in positions
+        ]
         return Table(sources, len(grid), place=grid.place, row_names=[self.header[j] for j in index])
 
-    def name(self, position: int) -> str:
-        return self.header[position] or f"V{position + 1}"
 
-
-def given_header(grid: FieldGrid, layout: FileLayout, names: list[str]) -> tuple[list[str], FieldGrid]:
-    has_header = layout.header_is_words and bool(layout.numbers)
-    return names, grid.take(slice(layout.header + 1 if has_header else 0, None))
-
-
-def find_header(grid: FieldGrid, layout: FileLayout) -> tuple[list[str], FieldGrid]:
+def find_header(grid: FieldGrid, layout: FileLayout, names: list[str] | None) -> tuple[list[str], FieldGrid]:
+    """The names of the columns, unless they are given, and the rows of data."""
     header, body = layout.rows[layout.header], grid.take(slice(layout.header + 1, None))
+    if names is not None:
+        return names, body if layout.header_is_words and layout.numbers else grid
     if len(grid) and all(is_figures(name) for name in header if name):
         raise ExactregError(
             f"There is no header: {grid.place(layout.header)} holds numbers, not column names. "

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
+from pyarrow import types
+from pyarrow.parquet import ParquetFile
 
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, label
 from exactreg.data.table import Table
@@ -15,19 +17,10 @@ from exactreg.data.variables import RawColumn
 from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-
 
 def read_parquet(path: FilePath) -> Table:
-    try:
-        import pyarrow
-        from pyarrow.parquet import ParquetFile
-    except ImportError:
-        raise ExactregError("Parquet files need pyarrow: pip install pyarrow.") from None
-
     with _refusing_damage(path):
-        content = pyarrow.py_buffer(Path(path).expanduser().read_bytes())
+        content = pa.py_buffer(Path(path).expanduser().read_bytes())
         file = ParquetFile(content)
         schema = file.schema_arrow
         index, categorical = _pandas_roles(schema)
@@ -38,7 +31,7 @@ def read_parquet(path: FilePath) -> Table:
     return Table(sources, file.metadata.num_rows, row_names=index)
 
 
-def _pandas_roles(schema: "pa.Schema") -> tuple[list[str], list[str]]:
+def _pandas_roles(schema: pa.Schema) -> tuple[list[str], list[str]]:
     """The columns that pandas saved as its index, and those that were categorical."""
     try:
         saved = schema.pandas_metadata or {}
@@ -51,18 +44,13 @@ def _pandas_roles(schema: "pa.Schema") -> tuple[list[str], list[str]]:
 
 @contextmanager
 def _refusing_damage(path: FilePath) -> Iterator[None]:
-    from pyarrow import ArrowException
-
     try:
         yield
-    except (ArrowException, OSError, ValueError, OverflowError) as error:
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise ExactregError(f"Cannot read {path} as Parquet: {str(error).rstrip('.')}.") from None
 
 
-def _column(path: FilePath, content: "pa.Buffer", name: str, is_categorical: bool) -> RawColumn:
-    from pyarrow import types
-    from pyarrow.parquet import ParquetFile
-
+def _column(path: FilePath, content: pa.Buffer, name: str, is_categorical: bool) -> RawColumn:
     with _refusing_damage(path):
         table = ParquetFile(content).read([name])
         array = table.column(name).combine_chunks()
@@ -70,13 +58,12 @@ def _column(path: FilePath, content: "pa.Buffer", name: str, is_categorical: boo
             # polars gives its Categorical, unlike its Enum, no order.
             keys = table.schema.field(name).metadata or ()
             is_unordered = any(key.startswith(b"_PL_CATEGORICAL") for key in keys)
-            return Levels(
-                _codes(array), [label(level) for level in array.dictionary.to_pylist()], is_unordered
-            )
+            labels = [label(level) for level in array.dictionary.to_pylist()]
+            return Levels(_codes(array), labels, is_unordered)
         return _sorted_levels(array) if is_categorical else _source(array)
 
 
-def _sorted_levels(array: "pa.Array") -> Levels:
+def _sorted_levels(array: pa.Array) -> Levels:
     """Parquet keeps the order of categories only if they are text."""
     from pyarrow.compute import index_in
 
@@ -85,9 +72,7 @@ def _sorted_levels(array: "pa.Array") -> Levels:
     return Levels(codes, [label(level) for level in levels.to_pylist()])
 
 
-def _source(array: "pa.Array") -> RawColumn:
-    from pyarrow import types
-
+def _source(array: pa.Array) -> RawColumn:
     kind = array.type
     if types.is_string(kind) or types.is_large_string(kind):
         encoded = array.dictionary_encode()
@@ -101,5 +86,5 @@ def _source(array: "pa.Array") -> RawColumn:
     return Values(array.to_pylist())
 
 
-def _codes(array: "pa.DictionaryArray") -> np.ndarray:
+def _codes(array: pa.DictionaryArray) -> np.ndarray:
     return array.indices.cast("int64").fill_null(-1).to_numpy()

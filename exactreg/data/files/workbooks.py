@@ -5,19 +5,16 @@ import io
 import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 from xml.etree import ElementTree
 
 import numpy as np
+import python_calamine as calamine
 
+from exactreg.data.files import sheet_xml
 from exactreg.data.files.delimited import GivenOptions, parse_table
 from exactreg.data.files.grid import FieldGrid
-from exactreg.data.files.sheet_xml import (
-    UnsavedFormula,
-    failed_formulas,
-    merged_in_ods,
-    with_huge_numbers_unformatted,
-)
+from exactreg.data.files.sheet_xml import UnsavedFormula
 from exactreg.data.memory.sources import NumberArray, Values, label
 from exactreg.data.table import Table
 from exactreg.data.text.cells import Cells
@@ -26,9 +23,6 @@ from exactreg.data.text.notation import NumberNotation, plain_spellings
 from exactreg.data.variables import Categorical, Numeric, Origin
 from exactreg.errors import ExactregError, suggestion
 from exactreg.textfiles import FilePath
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineWorkbook
 
 Rows = list[list[object]]
 
@@ -79,24 +73,18 @@ class SheetColumn:
         stored = np.array([type(value) in (int, float) for value in self.values]) & ~missing
         if not stored.any():
             return self.text.read(origin, floats)
+        doubles = np.where(stored, np.array(self.values, object), 0).astype(float)
         if (stored | missing).all():
-            doubles = np.where(stored, np.array(self.values, object), 0).astype(float)
             return NumberArray(doubles, missing).read(origin, floats)
         # With zeros in place of the doubles, words are refused as they are among any numbers.
         texts = Cells.from_texts(["0" if stored[row] else cells.text(row) for row in range(len(self))])
         typed = replace(self.text, cells=texts).read(origin, floats)
         assert isinstance(typed, Numeric)
         blank = missing if typed.missing is None else typed.missing
-        return Values(
-            [
-                float(value)
-                if stored[row] and isinstance(value, int | float)
-                else None
-                if blank[row]
-                else typed.fraction(row)
-                for row, value in enumerate(self.values)
-            ]
-        ).read(origin, floats)
+        values: list[object] = [None if blank[row] else typed.fraction(row) for row in range(len(self))]
+        for row in np.flatnonzero(stored):
+            values[row] = doubles[row].item()
+        return Values(values).read(origin, floats)
 
     def read_labels(self, origin: Origin) -> Categorical:
         self._refuse_unsaved_formulas(origin)
@@ -112,17 +100,12 @@ class SheetColumn:
 def sheet_rows(path: FilePath, sheet: str | int | None) -> Rows:
     """The rows from cell A1 on. An empty cell is an empty string."""
     try:
-        from python_calamine import CalamineError
-    except ImportError:
-        raise ExactregError("Workbooks need python-calamine: pip install python-calamine.") from None
-
-    try:
         content = Path(path).expanduser().read_bytes()
         try:
             name, rows = _chosen_sheet(content, path, sheet)
         except OverflowError:
-            name, rows = _chosen_sheet(with_huge_numbers_unformatted(content), path, sheet)
-        for line, position, cell in failed_formulas(content, name):
+            name, rows = _chosen_sheet(sheet_xml.with_huge_numbers_unformatted(content), path, sheet)
+        for line, position, cell in sheet_xml.failed_formulas(content, name):
             rows.extend([] for _ in range(line + 1 - len(rows)))
             rows[line].extend([""] * (position + 1 - len(rows[line])))
             rows[line][position] = cell
@@ -131,15 +114,13 @@ def sheet_rows(path: FilePath, sheet: str | int | None) -> Rows:
             f"A cell of {path} is formatted as a date or time, but is too large for one. "
             "Format it as a number, or save the workbook as .xlsx."
         ) from None
-    except (CalamineError, OSError, ValueError, zipfile.BadZipFile, ElementTree.ParseError) as error:
+    except (calamine.CalamineError, OSError, ValueError, zipfile.BadZipFile, ElementTree.ParseError) as error:
         raise ExactregError(f"Cannot read {path} as a workbook: {str(error).rstrip('.')}.") from None
     return rows
 
 
 def _chosen_sheet(content: bytes, path: FilePath, sheet: str | int | None) -> tuple[str, Rows]:
-    from python_calamine import load_workbook
-
-    workbook = load_workbook(io.BytesIO(content))
+    workbook = calamine.load_workbook(io.BytesIO(content))
     if sheet is None:
         return _only_table(workbook, content, path)
     name = _sheet_name(workbook.sheet_names, sheet)
@@ -158,14 +139,12 @@ def _sheet_name(names: list[str], sheet: str | int) -> str:
     return numbered[str(sheet)]
 
 
-def _only_table(workbook: "CalamineWorkbook", content: bytes, path: FilePath) -> tuple[str, Rows]:
+def _only_table(workbook: calamine.CalamineWorkbook, content: bytes, path: FilePath) -> tuple[str, Rows]:
     """The visible sheet that holds data, passing over covers, notes and charts."""
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
-
     sheets = {
         each.name: _rows(workbook, content, each.name)
         for each in workbook.sheets_metadata
-        if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
+        if each.typ == calamine.SheetTypeEnum.WorkSheet and each.visible == calamine.SheetVisibleEnum.Visible
     }
     names = [name for name in sheets if _has_numbers(sheets[name])] or [n for n in sheets if sheets[n]]
     if not names:
@@ -184,15 +163,13 @@ def _has_numbers(rows: Rows) -> bool:
     return bool(next(numeric, None) and next(numeric, None))
 
 
-def _rows(workbook: "CalamineWorkbook", content: bytes, name: str) -> Rows:
-    from python_calamine import MergedCellsNotSupported
-
+def _rows(workbook: calamine.CalamineWorkbook, content: bytes, name: str) -> Rows:
     try:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
+    except calamine.MergedCellsNotSupported:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        merged = list(merged_in_ods(content, name))
+        merged = list(sheet_xml.merged_in_ods(content, name))
     try:
         rows: Rows = [list(row) for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)]
     except BaseException as error:

@@ -80,9 +80,9 @@ def _array_source(array: np.ndarray) -> RawColumn:
         values = np.strings.decode(values, "utf-8", "replace")
     # tolist() would turn some dates into integers.
     items = list(values) if values.dtype.kind in "mM" else values.tolist()
-    return Values(
-        items if missing is None else [None if gone else item for item, gone in zip(items, missing)]
-    )
+    if missing is not None:
+        items = [None if gone else item for item, gone in zip(items, missing)]
+    return Values(items)
 
 
 def _pandas_source(values: "pd.Series | pd.Index", name: str) -> RawColumn:
@@ -112,8 +112,5 @@ def _polars_source(series: "pl.Series") -> RawColumn:
     strings = series.cast(str)
     texts = series.dtype.categories if kind == "Enum" else strings.drop_nulls().unique(maintain_order=True)
     codes = strings.replace_strict(texts, np.arange(len(texts)), default=-1).to_numpy()
-    return (
-        Strings(codes, texts.to_list())
-        if kind == "String"
-        else Levels(codes, texts.to_list(), kind != "Enum")
-    )
+    labels = texts.to_list()
+    return Strings(codes, labels) if kind == "String" else Levels(codes, labels, kind != "Enum")

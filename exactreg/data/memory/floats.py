@@ -143,10 +143,8 @@ def _copy_columns(matrix: np.ndarray, columns: list[int]) -> tuple[np.ndarray, n
 
 def _clear_missing(values: np.ndarray, origin: Origin) -> np.ndarray | None:
     """Put 0 in place of NaN and say where, or refuse infinity."""
-    if rows := np.flatnonzero(np.isinf(values))[:1].tolist():
-        raise origin.refusal(
-            rows[0], float(values[rows[0]]), "is infinite. Correct it or mark it as missing."
-        )
+    for row in np.flatnonzero(np.isinf(values))[:1].tolist():
+        raise origin.refusal(row, float(values[row]), "is infinite. Correct it or mark it as missing.")
     missing = np.isnan(values)
     values[missing] = 0
     return if_any(missing)

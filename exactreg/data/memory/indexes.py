@@ -39,11 +39,9 @@ def _commonest(indexes: Iterable["pd.Index"]) -> RowIndex | None:
 
 def is_numbered(labels: "pd.Index", in_order: bool = True) -> bool:
     """Whether these are 0, 1, 2, ..., which pandas gives to rows that have no labels of their own."""
-    if labels.dtype.kind not in "iu":
+    if labels.dtype.kind not in "iu" or labels.hasnans:
         return False
-    return not labels.hasnans and np.array_equal(
-        labels if in_order else np.sort(labels), np.arange(len(labels))
-    )
+    return np.array_equal(labels if in_order else np.sort(labels), np.arange(len(labels)))
 
 
 def positions(
@@ -125,12 +123,8 @@ def paired_arrays(y: object, X: object, weights: object) -> tuple[object, object
             index = RowIndex(index.labels, reordered=True)
     if index is None:
         return y, X, weights, index_of(weights)
-    if (
-        None in (of_y, of_X)
-        and (of_weights := index_of(weights))
-        and len(of_weights.labels) == len(index.labels)
-    ):
-        require_one_order(
-            RowIndex(index.labels, not of_weights.labels.equals(index.labels)), "y" if of_X else "X"
-        )
+    of_weights = index_of(weights)
+    if None in (of_y, of_X) and of_weights and len(of_weights.labels) == len(index.labels):
+        reordered = not of_weights.labels.equals(index.labels)
+        require_one_order(RowIndex(index.labels, reordered), "y" if of_X else "X")
     return y, X, aligned(weights, index, "the weights", other), index

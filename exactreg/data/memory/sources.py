@@ -10,22 +10,13 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.denominators import from_fractions
+from exactreg.data import variables
 from exactreg.data.memory.floats import read_floats
 from exactreg.data.scaling import narrowed
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.column import TextColumn, is_word
 from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation
-from exactreg.data.variables import (
-    Categorical,
-    Holding,
-    Numeric,
-    Origin,
-    RawColumn,
-    distinct,
-    factor,
-    if_any,
-    logical,
-)
+from exactreg.data.variables import Categorical, Holding, Numeric, Origin, RawColumn, if_any
 from exactreg.errors import ExactregError
 from exactreg.numbers.text import exact_number, plain_number, typed_limit
 
@@ -66,13 +57,12 @@ class NumberArray:
         if values.dtype.kind == "f":
             return read_floats(values[:, None], [origin], floats)[0]
         if values.dtype.kind == "b":
-            return logical(values.copy(), missing)
+            return variables.logical(values.copy(), missing)
         return Numeric(Scaled(narrowed(values)), missing)
 
     def read_labels(self, origin: Origin) -> Categorical:
-        return Values(
-            np.ma.array(self.values, mask=False if self.missing is None else self.missing).tolist()
-        ).read_labels(origin)
+        masked = np.ma.array(self.values, mask=False if self.missing is None else self.missing)
+        return Values(masked.tolist()).read_labels(origin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +80,7 @@ class Levels:
         return self.read_labels(origin)
 
     def read_labels(self, origin: Origin) -> Categorical:
-        return factor(self.codes, self.labels, sort=self.sort)
+        return variables.factor(self.codes, self.labels, sort=self.sort)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +146,7 @@ class Values:
 
     def read_labels(self, origin: Origin) -> Categorical:
         texts = ["" if _is_missing(value) else label(value) for value in self.values]
-        return Strings(*distinct(texts)).read_labels(origin)
+        return Strings(*variables.distinct(texts)).read_labels(origin)
 
 
 def label(value: object) -> str:
@@ -185,7 +175,7 @@ def _of_one_kind(values: Sequence[object]) -> RawColumn | None:
     types = set(map(type, values))
     kinds = types - {_NONE}
     if all(issubclass(kind, str) for kind in kinds):
-        codes, texts = distinct(values)
+        codes, texts = variables.distinct(values)
         return Strings(codes, [text or "" for text in texts])
     if kinds == {int, float} and all(abs(v) < _SHORT_INTEGER for v in values if type(v) is int):
         kinds = {float}
@@ -230,11 +220,8 @@ def _exact_value(value: object, row: int, origin: Origin) -> Fraction:
     if is_symbolic(value):
         reason = "is not a rational number. Only ols and wls, in exact arithmetic, take sympy expressions."
         raise SymbolsFoundError(*origin.refusal(row, value, reason).args)
-    if (
-        isinstance(value, np.datetime64 | np.timedelta64)
-        or hasattr(value, "isoformat")
-        or hasattr(value, "days")
-    ):
+    is_date = hasattr(value, "isoformat") or hasattr(value, "days")
+    if is_date or isinstance(value, np.datetime64 | np.timedelta64):
         raise origin.refusal(row, str(value), "is a date or time. Turn it into a number, or use factor().")
     if isinstance(value, numbers.Rational | np.floating) and not isinstance(value, bool):
         return exact_number(value, f"Column {origin.name!r}, {origin.place(row)}")

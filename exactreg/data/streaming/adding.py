@@ -6,24 +6,18 @@ and the chunks are read again.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import chain
 from typing import TypeVar, Unpack
 
+from exactreg.data.files import totals
 from exactreg.data.files.computed_rows import ColumnDigest, Footer, computed_totals
 from exactreg.data.files.delimited import GivenOptions, TextOptions, text_column
 from exactreg.data.files.grid import FieldGrid
-from exactreg.data.files.totals import (
-    Row,
-    Totals,
-    labelled_anywhere,
-    labelled_at_end,
-    labelled_totals,
-    last_rows,
-    totals_refusal,
-)
+from exactreg.data.files.totals import Row, Totals, labelled_anywhere, last_rows
 from exactreg.data.streaming.chunks import Chunks
 from exactreg.data.table import Table
 from exactreg.data.text.cells import Cells
@@ -48,16 +42,12 @@ def sum_over_chunks(
     """The sum of the work's results on the rows of a file, which must be one that can be read again."""
     chunks = Chunks(path, TextOptions(**options), threaded)
     try:
-        return _total(_unsurveyed_results(chunks, work))
+        return reduce(operator.add, _unsurveyed_results(chunks, work))
     except _DoubtError:
         pass
     table_of = surveyed_tables(chunks)
     with closing(chunks.map(lambda grid: [work(table) for table in table_of(grid)], "Fitting")) as results:
-        return _total(result for some in results for result in some)
-
-
-def _total(results: Iterable[T]) -> T:
-    return reduce(operator.add, results)
+        return reduce(operator.add, chain.from_iterable(results))
 
 
 class _DoubtError(Exception):
@@ -100,17 +90,14 @@ class _WatchedColumn(TextColumn):
             self.evidence.levels.update(found.levels)
         elif found.missing is None or not found.missing.all():
             self.evidence.kinds.add("truth" if found.logical else "numbers")
+            notation = self.notation
             # Whole numbers in one chunk would make 1.200 in another ambiguous.
-            if not mark and self.notation.delimiter != "," and not _settles_mark(self.notation):
+            if not (mark or notation.delimiter == "," or notation.decimal or marks_shown(notation.sample)):
                 self.evidence.marks.add("none")
         self.evidence.marks.update(mark or "")
         if self.digested:
             self.evidence.digest = ColumnDigest.of(found)
         return found
-
-
-def _settles_mark(notation: NumberNotation) -> bool:
-    return bool(notation.decimal or marks_shown(notation.sample))
 
 
 def _unsurveyed_results(chunks: Chunks, work: Callable[[Table], T]) -> Iterator[T]:
@@ -148,7 +135,7 @@ def _unsurveyed_results(chunks: Chunks, work: Callable[[Table], T]) -> Iterator[
         footer = Footer(last, nrows)
         for evidence in columns.values():
             footer.compare(evidence.digest)
-        if footer.blocks or labelled_at_end(last):
+        if footer.blocks or totals.labelled_at_end(last):
             raise _DoubtError
 
 
@@ -160,12 +147,12 @@ def surveyed_tables(chunks: Chunks) -> TableMaker:
         heading.refuse_broken_rows(grid)
         return grid
 
-    found = {} if choice == "keep" else labelled_totals(lambda: chunks.map(checked, _LABEL))
+    found = {} if choice == "keep" else totals.labelled_totals(lambda: chunks.map(checked, _LABEL))
     table_of, last = _survey(chunks, found)
-    tables = (table for some in chunks.map(table_of, _LABEL) for table in some)
+    tables = chain.from_iterable(chunks.map(table_of, _LABEL))
     computed = {} if choice == "keep" else computed_totals(tables, last)
     if (found or computed) and choice == "refuse":
-        raise totals_refusal(found | computed, heading.notation)
+        raise totals.totals_refusal(found | computed, heading.notation)
     if not last:
         raise ExactregError("The data has no rows.")
     return _survey(chunks, found | computed)[0] if computed else table_of
@@ -200,9 +187,8 @@ class _SurveyedColumn(TextColumn):
         whole, mark = self.witnesses_of_file.read(origin.name, self.notation)
         if isinstance(whole, Categorical):
             return self.read_labels(origin)
-        return TextColumn(self.cells, replace(self.notation, decimal=mark, fractions=True)).read(
-            origin, floats
-        )
+        notation = replace(self.notation, decimal=mark, fractions=True)
+        return TextColumn(self.cells, notation).read(origin, floats)
 
 
 def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
@@ -218,11 +204,10 @@ def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
     witnesses = [_Witnesses() for _ in heading.header]
     filled: set[int] = set()
     last: list[Row] = []
-    for some in chunks.map(lambda grid: list(inspect(grid)), _LABEL):
-        for grid, later in some:
-            witnesses = [old.joined(new, notation) for old, new in zip(witnesses, later)]
-            filled |= heading.filled(grid)
-            last = last_rows(grid, last)
+    for grid, later in chain.from_iterable(chunks.map(lambda grid: list(inspect(grid)), _LABEL)):
+        witnesses = [old.joined(new, notation) for old, new in zip(witnesses, later)]
+        filled |= heading.filled(grid)
+        last = last_rows(grid, last)
 
     def column(grid: FieldGrid, position: int, notation: NumberNotation) -> _SurveyedColumn:
         return _SurveyedColumn(grid.column(position), notation, witnesses[position])

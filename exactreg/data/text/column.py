@@ -6,22 +6,16 @@ import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.data.scaling import scaled_decimals
+from exactreg.data.text import lookalikes
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.decimals import Decimals, parse_decimals, plain_decimals
-from exactreg.data.text.lookalikes import (
-    SPREADSHEET_ERROR,
-    first_label,
-    first_lookalike,
-    lookalike_complaint,
-    respelled,
-    slashed,
-)
 from exactreg.data.text.notation import NumberNotation, plain_spellings
 from exactreg.data.variables import Categorical, Holding, Numeric, Origin, factor, if_any, logical
 from exactreg.errors import ExactregError
@@ -38,6 +32,19 @@ _MOST_WITNESS_WORDS = 2500
 def is_word(text: str) -> bool:
     """Whether this is neither a number nor a truth value."""
     return text not in _TRUTH and not plain_spellings(text)
+
+
+class _Classified(NamedTuple):
+    """The plain decimals and what is missing. The other `rows` hold texts[codes]."""
+
+    decimals: Decimals
+    missing: np.ndarray
+    rows: np.ndarray
+    codes: np.ndarray
+    texts: list[str | None]
+
+    def first_row(self, text: str | None) -> int:
+        return self.rows[np.argmax(self.codes == self.texts.index(text))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +75,7 @@ class TextColumn:
             missing[self.cells.equal_to(word)] = True
         return missing
 
-    def _classified(self) -> tuple[Decimals, np.ndarray, np.ndarray, np.ndarray, list[str | None]]:
-        """The plain decimals and what is missing; then the other rows, with their codes and texts."""
+    def _classified(self) -> _Classified:
         decimals = parse_decimals(self.cells)
         missing = self.marked_missing()
         if missing.any():
@@ -80,44 +86,45 @@ class TextColumn:
         rows = np.flatnonzero(~decimals.valid & ~missing)
         codes, texts = self._labels(self.cells.take(rows))
         missing[rows] = np.array([text is None for text in texts], bool)[codes]
-        return decimals, missing, rows, codes, texts
+        return _Classified(decimals, missing, rows, codes, texts)
 
     def read_with_mark(self, origin: Origin) -> tuple[Numeric | Categorical, str | None]:
         """The column, and its decimal mark if any number depends on one."""
         if plain := self._read_plain():
             return plain
-        decimals, missing, rows, codes, texts = self._classified()
+        decimals, missing, rows, codes, texts = cells = self._classified()
         words = [
             text for text in texts if text is not None and (text[:1].isalpha() or not plain_spellings(text))
         ]
+        fractions = [] if words else [text for text in texts if text and "/" in text]
+        has_numbers = bool(decimals.valid.any()) or len(words or fractions) < len(texts) - texts.count(None)
+
+        def refusal(text: str, complaint: str) -> ExactregError:
+            return origin.refusal(cells.first_row(text), text, complaint)
+
         if not words:
-            fractions = [text for text in texts if text and "/" in text]
-            among_numbers = bool(decimals.valid.any()) or len(fractions) < len(texts) - texts.count(None)
-            if not self.notation.fractions and (label := first_label(fractions, among_numbers)):
+            if not self.notation.fractions and (label := lookalikes.first_label(fractions, has_numbers)):
                 advice = (
                     f"For labels, write factor({origin.name}). For numbers, give each part a column, "
                     "and divide them in the formula if that is meant."
                 )
-                row = rows[np.argmax(codes == texts.index(label[0]))]
-                raise origin.refusal(row, label[0], f"{label[1]} {advice}")
-            column, mark = self._numbers(decimals, missing, rows, codes, texts, origin)
+                raise refusal(label[0], f"{label[1]} {advice}")
+            column, mark = self._numbers(cells, origin)
             return Numeric(column, if_any(missing), "fraction" if fractions else "exact"), mark
 
-        has_numbers = bool(decimals.valid.any()) or len(words) < len(texts) - texts.count(None)
         words = words[:_MOST_WORDS_EXAMINED]
-        if fault := first_lookalike(words, has_numbers) or (has_numbers and (words[0], None)):
-            word, complaint = fault
-            row = rows[np.argmax(codes == texts.index(word))]
-            raise origin.refusal(row, word, complaint or self._stray_word_complaint(word, row, origin))
+        if fault := lookalikes.first_lookalike(words, has_numbers):
+            raise refusal(*fault)
+        if has_numbers:
+            raise refusal(words[0], self._stray_word_complaint(words[0], cells.first_row(words[0]), origin))
         all_codes = np.full(len(self), -1)
         all_codes[rows] = codes
         if all(word in _TRUTH for word in words):
             truths = np.array([_TRUTH.get(text or "", False) for text in [*texts, None]])
             return logical(truths[all_codes], missing), None
-        if self.notation.delimiter and (pair := respelled(words)):
+        if self.notation.delimiter and (pair := lookalikes.respelled(words)):
             advice = f"Spell them alike, or write factor({origin.name}) if they are different levels."
-            row = rows[np.argmax(codes == texts.index(pair[1]))]
-            raise origin.refusal(row, pair[1], f"looks like another spelling of {pair[0]!r}. {advice}")
+            raise refusal(pair[1], f"looks like another spelling of {pair[0]!r}. {advice}")
         return factor(all_codes, texts, sort=True), None
 
     def _read_plain(self) -> tuple[Numeric, str | None] | None:
@@ -151,7 +158,7 @@ class TextColumn:
         for text, row in zip(texts, rows[np.unique(codes, return_index=True)[1]].tolist()):
             if text and (spellings := plain_spellings(text)):
                 plainly = spellings.values()
-                slash = slashed(text) if "/" in text else None
+                slash = lookalikes.slashed(text) if "/" in text else None
                 sort = (*spellings, len(set(plainly)), *map(_is_refused, plainly), slash and slash[:2])
                 spelt.setdefault(sort, row)
                 if slash and len(denominators) < 2:
@@ -165,8 +172,9 @@ class TextColumn:
     def read_labels(self, origin: Origin) -> Categorical:
         codes, texts = self._labels(self.cells)
         for code, text in enumerate(texts):
-            if text and text[0] in "#E" and re.fullmatch(SPREADSHEET_ERROR, text):
-                raise origin.refusal(int(np.argmax(codes == code)), text, lookalike_complaint(text) or "")
+            if text and text[0] in "#E" and re.fullmatch(lookalikes.SPREADSHEET_ERROR, text):
+                complaint = lookalikes.lookalike_complaint(text) or ""
+                raise origin.refusal(int(np.argmax(codes == code)), text, complaint)
         return factor(codes, texts, sort=True)
 
     def _labels(self, cells: Cells) -> tuple[np.ndarray, list[str | None]]:
@@ -184,18 +192,10 @@ class TextColumn:
             advice += f" If the line {kind}, leave it out with drop= (--drop)."
         return f"is not a number, but other cells of the column are. {advice}"
 
-    def _numbers(
-        self,
-        decimals: Decimals,
-        missing: np.ndarray,
-        rows: np.ndarray,
-        codes: np.ndarray,
-        texts: list[str | None],
-        origin: Origin,
-    ) -> tuple[Column, str | None]:
-        """The column of the plain decimals, with the numbers texts[codes] at the given rows."""
+    def _numbers(self, cells: _Classified, origin: Origin) -> tuple[Column, str | None]:
+        """The column and its decimal mark, where every text is a number."""
+        (_, mantissas, exponents, marks, doubtful), missing, rows, codes, texts = cells
         spellings = [plain_spellings(text or "0") for text in texts]
-        _, mantissas, exponents, marks, doubtful = decimals
         marks[rows] = np.array([ord(*each) if len(each) == 1 else 0 for each in spellings], np.uint8)[codes]
         for code, each in enumerate(spellings):
             # Such as 1,234 after a Unicode minus.
@@ -212,9 +212,8 @@ class TextColumn:
                 if (found := decimal_parts(each[mark])) is None:
                     fractions[code] = parse_number(each[mark])
             except ExactregError as error:
-                raise origin.refusal(
-                    rows[np.argmax(codes == code)], texts[code], f"is refused. {error}"
-                ) from None
+                text = texts[code]
+                raise origin.refusal(cells.first_row(text), text, f"is refused. {error}") from None
             parts.append(found or (0, 0))
         if parts:
             if max(abs(mantissa) for mantissa, _ in parts) >= 2**63:

@@ -123,10 +123,8 @@ def plain_decimals(cells: Cells, mark: str) -> tuple[np.ndarray, np.ndarray] | N
 
     places = _places(is_mark.view(_WORD).reshape(-1, words))
     has_mark = places > 0
-    if (
-        np.count_nonzero(is_mark) != np.count_nonzero(has_mark)
-        or ((widths == has_mark) & (lengths > 0)).any()
-    ):
+    lacks_digits = ((widths == has_mark) & (lengths > 0)).any()
+    if lacks_digits or np.count_nonzero(is_mark) != np.count_nonzero(has_mark):
         return None
     groups = _eight_digit_groups(digits).reshape(-1, words)
     if words == _MOST_WORDS and groups[:, 0].max() >= 900:  # Past int64.
