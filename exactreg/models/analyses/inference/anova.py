@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import overload
 
 import numpy as np
 
@@ -65,17 +64,6 @@ class Anova(TermValues[Source]):
     def __init__(self, fit: LinearModel, type: int, rows: Sequence[Source]) -> None:
         super().__init__((row.term for row in rows), rows)
         self._fit, self._type = fit, type
-
-    @overload
-    def __getitem__(self, key: str | int) -> Source: ...
-
-    @overload
-    def __getitem__(self, key: slice) -> "Anova": ...
-
-    def __getitem__(self, key: str | int | slice) -> "Source | Anova":
-        if isinstance(key, slice):
-            return Anova(self._fit, self._type, self._values[key])
-        return super().__getitem__(key)
 
     @property
     def fit(self) -> LinearModel:
