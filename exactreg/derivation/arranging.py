@@ -45,12 +45,9 @@ def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterato
     inverses = [Statement(Predicate.INVERTIBLE, (term,)) for checked in checks for term in checked.provisos]
     sizes = [size for checked in checks for size in size_provisos(checked.claim) if size not in stated]
     forced = [
-        Chain(
-            checked.claim.term(spell_size(each.size)),
-            (Line(each.sign, checked.claim.term(spell_size(each.bound)), ()),),
-        )
-        for checked in checks
-        for each in forced_sizes(checked.claim, checked.provisos)
+        Chain(claim.term(spell_size(size)), (Line(sign, claim.term(spell_size(bound)), ()),))
+        for claim, provisos in ((checked.claim, checked.provisos) for checked in checks)
+        for size, sign, bound in forced_sizes(claim, provisos)
     ]
     if conditions := list(dict.fromkeys([*inverses, *sizes])):
         forces = [", which forces ", list(dict.fromkeys(forced))] if forced else []

@@ -54,11 +54,9 @@ def blocks_of_text(source: str) -> Iterator[Block]:
         kind, text = _classified(first)
         steps: list[WrittenStep] = []
         hints: list[tuple[int, str]] = []
-        while (
-            kind in _PARAGRAPHS
-            and texts[at]
-            and (wording.is_open(text) or not _interrupts(*texts[at : at + 2]))
-        ):
+        while kind in _PARAGRAPHS and texts[at]:
+            if not wording.is_open(text) and _interrupts(*texts[at : at + 2]):
+                break
             text += "\n" + texts[at]
             at += 1
         while kind in CHAINS and texts[at]:

@@ -58,9 +58,9 @@ def derive(
     derivation = checked(source, _fit_of(data, formula, fit), timeout, **options)
     if title is not None:
         derivation = Derivation(str(title), derivation.parts)
-    from exactreg.reports.proofs import derivations
+    from exactreg.reports.proofs import derivations, lettering
 
-    return derivations.derivation(derivation, transpose, bold, names, estimator)
+    return derivations.derivation(derivation, lettering.Lettering(transpose, bold, names, estimator))
 
 
 def checked(
@@ -74,14 +74,14 @@ def checked(
         check_with_sympy(derivation)
         return derivation
     # The topics above do not wait for the prover to be imported.
-    from exactreg.derivation import blocks, written
+    from exactreg.derivation import blocks, reading, written
 
     if isinstance(source, list | tuple):
         reader, hints = _called(written.declared, **options)
         return written.proved(reader, [*hints, blocks.block_of_steps(source)], fit, timeout)
     if options:
         raise ExactregError(f"This derivation takes no option {next(iter(options))!r}.")
-    return written.from_text(source, fit, timeout)
+    return written.proved(reading.Reader(), blocks.blocks_of_text(written.text_of(source)), fit, timeout)
 
 
 def _called(function: Callable[..., _T], *arguments: object, **options: object) -> _T:

@@ -14,7 +14,6 @@ from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import sign
 from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.evaluation import Evaluator, extent
-from exactreg.proof.evidence.matrices import satisfies
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_shape
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Statement, Term
@@ -33,9 +32,6 @@ class ExactMatrices:
 
     def identity(self, size: int) -> Matrix:
         return diagonal_matrix([1] * size)
-
-    def add(self, a: Matrix, b: Matrix) -> Matrix:
-        return a + b
 
     def negative(self, a: Matrix) -> Matrix:
         return a * -1
@@ -65,11 +61,6 @@ class ExactMatrices:
             require_small(a.shape[0], b.shape[1])
             return a @ b
         return b * a.entry(0, 0) if a.shape == (1, 1) else a * b.entry(0, 0)
-
-    def divide(self, a: Matrix, scalar: Matrix) -> Matrix:
-        if is_zero(scalar.det()):
-            raise ZeroDivisionError
-        return a * (1 / scalar.entry(0, 0))
 
     def inverse(self, a: Matrix) -> Matrix:
         if is_zero(a.det()):
@@ -155,7 +146,7 @@ def holds(statement: Statement, evaluator: FitEvaluator) -> bool:
 
 def _has(predicate: Predicate, a: Matrix) -> bool:
     if isinstance(a, Rational):
-        return satisfies(predicate, a.value)
+        return matrices.satisfies(predicate, a.value)
     if predicate in (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK) and a.shape[0] != a.shape[1]:
         tall = a if predicate == Predicate.FULL_COLUMN_RANK else a.T
         return tall.shape[0] > tall.shape[1] and bool(_sign((tall.T @ tall).det()))

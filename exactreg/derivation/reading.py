@@ -61,9 +61,8 @@ class Reader:
                 self._scope, pending = None, block.line
             else:
                 if pending:
-                    sections[-1].append(
-                        Passage(None, pending, self._in_force(pending), (), self._own_names())
-                    )
+                    scope = self._in_force(pending)
+                    sections[-1].append(Passage(None, pending, scope, (), self._own_names()))
                     pending = 0
                 if block.kind == "section":
                     self._declarations, self._scope = Declarations(f"line {block.line}"), None
@@ -258,9 +257,8 @@ def central_difference(
     if variable.value not in claim.symbols or variable.shape[1] != ONE or function.shape != SCALAR:
         raise ExactregError("A gradient is of a scalar, with respect to a declared column or scalar.")
     scope = Profiles(claim)
-    if scope.degree(function, variable.value) > 2 or any(
-        n.op in MOMENTS for n in claim.reachable([function])
-    ):
+    has_moment = any(node.op in MOMENTS for node in claim.reachable([function]))
+    if scope.degree(function, variable.value) > 2 or has_moment:
         raise ExactregError(
             f"A gradient needs a polynomial of degree at most 2 in {variable.value}, without E, Var or Cov."
         )

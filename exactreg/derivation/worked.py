@@ -128,10 +128,8 @@ def _require_equal_sides(
     untested = [each for each in untested if not _is_about_a_parameter(each, evaluator)]
     if not untested:
         return
-    equation, assumed = (
-        Statement(Predicate.EQUAL, (_symbol(part), _formula(part))),
-        " or ".join(map(spell, untested)),
-    )
+    equation = Statement(Predicate.EQUAL, (_symbol(part), _formula(part)))
+    assumed = " or ".join(map(spell, untested))
     if not _is_testable(equation, evaluator):
         raise ExactregError(f"The data can test neither the line nor its assumption {assumed}.")
     if not holds(equation, evaluator):

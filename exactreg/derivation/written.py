@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from exactreg.derivation import catalogue
 from exactreg.derivation.arranging import arranged
-from exactreg.derivation.blocks import Block, blocks_of_text
+from exactreg.derivation.blocks import Block
 from exactreg.derivation.checking import StepError
 from exactreg.derivation.parts import Derivation, Part
 from exactreg.derivation.reading import Passage, Reader
@@ -52,11 +52,7 @@ def declared(
     return Reader(declarations), [Block("hint", 1, hint) for hint in listed(hints, "hints", MAX_GIVENS)]
 
 
-def from_text(source: object, fit: LinearPredictor | None, timeout: float) -> Derivation:
-    return proved(Reader(), blocks_of_text(_text_of(source)), fit, timeout)
-
-
-def _text_of(source: object) -> str:
+def text_of(source: object) -> str:
     if not isinstance(source, str | os.PathLike):
         raise ExactregError(f"Give a topic, a path, a text or a list of steps, not {type(source).__name__}.")
     if isinstance(source, str):
@@ -75,19 +71,13 @@ def proved(
     reader: Reader, blocks: Iterable[Block], fit: LinearPredictor | None, timeout: float
 ) -> Derivation:
     sections = reader.sections(blocks)
-    proofs = [proofs_of(each, timeout) for each in sections]
+    proofs = [_Steps(timeout).proofs(passages) for passages in sections]
     parts: list[Part] = [part for each in zip(sections, proofs) for part in arranged(*each)]
     if fit is not None:
         from exactreg.derivation.worked import worked_example
 
         parts += worked_example(zip(chain(*sections), chain(*proofs)), parts, fit)
     return Derivation(reader.title or "Derivation", parts)
-
-
-def proofs_of(passages: Sequence[Passage], timeout: float) -> list[list[Checked]]:
-    """For each passage, what the checker accepted."""
-    steps = _Steps(timeout)
-    return [[steps.accepted(entry) for entry in passage.checks] for passage in passages]
 
 
 class _Steps:
@@ -99,6 +89,10 @@ class _Steps:
         self._sampled: Claim | None = None
         self._instances: list[Instance] = []
 
+    def proofs(self, passages: Sequence[Passage]) -> list[list[Checked]]:
+        """For each passage, what the checker accepted."""
+        return [[self.accepted(entry) for entry in passage.checks] for passage in passages]
+
     def accepted(self, entry: ClaimEntry) -> Checked:
         claim = entry.claim
         for earlier, checked in self._proved:
@@ -109,10 +103,9 @@ class _Steps:
         with suppress(ExactregError):  # Any trouble is met again below, and explained there.
             if instances := self._agreeing(entry, budget):
                 verdict = proved_verdict(claim, entry.hints, lemmas, instances, budget)
-        with within(f"Line {entry.line}"):
-            verdict = (
-                decide(claim, entry.hints, budget_of(self._timeout), lemmas) if verdict is None else verdict
-            )
+        if verdict is None:
+            with within(f"Line {entry.line}"):
+                verdict = decide(claim, entry.hints, budget_of(self._timeout), lemmas)
         if verdict.checked is None:
             raise StepError(entry.line, verdict)
         self._proved.append((claim, verdict.checked))

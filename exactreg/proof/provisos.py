@@ -30,7 +30,7 @@ class Forced(NamedTuple):
 def size_provisos(claim: Claim) -> list[Statement]:
     """`size >= 1` for each size in the claim that its hypotheses may leave below 1."""
     known = _bounds(claim)
-    open_ = [size for size in sorted(claim.sizes) if _grounds(_minus(size, ONE), known) is None]
+    open_ = [size for size in sorted(claim.sizes) if _grounds(excess(size, ONE), known) is None]
     needed = [size for size in open_ if not any(other != size and at_least(size, other) for other in open_)]
     return [
         Statement(Predicate.AT_LEAST, (claim.term(spell_size(size)), shapes.number(1))) for size in needed
@@ -40,16 +40,16 @@ def size_provisos(claim: Claim) -> list[Statement]:
 def size_hypotheses(claim: Claim) -> list[Statement]:
     """The hypotheses that keep the other sizes at 1 or more."""
     known = _bounds(claim)
-    used = {bound for size in claim.sizes for bound in _grounds(_minus(size, ONE), known) or ()}
+    used = {bound for size in claim.sizes for bound in _grounds(excess(size, ONE), known) or ()}
     return [hypothesis for bound, hypothesis in known.items() if bound in used]
 
 
 def forced_sizes(claim: Claim, provisos: Sequence[Term]) -> list[Forced]:
     """Where the provisos fix or cap a size, as an invertible x*x' forces n = 1."""
     known = list(_bounds(claim))
-    ranks = _Ranks(claim)
+    ranks = Ranks(claim)
     limits = {
-        _minus(bound, term.shape[0]): (term.shape[0], bound) for term in provisos for bound in ranks.of(term)
+        excess(bound, term.shape[0]): (term.shape[0], bound) for term in provisos for bound in ranks.of(term)
     }
     forced: dict[Size, Forced] = {}
     for gap, (side, bound) in limits.items():
@@ -62,8 +62,8 @@ def forced_sizes(claim: Claim, provisos: Sequence[Term]) -> list[Forced]:
     return list(forced.values())
 
 
-def _minus(left: Size, right: Size) -> Size:
-    return total([left, right.times(-1)])
+def excess(larger: Size, smaller: Size) -> Size:
+    return total([larger, smaller.times(-1)])
 
 
 def _bounds(claim: Claim) -> dict[Size, Statement]:
@@ -78,11 +78,11 @@ def _bounds(claim: Claim) -> dict[Size, Statement]:
 def _stated_bounds(hypothesis: Statement, dims: Sequence[str]) -> Iterator[Size]:
     predicate, sides = hypothesis
     if predicate in (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK):
-        yield _minus(*sides[0].shape).times(1 if predicate == Predicate.FULL_COLUMN_RANK else -1)
+        yield excess(*sides[0].shape).times(1 if predicate == Predicate.FULL_COLUMN_RANK else -1)
     elif predicate in (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.GREATER):
         with suppress(shapes.ShapeError):
-            gap = _minus(as_size(sides[0], dims), as_size(sides[1], dims))
-            yield _minus(gap, ONE) if predicate == Predicate.GREATER else gap
+            gap = excess(as_size(sides[0], dims), as_size(sides[1], dims))
+            yield excess(gap, ONE) if predicate == Predicate.GREATER else gap
             if predicate == Predicate.EQUAL:
                 yield gap.times(-1)
 
@@ -94,7 +94,7 @@ def _grounds(size: Size, bounds: Iterable[Size]) -> tuple[Size, ...] | None:
     return next((chosen for chosen in islice(sums, _MOST_SUMS) if at_least(size, total(chosen))), None)
 
 
-class _Ranks:
+class Ranks:
     """Upper bounds on ranks, from the shapes of factors and summands."""
 
     def __init__(self, claim: Claim) -> None:
@@ -103,9 +103,7 @@ class _Ranks:
 
     def of(self, term: Term) -> list[Size]:
         if term not in self._found:
-            self._found[term] = list(
-                islice(dict.fromkeys([*term.shape, *self._inner(term)]), _MOST_RANK_BOUNDS)
-            )
+            self._found[term] = list(dict.fromkeys([*term.shape, *self._inner(term)]))[:_MOST_RANK_BOUNDS]
         return self._found[term]
 
     def _inner(self, term: Term) -> list[Size]:

@@ -98,9 +98,8 @@ def _outcomes(entries: Iterable[ClaimEntry], timeout: float) -> Iterator[Verdict
         proved: list[Claim] = []
         for entry in section:
             try:
-                verdict = decide(
-                    entry.claim, entry.hints, budget_of(timeout), lemmas_for(entry.claim, proved)
-                )
+                lemmas = lemmas_for(entry.claim, proved)
+                verdict = decide(entry.claim, entry.hints, budget_of(timeout), lemmas)
             except ExactregError as error:
                 yield BadLine(entry.line, f"Line {entry.line}: {error}" if entry.line else str(error))
                 continue
@@ -144,10 +143,9 @@ def decide(
             raise ExactregError(f"In the standard model, {evidence.obstacle}")
         return Verdict("unknown", str(evidence.obstacle), claim)
     false = [hint for hint in hints if _fails(hint, evidence.instances)]
+    usable = [hint for hint in hints if hint not in false]
     try:
-        verdict = proved_verdict(
-            claim, [hint for hint in hints if hint not in false], lemmas, evidence.instances, budget
-        )
+        verdict = proved_verdict(claim, usable, lemmas, evidence.instances, budget)
     except ExactregError as error:
         reason = " ".join([str(error), *(f"The hint {spell(hint)} is false." for hint in false)])
     else:
@@ -190,14 +188,13 @@ def proved_verdict(
 ) -> Verdict:
     """A proof that the checker accepts, or an ExactregError with the reason that there is none."""
     searching = Budget(budget.remaining * SEARCH_SHARE)
+    without_lemmas = Budget(searching.remaining / 2) if lemmas else searching
     try:
-        certificate = _search(
-            claim, hints, instances, Budget(searching.remaining / 2) if lemmas else searching
-        )
+        certificate = prove(claim, hints, instances, without_lemmas)
     except ExactregError:
         if not lemmas:
             raise
-        certificate = _search(claim, [*lemmas, *hints], instances, searching)
+        certificate = prove(claim, [*lemmas, *hints], instances, searching)
     checked = checker.check(certificate, budget)
     asked = {"claim": claim.text, **claim.declarations()}
     if any(certificate[key] != value for key, value in asked.items()):
@@ -206,16 +203,3 @@ def proved_verdict(
     if forced := forced_sizes(claim, checked.provisos):
         reason += f" The provisos force {' and '.join(map(str, forced))}."
     return Verdict("proved", reason, claim, checked, certificate)
-
-
-def _search(
-    claim: Claim, hints: Sequence[Statement], instances: list[Instance], budget: Budget
-) -> dict[str, object]:
-    try:
-        return prove(claim, hints, instances, budget)
-    except ExhaustedError:
-        if budget.remaining > 0:
-            raise
-        raise ExhaustedError("The time ran out before a proof was found.") from None
-    except RecursionError:
-        raise ExhaustedError("The search went too deep.") from None

@@ -57,13 +57,9 @@ def _verified(sampler: Sampler, found: Instance) -> Counterexample:
     difference = sides[0] - sides[1] if len(sides) == 2 else sides[0]
     ordered = goal.predicate in _ORDERINGS and is_symmetric(difference)
     direction = negative_direction(difference) if ordered else None
-    return Counterexample(
-        dict(fresh.dims),
-        {name: _rows(fresh.values[name]) for name in sampler.claim.symbols},
-        goal,
-        tuple(map(_rows, sides)),
-        None if direction is None else _rows(direction),
-    )
+    values = {name: _rows(fresh.values[name]) for name in sampler.claim.symbols}
+    column = None if direction is None else _rows(direction)
+    return Counterexample(dict(fresh.dims), values, goal, tuple(map(_rows, sides)), column)
 
 
 def _rows(matrix: fmpq_mat) -> Rows:

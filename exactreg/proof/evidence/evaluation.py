@@ -1,5 +1,6 @@
 """The value of a term, in any kind of matrix. The refuter and the worked numbers both evaluate by this."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Generic, Protocol, TypeVar, assert_never
@@ -10,12 +11,18 @@ from exactreg.proof.language.terms import MOMENTS, Op, Size, Term
 M = TypeVar("M")
 
 
+def extent(size: Size, dims: dict[str, int]) -> int:
+    number = size.constant
+    for name, count in size.multiples:
+        number += count * dims[name]
+    return number
+
+
 class Matrices(Protocol[M]):
     """The operations on one kind of matrix. A scalar is a 1 by 1 matrix."""
 
     def filled(self, rows: int, columns: int, entry: int) -> M: ...
     def identity(self, size: int) -> M: ...
-    def add(self, a: M, b: M) -> M: ...
     def negative(self, a: M) -> M: ...
     def transpose(self, a: M) -> M: ...
     def trace(self, a: M) -> M: ...
@@ -27,18 +34,8 @@ class Matrices(Protocol[M]):
     def multiply(self, a: M, b: M) -> M:
         """The matrix product, or a multiple if either side is 1 by 1."""
 
-    def divide(self, a: M, scalar: M) -> M:
-        """Raises ZeroDivisionError if the scalar is zero."""
-
     def inverse(self, a: M) -> M:
         """Raises ZeroDivisionError if the matrix is singular."""
-
-
-def extent(size: Size, dims: dict[str, int]) -> int:
-    number = size.constant
-    for name, count in size.multiples:
-        number += count * dims[name]
-    return number
 
 
 class Evaluator(ABC, Generic[M]):
@@ -79,7 +76,7 @@ class Evaluator(ABC, Generic[M]):
             case Op.TRANSPOSE:
                 return matrices.transpose(parts[0])
             case Op.ADD:
-                return self._fold(term, matrices.add, parts, watched)
+                return self._fold(term, operator.add, parts, watched)
             case Op.NEG:
                 return matrices.negative(parts[0])
             case Op.NUMBER:
@@ -100,7 +97,11 @@ class Evaluator(ABC, Generic[M]):
             case Op.INV | Op.DIV:
                 a = self._before_elimination(term, parts[0], watched)
                 try:
-                    return matrices.inverse(a) if op == Op.INV else matrices.divide(a, parts[1])
+                    return (
+                        matrices.inverse(a)
+                        if op == Op.INV
+                        else matrices.multiply(a, matrices.inverse(parts[1]))
+                    )
                 except ZeroDivisionError:
                     raise self._singular(term) from None
             case Op.PINV:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations, count
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Size, Term, dimension
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Term, dimension
+from exactreg.proof.provisos import Ranks
 
 Failure = tuple[UnmetError | UndefinedError, dict[str, int]]  # What stopped a draw, and at which sizes.
 _FEWEST_FAILURES = 5  # So many singular draws are no accident.
@@ -67,14 +69,13 @@ def examine(claim: Claim, budget: Budget, thorough: bool = False) -> Evidence:
     own = Budget(allowed)
     instances: list[tuple[Instance, Style]] = []
     failures: list[Failure] = []
-    try:
+    with suppress(ExhaustedError):
         sampler = Sampler(claim, own, effort.seed)
         for attempt, (dims, style) in zip(range(effort.draws), _schedule(sampler)):
             own.check()
             try:
-                instance = sampler.draw(
-                    dims, style, explore=attempt > 2 and sampler.rng.random() < effort.explore
-                )
+                explore = attempt > 2 and sampler.rng.random() < effort.explore
+                instance = sampler.draw(dims, style, explore)
                 goal = sampler.failing_goal(instance)
             except (UnmetError, UndefinedError) as error:
                 failures.append((error.with_traceback(None), dims))
@@ -86,8 +87,6 @@ def examine(claim: Claim, budget: Budget, thorough: bool = False) -> Evidence:
             late = allowed - own.remaining > effort.seconds
             if len(instances) >= effort.instances or (late and (instances or attempt > len(_OPENING))):
                 break
-    except ExhaustedError:
-        pass
     if instances:
         confined = confinement([instance.dims for instance, _ in instances], failures)
         return Evidence(None, _best_first(sampler, instances, budget), confinement=confined)
@@ -108,12 +107,8 @@ def _best_first(sampler: Sampler, drawn: list[tuple[Instance, Style]], budget: B
     def rank(pair: tuple[Instance, Style]) -> tuple[bool, bool, int, int]:
         instance, style = pair
         special = bool(style.degenerate or style.aligned) or not all(instance.values.values())
-        return (
-            special,
-            style is not GENERIC,
-            sampler.sizes.oddness(instance.dims, margin=2),
-            -sum(instance.dims.values()),
-        )
+        oddness = sampler.sizes.oddness(instance.dims, margin=2)
+        return special, style is not GENERIC, oddness, -sum(instance.dims.values())
 
     best = [instance for instance, _ in sorted(drawn, key=rank)[:_KEPT]]
     return [Instance(instance.scope, instance.dims, instance.values, budget) for instance in best]
@@ -155,7 +150,7 @@ def _missing(claim: Claim, term: Term, tried: Sequence[dict[str, int]]) -> str:
     if operand.shape == SCALAR:
         return f"The divisor {spell(operand)} was zero in every instance of the hypotheses that was tried."
     side = operand.shape[0]
-    for bound in _rank_bounds(claim, operand):
+    for bound in Ranks(claim).of(operand):
         if all(extent(bound, dims) < extent(side, dims) for dims in tried):
             size = spell_size(side)
             return (
@@ -163,18 +158,3 @@ def _missing(claim: Claim, term: Term, tried: Sequence[dict[str, int]]) -> str:
                 f"but its rank is at most {spell_size(bound)} < {size}."
             )
     return f"{spell(operand)} was singular in every instance of the hypotheses that was tried."
-
-
-def _rank_bounds(claim: Claim, term: Term) -> list[Size]:
-    """The sides of all the factors of a product."""
-    bounds: list[Size] = []
-    pending, opened = [term], set()
-    while pending:
-        factor = pending.pop()
-        bounds += factor.shape
-        if factor.op == Op.NAME and factor.value in claim.let and factor.value not in opened:
-            opened.add(factor.value)
-            pending.append(claim.let[factor.value])
-        elif factor.op in (Op.MUL, Op.DIV, Op.NEG, Op.TRANSPOSE, Op.PINV):
-            pending += [operand for operand in factor.operands if operand.shape != SCALAR]
-    return bounds

@@ -16,7 +16,8 @@ from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.shapes import at_least
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term, dimension, total
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term, dimension
+from exactreg.proof.provisos import excess
 
 _TRIES = 8  # Values proposed for one symbol before the whole draw is given up.
 _CURVED_TRIES = 24
@@ -25,6 +26,7 @@ _AS_PROPERTY = {
     Predicate.GREATER: Predicate.POSITIVE_DEFINITE,
 }
 _USUALLY_TRUE = (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK, Predicate.INVERTIBLE, Predicate.UNEQUAL)
+_CURVED = (Predicate.IDEMPOTENT, Predicate.ORTHOGONAL)  # Their equations are not affine.
 _REPAIRS = 80
 
 
@@ -60,15 +62,11 @@ class Sampler:
         self._conditions = []
         for hypothesis in self.hypotheses:
             term, wanted = _recast(hypothesis)
-            symbols = frozenset(
-                name for side in hypothesis.sides for name in self.scope.profile(side).degrees
-            )
+            profiles = map(self.scope.profile, hypothesis.sides)
+            symbols = frozenset(name for profile in profiles for name in profile.degrees)
             subject = hypothesis.sides[0] if len(hypothesis.sides) == 1 else term
-            if (
-                subject.op == Op.NAME
-                and subject.value in claim.symbols
-                and hypothesis.predicate != Predicate.EQUAL
-            ):
+            is_symbol = subject.op == Op.NAME and subject.value in claim.symbols
+            if is_symbol and hypothesis.predicate != Predicate.EQUAL:
                 term, wanted = subject, _AS_PROPERTY.get(hypothesis.predicate, hypothesis.predicate)
                 self._properties[subject.value].add(wanted)
             self._conditions.append(Condition(hypothesis, term, wanted, symbols))
@@ -167,11 +165,7 @@ class Sampler:
         shape = instance.shape(symbol)
         binding = [c for c in due if c.property not in _USUALLY_TRUE and c.term != symbol]
         affine = [c for c in binding if self.scope.degree(c.term, name) <= 1]
-        curved = any(
-            c.property in (None, Predicate.IDEMPOTENT, Predicate.ORTHOGONAL)
-            for c in binding
-            if c not in affine
-        )
+        curved = any(c.property in (None, *_CURVED) for c in binding if c not in affine)
         loose = [c for c in affine if c.property]
         equations = [(c.term, fmpq_mat(*instance.shape(c.term))) for c in affine if not c.property]
         if any(c.term == symbol and not c.property for c in due):
@@ -190,11 +184,7 @@ class Sampler:
             elif curved and (solutions is None or attempt % 2):
                 yield draws.curved(*shape, properties)
             elif solutions:
-                guess = (
-                    {rng.choice((Predicate.IDEMPOTENT, Predicate.ORTHOGONAL))}
-                    if curved and shape[0] == shape[1]
-                    else set()
-                )
+                guess = {rng.choice(_CURVED)} if curved and shape[0] == shape[1] else set()
                 yield solutions.propose(draws, properties | guess)
                 if solutions.unique:
                     return
@@ -210,9 +200,8 @@ def _support(claim: Claim) -> Statement | None:
         return None
     deviation = _minus(Term(Op.NAME, (), random.shape, random.name), random.mean)
     inverse = Term(Op.PINV, (random.cov,), random.cov.shape)
-    return Statement(
-        Predicate.EQUAL, (Term(Op.MUL, (random.cov, inverse, deviation), random.shape), deviation)
-    )
+    projected = Term(Op.MUL, (random.cov, inverse, deviation), random.shape)
+    return Statement(Predicate.EQUAL, (projected, deviation))
 
 
 def _aim(instance: Instance, condition: Condition, draws: Draws) -> Equation:
@@ -243,10 +232,6 @@ def _minus(left: Term, right: Term) -> Term:
     return Term(Op.ADD, (left, Term(Op.NEG, (right,), right.shape)), left.shape)
 
 
-def _excess(larger: Size, smaller: Size, margin: int = 0) -> Size:
-    return total([larger, smaller.times(-1), Size(-margin)])
-
-
 class Sizes:
     """What the hypotheses ask of the dimensions, as sizes that must not be negative."""
 
@@ -254,38 +239,33 @@ class Sizes:
         claim = blank.scope.claim
         self.names = claim.dims
         self._uncertain = sorted(size for size in claim.sizes if not at_least(size, ONE))
-        self._required = [_excess(size, ONE) for size in self._uncertain]
+        self._required = [excess(size, ONE) for size in self._uncertain]
         gaps = []  # Those that are positive in a typical regression.
         for statement in hypotheses:
             rows, columns = statement.sides[0].shape
             if statement.predicate == Predicate.FULL_COLUMN_RANK:
-                gaps.append(_excess(rows, columns))
+                gaps.append(excess(rows, columns))
             elif statement.predicate == Predicate.FULL_ROW_RANK:
-                gaps.append(_excess(columns, rows))
-            elif (
-                statement.predicate in (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.GREATER)
-                and (rows, columns) == SCALAR
-            ):
+                gaps.append(excess(columns, rows))
+            elif statement.predicate in (Predicate.EQUAL, *_AS_PROPERTY) and (rows, columns) == SCALAR:
                 self._required += _bounds(blank, statement)
         self._required += gaps
         if "n" in self.names:
-            gaps += [_excess(dimension("n"), dimension(name)) for name in self.names if name != "n"]
+            gaps += [excess(dimension("n"), dimension(name)) for name in self.names if name != "n"]
         self._gaps = [gap for gap in dict.fromkeys(gaps) if gap.multiples]
 
     def choose(self, rng: Random, low: int, high: int, margin: int = 0) -> dict[str, int]:
         """Sizes from low to high, moved as far as the hypotheses need. A margin keeps n above k."""
         start = {name: rng.randint(low, high) for name in self.names}
-        wanted = [_excess(gap, Size(margin)) for gap in self._gaps] if margin else []
+        wanted = [excess(gap, Size(margin)) for gap in self._gaps] if margin else []
         return _repair(start, self._required + wanted, rng) or _repair(start, self._required, rng) or start
 
     def require_positive(self, dims: dict[str, int]) -> None:
         """Refuse sizes that give an empty matrix, which `choose` cannot always avoid."""
         for size in self._uncertain:
             if extent(size, dims) < 1:
-                raise UndefinedError(
-                    Term(Op.IDENTITY, (), (size, size)),
-                    f"No instance was found in which the size {spell_size(size)} is at least 1.",
-                )
+                message = f"No instance was found in which the size {spell_size(size)} is at least 1."
+                raise UndefinedError(Term(Op.IDENTITY, (), (size, size)), message)
 
     def oddness(self, dims: dict[str, int], margin: int = 1) -> int:
         """How far the sizes are from the usual n > k >= 2."""
@@ -329,4 +309,4 @@ def _bounds(blank: Instance, statement: Statement) -> list[Size]:
     bound = Size(base - sum(slopes.values()), tuple(item for item in slopes.items() if item[1]))
     if statement.predicate == Predicate.EQUAL:
         return [bound, bound.times(-1)]
-    return [_excess(bound, Size(int(statement.predicate == Predicate.GREATER)))]
+    return [excess(bound, Size(int(statement.predicate == Predicate.GREATER)))]

@@ -4,17 +4,9 @@ from collections.abc import Sequence, Set
 
 from flint import fmpq_mat
 
+from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.draws import SEMIDEFINITE, SYMMETRIC, Draws
-from exactreg.proof.evidence.matrices import (
-    height,
-    identity,
-    null_projector,
-    projector,
-    pseudoinverse,
-    row_basis,
-    unit,
-    vstack,
-)
+from exactreg.proof.evidence.matrices import identity, null_projector, projector, vstack
 from exactreg.proof.evidence.values import Instance, OversizedError
 from exactreg.proof.language.terms import Predicate, Term
 
@@ -44,7 +36,7 @@ class Solutions:
         offsets = [origin.value(term) for term, _ in equations]
         entries = []
         for i, j in self._cells:
-            step = unit(rows, columns, i, j)
+            step = matrices.unit(rows, columns, i, j)
             if self._mirrored:
                 step[j, i] = 1
             probe = origin.replacing(symbol.value, step)
@@ -53,11 +45,11 @@ class Solutions:
         for (_, target), offset in zip(equations, offsets):
             entries += (offset - target).entries()
         system = fmpq_mat(count + 1, len(entries) // (count + 1), entries).transpose()
-        bits = height(system) * min(system.nrows(), count)  # A bound on the numbers in a solution.
+        bits = matrices.height(system) * min(system.nrows(), count)  # A bound on the numbers in a solution.
         if bits > _MAX_SOLUTION_BITS:
             raise OversizedError(symbol)
         # A solution, with a 1 appended, is a null vector of these rows.
-        self._system = row_basis(system)
+        self._system = matrices.row_basis(system)
         self._pivots = [
             next(j for j in range(count + 1) if self._system[i, j]) for i in range(self._system.nrows())
         ]
@@ -90,7 +82,7 @@ class Solutions:
         slopes = fmpq_mat(self._system)
         for row in range(slopes.nrows()):
             slopes[row, count] = 0
-        return self._matrix(point - pseudoinverse(slopes) * (self._system * point))
+        return self._matrix(point - matrices.pseudoinverse(slopes) * (self._system * point))
 
     def _around_fixed_spaces(self, draws: Draws, properties: Set[Predicate]) -> fmpq_mat:
         """A matrix that keeps and kills the vectors that all solutions do, as in P*X = X and P*Z = 0."""

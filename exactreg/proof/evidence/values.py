@@ -45,9 +45,6 @@ class RationalMatrices:
     def filled(self, rows: int, columns: int, entry: int) -> fmpq_mat:
         return fmpq_mat(rows, columns, [entry] * (rows * columns))
 
-    def add(self, a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
-        return a + b
-
     def negative(self, a: fmpq_mat) -> fmpq_mat:
         return -a
 
@@ -67,9 +64,6 @@ class RationalMatrices:
         if a.ncols() == b.nrows():
             return a * b
         return b * a[0, 0] if a.nrows() == a.ncols() == 1 else a * b[0, 0]
-
-    def divide(self, a: fmpq_mat, scalar: fmpq_mat) -> fmpq_mat:
-        return a * (1 / scalar[0, 0])
 
     def inverse(self, a: fmpq_mat) -> fmpq_mat:
         return a.inv()

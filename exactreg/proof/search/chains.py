@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from exactreg.proof.kernel.polynomials import LetterKind, Monomial, Polynomial, Rational
+from exactreg.proof.kernel.polynomials import Monomial, Rational
 from exactreg.proof.language.terms import Op, Shape, Term
 from exactreg.proof.search.rewriting import Rewrite, Rewriter, Rule, SortKey
-from exactreg.proof.search.steps import ProofStep, Shown, equation, holds_polynomial, shown
-from exactreg.proof.search.words import Context, letter_of
+from exactreg.proof.search.steps import ProofStep, Shown, Side, equation, holds_polynomial, shown
+from exactreg.proof.search.words import Context, holds_abbreviation
 
 Use = tuple[Rational, Rule, Context]
 Link = tuple[list[Use], Shown]
@@ -17,7 +17,7 @@ Link = tuple[list[Use], Shown]
 class End:
     """A side of an equation, and the lines that it has been rewritten to."""
 
-    def __init__(self, start: Polynomial | Shown) -> None:
+    def __init__(self, start: Side) -> None:
         self.start = shown(start)
         self.links: list[Link] = []
 
@@ -83,10 +83,7 @@ def advance(left: End, right: End, rewriter: Rewriter, move_of: Callable[[Monomi
 
 def _renames(rule: Rule) -> bool:
     """Whether a definition is one product of other names, as yhat = Xb is. Opening it costs nothing."""
-    tail = rule.tail
-    return len(tail.terms) == 1 and any(
-        letter_of(tail.algebra, c).kind == LetterKind.LET for c in tail.letters()
-    )
+    return len(rule.tail.terms) == 1 and holds_abbreviation(rule.tail.algebra, rule.tail.letters())
 
 
 def joined(first: End, second: End) -> list[Link]:
@@ -119,9 +116,7 @@ def backwards(end: End) -> list[Link]:
     return [([(-c, rule, context) for c, rule, context in uses], line) for (uses, _), line in pairs]
 
 
-def chain_step(
-    left: Polynomial | Shown, right: Polynomial | Shown, start: Shown, links: list[Link]
-) -> ProofStep:
+def chain_step(left: Side, right: Side, start: Shown, links: list[Link]) -> ProofStep:
     written = [
         {"to": line.term, "by": [_citation(*use, start.value.shape) for use in uses]}
         for uses, line in _without_detours(start, links)

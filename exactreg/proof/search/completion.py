@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import count
 
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Monomial, Polynomial
 from exactreg.proof.language.terms import ONE
 from exactreg.proof.search.chains import End, Link, advance, backwards, chain_step
 from exactreg.proof.search.rewriting import Ordering, Rewrite, Rewriter, Rule
 from exactreg.proof.search.steps import ProofStep, shown
-from exactreg.proof.search.words import Context, letter_of, matches, shape_of
+from exactreg.proof.search.words import Context, holds_abbreviation, matches, shape_of
 
 _MOST_TERMS = 200  # A longer consequence is never the one that a textbook proof needs.
 
@@ -36,10 +36,7 @@ class System(Rewriter):
         if matrix := step.fact.matrix:
             rules = self._with_transpose(self.rule(matrix, lambda: step))
             for rule in rules:
-                letters = rule.head.letters()
-                if not rule.unfolds and any(
-                    letter_of(self.algebra, c).kind == LetterKind.LET for c in letters
-                ):
+                if not rule.unfolds and holds_abbreviation(self.algebra, rule.head.letters()):
                     self.named.append(rule)
             self._absorb(rules)
 
@@ -64,9 +61,8 @@ class System(Rewriter):
         while rules:
             rule = rules.pop(0)
             if not rule.lead[0]:  # A multiple of the identity leads: its trace says as much.
-                context = Context(outer=CUT)
-                traced = rule.tail.trace()
-                rules += self._derive(rule.head.trace(), [([(1, rule, context)], shown(traced))])
+                traced = shown(rule.tail.trace())
+                rules += self._derive(rule.head.trace(), [([(1, rule, Context(outer=CUT))], traced)])
             elif self.move(rule.lead):
                 rules += self._derive(rule.head, [([(1, rule, Context())], shown(rule.tail))])
             else:
@@ -109,9 +105,8 @@ class System(Rewriter):
     def _is_redundant(self, monomial: Monomial) -> bool:
         """The chain criterion: a third rule in the middle splits the overlap into two shorter ones."""
         inner = monomial[0].strip(CUT)[1:-1]
-        return not monomial[1] and any(
-            r.lead[0] in inner and r.lead[0] != CUT and not r.lead[1] for r in self.rules
-        )
+        leads = (rule.lead for rule in self.rules)
+        return not monomial[1] and any(word in inner and word != CUT and not s for word, s in leads)
 
     def _pair_up(self) -> None:
         while self._unpaired:
@@ -121,9 +116,8 @@ class System(Rewriter):
             self.algebra.budget.check()
             for other in self.rules:
                 if not other.unfolds and other not in self._unpaired:
-                    for monomial in dict.fromkeys(
-                        [*self._overlaps(rule, other), *self._overlaps(other, rule)]
-                    ):
+                    overlaps = [*self._overlaps(rule, other), *self._overlaps(other, rule)]
+                    for monomial in dict.fromkeys(overlaps):
                         size = len(monomial[0].replace(CUT, "")) + sum(map(len, monomial[1]))
                         heapq.heappush(self._pairs, (size, next(self._ticket), monomial, rule, other))
 

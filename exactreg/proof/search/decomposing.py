@@ -14,7 +14,7 @@ from exactreg.proof.kernel.meaning import SEMIDEFINITE, Fact
 from exactreg.proof.kernel.polynomials import LetterKind, Monomial, Polynomial
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Statement
 from exactreg.proof.search.squares import Square, SquaresStep, View, squares_step, views
-from exactreg.proof.search.steps import ProofStep, Shown, semidefinite, shown
+from exactreg.proof.search.steps import ProofStep, Side, semidefinite, shown
 from exactreg.proof.search.words import common_scalars, letters_of_kind, scalar_polynomial, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
@@ -31,14 +31,16 @@ class Move(NamedTuple):
     outer: Square | None = None
 
 
+def taking(matrix: Polynomial, square: Square) -> Move:
+    return Move(matrix - square.value, [square].copy)
+
+
 class Decomposer(ABC):
     def __init__(self, space: Workspace) -> None:
         self.space = space
         self.meaning = space.meaning
 
-    def prove(
-        self, matrix: Polynomial | Shown, depth: int, statement: Statement | None = None
-    ) -> ProofStep | None:
+    def prove(self, matrix: Side, depth: int, statement: Statement | None = None) -> ProofStep | None:
         space, value = self.space, shown(matrix).value
         fact = Fact(SEMIDEFINITE, value)
         if fact in space.facts:
@@ -108,14 +110,10 @@ class Decomposer(ABC):
         return self.space.memory.get(key, [])
 
     def _of_letter(self, matrix: Polynomial) -> ProofStep | None:
-        letter = single_letter(matrix)
-        if letter and letter.kind == LetterKind.DIMENSION:
+        if single_letter(matrix, LetterKind.DIMENSION):
             return semidefinite(matrix, "dimension")
-        if (
-            letter
-            and letter.kind in (LetterKind.INV, LetterKind.PINV, LetterKind.DET)
-            and (inner := self.prove(letter.key[0], 2))
-        ):
+        letter = single_letter(matrix, LetterKind.INV, LetterKind.PINV, LetterKind.DET)
+        if letter and (inner := self.prove(letter.key[0], 2)):
             if letter.kind == LetterKind.DET:
                 return semidefinite(matrix, "determinant-sign", inner)
             return squares_step(self.space, matrix, [Square(matrix, inner)], BRIEF)
@@ -174,17 +172,19 @@ class Decomposer(ABC):
                 placed.append(outer._replace(core=step))
         return placed
 
-    def _projection(self, matrix: Polynomial) -> Squares | None:
-        """D = c D'WD, as for a projection."""
-        space = self.space
-        if matrix.shape == SCALAR:
-            return None
-        for core in [None, *space.known(SEMIDEFINITE)]:
+    def own_squares(self, matrix: Polynomial) -> Iterator[Square]:
+        """D'WD, where W is the identity or one semidefinite term."""
+        for core in [None, *self.space.known(SEMIDEFINITE)]:
             square = Square(matrix, core)
             if square.middle.shape == matrix.shape and len(square.middle.terms) == 1:
-                times = space.numerics.ratio(matrix, square.middle)
-                if times and times > 0 and space.vanishes(matrix - square.value.times(times), BRIEF):
-                    return [square._replace(times=times)]
+                yield square
+
+    def _projection(self, matrix: Polynomial) -> Squares | None:
+        """D = c D'WD, as for a projection."""
+        for square in self.own_squares(matrix) if matrix.shape != SCALAR else ():
+            times = self.space.numerics.ratio(matrix, square.middle)
+            if times and times > 0 and self.space.vanishes(matrix - square.value.times(times), BRIEF):
+                return [square._replace(times=times)]
         return None
 
     @abstractmethod
@@ -202,23 +202,13 @@ def guess_square(
     scalars = [scalar_polynomial(meaning, s) for s in common_scalars(space.normal(matrix)) if len(s) == 1]
     weights = tuple(filter(None, map(semidefinite, scalars)))
     parts = [meaning.value(term) for term in meaning.terms if term.op not in (Op.NEG, Op.NUMBER, Op.ZEROS)]
-    parts += [
-        j * p
-        for partition in space.partitions
-        for j in partition
-        for p in parts
-        if p.shape == (j.shape[1], ONE)
-    ]
+    selectors = [j for partition in space.partitions for j in partition]
+    parts += [j * p for j in selectors for p in parts if p.shape == (j.shape[1], ONE)]
     either_way = [side for part in (*space.coefficients, *parts) for side in (part, part.T)]
-    fitting = dict.fromkeys(
-        side for side in either_way if side.shape[1] == matrix.shape[1] and side.shape != SCALAR
-    )
-    pool = sorted(fitting, key=lambda side: len(side.terms))
-    cores = [
-        p
-        for p, _ in letters_of_kind(meaning, LetterKind.SYMBOL, LetterKind.LET, LetterKind.INV)
-        if p == p.T and p.shape != SCALAR
-    ]
+    fitting = (side for side in either_way if side.shape[1] == matrix.shape[1] and side.shape != SCALAR)
+    pool = sorted(dict.fromkeys(fitting), key=lambda side: len(side.terms))
+    letters = letters_of_kind(meaning, LetterKind.SYMBOL, LetterKind.LET, LetterKind.INV)
+    cores = [p for p, _ in letters if p == p.T and p.shape != SCALAR]
     with suppress(UndefinedError):
         target = numerics.value(matrix, 0)
         factor = numerics.value(Square(meaning.number(1), weights=weights).value, 0)[0, 0]

@@ -9,7 +9,7 @@ from exactreg.proof.search.inverses import establish
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.squares import Square, learn_root, squares_step
 from exactreg.proof.search.steps import ProofStep, Shown, stating
-from exactreg.proof.search.words import by_word, letter_polynomial, scalar_polynomial
+from exactreg.proof.search.words import by_word, letter_polynomial, scalar_polynomial, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_CASES = 3
@@ -22,12 +22,8 @@ def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) ->
     for method in (_by_vanishing, _by_order):
         if method(space, difference) and (step := space.equal(left, right, BRIEF)):
             return step
-    letters = {
-        letter_polynomial(space.meaning, c): space.meaning.letters[c] for c in sorted(difference.letters())
-    }
-    determinants = {
-        scalar: letter.key[0] for scalar, letter in letters.items() if letter.kind == LetterKind.DET
-    }
+    letters = [letter_polynomial(space.meaning, c) for c in sorted(difference.letters())]
+    determinants = {p: letter.key[0] for p in letters if (letter := single_letter(p, LetterKind.DET))}
     scalars = list(dict.fromkeys([*determinants, *_leading_scalars(space)]))[:_MOST_CASES]
     reciprocals = [space.inverse_of(scalar) for scalar in scalars if establish(space, scalar)]
     if reciprocals and (step := space.equal(left, right, space.effort)):
@@ -56,10 +52,8 @@ def learn_roots(space: Workspace, step: ProofStep) -> None:
         if square.against or (square.side.constant() and not square.traced and len(squares) == 1):
             continue
         others = squares[:index] + squares[index + 1 :]
-        above, below = (
-            squares_step(space, square.value, [square], 0),
-            squares_step(space, -square.value, others, 0),
-        )
+        above = squares_step(space, square.value, [square], 0)
+        below = squares_step(space, -square.value, others, 0)
         if others and above and below:
             space.learn(stating(Fact(ZERO, square.value), "antisymmetry", above, below))
         for weight in square.weights:

@@ -11,8 +11,8 @@ from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.search.chains import End, advance, chain_step, differing, joined
 from exactreg.proof.search.completion import System
 from exactreg.proof.search.rewriting import Rewrite, Rule
-from exactreg.proof.search.steps import ProofStep, Shown, holds_polynomial
-from exactreg.proof.search.words import as_polynomial, letter_of, letter_polynomial, single_letter
+from exactreg.proof.search.steps import ProofStep, Shown, Side, holds_polynomial
+from exactreg.proof.search.words import as_polynomial, holds_abbreviation, letter_polynomial, single_letter
 
 _LONGEST_WINDOW = 4
 _MOST_TERMS = 24  # Past this, looking for lemmas costs more than they save the reader.
@@ -26,7 +26,7 @@ class Explainer:
         self._pending: list[Polynomial] = []
         self._lemmas: dict[Polynomial, Rule | None] = {}
 
-    def explain(self, left: Polynomial | Shown, right: Polynomial | Shown) -> ProofStep:
+    def explain(self, left: Side, right: Side) -> ProofStep:
         ends = End(left), End(right)
         goal = ends[0].start.value - ends[1].start.value
         self._pending.append(goal)
@@ -98,11 +98,8 @@ class Explainer:
         """Whether the goal still reduces to zero after a lemma. With incomplete rules, it may not."""
         if any(rule.polynomial.ratio(goal) or rule.polynomial.ratio(goal.T) for goal in self._pending):
             return False
-        change = [
-            (new, line.terms[m] * c)
-            for m, move in moves.items()
-            for new, c in move.context.around(rule.polynomial)
-        ]
+        terms = line.terms
+        change = [(new, terms[m] * c) for m in moves for new, c in moves[m].context.around(rule.polynomial)]
         return not self.system.normal(self.meaning.collect(line.shape, change))
 
     def _candidates(self, monomials: list[Monomial]) -> Iterator[Rule]:
@@ -118,18 +115,14 @@ class Explainer:
 
     def _windows(self, monomial: Monomial, length: int) -> Iterator[Polynomial]:
         """Its runs of this many letters, and its traces of that length, that hold an abbreviation."""
-
-        def has_name(run: str) -> bool:
-            return any(letter_of(self.meaning, character).kind == LetterKind.LET for character in run)
-
         for strand in (*monomial[0].split(CUT), *monomial[1]):
             if strand.startswith(LOOP):
                 strand = strand[1:]
-                if len(strand) == length and has_name(strand):
+                if len(strand) == length and holds_abbreviation(self.meaning, strand):
                     yield as_polynomial(self.meaning, CUT, (LOOP + strand,))
                 strand += strand[: length - 1] * (len(strand) >= length)
             for at in range(len(strand) - length + 1 if length > 1 else 0):
-                if has_name(run := strand[at : at + length]):
+                if holds_abbreviation(self.meaning, run := strand[at : at + length]):
                     yield letter_polynomial(self.meaning, run)
 
     def _simpler(self, window: Polynomial) -> Polynomial | None:
@@ -157,12 +150,8 @@ class Explainer:
             difference = window - simple
             if difference not in self.known and difference.T not in self.known:
                 # Incomplete rules may prove an equation and not its transpose.
-                ways = [
-                    (a, b)
-                    for a, b in ((window, simple), (window.T, simple.T))
-                    if not self.system.normal(a - b)
-                ]
-                sides = min(ways, key=_transposes)
+                ways = ((window, simple), (window.T, simple.T))
+                sides = min(((a, b) for a, b in ways if not self.system.normal(a - b)), key=_transposes)
                 self.known[sides[0] - sides[1]] = self.explain(*sides)
             return self.known.get(difference) or self.known[difference.T]
 

@@ -4,16 +4,9 @@ from collections.abc import Iterator
 from os.path import commonprefix
 
 from exactreg.proof.kernel.polynomials import CUT, Letter, LetterKind, Polynomial
+from exactreg.proof.search import words
 from exactreg.proof.search.inverses import inverse_on_left
-from exactreg.proof.search.steps import Shown, applied, equation
-from exactreg.proof.search.words import (
-    as_polynomial,
-    column_coefficient,
-    common_scalars,
-    scalar_polynomial,
-    split_by_vector,
-    square_factors,
-)
+from exactreg.proof.search.steps import applied, equation
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_DETERMINANTS = 24
@@ -28,7 +21,7 @@ def _restated(
     premises = [space.equal(a, b, BRIEF) for a, b in zip(old, new)]
     if not all(premises):
         return False
-    sides = [applied(kind, space.meaning.apply(kind, *operands), *operands) for operands in (old, new)]
+    sides = [applied(space.meaning, kind, *operands) for operands in (old, new)]
     space.learn(equation(sides[0], sides[1], "congruence", *filter(None, premises)))
     return True
 
@@ -40,17 +33,15 @@ def work_out_moment(space: Workspace, letter: Letter) -> None:
     if not _restated(space, letter.kind, letter.key, operands):
         return
     y, mean, cov = meaning.named(law.name), meaning.value(law.mean), meaning.value(law.cov)
-    moment = applied(letter.kind, meaning.apply(letter.kind, *operands), *operands)
+    moment = applied(meaning, letter.kind, *operands)
     if letter.kind != LetterKind.E:
-        a, b = (
-            column_coefficient(y, split_by_vector(p, y)["column"], p.shape[0])
-            for p in (operands[0], operands[-1])
-        )
+        columns = [(words.split_by_vector(p, y)["column"], p.shape[0]) for p in (operands[0], operands[-1])]
+        a, b = (words.column_coefficient(y, uses, rows) for uses, rows in columns)
         space.coefficients.append(a.T)
         space.learn(equation(moment, a * cov * b.T, "covariance", of=moment.term, left=a, right=b))
         return
     (argument,) = operands
-    uses = split_by_vector(argument, y)
+    uses = words.split_by_vector(argument, y)
     changes = {"quadratic": cov + mean * mean.T - y * y.T, "column": mean - y, "row": (mean - y).T}
     shifts = ((m, c * d) for key in uses for c, context in uses[key] for m, d in context.around(changes[key]))
     contexts = {
@@ -73,7 +64,7 @@ def _in_terms_of_vector(space: Workspace, operand: Polynomial) -> Polynomial:
         return operand
     normal = space.normal(operand)
     y = meaning.named(law.name)
-    factor = scalar_polynomial(meaning, *common_scalars(normal))
+    factor = words.scalar_polynomial(meaning, *words.common_scalars(normal))
     for name, body in meaning.let.items() if len(normal.terms) > 1 else ():
         if body.shape == (y.shape[0], y.shape[0]) and not (matrix := meaning.named(name)).is_random:
             for form in (factor * matrix * y, factor * (y.T * matrix * y)):
@@ -86,7 +77,7 @@ def work_out_rank(space: Workspace, letter: Letter) -> None:
     (a,) = letter.key
     for inverse, pairs in _generalised_inverses(space, a):
         if premise := space.equal(a * inverse * a, a, pairs):
-            rank = applied(LetterKind.RANK, space.meaning.apply(LetterKind.RANK, a), a)
+            rank = applied(space.meaning, LetterKind.RANK, a)
             space.learn(equation(rank, (a * inverse).trace(), "rank", premise, of=a, inverse=inverse))
             return
 
@@ -95,8 +86,8 @@ def _generalised_inverses(space: Workspace, a: Polynomial) -> Iterator[tuple[Pol
     meaning = space.meaning
     if a.is_square:
         identity = meaning.identity(a.shape[0])
-        for scalar in common_scalars(space.normal(a)):
-            identity *= space.inverse_of(scalar_polynomial(meaning, scalar)) or meaning.number(1)
+        for scalar in words.common_scalars(space.normal(a)):
+            identity *= space.inverse_of(words.scalar_polynomial(meaning, scalar)) or meaning.number(1)
         if space.numerics.may_be_zero(a * identity * a - a):
             yield identity, space.effort
     if found := inverse_on_left(space, a):
@@ -110,11 +101,8 @@ def work_out_determinants(space: Workspace) -> None:
     """Relate each determinant to those of its factors and blocks, and those in turn to theirs."""
     done: list[Letter] = []
     while len(done) < _MOST_DETERMINANTS:
-        waiting = [
-            letter
-            for letter in space.meaning.letters.values()
-            if letter.kind == LetterKind.DET and letter not in done
-        ]
+        letters = space.meaning.letters.values()
+        waiting = [letter for letter in letters if letter.kind == LetterKind.DET and letter not in done]
         if not waiting:
             return
         done.append(waiting[0])
@@ -125,22 +113,18 @@ def work_out_determinants(space: Workspace) -> None:
             _split_product(space, a)
 
 
-def _det(space: Workspace, a: Polynomial) -> Shown:
-    return applied(LetterKind.DET, space.meaning.apply(LetterKind.DET, a), a)
-
-
 def _learn_product(space: Workspace, a: Polynomial, b: Polynomial) -> None:
-    whole = _det(space, a * b)
-    product = _det(space, a).value * _det(space, b).value
+    whole = applied(space.meaning, LetterKind.DET, a * b)
+    product = space.meaning.apply(LetterKind.DET, a) * space.meaning.apply(LetterKind.DET, b)
     space.learn(equation(whole, product, "determinant-product", left=a, right=b))
 
 
 def _split_product(space: Workspace, a: Polynomial) -> None:
     meaning = space.meaning
     (word, scalars), coefficient = next(iter(a.terms.items()))
-    factors = square_factors(meaning, word)
+    factors = words.square_factors(meaning, word)
     if len(factors) > 1:
-        rest = as_polynomial(meaning, word[len(next(iter(factors[0].terms))[0]) :], scalars)
+        rest = words.as_polynomial(meaning, word[len(next(iter(factors[0].terms))[0]) :], scalars)
         _learn_product(space, factors[0], rest.times(coefficient))
     elif len(word) == 1 and (inverse := inverse_on_left(space, a)):
         _learn_product(space, inverse, a)
@@ -172,11 +156,11 @@ def _rotate(space: Workspace, rest: Polynomial) -> None:
     for matrix in dict.fromkeys((rest, rest.T)):
         shared = commonprefix([word for word, _ in matrix.terms])  # noqa: RUF071 (words, not paths)
         for length in [shared.index(CUT)] if CUT in shared else range(1, len(shared) + 1):
-            a = as_polynomial(meaning, shared[:length] + CUT * (CUT in shared))
+            a = words.as_polynomial(meaning, shared[:length] + CUT * (CUT in shared))
             terms = (((word[length:], scalars), c) for (word, scalars), c in matrix.terms.items())
             b = meaning.collect((a.shape[1], a.shape[0]), terms)
             sums = [meaning.identity(x.shape[0]) + x * y for x, y in ((a, b), (b, a))]
-            first, second = (_det(space, p) for p in sums)
+            first, second = (applied(space.meaning, LetterKind.DET, p) for p in sums)
             space.learn(equation(first, second, "determinant-sylvester", left=a, right=b))
 
 
@@ -187,7 +171,7 @@ def _expand_by_blocks(space: Workspace, a: Polynomial, i: Polynomial, j: Polynom
     if inverse and (premise := space.equal(inverse * block, meaning.identity(i.shape[1]), BRIEF)):
         complement = j.T * (a - a * i * inverse * i.T * a) * j
         product = meaning.apply(LetterKind.DET, block) * meaning.apply(LetterKind.DET, complement)
-        whole = _det(space, a)
+        whole = applied(space.meaning, LetterKind.DET, a)
         space.learn(
             equation(whole, product, "determinant-schur", premise, of=a, pivot=i, other=j, inverse=inverse)
         )

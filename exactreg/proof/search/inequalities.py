@@ -9,7 +9,7 @@ from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, SEMIDEFINITE, Fact
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
 from exactreg.proof.language.terms import ONE, SCALAR, Op, dimension
-from exactreg.proof.search.decomposing import Decomposer, Move, Squares
+from exactreg.proof.search.decomposing import Decomposer, Move, Squares, taking
 from exactreg.proof.search.squares import Square, learn_root, squares_step, views
 from exactreg.proof.search.steps import ProofStep, semidefinite
 from exactreg.proof.search.words import as_polynomial, by_word, letters_of_kind, rotations, single_letter
@@ -30,8 +30,7 @@ def by_inequalities(search: Decomposer, matrix: Polynomial) -> Iterator[Move]:
     for step in steps:
         for outer in dict.fromkeys(outers):
             if outer.side.shape[0] == step.fact.matrix.shape[0]:
-                square = outer._replace(core=step)
-                yield Move(matrix - square.value, [square].copy)
+                yield taking(matrix, outer._replace(core=step))
 
 
 def _at_least_one(space: Workspace) -> Iterator[ProofStep]:
@@ -77,8 +76,7 @@ def by_convexity(search: Decomposer, matrix: Polynomial) -> Iterator[Move]:
     greater, lesser = [], []
     for word, coefficient in by_word(matrix).items():
         inverse = as_polynomial(meaning, word, size=matrix.shape[0])
-        letter = single_letter(inverse)
-        if not letter or letter.kind != LetterKind.INV:
+        if not (letter := single_letter(inverse, LetterKind.INV)):
             return
         if (weight := search.prove(coefficient, 1)) and (core := search.prove(letter.key[0], 1)):
             greater.append((inverse, core, weight))
@@ -94,7 +92,7 @@ def by_convexity(search: Decomposer, matrix: Polynomial) -> Iterator[Move]:
 def by_projecting(search: Decomposer, matrix: Polynomial, version: Polynomial) -> Iterator[Move]:
     """Take away a term of this version of the matrix that is a square, whole or in part."""
     for square in _positive_parts(search, version):
-        yield Move(matrix - square.value, [square].copy)
+        yield taking(matrix, square)
         for reading in search.readings(square, 2):
             yield from _bessel(search, matrix, reading)
 
@@ -125,8 +123,7 @@ def _positive_parts(search: Decomposer, matrix: Polynomial) -> Iterator[Square]:
                 for step in search.space.known(BASIS):
                     yield square._replace(side=step.fact.matrix * square.side)
                 for weight in square.weights:
-                    letter = single_letter(weight.fact.matrix)
-                    if letter and letter.kind == LetterKind.DIMENSION:
+                    if letter := single_letter(weight.fact.matrix, LetterKind.DIMENSION):
                         rest = square._replace(weights=tuple(w for w in square.weights if w is not weight))
                         size = dimension(letter.key)
                         yield rest._replace(side=meaning.identity(size) * square.side, traced=True)
@@ -149,9 +146,8 @@ def _projections(search: Decomposer, core: Polynomial) -> list[Polynomial]:
         return space.memory[key]
     found = []
     for p, letter in letters_of_kind(meaning):
-        if letter.kind == LetterKind.PINV or (
-            letter.kind == LetterKind.INV and letter.key[0] in space.inverses
-        ):
+        is_usable_inverse = letter.kind == LetterKind.INV and letter.key[0] in space.inverses
+        if letter.kind == LetterKind.PINV or is_usable_inverse:
             for part in search.parts(letter.key[0]) if letter.key[0] == letter.key[0].T else ():
                 for reading in search.readings(part, 1):
                     if reading.middle == core and not reading.traced:
@@ -179,10 +175,9 @@ def _cauchy_schwarz(
     main = square._replace(times=1, weights=(weight,))
     for part in search.parts(weight.fact.matrix):
         for first in search.readings(part, 2):
-            fits = (
-                square.traced and first.side.shape == square.side.shape if first.traced else not square.traced
-            )
-            if fits and first.middle == square.middle and first.side.shape[0] != ONE:
+            if first.traced and first.side.shape != square.side.shape:
+                continue
+            if first.traced == square.traced and first.middle == square.middle and first.side.shape[0] != ONE:
                 inner = first.side.T * first.middle * square.side
                 inner = inner.trace() if first.traced else inner
                 gap = main.value - inner.T * inner

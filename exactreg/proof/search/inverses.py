@@ -9,20 +9,12 @@ from exactreg.proof.kernel.meaning import INVERTIBLE, Fact
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
 from exactreg.proof.language.terms import SCALAR
+from exactreg.proof.search import words
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.rewriting import Rewriter
 from exactreg.proof.search.squares import Square, squares_step
 from exactreg.proof.search.steps import ProofStep, invertible
-from exactreg.proof.search.words import (
-    as_polynomial,
-    common_scalars,
-    letter_polynomial,
-    letters_of_kind,
-    scalar_polynomial,
-    single_letter,
-    square_factors,
-    substituted,
-)
+from exactreg.proof.search.words import single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_CANDIDATES = 400
@@ -62,10 +54,7 @@ def _from_known(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     if letter and letter.kind == LetterKind.DET and (inner := establish(space, letter.key[0])):
         return invertible(matrix, "determinant-sign", inner)
     for step in space.known(INVERTIBLE):
-        if (known_letter := single_letter(step.fact.matrix)) and known_letter[:2] == (
-            LetterKind.DET,
-            (matrix,),
-        ):
+        if (det := single_letter(step.fact.matrix, LetterKind.DET)) and det.key == (matrix,):
             return invertible(matrix, "determinant-sign", step)
     return None
 
@@ -79,8 +68,8 @@ def _from_factors(space: Workspace, matrix: Polynomial) -> ProofStep | None:
         known = establish(space, product)
         return known and _from_equal(space, matrix, known)
     ((word, scalars),) = product.terms
-    factors = [scalar_polynomial(meaning, scalar) for scalar in scalars]
-    factors += square_factors(meaning, word) if word != CUT else []
+    factors = [words.scalar_polynomial(meaning, scalar) for scalar in scalars]
+    factors += words.square_factors(meaning, word) if word != CUT else []
     if factors == [matrix] and single_letter(matrix.T):
         factors = [matrix.T]
     premises = []
@@ -107,9 +96,8 @@ def _from_squares(space: Workspace, matrix: Polynomial) -> ProofStep | None:
         return None
     positivity = Positivity(space)
     squares = positivity.squares(matrix, 1) or []
-    for index, whole in sorted(
-        enumerate(squares), key=lambda item: space.system.ordering.heaviest(item[1].value)
-    ):
+    heaviest = space.system.ordering.heaviest
+    for index, whole in sorted(enumerate(squares), key=lambda item: heaviest(item[1].value)):
         for square in positivity.readings(whole, 1):
             if not (part := _definite(space, square)):
                 continue
@@ -117,9 +105,8 @@ def _from_squares(space: Workspace, matrix: Polynomial) -> ProofStep | None:
                 return step
             if square is whole:
                 lower = squares_step(space, square.value, [square], 0)
-                excess = squares_step(
-                    space, matrix - square.value, squares[:index] + squares[index + 1 :], BRIEF
-                )
+                others = squares[:index] + squares[index + 1 :]
+                excess = squares_step(space, matrix - square.value, others, BRIEF)
                 if lower and excess:
                     return invertible(matrix, "domination", lower, part, excess)
     return _from_unweighted(space, matrix, squares)
@@ -215,24 +202,20 @@ def inverse_on_left(space: Workspace, matrix: Polynomial) -> Polynomial | None:
     if constant := matrix.constant():
         return meaning.identity(matrix.shape[0]).times(quotient(1, constant))
     scale = meaning.number(1)
-    for scalar in common_scalars(matrix):
-        if not establish(space, factor := scalar_polynomial(meaning, scalar)):
+    for scalar in words.common_scalars(matrix):
+        if not establish(space, factor := words.scalar_polynomial(meaning, scalar)):
             return None
         scale *= space.inverse_of(factor) or scale
     for candidate in short_products(space, matrix):
         product = scale * candidate * matrix
         if constant := space.numerics.constant(product):
             candidate = scale * candidate.times(quotient(1, constant))
-            _make_usable(space, candidate)
+            for character in sorted(candidate.letters()):  # Its inverses need their equations as rules.
+                if (letter := meaning.letters[character]).kind == LetterKind.INV:
+                    space.inverse_of(letter.key[0])
             if space.vanishes((candidate * matrix).minus_identity(), space.effort):
                 return candidate
     return None
-
-
-def _make_usable(space: Workspace, polynomial: Polynomial) -> None:
-    for character in sorted(polynomial.letters()):
-        if (letter := space.meaning.letters[character]).kind == LetterKind.INV:
-            space.inverse_of(letter.key[0])
 
 
 def updated_inverse(space: Workspace, matrix: Polynomial) -> Polynomial | None:
@@ -254,13 +237,12 @@ def _with_other_inverse(space: Workspace, update: Polynomial) -> Iterator[Polyno
     inverses = [inverse for inverse in space.inverses.values() if single_letter(inverse)]
     for old, new in permutations(inverses, 2):
         if old.shape == new.shape and old.letters() <= update.letters():
-            yield substituted(update, old, new)
+            yield words.substituted(update, old, new)
     (((word, scalars), coefficient),) = update.terms.items()
     if len(word) > 1 and CUT not in word:
-        first, rest = as_polynomial(space.meaning, word[0]), as_polynomial(space.meaning, word[1:], scalars)
-        yield from (
-            (first * new * rest).times(coefficient) for new in inverses if new.shape[0] == first.shape[1]
-        )
+        first = words.as_polynomial(space.meaning, word[0])
+        rest = words.as_polynomial(space.meaning, word[1:], scalars).times(coefficient)
+        yield from (first * new * rest for new in inverses if new.shape[0] == first.shape[1])
 
 
 def _opened(space: Workspace, matrix: Polynomial) -> Polynomial:
@@ -273,7 +255,7 @@ def short_products(space: Workspace, matrix: Polynomial) -> Iterator[Polynomial]
     """Products of known inverses, left inverses and block selectors, in the shape of a left inverse."""
     meaning = space.meaning
     rows, columns = matrix.shape
-    symbols = [p for p, _ in letters_of_kind(meaning, LetterKind.SYMBOL)]
+    symbols = [p for p, _ in words.letters_of_kind(meaning, LetterKind.SYMBOL)]
     pieces = [j for partition in space.partitions for selector in partition for j in (selector, selector.T)]
     pieces += [p.T for p in symbols if p.shape != SCALAR and space.numerics.constant(p.T * p)]
     for step in space.known(INVERTIBLE):
@@ -298,4 +280,4 @@ def _left_inverses(space: Workspace, a: Polynomial, scalars_too: bool) -> Iterat
         ((word, scalars),) = a.terms
         letters = word.replace(CUT, "") or "".join(scalars[:1])
         if len(letters) > 1 and letters[0] != LOOP:
-            yield reduce(mul, (letter_polynomial(meaning, c) for c in letters[:-1]), inverse)
+            yield reduce(mul, (words.letter_polynomial(meaning, c) for c in letters[:-1]), inverse)

@@ -55,13 +55,10 @@ class Numerics:
             for scalar in scalars:
                 closed = self._word(scalar.lstrip(LOOP), index)
                 factor *= sum(closed[i, i] for i in range(closed.nrows()))
-            letters = word.replace(CUT, "")
-            matrix = (
-                self._word(letters, index)
-                if letters
-                else instance.value(Term(Op.IDENTITY, (), polynomial.shape))
-            )
-            total = total + matrix * factor
+            if letters := word.replace(CUT, ""):
+                total = total + self._word(letters, index) * factor
+            else:
+                total = total + instance.value(Term(Op.IDENTITY, (), polynomial.shape)) * factor
         return total
 
     def _word(self, word: str, index: int) -> fmpq_mat:

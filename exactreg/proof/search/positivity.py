@@ -4,31 +4,12 @@ from collections.abc import Iterator
 from functools import partial, reduce
 from operator import mul
 
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE
-from exactreg.proof.kernel.polynomials import CUT, LetterKind, Polynomial, quotient
+from exactreg.proof.kernel.meaning import INVERTIBLE
+from exactreg.proof.kernel.polynomials import CUT, LetterKind, Monomial, Polynomial, Rational, quotient
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
-from exactreg.proof.search.decomposing import Decomposer, Move, Squares
-from exactreg.proof.search.inequalities import (
-    by_convexity,
-    by_inequalities,
-    by_projecting,
-    by_stated_products,
-)
+from exactreg.proof.search import inequalities, words
+from exactreg.proof.search.decomposing import Decomposer, Move, Squares, taking
 from exactreg.proof.search.squares import Square
-from exactreg.proof.search.words import (
-    as_polynomial,
-    by_word,
-    column_coefficient,
-    common_scalars,
-    divided,
-    factor_of_sizes,
-    form_coefficient,
-    letter_polynomial,
-    letters_of_kind,
-    scalar_polynomial,
-    split_by_vector,
-    without,
-)
 from exactreg.proof.search.workspace import Workspace
 
 Quadratic = tuple[Polynomial, Polynomial, Polynomial]  # B, W and C in B'WB + B'C + C'B + ...
@@ -40,16 +21,19 @@ class Positivity(Decomposer):
         for term in self.space.hinted:
             if term.shape == matrix.shape and (squares := self._as_written(term)):
                 yield Move(matrix - self.meaning.value(term), squares.copy)
-        yield from by_stated_products(self, matrix)
-        yield from by_convexity(self, written)
+        yield from inequalities.by_stated_products(self, matrix)
+        yield from inequalities.by_convexity(self, written)
         yield from self._factored(matrix)
         yield from self._completed_squares(matrix)
         for version in versions:
-            yield from by_projecting(self, matrix, version)
-        yield from by_inequalities(self, matrix)
+            yield from inequalities.by_projecting(self, matrix, version)
+        yield from inequalities.by_inequalities(self, matrix)
         for version in versions:
             yield from self._cleared(version)
-        yield from self._lifted(matrix) if matrix.shape == SCALAR else self._own_squares(matrix)
+        if matrix.shape == SCALAR:
+            yield from self._lifted(matrix)
+        else:  # A matrix that shrinks, as a ridge's hat matrix does, exceeds its own square.
+            yield from (taking(matrix, square) for square in self.own_squares(matrix))
         yield from self._gathered(written)
 
     def _as_written(self, term: Term) -> Squares | None:
@@ -62,9 +46,7 @@ class Positivity(Decomposer):
             if term.op == Op.TRACE:
                 return [square._replace(traced=True) for square in inner]
             weight = self.prove(meaning.apply(LetterKind.INV, meaning.value(term.operands[1])), 1)
-            return (
-                [square._replace(weights=(*square.weights, weight)) for square in inner] if weight else None
-            )
+            return weight and [square._replace(weights=(*square.weights, weight)) for square in inner]
         operands = term.operands * term.value if term.op == Op.POWER else term.operands
         factors = list(map(meaning.value, operands)) if term.op in (Op.MUL, Op.POWER) else []
         weights = []
@@ -81,38 +63,31 @@ class Positivity(Decomposer):
         """Take out a scalar factor of every term, or a matrix factor."""
         meaning = self.meaning
         identity = meaning.identity(matrix.shape[0])
-        if common := common_scalars(matrix):
+        if common := words.common_scalars(matrix):
             simple = tuple(scalar for scalar in common if len(scalar) == 1) or common
-            if weight := self.prove(scalar_polynomial(meaning, *simple), 0):
-                yield Move(divided(matrix, simple), outer=Square(identity, weights=(weight,)))
-        if factors := factor_of_sizes(matrix):
+            if weight := self.prove(words.scalar_polynomial(meaning, *simple), 0):
+                yield Move(words.divided(matrix, simple), outer=Square(identity, weights=(weight,)))
+        if factors := words.factor_of_sizes(matrix):
             sizes, rest = factors
             for sign in (1, -1):
                 if weight := self.prove(sizes.times(sign), 3):
                     outer = Square(identity, weights=(weight,))
                     yield Move(matrix.times(0), partial(self.inside, rest.times(sign), outer))
-        words = by_word(matrix)
-        if len(words) == 1 < len(matrix.terms) and matrix.shape != SCALAR:
-            word, scalar = words.popitem()
+        products = words.by_word(matrix)
+        if len(products) == 1 < len(matrix.terms) and matrix.shape != SCALAR:
+            word, scalar = products.popitem()
             if weight := self.prove(scalar, 4):
-                rest = as_polynomial(meaning, word, size=matrix.shape[0])
+                rest = words.as_polynomial(meaning, word, size=matrix.shape[0])
                 yield Move(rest, outer=Square(identity, weights=(weight,)))
 
     def _gathered(self, matrix: Polynomial) -> Iterator[Move]:
         """Take away the terms in one product of matrices, as B - wB is (1 - w)B."""
-        size, words = matrix.shape[0], by_word(matrix)
-        for word, scalar in words.items():
-            if len(words) > 1 and len(scalar.terms) > 1 and (weight := self.prove(scalar, 1)):
-                core = as_polynomial(self.meaning, word, size=size)
+        size, products = matrix.shape[0], words.by_word(matrix)
+        for word, scalar in products.items():
+            if len(products) > 1 and len(scalar.terms) > 1 and (weight := self.prove(scalar, 1)):
+                core = words.as_polynomial(self.meaning, word, size=size)
                 outer = Square(self.meaning.identity(size), weights=(weight,))
                 yield Move(matrix - scalar * core, partial(self.inside, core, outer))
-
-    def _own_squares(self, matrix: Polynomial) -> Iterator[Move]:
-        """A matrix that shrinks, as a ridge's hat matrix does, exceeds its own square."""
-        for core in [None, *self.space.known(SEMIDEFINITE)]:
-            square = Square(matrix, core)
-            if square.middle.shape == matrix.shape and len(square.middle.terms) == 1:
-                yield Move(matrix - square.value, [square].copy)
 
     def _completed_squares(self, matrix: Polynomial) -> Iterator[Move]:
         """B'WB + B'WZ + Z'WB is (B + Z)'W(B + Z) less Z'WZ."""
@@ -137,7 +112,7 @@ class Positivity(Decomposer):
         """A difference of traces is the trace of a difference."""
         meaning = self.meaning
         traced = [meaning.value(term.operands[0]) for term in meaning.terms if term.op == Op.TRACE]
-        for inverse, letter in letters_of_kind(meaning, LetterKind.PINV):
+        for inverse, letter in words.letters_of_kind(meaning, LetterKind.PINV):
             traced += [letter.key[0] * inverse, inverse * letter.key[0]]
         for first in traced:
             outer = Square(meaning.identity(first.shape[0]), traced=True)
@@ -165,36 +140,30 @@ def borders(space: Workspace, matrix: Polynomial) -> Iterator[tuple[Polynomial, 
 def _in_vectors(scalar: Polynomial) -> Iterator[Quadratic]:
     algebra = scalar.algebra
     for character in sorted(scalar.letters(), reverse=True):
-        letter = letter_polynomial(algebra, character)
+        letter = words.letter_polynomial(algebra, character)
         if letter.shape != SCALAR and ONE in letter.shape:
             vector = letter if letter.shape[1] == ONE else letter.T
-            uses = split_by_vector(scalar, vector)
-            cross = column_coefficient(vector, uses["column"], ONE).T.times(quotient(1, 2))
-            yield vector, form_coefficient(vector, uses["quadratic"]), cross
+            uses = words.split_by_vector(scalar, vector)
+            cross = words.column_coefficient(vector, uses["column"], ONE).T.times(quotient(1, 2))
+            yield vector, words.form_coefficient(vector, uses["quadratic"]), cross
 
 
 def _in_scalars(polynomial: Polynomial) -> Iterator[Quadratic]:
     algebra = polynomial.algebra
     for scalar in sorted({s for _, scalars in polynomial.terms for s in scalars if scalars.count(s) == 2}):
-        core, cross = (
-            algebra.collect(
-                SCALAR,
-                (
-                    ((CUT, without(scalars, [scalar] * power) or ()), c)
-                    for (_, scalars), c in polynomial.terms.items()
-                    if min(scalars.count(scalar), 2) == power
-                ),
-            )
-            for power in (2, 1)
-        )
-        yield scalar_polynomial(algebra, scalar), core, cross.times(quotient(1, 2))
+        by_power: dict[int, list[tuple[Monomial, Rational]]] = {0: [], 1: [], 2: []}
+        for (_, scalars), c in polynomial.terms.items():
+            power = min(scalars.count(scalar), 2)
+            by_power[power].append(((CUT, words.without(scalars, [scalar] * power) or ()), c))
+        core, cross = algebra.collect(SCALAR, by_power[2]), algebra.collect(SCALAR, by_power[1])
+        yield words.scalar_polynomial(algebra, scalar), core, cross.times(quotient(1, 2))
 
 
 def _in_ends(matrix: Polynomial) -> Iterator[Quadratic]:
     """The borders are the letters that words end with, and the identity."""
     algebra = matrix.algebra
     for last in sorted({word[-1] for word, _ in matrix.terms if word}, reverse=True):
-        side, first = letter_polynomial(algebra, last), algebra.reversed(last)
+        side, first = words.letter_polynomial(algebra, last), algebra.reversed(last)
         inner, outer = [], []
         for (word, scalars), c in matrix.terms.items():
             if word.startswith(first) and len(word) > 1 and word.endswith(last):
@@ -210,9 +179,9 @@ def _inverses(space: Workspace, core: Polynomial) -> Iterator[Polynomial]:
     meaning = space.meaning
     scale = meaning.number(1)
     normal = space.normal(core)
-    for scalar in common_scalars(normal):
-        if reciprocal := space.inverse_of(scalar_polynomial(meaning, scalar)):
-            scale, normal = scale * reciprocal, divided(normal, (scalar,))
+    for scalar in words.common_scalars(normal):
+        if reciprocal := space.inverse_of(words.scalar_polynomial(meaning, scalar)):
+            scale, normal = scale * reciprocal, words.divided(normal, (scalar,))
     for step in space.known(INVERTIBLE):
         if step.fact.matrix.ratio(normal):
             space.inverse_of(step.fact.matrix)
@@ -221,5 +190,5 @@ def _inverses(space: Workspace, core: Polynomial) -> Iterator[Polynomial]:
         if ratio := space.normal(a).ratio(normal):
             yield scale * inverse.times(ratio)
     yield scale * meaning.identity(core.shape[0]).times(quotient(1, normal.constant() or 1))
-    for p, _ in letters_of_kind(meaning, LetterKind.PINV):
+    for p, _ in words.letters_of_kind(meaning, LetterKind.PINV):
         yield from (scale * q for q in (p, p * p.T, p.T * p) if q.shape == core.shape)

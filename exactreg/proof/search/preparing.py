@@ -22,7 +22,8 @@ def assume(space: Workspace, random: bool) -> None:
         for fact in meaning.facts(hypothesis):
             if fact.matrix.is_random == random and (fact.matrix or fact.kind != ZERO):
                 statement = _worded(meaning, hypothesis, fact)
-                learned.append(space.learn(ProofStep(statement, fact, "hypothesis", hypothesis=hypothesis)))
+                step = ProofStep(statement, fact, "hypothesis", (), {"hypothesis": hypothesis})
+                learned.append(space.learn(step))
     for step in learned:
         kind, a = step.fact
         if kind in (SEMIDEFINITE, DIAGONAL) and a != a.T:
@@ -95,11 +96,8 @@ def prepare(space: Workspace, terms: Iterable[Term], random: bool, provisos: boo
             denominator = remaining.pop(0).operands[-1]
             matrix = meaning.value(denominator)
             if provisos:
-                space.learn(
-                    ProofStep(
-                        Statement(Predicate.INVERTIBLE, (denominator,)), Fact(INVERTIBLE, matrix), "proviso"
-                    )
-                )
+                statement = Statement(Predicate.INVERTIBLE, (denominator,))
+                space.learn(ProofStep(statement, Fact(INVERTIBLE, matrix), "proviso"))
                 space.inverse_of(matrix)
         waiting = remaining
 
@@ -107,11 +105,8 @@ def prepare(space: Workspace, terms: Iterable[Term], random: bool, provisos: boo
 def _work_out(space: Workspace, term: Term, waiting: list[Term]) -> bool:
     meaning = space.meaning
     inner = set(meaning.claim.reachable(term.operands))
-    unresolved = [t for t in waiting if t in inner and t.op in (Op.INV, Op.DIV)]
-    if any(
-        meaning.value(t.operands[-1]) not in space.inverses and not meaning.value(t.operands[-1]).constant()
-        for t in unresolved
-    ):
+    divisors = (meaning.value(t.operands[-1]) for t in waiting if t in inner and t.op in (Op.INV, Op.DIV))
+    if any(divisor not in space.inverses and not divisor.constant() for divisor in divisors):
         return False
     if term.op in (Op.INV, Op.DIV):
         matrix = meaning.value(term.operands[-1])
@@ -130,6 +125,5 @@ def add_inverses(space: Workspace) -> None:
         elif matrix.is_square and matrix.shape != SCALAR:
             establish(space, matrix)
     for step in space.known(INVERTIBLE):
-        own = single_letter(step.fact.matrix)
-        if not (own and own.kind == LetterKind.INV):
+        if not single_letter(step.fact.matrix, LetterKind.INV):
             space.inverse_of(step.fact.matrix)

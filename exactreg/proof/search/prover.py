@@ -1,11 +1,10 @@
 """Proves a claim, with more effort and other orderings at each attempt."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple, assert_never
 
 from exactreg.errors import ExactregError
-from exactreg.proof.budget import Budget
+from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.values import Instance
 from exactreg.proof.kernel.meaning import INVERTIBLE, Fact, FactKind, Meaning
 from exactreg.proof.language.claim import Claim
@@ -21,10 +20,6 @@ from exactreg.proof.search.rewriting import Ordering
 from exactreg.proof.search.steps import ProofStep, Shown
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import certificate
-
-
-class NoProofError(ExactregError):
-    """The search ended without a proof."""
 
 
 class _OverQuotaError(Exception):
@@ -71,13 +66,21 @@ def prove(
     """A certificate for the claim. Hints are proved first and then used. The instances steer the search."""
     stuck = claim.goals[0]
     for plan in _PLANS:
-        with suppress(_OverQuotaError):
+        try:
             attempt = _Attempt(claim, instances, _Quota(budget, plan.work), plan)
             if (steps := attempt.run(hints)) is not None:
                 attempt.meaning.budget = budget
                 return certificate(attempt.meaning, steps)
             stuck = attempt.stuck
-    raise NoProofError(f"The search found no proof of {spell(stuck)}.")
+        except _OverQuotaError:
+            continue
+        except ExhaustedError:
+            if budget.remaining > 0:
+                raise
+            raise ExhaustedError("The time ran out before a proof was found.") from None
+        except RecursionError:
+            raise ExhaustedError("The search went too deep.") from None
+    raise ExactregError(f"The search found no proof of {spell(stuck)}.")
 
 
 class _Attempt:

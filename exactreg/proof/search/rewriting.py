@@ -7,17 +7,9 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias, assert_never
 
 from exactreg.proof.budget import ExhaustedError
+from exactreg.proof.kernel import polynomials
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.kernel.polynomials import (
-    CUT,
-    FIRST_LETTER,
-    LOOP,
-    LetterKind,
-    Monomial,
-    Polynomial,
-    Rational,
-    quotient,
-)
+from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial, Rational, quotient
 from exactreg.proof.language.terms import SCALAR, Op
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.words import Context, letter_of, matches
@@ -52,12 +44,8 @@ class Ordering:
         if monomial not in self._keys:
             word, scalars = monomial
             weight = sum(map(self._weight, word + "".join(scalars)))
-            self._keys[monomial] = (
-                weight,
-                self._marks_last(word),
-                sorted(map(self._strand, scalars)),
-                monomial,
-            )
+            strands = sorted(map(self._strand, scalars))
+            self._keys[monomial] = weight, self._marks_last(word), strands, monomial
         return self._keys[monomial]
 
     def heaviest(self, polynomial: Polynomial) -> int:
@@ -76,9 +64,8 @@ class Ordering:
         if character not in self._weights:
             code = ord(character) & ~1
             self._unmark[code + 1] = code
-            self._weights[chr(code)] = self._weights[chr(code + 1)] = (
-                self._own(chr(code)) + code - FIRST_LETTER + 1
-            )
+            weight = self._own(chr(code)) + code - polynomials.FIRST_LETTER + 1
+            self._weights[chr(code)] = self._weights[chr(code + 1)] = weight
         return self._weights[character]
 
     def _own(self, character: str) -> int:

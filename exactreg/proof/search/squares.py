@@ -9,7 +9,7 @@ from typing import NamedTuple
 from exactreg.proof.kernel.meaning import SEMIDEFINITE, Fact
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Algebra, Monomial, Polynomial, Rational
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Shape, Statement, Term
-from exactreg.proof.search.steps import ProofStep, Shown, equation, leaf, shown
+from exactreg.proof.search.steps import ProofStep, Shown, Side, equation, leaf, shown
 from exactreg.proof.search.words import as_polynomial, letter_polynomial, rotations, scalar_polynomial
 from exactreg.proof.search.workspace import Workspace
 
@@ -62,9 +62,8 @@ class Square(NamedTuple):
         body = Term(Op.MUL, tuple(factors), shape) if len(factors) > 1 else factors[0]
         if self.traced:
             body = Term(Op.TRACE, (body,), SCALAR)
-        scalars = [algebra.number(self.times)] * (self.times != 1) + [
-            step.fact.matrix for step in self.weights
-        ]
+        scalars = [algebra.number(self.times)] if self.times != 1 else []
+        scalars += [step.fact.matrix for step in self.weights]
         return Term(Op.MUL, (*map(leaf, scalars), body), body.shape) if scalars else body
 
 
@@ -88,9 +87,8 @@ def views(algebra: Algebra, monomial: Monomial, shape: Shape) -> Iterator[View]:
     word, scalars = monomial
     counts = Counter(scalars)
     odd = [scalar for scalar, count in counts.items() if count % 2]
-    root = scalar_polynomial(
-        algebra, *(scalar for scalar, count in counts.items() for _ in range(count // 2))
-    )
+    halved = (scalar for scalar, count in counts.items() for _ in range(count // 2))
+    root = scalar_polynomial(algebra, *halved)
 
     def view(main: str, taken: str = "", traced: bool = False, against: str = "") -> Iterator[View]:
         if main == algebra.reversed(main):
@@ -118,11 +116,7 @@ def views(algebra: Algebra, monomial: Monomial, shape: Shape) -> Iterator[View]:
 
 
 def squares_step(
-    space: Workspace,
-    matrix: Polynomial | Shown,
-    squares: Sequence[Square],
-    pairs: int,
-    statement: Statement | None = None,
+    space: Workspace, matrix: Side, squares: Sequence[Square], pairs: int, statement: Statement | None = None
 ) -> ProofStep | None:
     """The step that shows a matrix to be semidefinite, if it is found to equal the sum of these squares."""
     meaning = space.meaning
@@ -151,9 +145,8 @@ def squares_step(
     ]
     statement = statement or Statement(Predicate.AT_LEAST, (term, leaf(value.times(0))))
     premises = list(dict.fromkeys(filter(None, cited)))
-    step = SquaresStep(
-        statement, Fact(SEMIDEFINITE, value), "squares", premises, equality=equality, terms=terms
-    )
+    witness: dict[str, object] = {"equality": equality, "terms": terms}
+    step = SquaresStep(statement, Fact(SEMIDEFINITE, value), "squares", premises, witness)
     step.squares = squares
     return step
 
@@ -162,7 +155,6 @@ def learn_root(space: Workspace, square: Square, pairs: int) -> bool:
     """If the square is found to be zero, learn that its root is."""
     if zero := space.equal(square.value, square.value.times(0), pairs):
         root = square.middle * square.side
-        space.learn(
-            equation(root, root.times(0), "vanishing", *filter(None, (zero, square.core)), side=square.side)
-        )
+        premises = filter(None, (zero, square.core))
+        space.learn(equation(root, root.times(0), "vanishing", *premises, side=square.side))
     return zero is not None

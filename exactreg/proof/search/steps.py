@@ -1,9 +1,10 @@
 """The steps of a proof, before they are numbered and written out."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple, assert_never
 
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 
@@ -15,6 +16,9 @@ class Shown(NamedTuple):
     term: Term
 
 
+Side = Polynomial | Shown  # Of an equation or an inequality.
+
+
 def leaf(polynomial: Polynomial) -> Term:
     return Term(Op.NAME, (), polynomial.shape, polynomial)
 
@@ -24,39 +28,30 @@ def holds_polynomial(term: Term) -> bool:
     return isinstance(term.value, Polynomial)
 
 
-def shown(side: Polynomial | Shown) -> Shown:
+def shown(side: Side) -> Shown:
     return side if isinstance(side, Shown) else Shown(side, leaf(side))
 
 
-def applied(kind: LetterKind, value: Polynomial, *operands: Polynomial) -> Shown:
+def applied(meaning: Meaning, kind: LetterKind, *operands: Polynomial) -> Shown:
+    value = meaning.apply(kind, *operands)
     return Shown(value, Term(Op(kind), tuple(map(leaf, operands)), value.shape))
 
 
+@dataclass(eq=False, repr=False)
 class ProofStep:
     """A step that the search found. Its witness holds polynomials, terms and steps that are not yet text."""
 
-    def __init__(
-        self,
-        statement: Statement,
-        fact: Fact,
-        rule: str,
-        premises: Sequence["ProofStep"] = (),
-        **witness: object,
-    ) -> None:
-        self.statement = statement
-        self.fact = fact
-        self.rule = rule
-        self.premises = premises
-        self.witness = witness
+    statement: Statement
+    fact: Fact
+    rule: str
+    premises: Sequence["ProofStep"] = ()
+    witness: dict[str, object] = field(default_factory=dict)
 
 
-def equation(
-    left: Polynomial | Shown, right: Polynomial | Shown, /, rule: str, *premises: ProofStep, **witness: object
-) -> ProofStep:
+def equation(left: Side, right: Side, /, rule: str, *premises: ProofStep, **witness: object) -> ProofStep:
     a, b = shown(left), shown(right)
-    return ProofStep(
-        Statement(Predicate.EQUAL, (a.term, b.term)), Fact(ZERO, a.value - b.value), rule, premises, **witness
-    )
+    statement = Statement(Predicate.EQUAL, (a.term, b.term))
+    return ProofStep(statement, Fact(ZERO, a.value - b.value), rule, premises, witness)
 
 
 def stating(fact: Fact, rule: str, *premises: ProofStep, **witness: object) -> ProofStep:
@@ -71,7 +66,7 @@ def stating(fact: Fact, rule: str, *premises: ProofStep, **witness: object) -> P
             statement = Statement(Predicate(fact.kind), sides[:1])
         case _:
             assert_never(fact.kind)
-    return ProofStep(statement, fact, rule, premises, **witness)
+    return ProofStep(statement, fact, rule, premises, witness)
 
 
 def invertible(matrix: Polynomial, rule: str, *premises: ProofStep, **witness: object) -> ProofStep:

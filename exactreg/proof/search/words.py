@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import combinations
+from operator import and_
 from typing import NamedTuple
 
 from exactreg.proof.kernel.polynomials import (
@@ -98,6 +100,10 @@ def letter_of(algebra: Algebra, character: str) -> Letter:
     return algebra.letters[chr(ord(character) & ~1)]
 
 
+def holds_abbreviation(algebra: Algebra, letters: Iterable[str]) -> bool:
+    return any(letter_of(algebra, character).kind == LetterKind.LET for character in letters)
+
+
 def shape_of(algebra: Algebra, word: str) -> Shape:
     """The shape of a word that is not empty."""
 
@@ -142,12 +148,13 @@ def by_word(polynomial: Polynomial) -> dict[str, Polynomial]:
     return {word: Polynomial(polynomial.algebra, SCALAR, terms) for word, terms in groups.items()}
 
 
-def single_letter(polynomial: Polynomial) -> Letter | None:
-    """The letter that a polynomial consists of, untransposed, if it is no more than that."""
+def single_letter(polynomial: Polynomial, *kinds: LetterKind) -> Letter | None:
+    """The untransposed letter that the polynomial is, if it is no more, and is of any kinds named."""
     if len(polynomial.terms) == 1 and len(letters := polynomial.letters()) == 1:
         (character,) = letters
         if polynomial == letter_polynomial(polynomial.algebra, character):
-            return polynomial.algebra.letters[character]
+            letter = polynomial.algebra.letters[character]
+            return letter if not kinds or letter.kind in kinds else None
     return None
 
 
@@ -168,10 +175,7 @@ def substituted(polynomial: Polynomial, old: Polynomial, new: Polynomial) -> Pol
 
 def common_scalars(polynomial: Polynomial) -> Scalars:
     counts = [Counter(scalars) for _, scalars in polynomial.terms]
-    common = counts[0] if counts else Counter()
-    for count in counts[1:]:
-        common &= count
-    return tuple(sorted(common.elements()))
+    return tuple(sorted(reduce(and_, counts).elements())) if counts else ()
 
 
 def divided(polynomial: Polynomial, scalars: Scalars) -> Polynomial:
@@ -230,9 +234,7 @@ def factor_of_sizes(matrix: Polynomial) -> tuple[Polynomial, Polynomial] | None:
 
     def is_size(scalar: str) -> bool:
         kind, key, *_ = letter_of(algebra, scalar)
-        return kind == LetterKind.DIMENSION or (
-            kind == LetterKind.INV and all(map(is_size, key[0].letters()))
-        )
+        return all(map(is_size, key[0].letters())) if kind == LetterKind.INV else kind == LetterKind.DIMENSION
 
     groups: dict[Monomial, dict[Monomial, Rational]] = {}
     for (word, scalars), coefficient in matrix.terms.items():

@@ -14,7 +14,7 @@ from exactreg.proof.search.completion import System
 from exactreg.proof.search.explaining import Explainer
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.rewriting import Ordering
-from exactreg.proof.search.steps import ProofStep, Shown, equation, shown, stating
+from exactreg.proof.search.steps import ProofStep, Shown, Side, equation, shown, stating
 from exactreg.proof.search.words import letter_polynomial
 
 BRIEF = 40  # Pairs of rules to examine for a side condition.
@@ -66,7 +66,7 @@ class Workspace:
             remainder = self.normal(remainder) or self.normal(polynomial)
         return not remainder
 
-    def equal(self, left: Polynomial | Shown, right: Polynomial | Shown, pairs: int = 0) -> ProofStep | None:
+    def equal(self, left: Side, right: Side, pairs: int = 0) -> ProofStep | None:
         difference = shown(left).value - shown(right).value
         if difference not in self.equations:
             if not self.vanishes(difference, pairs):
@@ -107,7 +107,7 @@ class Workspace:
             if not (step := prove(branch, supposed)):
                 return None
             cases.append(step)
-        return ProofStep(cases[0].statement, cases[0].fact, "cases", cases, of=scalar)
+        return ProofStep(cases[0].statement, cases[0].fact, "cases", cases, {"of": scalar})
 
     def add_partition(self, sizes: Sequence[Size], with_ones: bool) -> None:
         meaning = self.meaning

@@ -33,10 +33,8 @@ class Terms:
         for term in meaning.terms:
             if term.op == Op.NAME and term.value in meaning.let:
                 value = meaning.value(term)
-                if (letter := single_letter(value)) and letter.kind not in (
-                    LetterKind.SYMBOL,
-                    LetterKind.DIMENSION,
-                ):
+                letter = single_letter(value)
+                if letter and letter.kind not in (LetterKind.SYMBOL, LetterKind.DIMENSION):
                     self._letters.setdefault(min(value.letters()), term)
 
     def resolved(self, term: Term) -> Term:
@@ -103,24 +101,12 @@ class Terms:
                 parts = zip((Op.ZEROS, Op.IDENTITY, Op.ZEROS), key)
                 blocks = tuple(Term(op, (), (size, shape[1])) for op, size in parts if size != Size(0))
                 return self._named("J", Term(Op.VSTACK, blocks, shape))
-            case (
-                LetterKind.INV
-                | LetterKind.PINV
-                | LetterKind.DET
-                | LetterKind.RANK
-                | LetterKind.E
-                | LetterKind.VAR
-                | LetterKind.COV
-            ):
+            case LetterKind.INV | LetterKind.PINV | LetterKind.DET:
                 term = Term(Op(kind), tuple(map(self.polynomial, key)), shape)
-                if kind == LetterKind.DET and len(spell(term)) > _LONGEST_UNNAMED:
-                    return self._named("d", term)
-                long = (
-                    kind in (LetterKind.INV, LetterKind.PINV)
-                    and shape != SCALAR
-                    and len(spell(term)) > _LONGEST_UNNAMED
-                )
-                return self._named("K", term) if long else term
+                stem = "d" if kind == LetterKind.DET else "K" if shape != SCALAR else None
+                return self._named(stem, term) if stem and len(spell(term)) > _LONGEST_UNNAMED else term
+            case LetterKind.RANK | LetterKind.E | LetterKind.VAR | LetterKind.COV:
+                return Term(Op(kind), tuple(map(self.polynomial, key)), shape)
             case _:
                 assert_never(kind)
 
@@ -181,9 +167,8 @@ class _Writer:
             parts["trace"] = True
         outer = CUT if context.outer is None else context.outer
         if coefficient != 1 or context.scalars or outer != CUT:
-            parts["times"] = self.terms.monomial(
-                coefficient, outer, context.scalars, SCALAR if outer == CUT else shape
-            )
+            shape = SCALAR if outer == CUT else shape
+            parts["times"] = self.terms.monomial(coefficient, outer, context.scalars, shape)
         return parts
 
 

@@ -64,7 +64,6 @@ def argument(certificate: Record, checked: Checked, formulas: Formulas) -> Itera
     """The hypotheses, the definitions and the proof."""
     proof = Proof(certificate, checked, formulas)
     goals = [side for goal in checked.claim.goals for side in goal.sides]
-    yield from setting(
-        checked.claim, formulas, used_hypotheses(checked), [*goals, *proof.terms()], "Hypotheses used:"
-    )
+    terms = [*goals, *proof.terms()]
+    yield from setting(checked.claim, formulas, used_hypotheses(checked), terms, "Hypotheses used:")
     yield from proof.blocks()

@@ -3,20 +3,8 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from exactreg.document import (
-    Block,
-    Commas,
-    Equation,
-    Inline,
-    Json,
-    Matrix,
-    Operand,
-    Paragraph,
-    Product,
-    Relation,
-    Transpose,
-    equals,
-)
+from exactreg import document as doc
+from exactreg.document import Block, Inline, Json, Matrix, Operand, Paragraph, Relation, equals
 from exactreg.proof.certificates import law
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.language.claim import Claim
@@ -56,7 +44,7 @@ def counterexample(claim: Claim, example: Counterexample, formulas: Formulas) ->
     if sizes or values:
         yield Paragraph("Take ", sizes, (", with" if sizes else "") if values else ".")
     if values:
-        yield Equation(Commas(values))
+        yield doc.Equation(doc.Commas(values))
     yield Paragraph("Every hypothesis holds, but" if hypotheses else "Then")
     evaluated = [
         equals(formulas.term(side), _value(rows))
@@ -64,7 +52,7 @@ def counterexample(claim: Claim, example: Counterexample, formulas: Formulas) ->
         if side.op not in (Op.NUMBER, Op.ZEROS)
     ]
     if evaluated:
-        yield Equation(Commas(evaluated))
+        yield doc.Equation(doc.Commas(evaluated))
     yield Paragraph(_failure(example, formulas))
 
 
@@ -84,30 +72,21 @@ def _failure(example: Counterexample, formulas: Formulas) -> Inline:
     statement = example.statement
     if statement.predicate == Predicate.EQUAL:
         return ["so the two sides differ."]
-    if statement.predicate not in (Predicate.AT_LEAST, Predicate.GREATER) or not isinstance(
-        _value(example.sides[0]), Matrix
-    ):
+    is_ordering = statement.predicate in (Predicate.AT_LEAST, Predicate.GREATER)
+    if not is_ordering or not isinstance(_value(example.sides[0]), Matrix):
         return ["so it is false that ", formulas.statement(statement), "."]
     if example.direction is None:
         return ["so their difference is not even symmetric."]
     left, right = example.sides
     entries = [entry for (entry,) in example.direction]
-    form = sum(
-        entries[i] * (left[i][j] - right[i][j]) * entries[j]
-        for i in range(len(entries))
-        for j in range(len(entries))
-    )
+    numbered = list(enumerate(entries))
+    form = sum(a * (left[i][j] - right[i][j]) * b for i, a in numbered for j, b in numbered)
     mark = formulas.lettering.transpose
-    vector, difference = Transpose(Matrix([entries]), mark), formulas.spare("Δ")
+    vector, difference = doc.Transpose(Matrix([entries]), mark), formulas.spare("Δ")
     letter = formulas.spare("v")
-    product = Product([Transpose(letter, mark), difference, letter])
+    product = doc.Product([doc.Transpose(letter, mark), difference, letter])
     return [
         ["so their difference ", difference, " is not positive "],
         "semidefinite: " if statement.predicate == Predicate.AT_LEAST else "definite: ",
-        [
-            equals(letter, vector),
-            " gives ",
-            Relation(equals(product, form), "<" if form else "≤", 0),
-            ".",
-        ],
+        [equals(letter, vector), " gives ", Relation(equals(product, form), "<" if form else "≤", 0), "."],
     ]

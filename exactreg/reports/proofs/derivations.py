@@ -1,25 +1,10 @@
 """A checked derivation as a document."""
 
-from collections.abc import Iterator, Mapping
-from typing import Literal
+from collections.abc import Iterator
 
+from exactreg import document as doc
 from exactreg.derivation import parts
-from exactreg.document import (
-    Block,
-    Chain,
-    ChainStep,
-    Document,
-    Emphasis,
-    Equation,
-    Heading,
-    Inline,
-    Items,
-    Operand,
-    Paragraph,
-    Partial,
-    Relation,
-    equals,
-)
+from exactreg.document import Block, Document, Emphasis, Inline, Operand, Paragraph, equals
 from exactreg.proof.language.terms import Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
@@ -27,14 +12,8 @@ from exactreg.reports.proofs.hypotheses import hypothesis_words, size_words
 from exactreg.reports.proofs.lettering import Lettering
 
 
-def derivation(
-    result: parts.Derivation,
-    transpose: Literal["prime", "T"],
-    bold: bool,
-    names: Mapping[str, str],
-    estimator: str | None,
-) -> Document:
-    page = _Page(Lettering(transpose, bold, names, estimator))
+def derivation(result: parts.Derivation, lettering: Lettering) -> Document:
+    page = _Page(lettering)
     return Document(result.title, [block for part in result.parts for block in page.blocks(part)])
 
 
@@ -47,42 +26,40 @@ class _Page:
     def blocks(self, part: parts.Part) -> Iterator[Block]:
         match part:
             case parts.Section():
-                yield Heading(part.title)
+                yield doc.Heading(part.title)
             case parts.Prose():
                 yield Paragraph(self._inline(part.pieces))
             case parts.Assumptions():
                 yield Paragraph(Emphasis("Assumptions."))
-                yield Items([self._inline(item) for item in part.items])
+                yield doc.Items([self._inline(item) for item in part.items])
             case parts.Cited():
                 yield Paragraph(
                     Emphasis(f"{part.theorem} (cited, not checked):"), " ", self._inline(part.pieces)
                 )
             case parts.Chain():
                 steps = [
-                    ChainStep(self._expression(line.expression), self._inline(line.reason), SIGNS[line.sign])
+                    doc.ChainStep(
+                        self._expression(line.expression), self._inline(line.reason), SIGNS[line.sign]
+                    )
                     for line in part.lines
                 ]
-                yield Chain(self._expression(part.start), steps)
+                yield doc.Chain(self._expression(part.start), steps)
             case parts.Worked():
                 stages = (part.symbol, part.formula, part.substituted, part.result)
                 first, *rest = (self._expression(stage) for stage in stages if stage is not None)
-                yield Equation(equals(first, *rest) if rest else first)
+                yield doc.Equation(equals(first, *rest) if rest else first)
             case parts.Declared():
                 yield from self._declared(part)
 
     def _declared(self, part: parts.Declared) -> Iterator[Block]:
         formulas = self.formulas = Formulas(part.claim, self.lettering)
         claim = part.claim
-        sentences: list[Inline] = [
-            block.content
-            for block in size_words(claim, formulas, set(part.symbols))
-            if isinstance(block, Paragraph)
-        ]
+        sizes = size_words(claim, formulas, set(part.symbols))
+        sentences: list[Inline] = [sizes] if sizes else []
         if part.hypotheses:
             hypotheses = [hypothesis_words(formulas, each, subject_first=True) for each in part.hypotheses]
-            sentences.append(
-                [Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:"), " ", listed(hypotheses), "."]
-            )
+            label = Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:")
+            sentences.append([label, " ", listed(hypotheses), "."])
         if part.definitions:
             definitions = [equals(formulas.symbols[n], formulas.term(claim.let[n])) for n in part.definitions]
             sentences.append(["Write ", listed(definitions), "."])
@@ -104,11 +81,11 @@ class _Page:
             case Term():
                 return self.formulas.term(item)
             case parts.Gradient():
-                return Partial(self._expression(item.function), self._expression(item.variable))
+                return doc.Partial(self._expression(item.function), self._expression(item.variable))
             case parts.Chain():
                 relation = self._expression(item.start)
                 for line in item.lines:
-                    relation = Relation(relation, SIGNS[line.sign], self._expression(line.expression))
+                    relation = doc.Relation(relation, SIGNS[line.sign], self._expression(line.expression))
                 return relation
         from exactreg.reports.sympy_nodes import expression
 

@@ -5,24 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from typing import Any, Literal, Protocol, assert_never
 
-from exactreg.document import (
-    Call,
-    Commas,
-    Expression,
-    Fenced,
-    Inline,
-    Matrix,
-    Negative,
-    Operand,
-    Product,
-    Quotient,
-    Relation,
-    Script,
-    Sum,
-    Symbol,
-    Transpose,
-    linear_combination,
-)
+from exactreg import document as doc
+from exactreg.document import Expression, Inline, Matrix, Operand, Relation, Script, Symbol, Transpose
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.limits import MAX_NAME
@@ -103,7 +87,7 @@ class Formulas:
 
     def size(self, size: Size) -> Operand:
         multiples = sorted(size.multiples, key=lambda multiple: multiple[1] < 0)
-        return linear_combination(
+        return doc.linear_combination(
             [*((times, self.symbols[name]) for name, times in multiples), (size.constant, None)]
         )
 
@@ -111,11 +95,8 @@ class Formulas:
         """A relation as an expression, and a property in words. `subject_first` writes 1 > h as h < 1."""
         sized = _names_no_matrix(statement.sides)
         predicate, sides = statement.predicate, [self.term(side, sized) for side in statement.sides]
-        if (
-            subject_first
-            and predicate in (Predicate.GREATER, Predicate.AT_LEAST)
-            and statement.sides[0].op == Op.NUMBER
-        ):
+        is_ordering = predicate in (Predicate.GREATER, Predicate.AT_LEAST)
+        if subject_first and is_ordering and statement.sides[0].op == Op.NUMBER:
             return Relation(sides[1], "<" if predicate == Predicate.GREATER else "≤", sides[0])
         if predicate in SIGNS:
             return Relation(sides[0], SIGNS[predicate], sides[1])
@@ -151,11 +132,11 @@ class Formulas:
             case Op.ONES:
                 return self._constant("1", True, term.shape)
             case Op.ADD:
-                return Sum(list(operands))
+                return doc.Sum(list(operands))
             case Op.NEG:
-                return Negative(*operands)
+                return doc.Negative(*operands)
             case Op.DIV:
-                return Quotient(*operands)
+                return doc.Quotient(*operands)
             case Op.TRANSPOSE:
                 return Transpose(next(operands), self.lettering.transpose)
             case Op.INV | Op.PINV | Op.POWER:
@@ -165,9 +146,9 @@ class Formulas:
                     return base**exponent
                 return Script(base, upper=exponent)
             case Op.TRACE | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV:
-                arguments = Commas(list(operands))
+                arguments = doc.Commas(list(operands))
                 self.lettering.reserve(f"the function {term.op}", term.op.value)
-                return Call(Symbol(term.op.value), arguments)
+                return doc.Call(Symbol(term.op.value), arguments)
             case _:
                 assert_never(term.op)
 
@@ -175,7 +156,7 @@ class Formulas:
         if len(sizes) == 1 and not sizes[0].multiples:
             return Symbol(letter, bold, index=str(sizes[0].constant))
         symbol, shown = Symbol(letter, bold), [self.size(size) for size in sizes]
-        return symbol.sub(Commas(shown) if shown[1:] else shown[0]) if shown else symbol
+        return symbol.sub(doc.Commas(shown) if shown[1:] else shown[0]) if shown else symbol
 
     def _product(self, factors: Sequence[Term], sized: bool) -> Operand:
         shown: list[Operand] = []
@@ -183,7 +164,7 @@ class Formulas:
         for factor in factors:
             # In u'*v*A the first two make a scalar, which a reader needs to see.
             if has_matrix and shape == SCALAR and factor.shape[0] != ONE:
-                shown = [Fenced(Product(shown))]
+                shown = [doc.Fenced(doc.Product(shown))]
             if factor.shape != SCALAR:
                 shape, has_matrix = (factor.shape[0] if shape == SCALAR else shape[0], factor.shape[1]), True
             expression = self.term(factor, sized)
@@ -194,8 +175,8 @@ class Formulas:
                 for other in factors[:-1]
             )
             is_grouped = factor.op == Op.DIV or (factor.op == Op.MUL and not is_multiple)
-            shown.append(Fenced(expression) if is_grouped else expression)
-        return Product(shown, dot=self._spells_a_name(shown))
+            shown.append(doc.Fenced(expression) if is_grouped else expression)
+        return doc.Product(shown, dot=self._spells_a_name(shown))
 
     def _spells_a_name(self, factors: Sequence[Operand]) -> bool:
         """Whether letters side by side would read as one name, as A and B do where there is an AB."""

@@ -17,12 +17,8 @@ def _is_intercept(statement: Statement) -> bool:
     """Whether it reads X*c = ones(n)."""
     product, ones = statement.sides[0], statement.sides[-1]
     is_product = product.op == Op.MUL and [factor.op for factor in product.operands] == [Op.NAME, Op.NAME]
-    return (
-        statement.predicate == Predicate.EQUAL
-        and ones.op == Op.ONES
-        and is_product
-        and product.operands[0].shape[1] != ONE
-    )
+    equals_ones = statement.predicate == Predicate.EQUAL and ones.op == Op.ONES
+    return equals_ones and is_product and product.operands[0].shape[1] != ONE
 
 
 def setting(
@@ -30,7 +26,8 @@ def setting(
 ) -> Iterator[Block]:
     """The hypotheses, and the sizes and definitions of every name in them or in `terms`."""
     names = names_in(claim, [*terms, *(side for statement in hypotheses for side in statement.sides)])
-    yield from size_words(claim, formulas, names)
+    if sizes := size_words(claim, formulas, names):
+        yield Paragraph(*sizes)
     if hypotheses:
         yield Paragraph(label)
         yield Items([hypothesis_words(formulas, statement) for statement in hypotheses])
@@ -44,7 +41,7 @@ def hypothesis_words(formulas: Formulas, statement: Statement, subject_first: bo
     return ["the model has an intercept: ", shown] if _is_intercept(statement) else shown
 
 
-def size_words(claim: Claim, formulas: Formulas, names: set[str]) -> Iterator[Block]:
+def size_words(claim: Claim, formulas: Formulas, names: set[str]) -> list[Inline]:
     by_shape: dict[Shape, list[Inline]] = {}
     for name, symbol in claim.symbols.items():
         if name in names:
@@ -54,5 +51,4 @@ def size_words(claim: Claim, formulas: Formulas, names: set[str]) -> Iterator[Bl
         verb, scalars = (" is ", "a scalar") if len(symbols) == 1 else (" are ", "scalars")
         size = scalars if shape == SCALAR else [formulas.size(shape[0]), " by ", formulas.size(shape[1])]
         clauses.append([listed(symbols), verb, size])
-    if clauses:
-        yield Paragraph("Here ", listed(clauses, ", and " if len(clauses) > 1 else ""), ".")
+    return ["Here ", listed(clauses, ", and " if len(clauses) > 1 else ""), "."] if clauses else []

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from exactreg.document import Block, Chain, ChainStep, Emphasis, Inline, Operand, Paragraph
 from exactreg.proof.certificates import law
+from exactreg.proof.evidence.profiles import Profiles
 from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.kernel.rules import RULES
 from exactreg.proof.language.claim import Claim
@@ -43,11 +44,8 @@ class Proof:
         self.statements = {n: self.claim.statement(step["statement"]) for n, step in self.steps.items()}
         self.cited = {number: _cited(step) for number, step in self.steps.items()}
         cancelling = {n for n in self.steps if self._is_cancelling(n)}
-        self.lines = {
-            n: lines_of(step, self.claim, cancelling)
-            for n, step in self.steps.items()
-            if step["rule"] == "chain"
-        }
+        chains = {n: step for n, step in self.steps.items() if step["rule"] == "chain"}
+        self.lines = {n: lines_of(step, self.claim, cancelling) for n, step in chains.items()}
         self.supposed = self._suppositions()
         self.conclusions = self._conclusions()
         self.shown = self._shown()
@@ -108,18 +106,14 @@ class Proof:
     def _is_cancelling(self, number: int) -> bool:
         """Whether a step only says t/t = 1."""
         sides = self.statements[number].sides
-        has_inverse = any(
-            node.op == Op.INV for node in self.claim.reachable(list(sides)) if node.shape == SCALAR
-        )
+        has_inverse = any(node.op == Op.INV and node.shape == SCALAR for node in self.claim.reachable(sides))
         return self.steps[number]["rule"] == "inverse" and sides[0].shape == SCALAR and not has_inverse
 
     def _is_existence(self, number: int) -> bool:
         """Whether a step only shows that an inverse or a quotient exists."""
         statement = self.statements[number]
-        return (
-            statement.predicate in (Predicate.INVERTIBLE, Predicate.UNEQUAL)
-            and statement not in self.claim.goals
-        )
+        is_nonzero = statement.predicate in (Predicate.INVERTIBLE, Predicate.UNEQUAL)
+        return is_nonzero and statement not in self.claim.goals
 
     def _is_lemma(self, number: int) -> bool:
         rule, users = self.steps[number]["rule"], self._users(number)
@@ -162,11 +156,8 @@ class Proof:
             return self.formulas.term(right)
         summands = left.operands if left.op == Op.ADD else (left,)
         subtracted = Term(Op.NEG, (right,), right.shape)
-        return (
-            0
-            if start.op == Op.ADD and start.operands in ((left, subtracted), (*summands, subtracted))
-            else None
-        )
+        is_difference = start.op == Op.ADD and start.operands in ((left, subtracted), (*summands, subtracted))
+        return 0 if is_difference else None
 
     def _existence(self) -> Iterator[Block]:
         """One sentence for the inverses that follow from each set of hypotheses."""
@@ -203,11 +194,8 @@ class Proof:
             grounds = self._grounds(self.cited[number])
             reason = RULES[step["rule"]].reason
             if step["rule"] == "cases":
-                reason = [
-                    "it holds whether or not ",
-                    self.formulas.term(self.claim.term(step["of"])),
-                    " is 0",
-                ]
+                scalar = self.formulas.term(self.claim.term(step["of"]))
+                reason = ["it holds whether or not ", scalar, " is 0"]
             yield Paragraph(opening, " Reason: ", reason, ["; ", grounds] if grounds else "", ".")
 
     def _ends_agree(self, chain: int) -> bool:
@@ -272,7 +260,8 @@ def _cited(step: Mapping[str, Any]) -> list[int]:
 
 
 def moment_reason(moment: Term, claim: Claim, formulas: Formulas) -> Inline:
-    degrees = [_degree(argument, claim) for argument in moment.operands]
+    assert claim.random
+    degrees = [Profiles(claim).degree(argument, claim.random.name) for argument in moment.operands]
     if not all(degrees):
         return "a constant does not vary"
     if max(degrees) > 1:
@@ -280,21 +269,6 @@ def moment_reason(moment: Term, claim: Claim, formulas: Formulas) -> Inline:
     wanted = Op.E if moment.op == Op.E else Op.VAR
     stated = [formulas.statement(known) for known in law(claim) if known.sides[0].op == wanted]
     return ["linearity", [", and ", *stated] if stated else ""]
-
-
-def _degree(term: Term, claim: Claim) -> int:
-    """In the random vector."""
-    degrees: dict[Term, int] = {}
-    for node in claim.reachable([term]):
-        parts = [degrees[part] for part in node.operands]
-        if node.op == Op.NAME and node.value in claim.let:
-            parts = [degrees[claim.let[node.value]]]
-        elif node.op == Op.NAME and claim.random:
-            parts = [int(node.value == claim.random.name)]
-        elif node.op == Op.POWER:
-            parts *= abs(node.value)
-        degrees[node] = sum(parts) if node.op in (Op.MUL, Op.POWER) else max(parts, default=0)
-    return degrees[term]
 
 
 class ChainLine(NamedTuple):

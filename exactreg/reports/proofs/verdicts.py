@@ -1,14 +1,15 @@
 """Verdicts as documents: one in full, or many at a line each."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, get_args
 
 from exactreg.document import Block, Code, Document, Heading, Inline, Json, Paragraph, Table
 from exactreg.document.figures import Style
 from exactreg.errors import require_choice
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.verdict import Verdict, Verdicts
+from exactreg.proof.verdict import Status, Verdict, Verdicts
 from exactreg.reports.phrases import count
 from exactreg.reports.proofs.certificates import argument, opening, provisos
 from exactreg.reports.proofs.counterexamples import counterexample, counterexample_data
@@ -77,12 +78,8 @@ def _bad_lines(results: Verdicts) -> list[Block]:
 
 
 def _total(results: Verdicts) -> str:
-    statuses = [result.status for result in results]
-    counts = [
-        f"{statuses.count(status)} {status}"
-        for status in ("proved", "refuted", "unknown")
-        if status in statuses
-    ]
+    statuses = Counter(result.status for result in results)
+    counts = [f"{statuses[status]} {status}" for status in get_args(Status) if statuses[status]]
     left_out = f"; {count(len(results.bad_lines), 'bad line')} left out" if results.bad_lines else ""
     return f"{count(len(results), 'claim')}{': ' * bool(counts)}{', '.join(counts)}{left_out}."
 
