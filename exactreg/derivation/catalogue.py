@@ -5,8 +5,6 @@ from pathlib import Path
 from exactreg.derivation.scalar import TOPICS as COMPUTED
 from exactreg.errors import require_choice
 
-__all__ = ["COMPUTED", "source", "titles", "written"]
-
 _FOLDER = Path(__file__).with_name("topics")
 # The order of a course. A topic that is not named here comes last.
 _COURSE = (

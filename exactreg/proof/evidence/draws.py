@@ -106,7 +106,9 @@ class Draws:
             return self._earlier[rows, columns] * (-1 if kind == 0 else 1)
         if kind % 3 == 0:
             return fmpq_mat(rows, columns, [1] * (rows * columns))
-        return fmpq_mat(rows, columns) if kind % 3 == 1 else _leading(rows, columns)
+        if kind % 3 == 1:
+            return fmpq_mat(rows, columns)
+        return fmpq_mat(rows, columns, [int(i == j) for i in range(rows) for j in range(columns)])
 
     def _of_rank(self, rows: int, columns: int, rank: int, properties: Set[Predicate]) -> fmpq_mat:
         if rank == 0:
@@ -154,9 +156,8 @@ class Draws:
         if properties & SYMMETRIC:
             signs = self.rng.choices((1,) if properties & SEMIDEFINITE else (1, -1), k=rows)
             return self._with_spectrum(signs, properties)
-        chosen = [
-            unit(rows, 1, i) * self.rng.choice((1, 1, -1)) for i in self.rng.sample(range(rows), columns)
-        ]
+        places = self.rng.sample(range(rows), columns)
+        chosen = [unit(rows, 1, i) * self.rng.choice((1, 1, -1)) for i in places]
         return self._frame(rows) * hstack(chosen)
 
     def _idempotent(self, size: int, properties: Set[Predicate]) -> fmpq_mat:
@@ -171,7 +172,3 @@ class Draws:
         if properties & SYMMETRIC:
             return onto
         return onto + onto * self.dense(size, size) * (identity(size) - onto)
-
-
-def _leading(rows: int, columns: int) -> fmpq_mat:
-    return fmpq_mat(rows, columns, [int(i == j) for i in range(rows) for j in range(columns)])

@@ -15,7 +15,7 @@ from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedEr
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Term, dimension
-from exactreg.proof.provisos import Ranks
+from exactreg.proof.sizes import Ranks
 
 Failure = tuple[UnmetError | UndefinedError, dict[str, int]]  # What stopped a draw, and at which sizes.
 _FEWEST_FAILURES = 5  # So many singular draws are no accident.
@@ -116,11 +116,8 @@ def _best_first(sampler: Sampler, drawn: list[tuple[Instance, Style]], budget: B
 
 def confinement(found: Sequence[dict[str, int]], failures: Sequence[Failure]) -> str | None:
     """An equation between sizes that held in every instance, where other sizes left an inverse undefined."""
-    singular = [
-        dims
-        for error, dims in failures
-        if isinstance(error, UndefinedError) and error.term.op in (Op.INV, Op.DIV)
-    ]
+    undefined = [(error.term, dims) for error, dims in failures if isinstance(error, UndefinedError)]
+    singular = [dims for term, dims in undefined if term.op in (Op.INV, Op.DIV)]
     for left, right in combinations([*map(dimension, found[0]), ONE], 2):
         kept = [extent(left, dims) == extent(right, dims) for dims in (*found, *singular)]
         if all(kept[: len(found)]) and kept.count(False) >= _FEWEST_FAILURES:

@@ -17,7 +17,7 @@ from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.shapes import at_least
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term, dimension
-from exactreg.proof.provisos import excess
+from exactreg.proof.sizes import excess
 
 _TRIES = 8  # Values proposed for one symbol before the whole draw is given up.
 _CURVED_TRIES = 24

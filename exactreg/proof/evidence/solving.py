@@ -50,9 +50,7 @@ class Solutions:
             raise OversizedError(symbol)
         # A solution, with a 1 appended, is a null vector of these rows.
         self._system = matrices.row_basis(system)
-        self._pivots = [
-            next(j for j in range(count + 1) if self._system[i, j]) for i in range(self._system.nrows())
-        ]
+        self._pivots = [next(j for j, entry in enumerate(row) if entry) for row in self._system.tolist()]
         self.exist = count not in self._pivots
         self.unique = len(self._pivots) == count
 

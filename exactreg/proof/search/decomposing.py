@@ -61,7 +61,7 @@ class Decomposer(ABC):
         if found is None:
             found = self._projection(matrix)
         if found is None and guess:
-            found = guess_square(self.space, matrix, lambda core: self.prove(core, 0))
+            found = guess_square(self, matrix)
         for limit in range(depth + 1):
             if found is None:
                 found = self._search(matrix, limit)
@@ -192,15 +192,13 @@ class Decomposer(ABC):
         """Ways to make a normal form simpler. `written` is the same matrix before it was reduced."""
 
 
-def guess_square(
-    space: Workspace, matrix: Polynomial, semidefinite: Callable[[Polynomial], ProofStep | None]
-) -> list[Square] | None:
+def guess_square(search: Decomposer, matrix: Polynomial) -> Squares | None:
     """Try the claim's own expressions, and their differences, as the side of one square."""
-    meaning, numerics = space.meaning, space.numerics
+    space, meaning, numerics = search.space, search.meaning, search.space.numerics
     if not numerics.instances:
         return None
     scalars = [scalar_polynomial(meaning, s) for s in common_scalars(space.normal(matrix)) if len(s) == 1]
-    weights = tuple(filter(None, map(semidefinite, scalars)))
+    weights = tuple(filter(None, (search.prove(scalar, 0) for scalar in scalars)))
     parts = [meaning.value(term) for term in meaning.terms if term.op not in (Op.NEG, Op.NUMBER, Op.ZEROS)]
     selectors = [j for partition in space.partitions for j in partition]
     parts += [j * p for j in selectors for p in parts if p.shape == (j.shape[1], ONE)]
@@ -222,7 +220,7 @@ def guess_square(
                 fits = not core or core.shape[1] == a.shape[0]
                 if not fits or value.transpose() * middle * value * factor != target:
                     continue
-                square = Square(a - b, semidefinite(core) if core else None, 1, weights)
+                square = Square(a - b, search.prove(core, 0) if core else None, 1, weights)
                 difference = matrix - square.value
                 if numerics.may_be_zero(difference) and space.vanishes(difference, space.effort):
                     return [square]

@@ -50,17 +50,15 @@ def work_out_moment(space: Workspace, letter: Letter) -> None:
     }
     result = argument + meaning.collect(argument.shape, shifts)
     linear = contexts["column"] + contexts["row"]
-    space.learn(
-        equation(moment, result, "expectation", of=argument, linear=linear, quadratic=contexts["quadratic"])
-    )
+    quadratic = contexts["quadratic"]
+    space.learn(equation(moment, result, "expectation", of=argument, linear=linear, quadratic=quadratic))
 
 
 def _in_terms_of_vector(space: Workspace, operand: Polynomial) -> Polynomial:
     """The operand with no random abbreviation, as My or y'My if such a name fits."""
     meaning, law = space.meaning, space.meaning.claim.random
-    if law is None or not any(
-        meaning.letters[c].random and meaning.letters[c].kind != LetterKind.SYMBOL for c in operand.letters()
-    ):
+    letters = (meaning.letters[c] for c in operand.letters())
+    if law is None or not any(letter.random and letter.kind != LetterKind.SYMBOL for letter in letters):
         return operand
     normal = space.normal(operand)
     y = meaning.named(law.name)

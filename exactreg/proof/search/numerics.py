@@ -64,12 +64,10 @@ class Numerics:
     def _word(self, word: str, index: int) -> fmpq_mat:
         known = self._words[index]
         if word not in known:
-            half = len(word) // 2
-            known[word] = (
-                self._word(word[:half], index) * self._word(word[half:], index)
-                if half
-                else self.instances[index].value(self._terms.letter(word))
-            )
+            if half := len(word) // 2:
+                known[word] = self._word(word[:half], index) * self._word(word[half:], index)
+            else:
+                known[word] = self.instances[index].value(self._terms.letter(word))
         return known[word]
 
 

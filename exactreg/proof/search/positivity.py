@@ -45,8 +45,9 @@ class Positivity(Decomposer):
         if term.op in (Op.DIV, Op.TRACE) and (inner := self._as_written(term.operands[0])):
             if term.op == Op.TRACE:
                 return [square._replace(traced=True) for square in inner]
-            weight = self.prove(meaning.apply(LetterKind.INV, meaning.value(term.operands[1])), 1)
-            return weight and [square._replace(weights=(*square.weights, weight)) for square in inner]
+            if not (weight := self.prove(meaning.apply(LetterKind.INV, meaning.value(term.operands[1])), 1)):
+                return None
+            return [square._replace(weights=(*square.weights, weight)) for square in inner]
         operands = term.operands * term.value if term.op == Op.POWER else term.operands
         factors = list(map(meaning.value, operands)) if term.op in (Op.MUL, Op.POWER) else []
         weights = []

@@ -86,9 +86,8 @@ def prepare(space: Workspace, terms: Iterable[Term], random: bool, provisos: boo
             sizes = [part.shape[term.op == Op.HSTACK] for part in term.operands]
             space.add_partition(sizes, any(other.op == Op.ONES for other in terms))
     waiting = [t for t in terms if t.op in (Op.INV, Op.DIV, Op.RANK, *MOMENTS) and t not in space.prepared]
-    waiting = [
-        t for t in waiting if random or not meaning.value(t.operands[-1] if t.op == Op.DIV else t).is_random
-    ]
+    if not random:
+        waiting = [t for t in waiting if not meaning.value(t.operands[-1] if t.op == Op.DIV else t).is_random]
     space.prepared.update(waiting)
     while waiting:
         remaining = [term for term in waiting if not _work_out(space, term, waiting)]

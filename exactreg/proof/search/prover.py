@@ -109,11 +109,8 @@ class _Attempt:
                 prepare(space, list(meaning.claim.reachable(hint.sides)), random, provisos=False)
             for step in self._prove(hint) or ():
                 space.learn(step)
-        steps = [
-            space.facts[Fact(INVERTIBLE, meaning.value(term))]
-            for term in meaning.denominators()
-            if not meaning.value(term).constant()
-        ]
+        divisors = map(meaning.value, meaning.denominators())
+        steps = [space.facts[Fact(INVERTIBLE, divisor)] for divisor in divisors if not divisor.constant()]
         for goal in meaning.claim.goals:
             self.stuck = goal
             if (found := self._prove(goal)) is None:

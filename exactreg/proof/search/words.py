@@ -7,6 +7,7 @@ from itertools import combinations
 from operator import and_
 from typing import NamedTuple
 
+from exactreg.proof.kernel import polynomials
 from exactreg.proof.kernel.polynomials import (
     CUT,
     LOOP,
@@ -16,7 +17,6 @@ from exactreg.proof.kernel.polynomials import (
     Monomial,
     Polynomial,
     Rational,
-    quotient,
 )
 from exactreg.proof.language.terms import ONE, SCALAR, Shape, Size
 
@@ -223,7 +223,7 @@ def column_coefficient(vector: Polynomial, uses: list[tuple[Rational, Context]],
 def form_coefficient(vector: Polynomial, uses: list[tuple[Rational, Context]]) -> Polynomial:
     """The symmetric W in the scalar v'Wv, given the contexts of v v'."""
     algebra, size = vector.algebra, vector.shape[0]
-    terms = ((algebra.monomial(at.right + at.left, at.scalars), quotient(c, 2)) for c, at in uses)
+    terms = ((algebra.monomial(at.right + at.left, at.scalars), polynomials.quotient(c, 2)) for c, at in uses)
     half = algebra.collect((size, size), terms)
     return half + half.T
 

@@ -38,7 +38,7 @@ def opening(
 ) -> tuple[Inline, list[Block]]:
     """The title, which has the verdict and any provisos, and the claim if it does not fit there."""
     goals = [formulas.statement(goal) for goal in claim.goals]
-    conditions = provisos(checked, formulas)
+    conditions = provisos(checked, formulas) if checked else ()
     if not conditions and len(claim.text) <= LONGEST_IN_TITLE:
         return [word, ": ", listed(goals)], []
     return [word, conditions], [
@@ -46,9 +46,7 @@ def opening(
     ]
 
 
-def provisos(checked: Checked | None, formulas: Formulas) -> Sequence[Inline]:
-    if not checked:
-        return ()
+def provisos(checked: Checked, formulas: Formulas) -> Sequence[Inline]:
     inverses = [Statement(Predicate.INVERTIBLE, (term,)) for term in checked.provisos]
     conditions = [formulas.statement(each) for each in (*inverses, *size_provisos(checked.claim))]
     forced = [

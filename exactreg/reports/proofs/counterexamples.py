@@ -1,20 +1,17 @@
 """A counterexample: its sizes, the values that matter, and both sides evaluated."""
 
-from collections.abc import Iterator, Sequence
-from fractions import Fraction
+from collections.abc import Iterator
 
 from exactreg import document as doc
 from exactreg.document import Block, Inline, Json, Matrix, Operand, Paragraph, Relation, equals
 from exactreg.proof.certificates import law
-from exactreg.proof.evidence.counterexample import Counterexample
+from exactreg.proof.evidence.counterexample import Counterexample, Rows
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import MOMENTS, Op, Predicate, Term
+from exactreg.proof.language.terms import MOMENTS, Op, Predicate
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
 from exactreg.reports.proofs.hypotheses import names_in, setting
-
-Rows = Sequence[Sequence[Fraction]]
 
 
 def counterexample_data(example: Counterexample) -> dict[str, Json]:
@@ -31,16 +28,15 @@ def counterexample(claim: Claim, example: Counterexample, formulas: Formulas) ->
     sides = example.statement.sides
     moments = law(claim) if any(node.op in MOMENTS for node in claim.reachable(sides)) else []
     terms = [*sides, *(moment.sides[1] for moment in moments)]
-    relevant = _relevant(claim, terms)
+    relevant = names_in(claim, terms)  # A reader needs their values, to evaluate the terms.
+    if claim.random and not any(map(claim.is_random, terms)):
+        relevant.discard(claim.random.name)
     hypotheses = [each for each in claim.hypotheses if names_in(claim, each.sides) & relevant]
     relevant |= names_in(claim, (side for each in hypotheses for side in each.sides))
     yield from setting(claim, formulas, [*hypotheses, *moments], terms, "Hypotheses:")
     sizes = listed([equals(formulas.symbols[name], size) for name, size in example.dims.items()])
-    values = [
-        equals(formulas.symbols[name], _value(example.values[name]))
-        for name in claim.symbols
-        if name in relevant
-    ]
+    names = [name for name in claim.symbols if name in relevant]
+    values = [equals(formulas.symbols[name], _value(example.values[name])) for name in names]
     if sizes or values:
         yield Paragraph("Take ", sizes, (", with" if sizes else "") if values else ".")
     if values:
@@ -54,14 +50,6 @@ def counterexample(claim: Claim, example: Counterexample, formulas: Formulas) ->
     if evaluated:
         yield doc.Equation(doc.Commas(evaluated))
     yield Paragraph(_failure(example, formulas))
-
-
-def _relevant(claim: Claim, terms: Sequence[Term]) -> set[str]:
-    """The names whose values a reader needs, to evaluate the terms."""
-    names = names_in(claim, terms)
-    if claim.random and not any(map(claim.is_random, terms)):
-        names.discard(claim.random.name)
-    return names
 
 
 def _value(rows: Rows) -> Operand:

@@ -8,20 +8,11 @@ from typing import Any, Literal, Protocol, assert_never
 from exactreg import document as doc
 from exactreg.document import Expression, Inline, Matrix, Operand, Relation, Script, Symbol, Transpose
 from exactreg.errors import ExactregError
+from exactreg.proof.language import terms
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.limits import MAX_NAME
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.terms import (
-    MOMENTS,
-    ONE,
-    SCALAR,
-    Op,
-    Predicate,
-    Size,
-    Statement,
-    Term,
-    dimension,
-)
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term
 
 SIGNS: dict[str, Any] = {"=": "=", ">=": "≥", ">": ">", "<=": "≤", "<": "<", "!=": "≠"}
 PROPERTY_WORDS = {
@@ -75,9 +66,9 @@ class Formulas:
         self.symbols = _Symbols(self.lettering.symbols(shapes, scalars, squares), self.lettering)
         self._looks = set(map(lettering.look, self.symbols.values()))
         if claim.random:  # A matrix named E before a bracket would read as a mean.
-            self._looks |= {f"{name}(" for name in MOMENTS}
+            self._looks |= {f"{name}(" for name in terms.MOMENTS}
         # A column of ones goes without its size only where that is the number of rows.
-        self._rows = dimension(claim.dims[0] if len(claim.dims) == 1 else "n")
+        self._rows = terms.dimension(claim.dims[0] if len(claim.dims) == 1 else "n")
         self._constant_definitions = [term for term in claim.let.values() if _names_no_matrix([term])]
 
     def spare(self, letter: str) -> Symbol:
@@ -207,9 +198,9 @@ def algebra(text: str, words: Sequence[str], lettering: Letters) -> Expression |
     return shown if isinstance(shown, Expression) else None
 
 
-def _names_no_matrix(terms: Sequence[Term]) -> bool:
+def _names_no_matrix(sides: Sequence[Term]) -> bool:
     """Whether only the sizes of constants tell a reader how large the terms are."""
-    return not any(node.op == Op.NAME and node.shape != SCALAR for term in terms for node in term.walk())
+    return not any(node.op == Op.NAME and node.shape != SCALAR for side in sides for node in side.walk())
 
 
 def _blocks(stack: Term) -> list[Sequence[Term]]:

@@ -8,7 +8,6 @@ from typing import Literal, get_args
 from exactreg.document import Block, Code, Document, Heading, Inline, Json, Paragraph, Table
 from exactreg.document.figures import Style
 from exactreg.errors import require_choice
-from exactreg.proof.language.claim import Claim
 from exactreg.proof.verdict import Status, Verdict, Verdicts
 from exactreg.reports.phrases import count
 from exactreg.reports.proofs.certificates import argument, opening, provisos
@@ -26,7 +25,7 @@ def verdict(
     renamed: Mapping[str, str] | None = None,
 ) -> Document:
     require_choice("transpose", transpose, ("prime", "T"))
-    claim = _claim_of(result)
+    claim = result.checked.claim if result.checked else result.parsed  # As the checker read it.
     formulas = Formulas(claim, Lettering(transpose, bold, renamed))
     title, blocks = opening(result.status.capitalize(), claim, result.checked, formulas)
     if result.name:
@@ -56,13 +55,9 @@ def in_full(
     return Document(_total(results)[:-1], blocks, lambda: _overview_data(results), EXACT)
 
 
-def _claim_of(result: Verdict) -> Claim:
-    """A proof is printed from the claim as the checker read it."""
-    return result.checked.claim if result.checked else result.parsed
-
-
 def _summary(result: Verdict) -> Inline:
-    conditions = provisos(result.checked, Formulas(_claim_of(result), Lettering()))
+    checked = result.checked
+    conditions = provisos(checked, Formulas(checked.claim, Lettering())) if checked else ()
     reason: Inline = [". ", result.reason] if result.status == "unknown" else ""
     typed, read = (re.sub(r"[\s*]", "", text) for text in (result.claim, result.understood))
     reading: Inline = [", read as ", Code(result.understood)] if typed != read else ""
