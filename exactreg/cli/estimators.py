@@ -94,11 +94,9 @@ def fitted(options: ModelOptions) -> Fit:
     if is_summary(options["data"]):
         return _from_summary(options)
     fit = estimate(options, *shared_arguments(options))
-    if kind := options["robust"]:
-        return least_squares(fit).robust(
-            kind, groups=options["groups"], lags=options["lags"], df=options["df"]
-        )
-    return fit
+    if not (kind := options["robust"]):
+        return fit
+    return least_squares(fit).robust(kind, groups=options["groups"], lags=options["lags"], df=options["df"])
 
 
 def _from_summary(options: ModelOptions) -> Fit:

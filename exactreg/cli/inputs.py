@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,6 +14,7 @@ from exactreg.errors import ExactregError, require_choice
 from exactreg.textfiles import FilePath, read_text
 
 if TYPE_CHECKING:
+    from exactreg.data.files.delimited import GivenOptions
     from exactreg.data.table import Table
     from exactreg.models.estimators.fits import Fit
 
@@ -46,16 +47,6 @@ reading_options = stacked(
 data_options = stacked(click.argument("data"), click.argument("formula", required=False), reading_options)
 
 
-class _TextArguments(TypedDict):
-    names: list[str] | None
-    missing: tuple[str, ...] | None
-    delimiter: str | None
-    decimal: str | None
-    skip: int
-    drop: tuple[int, ...]
-    totals: str
-
-
 def is_summary(path: str) -> bool:
     return path.lower().endswith(".toml")
 
@@ -82,7 +73,7 @@ def read_summary(path: str) -> Callable[..., Fit]:
     return partial(function, **given)
 
 
-def text_options(options: DataOptions) -> _TextArguments:
+def text_options(options: DataOptions) -> GivenOptions:
     """The arguments of `read_table` for a text file."""
     names = options["names"]
     return {

@@ -18,13 +18,9 @@ if TYPE_CHECKING:
 
     from exactreg.document import Printable
 
+_FORMATS = ("text", "json", "latex", "markdown", "html")
 output_options = stacked(
-    click.option(
-        "--format",
-        "format_",
-        type=click.Choice(["text", "json", "latex", "markdown", "html"]),
-        help="The default is text.",
-    ),
+    click.option("--format", "format_", type=click.Choice(_FORMATS), help="The default is text."),
     click.option(
         "-o", "--output", metavar="FILE", help="Write a .txt, .json, .md, .html, .tex or .pdf file."
     ),

@@ -31,18 +31,6 @@ DECLARING = ("symbol", "let", "given", "hint", "standard")
 # Every claim has a relation or a property's bracket, so this can only be meant for a file or a result.
 _NAME_LIKE = re.compile(r"[\w./\\~:-]{4,}")
 
-declaration_options = stacked(
-    click.option(
-        "--symbol",
-        multiple=True,
-        metavar="TEXT",
-        help='Such as "A: n x n, symmetric". Replaces the standard model.',
-    ),
-    click.option("--standard", is_flag=True, help="Keep the standard model beside --symbol."),
-    click.option("--let", multiple=True, metavar="NAME=TEXT", help="An abbreviation."),
-    click.option("--given", multiple=True, metavar="TEXT", help="A hypothesis."),
-    click.option("--hint", multiple=True, metavar="TEXT", help="A statement to prove first, and then use."),
-)
 lettering_options = stacked(
     click.option(
         "--transpose", type=click.Choice(["prime", "T"]), default="prime", help="How to print a transpose."
@@ -64,7 +52,16 @@ class _VerifyOptions(ProofOptions):
 
 @click.command(short_help="Prove or refute claims.")
 @click.argument("claims", nargs=-1)
-@declaration_options
+@click.option(
+    "--symbol",
+    multiple=True,
+    metavar="TEXT",
+    help='Such as "A: n x n, symmetric". Replaces the standard model.',
+)
+@click.option("--standard", is_flag=True, help="Keep the standard model beside --symbol.")
+@click.option("--let", multiple=True, metavar="NAME=TEXT", help="An abbreviation.")
+@click.option("--given", multiple=True, metavar="TEXT", help="A hypothesis.")
+@click.option("--hint", multiple=True, metavar="TEXT", help="A statement to prove first, and then use.")
 @click.option("--timeout", type=float, default=10, show_default=True, help="Seconds for each claim.")
 @click.option("--proofs", is_flag=True, help="Print each of several verdicts in full.")
 @click.option("--certificate", metavar="FILE", help="Save the proof of one claim as JSON.")

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 common_options = stacked(model_options, number_options, output_options, data_options)
 plot_option = click.option("--plot", metavar="FILE", help="Also save a plot, as .png, .svg or .pdf.")
+search_options = stacked(arithmetic_options, plot_option, number_options, output_options, data_options)
 # Each is the name of a method that takes no arguments.
 _FLAGS = {
     "influence": "Leverage and influence, row by row.",
@@ -40,17 +41,6 @@ _FLAGS = {
     "durbin_watson": "Test for autocorrelation.",
     "breusch_pagan": "Test for unequal variances.",
 }
-analysis_options = stacked(
-    click.option("--equations", is_flag=True, help="Print the normal equations first."),
-    click.option("--test", multiple=True, metavar="HYPOTHESIS", help='Such as "a - b = 0". Tested jointly.'),
-    click.option("--restrict", multiple=True, metavar="RESTRICTION", help="Add the fit subject to these."),
-    click.option("--compare", metavar="FORMULA", help="Test a smaller model against this one."),
-    click.option("--anova", type=click.IntRange(1, 3), metavar="TYPE", help="1, 2 or 3."),
-    click.option("--predict", metavar="FILE", help="Predict the rows of a file."),
-    click.option("--alpha", help="For --predict. The default, 0.05, gives 95% intervals."),
-    click.option("--fwl", multiple=True, metavar="TERM", help="The Frisch-Waugh-Lovell regression on these."),
-    *(click.option(flag(key), is_flag=True, help=text) for key, text in _FLAGS.items()),
-)
 
 
 def _emit_with_plot(result: Printable, draw: Callable[[], Figure], options: DataOptions) -> None:
@@ -61,7 +51,15 @@ def _emit_with_plot(result: Printable, draw: Callable[[], Figure], options: Data
 
 @click.command(short_help="Fit a regression to data, exactly.")
 @common_options
-@analysis_options
+@click.option("--equations", is_flag=True, help="Print the normal equations first.")
+@click.option("--test", multiple=True, metavar="HYPOTHESIS", help='Such as "a - b = 0". Tested jointly.')
+@click.option("--restrict", multiple=True, metavar="RESTRICTION", help="Add the fit subject to these.")
+@click.option("--compare", metavar="FORMULA", help="Test a smaller model against this one.")
+@click.option("--anova", type=click.IntRange(1, 3), metavar="TYPE", help="1, 2 or 3.")
+@click.option("--predict", metavar="FILE", help="Predict the rows of a file.")
+@click.option("--alpha", help="For --predict. The default, 0.05, gives 95% intervals.")
+@click.option("--fwl", multiple=True, metavar="TERM", help="The Frisch-Waugh-Lovell regression on these.")
+@stacked(*(click.option(flag(key), is_flag=True, help=text) for key, text in _FLAGS.items()))
 def fit(**options: Unpack[FitOptions]) -> None:
     """Fit FORMULA to DATA: a file, - for standard input, or a bundled set such as longley.
 
@@ -121,7 +119,7 @@ def audit(reach: int, half_width: tuple[str, ...], kind: str | None, **options: 
 
 
 @click.command()
-@stacked(arithmetic_options, plot_option, number_options, output_options, data_options)
+@search_options
 def subsets(**options: Unpack[DataOptions]) -> None:
     """Find the best subset of terms of each size.
 
@@ -136,9 +134,8 @@ def subsets(**options: Unpack[DataOptions]) -> None:
 
 @click.command()
 @choice_option("--penalty", choices="lasso ridge")
-@stacked(
-    estimators.form_option, arithmetic_options, plot_option, number_options, output_options, data_options
-)
+@estimators.form_option
+@search_options
 def path(penalty: str, ridge_form: str | None, **options: Unpack[DataOptions]) -> None:
     """Follow the coefficients as the penalty grows.
 

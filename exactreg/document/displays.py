@@ -61,9 +61,8 @@ class DisplayLayout:
         groups = [[[EMPTY, line, EMPTY]] for line in above]
         for step, lines in zip(chain.steps, steps):
             reason = self._reason(step.reason, reason_room)
-            notes = [
-                notation.join([*margin, line]) for line in notation.lines(reason, reason_room) if line.width
-            ]
+            reason_lines = notation.lines(reason, reason_room)
+            notes = [notation.join([*margin, line]) for line in reason_lines if line.width]
             left = [] if groups else [start]
             groups.append(spill([left, lines, notes] if beside else [left, lines + notes, []]))
         rows = [row if beside else row[:2] for group in groups for row in group]
@@ -123,9 +122,8 @@ class DisplayLayout:
     def _reason(self, reason: Inline, room: float) -> Box:
         setter = Typesetter(self.notation, self.style, room, display=False)
         parts = (span.text if isinstance(span, Emphasis | Code) else span for span in spans(reason))
-        return self.notation.join(
-            [setter.marked(part) for part in parts if not isinstance(part, str) or part]
-        )
+        pieces = [setter.marked(part) for part in parts if not isinstance(part, str) or part]
+        return self.notation.join(pieces)
 
 
 def _folded(slots: Sequence[Slot], per_line: int) -> list[list[Box]]:

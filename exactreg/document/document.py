@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import field
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -61,12 +60,8 @@ class Printable:
         return self.render()
 
     __repr__ = __str__
-
-    def _repr_html_(self) -> str:
-        return self.to_html()
-
-    def _repr_markdown_(self) -> str:
-        return self.to_markdown()
+    _repr_html_ = to_html
+    _repr_markdown_ = to_markdown
 
 
 class Document(Printable, Node):
@@ -75,7 +70,7 @@ class Document(Printable, Node):
     title: Inline
     blocks: Sequence[Block]
     data: Json | Callable[[], Json] = None
-    style: Style = field(default_factory=Style)
+    style: Style = Style()
 
     @checks_flags
     def styled(self, digits: int | None = None, fractions: bool | None = None) -> Document:
@@ -108,9 +103,8 @@ class Document(Printable, Node):
 
             return json.dumps(_encoded(self.figures(), self.style), indent=2)
         # Only the writer that is used is imported, to keep the command's start quick.
-        writer: type[Writer] = getattr(
-            import_module(f"exactreg.document.{format}"), f"{format.title()}Writer"
-        )
+        module = import_module(f"exactreg.document.{format}")
+        writer: type[Writer] = getattr(module, f"{format.title()}Writer")
         return writer(self.style, standalone).write(self.title, self.blocks)
 
 

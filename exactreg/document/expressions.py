@@ -32,7 +32,7 @@ class Node:
 
 
 def _frozen(items: Iterable[object]) -> tuple[object, ...]:
-    return tuple([_frozen(item) if type(item) in (list, tuple) else item for item in items])
+    return tuple([_frozen(item) if type(item) is list or type(item) is tuple else item for item in items])
 
 
 class Expression(Node):

@@ -49,9 +49,8 @@ UNDECIDED = Figure("undecided")
 
 def figure_of(number: Number | Value, style: Style) -> Figure:
     """How a Number or a bare value is printed."""
-    value, digits, places = (
-        (number.value, number.digits, number.places) if isinstance(number, Number) else (number, None, None)
-    )
+    number = number if isinstance(number, Number) else Number(number)
+    value, digits, places = number.value, number.digits, number.places
     if value is None:
         return UNDEFINED
     exact = known_rational(value)
@@ -65,9 +64,8 @@ def figure_of(number: Number | Value, style: Style) -> Figure:
     try:
         if places is not None:
             decimal = shifted(round(require_exact(value) * 10**places), -places)
-            return Figure(
-                f"{decimal.copy_abs():f}", decimal < 0, exact is None or exact != stored_value(decimal)
-            )
+            rounded = exact is None or exact != stored_value(decimal)
+            return Figure(f"{decimal.copy_abs():f}", decimal < 0, rounded)
         digits = digits or style.digits
         decimal = to_decimal(value, digits)
     except UndecidedError:

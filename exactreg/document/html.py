@@ -120,9 +120,8 @@ class MathmlNotation(MeasuredNotation):
 
     def big_sum(self, lower: Box | None, upper: Box | None) -> Box:
         box = super().big_sum(_script(lower), _script(upper))
-        return box._replace(
-            markup=re.sub(f"{re.escape(_LOWER)}(?=</)|{re.escape(_UPPER)}(?=</)", "", box.markup)
-        )
+        marks_of_absent_limits = f"{re.escape(_LOWER)}(?=</)|{re.escape(_UPPER)}(?=</)"
+        return box._replace(markup=re.sub(marks_of_absent_limits, "", box.markup))
 
     def fraction(self, numerator: Box, denominator: Box) -> Box:
         return super().fraction(
@@ -181,10 +180,8 @@ class HtmlWriter(Writer):
         return _element("math", box)
 
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
-        span = (
-            f'<span style="display:inline-block;text-align:left;min-width:{FONT_SLACK * tail_width:.2f}em">'
-        )
-        rest = f"{span}{self.math(tail).markup}</span>" if tail_width else ""
+        style = f"display:inline-block;text-align:left;min-width:{FONT_SLACK * tail_width:.2f}em"
+        rest = f'<span style="{style}">{self.math(tail).markup}</span>' if tail_width else ""
         return Box(self.math(head).markup + rest, head.width + tail_width)
 
     def heading(self, content: Inline, level: int) -> str:
@@ -225,10 +222,8 @@ def _element(tag: str, box: Box, attributes: str = "") -> Box:
 
 
 def _section(tag: str, cell_tag: str, rows: Sequence[Sequence[Box]], align: str) -> str:
-    starts = [f'<{cell_tag} style="text-align:{SIDES[side]}">' for side in align]
-    lines = (
-        "".join(f"{start}{cell.markup}</{cell_tag}>" for start, cell in zip(starts, row)) for row in rows
-    )
+    cells = [f'<{cell_tag} style="text-align:{SIDES[side]}">%s</{cell_tag}>' for side in align]
+    lines = ("".join(cell % box.markup for cell, box in zip(cells, row)) for row in rows)
     return "\n".join([f"<{tag}>", *(f"<tr>{line}</tr>" for line in lines), f"</{tag}>"])
 
 

@@ -85,10 +85,8 @@ class MarkdownWriter(Writer):
         rows = [list(map(_closed, row)) for row in (header, *body)]
         # Pandoc shares out the page by the lengths of these rules, so they follow the typeset widths.
         ems = column_widths([*grid.header, *(row for group in grid.groups for row in group)])
-        rules = [
-            RULES[side].format("-" * max(1, round(2 * width) - 1)) for side, width in zip(grid.align, ems)
-        ]
-        rows.insert(1, rules)
+        dashes = ("-" * max(1, round(2 * width) - 1) for width in ems)
+        rows.insert(1, [RULES[side].format(rule) for side, rule in zip(grid.align, dashes)])
         widths = [max(map(columns, column)) for column in zip(*rows)]
         lines = ([cell + " " * (width - columns(cell)) for cell, width in zip(row, widths)] for row in rows)
         return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -9,7 +9,6 @@ from exactreg.document.boxes import ATOM, POWER, PRODUCT, Box, column_widths
 from exactreg.document.characters import columns, printable
 from exactreg.document.displays import Display
 from exactreg.document.expressions import Symbol
-from exactreg.document.figures import Figure
 from exactreg.document.notation import Notation
 from exactreg.document.writer import Grid, Writer
 
@@ -127,10 +126,6 @@ def _grouped(script: Box) -> str:
     return script.markup if script.level >= POWER and " " not in script.markup else f"({script.markup})"
 
 
-def _marked(figure: Figure) -> str:
-    return "≈" * figure.rounded + figure.plain()
-
-
 class TextWriter(Writer):
     notation: TextNotation = TextNotation()
     width = table_width = 80
@@ -143,18 +138,6 @@ class TextWriter(Writer):
 
     def math(self, box: Box) -> Box:
         return box
-
-    def halves(self, figure: Figure) -> tuple[Box, Box]:
-        text = _marked(figure)
-        point = figure.rounded + figure.negative + len(figure.body.partition(".")[0])
-        return Box(text[:point], point), Box(text[point:], len(text) - point)
-
-    def numeral(self, figure: Figure, room: float) -> Box:
-        """A decimal that fits needs no typesetting."""
-        text = _marked(figure)
-        if len(text) <= room and not figure.denominator:
-            return Box(text, len(text))
-        return super().numeral(figure, room)
 
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
         return Box(head.markup + tail.markup.ljust(int(tail_width)), head.width + tail_width)

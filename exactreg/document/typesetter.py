@@ -101,7 +101,8 @@ class Typesetter:
             case ex.Script(base, lower, upper):
                 return self._script(base, lower, upper)
             case ex.Transpose(base, mark):
-                inner = self._bound(self._box(base), POWER if _is_subscripted(base) else ATOM)
+                is_subscripted = isinstance(base, ex.Script) and base.upper is None
+                inner = self._bound(self._box(base), POWER if is_subscripted else ATOM)
                 if inner.width + notation.em > self.room:
                     return notation.join([inner, notation.transpose(EMPTY, mark)], POWER)
                 return notation.transpose(inner, mark)._replace(level=POWER)
@@ -232,10 +233,8 @@ class Typesetter:
         self.room += margin
 
     def _separated(self, items: Sequence[Box], separator: str) -> Box:
-        join = self.notation.join
-        return join(
-            [*(join([box, self.notation.operator(separator)]) for box in items[:-1]), *items[-1:]], RELATION
-        )
+        followed = (self.notation.join([box, self.notation.operator(separator)]) for box in items[:-1])
+        return self.notation.join([*followed, *items[-1:]], RELATION)
 
     def _bound(self, box: Box, level: int) -> Box:
         return box if box.level >= level else self._fenced(box)
@@ -266,10 +265,6 @@ def _flattened(product: ex.Product) -> Iterator[Operand]:
             yield from _flattened(factor)
         else:
             yield factor
-
-
-def _is_subscripted(operand: Operand) -> bool:
-    return isinstance(operand, ex.Script) and operand.upper is None
 
 
 def _begins_with_digit(factor: Operand) -> bool:

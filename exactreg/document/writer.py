@@ -17,8 +17,6 @@ from exactreg.document.figures import Figure, Style, figure_of
 from exactreg.document.notation import Notation
 from exactreg.document.typesetter import Typesetter, is_number
 
-_STYLED = (Name, Emphasis, Code)
-
 
 class Writer(ABC):
     """Subclasses supply the markup. What goes on which line is decided here and in the layouts."""
@@ -155,7 +153,7 @@ class Writer(ABC):
 
     def _span(self, span: Span | Figure, room: float) -> Box:
         draw: Callable[[str], Box] = self.text
-        if isinstance(span, _STYLED):
+        if isinstance(span, Name | Emphasis | Code):
             draw = {Name: self.text, Emphasis: self.emphasis, Code: self.code}[type(span)]
             span = span.text
         if isinstance(span, str):

@@ -68,25 +68,17 @@ def _nested(blocks: Iterable[Block]) -> Iterator[Block]:
                 yield block
 
 
-def joined(
-    main: Document, before: Mapping[str, Document] | None = None, after: Mapping[str, Document] | None = None
-) -> Document:
+def joined(main: Document, before: Mapping[str, Document], after: Mapping[str, Document]) -> Document:
     """The main document with others as sections. In JSON, each of them stands under its key."""
-    before, after = before or {}, after or {}
     if not before and not after:
         return main
     blocks = [*_sections(before), *([Heading("Fit")] if before else []), *main.blocks, *_sections(after)]
-    return Document(
-        main.title,
-        blocks,
-        lambda: {**main.fields(), **{key: part.figures() for key, part in {**before, **after}.items()}},
-    )
+    parts = {**before, **after}
+    return Document(main.title, blocks, lambda: main.fields() | {key: parts[key].figures() for key in parts})
 
 
-def _sections(parts: Mapping[str, Document]) -> list[Block]:
-    # A title's first piece names the report; the rest repeats the formula.
-    blocks: list[Block] = []
+def _sections(parts: Mapping[str, Document]) -> Iterator[Block]:
     for key, part in parts.items():
-        title = part.title or _UNTITLED[key]
-        blocks += [Heading(next(spans(title))), *part.blocks]
-    return blocks
+        # A title's first piece names the report; the rest repeats the formula.
+        yield Heading(next(spans(part.title or _UNTITLED[key])))
+        yield from part.blocks

@@ -23,6 +23,6 @@ def listed(items: Sequence[Inline], last: str = " and ") -> list[Inline]:
 
 def names(terms: Iterable[str], most: int = 12) -> list[Inline]:
     shown: list[Inline] = [Code(term) for term in terms]
-    return listed(
-        shown if len(shown) <= most else [*shown[: most - 1], count(len(shown) - most + 1, "other")]
-    )
+    if len(shown) > most:
+        shown[most - 1 :] = [count(len(shown) - most + 1, "other")]
+    return listed(shown)

@@ -16,13 +16,9 @@ def filled_table(
     stub: int = 1,
 ) -> Table:
     """A table without the columns that are blank in every row."""
-    filled = [j for j in range(len(header)) if not all(_is_blank(row[j]) for row in rows)]
+    filled = [j for j in range(len(header)) if any(not isinstance(row[j], str) or row[j] for row in rows)]
     header, *rows = ([row[j] for j in filled] for row in (header, *rows))
     return Table(header, rows, "".join(align[j] for j in filled), rules, stub)
-
-
-def _is_blank(cell: Inline) -> bool:
-    return isinstance(cell, str) and not cell
 
 
 def row_table(header: Sequence[Inline], length: int, cells: Callable[[int], Sequence[Inline]]) -> Table:

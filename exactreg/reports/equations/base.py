@@ -157,7 +157,3 @@ class Layout(ABC):
     def multiples(self, values: Iterable[Number], columns: Iterable[int]) -> list[Operand]:
         """Each value before the unknown of its column."""
         return [doc.multiple(self.figure(value), self.unknowns[j]) for value, j in zip(values, columns)]
-
-
-def mean_of(letter: str) -> Symbol:
-    return Symbol(letter, accent="bar")

@@ -34,7 +34,7 @@ def yule_symbol(letter: str, primary: Sequence[int], given: Sequence[int] = (), 
     """r12.3, σ1.23 or b12.3. Variable 1 is the response. Ten `variables` or more need commas."""
     comma = "," if max(variables, *primary, *given) > 9 else ""
     groups = (comma.join(map(str, group)) for group in (primary, given) if group)
-    return _subscripted(letter, ".".join(groups))
+    return Symbol(letter).sub(Name(".".join(groups)))
 
 
 def fisher_sum(first: Expression, second: Expression, weighted: bool = False) -> Call:
@@ -45,11 +45,12 @@ def fisher_sum(first: Expression, second: Expression, weighted: bool = False) ->
 
 def doubly_indexed(letter: str, first: int | str, second: int | str, largest: int = 0) -> Script:
     """S12, S1y or Fisher's multiplier c12, with a comma if the `largest` index has two digits."""
-    return _subscripted(letter, f"{first}{',' * (largest > 9)}{second}")
+    return Symbol(letter).sub(Name(f"{first}{',' * (largest > 9)}{second}"))
 
 
-def _subscripted(letter: str, index: str) -> Script:
-    return Symbol(letter).sub(Name(index))
+def times_total(unknown: Expression, total: Expression) -> Product:
+    """n b0, but b1 Σx1."""
+    return total * unknown if isinstance(total, Symbol) else unknown * total
 
 
 def _lettered(letters: str, count: int) -> list[Expression]:

@@ -7,8 +7,8 @@ from exactreg.document import Block, Equation, Expression, Inline, Paragraph, Sy
 from exactreg.models.core.undefined import root
 from exactreg.models.estimators.iv import TwoStageFit
 from exactreg.numbers import Number
-from exactreg.reports.equations.base import Layout, mean_of
-from exactreg.reports.equations.hand_notation import doubly_indexed, fisher_sum
+from exactreg.reports.equations.base import Layout
+from exactreg.reports.equations.hand_notation import doubly_indexed, fisher_sum, times_total
 
 
 class Modern(Layout):
@@ -31,7 +31,7 @@ class Modern(Layout):
 
     @property
     def means(self) -> list[Expression]:
-        return [*(mean_of("x").sub(i) for i in self.indices), mean_of("y")]
+        return [*(Symbol("x", accent="bar").sub(i) for i in self.indices), Symbol("y", accent="bar")]
 
     def blocks(self) -> list[Block]:
         return [
@@ -57,14 +57,12 @@ class Modern(Layout):
             [[self.term(self.unknowns[j], i, j) for j in columns] for i in columns],
             [self.total(i, self.response) for i in columns],
         )
-        in_numbers = doc.System(
-            [self.multiples(row, columns) for row in self.sums], [self.figure(row[-1]) for row in self.sums]
-        )
+        terms = [self.multiples(row, columns) for row in self.sums]
+        in_numbers = doc.System(terms, [self.figure(row[-1]) for row in self.sums])
         return self.systems(in_symbols, in_numbers)
 
-    def term(self, unknown: Expression, i: int, j: int) -> doc.Product:
-        total = self.total(i, j)
-        return doc.Product((total, unknown) if isinstance(total, Symbol) else (unknown, total))
+    def term(self, unknown: Expression, i: int, j: int) -> Expression:
+        return times_total(unknown, self.total(i, j))
 
     def total(self, i: int, j: int) -> Expression:
         """The symbol of a cross-product, as the equations use it."""
@@ -167,7 +165,6 @@ class Fisher(Modern):
         ]
         for j, c in zip(self.kept, diagonal):
             error = root(fit.arithmetic, c * fit.scale) if fit.sandwich else fit.bse[j]
-            blocks += self.stated(
-                doc.Call(Symbol("se"), self.unknowns[j]), s * doc.Root(self._c(j, j)), error
-            )
+            label = doc.Call(Symbol("se"), self.unknowns[j])
+            blocks += self.stated(label, s * doc.Root(self._c(j, j)), error)
         return blocks

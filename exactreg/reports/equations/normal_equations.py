@@ -18,7 +18,6 @@ _LAYOUTS: dict[str, type[Layout]] = {
     "fisher": Fisher,
 }
 STYLES = tuple(_LAYOUTS)
-SHOWN = ("both", "symbols", "numbers")
 MAX_PLACES = 1_000
 
 
@@ -31,10 +30,21 @@ def normal_equations(
     places: int | None = None,
 ) -> Document:
     require_choice("style", style, STYLES)
-    require_choice("value of show", show, SHOWN)
-    places = None if places is None else _checked_places(fit, places)
-    _require_meaning(fit, style)
-    deviations = in_deviations(style, deviations, _obstacle(fit, style))
+    require_choice("value of show", show, ("both", "symbols", "numbers"))
+    if places is not None:
+        if fit.arithmetic.name == "symbolic":
+            raise ExactregError("places needs numbers, and the data of this fit hold sympy expressions.")
+        places = whole_number("places", places, 0, MAX_PLACES)
+    projection = fit.projection if isinstance(fit, TwoStageFit) and fit.endogenous else None
+    if style != "modern" and (projection is not None or not fit.problem.weighting.is_diagonal):
+        raise ExactregError(
+            f"The {style} style is written in plain or weighted sums of products, which are not the sums "
+            f"of {fit.method.lower()}. Use the modern style."
+        )
+    obstacle = obstacle_to_deviations(fit, ones=style == "yule")
+    if not obstacle and projection is not None and fit.problem.intercept not in projection.exogenous:
+        obstacle = "the intercept is not among the instruments"
+    deviations = in_deviations(style, deviations, obstacle)
     layout = _LAYOUTS[style](fit, deviations, show != "numbers", show != "symbols", places)
     problem = fit.problem
     blocks = layout.blocks()
@@ -54,27 +64,3 @@ def normal_equations(
 
     manner = "" if style == "modern" else f" in the manner of {style.title()}"
     return Document(notes.title(f"Normal equations{manner}", problem), blocks + notes.rank_notes(fit), data)
-
-
-def _checked_places(fit: Solved, places: int) -> int:
-    if fit.arithmetic.name == "symbolic":
-        raise ExactregError("places needs numbers, and the data of this fit hold sympy expressions.")
-    return whole_number("places", places, 0, MAX_PLACES)
-
-
-def _require_meaning(fit: Solved, style: str) -> None:
-    is_instrumented = isinstance(fit, TwoStageFit) and fit.endogenous
-    if style != "modern" and (is_instrumented or not fit.problem.weighting.is_diagonal):
-        raise ExactregError(
-            f"The {style} style is written in plain or weighted sums of products, which are not the sums "
-            f"of {fit.method.lower()}. Use the modern style."
-        )
-
-
-def _obstacle(fit: Solved, style: str) -> str | None:
-    if obstacle := obstacle_to_deviations(fit, ones=style == "yule"):
-        return obstacle
-    projection = fit.projection if isinstance(fit, TwoStageFit) and fit.endogenous else None
-    if projection is not None and fit.problem.intercept not in projection.exogenous:
-        return "the intercept is not among the instruments"
-    return None

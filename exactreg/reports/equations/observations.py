@@ -121,9 +121,8 @@ class Gauss(_Errors):
                 in_symbols.append([constant, *gaps, *rest])
                 constant, *rest = self.in_numbers(self.reduced([i], [*later, n], kept[:stage])[0], later)
                 in_numbers.append([constant, *gaps, *rest])
-            blocks.append(
-                Paragraph(f"The reduced equations{', without aliased terms,' * bool(self.fit.aliased)} are")
-            )
+            without = ", without aliased terms," if self.fit.aliased else ""
+            blocks.append(Paragraph(f"The reduced equations{without} are"))
             blocks += self.systems(_set_to_zero(in_symbols), _set_to_zero(in_numbers))
         return [
             *blocks,

@@ -34,7 +34,10 @@ def _node(value: sympy.Basic) -> Expression:
 
 
 def scalar_model(model: ScalarModel) -> Document:
-    _require_distinct(model)
+    seen: dict[str, str] = {}
+    for name in (*model.variables, *map(str, model.coefficients)):
+        if (other := seen.setdefault(look(_node(sympy.Symbol(name))), name)) != name:
+            raise ExactregError(f"{other} and {name} would be printed alike. Give one of them another name.")
     model = _with_true_letters(model)
     unknowns = [_node(b) for b in model.coefficients]
     columns = [None if column == 1 else _node(column) for column in model.columns]
@@ -57,13 +60,6 @@ def scalar_model(model: ScalarModel) -> Document:
     except ExactregError as reason:
         blocks.append(Paragraph(str(reason)))
     return Document("Least squares in sums", blocks)
-
-
-def _require_distinct(model: ScalarModel) -> None:
-    seen: dict[str, str] = {}
-    for name in (*model.variables, *map(str, model.coefficients)):
-        if (other := seen.setdefault(look(_node(sympy.Symbol(name))), name)) != name:
-            raise ExactregError(f"{other} and {name} would be printed alike. Give one of them another name.")
 
 
 def _with_true_letters(model: ScalarModel) -> ScalarModel:
@@ -158,9 +154,7 @@ def matrix_model(model: MatrixModel) -> Document:
         "Covariance": doc.equals(doc.Call(Symbol("Var"), b), _matrix(model.covariance)),
     }
     setting = Paragraph("Here ", listed(sizes), ". Assume that ", listed([*facts, *positive, errors]), ".")
-    blocks: list[Block] = [
-        block for name, relation in shown.items() for block in (Heading(name), Equation(relation))
-    ]
+    blocks = [block for name, relation in shown.items() for block in (Heading(name), Equation(relation))]
     if hasattr(model, "constraint"):
         constraint = doc.equals(*map(_matrix, model.constraint.args))
         blocks.insert(1, Paragraph("The Lagrangian for the restrictions ", constraint, " is"))

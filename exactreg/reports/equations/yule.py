@@ -7,7 +7,6 @@ from itertools import combinations
 from exactreg import document as doc
 from exactreg.document import Block, Equation, Expression, Operand, Paragraph, Symbol, Value, equals
 from exactreg.numbers import Number, is_zero
-from exactreg.reports.equations.base import mean_of
 from exactreg.reports.equations.hand_notation import yule_symbol
 from exactreg.reports.equations.modern import Modern
 
@@ -33,10 +32,8 @@ class Yule(Modern):
 
     @cached_property
     def unknowns(self) -> list[Expression]:
-        y = self.response
-        return [
-            self._symbol("b", [y, j], self._others(j)) if j in self.labels else Symbol("a") for j in range(y)
-        ]
+        slopes = {j: self._symbol("b", [self.response, j], self._others(j)) for j in self.slopes}
+        return [slopes.get(j, Symbol("a")) for j in range(self.response)]
 
     @cached_property
     def variables(self) -> list[Expression | None]:
@@ -45,7 +42,7 @@ class Yule(Modern):
 
     @property
     def means(self) -> list[Expression]:
-        return self._numbered(mean_of("X"))
+        return self._numbered(Symbol("X", accent="bar"))
 
     def raw_total(self, i: int, j: int) -> Expression:
         if j != self.response or self.variables[i] is None:
@@ -90,9 +87,8 @@ class Yule(Modern):
         if self.symbols:
             sides.append(doc.linear_combination((self.unknowns[j], x) for j, x in present.items()))
         if self.numbers:
-            sides.append(
-                doc.linear_combination((self.figure(self.fit.params[j]), x) for j, x in present.items())
-            )
+            terms = ((self.figure(self.fit.params[j]), x) for j, x in present.items())
+            sides.append(doc.linear_combination(terms))
         return [Equation(equals(variables[self.response], side)) for side in sides]
 
     def _correlations(self) -> list[Block]:

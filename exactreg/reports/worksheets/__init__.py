@@ -11,11 +11,13 @@ from exactreg.models.analyses.worksheets.desk import Line
 from exactreg.reports.equations import hand_notation
 from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count
+from exactreg.reports.values import figures
 from exactreg.reports.worksheets import reduction, routes, sums
 from exactreg.reports.worksheets.letters import Letters
 from exactreg.reports.worksheets.operations import arithmetic, checks, lines, named, worked
 
 _SHORT_DENOMINATOR = 100_000
+_RESULTS = ("params", "bse", "rss", "inverse")
 _LAYOUTS = {
     "elimination": ("Worksheet by elimination", reduction.by_stage),
     "gauss": ("Worksheet in the manner of Gauss", reduction.gauss),
@@ -28,19 +30,17 @@ _LAYOUTS = {
 
 def worksheet(sheet: Worksheet) -> Document:
     title = notes.title(_LAYOUTS[sheet.method][0], sheet.fit.problem)
-    return Document(title, _blocks(sheet), partial(_data, sheet)).styled(
-        fractions=_has_short_fractions(sheet)
-    )
+    document = Document(title, _blocks(sheet), partial(_data, sheet))
+    return document.styled(fractions=_has_short_fractions(sheet))
 
 
 def _has_short_fractions(sheet: Worksheet) -> bool:
     """Whether the sums are whole, and the work is easier to follow in fractions throughout."""
-    if sheet.hand_digits or not all(
-        isinstance(v, Fraction) and v.denominator == 1 for row in sheet.raw_sums for v in row
-    ):
+    is_whole = all(isinstance(v, Fraction) and v.denominator == 1 for row in sheet.raw_sums for v in row)
+    if sheet.hand_digits or not is_whole:
         return False
-    figures = (step.entries if isinstance(step, Line) else [step.value] for step in sheet.steps)
-    return all(v.denominator < _SHORT_DENOMINATOR for row in figures for v in row if isinstance(v, Fraction))
+    rows = (step.entries if isinstance(step, Line) else [step.value] for step in sheet.steps)
+    return all(v.denominator < _SHORT_DENOMINATOR for row in rows for v in row if isinstance(v, Fraction))
 
 
 def _blocks(sheet: Worksheet) -> list[Block]:
@@ -163,10 +163,6 @@ def _result(sheet: Worksheet, letters: Letters) -> list[Block]:
     return [Heading("Result"), Table(header, rows, rules=[len(rows) - 1])]
 
 
-def _figures(sheet: Worksheet) -> dict[str, Json]:
-    return {"params": sheet.params, "bse": sheet.bse, "rss": sheet.rss, "inverse": sheet.inverse}
-
-
 def _data(sheet: Worksheet) -> dict[str, Json]:
     return {
         **notes.problem_data(sheet.fit),
@@ -174,8 +170,8 @@ def _data(sheet: Worksheet) -> dict[str, Json]:
         "hand_digits": sheet.hand_digits,
         "deviations": sheet.deviations,
         "sums": sheet.sums,
-        **_figures(sheet),
-        **({"exact": _figures(sheet.exact)} if sheet.hand_digits else {}),
+        **figures(sheet, _RESULTS),
+        **({"exact": figures(sheet.exact, _RESULTS)} if sheet.hand_digits else {}),
         "breakdown": sheet.breakdown and sheet.breakdown._asdict(),
         "steps": [step._asdict() for step in sheet.steps],
     }

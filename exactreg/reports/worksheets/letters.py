@@ -23,15 +23,13 @@ class Letters:
         self.numbers = [numbered.index(j) + 1 if j in numbered else 0 for j in kept]
         self.weight: Expression = Symbol("w")
         self.unknowns: list[Expression] = [Symbol("b").sub(number) for number in self.numbers]
-        self.variables: list[Expression] = [
-            *(Symbol("x").sub(number) for number in self.numbers),
-            Symbol("y"),
-        ]
+        self.variables: list[Expression] = [*map(Symbol("x").sub, self.numbers), Symbol("y")]
         if sheet.method == "gauss":
             self.weight, self.unknowns = hand.GAUSS_WEIGHT, hand.gauss_unknowns(self.names[:-1])
             self.variables = [*hand.gauss_letters(len(kept)), hand.GAUSS_CONSTANT]
         elif sheet.method == "yule":
             self._number_as_yule()
+        self.solved_unknowns = [self.unknowns[i] for i in self.solved[:-1]]
 
     def _number_as_yule(self) -> None:
         predictors = range(2, len(self.solved) + 1)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from exactreg import document as doc
-from exactreg.document import Block, Equation, Expression, Operand, Value, equals
+from exactreg.document import Block, Equation, Operand, Value, equals
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.analyses.worksheets.desk import Operation
 
@@ -26,10 +26,6 @@ def arithmetic(step: Operation) -> Operand:
 
 def product(factors: Sequence[Value]) -> Operand:
     return doc.Product(factors, dot=True) if len(factors) > 1 else factors[0]
-
-
-def square(value: Value) -> Expression:
-    return doc.Fenced(doc.Number(value)) ** 2
 
 
 def worked(label: Operand, working: Operand, value: Value) -> Block:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from exactreg import document as doc
 from exactreg.document import Block, Equation, Expression, Heading, Inline, Paragraph, Symbol, Table, equals
-from exactreg.document.expressions import RelationSign
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.analyses.worksheets.desk import Line, Operation
 from exactreg.reports.equations import hand_notation as hand
@@ -32,7 +31,11 @@ def by_stage(sheet: Worksheet, letters: Letters) -> list[Block]:
     if sheet.method == "fisher":
         right = [f"unit {i + 1}" for i in range(len(letters.solved) - 1)]
         text = "The right-hand sides are replaced by unit columns, to find the multipliers. " + text
-    return [Heading("Elimination"), Paragraph(text), _table(sheet, [*_unknowns(letters), *right], groups)]
+    return [
+        Heading("Elimination"),
+        Paragraph(text),
+        _table(sheet, [*letters.solved_unknowns, *right], groups),
+    ]
 
 
 def doolittle(sheet: Worksheet, letters: Letters) -> list[Block]:
@@ -58,7 +61,7 @@ def doolittle(sheet: Worksheet, letters: Letters) -> list[Block]:
         "its pivot. The check of E includes the entries left of the diagonal, which are not written. "
         "That of A or B should be the sum of its row."
     )
-    table = _table(sheet, [*_unknowns(letters), "constant"], groups)
+    table = _table(sheet, [*letters.solved_unknowns, "constant"], groups)
     return [Heading("Forward solution"), Paragraph(text), table]
 
 
@@ -94,10 +97,6 @@ def _rows(sheet: Worksheet, *names: str) -> list[Line]:
     return [step for step in sheet.steps if isinstance(step, Line) and step.name in names]
 
 
-def _unknowns(letters: Letters) -> list[Expression]:
-    return [letters.unknowns[i] for i in letters.solved[:-1]]
-
-
 def _table(sheet: Worksheet, columns: Sequence[Inline], groups: _Groups, check: Inline = "check") -> Table:
     """By hand, the sum across each row is set beside the check, since the two can differ."""
     by_hand = sheet.hand_digits is not None
@@ -114,11 +113,12 @@ def _table(sheet: Worksheet, columns: Sequence[Inline], groups: _Groups, check: 
 def aliased(sheet: Worksheet) -> list[Block]:
     blocks: list[Block] = []
     for name, (squares, removed) in sheet.zero_pivots.items():
+        holds = sheet.fit.problem.rank.dependencies[sheet.fit.aliased.index(name)].holds
         blocks += [
             Paragraph(
                 "Eliminating the earlier terms from the equation of ", doc.Code(name), " leaves the pivot"
             ),
-            Equation(doc.Relation(doc.Number(squares) - removed, _sign(sheet, name), 0)),
+            Equation(doc.Relation(doc.Number(squares) - removed, "≈" if holds == "to rounding" else "=", 0)),
         ]
     if not blocks:
         return []
@@ -127,11 +127,6 @@ def aliased(sheet: Worksheet) -> list[Block]:
         "so its equation says nothing new. The work below leaves that equation and its unknown out."
     )
     return [Heading("Zero pivot"), *blocks, Paragraph(text), *notes.rank_notes(sheet.fit)]
-
-
-def _sign(sheet: Worksheet, name: str) -> RelationSign:
-    holds = sheet.fit.problem.rank.dependencies[sheet.fit.aliased.index(name)].holds
-    return "≈" if holds == "to rounding" else "="
 
 
 def breakdown(sheet: Worksheet, step: Operation, letters: Letters) -> list[Block]:

@@ -7,7 +7,7 @@ from exactreg.document import Block, Equation, Heading, Operand, Paragraph, Symb
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.analyses.worksheets.desk import Operation
 from exactreg.reports.worksheets.letters import Letters
-from exactreg.reports.worksheets.operations import lines, named, product, square, worked
+from exactreg.reports.worksheets.operations import lines, named, product, worked
 
 
 def cramer(sheet: Worksheet, letters: Letters) -> list[Block]:
@@ -44,7 +44,8 @@ def yule(sheet: Worksheet, letters: Letters) -> list[Block]:
         first, second = step.operands
         working: Operand = doc.Root(doc.Quotient(first, second))
         if len(step.indices) > 1:
-            working = None if second is None else doc.Product([first, doc.Root(1 - square(second))], dot=True)
+            unexplained = 1 - doc.Fenced(doc.Number(second)) ** 2
+            working = None if second is None else doc.Product([first, doc.Root(unexplained)], dot=True)
         blocks.append(worked(letters.yule("σ", step.indices, 1), working, step.value))
     return blocks
 

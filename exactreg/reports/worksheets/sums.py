@@ -11,6 +11,7 @@ from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.core.problem import target
 from exactreg.models.core.weighting import Weights
 from exactreg.numbers import Exact
+from exactreg.reports.equations.hand_notation import times_total
 from exactreg.reports.phrases import listed
 from exactreg.reports.worksheets.letters import Letters
 from exactreg.reports.worksheets.operations import lines
@@ -20,10 +21,8 @@ MAX_TABLE_ROWS = 30
 
 def legend(letters: Letters) -> Paragraph:
     if letters.method == "gauss":
-        meanings: list[Inline] = [
-            "1" if i == letters.one else Code(name) for i, name in enumerate(letters.names)
-        ]
-        named = zip(letters.variables, meanings, letters.unknowns)
+        names = ("1" if i == letters.one else Code(name) for i, name in enumerate(letters.names))
+        named = zip(letters.variables, names, letters.unknowns)
         parts: list[Inline] = [[letter, " is ", name, " (unknown ", x, ")"] for letter, name, x in named]
         parts.append([letters.variables[-1], " is minus ", Code(letters.names[-1])])
     else:
@@ -104,13 +103,9 @@ def _summed(header: list[Inline], rows: list[list[Exact]]) -> Table:
     return Table(["Row", *header], [*body, ["Sum", *map(sum, zip(*rows))]], rules=[len(rows)])
 
 
-def _term(unknown: Expression, total: Expression) -> doc.Product:
-    return total * unknown if isinstance(total, Symbol) else unknown * total
-
-
 def equations(sheet: Worksheet, letters: Letters) -> list[Block]:
     *solved, y = letters.solved
-    unknowns, sums = [letters.unknowns[i] for i in solved], sheet.sums[:-1]
+    unknowns, sums = letters.solved_unknowns, sheet.sums[:-1]
     numbers = doc.linear_system([row[:-1] for row in sums], unknowns, [row[-1] for row in sums])
     if sheet.method == "gauss":
         rows = [
@@ -121,6 +116,6 @@ def equations(sheet: Worksheet, letters: Letters) -> list[Block]:
         symbols = doc.System(rows, zeros, True)
         numbers = doc.System([[-row[-1], *terms] for terms, row in zip(numbers.terms, sums)], zeros, True)
     else:
-        terms = [[_term(letters.unknowns[j], letters.total(i, j)) for j in solved] for i in solved]
+        terms = [[times_total(letters.unknowns[j], letters.total(i, j)) for j in solved] for i in solved]
         symbols = doc.System(terms, [letters.total(i, y) for i in solved])
     return [Heading("Normal equations"), symbols, Paragraph("With the sums:"), numbers]
