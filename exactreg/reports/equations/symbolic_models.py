@@ -154,7 +154,7 @@ def matrix_model(model: MatrixModel) -> Document:
         "Covariance": doc.equals(doc.Call(Symbol("Var"), b), _matrix(model.covariance)),
     }
     setting = Paragraph("Here ", listed(sizes), ". Assume that ", listed([*facts, *positive, errors]), ".")
-    blocks = [block for name, relation in shown.items() for block in (Heading(name), Equation(relation))]
+    blocks: list[Block] = [block for name in shown for block in (Heading(name), Equation(shown[name]))]
     if hasattr(model, "constraint"):
         constraint = doc.equals(*map(_matrix, model.constraint.args))
         blocks.insert(1, Paragraph("The Lagrangian for the restrictions ", constraint, " is"))
