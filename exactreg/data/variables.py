@@ -141,9 +141,7 @@ def are_codes(texts: Collection[str]) -> bool:
 def factor_of(numbers: Numeric) -> Categorical:
     """The factor with one level for each distinct number, in increasing order."""
     column = numbers.column
-    keys = (
-        column.values if isinstance(column, Scaled) else np.array(list(map(column.item, range(len(column)))))
-    )
+    keys = column.values if isinstance(column, Scaled) else np.array([*map(column.item, range(len(column)))])
     _, first_rows, codes = np.unique(keys, return_index=True, return_inverse=True)
     values = [numbers.fraction(row) for row in first_rows.tolist()]
     if numbers.logical:

@@ -65,7 +65,11 @@ class Design:
             if label not in known:
                 raise UnknownNameError(f"There is no term {label!r}. {suggestion(str(label), known)}")
         if old.schema is None:
-            return self._with_columns(set(labels))
+            kept = [j for j, name in enumerate(old.names) if name in labels or j == old.intercept]
+            intercept = None if old.intercept is None else kept.index(old.intercept)
+            names, columns = [old.names[j] for j in kept], [old.columns[j] for j in kept]
+            array_names = self.array_names and tuple(self.array_names[j] for j in kept)
+            return replace(self, regressors=one_term_each(names, columns, intercept), array_names=array_names)
         by_label = {":".join(term): term for term in old.schema.side.terms}
         chosen = [by_label[label] for label in dict.fromkeys(labels) if known[label].variables]
         side = old.schema.side.keeping(sorted(chosen, key=len))
@@ -74,14 +78,6 @@ class Design:
             formula += f" | {self.instruments.schema.side}"
         regressors = regressors_of(schema_of(side, self.variables), self.variables, self.nrows)
         return replace(self, formula=formula, regressors=regressors)
-
-    def _with_columns(self, names: set[str]) -> "Design":
-        old = self.regressors
-        kept = [j for j, name in enumerate(old.names) if name in names or j == old.intercept]
-        intercept = None if old.intercept is None else kept.index(old.intercept)
-        regressors = one_term_each([old.names[j] for j in kept], [old.columns[j] for j in kept], intercept)
-        array_names = self.array_names and tuple(self.array_names[j] for j in kept)
-        return replace(self, regressors=regressors, array_names=array_names)
 
     def sum_coded(self) -> Regressors:
         """The same terms with sum-to-zero contrasts."""

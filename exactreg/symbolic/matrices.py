@@ -3,15 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import sympy
 
-from exactreg.document import Printable
+from exactreg.document import Document, Printable
 from exactreg.errors import require_choice
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 n, k, m, q = sympy.symbols("n k m q", integer=True, positive=True)
 sigma, lam = sympy.symbols("sigma lambda", positive=True)
@@ -38,7 +35,7 @@ class MatrixModel(Printable):
     errors: sympy.MatrixExpr = IDENTITY
     penalty: sympy.Expr = sympy.S.Zero
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.equations.symbolic_models import matrix_model
 
         return matrix_model(self)

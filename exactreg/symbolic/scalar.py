@@ -4,16 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import TYPE_CHECKING
 
 import sympy
 
-from exactreg.document import Printable
+from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.symbolic.sums import normalised, written_out
-
-if TYPE_CHECKING:
-    from exactreg.document import Document
 
 # A determinant of more rows than this stays a `Determinant`: written out, it has thousands of terms by 8.
 LARGEST_EXPANDED = 3
@@ -33,7 +29,7 @@ class ScalarModel(Printable):
     coefficients: tuple[sympy.Symbol, ...]
     letters: tuple[str, str] = ("x", "y")  # For the regressors and the response, in the means and each S.
 
-    def _document(self) -> "Document":
+    def _document(self) -> Document:
         from exactreg.reports.equations.symbolic_models import scalar_model
 
         return scalar_model(self)
@@ -178,7 +174,7 @@ class ScalarModel(Printable):
 
 
 def _cell(value: object, column: str) -> sympy.Expr:
-    from exactreg.numbers.text import exact_number
+    from exactreg.numbers.text import exact_number  # It loads numpy, which a derivation does not need.
 
     if isinstance(value, sympy.Expr):
         return value

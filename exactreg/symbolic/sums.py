@@ -37,9 +37,8 @@ def _split(total: sympy.Sum) -> sympy.Expr:
         parts = []
         for term in sympy.Add.make_args(sympy.expand(body, log=False, power_exp=False)):
             constant, varying = _separated(term, index)
-            parts.append(
-                constant * (last - first + 1 if varying == 1 else sympy.Sum(varying, (index, first, last)))
-            )
+            summed = last - first + 1 if varying == 1 else sympy.Sum(varying, (index, first, last))
+            parts.append(constant * summed)
         body = sympy.Add(*parts)
     return body
 

@@ -58,7 +58,7 @@ def _from_file(path: FilePath, size: int, name: str) -> list[Numeric | Categoric
     text = read_lines(path)
     width = find_layout(text, None).width if text.strip() else 0
     names = [f"column {j + 1}" for j in range(width)]
-    table = parse_table(text, path, text_column, names=names, totals="keep")
+    table = parse_table(text, path, text_column, {"names": names, "totals": "keep"})
     _require_shape((table.nrows, width), size, name)
     return [table.column(each) for each in table.names]
 

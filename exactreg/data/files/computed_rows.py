@@ -14,7 +14,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from exactreg.data.files.totals import LAST_ROWS, Row, Totals
+from exactreg.data.files.totals import LAST_ROWS, Row, SummaryLines
 from exactreg.data.table import Table
 from exactreg.data.text.notation import plain_spellings
 from exactreg.data.variables import Categorical, Numeric
@@ -224,9 +224,9 @@ class Footer:
             for candidate, value in zip(block[1:], values[1:]):
                 candidate.compare(value, above)
 
-    def summaries(self) -> Totals:
+    def summaries(self) -> SummaryLines:
         """The summary rows with their reasons. Call this after all the columns have been compared."""
-        found: Totals = {}
+        found: SummaryLines = {}
         for size in sorted(self.blocks):
             block = self.blocks[size]
             agreeing = {each.row.line: each.best(self.last[:-size]) for each in block if each.chances}
@@ -255,7 +255,7 @@ def _counts_on(before: list[float], value: float) -> bool:
     return len(steps) == 1 and steps != {0}
 
 
-def computed_totals(tables: Iterable[Table], last: list[Row]) -> Totals:
+def computed_totals(tables: Iterable[Table], last: list[Row]) -> SummaryLines:
     """Those of the last rows of these chunks that were computed from the rows above them."""
     earlier: dict[str, ColumnDigest] = {}
     final, nrows = None, 0

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import TypedDict, Unpack
+from typing import TypedDict
 
 from exactreg.data.files.computed_rows import computed_totals
 from exactreg.data.files.grid import WHITESPACE, FieldGrid, split
@@ -35,20 +35,13 @@ class GivenOptions(TypedDict, total=False):
 class TextOptions:
     """The options for text, checked. `formats.read_table` explains them."""
 
-    def __init__(
-        self,
-        delimiter: str | None = None,
-        decimal: str | None = None,
-        skip: int = 0,
-        names: Sequence[str] | None = None,
-        missing: str | Sequence[str] | None = None,
-        drop: int | Iterable[int] = (),
-        totals: str = "refuse",
-    ) -> None:
+    def __init__(self, given: GivenOptions) -> None:
+        decimal, names, missing = given.get("decimal"), given.get("names"), given.get("missing")
+        skip, drop, totals = given.get("skip", 0), given.get("drop", ()), given.get("totals", "refuse")
         if decimal is not None:
             require_choice("decimal mark", decimal, (".", ","))
         require_choice("totals option", totals, ("refuse", "drop", "keep"))
-        self.delimiter, self.decimal, self.totals = _delimiter(delimiter), decimal, totals
+        self.delimiter, self.decimal, self.totals = _delimiter(given.get("delimiter")), decimal, totals
         self.names = None if names is None else _strings(names, "names")
         self.missing = DEFAULT_MISSING if missing is None else _strings(missing, "missing")
         if not isinstance(skip, int) or skip < 0:
@@ -113,9 +106,9 @@ def _strings(option: str | Sequence[str], what: str) -> list[str]:
     return [option] if isinstance(option, str) else [str(each).strip() for each in option]
 
 
-def read_delimited(path: FilePath, **options: Unpack[GivenOptions]) -> Table:
+def read_delimited(path: FilePath, options: GivenOptions) -> Table:
     """The table of a text file; "-" is standard input."""
-    return parse_table(read_lines(path), path, text_column, **options)
+    return parse_table(read_lines(path), path, text_column, options)
 
 
 def read_lines(path: FilePath) -> bytes:
@@ -123,9 +116,9 @@ def read_lines(path: FilePath) -> bytes:
     return with_line_feeds(read_text(path).encode()).removesuffix(END_OF_FILE)
 
 
-def parse_table(text: bytes, path: FilePath, column: ColumnMaker, **given: Unpack[GivenOptions]) -> Table:
+def parse_table(text: bytes, path: FilePath, column: ColumnMaker, given: GivenOptions) -> Table:
     """The table of UTF-8 text whose lines end in a line feed."""
-    options = TextOptions(**given)
+    options = TextOptions(given)
     if options.dropped:
         options.require_lines(text.count(b"\n") + 1)
     options.obey_sep_line(text)

@@ -45,13 +45,13 @@ def read_table(
     kind = file_format(path)
     if kind == "text":
         _refuse_options(path, "workbooks", sheet=sheet is not None)
-        return read_delimited(path, **options)
+        return read_delimited(path, options)
     if kind == "workbook":
         _refuse_options(path, "text files", delimiter=delimiter)
         _require("python-calamine", "Workbooks")
         from exactreg.data.files.workbooks import read_sheet
 
-        return read_sheet(path, sheet, **options)
+        return read_sheet(path, sheet, options)
     if kind != "Parquet":
         raise foreign_refusal(path, kind)
     _refuse_options(path, "workbooks", sheet=sheet is not None)

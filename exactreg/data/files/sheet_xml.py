@@ -3,8 +3,8 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
-from xml.etree import ElementTree
+from collections.abc import Iterable, Iterator
+from xml.etree.ElementTree import Element, fromstring
 
 from exactreg.data.text.lookalikes import SPREADSHEET_ERROR
 
@@ -70,8 +70,8 @@ def with_huge_numbers_unformatted(content: bytes) -> bytes:
 
 def _xlsx_part(archive: zipfile.ZipFile, sheet: str) -> bytes:
     try:
-        sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         attributes = {each.get("name"): each.attrib for each in sheets}[sheet]
         link = {key.rpartition("}")[2]: value for key, value in attributes.items()}["id"]
         target = {each.get("Id"): each.attrib["Target"] for each in links}[link]
@@ -106,22 +106,14 @@ def _in_ods(xml: bytes, sheet: str) -> _Found:
                 yield line, position, shown
 
 
-def _ods_cells(xml: bytes, sheet: str) -> Iterator[tuple[int, int, ElementTree.Element]]:
-    tables = ElementTree.fromstring(xml).iter(f"{_ODS_TABLE}table")
-    rows = (
-        row
-        for table in tables
-        if table.get(f"{_ODS_TABLE}name") == sheet
-        for row in table.iter(f"{_ODS_TABLE}table-row")
-    )
-    for line, row in _numbered(rows, "rows"):
-        for position, cell in _numbered(iter(row), "columns"):
-            yield line, position, cell
+def _ods_cells(xml: bytes, sheet: str) -> Iterator[tuple[int, int, Element]]:
+    for table in fromstring(xml).iter(f"{_ODS_TABLE}table"):
+        if table.get(f"{_ODS_TABLE}name") == sheet:
+            for line, row in _numbered(table.iter(f"{_ODS_TABLE}table-row"), "rows"):
+                yield from ((line, position, cell) for position, cell in _numbered(row, "columns"))
 
 
-def _numbered(
-    elements: Iterator[ElementTree.Element], kind: str
-) -> Iterator[tuple[int, ElementTree.Element]]:
+def _numbered(elements: Iterable[Element], kind: str) -> Iterator[tuple[int, Element]]:
     """One element may stand for a run of equal rows or cells, and has the number of the first."""
     number = 0
     for element in elements:

@@ -43,7 +43,7 @@ LAST_ROWS = 20
 _MOST_ROWS_BELOW = 2
 
 # The reason for each line.
-Totals = dict[int, str]
+SummaryLines = dict[int, str]
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _is_word(cell: str) -> bool:
     return cell not in DEFAULT_MISSING and any(map(str.isalpha, cell)) and not plain_spellings(cell)
 
 
-def totals_refusal(found: Totals, notation: NumberNotation) -> ExactregError:
+def totals_refusal(found: SummaryLines, notation: NumberNotation) -> ExactregError:
     line, *others = sorted(found)
     listed = ", ".join(map(str, others[:LAST_ROWS])) + (", ..." if others[LAST_ROWS:] else "")
     also = f" So {'do lines' if others[1:] else 'does line'} {listed}." if others else ""
@@ -98,7 +98,7 @@ def totals_refusal(found: Totals, notation: NumberNotation) -> ExactregError:
     )
 
 
-def labelled_totals(chunks: Callable[[], Iterable[FieldGrid]]) -> Totals:
+def labelled_totals(chunks: Callable[[], Iterable[FieldGrid]]) -> SummaryLines:
     """The rows that call themselves summaries. `chunks` goes through the file each time that it is called."""
     labels: dict[int, str] = {}
     last: list[Row] = []
@@ -135,9 +135,8 @@ def labelled_anywhere(grid: FieldGrid) -> dict[int, str]:
 def _labelled(grid: FieldGrid, rows: np.ndarray, pattern: re.Pattern[str]) -> dict[int, str]:
     codes, texts = grid.column(0).take(rows).distinct()
     matches = np.array([bool(pattern.fullmatch(text)) for text in texts], bool)[codes]
-    return {
-        line: texts[code] for line, code in zip(grid.lines[rows[matches]].tolist(), codes[matches].tolist())
-    }
+    lines = grid.lines[rows[matches]].tolist()
+    return {line: texts[code] for line, code in zip(lines, codes[matches].tolist())}
 
 
 def last_rows(grid: FieldGrid, earlier: Iterable[Row] = ()) -> list[Row]:

@@ -5,7 +5,6 @@ import io
 import zipfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Unpack
 from xml.etree import ElementTree
 
 import numpy as np
@@ -27,7 +26,7 @@ from exactreg.textfiles import FilePath
 Rows = list[list[object]]
 
 
-def read_sheet(path: FilePath, sheet: str | int | None, **options: Unpack[GivenOptions]) -> Table:
+def read_sheet(path: FilePath, sheet: str | int | None, options: GivenOptions) -> Table:
     """Line n of the text is row n of the sheet, so messages, `skip` and `drop` count as the sheet does."""
     rows = sheet_rows(path, sheet)
     width = max(map(len, rows), default=0)
@@ -44,7 +43,7 @@ def read_sheet(path: FilePath, sheet: str | int | None, **options: Unpack[GivenO
     text = "\n".join("\t".join(map(_field, row)) for row in rows).encode()
     name = path if sheet is None else f"Sheet {sheet!r} of {path}"
     options["delimiter"] = "\t"
-    return parse_table(text, name, column, **options)
+    return parse_table(text, name, column, options)
 
 
 def _field(cell: object) -> str:

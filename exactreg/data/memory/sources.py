@@ -139,7 +139,9 @@ class Values:
     def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
         if source := _of_one_kind(self.values):
             return source.read(origin, floats)
-        values = [None if _is_missing(value) else _plain(value) for value in self.values]
+        values = [None if _is_missing(value) else plain_number(value) for value in self.values]
+        # A Decimal is read as its text, whose length tells whether it was computed.
+        values = [str(value) if isinstance(value, Decimal) else value for value in values]
         if source := _of_one_kind(values):
             return source.read(origin, floats)
         return _read_mixture(values, origin, floats)
@@ -154,12 +156,6 @@ def label(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
-
-
-def _plain(value: object) -> object:
-    """A Decimal is read as its text, whose length tells whether it was computed."""
-    value = plain_number(value)
-    return str(value) if isinstance(value, Decimal) else value
 
 
 def _is_missing(value: object) -> bool:

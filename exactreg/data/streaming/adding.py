@@ -17,7 +17,7 @@ from exactreg.data.files import totals
 from exactreg.data.files.computed_rows import ColumnDigest, Footer, computed_totals
 from exactreg.data.files.delimited import GivenOptions, TextOptions, text_column
 from exactreg.data.files.grid import FieldGrid
-from exactreg.data.files.totals import Row, Totals, labelled_anywhere, last_rows
+from exactreg.data.files.totals import Row, SummaryLines, labelled_anywhere, last_rows
 from exactreg.data.streaming.chunks import Chunks
 from exactreg.data.table import Table
 from exactreg.data.text.cells import Cells
@@ -40,7 +40,7 @@ def sum_over_chunks(
     path: FilePath, work: Callable[[Table], T], threaded: bool = True, **options: Unpack[GivenOptions]
 ) -> T:
     """The sum of the work's results on the rows of a file, which must be one that can be read again."""
-    chunks = Chunks(path, TextOptions(**options), threaded)
+    chunks = Chunks(path, TextOptions(options), threaded)
     try:
         return reduce(operator.add, _unsurveyed_results(chunks, work))
     except _DoubtError:
@@ -191,7 +191,7 @@ class _SurveyedColumn(TextColumn):
         return TextColumn(self.cells, notation).read(origin, floats)
 
 
-def _survey(chunks: Chunks, left_out: Totals) -> tuple[TableMaker, list[Row]]:
+def _survey(chunks: Chunks, left_out: SummaryLines) -> tuple[TableMaker, list[Row]]:
     """A maker of tables that reads columns as the whole file would, and the last rows of the file."""
     heading, notation = chunks.heading, chunks.heading.notation
 
