@@ -1,9 +1,6 @@
 """Multiple linear regression in which nothing has to be taken on trust."""
 
-import ast
 import importlib
-import inspect
-import sys
 from typing import TYPE_CHECKING
 
 from exactreg.errors import ExactregError, UndecidedError
@@ -45,18 +42,35 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# The imports above are the one list of public names. Each is carried out when its name is first used,
-# so that a command loads only what it needs.
-_HOMES = {
-    alias.name: str(node.module)
-    for node in ast.walk(ast.parse(inspect.getsource(sys.modules[__name__])))
-    if isinstance(node, ast.ImportFrom)
-    for alias in node.names
-    if alias.asname
+# Each is imported when it is first used, so that a command loads only what it needs.
+_MODULES = {"catalogue": "proof.catalogue", "datasets": "datasets", "symbolic": "symbolic"}
+_NAMES = {
+    "data": ("read_table",),
+    "models.estimators.least_squares": ("ols", "wls"),
+    "models.estimators.fits": ("Fit", "LeastSquaresFit"),
+    "models.analyses.inference.anova": ("compare",),
+    "models.analyses.audit.answer_files": ("read_answer",),
+    "models.estimators.gls": ("ar1", "gls"),
+    "models.estimators.iv": ("iv",),
+    "models.estimators.shrinkage.ridge": ("ridge", "ridge_trace"),
+    "models.estimators.shrinkage.lasso": ("lasso", "lasso_path"),
+    "models.estimators.glm": ("glm",),
+    "models.estimators.selection.stepwise": ("stepwise",),
+    "models.estimators.selection.subsets": ("best_subsets",),
+    "derivation.deriving": ("derive",),
+    "models.estimators.sufficient.summaries": ("from_sums", "from_correlations"),
+    "exercises.exercise": ("exercise", "variants"),
+    "models.estimators.sufficient.sums": ("cross_products",),
+    "numbers": ("Real", "to_decimal"),
+    "proof.certificates": ("check",),
+    "proof.verdict": ("Verdict",),
+    "proof.verification": ("verify", "verify_file"),
+    "reports.handouts": ("handout",),
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
 
 __all__ = ["ExactregError", "UndecidedError"]
-__all__ += [*_HOMES]
+__all__ += [*_MODULES, *_HOMES]
 
 
 def __dir__() -> list[str]:
@@ -64,10 +78,10 @@ def __dir__() -> list[str]:
 
 
 def _load(name: str) -> object:
-    if name in ("catalogue", "datasets", "symbolic"):
-        return importlib.import_module(f"{_HOMES[name]}.{name}")
+    if name in _MODULES:
+        return importlib.import_module(f"exactreg.{_MODULES[name]}")
     if name in _HOMES:
-        return getattr(importlib.import_module(_HOMES[name]), name)
+        return getattr(importlib.import_module(f"exactreg.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'exactreg' has no attribute {name!r}")
 
 
