@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from exactreg.document.blocks import Block, Inline, Json
@@ -102,10 +101,26 @@ class Document(Printable, Node):
             import json  # Most commands print text, and start sooner without it.
 
             return json.dumps(_encoded(self.figures(), self.style), indent=2)
-        # Only the writer that is used is imported, to keep the command's start quick.
-        module = import_module(f"exactreg.document.{format}")
-        writer: type[Writer] = getattr(module, f"{format.title()}Writer")
-        return writer(self.style, standalone).write(self.title, self.blocks)
+        return _writer(format)(self.style, standalone).write(self.title, self.blocks)
+
+
+def _writer(format: str) -> type[Writer]:
+    """Each writer is imported on first use, to keep the command's start quick."""
+    if format == "text":
+        from exactreg.document.text import TextWriter
+
+        return TextWriter
+    if format == "latex":
+        from exactreg.document.latex import LatexWriter
+
+        return LatexWriter
+    if format == "markdown":
+        from exactreg.document.markdown import MarkdownWriter
+
+        return MarkdownWriter
+    from exactreg.document.html import HtmlWriter
+
+    return HtmlWriter
 
 
 def _encoded(item: Json, style: Style) -> Json:
