@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.scope import degree_of
-from exactreg.proof.language.terms import MOMENTS, Op, Term
+from exactreg.proof.language.terms import MOMENTS, Op, Term, degree_of
 
 GROWTH_CAP = 100
 

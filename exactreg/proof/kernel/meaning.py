@@ -13,9 +13,20 @@ from typing import NamedTuple, assert_never
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.polynomials import Algebra, LetterKind, Polynomial, quotient
-from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import CONSTANTS, ONE, SCALAR, Op, Predicate, Size, Statement, Term, total
+from exactreg.proof.language.terms import (
+    CONSTANTS,
+    ONE,
+    RELATIONS,
+    SCALAR,
+    Op,
+    Predicate,
+    Size,
+    Statement,
+    Term,
+    total,
+)
+from exactreg.proof.language.theory import Theory
 
 
 class FactKind(StrEnum):
@@ -26,6 +37,17 @@ class FactKind(StrEnum):
     INVERTIBLE = "invertible"
     BASIS = "basis_vector"
     DIAGONAL = "diagonal"
+    BINARY = "binary"
+    INDICATOR = "indicator"
+    NORMAL = "normal"
+    INDEPENDENT = "independent"
+    GAUSSIAN = "N"
+    CHI_SQUARED = "chi2"
+    STUDENT = "t"
+    FISHER = "F"
+    BETA = "Beta"
+    ARGMIN = "argmin"
+    ARGMAX = "argmax"
 
 
 # Short names, in which the rules are stated.
@@ -39,19 +61,18 @@ SYMMETRIC_PROPERTIES = frozenset(
 class Fact(NamedTuple):
     kind: FactKind
     matrix: Polynomial
+    others: tuple[Polynomial, ...] = ()  # The later sides of a compound statement.
 
 
 class Meaning(Algebra):
     """The algebra of one claim. A certificate may add abbreviations, but no size that might not exist."""
 
-    def __init__(self, claim: Claim, budget: Budget, abbreviations: dict[str, Term] | None = None) -> None:
+    def __init__(self, claim: Theory, budget: Budget, abbreviations: dict[str, Term] | None = None) -> None:
         super().__init__(budget)
         self.claim = claim
         self.let = abbreviations or claim.let
         self._values: dict[Term, Polynomial] = {}
-        law = [claim.random.mean, claim.random.cov] if claim.random else []
-        stated = [side for statement in (*claim.goals, *claim.given) for side in statement.sides]
-        self.terms = list(claim.reachable([*stated, *filter(None, law)]))
+        self.terms = list(claim.reachable(claim.stated))
         self.hypotheses = claim.conditions
 
     def denominators(self) -> list[Term]:
@@ -61,7 +82,7 @@ class Meaning(Algebra):
     def facts(self, statement: Statement) -> list[Fact]:
         """Facts that together are equivalent to the statement."""
         a, *right = map(self.value, statement.sides)
-        if right:
+        if statement.predicate in RELATIONS:
             a -= right[0]
         match statement.predicate:
             case Predicate.EQUAL:
@@ -87,7 +108,7 @@ class Meaning(Algebra):
             case Predicate.DIAGONAL:
                 return [Fact(DIAGONAL, a)]
             case _:
-                assert_never(statement.predicate)
+                return [Fact(FactKind(statement.predicate), a, tuple(right))]
 
     def value(self, term: Term) -> Polynomial:
         if term not in self._values:
@@ -130,6 +151,21 @@ class Meaning(Algebra):
                 return self._stacked([part.T for part in parts]).T
             case Op.INV | Op.PINV | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV:
                 return self.apply(LetterKind(term.op), *parts)
+            case Op.SQRT | Op.LOG | Op.EXP:
+                return self.apply(LetterKind(term.op), *parts)
+            case Op.SPAN:
+                whole = term.shape[0] == term.shape[1]
+                return (
+                    self.identity(term.shape[0])
+                    if whole
+                    else self.letter(LetterKind.SELECTOR, term.value, term.shape)
+                )
+            case Op.ROW | Op.WITHOUT | Op.PI:
+                return self.letter(LetterKind(term.op), term.value, term.shape)
+            case Op.SUM | Op.DIFF:
+                symmetric = term.op == Op.SUM and parts[0] == parts[0].T
+                random = any(part.is_random for part in parts)
+                return self.letter(LetterKind(term.op), (*parts, term.value), term.shape, symmetric, random)
             case _:
                 assert_never(term.op)
 
@@ -170,8 +206,15 @@ class Meaning(Algebra):
             case LetterKind.E | LetterKind.VAR | LetterKind.COV:
                 shape = a.shape if kind == LetterKind.E else (rows, operands[-1].shape[0])
                 return self.letter(kind, operands, shape, symmetric=kind == LetterKind.VAR)
+            case LetterKind.SQRT | LetterKind.LOG | LetterKind.EXP:
+                return self.letter(kind, operands, SCALAR, random=a.is_random)
             case (
                 LetterKind.SYMBOL
+                | LetterKind.ROW
+                | LetterKind.WITHOUT
+                | LetterKind.PI
+                | LetterKind.SUM
+                | LetterKind.DIFF
                 | LetterKind.DIMENSION
                 | LetterKind.LET
                 | LetterKind.ONES

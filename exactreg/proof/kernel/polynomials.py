@@ -38,6 +38,11 @@ class LetterKind(StrEnum):
     LET = "let"
     ONES = "ones"
     SELECTOR = "selector"
+    ROW = "row"
+    WITHOUT = "without"
+    PI = "pi"
+    SUM = "sum"
+    DIFF = "diff"
     INV = "inv"
     PINV = "pinv"
     RANK = "rank"
@@ -45,6 +50,9 @@ class LetterKind(StrEnum):
     E = "E"
     VAR = "Var"
     COV = "Cov"
+    SQRT = "sqrt"
+    LOG = "log"
+    EXP = "exp"
 
 
 class Letter(NamedTuple):

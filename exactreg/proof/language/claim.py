@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from typing import Literal, NamedTuple
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language.declarations import Model, Symbol, define, extended, mapped
+from exactreg.proof.language.declarations import Model, define, extended, mapped
 from exactreg.proof.language.limits import CERTIFIED, MAX_LETS, TYPED
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Scope
@@ -20,25 +21,39 @@ from exactreg.proof.language.terms import (
     ONE,
     SCALAR,
     Op,
-    Predicate,
     Size,
     Statement,
     Term,
-    reachable,
 )
+from exactreg.proof.language.theory import Symbol, Theory
 from exactreg.proof.language.tokens import FUNCTIONS
 
 
+class Typed(NamedTuple):
+    """How a term was typed. It serves printing alone, and has no bearing on any verdict.
+
+    | kind | name | arguments | typed as |
+    |---|---|---|---|
+    | call | a function | its arguments | `Q(a, v)`, `abs(a)`, `SD(b1)`, `Corr(a, b)` |
+    | indexed | a symbol or an abbreviation | a ROW for each index, if any | `y_ij`, `ybar_ij`, `bi` |
+    | mean | | the summand | `mean(x_i)` |
+    | power | | the base and the exponent | `a^(2/n)` |
+    | conditional | | what follows the bar | a moment given X |
+    """
+
+    kind: Literal["call", "indexed", "mean", "power", "conditional"]
+    name: str
+    arguments: tuple[Term, ...]
+
+
 @dataclass(frozen=True)
-class Claim:
+class Claim(Theory):
+    """A theory as a user typed it. `typed` has the typed form of terms that the reader expanded."""
+
     text: str
-    goals: tuple[Statement, ...]
-    dims: tuple[str, ...]
-    symbols: dict[str, Symbol]
-    let: dict[str, Term]  # Each comes after those that it uses.
-    given: tuple[Statement, ...]
     standard: bool
     namespace: Scope = field(compare=False)
+    typed: Mapping[Term, Typed] = field(default_factory=dict, compare=False)
 
     def __repr__(self) -> str:
         return f"Claim({self.text!r})"
@@ -47,21 +62,6 @@ class Claim:
     def understood(self) -> str:
         """The claim as it was read, with every product and size written out."""
         return ", ".join(map(spell, self.goals))
-
-    @property
-    def hypotheses(self) -> tuple[Statement, ...]:
-        """The properties of the symbols, then the givens."""
-        leaves = self.namespace.leaves
-        assumed = (Statement(each, (leaves[s.name],)) for s in self.symbols.values() for each in s.assume)
-        return (*assumed, *self.given)
-
-    @property
-    def conditions(self) -> tuple[Statement, ...]:
-        """The hypotheses, and the implicit condition that the covariance is positive semidefinite."""
-        cov = self.random and self.random.cov
-        return (
-            (*self.hypotheses, Statement(Predicate.POSITIVE_SEMIDEFINITE, (cov,))) if cov else self.hypotheses
-        )
 
     @property
     def random(self) -> Symbol | None:
@@ -106,21 +106,9 @@ class Claim:
             raise ExactregError("A new abbreviation must not take a name that already has a meaning.")
         return claim
 
-    def reachable(self, terms: Iterable[Term]) -> Iterator[Term]:
-        """Every distinct node of the terms, operands first, opening each abbreviation once."""
-        return reachable(terms, self.let)
-
     def is_random(self, term: Term) -> bool:
         """Whether the term depends on the random vector outside E, Var and Cov."""
         return self.namespace.measure(term, CERTIFIED).degree > 0
-
-    @cached_property
-    def sizes(self) -> frozenset[Size]:
-        """The sizes in the goals, givens and symbols. The claim is about cases where all are positive."""
-        terms = [side for statement in (*self.goals, *self.given) for side in statement.sides]
-        terms += [self.namespace.leaves[name] for name in self.symbols]
-        terms += [moment for s in self.symbols.values() for moment in (s.mean, s.cov) if moment]
-        return frozenset(size for node in self.reachable(terms) for size in node.shape)
 
     @cached_property
     def _sized(self) -> set[str]:
@@ -158,7 +146,7 @@ def declare(
         raise ExactregError(f"standard must be true or false, not {type(standard).__name__}.")
     standard = symbols is None if standard is None else bool(standard)
     scope, symbols, let, given = extended(_base(standard), dims, symbols, let, given)
-    claim = Claim(text, Parser(text, scope).statements(), scope.dims, symbols, let, given, standard, scope)
+    claim = Claim(Parser(text, scope).statements(), scope.dims, symbols, let, given, text, standard, scope)
     _refuse_conditioning(claim)
     return claim
 

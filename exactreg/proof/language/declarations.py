@@ -33,18 +33,11 @@ from exactreg.proof.language.terms import (
     Term,
     reachable,
 )
+from exactreg.proof.language.theory import Symbol
 
 # What users pass as declarations.
 Texts: TypeAlias = str | Sequence[str]
 SymbolSpecs: TypeAlias = Mapping[str, Mapping[str, object]]
-
-
-class Symbol(NamedTuple):
-    name: str
-    shape: Shape
-    assume: tuple[Predicate, ...] = ()
-    mean: Term | None = None
-    cov: Term | None = None
 
 
 class Model(NamedTuple):

@@ -1,15 +1,14 @@
 """The names that a text may use, and the ways to type them."""
 
-import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from functools import lru_cache
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.limits import MAX_NAME, Limits
-from exactreg.proof.language.terms import MOMENTS, Op, Term
+from exactreg.proof.language.terms import MOMENTS, Op, Term, degree_of
 
 # Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
 _LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"
@@ -118,25 +117,6 @@ class Scope:
                 f"than {limits.length:,} factors."
             )
         return Measure(1 + max(depths), length, 0 if op in MOMENTS else degree_of(term, degrees))
-
-
-def degree_of(term: Term, degrees: Sequence[float]) -> float:
-    """The degree of a term in a symbol, from those of its operands. It is infinite for a non-polynomial."""
-    match term.op:
-        case Op.MUL | Op.COV:
-            return sum(degrees)
-        case Op.ADD | Op.NEG | Op.TRANSPOSE | Op.TRACE | Op.HSTACK | Op.VSTACK | Op.E:
-            return max(degrees)
-        case Op.POWER:
-            return degrees[0] * max(term.value, 1)
-        case Op.VAR:
-            return 2 * degrees[0]
-        case Op.DIV | Op.INV | Op.PINV | Op.RANK | Op.DET:
-            return math.inf if degrees[-1] else degrees[0]
-        case Op.NUMBER | Op.NAME | Op.IDENTITY | Op.ZEROS | Op.ONES:
-            return 0  # The caller looks up a name.
-        case _:
-            assert_never(term.op)
 
 
 def too_deep(limits: Limits) -> ExactregError:

@@ -1,6 +1,6 @@
 """Building terms and statements whose shapes fit, and reading or inferring their sizes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import assert_never
 
 from exactreg.errors import ExactregError
@@ -8,7 +8,9 @@ from exactreg.proof.language.limits import MAX_INFERRED, MAX_POWER, MAX_SIZE_CON
 from exactreg.proof.language.spelling import spell_shape, spell_size
 from exactreg.proof.language.terms import (
     ONE,
+    OPTIMA,
     SCALAR,
+    Index,
     Op,
     Predicate,
     Shape,
@@ -125,9 +127,11 @@ def unary(op: Op, operand: Term) -> Term:
         case Op.VAR:
             _require_column(operand, op)
             shape = (rows, rows)
-        case Op.NUMBER | Op.NAME | Op.IDENTITY | Op.ZEROS | Op.ONES:
+        case Op.SQRT | Op.LOG | Op.EXP:
+            fitted(operand, SCALAR, f"{op} needs a scalar, but this is {{1}}.")
+        case Op.NUMBER | Op.NAME | Op.IDENTITY | Op.ZEROS | Op.ONES | Op.ROW | Op.SPAN | Op.WITHOUT | Op.PI:
             raise ValueError(f"{op} takes no operand.")
-        case Op.ADD | Op.MUL | Op.DIV | Op.POWER | Op.COV | Op.HSTACK | Op.VSTACK:
+        case Op.ADD | Op.MUL | Op.DIV | Op.POWER | Op.COV | Op.HSTACK | Op.VSTACK | Op.SUM | Op.DIFF:
             raise ValueError(f"{op} takes more than one operand, or an exponent.")
         case _:
             assert_never(op)
@@ -173,7 +177,7 @@ def having(predicate: Predicate, term: Term) -> Statement:
             fitted(term, SCALAR, "positive needs a scalar, but this is {1}. Use positive_definite.")
         case Predicate.BASIS_VECTOR:
             _require_column(term, predicate)
-        case Predicate.FULL_COLUMN_RANK | Predicate.FULL_ROW_RANK:
+        case Predicate.FULL_COLUMN_RANK | Predicate.FULL_ROW_RANK | Predicate.BINARY | Predicate.INDICATOR:
             pass
         case (
             Predicate.INVERTIBLE
@@ -188,8 +192,73 @@ def having(predicate: Predicate, term: Term) -> Statement:
         case Predicate.EQUAL | Predicate.AT_LEAST | Predicate.GREATER | Predicate.UNEQUAL:
             raise ValueError(f"{predicate} is a relation, not a property.")
         case _:
-            assert_never(predicate)
+            return compound(predicate, [term])
     return Statement(predicate, (term,))
+
+
+def compound(predicate: Predicate, sides: Sequence[Term]) -> Statement:
+    """Normality, independence, a distribution or an optimum."""
+    first, *rest = sides
+    message = f"In {predicate}, something that must be {{}} is {{}}."
+    if predicate == Predicate.NORMAL:
+        if any(side.op != Op.NAME for side in sides):
+            raise ShapeError("normal takes the names of random symbols.")
+        return Statement(predicate, tuple(sides))
+    if predicate in OPTIMA:
+        variables = rest[: len(rest) // 2]
+        if not variables or len({each for each in variables if each.op == Op.NAME}) < len(variables):
+            raise ShapeError(f"{predicate} takes the names of different variables.")
+        needed = [SCALAR, *(variable.shape for variable in variables * 2)]
+    elif predicate == Predicate.INDEPENDENT:
+        needed = [(first.shape[0], ONE), (sides[-1].shape[0], ONE)]
+    elif predicate == Predicate.GAUSSIAN:
+        needed = [(first.shape[0], ONE)] * 2 + [(first.shape[0], first.shape[0])]
+    else:
+        needed = [SCALAR] * (2 if predicate in (Predicate.CHI_SQUARED, Predicate.STUDENT) else 3)
+    if len(sides) != len(needed):
+        raise ShapeError(f"{predicate} has the wrong number of arguments.")
+    return Statement(predicate, tuple(fitted(side, shape, message) for side, shape in zip(sides, needed)))
+
+
+def multiplied(factors: Sequence[Term]) -> Term:
+    shape = factors[0].shape
+    for factor in factors[1:]:
+        if (joined := product_shape(shape, factor.shape)) is None:
+            raise product_error(shape, factor.shape)
+        shape = joined
+    return Term(Op.MUL, tuple(factors), shape) if len(factors) > 1 else factors[0]
+
+
+def row(indices: Sequence[Index], axes: Mapping[Size, tuple[Size, ...]]) -> Term:
+    """The basis vector at one index, or at one index for each axis of a size."""
+    sizes = tuple(index.size for index in indices)
+    whole = sizes[0] if len(sizes) == 1 else next((size for size in axes if axes[size] == sizes), None)
+    if whole is None or sizes[0] in axes or ONE in sizes:
+        raise ShapeError("These indices do not number the rows of any size.")
+    return Term(Op.ROW, (), (whole, ONE), tuple(indices))
+
+
+def without(index: Index) -> Term:
+    return Term(Op.WITHOUT, (), (index.size, checked_size(total([index.size, Size(-1)]))), (index,))
+
+
+def span(before: Size, size: Size, after: Size) -> Term:
+    for each in (size, total([before, ONE]), total([after, ONE])):
+        checked_size(each)
+    return Term(Op.SPAN, (), (total([before, size, after]), size), (before, size, after))
+
+
+def summed(term: Term, indices: Sequence[Index]) -> Term:
+    if any(index.fixed for index in indices) or len(set(indices)) < len(indices):
+        raise ShapeError("A sum runs over different indices, and none of them is fixed.")
+    return Term(Op.SUM, (term,), term.shape, tuple(indices))
+
+
+def derivative(term: Term, variable: Term) -> Term:
+    fitted(term, SCALAR, "diff needs a scalar, but this is {1}.")
+    if variable.op != Op.NAME:
+        raise ShapeError("A derivative is taken by a declared symbol.")
+    return Term(Op.DIFF, (term, variable), variable.shape)
 
 
 def as_size(term: Term, dims: Collection[str]) -> Size:

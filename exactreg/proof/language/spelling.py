@@ -13,7 +13,7 @@ def spell(item: Term | Statement) -> str:
         return _text(item)
     if item.predicate in RELATIONS:
         return f" {item.predicate} ".join(map(_text, item.sides))
-    return f"{item.predicate}({_text(item.sides[0])})"
+    return f"{item.predicate}({','.join(map(_text, item.sides))})"
 
 
 def spell_size(size: Size) -> str:
@@ -59,6 +59,13 @@ def _text(term: Term) -> str:
             )
         case Op.INV | Op.PINV | Op.TRACE | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV | Op.HSTACK | Op.VSTACK:
             return f"{op}({','.join(map(_text, operands))})"
+        case Op.SQRT | Op.LOG | Op.EXP | Op.PI | Op.DIFF:
+            return f"{op}({','.join(map(_text, operands))})"
+        case Op.ROW | Op.WITHOUT | Op.SUM:
+            indices = (f"{each.name}{'@' if each.fixed else ':'}{spell_size(each.size)}" for each in value)
+            return f"{op}({','.join([*map(_text, operands), *indices])})"
+        case Op.SPAN:
+            return f"{op}({','.join(map(spell_size, value))})"
         case _:
             assert_never(op)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from typing import Any, NamedTuple, TypeAlias
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias, assert_never
 
 
 class Size(NamedTuple):
@@ -15,7 +17,7 @@ class Size(NamedTuple):
     multiples: tuple[tuple[str, int], ...] = ()  # Sorted by name, and without zeros.
 
     def times(self, factor: int) -> Size:
-        multiples = tuple((name, factor * count) for name, count in self.multiples if factor)
+        multiples = tuple((name, factor * each) for name, each in self.multiples if factor)
         return Size(factor * self.constant, multiples)
 
 
@@ -35,6 +37,18 @@ def total(sizes: Iterable[Size]) -> Size:
         constant += size.constant
         counts.update(dict(size.multiples))
     return Size(constant, tuple(sorted(item for item in counts.items() if item[1])))
+
+
+class Index(NamedTuple):
+    """A variable over 1 to `size`.
+
+    A `fixed` index is free in the claim: it is one row throughout, and is never summed over. Where any other
+    index is free in a statement, the statement holds for each of its values.
+    """
+
+    name: str
+    size: Size
+    fixed: bool = False
 
 
 class Op(StrEnum):
@@ -61,10 +75,20 @@ class Op(StrEnum):
     COV = "Cov"
     HSTACK = "hstack"
     VSTACK = "vstack"
+    ROW = "row"
+    SPAN = "span"
+    WITHOUT = "without"
+    SUM = "sum"
+    SQRT = "sqrt"
+    LOG = "log"
+    EXP = "exp"
+    PI = "pi"
+    DIFF = "diff"
 
 
 MOMENTS = (Op.E, Op.VAR, Op.COV)
 CONSTANTS = (Op.IDENTITY, Op.ZEROS, Op.ONES)
+INDEXED = (Op.ROW, Op.WITHOUT, Op.SUM)
 
 
 class Term(NamedTuple):
@@ -82,6 +106,16 @@ class Term(NamedTuple):
     | NEG, TRANSPOSE, INV, PINV, TRACE, RANK, DET, E, VAR | one | |
     | COV | two columns | |
     | HSTACK, VSTACK | two or more | |
+    | ROW | none: the column of an identity at an index | the index, or one for each axis, as a tuple |
+    | SPAN | none: a block of columns of an identity | the sizes before it, of it, and after it |
+    | WITHOUT | none: an identity without the column at an index | the index, as a tuple |
+    | SUM | one, of any shape | a tuple of indices |
+    | SQRT, LOG, EXP | a scalar | |
+    | PI | none | |
+    | DIFF | a scalar, and the NAME of the symbol that it is differentiated by | |
+
+    A subscript is a product: `H[i,j]` is ROW(i)'*H*ROW(j), `X[-i]` is WITHOUT(i)'*X, and `b[1]` is SPAN'*b.
+    The column whose entries are `f` is the SUM of ROW(i)*f.
 
     Two other leaves never come from the parser. In the search, a NAME may hold a polynomial that is not yet
     written out. In a worked line that is ready to print, a NUMBER may hold the rows of a matrix.
@@ -117,14 +151,36 @@ class Predicate(StrEnum):
     POSITIVE_SEMIDEFINITE = "positive_semidefinite"
     BASIS_VECTOR = "basis_vector"
     POSITIVE = "positive"
+    BINARY = "binary"  # Each entry is 0 or 1.
+    INDICATOR = "indicator"  # Each row is a basis vector, and no column is zero.
+    NORMAL = "normal"  # Random symbols that are jointly normal.
+    INDEPENDENT = "independent"
+    # The first side has this distribution, and the others are its parameters.
+    GAUSSIAN = "N"
+    CHI_SQUARED = "chi2"
+    STUDENT = "t"
+    FISHER = "F"
+    BETA = "Beta"
+    # The first side is the objective. Each variable's NAME follows, and then each one's optimal value.
+    ARGMIN = "argmin"
+    ARGMAX = "argmax"
 
 
 RELATIONS = (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.GREATER, Predicate.UNEQUAL)
-PROPERTIES = tuple(predicate.value for predicate in Predicate if predicate not in RELATIONS)
+DISTRIBUTIONS = (
+    Predicate.GAUSSIAN,
+    Predicate.CHI_SQUARED,
+    Predicate.STUDENT,
+    Predicate.FISHER,
+    Predicate.BETA,
+)
+OPTIMA = (Predicate.ARGMIN, Predicate.ARGMAX)
+COMPOUND = (Predicate.NORMAL, Predicate.INDEPENDENT, *DISTRIBUTIONS, *OPTIMA)
+PROPERTIES = tuple(predicate.value for predicate in Predicate if predicate not in (*RELATIONS, *COMPOUND))
 
 
 class Statement(NamedTuple):
-    """A relation between two terms of one shape, or a property of one term.
+    """A relation between two terms of one shape, a property of one term, or one of `COMPOUND`.
 
     `>=` and `>` say that the difference is symmetric, and positive semidefinite or definite.
     `!=` is for scalars.
@@ -147,3 +203,59 @@ def reachable(terms: Iterable[Term], let: Mapping[str, Term]) -> Iterator[Term]:
 
     for term in terms:
         yield from visit(term)
+
+
+def free_indices(term: Term, let: Mapping[str, Term]) -> frozenset[Index]:
+    """The indices that no sum binds. An abbreviation may hold fixed ones."""
+    found: dict[Term, frozenset[Index]] = {}
+    for node in reachable([term], let):
+        parts = (let[node.value],) if node.op == Op.NAME and node.value in let else node.operands
+        inner = frozenset[Index]().union(*(found[part] for part in parts))
+        own = frozenset(node.value if node.op in INDEXED else ())
+        found[node] = inner - own if node.op == Op.SUM else inner | own
+    return found[term]
+
+
+def reindexed(term: Term, indices: Mapping[Index, Index]) -> Term:
+    """The term with other free indices. A sum that would capture one gets a new index of its own."""
+    if term.op == Op.SUM:
+        inner = {old: new for old, new in indices.items() if old not in term.value}
+        taken = {index for node in term.walk() if node.op in INDEXED for index in node.value}
+        for index in [index for index in term.value if index in inner.values()]:
+            names = (index._replace(name=f"{index.name}{at}") for at in count(1))
+            inner[index] = next(each for each in names if each not in (*taken, *inner.values()))
+        indices = inner
+    value = tuple(indices.get(index, index) for index in term.value) if term.op in INDEXED else term.value
+    return Term(term.op, tuple(reindexed(operand, indices) for operand in term.operands), term.shape, value)
+
+
+def sizes_of(term: Term) -> list[Size]:
+    """The sizes that must be at least 1 for this node to exist."""
+    if term.op == Op.SPAN:
+        return [*term.shape, *(total([size, ONE]) for size in term.value)]
+    return [*term.shape, *(index.size for index in term.value)] if term.op in INDEXED else [*term.shape]
+
+
+def degree_of(term: Term, degrees: Sequence[float]) -> float:
+    """The degree of a term in a symbol, from those of its operands. It is infinite for a non-polynomial."""
+    match term.op:
+        case Op.MUL | Op.COV:
+            return sum(degrees)
+        case Op.ADD | Op.NEG | Op.TRANSPOSE | Op.TRACE | Op.HSTACK | Op.VSTACK | Op.E:
+            return max(degrees)
+        case Op.POWER:
+            return degrees[0] * max(term.value, 1)
+        case Op.VAR:
+            return 2 * degrees[0]
+        case Op.DIV | Op.INV | Op.PINV | Op.RANK | Op.DET:
+            return math.inf if degrees[-1] else degrees[0]
+        case Op.SUM | Op.DIFF:
+            return degrees[0]
+        case Op.SQRT | Op.LOG | Op.EXP:
+            return math.inf if degrees[0] else 0
+        case Op.ROW | Op.SPAN | Op.WITHOUT | Op.PI:
+            return 0
+        case Op.NUMBER | Op.NAME | Op.IDENTITY | Op.ZEROS | Op.ONES:
+            return 0  # The caller looks up a name.
+        case _:
+            assert_never(term.op)

@@ -25,7 +25,7 @@ def assume(space: Workspace, random: bool) -> None:
                 step = ProofStep(statement, fact, "hypothesis", (), {"hypothesis": hypothesis})
                 learned.append(space.learn(step))
     for step in learned:
-        kind, a = step.fact
+        kind, a, _ = step.fact
         if kind in (SEMIDEFINITE, DIAGONAL) and a != a.T:
             space.learn(equation(a.T, a, "symmetry" if kind == SEMIDEFINITE else "diagonal", step))
         learn_roots(space, step)

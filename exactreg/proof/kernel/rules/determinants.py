@@ -39,7 +39,7 @@ def _determinant_schur(step: CertificateStep) -> Facts:
 
 @RULES.add("determinant-sign", "the determinant is the product of the eigenvalues")
 def _determinant_sign(step: CertificateStep) -> Facts:
-    kind, a = step.fact
+    kind, a, _ = step.fact
     require(kind in (SEMIDEFINITE, INVERTIBLE), "the rule gives a sign")
     (known,) = step.premises(kind)
     if a == _det(known, step) or (kind == INVERTIBLE and known == _det(a, step)):

@@ -1,0 +1,255 @@
+"""Polynomials in entries, which commute, with sums over their indices.
+
+A variable is an int. A negative one is a known position: -2 is the second row. A monomial is a product of
+powers of factors, and a factor is an entry or a sum that cannot be split. Sums are never nested, and their
+variables are numbered by their places in the sum. So equal normal forms are equal as numbers.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import combinations, count
+from typing import NamedTuple, TypeAlias
+
+from exactreg.proof.budget import Budget, ExhaustedError
+from exactreg.proof.kernel.polynomials import LONGEST_MONOMIAL, MOST_BITS, MOST_PRODUCTS, Rational
+from exactreg.proof.language.terms import Size, dimension
+
+
+class Head(NamedTuple):
+    """What a factor is an entry of. `symbols` are those that its value depends on."""
+
+    kind: str
+    key: Hashable = None
+    symbols: frozenset[str] = frozenset()
+    symmetric: bool = False  # In its last two variables.
+
+
+# A head's number and its variables. For a sum, these are the free ones, and the head holds the summand.
+Factor: TypeAlias = tuple[int, tuple[int, ...]]
+Monomial: TypeAlias = tuple[tuple[Factor, int], ...]
+Form: TypeAlias = dict[Monomial, Rational]
+
+DELTA = 0
+
+
+class Indexed:
+    """The heads and variables in use. `axes` gives the sizes whose rows are numbered by several indices."""
+
+    def __init__(self, budget: Budget, axes: Mapping[Size, tuple[Size, ...]]) -> None:
+        self.budget, self.axes = budget, axes
+        self.heads = [Head("delta", symmetric=True)]
+        self.sizes: list[Size] = []
+        self.summands: dict[int, tuple[Monomial, tuple[int, ...]]] = {}
+        self._heads: dict[Head, int] = {}
+        self._variables: dict[Hashable, int] = {}
+        self._simplified: dict[tuple[Monomial, frozenset[int]], Form] = {}
+        self._fresh = count()
+
+    def variable(self, name: Hashable, size: Size) -> int:
+        if (name, size) not in self._variables:
+            self._variables[name, size] = len(self.sizes)
+            self.sizes.append(size)
+        return self._variables[name, size]
+
+    def factor(self, head: Head, variables: tuple[int, ...]) -> Factor:
+        if head not in self._heads:
+            self._heads[head] = len(self.heads)
+            self.heads.append(head)
+        return self._renamed((self._heads[head], variables), {})
+
+    def entry(self, head: Head, variables: tuple[int, ...] = ()) -> Form:
+        return {((self.factor(head, variables), 1),): 1}
+
+    def delta(self, left: tuple[int, ...], right: tuple[int, ...]) -> Form:
+        return self.simplified([((DELTA, pair), 1) for pair in zip(left, right, strict=True)])
+
+    def size(self, size: Size) -> Form:
+        parts = [number(size.constant)]
+        for name, multiple in size.multiples:
+            axes = self.axes.get(dimension(name))
+            length = self.product(map(self.size, axes)) if axes else self.entry(Head("dimension", name))
+            parts.append(scaled(length, multiple))
+        return self.add(parts)
+
+    def add(self, parts: Iterable[Form]) -> Form:
+        total: Form = {}
+        for part in parts:
+            self.budget.check()
+            for monomial, coefficient in part.items():
+                total[monomial] = value = total.get(monomial, 0) + coefficient
+                if max(value.numerator.bit_length(), value.denominator.bit_length()) > MOST_BITS:
+                    raise ExhaustedError(f"A coefficient grew past {MOST_BITS:,} bits.")
+        return {monomial: value for monomial, value in total.items() if value}
+
+    def product(self, parts: Iterable[Form]) -> Form:
+        result = number(1)
+        for part in parts:
+            if len(result) * len(part) > MOST_PRODUCTS:
+                raise ExhaustedError(f"Multiplying out gives over {MOST_PRODUCTS:,} terms.")
+            pairs = ((u + v, a * b) for u, a in result.items() for v, b in part.items())
+            result = self.add(scaled(self.simplified(powers), coefficient) for powers, coefficient in pairs)
+        return result
+
+    def summed(self, form: Form, bound: Iterable[int]) -> Form:
+        bound = frozenset(bound)
+        return self.add(scaled(self.simplified(monomial, bound), c) for monomial, c in form.items())
+
+    def renamed(self, form: Form, names: Mapping[int, int]) -> Form:
+        parts = ((self.opened(monomial, names), c) for monomial, c in form.items())
+        return self.add(scaled(self.simplified(*opened), c) for opened, c in parts)
+
+    def opened(
+        self, powers: Iterable[tuple[Factor, int]], names: Mapping[int, int]
+    ) -> tuple[list[tuple[Factor, int]], frozenset[int]]:
+        """A product as the summand of one sum, with its free variables renamed, and that sum's variables."""
+        entries, bound = [], list[int]()
+        for factor, power in powers:
+            if factor[0] not in self.summands:
+                entries.append((self._renamed(factor, names), power))
+                continue
+            summand, own = self.summands[factor[0]]
+            for _ in range(power):
+                fresh = {v: self.variable(next(self._fresh), self.sizes[v]) for v in own}
+                entries += [(self._renamed(inner, {**names, **fresh}), p) for inner, p in summand]
+                bound += fresh.values()
+        return entries, frozenset(bound)
+
+    def _renamed(self, factor: Factor, names: Mapping[int, int]) -> Factor:
+        head, variables = factor[0], tuple([names.get(v, v) for v in factor[1]])
+        return head, (*variables[:-2], *sorted(variables[-2:])) if self.heads[head].symmetric else variables
+
+    def simplified(self, powers: Iterable[tuple[Factor, int]], bound: frozenset[int] = frozenset()) -> Form:
+        """The normal form of a product, summed over the `bound` variables."""
+        merged: dict[Factor, int] = {}
+        for factor, power in powers:
+            merged[factor] = merged.get(factor, 0) + power
+        monomial = tuple(sorted(item for item in merged.items() if item[1]))
+        if sum(abs(power) for _, power in monomial) > LONGEST_MONOMIAL:
+            raise ExhaustedError(f"A product grew past {LONGEST_MONOMIAL:,} factors.")
+        if (monomial, bound) not in self._simplified:
+            self.budget.check()
+            self._simplified[monomial, bound] = self._simplify(monomial, bound)
+        return self._simplified[monomial, bound]
+
+    def _simplify(self, monomial: Monomial, bound: frozenset[int]) -> Form:
+        touched = bound.union(*(variables for (head, variables), _ in monomial if head == DELTA))
+        inside = [item for item in monomial if not touched.isdisjoint(item[0][1]) or item[0][0] == DELTA]
+        outside = [item for item in monomial if item not in inside]
+        if bound and any(factor[0] in self.summands for factor, _ in inside):
+            entries, more = self.opened(inside, {})
+            return self.simplified(entries + outside, bound | more)
+        for item in monomial:
+            (head, _), power = item
+            if power > 1 and self.heads[head].kind in ("delta", "binary", "indicator"):
+                return self.simplified([*monomial, (item[0], 1 - power)], bound)
+            if head == DELTA and (found := self._contracted(item, monomial, bound)) is not None:
+                return found
+        found = self._grouped(monomial, bound)
+        return self._split(monomial, bound) if found is None else found
+
+    def _contracted(
+        self, delta: tuple[Factor, int], monomial: Monomial, bound: frozenset[int]
+    ) -> Form | None:
+        """A delta makes its two variables one. It goes if either is summed over, and stays if not."""
+        kept, gone = sorted(delta[0][1], key=lambda v: (v in bound, v))
+        rest = [item for item in monomial if item != delta]
+        if kept == gone:
+            return self.simplified(rest, bound)
+        if gone < 0:
+            return {}
+        moved = [item for item in rest if gone in item[0][1]]
+        if gone not in bound and not moved:
+            return None
+        entries, more = self.opened(moved, {gone: kept})
+        entries += [item for item in rest if item not in moved] + [delta] * (gone not in bound)
+        return self.simplified(entries, bound - {gone} | more)
+
+    def _grouped(self, monomial: Monomial, bound: frozenset[int]) -> Form | None:
+        """An indicator Z[row, group] puts each row in just one group. Its column sums are the counts."""
+        marks = [
+            factor for factor, power in monomial if self.heads[factor[0]].kind == "indicator" and power > 0
+        ]
+        for first, second in combinations(marks, 2):
+            if first[0] == second[0] and first[1][0] == second[1][0]:
+                same = DELTA, (first[1][1], second[1][1])
+                return self.simplified([*monomial, (second, -1), (same, 1)], bound)
+        uses = Counter(v for (_, variables), _ in monomial for v in variables)
+        lone = {v for v in bound if uses[v] == 1}
+        for factor, power in monomial:
+            head = self.heads[factor[0]]
+            if power != 1 or head.kind not in ("indicator", "count") or lone.isdisjoint(factor[1]):
+                continue
+            rest, group = [*monomial, (factor, -1)], factor[1][-1]
+            if group not in lone:
+                counted = self.factor(
+                    Head("count", (head.key, self.sizes[factor[1][0]]), head.symbols), (group,)
+                )
+                return self.simplified([*rest, (counted, 1)], bound - {factor[1][0]})
+            others = self.simplified(rest, bound - {group})
+            if head.kind == "indicator":
+                return others
+            assert isinstance(head.key, tuple)
+            return self.product([others, self.size(head.key[1])])
+        return None
+
+    def _split(self, monomial: Monomial, bound: frozenset[int]) -> Form:
+        """The sum of a product, as a product of sums that share no variable."""
+        if not bound:
+            return {monomial: 1}
+        linked = {min(bound)}
+        while True:
+            inside = [item for item in monomial if not linked.isdisjoint(item[0][1])]
+            if linked >= (reached := bound & {v for (_, variables), _ in inside for v in variables}):
+                break
+            linked |= reached
+        first = self._sum(inside, linked) if inside else self.size(self.sizes[min(bound)])
+        return self.product(
+            [first, self.simplified([i for i in monomial if i not in inside], bound - linked)]
+        )
+
+    def _sum(self, summand: list[tuple[Factor, int]], bound: set[int]) -> Form:
+        order = self._ordered(summand, bound)
+        names = {v: self.variable(("bound", at), self.sizes[v]) for at, v in enumerate(order)}
+        key = tuple(sorted((self._renamed(factor, names), power) for factor, power in summand))
+        symbols = frozenset[str]().union(*(self.heads[head].symbols for (head, _), _ in summand))
+        free = sorted({v for (_, variables), _ in summand for v in variables} - bound)
+        factor = self.factor(Head("sum", key, symbols), tuple(free))
+        self.summands[factor[0]] = key, tuple(names.values())
+        return {((factor, 1),): 1}
+
+    def _ordered(self, summand: list[tuple[Factor, int]], bound: set[int]) -> list[int]:
+        """Variables are ranked by their neighbours until they differ. Any order at all would be sound."""
+        ranks = dict.fromkeys(bound, 0)
+        while len(set(ranks.values())) < len(bound):
+            self.budget.check()
+            places: dict[int, list[tuple[object, ...]]] = {v: [] for v in bound}
+            for (head, variables), power in summand:
+                for v in bound.intersection(variables):
+                    seen = [(w == v, w in bound, ranks.get(w, w)) for w in variables]
+                    places[v].append((head, power, sorted(seen) if self.heads[head].symmetric else seen))
+            signs = {v: (ranks[v], sorted(places[v])) for v in bound}
+            ordered = sorted(signs.values())
+            finer = {v: ordered.index(signs[v]) for v in bound}
+            if finer == ranks:
+                tied = min(rank for rank, times in Counter(ranks.values()).items() if times > 1)
+                chosen = min(v for v in bound if ranks[v] == tied)
+                finer = {v: rank + (rank == tied and v != chosen) for v, rank in ranks.items()}
+            ranks = finer
+        return sorted(bound, key=ranks.__getitem__)
+
+    def symbols(self, form: Form) -> frozenset[str]:
+        return frozenset[str]().union(*(self.heads[head].symbols for m in form for (head, _), _ in m))
+
+
+def number(value: Rational) -> Form:
+    return {(): value} if value else {}
+
+
+def scaled(form: Form, factor: Rational) -> Form:
+    return form if factor == 1 else {monomial: factor * c for monomial, c in form.items() if factor}
+
+
+def free_variables(form: Form) -> set[int]:
+    return {v for monomial in form for (_, variables), _ in monomial for v in variables if v >= 0}
