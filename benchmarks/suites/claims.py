@@ -1,35 +1,53 @@
-"""The prover: the typical claim of the corpus, and a whole process."""
+"""The prover: the typical claim of each corpus, and a whole process."""
 
+import json
 import statistics
+import tempfile
 import time
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import exactreg as er
 from benchmarks.cases import Case
 from benchmarks.processes import TWICE_IMPORTING_SYMPY, exit_code
-from exactreg.proof.language.files import read_claims
 
-_CORPUS = Path(__file__).parents[2] / "tests" / "proof" / "claims" / "claims.jsonl"
-
-
-def _median_claim() -> dict[str, Any]:
-    """The claim whose time, from text to checked verdict, is the corpus's median."""
-    claims = [
-        {"claim": entry.claim.text, **entry.claim.declarations()} for entry in read_claims(_CORPUS).entries
-    ]
-    seconds = [min(_seconds(claim) for _ in range(3)) for claim in claims]
-    return claims[seconds.index(statistics.median_high(seconds))]
+_CASES = Path(__file__).parents[2] / "tests" / "cases"
+_FOLDER = tempfile.TemporaryDirectory()
 
 
-def _seconds(claim: dict[str, Any]) -> float:
+def _lines(path: str) -> list[str]:
+    return (_CASES / path).read_text("utf-8").splitlines()
+
+
+def _median_file(texts: Iterable[str], suffix: str) -> Path:
+    """The file of the claim whose time, from text to checked verdict, is the median."""
+    paths = []
+    for number, text in enumerate(texts):
+        paths.append(Path(_FOLDER.name, f"{number}{suffix}"))
+        paths[-1].write_text(text, "utf-8")
+    seconds = [min(_seconds(path) for _ in range(2)) for path in paths]
+    return paths[seconds.index(statistics.median_high(seconds))]
+
+
+def _seconds(path: Path) -> float:
     start = time.perf_counter()
-    er.verify(**claim)
+    er.verify_file(path)
     return time.perf_counter() - start
 
 
+def _textbook() -> Path:
+    records = map(json.loads, _lines("textbook/statements.jsonl"))
+    return _median_file((record["text"] for record in records if record["text"]), ".claims")
+
+
 CASES = [
-    Case("`verify`, median claim of the corpus", _median_claim, lambda claim: er.verify(**claim), limit=0.05),
+    Case(
+        "`verify`, median claim of the matrix corpus",
+        lambda: _median_file(_lines("claims/claims.jsonl"), ".json"),
+        er.verify_file,
+        limit=0.05,
+    ),
+    Case("`verify`, median textbook statement", _textbook, er.verify_file, limit=0.05),
     Case(
         '`exactreg verify "tr(M) = n - k"`, whole process',
         lambda: None,

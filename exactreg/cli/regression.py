@@ -28,12 +28,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from exactreg.document import Document, Printable
-    from exactreg.models.estimators.fits import Fit
+    from exactreg.models.estimators.fits import Fit, LeastSquaresFit
 
 common_options = stacked(model_options, number_options, output_options, data_options)
 plot_option = click.option("--plot", metavar="FILE", help="Also save a plot, as .png, .svg or .pdf.")
 search_options = stacked(arithmetic_options, plot_option, number_options, output_options, data_options)
-# Each is the name of a method that takes no arguments.
 _FLAGS = {
     "influence": "Leverage and influence, row by row.",
     "vif": "Variance inflation.",
@@ -193,5 +192,12 @@ def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
         results["predict"] = predict(path, alpha=alpha) if alpha else predict(path)
     if terms := options["fwl"]:
         results["fwl"] = least_squares(fit).frisch_waugh_lovell(*terms)
-    results |= {key: getattr(fit, key)() for key in _FLAGS if options.get(key)}
+    analyses: dict[str, Callable[[LeastSquaresFit], Printable]] = {
+        "influence": lambda fit: fit.influence(),
+        "vif": lambda fit: fit.vif(),
+        "partial_correlations": lambda fit: fit.partial_correlations(),
+        "durbin_watson": lambda fit: fit.durbin_watson(),
+        "breusch_pagan": lambda fit: fit.breusch_pagan(),
+    }
+    results |= {key: analyses[key](least_squares(fit)) for key in _FLAGS if options.get(key)}
     return {key: result._document() for key, result in results.items()}
