@@ -73,12 +73,14 @@ class Ordering:
         if kind in (LetterKind.SYMBOL, LetterKind.LET) and key in self._fixed:
             return self._fixed[key]
         match kind:
-            case LetterKind.SYMBOL | LetterKind.DIMENSION:
+            case LetterKind.SYMBOL | LetterKind.DIMENSION | LetterKind.PI | LetterKind.ROW:
                 return _SCALAR if shape == SCALAR else _MATRIX
             case LetterKind.LET:
                 return self.heaviest(self.meaning.value(self.meaning.let[key]))
             case LetterKind.ONES:
                 return _MATRIX * (2 * len(key.multiples) + 2 * (key.constant != 0) - 1)
+            case LetterKind.WITHOUT:
+                return 2 * _MATRIX  # So WW' is written as I - uu', and not the reverse.
             case LetterKind.SELECTOR:
                 return _MATRIX // 8
             case LetterKind.INV | LetterKind.PINV:
@@ -88,9 +90,12 @@ class Ordering:
                 return _SCALAR if inner < _MATRIX // 16 else _MATRIX
             case LetterKind.RANK | LetterKind.DET:
                 return 64 * (_MATRIX + sum(map(self.heaviest, key)))
+            case LetterKind.SQRT | LetterKind.LOG | LetterKind.EXP:
+                return _SCALAR + self.heaviest(key[0])
+            case LetterKind.SUM | LetterKind.DIFF:
+                return 64 * (_MATRIX + self.heaviest(key[0]))
             case LetterKind.E | LetterKind.VAR | LetterKind.COV:
-                law = self.meaning.claim.random
-                moments = filter(None, (law.mean, law.cov)) if law else ()
+                moments = [m for law in self.meaning.claim.randoms for m in (law.mean, law.cov) if m]
                 return 64 * (_MATRIX + sum(map(self.heaviest, [*key, *map(self.meaning.value, moments)])))
             case _:
                 assert_never(kind)
