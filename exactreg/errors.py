@@ -32,6 +32,11 @@ class UnavailableError(ExactregError, AttributeError):
     """A member that this kind of fit lacks. The message says why, and `hasattr` answers False."""
 
 
+def require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise ExactregError(complaint)
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence offering the closest known name, or else listing the first few."""
     import difflib  # Only a refusal needs it.

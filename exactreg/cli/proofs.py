@@ -178,8 +178,9 @@ def check(file: str, timeout: float, **options: Unpack[OutputOptions]) -> None:
       exactreg verify "H*H = H" --certificate proof.json
       exactreg check proof.json
     """
-    from exactreg.proof import certificates
+    from exactreg.proof import certificates, reviewing
+    from exactreg.proof.budget import budget_of
     from exactreg.reports.proofs.certificates import valid_certificate
 
     data = certificates.load(sys.stdin.buffer.read() if file == "-" else Path(file))
-    emit(valid_certificate(data, certificates.checked(data, timeout)), options, file)
+    emit(valid_certificate(reviewing.checked(data, budget_of(timeout))), options, file)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from exactreg.derivation.parts import Chain, Declared, Line, Part, Prose, Worked
 from exactreg.derivation.reading import Passage, terms_in
-from exactreg.proof.certificates import law, used_hypotheses
-from exactreg.proof.kernel.checker import Checked
+from exactreg.proof.conclusions import Checked, law, used_hypotheses
+from exactreg.proof.language.canonical import read_term
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import Op, Statement, Term
 from exactreg.proof.provisos import forced_sizes, size_provisos
 
 
@@ -42,11 +42,11 @@ def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -
 
 
 def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterator[Prose]:
-    inverses = [Statement(Predicate.INVERTIBLE, (term,)) for checked in checks for term in checked.provisos]
+    inverses = [proviso for checked in checks for proviso in checked.provisos]
     sizes = [size for checked in checks for size in size_provisos(checked.claim) if size not in stated]
     forced = [
-        Chain(claim.term(spell_size(size)), (Line(sign, claim.term(spell_size(bound)), ()),))
-        for claim, provisos in ((checked.claim, checked.provisos) for checked in checks)
+        Chain(read_term(spell_size(size), claim), (Line(sign, read_term(spell_size(bound), claim), ()),))
+        for claim, provisos in ((checked.claim, checked.inverted) for checked in checks)
         for size, sign, bound in forced_sizes(claim, provisos)
     ]
     if conditions := list(dict.fromkeys([*inverses, *sizes])):

@@ -9,7 +9,7 @@ from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
 from exactreg.models.core.linear import LinearPredictor
-from exactreg.proof.kernel.checker import Checked
+from exactreg.proof.conclusions import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.shapes import ZERO, at_least
@@ -110,12 +110,14 @@ def _require_provisos(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Ch
     for node in evaluator.claim.reachable([_symbol(part)]):
         if not all(at_least(size, ONE) for size in node.shape):
             evaluator.shape(node)
-    for term in (term for proof in proofs for term in proof.provisos):
-        proviso = Statement(Predicate.INVERTIBLE, (term,))
+    for proviso in (proviso for proof in proofs for proviso in proof.provisos):
+        is_inverse, subject = proviso.predicate == Predicate.INVERTIBLE, spell(proviso.sides[0])
         if not _is_testable(proviso, evaluator):
-            raise ExactregError(f"It needs {spell(term)} to have an inverse, which the data cannot show.")
+            need = f"{subject} to have an inverse" if is_inverse else spell(proviso)
+            raise ExactregError(f"It needs {need}, which the data cannot show.")
         if not holds(proviso, evaluator):
-            raise ExactregError(f"For these data, {spell(term)} has no inverse.")
+            fault = f"{subject} has no inverse" if is_inverse else f"{spell(proviso)} fails"
+            raise ExactregError(f"For these data, {fault}.")
 
 
 def _require_equal_sides(

@@ -16,12 +16,11 @@ from exactreg.derivation.checking import StepError
 from exactreg.derivation.parts import Derivation, Part
 from exactreg.derivation.reading import Passage, Reader
 from exactreg.errors import ExactregError, checks_flags, suggestion
-from exactreg.proof.budget import Budget
-from exactreg.proof.certificates import budget_of
+from exactreg.proof.budget import Budget, budget_of
+from exactreg.proof.conclusions import Checked
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.values import Instance, UndefinedError
-from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import SymbolSpecs, Texts, listed, mapped, within
 from exactreg.proof.language.limits import MAX_DIMS, MAX_FILE_BYTES, MAX_GIVENS, MAX_LETS, MAX_SYMBOLS

@@ -1,5 +1,6 @@
 """The time allowed for one claim."""
 
+import sys
 import time
 
 from exactreg.errors import ExactregError
@@ -24,3 +25,9 @@ class Budget:
         """Every loop that can run long calls this."""
         if time.monotonic() > self._end:
             raise ExhaustedError(f"The time budget of {self.seconds:g} s ran out.")
+
+
+def budget_of(timeout: object) -> Budget:
+    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0:
+        raise ExactregError(f"timeout must be a positive number of seconds, not {timeout!r}.")
+    return Budget(min(timeout, sys.float_info.max))

@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement, islice
 from typing import Literal, NamedTuple
 
 from exactreg.proof.language import shapes
+from exactreg.proof.language.canonical import read_term
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.shapes import as_size, at_least
 from exactreg.proof.language.spelling import spell_size
@@ -31,7 +32,7 @@ def size_provisos(claim: Claim) -> list[Statement]:
     open_ = [size for size in sorted(claim.sizes) if _grounds(excess(size, ONE), known) is None]
     needed = [size for size in open_ if not any(other != size and at_least(size, other) for other in open_)]
     one = shapes.number(1)
-    return [Statement(Predicate.AT_LEAST, (claim.term(spell_size(size)), one)) for size in needed]
+    return [Statement(Predicate.AT_LEAST, (read_term(spell_size(size), claim), one)) for size in needed]
 
 
 def size_hypotheses(claim: Claim) -> list[Statement]:

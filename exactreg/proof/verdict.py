@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UndecidedError, UnknownNameError, checks_flags, suggestion
-from exactreg.proof.certificates import proviso_texts, used_hypotheses
+from exactreg.proof.conclusions import Checked, proviso_texts, used_hypotheses
 from exactreg.proof.evidence.counterexample import Counterexample
-from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 

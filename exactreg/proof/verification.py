@@ -10,8 +10,8 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from exactreg.errors import ExactregError, checks_flags
-from exactreg.proof.budget import SECONDS, Budget, ExhaustedError
-from exactreg.proof.certificates import budget_of
+from exactreg.proof.budget import SECONDS, Budget, ExhaustedError, budget_of
+from exactreg.proof.conclusions import concluded
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.values import Instance, UndefinedError
@@ -20,6 +20,7 @@ from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.declarations import SymbolSpecs, Texts, listed, within
 from exactreg.proof.language.files import BadLine, Page, read_claims
 from exactreg.proof.language.limits import MAX_GIVENS
+from exactreg.proof.language.plain import theory_data
 from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
@@ -157,7 +158,7 @@ def decide(
 
 def _unless_confined(verdict: Verdict, sizes: str | None) -> Verdict:
     """Give "unknown" if the provisos seem to force sizes that the verdict would not state."""
-    provisos = verdict.checked.provisos if verdict.checked else []
+    provisos = verdict.checked.inverted if verdict.checked else []
     if not (sizes and provisos) or forced_sizes(verdict.parsed, provisos):
         return verdict
     reason = (
@@ -195,11 +196,11 @@ def proved_verdict(
         if not lemmas:
             raise
         certificate = prove(claim, [*lemmas, *hints], instances, searching)
-    checked = checker.check(certificate, budget)
-    asked = {"claim": claim.text, **claim.declarations()}
+    checked = concluded(checker.check(certificate, budget), certificate, claim)
+    asked = theory_data(claim)
     if any(certificate[key] != value for key, value in asked.items()):
         raise ExactregError("The search proved something other than the claim.")
     reason = "The checker accepted the proof, and exact instances agree."
-    if forced := forced_sizes(claim, checked.provisos):
+    if forced := forced_sizes(claim, checked.inverted):
         reason += f" The provisos force {' and '.join(map(str, forced))}."
     return Verdict("proved", reason, claim, checked, certificate)

@@ -3,7 +3,11 @@
 import json
 from pathlib import Path
 
+from exactreg.proof.budget import Budget
+from exactreg.proof.conclusions import concluded
+from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import declare
+from exactreg.proof.migration import migrated
 
 FILES = ("claims", "traps", "fresh")
 
@@ -21,6 +25,14 @@ def matrix(rows, columns, *assume):
 
 def declarations(record):
     return {key: record.get(key) for key in ("dims", "symbols", "let", "given")}
+
+
+def replay(certificate):
+    """What the kernel finds a certificate of either version to show, with no look for an instance."""
+    typed = None
+    if type(certificate.get("version")) is int and certificate["version"] == 1:
+        certificate, typed = migrated(certificate, Budget(60))
+    return concluded(checker.check(certificate), certificate, typed)
 
 
 def to_claim(record):

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 from proof.corpus import declarations, load, to_claim
+from proof.corpus import replay as check
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.values import UndefinedError
-from exactreg.proof.kernel.checker import check
 from exactreg.proof.language.claim import declare
 from exactreg.proof.search.prover import prove
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import exactreg as er
-from exactreg.proof.certificates import proviso_texts
+from exactreg.proof.conclusions import proviso_texts
 from exactreg.proof.kernel import checker
 
 COLUMN = {"shape": ["n", 1]}
@@ -112,14 +112,14 @@ def vacuous_certificates():
             "links": [{"to": "2", "by": [{"step": 2}, {"step": 3, "times": "-inv(z)"}]}],
         },
     ]
-    yield {**blank, "claim": "1 = 2 + 0/z", "let": {"z": "0"}, "provisos": ["z"], "steps": steps}
+    yield {**blank, "claim": "1 = 2 + 0/z", "let": {"z": "0"}, "provisos": ["invertible(z)"], "steps": steps}
     steps = [{"statement": "1 = 2", "rule": "hypothesis", "hypothesis": "1 = 2"}]
     yield {**blank, "claim": "1 = 2", "given": ["1 = 2"], "steps": steps}
 
 
 def test_hypotheses_and_provisos_must_be_met():
     for certificate in vacuous_certificates():
-        assert checker.check(certificate).claim.text == certificate["claim"]  # Every step is sound.
+        checker.check(certificate)  # Every step is sound.
         with pytest.raises(er.ExactregError, match="meets its hypotheses and provisos"):
             er.check(certificate, timeout=2)
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from exactreg.proof.kernel.entries import Entries, Place
 from exactreg.proof.kernel.indexed import Factor, Form, number, scaled
 from exactreg.proof.kernel.meaning import INVERTIBLE
-from exactreg.proof.language.terms import Op, Term
+from exactreg.proof.language.terms import MOMENTS, Op, Term
 
 HIGHEST_DEGREE = 2
 HIGHEST_NORMAL_DEGREE = 4
@@ -33,10 +33,8 @@ class Analysis(Entries):
     def _moment(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
         claim = self.meaning.claim
         # A quotient by something random could cancel, though it may have no value.
-        if any(
-            t.op in (Op.DIV, Op.INV) and claim.is_random(t.operands[-1])
-            for t in claim.reachable(term.operands)
-        ):
+        nodes = claim.reachable([*term.operands, *self.replace.values()])
+        if any(t.op in (Op.DIV, Op.INV, Op.SQRT, Op.LOG) and claim.is_random(t.operands[-1]) for t in nodes):
             raise _NotPolynomialError
         self.takes_moments = True
         if term.op is Op.E:
@@ -96,7 +94,11 @@ class Analysis(Entries):
     def _gradient(self, term: Term, r: Place, c: Place) -> Form:
         """An equation may hold at one point only, so nothing is replaced under a derivative."""
         body, variable = term.operands
-        for inner in self.meaning.claim.reachable([body]):
+        claim = self.meaning.claim
+        laws = claim.moments if any(node.op in MOMENTS for node in claim.reachable([body])) else []
+        for inner in claim.reachable([body, *laws]):
+            if inner.op in (Op.RANK, Op.PINV) and variable.value in claim.names_in([inner]):
+                raise _NotPolynomialError  # It may jump, so a divisor may be zero at every point nearby.
             if inner.op in (Op.SQRT, Op.LOG):
                 self.needs.add((INVERTIBLE, inner.operands[0]))
         return self._derivative(self.at(body, busy=None), variable.value, r + c)

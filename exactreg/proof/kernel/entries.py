@@ -12,7 +12,8 @@ from itertools import count, permutations
 from typing import TypeAlias, assert_never
 
 from exactreg.proof.kernel.indexed import Factor, Form, Head, Indexed, free_variables, number, scaled
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, FactKind, Meaning
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind, Meaning
+from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Term, free_indices, reachable, total
 
 # A row or a column: no variable in a size of 1, and otherwise one for each axis.
@@ -30,6 +31,7 @@ class Entries(Indexed):
         replace: Mapping[Term, Term],
         keep: Collection[str] = (),
         normal: Collection[str] = (),
+        known: Collection[Fact] = (),
     ) -> None:
         super().__init__(meaning.budget, meaning.claim.axes)
         self.meaning, self.symbols_by_name = meaning, meaning.claim.symbols
@@ -38,6 +40,8 @@ class Entries(Indexed):
         self.used: set[tuple[str, str]] = set()
         self.arguments: dict[int, tuple[Form, Place]] = {}
         self._values: dict[Hashable, Form] = {}
+        self.known = known
+        self._rows: dict[int, Polynomial] = {}  # The basis vector at each fixed variable.
 
     def is_zero(self, term: Term) -> bool:
         return not any(self.cleared(self.at(term, r, c)) for r, c in self.cells(term))
@@ -47,7 +51,7 @@ class Entries(Indexed):
         if not size.multiples:
             return [(-at,) for at in range(1, size.constant + 1)] if size != ONE else [()]
         axes = list(enumerate(self.axes.get(size, (size,))))
-        choices = (tuple(self.variable(("place", at, axis), each) for axis, each in axes) for at in count())
+        choices = (tuple(self.variable((size, at, axis), each) for axis, each in axes) for at in count())
         return [next(place for place in choices if place not in taken)]
 
     def cells(self, term: Term) -> Iterator[tuple[Place, Place]]:
@@ -127,14 +131,22 @@ class Entries(Indexed):
         return self.entry(Head("unknown", term, frozenset(self.symbols_by_name)), free + r + c)
 
     def _indices(self, indices: Collection[Index]) -> Place:
-        return tuple(self.variable(index, index.size) for index in indices)
+        place = tuple(self.variable(index, index.size) for index in indices)
+        for index, new in zip(indices, place):
+            if index.fixed and new not in self.fixed:
+                self.fixed.add(new)
+                row = self._rows[new] = self.meaning.value(Term(Op.ROW, (), (index.size, ONE), (index,)))
+                alike = (old for old in self.fixed if self.sizes[old] == index.size)
+                self.apart |= {
+                    (old, new) for old in alike if Fact(ZERO, row.T * self._rows[old]) in self.known
+                }
+        return place
 
     def _named(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
         name, let = term.value, self.meaning.let
         if symbol := self.symbols_by_name.get(name):
-            kind = next(
-                (each for each in ("binary", "indicator", "diagonal") if each in symbol.assume), "symbol"
-            )
+            kinds = ("indicator",) * (len(r) == len(c) == 1) + ("binary", "diagonal")
+            kind = next((each for each in kinds if each in symbol.assume), "symbol")
             self.used |= {(kind, name)} if kind != "symbol" else set()
             if kind == "diagonal":
                 return self.product([self.delta(r, c), self.entry(Head(kind, name, frozenset([name])), r)])
@@ -146,7 +158,7 @@ class Entries(Indexed):
             kind = "let"
         symbols = frozenset(each.value for each in reachable([term], self.meaning.let) if each.op is Op.NAME)
         matrix = self.meaning.value(term)
-        symmetric = len(r) == 1 and matrix == matrix.T
+        symmetric = len(r) == 1 and matrix == matrix.T and kind != "indicator"
         return self.entry(
             Head(kind, name, symbols if symbol is None else frozenset([name]), symmetric), r + c
         )

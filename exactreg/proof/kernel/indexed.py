@@ -32,6 +32,7 @@ Monomial: TypeAlias = tuple[tuple[Factor, int], ...]
 Form: TypeAlias = dict[Monomial, Rational]
 
 DELTA = 0
+_COMPOSITE = ("sum", "reciprocal", "sqrt", "log", "exp")
 
 
 class Indexed:
@@ -46,6 +47,8 @@ class Indexed:
         self._variables: dict[Hashable, int] = {}
         self._simplified: dict[tuple[Monomial, frozenset[int]], Form] = {}
         self._fresh = count()
+        self.fixed: set[int] = set()  # The variables that are never summed over.
+        self.apart: set[tuple[int, int]] = set()  # Pairs of them that are known to differ.
 
     def variable(self, name: Hashable, size: Size) -> int:
         if (name, size) not in self._variables:
@@ -153,13 +156,15 @@ class Indexed:
         self, delta: tuple[Factor, int], monomial: Monomial, bound: frozenset[int]
     ) -> Form | None:
         """A delta makes its two variables one. It goes if either is summed over, and stays if not."""
-        kept, gone = sorted(delta[0][1], key=lambda v: (v in bound, v))
+        kept, gone = sorted(delta[0][1], key=lambda v: (v in bound, v >= 0 and v not in self.fixed, v))
         rest = [item for item in monomial if item != delta]
         if kept == gone:
             return self.simplified(rest, bound)
-        if gone < 0:
+        if gone < 0 or (kept, gone) in self.apart:
             return {}
         moved = [item for item in rest if gone in item[0][1]]
+        if gone in self.fixed:  # A quotient or a root may exist for this row alone.
+            moved = [item for item in moved if self.heads[item[0][0]].kind not in _COMPOSITE]
         if gone not in bound and not moved:
             return None
         entries, more = self.opened(moved, {gone: kept})

@@ -13,9 +13,9 @@ from typing import NamedTuple, assert_never
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.polynomials import Algebra, LetterKind, Polynomial, quotient
+from exactreg.proof.language.shapes import at_least
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import (
-    CONSTANTS,
     ONE,
     RELATIONS,
     SCALAR,
@@ -24,6 +24,7 @@ from exactreg.proof.language.terms import (
     Size,
     Statement,
     Term,
+    sizes_of,
     total,
 )
 from exactreg.proof.language.theory import Theory
@@ -63,14 +64,20 @@ class Fact(NamedTuple):
     matrix: Polynomial
     others: tuple[Polynomial, ...] = ()  # The later sides of a compound statement.
 
+    @property
+    def is_evident(self) -> bool:
+        """Whether it is a true statement about the sign of a number, which needs no step."""
+        number = self.matrix.constant() if self.kind in (SEMIDEFINITE, INVERTIBLE) else None
+        return number is not None and (number >= 0 if self.kind == SEMIDEFINITE else number != 0)
+
 
 class Meaning(Algebra):
-    """The algebra of one claim. A certificate may add abbreviations, but no size that might not exist."""
+    """The algebra of one claim."""
 
-    def __init__(self, claim: Theory, budget: Budget, abbreviations: dict[str, Term] | None = None) -> None:
+    def __init__(self, claim: Theory, budget: Budget) -> None:
         super().__init__(budget)
         self.claim = claim
-        self.let = abbreviations or claim.let
+        self.let = claim.let
         self._values: dict[Term, Polynomial] = {}
         self.terms = list(claim.reachable(claim.stated))
         self.hypotheses = claim.conditions
@@ -117,9 +124,10 @@ class Meaning(Algebra):
 
     def _work_out(self, term: Term) -> Polynomial:
         parts = [self.value(operand) for operand in term.operands]
-        if term.op in CONSTANTS:
-            for size in term.shape:
-                self._require_positive(size)
+        for size in set(sizes_of(term)) - self.claim.sizes:
+            # Otherwise, writing I(n-k) would let a proof assume that n > k.
+            if not any(at_least(size, known) for known in (ONE, *self.claim.sizes)):
+                raise ExactregError(f"The size {spell_size(size)} is not known to be positive.")
         match term.op:
             case Op.NUMBER:
                 return self.number(term.value)
@@ -168,11 +176,6 @@ class Meaning(Algebra):
                 return self.letter(LetterKind(term.op), (*parts, term.value), term.shape, symmetric, random)
             case _:
                 assert_never(term.op)
-
-    def _require_positive(self, size: Size) -> None:
-        counts = [size.constant, *(count for _, count in size.multiples)]
-        if size not in self.claim.sizes and (min(counts) < 0 or not any(counts)):
-            raise ExactregError(f"The size {spell_size(size)} is not known to be positive.")
 
     def named(self, name: str) -> Polynomial:
         """The letter for a name. An abbreviation has its own, unless it only renames another letter."""

@@ -1,25 +1,33 @@
 """One step of a certificate as a rule reads it, and the helpers in which rules are stated."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Iterator, Set
+from typing import Literal, NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError
+from exactreg.errors import require as require
 from exactreg.proof.kernel.meaning import ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import Statement, Term
+from exactreg.proof.language.canonical import read_statement
+from exactreg.proof.language.records import Record as Record
+from exactreg.proof.language.records import field as field
+from exactreg.proof.language.terms import LAWS, Statement, Term
+from exactreg.proof.language.theory import Theory
 
-_T = TypeVar("_T")
-Record: TypeAlias = Mapping[str, object]  # A JSON object, whose members are not yet checked.
-Facts = Iterator[Fact]
+Facts: TypeAlias = Iterator[Fact]
 
 
 class Assumption(NamedTuple):
-    """A hypothesis, a proviso, or what one case supposes."""
+    """A hypothesis, a proviso, or what one case supposes. `fact` is the part of `source` that is used."""
 
     role: Literal["hypothesis", "proviso", "supposition"]
     fact: Fact
-    source: Statement | None = None
+    source: Statement
+
+    def restricts(self, names: Set[str], theory: Theory) -> bool:
+        """Whether it says more of these symbols than their declarations do."""
+        symbol = theory.symbols.get(self.source.sides[0].value)
+        is_declared = symbol and self.source.predicate in symbol.assume
+        return not is_declared and not names.isdisjoint(theory.names_in(self.source.sides))
 
 
 class Theorem(NamedTuple):
@@ -27,21 +35,7 @@ class Theorem(NamedTuple):
 
     fact: Fact
     assumptions: frozenset[Assumption]
-
-
-def require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise ExactregError(complaint)
-
-
-def field(record: object, key: str, kind: type[_T], default: _T | None = None) -> _T:
-    """A JSON object's member, which must be of this type."""
-    if not isinstance(record, dict):
-        raise ExactregError("a JSON object is expected")
-    value = record.get(key, default)
-    if type(value) is not kind:  # A bool is not an int here.
-        raise ExactregError(f"{key!r} must be of type {kind.__name__}")
-    return value
+    statement: Statement
 
 
 class CertificateStep:
@@ -50,22 +44,16 @@ class CertificateStep:
     def __init__(
         self,
         record: Record,
-        scope: Claim,
         meaning: Meaning,
         read: Callable[[str], Term],
         earlier: list[Theorem],
-        provisos: list[Polynomial],
+        provisos: list[Statement],
     ) -> None:
-        self.record = record
-        self.scope = scope
-        self.meaning = meaning
-        self.read = read
-        self.statement = scope.statement(field(record, "statement", str))
+        self.record, self.meaning, self.scope, self.read = record, meaning, meaning.claim, read
+        self.statement = read_statement(field(record, "statement", str), self.scope)
         facts = meaning.facts(self.statement)
         require(len(facts) == 1, "a step states one fact")
-        self.fact = facts[0]
-        self.earlier = earlier
-        self.provisos = provisos
+        self.fact, self.earlier, self.provisos = facts[0], earlier, provisos
         self.assumptions: set[Assumption] = set()
 
     def theorem(self, number: object) -> Theorem:
@@ -75,7 +63,7 @@ class CertificateStep:
         return self.earlier[number - 1]
 
     def cite(self, number: object, kind: FactKind) -> Polynomial:
-        fact, assumptions = self.theorem(number)
+        fact, assumptions, _ = self.theorem(number)
         require(fact.kind == kind, f"step {number} does not show that a matrix is {kind}")
         self.assumptions |= assumptions
         return fact.matrix
@@ -90,6 +78,12 @@ class CertificateStep:
 
     def require_zero(self, number: object, matrix: Polynomial) -> None:
         require(matrix.ratio(self.cite(number, ZERO)), f"step {number} is not the equation that is needed")
+
+    def require_every_value(self) -> None:
+        """Under a moment or a distribution, what is cited so far must hold for every random value."""
+        for _, fact, source in self.assumptions:
+            is_chance = source.predicate not in LAWS and any(m.is_random for m in (fact.matrix, *fact.others))
+            require(not is_chance, "a premise is known for just some values of the random vector")
 
     def records(self, key: str, default: list[Record] | None = None) -> list[Record]:
         items = field(self.record, key, list, default)

@@ -5,17 +5,16 @@ if a bracket follows it.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeVar, assert_never
 
-from exactreg.errors import ExactregError
-from exactreg.proof.language import shapes
+from exactreg.errors import ExactregError, require
+from exactreg.proof.language import shapes, terms
 from exactreg.proof.language.limits import CERTIFIED
 from exactreg.proof.language.terms import (
     COMPOUND,
     ONE,
     RELATIONS,
-    SCALAR,
     Index,
     Op,
     Predicate,
@@ -25,36 +24,53 @@ from exactreg.proof.language.terms import (
 )
 from exactreg.proof.language.theory import Theory
 
+# Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
+LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"
+NAME = rf"[{LETTER}][{LETTER}0-9_\u0300-\u036f₀-₉ₐ-ₜ]*"
+
 _T = TypeVar("_T")
 _SIGNS = "-+*/^'(),:@=>!"
 _TOKEN = re.compile(rf"[0-9]+|>=|!=|[{_SIGNS}]|[^{_SIGNS} ]+")
 _OPS = {op.value: op for op in Op}
 _PREDICATES = {predicate.value: predicate for predicate in Predicate if predicate not in RELATIONS}
+_TOO_DEEP = f"A text is nested too deeply: the limit is {CERTIFIED.depth} levels, abbreviations included."
 
 
 def read_term(text: str, theory: Theory) -> Term:
-    reader = _Reader(text, theory)
-    return reader.then("", reader.term())
+    return Reader(text, theory).whole(Reader.term)
 
 
 def read_statement(text: str, theory: Theory) -> Statement:
-    reader = _Reader(text, theory)
-    return reader.then("", reader.statement())
+    return Reader(text, theory).whole(Reader.statement)
 
 
 def read_size(text: str, theory: Theory) -> Size:
-    reader = _Reader(text, theory)
-    return reader.then("", shapes.checked_size(reader.size()))
+    return shapes.checked_size(Reader(text, theory).whole(Reader.size))
 
 
-class _Reader:
+def depth_of(term: Term, named: Mapping[str, int], level: int = 1) -> int:
+    """The level of the deepest leaf, which must be within the limit. `named` has those of abbreviations."""
+    level += named.get(term.value, 0) if term.op == Op.NAME else 0
+    require(level <= CERTIFIED.depth, _TOO_DEEP)
+    return max([depth_of(each, named, level + 1) for each in term.operands], default=level)
+
+
+class Reader:
     """The tokens are a stack, with empty ones for the end of the text."""
 
-    def __init__(self, text: str, theory: Theory) -> None:
-        if len(text) > CERTIFIED.characters:
-            raise ExactregError(f"A text has more than {CERTIFIED.characters:,} characters.")
+    def __init__(self, text: object, theory: Theory) -> None:
+        if not isinstance(text, str) or len(text) > CERTIFIED.characters:
+            raise ExactregError(f"Text of at most {CERTIFIED.characters:,} characters is expected.")
         self.tokens = ["", "", *reversed(_TOKEN.findall(text))]
         self.theory, self.depth = theory, 0
+
+    def whole(self, item: Callable[["Reader"], _T]) -> _T:
+        return self.then("", item(self))
+
+    def names(self, among: Mapping[str, object]) -> list[str]:
+        """The tokens that are names among these. Before a bracket, `:` or `@` it is a call or an index."""
+        pairs = zip(self.tokens[1:], self.tokens)
+        return [token for token, following in pairs if token in among and following not in ("(", ":", "@")]
 
     def take(self, sign: str) -> bool:
         found = self.tokens[-1] == sign
@@ -80,9 +96,12 @@ class _Reader:
     def statement(self) -> Statement:
         if self.tokens[-2] == "(" and (predicate := _PREDICATES.get(self.tokens[-1])):
             del self.tokens[-2:]
-            if predicate in COMPOUND:
-                return shapes.compound(predicate, self.then(")", self.listed(self.term)))
-            return shapes.having(predicate, self.then(")", self.term()))
+            if predicate not in COMPOUND:
+                return shapes.having(predicate, self.then(")", self.term()))
+            statement = shapes.compound(predicate, self.then(")", self.listed(self.term)))
+            variables = statement.sides[1 : 1 + len(statement.sides) // 2] * (predicate in terms.OPTIMA)
+            require(all(each.value in self.theory.symbols for each in variables), "A variable is a symbol.")
+            return statement
         left = self.term()
         if self.tokens[-1] not in RELATIONS:
             raise self.unexpected()
@@ -90,18 +109,17 @@ class _Reader:
 
     def term(self) -> Term:
         self.depth += 1
-        if self.depth > CERTIFIED.depth:
-            raise ExactregError(f"A text is nested more than {CERTIFIED.depth} levels deep.")
+        require(self.depth <= CERTIFIED.depth, _TOO_DEEP)
         parts = [self.signed()]
         while self.tokens[-1] == "-" or self.take("+"):
             parts.append(self.signed())
         self.depth -= 1
         shape = shapes.common_shape(parts)
-        return (
-            Term(Op.ADD, tuple(shapes.summand(part, shape) for part in parts), shape)
-            if parts[1:]
-            else parts[0]
-        )
+        summands = tuple(shapes.summand(part, shape) for part in parts)
+        term = Term(Op.ADD, summands, shape) if parts[1:] else parts[0]
+        if not self.depth:
+            depth_of(term, {})
+        return term
 
     def signed(self) -> Term:
         negative, factors = self.take("-"), [self.factor()]
@@ -168,7 +186,7 @@ class _Reader:
             case Op.SUM:
                 return shapes.summed(self.then(",", self.term()), self.listed(self.index))
             case Op.PI:
-                return Term(op, (), SCALAR)
+                return Term(op, (), terms.SCALAR)
             case Op.DIFF:
                 body, variable = self.then(",", self.term()), self.term()
                 symbol = self.theory.symbols.get(variable.value)

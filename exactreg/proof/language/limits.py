@@ -14,6 +14,7 @@ TYPED = Limits(characters=5_000, depth=60, digits=100, length=20_000)
 CERTIFIED = Limits(characters=1_000_000, depth=100, digits=4_000, length=5_000_000)
 
 MAX_POWER = 1_000
+MAX_DECLARED = 2_000  # Names and givens in a certificate.
 MAX_NAME = 40
 MAX_DIMS = 12
 MAX_SYMBOLS = 50

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from exactreg.proof.language.terms import ONE, RELATIONS, Op, Shape, Size, Statement, Term
+from exactreg.proof.language.terms import ONE, RELATIONS, Index, Op, Shape, Size, Statement, Term
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _BINDING = {Op.ADD: _SUM, Op.NEG: _SUM, Op.MUL: _PRODUCT, Op.DIV: _PRODUCT, Op.POWER: _POWER}
@@ -22,6 +22,10 @@ def spell_size(size: Size) -> str:
         parts.append((size.constant, str(abs(size.constant))))
     parts.sort(key=lambda part: part[0] < 0)
     return "".join(("-" if count < 0 else "+") + text for count, text in parts).removeprefix("+")
+
+
+def spell_index(index: Index) -> str:
+    return f"{index.name}{'@' if index.fixed else ':'}{spell_size(index.size)}"
 
 
 def spell_shape(shape: Shape) -> str:
@@ -62,8 +66,7 @@ def _text(term: Term) -> str:
         case Op.SQRT | Op.LOG | Op.EXP | Op.PI | Op.DIFF:
             return f"{op}({','.join(map(_text, operands))})"
         case Op.ROW | Op.WITHOUT | Op.SUM:
-            indices = (f"{each.name}{'@' if each.fixed else ':'}{spell_size(each.size)}" for each in value)
-            return f"{op}({','.join([*map(_text, operands), *indices])})"
+            return f"{op}({','.join([*map(_text, operands), *map(spell_index, value)])})"
         case Op.SPAN:
             return f"{op}({','.join(map(spell_size, value))})"
         case _:

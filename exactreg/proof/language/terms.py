@@ -175,7 +175,8 @@ DISTRIBUTIONS = (
     Predicate.BETA,
 )
 OPTIMA = (Predicate.ARGMIN, Predicate.ARGMAX)
-COMPOUND = (Predicate.NORMAL, Predicate.INDEPENDENT, *DISTRIBUTIONS, *OPTIMA)
+LAWS = (Predicate.NORMAL, Predicate.INDEPENDENT, *DISTRIBUTIONS)  # These are not about one random value.
+COMPOUND = (*LAWS, *OPTIMA)
 PROPERTIES = tuple(predicate.value for predicate in Predicate if predicate not in (*RELATIONS, *COMPOUND))
 
 
@@ -214,6 +215,13 @@ def free_indices(term: Term, let: Mapping[str, Term]) -> frozenset[Index]:
         own = frozenset(node.value if node.op in INDEXED else ())
         found[node] = inner - own if node.op == Op.SUM else inner | own
     return found[term]
+
+
+def is_general(term: Term, bound: tuple[Index, ...] = ()) -> bool:
+    """Whether the term has a free index that is not fixed. No abbreviation has one."""
+    if term.op in (Op.ROW, Op.WITHOUT):
+        return any(not index.fixed and index not in bound for index in term.value)
+    return any(is_general(each, bound + term.value if term.op == Op.SUM else bound) for each in term.operands)
 
 
 def reindexed(term: Term, indices: Mapping[Index, Index]) -> Term:

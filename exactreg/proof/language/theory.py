@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from exactreg.proof.language import terms
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Shape, Size, Statement, Term
+from exactreg.errors import require
+from exactreg.proof.language import shapes, terms
+from exactreg.proof.language.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Shape, Size, Statement, Term
 
 
 class Symbol(NamedTuple):
@@ -36,9 +37,8 @@ class Theory:
     @cached_property
     def leaves(self) -> dict[str, Term]:
         """The term for each name."""
-        shapes = {name: each.shape for name, each in self.symbols.items()}
-        shapes |= {name: each.shape for name, each in self.let.items()}
-        return {name: Term(Op.NAME, (), shapes.get(name, SCALAR), name) for name in (*self.dims, *shapes)}
+        named = {name: each.shape for name, each in (*self.symbols.items(), *self.let.items())}
+        return {name: Term(Op.NAME, (), named.get(name, SCALAR), name) for name in (*self.dims, *named)}
 
     @property
     def randoms(self) -> list[Symbol]:
@@ -60,10 +60,13 @@ class Theory:
         return (*self.hypotheses, *covariances)
 
     @property
+    def moments(self) -> list[Term]:
+        """The declared means and covariances."""
+        return [moment for symbol in self.randoms for moment in (symbol.mean, symbol.cov) if moment]
+
+    @property
     def stated(self) -> list[Term]:
-        """The sides of the goals and the givens, and the means and covariances."""
-        sides = [side for statement in (*self.goals, *self.given) for side in statement.sides]
-        return sides + [moment for symbol in self.randoms for moment in (symbol.mean, symbol.cov) if moment]
+        return [side for statement in (*self.goals, *self.given) for side in statement.sides] + self.moments
 
     @cached_property
     def sizes(self) -> frozenset[Size]:
@@ -75,6 +78,40 @@ class Theory:
         """Every distinct node of the terms, operands first, opening each abbreviation once."""
         return terms.reachable(roots, self.let)
 
+    @cached_property
+    def requirements(self) -> dict[Statement, bool]:
+        """What the claim needs in order to have a value, inner terms first, and whether it may be a proviso.
+
+        An optimiser's variables range over all that their declarations allow, so no proviso restricts them.
+        """
+        nodes, needs = list(self.reachable(self.stated)), []
+        differentiated = set(self.reachable(node for node in nodes if node.op == Op.DIFF))
+        for node in nodes:
+            if node.op in (Op.INV, Op.DIV):
+                needs.append(Statement(Predicate.INVERTIBLE, node.operands[-1:]))
+            elif node.op in (Op.SQRT, Op.LOG):
+                sign = ">" if node.op == Op.LOG or node in differentiated else ">="
+                needs.append(shapes.relation(sign, node.operands[0], shapes.ZERO))
+        for predicate, (_, *rest) in self.goals:
+            if predicate in terms.OPTIMA:
+                for variable, value in zip(rest, rest[len(rest) // 2 :]):
+                    needs += [Statement(each, (value,)) for each in self.symbols[variable.value].assume]
+            elif predicate in terms.DISTRIBUTIONS and predicate != Predicate.GAUSSIAN:
+                needs += [shapes.relation(">", parameter, shapes.ZERO) for parameter in rest]
+        return {need: not (self.variables and self.variables & self.names_in(need.sides)) for need in needs}
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """The symbols that a goal optimises over."""
+        optima = (sides for predicate, sides in self.goals if predicate in terms.OPTIMA)
+        return {variable.value for sides in optima for variable in sides[1 : 1 + len(sides) // 2]}
+
+    def names_in(self, roots: Iterable[Term]) -> set[str]:
+        """The names that the terms depend on. A moment depends on those in the means and covariances."""
+        nodes = list(self.reachable(roots))
+        nodes += self.reachable(self.moments if any(node.op in MOMENTS for node in nodes) else ())
+        return {node.value for node in nodes if node.op == Op.NAME}
+
     def degree(self, term: Term) -> float:
         """A bound on the degree in the random symbols, outside E, Var and Cov. It may be infinite."""
         found: dict[Term, float] = {self.leaves[symbol.name]: 1 for symbol in self.randoms}
@@ -82,12 +119,26 @@ class Theory:
             if node.op == Op.NAME:
                 found.setdefault(node, found[self.let[node.value]] if node.value in self.let else 0)
             else:
-                found[node] = (
-                    0
-                    if node.op in MOMENTS
-                    else terms.degree_of(node, [found[each] for each in node.operands])
-                )
+                degrees = [found[each] for each in node.operands]
+                found[node] = 0 if node.op in MOMENTS else terms.degree_of(node, degrees)
         return found[term]
 
     def is_random(self, term: Term) -> bool:
         return self.degree(term) > 0
+
+    def validate(self) -> None:
+        """Refuse declarations under which the rules would not be sound."""
+        closed = [*self.let.values(), *self.moments, *(side for goal in self.goals for side in goal.sides)]
+        require(not any(map(terms.is_general, closed)), "Only a given can hold an index for every row.")
+        require(
+            not any(node.op in MOMENTS or self.is_random(node) for node in self.reachable(self.moments)),
+            "A mean or a covariance must be fixed, so it cannot use a random symbol, E, Var or Cov.",
+        )
+        has_law = any(statement.predicate in LAWS for statement in (*self.goals, *self.given))
+        if has_law or any(node.op in MOMENTS for node in self.reachable(self.stated)):
+            values = (side for predicate, sides in self.hypotheses if predicate not in LAWS for side in sides)
+            require(
+                not any(map(self.is_random, values)),
+                "A hypothesis restricts the random vector, so it cannot be combined with E, Var, Cov or a "
+                "distribution. State it for fixed symbols, or as an abbreviation.",
+            )

@@ -9,8 +9,9 @@ from exactreg.proof.kernel.checker import FORMAT, VERSION
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, Rational
 from exactreg.proof.language import shapes
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import SCALAR, Op, Shape, Size, Statement, Term
+from exactreg.proof.language.plain import theory_data
+from exactreg.proof.language.spelling import spell, spell_index
+from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Shape, Size, Statement, Term, is_general
 from exactreg.proof.search.steps import ProofStep, holds_polynomial
 from exactreg.proof.search.words import Context, Scalars, shape_of, single_letter
 
@@ -97,6 +98,18 @@ class Terms:
                 return Term(Op.NAME, (), shape, key)
             case LetterKind.ONES:
                 return Term(Op.ONES, (), shape)
+            case LetterKind.ROW | LetterKind.WITHOUT | LetterKind.PI:
+                return Term(Op(kind), (), shape, key)
+            case LetterKind.SUM | LetterKind.DIFF | LetterKind.SQRT | LetterKind.LOG | LetterKind.EXP:
+                operands, value = (
+                    (key[:-1], key[-1]) if kind in (LetterKind.SUM, LetterKind.DIFF) else (key, None)
+                )
+                written = self._as_claimed(character, Op(kind))
+                return written or Term(Op(kind), tuple(map(self.polynomial, operands)), shape, value)
+            case LetterKind.SELECTOR if (span := Term(Op.SPAN, (), shape, key)) in self.meaning.terms:
+                return span
+            case LetterKind.SELECTOR if not self._are_sizes(key):
+                return Term(Op.SPAN, (), shape, key)
             case LetterKind.SELECTOR:
                 parts = zip((Op.ZEROS, Op.IDENTITY, Op.ZEROS), key)
                 blocks = tuple(Term(op, (), (size, shape[1])) for op, size in parts if size != Size(0))
@@ -110,8 +123,18 @@ class Terms:
             case _:
                 assert_never(kind)
 
+    def _as_claimed(self, character: str, op: Op) -> Term | None:
+        """A letter in the claim's own words, so that a sum is not shown multiplied out."""
+        alike = (term for term in self.meaning.terms if term.op == op)
+        return next((term for term in alike if self.meaning.value(term).letters() == {character}), None)
+
+    def _are_sizes(self, sizes: tuple[Size, ...]) -> bool:
+        """Whether each is 0 or known to be positive, so that blocks of these sizes can be written."""
+        known = (ONE, *self.meaning.claim.sizes)
+        return all(size == Size(0) or any(shapes.at_least(size, each) for each in known) for size in sizes)
+
     def _named(self, stem: str, term: Term) -> Term:
-        if not self.abbreviate:
+        if not self.abbreviate or is_general(term):
             return term
         claim = self.meaning.claim
         taken = {*claim.dims, *claim.symbols, *claim.let, *self.abbreviations}
@@ -122,6 +145,7 @@ class Terms:
 
 class _Writer:
     def __init__(self, meaning: Meaning) -> None:
+        self.meaning = meaning
         self.terms = Terms(meaning, abbreviate=True)
         self.records: list[dict[str, object]] = []
         self.numbers: dict[ProofStep, int] = {}
@@ -136,8 +160,16 @@ class _Writer:
             self.records.append(record)
             self.numbers[step] = len(self.records)
             if step.rule == "proviso":
-                self.provisos.append(spell(self.terms.resolved(step.statement.sides[0])))
+                self._excuse(step)
         return self.numbers[step]
+
+    def _excuse(self, step: ProofStep) -> None:
+        """List the weakest of the claim's requirements that gives a step."""
+        facts = self.meaning.facts
+        needs = [need for need in self.meaning.claim.requirements if step.fact in facts(need)]
+        proviso = spell(min(needs, key=lambda need: len(facts(need)), default=step.statement))
+        if proviso not in self.provisos:
+            self.provisos.append(proviso)
 
     def data(self, item: object) -> object:
         match item:
@@ -149,7 +181,9 @@ class _Writer:
                 return spell(self.terms.resolved(item))
             case Statement():
                 return spell(item._replace(sides=tuple(map(self.terms.resolved, item.sides))))
-            case list():
+            case Index():
+                return spell_index(item)
+            case list() | tuple():
                 return [self.data(part) for part in item]
             case dict():
                 return self._members(item)
@@ -179,8 +213,7 @@ def certificate(meaning: Meaning, steps: list[ProofStep]) -> dict[str, object]:
     return {
         "format": FORMAT,
         "version": VERSION,
-        "claim": meaning.claim.text,
-        **meaning.claim.declarations(),
+        **theory_data(meaning.claim),
         "abbreviations": writer.terms.abbreviations,
         "provisos": writer.provisos,
         "steps": writer.records,

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from exactreg.document import Block, Document, Equation, Inline, Paragraph, Relation
-from exactreg.proof.certificates import certificate_in, proviso_texts, used_hypotheses
-from exactreg.proof.kernel.checker import Checked
+from exactreg.proof.conclusions import Checked, proviso_texts, used_hypotheses
 from exactreg.proof.kernel.steps import Record
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Predicate, Statement
 from exactreg.proof.provisos import forced_sizes, size_provisos
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
@@ -20,7 +18,7 @@ from exactreg.reports.proofs.steps import Proof
 LONGEST_IN_TITLE = 44
 
 
-def valid_certificate(certificate: object, checked: Checked) -> Document:
+def valid_certificate(checked: Checked) -> Document:
     formulas = Formulas(checked.claim, Lettering())
     title, blocks = opening("Valid certificate", checked.claim, checked, formulas)
     data = {
@@ -30,7 +28,7 @@ def valid_certificate(certificate: object, checked: Checked) -> Document:
         "provisos": proviso_texts(checked),
         "hypotheses": [spell(statement) for statement in used_hypotheses(checked)],
     }
-    return Document(title, [*blocks, *argument(certificate_in(certificate), checked, formulas)], data)
+    return Document(title, [*blocks, *argument(checked.certificate, checked, formulas)], data)
 
 
 def opening(
@@ -47,11 +45,10 @@ def opening(
 
 
 def provisos(checked: Checked, formulas: Formulas) -> Sequence[Inline]:
-    inverses = [Statement(Predicate.INVERTIBLE, (term,)) for term in checked.provisos]
-    conditions = [formulas.statement(each) for each in (*inverses, *size_provisos(checked.claim))]
+    conditions = [formulas.statement(each) for each in (*checked.provisos, *size_provisos(checked.claim))]
     forced = [
         Relation(formulas.size(each.size), SIGNS[each.sign], formulas.size(each.bound))
-        for each in forced_sizes(checked.claim, checked.provisos)
+        for each in forced_sizes(checked.claim, checked.inverted)
     ]
     if not conditions:
         return ()

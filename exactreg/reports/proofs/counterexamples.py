@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from exactreg import document as doc
 from exactreg.document import Block, Inline, Json, Matrix, Operand, Paragraph, Relation, equals
-from exactreg.proof.certificates import law
+from exactreg.proof.conclusions import law
 from exactreg.proof.evidence.counterexample import Counterexample, Rows
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell

@@ -4,10 +4,10 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from exactreg.document import Block, Chain, ChainStep, Emphasis, Inline, Operand, Paragraph
-from exactreg.proof.certificates import law
+from exactreg.proof.conclusions import Checked, law
 from exactreg.proof.evidence.profiles import Profiles
-from exactreg.proof.kernel.checker import Checked
 from exactreg.proof.kernel.rules import RULES
+from exactreg.proof.language.canonical import read_statement, read_term
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Term
@@ -41,7 +41,7 @@ class Proof:
         self.claim = checked.claim
         self.formulas = formulas
         self.steps: dict[int, Mapping[str, Any]] = dict(enumerate(certificate["steps"], 1))
-        self.statements = {n: self.claim.statement(step["statement"]) for n, step in self.steps.items()}
+        self.statements = {n: read_statement(step["statement"], self.claim) for n, step in self.steps.items()}
         self.cited = {number: _cited(step) for number, step in self.steps.items()}
         cancelling = {n for n in self.steps if self._is_cancelling(n)}
         chains = {n: step for n, step in self.steps.items() if step["rule"] == "chain"}
@@ -88,7 +88,7 @@ class Proof:
         if step["rule"] != "squares" or len(self.cited[number]) != 1 or len(step["terms"]) != 1:
             return number
         (square,) = step["terms"]
-        side = self.claim.term(square["side"])
+        side = read_term(square["side"], self.claim)
         is_plain = square.keys() == {"side", "core"} and (side.op == Op.IDENTITY or side == _ONE)
         return square["core"] if is_plain else number
 
@@ -98,7 +98,7 @@ class Proof:
         for number, step in self.steps.items():
             found = set().union(*(supposed[n] for n in self.cited[number]))
             if step["rule"] == "cases":
-                scalar = self.claim.term(step["of"])
+                scalar = read_term(step["of"], self.claim)
                 found = {n for n in found if self.statements[n].sides[0] != scalar}
             supposed[number] = {number} if step["rule"] == "suppose" else found
         return supposed
@@ -194,7 +194,7 @@ class Proof:
             grounds = self._grounds(self.cited[number])
             reason = RULES[step["rule"]].reason
             if step["rule"] == "cases":
-                scalar = self.formulas.term(self.claim.term(step["of"]))
+                scalar = self.formulas.term(read_term(step["of"], self.claim))
                 reason = ["it holds whether or not ", scalar, " is 0"]
             yield Paragraph(opening, " Reason: ", reason, ["; ", grounds] if grounds else "", ".")
 
@@ -280,11 +280,11 @@ class ChainLine(NamedTuple):
 
 def lines_of(step: Mapping[str, Any], claim: Claim, cancelling: Container[int]) -> list[ChainLine]:
     """Links that only move brackets, or cite `cancelling` steps such as n/n = 1, join a neighbour."""
-    lines = [ChainLine(claim.term(step["start"]))]
+    lines = [ChainLine(read_term(step["start"], claim))]
     is_passing = False
     for link in step["links"]:
         uses = [use["step"] for use in link["by"]]
-        line = ChainLine(claim.term(link["to"]), frozenset(n for n in uses if n not in cancelling))
+        line = ChainLine(read_term(link["to"], claim), frozenset(n for n in uses if n not in cancelling))
         last = lines[-1]
         is_slight = not line.cited and (bool(uses) or _differ_in_brackets(last.term, line.term))
         is_longer = len(spell(line.term)) > len(spell(last.term))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from exactreg.document import Block, Code, Document, Heading, Inline, Json, Paragraph, Table
 from exactreg.document.figures import Style
@@ -85,6 +85,7 @@ def _data(result: Verdict) -> dict[str, Json]:
         "name": result.name,
         "claim": result.claim,
         "understood": result.understood,
+        "declarations": cast(Json, result.parsed.declarations()),
         "status": result.status,
         "reason": result.reason,
         "provisos": result.provisos,

@@ -2,14 +2,17 @@
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, require, zero
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op
+from exactreg.proof.language.canonical import read_statement
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, is_general
 
 RULES = Rules()
+# Not a derivative, since an equation may hold at one point only.
+_FUNCTIONS = (*MOMENTS, Op.DET, Op.RANK, Op.PINV, Op.INV, Op.SUM, Op.SQRT, Op.LOG, Op.EXP)
 
 
 @RULES.add("hypothesis", "a hypothesis")
 def _hypothesis(step: CertificateStep) -> Facts:
-    quoted = step.meaning.facts(step.scope.statement(field(step.record, "hypothesis", str)))
+    quoted = step.meaning.facts(read_statement(field(step.record, "hypothesis", str), step.scope))
     for hypothesis in step.meaning.hypotheses:
         if step.meaning.facts(hypothesis) == quoted:
             step.assumptions.add(Assumption("hypothesis", step.fact, hypothesis))
@@ -18,13 +21,16 @@ def _hypothesis(step: CertificateStep) -> Facts:
 
 @RULES.add("proviso", "a proviso")
 def _proviso(step: CertificateStep) -> Facts:
-    step.assumptions.add(Assumption("proviso", step.fact))
-    return (Fact(INVERTIBLE, matrix) for matrix in step.provisos)
+    for proviso in step.provisos:
+        if step.fact in step.meaning.facts(proviso):
+            step.assumptions.add(Assumption("proviso", step.fact, proviso))
+            yield step.fact
 
 
 @RULES.add("suppose", "supposed for this case")
 def _suppose(step: CertificateStep) -> Facts:
-    step.assumptions.add(Assumption("supposition", step.fact))
+    require(not any(map(is_general, step.statement.sides)), "a case cannot be about every row")
+    step.assumptions.add(Assumption("supposition", step.fact, step.statement))
     yield step.fact
 
 
@@ -33,9 +39,9 @@ def _cases(step: CertificateStep) -> Facts:
     scalar = step.matrix("of")
     require(scalar.shape == SCALAR and len(step.sources) == 2, "the rule takes a scalar and two cases")
     for number, kind in zip(step.sources, (ZERO, INVERTIBLE)):
-        fact, assumptions = step.theorem(number)
+        fact, assumptions, _ = step.theorem(number)
         require(fact == step.fact, f"step {number} states something else")
-        step.assumptions |= assumptions - {Assumption("supposition", Fact(kind, scalar))}
+        step.assumptions |= {each for each in assumptions if each[:2] != ("supposition", Fact(kind, scalar))}
     yield step.fact
 
 
@@ -69,14 +75,11 @@ def _substitution(step: CertificateStep) -> Facts:
 def _congruence(step: CertificateStep) -> Facts:
     sides = step.statement.sides
     require(len(sides) == 2 and sides[0].op == sides[1].op, "both sides must apply one function")
-    require(
-        sides[0].op in (*MOMENTS, Op.DET, Op.RANK, Op.PINV, Op.INV), "the function is not one of the rule's"
-    )
+    require(sides[0].op in _FUNCTIONS and sides[0].value == sides[1].value, "the rule lacks this function")
     require(len(step.sources) == len(sides[0].operands), "each argument needs an equation")
     value = step.meaning.value
     for number, a, b in zip(step.sources, sides[0].operands, sides[1].operands):
         step.require_zero(number, value(a) - value(b))
     if sides[0].op in MOMENTS:
-        chance = any(assumption.fact.matrix.is_random for assumption in step.assumptions)
-        require(not chance, "the equation is known for just some values of the random vector")
+        step.require_every_value()
     return zero(value(sides[0]) - value(sides[1]))

@@ -9,9 +9,9 @@ RULES = Rules()
 
 def _law(step: CertificateStep) -> tuple[Polynomial, Polynomial, Polynomial]:
     """The random vector, its mean and its covariance."""
-    vector = step.scope.random
-    require(vector, "there is no random vector")
-    assert vector and vector.mean and vector.cov
+    require(step.scope.randoms, "there is no random vector")
+    vector = step.scope.randoms[0]
+    assert vector.mean and vector.cov
     return step.meaning.named(vector.name), step.meaning.value(vector.mean), step.meaning.value(vector.cov)
 
 

@@ -1,42 +1,85 @@
-"""Rules for entries and sums."""
+"""Rules for entries and sums. A fact with a general index holds for each of its values."""
 
 from exactreg.proof.kernel.analysis import Analysis
-from exactreg.proof.kernel.meaning import INVERTIBLE, Fact, FactKind
-from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, require
+from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
+from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, product, require
+from exactreg.proof.language.canonical import Reader
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import ONE, Op, Predicate, Statement, Term, reindexed
 
 RULES = Rules()
 
 
 @RULES.add("algebra", "multiplying out and collecting terms")
 def _algebra(step: CertificateStep) -> Facts:
-    """`from` cites what is non-zero, non-negative or normal. Each of `using` replaces a term by its equal."""
-    meaning = step.meaning
+    """`from` cites signs, normality and distinct rows. Each of `using` replaces a term by its equal."""
+    meaning, replace = step.meaning, {}
     require(step.statement.predicate == Predicate.EQUAL, "the rule gives an equation")
-    replace = {}
     for use in step.records("using", []):
         old, new = step.term("replace", use), step.term("by", use)
         step.require_zero(use.get("step"), meaning.value(old) - meaning.value(new))
         replace[old] = new
-    about_values = any(
-        each.fact.matrix.is_random and each.fact.kind != FactKind.NORMAL for each in step.assumptions
-    )
     known = [step.theorem(number).fact for number in step.sources]
-    for number, fact in zip(step.sources, known):
-        step.cite(number, fact.kind)
     normal = next(([fact.matrix, *fact.others] for fact in known if fact.kind == FactKind.NORMAL), [])
-    names = [symbol.name for symbol in meaning.claim.randoms if meaning.named(symbol.name) in normal]
-    working = Analysis(meaning, replace, field(step.record, "keep", list, []), names)
+    names = [symbol.name for symbol in step.scope.randoms if meaning.named(symbol.name) in normal]
+    working = Analysis(meaning, replace, field(step.record, "keep", list, []), names, known)
     left, right = step.statement.sides
     difference = Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)
     require(working.is_zero(difference), "the two sides do not multiply out alike")
-    require(not (working.takes_moments and about_values), "an equation is known for just some random values")
-    for kind, term in working.needs:
-        matrix = meaning.value(term)
-        evident = (constant := matrix.constant()) and (kind == INVERTIBLE or constant > 0)
-        require(evident or Fact(kind, matrix) in known, f"no premise shows that {spell(term)} is {kind}")
     for predicate, name in working.used:
-        source = Statement(Predicate(predicate), (meaning.claim.leaves[name],))
+        source = Statement(Predicate(predicate), (step.scope.leaves[name],))
         step.assumptions.add(Assumption("hypothesis", meaning.facts(source)[0], source))
+    if working.takes_moments:
+        step.require_every_value()
+    step.premises(*(fact.kind for fact in known))
+    for kind, term in working.needs:
+        if (need := Fact(kind, meaning.value(term))) not in known:
+            require(need.is_evident, f"no premise shows that {spell(term)} is {kind}")
     yield step.fact
+
+
+@RULES.add("instance", "it holds for every row")
+def _instance(step: CertificateStep) -> Facts:
+    indices = {}
+    for pair in step.records("indices"):
+        old, new = (Reader(pair.get(key), step.scope).whole(Reader.index) for key in ("replace", "by"))
+        require(not old.fixed and old.size == new.size, "only a general index gives way, to one of its size")
+        indices[old] = new
+    step.premises(step.fact.kind)
+    predicate, sides = step.theorem(step.sources[0]).statement
+    yield from step.meaning.facts(Statement(predicate, tuple(reindexed(side, indices) for side in sides)))
+
+
+@RULES.add("summation", "it holds term by term")
+def _summation(step: CertificateStep) -> Facts:
+    """Terms that are all zero, all semidefinite or all definite have such a sum."""
+    total, kind = step.term("of"), step.fact.kind
+    require(total.op == Op.SUM and kind in (ZERO, SEMIDEFINITE, INVERTIBLE), "the rule is about a sum")
+    premises = step.premises(*[SEMIDEFINITE] * (kind == INVERTIBLE), kind)
+    if all(premise == step.meaning.value(total.operands[0]) for premise in premises):
+        yield Fact(kind, step.meaning.value(total))
+
+
+@RULES.add("summand", "no term exceeds a sum of non-negative terms")
+def _summand(step: CertificateStep) -> Facts:
+    total, (term,) = step.term("of"), step.premises(SEMIDEFINITE)
+    if total.op == Op.SUM and term == step.meaning.value(total.operands[0]):
+        yield Fact(SEMIDEFINITE, step.meaning.value(total) - term)
+
+
+@RULES.add("row", "a column of an identity is a basis vector")
+def _row(step: CertificateStep) -> Facts:
+    column = step.statement.sides[0]
+    if column.op == Op.ROW or (column.op == Op.SPAN and column.shape[1] == ONE):
+        yield Fact(BASIS, step.meaning.value(column))
+
+
+@RULES.add("count", "no group is empty")
+def _count(step: CertificateStep) -> Facts:
+    z, group = step.premises(FactKind.INDICATOR, BASIS)
+    count = step.meaning.ones(z.shape[0]).T * product(z, group)
+    yield from (
+        Fact(SEMIDEFINITE, count.minus_identity()),
+        Fact(SEMIDEFINITE, count),
+        Fact(INVERTIBLE, count),
+    )

@@ -1,0 +1,73 @@
+"""The theory that a certificate is about, from its JSON."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from exactreg.errors import ExactregError, require
+from exactreg.proof.language import limits, shapes
+from exactreg.proof.language.canonical import NAME, Reader, depth_of, read_size, read_statement, read_term
+from exactreg.proof.language.records import Record, field, require_only
+from exactreg.proof.language.terms import ONE, PROPERTIES, Op, Predicate, Term, dimension
+from exactreg.proof.language.theory import Symbol, Theory
+
+
+def read_theory(certificate: object) -> Theory:
+    """The abbreviations of the proof join those of the claim."""
+    dims, specs = field(certificate, "dims", list), field(certificate, "symbols", dict)
+    let, coined = field(certificate, "let", dict), field(certificate, "abbreviations", dict, {})
+    given, axes = field(certificate, "given", list), field(certificate, "axes", dict, {})
+    names = [*dims, *specs, *let, *coined]
+    require(len(names) + len(given) <= limits.MAX_DECLARED, "it declares too much")
+    require(all(isinstance(name, str) and re.fullmatch(NAME, name) for name in names), "a name is malformed")
+    require(len(set(names)) == len(names), "a name is declared twice")
+    for whole in axes:
+        parts = field(axes, whole, list)
+        is_product = len(parts) > 1 and all(part in dims and part not in axes for part in parts)
+        require(whole in dims and is_product and [*axes.values()].count(parts) == 1, "the axes are malformed")
+    products = {dimension(whole): tuple(map(dimension, parts)) for whole, parts in axes.items()}
+    theory = Theory((), tuple(dims), {}, {}, (), axes=products)
+    theory = replace(theory, symbols={name: _symbol(name, spec, theory) for name, spec in specs.items()})
+    depths = _define(theory, let | coined)
+    symbols = {name: _with_law(theory.symbols[name], spec, theory) for name, spec in specs.items()}
+    goals = Reader(field(certificate, "claim", str), theory).whole(lambda each: each.listed(each.statement))
+    givens = tuple(read_statement(text, theory) for text in given)
+    theory = replace(theory, goals=tuple(goals), symbols=symbols, given=givens)
+    for term in theory.stated:
+        depth_of(term, depths)
+    require(coined.keys().isdisjoint(theory.names_in(theory.stated)), "the claim uses a name of the proof")
+    theory.validate()
+    return theory
+
+
+def _symbol(name: str, spec: Record, theory: Theory) -> Symbol:
+    sizes, assume = field(spec, "shape", list), field(spec, "assume", list, [])
+    require_only(spec, ("shape", "assume", "random"))
+    require(len(sizes) == 2 and all(each in PROPERTIES for each in assume), f"{name} is malformed")
+    leaf = Term(Op.NAME, (), (read_size(sizes[0], theory), read_size(sizes[1], theory)), name)
+    properties = (shapes.having(Predicate(each), leaf).predicate for each in dict.fromkeys(assume))
+    return Symbol(name, leaf.shape, tuple(properties))
+
+
+def _define(theory: Theory, texts: Mapping[str, str]) -> dict[str, int]:
+    """Add each abbreviation after those that it uses, since JSON keeps no order. Returns their depths."""
+    readers, depths = {name: Reader(text, theory) for name, text in texts.items()}, dict[str, int]()
+    try:
+        order = TopologicalSorter({name: reader.names(texts) for name, reader in readers.items()})
+        for name in order.static_order():
+            term = theory.let[name] = readers[name].whole(Reader.term)
+            theory.leaves[name], depths[name] = Term(Op.NAME, (), term.shape, name), depth_of(term, depths)
+    except CycleError:
+        raise ExactregError("the abbreviations are circular") from None
+    return depths
+
+
+def _with_law(symbol: Symbol, spec: Record, theory: Theory) -> Symbol:
+    if "random" not in spec:
+        return symbol
+    law, rows = field(spec, "random", dict), symbol.shape[0]
+    require_only(law, ("mean", "cov"))
+    mean, cov = (read_term(field(law, key, str), theory) for key in ("mean", "cov"))
+    require(symbol.shape == mean.shape == (rows, ONE) and cov.shape == (rows, rows), "a law does not fit")
+    return symbol._replace(mean=mean, cov=cov)

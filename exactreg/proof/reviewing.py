@@ -1,0 +1,73 @@
+"""Checking what holds typed text beside a proof: a verdict's JSON, or a certificate of version 1."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from exactreg.errors import ExactregError
+from exactreg.proof.budget import Budget
+from exactreg.proof.conclusions import (
+    Checked,
+    cited_hypotheses,
+    concluded,
+    proviso_text,
+    proviso_texts,
+    used_hypotheses,
+)
+from exactreg.proof.kernel import checker
+from exactreg.proof.language.claim import Claim, declare
+from exactreg.proof.language.plain import theory_data
+from exactreg.proof.language.spelling import spell
+from exactreg.proof.migration import migrated
+from exactreg.proof.witnesses import require_instance
+
+_DECLARATIONS = ("dims", "symbols", "let", "given")
+
+
+def checked(data: Any, budget: Budget) -> Checked:
+    """What a certificate of any version shows. The data may also be a verdict that holds one."""
+    is_verdict = (
+        isinstance(data, Mapping) and {"status", "certificate"} <= data.keys() and "steps" not in data
+    )
+    certificate, typed = data["certificate"] if is_verdict else data, None
+    if certificate is None:
+        raise ExactregError("There is no certificate to check. Only a proved claim has one.")
+    if isinstance(certificate, dict) and type(version := certificate.get("version")) is int and version == 1:
+        certificate, typed = migrated(certificate, budget)
+    accepted = checker.check(certificate, budget)
+    if is_verdict and not typed:
+        typed = _typed(data, certificate)
+    result = concluded(accepted, certificate, typed)
+    if is_verdict:
+        _require_agreement(data, result)
+    require_instance(accepted, certificate.get("instance"), budget)
+    return result
+
+
+def _typed(verdict: Mapping[str, Any], certificate: Mapping[str, Any]) -> Claim | None:
+    """The verdict's typed claim, if it reads as the theory of the certificate."""
+    shown = {key: certificate[key] for key in checker.THEORY_FIELDS if key in certificate}
+    declarations = verdict.get("declarations", {key: certificate[key] for key in _DECLARATIONS})
+    try:
+        claim = declare(verdict.get("claim", ""), **declarations)
+    except (ExactregError, TypeError):  # The declarations may be any JSON.
+        return None
+    return claim if theory_data(claim) == shown else None
+
+
+def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
+    """A verdict may list what the kernel found, or that and what the sizes need."""
+    allowed: dict[str, Sequence[object]] = {
+        "status": ["proved"],
+        "claim": [result.claim.text],
+        "understood": [result.certificate["claim"]],
+        "declarations": [result.claim.declarations()] if "declarations" in verdict else [],
+        "counterexample": [None],
+        "provisos": [list(map(proviso_text, result.provisos)), proviso_texts(result)],
+        "hypotheses": [list(map(spell, each(result))) for each in (cited_hypotheses, used_hypotheses)],
+    }
+    allowed |= {
+        key: [verdict["certificate"].get(key)] for key in ("format", "version", "axes", *_DECLARATIONS)
+    }
+    for key, values in allowed.items():
+        if key in verdict and verdict[key] not in values:
+            raise checker.rejected(f"the field {key!r} of the verdict around it is not what it shows")
