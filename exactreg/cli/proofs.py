@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from exactreg.proof.language.sections import ClaimEntry
 
 EXIT_CODES = {"proved": 0, "refuted": 1, "unknown": 3}
-DECLARING = ("symbol", "let", "given", "hint", "standard")
+DECLARING = ("symbol", "let", "given", "hint", "standard", "model")
 # Every claim has a relation or a property's bracket, so this can only be meant for a file or a result.
 _NAME_LIKE = re.compile(r"[\w./\\~:-]{4,}")
 
@@ -43,6 +43,7 @@ lettering_options = stacked(
 class _VerifyOptions(ProofOptions):
     symbol: tuple[str, ...]
     standard: bool
+    model: str | None
     let: tuple[str, ...]
     given: tuple[str, ...]
     hint: tuple[str, ...]
@@ -52,6 +53,11 @@ class _VerifyOptions(ProofOptions):
 
 @click.command(short_help="Prove or refute claims.")
 @click.argument("claims", nargs=-1)
+@click.option(
+    "--model",
+    type=click.Choice(["standard", "simple", "oneway", "twoway"]),
+    help="The model that a claim is about. Declarations add to it.",
+)
 @click.option(
     "--symbol",
     multiple=True,
@@ -72,14 +78,15 @@ class _VerifyOptions(ProofOptions):
 def verify(claims: tuple[str, ...], **options: Unpack[_VerifyOptions]) -> None:
     """Prove or refute CLAIMS: claims, claim files (- is standard input) or names from the catalogue.
 
-    Without --symbol a claim is about the standard linear model, with X, y, beta, sigma, b, e, H, M and
-    more. The exit code is 0 if all are proved, 1 if any is refuted, 3 if any other is unknown, and 2 for
-    bad input, even in one line of a file. Put -- before a claim that starts with a minus sign.
+    Without --symbol or --model a claim is about the standard linear model, with X, y, beta, sigma, b, e, H,
+    M and more. The exit code is 0 if all are proved, 1 if any is refuted, 3 if any other is unknown, and 2
+    for bad input, even in one line of a file. Put -- before a claim that starts with a minus sign.
 
     \b
     Examples:
       exactreg verify "tr(M) = n - k"
       exactreg verify "Var(b) = sigma^2 (X'X)^-1" -o proof.tex
+      exactreg verify "sum(x_i*e_i) = 0" --model simple
       exactreg verify "tr(AB) = tr(BA)" --symbol "A: n x k" --symbol "B: k x n"
       exactreg verify "E(Ay) = beta" --standard --symbol "A: k x n" --given "AX = I"
       exactreg verify gauss-markov --proofs
@@ -142,11 +149,13 @@ def _typed(text: str, options: _VerifyOptions) -> ClaimEntry:
 
     symbols = each_once([parse_declaration(declaration) for declaration in options["symbol"]], "--symbol")
     let = named_pairs(options["let"], "--let", '"G = inv(X\'X)"')
-    standard = options["standard"] or not symbols
+    model = options["model"] or (None if symbols and not options["standard"] else "standard")
     try:
-        claim = declare(text, None, symbols, let, options["given"], standard=standard)
+        claim = declare(
+            text, None, symbols, let, options["given"], standard=options["standard"] or None, model=model
+        )
     except ExactregError as error:
-        if standard or "Unknown name" not in str(error):
+        if model or "Unknown name" not in str(error):
             raise
         raise ExactregError(f"{error}\nTo add symbols to the standard model, pass --standard.") from None
     return ClaimEntry(claim.text, None, 0, claim, parse_hints(claim, options["hint"]))

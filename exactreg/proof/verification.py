@@ -22,7 +22,6 @@ from exactreg.proof.language.files import BadLine, Page, read_claims
 from exactreg.proof.language.limits import MAX_GIVENS
 from exactreg.proof.language.plain import theory_data
 from exactreg.proof.language.sections import ClaimEntry
-from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
 from exactreg.proof.provisos import forced_sizes
 from exactreg.proof.search.prover import prove
@@ -47,11 +46,13 @@ def verify(
     hints: Texts | None = None,
     timeout: float = SECONDS,
     *,
+    model: str | None = None,
     standard: bool | None = None,
 ) -> Verdict:
     """Prove or refute a claim, given as text or as a sympy relation, within `timeout` seconds.
 
-    Without `symbols` it is about the standard linear model. With them it is not, unless `standard` is true.
+    `model` is "standard", "simple", "oneway" or "twoway", and the declarations add to it. Without a model,
+    the claim is about the standard one if there are no `symbols`, or if `standard` is true.
     A hint is a statement to prove first and then use. It is never assumed.
 
     >>> verify("tr(M) = n - k").status
@@ -61,11 +62,11 @@ def verify(
     """
     budget = budget_of(timeout)
     if isinstance(claim, str):
-        parsed = declare(claim, dims, symbols, let, given, standard=standard)
+        parsed = declare(claim, dims, symbols, let, given, standard=standard, model=model)
     else:
         from exactreg.proof.language.conversion import from_sympy
 
-        if dims or symbols or let or standard:
+        if dims or symbols or let or standard or model:
             raise ExactregError("A sympy claim declares its own symbols. Pass only given, hints and timeout.")
         parsed = from_sympy(claim, given)
     return decide(parsed, parse_hints(parsed, hints), budget)
@@ -128,6 +129,7 @@ def extends(claim: Claim, earlier: Claim) -> bool:
         and earlier.symbols.items() <= claim.symbols.items()
         and earlier.let.items() <= claim.let.items()
         and set(earlier.given) <= set(claim.given)
+        and earlier.namespace.fixed <= claim.namespace.fixed
     )
 
 
@@ -140,15 +142,15 @@ def decide(
     if evidence.counterexample:
         return _refuted(claim, evidence.counterexample)
     if not evidence.instances:
-        if evidence.missing_inverse and claim.standard:
-            raise ExactregError(f"In the standard model, {evidence.obstacle}")
+        if evidence.missing_inverse and claim.model:
+            raise ExactregError(f"In the {claim.model} model, {evidence.obstacle}")
         return Verdict("unknown", str(evidence.obstacle), claim)
     false = [hint for hint in hints if _fails(hint, evidence.instances)]
     usable = [hint for hint in hints if hint not in false]
     try:
         verdict = proved_verdict(claim, usable, lemmas, evidence.instances, budget)
     except ExactregError as error:
-        reason = " ".join([str(error), *(f"The hint {spell(hint)} is false." for hint in false)])
+        reason = " ".join([str(error), *(f"The hint {claim.worded(hint)} is false." for hint in false)])
     else:
         return _unless_confined(verdict, evidence.confinement)
     if example := examine(claim, budget, thorough=True).counterexample:

@@ -179,7 +179,6 @@ def test_more_abbreviations():
         ({"symbols": {"A": {"shape": ["n", "k"], "assume": ["symmetric"]}}}, "square"),
         ({"symbols": {"A": {"shape": ["n", "n"], "assume": ["positive"]}}}, "scalar"),
         ({"symbols": {"A": {"shape": ["n", "n"], "assume": ["symetric"]}}}, "Did you mean"),
-        ({"symbols": {"y": LAW, "z": LAW}}, "Only one"),
         ({"symbols": {"y": {**LAW, "random": {"mean": "E(y)", "cov": "I"}}}}, "fixed"),
         ({"symbols": {"y": {**LAW, "random": {"mean": "0", "cov": "1"}}}}, "must be n by n"),
         ({"given": ["X'y = 0", "E(b) = 0"]}, "restricts the random vector"),

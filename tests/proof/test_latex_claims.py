@@ -32,7 +32,7 @@ def test_verdicts(claim, status):
     ("claim", "message"),
     [
         (r"\mathbf{1}'e = 0", r"(?s)LaTeX cannot be read.*\n  \^{7}$"),
-        (r"\tilde{\beta} = b", "LaTeX cannot be read"),
+        (r"\tilde{\beta} = b", "Unknown name 'β_tilde'"),
         (r"\frac12 H = H/2", "in braces"),
         (r"\frac{H} = H", "in braces"),
         (r"\frac{H}{M} = H", "Only a scalar can divide"),

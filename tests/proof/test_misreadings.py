@@ -43,21 +43,12 @@ def verdicts(folder, text):
         "R₂ >= 0",
         "e[0] = 0",
         "e [0] = 0",
-        "e[n] = 0",
-        "e[n-1] = 0",
         "e[-1] = 0",
         r"e\left[0\right] = 0",
-        "b[2] = 2*b",
-        "(X'e)[1] = 0",
-        "E(b)[1] = beta",
         "G^-1[1] = X'X",
         "X'[1] = X'",
         "ones[1] = 1",
         "I[1] = 1",
-        "H[1,1] <= 1",
-        "e[i] = 0",
-        "X[i,:] b = 0",
-        "b[1:k] = b",
     ],
 )
 def test_a_subscript_is_never_a_factor(text):
@@ -146,7 +137,7 @@ def test_what_only_looks_like_a_product(text, message):
 
 @pytest.mark.parametrize(
     "word",
-    ["exp(a)", "log(a)", "abs(a)", "sum(a)", "vec(a)", "xbar", "xhat", "beta", "MSE", "a if b", "a for b"],
+    ["cos(a)", "max(a)", "se(a)", "vec(a)", "xbar", "xhat", "beta", "MSE", "a if b", "a for b"],
 )
 def test_a_word_is_not_a_run_of_letters(word):
     with pytest.raises(er.ExactregError, match="Unknown name"):

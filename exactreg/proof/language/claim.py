@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import copy
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import Literal, NamedTuple
+from functools import cached_property
 
-from exactreg.errors import ExactregError
-from exactreg.proof.language.declarations import Model, define, extended, mapped
-from exactreg.proof.language.limits import CERTIFIED, MAX_LETS, TYPED
+from exactreg.errors import ExactregError, require_choice
+from exactreg.proof.language.abbreviations import Definer
+from exactreg.proof.language.declarations import assume, extended, listed, mapped, named_model
+from exactreg.proof.language.limits import CERTIFIED, MAX_GIVENS, MAX_LETS, MAX_NAME, TYPED
+from exactreg.proof.language.meaningful import require_meaning, require_normality
+from exactreg.proof.language.model import Model
+from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Scope
+from exactreg.proof.language.scope import Typed as Typed
 from exactreg.proof.language.shapes import at_least
 from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.standard import SQUARES, STANDARD
 from exactreg.proof.language.terms import (
+    COMPOUND,
     CONSTANTS,
-    MOMENTS,
+    INDEXED,
     ONE,
     SCALAR,
     Op,
@@ -27,48 +33,55 @@ from exactreg.proof.language.terms import (
 )
 from exactreg.proof.language.theory import Symbol, Theory
 from exactreg.proof.language.tokens import FUNCTIONS
+from exactreg.proof.language.wording import worded
 
-
-class Typed(NamedTuple):
-    """How a term was typed. It serves printing alone, and has no bearing on any verdict.
-
-    | kind | name | arguments | typed as |
-    |---|---|---|---|
-    | call | a function | its arguments | `Q(a, v)`, `abs(a)`, `SD(b1)`, `Corr(a, b)` |
-    | indexed | a symbol or an abbreviation | a ROW for each index, if any | `y_ij`, `ybar_ij`, `bi` |
-    | mean | | the summand | `mean(x_i)` |
-    | power | | the base and the exponent | `a^(2/n)` |
-    | conditional | | what follows the bar | a moment given X |
-    """
-
-    kind: Literal["call", "indexed", "mean", "power", "conditional"]
-    name: str
-    arguments: tuple[Term, ...]
+_BEYOND_MATRICES = (*INDEXED, Op.SPAN, Op.SQRT, Op.LOG, Op.EXP, Op.PI, Op.DIFF)
 
 
 @dataclass(frozen=True)
 class Claim(Theory):
-    """A theory as a user typed it. `typed` has the typed form of terms that the reader expanded."""
+    """A theory as a user typed it. `model` is the name of the model that it extends."""
 
     text: str
-    standard: bool
+    model: str | None
     namespace: Scope = field(compare=False)
-    typed: Mapping[Term, Typed] = field(default_factory=dict, compare=False)
+    declared: Mapping[str, object] = field(default_factory=dict, compare=False)  # As `declare` got them.
 
     def __repr__(self) -> str:
         return f"Claim({self.text!r})"
 
     @property
+    def standard(self) -> bool:
+        return self.model == "standard"
+
+    @property
+    def typed(self) -> Mapping[Term | Statement, Typed]:
+        """The typed form of what the reader expanded."""
+        return self.namespace.typed
+
+    @property
     def understood(self) -> str:
         """The claim as it was read, with every product and size written out."""
-        return ", ".join(map(spell, self.goals))
+        return ", ".join(map(self.worded, self.goals))
+
+    def worded(self, item: Term | Statement) -> str:
+        """Text for people, in the notation that they type."""
+        return worded(item, self.namespace)
 
     @property
     def random(self) -> Symbol | None:
-        return self.symbols[self.namespace.random] if self.namespace.random else None
+        return next(iter(self.randoms), None)
 
     def declarations(self) -> dict[str, object]:
-        """Plain data, from which `declare` rebuilds the claim. The standard model is written out."""
+        """Plain data, from which `declare` rebuilds the claim. A matrix claim's model is written out."""
+        nodes = self.reachable([*self.stated, *self.let.values()])
+        predicates = (each.predicate for each in (*self.goals, *self.given))
+        if self.declared and (
+            self.namespace.definitions
+            or any(node.op in _BEYOND_MATRICES for node in nodes)
+            or any(predicate in COMPOUND for predicate in predicates)
+        ):
+            return copy.deepcopy(dict(self.declared))
         return {
             "dims": list(self.dims),
             "symbols": {name: _declaration(symbol) for name, symbol in self.symbols.items()},
@@ -90,16 +103,19 @@ class Claim(Theory):
 
     def statements(self, text: str) -> tuple[Statement, ...]:
         """A typed statement, such as a hint. A chain gives one for each link."""
-        return Parser(text, self.namespace, TYPED).statements()
+        statements = Parser(text, self.namespace, TYPED).statements()
+        require_normality(self.namespace, self.given)
+        require_meaning(self, self.namespace, statements)
+        return statements
 
     def with_let(self, mapping: Mapping[str, str]) -> Claim:
         """The same claim, with more abbreviations. Their names must be fresh."""
         texts = mapped(mapping, "abbreviations", MAX_LETS)
         if not texts:
             return self
-        model = Model(self.namespace.without(), self.symbols, dict(self.let), self.given)
+        model = Model(self.namespace, self.let, []).copy()
         model.scope.announce(texts)
-        define(model, texts, CERTIFIED)
+        Definer(model, texts, CERTIFIED).define()
         self._require_known_sizes(model.let[name] for name in texts)
         claim = replace(self, let=model.let, namespace=model.scope)
         if any(name in FUNCTIONS for name in texts) or claim.statements(self.text) != self.goals:
@@ -108,7 +124,7 @@ class Claim(Theory):
 
     def is_random(self, term: Term) -> bool:
         """Whether the term depends on the random vector outside E, Var and Cov."""
-        return self.namespace.measure(term, CERTIFIED).degree > 0
+        return self.namespace.is_random(term)
 
     @cached_property
     def _sized(self) -> set[str]:
@@ -140,36 +156,51 @@ def declare(
     given: object = None,
     *,
     standard: bool | None = None,
+    model: object = None,
 ) -> Claim:
-    """Parse a claim. It extends the standard model if `standard` is true or, by default, without symbols."""
-    if standard not in (None, True, False):
-        raise ExactregError(f"standard must be true or false, not {type(standard).__name__}.")
-    standard = symbols is None if standard is None else bool(standard)
-    scope, symbols, let, given = extended(_base(standard), dims, symbols, let, given)
-    claim = Claim(Parser(text, scope).statements(), scope.dims, symbols, let, given, text, standard, scope)
-    _refuse_conditioning(claim)
+    """Parse a claim. Without `model`, it extends the standard one if `standard` or without symbols."""
+    name = _model_name(model, standard, symbols)
+    built = extended(named_model(name), dims, symbols, let)
+    scope = built.scope
+    parser = Parser(text, scope, is_goal=True)
+    goals = parser.statements()
+    scope.fixed, scope.memberships = parser.indices.fixed(), parser.indices.memberships()
+    built.given.extend(scope.memberships)
+    assume(built, given)
+    require_normality(scope, built.given)
+    declared: dict[str, object] = {
+        "dims": list(scope.dims),
+        "symbols": json.loads(json.dumps(symbols or {}, default=dict)),
+        "let": mapped(let, "let", MAX_LETS),
+        "given": listed(given, "given", MAX_GIVENS),
+        **({"model": name} if name else {}),
+    }
+    claim = Claim(
+        goals,
+        scope.dims,
+        built.symbols,
+        built.let,
+        tuple(built.given),
+        text,
+        name,
+        scope,
+        declared,
+        axes=scope.axes,
+    )
+    require_meaning(claim, scope, goals)
     return claim
 
 
-@cache
-def _base(standard: bool) -> Model:
-    if not standard:
-        return Model(Scope(), {}, {}, ())
-    model = extended(_base(False), **STANDARD)
-    model.scope.squares = set(SQUARES)
-    return model
-
-
-def _refuse_conditioning(claim: Claim) -> None:
-    """Refuse moments beside a hypothesis on the random vector, which would change its distribution."""
-    for hypothesis in claim.hypotheses if claim.random else ():
-        if any(map(claim.is_random, hypothesis.sides)):
-            sides = (side for statement in (*claim.goals, *claim.given) for side in statement.sides)
-            if any(node.op in MOMENTS for node in claim.reachable(sides)):
-                raise ExactregError(
-                    f"The hypothesis {spell(hypothesis)} restricts the random vector, so it cannot be "
-                    "combined with E, Var or Cov. State it for fixed symbols, or as an abbreviation."
-                )
+def _model_name(model: object, standard: object, symbols: object) -> str | None:
+    if standard not in (None, True, False):
+        raise ExactregError(f"standard must be true or false, not {type(standard).__name__}.")
+    if model is None:
+        return "standard" if (symbols is None if standard is None else standard) else None
+    name = model[:MAX_NAME] if isinstance(model, str) else type(model).__name__
+    require_choice("model", name, list(MODELS))
+    if standard is not None and standard != (name == "standard"):
+        raise ExactregError(f"The model is {name}, so standard cannot be {str(bool(standard)).lower()}.")
+    return name
 
 
 def _declaration(symbol: Symbol) -> dict[str, object]:

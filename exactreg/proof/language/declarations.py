@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError, require_choice
 from exactreg.proof.language import shapes
-from exactreg.proof.language.limits import (
-    MAX_DIMS,
-    MAX_GIVENS,
-    MAX_LETS,
-    MAX_NAME,
-    MAX_SYMBOLS,
-    TYPED,
-    Limits,
-)
+from exactreg.proof.language.abbreviations import Definer, split_indices, typed_name
+from exactreg.proof.language.indices import MEMBER, Indices, transposed
+from exactreg.proof.language.limits import MAX_DIMS, MAX_GIVENS, MAX_LETS, MAX_NAME, MAX_SYMBOLS, TYPED
+from exactreg.proof.language.meaningful import as_hypothesis
+from exactreg.proof.language.model import DeclarationError, Model
+from exactreg.proof.language.model import within as within
+from exactreg.proof.language.named import MODELS, SQUARES
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.scope import NAME, Measure, Scope, plain, too_deep, unbraced
+from exactreg.proof.language.scope import NAME, Measure, Scope, plain, unbraced
 from exactreg.proof.language.spelling import spell_shape
 from exactreg.proof.language.terms import (
     MOMENTS,
@@ -29,8 +27,8 @@ from exactreg.proof.language.terms import (
     Op,
     Predicate,
     Shape,
-    Statement,
     Term,
+    dimension,
     reachable,
 )
 from exactreg.proof.language.theory import Symbol
@@ -40,30 +38,14 @@ Texts: TypeAlias = str | Sequence[str]
 SymbolSpecs: TypeAlias = Mapping[str, Mapping[str, object]]
 
 
-class Model(NamedTuple):
-    """Everything that a claim declares."""
+class _Declared(NamedTuple):
+    """A symbol before its sizes are read. One that is declared by its entries, as x_i is, has `indices`."""
 
-    scope: Scope
-    symbols: dict[str, Symbol]
-    let: dict[str, Term]
-    given: tuple[Statement, ...]
-
-
-class DeclarationError(ExactregError):
-    """`subject` is the declared name that is at fault, or the number of the given."""
-
-    def __init__(self, message: str, subject: str | int | None = None) -> None:
-        super().__init__(message)
-        self.subject = subject
-
-
-@contextmanager
-def within(place: str, subject: str | int | None = None) -> Iterator[None]:
-    """Say where an error arose."""
-    try:
-        yield
-    except ExactregError as error:
-        raise DeclarationError(f"{place}: {error}", subject) from None
+    key: str
+    name: str
+    indices: str
+    sides: list[str]
+    spec: Mapping[str, object]
 
 
 def listed(value: object, what: str, most: int) -> list[Any]:
@@ -94,139 +76,176 @@ def unique_fields(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return fields
 
 
-def extended(base: Model, dims: object, symbols: object, let: object, given: object) -> Model:
+@cache
+def named_model(name: str | None) -> Model:
+    """One of `MODELS`, or with None the empty one. It is built when it is first used. Never change it."""
+    empty = Model(Scope(), {}, [])
+    if name is None:
+        return empty
+    named, scope = MODELS[name], empty.scope
+    scope.model = name
+    scope.ranges = {letter: dimension(size) for letter, size in named.ranges.items()}
+    scope.axes = {dimension("n"): tuple(map(dimension, named.axes))} if named.axes else {}
+    model = extended(empty, named.dims, named.symbols, named.let, named.tables)
+    assume(model, named.given)
+    model.scope.squares = set(SQUARES) & set(model.let)
+    return model
+
+
+def extended(base: Model, dims: object, symbols: object, let: object, tables: Collection[str] = ()) -> Model:
     """A model with more declarations. A new name may replace an abbreviation of the base."""
-    specs, texts = mapped(symbols, "symbols", MAX_SYMBOLS), mapped(let, "let", MAX_LETS)
-    sides = {}
-    for name, spec in specs.items():
-        with within(f"In the symbol {name[:MAX_NAME]}", name):
-            sides[name] = _sides(spec)
+    model = base.copy()
+    scope, declared = model.scope, []
+    for key, spec in mapped(symbols, "symbols", MAX_SYMBOLS).items():
+        with within(f"In the symbol {key[:MAX_NAME]}", key):
+            declared.append(_declared(key, spec, scope))
     if dims is None:
         words = (
-            word for pair in sides.values() for side in pair for word in re.findall(NAME, unbraced(side))
+            word for each in declared for side in each.sides for word in re.findall(NAME, unbraced(side))
         )
         spellings: dict[str, str] = {}
         for word in words:  # k1 and k_1 are one dimension.
             spellings.setdefault(plain(word), word)
         dims = list(spellings.values())
-    new_dims = [name for name in listed(dims, "dims", MAX_DIMS) if name not in base.scope.dims]
-    fresh = Scope()
-    fresh.announce([*new_dims, *specs, *texts])
-    model = _without(base, {name for name in base.let if fresh.find(name)})
-    scope = model.scope
-    for name in (*specs, *texts, *new_dims):
+    new_dims = [name for name in listed(dims, "dims", MAX_DIMS) if name not in scope.dims]
+    if any(each.indices for each in declared) and "n" not in (*scope.dims, *new_dims):
+        new_dims.append("n")
+    fresh, names = Scope(), [*new_dims, *(each.name for each in declared)]
+    fresh.announce(names)
+    definer = Definer(model, mapped(let, "let", MAX_LETS), TYPED, tables, names)
+    fresh.announce(definer.names)
+    model.drop({name for name in base.let if fresh.find(name)})
+    keys = {each.name: each.key for each in declared} | {
+        name: each[1] for name, each in definer.pending.items()
+    }
+    for name in (*names, *definer.names):
         if taken := scope.find(name):
             raise DeclarationError(
-                f"{taken[0]} belongs to the standard model and cannot be declared again. Choose another "
+                f"{taken[0]} belongs to the {scope.model} model and cannot be declared again. Choose another "
                 "name, or declare all the symbols yourself.",
-                name,
+                keys.get(name, name),
             )
-    scope.announce([*new_dims, *specs, *texts])
+        model.release(name)
+    scope.announce([*names, *definer.names])
     scope.dims += tuple(new_dims)
     scope.leaves.update({name: Term(Op.NAME, (), SCALAR, name) for name in new_dims})
     sizes = Scope()
     sizes.announce(scope.dims)
     sizes.dims, sizes.leaves = scope.dims, scope.leaves
-    for name, spec in specs.items():
-        with within(f"In the symbol {name}", name):
-            rows, columns = (Parser(side, sizes).size() for side in sides[name])
-            model.symbols[name] = _symbol(name, (rows, columns), spec, scope)
-    define(model, texts, TYPED)
-    if scope.random in specs:
-        model.symbols[scope.random] = _with_law(
-            model, model.symbols[scope.random], specs[scope.random]["random"]
-        )
-    statements = list(model.given)
+    for each in declared:
+        with within(f"In the symbol {each.key}", each.key):
+            rows, columns = (Parser(side, sizes).size() for side in each.sides)
+            _add_symbol(model, each, (rows, columns))
+    definer.define()
+    for each in declared:
+        if each.name in scope.randoms:
+            _add_law(model, each)
+    return model
+
+
+def assume(model: Model, given: object) -> None:
+    """Add givens. The goal must have been read, because its free indices are theirs too."""
     for number, text in enumerate(listed(given, "given", MAX_GIVENS), 1):
         with within(f"In given {number}", number):
-            statements += Parser(text, scope).statements()
-    return model._replace(given=tuple(statements))
+            model.given.extend(as_hypothesis(each, model) for each in Parser(text, model.scope).statements())
 
 
-def define(model: Model, texts: Mapping[str, str], limits: Limits) -> None:
-    """Add announced abbreviations to a model under construction, each after those that it uses."""
-    scope = model.scope
-
-    def visit(name: str, path: Sequence[str]) -> None:
-        if name in path:
-            circle = " uses ".join([*path[path.index(name) :], name])
-            raise DeclarationError(f"The abbreviations are circular: {circle}.", name)
-        if name in scope.leaves:
-            return
-        if len(path) > limits.depth:
-            raise too_deep(limits)
-        with within(f"In the abbreviation {name}", name):
-            parser = Parser(texts[name], scope, limits)
-        for token in parser.tokens:
-            if token.kind == "name" and token.text not in scope.leaves:
-                visit(token.text, [*path, name])
-        with within(f"In the abbreviation {name}", name):
-            _add_let(model, name, parser.term(), limits)
-
-    for name in texts:
-        visit(name, [])
-
-
-def _add_let(model: Model, name: str, term: Term, limits: Limits) -> None:
-    depth, length, degree = model.scope.measure(term, limits)
-    if depth >= limits.depth:
-        raise too_deep(limits)
-    model.let[name] = term
-    model.scope.leaves[name] = Term(Op.NAME, (), term.shape, name)
-    model.scope.measures[name] = Measure(depth + 1, length, degree)
-
-
-def _without(base: Model, dropped: set[str]) -> Model:
-    """A copy without some abbreviations. The others keep their meaning: these are written out in them."""
-
-    def opened(term: Term) -> Term:
-        if term.op == Op.NAME and term.value in dropped:
-            return opened(base.let[term.value])
-        return term._replace(operands=tuple(map(opened, term.operands)))
-
-    let = {name: opened(term) if dropped else term for name, term in base.let.items() if name not in dropped}
-    return Model(base.scope.without(dropped), dict(base.symbols), let, base.given)
-
-
-def _sides(spec: object) -> list[str]:
+def _declared(key: str, spec: object, scope: Scope) -> _Declared:
     fields = mapped(spec, "a declaration", MAX_SYMBOLS)
-    for key in fields:
-        require_choice("field", key[:MAX_NAME], ("shape", "scalar", "assume", "random"))
-    scalar, shape = fields.get("scalar", False), fields.get("shape")
-    if scalar is True and shape is None:
-        return ["1", "1"]
-    if scalar is False and isinstance(shape, list | tuple) and len(shape) == 2:
+    for field in fields:
+        require_choice("field", field[:MAX_NAME], ("shape", "scalar", "data", "assume", "random"))
+    name = typed_name(key[: 4 * MAX_NAME])
+    scalar, shape, data = fields.get("scalar", False), fields.get("shape"), fields.get("data", False)
+    if scalar is False and shape is None and (data is True or (data is False and fields.get("random"))):
+        stem, indices = split_indices(name, scope.letters)
+        if not (indices or data):
+            return _Declared(key, name, "", ["1", "1"], fields)
+        indices = indices or ("" if scope.ranges else "i")
+        return _Declared(key, stem, indices, _entry_sides(indices, scope), fields)
+    if data is False and scalar is True and shape is None:
+        return _Declared(key, name, "", ["1", "1"], fields)
+    if data is False and scalar is False and isinstance(shape, list | tuple) and len(shape) == 2:
         sides = [str(max(-999, min(side, 999))) if type(side) is int else side for side in shape]
         if all(isinstance(side, str) and len(side) <= TYPED.characters for side in sides):
-            return sides
-    raise ExactregError('Give either "scalar": true, or a "shape" with two sizes, such as ["n", "k"].')
+            return _Declared(key, name, "", sides, fields)
+    raise ExactregError(
+        'Give either "scalar": true, "data": true, or a "shape" with two sizes, such as ["n", "k"].'
+    )
 
 
-def _symbol(name: str, shape: Shape, spec: Mapping[str, object], scope: Scope) -> Symbol:
+def _entry_sides(indices: str, scope: Scope) -> list[str]:
+    """The shape of what has entries with this subscript."""
+    if not scope.ranges:
+        if len(indices) > 1:
+            raise ExactregError("Data has one subscript, as in x_i. Declare a matrix as in 'X: n x k'.")
+        return ["n", "1"]
+    if indices == ("ijk" if scope.axes else "i" + MEMBER):
+        return ["n", "1"]
+    if indices not in (("i", "j", "ij") if scope.axes else ("i", "l")):
+        raise ExactregError(
+            "Its subscript must be that of a level, a cell or a row of the layout, as in a_i."
+        )
+    return [*(scope.ranges[letter].multiples[0][0] for letter in indices), "1"][:2]
+
+
+def _add_symbol(model: Model, declared: _Declared, shape: Shape) -> None:
+    scope, name, spec = model.scope, declared.name, declared.spec
     leaf = scope.leaves[name] = Term(Op.NAME, (), shape, name)
-    assume = listed(spec.get("assume"), "assume", 2 * len(PROPERTIES))
-    for each in assume:
+    properties = []
+    for each in listed(spec.get("assume"), "assume", 2 * len(PROPERTIES)):
         require_choice("property", each[:MAX_NAME] if isinstance(each, str) else type(each), PROPERTIES)
-        shapes.having(Predicate(each), leaf)
+        if declared.indices and each == Predicate.POSITIVE:
+            indices = Indices(scope, False, "")
+            entry = indices.entry(leaf, indices.slots(declared.indices))
+            model.given.append(shapes.relation(">", entry, shapes.ZERO))
+        else:
+            properties.append(shapes.having(Predicate(each), leaf).predicate)
     if spec.get("random") is not None:
-        if scope.random:
-            raise ExactregError(
-                f"Only one vector can be random, and {scope.random} already is. Stack the two into one."
-            )
         if shape[1] != ONE:
             raise ExactregError(f"Only a column can be random, but this is {spell_shape(shape)}.")
-        scope.random, scope.measures[name] = name, Measure(degree=1)
-    return Symbol(name, shape, tuple(dict.fromkeys(map(Predicate, assume))))
+        scope.randoms += (name,)
+        scope.measures[name] = Measure(degree=1, randoms=frozenset([name]))
+    model.symbols[name] = Symbol(name, shape, tuple(dict.fromkeys(properties)))
 
 
-def _with_law(model: Model, symbol: Symbol, law: object) -> Symbol:
-    if not isinstance(law, Mapping) or set(law) != {"mean", "cov"}:
-        raise ExactregError(f"The random vector {symbol.name} needs a mean and a cov, and nothing else.")
-    terms = []
-    for key, columns in ("mean", ONE), ("cov", symbol.shape[0]):
-        with within(f"In the {key} of {symbol.name}", symbol.name):
-            text = "0" if type(law[key]) is int and law[key] == 0 else law[key]
-            terms.append(Parser(text, model.scope).term((symbol.shape[0], columns)))
-            if any(node.op in MOMENTS or node.value == symbol.name for node in reachable(terms, model.let)):
-                raise ExactregError(f"It must be fixed, so it cannot use {symbol.name}, E, Var or Cov.")
-    return symbol._replace(mean=terms[0], cov=terms[1])
+def _add_law(model: Model, declared: _Declared) -> None:
+    symbol, law, scope = model.symbols[declared.name], declared.spec["random"], model.scope
+    if not isinstance(law, Mapping) or set(law) not in ({"mean", "cov"}, {"mean", "var"}):
+        message = f"The random symbol {symbol.name} needs a mean and a var or cov, and nothing else."
+        raise DeclarationError(message, declared.key)
+    rows, terms = symbol.shape[0], []
+    for key, columns in ("mean", ONE), ("var" if "var" in law else "cov", rows):
+        with within(f"In the {key} of {symbol.name}", declared.key):
+            parser = Parser(
+                str(law[key]) if type(law[key]) is int and abs(law[key]) < 10**9 else law[key], scope
+            )
+            term = parser.term(SCALAR if declared.indices else (rows, columns))
+            if other := set(parser.indices.free) - set(declared.indices):
+                raise ExactregError(
+                    f"It depends on the index {min(other)}, which {declared.key} does not have."
+                )
+            if any(
+                node.op in MOMENTS or node.value in scope.randoms for node in reachable([term], model.let)
+            ):
+                raise ExactregError("It must be fixed, so it cannot use a random symbol, E, Var or Cov.")
+            terms.append(
+                _of_rows(term, declared, parser.indices, (rows, columns)) if declared.indices else term
+            )
+    model.symbols[symbol.name] = symbol._replace(mean=terms[0], cov=terms[1])
+
+
+def _of_rows(moment: Term, declared: _Declared, indices: Indices, shape: Shape) -> Term:
+    """The mean column or the covariance matrix of uncorrelated rows, from the moment of one row."""
+    is_mean = shape[1] == ONE
+    if moment == shapes.ZERO:
+        return shapes.constant(Op.ZEROS, *shape)
+    if not indices.free:
+        unit = shapes.constant(Op.ONES if is_mean else Op.IDENTITY, shape[0])
+        return unit if moment == shapes.number(1) else shapes.multiplied([moment, unit])
+    if len(declared.indices) == 1:
+        indices.index(indices.slot(declared.indices), shape[0])
+    column = indices.tabulated(moment, declared.indices)
+    if is_mean:
+        return column
+    *first, row, _ = column.operands[0].operands
+    return shapes.summed(shapes.multiplied([*first, moment, row, transposed(row)]), column.value)

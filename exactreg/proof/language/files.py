@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import declare
-from exactreg.proof.language.declarations import DeclarationError, listed, mapped, unique_fields, within
+from exactreg.proof.language.declarations import listed, mapped, unique_fields
 from exactreg.proof.language.latex import plain
 from exactreg.proof.language.limits import MAX_BAD_LINES, MAX_FILE_BYTES, MAX_FILE_CLAIMS, MAX_GIVENS, TYPED
+from exactreg.proof.language.model import DeclarationError, within
 from exactreg.proof.language.sections import ClaimEntry, Declarations, comma_parts, titled
 from exactreg.proof.language.tokens import RELATION_MARKS
 from exactreg.textfiles import read_text
@@ -21,7 +22,7 @@ _KEYWORD = re.compile(r"(version|section|use|dims|let|given|hint|claim)(?:\s*:\s
 _STATEMENT = re.compile(rf"[{RELATION_MARKS}]|^[a-z_]+\(")
 _MISSPELT_KEYWORD = re.compile(rf"[A-Za-z]{{3,}}(?:\s+[^\s{RELATION_MARKS}!+*/-]|$)")
 _JSON = re.compile(r'\s*[\[{][\s{]*"')
-_FIELDS = ("claim", "dims", "symbols", "let", "given", "hints", "standard")
+_FIELDS = ("claim", "dims", "symbols", "let", "given", "hints", "standard", "model")
 _MISSPELT_FIELDS = {
     "dim": "dims",
     "dimensions": "dims",
@@ -43,7 +44,7 @@ _ASSUMING = re.compile(
 )
 _HEADING = re.compile(r"(?:(?:sub)*section|heading)\b", re.IGNORECASE)
 _BOOK_SECTION = re.compile(r"Section\s+[0-9]")
-_SHAPE = re.compile(r"scalar\b|[\w+-]+\s*(?:\sx\s|\sby\s|×)")
+_SHAPE = re.compile(r"(?:scalar|data|random)\b|[\w+-]+\s*(?:\sx\s|\sby\s|×)")
 
 
 class BadLine(NamedTuple):
@@ -164,7 +165,9 @@ def _unused(section: Declarations | None) -> Iterator[BadLine]:
 
 def _states(text: str) -> bool:
     """Whether it is a relation or a property. What follows a comma may be the law of a declaration."""
-    return bool(_STATEMENT.search(comma_parts(plain(text))[0]))
+    first, *others = comma_parts(plain(text))
+    is_conditional = "|" in first and any("~" in part for part in others)  # As in b | x, z ~ N(0, 1).
+    return is_conditional or bool(_STATEMENT.search(first) and not first.startswith(("mean ", "random ")))
 
 
 def _classified(text: str) -> tuple[str, str]:
@@ -211,7 +214,9 @@ def _json_entry(record: object, line: int) -> ClaimEntry:
         if meant in _FIELDS and key != meant:
             raise ExactregError(f"Unknown field {key!r}. Did you mean {meant!r}?")
     declarations = (fields.get(key) for key in ("dims", "symbols", "let", "given"))
-    claim = declare(fields["claim"], *declarations, standard=fields.get("standard"))
+    claim = declare(
+        fields["claim"], *declarations, standard=fields.get("standard"), model=fields.get("model")
+    )
     hints = [s for hint in listed(fields.get("hints"), "hints", MAX_GIVENS) for s in claim.statements(hint)]
     name, title = (str(v) if isinstance(v := fields.get(key), str | int) else None for key in ("id", "title"))
     return ClaimEntry(name or title or claim.text, title, line, claim, tuple(hints))

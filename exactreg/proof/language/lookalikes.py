@@ -1,15 +1,18 @@
 """Text that could be parsed as a product, though its writer may well have meant something else."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from exactreg.errors import error_at
-from exactreg.proof.language.scope import Scope
+from exactreg.proof.language.cursor import CLOSERS
+from exactreg.proof.language.scope import INDICES, Scope, Token
 from exactreg.proof.language.terms import ONE, SCALAR, Term
-from exactreg.proof.language.tokens import INDICES, RELATION_SIGNS, SUBSCRIPTED, Token
+from exactreg.proof.language.tokens import RELATION_SIGNS
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_IN_A_SIZE = ("number", "+", "-", "*", ",")
+_IN_A_SIZE = ("number", "index", "+", "-", "*", ",", ":")
+_SUBSCRIPTED = (
+    "Square brackets here are a subscript, which does not fit what it follows. For a product, write *."
+)
 _WIDE_GAP = re.compile(r"[\n\t\u2001\u2003]|  |(?:\\[ ;]\s*){2}")
 _ARGUMENT = (
     "This looks like an index, an argument or the number of an equation. For a product, put * before it."
@@ -20,19 +23,25 @@ _RUN_ON = "This looks like a name with a subscript. Declare it, or write * for a
 _ONES = "This looks like a column of ones. Write ones(n), or 1*n for the number."
 
 
-def require_product(source: str, tokens: Sequence[Token], at: int, left: Term, scope: Scope) -> None:
+def require_product(
+    source: str, tokens: Sequence[Token], at: int, left: Term, scope: Scope, leaf: Callable[[str], Term]
+) -> None:
     """Token `at` starts a factor, which follows the factor `left` with no sign between them."""
+
+    def is_scalar(token: Token) -> bool:
+        return token.kind == "name" and leaf(token.text).shape == SCALAR
+
     before, token = tokens[at - 1], tokens[at]
     gap = source[before.end : token.start]
-    if token.kind in _CLOSERS:
+    if token.kind in CLOSERS:
         close = at + 1
-        while tokens[close].kind in _IN_A_SIZE or _is_scalar(tokens[close], scope):
+        while tokens[close].kind in _IN_A_SIZE or is_scalar(tokens[close]):
             close += 1
-        if tokens[close].kind == _CLOSERS[token.kind] and (inside := tokens[at + 1 : close]):
+        if tokens[close].kind == CLOSERS[token.kind] and (inside := tokens[at + 1 : close]):
             message = _bracketed(before, left, token.kind, inside, scope, bool(gap))
         else:  # As in rss(b).
-            lone = tokens[at + 1].kind == "name" and tokens[at + 2].kind == _CLOSERS[token.kind]
-            is_call = lone and _is_scalar(before, scope) and _may_be_called(before, token.kind, scope)
+            lone = tokens[at + 1].kind == "name" and tokens[at + 2].kind == CLOSERS[token.kind]
+            is_call = lone and is_scalar(before) and _may_be_called(before, token.kind, scope)
             message = _ARGUMENT if is_call else None
         if message:
             raise error_at(message, source, token.start, tokens[close].end)
@@ -40,7 +49,7 @@ def require_product(source: str, tokens: Sequence[Token], at: int, left: Term, s
         raise error_at(_LABEL, source, tokens[0].start, before.end)
     if before[:2] == ("number", "1") and token.kind == "name" and token.text in scope.dims and not gap:
         raise error_at(_ONES, source, before.start, token.end)
-    is_index = token.kind == "name" and token.text in (*scope.dims, *INDICES) and _is_scalar(token, scope)
+    is_index = token.kind == "name" and token.text in (*scope.dims, *INDICES) and is_scalar(token)
     if is_index and before.kind == "name" and left.shape != SCALAR and not gap:
         raise error_at(_RUN_ON, source, before.start, token.end)
     if _WIDE_GAP.search(gap) and _may_part(tokens, at):
@@ -54,7 +63,7 @@ def _bracketed(
     names = {token.text for token in inside if token.kind == "name"}
     is_named = before.kind in ("name", "bare")
     if bracket == "[" and names <= {*scope.dims, *INDICES} and (is_named or left.shape != SCALAR):
-        return SUBSCRIPTED
+        return _SUBSCRIPTED
     lone = [token for token in inside if token.kind not in "+-"]
     if len(lone) > 1:  # As in e(n-1).
         is_column = before.kind == "name" and left.shape[0] != left.shape[1] == ONE
@@ -70,10 +79,6 @@ def _may_be_called(token: Token, bracket: str, scope: Scope) -> bool:
     return token.kind == "name" and token.text not in scope.dims and bracket != "{"
 
 
-def _is_scalar(token: Token, scope: Scope) -> bool:
-    return token.kind == "name" and scope.leaves[token.text].shape == SCALAR
-
-
 def _is_label(token: Token, following: Token, spaced: bool) -> bool:
     """(2), (2.1) or (b)."""
     if token.kind == "number":
@@ -83,7 +88,7 @@ def _is_label(token: Token, following: Token, spaced: bool) -> bool:
 
 def _may_part(tokens: Sequence[Token], at: int) -> bool:
     """Whether the tokens before `at` could be one statement, and the rest another."""
-    depth = sum((token.kind in _CLOSERS) - (token.kind in _CLOSERS.values()) for token in tokens[:at])
+    depth = sum((token.kind in CLOSERS) - (token.kind in CLOSERS.values()) for token in tokens[:at])
     return not depth and all(
         any(token.kind in RELATION_SIGNS for token in part) for part in (tokens[:at], tokens[at:])
     )

@@ -1,19 +1,22 @@
 """The names that a text may use, and the ways to type them."""
 
+import copy
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language.limits import MAX_NAME, Limits
-from exactreg.proof.language.terms import MOMENTS, Op, Term, degree_of
+from exactreg.proof.language.limits import CERTIFIED, MAX_NAME, Limits
+from exactreg.proof.language.terms import MOMENTS, ONE, Index, Op, Size, Statement, Term, degree_of
+from exactreg.proof.language.theory import Symbol
 
 # Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
 _LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"
 NAME = rf"[{_LETTER}][{_LETTER}0-9_\u0300-\u036f₀-₉ₐ-ₜ]*"
 SUBSCRIPT = rf"\{{\s*[{_LETTER}0-9]+\s*\}}"  # The braced part of b_{0}.
+INDICES = ("i", "j", "l")
 _NAME = re.compile(NAME)
 _BRACED = re.compile(rf"(?<=_){SUBSCRIPT}")
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar", "_": ""}
@@ -26,7 +29,7 @@ def unbraced(text: str) -> str:
 
 
 def has_subscript(name: str) -> bool:
-    return bool(re.search("_(?!hat|bar)|[₀-ₜ]", name))
+    return bool(re.search("_(?!hat|bar|tilde)|[₀-ₜ]", name))
 
 
 @lru_cache(maxsize=4096)
@@ -46,33 +49,133 @@ class Measure(NamedTuple):
 
     depth: int = 1
     length: int = 1
-    degree: float = 0  # In the random vector. Infinite where the term is not a polynomial in it.
+    degree: float = 0  # In the random symbols. Infinite where the term is not a polynomial in them.
+    randoms: frozenset[str] = frozenset()  # Those that it depends on, outside E, Var and Cov.
 
 
 _LEAF = Measure()
+
+
+class Token(NamedTuple):
+    """Its kind is a sign, or one of these.
+
+    | kind | text | indices |
+    |---|---|---|
+    | name, number, index, pi, fraction, end | | |
+    | call, optimum, ~ | the function, or the distribution | |
+    | bare | a constant without its size | |
+    | power | an integer, T, -T or + | |
+    | defined | a function, a substituted abbreviation, or a name before its subscript | ij, or (i) |
+    | sum, Σ | sum or mean | ij, or j≠i |
+    | upper | the upper limit of the sum before it | |
+    | every | the indices of "for all i" | |
+    """
+
+    kind: str
+    text: str
+    start: int
+    end: int
+    indices: str = ""
+
+
+class Definition(NamedTuple):
+    """A function or an abbreviation with indices: tokens to substitute, or else a `table` of its values."""
+
+    name: str
+    indices: str
+    parameters: tuple[str, ...]
+    source: str
+    tokens: list[Token]
+    table: Term | None = None
+    is_own: bool = False  # Not a layout's.
+
+
+class Typed(NamedTuple):
+    """How a term was typed. It serves printing alone, and has no bearing on any verdict.
+
+    | kind | name | arguments | typed as |
+    |---|---|---|---|
+    | call | a function | its arguments | `Q(a, v)`, `abs(a)`, `SD(b1)`, `Corr(a, b)` |
+    | indexed | a symbol or an abbreviation | a ROW for each index, if any | `y_ij`, `ybar_ij`, `bi` |
+    | mean | | the summand | `mean(x_i)` |
+    | power | | the base and the exponent | `a^(2/n)` |
+    | conditional | | what follows the bar | a moment, or the Statement of a distribution, given X |
+    """
+
+    kind: Literal["call", "indexed", "mean", "power", "conditional"]
+    name: str
+    arguments: tuple[Term, ...]
 
 
 class Scope:
     """Names are announced first and defined later, so abbreviations can come in any order."""
 
     def __init__(self) -> None:
+        self.model: str | None = None
         self.names: set[str] = set()
         self.dims: tuple[str, ...] = ()
-        self.random: str | None = None
+        self.symbols: dict[str, Symbol] = {}
+        self.randoms: tuple[str, ...] = ()
         self.squares: set[str] = set()  # Names such as s2 whose digit is a power, and no subscript.
-        self.leaves: dict[str, Term] = {}
+        self.leaves: dict[str, Term] = {}  # A table such as ybar_i is a leaf, but no name.
         self.measures: dict[str, Measure] = {}
+        self.definitions: dict[str, tuple[Definition, ...]] = {}  # By the plain name before any subscript.
+        self.ranges: dict[str, Size] = {}  # In a layout, each index has its own.
+        self.axes: dict[Size, tuple[Size, ...]] = {}
+        self.fixed: frozenset[Index] = frozenset()  # The free indices of the goal.
+        self.memberships: tuple[Statement, ...] = ()  # That the goal's row is in its group.
+        self.typed: dict[Term | Statement, Typed] = {}
+        self.unless_normal: dict[frozenset[str], str] = {}  # Errors, unless these symbols are jointly normal.
         self._spellings: dict[str, tuple[str, ...]] = {}
 
     def without(self, dropped: Collection[str] = ()) -> "Scope":
         """A copy, less some names."""
         other = Scope()
-        other.dims, other.random = self.dims, self.random
-        other.squares = self.squares - set(dropped)
-        other.leaves = {name: leaf for name, leaf in self.leaves.items() if name not in dropped}
-        other.measures = {name: each for name, each in self.measures.items() if name not in dropped}
-        other.announce(other.leaves)
+        vars(other).update({key: copy.copy(value) for key, value in vars(self).items()})
+        for name in dropped:
+            other.forget(name)
         return other
+
+    def forget(self, name: str) -> None:
+        self.names.discard(name)
+        self.squares.discard(name)
+        self.leaves.pop(name, None)
+        self.measures.pop(name, None)
+        self._spellings[plain(name)] = tuple(
+            each for each in self._spellings.get(plain(name), ()) if each != name
+        )
+
+    @property
+    def is_grouped(self) -> bool:
+        """Whether it is a one-way layout."""
+        return bool(self.ranges) and not self.axes
+
+    @property
+    def letters(self) -> str:
+        """The indices. A declared name is none."""
+        return "".join(letter for letter in self.ranges or INDICES if letter not in self.names)
+
+    def definition(self, name: str, indices: str) -> Definition | None:
+        """The one that a subscript fits. That with the fewest different indices wins: h_ii before h_ij."""
+        fitting = [each for each in self.definitions.get(plain(name), ()) if self.fits(indices, each.indices)]
+        return min(fitting, key=lambda each: (len(set(each.indices)), each.name != name), default=None)
+
+    def fits(self, indices: str, pattern: str) -> bool:
+        pairs = set(zip(pattern, indices))
+        return (
+            len(indices) == len(pattern)
+            and len(pairs) == len(set(pattern))
+            and all(self.ranges.get(a) == self.ranges.get(b) and a.isalpha() == b.isalpha() for a, b in pairs)
+        )
+
+    def matrix_of(self, name: str, indices: str) -> str | None:
+        """a_ij is an entry of A, and h_i a leverage. In books, c_jj is not of the centring matrix."""
+        if len(name) != 1 or not name.islower() or (name in "cj" and self.model == "standard"):
+            return None
+        leaf = self.leaves.get(name.upper())
+        is_matrix = ONE not in leaf.shape if leaf else name.upper() in self.names
+        is_leverage = name == "h" and len(indices) == 1 and self.model is not None
+        return name.upper() if is_matrix and (len(indices) == 2 or is_leverage) else None
 
     def announce(self, names: Iterable[object]) -> None:
         for name in names:
@@ -94,6 +197,10 @@ class Scope:
         names = self._spellings.get(plain(word), ())
         return tuple(name for name in names if not (name in self.squares and has_subscript(word)))
 
+    def is_random(self, term: Term) -> bool:
+        """Whether the term depends on a random symbol outside E, Var and Cov."""
+        return self.measure(term, CERTIFIED).degree > 0
+
     def measure(self, term: Term, limits: Limits, level: int = 0) -> Measure:
         """Refuses a term that is too deep or too long."""
         op, operands, _, value = term
@@ -103,8 +210,13 @@ class Scope:
             return Measure(length=1 + value.bit_length() // 16) if op == Op.NUMBER else _LEAF
         if level >= limits.depth:
             raise too_deep(limits)
-        depths, lengths, degrees = zip(*[self.measure(each, limits, level + 1) for each in operands])
-        length = sum(lengths)
+        parts, length = [], 0
+        for each in operands:
+            parts.append(self.measure(each, limits, level + 1))
+            length += parts[-1].length
+            if length > limits.length:
+                break
+        depths, _, degrees, randoms = zip(*parts)
         if op == Op.POWER:
             length *= max(value, 1)
         elif op == Op.DET:
@@ -116,7 +228,9 @@ class Scope:
                 f"The expression is too large: with its abbreviations and powers written out, it has more "
                 f"than {limits.length:,} factors."
             )
-        return Measure(1 + max(depths), length, 0 if op in MOMENTS else degree_of(term, degrees))
+        if op in MOMENTS or not any(randoms):
+            return Measure(1 + max(depths), length)
+        return Measure(1 + max(depths), length, degree_of(term, degrees), frozenset[str]().union(*randoms))
 
 
 def too_deep(limits: Limits) -> ExactregError:

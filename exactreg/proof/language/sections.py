@@ -7,13 +7,18 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from exactreg.errors import ExactregError, require_choice
+from exactreg.proof.language.abbreviations import head_of, typed_name
 from exactreg.proof.language.claim import Claim, declare
-from exactreg.proof.language.declarations import DeclarationError, listed, within
+from exactreg.proof.language.declarations import listed
 from exactreg.proof.language.limits import MAX_GIVENS
+from exactreg.proof.language.model import DeclarationError, within
+from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.scope import Scope, unbraced
 from exactreg.proof.language.terms import PROPERTIES, Statement
 
 _BY = re.compile(r"\s(?:x|by)\s|×")
+_QUANTIFIER = re.compile(r"(?:for (?:all|every|each) |∀|\\forall)?\s*[ijkl]")
+_KINDS = ("scalar", "data", "random")
 _LAW = re.compile(r"(?:random\s+)?(?:with\s+)?(mean|cov|var)(?:ariance|iance)?\b\s*=?(.*)")
 
 
@@ -29,16 +34,18 @@ class ClaimEntry(NamedTuple):
 def parse_declaration(text: str) -> tuple[str, dict[str, object]]:
     """`X: n x k, full_column_rank` as a name and its entry in `symbols`."""
     name, colon, rest = text.partition(":")
-    name = unbraced(name)
+    name = typed_name(name)
     shape, *words = comma_parts(rest)
+    if _LAW.fullmatch(shape):  # As in y0: random with mean 0, var 1.
+        shape, words = "random", [shape, *words]
     sides = [side.strip() for side in (_BY.split(shape) if _BY.search(shape) else shape.split("x"))]
-    if not colon or not (shape == "scalar" or (len(sides) == 2 and all(sides))):
+    if not colon or not (shape in _KINDS or (len(sides) == 2 and all(sides))):
         raise ExactregError(
             f"Cannot read {text[:80]!r} as a declaration. Write one like 'X: n x k, full_column_rank', "
-            "'u: n x 1' or 'lam: scalar, positive'."
+            "'u: n x 1', 'lam: scalar, positive', 'x_i: data' or 'y_i: random, mean 0, var 1'."
         )
     Scope().announce([name.strip()])
-    spec: dict[str, Any] = {"scalar": True} if shape == "scalar" else {"shape": sides}
+    spec: dict[str, Any] = {shape: {} if shape == "random" else True} if shape in _KINDS else {"shape": sides}
     spec["assume"] = []
     for word in words:
         if law := _LAW.fullmatch(word):
@@ -52,7 +59,10 @@ def parse_declaration(text: str) -> tuple[str, dict[str, object]]:
             spec["assume"].append(re.sub(r"[\s-]+", "_", word))
             require_choice("property", spec["assume"][-1][:80], PROPERTIES)
     if "random" in spec and len(spec["random"]) < 2:
-        raise ExactregError("A random vector needs both moments, as in 'u: n x 1, mean 0, cov s2*I(n)'.")
+        raise ExactregError(
+            "A random symbol needs both moments, as in 'u: n x 1, mean 0, cov s2*I(n)' or "
+            "'u_i: random, mean 0, var s2'."
+        )
     return name.strip(), spec
 
 
@@ -66,12 +76,23 @@ def comma_parts(text: str) -> list[str]:
     return [text[start + 1 : end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)])]
 
 
+def _statement_parts(text: str) -> list[str]:
+    """The comma of "for all i, j" starts no statement."""
+    parts: list[str] = []
+    for part in comma_parts(text):
+        if parts and _QUANTIFIER.fullmatch(part):
+            parts[-1] += f", {part}"
+        else:
+            parts.append(part)
+    return parts
+
+
 def titled(text: str) -> tuple[str, str]:
     """What stands before the last colon, and after it. The colon of X[1,:] ends no title."""
     depth = 0
     for at in range(len(text) - 1, -1, -1):
         depth += (text[at] == "]") - (text[at] == "[")
-        if text[at] == ":" and depth <= 0:
+        if text[at] == ":" and depth <= 0 and text[at - 1 : at] != "\\":
             return text[:at].strip(), text[at + 1 :].strip()
     return "", text.strip()
 
@@ -82,6 +103,7 @@ class Declarations:
 
     title: str | None = None
     standard: bool = False
+    model: str | None = None  # It overrides `standard`.
     dims: list[str] | None = None
     symbols: dict[str, dict[str, object]] = field(default_factory=dict)
     let: dict[str, str] = field(default_factory=dict)
@@ -93,34 +115,40 @@ class Declarations:
     @property
     def is_blank(self) -> bool:
         """Whether a new section would change nothing."""
-        return not (self.dims or self.symbols or self.let or self.given)
+        return not (
+            self.model not in (None, "standard") or self.dims or self.symbols or self.let or self.given
+        )
 
     def add(self, keyword: str, text: str, line: int) -> None:
         self.unused = self.unused or line
         if keyword == "use":
-            require_choice("model", text.removesuffix(" model")[:80], ["standard"])
-            self.standard = True
+            name = text.removesuffix(" model")[:80]
+            require_choice("model", name, list(MODELS))
+            if self.model not in (None, name):
+                raise ExactregError(f"The model is {self.model} already. Start a new section for another.")
+            self.model = name
         elif keyword == "dims":
             self.dims = [*(self.dims or ()), *unbraced(text).replace(",", " ").split()]
         elif keyword == "hint":
             self.hints.append((line, text))
         elif keyword == "given":
-            for part in comma_parts(text):
+            for part in _statement_parts(text):
                 self.given.append(part)
                 self.lines[len(self.given)] = line
         elif keyword == "let":
             name, sign, value = text.partition("=")
             if not sign:
                 raise ExactregError("Write an abbreviation as in: let G = inv(X'X)")
-            self.let[self._fresh(unbraced(name).removesuffix(":").strip(), line)] = value.strip()
+            name = typed_name(name.removesuffix(":"))
+            head_of(name, "ijkl")
+            self.let[self._fresh(name, line)] = value.strip()
         else:
             names, _, rest = text.partition(":")
-            for each in names.split(","):
+            for each in comma_parts(names):
                 name, spec = parse_declaration(f"{each}:{rest}")
                 self.symbols[self._fresh(name, line)] = spec
 
     def _fresh(self, name: str, line: int) -> str:
-        Scope().announce([name])
         if name in self.lines:
             raise ExactregError(
                 f"{name} is already declared on line {self.lines[name]}. Start a new section."
@@ -131,14 +159,14 @@ class Declarations:
     def entry(self, text: str, line: int) -> ClaimEntry:
         title, text = titled(text)
         title = title.strip('"“”')
-        standard = self.standard or not self.symbols
+        model = self.model or ("standard" if self.standard or not self.symbols else None)
         texts, self.hints, self.unused = self.hints, [], None
         try:
-            claim = declare(text, self.dims, self.symbols, self.let, self.given, standard=standard)
+            claim = declare(text, self.dims, self.symbols, self.let, self.given, model=model)
         except ExactregError as error:
             subject = error.subject if isinstance(error, DeclarationError) else None
             advice = "\nTo add symbols to the standard model, put 'use standard' above them."
-            lacks = not standard and "Unknown name" in str(error)
+            lacks = not model and "Unknown name" in str(error)
             message = f"Line {self.lines.get(subject, line)}: {error}{advice if lacks else ''}"
             raise DeclarationError(message, subject) from None
         hints: list[Statement] = []

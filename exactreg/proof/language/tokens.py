@@ -2,35 +2,72 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError, error_at, suggestion
-from exactreg.proof.language.latex import operator_ends, plain, word_ends
+from exactreg.proof.language.latex import Translation, translated
 from exactreg.proof.language.limits import MAX_NAME, Limits
-from exactreg.proof.language.scope import NAME, SUBSCRIPT, Scope, has_subscript, unbraced
-from exactreg.proof.language.terms import CONSTANTS, MOMENTS, PROPERTIES, Op
+from exactreg.proof.language.scope import (
+    INDICES,
+    NAME,
+    SUBSCRIPT,
+    Scope,
+    Token,
+    has_subscript,
+    plain,
+    unbraced,
+)
+from exactreg.proof.language.terms import CONSTANTS, MOMENTS, PROPERTIES, Op, Predicate
 
 _CALLED = (*CONSTANTS, Op.INV, Op.PINV, Op.TRACE, Op.RANK, Op.DET, Op.HSTACK, Op.VSTACK, *MOMENTS)
 FUNCTIONS = (*map(str, _CALLED), *PROPERTIES)
 _ALIASES = {"trace": "tr", "Tr": "tr", "rk": "rank", "var": "Var", "cov": "Cov", "eye": "I", "t": "transpose"}
 _CALLS = {**{name: name for name in FUNCTIONS}, **_ALIASES, "transpose": "transpose"}
+CHANCE = (*map(str, MOMENTS), "SD", "Corr")
+STATEMENTS = (*PROPERTIES, Predicate.NORMAL, Predicate.INDEPENDENT)
+# These are functions only as whole words, and only where no such name is declared.
+_WORDS = {
+    **{
+        name: name
+        for name in ("sqrt", "log", "exp", "abs", "norm", "diff", "SD", "Corr", "normal", "independent")
+    },
+    **dict.fromkeys(("corr", "cor", "Cor"), "Corr"),
+    "ln": "log",
+    "sd": "SD",
+}
+_NEED_NO_BRACKET = ("sqrt", "log", "exp")
+_LAWS = {
+    **dict.fromkeys(("N", "Normal", "normal", "MVN"), Predicate.GAUSSIAN),
+    **dict.fromkeys(
+        ("chi2", "chi^2", "chi²", "chi^{2}", "chisq", "χ2", "χ^2", "χ²", "χ^{2}"), Predicate.CHI_SQUARED
+    ),
+    "t": Predicate.STUDENT,
+    "F": Predicate.FISHER,
+    **dict.fromkeys(("Beta", "beta"), Predicate.BETA),
+}
 _SQUARES = ("R", "s", "sigma", "σ")  # R² is the name R2 where there is no R.
 _SIGNS = {
-    **{sign: sign for sign in [*"+-*/()[]{},'=<>", ">=", "<=", "!="]},
+    **{sign: sign for sign in [*"+-*/()[]{},'=<>|:∂‖⊥⫫", ">=", "<=", "!="]},
     **dict.fromkeys("′’‘ᵀ⊤´", "'"),
     **dict.fromkeys("@·⋅×∗", "*"),
     **dict.fromkeys("−–", "-"),
     **dict.fromkeys("≥⩾⪰≽", ">="),
     **dict.fromkeys("≤⩽⪯≼", "<="),
     "==": "=",
+    "||": "‖",
+    "∣": "|",
+    "⟂": "⊥",
     "≠": "!=",
     "≻": ">",
     "≺": "<",
     ".T": "'",
 }
 RELATION_SIGNS = ("=", ">=", "<=", ">", "<", "!=")
-RELATION_MARKS = "".join(sign for sign, meant in _SIGNS.items() if len(sign) == 1 and meant[-1] in "=<>")
-INDICES = ("i", "j", "l")
+RELATION_MARKS = (
+    "".join(sign for sign, meant in _SIGNS.items() if len(sign) == 1 and meant[-1] in "=<>⊥⫫") + "~∼"
+)
 # Words that are never a run of one-letter names, whatever is declared.
 _FUNCTION_WORDS = (
     "abs|adj|col|cor|corr|cos|diag|dim|exp|ker|lim|ln|log|max|mean|min|norm|plim|sd|se|sgn|sign|sin|span|sqrt|"
@@ -45,11 +82,27 @@ _UNCUT = re.compile(
     r"hat|bar|tilde|star|alpha|beta|gamma|delta|theta|eta|rho|tau|phi|psi|sigma|omega|"
     rf"(?:var|cov|det|inv|rank|trace)(?!\w)|_\s*{SUBSCRIPT}"
 )
-_INDEXING = re.compile(r"\[(?=[^]\[]{0,40}(?::|\b[ijl]\b))[\w\s,:+-]{1,40}\]")
+_INDEXED = re.compile(r"(.+)_([a-z]{1,3})")
+_DELETED = re.compile(
+    r"\s*(?:\{\s*\(([a-z])\)\s*\}|\(([a-z])\)|\{\s*[-−]\s*([a-z])\s*\}|\{\([-−]([a-z])\)\})"
+)
+_SUM = re.compile(
+    r"""(?P<sign>sum|mean|[Σ∑])
+    (?:\s*_\s*(?:(?P<letters>[a-z]{1,3}(?![\w])|[a-z])
+        |\{\s*(?P<listed>[a-z](?:[\s,]*[a-z]){0,2})\s*(?:(?P<lower>=\s*1)|(?:≠|!=)\s*(?P<excluded>[a-z]))?\s*\})
+    (?:\s*\^\s*(?:\{(?P<upper>(?:[^{}]|\{[^{}]*\})+)\}|(?P<short>n_[a-z]|\w)))?)?""",
+    re.VERBOSE,
+)
+_LAW_NAMES = "|".join(map(re.escape, sorted(_LAWS, key=len, reverse=True)))
+_LAW = re.compile(rf"\s*({_LAW_NAMES})(?![^\W_])\s*(_\s*(?:\{{[^{{}}]*\}}|\w)?)?")
 _EXPONENT = r"[-−–]?\s*(?:[0-9]+|T|⊤|\\top)|[+†]"
 _FRACTION = r"\\[dt]?frac(?![A-Za-z])"
 _TOKEN = re.compile(
-    rf"""(?P<word>{NAME}(?:(?<=_)\s*{SUBSCRIPT})?)
+    rf"""(?P<every>,?\s*(?:\bfor\s+(?:all|every|each)\s|∀)\s*[a-z](?:\s*(?:,|and)\s*[a-z])*\s*$)
+    |(?P<optimum>arg\s*(?:min|max)(?![^\W_])(?:\s*_)?)
+    |(?P<law>[~∼])
+    |(?P<radical>√|∑)
+    |(?P<word>{NAME}(?:(?<=_)\s*{SUBSCRIPT})?)
     |(?P<arrow><-(?=\s))
     |(?P<starred>(?<=\w)\*(?=\s+[-+]\s))
     |(?P<scientific>[0-9.]+[eE][-+]?[0-9])
@@ -63,15 +116,12 @@ _TOKEN = re.compile(
     |(?P<power>(?:\^|\*\*)\s*(?:{_EXPONENT}|\(\s*(?:{_EXPONENT})\s*\)|\{{\s*(?:{_EXPONENT})\s*\}})
         |⁻?[⁰¹²³⁴-⁹]+|⁻ᵀ|[⁺†])
     |(?P<caret>\^|\*\*)
-    |(?P<sign>[=<>!]=|\.T|\S)""",
+    |(?P<sign>[=<>!]=|\|\||\.T|\S)""",
     re.VERBOSE,
 )
-_BAD_POWER = "An exponent must be an integer, T or +, as in A^2, A^-1, A^T and A^+. There are no roots."
-SUBSCRIPTED = (
-    "Square brackets here are a subscript, and entries, rows and columns cannot be read. Declare a "
-    "basis_vector u, and write u'b or u'H u. For a product, write *."
+_BAD_SUBSCRIPT = (
+    "A subscript is part of a name, and holds only letters and digits, as in X_1, x_i or b_{ols}."
 )
-_BAD_SUBSCRIPT = "A subscript is part of a name, and holds only letters and digits, as in X_1 or b_{ols}."
 _REFUSALS = {
     "arrow": "Write = for an equation, or < -a for less than a negative.",
     "starred": "This star could be part of a name. Write a name such as bstar, or a product as a*(-b).",
@@ -79,20 +129,12 @@ _REFUSALS = {
     "mixed": "This could be a sum or a product. Put + or * before the fraction.",
     "gap": "A wide space may start another statement or a label. Remove it, and write one claim a line.",
     "command": "This LaTeX cannot be read. Write it as plain text, as in betatilde, ones or inv(A).",
-    "root": _BAD_POWER,
+    "root": "Write sqrt(a) or a^(1/2) for a scalar. A matrix has no roots.",
     "hat": "This ^ could be a hat. Write a name such as yhat, or an exponent without spaces, as in A^-1.",
-    "caret": _BAD_POWER,
 }
 _ADVICE = dict.fromkeys(
     ("ssr", "SSR"), "Books differ on what it means: write rss (residual) or ess (explained), or define it."
 )
-
-
-class Token(NamedTuple):
-    kind: str  # name, number, call, bare (a constant without its size), fraction, power, end, or the sign.
-    text: str
-    start: int
-    end: int
 
 
 def tokenize(source: object, scope: Scope, limits: Limits) -> list[Token]:
@@ -100,38 +142,150 @@ def tokenize(source: object, scope: Scope, limits: Limits) -> list[Token]:
         raise ExactregError(f"Expected an expression as text, not {type(source).__name__}.")
     if len(source) > limits.characters:
         raise ExactregError(f"The text is too long: the limit is {limits.characters:,} characters.")
-    words, operators, source = word_ends(source), operator_ends(source), plain(source)
+    translation = translated(source)
+    try:
+        tokens = _tokens(translation, scope, limits)
+    except _MisreadError as error:
+        raise error_at(error.message, source, *translation.span(error.start, error.end)) from None
+    if translation.text != source:
+        tokens = [
+            Token(*token[:2], *translation.span(token.start, token.end), token.indices) for token in tokens
+        ]
+    return [*tokens, Token("end", "", len(source), len(source))]
+
+
+@dataclass
+class _MisreadError(Exception):
+    """At a place in the translated text."""
+
+    message: str
+    start: int
+    end: int
+
+
+def _tokens(translation: Translation, scope: Scope, limits: Limits) -> list[Token]:
+    source, letters = translation.text, scope.letters
     tokens: list[Token] = []
     place = 0
     while match := _TOKEN.search(source, place):
         kind, text, (start, end) = match.lastgroup, match[0], match.span()
         place = end
+        if kind == "optimum" and scope.find(text.rstrip("_ ")):
+            kind = "word"
         if kind == "sign":
             if text not in _SIGNS:
-                raise error_at(f"Unexpected character {text!r}.", source, start, end)
-            if text == "[" and tokens and (index := _indexing(source, start, scope)):
-                raise error_at(SUBSCRIPTED, source, start, index.end())
+                raise _MisreadError(f"Unexpected character {text!r}.", start, end)
             tokens.append(Token(_SIGNS[text], text, start, end))
-        elif kind == "word":
-            if text in scope.names and text not in FUNCTIONS and text[-1] != "_":
-                tokens.append(Token("name", text, start, end))
-            elif _opens_size(source, text, start, scope):
-                tokens.append(Token("call", "I", start, start + 2))
-                place = start + 2
-            elif square := _square(source, text, start, scope):
-                tokens.append(square)
-                place = square.end
+        elif kind == "word" and text in scope.leaves and text in scope.names and _is_plain(text):
+            tokens.append(Token("name", text, start, end))
+        elif kind in ("word", "radical"):
+            if found := _summation(source, start, end, scope):
+                # A sum may bring an index of its own, as in sum_t(x_t).
+                letters += "" if scope.ranges else found[0].indices.replace("≠", "")
             else:
-                tokens += _word(source, start, end, scope, whole=end in words)
-            if end in operators and tokens[-1].kind != "call":
-                raise error_at(f"There is no function {text}.", source, start, end)
+                whole = translation.span(start, end)[1] in translation.words
+                found = _worded(source, start, end, scope, letters, whole)
+            tokens += found
+            place = max(token.end for token in found)
+            if translation.span(start, end)[1] in translation.operators and found[-1].kind != "call":
+                raise _MisreadError(f"There is no function {text}.", start, end)
+        elif kind == "law":
+            law, place = _law(source, start, end)
+            tokens.append(law)
+        elif kind == "optimum":
+            tokens.append(Token(kind, "argmin" if "min" in text else "argmax", start, end))
+            tokens += [Token("_", "_", end - 1, end)] if text[-1] == "_" else []
+        elif kind == "every":
+            tokens.append(Token(kind, "".join(re.findall(r"\b[a-z]\b", text)), start, end))
+        elif kind == "caret":
+            tokens.append(Token("^", text, start, end))
         elif kind in _REFUSALS:
-            raise error_at(_REFUSALS[kind], source, start, end)
+            raise _MisreadError(_REFUSALS[kind], start, end)
         elif len(text) > limits.digits:
-            raise error_at(f"A number may have at most {limits.digits} digits.", source, start, end)
+            raise _MisreadError(f"A number may have at most {limits.digits} digits.", start, end)
         else:
             tokens.append(Token(str(kind), _exponent(text) if kind == "power" else text, start, end))
-    return [*tokens, Token("end", "", len(source), len(source))]
+    return tokens
+
+
+def _is_plain(name: str) -> bool:
+    return name not in FUNCTIONS and name[-1] != "_"
+
+
+def _law(source: str, start: int, end: int) -> tuple[Token, int]:
+    """The distribution after ~, and where its parameters start."""
+    if not (found := _LAW.match(source, end)):
+        message = "After ~ comes a distribution: N(MEAN, COV), chi2(DF), t(DF), F(DF1, DF2) or Beta(A, B)."
+        raise _MisreadError(message, start, end)
+    law = _LAWS[found[1]]
+    # The subscript of N is its dimension. That of any other holds its parameters.
+    place = found.start(2) + 1 if found[2] and law != Predicate.GAUSSIAN else found.end()
+    return Token("~", law, start, found.end(1)), place
+
+
+def _summation(source: str, start: int, end: int, scope: Scope) -> list[Token]:
+    found = _SUM.match(source, start)
+    if not found or scope.find(found["sign"]) or scope.find(_spelled(source[start:end])):
+        return []
+    is_word, following = found["sign"] in ("sum", "mean"), source[found.end() : found.end() + 1]
+    if is_word and found.end() < end:
+        return []
+    if following in ("_", "^"):
+        raise _MisreadError(r"A sum covers a whole range, as in sum_j(x_j) or \sum_{i=1}^n x_i.", start, end)
+    letters = found["letters"] or re.sub(r"[\s,]", "", found["listed"] or "")
+    allowed = scope.letters if scope.ranges else [each for each in ascii_lowercase if not scope.find(each)]
+    for letter in letters + (found["excluded"] or ""):
+        if letter not in allowed:
+            message = f"{letter} cannot be an index here. The indices are {', '.join(scope.letters)}."
+            raise _MisreadError(message, start, found.end())
+    if found["excluded"] and (len(letters) > 1 or found["sign"] == "mean"):
+        raise _MisreadError("Only a sum over one index can leave one out.", start, found.end())
+    upper = found["upper"] or found["short"]
+    is_call = is_word and following in ("(", "[") and not upper and not found["lower"]
+    if found["sign"] == "mean" and not is_call:
+        raise _MisreadError("mean is a function: write mean(x_i).", start, end)
+    indices = f"{letters}≠{found['excluded']}" if found["excluded"] else letters
+    token = Token("sum" if is_call else "Σ", found["sign"] if is_word else "sum", start, found.end(), indices)
+    return [token, Token("upper", unbraced(upper.strip()), start, found.end())] if upper else [token]
+
+
+def _worded(source: str, start: int, end: int, scope: Scope, letters: str, whole: bool) -> list[Token]:
+    text, following = source[start:end], source[end : end + 20].lstrip()[:1]
+    if _opens_size(source, text, start, scope):
+        return [Token("call", "I", start, start + 2)]
+    if square := _square(source, text, start, scope):
+        return [square]
+    if text[-1] == "_" and (deleted := _DELETED.match(source, end)) and text not in scope.names:
+        index = "".join(filter(None, deleted.groups()))
+        if index in letters and (stem := _stem(text[:-1], index, scope)):
+            return [Token("defined", stem, start, deleted.end(), f"({index})")]
+    if not scope.find(text):
+        if len(text) == 1 and text in letters:
+            return [Token("index", text, start, end)]
+        if text == "e" and source.startswith(("^{", "^("), end):
+            return [Token("call", "exp", start, end + 1)]
+        if name := "sqrt" if text == "√" else _WORDS.get(text):
+            if following == "[" and name == "sqrt":
+                raise _MisreadError("Write sqrt(a), or another root as a^(1/3).", start, end)
+            if following in ("(", "[", "{") or (name in _NEED_NO_BRACKET and following.isalnum()):
+                return [Token("call", name, start, end)]
+            if text == "√" or (name in _NEED_NO_BRACKET and following in ("|", "\\")):
+                return [Token("call", name, start, end)]
+    return _word(source, start, end, _Words(scope, letters), whole)
+
+
+class _Words(NamedTuple):
+    """What the words of one text may mean."""
+
+    scope: Scope
+    letters: str
+
+
+def _stem(word: str, indices: str, scope: Scope) -> str | None:
+    """The name that a subscript of indices is on."""
+    if len(names := scope.find(word)) == 1:
+        return names[0]
+    return word if plain(word) in scope.definitions or scope.matrix_of(word, indices) else None
 
 
 def _exponent(text: str) -> str:
@@ -158,45 +312,39 @@ def _opens_size(source: str, word: str, start: int, scope: Scope) -> bool:
     return source.startswith(("I_(", "I_{"), start) and (word == "I_" or not scope.find(_spelled(word)))
 
 
-def _indexing(source: str, start: int, scope: Scope) -> re.Match[str] | None:
-    """Brackets such as [i,:], which would otherwise be refused for a name or a character."""
-    found = _INDEXING.match(source, start)
-    if found and (":" in found[0] or not all(map(scope.find, re.findall(r"\b[ijl]\b", found[0])))):
-        return found
-    return None
-
-
 def _spelled(text: str) -> str:
     """Without the braces of a subscript, or the spaces that LaTeX left before them."""
     return unbraced("".join(text.split())) if text[-1] == "}" else text
 
 
-def _word(source: str, start: int, end: int, scope: Scope, whole: bool) -> list[Token]:
+def _word(source: str, start: int, end: int, words: _Words, whole: bool) -> list[Token]:
     """One name, or else several that run together."""
-    word = _spelled(source[start:end])
+    word, scope = _spelled(source[start:end]), words.scope
     if word[-1] == "_" and (word not in scope.names or source.startswith("{", end)):
-        raise error_at(_BAD_SUBSCRIPT, source, start, end)
+        raise _MisreadError(_BAD_SUBSCRIPT, start, end)
     readings = []
     if len(word) <= MAX_NAME:
-        readings = _meanings(source, start, end, end, scope)
+        readings = _meanings(source, start, end, end, words)
         if not (readings or whole or _WHOLE.match(source, start)):
-            readings = _splits(source, start, end, scope)
+            readings = _splits(source, start, end, words)
     if len(readings) == 1:
         return readings[0]
     if readings:
         choices = " or ".join("*".join(t.text for t in reading if t.kind not in "()") for reading in readings)
         message = f"{word!r} is ambiguous: write {choices}."
-    elif word in _CALLS and word != "t":
+    elif word in (*_CALLS, *_WORDS) and word != "t":
         message = f"{word} is a function: write {word}(...)."
     else:
         advice = _ADVICE.get(word) or suggestion(word[:MAX_NAME], [*sorted(scope.names), *FUNCTIONS])
-        if has_subscript(word):
+        if (indexed := _INDEXED.fullmatch(word)) and set(indexed[2]) <= set(words.letters):
+            advice = f"Declare it, as in '{word}: data', or define it with let. {advice}"
+        elif has_subscript(word):
             advice = f"A subscript is part of the name. {advice}"
         message = f"Unknown name {word[:MAX_NAME]!r}. {advice}"
-    raise error_at(message, source, start, end)
+    raise _MisreadError(message, start, end)
 
 
-def _splits(source: str, start: int, end: int, scope: Scope) -> list[list[Token]]:
+def _splits(source: str, start: int, end: int, words: _Words) -> list[list[Token]]:
     """Up to two ways to read a word as a run of names."""
     tails: dict[int, list[list[Token]]] = {end: [[]]}
     uncut = {
@@ -208,9 +356,9 @@ def _splits(source: str, start: int, end: int, scope: Scope) -> list[list[Token]
                 head + tail
                 for last, found in tails.items()
                 if found
-                for head in _meanings(source, first, last, end, scope)
+                for head in _meanings(source, first, last, end, words)
                 for tail in found
-                if not (tail and "_" in source[first:last] and tail[0].text in (*scope.dims, *INDICES))
+                if not (tail and "_" in source[first:last] and tail[0].text in (*words.scope.dims, *INDICES))
             ][:2]
     return tails.get(start, [])
 
@@ -220,13 +368,13 @@ def _may_start(source: str, at: int) -> bool:
     return source[at].isalpha() and source[at - 1] != "_" and unicodedata.category(source[at]) != "Lm"
 
 
-def _meanings(source: str, start: int, end: int, word_end: int, scope: Scope) -> list[list[Token]]:
-    piece = _spelled(source[start:end])
+def _meanings(source: str, start: int, end: int, word_end: int, words: _Words) -> list[list[Token]]:
+    piece, scope = _spelled(source[start:end]), words.scope
     names = scope.find(piece)
     following = source[end : end + 20] if end == word_end else ""
     # After a declared name, a space before the bracket means a product.
     opens = (following if names else following.lstrip()).startswith(("(", "["))
-    shadowed = names and (piece not in FUNCTIONS or (piece in MOMENTS and not scope.random))
+    shadowed = names and (piece not in FUNCTIONS or (piece in MOMENTS and not scope.randoms))
     if piece in CONSTANTS and following.lstrip().startswith("[") and not names:
         return [[Token("bare", piece, start, end)]]
     if (
@@ -237,7 +385,16 @@ def _meanings(source: str, start: int, end: int, word_end: int, scope: Scope) ->
     ):
         return [[Token("call", _CALLS[piece], start, end)]]
     if names:
-        return [[Token("name", name, start, end)] for name in names]
+        kinds = {
+            name: "defined" if scope.definition(name, "") and name not in scope.leaves else "name"
+            for name in names
+        }
+        return [[Token(kind, name, start, end)] for name, kind in kinds.items()]
+    indexed = _INDEXED.fullmatch(piece)
+    if indexed and set(indexed[2]) <= set(words.letters) and (stem := _stem(indexed[1], indexed[2], scope)):
+        return [[Token("defined", stem, start, end, indexed[2])]]
+    if piece == "π" or (piece == "pi" and not scope.find("i") and not source[start - 1 : start].isalpha()):
+        return [[Token("pi", "pi", start, end)]]
     if piece in CONSTANTS:
         return [[Token("bare", piece, start, end)]]
     if sized := re.fullmatch(r"(I|ones)_?(.+)", piece):
