@@ -1,23 +1,23 @@
 """Proves a claim, with more effort and other orderings at each attempt."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.values import Instance
-from exactreg.proof.kernel.meaning import INVERTIBLE, Fact, FactKind, Meaning
+from exactreg.proof.kernel.meaning import INVERTIBLE, Fact, Meaning
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Op, Predicate, Statement, Term
-from exactreg.proof.search.equalities import prove_equal
+from exactreg.proof.language.terms import Statement
 from exactreg.proof.search.functions import work_out_determinants
-from exactreg.proof.search.inverses import establish
+from exactreg.proof.search.matrices import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
-from exactreg.proof.search.positivity import Positivity
-from exactreg.proof.search.preparing import add_inverses, assume, prepare, property_sides
+from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects
+from exactreg.proof.search.preparing import add_inverses, assume, prepare
 from exactreg.proof.search.rewriting import Ordering
-from exactreg.proof.search.steps import ProofStep, Shown
+from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.search.sums import by_sums
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import certificate
 
@@ -59,6 +59,15 @@ _PLANS = (
     Plan(10**9, 5000, 4),
 )
 
+# What each subject knows of a statement's terms, and the routes to a proof in the order that they are tried.
+_PREPARERS: list[Preparer] = [
+    prepare_matrices,
+]
+_ROUTES: list[Route] = [
+    by_sums,
+    by_matrices,
+]
+
 
 def prove(
     claim: Claim, hints: Sequence[Statement], instances: Sequence[Instance], budget: Budget
@@ -91,61 +100,29 @@ class _Attempt:
             meaning.value(term)
         ordering = Ordering(meaning, plan.heavy_inverses, plan.whole_blocks)
         self.space = Workspace(meaning, ordering, Numerics(meaning, instances), plan.effort)
+        self.prover = Prover(self.space, Subjects(_PREPARERS, _ROUTES), plan.depth)
         self.stuck = claim.goals[0]
 
     def run(self, hints: Sequence[Statement]) -> list[ProofStep] | None:
-        meaning, space = self.meaning, self.space
+        meaning, space, prover = self.meaning, self.space, self.prover
         # What holds for just one value of the random vector must stay out of the working of its moments.
         assume(space, random=False)
         prepare(space, meaning.terms, random=False, provisos=True)
         assume(space, random=True)
         prepare(space, meaning.terms, random=True, provisos=True)
+        prover.prepare(meaning.claim.stated)
         if self.plan.extra_inverses:
             add_inverses(space)
         work_out_determinants(space)
         for hint in hints:
             space.hinted += hint.sides
-            for random in (False, True):
-                prepare(space, list(meaning.claim.reachable(hint.sides)), random, provisos=False)
-            for step in self._prove(hint) or ():
+            for step in prover.prove(hint) or ():
                 space.learn(step)
         divisors = map(meaning.value, meaning.denominators())
         steps = [space.facts[Fact(INVERTIBLE, divisor)] for divisor in divisors if not divisor.constant()]
         for goal in meaning.claim.goals:
             self.stuck = goal
-            if (found := self._prove(goal)) is None:
+            if (found := prover.prove(goal)) is None:
                 return None
             steps += found
         return steps
-
-    def _prove(self, statement: Statement) -> list[ProofStep] | None:
-        space, steps = self.space, []
-        facts = self.meaning.facts(statement)
-        sides = [Shown(self.meaning.value(term), term) for term in statement.sides]
-        for fact in facts:
-            match fact.kind:
-                case FactKind.ZERO:
-                    is_equation = statement.predicate == Predicate.EQUAL
-                    left, right = sides if is_equation else property_sides(statement, sides[0], fact)
-                    step = prove_equal(space, left, right)
-                case FactKind.SEMIDEFINITE:
-                    step = self._semidefinite(statement, sides, fact)
-                case FactKind.INVERTIBLE:
-                    step = establish(space, fact.matrix)
-                case FactKind.BASIS | FactKind.DIAGONAL:
-                    step = space.facts.get(fact)
-                case _:
-                    assert_never(fact.kind)
-            if step is None:
-                return None
-            steps.append(step)
-        return steps
-
-    def _semidefinite(self, statement: Statement, sides: list[Shown], fact: Fact) -> ProofStep | None:
-        term = sides[0].term
-        if len(sides) == 2 and sides[1].value:
-            term = Term(Op.ADD, (term, Term(Op.NEG, (sides[1].term,), term.shape)), term.shape)
-        zero = Term(Op.ZEROS, (), term.shape)
-        weak = Statement(Predicate.AT_LEAST, statement.sides if len(sides) == 2 else (term, zero))
-        self.space.complete(self.plan.effort // 2)
-        return Positivity(self.space).prove(Shown(fact.matrix, term), self.plan.depth, weak)

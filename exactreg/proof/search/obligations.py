@@ -1,0 +1,159 @@
+"""The one object through which any part of the search proves a statement, whether or not the claim has it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from exactreg.errors import ExactregError
+from exactreg.proof.budget import ExhaustedError
+from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.search.steps import ProofStep, Shown, equation
+from exactreg.proof.search.workspace import Workspace
+
+# A route gives a step for each fact of a statement, or None if it fails or the statement is not of its kind.
+Route: TypeAlias = Callable[["Prover", Statement], list[ProofStep] | None]
+# A preparer learns what is known of these nodes. Inner ones come first.
+Preparer: TypeAlias = Callable[["Prover", list[Term]], None]
+
+_DEEPEST = 12  # Obligations within obligations.
+
+
+class Subjects(NamedTuple):
+    preparers: Sequence[Preparer]
+    routes: Sequence[Route]
+
+
+class Use(NamedTuple):
+    """A step that shows two terms to be equal, so that one may replace the other."""
+
+    step: ProofStep
+    old: Term
+    new: Term
+
+
+class Prover:
+    """Terms given to it hold no polynomials. `depth` is the number of moves towards a sum of squares."""
+
+    def __init__(self, space: Workspace, subjects: Subjects, depth: int) -> None:
+        self.space, self.subjects, self.depth = space, subjects, depth
+        self.meaning, self.claim = space.meaning, space.meaning.claim
+        self.proved: dict[Statement, list[ProofStep]] = {}
+        self._open: list[Statement] = []
+        self._prepared: set[Term] = set()
+
+    def within(self, branch: Workspace) -> Prover:
+        """The same prover for one case of a split."""
+        inner = Prover(branch, self.subjects, self.depth)
+        inner.proved, inner._prepared = dict(self.proved), set(self._prepared)
+        return inner
+
+    def prepare(self, roots: Iterable[Term]) -> None:
+        if terms := [term for term in self.claim.reachable(roots) if term not in self._prepared]:
+            self._prepared.update(terms)
+            for preparer in self.subjects.preparers:
+                preparer(self, terms)
+
+    def prove(self, statement: Statement) -> list[ProofStep] | None:
+        """A step for each fact of the statement, by the first route that finds them."""
+        if statement in self.proved:
+            return self.proved[statement]
+        known = [self.space.facts.get(fact) for fact in self.meaning.facts(statement)]
+        if all(known):
+            return list(filter(None, known))
+        if statement in self._open or len(self._open) > _DEEPEST:
+            return None
+        self._open.append(statement)
+        try:
+            self.prepare(statement.sides)
+            steps = next(
+                filter(None, (self._follow(route, statement) for route in self.subjects.routes)), None
+            )
+        finally:
+            self._open.pop()
+        if steps:
+            self.proved[statement] = steps
+            for step in steps:
+                if step.fact.kind != ZERO:
+                    self.space.learn(step)
+        return steps
+
+    def _follow(self, route: Route, statement: Statement) -> list[ProofStep] | None:
+        try:
+            return route(self, statement)
+        except ExactregError:  # A limit that one route meets need not stop the next.
+            if self.meaning.budget.remaining <= 0:
+                raise
+            return None
+
+    def _one(self, predicate: Predicate, *sides: Term) -> ProofStep | None:
+        steps = self.prove(Statement(predicate, sides))
+        return steps[0] if steps else None
+
+    def equal(self, left: Term, right: Term) -> ProofStep | None:
+        """The equation is not made a rule of the matrix search. `space.learn` does that."""
+        return self._one(Predicate.EQUAL, left, right)
+
+    def nonzero(self, term: Term) -> ProofStep | None:
+        """That a scalar is not zero, or a matrix invertible."""
+        return self._one(Predicate.INVERTIBLE, term)
+
+    def nonnegative(self, term: Term) -> ProofStep | None:
+        """That a scalar is not negative, or a matrix semidefinite."""
+        return self._one(Predicate.AT_LEAST, term, zero_like(term))
+
+    def shown(self, term: Term) -> Shown:
+        return Shown(self.meaning.value(term), term)
+
+    def by_algebra(
+        self,
+        left: Term,
+        right: Term,
+        keep: Collection[str] = (),
+        using: Sequence[Use] = (),
+        **labels: object,
+    ) -> ProofStep | None:
+        """One `algebra` step, with its side conditions shown. The labels are `idea` and `result`."""
+        for normal in [None, *self.space.known(FactKind.NORMAL)]:
+            laws = [normal.fact.matrix, *normal.fact.others] if normal else []
+            names = [each.name for each in self.claim.randoms if self.meaning.named(each.name) in laws]
+            working = Analysis(self.meaning, {use.old: use.new for use in using}, keep, names)
+            try:
+                if working.is_zero(difference(left, right)):
+                    break
+            except ExhaustedError:
+                if self.meaning.budget.remaining <= 0:
+                    raise
+                return None
+            if not working.takes_moments:
+                return None
+        else:
+            return None
+        premises = [normal] if normal else []
+        for kind, term in sorted(working.needs, key=repr):
+            constant = self.meaning.value(term).constant()
+            if constant and (kind == INVERTIBLE or constant > 0):
+                continue
+            if not (premise := self.nonnegative(term) if kind == SEMIDEFINITE else self.nonzero(term)):
+                return None
+            premises.append(premise)
+        cited = [{"step": use.step, "replace": use.old, "by": use.new} for use in using]
+        witness = {"keep": sorted(keep) or None, "using": cited or None, **labels}
+        return equation(self.shown(left), self.shown(right), "algebra", *dict.fromkeys(premises), **witness)
+
+    def step(self, statement: Statement, rule: str, *premises: ProofStep, **witness: object) -> ProofStep:
+        """A step in the statement's own words. The statement has one fact."""
+        fact: Fact = self.meaning.facts(statement)[0]
+        return ProofStep(statement, fact, rule, premises, witness)
+
+
+def zero_like(term: Term) -> Term:
+    return Term(Op.NUMBER, (), SCALAR, 0) if term.shape == SCALAR else Term(Op.ZEROS, (), term.shape)
+
+
+def difference(left: Term, right: Term) -> Term:
+    if right == zero_like(right):
+        return left
+    return Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)
