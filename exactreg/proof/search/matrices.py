@@ -12,7 +12,7 @@ from exactreg.proof.search.steps import ProofStep, Shown
 
 def prepare_matrices(prover: Prover, terms: list[Term]) -> None:
     for random in (False, True):
-        prepare(prover.space, terms, random, provisos=False)
+        prepare(prover.space, terms, random)
 
 
 def by_matrices(prover: Prover, statement: Statement) -> list[ProofStep] | None:

@@ -10,7 +10,7 @@ from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
-from exactreg.proof.search.steps import ProofStep, Shown, equation
+from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.workspace import Workspace
 
 # A route gives a step for each fact of a statement, or None if it fails or the statement is not of its kind.
@@ -41,6 +41,7 @@ class Prover:
         self.space, self.subjects, self.depth = space, subjects, depth
         self.meaning, self.claim = space.meaning, space.meaning.claim
         self.proved: dict[Statement, list[ProofStep]] = {}
+        self.is_ready = False  # Until the claim's requirements are settled, no preparer runs.
         self._open: list[Statement] = []
         self._prepared: set[Term] = set()
 
@@ -48,9 +49,11 @@ class Prover:
         """The same prover for one case of a split."""
         inner = Prover(branch, self.subjects, self.depth)
         inner.proved, inner._prepared = dict(self.proved), set(self._prepared)
+        inner.is_ready = self.is_ready
         return inner
 
     def prepare(self, roots: Iterable[Term]) -> None:
+        self.is_ready = True
         if terms := [term for term in self.claim.reachable(roots) if term not in self._prepared]:
             self._prepared.update(terms)
             for preparer in self.subjects.preparers:
@@ -60,14 +63,15 @@ class Prover:
         """A step for each fact of the statement, by the first route that finds them."""
         if statement in self.proved:
             return self.proved[statement]
-        known = [self.space.facts.get(fact) for fact in self.meaning.facts(statement)]
+        known = list(map(self.known, self.meaning.facts(statement)))
         if all(known):
             return list(filter(None, known))
         if statement in self._open or len(self._open) > _DEEPEST:
             return None
         self._open.append(statement)
         try:
-            self.prepare(statement.sides)
+            if self.is_ready:
+                self.prepare(statement.sides)
             steps = next(
                 filter(None, (self._follow(route, statement) for route in self.subjects.routes)), None
             )
@@ -79,6 +83,29 @@ class Prover:
                 if step.fact.kind != ZERO:
                     self.space.learn(step)
         return steps
+
+    def known(self, fact: Fact) -> ProofStep | None:
+        if fact.is_evident and fact not in self.space.facts:
+            rule = "factors" if fact.kind == INVERTIBLE else "squares"
+            squares = [
+                {
+                    "side": self.meaning.identity(fact.matrix.shape[0]),
+                    "times": self.meaning.number(fact.matrix.constant() or 0),
+                }
+            ]
+            return stating(fact, rule, terms=squares if rule == "squares" else None)
+        return self.space.facts.get(fact)
+
+    def require(self, statement: Statement) -> None:
+        """Show what the claim needs in order to have a value. What does not follow becomes a proviso."""
+        subject = statement.sides[0]
+        for fact in self.meaning.facts(statement):
+            if fact.kind == SEMIDEFINITE:
+                part = Statement(Predicate.AT_LEAST, (subject, zero_like(subject)))
+            else:
+                part = Statement(Predicate.INVERTIBLE, (subject,)) if fact.kind == INVERTIBLE else statement
+            if not self.prove(part) and self.claim.requirements.get(statement):
+                self.space.learn(ProofStep(part, fact, "proviso"))
 
     def _follow(self, route: Route, statement: Statement) -> list[ProofStep] | None:
         try:
@@ -116,10 +143,13 @@ class Prover:
         **labels: object,
     ) -> ProofStep | None:
         """One `algebra` step, with its side conditions shown. The labels are `idea` and `result`."""
+        apart = [step for step in self.space.equations.values() if _is_apart(step)]
         for normal in [None, *self.space.known(FactKind.NORMAL)]:
             laws = [normal.fact.matrix, *normal.fact.others] if normal else []
             names = [each.name for each in self.claim.randoms if self.meaning.named(each.name) in laws]
-            working = Analysis(self.meaning, {use.old: use.new for use in using}, keep, names)
+            working = Analysis(
+                self.meaning, {use.old: use.new for use in using}, keep, names, [step.fact for step in apart]
+            )
             try:
                 if working.is_zero(difference(left, right)):
                     break
@@ -131,7 +161,7 @@ class Prover:
                 return None
         else:
             return None
-        premises = [normal] if normal else []
+        premises = ([normal] if normal else []) + apart * bool(working.apart)
         for kind, term in sorted(working.needs, key=repr):
             constant = self.meaning.value(term).constant()
             if constant and (kind == INVERTIBLE or constant > 0):
@@ -147,6 +177,13 @@ class Prover:
         """A step in the statement's own words. The statement has one fact."""
         fact: Fact = self.meaning.facts(statement)[0]
         return ProofStep(statement, fact, rule, premises, witness)
+
+
+def _is_apart(step: ProofStep) -> bool:
+    """Whether the step is a given that two indices differ."""
+    product = step.statement.sides[0]
+    rows = [node for node in product.walk() if not node.operands]
+    return step.rule == "hypothesis" and len(rows) == 2 and all(row.op == Op.ROW for row in rows)
 
 
 def zero_like(term: Term) -> Term:

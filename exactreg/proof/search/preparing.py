@@ -1,6 +1,6 @@
 """The first steps of a proof: a claim's hypotheses, and what is known of its stacks, inverses and moments."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
@@ -77,8 +77,13 @@ def property_sides(statement: Statement, side: Shown, fact: Fact) -> tuple[Shown
     return product, Shown(identity, Term(Op.IDENTITY, (), identity.shape))
 
 
-def prepare(space: Workspace, terms: Iterable[Term], random: bool, provisos: bool) -> None:
-    """Inner terms come first. With `provisos`, an inverse that does not follow is assumed to exist."""
+def prepare(
+    space: Workspace,
+    terms: Iterable[Term],
+    random: bool,
+    require: Callable[[Statement], object] | None = None,
+) -> None:
+    """Inner terms come first. An inverse that does not follow is left to `require`."""
     meaning = space.meaning
     terms = list(terms)
     for term in terms:
@@ -94,9 +99,8 @@ def prepare(space: Workspace, terms: Iterable[Term], random: bool, provisos: boo
         if len(remaining) == len(waiting):
             denominator = remaining.pop(0).operands[-1]
             matrix = meaning.value(denominator)
-            if provisos:
-                statement = Statement(Predicate.INVERTIBLE, (denominator,))
-                space.learn(ProofStep(statement, Fact(INVERTIBLE, matrix), "proviso"))
+            if require:
+                require(Statement(Predicate.INVERTIBLE, (denominator,)))
                 space.inverse_of(matrix)
         waiting = remaining
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.values import Instance
-from exactreg.proof.kernel.meaning import INVERTIBLE, Fact, Meaning
+from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
@@ -107,9 +107,11 @@ class _Attempt:
         meaning, space, prover = self.meaning, self.space, self.prover
         # What holds for just one value of the random vector must stay out of the working of its moments.
         assume(space, random=False)
-        prepare(space, meaning.terms, random=False, provisos=True)
+        prepare(space, meaning.terms, False, prover.require)
         assume(space, random=True)
-        prepare(space, meaning.terms, random=True, provisos=True)
+        prepare(space, meaning.terms, True, prover.require)
+        for requirement in meaning.claim.requirements:
+            prover.require(requirement)
         prover.prepare(meaning.claim.stated)
         if self.plan.extra_inverses:
             add_inverses(space)
@@ -118,11 +120,10 @@ class _Attempt:
             space.hinted += hint.sides
             for step in prover.prove(hint) or ():
                 space.learn(step)
-        divisors = map(meaning.value, meaning.denominators())
-        steps = [space.facts[Fact(INVERTIBLE, divisor)] for divisor in divisors if not divisor.constant()]
-        for goal in meaning.claim.goals:
+        steps = []
+        for goal in (*meaning.claim.requirements, *meaning.claim.goals):
             self.stuck = goal
             if (found := prover.prove(goal)) is None:
                 return None
-            steps += found
+            steps += [step for step in found if goal in meaning.claim.goals or not step.fact.is_evident]
         return steps
