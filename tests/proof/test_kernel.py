@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 from flint import fmpq, fmpq_mat
-from proof.corpus import matrix
 from proof.corpus import replay as check
+from proof.soundness import LET, SYMBOLS
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
@@ -16,28 +16,11 @@ from exactreg.proof.evidence.matrices import pseudoinverse
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP
-from exactreg.proof.kernel.rules import RULES
 from exactreg.proof.language.claim import declare
 from exactreg.proof.language.spelling import spell
 
 HERE = Path(__file__).parent
 MANUAL = HERE.parents[1] / "docs" / "proof-rules.md"
-
-
-SYMBOLS = {
-    "a": matrix("1", "1"),
-    "c": matrix("1", "1"),
-    "A": matrix("n", "n"),
-    "B": matrix("n", "n"),
-    "S": matrix("n", "n", "symmetric"),
-    "X": matrix("n", "k"),
-    "Z": matrix("k", "n"),
-    "u": matrix("n", "1"),
-    "v": matrix("n", "1"),
-    "w": matrix("k", "1"),
-    "y": {**matrix("n", "1"), "random": {"mean": "u", "cov": "S*S"}},
-}
-LET = {"K": "X*X'", "L": "A*B", "r": "y - u"}
 
 
 def step(statement, rule, *sources, **witness):
@@ -190,103 +173,9 @@ def test_what_algebra_alone_identifies(left, right, equal):
     assert (value(claim.term(left)) == value(claim.term(right))) == equal
 
 
-# The rules: name, a right conclusion, a wrong one, premises, witness.
+# Forged steps: the rule, a false conclusion, premises and witness.
 
-TOP, BOTTOM = "vstack(I(n),zeros(n,n))", "vstack(zeros(n,n),I(n))"
-BLOCK = f"({TOP}*A*{TOP}' + {BOTTOM}*S*{BOTTOM}')"
-PIVOT = f"{TOP}'*{BLOCK}*{TOP}"
-COMPLEMENT = f"{BOTTOM}'*({BLOCK} - {BLOCK}*{TOP}*B*{TOP}'*{BLOCK})*{BOTTOM}"
-LINK = {"to": "B*X", "by": [{"step": 1, "right": "X"}]}
-SQUARE = {"side": "X", "core": 1, "weights": [2], "times": "2"}
 WEIGHTED = ["a >= 0", "a != 0", "A >= 0", "B >= 0", "invertible(A + B)"]
-STEPS = [
-    ("hypothesis", "B = A", "B = A'", ["A = B"], {"hypothesis": "A = B"}),
-    ("definition", "L = A*B", "L = B*A", [], {}),
-    ("chain", "A*X = B*X", "A'*X = B*X", ["A = B"], {"start": "A*X", "links": [LINK]}),
-    ("substitution", "B >= 0", "-B >= 0", ["A >= 0", "A = B"], {}),
-    ("congruence", "det(A) = det(B)", "det(A) = rank(B)", ["A = B"], {}),
-    ("dimension", "n >= 1", "n >= 2", [], {}),
-    ("ones", "ones(n)'*ones(n) = n", "ones(n)'*ones(n) = k", [], {"of": "X"}),
-    ("blocks", f"{TOP}'*{BOTTOM} = 0", f"{TOP}*{BOTTOM}' = 0", [], {"of": "vstack(A,B)"}),
-    ("basis-vector", "u'*u = 1", "u*u' = I(n)", ["basis_vector(u)"], {}),
-    ("basis-vector", "(u'*v)*u = (u'*v)*v", "u'*v = 0", ["basis_vector(u)", "basis_vector(v)"], {}),
-    ("diagonal", "A*B = B*A", "A*S = S*A", ["diagonal(A)", "diagonal(B)"], {}),
-    ("diagonal", "A*u = (u'*A*u)*u", "A*u = u", ["diagonal(A)", "basis_vector(u)"], {}),
-    ("inverse", "inv(A)*A = I(n)", "inv(A)*A' = I(n)", ["invertible(A)"], {}),
-    ("penrose", "X*pinv(X)*X = X", "pinv(X)*X = I(k)", [], {"of": "X"}),
-    ("one-sided-inverse", "invertible(A)", "invertible(S)", ["B*A = I(n)"], {"inverse": "B"}),
-    ("factors", "invertible(a*A)", "invertible(a*I(n) + A)", ["a != 0", "invertible(A)"], {}),
-    ("rank", "rank(X) = tr(X*Z)", "rank(Z) = tr(X*Z)", ["X*Z*X = X"], {"of": "X", "inverse": "Z"}),
-    ("symmetry", "A' = A", "A' = -A", ["A >= 0"], {}),
-    ("squares", "2*a*X'*A*X >= 0", "-2*a*X'*A*X >= 0", ["A >= 0", "a >= 0"], {"terms": [SQUARE]}),
-    ("vanishing", "A*X = 0", "X = 0", ["tr(X'*A*X) = 0", "A >= 0"], {"side": "X"}),
-    ("antisymmetry", "A = B", "A = 0", ["A >= B", "B >= A"], {}),
-    ("definite", "invertible(X'*X)", "invertible(X*X')", ["Z*X = I(k)"], {"side": "X", "inverse": "Z"}),
-    ("domination", "invertible(A + B)", "invertible(A - B)", ["A >= 0", "invertible(A)", "B >= 0"], {}),
-    ("reweighting", "invertible(a*A + B)", "invertible(a*A - B)", WEIGHTED, {}),
-    ("trace-sign", "tr(A) != 0", "tr(A*S) != 0", ["A >= 0", "invertible(A)"], {}),
-    (
-        "trace-sign",
-        "tr(A*B) != 0",
-        "tr(A - B) != 0",
-        ["A >= 0", "invertible(A)", "B >= 0", "invertible(B)"],
-        {},
-    ),
-    ("trace-bound", "tr(A)*I >= A", "tr(A)*I >= 2*A", ["A >= 0"], {}),
-    ("whole-number", "n >= k + 1", "n >= k + 2", ["n >= k", "n != k"], {}),
-    ("whole-number", "2*rank(A) >= n*k + 1", "rank(A) >= n*k", ["2*rank(A) >= n*k", "2*rank(A) != n*k"], {}),
-    ("determinant-order", "det(A + B) >= det(A)", "det(A) >= det(A + B)", ["A >= 0", "B >= 0"], {}),
-    (
-        "expectation",
-        "E(y'*y) = tr(S*S) + u'*u",
-        "E(y'*y) = u'*u",
-        [],
-        {"of": "y'*y", "quadratic": [{"trace": True}]},
-    ),
-    (
-        "covariance",
-        "Var(A*y) = A*S*S*A'",
-        "Var(A*y) = A'*S*S*A",
-        [],
-        {"of": "Var(A*y)", "left": "A", "right": "A"},
-    ),
-    ("determinant-product", "det(A*B) = det(A)*det(B)", "det(A*B) = det(A)", [], {"left": "A", "right": "B"}),
-    (
-        "determinant-sylvester",
-        "det(I + X*Z) = det(I + Z*X)",
-        "det(X*Z) = det(Z*X)",
-        [],
-        {"left": "X", "right": "Z"},
-    ),
-    (
-        "determinant-schur",
-        f"det({BLOCK}) = det({PIVOT})*det({COMPLEMENT})",
-        f"det({BLOCK}) = det({PIVOT})",
-        [f"B*{PIVOT} = I(n)"],
-        {"of": BLOCK, "pivot": TOP, "other": BOTTOM, "inverse": "B"},
-    ),
-    ("determinant-sign", "det(A) >= 0", "det(A) != 0", ["A >= 0"], {}),
-    ("determinant-sign", "invertible(A)", "invertible(A + B)", ["det(A) != 0"], {}),
-]
-
-
-@pytest.mark.parametrize(("rule", "right", "wrong", "premises", "witness"), STEPS, ids=[s[0] for s in STEPS])
-def test_a_rule_accepts_the_right_step_only(rule, right, wrong, premises, witness):
-    checked = check(one_step(rule, right, premises, witness))
-    assert set(checked.claim.given) <= set(checked.hypotheses)
-    with pytest.raises(ExactregError, match=f"in step {len(premises) + 1},"):
-        check(one_step(rule, wrong, premises, witness))
-
-
-def test_every_rule_is_tried():
-    assert {row[0] for row in STEPS} | {"proviso", "suppose", "cases"} == set(RULES)
-
-
-def test_the_manual_lists_exactly_the_rules():
-    rules = MANUAL.read_text("utf-8").split("\n## Rules\n")[1].split("\n## ")[0]
-    assert sorted(re.findall(r"^\| `([a-z-]+)` \|", rules, re.MULTILINE)) == sorted(RULES)
-
-
 FORGED_STEPS = {
     "scaling is no product": ("determinant-product", "det(a*A) = a*det(A)", [], {"left": "a", "right": "A"}),
     "oblong factors": ("determinant-product", "det(X*Z) = 0", [], {"left": "X", "right": "Z"}),

@@ -3,12 +3,12 @@
 import copy
 import json
 import random
-import re
 from pathlib import Path
 
 import pytest
 from proof.corpus import declarations, load, to_claim
 from proof.corpus import replay as check
+from proof.soundness import mutants
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
@@ -19,34 +19,7 @@ from exactreg.proof.search.prover import prove
 
 PATHS = sorted((Path(__file__).parent / "certificates").glob("*.json"))
 STORED = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
-EDITS = [
-    (r"\+", "-"),
-    (r"-", "+"),
-    (r"'", ""),
-    (r"\b(\w+)\*(\w+)\b(?!\()", r"\2*\1"),
-    (r"\b\w+'?\*", ""),
-    (r"\b\w+\b", r"2*\g<0>"),
-    (r"\bp?inv\(", "("),
-    (r"\b(det|rank)\(", "tr("),
-    (r"\bn\b", "k"),
-    (r"\b0\b", "1"),
-    (r"^(.*)>=(.*)$", r"\2>=\1"),
-    (r">=|!=", "="),
-    (r">=", ">"),
-    (r"^invertible\((.*)\)$", r"invertible(0*(\1))"),
-]
 JUNK = [None, True, -1, 0, 10**30, 1.5, "", "(", "1", "?" * 99, [], [None], [[]], ["x"], {}, {"step": {}}]
-
-
-def mutants(text):
-    """Every text that is one edit away."""
-    return sorted(
-        {
-            text[: match.start()] + match.expand(replacement) + text[match.end() :]
-            for pattern, replacement in EDITS
-            for match in re.finditer(pattern, text)
-        }
-    )
 
 
 def is_refuted(record):

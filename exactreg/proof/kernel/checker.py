@@ -59,7 +59,7 @@ def _check(certificate: Record, budget: Budget) -> Accepted:
     require(
         all(fact.matrix or fact.is_evident for fact in excused), "a proviso asks for zero to be invertible"
     )
-    theorems = _theorems(field(certificate, "steps", list), meaning, provisos)
+    theorems = replay(field(certificate, "steps", list), meaning, provisos)
     shown = {
         theorem.fact: theorem.assumptions
         for theorem in reversed(theorems)
@@ -77,7 +77,7 @@ def _check(certificate: Record, budget: Budget) -> Accepted:
     return Accepted(theory, provisos, {assumption.source for assumption in used})
 
 
-def _theorems(records: list[Record], meaning: Meaning, provisos: list[Statement]) -> list[Theorem]:
+def replay(records: list[Record], meaning: Meaning, provisos: list[Statement]) -> list[Theorem]:
     theorems: list[Theorem] = []
     read = cache(partial(read_term, theory=meaning.claim))
     for number, record in enumerate(records, 1):

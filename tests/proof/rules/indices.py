@@ -1,0 +1,50 @@
+"""Cases of the rules for entries and sums."""
+
+from proof.corpus import matrix
+from proof.soundness import Case
+
+U, V = "row(i:n)'*u", "row(i:n)'*v"
+UI, UJ = "row(i@n)'*u", "row(j@n)'*u"
+ANY_TO_J = {"indices": [{"replace": "i:n", "by": "j@n"}]}
+GROUPS = {"symbols": {"Z": matrix("n", "k", "indicator"), "w": matrix("k", "1")}, "let": {}}
+APART = "row(i@n)'*row(j@n) = 0"
+
+CASES = [
+    Case("algebra", f"sum(({U})*({V}),i:n) = u'*v", f"sum({U},i:n)*sum({V},i:n) = u'*v"),
+    Case("algebra", "(a^2 - c^2)/(a - c) = a + c", "a/a = 1", ["a - c != 0"]),
+    Case("algebra", "sqrt(a)^2 = a", "sqrt(a^2) = a", ["a >= 0"]),
+    Case("algebra", "row(i@n)'*(A + I(n))*row(j@n) = row(i@n)'*A*row(j@n)", f"{UI} = {UJ}", [APART]),
+    Case(
+        "algebra",
+        f"sum({U},i:n) = n*a",
+        f"sum({V},i:n) = n*a",
+        [f"{U} = a"],
+        {"using": [{"step": 1, "replace": U, "by": "a"}]},
+        cited=[],
+    ),
+    Case("algebra", "E(y'*A*y) = tr(A*S*S) + u'*A*u", "E(y'*A*y) = u'*A*u"),
+    Case("algebra", "diff(u'*A*u,u) = (A + A')*u", "diff(u'*A*u,u) = 2*A*u"),
+    Case("instance", f"{UJ} >= 0", f"{UI} >= 0", [f"{U} >= 0"], ANY_TO_J),
+    Case(
+        "instance",
+        "row(j:n)'*u = sum((row(j:n)'*A*row(j1:n)),j1:n)",
+        "row(j:n)'*u = sum((row(j:n)'*A*row(j:n)),j:n)",
+        [f"{U} = sum(row(i:n)'*A*row(j:n),j:n)"],
+        {"indices": [{"replace": "i:n", "by": "j:n"}]},
+    ),
+    Case("summation", f"sum({U},i:n) = 0", f"sum({V},i:n) = 0", [f"{U} = 0"], {"of": f"sum({U},i:n)"}),
+    Case("summation", f"sum({U},i:n) >= 0", f"sum({U},i:n) != 0", [f"{U} >= 0"], {"of": f"sum({U},i:n)"}),
+    Case(
+        "summation",
+        f"sum({U},i:n) != 0",
+        f"sum({U},i:n) = 0",
+        [f"{U} >= 0", f"{U} != 0"],
+        {"of": f"sum({U},i:n)"},
+    ),
+    Case("summand", f"sum({U},i:n) >= {U}", f"sum({U},i:n) >= {V}", [f"{U} >= 0"], {"of": f"sum({U},i:n)"}),
+    Case("congruence", f"sum({U},i:n) = sum({V},i:n)", f"sum({U},i:n) = sum({V},i:n,j:n)", [f"{U} = {V}"]),
+    Case("congruence", "exp(a) = exp(c)", "diff(a,a) = diff(c,a)", ["a = c"]),
+    Case("row", "basis_vector(row(i@n))", "basis_vector(u)"),
+    Case("row", "basis_vector(span(1,1,2))", "basis_vector(span(0,n,0)*u)"),
+    Case("count", "ones(n)'*Z*w >= 1", "ones(n)'*Z*w >= 2", ["indicator(Z)", "basis_vector(w)"], {}, GROUPS),
+]

@@ -1,0 +1,110 @@
+"""One step of a proof as a made-up certificate, and as a claim to evaluate exactly.
+
+Each file in rules/ has a list CASES, which test_rules.py runs. All text is canonical.
+"""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from proof.corpus import matrix
+
+from exactreg.errors import ExactregError
+from exactreg.proof.budget import Budget
+from exactreg.proof.conclusions import as_claim
+from exactreg.proof.evidence.refuter import examine
+from exactreg.proof.kernel.checker import replay
+from exactreg.proof.kernel.meaning import Meaning
+from exactreg.proof.kernel.reading import read_theory
+from exactreg.proof.language.canonical import read_statement
+from exactreg.proof.language.terms import free_indices, reindexed
+
+SYMBOLS = {
+    "a": matrix("1", "1"),
+    "c": matrix("1", "1"),
+    "A": matrix("n", "n"),
+    "B": matrix("n", "n"),
+    "S": matrix("n", "n", "symmetric"),
+    "X": matrix("n", "k"),
+    "Z": matrix("k", "n"),
+    "u": matrix("n", "1"),
+    "v": matrix("n", "1"),
+    "w": matrix("k", "1"),
+    "y": {**matrix("n", "1"), "random": {"mean": "u", "cov": "S*S"}},
+}
+LET = {"K": "X*X'", "L": "A*B", "r": "y - u"}
+EDITS = [
+    (r"\+", "-"),
+    (r"-", "+"),
+    (r"'", ""),
+    (r"\b(\w+)\*(\w+)\b(?!\()", r"\2*\1"),
+    (r"\b\w+'?\*", ""),
+    (r"\b\w+\b", r"2*\g<0>"),
+    (r"\bp?inv\(", "("),
+    (r"\b(det|rank)\(", "tr("),
+    (r"\bn\b", "k"),
+    (r"\b0\b", "1"),
+    (r"^(.*)>=(.*)$", r"\2>=\1"),
+    (r">=|!=", "="),
+    (r">=", ">"),
+    (r"^invertible\((.*)\)$", r"invertible(0*(\1))"),
+    (r"\bi:", "i@"),
+    (r"\bi:", "j:"),
+]
+
+
+class Case(NamedTuple):
+    """The rule gives `right` from the premises, each of which is one fact. It must not give `wrong`.
+
+    `theory` replaces any of dims, axes, symbols and let. `cited` is the step's `from`, by default all.
+    """
+
+    rule: str
+    right: str
+    wrong: str
+    premises: list = []  # noqa: RUF012
+    witness: dict = {}  # noqa: RUF012
+    theory: dict = {}  # noqa: RUF012
+    cited: list | None = None
+
+
+def mutants(text):
+    """Every text that is one edit away."""
+    return sorted(
+        {
+            text[: match.start()] + match.expand(replacement) + text[match.end() :]
+            for pattern, replacement in EDITS
+            for match in re.finditer(pattern, text)
+        }
+    )
+
+
+def theory_of(case):
+    declared = {"dims": ["n", "k"], "symbols": SYMBOLS, "let": LET, **case.theory}
+    return read_theory({**declared, "claim": "0 = 0", "given": case.premises})
+
+
+def follow(case, conclusion):
+    """Has the kernel check the step, with each premise quoted as a hypothesis."""
+    quoted = [{"statement": text, "rule": "hypothesis", "hypothesis": text} for text in case.premises]
+    cited = list(range(1, len(quoted) + 1)) if case.cited is None else case.cited
+    step = {"statement": conclusion, "rule": case.rule, "from": cited, **case.witness}
+    return replay([*quoted, step], Meaning(theory_of(case), Budget(60)), [])[-1]
+
+
+def follows(case, conclusion):
+    try:
+        follow(case, conclusion)
+    except ExactregError:
+        return False
+    return True
+
+
+def evidence(case, conclusion, thorough=False):
+    """Exact instances of the premises, or one where the conclusion fails."""
+    theory = theory_of(case)
+    goal = read_statement(conclusion, theory)
+    general = {index for side in goal.sides for index in free_indices(side, {}) if not index.fixed}
+    any_row = {index: index._replace(name=f"{index.name}9", fixed=True) for index in general}
+    goal = goal._replace(sides=tuple(reindexed(side, any_row) for side in goal.sides))
+    return examine(as_claim(replace(theory, goals=(goal,))), Budget(60), thorough)

@@ -1,0 +1,48 @@
+"""Each rule is sound: what it concludes holds exactly on drawn instances of its premises."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from proof.soundness import evidence, follow, follows, mutants
+
+from exactreg.proof.kernel.rules import RULES
+
+HERE = Path(__file__).parent
+CASES = [case for path in sorted(HERE.glob("rules/*.py")) for case in runpy.run_path(str(path))["CASES"]]
+EACH = pytest.mark.parametrize("case", CASES, ids=lambda case: case.rule)
+# These only bring in or discharge an assumption, which test_kernel.py and test_assumptions.py follow up.
+ASSUMING = {"proviso", "suppose", "cases"}
+
+
+def test_every_rule_has_a_case():
+    assert {case.rule for case in CASES} | ASSUMING == set(RULES)
+
+
+def test_the_manual_lists_exactly_the_rules():
+    manual = (HERE.parents[1] / "docs" / "proof-rules.md").read_text("utf-8")
+    rules = manual.split("\n## Rules\n")[1].split("\n## ")[0]
+    assert sorted(re.findall(r"^\| `([a-z0-9-]+)` \|", rules, re.MULTILINE)) == sorted(RULES)
+
+
+@EACH
+def test_the_conclusion_holds_on_instances_of_the_premises(case):
+    follow(case, case.right)
+    found = evidence(case, case.right)
+    assert found.instances and not found.counterexample, found.obstacle
+
+
+@EACH
+def test_a_wrong_conclusion_is_refused(case):
+    assert not follows(case, case.wrong)
+
+
+@EACH
+def test_whatever_is_accepted_after_one_edit_still_holds(case):
+    edited = [case._replace(right=text) for text in mutants(case.right)]
+    for at, premise in enumerate(case.premises):
+        before, after = case.premises[:at], case.premises[at + 1 :]
+        edited += [case._replace(premises=[*before, text, *after]) for text in mutants(premise)]
+    for each in edited[:: 1 + len(edited) // 60]:
+        assert not (follows(each, each.right) and evidence(each, each.right).counterexample), each
