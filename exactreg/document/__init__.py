@@ -25,6 +25,7 @@ from exactreg.document.expressions import Call as Call
 from exactreg.document.expressions import Commas as Commas
 from exactreg.document.expressions import Expression as Expression
 from exactreg.document.expressions import Fenced as Fenced
+from exactreg.document.expressions import Given as Given
 from exactreg.document.expressions import Hat as Hat
 from exactreg.document.expressions import Matrix as Matrix
 from exactreg.document.expressions import Name as Name
@@ -34,6 +35,7 @@ from exactreg.document.expressions import Operand as Operand
 from exactreg.document.expressions import Partial as Partial
 from exactreg.document.expressions import Product as Product
 from exactreg.document.expressions import Quotient as Quotient
+from exactreg.document.expressions import Range as Range
 from exactreg.document.expressions import Relation as Relation
 from exactreg.document.expressions import Root as Root
 from exactreg.document.expressions import Script as Script

@@ -202,6 +202,20 @@ class Commas(Expression):
     items: Sequence[Operand]
 
 
+class Range(Expression):
+    """The positions first:last, in a subscript."""
+
+    first: Operand
+    last: Operand
+
+
+class Given(Expression):
+    """A body, a bar and a condition."""
+
+    body: Operand
+    condition: Operand
+
+
 class Matrix(Expression):
     """Rows of entries in brackets."""
 

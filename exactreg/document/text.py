@@ -43,6 +43,7 @@ class TextNotation(Notation):
         return Box(character, 1)
 
     def operator(self, character: str) -> Box:
+        character = {"∣": "|", "∼": "~"}.get(character, character)
         return Box(character + " ", 2) if character in ",;" else Box(f" {character} ", 3)
 
     def space(self, width: float) -> Box:
@@ -55,7 +56,7 @@ class TextNotation(Notation):
         scripts = ""
         if lower:
             is_bare = base.width == 1 and re.fullmatch(r"\d[\d.]*y?", lower.markup)
-            scripts += lower.markup if is_bare else "_" + _grouped(lower)
+            scripts += lower.markup if is_bare else "_" + _index(lower)
         if upper:
             can_rise = re.fullmatch(r"-?[0-9]+|\+", upper.markup)
             scripts += upper.markup.translate(SUPERSCRIPTS) if can_rise else "^" + _grouped(upper)
@@ -74,6 +75,8 @@ class TextNotation(Notation):
         return self.join([self.mark(fences[0]), body, self.mark(fences[1])])
 
     def big_sum(self, lower: Box | None, upper: Box | None) -> Box:
+        if lower and not upper and lower.markup.isalpha():
+            return plain(f"Σ_{lower.markup} ")
         limits = "..".join(limit.markup.replace(" = ", "=") for limit in (lower, upper) if limit)
         return plain(f"Σ[{limits}] " if limits else "Σ")
 
@@ -120,6 +123,11 @@ class TextNotation(Notation):
 
     def _bound(self, box: Box, level: int) -> Box:
         return box if box.level >= level else self.fenced(box, "()")
+
+
+def _index(script: Box) -> str:
+    """Letters side by side, as in h_ij, need no brackets."""
+    return script.markup if script.markup.replace("·", "").isalpha() else _grouped(script)
 
 
 def _grouped(script: Box) -> str:

@@ -130,6 +130,12 @@ class Typesetter:
                 return self._quotient(self._prefixed("∂", top, POWER), self._prefixed("∂", bottom, POWER))
             case ex.Commas(items):
                 return self._separated([self._box(item) for item in items], ",")
+            case ex.Range(first, last):
+                return notation.join([self._box(first), notation.mark(":"), self._box(last)], RELATION)
+            case ex.Given(body, condition):
+                return notation.join(
+                    [self._box(body), notation.operator("∣"), self._box(condition)], RELATION
+                )
             case ex.Matrix(rows):
                 return self._matrix(rows)
             case ex.Relation():

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Sequence
+from functools import reduce
 
+from exactreg.proof.kernel.meaning import ZERO, Fact
 from exactreg.proof.kernel.polynomials import Monomial, Rational
-from exactreg.proof.language.terms import Op, Shape, Term
+from exactreg.proof.language.terms import Op, Predicate, Shape, Statement, Term
 from exactreg.proof.search.rewriting import Rewrite, Rewriter, Rule, SortKey
 from exactreg.proof.search.steps import ProofStep, Shown, Side, equation, holds_polynomial, shown
 from exactreg.proof.search.words import Context, holds_abbreviation
@@ -122,6 +125,18 @@ def chain_step(left: Side, right: Side, start: Shown, links: list[Link]) -> Proo
         for uses, line in _without_detours(start, links)
     ]
     return equation(left, right, "chain", start=start.term, links=written)
+
+
+def linked(steps: Sequence[ProofStep]) -> ProofStep:
+    """a = z, from steps that state a = b, b = c and so on. It prints as one chain, with a line for each."""
+    if len(steps) == 1:
+        return steps[0]
+    start, end = steps[0].statement.sides[0], steps[-1].statement.sides[1]
+    links = [{"to": step.statement.sides[1], "by": [{"step": step}]} for step in steps]
+    fact = Fact(ZERO, reduce(operator.add, (step.fact.matrix for step in steps)))
+    return ProofStep(
+        Statement(Predicate.EQUAL, (start, end)), fact, "chain", (), {"start": start, "links": links}
+    )
 
 
 def _citation(coefficient: Rational, rule: Rule, context: Context, shape: Shape) -> dict[str, object]:

@@ -12,13 +12,19 @@ from exactreg.proof.language import terms
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.limits import MAX_NAME
 from exactreg.proof.language.parser import Parser
+from exactreg.proof.language.scope import Typed
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term
+from exactreg.reports.phrases import listed
+from exactreg.reports.proofs.subscripts import Subscripts, column_entry, lowered
+from exactreg.reports.proofs.typed import TypedForms
 
 SIGNS: dict[str, Any] = {"=": "=", ">=": "≥", ">": ">", "<=": "≤", "<": "<", "!=": "≠"}
 PROPERTY_WORDS = {
     Predicate.FULL_COLUMN_RANK: "has full column rank",
     Predicate.FULL_ROW_RANK: "has full row rank",
     Predicate.BASIS_VECTOR: "is a column of the identity",
+    Predicate.BINARY: "has only the values 0 and 1",
+    Predicate.INDICATOR: "puts each row in one group",
 }
 # Their value depends on the size of an identity matrix inside them, which is therefore shown.
 SIZED_FUNCTIONS = (Op.TRACE, Op.RANK, Op.DET)
@@ -65,11 +71,15 @@ class Formulas:
         squares = [name for name, (rows, columns) in shapes.items() if rows == columns]
         self.symbols = _Symbols(self.lettering.symbols(shapes, scalars, squares), self.lettering)
         self._looks = set(map(lettering.look, self.symbols.values()))
-        if claim.random:  # A matrix named E before a bracket would read as a mean.
+        if claim.randoms:  # A matrix named E before a bracket would read as a mean.
             self._looks |= {f"{name}(" for name in terms.MOMENTS}
         # A column of ones goes without its size only where that is the number of rows.
         self._rows = terms.dimension(claim.dims[0] if len(claim.dims) == 1 else "n")
         self._constant_definitions = [term for term in claim.let.values() if _names_no_matrix([term])]
+        self._claim, self._typed = claim, TypedForms(claim)
+        self.subscripts = Subscripts(
+            claim, self._looks, lettering.look, self.term, self.size, self._transposed
+        )
 
     def spare(self, letter: str) -> Symbol:
         """The letter, with a number if the claim has a use for it."""
@@ -86,6 +96,8 @@ class Formulas:
         """A relation as an expression, and a property in words. `subject_first` writes 1 > h as h < 1."""
         sized = _names_no_matrix(statement.sides)
         predicate, sides = statement.predicate, [self.term(side, sized) for side in statement.sides]
+        if predicate in terms.COMPOUND:
+            return self._compound(statement, sides)
         is_ordering = predicate in (Predicate.GREATER, Predicate.AT_LEAST)
         if subject_first and is_ordering and statement.sides[0].op == Op.NUMBER:
             return Relation(sides[1], "<" if predicate == Predicate.GREATER else "≤", sides[0])
@@ -95,13 +107,62 @@ class Formulas:
             return Relation(sides[0], "≠", 0)
         return [sides[0], " ", PROPERTY_WORDS.get(predicate, "is " + predicate.replace("_", " "))]
 
+    def definition(self, name: str) -> Relation:
+        """A column that is defined by its entries is shown by one of them."""
+        symbol, body = self.symbols[name], self._claim.let[name]
+        if column := column_entry(body):
+            return doc.equals(lowered(symbol, self.subscripts.indices(column[0].value)), self.term(column[1]))
+        return doc.equals(symbol, self.term(body))
+
+    def _compound(self, statement: Statement, sides: Sequence[Operand]) -> Inline:
+        first, *rest = sides
+        match predicate := statement.predicate:
+            case Predicate.NORMAL:
+                return [listed(sides), " are jointly normal" if rest else " is normal"]
+            case Predicate.INDEPENDENT:
+                return [listed(sides), " are independent"]
+            case Predicate.ARGMIN | Predicate.ARGMAX:
+                half = len(rest) // 2
+                point = doc.Fenced(doc.Commas(rest[half:])) if half > 1 else rest[half]
+                best = Script(Symbol(predicate.value), doc.Commas(rest[:half]))
+                return doc.equals(doc.Product([best, first]), point)
+        if form := self._claim.typed.get(statement):
+            first = doc.Given(first, doc.Commas([self.term(each) for each in form.arguments]))
+        family = Symbol("χ") ** 2 if predicate == Predicate.CHI_SQUARED else Symbol(predicate.value)
+        return Relation(first, "∼", doc.Call(family, doc.Commas(rest)))
+
+    def _as_typed(self, term: Term, form: Typed) -> Operand:
+        """None if the form is not one that shows here."""
+        if form.kind == "indexed":
+            symbol, indices = self.symbols[form.name], [i for row in form.arguments for i in row.value]
+            return lowered(symbol, self.subscripts.indices(indices)) if indices else symbol
+        if term in form.arguments:
+            return None
+        arguments = [self.term(each) for each in form.arguments]
+        match form.kind:
+            case "conditional":
+                operands = doc.Commas([self.term(each) for each in term.operands])
+                return doc.Call(Symbol(term.op.value), doc.Given(operands, doc.Commas(arguments)))
+            case "power":
+                return Script(arguments[0], upper=arguments[1])
+            case "call" if form.name == "abs":
+                return doc.Fenced(arguments[0], "||")
+            case "call":
+                return doc.Call(self.symbols[form.name], doc.Commas(arguments))
+        return None  # A mean is plainer as a sum over its number of terms.
+
+    def _transposed(self, base: Operand) -> Operand:
+        return base.base if isinstance(base, Transpose) else Transpose(base, self.lettering.transpose)
+
     def term(self, term: Term, sized: bool = False) -> Operand:
+        if (form := self._typed.of(term)) and (shown := self._as_typed(term, form)) is not None:
+            return shown
         sized = sized or any(term is each for each in self._constant_definitions)
         inner = sized or term.op in SIZED_FUNCTIONS
         operands = (self.term(operand, inner) for operand in term.operands)
         match term.op:
             case Op.MUL:
-                return self._product(term.operands, sized)
+                return self._product(self.subscripts.applied(term.operands), sized)
             case Op.HSTACK | Op.VSTACK:
                 return Matrix([[self.term(block, sized) for block in row] for row in _blocks(term)])
             case Op.NUMBER if isinstance(term.value, list):
@@ -123,20 +184,39 @@ class Formulas:
             case Op.ONES:
                 return self._constant("1", True, term.shape)
             case Op.ADD:
-                return doc.Sum(list(operands))
+                # In Σ_j y_j - y_i, the sum would seem to take in y_i.
+                parts = list(operands)
+                for at, part in enumerate(parts):
+                    if _closed(part) != part and any(
+                        terms.free_indices(each, {}) for each in term.operands[at + 1 :]
+                    ):
+                        parts[at] = _closed(part)
+                return doc.Sum(parts)
             case Op.NEG:
                 return doc.Negative(*operands)
             case Op.DIV:
                 return doc.Quotient(*operands)
             case Op.TRANSPOSE:
-                return Transpose(next(operands), self.lettering.transpose)
+                base = next(operands)
+                is_row = term.operands[0].op == Op.MUL  # A row x_i' is transposed back to x_i.
+                return self._transposed(base) if is_row else Transpose(base, self.lettering.transpose)
+            case Op.ROW | Op.SPAN | Op.WITHOUT:
+                return self.subscripts.selector(term)
+            case Op.SUM:
+                return self.subscripts.summed(term)
+            case Op.SQRT:
+                return doc.Root(*operands)
+            case Op.PI:
+                return Symbol("pi" if "π" in self._looks else "π")
+            case Op.DIFF:
+                return doc.Partial(*operands)
             case Op.INV | Op.PINV | Op.POWER:
                 exponent: Operand = -1 if term.op == Op.INV else "+" if term.op == Op.PINV else term.value
                 base = next(operands)
                 if isinstance(base, Script) and base.upper is None:
                     return base**exponent
                 return Script(base, upper=exponent)
-            case Op.TRACE | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV:
+            case Op.TRACE | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV | Op.LOG | Op.EXP:
                 arguments = doc.Commas(list(operands))
                 self.lettering.reserve(f"the function {term.op}", term.op.value)
                 return doc.Call(Symbol(term.op.value), arguments)
@@ -150,6 +230,8 @@ class Formulas:
         return symbol.sub(doc.Commas(shown) if shown[1:] else shown[0]) if shown else symbol
 
     def _product(self, factors: Sequence[Term], sized: bool) -> Operand:
+        if len(factors) == 1:
+            return self.term(factors[0], sized)
         shown: list[Operand] = []
         shape, has_matrix = SCALAR, False
         for factor in factors:
@@ -165,7 +247,11 @@ class Formulas:
                 or other.shape == SCALAR != factor.shape
                 for other in factors[:-1]
             )
-            is_grouped = factor.op == Op.DIV or (factor.op == Op.MUL and not is_multiple)
+            is_grouped = (
+                isinstance(expression, doc.Quotient | doc.Partial)
+                or (isinstance(expression, doc.Product) and not is_multiple)
+                or (isinstance(expression, doc.BigSum) and factor is not factors[-1])
+            )
             shown.append(doc.Fenced(expression) if is_grouped else expression)
         return doc.Product(shown, dot=self._spells_a_name(shown))
 
@@ -196,6 +282,14 @@ def algebra(text: str, words: Sequence[str], lettering: Letters) -> Expression |
         formulas.symbols.update(lettering.symbols(words, ()))
     shown = formulas.term(term)
     return shown if isinstance(shown, Expression) else None
+
+
+def _closed(summand: Operand) -> Operand:
+    """A term in brackets, if it ends in a sum."""
+    if isinstance(summand, doc.Negative):
+        return doc.Negative(_closed(summand.operand))
+    last = summand.factors[-1] if isinstance(summand, doc.Product) else summand
+    return doc.Fenced(summand) if isinstance(last, doc.BigSum) else summand
 
 
 def _names_no_matrix(sides: Sequence[Term]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from exactreg.document import Block, Inline, Items, Paragraph, equals
+from exactreg.document import Block, Inline, Items, Paragraph
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Shape, Statement, Term
 from exactreg.reports.phrases import listed
@@ -32,7 +32,7 @@ def setting(
         yield Paragraph(label)
         yield Items([hypothesis_words(formulas, statement) for statement in hypotheses])
     if defined := [name for name in claim.let if name in names]:
-        definitions = [equals(formulas.symbols[name], formulas.term(claim.let[name])) for name in defined]
+        definitions = [formulas.definition(name) for name in defined]
         yield Paragraph("By definition, ", listed(definitions), ".")
 
 

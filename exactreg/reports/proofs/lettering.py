@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal
 
-from exactreg.document import Expression, Fenced, Name, Script, Symbol
+from exactreg.document import Expression, Fenced, Name, Product, Script, Symbol
 from exactreg.document.text import ACCENTS, SUBSCRIPTS
 from exactreg.errors import ExactregError
 
@@ -18,6 +18,8 @@ GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεεζηθικλλμνξπρστ
 SQUARES = ("s2", "sigma2", "R2")
 _ESTIMATOR = re.compile(r"^b(?=$|[\d_])(?!_?(?:hat|bar|tilde))")
 _PARTS = re.compile(r"([^\W\d_]+?)(?:_?(hat|bar|tilde))?(?:_?([0-9]+)|_([^\W_]+))?")
+_CROSS_PRODUCT = re.compile(r"([Ss])_?([xyz]{2})")
+_ITALIC_LABEL = re.compile(r"[ijkl]{2,3}|[xyz]{2}")
 _OPERATOR = re.compile(r"[-+*/^'=<>,:;|~&!−–·⋅×∗′ᵀ²³¹⁰-⁻]|^[0-9.]")
 _WORD = re.compile(r"[^\W\d_](?:(?![²³¹⁰-⁻ᵀ])[\w\u0300-\u036f])*")
 _CALL = re.compile(r"\w+\([^()]*\)")
@@ -159,9 +161,13 @@ def _letters(text: str) -> Iterator[str]:
 
 
 def _symbol(name: str, bold: bool) -> Expression:
+    if cross := _CROSS_PRODUCT.fullmatch(name):
+        name = "_".join(cross.groups())
     if not (parts := _PARTS.fullmatch(name)):
         return Name(name)
     accent: Any  # The pattern admits only the accents of a Symbol.
     letters, accent, index, label = parts.groups()
     symbol = Symbol(GREEK.get(letters, letters), bold, accent, index or "")
+    if label and _ITALIC_LABEL.fullmatch(label):
+        return Script(symbol, Product([Symbol(letter) for letter in label]))
     return Script(symbol, Symbol(GREEK.get(label, label))) if label else symbol

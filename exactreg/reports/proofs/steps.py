@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 
 from exactreg.document import Block, Chain, ChainStep, Emphasis, Inline, Operand, Paragraph
 from exactreg.proof.conclusions import Checked, law
-from exactreg.proof.evidence.profiles import Profiles
-from exactreg.proof.kernel.rules import RULES
 from exactreg.proof.language.canonical import read_statement, read_term
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
+from exactreg.reports.proofs.reasons import idea_of, reason_of
 
 # These are quoted where they are used. Any other step is a lemma with a number.
 QUOTED_RULES = (
@@ -28,9 +27,11 @@ QUOTED_RULES = (
     "diagonal",
     "symmetry",
     "suppose",
+    "row",
+    "count",
 )
 # Where only chains use them, these are the reason for a line.
-LINE_RULES = ("congruence", "expectation", "covariance")
+LINE_RULES = ("congruence", "expectation", "covariance", "algebra")
 _ONE = Term(Op.NUMBER, (), SCALAR, 1)
 
 
@@ -187,12 +188,12 @@ class Proof:
                 yield Paragraph("Hence ", self._statement(number), ".")
         elif chain := self.continued.get(number):
             grounds = self._grounds(n for n in self.cited[number] if n != chain)
-            reason: Inline = [RULES["squares"].reason, [", ", grounds] if grounds else ""]
+            reason: Inline = [reason_of(step), [", ", grounds] if grounds else ""]
             yield Paragraph(opening)
             yield self._chain(chain, ChainStep(self._bound(number, chain), reason, "≥"))
         else:
             grounds = self._grounds(self.cited[number])
-            reason = RULES[step["rule"]].reason
+            reason = reason_of(step)
             if step["rule"] == "cases":
                 scalar = self.formulas.term(read_term(step["of"], self.claim))
                 reason = ["it holds whether or not ", scalar, " is 0"]
@@ -209,7 +210,8 @@ class Proof:
         previous: Inline = ""
         for at, line in enumerate(lines[1:], 1):
             if line.cited or shown[at] != shown[at - 1]:
-                reason = self._grounds(line.cited) or algebra(lines[at - 1].term, line.term)
+                reasons = [each for each in (line.idea, self._grounds(line.cited)) if each]
+                reason = listed(reasons, ", ") or algebra(lines[at - 1].term, line.term)
                 # Two uses of one equation make one line, unless it has a sum, which is harder to follow.
                 if reason == previous and not any(map(self._has_sum, line.cited)):
                     steps.pop()
@@ -240,8 +242,12 @@ class Proof:
 
     def _line_reason(self, number: int) -> Inline:
         rule = self.steps[number]["rule"]
+        if rule == "algebra":
+            used = self._grounds(use["step"] for use in self.steps[number].get("using", ()))
+            idea = idea_of(self.steps[number])
+            return listed([each for each in (idea, used) if each], ", ") or "algebra"
         if rule == "congruence":
-            return self._grounds(self.cited[number]) or RULES[rule].reason
+            return self._grounds(self.cited[number]) or reason_of(self.steps[number])
         return moment_reason(self.statements[number].sides[0], self.claim, self.formulas)
 
     def _statement(self, number: int) -> Inline:
@@ -255,13 +261,18 @@ def _cited(step: Mapping[str, Any]) -> list[int]:
         for term in step.get("terms", ())
         for number in (term.get("core"), term.get("against"), *term.get("weights", ()))
     )
-    numbers = [*step.get("from", ()), *in_links, *in_squares, step.get("equality")]
+    numbers = [
+        *step.get("from", ()),
+        *in_links,
+        *in_squares,
+        *(use["step"] for use in step.get("using", ())),
+        step.get("equality"),
+    ]
     return [number for number in dict.fromkeys(numbers) if number]
 
 
 def moment_reason(moment: Term, claim: Claim, formulas: Formulas) -> Inline:
-    assert claim.random
-    degrees = [Profiles(claim).degree(argument, claim.random.name) for argument in moment.operands]
+    degrees = [claim.degree(argument) for argument in moment.operands]
     if not all(degrees):
         return "a constant does not vary"
     if max(degrees) > 1:
@@ -276,6 +287,7 @@ class ChainLine(NamedTuple):
 
     term: Term
     cited: frozenset[int] = frozenset()
+    idea: str | None = None
 
 
 def lines_of(step: Mapping[str, Any], claim: Claim, cancelling: Container[int]) -> list[ChainLine]:
@@ -284,12 +296,16 @@ def lines_of(step: Mapping[str, Any], claim: Claim, cancelling: Container[int]) 
     is_passing = False
     for link in step["links"]:
         uses = [use["step"] for use in link["by"]]
-        line = ChainLine(read_term(link["to"], claim), frozenset(n for n in uses if n not in cancelling))
+        line = ChainLine(
+            read_term(link["to"], claim), frozenset(n for n in uses if n not in cancelling), idea_of(link)
+        )
         last = lines[-1]
-        is_slight = not line.cited and (bool(uses) or _differ_in_brackets(last.term, line.term))
+        is_slight = (
+            not line.cited and not line.idea and (bool(uses) or _differ_in_brackets(last.term, line.term))
+        )
         is_longer = len(spell(line.term)) > len(spell(last.term))
         if len(lines) > 1 and (is_passing or (is_slight and not is_longer)):
-            lines[-1] = ChainLine(line.term, last.cited | line.cited)
+            lines[-1] = ChainLine(line.term, last.cited | line.cited, last.idea or line.idea)
             is_passing = is_passing and is_slight
         else:
             lines.append(line)
@@ -298,8 +314,8 @@ def lines_of(step: Mapping[str, Any], claim: Claim, cancelling: Container[int]) 
 
 
 def reversed_lines(lines: list[ChainLine]) -> list[ChainLine]:
-    reasons = [frozenset[int](), *(line.cited for line in reversed(lines[1:]))]
-    return [ChainLine(line.term, cited) for line, cited in zip(reversed(lines), reasons)]
+    reasons = [lines[0], *reversed(lines[1:])]
+    return [reason._replace(term=line.term) for line, reason in zip(reversed(lines), reasons)]
 
 
 def algebra(before: Term, after: Term) -> str:

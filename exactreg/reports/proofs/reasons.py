@@ -1,0 +1,91 @@
+"""The words for each step. A certificate names its idea by a key, and so cannot put words on the page."""
+
+from collections.abc import Mapping
+
+# By the name of the rule.
+RULES = {
+    "hypothesis": "a hypothesis",
+    "proviso": "a proviso",
+    "suppose": "supposed for this case",
+    "cases": "true whether or not the scalar is zero",
+    "definition": "by definition",
+    "chain": "a chain of equalities",
+    "substitution": "the two are equal",
+    "congruence": "the arguments are equal",
+    "dimension": "a size is at least 1",
+    "ones": "n ones add up to n",
+    "blocks": "multiplying block by block",
+    "basis-vector": "a basis vector holds one 1 among zeros",
+    "diagonal": "a diagonal matrix scales each row",
+    "inverse": "a matrix times its inverse",
+    "penrose": "the Penrose equations",
+    "one-sided-inverse": "a square matrix with an inverse on one side",
+    "factors": "a product of invertible factors",
+    "rank": "rank(A) = tr(AB) when ABA = A",
+    "symmetry": "a semidefinite matrix is symmetric",
+    "squares": "a sum of squares",
+    "vanishing": "a square is zero only if its root is",
+    "antisymmetry": "it is both at least and at most zero",
+    "definite": "B′PB is positive definite if P is and B has full column rank",
+    "domination": "it is at least a positive definite matrix",
+    "reweighting": "a sum of squares stays invertible under a positive weight",
+    "trace-sign": "a positive definite matrix, or a product of two, has a positive trace",
+    "trace-bound": "no eigenvalue of a semidefinite matrix exceeds its trace",
+    "whole-number": "a positive whole number is at least 1",
+    "expectation": "E is linear, and E(yy′) = Var(y) + E(y)E(y)′",
+    "covariance": "Cov(Ay + a, By + b) = A Var(y) B′",
+    "determinant-product": "det(AB) = det(A) det(B)",
+    "determinant-sylvester": "det(I + AB) = det(I + BA)",
+    "determinant-schur": "a block's determinant times that of its Schur complement",
+    "determinant-sign": "the determinant is the product of the eigenvalues",
+    "determinant-order": "of two semidefinite matrices, the greater has the greater determinant",
+    "algebra": "multiplying out and collecting terms",
+    "instance": "it holds for every row",
+    "summation": "it holds term by term",
+    "summand": "no term exceeds a sum of non-negative terms",
+    "row": "a column of an identity is a basis vector",
+    "count": "no group is empty",
+}
+# By the "idea" of a step or of a chain's link, which is printed in place of the rule's reason.
+IDEAS = {
+    # Algebra
+    "expand": "multiplying out",
+    "factor": "factoring",
+    "collect": "collecting terms",
+    "cancel": "cancelling",
+    "common-denominator": "over a common denominator",
+    "complete-square": "completing the square",
+    "add-subtract": "adding and subtracting the same term",
+    "substitute": "substituting",
+    # Sums
+    "split-sum": "summing term by term",
+    "deviations": "deviations from a mean sum to zero",
+    "cross-term": "the cross term sums to zero",
+    "as-matrices": "writing the sum as a matrix product",
+    "as-sum": "writing the product as a sum",
+    "cauchy-schwarz": "the Cauchy-Schwarz inequality",
+    # Matrices
+    "cycle": "cycling the trace",
+    "scalar-trace": "a scalar is its own trace",
+    "deleted-row": "deleting a row takes its outer product away",
+    "sherman-morrison": "the Sherman-Morrison formula",
+    # Chance
+    "linearity": "linearity of the mean",
+    "uncorrelated": "the rows are uncorrelated",
+    "second-moment": "a mean square is the variance plus the squared mean",
+    "normal-moments": "the moments of a normal vector",
+    # Calculus
+    "differentiate": "differentiating",
+    "logs": "the laws of logarithms",
+    "roots": "the laws of square roots",
+}
+
+
+def idea_of(record: Mapping[str, object]) -> str | None:
+    idea = record.get("idea")
+    return IDEAS.get(idea) if isinstance(idea, str) else None
+
+
+def reason_of(step: Mapping[str, object]) -> str:
+    rule = str(step["rule"])
+    return idea_of(step) or RULES.get(rule, rule.replace("-", " "))
