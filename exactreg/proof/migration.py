@@ -25,7 +25,7 @@ _VERDICT_FIELDS = ("status", "certificate", "understood", "hypotheses", "counter
 _STATEMENTS = ("statement", "hypothesis")
 _TERMS = ("of", "start", "to", "left", "right", "times", "side", "inverse", "pivot", "other")
 _LISTS = ("links", "by", "terms", "linear", "quadratic")
-_APPLIED = re.compile(rf"({NAME})(?=\s*\(\s*({NAME})\s*\))")
+_APPLIED = re.compile(rf"({NAME})(?=\(|\s+\(\s*{NAME}\s*\))")
 
 
 def migrated(certificate: Mapping[str, Any], budget: Budget) -> tuple[dict[str, Any], Claim]:
@@ -65,16 +65,15 @@ def _migrated(old: Mapping[str, Any], budget: Budget) -> tuple[dict[str, Any], C
 
 
 def _claim(text: str, declarations: list[Any]) -> Claim:
-    """Version 1 took lam(A) for a product, which is right where lam is a declared scalar and A a matrix."""
+    """Version 1 took lam(A) for a product, which is right where lam is declared as a scalar symbol."""
     try:
         return declare(text, *declarations)
     except ExactregError:
         names = declare("0 = 0", *declarations)
 
     def product(found: re.Match[str]) -> str:
-        scalar, matrix = names.symbols.get(found[1]), names.leaves.get(found[2])
-        is_product = scalar and matrix and scalar.shape == SCALAR and matrix.shape != SCALAR
-        return found[0] + "*" * bool(is_product)
+        symbol = names.symbols.get(found[1])
+        return found[0] + "*" * bool(symbol and symbol.shape == SCALAR)
 
     return replace(declare(_APPLIED.sub(product, text), *declarations), text=text)
 

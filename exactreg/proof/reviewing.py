@@ -59,7 +59,7 @@ def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
     allowed: dict[str, Sequence[object]] = {
         "status": ["proved"],
         "claim": [result.claim.text],
-        "understood": [result.certificate["claim"]],
+        "understood": [result.certificate["claim"], result.claim.understood],
         "declarations": [result.claim.declarations()] if "declarations" in verdict else [],
         "counterexample": [None],
         "provisos": [list(map(proviso_text, result.provisos)), proviso_texts(result)],

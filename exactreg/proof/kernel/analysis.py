@@ -1,107 +1,98 @@
 """Moments and derivatives of polynomials in index notation."""
 
-from __future__ import annotations
-
+from collections import defaultdict
 from fractions import Fraction
 
-from exactreg.proof.kernel.entries import Entries, Place
-from exactreg.proof.kernel.indexed import Factor, Form, number, scaled
+from exactreg.proof.kernel.entries import Entries
+from exactreg.proof.kernel.indexed import Factor, Form, Monomial, Place, number, scaled
 from exactreg.proof.kernel.meaning import INVERTIBLE
-from exactreg.proof.language.terms import MOMENTS, Op, Term
+from exactreg.proof.language.terms import Op, Term
 
 HIGHEST_DEGREE = 2
 HIGHEST_NORMAL_DEGREE = 4
 
 
 class _NotPolynomialError(Exception):
-    pass
+    """The moment or the derivative stays an unknown."""
 
 
 class Analysis(Entries):
-    """`normal` names random symbols that are known to be jointly normal."""
-
     takes_moments = False
 
-    def analysed(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
+    def analysed(self, term: Term, r: Place, c: Place) -> Form:
         try:
             if term.op is Op.DIFF:
                 return self._gradient(term, r, c)
-            return self._moment(term, r, c, busy)
+            return self._moment(term, r, c)
         except _NotPolynomialError:
-            return super().analysed(term, r, c, busy)
+            return super().analysed(term, r, c)
 
-    def _moment(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
-        claim = self.meaning.claim
+    def _moment(self, term: Term, r: Place, c: Place) -> Form:
+        claim = self.theory
         # A quotient by something random could cancel, though it may have no value.
         nodes = claim.reachable([*term.operands, *self.replace.values()])
         if any(t.op in (Op.DIV, Op.INV, Op.SQRT, Op.LOG) and claim.is_random(t.operands[-1]) for t in nodes):
             raise _NotPolynomialError
         self.takes_moments = True
         if term.op is Op.E:
-            return self._mean(self.at(term.operands[0], r, c, busy), busy)
-        left, right = self.at(term.operands[0], r, (), busy), self.at(term.operands[-1], c, (), busy)
-        means = self.product([self._mean(left, busy), self._mean(right, busy)])
-        return self.add([self._mean(self.product([left, right]), busy), scaled(means, -1)])
+            return self._mean(self.at(term.operands[0], r, c))
+        left, right = self.at(term.operands[0], r, ()), self.at(term.operands[-1], c, ())
+        means = self.product([self._mean(left), self._mean(right)])
+        return self.add([self._mean(self.product([left, right])), scaled(means, -1)])
 
-    def _mean(self, form: Form, busy: frozenset[Term] | None) -> Form:
-        random = {name for name, symbol in self.symbols_by_name.items() if symbol.mean}
-        coefficients: dict[tuple[tuple[Factor, int], ...], Form] = {}
+    def _mean(self, form: Form) -> Form:
+        """The random part of each monomial is written as one sum, and its summand averaged."""
+        random = {symbol.name for symbol in self.theory.randoms}
+        coefficients: dict[Monomial, Form] = defaultdict(dict)
         for monomial, coefficient in form.items():
             chance = tuple(item for item in monomial if random & self.heads[item[0][0]].symbols)
-            coefficients.setdefault(chance, {})[tuple(i for i in monomial if i not in chance)] = coefficient
+            coefficients[chance][tuple(item for item in monomial if item not in chance)] = coefficient
         parts = []
-        for chance, coefficient_form in coefficients.items():
+        for chance, outside in coefficients.items():
             entries, bound = self.opened(chance, {})
             draws = [item for item in entries if random & self.heads[item[0][0]].symbols]
-            heads = [self.heads[head] for (head, _), _ in draws]
-            highest = HIGHEST_NORMAL_DEGREE if all(h.key in self.normal for h in heads) else HIGHEST_DEGREE
-            powers = [power for _, power in draws]
-            if (
-                any(head.kind != "symbol" for head in heads)
-                or min(powers, default=1) < 0
-                or sum(powers) > highest
-            ):
+            factors = [factor for factor, power in draws for _ in range(power)]
+            is_normal = all(self.heads[head].key in self.normal for head, _ in factors)
+            is_known = len(factors) <= (HIGHEST_NORMAL_DEGREE if is_normal else HIGHEST_DEGREE)
+            if not is_known or any(self.kind(factor) != "symbol" or power < 0 for factor, power in draws):
                 raise _NotPolynomialError
             fixed = self.simplified(item for item in entries if item not in draws)
-            moment = self._isserlis([factor for factor, power in draws for _ in range(power)], busy)
-            parts.append(self.product([coefficient_form, self.summed(self.product([fixed, moment]), bound)]))
+            mean = self.summed(self.product([fixed, self._isserlis(factors)]), bound)
+            parts.append(self.product([outside, mean]))
         return self.add(parts)
 
-    def _isserlis(self, draws: list[Factor], busy: frozenset[Term] | None) -> Form:
-        """The mean of a product. Up to two factors this needs no normality."""
+    def _isserlis(self, draws: list[Factor]) -> Form:
+        """The mean of a product, by Isserlis' theorem. Up to two factors this needs no normality."""
         if not draws:
             return number(1)
         (head, place), *rest = draws
-        symbol = self.symbols_by_name[str(self.heads[head].key)]
+        symbol = self.theory.symbols[str(self.heads[head].key)]
         assert symbol.mean and symbol.cov
-        parts = [self.product([self._placed(symbol.mean, place, (), busy), self._isserlis(rest, busy)])]
+        parts = [self.product([self._placed(symbol.mean, place, ()), self._isserlis(rest)])]
         for at, other in enumerate(rest):
             if other[0] == head:
-                others = self._isserlis(rest[:at] + rest[at + 1 :], busy)
-                parts.append(self.product([self._placed(symbol.cov, place, other[1], busy), others]))
+                others = self._isserlis(rest[:at] + rest[at + 1 :])
+                parts.append(self.product([self._placed(symbol.cov, place, other[1]), others]))
         return self.add(parts)
 
-    def _placed(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
+    def _placed(self, term: Term, r: Place, c: Place) -> Form:
         """An entry at any variables. Those of a claim's indices could be captured by a sum in the term."""
         parts = []
         for p, q in self.cells(term):
             names = {old: new for old, new in zip(p + q, r + c) if old >= 0}
             known = [(old, new) for old, new in zip(p + q, r + c) if old < 0]
             if here := self.product(self.delta((old,), (new,)) for old, new in known):
-                parts.append(self.product([here, self.renamed(self.at(term, p, q, busy), names)]))
+                parts.append(self.product([here, self.renamed(self.at(term, p, q), names)]))
         return self.add(parts)
 
     def _gradient(self, term: Term, r: Place, c: Place) -> Form:
         """An equation may hold at one point only, so nothing is replaced under a derivative."""
         body, variable = term.operands
-        claim = self.meaning.claim
-        laws = claim.moments if any(node.op in MOMENTS for node in claim.reachable([body])) else []
-        for inner in claim.reachable([body, *laws]):
-            if inner.op in (Op.RANK, Op.PINV) and variable.value in claim.names_in([inner]):
-                raise _NotPolynomialError  # It may jump, so a divisor may be zero at every point nearby.
-            if inner.op in (Op.SQRT, Op.LOG):
+        # Roots and logs have a slope only away from zero. Those in a mean or a covariance count too.
+        for inner in self.theory.reachable([body, *self.theory.moments]):
+            if inner.op in (Op.SQRT, Op.LOG) and variable.value in self.theory.names_in([inner]):
                 self.needs.add((INVERTIBLE, inner.operands[0]))
-        return self._derivative(self.at(body, busy=None), variable.value, r + c)
+        return self._derivative(self._with(frozenset(), body), variable.value, r + c)
 
     def _derivative(self, form: Form, name: str, place: Place) -> Form:
         parts = []

@@ -4,26 +4,24 @@ Nothing is assumed silently: `needs` collects what must be non-zero or non-negat
 and `used` the properties of symbols that it drew on. What cannot be worked out is an unknown of its own.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from fractions import Fraction
-from itertools import count, permutations
-from typing import TypeAlias, assert_never
+from itertools import count
+from typing import assert_never
 
-from exactreg.proof.kernel.indexed import Factor, Form, Head, Indexed, free_variables, number, scaled
+from exactreg.proof.kernel.indexed import Form, Head, Place, free_variables, number, scaled
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind, Meaning
-from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Term, free_indices, reachable, total
+from exactreg.proof.kernel.quotients import Quotients
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Term, dimension, free_indices, total
 
-# A row or a column: no variable in a size of 1, and otherwise one for each axis.
-Place: TypeAlias = tuple[int, ...]
-
-LARGEST_EXPLICIT_INVERSE = 3
+_BY_COFACTORS = (ONE, Size(2), Size(3))
 
 
-class Entries(Indexed):
-    """`replace` holds terms that are known to equal others, and `keep` the abbreviations to leave closed."""
+class Entries(Quotients):
+    """`replace` holds terms that equal others, and `keep` the abbreviations to leave closed.
+
+    `normal` names random symbols that are jointly normal. The `known` facts may say that two rows differ.
+    """
 
     def __init__(
         self,
@@ -34,20 +32,19 @@ class Entries(Indexed):
         known: Collection[Fact] = (),
     ) -> None:
         super().__init__(meaning.budget, meaning.claim.axes)
-        self.meaning, self.symbols_by_name = meaning, meaning.claim.symbols
-        self.replace, self.keep, self.normal = replace, keep, normal
+        self.meaning, self.theory = meaning, meaning.claim
+        self.replace, self.normal, self.known = replace, normal, known
         self.needs: set[tuple[FactKind, Term]] = set()
         self.used: set[tuple[str, str]] = set()
-        self.arguments: dict[int, tuple[Form, Place]] = {}
+        # The terms that are still to be replaced or kept where they are met.
+        self._special = frozenset([*replace, *(self.theory.leaves[n] for n in self.theory.let if n in keep)])
         self._values: dict[Hashable, Form] = {}
-        self.known = known
-        self._rows: dict[int, Polynomial] = {}  # The basis vector at each fixed variable.
 
     def is_zero(self, term: Term) -> bool:
         return not any(self.cleared(self.at(term, r, c)) for r, c in self.cells(term))
 
     def places(self, size: Size, *taken: Place) -> list[Place]:
-        """Every place in a size that is a number. In any other, one place that stands for all."""
+        """Every place in a size that is a number. In any other, one free place that stands for all."""
         if not size.multiples:
             return [(-at,) for at in range(1, size.constant + 1)] if size != ONE else [()]
         axes = list(enumerate(self.axes.get(size, (size,))))
@@ -57,255 +54,156 @@ class Entries(Indexed):
     def cells(self, term: Term) -> Iterator[tuple[Place, Place]]:
         return ((r, c) for r in self.places(term.shape[0]) for c in self.places(term.shape[1], r))
 
-    def over(self, form: Form, place: Place) -> Form:
-        return self.summed(form, (v for v in place if v >= 0))
-
-    def at(
-        self, term: Term, r: Place = (), c: Place = (), busy: frozenset[Term] | None = frozenset()
-    ) -> Form:
-        """One entry. Terms in `busy` are being replaced already. With None, none is replaced or kept."""
-        key = term, r, c, busy
+    def at(self, term: Term, r: Place = (), c: Place = ()) -> Form:
+        """The entry in row r and column c. Neither is an index of the claim, so no sum captures it."""
+        key = term, r, c, self._special
         if key not in self._values:
-            if busy is not None and term in self.replace and term not in busy:
-                self._values[key] = self.at(self.replace[term], r, c, busy | {term})
+            if term in self._special and term in self.replace:
+                self._values[key] = self._with(self._special - {term}, self.replace[term], r, c)
             else:
-                self._values[key] = self._work_out(term, r, c, busy)
+                self._values[key] = self._work_out(term, r, c)
         return self._values[key]
 
-    def _work_out(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
+    def _with(self, special: frozenset[Term], term: Term, r: Place = (), c: Place = ()) -> Form:
+        outer, self._special = self._special, special
+        form = self.at(term, r, c)
+        self._special = outer
+        return form
+
+    def _work_out(self, term: Term, r: Place, c: Place) -> Form:
         op, operands, _, value = term
         match op:
-            case Op.NUMBER:
-                return number(value)
-            case Op.ZEROS | Op.ONES:
-                return number(int(op is Op.ONES))
+            case Op.NUMBER | Op.ZEROS | Op.ONES:
+                return number(value or int(op is Op.ONES))
             case Op.IDENTITY:
                 return self.delta(r, c)
             case Op.NAME:
-                return self._named(term, r, c, busy)
+                return self._named(term, r, c)
             case Op.ROW:
                 return self.delta(r, self._indices(value))
-            case Op.ADD:
-                return self.add(self.at(part, r, c, busy) for part in operands)
-            case Op.NEG:
-                return scaled(self.at(operands[0], r, c, busy), -1)
+            case Op.ADD | Op.NEG:
+                return scaled(self.add(self.at(part, r, c) for part in operands), -1 if op is Op.NEG else 1)
             case Op.TRANSPOSE:
-                return self.at(operands[0], c, r, busy)
+                return self.at(operands[0], c, r)
             case Op.MUL | Op.POWER:
                 factors = operands * value if op is Op.POWER else operands
-                return self._product(factors, r, c, busy) if factors else self.delta(r, c)
+                return self._product(factors, r, c) if factors else self.delta(r, c)
             case Op.DIV:
-                return self.product([self.at(operands[0], r, c, busy), self._reciprocal(operands[1], busy)])
+                self.needs.add((INVERTIBLE, operands[1]))
+                return self.product([self.at(operands[0], r, c), self.inverse(self.at(operands[1]))])
             case Op.TRACE:
-                return self.add(
-                    self.over(self.at(operands[0], p, p, busy), p) for p in self.places(operands[0].shape[0])
-                )
+                diagonal = self.places(operands[0].shape[0])
+                return self.add(self.summed(self.at(operands[0], p, p), p) for p in diagonal)
             case Op.SUM:
-                return self.summed(self.at(operands[0], r, c, busy), self._indices(value))
+                return self.summed(self.at(operands[0], r, c), self._indices(value))
             case Op.SPAN:
-                return self._selector(value[0], value[1], value[2], r, c)
+                return self._selector(value, r, c)
             case Op.VSTACK | Op.HSTACK:
-                return self._stacked(term, r, c, busy)
-            case Op.INV | Op.DET if (size := operands[0].shape[0]) in map(
-                Size, range(1, LARGEST_EXPLICIT_INVERSE + 1)
-            ):
-                return self._by_cofactors(term, self.places(size), r, c, busy)
+                return self._stacked(term, r, c)
+            case Op.INV | Op.DET if operands[0].shape[0] in _BY_COFACTORS:
+                return self._by_cofactors(term, r, c)
             case Op.SQRT | Op.LOG | Op.EXP:
                 if op is Op.SQRT:
                     self.needs.add((SEMIDEFINITE, operands[0]))
-                return self.function(op, self.at(operands[0], busy=busy))
+                return self.function(op, self.at(operands[0]))
             case Op.INV | Op.DET | Op.PINV | Op.RANK:
-                return self._unknown(term, r, c, busy)
-            case Op.WITHOUT:
-                return self.entry(Head(op, term.shape), self._indices(value) + r + c)
-            case Op.PI:
-                return self.entry(Head(op))
+                return self._unknown(term, r, c)
+            case Op.WITHOUT | Op.PI:
+                return self.entry(Head(op, term.shape), self._indices(value or ()) + r + c)
             case Op.E | Op.VAR | Op.COV | Op.DIFF:
-                return self.analysed(term, r, c, busy)
+                return self.analysed(term, r, c)
             case _:
                 assert_never(op)
 
-    def analysed(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
+    def analysed(self, term: Term, r: Place, c: Place) -> Form:
         """A moment or a derivative as an unknown. It may depend on every symbol."""
-        free = self._indices(sorted(free_indices(term, self.meaning.let)))
-        return self.entry(Head("unknown", term, frozenset(self.symbols_by_name)), free + r + c)
+        free = self._indices(sorted(free_indices(term, self.theory.let)))
+        return self.entry(Head("unknown", term, frozenset(self.theory.symbols)), free + r + c)
 
     def _indices(self, indices: Collection[Index]) -> Place:
+        """The variables for indices. A fixed one is compared with the others when it is first met."""
         place = tuple(self.variable(index, index.size) for index in indices)
         for index, new in zip(indices, place):
             if index.fixed and new not in self.fixed:
-                self.fixed.add(new)
-                row = self._rows[new] = self.meaning.value(Term(Op.ROW, (), (index.size, ONE), (index,)))
-                alike = (old for old in self.fixed if self.sizes[old] == index.size)
-                self.apart |= {
-                    (old, new) for old in alike if Fact(ZERO, row.T * self._rows[old]) in self.known
-                }
+                row = self.fixed[new] = self.meaning.value(shapes.row([index], {}))
+                for old, other in self.fixed.items():
+                    if other.shape == row.shape and Fact(ZERO, row.T * other) in self.known:
+                        self.apart.add((old, new))
         return place
 
-    def _named(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
-        name, let = term.value, self.meaning.let
-        if symbol := self.symbols_by_name.get(name):
+    def _named(self, term: Term, r: Place, c: Place) -> Form:
+        name, kind = term.value, "let"
+        if symbol := self.theory.symbols.get(name):
             kinds = ("indicator",) * (len(r) == len(c) == 1) + ("binary", "diagonal")
-            kind = next((each for each in kinds if each in symbol.assume), "symbol")
-            self.used |= {(kind, name)} if kind != "symbol" else set()
-            if kind == "diagonal":
-                return self.product([self.delta(r, c), self.entry(Head(kind, name, frozenset([name])), r)])
-        elif name not in let:
-            return self.size(Size(0, ((name, 1),)))
-        elif busy is None or name not in self.keep:
-            return self.at(let[name], r, c, busy)
-        else:
-            kind = "let"
-        symbols = frozenset(each.value for each in reachable([term], self.meaning.let) if each.op is Op.NAME)
-        matrix = self.meaning.value(term)
+            if (kind := next((each for each in kinds if each in symbol.assume), "symbol")) != "symbol":
+                self.used.add((kind, name))
+        elif name not in self.theory.let:
+            return self.size(dimension(name))
+        elif term not in self._special:
+            return self.at(self.theory.let[name], r, c)
+        head, matrix = Head(kind, name, frozenset(self.theory.names_in([term]))), self.meaning.value(term)
+        if kind == "diagonal":
+            return self.product([self.delta(r, c), self.entry(head, r)])
         symmetric = len(r) == 1 and matrix == matrix.T and kind != "indicator"
-        return self.entry(
-            Head(kind, name, symbols if symbol is None else frozenset([name]), symmetric), r + c
-        )
+        return self.entry(head._replace(symmetric=symmetric), r + c)
 
-    def _product(self, factors: tuple[Term, ...], r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
-        *first, last = factors
-        if not first:
-            return self.at(last, r, c, busy)
-        shape = first[0].shape
-        for factor in first[1:]:
-            shape = (
-                factor.shape
-                if shape == SCALAR
-                else shape
-                if factor.shape == SCALAR
-                else (shape[0], factor.shape[1])
-            )
-        left = Term(Op.MUL, tuple(first), shape) if first[1:] else first[0]
-        if SCALAR in (shape, last.shape):
-            return self.product(
-                self.at(t, busy=busy) if t.shape == SCALAR else self.at(t, r, c, busy) for t in (left, last)
-            )
-        inner = self.places(shape[1], r, c)
+    def _product(self, factors: tuple[Term, ...], r: Place, c: Place) -> Form:
+        if len(factors) == 1:
+            return self.at(factors[0], r, c)
+        left, right = shapes.multiplied(factors[:-1]), factors[-1]
+        if SCALAR in (left.shape, right.shape):
+            return self.product(self.at(t) if t.shape == SCALAR else self.at(t, r, c) for t in (left, right))
+        inner = self.places(left.shape[1], r, c)
         return self.add(
-            self.over(self.product([self.at(left, r, p, busy), self.at(last, p, c, busy)]), p) for p in inner
+            self.summed(self.product([self.at(left, r, p), self.at(right, p, c)]), p) for p in inner
         )
 
-    def _selector(self, before: Size, size: Size, after: Size, r: Place, c: Place) -> Form:
-        """An entry of the block of `size` columns of an identity."""
-        if before.multiples or size.multiples or after.multiples:
-            return self.entry(Head("selector", (before, size, after)), r + c)
-        return number(int(-(r or [-1])[0] == before.constant - (c or [-1])[0]))
+    def _selector(self, sizes: tuple[Size, ...], r: Place, c: Place) -> Form:
+        """An entry of a block of columns of an identity, given the sizes before it, of it and after it."""
+        if sizes[0] == sizes[2] == Size(0):
+            return self.delta(r, c)
+        if any(size.multiples for size in sizes):
+            return self.entry(Head("selector", sizes), r + c)
+        return number(int(-r[0] == sizes[0].constant + (-c[0] if c else 1)))
 
-    def _stacked(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
-        side = int(term.op is Op.HSTACK)
-        sizes, parts = [block.shape[side] for block in term.operands], []
+    def _stacked(self, term: Term, r: Place, c: Place) -> Form:
+        across = term.op is Op.HSTACK
+        sizes, parts = [block.shape[across] for block in term.operands], []
         for at, block in enumerate(term.operands):
+            span = total(sizes[:at]), sizes[at], total(sizes[at + 1 :])
             for p in self.places(sizes[at], r, c):
-                selector = self._selector(
-                    total(sizes[:at]), sizes[at], total(sizes[at + 1 :]), (r, c)[side], p
-                )
-                if selector:
-                    entry = self.at(block, r, p, busy) if side else self.at(block, p, c, busy)
-                    parts.append(self.over(self.product([selector, entry]), p))
+                if selector := self._selector(span, c if across else r, p):
+                    entry = self.at(block, r, p) if across else self.at(block, p, c)
+                    parts.append(self.summed(self.product([selector, entry]), p))
         return self.add(parts)
 
-    def _by_cofactors(
-        self, term: Term, places: list[Place], r: Place, c: Place, busy: frozenset[Term] | None
-    ) -> Form:
-        matrix = term.operands[0]
+    def _by_cofactors(self, term: Term, r: Place, c: Place) -> Form:
+        matrix, places = term.operands[0], self.places(term.operands[0].shape[0])
 
         def minor(rows: list[Place], columns: list[Place]) -> Form:
-            terms = (
-                self.product(
-                    [
-                        number((-1) ** at),
-                        self.at(matrix, rows[0], p, busy),
-                        minor(rows[1:], [q for q in columns if q != p]),
-                    ]
-                )
-                for at, p in enumerate(columns)
-            )
-            return self.add(terms) if rows else number(1)
+            parts = []
+            for at, p in enumerate(columns):
+                rest = minor(rows[1:], columns[:at] + columns[at + 1 :])
+                parts.append(scaled(self.product([self.at(matrix, rows[0], p), rest]), (-1) ** at))
+            return self.add(parts) if rows else number(1)
 
         if term.op is Op.DET:
             return minor(places, places)
-        if matrix.shape == SCALAR:
-            return self._reciprocal(matrix, busy)
         self.needs.add((INVERTIBLE, matrix))
         cofactor = minor([p for p in places if p != c], [p for p in places if p != r])
         sign = (-1) ** (places.index(r) + places.index(c))
         return scaled(self.product([cofactor, self.inverse(minor(places, places))]), sign)
 
-    def _unknown(self, term: Term, r: Place, c: Place, busy: frozenset[Term] | None) -> Form:
-        """A function of a matrix is known by that matrix's entries."""
+    def _unknown(self, term: Term, r: Place, c: Place) -> Form:
+        """A function of a matrix is known by that matrix's entries, with slots for its free indices."""
         matrix = term.operands[0]
         cells = list(self.cells(matrix))
-        forms = [self.at(matrix, *cell, busy) for cell in cells]
-        own = {v for cell in cells for place in cell for v in place}
-        free = sorted(set[int]().union(*map(free_variables, forms)) - own)
-        slots = self._slots(free)
-        key = term.op, matrix.shape, tuple(frozenset(self.renamed(form, slots).items()) for form in forms)
+        forms = [self.at(matrix, *cell) for cell in cells]
+        free = sorted(set[int]().union(*map(free_variables, forms)).difference(*cells[0]))
+        entries = tuple(frozenset(self.renamed(form, self.slots(free)).items()) for form in forms)
         symmetric = len(r) == 1 and matrix.shape[0] == matrix.shape[1]
-        symmetric = symmetric and forms == [self.at(matrix, q, p, busy) for p, q in cells]
+        symmetric = symmetric and forms == [self.at(matrix, q, p) for p, q in cells]
         symbols = frozenset[str]().union(*map(self.symbols, forms))
-        return self.entry(Head("unknown", key, symbols, symmetric), (*free, *r, *c))
-
-    def _slots(self, variables: Collection[int]) -> dict[int, int]:
-        return {v: self.variable(("slot", at), self.sizes[v]) for at, v in enumerate(variables)}
-
-    def function(self, kind: str, argument: Form) -> Form:
-        """A function of a scalar. Its head holds the argument, with slots for the free variables."""
-        free = sorted(free_variables(argument))
-        orders = permutations(free) if len(free) < 4 else [tuple(free)]
-        key, order = min((sorted(self.renamed(argument, self._slots(o)).items()), o) for o in orders)
-        factor = self.factor(Head(kind, tuple(key), self.symbols(argument)), order)
-        self.arguments[factor[0]] = dict(key), tuple(self._slots(order).values())
-        return {((factor, 1),): 1}
-
-    def argument(self, factor: Factor) -> Form:
-        form, slots = self.arguments[factor[0]]
-        return self.renamed(form, dict(zip(slots, factor[1]))) if slots else form
-
-    def _reciprocal(self, term: Term, busy: frozenset[Term] | None) -> Form:
-        self.needs.add((INVERTIBLE, term))
-        return self.inverse(self.at(term, busy=busy))
-
-    def inverse(self, form: Form) -> Form:
-        """One over a scalar that is not zero."""
-        if len(form) != 1:
-            lead = Fraction(1) / form[min(form)] if form else 1
-            return scaled(self.function("reciprocal", scaled(form, lead)), lead)
-        ((monomial, coefficient),) = form.items()
-        parts = [number(Fraction(1) / coefficient)]
-        for factor, power in monomial:
-            kind = self.heads[factor[0]].kind
-            if kind == "reciprocal":
-                parts += [self.argument(factor)] * power
-            elif kind in ("sum", "delta", "binary", "indicator"):
-                parts += [self.function("reciprocal", {((factor, 1),): 1})] * power
-            else:
-                parts.append({((factor, -power),): 1})
-        return self.product(parts)
-
-    def cleared(self, form: Form) -> Form:
-        """A non-zero multiple of the form, without quotients or squared roots outside its sums."""
-        done: set[Factor] = set()
-        while (
-            found := {f for m in form for f, _ in m if self.heads[f[0]].kind in ("reciprocal", Op.SQRT)}
-            - done
-        ):
-            factor = max(found)  # Its argument holds only older heads.
-            done.add(factor)
-            groups: dict[int, Form] = {}
-            for monomial, coefficient in form.items():
-                rest = dict(monomial)
-                power = rest.pop(factor, 0)
-                groups.setdefault(power, {})[tuple(rest.items())] = coefficient
-            argument, root = self.argument(factor), self.simplified([(factor, 1)])
-            if not argument and self.heads[factor[0]].kind == "reciprocal":
-                return number(1)
-            parts = []
-            for power, group in groups.items():
-                if self.heads[factor[0]].kind == "reciprocal":
-                    parts.append(self.product([group, *[argument] * (max(groups) - power)]))
-                else:
-                    half, odd = divmod(power - min(*groups, 0), 2)
-                    parts.append(self.product([group, *[argument] * half, *[root] * odd]))
-            form = self.add(parts)
-        return form
+        return self.entry(
+            Head("unknown", (term.op, matrix.shape, entries), symbols, symmetric), (*free, *r, *c)
+        )

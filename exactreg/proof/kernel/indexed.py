@@ -5,15 +5,13 @@ powers of factors, and a factor is an entry or a sum that cannot be split. Sums 
 variables are numbered by their places in the sum. So equal normal forms are equal as numbers.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations, count
 from typing import NamedTuple, TypeAlias
 
 from exactreg.proof.budget import Budget, ExhaustedError
-from exactreg.proof.kernel.polynomials import LONGEST_MONOMIAL, MOST_BITS, MOST_PRODUCTS, Rational
+from exactreg.proof.kernel.polynomials import LONGEST_MONOMIAL, MOST_PRODUCTS, Polynomial, Rational, collected
 from exactreg.proof.language.terms import Size, dimension
 
 
@@ -30,6 +28,8 @@ class Head(NamedTuple):
 Factor: TypeAlias = tuple[int, tuple[int, ...]]
 Monomial: TypeAlias = tuple[tuple[Factor, int], ...]
 Form: TypeAlias = dict[Monomial, Rational]
+# A row or a column: no variable in a size of 1, and otherwise one for each axis.
+Place: TypeAlias = tuple[int, ...]
 
 DELTA = 0
 _COMPOSITE = ("sum", "reciprocal", "sqrt", "log", "exp")
@@ -42,12 +42,13 @@ class Indexed:
         self.budget, self.axes = budget, axes
         self.heads = [Head("delta", symmetric=True)]
         self.sizes: list[Size] = []
-        self.summands: dict[int, tuple[Monomial, tuple[int, ...]]] = {}
+        self.summands: dict[int, tuple[Monomial, Place]] = {}  # With the variables that are summed over.
+        self.arguments: dict[int, tuple[Form, Place]] = {}  # Of functions, with their slots.
         self._heads: dict[Head, int] = {}
         self._variables: dict[Hashable, int] = {}
         self._simplified: dict[tuple[Monomial, frozenset[int]], Form] = {}
         self._fresh = count()
-        self.fixed: set[int] = set()  # The variables that are never summed over.
+        self.fixed: dict[int, Polynomial] = {}  # The variables that are one row, with its basis vector.
         self.apart: set[tuple[int, int]] = set()  # Pairs of them that are known to differ.
 
     def variable(self, name: Hashable, size: Size) -> int:
@@ -61,6 +62,9 @@ class Indexed:
             self._heads[head] = len(self.heads)
             self.heads.append(head)
         return self._renamed((self._heads[head], variables), {})
+
+    def kind(self, factor: Factor) -> str:
+        return self.heads[factor[0]].kind
 
     def entry(self, head: Head, variables: tuple[int, ...] = ()) -> Form:
         return {((self.factor(head, variables), 1),): 1}
@@ -77,26 +81,20 @@ class Indexed:
         return self.add(parts)
 
     def add(self, parts: Iterable[Form]) -> Form:
-        total: Form = {}
-        for part in parts:
-            self.budget.check()
-            for monomial, coefficient in part.items():
-                total[monomial] = value = total.get(monomial, 0) + coefficient
-                if max(value.numerator.bit_length(), value.denominator.bit_length()) > MOST_BITS:
-                    raise ExhaustedError(f"A coefficient grew past {MOST_BITS:,} bits.")
-        return {monomial: value for monomial, value in total.items() if value}
+        return collected((item for part in parts for item in part.items()), self.budget)
 
     def product(self, parts: Iterable[Form]) -> Form:
         result = number(1)
         for part in parts:
+            self.budget.check()
             if len(result) * len(part) > MOST_PRODUCTS:
                 raise ExhaustedError(f"Multiplying out gives over {MOST_PRODUCTS:,} terms.")
             pairs = ((u + v, a * b) for u, a in result.items() for v, b in part.items())
             result = self.add(scaled(self.simplified(powers), coefficient) for powers, coefficient in pairs)
         return result
 
-    def summed(self, form: Form, bound: Iterable[int]) -> Form:
-        bound = frozenset(bound)
+    def summed(self, form: Form, place: Iterable[int]) -> Form:
+        bound = frozenset(v for v in place if v >= 0)
         return self.add(scaled(self.simplified(monomial, bound), c) for monomial, c in form.items())
 
     def renamed(self, form: Form, names: Mapping[int, int]) -> Form:
@@ -137,6 +135,7 @@ class Indexed:
         return self._simplified[monomial, bound]
 
     def _simplify(self, monomial: Monomial, bound: frozenset[int]) -> Form:
+        """Inner sums are merged with this one, powers of zeros and ones dropped, and deltas applied."""
         touched = bound.union(*(variables for (head, variables), _ in monomial if head == DELTA))
         inside = [item for item in monomial if not touched.isdisjoint(item[0][1]) or item[0][0] == DELTA]
         outside = [item for item in monomial if item not in inside]
@@ -164,7 +163,7 @@ class Indexed:
             return {}
         moved = [item for item in rest if gone in item[0][1]]
         if gone in self.fixed:  # A quotient or a root may exist for this row alone.
-            moved = [item for item in moved if self.heads[item[0][0]].kind not in _COMPOSITE]
+            moved = [item for item in moved if self.kind(item[0]) not in _COMPOSITE]
         if gone not in bound and not moved:
             return None
         entries, more = self.opened(moved, {gone: kept})
@@ -173,9 +172,7 @@ class Indexed:
 
     def _grouped(self, monomial: Monomial, bound: frozenset[int]) -> Form | None:
         """An indicator Z[row, group] puts each row in just one group. Its column sums are the counts."""
-        marks = [
-            factor for factor, power in monomial if self.heads[factor[0]].kind == "indicator" and power > 0
-        ]
+        marks = [factor for factor, _ in monomial if self.kind(factor) == "indicator"]
         for first, second in combinations(marks, 2):
             if first[0] == second[0] and first[1][0] == second[1][0]:
                 same = DELTA, (first[1][1], second[1][1])
@@ -187,16 +184,12 @@ class Indexed:
             if power != 1 or head.kind not in ("indicator", "count") or lone.isdisjoint(factor[1]):
                 continue
             rest, group = [*monomial, (factor, -1)], factor[1][-1]
-            if group not in lone:
-                counted = self.factor(
-                    Head("count", (head.key, self.sizes[factor[1][0]]), head.symbols), (group,)
-                )
-                return self.simplified([*rest, (counted, 1)], bound - {factor[1][0]})
-            others = self.simplified(rest, bound - {group})
-            if head.kind == "indicator":
-                return others
-            assert isinstance(head.key, tuple)
-            return self.product([others, self.size(head.key[1])])
+            if group not in lone:  # Over the rows, which are counted.
+                counts = Head("count", (head.key, self.sizes[factor[1][0]]), head.symbols)
+                return self.simplified([*rest, (self.factor(counts, (group,)), 1)], bound - {factor[1][0]})
+            # Over the groups, an indicator adds up to 1, and the counts to the number of rows.
+            total = self.size(head.key[1]) if isinstance(head.key, tuple) else number(1)
+            return self.product([self.simplified(rest, bound - {group}), total])
         return None
 
     def _split(self, monomial: Monomial, bound: frozenset[int]) -> Form:
@@ -210,9 +203,8 @@ class Indexed:
                 break
             linked |= reached
         first = self._sum(inside, linked) if inside else self.size(self.sizes[min(bound)])
-        return self.product(
-            [first, self.simplified([i for i in monomial if i not in inside], bound - linked)]
-        )
+        rest = [item for item in monomial if item not in inside]
+        return self.product([first, self.simplified(rest, bound - linked)])
 
     def _sum(self, summand: list[tuple[Factor, int]], bound: set[int]) -> Form:
         order = self._ordered(summand, bound)

@@ -2,6 +2,7 @@
 
 An inverse, a rank or a moment is only a letter, of which nothing is known until a rule says so. A singular
 matrix's `inv` is read as its `pinv`, so that every letter has a value and none carries a hidden hypothesis.
+Likewise log x is log |x|, and a log, root, moment or derivative that does not exist is 0.
 """
 
 import operator
@@ -157,17 +158,12 @@ class Meaning(Algebra):
                 return self._stacked(parts)
             case Op.HSTACK:
                 return self._stacked([part.T for part in parts]).T
-            case Op.INV | Op.PINV | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV:
+            case Op.INV | Op.PINV | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV | Op.SQRT | Op.LOG | Op.EXP:
                 return self.apply(LetterKind(term.op), *parts)
-            case Op.SQRT | Op.LOG | Op.EXP:
-                return self.apply(LetterKind(term.op), *parts)
+            case Op.SPAN if term.shape[0] == term.shape[1]:
+                return self.identity(term.shape[0])
             case Op.SPAN:
-                whole = term.shape[0] == term.shape[1]
-                return (
-                    self.identity(term.shape[0])
-                    if whole
-                    else self.letter(LetterKind.SELECTOR, term.value, term.shape)
-                )
+                return self.letter(LetterKind.SELECTOR, term.value, term.shape)
             case Op.ROW | Op.WITHOUT | Op.PI:
                 return self.letter(LetterKind(term.op), term.value, term.shape)
             case Op.SUM | Op.DIFF:
@@ -211,21 +207,8 @@ class Meaning(Algebra):
                 return self.letter(kind, operands, shape, symmetric=kind == LetterKind.VAR)
             case LetterKind.SQRT | LetterKind.LOG | LetterKind.EXP:
                 return self.letter(kind, operands, SCALAR, random=a.is_random)
-            case (
-                LetterKind.SYMBOL
-                | LetterKind.ROW
-                | LetterKind.WITHOUT
-                | LetterKind.PI
-                | LetterKind.SUM
-                | LetterKind.DIFF
-                | LetterKind.DIMENSION
-                | LetterKind.LET
-                | LetterKind.ONES
-                | LetterKind.SELECTOR
-            ):
-                raise ValueError(f"{kind} is not a function.")
             case _:
-                assert_never(kind)
+                raise ValueError(f"{kind} is not a function.")
 
     def ones(self, size: Size) -> Polynomial:
         return self.number(1) if size == ONE else self.letter(LetterKind.ONES, size, (size, ONE))

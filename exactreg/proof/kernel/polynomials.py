@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from enum import StrEnum
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
@@ -26,6 +26,7 @@ LONGEST_MONOMIAL = 2_000
 MOST_LETTERS = 10_000
 MOST_BITS = 20_000
 
+_T = TypeVar("_T")
 Rational: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[str, tuple[str, ...]]
 
@@ -109,15 +110,7 @@ class Algebra:
         return self.collect(shape, (item for part in parts for item in part.terms.items()))
 
     def collect(self, shape: Shape, terms: Iterable[tuple[Monomial, Rational]]) -> Polynomial:
-        sums: dict[Monomial, Rational] = {}
-        for count, (monomial, coefficient) in enumerate(terms, 1):
-            sums[monomial] = value = sums.get(monomial, 0) + coefficient
-            # Python cannot be interrupted inside one operation on huge fractions.
-            if value.numerator.bit_length() > MOST_BITS or value.denominator.bit_length() > MOST_BITS:
-                raise ExhaustedError(f"A coefficient grew past {MOST_BITS:,} bits.")
-            if not count % 256:
-                self.budget.check()
-        return Polynomial(self, shape, {monomial: value for monomial, value in sums.items() if value})
+        return Polynomial(self, shape, collected(terms, self.budget))
 
     def reversed(self, word: str) -> str:
         return word[::-1].translate(self.flip)
@@ -147,9 +140,7 @@ class Polynomial:
     __slots__ = ("algebra", "shape", "terms")
 
     def __init__(self, algebra: Algebra, shape: Shape, terms: dict[Monomial, Rational]) -> None:
-        self.algebra = algebra
-        self.shape = shape
-        self.terms = terms
+        self.algebra, self.shape, self.terms = algebra, shape, terms
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -230,6 +221,19 @@ class Polynomial:
     @property
     def is_random(self) -> bool:
         return any(self.algebra.letters[letter].random for letter in self.letters())
+
+
+def collected(terms: Iterable[tuple[_T, Rational]], budget: Budget) -> dict[_T, Rational]:
+    """Like terms added up, less those that cancel."""
+    sums: dict[_T, Rational] = {}
+    for count, (monomial, coefficient) in enumerate(terms, 1):
+        sums[monomial] = value = sums.get(monomial, 0) + coefficient
+        # Python cannot be interrupted inside one operation on huge fractions.
+        if value.numerator.bit_length() > MOST_BITS or value.denominator.bit_length() > MOST_BITS:
+            raise ExhaustedError(f"A coefficient grew past {MOST_BITS:,} bits.")
+        if not count % 256:
+            budget.check()
+    return {monomial: value for monomial, value in sums.items() if value}
 
 
 def quotient(numerator: Rational, denominator: Rational) -> Rational:

@@ -1,27 +1,15 @@
 """Building terms and statements whose shapes fit, and reading or inferring their sizes."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import assert_never
+from collections.abc import Collection, Mapping, Sequence
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language.limits import MAX_INFERRED, MAX_POWER, MAX_SIZE_CONSTANT, MAX_SIZE_DIMS
+from exactreg.proof.language import terms
+from exactreg.proof.language.limits import MAX_POWER, MAX_SIZE_CONSTANT, MAX_SIZE_DIMS
 from exactreg.proof.language.spelling import spell_shape, spell_size
-from exactreg.proof.language.terms import (
-    ONE,
-    OPTIMA,
-    SCALAR,
-    Index,
-    Op,
-    Predicate,
-    Shape,
-    Size,
-    Statement,
-    Term,
-    dimension,
-    total,
-)
+from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Predicate, Shape, Size, Statement, Term
 
 ZERO = Term(Op.NUMBER, (), SCALAR, 0)
+_OF_ANY_SHAPE = (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK, Predicate.BINARY, Predicate.INDICATOR)
 _SWAPPED = {"<=": Predicate.AT_LEAST, "<": Predicate.GREATER}
 
 
@@ -74,8 +62,8 @@ def _require_column(term: Term, what: str) -> None:
         raise ShapeError(message, (term.shape[1], ONE))
 
 
-def common_shape(terms: Sequence[Term]) -> Shape:
-    return next((term.shape for term in terms if term != ZERO), SCALAR)
+def common_shape(parts: Sequence[Term]) -> Shape:
+    return next((term.shape for term in parts if term != ZERO), SCALAR)
 
 
 def summand(term: Term, shape: Shape) -> Term:
@@ -129,12 +117,8 @@ def unary(op: Op, operand: Term) -> Term:
             shape = (rows, rows)
         case Op.SQRT | Op.LOG | Op.EXP:
             fitted(operand, SCALAR, f"{op} needs a scalar, but this is {{1}}.")
-        case Op.NUMBER | Op.NAME | Op.IDENTITY | Op.ZEROS | Op.ONES | Op.ROW | Op.SPAN | Op.WITHOUT | Op.PI:
-            raise ValueError(f"{op} takes no operand.")
-        case Op.ADD | Op.MUL | Op.DIV | Op.POWER | Op.COV | Op.HSTACK | Op.VSTACK | Op.SUM | Op.DIFF:
-            raise ValueError(f"{op} takes more than one operand, or an exponent.")
         case _:
-            assert_never(op)
+            raise ValueError(f"{op} does not take one operand.")
     return Term(op, (operand,), shape)
 
 
@@ -154,7 +138,7 @@ def stack(op: Op, blocks: Sequence[Term]) -> Term:
                 f"{spell_shape(blocks[0].shape)} and {spell_shape(block.shape)}.",
                 (common, block.shape[shared]),
             )
-    joined = checked_size(total(block.shape[1 - shared] for block in blocks))
+    joined = checked_size(terms.total(block.shape[1 - shared] for block in blocks))
     shape = (joined, common) if shared else (common, joined)
     return Term(op, tuple(blocks), shape) if len(blocks) > 1 else blocks[0]
 
@@ -172,27 +156,14 @@ def relation(sign: str, left: Term, right: Term) -> Statement:
 
 def having(predicate: Predicate, term: Term) -> Statement:
     """The statement that the term has a property."""
-    match predicate:
-        case Predicate.POSITIVE:
-            fitted(term, SCALAR, "positive needs a scalar, but this is {1}. Use positive_definite.")
-        case Predicate.BASIS_VECTOR:
-            _require_column(term, predicate)
-        case Predicate.FULL_COLUMN_RANK | Predicate.FULL_ROW_RANK | Predicate.BINARY | Predicate.INDICATOR:
-            pass
-        case (
-            Predicate.INVERTIBLE
-            | Predicate.SYMMETRIC
-            | Predicate.IDEMPOTENT
-            | Predicate.ORTHOGONAL
-            | Predicate.DIAGONAL
-            | Predicate.POSITIVE_DEFINITE
-            | Predicate.POSITIVE_SEMIDEFINITE
-        ):
-            _require_square(term, predicate)
-        case Predicate.EQUAL | Predicate.AT_LEAST | Predicate.GREATER | Predicate.UNEQUAL:
-            raise ValueError(f"{predicate} is a relation, not a property.")
-        case _:
-            return compound(predicate, [term])
+    if predicate in terms.COMPOUND:
+        return compound(predicate, [term])
+    if predicate == Predicate.POSITIVE:
+        fitted(term, SCALAR, "positive needs a scalar, but this is {1}. Use positive_definite.")
+    elif predicate == Predicate.BASIS_VECTOR:
+        _require_column(term, predicate)
+    elif predicate not in _OF_ANY_SHAPE:
+        _require_square(term, predicate)
     return Statement(predicate, (term,))
 
 
@@ -204,7 +175,7 @@ def compound(predicate: Predicate, sides: Sequence[Term]) -> Statement:
         if any(side.op != Op.NAME for side in sides):
             raise ShapeError("normal takes the names of random symbols.")
         return Statement(predicate, tuple(sides))
-    if predicate in OPTIMA:
+    if predicate in terms.OPTIMA:
         variables = rest[: len(rest) // 2]
         if not variables or len({each for each in variables if each.op == Op.NAME}) < len(variables):
             raise ShapeError(f"{predicate} takes the names of different variables.")
@@ -239,13 +210,13 @@ def row(indices: Sequence[Index], axes: Mapping[Size, tuple[Size, ...]]) -> Term
 
 
 def without(index: Index) -> Term:
-    return Term(Op.WITHOUT, (), (index.size, checked_size(total([index.size, Size(-1)]))), (index,))
+    return Term(Op.WITHOUT, (), (index.size, checked_size(terms.total([index.size, Size(-1)]))), (index,))
 
 
 def span(before: Size, size: Size, after: Size) -> Term:
-    for each in (size, total([before, ONE]), total([after, ONE])):
+    for each in (size, terms.total([before, ONE]), terms.total([after, ONE])):
         checked_size(each)
-    return Term(Op.SPAN, (), (total([before, size, after]), size), (before, size, after))
+    return Term(Op.SPAN, (), (terms.total([before, size, after]), size), (before, size, after))
 
 
 def summed(term: Term, indices: Sequence[Index]) -> Term:
@@ -265,11 +236,11 @@ def as_size(term: Term, dims: Collection[str]) -> Size:
     if term.op == Op.NUMBER:
         return Size(term.value)
     if term.op == Op.NAME and term.value in dims:
-        return dimension(term.value)
+        return terms.dimension(term.value)
     if term.op in (Op.ADD, Op.NEG, Op.MUL):
         sizes = [as_size(operand, dims) for operand in term.operands]
         if term.op != Op.MUL:
-            return total(sizes).times(-1 if term.op == Op.NEG else 1)
+            return terms.total(sizes).times(-1 if term.op == Op.NEG else 1)
         if len(sizes) == 2 and not (sizes[0].multiples and sizes[1].multiples):
             factor, size = sorted(sizes, key=lambda each: len(each.multiples))
             return size.times(factor.constant)
@@ -278,39 +249,6 @@ def as_size(term: Term, dims: Collection[str]) -> Size:
 
 def at_least(size: Size, bound: Size) -> bool:
     """Whether this holds for all dimensions of 1 or more."""
-    gap = total([size, bound.times(-1)])
+    gap = terms.total([size, bound.times(-1)])
     counts = [count for _, count in gap.multiples]
     return all(count > 0 for count in counts) and gap.constant + sum(counts) >= 0
-
-
-class Unknowns:
-    """The sizes of each bare I, ones and 0. Until it is settled, each acts as a dimension of its own."""
-
-    def __init__(self) -> None:
-        self._sizes: dict[tuple[int, int], Size] = {}
-
-    def size(self, place: int, index: int) -> Size:
-        if (place, index) not in self._sizes:
-            if len(self._sizes) == MAX_INFERRED:
-                raise ExactregError(f"At most {MAX_INFERRED} sizes are inferred. State them, as in I(n).")
-            self._sizes[place, index] = dimension(f"?{len(self._sizes)}")
-        return self._sizes[place, index]
-
-    def settle(self, needs: Iterable[tuple[Size, Size]]) -> bool:
-        """Solve one of the equations for one unknown, if that can be done."""
-        for left, right in needs:
-            gap = total([left, right.times(-1)])
-            for name, count in gap.multiples:
-                if name[0] == "?" and not any(
-                    c % count for c in (gap.constant, *dict(gap.multiples).values())
-                ):
-                    unit = Size(gap.constant // count, tuple((d, c // count) for d, c in gap.multiples))
-                    for key, size in self._sizes.items():
-                        self._sizes[key] = total([size, unit.times(-dict(size.multiples).get(name, 0))])
-                    return True
-        return False
-
-    def unsettled(self) -> int | None:
-        """The place in the text of the first size that is still unknown."""
-        places = (key[0] for key, size in self._sizes.items() if any(d[0] == "?" for d, _ in size.multiples))
-        return next(places, None)

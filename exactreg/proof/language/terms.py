@@ -257,8 +257,10 @@ def degree_of(term: Term, degrees: Sequence[float]) -> float:
             return 2 * degrees[0]
         case Op.DIV | Op.INV | Op.PINV | Op.RANK | Op.DET:
             return math.inf if degrees[-1] else degrees[0]
-        case Op.SUM | Op.DIFF:
+        case Op.SUM:
             return degrees[0]
+        case Op.DIFF:
+            return max(degrees[0] - degrees[1], 0)
         case Op.SQRT | Op.LOG | Op.EXP:
             return math.inf if degrees[0] else 0
         case Op.ROW | Op.SPAN | Op.WITHOUT | Op.PI:

@@ -3,7 +3,7 @@
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, require, zero
 from exactreg.proof.language.canonical import read_statement
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, is_general
+from exactreg.proof.language.terms import COMPOUND, MOMENTS, SCALAR, Op, is_general
 
 RULES = Rules()
 # Not a derivative, since an equation may hold at one point only.
@@ -66,6 +66,7 @@ def _chain(step: CertificateStep) -> Facts:
 
 @RULES.add("substitution", "the two are equal")
 def _substitution(step: CertificateStep) -> Facts:
+    require(step.statement.predicate not in COMPOUND, "the rule is not for distributions or optima")
     known, _ = step.premises(step.fact.kind, ZERO)
     step.require_zero(step.sources[1], step.fact.matrix - known)
     yield step.fact
