@@ -122,10 +122,6 @@ class Claim(Theory):
             raise ExactregError("A new abbreviation must not take a name that already has a meaning.")
         return claim
 
-    def is_random(self, term: Term) -> bool:
-        """Whether the term depends on the random vector outside E, Var and Cov."""
-        return self.namespace.is_random(term)
-
     @cached_property
     def _sized(self) -> set[str]:
         """The abbreviations whose sizes were already found to be positive."""
@@ -188,7 +184,28 @@ def declare(
         axes=scope.axes,
     )
     require_meaning(claim, scope, goals)
+    claim.validate()
     return claim
+
+
+def as_claim(theory: Theory) -> Claim:
+    """A theory whose typed form is not known, as that of a bare certificate."""
+    scope = Scope()
+    scope.dims, scope.symbols, scope.axes = theory.dims, theory.symbols, dict(theory.axes)
+    scope.leaves, scope.randoms = dict(theory.leaves), tuple(each.name for each in theory.randoms)
+    scope.announce(theory.leaves)
+    text = ", ".join(worded(goal, scope) for goal in theory.goals)
+    return Claim(
+        theory.goals,
+        theory.dims,
+        theory.symbols,
+        theory.let,
+        theory.given,
+        text,
+        None,
+        scope,
+        axes=theory.axes,
+    )
 
 
 def _model_name(model: object, standard: object, symbols: object) -> str | None:

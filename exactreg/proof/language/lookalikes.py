@@ -4,10 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 
 from exactreg.errors import error_at
-from exactreg.proof.language.cursor import CLOSERS
 from exactreg.proof.language.scope import INDICES, Scope, Token
 from exactreg.proof.language.terms import ONE, SCALAR, Term
-from exactreg.proof.language.tokens import RELATION_SIGNS
+from exactreg.proof.language.tokens import CLOSERS, RELATION_SIGNS
 
 _IN_A_SIZE = ("number", "index", "+", "-", "*", ",", ":")
 _SUBSCRIPTED = (

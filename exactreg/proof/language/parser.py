@@ -13,7 +13,6 @@ from typing import TypeVar
 
 from exactreg.errors import error_at
 from exactreg.proof.language import shapes
-from exactreg.proof.language.cursor import CLOSERS
 from exactreg.proof.language.expressions import Expressions
 from exactreg.proof.language.indices import MEMBER, Indices
 from exactreg.proof.language.limits import TYPED, Limits
@@ -30,7 +29,7 @@ from exactreg.proof.language.terms import (
     Term,
     free_indices,
 )
-from exactreg.proof.language.tokens import RELATION_SIGNS, tokenize
+from exactreg.proof.language.tokens import CLOSERS, RELATION_SIGNS, tokenize
 
 _T = TypeVar("_T")
 

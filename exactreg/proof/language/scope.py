@@ -8,14 +8,13 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from exactreg.errors import ExactregError
+from exactreg.proof.language.canonical import LETTER
+from exactreg.proof.language.canonical import NAME as NAME
 from exactreg.proof.language.limits import CERTIFIED, MAX_NAME, Limits
 from exactreg.proof.language.terms import MOMENTS, ONE, Index, Op, Size, Statement, Term, degree_of
 from exactreg.proof.language.theory import Symbol
 
-# Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
-_LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"
-NAME = rf"[{_LETTER}][{_LETTER}0-9_\u0300-\u036f₀-₉ₐ-ₜ]*"
-SUBSCRIPT = rf"\{{\s*[{_LETTER}0-9]+\s*\}}"  # The braced part of b_{0}.
+SUBSCRIPT = rf"\{{\s*[{LETTER}0-9]+\s*\}}"  # The braced part of b_{0}.
 INDICES = ("i", "j", "l")
 _NAME = re.compile(NAME)
 _BRACED = re.compile(rf"(?<=_){SUBSCRIPT}")

@@ -64,6 +64,7 @@ _SIGNS = {
     "≺": "<",
     ".T": "'",
 }
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
 RELATION_SIGNS = ("=", ">=", "<=", ">", "<", "!=")
 RELATION_MARKS = (
     "".join(sign for sign, meant in _SIGNS.items() if len(sign) == 1 and meant[-1] in "=<>⊥⫫") + "~∼"
@@ -98,7 +99,7 @@ _LAW = re.compile(rf"\s*({_LAW_NAMES})(?![^\W_])\s*(_\s*(?:\{{[^{{}}]*\}}|\w)?)?
 _EXPONENT = r"[-−–]?\s*(?:[0-9]+|T|⊤|\\top)|[+†]"
 _FRACTION = r"\\[dt]?frac(?![A-Za-z])"
 _TOKEN = re.compile(
-    rf"""(?P<every>,?\s*(?:\bfor\s+(?:all|every|each)\s|∀)\s*[a-z](?:\s*(?:,|and)\s*[a-z])*\s*$)
+    rf"""(?P<every>(?:,\s{{0,9}})?(?:\bfor\s+(?:all|every|each)\s|∀)\s*[a-z](?:\s*(?:,|and)\s*[a-z]){{0,2}}\s*$)
     |(?P<optimum>arg\s*(?:min|max)(?![^\W_])(?:\s*_)?)
     |(?P<law>[~∼])
     |(?P<radical>√|∑)
@@ -177,6 +178,8 @@ def _tokens(translation: Translation, scope: Scope, limits: Limits) -> list[Toke
                 raise _MisreadError(f"Unexpected character {text!r}.", start, end)
             tokens.append(Token(_SIGNS[text], text, start, end))
         elif kind == "word" and text in scope.leaves and text in scope.names and _is_plain(text):
+            if translation.operators and translation.span(start, end)[1] in translation.operators:
+                raise _MisreadError(f"There is no function {text}.", start, end)
             tokens.append(Token("name", text, start, end))
         elif kind in ("word", "radical"):
             if found := _summation(source, start, end, scope):

@@ -1,0 +1,126 @@
+"""Names with indices, and the functions and abbreviations that are substituted where they are used."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from exactreg.errors import ExactregError
+from exactreg.proof.language import calls, shapes
+from exactreg.proof.language.cursor import Cursor
+from exactreg.proof.language.indices import Slot, picked
+from exactreg.proof.language.scope import Definition, Token, Typed
+from exactreg.proof.language.shapes import ShapeError
+from exactreg.proof.language.spelling import spell_size
+from exactreg.proof.language.terms import (
+    Op,
+    Term,
+    free_indices,
+)
+
+# The tokens and factors that functions may bring into one text, as a multiple of its limit of length.
+_EXPANSION = 3
+
+
+class Substitutions(Cursor):
+    def _defined(self, token: Token) -> Term:
+        """A name with indices, a function, or an abbreviation that is substituted."""
+        name, letters = token.text, token.indices.strip("()")
+        definition = None if name in self._parameters else self.scope.definition(name, token.indices)
+        slots = self.indices.slots(letters)
+        arguments: list[Term] = []
+        if definition and not definition.table:
+            arguments = self._passed(definition, token)
+            term = self._substituted(definition, token, slots, arguments)
+        else:
+            term = self._entry(token, definition, slots)
+            if calls.is_entry(term) and self._leaf_of(term) == name and not any(slot.group for slot in slots):
+                return term
+        self._remember(term, token, slots, arguments)
+        return term
+
+    @staticmethod
+    def _leaf_of(entry: Term) -> object:
+        return next(part.value for part in entry.operands if part.op == Op.NAME)
+
+    def _entry(self, token: Token, definition: Definition | None, slots: list[Slot]) -> Term:
+        name = token.text
+        if definition and definition.table:
+            return self.indices.entry(definition.table, slots)
+        if token.indices.startswith("("):
+            symbol = self.scope.symbols.get(name)
+            if (
+                not symbol
+                or name in self._parameters
+                or spell_size(symbol.shape[0]) != "n"
+                or self.scope.ranges
+            ):
+                raise ShapeError(f"Books differ on this subscript. Define it, as in: let {name}_(i) = ...")
+            return picked(self._leaf(name), shapes.without(self.indices.index(slots[0], symbol.shape[0])))
+        is_declared = name in self._parameters or name in self.scope.leaves
+        if matrix := None if is_declared else self.scope.matrix_of(name, token.indices):
+            return self.indices.entry(self._leaf(matrix), slots * (2 // len(slots)))
+        if not is_declared:
+            raise ShapeError(f"{name} is not defined with this subscript.")
+        return self.indices.entry(self._leaf(name), slots)
+
+    def _remember(self, term: Term, token: Token, slots: Sequence[Slot], arguments: Sequence[Term]) -> None:
+        """Note how an expansion was typed, unless printing that could mislead or never end."""
+        if self._origin or not term.operands or not all(slot.size for slot in slots):
+            return
+        if not arguments:
+            rows = tuple(self.indices.row([slot]) for slot in slots)
+            name = f"{token.text}_{token.indices}" if token.indices.startswith("(") else token.text
+            self.scope.typed[term] = Typed("indexed", name, () if name != token.text else rows)
+        elif not slots and {*arguments} <= {node for part in term.operands for node in part.walk()}:
+            self.scope.typed[term] = Typed("call", token.text, tuple(arguments))
+
+    def _passed(self, function: Definition, token: Token) -> list[Term]:
+        names = function.parameters
+        if not names:
+            return []
+        if self._peek() in ("(", "["):
+            arguments = self._arguments(token, None)
+        else:  # As in ∂Q/∂a.
+            arguments = [self._leaf(name) for name in names if name in self.scope.symbols]
+        if len(arguments) != len(names):
+            raise ShapeError(f"{token.text} is a function: write {token.text}({', '.join(names)}).")
+        return arguments
+
+    def _substituted(
+        self, definition: Definition, token: Token, slots: Sequence[Slot], arguments: Sequence[Term]
+    ) -> Term:
+        """Read a definition's own tokens, with its parameters and indices standing for those of this use."""
+        indices = self.indices
+        for argument in arguments:
+            self._charge(self.scope.measure(argument, self.limits).length)
+        self._charge(len(definition.tokens))
+        outside = (
+            self.source,
+            self.tokens,
+            self._next,
+            self._parameters,
+            self._origin,
+            self._bars,
+            self._norms,
+        )
+        binding = indices.bound, indices.protected
+        indices.bound = {**indices.bound, **dict(zip(definition.indices.strip("()"), slots))}
+        indices.protected |= {i.name for each in arguments for i in free_indices(each, {}) if not i.fixed}
+        self.source, self.tokens, self._next = definition.source, definition.tokens, 0
+        self._parameters, self._origin = dict(zip(definition.parameters, arguments)), self._origin or token
+        self._bars = self._norms = 0
+        with self._deeper():
+            term = self._sum()
+        self._expect("end", "an operator or the end")
+        self.source, self.tokens, self._next, self._parameters, self._origin, self._bars, self._norms = (
+            outside
+        )
+        indices.bound, indices.protected = binding
+        self._charge(self.scope.measure(term, self.limits).length)
+        self._blamed = token
+        return term
+
+    def _charge(self, amount: int) -> None:
+        self._expanded += amount
+        if self._expanded > _EXPANSION * self.limits.length:
+            raise ExactregError("The expression is too large with its functions written out.")
