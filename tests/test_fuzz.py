@@ -11,6 +11,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+from reference import CASES
 
 import exactreg as er
 from exactreg.derivation import catalogue as topics
@@ -43,6 +44,19 @@ CLAIMS = [
     "rank(H^2) = k",
     "pinv(X)*X = I(k)",
 ]
+TEXTBOOK_CLAIMS = {
+    "standard": [
+        "sum(h_ii) = k",
+        "X[i,:]*b + e_i = y[i]",
+        "det(X[-i]'X[-i]) >= b[2:k]'b[2:k]",
+        "Corr(b[1], ybar | X) <= abs(log(sigma))^(2/n)",
+        "argmin((y - X*beta)'(y - X*beta), beta) = b",
+        r"\frac{\partial}{\partial \beta} \|y - X\beta\|^2 = 0",
+    ],
+    "simple": [r"\sum_{i=1}^n (x_i - \bar{x})\hat{y}_i = S_{xy}", r"b1/\sqrt{s^2/Sxx} \sim t_{n-2}"],
+    "oneway": [r"\sum_{j=1}^{n_i} y_{ij} = n_i \bar{y}_{i\cdot}", "independent(ybar_i, mean_ij(e_ij^2))"],
+    "twoway": ["E(sum_ijk((ybar_ij - gamma_ij)^2)) = n*mu", "rss/sigma^2 ~ chi2(n - a*b)"],
+}
 CERTIFICATES = sorted((Path(__file__).parent / "proof" / "certificates").glob("*.json"))
 
 
@@ -103,6 +117,23 @@ def test_hypotheses():
 
 def test_claims():
     fuzz(200, lambda rng: mutated(rng, CLAIMS), lambda text: str(er.verify(text, timeout=0.2)))
+
+
+@pytest.mark.parametrize("model", TEXTBOOK_CLAIMS)
+def test_textbook_claims(model):
+    def read(text):
+        str(er.verify(text, model=model, timeout=0.2))
+
+    fuzz(100, lambda rng: mutated(rng, TEXTBOOK_CLAIMS[model]), read)
+
+
+def test_textbook_declarations():
+    def read(text):
+        return [entry.claim.understood for entry in parse_claims(text).entries]
+
+    lines = (CASES / "textbook" / "statements.jsonl").read_text("utf-8").splitlines()
+    texts = [text for line in lines if (text := json.loads(line)["text"])]
+    fuzz(400, lambda rng: mutated(rng, texts), read)
 
 
 def test_claim_files():

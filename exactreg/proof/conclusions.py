@@ -8,8 +8,7 @@ from exactreg.proof.kernel.checker import Accepted
 from exactreg.proof.kernel.meaning import SYMMETRIC_PROPERTIES
 from exactreg.proof.language import shapes
 from exactreg.proof.language.canonical import read_statement
-from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.scope import Scope
+from exactreg.proof.language.claim import Claim, as_claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import MOMENTS, Op, Predicate, Statement, Term
 from exactreg.proof.language.theory import Theory
@@ -41,24 +40,6 @@ def concluded(accepted: Accepted, certificate: Mapping[str, Any], typed: Claim |
     sides = (side for text in texts for side in read_statement(text, theory).sides)
     uses_moments = bool(theory.randoms) and any(node.op in MOMENTS for node in theory.reachable(sides))
     return Checked(claim, accepted.provisos, _hypotheses(accepted, uses_moments), uses_moments, certificate)
-
-
-def as_claim(theory: Theory) -> Claim:
-    """A theory as if it had been typed in canonical text."""
-    scope = Scope()
-    scope.random = next((symbol.name for symbol in theory.randoms), None)
-    text = ", ".join(map(spell, theory.goals))
-    return Claim(
-        theory.goals,
-        theory.dims,
-        theory.symbols,
-        theory.let,
-        theory.given,
-        text,
-        False,
-        scope,
-        axes=theory.axes,
-    )
 
 
 def _hypotheses(accepted: Accepted, uses_moments: bool) -> list[Statement]:

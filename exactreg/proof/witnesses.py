@@ -1,9 +1,9 @@
 """Refusing a vacuous proof. The kernel cannot tell that hypotheses contradict each other."""
 
 from exactreg.proof.budget import Budget
-from exactreg.proof.conclusions import as_claim
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel.checker import Accepted, rejected
+from exactreg.proof.language.claim import as_claim
 
 
 def require_instance(accepted: Accepted, stored: object, budget: Budget) -> None:

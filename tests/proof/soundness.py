@@ -11,12 +11,12 @@ from proof.corpus import matrix
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
-from exactreg.proof.conclusions import as_claim
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel.checker import replay
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.reading import read_theory
 from exactreg.proof.language.canonical import read_statement
+from exactreg.proof.language.claim import as_claim
 from exactreg.proof.language.terms import free_indices, reindexed
 
 SYMBOLS = {

@@ -182,7 +182,14 @@ def test_unreadable_files(tmp_path):
 def test_the_manual_matches_the_product():
     page = (Path(__file__).parents[2] / "docs" / "claims.md").read_text(encoding="utf-8")
     entries = parse_claims(page.split("```text\n")[1].split("```")[0]).entries
-    assert [entry.title for entry in entries] == [None, "Normal equations", "Bias", "Aitken"]
+    assert [entry.title for entry in entries] == [
+        None,
+        "Normal equations",
+        "Bias",
+        "Aitken",
+        "Linearity",
+        "Slope",
+    ]
     documented = {}
     for row in page.split("| Aliases |")[1].split("\n\n")[0].splitlines()[2:]:
         name, definition, *aliases = re.findall("`(.*?)`", row)

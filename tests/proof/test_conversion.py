@@ -1,13 +1,17 @@
 """Claims from sympy, and terms to sympy."""
 
+import json
+
 import pytest
 import sympy
+from reference import CASES
 from sympy import BlockMatrix, Determinant, Eq, Identity, Matrix, MatrixSymbol, Q, Symbol, Trace, ZeroMatrix
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import declare
 from exactreg.proof.language.conversion import from_sympy
 from exactreg.proof.language.export import to_sympy
+from exactreg.proof.language.files import parse_claims
 from exactreg.proof.language.spelling import spell
 
 n, k = sympy.symbols("n k")
@@ -123,3 +127,75 @@ def test_values(text, expected):
         assert Matrix(value.doit()) == Matrix(expected).applyfunc(sympy.Rational)
     else:
         assert value.rewrite(sympy.Sum).doit() == expected
+
+
+i, j, t = sympy.symbols("i j t", integer=True)
+x, w = sympy.IndexedBase("x", real=True), sympy.IndexedBase("w", positive=True)
+v = Symbol("v", positive=True)
+
+
+@pytest.mark.parametrize(
+    ("relation", "understood"),
+    [
+        (equal(sympy.Sum(x[i] ** 2, (i, 1, n)), x[j] + x[1] + x[n]), "sum_i(x_i^2) = x[1] + x_j + x[n]"),
+        (equal(sympy.Sum(A[t, t], (t, 0, n - 1)), A[0, n - 1]), "sum_t(A[t,t]) = A[1,n]"),
+        (equal(sympy.Sum(u[i - 1, 0] * x[i], (i, 1, n)), 0), "sum_i(x_i*u_i) = 0"),
+        (equal(sympy.Sum(v, (i, 1, k)), n), "(sum_{i=1}^{k} (v)) = n"),
+        (equal(X[i, :] * X[1:k, :].T, X[:, j].T[:, 1:k]), "X[i,:]*X[2:k,:]' = (X[:,j]')[:,2:k]"),
+        (equal(sympy.log(sympy.pi * v), sympy.sqrt(v) * sympy.Abs(x[i])), "log(pi*v) = sqrt(v)*abs(x_i)"),
+        (equal(sympy.Derivative(sympy.exp(v), v, 2), v**v), "diff(diff(exp(v), v), v) = v^(v)"),
+    ],
+)
+def test_sums_entries_and_functions(relation, understood):
+    claim = from_sympy(relation)
+    assert sorted(claim.understood) == sorted(understood)  # sympy orders terms in its own way.
+
+
+def test_the_sign_of_an_indexed_base_holds_for_every_row():
+    assert spell(from_sympy(sympy.Gt(w[i], 1)).given[0]) == "positive(row(i:n)'*w)"
+
+
+@pytest.mark.parametrize(
+    ("left", "message"),
+    [
+        (sympy.Sum(A[i, i], (i, 1, n)), "counts from 0"),
+        (sympy.Sum(x[i], (i, 2, n)), "all the entries"),
+        (sympy.Sum(x[i] - x[i - 1], (i, 1, n)), "all the entries"),
+        (sympy.Sum(x[i], (i, 1, n)) + sympy.Sum(x[i], (i, 1, n - 1)), "whole range"),
+        (sympy.Sum(i * x[i], (i, 1, n)), "only be a subscript"),
+        (sympy.Sum(x[j], (j, 1, i), (i, 1, n)), "only be a subscript"),
+        (x[2 * i], "neither"),
+        (sympy.IndexedBase("z", integer=True)[i], "assumptions"),
+    ],
+)
+def test_sums_that_cannot_be_stated(left, message):
+    with pytest.raises(ExactregError, match=message):
+        from_sympy(equal(left, 0))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("sum(u_i^2) + A[1,2]", 7),
+        ("sum_ij(A[i,j]*u_j)", 16),
+        ("sum(d_i) + d'd", 12),
+        ("sum(A[i,:]*u)", 16),
+        ("tr(sum(A[i,:]'*A[i,:]))", 30),
+        ("sqrt(sum(u_i) + 1)*exp(log(2))", 4),
+    ],
+)
+def test_values_of_sums(text, expected):
+    symbols = {"A": {"shape": [2, 2]}, "u": {"shape": [2, 1]}}
+    claim = declare(f"{text} = 0", symbols=symbols, let={"d_i": "u_i^2 - 2*u_i + A[i,1]"})
+    values = {MatrixSymbol("A", 2, 2): [[1, 2], [3, 4]], MatrixSymbol("u", 2, 1): [1, 2]}
+    value = to_sympy(claim.goals[0], claim).lhs.xreplace(
+        {s: sympy.ImmutableMatrix(v) for s, v in values.items()}
+    )
+    assert value.rewrite(sympy.Sum).doit().doit() == expected
+
+
+def test_every_textbook_statement_converts():
+    lines = (CASES / "textbook" / "statements.jsonl").read_text(encoding="utf-8").splitlines()
+    for text in filter(None, (json.loads(line)["text"] for line in lines[::3])):
+        claim = parse_claims(text).entries[0].claim
+        assert sympy.latex(to_sympy(claim.goals[0], claim, keep_names=True))

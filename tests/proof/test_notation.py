@@ -120,7 +120,7 @@ def test_givens(text, canonical):
             "log(2*pi*sigma^2) = log(sigma) - sqrt(n)*exp(k)",
         ),
         (r"\|e\|^2 = 2|e_i| + \lvert G \rvert", "e'*e = 2*abs(e_i) + det(G)"),
-        ("a: scalar; e^{a} = a^a", "exp(a) = a^a"),
+        ("a: scalar; e^{a} = a^a", "exp(a) = a^(a)"),
         (
             r"use standard; a: k x 1; let Q(a) = a'a; \frac{\partial Q}{\partial a} = 2a",
             "diff(Q(a), a) = 2*a",

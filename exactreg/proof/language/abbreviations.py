@@ -75,6 +75,8 @@ class Definer:
     ) -> None:
         self.model, self.scope, self.limits, self.tables = model, model.scope, limits, tables
         self.inherited = set(model.let) & self.scope.names
+        # ybar_i defines no column ybar in a layout, where ybar is the mean of all.
+        self.reserved = {plain(name.rpartition("_")[0]) for name in model.let if name not in self.scope.names}
         self.used: set[str] = set()
         self.pending: dict[str, tuple[Head, str, str]] = {}
         letters = "".join(letter for letter in self.scope.letters if letter not in (*texts, *declared))
@@ -84,6 +86,7 @@ class Definer:
             if head.name in self.pending:
                 raise DeclarationError(f"The name {head.name!r} is declared twice.", key)
             self.pending[head.name] = head, key, text
+        self.tentative: set[str] = set()
         self.stems: dict[str, list[str]] = {}
         for head, _, _ in self.pending.values():
             if head.indices:
@@ -97,7 +100,6 @@ class Definer:
         """The names must have been announced."""
         scope = self.scope
         self.inherited &= set(self.model.let)
-        self.tentative: set[str] = set()
         for head, _, _ in self.pending.values():
             if head.indices:
                 scope.definitions.setdefault(plain(head.stem), ())
@@ -193,9 +195,7 @@ class Definer:
         )
         if free != set(letters) or not (len(letters) == 1 or is_row) or (self.tables and is_row):
             return False
-        if any(
-            each.table and each.table.value not in scope.names for each in scope.definitions[plain(head.stem)]
-        ):
+        if plain(head.stem) in self.reserved:
             return False
         return head.stem in self.tentative or (head.stem in self.inherited and head.stem not in self.used)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from exactreg.proof.language import shapes
-from exactreg.proof.language.indices import transposed
+from exactreg.proof.language.indices import entry_parts, picked, transposed
 from exactreg.proof.language.limits import MAX_POWER, Limits
 from exactreg.proof.language.scope import Scope, Typed
 from exactreg.proof.language.shapes import ShapeError
@@ -83,22 +83,10 @@ def too_high(name: str, randoms: frozenset[str]) -> str:
 
 def derivative(body: Term, variable: Term, scope: Scope) -> Term:
     """By a symbol, or by an entry of one."""
-    parts = variable.operands if is_entry(variable) else (variable,)
-    [symbol] = [part for part in parts if not _picks(part)]
+    rows, symbol, columns = entry_parts(variable) or (None, variable, None)
     declared = scope.symbols.get(symbol.value) if symbol.op == Op.NAME else None
     if not declared:
         raise ShapeError("A derivative is taken by a declared symbol, not by an abbreviation or a dimension.")
     if declared.assume not in ((), (Predicate.POSITIVE,)):
         raise ShapeError(f"{declared.name} is {declared.assume[0]}, so its entries cannot vary freely.")
-    gradient = shapes.derivative(body, symbol)
-    return shapes.multiplied([gradient if part == symbol else part for part in parts])
-
-
-def _picks(term: Term) -> bool:
-    return (term.operands[0] if term.op == Op.TRANSPOSE else term).op in (Op.ROW, Op.SPAN, Op.WITHOUT)
-
-
-def is_entry(term: Term) -> bool:
-    """Whether it is a name with a subscript."""
-    others = [part for part in term.operands if not _picks(part)]
-    return term.op == Op.MUL and [part.op for part in others] == [Op.NAME]
+    return picked(shapes.derivative(body, symbol), rows, columns)

@@ -43,7 +43,7 @@ class Claim(Theory):
     """A theory as a user typed it. `model` is the name of the model that it extends."""
 
     text: str
-    model: str | None
+    model: str | None = field(compare=False)
     namespace: Scope = field(compare=False)
     declared: Mapping[str, object] = field(default_factory=dict, compare=False)  # As `declare` got them.
 

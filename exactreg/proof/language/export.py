@@ -7,10 +7,24 @@ from typing import assert_never
 
 import sympy
 from sympy.core.symbol import Str
+from sympy.matrices.expressions.matexpr import MatrixElement
 from sympy.printing.printer import Printer
 
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Size, Statement, Term
+from exactreg.proof.language.indices import entry_parts
+from exactreg.proof.language.terms import (
+    COMPOUND,
+    ONE,
+    SCALAR,
+    Index,
+    Op,
+    Predicate,
+    Size,
+    Statement,
+    Term,
+    free_indices,
+    reindexed,
+)
 
 RANK = sympy.Function("rank")
 _RELATIONS = {
@@ -22,7 +36,7 @@ _RELATIONS = {
 
 
 class MatrixFunction(sympy.MatrixExpr):
-    """pinv, E, Var or Cov, left unevaluated. Its arguments are the name, rows, columns and operands."""
+    """A matrix that sympy has no form for, such as a moment. It holds a name, rows, columns and operands."""
 
     @property
     def shape(self) -> tuple[sympy.Expr, sympy.Expr]:
@@ -43,15 +57,21 @@ def to_sympy(item: Term | Statement, claim: Claim, *, keep_names: bool = False) 
         return writer.value(item)
     if item.predicate in _RELATIONS:
         return _RELATIONS[item.predicate](*map(writer.value, item.sides), evaluate=False)
+    if item.predicate in COMPOUND:
+        return sympy.AppliedPredicate(sympy.Predicate(item.predicate.value), *map(writer.value, item.sides))
     predicate = getattr(sympy.Q, item.predicate, None) or sympy.Predicate(item.predicate.value)
     return predicate((writer.value if item.predicate == Predicate.POSITIVE else writer.matrix)(item.sides[0]))
 
 
 class _SympyWriter:
-    """sympy tells scalars from 1 by 1 matrices. Here each is a scalar: a row times a column is a Trace."""
+    """sympy tells scalars from 1 by 1 matrices. Here each is a scalar: a row times a column is a Trace.
+
+    Indices count from 0, as those of sympy's matrices do.
+    """
 
     def __init__(self, claim: Claim, keep_names: bool) -> None:
         self.claim, self.keep_names = claim, keep_names
+        self.bound: dict[Index, sympy.Expr] = {}
 
     def size(self, size: Size) -> sympy.Expr:
         return sympy.Add(size.constant, *(count * _dimension(name) for name, count in size.multiples))
@@ -77,6 +97,8 @@ class _SympyWriter:
                 return (sympy.OneMatrix if op == Op.ONES else sympy.ZeroMatrix)(rows, columns)
             case Op.ADD:
                 return (sympy.Add if scalar else sympy.MatAdd)(*map(self.value, operands), evaluate=False)
+            case Op.MUL if entry := entry_parts(term):
+                return self._entry(*entry)
             case Op.MUL:
                 return _product(list(self._factors(operands)))
             case Op.NEG if operands[0].op == Op.NUMBER:
@@ -105,8 +127,71 @@ class _SympyWriter:
             case Op.PINV | Op.E | Op.VAR | Op.COV:
                 applied = MatrixFunction(Str(op.value), rows, columns, *map(self.matrix, operands))
                 return sympy.Trace(applied) if scalar else applied
+            case Op.ROW | Op.SPAN:
+                return sympy.MatrixSlice(sympy.Identity(rows), (0, rows), self._range(term, rows))
+            case Op.WITHOUT:
+                return MatrixFunction(Str(op.value), rows, columns, self._position(term))
+            case Op.SUM:
+                return self._sum(term, rows, columns)
+            case Op.SQRT | Op.LOG | Op.EXP:
+                return getattr(sympy, op.value)(self.value(operands[0]), evaluate=False)
+            case Op.PI:
+                return sympy.pi
+            case Op.DIFF if scalar:
+                return sympy.Derivative(*map(self.value, operands), evaluate=False)
+            case Op.DIFF:
+                return MatrixFunction(Str(op.value), rows, columns, *map(self.value, operands))
             case _:
                 assert_never(op)
+
+    def _position(self, row: Term) -> sympy.Expr:
+        """With several axes, the last runs fastest."""
+        position = sympy.S.Zero
+        for index in row.value:
+            symbol = self.bound.get(index, sympy.Symbol(index.name, integer=True))
+            position = position * self.size(index.size) + symbol
+        return position
+
+    def _range(self, picker: Term | None, size: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
+        if picker is None:
+            return sympy.S.Zero, size
+        start = self._position(picker) if picker.op == Op.ROW else self.size(picker.value[0])
+        return start, start + self.size(picker.shape[1])
+
+    def _entry(self, rows: Term | None, base: Term, columns: Term | None) -> sympy.Expr:
+        if any(each.op == Op.WITHOUT for each in (rows, columns) if each):
+            left = [sympy.Transpose(self.value(rows))] if rows else []
+            return sympy.MatMul(*left, self.value(base), *([self.value(columns)] if columns else []))
+        column = base
+        while column.op == Op.NAME and column.value in self.claim.let and not self.keep_names:
+            column = self.claim.let[column.value]
+        if rows and rows.op == Op.ROW and (formula := _formula(column)):
+            return self.value(reindexed(formula, dict(zip(column.value, rows.value))))
+        matrix = self.value(base)
+        (top, bottom), (left, right) = map(self._range, (rows, columns), matrix.shape)
+        if bottom - top == 1 and right - left == 1:
+            return MatrixElement(matrix, top, left)
+        return sympy.MatrixSlice(matrix, (top, bottom), (left, right))
+
+    def _sum(self, term: Term, rows: sympy.Expr, columns: sympy.Expr) -> sympy.Expr:
+        outside, free = self.bound, {index.name for index in free_indices(term, {})}
+        symbols = [
+            (sympy.Dummy if i.name in free else sympy.Symbol)(i.name, integer=True) for i in term.value
+        ]
+        self.bound = {**outside, **dict(zip(term.value, symbols))}
+        formula = _formula(term) if len(symbols) == 1 else None
+        body = self.value(formula or term.operands[0])
+        self.bound = outside
+        limits = [(symbol, 0, self.size(index.size) - 1) for symbol, index in zip(symbols, term.value)][::-1]
+        if term.shape == SCALAR:
+            return sympy.Sum(body, *limits)
+        r, c = sympy.Dummy("r", integer=True), sympy.Dummy("c", integer=True)
+        if formula:
+            return sympy.FunctionMatrix(rows, 1, sympy.Lambda((symbols[0], c), body))
+        # A Sum of matrices is no matrix to sympy, so it is given by its entries.
+        return sympy.FunctionMatrix(
+            rows, columns, sympy.Lambda((r, c), sympy.Sum(MatrixElement(body, r, c), *limits))
+        )
 
     def _named(self, term: Term, rows: sympy.Expr, columns: sympy.Expr) -> sympy.Expr:
         name = term.value
@@ -128,6 +213,15 @@ class _SympyWriter:
                 yield sympy.Trace(sympy.MatMul(*run))
                 run = []
         yield from run
+
+
+def _formula(column: Term) -> Term | None:
+    """The entry of a column that is given by its entries."""
+    if column.op == Op.SUM and column.shape[1] == ONE and column.operands[0].op == Op.MUL:
+        row, entry, *others = column.operands[0].operands
+        if (row.op, row.value, entry.shape) == (Op.ROW, column.value, SCALAR) and not others:
+            return entry
+    return None
 
 
 def _dimension(name: str) -> sympy.Expr:

@@ -11,6 +11,7 @@ from exactreg.proof.language.spelling import spell_shape, spell_size
 from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Statement, Term, dimension
 
 MAX_INDICES = 6
+PICKERS = (Op.ROW, Op.SPAN, Op.WITHOUT)
 # In a one-way layout: the index of a row, and the matrix that puts each row in its group.
 MEMBER, GROUPS = "j", "Z"
 
@@ -33,6 +34,20 @@ def transposed(term: Term) -> Term:
 def picked(term: Term, rows: Term | None, columns: Term | None = None) -> Term:
     """A subscript, as a product with columns of an identity."""
     return shapes.multiplied([each for each in (rows and transposed(rows), term, columns) if each])
+
+
+def entry_parts(term: Term) -> tuple[Term | None, Term, Term | None] | None:
+    """If the term is a subscript: what picks its rows, what it is on, and what picks its columns."""
+    if term.op != Op.MUL:
+        return None
+    first, *parts = term.operands
+    rows = first.operands[0] if first.op == Op.TRANSPOSE and first.operands[0].op in PICKERS else None
+    parts = parts if rows else [first, *parts]
+    columns = parts.pop() if parts[-1].op in PICKERS and len(parts) > 1 else None
+    if len(parts) != 1 or not (rows or columns) or parts[0].shape == SCALAR:
+        return None
+    fits = all(each.shape[0] == size for each, size in zip((rows, columns), parts[0].shape) if each)
+    return (rows, parts[0], columns) if fits else None
 
 
 def size_term(size: Size) -> Term:

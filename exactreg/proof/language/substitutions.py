@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language import calls, shapes
+from exactreg.proof.language import shapes
 from exactreg.proof.language.cursor import Cursor
-from exactreg.proof.language.indices import Slot, picked
+from exactreg.proof.language.indices import Slot, entry_parts, picked
 from exactreg.proof.language.scope import Definition, Token, Typed
 from exactreg.proof.language.shapes import ShapeError
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import (
-    Op,
     Term,
     free_indices,
 )
@@ -33,14 +32,11 @@ class Substitutions(Cursor):
             term = self._substituted(definition, token, slots, arguments)
         else:
             term = self._entry(token, definition, slots)
-            if calls.is_entry(term) and self._leaf_of(term) == name and not any(slot.group for slot in slots):
+            entry = entry_parts(term)
+            if entry and entry[1].value == name and not any(slot.group for slot in slots):
                 return term
         self._remember(term, token, slots, arguments)
         return term
-
-    @staticmethod
-    def _leaf_of(entry: Term) -> object:
-        return next(part.value for part in entry.operands if part.op == Op.NAME)
 
     def _entry(self, token: Token, definition: Definition | None, slots: list[Slot]) -> Term:
         name = token.text

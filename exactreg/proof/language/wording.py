@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from string import ascii_lowercase
 
-from exactreg.proof.language.indices import GROUPS, MEMBER
+from exactreg.proof.language.indices import GROUPS, MEMBER, PICKERS, entry_parts
 from exactreg.proof.language.scope import Scope, Typed
 from exactreg.proof.language.shapes import ZERO, number
 from exactreg.proof.language.spelling import spell, spell_size
@@ -29,7 +29,6 @@ from exactreg.proof.language.terms import (
     total,
 )
 
-_PICKERS = (Op.ROW, Op.SPAN, Op.WITHOUT)
 _SPELLED = (Op.NUMBER, Op.NAME, Op.IDENTITY, Op.ZEROS, Op.ONES)
 
 
@@ -44,10 +43,6 @@ def worded(item: Term | Statement, scope: Scope) -> str:
 def _atom(text: str, like: Term) -> Term:
     """Finished text, which `spell` treats as a name."""
     return Term(Op.NAME, (), like.shape, text)
-
-
-def _is_left_picker(term: Term) -> bool:
-    return term.op == Op.TRANSPOSE and term.operands[0].op in _PICKERS
 
 
 class _Writer:
@@ -100,6 +95,9 @@ class _Writer:
         """The term with each part that has a notation of its own replaced by its text."""
         if term.op in _SPELLED:
             return term
+        if (typed := self.scope.typed.get(term)) and typed.kind == "power":
+            base, exponent = typed.arguments
+            return Term(Op.POWER, (self._written(base),), SCALAR, f"({self.text(exponent)})")
         text = self._as_typed(term) or self._special(term)
         return _atom(text, term) if text else term._replace(operands=tuple(map(self._written, term.operands)))
 
@@ -111,15 +109,13 @@ class _Writer:
         match kind:
             case "call":
                 return f"{name}({self._list(arguments)})"
-            case "power":
-                return f"({self._bracketed(arguments[0])}^({self.text(arguments[1])}))"
             case "conditional":
                 return f"{term.op}({self._list(term.operands)}{self._condition(typed)})"
             case "mean":
                 return self._sum(term.operands[0], "mean")
         if any(row.value[0] in self.letters for row in arguments) or (self.letters and not arguments):
             return None
-        if self.scope.is_grouped and self._entry_of(term):  # Its group is that of its sum.
+        if self.scope.is_grouped and entry_parts(term):  # Its group is that of its sum.
             return None
         return f"{name}_{''.join(row.value[0].name for row in arguments)}" if arguments else name
 
@@ -129,24 +125,12 @@ class _Writer:
             return "π" if self.scope.find("pi") or self.scope.find("i") else "pi"
         if op == Op.SUM:
             return self._sum(term, "sum")
-        if op in _PICKERS:
+        if op in PICKERS:
             return f"(I({spell_size(term.shape[0])}))[:,{self._selector(term)}]"
         if op == Op.DIFF:
             return f"diff({self._list(operands)})"
-        entry = self._entry_of(term)
+        entry = entry_parts(term)
         return self._entry(*entry) if entry else None
-
-    @staticmethod
-    def _entry_of(term: Term) -> tuple[Term | None, Term, Term | None] | None:
-        if term.op != Op.MUL:
-            return None
-        parts = list(term.operands)
-        rows = parts.pop(0).operands[0] if _is_left_picker(parts[0]) else None
-        columns = parts.pop() if parts[-1].op in _PICKERS and len(parts) > 1 else None
-        if len(parts) != 1 or not (rows or columns) or parts[0].shape == SCALAR:
-            return None
-        fits = all(each.shape[0] == size for each, size in zip((rows, columns), parts[0].shape) if each)
-        return (rows, parts[0], columns) if fits else None
 
     def _entry(self, rows: Term | None, base: Term, columns: Term | None) -> str:
         name, is_column = self._bracketed(base), base.shape[1] == ONE
@@ -183,14 +167,14 @@ class _Writer:
         return "-" * (picker.op == Op.WITHOUT) + ",".join(map(self._letter, indices))
 
     def _compared(self, term: Term) -> tuple[str, str] | None:
-        entry = self._entry_of(term)
+        entry = entry_parts(term)
         if entry and entry[0] and entry[0].op == entry[1].op == Op.ROW:
             return self._selector(entry[0]), self._selector(entry[1])
         return None
 
     def membership(self, term: Term) -> list[tuple[Index, Index]] | None:
         """The row and the group, if this is the factor that puts one in the other."""
-        rows, base, columns = (self.scope.is_grouped and self._entry_of(term)) or (None, term, None)
+        rows, base, columns = (self.scope.is_grouped and entry_parts(term)) or (None, term, None)
         if rows and columns and base.value == GROUPS and rows.op == columns.op == Op.ROW:
             return [(rows.value[0], columns.value[0])]
         return None
