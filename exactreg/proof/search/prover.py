@@ -11,6 +11,7 @@ from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
 from exactreg.proof.search.functions import work_out_determinants
+from exactreg.proof.search.laws import by_laws
 from exactreg.proof.search.matrices import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects
@@ -64,6 +65,7 @@ _PREPARERS: list[Preparer] = [
     prepare_matrices,
 ]
 _ROUTES: list[Route] = [
+    by_laws,
     by_sums,
     by_matrices,
 ]
