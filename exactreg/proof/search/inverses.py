@@ -223,7 +223,7 @@ def updated_inverse(space: Workspace, matrix: Polynomial) -> Polynomial | None:
     identity = space.meaning.identity(matrix.shape[0])
     pairs = [pair for pair in space.inverses.items() if pair[0].shape == matrix.shape]
     for base, inverse in [(identity, identity), *pairs, *(pair[::-1] for pair in pairs)]:
-        for update in dict.fromkeys((matrix - base, _opened(space, matrix) - base)):
+        for update in dict.fromkeys((matrix - base, opened(space, matrix) - base)):
             for variant in _with_other_inverse(space, update) if len(update.terms) == 1 else ():
                 candidate = inverse - inverse * variant * inverse
                 error = (candidate * matrix).minus_identity()
@@ -245,7 +245,7 @@ def _with_other_inverse(space: Workspace, update: Polynomial) -> Iterator[Polyno
         yield from (first * new * rest for new in inverses if new.shape[0] == first.shape[1])
 
 
-def _opened(space: Workspace, matrix: Polynomial) -> Polynomial:
+def opened(space: Workspace, matrix: Polynomial) -> Polynomial:
     """With its abbreviations written out, but not simplified."""
     definitions = Rewriter(space.system.ordering, [rule for rule in space.system.rules if rule.unfolds])
     return definitions.normal(matrix)

@@ -1,7 +1,6 @@
 """The first steps of a proof: a claim's hypotheses, and what is known of its stacks, inverses and moments."""
 
 from collections.abc import Callable, Iterable
-from itertools import combinations
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind
@@ -9,6 +8,8 @@ from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statem
 from exactreg.proof.search.equalities import learn_roots
 from exactreg.proof.search.functions import work_out_moment, work_out_rank
 from exactreg.proof.search.inverses import establish
+from exactreg.proof.search.ranks import learn_full_ranks
+from exactreg.proof.search.selecting import learn_selections, relate_special_matrices
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import Workspace
@@ -29,8 +30,9 @@ def assume(space: Workspace, random: bool) -> None:
         if kind in (SEMIDEFINITE, DIAGONAL) and a != a.T:
             space.learn(equation(a.T, a, "symmetry" if kind == SEMIDEFINITE else "diagonal", step))
         learn_roots(space, step)
+    learn_full_ranks(space)
     if not random:
-        _relate_special_matrices(space)
+        relate_special_matrices(space, space.known(BASIS) + space.known(DIAGONAL))
 
 
 def _worded(meaning: Meaning, hypothesis: Statement, fact: Fact) -> Statement:
@@ -42,25 +44,6 @@ def _worded(meaning: Meaning, hypothesis: Statement, fact: Fact) -> Statement:
     subject = hypothesis.sides[0]
     left, right = property_sides(hypothesis, Shown(meaning.value(subject), subject), fact)
     return Statement(Predicate.EQUAL, (left.term, right.term))
-
-
-def _relate_special_matrices(space: Workspace) -> None:
-    meaning = space.meaning
-    one = meaning.number(1)
-    with_ones = any(term.op == Op.ONES for term in meaning.terms)
-    for basis in space.known(BASIS):
-        u = basis.fact.matrix
-        for left in [u, meaning.ones(u.shape[0])] if with_ones else [u]:
-            space.learn(equation(left.T * u, one, "basis-vector", basis))
-        for diagonal in space.known(DIAGONAL):
-            if (d := diagonal.fact.matrix).shape[0] == u.shape[0]:
-                space.learn(equation(d * u, u.T * d * u * u, "diagonal", diagonal, basis))
-    for kind, rule in ((BASIS, "basis-vector"), (DIAGONAL, "diagonal")):
-        for first, second in combinations(space.known(kind), 2):
-            a, b = first.fact.matrix, second.fact.matrix
-            if a.shape == b.shape:
-                left, right = (a.T * b * a, a.T * b * b) if kind == BASIS else (a * b, b * a)
-                space.learn(equation(left, right, rule, first, second))
 
 
 def property_sides(statement: Statement, side: Shown, fact: Fact) -> tuple[Shown, Shown]:
@@ -86,10 +69,7 @@ def prepare(
     """Inner terms come first. An inverse that does not follow is left to `require`."""
     meaning = space.meaning
     terms = list(terms)
-    for term in terms:
-        if term.op in (Op.HSTACK, Op.VSTACK):
-            sizes = [part.shape[term.op == Op.HSTACK] for part in term.operands]
-            space.add_partition(sizes, any(other.op == Op.ONES for other in terms))
+    learn_selections(space, terms)
     waiting = [t for t in terms if t.op in (Op.INV, Op.DIV, Op.RANK, *MOMENTS) and t not in space.prepared]
     if not random:
         waiting = [t for t in waiting if not meaning.value(t.operands[-1] if t.op == Op.DIV else t).is_random]

@@ -16,6 +16,7 @@ from exactreg.proof.search.matrices import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects
 from exactreg.proof.search.preparing import add_inverses, assume, prepare
+from exactreg.proof.search.ranks import by_ranks
 from exactreg.proof.search.rewriting import Ordering
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.sums import by_sums
@@ -65,6 +66,7 @@ _PREPARERS: list[Preparer] = [
     prepare_matrices,
 ]
 _ROUTES: list[Route] = [
+    by_ranks,
     by_laws,
     by_sums,
     by_matrices,

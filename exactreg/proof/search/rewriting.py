@@ -76,7 +76,9 @@ class Ordering:
             case LetterKind.SYMBOL | LetterKind.DIMENSION | LetterKind.PI | LetterKind.ROW:
                 return _SCALAR if shape == SCALAR else _MATRIX
             case LetterKind.LET:
-                return self.heaviest(self.meaning.value(self.meaning.let[key]))
+                body = self.meaning.value(self.meaning.let[key])
+                # Under a trace, a multiple of the identity turns into a size, which must be lighter too.
+                return self.heaviest(body) + 2 * _SCALAR * any(not word for word, _ in body.terms)
             case LetterKind.ONES:
                 return _MATRIX * (2 * len(key.multiples) + 2 * (key.constant != 0) - 1)
             case LetterKind.WITHOUT:

@@ -28,6 +28,9 @@ class Workspace:
         self.system = System(ordering)
         self.facts: dict[Fact, ProofStep] = {}  # All but equations.
         self.equations: dict[Polynomial, ProofStep] = {}
+        self.stated: list[ProofStep] = []  # The equations that were made rules.
+        # A search for a short proof, which goes before completion where a subject provides one.
+        self.shortcut: Callable[[Workspace, Side, Side], ProofStep | None] | None = None
         self.inverses: dict[Polynomial, Polynomial] = {}  # Those whose equations are among the rules.
         self.partitions: list[list[Polynomial]] = []
         self.coefficients: list[Polynomial] = []  # Of the random vector, in variances.
@@ -41,6 +44,7 @@ class Workspace:
             return self.facts.setdefault(step.fact, step)
         self._introduce_letters()
         self.equations.setdefault(step.fact.matrix, step)
+        self.stated = [*self.stated, step]
         self.system.add(step)
         self.memory = {}
         return step
@@ -69,6 +73,8 @@ class Workspace:
     def equal(self, left: Side, right: Side, pairs: int = 0) -> ProofStep | None:
         difference = shown(left).value - shown(right).value
         if difference not in self.equations:
+            if difference and self.shortcut and (step := self.shortcut(self, left, right)):
+                return self.equations.setdefault(difference, step)
             if not self.vanishes(difference, pairs):
                 return None
             step = Explainer(self.system, self.equations).explain(left, right)

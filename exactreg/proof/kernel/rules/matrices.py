@@ -5,9 +5,9 @@ from functools import reduce
 from itertools import combinations
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact
-from exactreg.proof.kernel.polynomials import LetterKind
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, sandwich, zero
-from exactreg.proof.language.terms import ONE, Op, dimension
+from exactreg.proof.language.terms import ONE, Op, Term, dimension, total
 
 RULES = Rules()
 
@@ -39,6 +39,32 @@ def _blocks(step: CertificateStep) -> Facts:
     yield from zero(meaning.sum((whole, whole), [j * j.T for j in selectors]).minus_identity())
     pieces = [j * meaning.ones(j.shape[1]) for j in selectors]
     yield from zero(meaning.ones(whole) - meaning.sum((whole, ONE), pieces))
+
+
+@RULES.add("slice", "picking rows by their positions")
+def _slice(step: CertificateStep) -> Facts:
+    """With `other`: a slice of this slice, or one that starts after its end."""
+    meaning, first = step.meaning, step.term("of")
+    other = step.term("other") if "other" in step.record else first
+    require(first.op == other.op == Op.SPAN, "the rule is about slices")
+    (before, size, after), (start, width, rest) = first.value, other.value
+    j, k = meaning.value(first), meaning.value(other)
+    yield from zero((j.T * j).minus_identity(), j.T * meaning.ones(j.shape[0]) - meaning.ones(size))
+    if size == k.shape[0]:
+        place = total([before, start]), width, total([rest, after])
+        yield from zero(j * k - meaning.value(Term(Op.SPAN, (), (j.shape[0], width), place)))
+    gap = total([start, before.times(-1), size.times(-1)])
+    if min([gap.constant, *dict(gap.multiples).values()]) >= 0:
+        yield from zero(product(j.T, k))
+
+
+@RULES.add("deleted-row", "all the rows, less the deleted one")
+def _deleted_row(step: CertificateStep) -> Facts:
+    meaning, term = step.meaning, step.term("of")
+    require(term.op == Op.WITHOUT, "'of' must delete a row")
+    w, u = meaning.value(term), meaning.value(Term(Op.ROW, (), (term.shape[0], ONE), term.value))
+    yield from zero((w.T * w).minus_identity(), (w * w.T + u * u.T).minus_identity(), w.T * u)
+    yield from zero(w.T * meaning.ones(w.shape[0]) - meaning.ones(w.shape[1]))
 
 
 @RULES.add("basis-vector", "a basis vector holds one 1 among zeros")
@@ -99,4 +125,38 @@ def _rank(step: CertificateStep) -> Facts:
     a, inverse = step.matrix("of"), step.matrix("inverse")
     step.premises(ZERO)
     step.require_zero(step.sources[0], product(product(a, inverse), a) - a)
-    return zero(step.meaning.apply(LetterKind.RANK, a) - (a * inverse).trace())
+    return zero(_rank_of(a, step) - (a * inverse).trace())
+
+
+@RULES.add("rank-size", "a rank lies between 0 and each size")
+def _rank_size(step: CertificateStep) -> Facts:
+    a = step.matrix("of")
+    for gap in (_rank_of(a, step), *(step.meaning.size(size) - _rank_of(a, step) for size in a.shape)):
+        yield Fact(SEMIDEFINITE, gap)
+
+
+@RULES.add("rank-bound", "multiplying never raises a rank, and adding at most adds ranks")
+def _rank_bound(step: CertificateStep) -> Facts:
+    a, terms = step.matrix("of"), step.records("terms")
+    parts = [[step.matrix(key, term) for key in ("left", "of", "right")] for term in terms]
+    if rest := a - step.meaning.sum(a.shape, [reduce(product, part) for part in parts]):
+        step.require_zero(step.record.get("equality"), rest)
+    yield Fact(SEMIDEFINITE, sum((_rank_of(part[1], step) for part in parts), -_rank_of(a, step)))
+
+
+@RULES.add("rank-sylvester", "Sylvester's rank inequality")
+def _rank_sylvester(step: CertificateStep) -> Facts:
+    a, b = step.matrix("left"), step.matrix("right")
+    lost = _rank_of(a, step) + _rank_of(b, step) - _rank_of(product(a, b), step)
+    yield Fact(SEMIDEFINITE, step.meaning.size(a.shape[1]) - lost)
+
+
+@RULES.add("full-rank", "its rank is its number of columns")
+def _full_rank(step: CertificateStep) -> Facts:
+    a, (known,) = step.matrix("of"), step.premises(ZERO)
+    if known.ratio(_rank_of(a, step) - step.meaning.size(a.shape[1])):
+        yield from (Fact(INVERTIBLE, each) for each in [a.T * a, a][: 1 + a.is_square])
+
+
+def _rank_of(matrix: Polynomial, step: CertificateStep) -> Polynomial:
+    return step.meaning.apply(LetterKind.RANK, matrix)
