@@ -98,7 +98,7 @@ class Forms(Factoring):
         for length in range(len(factors) // 2, 0, -1):
             left, right = shapes.multiplied(factors[:length]), shapes.multiplied(factors[-length:])
             middle = factors[length:-length]
-            if value(left).T == value(right) and not any(map(self.is_random, middle)):
+            if value(right) == value(left).T and not any(map(self.is_random, middle)):
                 return Form(right, Powers(), middle)
         return None
 

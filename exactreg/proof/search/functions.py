@@ -1,4 +1,4 @@
-"""Equations that work out a moment, a rank or a determinant."""
+"""Equations that work out a rank or a determinant."""
 
 from collections.abc import Iterator
 from os.path import commonprefix
@@ -12,7 +12,7 @@ from exactreg.proof.search.workspace import BRIEF, Workspace
 _MOST_DETERMINANTS = 24
 
 
-def _restated(
+def restated(
     space: Workspace, kind: LetterKind, old: tuple[Polynomial, ...], new: tuple[Polynomial, ...]
 ) -> bool:
     """Learn that a function of the old arguments is that of the new."""
@@ -24,51 +24,6 @@ def _restated(
     sides = [applied(space.meaning, kind, *operands) for operands in (old, new)]
     space.learn(equation(sides[0], sides[1], "congruence", *filter(None, premises)))
     return True
-
-
-def work_out_moment(space: Workspace, letter: Letter) -> None:
-    meaning, law = space.meaning, space.meaning.claim.random
-    operands = tuple(_in_terms_of_vector(space, operand) for operand in letter.key)
-    assert law and law.mean and law.cov  # The parser allows no moment without them.
-    if not _restated(space, letter.kind, letter.key, operands):
-        return
-    y, mean, cov = meaning.named(law.name), meaning.value(law.mean), meaning.value(law.cov)
-    moment = applied(meaning, letter.kind, *operands)
-    if letter.kind != LetterKind.E:
-        columns = [(words.split_by_vector(p, y)["column"], p.shape[0]) for p in (operands[0], operands[-1])]
-        a, b = (words.column_coefficient(y, uses, rows) for uses, rows in columns)
-        space.coefficients.append(a.T)
-        space.learn(equation(moment, a * cov * b.T, "covariance", of=moment.term, left=a, right=b))
-        return
-    (argument,) = operands
-    uses = words.split_by_vector(argument, y)
-    changes = {"quadratic": cov + mean * mean.T - y * y.T, "column": mean - y, "row": (mean - y).T}
-    shifts = ((m, c * d) for key in uses for c, context in uses[key] for m, d in context.around(changes[key]))
-    contexts = {
-        key: [{"context": (c, context, argument.shape), "transposed": key == "row"} for c, context in found]
-        for key, found in uses.items()
-    }
-    result = argument + meaning.collect(argument.shape, shifts)
-    linear = contexts["column"] + contexts["row"]
-    quadratic = contexts["quadratic"]
-    space.learn(equation(moment, result, "expectation", of=argument, linear=linear, quadratic=quadratic))
-
-
-def _in_terms_of_vector(space: Workspace, operand: Polynomial) -> Polynomial:
-    """The operand with no random abbreviation, as My or y'My if such a name fits."""
-    meaning, law = space.meaning, space.meaning.claim.random
-    letters = (meaning.letters[c] for c in operand.letters())
-    if law is None or not any(letter.random and letter.kind != LetterKind.SYMBOL for letter in letters):
-        return operand
-    normal = space.normal(operand)
-    y = meaning.named(law.name)
-    factor = words.scalar_polynomial(meaning, *words.common_scalars(normal))
-    for name, body in meaning.let.items() if len(normal.terms) > 1 else ():
-        if body.shape == (y.shape[0], y.shape[0]) and not (matrix := meaning.named(name)).is_random:
-            for form in (factor * matrix * y, factor * (y.T * matrix * y)):
-                if ratio := normal.ratio(space.normal(form)):
-                    return form.times(ratio)
-    return normal
 
 
 def work_out_rank(space: Workspace, letter: Letter) -> None:
@@ -105,7 +60,7 @@ def work_out_determinants(space: Workspace) -> None:
             return
         done.append(waiting[0])
         (a,) = waiting[0].key
-        if not _restated(space, LetterKind.DET, (a,), (space.normal(a),)) or space.normal(a) == a:
+        if not restated(space, LetterKind.DET, (a,), (space.normal(a),)) or space.normal(a) == a:
             _expand_determinant(space, a)
         elif len(a.terms) == 1:
             _split_product(space, a)
@@ -144,7 +99,7 @@ def _expand_determinant(space: Workspace, a: Polynomial) -> None:
             part = Polynomial(meaning, a.shape, {monomial: coefficient})
             if monomial[0] and (inverse := inverse_on_left(space, part)):
                 rest = identity + inverse * (a - part)
-                if _restated(space, LetterKind.DET, (a,), (part * rest,)):
+                if restated(space, LetterKind.DET, (a,), (part * rest,)):
                     _learn_product(space, part, rest)
 
 

@@ -6,8 +6,9 @@ from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFIN
 from exactreg.proof.kernel.polynomials import LetterKind
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search.equalities import learn_roots
-from exactreg.proof.search.functions import work_out_moment, work_out_rank
+from exactreg.proof.search.functions import work_out_rank
 from exactreg.proof.search.inverses import establish
+from exactreg.proof.search.moments import work_out_moment
 from exactreg.proof.search.ranks import learn_full_ranks
 from exactreg.proof.search.selecting import learn_selections, relate_special_matrices
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating

@@ -45,6 +45,11 @@ RULES = {
     "summand": "no term exceeds a sum of non-negative terms",
     "row": "a column of an identity is a basis vector",
     "count": "no group is empty",
+    "normal": "a linear function of a normal vector is normal",
+    "chi-squared": "w′Aw is χ² with tr(AV) degrees of freedom if AV is idempotent, where V = Var(w)",
+    "t": "a standard normal over the root of an independent χ² over its degrees of freedom",
+    "two-chi-squared": "by its definition from two independent χ² variables",
+    "independence": "uncorrelated normal vectors are independent, and so are functions of them",
 }
 # By the "idea" of a step or of a chain's link, which is printed in place of the rule's reason.
 IDEAS = {
@@ -73,6 +78,8 @@ IDEAS = {
     "linearity": "linearity of the mean",
     "uncorrelated": "the rows are uncorrelated",
     "second-moment": "a mean square is the variance plus the squared mean",
+    "quadratic-mean": "E is linear, and E(yy′) = Var(y) + E(y)E(y)′",
+    "linear-covariance": "Cov(Ay + a, By + b) = A Var(y) B′",
     "normal-moments": "the moments of a normal vector",
     # Calculus
     "differentiate": "differentiating",
