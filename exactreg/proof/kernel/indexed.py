@@ -70,7 +70,7 @@ class Indexed:
         return {((self.factor(head, variables), 1),): 1}
 
     def delta(self, left: tuple[int, ...], right: tuple[int, ...]) -> Form:
-        return self.simplified([((DELTA, pair), 1) for pair in zip(left, right, strict=True)])
+        return self.simplified([((DELTA, tuple(sorted(pair))), 1) for pair in zip(left, right, strict=True)])
 
     def size(self, size: Size) -> Form:
         parts = [number(size.constant)]
@@ -175,7 +175,7 @@ class Indexed:
         marks = [factor for factor, _ in monomial if self.kind(factor) == "indicator"]
         for first, second in combinations(marks, 2):
             if first[0] == second[0] and first[1][0] == second[1][0]:
-                same = DELTA, (first[1][1], second[1][1])
+                same = DELTA, tuple(sorted((first[1][1], second[1][1])))
                 return self.simplified([*monomial, (second, -1), (same, 1)], bound)
         uses = Counter(v for (_, variables), _ in monomial for v in variables)
         lone = {v for v in bound if uses[v] == 1}
