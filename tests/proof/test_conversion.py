@@ -7,6 +7,7 @@ import sympy
 from reference import CASES
 from sympy import BlockMatrix, Determinant, Eq, Identity, Matrix, MatrixSymbol, Q, Symbol, Trace, ZeroMatrix
 
+import exactreg as er
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import declare
 from exactreg.proof.language.conversion import from_sympy
@@ -149,6 +150,16 @@ v = Symbol("v", positive=True)
 def test_sums_entries_and_functions(relation, understood):
     claim = from_sympy(relation)
     assert sorted(claim.understood) == sorted(understood)  # sympy orders terms in its own way.
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["sum(X[i,:]'*X[i,:]) = X'X", "X[-i]'X[-i] <= X'X", "sum_j(A[i,j]*u_j) = (A*u)[i]", "d'd = sum(u_i^4)"],
+)
+def test_true_claims_stay_true_through_sympy(text):
+    symbols = {"A": {"shape": ["n", "n"]}, "X": {"shape": ["n", "k"]}, "u": {"shape": ["n", 1]}}
+    claim = declare(text, symbols=symbols, let={"d_i": "u_i^2"})
+    assert er.verify(to_sympy(claim.goals[0], claim)).status == "proved"
 
 
 def test_the_sign_of_an_indexed_base_holds_for_every_row():

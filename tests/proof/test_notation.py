@@ -91,6 +91,19 @@ def test_givens(text, canonical):
         (ONEWAY + "let yhat_ij = ybar_i; let r_ij = y_ij - yhat_ij; sum_j(r_lj) = 0", "sum_j(r_lj) = 0"),
         (ONEWAY + "x_ij: data; let xbar_i = mean_j(x_ij); xbar_i = x_ij", "xbar_i = x_ij"),
         (TWOWAY + "let a_i = ybar_i - ybar; let b_j = ybar_j; sum_i(a_i) = b_j", "sum_i(a_i) = b_j"),
+        ("let ei = e_i/(1 - h_ii); ei = e_i", "ei = e[i]"),
+        (SIMPLE + "xi: scalar; xi = x_i", "xi = x[i]"),
+        ("let h_i = H[i,i]; h_i = h_ii", "h_i = h_ii"),
+        (ONEWAY + "let d = sum(mu_i)/k; let mu = d; mu = mu_l", "mu = mu_l"),
+        (TWOWAY + "gamma: scalar; gamma_ij = gamma + eps_ijk", "gamma_ij = gamma + eps_ijk"),
+        (r"(Hy)_i = (X'X)^{-1}_{jj} + [G]_{j,j}", "(H*y)[i] = inv(X'*X)[j,j] + G[j,j]"),
+        (r"h_{ii} \le 1, \quad i = 1, \ldots, n", "1 >= h_ii"),
+        (r"h_{ii} \le 1 \quad \forall i", "1 >= h_ii"),
+        ("∑ᵢ₌₁ⁿ eᵢ = 0", "sum_i(e_i) = 0"),
+        (
+            r"u, v: scalar; \frac{\partial^2 u v}{\partial u \partial v} = ∂²u/∂u²",
+            "diff(diff(u*v, v), u) = diff(diff(u, u), u)",
+        ),
         # Sums.
         (SIMPLE + "sum(x_i - xbar)^2 = 0", "sum_i(x_i - xbar)^2 = 0"),
         (SIMPLE + "sum_{i=1}^n (x_i - xbar)^2 = Sxx", "sum_i((x_i - xbar)^2) = Sxx"),
@@ -174,6 +187,14 @@ def test_readings(text, understood):
         (r"\sqrt[3]{n} = 1", "another root"),
         (r"\log 2\pi = 1", "unclear"),
         (r"\log n/2 = 1", "unclear"),
+        (r"1/\sum e_i^2 \cdot n = 1", "how much divides"),
+        (r"\sigma^2\{ybar\} = 1", "an argument"),
+        ("e_i(b) = 0", "an argument"),
+        (SIMPLE + "let x_i = 2*y_i; Sxx = 0", "an entry of x"),
+        (TWOWAY + "let alpha_i = ybar_i; rss = 0", "an entry of alpha"),
+        ("G^{-1}_{jj} = 0", "Unexpected"),
+        ("e_i = 0 for i = 1, ..., k", "whole range"),
+        ("u: scalar; ∂²u/∂u = 0", "order"),
         ("sqrt(G) = G", "scalar"),
         ("given i != j; rss = 0", "both are free"),
         ("E(b | y) = b", "fixed symbols"),
@@ -250,6 +271,12 @@ def test_records_and_arguments_declare_as_files_do():
     assert spell(lines.symbols["u"].cov) == "sum(1/(row(i:n)'*w)*row(i:n)*row(i:n)',i:n)"
 
 
+def test_one_text_may_hold_several_givens():
+    assert declare("e_i = e_j", given="normal(y), i != j") == declare(
+        "e_i = e_j", given=["normal(y)", "i != j"]
+    )
+
+
 def test_every_textbook_statement_is_read_and_worded_back():
     lines = (CASES / "textbook" / "statements.jsonl").read_text(encoding="utf-8").splitlines()
     for text in filter(None, (json.loads(line)["text"] for line in lines)):
@@ -266,7 +293,20 @@ LEAVES = {
     "oneway": "y_ij e_ij y_lj ybar_i ybar_l n_i mu_l ybar k",
     "twoway": "y_ijk ybar_ij ybar_j alpha_i gamma_ij e_ijk m",
 }
-FORMS = "({}+{}) ({}-{}) {}*{} ({})/({}) ({})^2 ({})^(2/n) -({}) sqrt({}) log({}) abs({}) f({},{}) E({}|sigma)".split()
+FORMS = [
+    "({}+{})",
+    "({}-{})",
+    "{}*{}",
+    "({})/({})",
+    "({})^2",
+    "({})^(2/n)",
+    "-({})",
+    "sqrt({})",
+    "log({})",
+    "abs({})",
+    "f({},{})",
+    "E({}|sigma)",
+]
 FORMS += [
     "sum_i({})",
     "sum_j({})",

@@ -13,6 +13,7 @@ from exactreg.proof.language.limits import MAX_NAME, Limits
 from exactreg.proof.language.model import DeclarationError, Model, within
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Definition, Scope, Token, plain, too_deep, unbraced
+from exactreg.proof.language.shapes import ShapeError
 from exactreg.proof.language.terms import SCALAR, Op, Term, reachable
 from exactreg.proof.language.tokens import FUNCTIONS, tokenize
 
@@ -148,7 +149,14 @@ class Definer:
     def _needed(self, token: Token, head: Head, path: Sequence[str]) -> list[str]:
         if token.kind not in ("name", "defined") or token.text in head.parameters:
             return []
-        if token.text in self.pending and not (token.indices and token.text in path):
+        # Whether e_i is another spelling of ei depends on what ei turns out to be.
+        alike = self.scope.find(token.text + token.indices) if token.indices else ()
+        if needed := [name for name in alike if name in self.pending and name not in path]:
+            return [*needed, *self._stem_needs(token, path)]
+        return self._stem_needs(token, path)
+
+    def _stem_needs(self, token: Token, path: Sequence[str]) -> list[str]:
+        if token.text in self.pending and not self._met(token) and not (token.indices and token.text in path):
             return [token.text]
         if token.indices and token.text.upper() in self.pending and not self.scope.find(token.text):
             return [token.text.upper()]  # As h_ii needs H.
@@ -172,6 +180,8 @@ class Definer:
             raise ExactregError(
                 f"Its subscript is {letters}, but its free indices are {''.join(sorted(free)) or 'none'}."
             )
+        if self._is_entry(head, parser):
+            raise ExactregError(f"{head.name} is an entry of {head.stem} already. Choose another name.")
         is_table = head.name in self.tables
         if is_table or (term.shape == SCALAR and self._makes_column(head, free)):
             name, table = head.name if is_table else head.stem, parser.indices.tabulated(term, letters)
@@ -186,6 +196,17 @@ class Definer:
             self._register(Definition(head.stem, head.indices, (), "", [], self.scope.leaves[name]), head)
         else:
             self._register(Definition(head.stem, head.indices, (), parser.source, parser.tokens), head)
+
+    def _is_entry(self, head: Head, parser: Parser) -> bool:
+        """Of a symbol, as x_i is. But b_i may be defined where i runs over rows, and b has k entries."""
+        names = [name for name in self.scope.find(head.stem) if name in self.scope.symbols]
+        if not names or not head.indices.isalpha():
+            return False
+        try:
+            parser.indices.entry(self.scope.leaves[names[0]], parser.indices.slots(head.indices))
+        except ShapeError:
+            return False
+        return True
 
     def _makes_column(self, head: Head, free: set[str]) -> bool:
         """One index, or those of a row of a layout. The name must be free, or the model's and not in use."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -210,22 +211,23 @@ class _Reader:
             matrix = self.text(node.parent, depth)
             is_slice = isinstance(node, sympy.MatrixSlice)
             ranges = node.args[1:] if is_slice else [(at, at + 1, 1) for at in node.args[1:]]
-            parts = [self._slice(*each, size, depth) for each, size in zip(ranges, node.parent.shape)]
+            parts = [self._slice(each, size, depth) for each, size in zip(ranges, node.parent.shape)]
             return matrix if parts == [":", ":"] else f"({matrix})[{','.join(parts)}]"
         if isinstance(node, sympy.FunctionMatrix):
-            axes = [(each, size) for each, size in zip(node.lamda.variables, node.shape)]
-            body = node.lamda.expr.xreplace({each: sympy.S.Zero for each, size in axes if size == 1})
+            sides = list(zip(node.lamda.variables, node.shape))
+            body = node.lamda.expr.xreplace({each: sympy.S.Zero for each, size in sides if size == 1})
             units = [f"(I({self.text(sympy.S(size), depth)}))" for size in node.shape]
             left = f"{units[0]}[:,{{1}}]*" if node.rows != 1 else ""
             right = f"*{units[1]}[{{{1 + bool(left)}}},:]" if node.cols != 1 else ""
-            limits = [(each, sympy.S.Zero, size - 1) for each, size in axes if size != 1]
+            limits = [(each, sympy.S.Zero, size - 1) for each, size in sides if size != 1]
             return self._summed(body, limits[::-1], depth, left + "({0})" + right)
         if isinstance(node, MatrixFunction) and node.args[0].name == Op.WITHOUT:
             index = self._position(node.args[3], _Range(sympy.S.Zero), depth)
             return f"(I({self.text(node.rows, depth)}))[:,-{index}]"
         return None
 
-    def _slice(self, start: sympy.Expr, stop: sympy.Expr, step: int, size: sympy.Expr, depth: int) -> str:
+    def _slice(self, bounds: Sequence[sympy.Expr], size: sympy.Expr, depth: int) -> str:
+        start, stop, step = bounds
         if step != 1:
             raise ExactregError("A slice cannot have a step.")
         if (start, stop) == (0, size):

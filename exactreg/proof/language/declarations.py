@@ -17,8 +17,9 @@ from exactreg.proof.language.model import DeclarationError, Model
 from exactreg.proof.language.model import within as within
 from exactreg.proof.language.named import MODELS, SQUARES
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.scope import NAME, Measure, Scope, plain, unbraced
+from exactreg.proof.language.scope import NAME, Definition, Measure, Scope, plain, unbraced
 from exactreg.proof.language.spelling import spell_shape
+from exactreg.proof.language.splitting import statement_parts
 from exactreg.proof.language.terms import (
     MOMENTS,
     ONE,
@@ -119,6 +120,8 @@ def extended(base: Model, dims: object, symbols: object, let: object, tables: Co
         name: each[1] for name, each in definer.pending.items()
     }
     for name in (*names, *definer.names):
+        if name not in (each.name for each in declared if each.indices):
+            model.yield_name(name)
         if taken := scope.find(name):
             raise DeclarationError(
                 f"{taken[0]} belongs to the {scope.model} model and cannot be declared again. Choose another "
@@ -147,7 +150,13 @@ def assume(model: Model, given: object) -> None:
     """Add givens. The goal must have been read, because its free indices are theirs too."""
     for number, text in enumerate(listed(given, "given", MAX_GIVENS), 1):
         with within(f"In given {number}", number):
-            model.given.extend(as_hypothesis(each, model) for each in Parser(text, model.scope).statements())
+            parts = (
+                statement_parts(text) if isinstance(text, str) and len(text) <= TYPED.characters else [text]
+            )
+            for part in listed(parts, "given", MAX_GIVENS):
+                model.given.extend(
+                    as_hypothesis(each, model) for each in Parser(part, model.scope).statements()
+                )
 
 
 def _declared(key: str, spec: object, scope: Scope) -> _Declared:
@@ -200,6 +209,8 @@ def _add_symbol(model: Model, declared: _Declared, shape: Shape) -> None:
             model.given.append(shapes.relation(">", entry, shapes.ZERO))
         else:
             properties.append(shapes.having(Predicate(each), leaf).predicate)
+    if declared.indices:
+        scope.definitions[plain(name)] = (Definition(name, declared.indices, (), "", [], leaf),)
     if spec.get("random") is not None:
         if shape[1] != ONE:
             raise ExactregError(f"Only a column can be random, but this is {spell_shape(shape)}.")

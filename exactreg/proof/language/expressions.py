@@ -269,16 +269,24 @@ class Expressions(Subscripts, Sums):
         """What follows the first ∂. Without a numerator, it applies to the product after it."""
         between = ("}", "{", "∂") if as_fraction else ("/", "∂")
         with self._deeper():
+            order = int(self._expect("power").text == "2") * 2 if self._peek() == "power" else 1
             is_operator = self._peek() == between[0]
             body = ZERO if is_operator else self._product(lambda: self._peek(1) == "∂")
             for kind in between:
                 self._expect(kind, "a derivative such as ∂Q/∂a")
-            variable = self._factor()
+            variables = [self._factor()]
+            variables += [self._factor()] if self._skip("∂") else []
             if as_fraction:
                 self._expect("}")
             body = self._product() if is_operator else body
         self._blamed = token
-        return self._differentiated(body, variable)
+        if (variables[0].op, variables[0].value) == (Op.POWER, 2):
+            variables[:1] = variables[0].operands * 2
+        if len(variables) != order:
+            raise ShapeError("The order of a derivative must be 1 or 2, and the same above and below.")
+        for variable in reversed(variables):
+            body = self._differentiated(body, variable)
+        return body
 
     def _blocks(self, token: Token, terms: list[Term]) -> list[Term]:
         """A 0 beside a matrix is a block, whose other size must be inferred."""

@@ -43,6 +43,7 @@ _COMMANDS = {
     "sim": "~",
     "perp": "⊥",
     "forall": "∀",
+    **dict.fromkeys(("dots", "ldots", "cdots"), "…"),
     "{": "(",
     "}": ")",
 }
@@ -53,9 +54,10 @@ _WORD = re.compile(r"\\(?:text|operatorname)\{\s*[^\W\d_]{2,}(?=\})")
 _OPERATOR = re.compile(r"\\(?:operatorname\{\s*[^\W\d_]|mathbb\{\s*[CNPRV])(?=\}\s*(?:\\left)?[(\[])")
 _LETTER = r"[^\W\d_]"
 _SUBSCRIPT = r"_\s*(?:\{[^{}]*\}|\w)"
+_RAISED = r"\^(?:[0-9T]|\{[^{}]*\})|['′²]"
 _INDICES = r"_(?:\{[ijkl]{1,3}\}|[ijl](?![a-z]))"
 # Most texts have nothing to rewrite, and are spared the time that it takes to compile the patterns.
-_MAY_NEED = re.compile(r"[\\$.]|[^\x00-\x7f]|[\s'}]_|\^\w_|,\s*\w\s*\}")
+_MAY_NEED = re.compile(r"[\\$.]|[^\x00-\x7f]|[\s'})\]]_|\^-?\w_|,\s*\w\s*\}")
 
 
 class Translation(NamedTuple):
@@ -93,6 +95,10 @@ def _lowered(found: re.Match[str]) -> _Pieces:
     return ("_{" + unicodedata.normalize("NFKC", found[0]) + "}",)
 
 
+def _bracketed(found: re.Match[str]) -> _Pieces:
+    return 1, f"[{','.join(filter(None, found.groups()[1:]))}]"
+
+
 def _averaged(found: re.Match[str]) -> _Pieces:
     """A dot stands for an index that is averaged over, and only in that index's place."""
     marks = re.sub(r"[\s{}]", "", found[2])
@@ -111,13 +117,14 @@ _REWRITES: tuple[_Rewrite, ...] = (
     (r"⊥\s*⊥", ("⫫",)),
     ("𝒩", ("N",)),
     ("𝔼", ("E",)),
-    (rf"{_FONT}\{{\s*((?:arg\s+)?{_LETTER}+|for all )\s*\}}", (" ", 1)),
+    (rf"{_FONT}\{{\s*((?:arg\s+)?{_LETTER}+|for(?: all)? )\s*\}}", (" ", 1)),
     (rf"{_FONT}\s+({_LETTER})", (" ", 1)),
     (rf"\\({'|'.join(_ACCENTS)})\s*\{{\s*({_LETTER})\s*({_SUBSCRIPT})?\s*\}}", _accented),
     (rf"\\({'|'.join(_ACCENTS)})\s+({_LETTER})", _accented),
     (rf"{_FONT}\{{\s*({_LETTER}_(?:hat|bar|tilde))\}}", (" ", 1)),
     (r"\\underset\s*(\{[^{}]*\})\s*\{\s*(arg\s*m(?:in|ax))\s*\}", (" ", 2, "_", 1)),
-    (r"[ₐ-ₜ₀-₉₊₋]*[ᵢⱼ₊₋][ᵢⱼₐ-ₜ₀-₉₊₋]*", _lowered),
+    (r"[ₐ-ₜ₀-₉₊₋₌]{0,40}[ᵢⱼ₊₋₌][ᵢⱼₐ-ₜ₀-₉₊₋₌]*", _lowered),
+    (r"(?<=\})ⁿ", ("^n",)),
     (
         r"(?<=[~∼])(\s*(?:χ²|t|F))([ₐ-ₜ₀-₉]+)",
         lambda found: (1, "_{", unicodedata.normalize("NFKC", found[2]), "}"),
@@ -127,8 +134,13 @@ _REWRITES: tuple[_Rewrite, ...] = (
     (rf"(?<={_LETTER})_\{{\s*([ijl])\s*,\s*([ijkl])\s*\}}", ("_{", 1, 2, "}")),
     (rf"χ({_SUBSCRIPT})\s*(\^2|\^\{{2\}}|²)", ("χ", 2, 1)),
     (r"([Σ∑])\s*(\^(?:\{[^{}]*\}|\w))\s*(_\{[^{}]*\})", (1, 3, 2)),
-    # A subscript may follow a power or a prime, as in x^2_i.
-    (rf"(?<={_LETTER})(?<![χΣ∑])(\^(?:[0-9T]|\{{[^{{}}]*\}})|['′²])({_INDICES})", (2, 1)),
+    # A subscript may follow a power or a prime, as in x^2_i. But G^{-1}_{jj} has two readings.
+    (rf"(?<=[a-zα-ω])(?<!χ)({_RAISED})({_INDICES})", (2, 1)),
+    (rf"(?<=[A-Z])({_RAISED})(_(?:\{{[ijl]\}}|[ijl](?![a-z])))", (2, 1)),
+    (
+        rf"([)\]](?:{_RAISED}|\^-1)?)_(?:\{{\s*([ijl])[\s,]*([ijl]?)\s*\}}|([ijl])([ijl]?)(?![a-z]))",
+        _bracketed,
+    ),
     (r"\.\s*$", (" ",)),
 )
 

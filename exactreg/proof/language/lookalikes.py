@@ -40,8 +40,11 @@ def require_product(
             message = _bracketed(before, left, token.kind, inside, scope, bool(gap))
         else:  # As in rss(b).
             lone = tokens[at + 1].kind == "name" and tokens[at + 2].kind == CLOSERS[token.kind]
-            is_call = lone and is_scalar(before) and _may_be_called(before, token.kind, scope)
+            is_call = lone and left.shape == SCALAR and _may_be_called(before, token.kind, scope)
             message = _ARGUMENT if is_call else None
+        # Some books write a variance as σ²{b}.
+        if source.startswith("\\{", token.start) and before.kind == "power" and _is_lone(tokens, at):
+            message = _ARGUMENT
         if message:
             raise error_at(message, source, token.start, tokens[close].end)
     if at == 3 and tokens[0].kind in ("(", "[") and _is_label(tokens[1], token, bool(gap)):
@@ -75,7 +78,12 @@ def _bracketed(
 
 def _may_be_called(token: Token, bracket: str, scope: Scope) -> bool:
     """A dimension is no function, so n(ybar)^2 is a product."""
-    return token.kind == "name" and token.text not in scope.dims and bracket != "{"
+    return token.kind in ("name", "defined") and token.text not in scope.dims and bracket != "{"
+
+
+def _is_lone(tokens: Sequence[Token], at: int) -> bool:
+    """Whether the bracket at `at` holds one name."""
+    return tokens[at + 1].kind in ("name", "defined") and tokens[at + 2].kind == CLOSERS[tokens[at].kind]
 
 
 def _is_label(token: Token, following: Token, spaced: bool) -> bool:

@@ -1,6 +1,6 @@
 """All that a claim declares, while it is being put together."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -27,18 +27,9 @@ class Model(NamedTuple):
         if not names:
             return
         old, scope = dict(self.let), self.scope
-
-        def opened(term: Term) -> Term:
-            if term.op == Op.NAME and term.value in names:
-                return opened(old[term.value])
-            return term._replace(operands=tuple(map(opened, term.operands)))
-
-        self.let.clear()
-        self.let.update({name: opened(term) for name, term in old.items() if name not in names})
-        self.given[:] = [each._replace(sides=tuple(map(opened, each.sides))) for each in self.given]
-        scope.typed = {
-            key: typed for key, typed in scope.typed.items() if isinstance(key, Term) and opened(key) == key
-        }
+        for name in names:
+            del self.let[name]
+        self._substitute({name: old[name] for name in names})
         # The model's e_ij is written with its ybar_i, so it goes with any table.
         has_table = any(name not in scope.names for name in names)
         for key, definitions in scope.definitions.items():
@@ -49,6 +40,38 @@ class Model(NamedTuple):
             )
         for name in names:
             scope.forget(name)
+
+    def yield_name(self, name: str) -> None:
+        """A layout's effects, such as mu_i, give up their bare name to a user's symbol of that name."""
+        scope = self.scope
+        for old in scope.find(name) if scope.ranges else ():
+            effect = next((each for each in scope.definitions.get(plain(old), ()) if each.table), None)
+            if (
+                effect
+                and effect.table == scope.leaves[old]
+                and old in self.symbols
+                and old not in scope.randoms
+            ):
+                leaf = scope.leaves[old]._replace(value=f"{old}_{effect.indices}")
+                self._substitute({old: leaf})
+                self.symbols[leaf.value] = self.symbols.pop(old)._replace(name=leaf.value)
+                scope.forget(old)
+                scope.leaves[leaf.value] = leaf
+                scope.definitions[plain(old)] = (effect._replace(table=leaf),)
+
+    def _substitute(self, values: Mapping[str, Term]) -> None:
+        def opened(term: Term) -> Term:
+            if term.op == Op.NAME and term.value in values:
+                return opened(values[term.value])
+            return term._replace(operands=tuple(map(opened, term.operands)))
+
+        self.let.update({name: opened(term) for name, term in self.let.items()})
+        self.given[:] = [each._replace(sides=tuple(map(opened, each.sides))) for each in self.given]
+        for name, each in self.symbols.items():
+            if each.mean and each.cov:
+                self.symbols[name] = each._replace(mean=opened(each.mean), cov=opened(each.cov))
+        typed = self.scope.typed.items()
+        self.scope.typed = {key: each for key, each in typed if isinstance(key, Term) and opened(key) == key}
 
     def release(self, stem: str) -> None:
         """Once a name is declared, the model's own abbreviation of it with a subscript no longer applies."""

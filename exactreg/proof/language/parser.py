@@ -18,6 +18,7 @@ from exactreg.proof.language.indices import MEMBER, Indices
 from exactreg.proof.language.limits import TYPED, Limits
 from exactreg.proof.language.scope import Scope, Typed
 from exactreg.proof.language.shapes import ShapeError, as_size
+from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import (
     ONE,
     OPTIMA,
@@ -80,7 +81,10 @@ class Parser(Expressions):
 
     def _quantified(self) -> tuple[Statement, ...]:
         statements = self._statements()
-        self._skip("every")
+        if self._peek() == "every" and (token := self._take()).indices:
+            slot = self.indices.free.get(token.text)
+            if not (slot and slot.size) or spell_size(slot.size) != token.indices or slot.group:
+                raise self._error("This must be the whole range of a free index.", token)
         member = self.indices.free.get(MEMBER)
         if self._is_goal or not member or not member.group:
             return statements

@@ -67,7 +67,7 @@ class Token(NamedTuple):
     | defined | a function, a substituted abbreviation, or a name before its subscript | ij, or (i) |
     | sum, Σ | sum or mean | ij, or j≠i |
     | upper | the upper limit of the sum before it | |
-    | every | the indices of "for all i" | |
+    | every | the indices of "for all i" | the n of "i = 1, ..., n" |
     """
 
     kind: str

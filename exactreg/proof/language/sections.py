@@ -14,10 +14,10 @@ from exactreg.proof.language.limits import MAX_GIVENS
 from exactreg.proof.language.model import DeclarationError, within
 from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.scope import Scope, unbraced
+from exactreg.proof.language.splitting import comma_parts, statement_parts
 from exactreg.proof.language.terms import PROPERTIES, Statement
 
 _BY = re.compile(r"\s(?:x|by)\s|×")
-_QUANTIFIER = re.compile(r"(?:for (?:all|every|each) |∀|\\forall)?\s*[ijkl]")
 _KINDS = ("scalar", "data", "random")
 _LAW = re.compile(r"(?:random\s+)?(?:with\s+)?(mean|cov|var)(?:ariance|iance)?\b\s*=?(.*)")
 
@@ -66,27 +66,6 @@ def parse_declaration(text: str) -> tuple[str, dict[str, object]]:
     return name.strip(), spec
 
 
-def comma_parts(text: str) -> list[str]:
-    """Split at the commas that are outside brackets."""
-    cuts, depth = [-1], 0
-    for i, character in enumerate(text):
-        depth += (character in "([{") - (character in ")]}")
-        if character == "," and not depth:
-            cuts.append(i)
-    return [text[start + 1 : end].strip() for start, end in zip(cuts, [*cuts[1:], len(text)])]
-
-
-def _statement_parts(text: str) -> list[str]:
-    """The comma of "for all i, j" starts no statement."""
-    parts: list[str] = []
-    for part in comma_parts(text):
-        if parts and _QUANTIFIER.fullmatch(part):
-            parts[-1] += f", {part}"
-        else:
-            parts.append(part)
-    return parts
-
-
 def titled(text: str) -> tuple[str, str]:
     """What stands before the last colon, and after it. The colon of X[1,:] ends no title."""
     depth = 0
@@ -132,7 +111,7 @@ class Declarations:
         elif keyword == "hint":
             self.hints.append((line, text))
         elif keyword == "given":
-            for part in _statement_parts(text):
+            for part in statement_parts(text):
                 self.given.append(part)
                 self.lines[len(self.given)] = line
         elif keyword == "let":

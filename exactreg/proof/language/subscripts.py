@@ -25,16 +25,14 @@ _IN_A_SUBSCRIPT = ("index", "number", "+", "-", "*", ",", ":", "(", ")")
 class Subscripts(Cursor):
     def _is_subscript(self, term: Term) -> bool:
         """Whether square brackets follow that hold only indices, sizes and colons."""
-        if (
-            self._peek() != "["
-            or term.shape == SCALAR
-            or self.tokens[self._next - 1].kind in ("bare", "power")
-        ):
+        if self._peek() != "[" or term.shape == SCALAR or self.tokens[self._next - 1].kind == "bare":
             return False
         at = self._next + 1
         while (token := self.tokens[at]).kind in _IN_A_SUBSCRIPT or self._is_dimension(token):
             at += 1
-        return token.kind == "]"
+        # After a power, as in A^2[n - 1], brackets may be a factor.
+        is_marked = any(each.kind in ("index", ",", ":") for each in self.tokens[self._next : at])
+        return token.kind == "]" and (is_marked or self.tokens[self._next - 1].kind != "power")
 
     def _is_dimension(self, token: Token) -> bool:
         return token.kind == "name" and token.text in self.scope.dims

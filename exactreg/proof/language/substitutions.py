@@ -12,6 +12,7 @@ from exactreg.proof.language.scope import Definition, Token, Typed
 from exactreg.proof.language.shapes import ShapeError
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import (
+    ONE,
     Term,
     free_indices,
 )
@@ -53,7 +54,12 @@ class Substitutions(Cursor):
                 raise ShapeError(f"Books differ on this subscript. Define it, as in: let {name}_(i) = ...")
             return picked(self._leaf(name), shapes.without(self.indices.index(slots[0], symbol.shape[0])))
         is_declared = name in self._parameters or name in self.scope.leaves
-        if matrix := None if is_declared else self.scope.matrix_of(name, token.indices):
+        is_column = is_declared and ONE in self._leaf(name).shape and not self.scope.ranges
+        if (
+            matrix := None
+            if is_declared and not (is_column and len(slots) == 2)
+            else self.scope.matrix_of(name, token.indices)
+        ):
             return self.indices.entry(self._leaf(matrix), slots * (2 // len(slots)))
         if not is_declared:
             raise ShapeError(f"{name} is not defined with this subscript.")

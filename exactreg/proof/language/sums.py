@@ -27,6 +27,7 @@ class Sums(Substitutions):
             raise ShapeError("In a two-way layout a sum names its indices, as in sum_ijk(y_ijk).")
         if len(set(letters + excluded)) < len(letters + excluded):
             raise ShapeError("A sum runs over different indices.")
+        divides = self._next > 1 and self.tokens[self._next - 2].kind == "/"
         upper = self._take() if self._peek() == "upper" else None
         other = indices.slots(excluded)
         outside, free_uses = (indices.bound, indices.depth), indices.free_uses
@@ -39,7 +40,7 @@ class Sums(Substitutions):
                 )
         else:
             with self._deeper():
-                body = self._product(lambda: self._meets_sum_over(token))
+                body = self._product(lambda: self._ends_sum(token, divides))
         self._blamed = token
         if not (is_named or slots[0].used) and (body.shape != SCALAR or indices.free_uses > free_uses):
             raise ShapeError(
@@ -59,9 +60,13 @@ class Sums(Substitutions):
         indices.bound, indices.depth = outside
         return term
 
-    def _meets_sum_over(self, token: Token) -> bool:
+    def _ends_sum(self, token: Token, divides: bool) -> bool:
         """In Σx_i Σy_i, the first sum may as well end at the second."""
-        following = self.tokens[self._next + (self._peek() in ("*", "/"))]
+        has_sign = self._peek() in ("*", "/")
+        if divides and has_sign:
+            message = "It is unclear how much divides here. Put the sum in brackets."
+            raise self._error(message, self.tokens[self._next])
+        following = self.tokens[self._next + has_sign]
         return following.kind == "Σ" and following.indices == token.indices
 
     def _check_upper(self, upper: Token, slots: Sequence[Slot]) -> None:

@@ -19,7 +19,7 @@ from exactreg.proof.language.scope import (
     plain,
     unbraced,
 )
-from exactreg.proof.language.terms import CONSTANTS, MOMENTS, PROPERTIES, Op, Predicate
+from exactreg.proof.language.terms import CONSTANTS, MOMENTS, PROPERTIES, SCALAR, Op, Predicate
 
 _CALLED = (*CONSTANTS, Op.INV, Op.PINV, Op.TRACE, Op.RANK, Op.DET, Op.HSTACK, Op.VSTACK, *MOMENTS)
 FUNCTIONS = (*map(str, _CALLED), *PROPERTIES)
@@ -99,7 +99,9 @@ _LAW = re.compile(rf"\s*({_LAW_NAMES})(?![^\W_])\s*(_\s*(?:\{{[^{{}}]*\}}|\w)?)?
 _EXPONENT = r"[-−–]?\s*(?:[0-9]+|T|⊤|\\top)|[+†]"
 _FRACTION = r"\\[dt]?frac(?![A-Za-z])"
 _TOKEN = re.compile(
-    rf"""(?P<every>(?:,\s{{0,9}})?(?:\bfor\s+(?:all|every|each)\s|∀)\s*[a-z](?:\s*(?:,|and)\s*[a-z]){{0,2}}\s*$)
+    rf"""(?P<every>(?:,\s{{0,9}})?(?:\\q?quad\s*)?
+        (?:(?:\bfor\s+(?:all|every|each)\s|∀)\s*[a-z](?:\s*(?:,|and)\s*[a-z]){{0,2}}
+        |(?:,|\\q?quad|\bfor\s(?:\s*all\s)?|∀)\s*[a-z]\s*=\s*1\s*,(?:\s*2\s*,)?\s*(?:\.\.\.|…)\s*,\s*(?P<last>\w+))\s*$)
     |(?P<optimum>arg\s*(?:min|max)(?![^\W_])(?:\s*_)?)
     |(?P<law>[~∼])
     |(?P<radical>√|∑)
@@ -199,7 +201,15 @@ def _tokens(translation: Translation, scope: Scope, limits: Limits) -> list[Toke
             tokens.append(Token(kind, "argmin" if "min" in text else "argmax", start, end))
             tokens += [Token("_", "_", end - 1, end)] if text[-1] == "_" else []
         elif kind == "every":
-            tokens.append(Token(kind, "".join(re.findall(r"\b[a-z]\b", text)), start, end))
+            tokens.append(
+                Token(
+                    kind,
+                    "".join(re.findall(r"\b[a-z]\b", text.partition("=")[0])),
+                    start,
+                    end,
+                    match["last"] or "",
+                )
+            )
         elif kind == "caret":
             tokens.append(Token("^", text, start, end))
         elif kind in _REFUSALS:
@@ -373,7 +383,14 @@ def _may_start(source: str, at: int) -> bool:
 
 def _meanings(source: str, start: int, end: int, word_end: int, words: _Words) -> list[list[Token]]:
     piece, scope = _spelled(source[start:end]), words.scope
-    names = scope.find(piece)
+    names, indexed = scope.find(piece), _INDEXED.fullmatch(piece)
+    is_indexed = indexed and piece not in names and set(indexed[2]) <= set(words.letters)
+    if indexed and is_indexed and (stem := _stem(indexed[1], indexed[2], scope)):
+        # x_i is also a spelling of xi, unless that depends on i itself, or x was declared by its entries.
+        has_entries = stem not in scope.leaves or scope.leaves[stem].shape != SCALAR
+        is_spelling = names and (names[0] in scope.leaves or not has_entries)
+        if not is_spelling or scope.definition(stem, indexed[2]):
+            return [[Token("defined", stem, start, end, indexed[2])]]
     following = source[end : end + 20] if end == word_end else ""
     # After a declared name, a space before the bracket means a product.
     opens = (following if names else following.lstrip()).startswith(("(", "["))
@@ -393,9 +410,6 @@ def _meanings(source: str, start: int, end: int, word_end: int, words: _Words) -
             for name in names
         }
         return [[Token(kind, name, start, end)] for name, kind in kinds.items()]
-    indexed = _INDEXED.fullmatch(piece)
-    if indexed and set(indexed[2]) <= set(words.letters) and (stem := _stem(indexed[1], indexed[2], scope)):
-        return [[Token("defined", stem, start, end, indexed[2])]]
     if piece == "π" or (piece == "pi" and not scope.find("i") and not source[start - 1 : start].isalpha()):
         return [[Token("pi", "pi", start, end)]]
     if piece in CONSTANTS:
