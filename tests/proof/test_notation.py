@@ -271,6 +271,13 @@ def test_records_and_arguments_declare_as_files_do():
     assert spell(lines.symbols["u"].cov) == "sum(1/(row(i:n)'*w)*row(i:n)*row(i:n)',i:n)"
 
 
+def test_remarks_in_files_are_not_notation():
+    assert read("Fit of y ~ x: HH = H").text == "HH = H"
+    assert read('{"claim": "HH = H", "model": "multiple regression"}').model == "standard"
+    with pytest.raises(ExactregError, match="Did you mean 'oneway'"):
+        read('{"claim": "n > 1", "model": "one-way"}')
+
+
 def test_one_text_may_hold_several_givens():
     assert declare("e_i = e_j", given="normal(y), i != j") == declare(
         "e_i = e_j", given=["normal(y)", "i != j"]

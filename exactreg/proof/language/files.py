@@ -13,6 +13,7 @@ from exactreg.proof.language.declarations import listed, mapped, unique_fields
 from exactreg.proof.language.latex import plain
 from exactreg.proof.language.limits import MAX_BAD_LINES, MAX_FILE_BYTES, MAX_FILE_CLAIMS, MAX_GIVENS, TYPED
 from exactreg.proof.language.model import DeclarationError, within
+from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.sections import ClaimEntry, Declarations, titled
 from exactreg.proof.language.splitting import comma_parts
 from exactreg.proof.language.tokens import RELATION_MARKS
@@ -21,6 +22,8 @@ from exactreg.textfiles import read_text
 VERSION = "1"
 _KEYWORD = re.compile(r"(version|section|use|dims|let|given|hint|claim)(?:\s*:\s*|\s+|$)(.*)", re.IGNORECASE)
 _STATEMENT = re.compile(rf"[{RELATION_MARKS}]|^[a-z_]+\(")
+# A title may hold a formula such as y ~ x.
+_IN_A_TITLE = re.compile(rf"(?![~∼⊥⟂⫫])[{RELATION_MARKS}]")
 _MISSPELT_KEYWORD = re.compile(rf"[A-Za-z]{{3,}}(?:\s+[^\s{RELATION_MARKS}!+*/-]|$)")
 _JSON = re.compile(r'\s*[\[{][\s{]*"')
 _FIELDS = ("claim", "dims", "symbols", "let", "given", "hints", "standard", "model")
@@ -136,7 +139,7 @@ def _doubt(text: str, section: Declarations) -> str | None:
         _HEADING.match(title.lstrip("\\")) and not (section.is_blank and _BOOK_SECTION.match(title))
     ):
         return f"This may be a heading, which is written as in: section General case. {otherwise}"
-    if title[0] not in '"“' and re.search(f"[{RELATION_MARKS}]", plain(title)):
+    if title[0] not in '"“' and _IN_A_TITLE.search(plain(title)):
         return f"The title holds a relation, which would be neither assumed nor checked. {otherwise}"
     return None
 
@@ -206,8 +209,14 @@ def _json_entries(source: str) -> Iterator[ClaimEntry | BadLine]:
         raise ExactregError(f"Line {line}: The JSON is nested too deeply, or a number is too long.") from None
 
 
+def _names_a_model(value: object) -> bool:
+    return isinstance(value, str) and bool(difflib.get_close_matches(value[:80].lower(), MODELS, cutoff=0.7))
+
+
 def _json_entry(record: object, line: int) -> ClaimEntry:
     fields = mapped(record, "A record", 100)
+    # Records were free to have a field of this name for a remark, before there were models to choose from.
+    fields = {key: value for key, value in fields.items() if key.lower() != "model" or _names_a_model(value)}
     if "claim" not in fields:
         raise ExactregError('The field "claim" is missing.')
     for key in fields:

@@ -29,6 +29,7 @@ from exactreg.proof.language.terms import (
     total,
 )
 
+_CLOSED = (Op.NAME, Op.INV, Op.PINV, Op.E, Op.VAR, Op.COV, Op.HSTACK, Op.VSTACK)
 _SPELLED = (Op.NUMBER, Op.NAME, Op.IDENTITY, Op.ZEROS, Op.ONES)
 
 
@@ -89,7 +90,7 @@ class _Writer:
 
     def _bracketed(self, term: Term) -> str:
         written = self._written(term)
-        return spell(written) if written.op in (Op.NAME, Op.NUMBER, Op.INV) else f"({spell(written)})"
+        return spell(written) if written.op in _CLOSED else f"({spell(written)})"
 
     def _written(self, term: Term) -> Term:
         """The term with each part that has a notation of its own replaced by its text."""
