@@ -1,22 +1,32 @@
 """The value of a term at a fit's numbers, and whether those numbers meet an assumption."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import assert_never
 
 from flint import fmpq_mat
 
 from exactreg.arithmetic.matrix import Matrix, Rational, diagonal_matrix, matrix
 from exactreg.errors import ExactregError, UndecidedError
-from exactreg.numbers import Exact, is_zero
+from exactreg.numbers import Exact, elementary, is_zero
 from exactreg.numbers.precision import FIRST_RUNG, working
-from exactreg.numbers.real import sign
+from exactreg.numbers.real import PI, evaluate, sign, signed_root
 from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.evaluation import Evaluator, extent
+from exactreg.proof.evidence.profiles import Profiles
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_shape
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import (
+    COMPOUND,
+    ONE,
+    SCALAR,
+    Index,
+    Op,
+    Predicate,
+    Statement,
+    Term,
+    free_indices,
+)
 
 MAX_ENTRIES = 250_000
 # Telling an irrational matrix from zero takes the highest precision, for every entry.
@@ -32,6 +42,22 @@ class ExactMatrices:
 
     def identity(self, size: int) -> Matrix:
         return diagonal_matrix([1] * size)
+
+    def take(self, a: Matrix, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
+        return a.take(rows, columns)
+
+    def function(self, op: Op, a: Matrix) -> Matrix:
+        value = a.entry(0, 0)
+        if op != Op.EXP and _sign(value) <= 0:
+            if op == Op.LOG or _sign(value):
+                raise ZeroDivisionError
+            return matrix([[0]])
+        if op == Op.SQRT:
+            return matrix([[signed_root(value)]])
+        return matrix([[evaluate(elementary.log if op == Op.LOG else elementary.exp, value)]])
+
+    def pi(self) -> Matrix:
+        return matrix([[PI]])
 
     def negative(self, a: Matrix) -> Matrix:
         return a * -1
@@ -75,6 +101,8 @@ class FitEvaluator(Evaluator[Matrix]):
 
     def __init__(self, claim: Claim, values: dict[str, Matrix]) -> None:
         self.claim, self.dims = claim, dict[str, int]()
+        self.positions = dict[Index, int]()
+        self._scope = Profiles(claim)
         self._known = {claim.term(name): value for name, value in values.items() if name in claim.symbols}
         for term, value in self._known.items():
             for size, number in zip(term.shape, value.shape):
@@ -98,24 +126,46 @@ class FitEvaluator(Evaluator[Matrix]):
         return rows, columns
 
     def value(self, term: Term) -> Matrix:
+        """The value of a term that has no free index."""
+        if free := free_indices(term, self.claim.let):
+            raise ExactregError(f"The fit gives no value for the index {min(free).name}.")
+        return self.evaluate(term)
+
+    def evaluate(self, term: Term) -> Matrix:
+        if self._scope.profile(term).general:  # One of many rows, which are not worth remembering.
+            return self._compute(term)
         if term not in self._known:
             require_small(*self.shape(term))
-            if term.op in (Op.PINV, Op.RANK) and not isinstance(self.value(term.operands[0]), Rational):
+            if term.op in (Op.PINV, Op.RANK) and not isinstance(self.evaluate(term.operands[0]), Rational):
                 raise ExactregError(f"{spell(term)} can be worked only for rational data.")
             self._known[term] = self._compute(term)
         return self._known[term]
 
+    def gaps(self, statement: Statement) -> Iterator[Matrix]:
+        """The difference between the sides, or the one side, at every value of the free indices."""
+        indices = sorted({index for side in statement.sides for index in free_indices(side, self.claim.let)})
+        if any(index.fixed for index in indices):
+            raise _unknown(statement.sides[0])
+        for _ in self._ranging(indices):
+            first, *others = map(self.evaluate, statement.sides)
+            yield first - others[0] if others else first
+
     def _named(self, term: Term) -> Matrix:
         if term.value in self.claim.let:
-            return self.value(self.claim.let[term.value])
+            return self.evaluate(self.claim.let[term.value])
         if term.value in self.dims:
             return matrix([[self.dims[term.value]]])
         raise _unknown(term)
+
+    def _derivative(self, term: Term) -> Matrix:
+        return self.evaluate(self._scope.derivatives.written_out(term))
 
     def _moment(self, term: Term) -> Matrix:
         raise _unknown(term)
 
     def _singular(self, term: Term) -> ExactregError:
+        if term.op not in (Op.INV, Op.DIV):
+            return ExactregError(f"For these data, {spell(term)} has no value.")
         return ExactregError(f"For these data, {spell(term.operands[-1])} has no inverse.")
 
     def _product(self, term: Term, factors: Sequence[Matrix], watched: bool) -> Matrix:
@@ -140,8 +190,9 @@ def require_small(rows: int, columns: int) -> None:
 
 def holds(statement: Statement, evaluator: FitEvaluator) -> bool:
     """A number that no precision tells from zero counts as zero."""
-    first, *others = map(evaluator.value, statement.sides)
-    return _has(statement.predicate, first - others[0] if others else first)
+    if statement.predicate in COMPOUND:
+        raise ExactregError(f"Data cannot show that {spell(statement)}.")
+    return all(_has(statement.predicate, gap) for gap in evaluator.gaps(statement))
 
 
 def _has(predicate: Predicate, a: Matrix) -> bool:
@@ -151,7 +202,7 @@ def _has(predicate: Predicate, a: Matrix) -> bool:
         tall = a if predicate == Predicate.FULL_COLUMN_RANK else a.T
         return tall.shape[0] > tall.shape[1] and bool(_sign((tall.T @ tall).det()))
     signs = _signs(a)
-    if predicate == Predicate.BASIS_VECTOR:
+    if predicate in (Predicate.BASIS_VECTOR, Predicate.BINARY, Predicate.INDICATOR):
         return _has(predicate, signs) and _has(Predicate.EQUAL, a - signs)
     if predicate in (Predicate.EQUAL, Predicate.DIAGONAL) or (
         predicate in _SIGNS_DECIDE and _has(Predicate.DIAGONAL, signs)
@@ -180,10 +231,8 @@ def _square_has(predicate: Predicate, a: Matrix) -> bool:
             | Predicate.POSITIVE
         ):
             return _has(Predicate.EQUAL, a - a.T) and _has(predicate, _pivot_signs(a))
-        case Predicate.EQUAL | Predicate.DIAGONAL | Predicate.BASIS_VECTOR:
-            raise ValueError(f"The signs of the entries decide {predicate}.")
         case _:
-            assert_never(predicate)
+            raise ValueError(f"The signs of the entries decide {predicate}.")
 
 
 def _pivot_signs(a: Matrix) -> Matrix:

@@ -1,22 +1,27 @@
 """Making a counterexample small enough to check by hand."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
+from exactreg.numbers.precision import working
 from exactreg.numbers.rational import to_fraction
 from exactreg.proof.budget import ExhaustedError
+from exactreg.proof.evidence import laws, optima
+from exactreg.proof.evidence.balls import BITS, Value, midpoints
 from exactreg.proof.evidence.draws import ALIGNED, DEGENERATE, SCALED, SMALL, TINY
 from exactreg.proof.evidence.matrices import identity, is_symmetric, negative_direction
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.values import Instance, UndefinedError
-from exactreg.proof.language.terms import Predicate, Statement
+from exactreg.proof.language.terms import COMPOUND, OPTIMA, Predicate, Statement
 
-Rows = list[list[Fraction]]
-_SECONDS = 1.0
+Rows = list[list[Fraction | Decimal]]  # A Decimal is an irrational number, rounded.
+_WORK = 25_000  # The operations spent on making a counterexample simpler.
+_DIGITS = 6
 _REDRAWS = 60
 _REDRAWS_IF_LARGE = 1500
 _LARGE = 4  # A dimension above this is worth much work to avoid.
@@ -36,6 +41,9 @@ class Counterexample(NamedTuple):
     statement: Statement  # The goal that fails.
     sides: tuple[Rows, ...]
     direction: Rows | None  # A column v with v'(L - R)v < 0, where an ordering of symmetric matrices fails.
+    indices: Mapping[str, int] = {}  # The row of each free index, from 1.
+    flaw: laws.Flaw | None = None  # What differs, for a law. `sides` has the value found and the one needed.
+    points: tuple[tuple[Rows, ...], ...] = ()  # A claimed optimum and its rival. `sides` has the objectives.
 
 
 def present(sampler: Sampler, found: Instance) -> Counterexample:
@@ -49,36 +57,67 @@ def present(sampler: Sampler, found: Instance) -> Counterexample:
 
 
 def _verified(sampler: Sampler, found: Instance) -> Counterexample:
-    fresh = Instance(sampler.scope, found.dims, found.values, sampler.budget)
+    fresh = Instance(sampler.scope, found.dims, found.values, sampler.budget, found.positions)
     goal = sampler.failing_goal(fresh)
     if goal is None or not sampler.refutes(fresh):
         raise AssertionError("A counterexample failed when it was evaluated again.")
-    sides = [fresh.value(side) for side in goal.sides]
-    difference = sides[0] - sides[1] if len(sides) == 2 else sides[0]
-    ordered = goal.predicate in _ORDERINGS and is_symmetric(difference)
-    direction = negative_direction(difference) if ordered else None
+    with closing(fresh.everywhere(*goal.sides)) as rows:
+        positions = next(dict(fresh.positions) for _ in rows if fresh.decide_here(goal) is False)
+    fresh.positions.update(positions)
     values = {name: _rows(fresh.values[name]) for name in sampler.claim.symbols}
-    column = None if direction is None else _rows(direction)
-    return Counterexample(dict(fresh.dims), values, goal, tuple(map(_rows, sides)), column)
+    indices = {index.name: row + 1 for index, row in positions.items()}
+    example = Counterexample(dict(fresh.dims), values, goal, (), None, indices)
+    with working(BITS):
+        if goal.predicate in OPTIMA and (rival := optima.rival(fresh, goal)):
+            points = tuple(tuple(map(_rows, point)) for point in (rival.claimed, rival.other) if point)
+            return example._replace(sides=_apart(rival.objectives), points=points)
+        if goal.predicate in COMPOUND and (flaw := laws.flaw(fresh, goal)):
+            sides = [side for side in (flaw.found, flaw.needed) if side is not None]
+            return example._replace(sides=_apart(sides), flaw=flaw._replace(found=None, needed=None))
+    sides = [fresh.enclosure(side) for side in goal.sides]
+    if goal.predicate in _ORDERINGS and all(isinstance(side, fmpq_mat) for side in sides):
+        difference = midpoints(sides[0] - sides[1] if len(sides) == 2 else sides[0])
+        if is_symmetric(difference) and (direction := negative_direction(difference)) is not None:
+            example = example._replace(direction=_rows(direction))
+    return example._replace(sides=_apart(sides))
 
 
-def _rows(matrix: fmpq_mat) -> Rows:
-    return [[to_fraction(entry) for entry in row] for row in matrix.tolist()]
+def _rows(matrix: Value, digits: int = _DIGITS) -> Rows:
+    rows = [[to_fraction(entry) for entry in row] for row in midpoints(matrix).tolist()]
+    if isinstance(matrix, fmpq_mat):
+        return [[*row] for row in rows]
+    divide = Context(prec=digits).divide
+    return [
+        [Decimal(0) if 0 in ball else divide(mid.numerator, mid.denominator) for mid, ball in zip(*pair)]
+        for pair in zip(rows, matrix.tolist())
+    ]
+
+
+def _apart(sides: Sequence[Value]) -> tuple[Rows, ...]:
+    """With enough digits to tell the sides from each other."""
+    digits = _DIGITS
+    if len(sides) == 2 and not all(isinstance(side, fmpq_mat) for side in sides):
+        left, right = map(midpoints, sides)
+        gap, size = (max(map(abs, each.entries())) for each in (left - right, left))
+        while digits < BITS // 4 and gap * 10 ** (digits - 2) < size:
+            digits += 1
+    return tuple(_rows(side, digits) for side in sides)
 
 
 def _improvements(sampler: Sampler, best: Instance) -> Iterator[Instance]:
-    """Ever simpler counterexamples, for a part of the time left."""
-    reserve = max(sampler.budget.remaining / 2, sampler.budget.remaining - _SECONDS)
-    best = Instance(best.scope, best.dims, best.values, sampler.budget)
+    """Ever simpler counterexamples, for a fixed amount of work."""
+    limit = sampler.scope.work + _WORK * (1 if max(best.dims.values(), default=0) <= _LARGE else 3)
+    best = Instance(best.scope, best.dims, best.values, sampler.budget, best.positions)
     for candidate in _redrawn(sampler, best):
-        if sampler.budget.remaining < reserve:
-            return
+        if sampler.scope.work > limit:
+            break
         if candidate is not None and _cost(sampler, candidate) < _cost(sampler, best):
             yield (best := candidate)
+    limit = sampler.scope.work + _WORK
     for name in [*best.values] * 2:
         for cell in [None, *range(len(best.values[name].entries()))]:
-            for value in _simpler(best.values[name], cell):
-                if sampler.budget.remaining < reserve:
+            for value in _simpler(midpoints(best.values[name]), cell):
+                if sampler.scope.work > limit:
                     return
                 if sampler.refutes(candidate := best.replacing(name, value)):
                     yield (best := candidate)
@@ -137,6 +176,6 @@ def _size_cost(sampler: Sampler, dims: dict[str, int]) -> tuple[int, int]:
 
 def _cost(sampler: Sampler, instance: Instance) -> tuple[int, ...]:
     """Prefer small sizes, then few fractions, because changing single entries seldom removes those."""
-    values = instance.values.values()
+    values = [*map(midpoints, instance.values.values())]
     fractions = sum(value.numer_denom()[1] != 1 for value in values)
     return *_size_cost(sampler, instance.dims), fractions, sum(map(_length, values))

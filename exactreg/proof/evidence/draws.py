@@ -18,6 +18,7 @@ FULL_RANK = DEFINITE | {
     Predicate.INVERTIBLE,
     Predicate.ORTHOGONAL,
 }
+DISCRETE = frozenset((Predicate.INDICATOR, Predicate.BINARY))
 _SCALES = (fmpq(1, 2), fmpq(1, 3), fmpq(2, 3), fmpq(1, 10), fmpq(1, 100), fmpq(3, 2), 3, 10, 100)
 
 
@@ -50,6 +51,14 @@ class Draws:
         rng = self.rng
         if Predicate.BASIS_VECTOR in properties:
             return unit(rows, columns, rng.randrange(rows))
+        if Predicate.INDICATOR in properties:
+            groups = sorted([*range(columns), *rng.choices(range(columns), k=max(0, rows - columns))])
+            return fmpq_mat(rows, columns, [int(i == j) for i in groups[:rows] for j in range(columns)])
+        if Predicate.BINARY in properties:
+            return fmpq_mat(rows, columns, rng.choices((0, 1), k=rows * columns))
+        if Predicate.POSITIVE in properties and rows != columns:  # Data whose entries are all positive.
+            data = fmpq_mat(rows, columns, [abs(entry) or 1 for entry in self.dense(rows, columns).entries()])
+            return data * rng.choice(_SCALES) if rng.random() < self.style.scaled else data
         if Predicate.IDEMPOTENT in properties:
             return self._idempotent(rows, properties)
         if Predicate.ORTHOGONAL in properties:

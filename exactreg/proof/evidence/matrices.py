@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import assert_never
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
@@ -107,8 +106,13 @@ def satisfies(predicate: Predicate, a: fmpq_mat) -> bool:
             return a == diagonal([a[i, i] for i in range(a.nrows())])
         case Predicate.BASIS_VECTOR:
             return [entry for entry in a.entries() if entry] == [1]
+        case Predicate.BINARY:
+            return all(entry in (0, 1) for entry in a.entries())
+        case Predicate.INDICATOR:
+            ones = all([entry for entry in row if entry] == [1] for row in a.tolist())
+            return ones and all(map(any, a.transpose().tolist()))
         case _:
-            assert_never(predicate)
+            raise ValueError(f"{predicate} is not about one matrix.")
 
 
 def squares(matrix: fmpq_mat) -> Iterator[tuple[fmpq, fmpq_mat]]:

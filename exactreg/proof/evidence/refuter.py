@@ -12,9 +12,9 @@ from exactreg.proof.evidence.draws import ALIGNED, DEFICIENT, DEGENERATE, GENERI
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
-from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Term, dimension
+from exactreg.proof.language.theory import Theory
 from exactreg.proof.sizes import Ranks
 
 Failure = tuple[UnmetError | UndefinedError, dict[str, int]]  # What stopped a draw, and at which sizes.
@@ -33,14 +33,16 @@ class Effort(NamedTuple):
     seed: int
     instances: int
     draws: int
-    seconds: float
+    work: int  # The operations after which a few instances are enough.
     share: float  # Of the time left.
     explore: float  # The chance of solving the givens for other symbols.
 
 
-_QUICK = Effort(seed=1, instances=14, draws=200, seconds=1.0, share=0.25, explore=0.3)
-_THOROUGH = Effort(seed=2, instances=2500, draws=5000, seconds=1.5, share=0.7, explore=0.5)
+_QUICK = Effort(seed=1, instances=14, draws=200, work=2_500, share=0.25, explore=0.3)
+_THOROUGH = Effort(seed=2, instances=2500, draws=5000, work=150_000, share=0.7, explore=0.5)
 _KEPT = 20
+_FEWEST_INSTANCES = 3
+_MOST_WORK = 150_000
 
 # The least and greatest size, the margin of n over k, and the style.
 _OPENING = (
@@ -62,15 +64,14 @@ _OPENING = (
 _STYLES = (GENERIC, SMALL, TINY, TINY, DEFICIENT, DEGENERATE, DEGENERATE, SCALED, SCALED, ALIGNED)
 
 
-def examine(claim: Claim, budget: Budget, thorough: bool = False) -> Evidence:
+def examine(claim: Theory, budget: Budget, thorough: bool = False) -> Evidence:
     """Look for a counterexample. The draws are seeded, and stop in good time for other work."""
     effort = _THOROUGH if thorough else _QUICK
-    allowed = budget.remaining * effort.share
-    own = Budget(allowed)
+    own = Budget(budget.remaining * effort.share)
     instances: list[tuple[Instance, Style]] = []
     failures: list[Failure] = []
     with suppress(ExhaustedError):
-        sampler = Sampler(claim, own, effort.seed)
+        sampler = Sampler(claim, own, effort.seed, thorough)
         for attempt, (dims, style) in zip(range(effort.draws), _schedule(sampler)):
             own.check()
             try:
@@ -84,8 +85,9 @@ def examine(claim: Claim, budget: Budget, thorough: bool = False) -> Evidence:
                     sampler.budget = Budget(budget.remaining * 0.9)
                     return Evidence(present(sampler, instance), _best_first(sampler, instances, budget))
                 instances.append((instance, style))
-            late = allowed - own.remaining > effort.seconds
-            if len(instances) >= effort.instances or (late and (instances or attempt > len(_OPENING))):
+            work = sampler.scope.work
+            enough = len(instances) >= (_FEWEST_INSTANCES if work > effort.work else effort.instances)
+            if enough or (work > _MOST_WORK and (instances or attempt > len(_OPENING))):
                 break
     if instances:
         confined = confinement([instance.dims for instance, _ in instances], failures)
@@ -111,7 +113,10 @@ def _best_first(sampler: Sampler, drawn: list[tuple[Instance, Style]], budget: B
         return special, style is not GENERIC, oddness, -sum(instance.dims.values())
 
     best = [instance for instance, _ in sorted(drawn, key=rank)[:_KEPT]]
-    return [Instance(instance.scope, instance.dims, instance.values, budget) for instance in best]
+    return [
+        Instance(instance.scope, instance.dims, instance.values, budget, instance.positions)
+        for instance in best
+    ]
 
 
 def confinement(found: Sequence[dict[str, int]], failures: Sequence[Failure]) -> str | None:
@@ -125,7 +130,7 @@ def confinement(found: Sequence[dict[str, int]], failures: Sequence[Failure]) ->
     return None
 
 
-def explain(claim: Claim, failures: Sequence[Failure]) -> tuple[str, bool]:
+def explain(claim: Theory, failures: Sequence[Failure]) -> tuple[str, bool]:
     """A sentence, and whether the cause is an inverse or a quotient that never existed."""
     errors = [error for error, _ in failures]
     if oversized := [error for error in errors if isinstance(error, OversizedError)]:
@@ -142,7 +147,7 @@ def explain(claim: Claim, failures: Sequence[Failure]) -> tuple[str, bool]:
     return "The time ran out before any instance was evaluated.", False
 
 
-def _missing(claim: Claim, term: Term, tried: Sequence[dict[str, int]]) -> str:
+def _missing(claim: Theory, term: Term, tried: Sequence[dict[str, int]]) -> str:
     operand = term.operands[-1]
     if operand.shape == SCALAR:
         return f"The divisor {spell(operand)} was zero in every instance of the hypotheses that was tried."

@@ -1,6 +1,7 @@
 """Drawing instances that satisfy a claim's hypotheses: first the dimensions, then one symbol at a time."""
 
 from collections.abc import Iterator, Sequence
+from math import prod
 from random import Random
 from typing import NamedTuple
 
@@ -8,15 +9,16 @@ from flint import fmpq_mat
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
-from exactreg.proof.evidence.draws import SMALL, Draws, Style
+from exactreg.proof.evidence.draws import DISCRETE, SMALL, Draws, Style
 from exactreg.proof.evidence.evaluation import extent
+from exactreg.proof.evidence.matrices import vstack
 from exactreg.proof.evidence.profiles import Profiles
 from exactreg.proof.evidence.solving import Equation, Solutions
 from exactreg.proof.evidence.values import Instance, UndefinedError
-from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.shapes import at_least
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term, dimension
+from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term, dimension
+from exactreg.proof.language.theory import Symbol, Theory
 from exactreg.proof.sizes import excess
 
 _TRIES = 8  # Values proposed for one symbol before the whole draw is given up.
@@ -28,6 +30,7 @@ _AS_PROPERTY = {
 _USUALLY_TRUE = (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK, Predicate.INVERTIBLE, Predicate.UNEQUAL)
 _CURVED = (Predicate.IDEMPOTENT, Predicate.ORTHOGONAL)  # Their equations are not affine.
 _REPAIRS = 80
+_MOST_CELLS = 12  # Rows of a layout with several axes, unless large sizes are asked for.
 
 
 class UnmetError(ExactregError):
@@ -50,18 +53,18 @@ class Condition(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, claim: Claim, budget: Budget, seed: int) -> None:
+    def __init__(self, claim: Theory, budget: Budget, seed: int, thorough: bool = False) -> None:
         self.claim = claim
         self.budget = budget
         self.rng = Random(seed)
-        self.scope = Profiles(claim)
-        self.hypotheses = claim.conditions
+        self.scope = Profiles(claim, thorough)
+        self.hypotheses = [each for each in claim.conditions if each.predicate != Predicate.NORMAL]
         self.sizes = Sizes(Instance(self.scope, {}, {}, budget), self.hypotheses)
         self._terms = {name: Term(Op.NAME, (), symbol.shape, name) for name, symbol in claim.symbols.items()}
         self._properties: dict[str, set[Predicate]] = {name: set() for name in claim.symbols}
         self._conditions = []
         for hypothesis in self.hypotheses:
-            term, wanted = _recast(hypothesis)
+            term, wanted = _recast(hypothesis, claim)
             profiles = map(self.scope.profile, hypothesis.sides)
             symbols = frozenset(name for profile in profiles for name in profile.degrees)
             subject = hypothesis.sides[0] if len(hypothesis.sides) == 1 else term
@@ -69,29 +72,28 @@ class Sampler:
             if is_symbol and hypothesis.predicate != Predicate.EQUAL:
                 term, wanted = subject, _AS_PROPERTY.get(hypothesis.predicate, hypothesis.predicate)
                 self._properties[subject.value].add(wanted)
+            elif data := _positive_data(term, wanted, claim):
+                term = data
+                self._properties[data.value].add(Predicate.POSITIVE)
             self._conditions.append(Condition(hypothesis, term, wanted, symbols))
         self._coupled = any(len(c.symbols) > 1 and c.property not in _USUALLY_TRUE for c in self._conditions)
         self._order = list(claim.symbols)
-        self._support = _support(claim)
+        sides = [side for statement in (*claim.goals, *self.hypotheses) for side in statement.sides]
+        valued = {name for side in sides for name in self.scope.profile(side).degrees}
+        self._supports = [(symbol, _support(symbol)) for symbol in claim.randoms if symbol.name in valued]
 
     def draw(self, dims: dict[str, int], style: Style, explore: bool) -> Instance:
         """An instance of the hypotheses. With `explore`, the symbols are drawn in a random order."""
         self.sizes.require_positive(dims)
         instance = self._draw_hypotheses(dims, style, explore)
-        if self._can_occur(instance):
-            return instance
-        assert self._support is not None and self.claim.random is not None
-        name = self.claim.random.name
-        due = [condition for condition in self._conditions if name in condition.symbols]
-        due.append(Condition(self._support, *_recast(self._support), frozenset([name])))
-        return self._extend(instance, name, due, Draws(self.rng, style), len(self._conditions))
-
-    def _can_occur(self, instance: Instance) -> bool:
-        """Whether some distribution with the declared moments gives the random vector this value."""
-        if self._support is None:
-            return True
-        assert self.claim.random is not None and self.claim.random.cov is not None
-        return bool(instance.value(self.claim.random.cov).det()) or instance.holds(self._support)
+        for symbol, support in self._supports:
+            if not _can_occur(instance, symbol, support):
+                due = [condition for condition in self._conditions if symbol.name in condition.symbols]
+                due.append(Condition(support, *_recast(support, self.claim), frozenset([symbol.name])))
+                instance = self._extend(
+                    instance, symbol.name, due, Draws(self.rng, style), len(self._conditions)
+                )
+        return instance
 
     def _draw_hypotheses(self, dims: dict[str, int], style: Style, explore: bool) -> Instance:
         if not self._coupled:
@@ -110,11 +112,15 @@ class Sampler:
         return instance
 
     def _draw_in_order(self, order: Sequence[str], dims: dict[str, int], style: Style) -> Instance:
-        instance = Instance(self.scope, dims, {}, self.budget)
         met = [condition for condition in self._conditions if not condition.symbols]
-        for progress, condition in enumerate(met):
-            if not instance.holds(condition.hypothesis):
-                raise UnmetError(condition.hypothesis, progress)
+        for _ in range(_TRIES if self.scope.fixed else 1):
+            instance = Instance(self.scope, dims, {}, self.budget, self._positions(dims))
+            place = next((at for at, each in enumerate(met) if not instance.meets(each.hypothesis)), None)
+            if place is None:
+                break
+        else:
+            assert place is not None
+            raise UnmetError(met[place].hypothesis, place)
         draws, progress = Draws(self.rng, style), len(met)
         for name in order:
             known = {name, *instance.values}
@@ -123,16 +129,23 @@ class Sampler:
             progress += len(due)
         return instance
 
+    def _positions(self, dims: dict[str, int]) -> dict[Index, int]:
+        """Rows for the fixed indices. Among so few rows, two indices are often equal and often not."""
+        return {index: self.rng.randrange(max(1, extent(index.size, dims))) for index in self.scope.fixed}
+
     def failing_goal(self, instance: Instance) -> Statement | None:
         """The first goal that is false. Raises UndefinedError unless all of them have a meaning."""
-        if self.claim.random and self.claim.random.mean:
-            instance.value(self.claim.random.mean)
+        for symbol in self.claim.randoms:
+            assert symbol.mean is not None
+            instance.enclosure(symbol.mean)
         failing = [goal for goal in self.claim.goals if not instance.holds(goal)]
         return failing[0] if failing else None
 
     def refutes(self, instance: Instance) -> bool:
         try:
-            possible = all(map(instance.holds, self.hypotheses)) and self._can_occur(instance)
+            possible = all(map(instance.meets, self.hypotheses)) and all(
+                _can_occur(instance, *each) for each in self._supports
+            )
             return possible and self.failing_goal(instance) is not None
         except UndefinedError:
             return False
@@ -146,7 +159,7 @@ class Sampler:
             self.budget.check()
             candidate = instance.replacing(name, value)
             try:
-                place = next((i for i, c in enumerate(due) if not candidate.holds(c.hypothesis)), None)
+                place = next((i for i, c in enumerate(due) if not candidate.meets(c.hypothesis)), None)
             except UndefinedError as error:
                 undefined = error
                 continue
@@ -163,11 +176,18 @@ class Sampler:
     ) -> Iterator[fmpq_mat]:
         symbol, properties, rng = self._terms[name], self._properties[name], self.rng
         shape = instance.shape(symbol)
+        if properties & DISCRETE:
+            yield from (draws.matrix(*shape, properties) for _ in range(_CURVED_TRIES))
+            return
         binding = [c for c in due if c.property not in _USUALLY_TRUE and c.term != symbol]
         affine = [c for c in binding if self.scope.degree(c.term, name) <= 1]
         curved = any(c.property in (None, *_CURVED) for c in binding if c not in affine)
         loose = [c for c in affine if c.property]
-        equations = [(c.term, fmpq_mat(*instance.shape(c.term))) for c in affine if not c.property]
+        equations = [
+            (c.term, vstack([fmpq_mat(*instance.shape(c.term)) for _ in instance.everywhere(c.term)]))
+            for c in affine
+            if not c.property
+        ]
         if any(c.term == symbol and not c.property for c in due):
             yield fmpq_mat(*shape)
         solutions = Solutions(instance, symbol, properties, equations) if equations else None
@@ -192,12 +212,26 @@ class Sampler:
                 yield draws.matrix(*shape, properties)
 
 
-def _support(claim: Claim) -> Statement | None:
-    """That the random vector less its mean is in the range of its covariance, if its value matters."""
-    random = claim.random
-    sides = (side for statement in (*claim.goals, *claim.hypotheses) for side in statement.sides)
-    if not (random and random.mean and random.cov and any(map(claim.is_random, sides))):
-        return None
+def _positive_data(term: Term, wanted: Predicate | None, claim: Theory) -> Term | None:
+    """The column x, if the condition is that x_i is positive for every i."""
+    if wanted in (Predicate.POSITIVE, Predicate.POSITIVE_DEFINITE) and term.op == Op.MUL:
+        picker, data, *others = term.operands
+        row = picker.operands[0] if picker.op == Op.TRANSPOSE else picker
+        general = row.op == Op.ROW and not any(index.fixed for index in row.value)
+        if general and not others and data.op == Op.NAME and data.value in claim.symbols:
+            return data
+    return None
+
+
+def _can_occur(instance: Instance, random: Symbol, support: Statement) -> bool:
+    """Whether some distribution with the declared moments gives the random symbol this value."""
+    assert random.cov is not None
+    return bool(instance.enclosure(random.cov).det() > 0) or instance.meets(support)
+
+
+def _support(random: Symbol) -> Statement:
+    """That a random symbol less its mean is in the range of its covariance."""
+    assert random.mean and random.cov
     deviation = _minus(Term(Op.NAME, (), random.shape, random.name), random.mean)
     inverse = Term(Op.PINV, (random.cov,), random.cov.shape)
     projected = Term(Op.MUL, (random.cov, inverse, deviation), random.shape)
@@ -207,10 +241,12 @@ def _support(claim: Claim) -> Statement | None:
 def _aim(instance: Instance, condition: Condition, draws: Draws) -> Equation:
     """An equation that implies the condition: its term equals some matrix with the property."""
     assert condition.property
-    return condition.term, draws.matrix(*instance.shape(condition.term), {condition.property})
+    shape, wanted = instance.shape(condition.term), {condition.property}
+    blocks = [draws.matrix(*shape, wanted) for _ in instance.everywhere(condition.term)]
+    return condition.term, vstack(blocks) / (draws.rng.choice((1, 8)) if blocks[1:] else 1)
 
 
-def _recast(hypothesis: Statement) -> tuple[Term, Predicate | None]:
+def _recast(hypothesis: Statement, claim: Theory) -> tuple[Term, Predicate | None]:
     predicate, sides = hypothesis
     left, right = sides[0], sides[-1]
     if predicate == Predicate.SYMMETRIC:
@@ -223,7 +259,13 @@ def _recast(hypothesis: Statement) -> tuple[Term, Predicate | None]:
         if inverse.op == Op.INV and other.op != Op.INV:  # P'*P = inv(V) is not affine in V, but this is.
             product = Term(Op.MUL, (inverse.operands[0], other), other.shape)
             return _minus(product, Term(Op.IDENTITY, (), other.shape)), None
-    return _minus(left, right), None
+    gap = opened = _minus(left, right)
+    while opened.op in (Op.DIV, Op.SQRT) or (opened.op == Op.NAME and opened.value in claim.let):
+        if opened.op == Op.NAME:
+            opened = claim.let[opened.value]
+        else:  # A quotient or a root is zero where its first operand is, which may be affine.
+            gap = opened = opened.operands[0]
+    return gap, None
 
 
 def _minus(left: Term, right: Term) -> Term:
@@ -238,19 +280,20 @@ class Sizes:
     def __init__(self, blank: Instance, hypotheses: Sequence[Statement]) -> None:
         claim = blank.scope.claim
         self.names = claim.dims
+        self._axes = {whole.multiples[0][0]: parts for whole, parts in claim.axes.items()}
         self._uncertain = sorted(size for size in claim.sizes if not at_least(size, ONE))
         self._required = [excess(size, ONE) for size in self._uncertain]
         gaps = []  # Those that are positive in a typical regression.
         for statement in hypotheses:
             rows, columns = statement.sides[0].shape
-            if statement.predicate == Predicate.FULL_COLUMN_RANK:
+            if statement.predicate in (Predicate.FULL_COLUMN_RANK, Predicate.INDICATOR):
                 gaps.append(excess(rows, columns))
             elif statement.predicate == Predicate.FULL_ROW_RANK:
                 gaps.append(excess(columns, rows))
             elif statement.predicate in (Predicate.EQUAL, *_AS_PROPERTY) and (rows, columns) == SCALAR:
                 self._required += _bounds(blank, statement)
         self._required += gaps
-        if "n" in self.names:
+        if "n" in self.names and "n" not in self._axes:
             gaps += [excess(dimension("n"), dimension(name)) for name in self.names if name != "n"]
         self._gaps = [gap for gap in dict.fromkeys(gaps) if gap.multiples]
 
@@ -258,7 +301,12 @@ class Sizes:
         """Sizes from low to high, moved as far as the hypotheses need. A margin keeps n above k."""
         start = {name: rng.randint(low, high) for name in self.names}
         wanted = [excess(gap, Size(margin)) for gap in self._gaps] if margin else []
-        return _repair(start, self._required + wanted, rng) or _repair(start, self._required, rng) or start
+        for parts in self._axes.values():
+            axes = [name for part in parts for name, _ in part.multiples]
+            while prod(start[name] for name in axes) > max(_MOST_CELLS, high * high):
+                start[max(rng.sample(axes, len(axes)), key=start.__getitem__)] -= 1
+        dims = _repair(start, self._required + wanted, rng) or _repair(start, self._required, rng) or start
+        return dims | {name: prod(extent(part, dims) for part in parts) for name, parts in self._axes.items()}
 
     def require_positive(self, dims: dict[str, int]) -> None:
         """Refuse sizes that give an empty matrix, which `choose` cannot always avoid."""
@@ -290,7 +338,7 @@ def _repair(start: dict[str, int], bounds: list[Size], rng: Random) -> dict[str,
 
 def _bounds(blank: Instance, statement: Statement) -> list[Size]:
     """The bounds in a relation between dimensions alone, if it seems linear."""
-    if any(blank.scope.profile(side).degrees for side in statement.sides):
+    if any(p.degrees or p.general for p in map(blank.scope.profile, statement.sides)):
         return []
     names = sorted(blank.scope.claim.dims)
 

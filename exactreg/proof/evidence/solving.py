@@ -12,7 +12,7 @@ from exactreg.proof.language.terms import Predicate, Term
 
 _MAX_COEFFICIENTS = 12_000
 _MAX_SOLUTION_BITS = 6_000
-Equation = tuple[Term, fmpq_mat]  # A term and the value that it should take.
+Equation = tuple[Term, fmpq_mat]  # A term, and its values at every general index, stacked.
 
 
 class Solutions:
@@ -22,7 +22,7 @@ class Solutions:
         self, instance: Instance, symbol: Term, properties: Set[Predicate], equations: Sequence[Equation]
     ) -> None:
         self._shape = rows, columns = instance.shape(symbol)
-        self._mirrored = bool(properties & SYMMETRIC)
+        self._mirrored = bool(properties & SYMMETRIC) and rows == columns
         self._cells = [
             (i, j)
             for i in range(rows)
@@ -33,7 +33,7 @@ class Solutions:
         if count * sum(target.nrows() * target.ncols() for _, target in equations) > _MAX_COEFFICIENTS:
             raise OversizedError(symbol)
         origin = instance.replacing(symbol.value, fmpq_mat(rows, columns))
-        offsets = [origin.value(term) for term, _ in equations]
+        offsets = [origin.stacked(term) for term, _ in equations]
         entries = []
         for i, j in self._cells:
             step = matrices.unit(rows, columns, i, j)
@@ -41,7 +41,7 @@ class Solutions:
                 step[j, i] = 1
             probe = origin.replacing(symbol.value, step)
             for (term, _), offset in zip(equations, offsets):
-                entries += (probe.value(term) - offset).entries()
+                entries += (probe.stacked(term) - offset).entries()
         for (_, target), offset in zip(equations, offsets):
             entries += (offset - target).entries()
         system = fmpq_mat(count + 1, len(entries) // (count + 1), entries).transpose()
@@ -63,6 +63,12 @@ class Solutions:
         if structured and not self.unique and Predicate.DIAGONAL not in properties and size == self._shape[1]:
             return self._around_fixed_spaces(draws, properties)
         start = draws.matrix(*self._shape, properties)
+        if Predicate.POSITIVE in properties and size != self._shape[1]:
+            return (
+                self._nearest(start / rng.choice((1, 1, 4, 20)))
+                if rng.random() < 0.7
+                else self._completing(start)
+            )
         if properties & SEMIDEFINITE and not self.unique and rng.random() < 0.7:
             return self._nearest(start + identity(size) * rng.choice((0, 1, 10, 100)))
         return self._completing(start)

@@ -1,119 +1,157 @@
-"""Exact values of terms and statements, for given sizes and given matrices."""
+"""Values of terms and statements, for given sizes, rows and matrices: exact, or else in balls."""
 
 from __future__ import annotations
 
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from functools import cached_property
 
-from flint import fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
 from exactreg.errors import ExactregError
+from exactreg.numbers.precision import working
 from exactreg.proof.budget import Budget
-from exactreg.proof.evidence import matrices
+from exactreg.proof.evidence import balls, laws, matrices, optima
+from exactreg.proof.evidence.balls import BITS, MixedMatrices, Value
 from exactreg.proof.evidence.evaluation import Evaluator, extent
 from exactreg.proof.evidence.matrices import is_positive_semidefinite, scalar
-from exactreg.proof.evidence.profiles import GROWTH_CAP, Profile, Profiles
-from exactreg.proof.language.terms import Op, Predicate, Statement, Term
+from exactreg.proof.evidence.polynomials import Chance
+from exactreg.proof.evidence.profiles import Profile, Profiles
+from exactreg.proof.evidence.undefined import OversizedError, UndefinedError, UnsupportedError
+from exactreg.proof.language.terms import COMPOUND, OPTIMA, Index, Op, Predicate, Statement, Term
+
+__all__ = ["Instance", "OversizedError", "UndefinedError"]
 
 # One operation on matrices within these limits is short, so the budget is checked often enough.
 MAX_SIDE = 60
 MAX_ENTRY_BITS = 30_000
 MAX_MATRIX_BITS = 600_000
+_MAX_KNOWN = 200_000
+_DOMAINS = {
+    Op.SQRT: "A square root is of a negative number.",
+    Op.LOG: "A logarithm is of 0 or less.",
+    Op.SPAN: "A slice is empty, or lies outside its matrix.",
+    Op.WITHOUT: "No row is left after one is deleted.",
+}
 
 
-class UndefinedError(ExactregError):
-    """A term has no value here. `.term` is the inverse, quotient or moment at fault."""
+class Instance(Evaluator[Value]):
+    """Numbers for a claim's dimensions and symbols, and `positions`, from 0, for its fixed indices.
 
-    def __init__(self, term: Term, message: str = "An inverse or a quotient does not exist.") -> None:
-        super().__init__(message)
-        self.term = term
+    The matrices it returns are shared: do not alter them.
+    """
 
-
-class OversizedError(UndefinedError):
-    """A value is too large to compute."""
-
-    def __init__(self, term: Term) -> None:
-        super().__init__(term, "The matrices or their entries are too large to evaluate exactly.")
-
-
-class RationalMatrices:
-    """The evaluator's operations on FLINT's rational matrices."""
-
-    identity = staticmethod(matrices.identity)
-    pseudoinverse = staticmethod(matrices.pseudoinverse)
-    vstack = staticmethod(matrices.vstack)
-
-    def filled(self, rows: int, columns: int, entry: int) -> fmpq_mat:
-        return fmpq_mat(rows, columns, [entry] * (rows * columns))
-
-    def negative(self, a: fmpq_mat) -> fmpq_mat:
-        return -a
-
-    def transpose(self, a: fmpq_mat) -> fmpq_mat:
-        return a.transpose()
-
-    def trace(self, a: fmpq_mat) -> fmpq_mat:
-        return scalar(sum(a[i, i] for i in range(a.nrows())))
-
-    def det(self, a: fmpq_mat) -> fmpq_mat:
-        return scalar(a.det())
-
-    def rank(self, a: fmpq_mat) -> fmpq_mat:
-        return scalar(a.rank())
-
-    def multiply(self, a: fmpq_mat, b: fmpq_mat) -> fmpq_mat:
-        if a.ncols() == b.nrows():
-            return a * b
-        return b * a[0, 0] if a.nrows() == a.ncols() == 1 else a * b[0, 0]
-
-    def inverse(self, a: fmpq_mat) -> fmpq_mat:
-        return a.inv()
-
-
-class Instance(Evaluator[fmpq_mat]):
-    """Numbers for a claim's dimensions and symbols. The matrices it returns are shared: do not alter them."""
-
-    matrices = RationalMatrices()
+    matrices = MixedMatrices()
 
     def __init__(
-        self, scope: Profiles, dims: dict[str, int], values: dict[str, fmpq_mat], budget: Budget
+        self,
+        scope: Profiles,
+        dims: dict[str, int],
+        values: Mapping[str, Value],
+        budget: Budget,
+        positions: Mapping[Index, int] | None = None,
     ) -> None:
         self.scope = scope
         self.dims = dims
-        self.values = values
+        self.values = dict(values)
         self.budget = budget
-        self._known: dict[int, tuple[fmpq_mat, Profile]] = {}
+        self.positions = dict(positions or {})
+        self._known: dict[object, tuple[Value, Profile]] = {}
 
-    def replacing(self, name: str, value: fmpq_mat) -> Instance:
+    def replacing(self, name: str, value: Value) -> Instance:
         """The instance with one symbol set anew. What does not involve it is not computed again."""
-        other = Instance(self.scope, self.dims, {**self.values, name: value}, self.budget)
+        other = Instance(self.scope, self.dims, {**self.values, name: value}, self.budget, self.positions)
         other._known = {key: known for key, known in self._known.items() if name not in known[1].degrees}
         return other
 
     def under(self, budget: Budget) -> Instance:
         """The instance for another claim with the same declarations. The two share what they compute."""
-        other = Instance(self.scope, self.dims, self.values, budget)
+        other = Instance(self.scope, self.dims, self.values, budget, self.positions)
         other._known = self._known
         return other
 
+    def spend(self, work: int = 1) -> None:
+        self.scope.work += work
+        self.budget.check()
+
     def holds(self, statement: Statement) -> bool:
-        sides = [self.value(side) for side in statement.sides]
-        if statement.predicate == Predicate.EQUAL:
-            return bool(sides[0] == sides[1])
-        matrix = sides[0] - sides[1] if len(sides) == 2 else sides[0]
-        if any(self.scope.profile(side).growth >= GROWTH_CAP for side in statement.sides):
+        """False only if the statement is certainly false here."""
+        return self.decide(statement) is not False
+
+    def meets(self, statement: Statement) -> bool:
+        """True only if the statement is certainly true here."""
+        return self.decide(statement) is True
+
+    def decide(self, statement: Statement) -> bool | None:
+        """At every value of the general indices. None if neither answer is certain."""
+        with closing(self.everywhere(*statement.sides)) as rows:
+            answers = {self.decide_here(statement) for _ in rows}
+        return False if False in answers else None if None in answers else True
+
+    def everywhere(self, *terms: Term) -> Generator[None, None, None]:
+        """Set the general indices of the terms to each of their values in turn."""
+        general = {index: None for term in terms for index in self.scope.profile(term).general}
+        return self._ranging(tuple(general))
+
+    def decide_here(self, statement: Statement) -> bool | None:
+        """With the general indices where they now stand."""
+        predicate = statement.predicate
+        if predicate == Predicate.NORMAL:
+            return True  # The moments are those of normal variables.
+        if predicate in COMPOUND:
+            with working(BITS):
+                flaw = optima.rival(self, statement) if predicate in OPTIMA else laws.flaw(self, statement)
+            return False if flaw else None
+        self.spend()
+        left, *right = map(self.enclosure, statement.sides)
+        if any(isinstance(side, arb_mat) for side in (left, *right)):
+            with working(BITS):
+                return balls.decide(predicate, arb_mat(left) - arb_mat(right[0]) if right else left)
+        if predicate == Predicate.EQUAL:
+            return bool(left == right[0])
+        matrix = left - right[0] if right else left
+        if any(self.scope.profile(side).watched for side in statement.sides):
             self._limit(statement.sides[0], matrix, matrix.nrows())
-        return matrices.satisfies(statement.predicate, matrix)
+        return balls.decide(predicate, matrix)
 
     def value(self, term: Term) -> fmpq_mat:
+        """The value, which must be rational. A general index that is free in the term is at its first row."""
+        value = self.enclosure(term)
+        if isinstance(value, fmpq_mat):
+            return value
+        if all(entry.is_exact() for entry in value.entries()):
+            return balls.midpoints(value)
+        raise UnsupportedError(term, "A value that must be rational is not known to be.")
+
+    def stacked(self, term: Term) -> fmpq_mat:
+        """Its values at every value of the general indices, one above the other."""
+        with closing(self.everywhere(term)) as rows:
+            blocks = [self.value(term) for _ in rows]
+        return matrices.vstack(blocks) if blocks[1:] else blocks[0]
+
+    def enclosure(self, term: Term) -> Value:
+        """The rational value, or balls around an irrational one."""
+        if not self.scope.profile(term).irrational:
+            return self.evaluate(term)
+        with working(BITS):
+            return self.evaluate(term)
+
+    def evaluate(self, term: Term) -> Value:
         if term.op == Op.NAME and term.value in self.values:
             return self.values[term.value]
-        known = self._known.get(id(term))
+        profile, positions = self.scope.profile(term), self.positions
+        key = (id(term), *[positions.get(i, 0) for i in profile.general]) if profile.general else id(term)
+        known = self._known.get(key)
         if known is None:
-            self.budget.check()
-            profile = self.scope.profile(term)
-            watched = profile.growth >= GROWTH_CAP
-            value = self._compute(term, watched)
-            known = self._known[id(term)] = (self._limit(term, value) if watched else value, profile)
+            self.spend()
+            if len(self._known) > _MAX_KNOWN:
+                raise OversizedError(term)
+            watched = profile.watched
+            try:
+                value = self._compute(term, watched)
+            except NotImplementedError:
+                raise UnsupportedError(term, f"This use of {term.op} cannot be evaluated exactly.") from None
+            known = self._known[key] = (self._limit(term, value) if watched else value, profile)
         return known[0]
 
     def shape(self, term: Term) -> tuple[int, int]:
@@ -124,61 +162,53 @@ class Instance(Evaluator[fmpq_mat]):
             raise OversizedError(term)
         return rows, columns
 
-    def _named(self, term: Term) -> fmpq_mat:
+    def _position(self, term: Term, index: Index) -> int:
+        if index.fixed and index not in self.positions:
+            raise UnsupportedError(term, f"The index {index.name} has no value.")
+        return self.positions.get(index, 0)
+
+    def _term(self, body: Term) -> Value:
+        self.spend(0)  # Terms that are all remembered still take time.
+        return self.evaluate(body)
+
+    def _named(self, term: Term) -> Value:
         if term.value in self.dims:
             return scalar(self.dims[term.value])
-        return self.value(self.scope.claim.let[term.value])
+        return self.evaluate(self.scope.claim.let[term.value])
+
+    def _derivative(self, term: Term) -> Value:
+        return self.evaluate(self.scope.derivatives.written_out(term))
 
     def _singular(self, term: Term) -> ExactregError:
-        return UndefinedError(term)
+        return UndefinedError(term, _DOMAINS[term.op]) if term.op in _DOMAINS else UndefinedError(term)
 
-    def _limit(self, term: Term, matrix: fmpq_mat, growth: int = 1) -> fmpq_mat:
+    def _limit(self, term: Term, matrix: Value, growth: int = 1) -> Value:
         self.budget.check()
-        bits = matrices.height(matrix) * growth
+        if isinstance(matrix, fmpq_mat):
+            bits = matrices.height(matrix) * growth
+        else:
+            bits = max(abs(int(entry.mid().man_exp()[1])) for entry in matrix.entries())
         if bits > MAX_ENTRY_BITS or bits * matrix.nrows() * matrix.ncols() > MAX_MATRIX_BITS:
             raise OversizedError(term)
         return matrix
 
-    def _moment(self, term: Term) -> fmpq_mat:
-        """E, Var or Cov by finite differences about the mean, which are exact for a quadratic."""
-        left, right = term.operands[0], term.operands[-1]
-        random = self.scope.claim.random
-        degrees = [self.scope.degree(operand, random.name) if random else 0 for operand in term.operands]
-        if not any(degrees):
-            values = [self.value(operand) for operand in term.operands]
+    def _moment(self, term: Term) -> Value:
+        if not any(map(self.scope.is_random, term.operands)):
+            values = [self.evaluate(operand) for operand in term.operands]
             return values[0] if term.op == Op.E else fmpq_mat(*self.shape(term))
-        if max(degrees) > (2 if term.op == Op.E else 1):
-            raise UndefinedError(term, "The mean and the covariance do not settle this moment.")
-        centre = self._centre
-        middle = centre.value(left)
-        if term.op == Op.E:
-            total = middle
-            for weight, above, below in self._spread if degrees[0] == 2 else ():
-                total = total + (above.value(left) + below.value(left) - middle * 2) * (weight / 2)
-            return total
-        other_middle = centre.value(right)
-        total = fmpq_mat(*self.shape(term))
-        for weight, above, _ in self._spread:
-            total += (above.value(left) - middle) * (above.value(right) - other_middle).transpose() * weight
-        return total
+        try:
+            return self.chance.moment(term)
+        except ZeroDivisionError:
+            raise UndefinedError(term, "A divisor in a moment is zero.") from None
 
     @cached_property
-    def _centre(self) -> Instance:
-        random = self.scope.claim.random
-        assert random is not None and random.mean is not None
-        return self.replacing(random.name, self.value(random.mean))
+    def chance(self) -> Chance:
+        return Chance(self)
 
-    @cached_property
-    def _spread(self) -> list[tuple[fmpq, Instance, Instance]]:
-        """A step to each side of the mean, along each of some uncorrelated directions."""
-        random = self.scope.claim.random
-        assert random is not None and random.cov is not None
-        covariance = self.value(random.cov)
-        if not is_positive_semidefinite(self._limit(random.cov, covariance, covariance.nrows())):
-            raise UndefinedError(random.cov, "The covariance is not positive semidefinite.")
-        centre, name = self._centre, random.name
-        mean = centre.values[name]
-        return [
-            (weight, centre.replacing(name, mean + step), centre.replacing(name, mean - step))
-            for weight, step in matrices.squares(covariance)
-        ]
+    def directions(self, cov: Term) -> list[tuple[fmpq, fmpq_mat]]:
+        """Variances, and the columns along which a vector with this covariance varies without correlation."""
+        covariance = self.value(cov)
+        self._limit(cov, covariance, covariance.nrows())
+        if not is_positive_semidefinite(covariance):
+            raise UndefinedError(cov, "The covariance is not positive semidefinite.")
+        return list(matrices.squares(covariance))
