@@ -10,11 +10,13 @@ from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
+from exactreg.proof.search.calculus import by_functions, by_given_squares, prepare_functions
 from exactreg.proof.search.functions import work_out_determinants
 from exactreg.proof.search.laws import by_laws
 from exactreg.proof.search.matrices import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects
+from exactreg.proof.search.optima import by_optimum
 from exactreg.proof.search.preparing import add_inverses, assume, prepare
 from exactreg.proof.search.ranks import by_ranks
 from exactreg.proof.search.rewriting import Ordering
@@ -64,12 +66,16 @@ _PLANS = (
 # What each subject knows of a statement's terms, and the routes to a proof in the order that they are tried.
 _PREPARERS: list[Preparer] = [
     prepare_matrices,
+    prepare_functions,
 ]
 _ROUTES: list[Route] = [
     by_ranks,
     by_laws,
+    by_optimum,
+    by_functions,
     by_sums,
     by_matrices,
+    by_given_squares,
 ]
 
 

@@ -49,6 +49,12 @@ RULES = {
     "chi-squared": "w′Aw is χ² with tr(AV) degrees of freedom if AV is idempotent, where V = Var(w)",
     "t": "a standard normal over the root of an independent χ² over its degrees of freedom",
     "two-chi-squared": "by its definition from two independent χ² variables",
+    "function": "a root is not negative and squares to its argument; exp and π are positive",
+    "square-roots": "numbers that are not negative compare as their squares do",
+    "logarithms": "the laws of logarithms",
+    "determinant-scale": "det(cA) = cⁿ det(A) for an n by n matrix A",
+    "log-bound": "log t ≤ t − 1",
+    "optimum": "each term of the difference is at least 0, and all vanish only at this point",
     "independence": "uncorrelated normal vectors are independent, and so are functions of them",
 }
 # By the "idea" of a step or of a chain's link, which is printed in place of the rule's reason.
