@@ -81,7 +81,7 @@ def mutants(text):
 
 def theory_of(case):
     declared = {"dims": ["n", "k"], "symbols": SYMBOLS, "let": LET, **case.theory}
-    return read_theory({**declared, "claim": "0 = 0", "given": case.premises})
+    return read_theory({"claim": "0 = 0", **declared, "given": case.premises})
 
 
 def follow(case, conclusion):
