@@ -136,7 +136,9 @@ def test_whatever_is_accepted_after_one_edit_of_the_goal_still_holds(claim):
     assert refused
 
 
-@pytest.mark.parametrize("claim", ["b ~ N(beta, sigma^2*G)", "independent(b, e)", "Var(s2) = 2*sigma^4/(n-k)"])
+@pytest.mark.parametrize(
+    "claim", ["b ~ N(beta, sigma^2*G)", "independent(b, e)", "Var(s2) = 2*sigma^4/(n-k)"]
+)
 def test_without_normality_nothing_is_proved(claim):
     try:
         verdict = er.verify(claim)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search.equalities import learn_roots
 from exactreg.proof.search.functions import work_out_rank
 from exactreg.proof.search.inverses import establish
@@ -14,6 +14,8 @@ from exactreg.proof.search.selecting import learn_selections, relate_special_mat
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import Workspace
+
+_OWN_WORDS = (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.BINARY, Predicate.INDICATOR, *LAWS)
 
 
 def assume(space: Workspace, random: bool) -> None:
@@ -38,7 +40,7 @@ def assume(space: Workspace, random: bool) -> None:
 
 def _worded(meaning: Meaning, hypothesis: Statement, fact: Fact) -> Statement:
     """One fact of a hypothesis, as near to its own words as can be."""
-    if hypothesis.predicate in (Predicate.EQUAL, Predicate.AT_LEAST):
+    if hypothesis.predicate in _OWN_WORDS:
         return hypothesis
     if fact.kind != ZERO:
         return stating(fact, "hypothesis").statement
