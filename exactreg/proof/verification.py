@@ -25,6 +25,7 @@ from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.language.terms import Statement
 from exactreg.proof.provisos import forced_sizes
 from exactreg.proof.search.prover import prove
+from exactreg.proof.search.writing import instance_data
 from exactreg.proof.verdict import BadLinesError, Verdict, Verdicts
 
 if TYPE_CHECKING:
@@ -198,6 +199,7 @@ def proved_verdict(
         if not lemmas:
             raise
         certificate = prove(claim, [*lemmas, *hints], instances, searching)
+    certificate["instance"] = instance_data(instances[0])
     checked = concluded(checker.check(certificate, budget), certificate, claim)
     asked = theory_data(claim)
     if any(certificate[key] != value for key, value in asked.items()):

@@ -1,17 +1,164 @@
-"""Refusing a vacuous proof. The kernel cannot tell that hypotheses contradict each other."""
+"""Refusing a vacuous proof. The steps cannot tell that hypotheses contradict each other.
 
+A certificate stores one instance, at which the polynomials of its conditions are read as numbers.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+
+from flint import fmpq, fmpq_mat
+
+from exactreg.errors import ExactregError, require
 from exactreg.proof.budget import Budget
-from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel.checker import Accepted, rejected
-from exactreg.proof.language.claim import as_claim
+from exactreg.proof.kernel.meaning import Fact, FactKind, Meaning
+from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial
+from exactreg.proof.language.records import field
+from exactreg.proof.language.spelling import spell_index
+from exactreg.proof.language.terms import Index, Size, free_indices
+
+_MOST_ROWS = 60
+_MOST_BITS = 200_000  # In one matrix, so that no single operation takes long.
+_ROW = re.compile(r"-?[0-9]{1,999}(/[0-9]{1,999})?( -?[0-9]{1,999}(/[0-9]{1,999})?)*")
 
 
 def require_instance(accepted: Accepted, stored: object, budget: Budget) -> None:
-    claim = as_claim(accepted.theory)
-    evidence = examine(claim, budget)
+    with suppress(ExactregError, ZeroDivisionError, RecursionError):
+        if _Witness(Meaning(accepted.theory, budget), stored).meets(accepted):
+            return
+    # The instance is missing or wrong, or a condition holds a root, a log, a moment or a pseudoinverse.
+    from exactreg.proof.evidence.refuter import examine
+
+    evidence = examine(accepted.theory, budget)
     if not evidence.instances and not evidence.counterexample:
-        evidence = examine(claim, budget, thorough=True)
+        evidence = examine(accepted.theory, budget, thorough=True)
     if evidence.counterexample:
         raise rejected("its claim has an exact counterexample")
     if not evidence.instances:
         raise rejected(f"nothing was found that meets its hypotheses and provisos. {evidence.obstacle}")
+
+
+class _Witness:
+    def __init__(self, meaning: Meaning, stored: object) -> None:
+        self.meaning, self.rows = meaning, dict[Index, int]()
+        self.dims, self.fixed, self.values = (field(stored, key, dict) for key in ("dims", "rows", "values"))
+        self._letters: dict[tuple[str, tuple[tuple[Index, int], ...]], fmpq_mat] = {}
+
+    def meets(self, accepted: Accepted) -> bool:
+        theory, value = accepted.theory, self.meaning.value
+        require(all(field(self.dims, name, int) > 0 for name in theory.dims), "a dimension is not positive")
+        met = [self.length(size) > 0 for size in theory.sizes]
+        met += [self.length(size) == math.prod(map(self.length, axes)) for size, axes in theory.axes.items()]
+        met += [self.read(value(theory.leaves[name])).nrows() > 0 for name in theory.symbols]
+        for name, _, _, mean, cov in theory.randoms:
+            assert mean and cov  # Its deviation from the mean must lie in the range of the covariance.
+            spread, deviation = self.read(value(cov)), self.read(value(theory.leaves[name]) - value(mean))
+            met.append((spread + deviation * deviation.transpose()).rank() == spread.rank())
+        for statement in (*theory.conditions, *accepted.provisos):
+            general = {i for side in statement.sides for i in free_indices(side, {}) if not i.fixed}
+            met += [all(map(self.holds, self.meaning.facts(statement))) for _ in self.ranging(general)]
+        return all(met)
+
+    def holds(self, fact: Fact) -> bool:
+        a = self.read(fact.matrix)
+        is_binary, columns = all(entry in (0, 1) for entry in a.entries()), a.transpose().tolist()
+        match fact.kind:
+            case FactKind.ZERO:
+                return not any(a.entries())
+            case FactKind.INVERTIBLE:
+                return bool(a.det())
+            case FactKind.SEMIDEFINITE:  # Then det(x I + A) has no negative coefficient.
+                return a == a.transpose() and all(c >= 0 for c in (-a).charpoly().coeffs())
+            case FactKind.DIAGONAL:
+                return not any(a[i, j] for i, j in product(range(a.nrows()), repeat=2) if i != j)
+            case FactKind.BASIS | FactKind.BINARY:
+                return is_binary and (fact.kind == FactKind.BINARY or sum(a.entries()) == 1)
+            case FactKind.INDICATOR:
+                return is_binary and all(sum(row) == 1 for row in a.tolist()) and all(map(any, columns))
+        return fact.kind == FactKind.NORMAL
+
+    def length(self, size: Size) -> int:
+        rows: int = size.constant + sum(times * self.dims[name] for name, times in size.multiples)
+        require(0 <= rows <= _MOST_ROWS, "a size is out of range")
+        return rows
+
+    def ranging(self, indices: Iterable[Index]) -> Iterator[None]:
+        """Set the indices to each of their rows in turn."""
+        outer, indices = self.rows, list(indices)
+        for rows in product(*(range(self.length(index.size)) for index in indices)):
+            self.meaning.budget.check()
+            self.rows = outer | dict(zip(indices, rows))
+            yield
+        self.rows = outer
+
+    def position(self, indices: Iterable[Index]) -> int:
+        row = 0
+        for index in indices:
+            at = field(self.fixed, spell_index(index), int) - 1 if index.fixed else self.rows.get(index, 0)
+            require(0 <= at < self.length(index.size), "a row is out of range")
+            row = row * self.length(index.size) + at
+        return row
+
+    def read(self, polynomial: Polynomial) -> fmpq_mat:
+        total = fmpq_mat(*map(self.length, polynomial.shape))
+        for (word, scalars), coefficient in polynomial.terms.items():
+            term = self.word(word) if word.strip(CUT) else _columns(total.nrows(), range(total.nrows()))
+            for square in map(self.word, scalars):
+                term = self.bounded(term * sum(square[i, i] for i in range(square.nrows())))
+            total = self.bounded(total + term * fmpq(coefficient.numerator, coefficient.denominator))
+        return total
+
+    def word(self, word: str) -> fmpq_mat:
+        first, *others = map(self.letter, word.replace(CUT, "").lstrip(LOOP))
+        for other in others:
+            first = self.bounded(first * other)
+        return first
+
+    def letter(self, character: str) -> fmpq_mat:
+        code = ord(character) & ~1
+        # An abbreviation holds no general index, and any other letter may.
+        key = chr(code), () if self.meaning.letters[chr(code)].kind == "let" else tuple(self.rows.items())
+        if key not in self._letters:
+            a = self._letters[key] = self.bounded(self.work_out(chr(code)))
+            require(code in self.meaning.flip or a == a.transpose(), "a matrix is not symmetric")
+        return self._letters[key].transpose() if ord(character) & 1 else self._letters[key]
+
+    def work_out(self, character: str) -> fmpq_mat:
+        kind, key, shape, _ = self.meaning.letters[character]
+        rows, columns = map(self.length, shape)
+        match kind:
+            case LetterKind.SYMBOL:
+                lines = field(self.values, key, list)
+                require(all(isinstance(line, str) and _ROW.fullmatch(line) for line in lines), "a bad number")
+                require([line.count(" ") + 1 for line in lines] == [columns] * rows, "a bad shape")
+                return fmpq_mat([[fmpq(*map(int, x.split("/"))) for x in line.split()] for line in lines])
+            case LetterKind.DIMENSION | LetterKind.ONES:
+                return fmpq_mat([[1 if kind == LetterKind.ONES else self.dims[key]]] * rows)
+            case LetterKind.LET:
+                return self.read(self.meaning.value(self.meaning.let[key]))
+            case LetterKind.SELECTOR | LetterKind.ROW:
+                first = self.position(key) if kind == LetterKind.ROW else self.length(key[0])
+                return _columns(rows, range(first, first + columns))
+            case LetterKind.WITHOUT:
+                return _columns(rows, [row for row in range(rows) if row != self.position(key)])
+            case LetterKind.SUM:
+                return sum((self.read(key[0]) for _ in self.ranging(key[1])), fmpq_mat(rows, columns))
+            case LetterKind.INV:
+                return self.read(key[0]).inv()
+            case LetterKind.DET | LetterKind.RANK:
+                a = self.read(key[0])
+                return fmpq_mat([[a.det() if kind == LetterKind.DET else a.rank()]])
+        raise ExactregError(f"{kind} is left to the evidence")
+
+    def bounded(self, a: fmpq_mat) -> fmpq_mat:
+        self.meaning.budget.check()
+        require(sum(entry.height_bits() for entry in a.entries()) < _MOST_BITS, "the numbers grow too long")
+        return a
+
+
+def _columns(rows: int, chosen: Sequence[int]) -> fmpq_mat:
+    """These columns of an identity."""
+    return fmpq_mat([[int(row == column) for column in chosen] for row in range(rows)])

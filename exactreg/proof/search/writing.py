@@ -5,6 +5,9 @@ from fractions import Fraction
 from itertools import count
 from typing import Any, assert_never
 
+from flint import fmpq_mat
+
+from exactreg.proof.evidence.values import Instance
 from exactreg.proof.kernel.checker import FORMAT, VERSION
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, Rational
@@ -204,6 +207,16 @@ class _Writer:
             shape = SCALAR if outer == CUT else shape
             parts["times"] = self.terms.monomial(coefficient, outer, context.scalars, shape)
         return parts
+
+
+def instance_data(instance: Instance) -> dict[str, object]:
+    """An instance as a certificate stores it. Each row of a matrix is one text."""
+    exact = {name: value for name, value in instance.values.items() if isinstance(value, fmpq_mat)}
+    return {
+        "dims": dict(instance.dims),
+        "rows": {spell_index(index): at + 1 for index, at in instance.positions.items() if index.fixed},
+        "values": {name: [" ".join(map(str, row)) for row in exact[name].tolist()] for name in sorted(exact)},
+    }
 
 
 def certificate(meaning: Meaning, steps: list[ProofStep]) -> dict[str, object]:
