@@ -1,6 +1,6 @@
 """What an accepted certificate shows, as a verdict reports it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,11 +10,12 @@ from exactreg.proof.language import shapes
 from exactreg.proof.language.canonical import read_statement
 from exactreg.proof.language.claim import Claim, as_claim
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import MOMENTS, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import DISTRIBUTIONS, MOMENTS, Op, Predicate, Statement, Term
 from exactreg.proof.language.theory import Theory
 from exactreg.proof.provisos import size_hypotheses, size_provisos
 
-_MOMENT_RULES = ("expectation", "covariance", "algebra")
+# These steps may hold a moment, but do not work it out.
+_WITHOUT_LAW = ("hypothesis", "proviso", "definition", "chain", "congruence", "squares", "substitution")
 
 
 class Checked(NamedTuple):
@@ -23,7 +24,7 @@ class Checked(NamedTuple):
     claim: Claim
     provisos: list[Statement]
     hypotheses: list[Statement]
-    uses_moments: bool
+    moments: list[Statement]  # The means and covariances that the proof used.
     certificate: Mapping[str, Any]  # Of the current version.
 
     @property
@@ -36,17 +37,16 @@ def concluded(accepted: Accepted, certificate: Mapping[str, Any], typed: Claim |
     """`typed` is the claim as its user typed it, which lends its wording."""
     theory = accepted.theory
     claim = replace(typed or as_claim(theory), let=theory.let)
-    texts = (step["statement"] for step in certificate["steps"] if step["rule"] in _MOMENT_RULES)
-    sides = (side for text in texts for side in read_statement(text, theory).sides)
-    uses_moments = bool(theory.randoms) and any(node.op in MOMENTS for node in theory.reachable(sides))
-    return Checked(claim, accepted.provisos, _hypotheses(accepted, uses_moments), uses_moments, certificate)
+    steps = [step for step in certificate["steps"] if theory.randoms and step["rule"] not in _WITHOUT_LAW]
+    moments = moments_needed(theory, [read_statement(step["statement"], theory) for step in steps])
+    return Checked(claim, accepted.provisos, _hypotheses(accepted, moments), moments, certificate)
 
 
-def _hypotheses(accepted: Accepted, uses_moments: bool) -> list[Statement]:
+def _hypotheses(accepted: Accepted, moments: Sequence[Statement]) -> list[Statement]:
     """The cited hypotheses, and the symmetry of any symbol involved, which transposing uses implicitly."""
     theory, _, cited = accepted
-    sides = [side for statement in (*theory.goals, *cited) for side in statement.sides]
-    names = {term for term in theory.reachable(sides + theory.moments * uses_moments) if term.op == Op.NAME}
+    sides = [side for statement in (*theory.goals, *cited, *moments) for side in statement.sides]
+    names = {term for term in theory.reachable(sides) if term.op == Op.NAME}
     implicit = {h for h in theory.hypotheses if h.predicate in SYMMETRIC_PROPERTIES and h.sides[0] in names}
     return [hypothesis for hypothesis in dict.fromkeys(theory.conditions) if hypothesis in cited | implicit]
 
@@ -69,8 +69,29 @@ def used_hypotheses(result: Checked) -> list[Statement]:
 def cited_hypotheses(result: Checked) -> list[Statement]:
     # The checker also counts that a covariance is semidefinite, which goes without saying.
     stated = [hypothesis for hypothesis in result.hypotheses if hypothesis in result.claim.hypotheses]
-    uses_law = result.uses_moments or len(stated) < len(result.hypotheses)
-    return [*stated, *law(result.claim)] if uses_law else stated
+    covariances = {each.sides[0] for each in result.hypotheses if each not in stated}
+    moments = [each for each in law(result.claim) if each in result.moments or each.sides[1] in covariances]
+    return [*stated, *moments]
+
+
+def moments_needed(theory: Theory, statements: Sequence[Statement]) -> list[Statement]:
+    """The means and covariances that can bear on the statements. The mean of Ay needs no covariance."""
+    if not theory.randoms:
+        return []
+    needed: set[tuple[Op, str]] = set()
+    for statement in statements:
+        if statement.predicate in (*DISTRIBUTIONS, Predicate.INDEPENDENT):
+            names = theory.names_in(statement.sides)
+            is_linear = (
+                statement.predicate == Predicate.INDEPENDENT and max(map(theory.degree, statement.sides)) < 2
+            )
+            needed |= {(op, name) for name in names for op in (Op.VAR, Op.E)[: 2 - is_linear]}
+    for node in theory.reachable(side for statement in statements for side in statement.sides):
+        if node.op in MOMENTS:
+            is_linear = max(map(theory.degree, node.operands)) < 2
+            ops = (Op.E, Op.VAR) if not is_linear else (Op.E,) if node.op == Op.E else (Op.VAR,)
+            needed |= {(op, name) for name in theory.names_in(node.operands) for op in ops}
+    return [each for each in law(theory) if (each.sides[0].op, each.sides[0].operands[0].value) in needed]
 
 
 def law(claim: Theory) -> list[Statement]:

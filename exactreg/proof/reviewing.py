@@ -9,6 +9,7 @@ from exactreg.proof.conclusions import (
     Checked,
     cited_hypotheses,
     concluded,
+    law,
     proviso_text,
     proviso_texts,
     used_hypotheses,
@@ -55,7 +56,7 @@ def _typed(verdict: Mapping[str, Any], certificate: Mapping[str, Any]) -> Claim 
 
 
 def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
-    """A verdict may list what the kernel found, or that and what the sizes need."""
+    """A verdict may list what the kernel found, or that and what the sizes need, or both moments of y."""
     allowed: dict[str, Sequence[object]] = {
         "status": ["proved"],
         "claim": [result.claim.text],
@@ -63,7 +64,11 @@ def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
         "declarations": [result.claim.declarations()] if "declarations" in verdict else [],
         "counterexample": [None],
         "provisos": [list(map(proviso_text, result.provisos)), proviso_texts(result)],
-        "hypotheses": [list(map(spell, each(result))) for each in (cited_hypotheses, used_hypotheses)],
+        "hypotheses": [
+            list(map(spell, each(shown)))
+            for shown in (result, result._replace(moments=law(result.claim)))
+            for each in (cited_hypotheses, used_hypotheses)
+        ],
     }
     allowed |= {
         key: [verdict["certificate"].get(key)] for key in ("format", "version", "axes", *_DECLARATIONS)

@@ -90,16 +90,25 @@ class Verdict(_Outcome):
         return goals[0] if len(goals) == 1 else goals
 
     @checks_flags
+    def proof(self, full: bool = False) -> Document:
+        """The printed verdict. With `full`, it has every step, and cites nothing from the catalogue."""
+        return self.lettered(full=full)
+
+    @checks_flags
     def lettered(
         self,
         transpose: Literal["prime", "T"] = "prime",
         bold: bool = False,
         renamed: Mapping[str, str] | None = None,
+        full: bool = False,
     ) -> Document:
-        """The printed verdict in a course's notation: "prime" or "T", bold matrices, and other names."""
+        """The printed verdict in a course's notation: "prime" or "T", bold matrices, and other names.
+
+        With `full`, the proof has every step, and cites nothing from the catalogue.
+        """
         from exactreg.reports.proofs.verdicts import verdict
 
-        return verdict(self, transpose=transpose, bold=bold, renamed=renamed)
+        return verdict(self, transpose=transpose, bold=bold, renamed=renamed, full=full)
 
 
 class Verdicts(_Outcome, Sequence[Verdict]):
@@ -131,11 +140,12 @@ class Verdicts(_Outcome, Sequence[Verdict]):
         transpose: Literal["prime", "T"] = "prime",
         bold: bool = False,
         renamed: Mapping[str, str] | None = None,
+        full: bool = False,
     ) -> Document:
         """A document with every verdict in full. The options are those of `Verdict.lettered`."""
         from exactreg.reports.proofs.verdicts import in_full
 
-        return in_full(self, transpose=transpose, bold=bold, renamed=renamed)
+        return in_full(self, transpose=transpose, bold=bold, renamed=renamed, full=full)
 
     def __len__(self) -> int:
         return len(self._verdicts)

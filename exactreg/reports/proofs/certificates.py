@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from exactreg.document import Block, Document, Equation, Inline, Paragraph, Relation
+from exactreg.document import Block, Document, Equation, Inline, Paragraph, Relation, Script, Symbol
 from exactreg.proof.conclusions import Checked, proviso_texts, used_hypotheses
-from exactreg.proof.kernel.steps import Record
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.provisos import forced_sizes, size_provisos
@@ -18,7 +17,7 @@ from exactreg.reports.proofs.steps import Proof
 LONGEST_IN_TITLE = 44
 
 
-def valid_certificate(checked: Checked) -> Document:
+def valid_certificate(checked: Checked, full: bool = False) -> Document:
     formulas = Formulas(checked.claim, Lettering())
     title, blocks = opening("Valid certificate", checked.claim, checked, formulas)
     data = {
@@ -28,7 +27,7 @@ def valid_certificate(checked: Checked) -> Document:
         "provisos": proviso_texts(checked),
         "hypotheses": [spell(statement) for statement in used_hypotheses(checked)],
     }
-    return Document(title, [*blocks, *argument(checked.certificate, checked, formulas)], data)
+    return Document(title, [*blocks, *argument(checked, formulas, full)], data)
 
 
 def opening(
@@ -55,10 +54,13 @@ def provisos(checked: Checked, formulas: Formulas) -> Sequence[Inline]:
     return [", provided that ", listed(conditions), [", which forces ", listed(forced)] if forced else ""]
 
 
-def argument(certificate: Record, checked: Checked, formulas: Formulas) -> Iterator[Block]:
+def argument(checked: Checked, formulas: Formulas, full: bool) -> Iterator[Block]:
     """The hypotheses, the definitions and the proof."""
-    proof = Proof(certificate, checked, formulas)
-    goals = [side for goal in checked.claim.goals for side in goal.sides]
-    terms = [*goals, *proof.terms()]
-    yield from setting(checked.claim, formulas, used_hypotheses(checked), terms, "Hypotheses used:")
-    yield from proof.blocks()
+    proof = Proof(checked, formulas, full)
+    blocks = list(proof.blocks())
+    yield from setting(checked.claim, formulas, used_hypotheses(checked), proof.terms(), "Hypotheses used:")
+    if basis := formulas.subscripts.basis:
+        yield Paragraph(
+            "The column ", Script(basis, Symbol("i")), " has 1 in row ", Symbol("i"), " and 0 elsewhere."
+        )
+    yield from blocks

@@ -8,14 +8,14 @@ from typing import Any, Literal, Protocol, assert_never
 from exactreg import document as doc
 from exactreg.document import Expression, Inline, Matrix, Operand, Relation, Script, Symbol, Transpose
 from exactreg.errors import ExactregError
-from exactreg.proof.language import terms
+from exactreg.proof.language import shapes, terms
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.limits import MAX_NAME
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Typed
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term
 from exactreg.reports.phrases import listed
-from exactreg.reports.proofs.subscripts import Subscripts, column_entry, lowered
+from exactreg.reports.proofs.subscripts import Subscripts, column_entry, diagonal_entry, lowered, table_entry
 from exactreg.reports.proofs.typed import TypedForms
 
 SIGNS: dict[str, Any] = {"=": "=", ">=": "≥", ">": ">", "<=": "≤", "<": "<", "!=": "≠"}
@@ -92,7 +92,7 @@ class Formulas:
             [*((times, self.symbols[name]) for name, times in multiples), (size.constant, None)]
         )
 
-    def statement(self, statement: Statement, subject_first: bool = False) -> Inline:
+    def statement(self, statement: Statement, subject_first: bool = True) -> Inline:
         """A relation as an expression, and a property in words. `subject_first` writes 1 > h as h < 1."""
         sized = _names_no_matrix(statement.sides)
         predicate, sides = statement.predicate, [self.term(side, sized) for side in statement.sides]
@@ -111,8 +111,48 @@ class Formulas:
         """A column that is defined by its entries is shown by one of them."""
         symbol, body = self.symbols[name], self._claim.let[name]
         if column := column_entry(body):
-            return doc.equals(lowered(symbol, self.subscripts.indices(column[0].value)), self.term(column[1]))
+            entry = shapes.multiplied([shapes.unary(Op.TRANSPOSE, column[0]), self._claim.leaves[name]])
+            return doc.equals(self.term(entry), self.term(column[1]))
+        if table := table_entry(body):
+            return doc.equals(
+                self.term(shapes.multiplied([table[0], self._claim.leaves[name], table[1]])),
+                self.term(table[2]),
+            )
         return doc.equals(symbol, self.term(body))
+
+    def laws(self, moments: Sequence[Statement]) -> list[Inline]:
+        """Means and covariances, which are given row by row where the random symbol was declared so."""
+        shown: list[Inline] = []
+        for statement in moments:
+            moment, value = statement.sides
+            if (by_rows := self._law_by_rows(moment, value)) is None:
+                shown.append(self.statement(statement))
+                continue
+            row, entry = by_rows
+            subject = self.term(shapes.multiplied([shapes.unary(Op.TRANSPOSE, row), moment.operands[0]]))
+            equation = doc.equals(doc.Call(Symbol(moment.op.value), subject), self.term(entry))
+            shown.append(equation if moment.op == Op.E else [equation, " with uncorrelated rows"])
+        return shown
+
+    def _law_by_rows(self, moment: Term, value: Term) -> tuple[Term, Term] | None:
+        """A ROW, and the mean or the variance there."""
+        if found := (column_entry if moment.op == Op.E else diagonal_entry)(value):
+            return found
+        claim, layout, rows = self._claim, self.subscripts.layout, moment.shape[0]
+        means = [
+            symbol.mean for symbol in claim.randoms if symbol.mean and symbol.name == moment.operands[0].value
+        ]
+        if not (layout or column_entry(means[0])) or rows == ONE or value.op != Op.MUL:
+            return None
+        sizes = claim.axes.get(rows, (rows,))
+        row = shapes.row([Index(*each) for each in zip("j" if layout else "ijk", sizes)], claim.axes)
+        *others, last = value.operands
+        if moment.op == Op.VAR and last.op == Op.IDENTITY and shapes.multiplied(others).shape == SCALAR:
+            return row, shapes.multiplied(others)
+        if layout and others == [layout]:
+            group = shapes.row([Index("i", layout.shape[1])], {})
+            return row, shapes.multiplied([shapes.unary(Op.TRANSPOSE, group), last])
+        return None
 
     def _compound(self, statement: Statement, sides: Sequence[Operand]) -> Inline:
         first, *rest = sides

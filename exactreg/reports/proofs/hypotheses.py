@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from exactreg.document import Block, Inline, Items, Paragraph
+from exactreg.document import Block, Inline, Paragraph
+from exactreg.proof.conclusions import law
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Shape, Statement, Term
 from exactreg.reports.phrases import listed
@@ -25,18 +26,19 @@ def setting(
     claim: Claim, formulas: Formulas, hypotheses: Sequence[Statement], terms: Iterable[Term], label: str
 ) -> Iterator[Block]:
     """The hypotheses, and the sizes and definitions of every name in them or in `terms`."""
+    laws = [each for each in hypotheses if each in law(claim)]
+    stated = [each for each in hypotheses if each not in laws and not formulas.subscripts.is_hidden(each)]
     names = names_in(claim, [*terms, *(side for statement in hypotheses for side in statement.sides)])
-    if sizes := size_words(claim, formulas, names):
-        yield Paragraph(*sizes)
-    if hypotheses:
-        yield Paragraph(label)
-        yield Items([hypothesis_words(formulas, statement) for statement in hypotheses])
-    if defined := [name for name in claim.let if name in names]:
-        definitions = [formulas.definition(name) for name in defined]
-        yield Paragraph("By definition, ", listed(definitions), ".")
+    sentences: list[Inline] = [sizes] if (sizes := size_words(claim, formulas, names)) else []
+    if words := [*(hypothesis_words(formulas, statement) for statement in stated), *formulas.laws(laws)]:
+        sentences.append([label, " ", words[0], [["; ", each] for each in words[1:]], "."])
+    if sentences:
+        yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
+    if defined := [formulas.definition(name) for name in claim.let if name in names]:
+        yield Paragraph("By definition, ", listed(defined), ".")
 
 
-def hypothesis_words(formulas: Formulas, statement: Statement, subject_first: bool = False) -> Inline:
+def hypothesis_words(formulas: Formulas, statement: Statement, subject_first: bool = True) -> Inline:
     shown = formulas.statement(statement, subject_first)
     return ["the model has an intercept: ", shown] if _is_intercept(statement) else shown
 
@@ -44,7 +46,7 @@ def hypothesis_words(formulas: Formulas, statement: Statement, subject_first: bo
 def size_words(claim: Claim, formulas: Formulas, names: set[str]) -> list[Inline]:
     by_shape: dict[Shape, list[Inline]] = {}
     for name, symbol in claim.symbols.items():
-        if name in names:
+        if name in names and not (formulas.subscripts.layout or claim.axes):  # A layout's subscripts say all.
             by_shape.setdefault(symbol.shape, []).append(formulas.symbols[name])
     clauses = []
     for shape, symbols in by_shape.items():

@@ -84,8 +84,8 @@ IDEAS = {
     "linearity": "linearity of the mean",
     "uncorrelated": "the rows are uncorrelated",
     "second-moment": "a mean square is the variance plus the squared mean",
-    "quadratic-mean": "E is linear, and E(yy′) = Var(y) + E(y)E(y)′",
-    "linear-covariance": "Cov(Ay + a, By + b) = A Var(y) B′",
+    "quadratic-mean": "the mean of a quadratic form",
+    "linear-covariance": "the covariance of linear forms",
     "normal-moments": "the moments of a normal vector",
     # Calculus
     "differentiate": "differentiating",

@@ -60,6 +60,18 @@ def diagonal_entry(term: Term) -> tuple[Term, Term] | None:
     return row, shapes.multiplied(factors or [shapes.number(1)])
 
 
+def table_entry(term: Term) -> tuple[Term, Term, Term] | None:
+    """ROW(i)', ROW(j) and the entry f, if this is the matrix whose entries are f."""
+    factors = factors_of(term.operands[0]) if term.op == Op.SUM else ()
+    vectors = [factor for factor in factors if factor.shape != SCALAR]
+    if len(vectors) != 2 or vectors[0].op != Op.ROW or not (column := _row_selector(vectors[1])):
+        return None
+    if column.op != Op.ROW or vectors[0].value + column.value != term.value:
+        return None
+    scalars = [factor for factor in factors if factor.shape == SCALAR]
+    return _transposed(vectors[0]), column, shapes.multiplied(scalars or [shapes.number(1)])
+
+
 def _scalar(factors: Sequence[Term]) -> Term | None:
     return shapes.multiplied(factors) if all(factor.shape == SCALAR for factor in factors) else None
 

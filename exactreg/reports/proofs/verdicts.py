@@ -23,6 +23,7 @@ def verdict(
     transpose: Literal["prime", "T"] = "prime",
     bold: bool = False,
     renamed: Mapping[str, str] | None = None,
+    full: bool = False,
 ) -> Document:
     require_choice("transpose", transpose, ("prime", "T"))
     claim = result.checked.claim if result.checked else result.parsed  # As the checker read it.
@@ -30,8 +31,8 @@ def verdict(
     title, blocks = opening(result.status.capitalize(), claim, result.checked, formulas)
     if result.name:
         blocks.insert(0, Paragraph(result.name, "."))
-    if result.checked and (certificate := result.certificate):
-        blocks += argument(certificate, result.checked, formulas)
+    if result.checked:
+        blocks += argument(result.checked, formulas, full)
     elif example := result.counterexample:
         blocks += counterexample(claim, example, formulas)
     else:
@@ -46,11 +47,15 @@ def overview(results: Verdicts) -> Document:
 
 
 def in_full(
-    results: Verdicts, transpose: Literal["prime", "T"], bold: bool, renamed: Mapping[str, str] | None
+    results: Verdicts,
+    transpose: Literal["prime", "T"],
+    bold: bool,
+    renamed: Mapping[str, str] | None,
+    full: bool,
 ) -> Document:
     blocks = _bad_lines(results)
     for result in results:
-        document = verdict(result, transpose, bold, renamed)
+        document = verdict(result, transpose, bold, renamed, full)
         blocks += [Heading(document.title), *document.blocks]
     return Document(_total(results)[:-1], blocks, lambda: _overview_data(results), EXACT)
 

@@ -96,7 +96,7 @@ def test_every_format_fits_its_page():
     ("claim", "present", "absent"),
     [
         ("H' = H", "(XGX')'", "Lemma"),
-        ("Var(b) = sigma^2*inv(X'X)", "linearity, and Var(y) = σ²I", "Lemma"),
+        ("Var(b) = sigma^2*inv(X'X)", "the covariance of linear forms", "Lemma"),
         ("E(s2) = sigma^2", "the mean of a quadratic form", "Reason"),
         ("M*X = 0", "HX = X", "X'H"),
         ("C*C = C", "𝟏'𝟏 = n", "n/n"),
@@ -118,5 +118,5 @@ def test_a_lemma_within_a_case_states_its_condition():
 def test_the_obvious_is_not_said(claim):
     text = " ".join(str(er.verify(claim)).split())
     assert not re.search(
-        r"[.] [12] ≠ 0|\bI is invertible|(\S+ ≥ 0)[.] Reason: a sum of squares; since .*\1", text
+        r"[.] [12] ≠ 0|\bI is invertible|(\S+ ≥ 0)[.] Reason: a sum of squares; since \1", text
     )

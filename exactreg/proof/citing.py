@@ -1,0 +1,199 @@
+"""Finds the result of the catalogue that a statement is, under whatever names it was declared.
+
+Two statements are the same if their sides multiply out alike, with every abbreviation opened and the symbols
+of one put for those of the other. A citation only shortens a printed proof: the certificate keeps each step.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from exactreg.errors import ExactregError
+from exactreg.proof import catalogue
+from exactreg.proof.budget import Budget
+from exactreg.proof.conclusions import moments_needed
+from exactreg.proof.kernel.meaning import Meaning
+from exactreg.proof.kernel.polynomials import Polynomial
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import (
+    INDEXED,
+    MOMENTS,
+    ONE,
+    SCALAR,
+    Index,
+    Op,
+    Predicate,
+    Size,
+    Statement,
+    Term,
+    dimension,
+    total,
+)
+from exactreg.proof.language.theory import Theory
+
+# Multiplying out leaves these in place, so statements that differ in them need no closer look.
+_TELLING = frozenset({*MOMENTS, Op.INV, Op.PINV, Op.RANK, Op.DET, Op.SUM, Op.SQRT, Op.LOG})
+_STACKS = (Op.HSTACK, Op.VSTACK)
+_MOST_NODES = 2000  # No result is so long, with its abbreviations opened.
+_MOST_RENAMINGS = 24
+_MOST_WORK = 2000
+
+
+class Result(NamedTuple):
+    position: int
+    section: str
+    title: str
+
+
+class _Work(Budget):
+    """Counts work and not time, so that a proof always prints the same."""
+
+    def __init__(self) -> None:
+        super().__init__(float("inf"))
+        self.left = _MOST_WORK
+
+    def check(self) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise ExactregError("The statement is too long to compare.")
+
+
+class _Opened:
+    """A statement with what it rests on, all without abbreviations but those in `kept`."""
+
+    def __init__(
+        self, theory: Theory, statement: Statement, grounds: Iterable[Statement], kept: Iterable[str] = ()
+    ) -> None:
+        self.theory, self._kept, self._nodes = theory, set(kept), 0
+        self.statement = self._statement(statement)
+        self._grounds = [*grounds, *moments_needed(theory, [statement])]
+        nodes = [node for side in self.statement.sides for node in side.walk()]
+        matrices = {node for node in nodes if node.op == Op.NAME and node.shape != SCALAR}
+        self.outline = (statement.predicate, _TELLING & {node.op for node in nodes}, len(matrices))
+
+    @cached_property
+    def grounds(self) -> list[Statement]:
+        """Signs and ranks are left aside. They only make the terms exist, or the sizes fit."""
+        telling = (Predicate.EQUAL, Predicate.IDEMPOTENT, Predicate.ORTHOGONAL, Predicate.NORMAL)
+        return [self._statement(each) for each in self._grounds if each.predicate in telling]
+
+    @cached_property
+    def symbols(self) -> list[Term]:
+        sides = (side for each in (self.statement, *self.grounds) for side in each.sides)
+        names = (node for side in sides for node in side.walk() if node.op == Op.NAME)
+        return [name for name in dict.fromkeys(names) if name.value not in self.theory.dims]
+
+    def _statement(self, statement: Statement) -> Statement:
+        return statement._replace(sides=tuple(map(self._term, statement.sides)))
+
+    def _term(self, term: Term) -> Term:
+        self._nodes += 1
+        if self._nodes > _MOST_NODES:
+            raise ExactregError("The statement is too long to compare.")
+        if term.op == Op.NAME and term.value in self.theory.let and term.value not in self._kept:
+            return self._term(self.theory.let[term.value])
+        value = tuple(each._replace(fixed=False) for each in term.value) if term.op in INDEXED else term.value
+        return Term(term.op, tuple(map(self._term, term.operands)), term.shape, value)
+
+
+def result_stated(theory: Theory, statement: Statement, grounds: Sequence[Statement]) -> Result | None:
+    """The first result that says this, and whose hypotheses include the `grounds` that it was proved from."""
+    stacks = [name for name, body in theory.let.items() if body.op in _STACKS]
+    found = []
+    for kept in [(), stacks][: 1 + bool(stacks)]:
+        with suppress(ExactregError):
+            step = _Opened(theory, statement, grounds, kept)
+            found += [
+                result for result, known in _results().get(step.outline, ()) if _is_instance(step, known)
+            ]
+    return min(found, default=None)
+
+
+@cache
+def _results() -> dict[object, list[tuple[Result, _Opened]]]:
+    found: dict[object, list[tuple[Result, _Opened]]] = {}
+    entries = ((name, entry) for name in catalogue.titles() for entry in catalogue.page(name).entries)
+    for position, (section, entry) in enumerate(entries):
+        for goal in entry.claim.goals:
+            known = _Opened(entry.claim, goal, entry.claim.hypotheses)
+            found.setdefault(known.outline, []).append((Result(position, section, entry.name), known))
+    return found
+
+
+def _is_instance(step: _Opened, known: _Opened) -> bool:
+    for names, sizes in islice(_renamings(step.symbols, known.symbols, {}, {ONE: ONE}), _MOST_RENAMINGS):
+        with suppress(ExactregError, KeyError):
+            meaning = Meaning(known.theory, _Work())
+            # Dimensions that no symbol has, as in a two-way layout, go by their names.
+            sizes = {
+                dimension(name): dimension(name) for name in known.theory.dims if known.theory.axes
+            } | sizes
+            stated, *grounds = (
+                each._replace(sides=tuple(_renamed(side, names, sizes) for side in each.sides))
+                for each in (step.statement, *step.grounds)
+            )
+            if all(
+                any(_says_the_same(meaning, ours, theirs) for theirs in choices)
+                for ours, choices in [
+                    (stated, [known.statement]),
+                    *((each, known.grounds) for each in grounds),
+                ]
+            ):
+                return True
+    return False
+
+
+def _renamings(
+    ours: Sequence[Term], theirs: Sequence[Term], names: dict[Term, Term], sizes: dict[Size, Size]
+) -> Iterator[tuple[dict[Term, Term], dict[Size, Size]]]:
+    """Each way to put different symbols of theirs for ours, so that sizes agree. Like names come first."""
+    if not ours:
+        yield names, sizes
+        return
+    symbol = ours[0]
+    for other in sorted(theirs, key=lambda each: each.value != symbol.value):
+        wider = dict(sizes)
+        fits = all(
+            wider.setdefault(a, b) == b and (a == ONE) == (b == ONE)
+            for a, b in zip(symbol.shape, other.shape)
+        )
+        if fits and other not in names.values():
+            yield from _renamings(ours[1:], theirs, {**names, symbol: other}, wider)
+
+
+def _renamed(term: Term, names: Mapping[Term, Term], sizes: Mapping[Size, Size]) -> Term:
+    def resized(size: Size) -> Size:
+        parts = (sizes[dimension(name)].times(times) for name, times in size.multiples)
+        return sizes[size] if size in sizes else total([Size(size.constant), *parts])
+
+    if term.op == Op.NAME:
+        return names[term] if term in names else _size_term(sizes[dimension(term.value)])
+    value = term.value
+    if term.op in INDEXED:
+        value = tuple(Index(each.name, resized(each.size)) for each in value)
+    elif term.op == Op.SPAN:
+        value = tuple(map(resized, value))
+    operands = tuple(_renamed(each, names, sizes) for each in term.operands)
+    return Term(term.op, operands, (resized(term.shape[0]), resized(term.shape[1])), value)
+
+
+def _size_term(size: Size) -> Term:
+    multiples = [
+        shapes.multiplied([Term(Op.NUMBER, (), SCALAR, times), Term(Op.NAME, (), SCALAR, name)])
+        for name, times in size.multiples
+    ]
+    return Term(Op.ADD, (Term(Op.NUMBER, (), SCALAR, size.constant), *multiples), SCALAR)
+
+
+def _says_the_same(meaning: Meaning, ours: Statement, theirs: Statement) -> bool:
+    if ours.predicate != theirs.predicate:
+        return False
+    a, b = ([meaning.value(side) for side in each.sides] for each in (ours, theirs))
+    ways: list[list[Polynomial]] = [b]
+    if ours.predicate in (Predicate.EQUAL, Predicate.INDEPENDENT):
+        ways += [b[::-1]]
+    if ours.predicate == Predicate.EQUAL:
+        ways += [[side.T for side in way] for way in ways]
+    return a in ways

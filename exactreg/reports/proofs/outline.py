@@ -1,0 +1,255 @@
+"""Which steps of a certificate a printed proof shows, and in what role."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from exactreg.proof.budget import Budget
+from exactreg.proof.citing import Result, result_stated
+from exactreg.proof.conclusions import Checked
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
+from exactreg.proof.language.canonical import read_statement, read_term
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.reports.proofs.lines import ChainLine, lines_of, reversed_lines, without_detours
+
+ASSUMING_RULES = ("hypothesis", "proviso", "suppose")
+# These are quoted where they are used. Any other step is a lemma with a number.
+QUOTED_RULES = (
+    *ASSUMING_RULES,
+    *("definition", "dimension", "inverse", "penrose", "ones", "blocks", "basis-vector", "diagonal"),
+    *("symmetry", "row", "count"),
+)
+# Where only chains use them, these are the reason for a line.
+LINE_RULES = ("congruence", "expectation", "covariance", "algebra")
+_ONE = Term(Op.NUMBER, (), SCALAR, 1)
+
+
+class Outline:
+    """Steps are known by their numbers in the certificate. With `full`, none is cited or passed over."""
+
+    def __init__(self, checked: Checked, full: bool) -> None:
+        self.claim, self.full = checked.claim, full
+        self.steps: dict[int, Mapping[str, Any]] = dict(enumerate(checked.certificate["steps"], 1))
+        self.statements = {n: read_statement(step["statement"], self.claim) for n, step in self.steps.items()}
+        self._meaning = Meaning(self.claim, Budget(math.inf))
+        self.facts = {n: self._meaning.facts(each)[0] for n, each in self.statements.items()}
+        self.cited = {number: _cited(step) for number, step in self.steps.items()}
+        self.roots, self.supposed = self._assumptions()
+        cancelling = {n for n in self.steps if self._is_cancelling(n)}
+        chains = {n: step for n, step in self.steps.items() if step["rule"] == "chain"}
+        self.lines = {
+            n: lines_of(step, self.claim, self.statements, cancelling) for n, step in chains.items()
+        }
+        self.conclusions = self._conclusions()
+        self._merge_repeats()
+        self.obvious = {
+            n for n in self.steps if not full and n not in self.conclusions and self._is_obvious(n)
+        }
+        self.results: dict[int, Result] = {}
+        self.shown = self._shown()
+        self._splice()
+
+    def users(self, number: int) -> list[int]:
+        return [n for n in self.shown if number in self.cited[n] and self._is_argued(n)]
+
+    def is_lemma(self, number: int) -> bool:
+        rule = self.steps[number]["rule"]
+        if number in self.conclusions:
+            return bool(self.users(number))
+        if not self._is_argued(number):
+            return False
+        if rule in LINE_RULES:
+            return not all(user in self.lines for user in self.users(number))
+        return rule not in QUOTED_RULES and not (rule == "squares" and not self.cited[number])
+
+    def is_about_sizes(self, number: int) -> bool:
+        """Whether a step only gives the sign of something made of dimensions and numbers."""
+        is_sign = self.facts[number].kind in (SEMIDEFINITE, INVERTIBLE)
+        return is_sign and all(map(self._is_size, self.statements[number].sides))
+
+    def assumed(self, number: int) -> Statement:
+        """A hypothesis on a sign or a rank as it was stated, where the step has only a part of it."""
+        text = self.steps[number].get("hypothesis")
+        is_whole = self.steps[number]["rule"] != "hypothesis" or self.facts[number].kind == ZERO
+        return self.statements[number] if is_whole or not text else read_statement(text, self.claim)
+
+    def _is_argued(self, number: int) -> bool:
+        return number not in self.results and number not in self.obvious
+
+    def _assumptions(self) -> tuple[dict[int, set[int]], dict[int, set[int]]]:
+        """For each step, the assumptions that it rests on, and those of them that are a case."""
+        roots: dict[int, set[int]] = {}
+        supposed: dict[int, set[int]] = {}
+        for number, step in self.steps.items():
+            found = {number} if step["rule"] in ASSUMING_RULES else set[int]()
+            found.update(*(roots[n] for n in self.cited[number]))
+            cases = {n for n in found if self.steps[n]["rule"] == "suppose"}
+            if step["rule"] == "cases":
+                scalar = self._meaning.value(read_term(step["of"], self.claim))
+                found -= {n for n in cases if self.facts[n].matrix == scalar}
+            roots[number], supposed[number] = found, cases & found
+        return roots, supposed
+
+    def _conclusions(self) -> list[int]:
+        """The steps that state the claim. A goal such as A > 0 is met in parts."""
+        stated = {self.statements[n]: n for n in self.steps if not self.supposed[n]}
+        shown = {self.facts[n]: n for n in self.steps if not self.supposed[n]}
+        found: set[int | None] = set()
+        for goal in self.claim.goals:
+            found |= {stated[goal]} if goal in stated else set(map(shown.get, self._meaning.facts(goal)))
+        return sorted({self._restated(number) for number in found if number})
+
+    def _restated(self, number: int) -> int:
+        """The step L - R >= 0, if this one only rewrites it as L >= R."""
+        step = self.steps[number]
+        if step["rule"] != "squares" or len(self.cited[number]) != 1 or len(step["terms"]) != 1:
+            return number
+        (square,) = step["terms"]
+        side = read_term(square["side"], self.claim)
+        is_plain = square.keys() == {"side", "core"} and (side.op == Op.IDENTITY or side == _ONE)
+        return square["core"] if is_plain else number
+
+    def _merge_repeats(self) -> None:
+        """A step that says what an earlier one does gives way to it."""
+        first: dict[tuple[Fact, frozenset[int]], int] = {}
+        same: dict[int, int] = {}
+        for number, fact in self.facts.items():
+            matrix, cases = fact.matrix, frozenset(self.supposed[number])
+            ways = (matrix, -matrix, matrix.T, -matrix.T) if fact.kind == ZERO else (matrix,)
+            keys = [(fact._replace(matrix=way), cases) for way in ways]
+            earlier = next((first[key] for key in keys if key in first and matrix), None)
+            is_conclusion = number in self.conclusions
+            if earlier and is_conclusion and self._restates(number, earlier):
+                self.conclusions[self.conclusions.index(number)] = earlier
+                self.statements[earlier] = self.statements[number]
+            elif is_conclusion or self.steps[number]["rule"] in (*QUOTED_RULES, *LINE_RULES):
+                earlier = None
+            elif not earlier and not self.full:
+                earlier = self._source(number)
+            same[number] = same[earlier] if earlier else number
+            if self.steps[number]["rule"] not in LINE_RULES:
+                first.setdefault(keys[0], number)
+        for number in self.steps:
+            self.cited[number] = list(dict.fromkeys(same[n] for n in self.cited[number]))
+        for lines in self.lines.values():
+            lines[:] = [line._replace(cited=frozenset(same[n] for n in line.cited)) for line in lines]
+        self.conclusions = sorted(set(self.conclusions))
+
+    def _restates(self, number: int, earlier: int) -> bool:
+        return earlier not in self.conclusions and set(self.statements[number].sides) == set(
+            self.statements[earlier].sides
+        )
+
+    def _source(self, number: int) -> int | None:
+        """The step that this one only rearranges, or takes at another row."""
+        lines, cited = self.lines.get(number, ()), self.cited[number]
+        is_slight = (len(lines) == 2 and not lines[1].idea) or self.steps[number]["rule"] == "instance"
+        return (
+            cited[0]
+            if is_slight and len(cited) == 1 and self.steps[cited[0]]["rule"] not in LINE_RULES
+            else None
+        )
+
+    def _is_cancelling(self, number: int) -> bool:
+        """Whether a step only says t/t = 1."""
+        sides = self.statements[number].sides
+        has_inverse = any(node.op == Op.INV and node.shape == SCALAR for node in self.claim.reachable(sides))
+        return self.steps[number]["rule"] == "inverse" and sides[0].shape == SCALAR and not has_inverse
+
+    def _is_obvious(self, number: int) -> bool:
+        """Whether a step only shows that an inverse exists, or a sign that can be seen."""
+        kind, (subject, *bound) = self.facts[number].kind, self.statements[number].sides
+        if kind == SEMIDEFINITE and subject.shape == SCALAR and not any(map(self._meaning.value, bound)):
+            return self.is_about_sizes(number) or self._has_plain_sign(subject)
+        return kind == INVERTIBLE or self.is_about_sizes(number)
+
+    def _is_size(self, term: Term) -> bool:
+        leaves = (node for node in self.claim.reachable([term]) if not node.operands)
+        known = (*self.claim.dims, *self.claim.let)
+        return all(
+            node.op in (Op.NUMBER, Op.PI) or (node.op == Op.NAME and node.value in known) for node in leaves
+        )
+
+    def _has_plain_sign(self, term: Term) -> bool:
+        """Whether it is made of squares, sizes and positive symbols, without a minus."""
+        parts = term.operands
+        if term.shape != SCALAR or self._is_size(term):
+            return term.shape == SCALAR
+        match term.op:
+            case Op.NAME if term.value in self.claim.let:
+                return self._has_plain_sign(self.claim.let[term.value])
+            case Op.NAME:
+                return Statement(Predicate.POSITIVE, (term,)) in self.claim.hypotheses
+            case Op.POWER:
+                return term.value % 2 == 0 or self._has_plain_sign(parts[0])
+            case Op.MUL if (
+                len(parts) == 2 and self._meaning.value(parts[0]) == self._meaning.value(parts[1]).T
+            ):
+                return True
+            case Op.ADD | Op.MUL | Op.DIV | Op.INV | Op.SUM:
+                return all(map(self._has_plain_sign, parts))
+        return term.op in (Op.SQRT, Op.EXP)
+
+    def _shown(self) -> list[int]:
+        """The steps that the conclusions rest on. A result is cited only by those that come after it."""
+        claimed = [] if self.full else [self._result(n) for n in self.conclusions]
+        first = min((result.position for result in claimed if result), default=math.inf)
+        needed = set(self.conclusions)
+        for number in reversed(self.steps):
+            if number not in needed or number in self.obvious:
+                continue
+            step = self.steps[number]
+            is_citable = not self.full and number not in self.conclusions and step["rule"] not in QUOTED_RULES
+            if is_citable and (result := self._result(number)) and result.position < first:
+                self.results[number] = result
+                continue
+            if step["rule"] == "algebra" and not self.full:  # Its other premises are side conditions.
+                self.cited[number] = [
+                    n for n in self.cited[number] if self.facts[n].kind not in (SEMIDEFINITE, INVERTIBLE)
+                ]
+            needed.update(self.cited[number])
+        return sorted(needed)
+
+    def _result(self, number: int) -> Result | None:
+        if self.supposed[number]:
+            return None
+        grounds = [self.assumed(n) for n in sorted(self.roots[number])]
+        return result_stated(self.claim, self.statements[number], grounds)
+
+    def _splice(self) -> None:
+        """A chain that only makes one line of another is written out there."""
+        for number in [n for n in self.shown if n in self.lines and self._is_argued(n)]:
+            first, *rest = self.lines[number]
+            lines = [first]
+            for line in rest:
+                lines += self._written_out(lines[-1].term, line, number)
+            self.lines[number] = without_detours(lines)
+            self.cited[number] = sorted({n for line in self.lines[number] for n in line.cited})
+        needed = set(self.conclusions)
+        for number in reversed(self.shown):
+            if number in needed and self._is_argued(number):
+                needed.update(self.cited[number])
+        self.shown = sorted(needed)
+
+    def _written_out(self, before: Term, line: ChainLine, chain: int) -> list[ChainLine]:
+        inner = min(line.cited, default=0)
+        if len(line.cited) != 1 or inner not in self.lines or inner in self.conclusions or line.idea:
+            return [line]
+        is_used_once = sum(inner in each.cited for each in self.lines[chain]) == 1
+        if not self._is_argued(inner) or self.users(inner) != [chain] or not is_used_once:
+            return [line]
+        for lines in (self.lines[inner], reversed_lines(self.lines[inner])):
+            if (lines[0].term, lines[-1].term) == (before, line.term):
+                return lines[1:]
+        return [line]
+
+
+def _cited(step: Mapping[str, Any]) -> list[int]:
+    uses = (*(use for link in step.get("links", ()) for use in link["by"]), *step.get("using", ()))
+    in_squares = (
+        number
+        for term in step.get("terms", ())
+        for number in (term.get("core"), term.get("against"), *term.get("weights", ()))
+    )
+    numbers = [*step.get("from", ()), *(use["step"] for use in uses), *in_squares, step.get("equality")]
+    return [number for number in dict.fromkeys(numbers) if number]
