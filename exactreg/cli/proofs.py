@@ -38,6 +38,7 @@ lettering_options = stacked(
     click.option("--bold", is_flag=True, help="Set matrices and vectors in bold."),
     click.option("--rename", multiple=True, metavar="OLD=NEW", help="Print another name, as in b=betahat."),
 )
+_full_option = click.option("--full", is_flag=True, help="Print every step, citing no classical result.")
 
 
 class _VerifyOptions(ProofOptions):
@@ -48,6 +49,7 @@ class _VerifyOptions(ProofOptions):
     given: tuple[str, ...]
     hint: tuple[str, ...]
     proofs: bool
+    full: bool
     catalogue: bool
 
 
@@ -70,6 +72,7 @@ class _VerifyOptions(ProofOptions):
 @click.option("--hint", multiple=True, metavar="TEXT", help="A statement to prove first, and then use.")
 @click.option("--timeout", type=float, default=10, show_default=True, help="Seconds for each claim.")
 @click.option("--proofs", is_flag=True, help="Print each of several verdicts in full.")
+@_full_option
 @click.option("--certificate", metavar="FILE", help="Save the proof of one claim as JSON.")
 @click.option("--list", "list_", is_flag=True, help="List the catalogue of classical results.")
 @click.option("--catalogue", is_flag=True, help="Prove the whole catalogue.")
@@ -108,19 +111,20 @@ def verify(claims: tuple[str, ...], **options: Unpack[_VerifyOptions]) -> None:
         raise ExactregError("--certificate saves the proof of one claim. For several, use --format json.")
     files = [source for source in sources if os.path.isfile(source)]
     names = named_pairs(options["rename"], "--rename", "b=betahat")
-    lettering = options["transpose"], options["bold"], names
+    lettering = options["transpose"], options["bold"], names, options["full"]
+    with_proofs = options["proofs"] or options["full"]
     try:
         verdicts = verify_pages(pages, options["timeout"])
     except BadLinesError as error:
         if len(error.verdicts):
-            emit(error.verdicts.proofs(*lettering) if options["proofs"] else error.verdicts, options, *files)
+            emit(error.verdicts.proofs(*lettering) if with_proofs else error.verdicts, options, *files)
         raise
     if len(verdicts) == 1:
         shown: Printable = verdicts[0].lettered(*lettering)
         if options["certificate"]:
             _save_certificate(verdicts[0].certificate, options["certificate"], files)
     else:
-        shown = verdicts.proofs(*lettering) if options["proofs"] else verdicts
+        shown = verdicts.proofs(*lettering) if with_proofs else verdicts
     emit(shown, options, *files)
     sys.exit(EXIT_CODES[verdicts.status])
 
@@ -175,8 +179,9 @@ def _save_certificate(certificate: Json, path: str, sources: list[str]) -> None:
 @click.command(short_help="Check a saved proof certificate.")
 @click.argument("file", metavar="CERTIFICATE")
 @click.option("--timeout", type=float, default=60, show_default=True, help="Seconds allowed.")
+@_full_option
 @output_options
-def check(file: str, timeout: float, **options: Unpack[OutputOptions]) -> None:
+def check(file: str, timeout: float, full: bool, **options: Unpack[OutputOptions]) -> None:
     """Check every step of a saved CERTIFICATE (- is standard input), without the search.
 
     It prints the claim, hypotheses and proof that the certificate holds. The exit code is 0 if it is
@@ -192,4 +197,4 @@ def check(file: str, timeout: float, **options: Unpack[OutputOptions]) -> None:
     from exactreg.reports.proofs.certificates import valid_certificate
 
     data = certificates.load(sys.stdin.buffer.read() if file == "-" else Path(file))
-    emit(valid_certificate(reviewing.checked(data, budget_of(timeout))), options, file)
+    emit(valid_certificate(reviewing.checked(data, budget_of(timeout)), full), options, file)

@@ -18,6 +18,9 @@ def run(*arguments, **options):
     ("arguments", "code", "text"),
     [
         (["tr(M) = n - k"], 0, "Proved: tr(M) = n - k"),
+        (["sum(x_i*e_i) = 0", "--model", "simple"], 0, "Proved"),
+        (["sum(w_i*e_i) = 0", "--model", "simple", "--symbol", "w_i: data"], 1, "Refuted"),
+        (["HH = H", "MM = M", "--full"], 0, "Proved: MM = M"),
         (["tr(M) = n"], 1, "Refuted: tr(M) = n"),
         (["A' = A", *CONTRADICTION], 3, "Unknown: A' = A"),
         (["tr(AB) = tr(BA)", "--symbol", "A: n x k", "--symbol", "B: k x n"], 0, "Proved"),

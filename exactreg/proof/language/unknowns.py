@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from exactreg.errors import ExactregError
+from exactreg.proof.language.limits import MAX_INFERRED
 from exactreg.proof.language.terms import Size, dimension, total
-
-MAX_INFERRED = 30
 
 
 class Unknowns:
