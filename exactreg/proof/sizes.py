@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.theory import Theory
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Size, Term, total
 
 _MOST_RANK_BOUNDS = 20
@@ -16,7 +16,7 @@ def excess(larger: Size, smaller: Size) -> Size:
 class Ranks:
     """Upper bounds on ranks, from the shapes of factors and summands."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Theory) -> None:
         self._let = claim.let
         self._found: dict[Term, list[Size]] = {}
 

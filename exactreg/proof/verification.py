@@ -22,7 +22,7 @@ from exactreg.proof.language.files import BadLine, Page, read_claims
 from exactreg.proof.language.limits import MAX_GIVENS
 from exactreg.proof.language.plain import theory_data
 from exactreg.proof.language.sections import ClaimEntry
-from exactreg.proof.language.terms import Statement
+from exactreg.proof.language.terms import COMPOUND, Statement
 from exactreg.proof.provisos import forced_sizes
 from exactreg.proof.search.prover import prove
 from exactreg.proof.search.writing import instance_data
@@ -156,7 +156,15 @@ def decide(
         return _unless_confined(verdict, evidence.confinement)
     if example := examine(claim, budget, thorough=True).counterexample:
         return _refuted(claim, example)
-    return Verdict("unknown", f"{reason} The claim held on every exact instance that was tried.", claim)
+    if _held(claim, evidence.instances[0]):
+        return Verdict("unknown", f"{reason} The claim held on every exact instance that was tried.", claim)
+    return Verdict("unknown", f"{reason} No counterexample was found.", claim)
+
+
+def _held(claim: Claim, instance: Instance) -> bool:
+    """A law, an optimum or an irrational equation can only fail to be refuted."""
+    exact = not any(instance.scope.profile(side).irrational for goal in claim.goals for side in goal.sides)
+    return exact and not any(goal.predicate in COMPOUND for goal in claim.goals)
 
 
 def _unless_confined(verdict: Verdict, sizes: str | None) -> Verdict:

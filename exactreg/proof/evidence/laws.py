@@ -6,6 +6,7 @@ A statistic of a form that is not recognised is never refuted. docs/counterexamp
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 from math import factorial
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
@@ -16,14 +17,15 @@ from exactreg.proof.evidence.balls import Entry, Value, gathered, is_nonzero
 from exactreg.proof.evidence.matrices import diagonal, is_positive_semidefinite, pseudoinverse
 from exactreg.proof.evidence.polynomials import Chance, Ratio
 from exactreg.proof.evidence.undefined import UndefinedError, UnsupportedError
-from exactreg.proof.language.terms import Predicate, Statement, Term
+from exactreg.proof.language.terms import COMPOUND, Predicate, Statement, Term
 
 if TYPE_CHECKING:
     from exactreg.proof.evidence.values import Instance
 
 Quantity: TypeAlias = Literal[
     "mean", "variance", "third cumulant", "fourth cumulant", "covariance", "rank", "tail",
-    "negative", "one sign", "bounded", "light tails", "heavy tails", "polynomial",
+    "negative", "one sign", "bounded", "light tails", "heavy tails", "polynomial", "constant",
+    "first quotient", "second quotient",
 ]  # fmt: skip
 _CUMULANTS: tuple[Quantity, ...] = ("mean", "variance", "third cumulant", "fourth cumulant")
 
@@ -51,21 +53,51 @@ def flaw(instance: Instance, statement: Statement) -> Flaw | None:
         if not value[0, 0] > 0:
             raise UndefinedError(term, "The degrees of freedom were never positive.")
     scope = instance.scope
-    restricting = (each for each in scope.claim.hypotheses if each.predicate != Predicate.NORMAL)
+    restricting = (each for each in scope.claim.hypotheses if each.predicate not in COMPOUND)
     if any(scope.is_random(side) for each in restricting for side in each.sides):
         return None
+    found = None
     try:
+        with suppress(NotImplementedError, UnsupportedError):
+            chance = instance.chance
+            entries = _entries(chance, subject)
+            if predicate == Predicate.INDEPENDENT:
+                found = next(_dependence(chance, entries, _entries(chance, others[0])), None)
+            elif not any(map(scope.is_random, others)):
+                found = next(_distribution(chance, predicate, entries, parameters), None)
+            return found
+    except ZeroDivisionError:
+        raise UndefinedError(subject, "A divisor in the statistic is zero.") from None
+    for side in statement.sides:  # Of a form that is not recognised, at least one value must exist.
+        instance.enclosure(side)
+    return None
+
+
+def is_met(instance: Instance, statement: Statement) -> bool:
+    """Whether a normal law or an independence plainly holds, when the random symbols are jointly normal."""
+    predicate, (subject, *others) = statement
+    with suppress(NotImplementedError, ZeroDivisionError, UnsupportedError):
         chance = instance.chance
         entries = _entries(chance, subject)
         if predicate == Predicate.INDEPENDENT:
-            return next(_dependence(chance, entries, _entries(chance, others[0])), None)
-        if any(map(scope.is_random, others)):
-            return None
-        return next(_distribution(chance, predicate, entries, parameters), None)
-    except ZeroDivisionError:
-        raise UndefinedError(subject, "A divisor in the statistic is zero.") from None
-    except (NotImplementedError, UnsupportedError):
-        return None
+            pairs = [*product(entries, _entries(chance, others[0]))]
+            return all(
+                _are_orthogonal(chance, a, b) and max(map(chance.degree, (a.top, b.top))) <= 2
+                for a, b in pairs
+            )
+        if (
+            predicate == Predicate.GAUSSIAN
+            and not chance.atoms
+            and not any(map(instance.scope.is_random, others))
+        ):
+            mean, covariance = (instance.value(each).entries() for each in others)
+            linear = all(each.bottom is None and chance.degree(each.top) <= 1 for each in entries)
+            return (
+                linear
+                and [*map(chance.mean, entries)] == mean
+                and chance.covariances(entries, entries) == covariance
+            )
+    return False
 
 
 def _entries(chance: Chance, term: Term) -> list[Ratio]:
@@ -202,6 +234,9 @@ def _quotient(chance: Chance, law: Predicate, ratio: Ratio, parameters: Sequence
         if law == Predicate.STUDENT and _sign(chance, ratio):
             yield Flaw("one sign")
         ratio, parameters = chance.reduced(ratio * ratio), [fmpq(1), *parameters]
+        if chance.is_polynomial(ratio) and not chance.degree(ratio.top):
+            yield from [Flaw("constant")] if law == Predicate.STUDENT else []
+            return
     if law == Predicate.BETA:
         a, b = parameters
         if isinstance(a, arb) or isinstance(b, arb):
@@ -269,6 +304,25 @@ def _dependence(chance: Chance, left: Sequence[Ratio], right: Sequence[Ratio]) -
             if chance.is_settled(a, b):
                 for each in _differing("covariance", chance.covariances(a, b)[0], 0):
                     yield each._replace(entries=entries, powers=powers)
+            elif chance.is_normal(a + b):
+                orders: list[tuple[Quantity, Ratio, Ratio]] = [
+                    ("first quotient", a[0], b[0]),
+                    ("second quotient", b[0], a[0]),
+                ]
+                for quantity, quotient, part in orders:
+                    for each in _own_part(chance, quantity, quotient, part):
+                        yield each._replace(entries=entries, powers=powers)
+
+
+def _own_part(chance: Chance, quantity: Quantity, quotient: Ratio, part: Ratio) -> Iterator[Flaw]:
+    """If U/V is independent of V, which has one sign, E(U)/E(V) and E(UV)/E(V^2) are both its mean."""
+    if not (quotient.top and part.top and chance.is_polynomial(part) and _sign(chance, part)):
+        return
+    for ratio in (quotient, quotient.inverse()):
+        if chance.is_polynomial(top := chance.reduced(ratio * part)):
+            first, second = chance.mean(top), chance.mean(chance.reduced(top * part))
+            square = chance.mean(chance.reduced(part * part))
+            yield from _differing(quantity, first / chance.mean(part), second / square)
 
 
 def _are_orthogonal(chance: Chance, a: Ratio, b: Ratio) -> bool:

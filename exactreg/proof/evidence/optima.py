@@ -11,7 +11,6 @@ from flint import arb_mat, fmpq, fmpq_mat
 from exactreg.proof.evidence.balls import Value, decide, is_nonzero, midpoints
 from exactreg.proof.evidence.matrices import negative_direction, null_projector, unit, vstack
 from exactreg.proof.evidence.undefined import UndefinedError
-from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def rival(instance: Instance, statement: Statement) -> Rival | None:
         if any(decide(each, value) is False for each in scope.claim.symbols[variable.value].assume):
             if all(node.op != Op.NAME for node in term.walk()):
                 return Rival(claimed)
-            raise UndefinedError(term, f"{spell(term)} never lay in the domain of {variable.value}.")
+            raise UndefinedError(term, f"The claimed value of {variable.value} never lay in its domain.")
     there = _moved(instance, variables, claimed)
     best = there.enclosure(objective)
     sign = 1 if statement.predicate == Predicate.ARGMIN else -1

@@ -253,7 +253,9 @@ class Chance(Evaluator[Grid]):
         for powers, product in polynomial.terms():
             if not any(powers[:count]):
                 for atom, power in zip(self.atoms, powers[count:]):
-                    product = atom.ball ** int(power) * product if power else product
+                    product = (
+                        atom.ball ** int(power) * product if power and atom.ball is not None else product
+                    )
                 total = product + total
         return total
 

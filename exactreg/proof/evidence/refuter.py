@@ -12,8 +12,9 @@ from exactreg.proof.evidence.draws import ALIGNED, DEFICIENT, DEGENERATE, GENERI
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
+from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Term, dimension
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Statement, Term, dimension
 from exactreg.proof.language.theory import Theory
 from exactreg.proof.sizes import Ranks
 
@@ -138,25 +139,34 @@ def explain(claim: Theory, failures: Sequence[Failure]) -> tuple[str, bool]:
     if undefined := [error for error in errors if isinstance(error, UndefinedError)]:
         term = Counter(error.term for error in undefined).most_common(1)[0][0]
         if term.op not in (Op.INV, Op.DIV):
+            if term.op in (Op.SQRT, Op.LOG):
+                return (
+                    f"{_worded(claim, term)} had no value in any instance that was tried.",
+                    False,
+                )
             return next(str(error) for error in undefined if error.term == term), False
         tried = [dims for error, dims in failures if isinstance(error, UndefinedError)]
         return _missing(claim, term, tried), True
     if unmet := [error for error in errors if isinstance(error, UnmetError)]:
-        hypothesis = spell(max(unmet, key=lambda error: error.progress).hypothesis)
+        hypothesis = _worded(claim, max(unmet, key=lambda error: error.progress).hypothesis)
         return f"No instance was found in which {hypothesis} holds along with the other hypotheses.", False
     return "The time ran out before any instance was evaluated.", False
+
+
+def _worded(claim: Theory, item: Term | Statement) -> str:
+    return claim.worded(item) if isinstance(claim, Claim) else spell(item)
 
 
 def _missing(claim: Theory, term: Term, tried: Sequence[dict[str, int]]) -> str:
     operand = term.operands[-1]
     if operand.shape == SCALAR:
-        return f"The divisor {spell(operand)} was zero in every instance of the hypotheses that was tried."
+        return f"The divisor {_worded(claim, operand)} was zero in every instance of the hypotheses that was tried."
     side = operand.shape[0]
     for bound in Ranks(claim).of(operand):
         if all(extent(bound, dims) < extent(side, dims) for dims in tried):
             size = spell_size(side)
             return (
-                f"{spell(term)} does not exist: {spell(operand)} is {size} by {size} "
+                f"{_worded(claim, term)} does not exist: {_worded(claim, operand)} is {size} by {size} "
                 f"but its rank is at most {spell_size(bound)} < {size}."
             )
-    return f"{spell(operand)} was singular in every instance of the hypotheses that was tried."
+    return f"{_worded(claim, operand)} was singular in every instance of the hypotheses that was tried."

@@ -17,7 +17,18 @@ from exactreg.proof.evidence.solving import Equation, Solutions
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.shapes import at_least
 from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term, dimension
+from exactreg.proof.language.terms import (
+    COMPOUND,
+    ONE,
+    SCALAR,
+    Index,
+    Op,
+    Predicate,
+    Size,
+    Statement,
+    Term,
+    dimension,
+)
 from exactreg.proof.language.theory import Symbol, Theory
 from exactreg.proof.sizes import excess
 
@@ -64,6 +75,12 @@ class Sampler:
         self._properties: dict[str, set[Predicate]] = {name: set() for name in claim.symbols}
         self._conditions = []
         for hypothesis in self.hypotheses:
+            if hypothesis.predicate in COMPOUND:  # It is only tested, once all symbols have values.
+                everything = frozenset(claim.symbols)
+                self._conditions.append(
+                    Condition(hypothesis, hypothesis.sides[0], Predicate.UNEQUAL, everything)
+                )
+                continue
             term, wanted = _recast(hypothesis, claim)
             profiles = map(self.scope.profile, hypothesis.sides)
             symbols = frozenset(name for profile in profiles for name in profile.degrees)
@@ -182,6 +199,18 @@ class Sampler:
         binding = [c for c in due if c.property not in _USUALLY_TRUE and c.term != symbol]
         affine = [c for c in binding if self.scope.degree(c.term, name) <= 1]
         curved = any(c.property in (None, *_CURVED) for c in binding if c not in affine)
+        # A sum of squares is zero where its slope is, which is affine.
+        squares = [
+            c.term
+            for c in binding
+            if not c.property
+            and c.term.op != Op.ADD
+            and c.term.shape == SCALAR
+            and self.scope.degree(c.term, name) == 2
+        ]
+        if squares and rng.random() < 0.5:
+            slope = self.scope.derivatives.gradient(rng.choice(squares), symbol)
+            affine.append(Condition(due[0].hypothesis, slope, None, due[0].symbols))
         loose = [c for c in affine if c.property]
         equations = [
             (c.term, vstack([fmpq_mat(*instance.shape(c.term)) for _ in instance.everywhere(c.term)]))

@@ -80,6 +80,9 @@ class Instance(Evaluator[Value]):
 
     def meets(self, statement: Statement) -> bool:
         """True only if the statement is certainly true here."""
+        if statement.predicate in (Predicate.GAUSSIAN, Predicate.INDEPENDENT):
+            with working(BITS), closing(self.everywhere(*statement.sides)) as rows:
+                return all(laws.is_met(self, statement) for _ in rows)
         return self.decide(statement) is True
 
     def decide(self, statement: Statement) -> bool | None:
