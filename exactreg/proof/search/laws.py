@@ -6,10 +6,22 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError
+from exactreg.proof.kernel.analysis import HIGHEST_DEGREE
 from exactreg.proof.kernel.meaning import FactKind
 from exactreg.proof.kernel.polynomials import LetterKind
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Statement, Term, is_general
+from exactreg.proof.language.terms import (
+    LAWS,
+    MOMENTS,
+    ONE,
+    SCALAR,
+    Op,
+    Predicate,
+    Statement,
+    Term,
+    is_general,
+)
+from exactreg.proof.language.theory import Theory
 from exactreg.proof.search import words
 from exactreg.proof.search.factoring import UNIT, Powers, added, joined
 from exactreg.proof.search.forms import Form, Forms
@@ -33,10 +45,10 @@ class Part(NamedTuple):
 
 
 class Variate(NamedTuple):
-    """A step that gives a distribution, and the parts that its subject is written in."""
+    """A step that gives a distribution, and ways to write its subject in parts."""
 
     step: ProofStep
-    parts: Sequence[Part]
+    divisions: Sequence[Sequence[Part]]
 
     @property
     def term(self) -> Term:
@@ -44,8 +56,11 @@ class Variate(NamedTuple):
 
 
 def by_laws(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    if statement.predicate not in LAWS:
+        return None
     laws = Laws(prover)
     with suppress(_UnprovedError):
+        laws.learn_nonzero_factors()
         match statement.predicate:
             case Predicate.GAUSSIAN:
                 return [laws.normal(*statement.sides).step]
@@ -59,6 +74,20 @@ def by_laws(prover: Prover, statement: Statement) -> list[ProofStep] | None:
                 left, right = statement.sides
                 return [laws.independent(left, right, laws.divisions(left), laws.divisions(right))]
     return None
+
+
+def missing_normality(claim: Theory, goal: Statement) -> str:
+    """A sentence for a goal that was not proved, if it needs a normality that is not given."""
+    moments = [node for node in claim.reachable(goal.sides) if node.op in MOMENTS]
+    degrees = (sum(map(claim.degree, node.operands)) * (1 + (node.op == Op.VAR)) for node in moments)
+    if goal.predicate not in LAWS and max(degrees, default=0) <= HIGHEST_DEGREE:
+        return ""
+    used = claim.names_in(goal.sides)
+    names = [symbol.name for symbol in claim.randoms if symbol.name in used]
+    joint = (claim.names_in(sides) for predicate, sides in claim.given if predicate == Predicate.NORMAL)
+    if not names or any(each.issuperset(names) for each in joint):
+        return ""
+    return f" Means and covariances alone do not settle it: add the given normal({', '.join(names)})."
 
 
 def _mean(term: Term) -> Term:
@@ -80,7 +109,7 @@ class Laws(Forms):
         joint = self._joint([column])
         moments = self._shown((_mean(column), mean), (shapes.unary(Op.VAR, column), cov))
         statement = Statement(Predicate.GAUSSIAN, (column, mean, cov))
-        return Variate(self.prover.step(statement, "normal", joint, *moments), [Part(column)])
+        return Variate(self.prover.step(statement, "normal", joint, *moments), self.divisions(column))
 
     def chi_squared(self, term: Term, df: Term) -> Variate:
         self._joint([term])
@@ -107,8 +136,8 @@ class Laws(Forms):
             mean = self._worked_out(_mean(w))
         scale, matrices = self.factored(cov)
         p = (form.scale * scale).times(joined([*form.middle, *matrices], w))
-        if self._may_equal(p, identity := joined([], w)):
-            p = identity
+        if cov == self._inverse(form):
+            p = joined([], w)
         centre = [] if mean == zero_like(w) else [(shapes.multiplied([a, mean]), zero_like(w))]
         equations = [
             (term, form.term),
@@ -121,7 +150,8 @@ class Laws(Forms):
             raise _UnprovedError
         premises = [self.normal(w, mean, cov).step, *self._shown(*equations)]
         step = self.prover.step(statement, "chi-squared", *premises, form=a, idempotent=p)
-        return Variate(step, [Part(w) if self._columns(term) == [w] and not centre else Part(w, form, term)])
+        plain = [self._named_part(term), *([[Part(w)]] if self._columns(term) == [w] else [])]
+        return Variate(step, [*filter(None, plain), [Part(w, form, term)]])
 
     def _chi_squared_sum(self, statement: Statement, summands: list[Term]) -> Variate:
         terms = summands[0], added(summands[1:])
@@ -130,8 +160,7 @@ class Laws(Forms):
         equations = self._shown((statement.sides[0], added(terms)), (statement.sides[1], added(dfs)))
         premises = first.step, second.step, self._apart(first, second), *equations
         step = self.prover.step(statement, "two-chi-squared", *premises)
-        division = self.divisions(statement.sides[0])
-        return Variate(step, division[-1] if division else [])
+        return Variate(step, self.divisions(statement.sides[0]))
 
     def student(self, statement: Statement) -> ProofStep:
         statistic, df = statement.sides
@@ -171,7 +200,7 @@ class Laws(Forms):
         return self.prover.step(statement, "two-chi-squared", u.step, v.step, *premises)
 
     def _apart(self, first: Variate, second: Variate) -> ProofStep:
-        return self.independent(first.term, second.term, [first.parts], [second.parts])
+        return self.independent(first.term, second.term, first.divisions, second.divisions)
 
     def independent(
         self, left: Term, right: Term, lefts: Sequence[Sequence[Part]], rights: Sequence[Sequence[Part]]
@@ -192,15 +221,21 @@ class Laws(Forms):
 
     def _uncorrelated(self, first: Part, second: Part) -> tuple[Term, Term]:
         cov = shapes.covariance(first.column, second.column)
-        if not self._may_equal(cov, zero_like(cov)):
+        if any(part.form and part.form.middle for part in (first, second)):
             left, right = ([part.form.matrix] if part.form else [] for part in (first, second))
             cov = shapes.multiplied([*left, cov, *right])
         return cov, zero_like(cov)
 
     def divisions(self, term: Term) -> list[list[Part]]:
-        """Ways to write a term in parts: by its largest linear columns, and then by its quadratic forms."""
-        found = [self._parts(term, with_forms) for with_forms in (False, True)]
-        return [parts for at, parts in enumerate(found) if parts not in found[:at]]
+        """Ways to write a term in parts: by one name, its largest linear columns, or its quadratic forms."""
+        found = [self._named_part(term), *(self._parts(term, with_forms) for with_forms in (False, True))]
+        return [parts for at, parts in enumerate(found) if parts not in found[:at] and (parts or at)]
+
+    def _named_part(self, term: Term) -> list[Part]:
+        """The one linear abbreviation that holds all its randomness, such as b, if there is one."""
+        names = {n for w in self._columns(term) for n in w.walk() if n.op == Op.NAME and self.is_random(n)}
+        is_one = len(names) == 1 and all(n.value in self.claim.let and n.shape[1] == ONE for n in names)
+        return list(map(Part, names)) if is_one else []
 
     def _columns(self, term: Term) -> list[Term]:
         return [part.column for part in self._parts(term, with_forms=False)]
@@ -225,6 +260,24 @@ class Laws(Forms):
             return None
         return next((form for form in self.guesses(plain) if self._may_equal(term, form.term)), None)
 
+    def learn_nonzero_factors(self) -> None:
+        """A proviso that a product is not zero says so of each factor, and of each radicand's."""
+        space = self.prover.space
+        for proviso in [step for step in space.known(FactKind.INVERTIBLE) if step.rule == "proviso"]:
+            (whole,) = proviso.statement.sides
+            scalars, inverse = self.scalars(whole), shapes.unary(Op.INV, whole)
+            if whole.shape != SCALAR:
+                continue
+            for powers, times in ((scalars, 1), (self.squared(scalars), 2)):
+                for factor in powers.above.exponents:
+                    statement = Statement(Predicate.INVERTIBLE, (factor,))
+                    is_known = self.prover.known(self.meaning.facts(statement)[0])
+                    if is_known or (not self.is_random(factor) and self.prover.nonzero(factor)):
+                        continue
+                    rest = (powers / Powers({factor: 1})).times(shapes.power(inverse, times))
+                    if unit := self._rearranged(shapes.multiplied([rest, factor]), UNIT, whole):
+                        space.learn(self.prover.step(statement, "one-sided-inverse", unit, inverse=rest))
+
     def _joint(self, terms: Sequence[Term]) -> ProofStep:
         names = self.claim.names_in(terms) & {symbol.name for symbol in self.claim.randoms}
         steps = self.prover.space.known(FactKind.NORMAL)
@@ -243,14 +296,16 @@ class Laws(Forms):
         return [_found(self._equal(*sides)) for sides in needed]
 
     def _equal(self, left: Term, right: Term) -> ProofStep | None:
-        """Most equations here only rearrange factors, whatever the abbreviations stand for."""
-        if left.shape == SCALAR and not any(node.op in (Op.E, Op.VAR, Op.COV) for node in left.walk()):
-            factors = [factor for side in (left, right) for factor in self.scalars(side).exponents]
-            names = {node.value for factor in factors for node in factor.walk() if node.op == Op.NAME}
-            keep = {name for name in names & self.claim.let.keys() if not self.is_open(name)}
-            if step := self.prover.by_algebra(left, right, keep):
-                return step
-        return self.prover.equal(left, right)
+        has_moment = any(node.op in MOMENTS for side in (left, right) for node in side.walk())
+        return (None if has_moment else self._rearranged(left, right)) or self.prover.equal(left, right)
+
+    def _rearranged(self, left: Term, right: Term, *more: Term) -> ProofStep | None:
+        """An equation that only moves factors about, whatever the abbreviations in them stand for."""
+        parts = [self.factored(side) for side in (left, right, *more)]
+        factors = [f for scalars, matrices in parts for f in (*self.squared(scalars).exponents, *matrices)]
+        names = {node.value for factor in factors for node in factor.walk() if node.op == Op.NAME}
+        keep = {name for name in names & self.claim.let.keys() if not self.is_open(name)}
+        return self.prover.by_algebra(left, right, keep, idea="rearrange")
 
     def is_open(self, name: str) -> bool:
         leaf = self.claim.leaves[name]
@@ -318,17 +373,21 @@ class Laws(Forms):
 
     def _variance(self, form: Form) -> Term:
         """Var(w) in closed form, if one is at hand. With full rank, it is the inverse of A."""
-        variance, middle = shapes.unary(Op.VAR, form.column), form.middle
-        if not middle or (len(middle) == 1 and middle[0].op == Op.INV):
-            inverse = (form.scale**-1).times(middle[0].operands[0] if middle else joined([], form.column))
-            if self.prover.space.numerics.instances and self._may_equal(variance, inverse):
-                return inverse
+        variance, inverse = shapes.unary(Op.VAR, form.column), self._inverse(form)
+        if inverse and self.prover.space.numerics.instances and self._may_equal(variance, inverse):
+            return inverse
         squares = [self.claim.leaves[name] for name, t in self.claim.let.items() if t.shape == variance.shape]
         if self.prover.space.numerics.instances and variance.shape != SCALAR and not self._has_sums(variance):
             for name, noise in product(squares, self._noise()):
                 if self._may_equal(variance, named := (noise**-1).times(name)):
                     return named
         return self._worked_out(variance)
+
+    def _inverse(self, form: Form) -> Term | None:
+        middle = form.middle
+        if not middle or (len(middle) == 1 and middle[0].op == Op.INV):
+            return (form.scale**-1).times(middle[0].operands[0] if middle else joined([], form.column))
+        return None
 
     def _has_sums(self, term: Term) -> bool:
         return any(node.op in (Op.SUM, Op.DIFF) for node in self.claim.reachable([term]))

@@ -24,7 +24,8 @@ def assume(space: Workspace, random: bool) -> None:
     learned = []
     for hypothesis in meaning.hypotheses:
         for fact in meaning.facts(hypothesis):
-            if fact.matrix.is_random == random and (fact.matrix or fact.kind != ZERO):
+            is_chance = fact.matrix.is_random and hypothesis.predicate not in LAWS
+            if is_chance == random and (fact.matrix or fact.kind != ZERO):
                 statement = _worded(meaning, hypothesis, fact)
                 step = ProofStep(statement, fact, "hypothesis", (), {"hypothesis": hypothesis})
                 learned.append(space.learn(step))

@@ -8,11 +8,10 @@ from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.values import Instance
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import Statement
 from exactreg.proof.search.calculus import by_functions, by_given_squares, prepare_functions
 from exactreg.proof.search.functions import work_out_determinants
-from exactreg.proof.search.laws import by_laws
+from exactreg.proof.search.laws import by_laws, missing_normality
 from exactreg.proof.search.matrices import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects
@@ -99,7 +98,9 @@ def prove(
             raise ExhaustedError("The time ran out before a proof was found.") from None
         except RecursionError:
             raise ExhaustedError("The search went too deep.") from None
-    raise ExactregError(f"The search found no proof of {spell(stuck)}.")
+    raise ExactregError(
+        f"The search found no proof of {claim.worded(stuck)}.{missing_normality(claim, stuck)}"
+    )
 
 
 class _Attempt:

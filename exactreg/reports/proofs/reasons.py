@@ -63,6 +63,7 @@ IDEAS = {
     "expand": "multiplying out",
     "factor": "factoring",
     "collect": "collecting terms",
+    "rearrange": "rearranging the factors",
     "cancel": "cancelling",
     "common-denominator": "over a common denominator",
     "complete-square": "completing the square",
