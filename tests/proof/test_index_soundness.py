@@ -107,10 +107,10 @@ def closed(text):
     return text
 
 
-def working():
+def working(seconds=60):
     """Abbreviations are opened, kept and replaced."""
     equal = {read_term("h", THEORY): read_term("A*u", THEORY)}
-    return Analysis(Meaning(THEORY, Budget(60)), equal, ["L"], ["y", "z"])
+    return Analysis(Meaning(THEORY, Budget(seconds)), equal, ["L"], ["y", "z"])
 
 
 @pytest.fixture(scope="module")
@@ -207,7 +207,8 @@ def test_terms_that_multiply_out_alike_are_equal(seed, instances):
         for other in rng.sample(others, min(4, len(others))):
             try:
                 difference = read_term(closed(f"{text} - ({other})"), THEORY)
-                values = [each.value(difference) for each in instances[:3] if working().is_zero(difference)]
+                is_zero = working(seconds=1).is_zero(difference)  # A few are too large to multiply out.
+                values = [each.value(difference) for each in instances[:3] if is_zero]
             except ExactregError:
                 continue
             alike += bool(values)

@@ -10,6 +10,7 @@ from proof.corpus import declarations, load, to_claim
 from proof.corpus import replay as check
 from proof.soundness import mutants
 
+import exactreg as er
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.refuter import examine
@@ -155,3 +156,27 @@ def test_junk_is_refused_or_harmless(path):
         node, key = rng.choice(list(places(certificate)))
         node[key] = rng.choice(JUNK)
         assert not (is_accepted(certificate) and is_refuted(certificate)), certificate
+
+
+@pytest.mark.parametrize(
+    ("claim", "options"),
+    [
+        ("E(s2) = sigma^2", {}),
+        ("H[i,j] = H[j,i]", {"given": "i != j"}),
+        ("rss/sigma^2 ~ chi2(n-k)", {"given": "normal(y)"}),
+        ("argmin((y - X*c)'*(y - X*c), c) = b", {"symbols": {"c": {"shape": ["k", "1"]}}, "standard": True}),
+        ("ybar = ybar", {"model": "twoway"}),
+    ],
+)
+def test_junk_in_version_2_raises_nothing_but_a_refusal(claim, options):
+    rng, original = random.Random(0), er.verify(claim, **options).certificate
+    refused = 0
+    for _ in range(60):
+        certificate = copy.deepcopy(original)
+        node, key = rng.choice(list(places(certificate)))
+        node[key] = rng.choice(JUNK)
+        try:
+            er.check(certificate, timeout=2)
+        except ExactregError:
+            refused += 1
+    assert refused > 20

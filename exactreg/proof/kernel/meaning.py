@@ -83,10 +83,6 @@ class Meaning(Algebra):
         self.terms = list(claim.reachable(claim.stated))
         self.hypotheses = claim.conditions
 
-    def denominators(self) -> list[Term]:
-        """All that the claim inverts or divides by, inner ones first."""
-        return [term.operands[-1] for term in self.terms if term.op in (Op.INV, Op.DIV)]
-
     def facts(self, statement: Statement) -> list[Fact]:
         """Facts that together are equivalent to the statement."""
         a, *right = map(self.value, statement.sides)

@@ -117,7 +117,7 @@ class InferenceRule(NamedTuple):
 
 class Rules(dict[str, InferenceRule]):
     def add(self, name: str, reason: str) -> Callable[[Callable[[CertificateStep], Facts]], None]:
-        """A decorator. Certificates cite the name, and printed proofs give the reason."""
+        """A decorator. Certificates cite the name, and a refusal gives the reason."""
         return lambda conclusions: self.update({name: InferenceRule(reason, conclusions)})
 
 
