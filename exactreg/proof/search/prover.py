@@ -19,6 +19,7 @@ from exactreg.proof.search.optima import by_optimum
 from exactreg.proof.search.preparing import add_inverses, assume, prepare
 from exactreg.proof.search.ranks import by_ranks
 from exactreg.proof.search.rewriting import Ordering
+from exactreg.proof.search.shares import by_shares
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.sums import by_sums
 from exactreg.proof.search.workspace import Workspace
@@ -68,6 +69,7 @@ _PREPARERS: list[Preparer] = [
     prepare_functions,
 ]
 _ROUTES: list[Route] = [
+    by_shares,
     by_ranks,
     by_laws,
     by_optimum,

@@ -11,6 +11,7 @@ from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
 from exactreg.reports.proofs.hypotheses import setting
 from exactreg.reports.proofs.lettering import Lettering
+from exactreg.reports.proofs.provisos import simplest
 from exactreg.reports.proofs.steps import Proof
 
 # A longer claim is displayed beneath the title.
@@ -44,7 +45,7 @@ def opening(
 
 
 def provisos(checked: Checked, formulas: Formulas) -> Sequence[Inline]:
-    conditions = [formulas.statement(each) for each in (*checked.provisos, *size_provisos(checked.claim))]
+    conditions = [formulas.statement(each) for each in (*simplest(checked), *size_provisos(checked.claim))]
     forced = [
         Relation(formulas.size(each.size), SIGNS[each.sign], formulas.size(each.bound))
         for each in forced_sizes(checked.claim, checked.inverted)

@@ -1,6 +1,7 @@
 """The lines of a chain of equalities, and what leads from each to the next."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from exactreg.proof.language.canonical import read_term
@@ -82,6 +83,24 @@ def _rotation(trace: Term, words: Sequence[list[Term]]) -> Term | None:
 
 def _replaced(term: Term, changes: Mapping[Term, Term]) -> Term:
     return changes.get(term) or term._replace(operands=tuple(_replaced(t, changes) for t in term.operands))
+
+
+def transposed(term: Term, is_symmetric: Callable[[Term], bool]) -> Term:
+    """The transpose, taken inside sums and products. A scalar factor stays in front."""
+    parts, shape = term.operands, term.shape[::-1]
+    if term.shape == SCALAR or term.op == Op.ZEROS:
+        return term._replace(shape=shape)
+    if term.op in (Op.ADD, Op.NEG, Op.DIV):
+        return Term(term.op, tuple(transposed(part, is_symmetric) for part in parts), shape)
+    matrices = [part for part in parts if part.shape != SCALAR]
+    if term.op == Op.MUL and all(a.shape[1] == b.shape[0] for a, b in pairwise(matrices)):
+        turned = (transposed(part, is_symmetric) for part in reversed(matrices))
+        return Term(Op.MUL, (*(part for part in parts if part.shape == SCALAR), *turned), shape)
+    return term if is_symmetric(term) else _flipped(term)
+
+
+def count_transposes(terms: Sequence[Term]) -> int:
+    return sum(node.op == Op.TRANSPOSE for term in terms for node in term.walk())
 
 
 def reversed_lines(lines: list[ChainLine]) -> list[ChainLine]:

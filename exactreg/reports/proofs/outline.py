@@ -10,7 +10,14 @@ from exactreg.proof.conclusions import Checked
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.language.canonical import read_statement, read_term
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
-from exactreg.reports.proofs.lines import ChainLine, lines_of, reversed_lines, without_detours
+from exactreg.reports.proofs.lines import (
+    ChainLine,
+    count_transposes,
+    lines_of,
+    reversed_lines,
+    transposed,
+    without_detours,
+)
 
 ASSUMING_RULES = ("hypothesis", "proviso", "suppose")
 # These are quoted where they are used. Any other step is a lemma with a number.
@@ -42,12 +49,15 @@ class Outline:
         }
         self.conclusions = self._conclusions()
         self._merge_repeats()
+        self._blocks: dict[int, bool] = {}
         self.obvious = {
             n for n in self.steps if not full and n not in self.conclusions and self._is_obvious(n)
         }
         self.results: dict[int, Result] = {}
         self.shown = self._shown()
         self._splice()
+        for number in self.lines.keys() & set(self.shown) - set(self.conclusions):
+            self._transpose(number)
 
     def users(self, number: int) -> list[int]:
         return [n for n in self.shown if number in self.cited[n] and self._is_argued(n)]
@@ -161,7 +171,21 @@ class Outline:
         kind, (subject, *bound) = self.facts[number].kind, self.statements[number].sides
         if kind == SEMIDEFINITE and subject.shape == SCALAR and not any(map(self._meaning.value, bound)):
             return self.is_about_sizes(number) or self._has_plain_sign(subject)
-        return kind == INVERTIBLE or self.is_about_sizes(number)
+        return (
+            kind == INVERTIBLE
+            or self.is_about_sizes(number)
+            or (number in self.lines and self._picks_blocks(number))
+        )
+
+    def _picks_blocks(self, number: int) -> bool:
+        """Whether a short equation such as XJ = X₁ comes from multiplying block by block, and no more."""
+        step, sides = self.steps[number], self.statements[number].sides
+        if step["rule"] == "definition":
+            return self.claim.let[sides[0].value].op in (Op.HSTACK, Op.VSTACK)
+        is_short = step["rule"] == "chain" and all(side.op != Op.ADD for side in sides)
+        if number not in self._blocks and is_short and self.cited[number]:
+            self._blocks[number] = all(map(self._picks_blocks, self.cited[number]))
+        return self._blocks.get(number, step["rule"] == "blocks")
 
     def _is_size(self, term: Term) -> bool:
         leaves = (node for node in self.claim.reachable([term]) if not node.operands)
@@ -230,6 +254,20 @@ class Outline:
             if number in needed and self._is_argued(number):
                 needed.update(self.cited[number])
         self.shown = sorted(needed)
+
+    def _transpose(self, number: int) -> None:
+        """A lemma is turned over where that saves transposes."""
+        statement, lines = self.statements[number], self.lines[number]
+        if statement.predicate != Predicate.EQUAL or statement.sides[0].shape == SCALAR:
+            return
+        terms = [*statement.sides, *(line.term for line in lines)]
+        turned = [transposed(term, self._is_symmetric) for term in terms]
+        if 2 * count_transposes(turned) < count_transposes(terms):
+            self.statements[number] = statement._replace(sides=tuple(turned[:2]))
+            self.lines[number] = [line._replace(term=term) for line, term in zip(lines, turned[2:])]
+
+    def _is_symmetric(self, term: Term) -> bool:
+        return self._meaning.value(term) == self._meaning.value(term).T
 
     def _written_out(self, before: Term, line: ChainLine, chain: int) -> list[ChainLine]:
         inner = min(line.cited, default=0)

@@ -65,9 +65,11 @@ IDEAS = {
     "collect": "collecting terms",
     "rearrange": "rearranging the factors",
     "cancel": "cancelling",
+    "simplify": "simplifying the fractions",
     "common-denominator": "over a common denominator",
     "complete-square": "completing the square",
     "add-subtract": "adding and subtracting the same term",
+    "signs": "no factor is negative",
     "substitute": "substituting",
     # Sums
     "split-sum": "summing term by term",

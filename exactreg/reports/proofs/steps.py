@@ -128,7 +128,10 @@ class Proof(Outline):
         step = self.steps[number]
         if number in self.lines:
             chain = self._chain(number)
-            if number in self.lemmas and len(chain.steps) == 1:
+            is_said = number in self.lemmas or any(
+                line.cited & self.lemmas.keys() for line in self.lines[number]
+            )
+            if len(chain.steps) == 1 and is_said:
                 yield Paragraph(opening, " Reason: ", chain.steps[0].reason, ".")
                 return
             yield Paragraph(opening)

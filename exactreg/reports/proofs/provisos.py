@@ -1,0 +1,57 @@
+"""The provisos of a proof, each once and in its simplest form."""
+
+from exactreg.proof.conclusions import Checked
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.ratios import Ratios
+
+_ZERO = shapes.number(0)
+
+
+def simplest(checked: Checked) -> list[Statement]:
+    """Together these say what the provisos do. A quotient is not zero if the factors above the line are not.
+
+    Requirements come inner first, so the factors below the line were met before.
+    """
+    ratios, met = Ratios(checked.claim), set[frozenset[Term]]()
+    found: dict[Statement, None] = {}
+    for requirement in checked.claim.requirements:
+        subject = requirement.sides[0]
+        parts = [requirement]
+        if requirement.predicate == Predicate.INVERTIBLE and subject.shape == SCALAR:
+            factors = _factors(subject, ratios)
+            new = [factor for factor in factors if _up_to_sign(factor) not in met]
+            met.update(map(_up_to_sign, factors))
+            is_simpler = all(factor.op != Op.ADD or ratios.is_size(factor) for factor in new)
+            if not new or (is_simpler and subject.op != Op.NAME):
+                parts = [Statement(Predicate.INVERTIBLE, (factor,)) for factor in new]
+        if requirement in checked.provisos:
+            found |= dict.fromkeys(parts)
+    found |= {each: None for each in checked.provisos if each not in checked.claim.requirements}
+    return _joined(list(found))
+
+
+def _factors(term: Term, ratios: Ratios) -> list[Term]:
+    """What must not be zero for the term not to be."""
+    if not (factored := ratios.factored(ratios.opened(term))):
+        return [term]
+    factors = (factor for factor, _ in factored.above if factor.op not in (Op.NUMBER, Op.NEG, Op.EXP, Op.PI))
+    return [each for f in factors for each in (_factors(f.operands[0], ratios) if f.op == Op.SQRT else [f])]
+
+
+def _up_to_sign(factor: Term) -> frozenset[Term]:
+    summands = factor.operands if factor.op == Op.ADD else (factor,)
+    negated = [t.operands[0] if t.op == Op.NEG else Term(Op.NEG, (t,), SCALAR) for t in summands]
+    return min(frozenset(summands), frozenset(negated), key=lambda way: sorted(map(repr, way)))
+
+
+def _joined(provisos: list[Statement]) -> list[Statement]:
+    """t >= 0 and t != 0 make t > 0, which needs neither beside it."""
+    joined: dict[Statement, None] = {}
+    for proviso in provisos:
+        subject = proviso.sides[0]
+        weak, strict = (Statement(sign, (subject, _ZERO)) for sign in (Predicate.AT_LEAST, Predicate.GREATER))
+        nonzero = Statement(Predicate.INVERTIBLE, (subject,))
+        is_positive = strict in provisos or (weak in provisos and nonzero in provisos)
+        joined[strict if is_positive and proviso in (weak, nonzero) else proviso] = None
+    return list(joined)
