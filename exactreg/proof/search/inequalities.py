@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial, reduce
-from itertools import permutations
+from itertools import combinations, permutations
 from operator import mul
 
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, SEMIDEFINITE, Fact
@@ -160,6 +160,9 @@ def _projections(search: Decomposer, core: Polynomial) -> list[Polynomial]:
             if letter.kind == LetterKind.ONES and letter.key == size:
                 options.append(p * p.T * (space.inverse_of(meaning.size(size)) or meaning.number(1)))
             found[:0] = [q for q in options if q.shape == core.shape and space.numerics.ratio(q, core) == 1]
+    bases = [step.fact.matrix for step in space.known(BASIS) if step.fact.matrix.shape[0] == size]
+    if core.constant() == 1:
+        found += [u * u.T + v * v.T for u, v in combinations(bases, 2) if not space.normal(u.T * v)]
     distinct = {space.normal(projection): projection for projection in reversed(found)}
     space.memory[key] = [p for normal, p in reversed(distinct.items()) if normal != space.normal(core)]
     return space.memory[key]

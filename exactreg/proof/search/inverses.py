@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import reduce
 from itertools import permutations
 from operator import mul
+from typing import NamedTuple
 
-from exactreg.proof.kernel.meaning import INVERTIBLE, Fact
+from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, Fact
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
 from exactreg.proof.language.terms import SCALAR
@@ -14,7 +15,7 @@ from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.rewriting import Rewriter
 from exactreg.proof.search.squares import Square, squares_step
 from exactreg.proof.search.steps import ProofStep, invertible
-from exactreg.proof.search.words import single_letter
+from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_CANDIDATES = 400
@@ -24,9 +25,12 @@ def establish(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     fact = Fact(INVERTIBLE, matrix)
     if fact not in space.facts and fact not in space.memory:
         space.memory[fact] = None
-        for method in (_from_known, _from_factors, _from_size, _from_squares, _from_inverse):
-            if step := method(space, matrix):
-                return space.learn(step)
+        shortcut, space.shortcut = space.shortcut, None  # A side condition's proof is not printed.
+        methods = (_from_known, _from_factors, _from_size, _from_update, _from_squares, _from_inverse)
+        step = next(filter(None, (method(space, matrix) for method in methods)), None)
+        space.shortcut = shortcut
+        if step:
+            return space.learn(step)
     return space.facts.get(fact)
 
 
@@ -86,6 +90,55 @@ def _from_size(space: Workspace, number: Polynomial) -> ProofStep | None:
     if is_whole(number) and (excess := Positivity(space).prove(number - one, 2)):
         lower = squares_step(space, one, [Square(one)], 0)
         return lower and invertible(number, "domination", lower, invertible(one, "factors"), excess)
+    return None
+
+
+class Update(NamedTuple):
+    """matrix = base + column * row, which is invertible just if the scalar 1 + row inv(base) column is."""
+
+    matrix: Polynomial
+    base: Polynomial
+    column: Polynomial
+    row: Polynomial
+    scalar: Polynomial
+
+
+def rank_one_updates(space: Workspace) -> Iterator[Update]:
+    """Among the matrices that the claim inverts. The scalar is in the claim's words, if it divides by it."""
+    meaning = space.meaning
+    inverted = list(dict.fromkeys(letter.key[0] for _, letter in letters_of_kind(meaning, LetterKind.INV)))
+    for matrix, base in permutations([each for each in inverted if each.shape != SCALAR], 2):
+        if matrix.shape != base.shape or base not in space.inverses:
+            continue
+        update = space.normal(matrix - base)
+        if len(update.terms) != 1 or space.system.ordering.heaviest(base) > space.system.ordering.heaviest(
+            matrix
+        ):
+            continue
+        (((word, scalars), coefficient),) = update.terms.items()
+        if CUT in word:
+            first, last = word.split(CUT)
+            column = words.as_polynomial(meaning, first + CUT)
+            row = words.as_polynomial(meaning, CUT + last, scalars).times(coefficient)
+            scalar = meaning.number(1) + row * space.inverses[base] * column
+            alike = (each for each in inverted if each.shape == SCALAR and not space.normal(each - scalar))
+            yield Update(matrix, base, column, row, next(alike, scalar))
+
+
+def _from_update(space: Workspace, wanted: Polynomial) -> ProofStep | None:
+    """Either of an updated matrix and its scalar has an inverse in terms of the other's."""
+    for matrix, base, column, row, scalar in rank_one_updates(space):
+        old, identity = space.inverses[base], space.meaning.identity(wanted.shape[0])
+        if wanted == matrix and (reciprocal := space.inverse_of(scalar)):
+            inverse = old - reciprocal * (old * column * row * old)
+        elif (
+            wanted.shape == SCALAR and not space.normal(wanted - scalar) and (new := space.inverse_of(matrix))
+        ):
+            inverse = identity - row * new * column
+        else:
+            continue
+        if equality := space.equal(inverse * wanted, identity, space.effort):
+            return invertible(wanted, "one-sided-inverse", equality, inverse=inverse)
     return None
 
 
@@ -258,6 +311,7 @@ def short_products(space: Workspace, matrix: Polynomial) -> Iterator[Polynomial]
     symbols = [p for p, _ in words.letters_of_kind(meaning, LetterKind.SYMBOL)]
     pieces = [j for partition in space.partitions for selector in partition for j in (selector, selector.T)]
     pieces += [p.T for p in symbols if p.shape != SCALAR and space.numerics.constant(p.T * p)]
+    pieces += [step.fact.matrix.T for step in space.known(BASIS)]
     for step in space.known(INVERTIBLE):
         pieces += _left_inverses(space, step.fact.matrix, matrix.shape == SCALAR)
     pieces = list(dict.fromkeys(pieces))

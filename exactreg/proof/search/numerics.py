@@ -9,7 +9,7 @@ from exactreg.proof.evidence.matrices import is_positive_semidefinite
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial, Rational, quotient
-from exactreg.proof.language.terms import Op, Term, free_indices
+from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.search.writing import Terms
 
 _MOST_INSTANCES = 5
@@ -67,10 +67,7 @@ class Numerics:
             if half := len(word) // 2:
                 known[word] = self._word(word[:half], index) * self._word(word[half:], index)
             else:
-                term = self._terms.letter(word)
-                if not all(each.fixed for each in free_indices(term, self.meaning.let)):
-                    raise UndefinedError(term, "A general index has no one value.")
-                known[word] = self.instances[index].value(term)
+                known[word] = self.instances[index].value(self._terms.letter(word))
         return known[word]
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import partial, reduce
 from operator import mul
 
-from exactreg.proof.kernel.meaning import INVERTIBLE
+from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE
 from exactreg.proof.kernel.polynomials import CUT, LetterKind, Monomial, Polynomial, Rational, quotient
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
 from exactreg.proof.search import inequalities, words
 from exactreg.proof.search.decomposing import Decomposer, Move, Squares, taking
 from exactreg.proof.search.squares import Square
+from exactreg.proof.search.words import single_letter
 from exactreg.proof.search.workspace import Workspace
 
 Quadratic = tuple[Polynomial, Polynomial, Polynomial]  # B, W and C in B'WB + B'C + C'B + ...
@@ -24,6 +25,7 @@ class Positivity(Decomposer):
         yield from inequalities.by_stated_products(self, matrix)
         yield from inequalities.by_convexity(self, written)
         yield from self._factored(matrix)
+        yield from self._diagonal_entries(written)
         yield from self._completed_squares(matrix)
         for version in versions:
             yield from inequalities.by_projecting(self, matrix, version)
@@ -80,6 +82,21 @@ class Positivity(Decomposer):
             if weight := self.prove(scalar, 4):
                 rest = words.as_polynomial(meaning, word, size=matrix.shape[0])
                 yield Move(rest, outer=Square(identity, weights=(weight,)))
+
+    def _diagonal_entries(self, scalar: Polynomial) -> Iterator[Move]:
+        """A scalar in a basis vector u is u'Wu, with any term that lacks u as a multiple of u'u."""
+        for step in self.space.known(BASIS) if scalar.shape == SCALAR else ():
+            u = step.fact.matrix
+            if single_letter(u) and u.letters() <= scalar.letters():
+                core = words.form_coefficient(u, words.split_by_vector(scalar, u)["quadratic"])
+                rest = scalar - u.T * core * u
+                if rest.constant() is not None:
+                    yield Move(scalar.times(0), partial(self._entry_of, core, rest, u))
+
+    def _entry_of(self, core: Polynomial, constant: Polynomial, u: Polynomial) -> Squares | None:
+        core += constant * self.meaning.identity(core.shape[0])
+        step = self.prove(core, 0)
+        return [Square(u, step)] if step else None
 
     def _gathered(self, matrix: Polynomial) -> Iterator[Move]:
         """Take away the terms in one product of matrices, as B - wB is (1 - w)B."""

@@ -8,14 +8,17 @@ from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.values import Instance
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import Statement
+from exactreg.proof.language.terms import Op, Statement
+from exactreg.proof.search.book import Book
 from exactreg.proof.search.calculus import by_functions, by_given_squares, prepare_functions
+from exactreg.proof.search.deletion import add_updates, by_deletion
 from exactreg.proof.search.functions import work_out_determinants
 from exactreg.proof.search.laws import by_laws, missing_normality
 from exactreg.proof.search.matrices import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects
 from exactreg.proof.search.optima import by_optimum
+from exactreg.proof.search.partialling import add_partialling
 from exactreg.proof.search.preparing import add_inverses, assume, prepare
 from exactreg.proof.search.ranks import by_ranks
 from exactreg.proof.search.rewriting import Ordering
@@ -54,6 +57,7 @@ class Plan(NamedTuple):
     whole_blocks: bool = False
 
 
+_SELECTING = (Op.HSTACK, Op.VSTACK, Op.SPAN, Op.WITHOUT)
 _PLANS = (
     Plan(15_000, 150, 2, extra_inverses=False, whole_blocks=True),
     Plan(25_000, 300, 2),
@@ -72,6 +76,7 @@ _ROUTES: list[Route] = [
     by_shares,
     by_ranks,
     by_laws,
+    by_deletion,
     by_optimum,
     by_functions,
     by_sums,
@@ -113,6 +118,8 @@ class _Attempt:
             meaning.value(term)
         ordering = Ordering(meaning, plan.heavy_inverses, plan.whole_blocks)
         self.space = Workspace(meaning, ordering, Numerics(meaning, instances), plan.effort)
+        if any(term.op in _SELECTING for term in meaning.terms):
+            self.space.shortcut = Book(self.space, [add_updates, add_partialling])
         self.prover = Prover(self.space, Subjects(_PREPARERS, _ROUTES), plan.depth)
         self.stuck = claim.goals[0]
 

@@ -1,8 +1,9 @@
 """The equations of matrices that pick rows: basis vectors, blocks, slices and deletions."""
 
+from collections.abc import Iterator
 from itertools import combinations, pairwise, permutations
 
-from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, Fact
+from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, Fact, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, Op, Predicate, Size, Statement, Term, total
@@ -18,6 +19,8 @@ def learn_selections(space: Workspace, terms: list[Term]) -> None:
     for term in terms:
         if term.op in (Op.HSTACK, Op.VSTACK):
             space.add_partition([part.shape[term.op == Op.HSTACK] for part in term.operands], with_ones)
+        elif term.op == Op.NAME and space.meaning.let.get(term.value, term).op in (Op.HSTACK, Op.VSTACK):
+            _learn_blocks(space, term)
         elif term.op == Op.ROW or (term.op == Op.SPAN and term.shape[1] == ONE != term.shape[0]):
             _learn_basis_vector(space, term)
         elif term.op == Op.WITHOUT:
@@ -45,6 +48,22 @@ def relate_special_matrices(space: Workspace, new: list[ProofStep]) -> None:
             if a.shape == b.shape and second in new and (kind != BASIS or space.normal(a.T * b)):
                 left, right = (a.T * b * a, a.T * b * b) if kind == BASIS else (a * b, b * a)
                 space.learn(equation(left, right, rule, first, second))
+
+
+def blocks(meaning: Meaning, name: Term) -> Iterator[tuple[Polynomial, Polynomial, Polynomial]]:
+    """Each block of a named stack, as columns: the stack, a selector, and their product."""
+    stack = meaning.let[name.value]
+    values = map(meaning.value, (name, *stack.operands))
+    whole, *parts = (each if stack.op == Op.HSTACK else each.T for each in values)
+    for selector, part in zip(meaning.selectors([part.shape[1] for part in parts]), parts):
+        yield whole, selector, part
+
+
+def _learn_blocks(space: Workspace, name: Term) -> None:
+    by_columns = space.meaning.let[name.value].op == Op.HSTACK
+    for whole, selector, part in blocks(space.meaning, name):
+        left, right = (whole * selector, part) if by_columns else (selector.T * whole.T, part.T)
+        _learn_once(space, left, right, "block", of=name)
 
 
 def _learn_basis_vector(space: Workspace, term: Term) -> None:
@@ -77,11 +96,11 @@ def _learn_slices(space: Workspace, with_ones: bool) -> None:
     spans = [_span(*letter.key) for _, letter in letters_of_kind(meaning, LetterKind.SELECTOR)]
     for whole in dict.fromkeys(span.shape[0] for span in spans):
         alike = [span for span in spans if span.shape[0] == whole]
-        if not any(set(map(meaning.value, alike)) <= set(blocks) for blocks in space.partitions):
+        if not any(set(map(meaning.value, alike)) <= set(each) for each in space.partitions):
             _refine(space, alike, with_ones)
-    blocks = {j for partition in space.partitions for j in partition}
+    parted = {j for partition in space.partitions for j in partition}
     for span in spans:
-        if (j := meaning.value(span)) not in blocks:
+        if (j := meaning.value(span)) not in parted:
             _learn_once(space, j.T * j, meaning.identity(j.shape[1]), "slice", of=span)
             if with_ones:
                 _learn_once(space, j.T * meaning.ones(j.shape[0]), meaning.ones(j.shape[1]), "slice", of=span)

@@ -245,3 +245,14 @@ def factor_of_sizes(matrix: Polynomial) -> tuple[Polynomial, Polynomial] | None:
     if len(sums) < 2 or len(sums[0].terms) < 2 or not all(ratios):
         return None
     return sums[0], Polynomial(algebra, matrix.shape, dict(zip(groups, ratios)))
+
+
+def after(first: Polynomial, product: Polynomial) -> Polynomial | None:
+    """B, if the product is written as this letter times B."""
+    if not (single_letter(first) or single_letter(first.T)) or first.shape[0] != product.shape[0]:
+        return None
+    letter = next(iter(first.terms))[0]
+    if CUT in letter or not all(word.startswith(letter) for word, _ in product.terms):
+        return None
+    terms = (((word[1:], scalars), c) for (word, scalars), c in product.terms.items())
+    return first.algebra.collect((first.shape[1], product.shape[1]), terms)

@@ -24,6 +24,7 @@ ASSUMING_RULES = ("hypothesis", "proviso", "suppose")
 QUOTED_RULES = (
     *ASSUMING_RULES,
     *("definition", "dimension", "inverse", "penrose", "ones", "blocks", "basis-vector", "diagonal"),
+    *("block", "slice", "deleted-row"),
     *("symmetry", "row", "count"),
 )
 # Where only chains use them, these are the reason for a line.

@@ -41,6 +41,17 @@ def _blocks(step: CertificateStep) -> Facts:
     yield from zero(meaning.ones(whole) - meaning.sum((whole, ONE), pieces))
 
 
+@RULES.add("block", "a block of the stack")
+def _block(step: CertificateStep) -> Facts:
+    name = step.term("of")
+    stack = step.scope.let.get(name.value, name)
+    require(stack.op in (Op.HSTACK, Op.VSTACK), "'of' must name a stack")
+    flip = operator.attrgetter("T") if stack.op == Op.HSTACK else lambda matrix: matrix
+    whole, *parts = (flip(step.meaning.value(term)) for term in (name, *stack.operands))
+    for j, part in zip(step.meaning.selectors([part.shape[0] for part in parts]), parts):
+        yield from zero(flip(j.T * whole - part))
+
+
 @RULES.add("slice", "picking rows by their positions")
 def _slice(step: CertificateStep) -> Facts:
     """With `other`: a slice of this slice, or one that starts after its end."""

@@ -1,0 +1,39 @@
+"""Cases of the rules for blocks, slices, deleted rows and ranks."""
+
+from proof.soundness import Case
+
+W, U = "without(i@n)", "row(i@n)"
+HEAD, TAIL = "span(0,n,k)", "span(n,k,0)"
+STACKS = {"let": {"K": "hstack(A,B)", "L": "vstack(A,B)"}}
+PRODUCT = {"of": "X*Z", "terms": [{"left": "I(n)", "of": "X", "right": "Z"}]}
+SUM = {"of": "S", "equality": 1, "terms": [{"left": "I(n)", "of": name, "right": "I(n)"} for name in "AB"]}
+CASES = [
+    Case("block", "K*span(0,n,n) = A", "K*span(0,n,n) = B", [], {"of": "K"}, STACKS),
+    Case("block", "span(n,n,0)'*L = B", "span(n,n,0)'*L = B'", [], {"of": "L"}, STACKS),
+    Case("slice", f"{HEAD}'*{HEAD} = I(n)", f"{HEAD}*{HEAD}' = I(n + k)", [], {"of": HEAD}),
+    Case("slice", f"{HEAD}'*ones(n + k) = ones(n)", f"{HEAD}*ones(n) = ones(n + k)", [], {"of": HEAD}),
+    Case("slice", f"{HEAD}'*{TAIL} = 0", f"{HEAD}'*{HEAD} = 0", [], {"of": HEAD, "other": TAIL}),
+    Case(
+        "slice",
+        f"span(1,n + k,0)*{TAIL} = span(n + 1,k,0)",
+        f"span(1,n + k,0)*{TAIL} = span(n,k,1)",
+        [],
+        {"of": "span(1,n + k,0)", "other": TAIL},
+    ),
+    Case("deleted-row", f"{W}*{W}' = I(n) - {U}*{U}'", f"{W}*{W}' = I(n)", [], {"of": W}),
+    Case("deleted-row", f"{W}'*{U} = 0", f"{W}'*row(j@n) = 0", [], {"of": W}),
+    Case("deleted-row", f"{W}'*{W} = I(n - 1)", f"{W}'*A*{W} = I(n - 1)", [], {"of": W}),
+    Case("deleted-row", f"{W}'*ones(n) = ones(n - 1)", f"{W}*ones(n - 1) = ones(n)", [], {"of": W}),
+    Case("rank-size", "k >= rank(X)", "k >= rank(A)", [], {"of": "X"}),
+    Case("rank-bound", "rank(X) >= rank(X*Z)", "rank(X*Z) >= rank(X)", [], PRODUCT),
+    Case("rank-bound", "rank(A) + rank(B) >= rank(S)", "rank(A) >= rank(S)", ["S = A + B"], SUM),
+    Case(
+        "rank-sylvester",
+        "rank(X*Z) + k >= rank(X) + rank(Z)",
+        "rank(X*Z) + 1 >= rank(X) + rank(Z)",
+        [],
+        {"left": "X", "right": "Z"},
+    ),
+    Case("full-rank", "invertible(X'*X)", "invertible(X*X')", ["rank(X) = k"], {"of": "X"}),
+    Case("full-rank", "invertible(A)", "invertible(B)", ["rank(A) = n"], {"of": "A"}),
+]
