@@ -13,11 +13,15 @@ from exactreg.proof.search.building import minus
 from exactreg.proof.search.derivatives import opened, worked_derivatives
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import IRRATIONAL, has_root_factor, powers_of, without_squared_roots
+from exactreg.proof.search.replacing import briefly_equal, by_replacing, joined
 from exactreg.proof.search.steps import ProofStep, stating
 
 
 def prepare_functions(prover: Prover, nodes: list[Term]) -> None:
     roots.learn_signs(prover, nodes)
+    given = set(prover.claim.reachable(side for each in prover.claim.given for side in each.sides))
+    for use in worked_derivatives(prover, [node for node in nodes if node in given]):
+        prover.space.learn(use.step)
 
 
 def by_functions(prover: Prover, statement: Statement) -> list[ProofStep] | None:
@@ -30,7 +34,10 @@ def by_functions(prover: Prover, statement: Statement) -> list[ProofStep] | None
         return list(filter(None, known))
     if predicate not in RELATIONS or not prover.is_ready:
         return None
-    if predicate == Predicate.EQUAL and prover.by_algebra(*sides):
+    if predicate == Predicate.EQUAL and (step := prover.by_algebra(*sides)):
+        if any(node.op == Op.DIFF for node in nodes):
+            step.witness["idea"] = "differentiate"
+            return [step]
         return None  # The route for sums sets it out.
     is_sign = predicate != Predicate.EQUAL and not prover.meaning.value(sides[1]) and sides[0].op != Op.ADD
     for uses in _relations(prover, nodes) if not is_sign else ():
@@ -71,7 +78,7 @@ def _by_rewriting(prover: Prover, statement: Statement, uses: list[Use]) -> list
         for use in uses:
             if use.step.fact == prover.meaning.facts(statement)[0]:
                 return [use.step]
-        if step := roots.by_replacing(prover, statement.sides[0], statement.sides[1], uses):
+        if step := by_replacing(prover, statement.sides[0], statement.sides[1], uses):
             return [step]
     values = {use.old: use.new for use in uses}
     return _restated(
@@ -83,12 +90,15 @@ def _restated(
     prover: Prover, statement: Statement, sides: tuple[Term, ...], uses: list[Use]
 ) -> list[ProofStep] | None:
     """The statement, from the same about sides that algebra shows to be equal to its own."""
-    if sides == statement.sides or not (known := prover.prove(statement._replace(sides=sides))):
+    if sides == statement.sides:
         return None
     if statement.predicate == Predicate.EQUAL:
-        step = roots.joined(prover, [statement.sides[0], *sides, statement.sides[1]], known[0], uses)
+        middle = briefly_equal(prover, *sides)
+        step = middle and joined(prover, [statement.sides[0], *sides, statement.sides[1]], middle, uses)
         return [step] if step else None
-    if not (same := roots.by_replacing(prover, minus(*statement.sides), minus(*sides), uses)):
+    if not (known := prover.prove(statement._replace(sides=sides))):
+        return None
+    if not (same := by_replacing(prover, minus(*statement.sides), minus(*sides), uses)):
         return None
     facts = prover.meaning.facts(statement)
     return [stating(fact, "substitution", step, same) for fact, step in zip(facts, known)]
@@ -100,7 +110,9 @@ def _by_comparing(prover: Prover, left: Term, right: Term) -> list[ProofStep] | 
     if steps := _restated(prover, statement, plain, []):
         return steps
     step = None
-    if any(factor.op == Op.EXP for side in (left, right) for factor in powers_of(side, let)):
+    if (left.op == Op.LOG) != (right.op == Op.LOG):
+        step = logarithms.by_exponentiating(prover, left, right)
+    elif any(factor.op == Op.EXP for side in (left, right) for factor in powers_of(side, let)):
         step = logarithms.by_equal_logarithms(prover, left, right)
     elif any(has_root_factor(side, let) for side in (left, right)):
         step = roots.by_equal_squares(prover, left, right)

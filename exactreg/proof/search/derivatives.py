@@ -70,7 +70,10 @@ class Slopes:
         if kind == LetterKind.SYMBOL:
             return meaning.identity(itself.shape[0])
         if kind == LetterKind.SUM:
-            return self._summed(self.jacobian(key[0].T if ord(character) & 1 else key[0]), key[1])
+            return self.summed(self.jacobian(key[0].T if ord(character) & 1 else key[0]), key[1])
+        if kind == LetterKind.E:
+            slope = self.jacobian(key[0].T if ord(character) & 1 else key[0])
+            return meaning.apply(kind, slope) if slope.is_random else slope
         if kind == LetterKind.LOG:
             return meaning.apply(LetterKind.INV, key[0]) * self.jacobian(key[0])
         if kind == LetterKind.SQRT:
@@ -80,7 +83,7 @@ class Slopes:
         )
         return (itself if kind == LetterKind.EXP else -itself * itself) * self.jacobian(key[0])
 
-    def _summed(self, body: Polynomial, indices: tuple[Index, ...]) -> Polynomial:
+    def summed(self, body: Polynomial, indices: tuple[Index, ...]) -> Polynomial:
         """A sum term by term, with the scalars that are the same in every row taken out."""
         meaning, parts = self.meaning, []
         for (word, scalars), c in body.terms.items():
@@ -111,5 +114,5 @@ def worked_derivatives(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
                 worked[node] = slopes.terms.polynomial(slopes.jacobian(prover.meaning.value(body)).T)
     inner = set(prover.claim.reachable(node.operands[0] for node in worked))
     for node, new in worked.items():
-        if step := prover.by_algebra(node, new) if node not in inner else None:
+        if step := prover.by_algebra(node, new, idea="differentiate") if node not in inner else None:
             yield Use(step, node, new)

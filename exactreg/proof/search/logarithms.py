@@ -14,6 +14,7 @@ from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search.building import UNIT, minus, multiple, over, plus, scalar_factors, times
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import Vector, dependencies, in_common_factors, powers_of
+from exactreg.proof.search.replacing import briefly_equal
 from exactreg.proof.search.roots import positive
 from exactreg.proof.search.steps import ProofStep, equation, invertible, semidefinite
 from exactreg.proof.search.words import divided
@@ -57,7 +58,7 @@ def _related(prover: Prover, node: Term, powers: dict[Term, Fraction]) -> Use | 
     known, wanted = (logs, products) if node.op == Op.EXP else (products, logs)
     premises = []
     if value(known[0]) != value(known[1]):
-        if not (premise := prover.equal(*known)):
+        if not (premise := briefly_equal(prover, *known)):
             return None
         premises.append(premise)
     left, right = map(prover.shown, wanted)
@@ -125,6 +126,18 @@ def by_equal_logarithms(prover: Prover, left: Term, right: Term) -> ProofStep | 
     if not all(signs) or not (premise := prover.equal(log_of(left), log_of(right))):
         return None
     first, second = ([{"of": each, "power": 1}] for each in signs)
+    return equation(prover.shown(left), prover.shown(right), "logarithms", premise, left=first, right=second)
+
+
+def by_exponentiating(prover: Prover, left: Term, right: Term) -> ProofStep | None:
+    """log a = t, if a = exp(t)."""
+    log, other = (left, right) if left.op == Op.LOG else (right, left)
+    if not any(node.op == Op.EXP for node in prover.claim.reachable([log])):
+        return None
+    signs = positive(prover, log.operands[0])
+    if not signs or not (premise := prover.equal(log.operands[0], shapes.unary(Op.EXP, other))):
+        return None
+    first, second = [{"of": signs, "power": 1}], [{"exp": other, "power": 1}]
     return equation(prover.shown(left), prover.shown(right), "logarithms", premise, left=first, right=second)
 
 

@@ -3,8 +3,9 @@
 A variable under a logarithm, such as a variance, gives a multiple of t - 1 - log t instead of a square.
 """
 
-from collections.abc import Iterator
-from itertools import product
+from collections import Counter
+from functools import reduce
+from operator import and_
 from typing import NamedTuple
 
 from exactreg.errors import require
@@ -13,11 +14,12 @@ from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, OPTIMA, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search import words
-from exactreg.proof.search.building import UNIT, minus, multiple, over, plus, times
+from exactreg.proof.search.building import UNIT, minus, multiple, negated, over, plus, times
 from exactreg.proof.search.derivatives import Slopes, opened
 from exactreg.proof.search.logarithms import coefficient, excess, log_of
-from exactreg.proof.search.obligations import Prover
+from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import powers_of
+from exactreg.proof.search.replacing import joined
 from exactreg.proof.search.roots import positive
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.writing import Terms
@@ -26,6 +28,7 @@ from exactreg.proof.search.writing import Terms
 class Part(NamedTuple):
     """A summand of the difference, and the witness that it vanishes only with its side."""
 
+    weight: Term
     term: Term
     witness: dict[str, object]
 
@@ -42,21 +45,32 @@ def by_optimum(prover: Prover, statement: Statement) -> list[ProofStep] | None:
             return None
         logs = (multiple(p, f.operands[0] if f.op == Op.EXP else log_of(f)) for f, p in factors.items())
         objective, written = log_of(objective), plus(*logs)
-    sides = [objective, replaced(objective, point, prover.claim)]
-    value = prover.meaning.value(written)
+    written = _with_logs_outside(prover, written, rest[0])
+    gap, value = [objective, replaced(objective, point, prover.claim)], prover.meaning.value(written)
     if statement.predicate == Predicate.ARGMAX:
-        sides, value = sides[::-1], -value
+        gap, value = gap[::-1], -value
     search = _Completion(prover, point, value)
     logs_held = prover.claim.reachable(n for n in prover.claim.reachable([written]) if n.op == Op.LOG)
     scales = [variable for variable in logs_held if variable in point]
     squares = search.squares([variable for variable in point if variable not in scales])
-    for bounds in product(*(list(search.bounds(variable, written)) for variable in scales)):
-        parts = [*bounds, *squares]
-        total = plus(*(part.term for part in [*squares, *bounds]))
-        if premise := prover.equal(minus(*sides), total):
-            witness = {"parts": [part.witness for part in parts], "positive": signs}
-            return [prover.step(statement, "optimum", premise, **witness)]
-    return None
+    bounds = [search.bound(variable, written) for variable in scales]
+    total = plus(*(times(part.weight, part.term) for part in (*squares, *bounds)))
+    uses = search.lemmas(objective, scales, squares) if bounds and squares else []
+    short = replaced(minus(*gap), {use.old: use.new for use in uses}, prover.claim)
+    if not (premise := prover.equal(short, total)):
+        return None
+    if uses and not (premise := joined(prover, [minus(*gap), short, total, total], premise, uses)):
+        return None
+    parts = [{**part.witness, "weight": search.signs(part.weight)} for part in (*bounds, *squares)]
+    return [prover.step(statement, "optimum", premise, parts=parts, positive=signs)]
+
+
+def _with_logs_outside(prover: Prover, term: Term, variable: Term) -> Term:
+    """A log likelihood that is written as a sum over rows, split so that n log v stands alone."""
+    slopes, value = Slopes(prover, variable), prover.meaning.value
+    sums = (n for n in term.walk() if n.op == Op.SUM and any(inner.op == Op.LOG for inner in n.walk()))
+    split = {n: slopes.terms.polynomial(slopes.summed(value(n.operands[0]), n.value)) for n in sums}
+    return replaced(term, split, prover.claim)
 
 
 class _Completion:
@@ -66,42 +80,51 @@ class _Completion:
         self.prover, self.meaning, self.point, self.value = prover, prover.meaning, point, value
         self.write = Terms(prover.meaning).polynomial
 
-    def _signs(self, term: Term) -> list[ProofStep] | None:
+    def signs(self, term: Term) -> list[ProofStep] | None:
         if term == UNIT or term.op == Op.IDENTITY:
             return None
         signs = positive(self.prover, term)
         require(signs, "A coefficient is not known to be positive.")
         return signs
 
-    def bounds(self, variable: Term, written: Term) -> Iterator[Part]:
+    def lemmas(self, objective: Term, scales: list[Term], squares: list[Part]) -> list[Use]:
+        """A likelihood's sum of squares at any point, and at the optimum, as a book sets them apart."""
+        prover, claim = self.prover, self.prover.claim
+        others = self.point.keys() - scales
+        held = {node: set(claim.reachable([node])) for node in claim.reachable([objective])}
+        forms = [n for n in held if n.shape == SCALAR and n.op != Op.NEG and others <= held[n]]
+        for form in [n for n in forms if held[n].isdisjoint(scales)][-1:]:
+            least = replaced(form, {variable: self.point[variable] for variable in others}, claim)
+            named = self._named(self.meaning.value(least), [], least)
+            rise = plus(*(part.term for part in squares))
+            is_negated = not prover.space.numerics.may_be_semidefinite(self.meaning.value(minus(form, least)))
+            rise = negated(rise) if is_negated else rise
+            if not (first := prover.equal(form, plus(named, rise))):
+                return []
+            second = prover.equal(least, named) if named != least else None
+            return [Use(first, form, plus(named, rise)), *([Use(second, least, named)] if second else [])]
+        return []
+
+    def bound(self, variable: Term, written: Term) -> Part:
         """c(t - 1 - log t), where t compares a variable, or its square, with its optimal value."""
-        claim, meaning = self.prover.claim, self.meaning
-        own = variable if variable.shape == SCALAR else shapes.unary(Op.DET, variable)
-        multiples = [
-            coefficient(self.value, meaning.value(log)).times(
-                powers_of(log.operands[0], claim.let).get(own, 0)
-            )
-            for log in {meaning.value(n): n for n in claim.reachable([written]) if n.op == Op.LOG}.values()
-        ]
-        for scaled in (
-            n for n in claim.reachable([written]) if n.op == Op.LOG and n.operands[0].op == Op.DET
-        ):
-            if variable.shape == SCALAR and variable in claim.reachable([scaled]):  # As in log det(vV).
-                size = meaning.size(scaled.operands[0].operands[0].shape[0])
-                multiples.append(size * coefficient(self.value, meaning.value(scaled)))
-        weight = meaning.sum(SCALAR, multiples)
-        if not weight:
-            return
+        claim, meaning, weight = self.prover.claim, self.meaning, self.meaning.number(0)
+        nodes = list(claim.reachable([written]))
+        for letter, log in {meaning.value(node): node for node in nodes if node.op == Op.LOG}.items():
+            for factor, power in powers_of(log.operands[0], claim.let).items():
+                if variable in claim.reachable([factor]):
+                    is_scale = factor.op == Op.DET and variable.shape == SCALAR  # As in det(vV).
+                    degree = meaning.size(factor.operands[0].shape[0] if is_scale else ONE)
+                    weight += coefficient(self.value, letter).times(power) * degree
+        require(weight, "The logarithms of a variable cancel.")
         pair = [self.point[variable], variable]
-        if not self.prover.space.numerics.may_be_semidefinite(weight) or max(weight.terms.values()) < 0:
+        if not self.prover.space.numerics.may_be_semidefinite(weight):
             weight, pair = -weight, pair[::-1]
-        if variable.shape == SCALAR and shapes.power(variable, 2) in claim.reachable([written]):
+        if variable.shape == SCALAR and shapes.power(variable, 2) in nodes:
             weight, pair = weight.times(quotient(1, 2)), [shapes.power(each, 2) for each in pair]
         above, below = (positive(self.prover, each) for each in pair)
-        if above and below:
-            factor = self.write(weight)
-            witness = {"side": minus(*pair), "above": above, "below": below, "weight": self._signs(factor)}
-            yield Part(times(factor, excess(self.prover, *pair)), dict(witness))
+        require(above and below, "A variable under a logarithm is not known to be positive.")
+        witness: dict[str, object] = {"side": minus(*pair), "above": above, "below": below}
+        return Part(self.write(weight), excess(self.prover, *pair), witness)
 
     def squares(self, variables: list[Term]) -> list[Part]:
         """One square for each variable. The last holds just one, and each before it one more."""
@@ -131,52 +154,42 @@ class _Completion:
     def _scaled(self, matrices: list[Polynomial]) -> tuple[Term, list[Polynomial]]:
         """A factor such as 1/(2v) that all the matrices have, and the matrices without it."""
         require(matrices[0], "The objective is not quadratic.")
-        kinds = (LetterKind.INV,)
-        common = [
-            s
-            for s in words.common_scalars(matrices[0])
-            if words.letter_of(self.meaning, s[-1]).kind in kinds and len(s) == 1
-        ]
-        for matrix in filter(None, matrices):
-            common = [s for s in common if common.count(s) <= words.common_scalars(matrix).count(s)]
+        shared = reduce(and_, (Counter(words.common_scalars(matrix)) for matrix in matrices if matrix))
+        letters = (scalar for scalar in shared.elements() if len(scalar) == 1)
+        common = tuple(s for s in letters if words.letter_of(self.meaning, s).kind == LetterKind.INV)
         number = min(map(abs, matrices[0].terms.values()))
-        weight = words.scalar_polynomial(self.meaning, *common).times(number)
-        return self.write(weight), [
-            words.divided(m, tuple(common)).times(quotient(1, number)) for m in matrices
-        ]
+        weight = self.write(words.scalar_polynomial(self.meaning, *common).times(number))
+        return weight, [words.divided(matrix, common).times(quotient(1, number)) for matrix in matrices]
 
-    def _named(self, matrix: Polynomial, pivots: list[Term]) -> Term:
+    def _named(self, matrix: Polynomial, pivots: list[Term], otherwise: Term | None = None) -> Term:
         """The matrix as the claim has it, where the instances show that it does: Sxx for a centred sum."""
-        claim, numerics = self.prover.claim, self.prover.space.numerics
-        divisors = [node.operands[-1] for node in self.meaning.terms if node.op in (Op.DIV, Op.INV)]
+        claim, nodes = self.prover.claim, self.meaning.terms
+        known = [node.operands[-1] for node in nodes if node.op in (Op.DIV, Op.INV)]
+        known += [node for node in nodes if node.op == Op.NAME and node.value in claim.let]
+        known += claim.reachable(self.point.values())
         known = [
-            *divisors,
-            *(claim.leaves[name] for name in claim.let if claim.leaves[name] in self.meaning.terms),
+            t for t in known if t.shape == matrix.shape and claim.variables.isdisjoint(claim.names_in([t]))
         ]
-        known = [term for term in known if claim.variables.isdisjoint(claim.names_in([term]))]
         known += [
             over(term, pivot) for term in known for pivot in pivots if pivot.shape == term.shape == SCALAR
         ]
-        if not words.single_letter(matrix, LetterKind.DIMENSION, LetterKind.SYMBOL) and not matrix.constant():
-            for term in known:
-                values = (
-                    numerics.values(self.meaning.value(term) - matrix) if term.shape == matrix.shape else ()
-                )
-                if (zeros := [not any(value.entries()) for value in values]) and all(zeros):
-                    return term
-        return self.write(matrix)
+        is_simple = words.single_letter(matrix, LetterKind.DIMENSION, LetterKind.SYMBOL) or matrix.constant()
+        for term in dict.fromkeys(known) if not is_simple else ():
+            values = self.prover.space.numerics.values(self.meaning.value(term) - matrix)
+            if (zeros := [not any(value.entries()) for value in values]) and all(zeros):
+                return term
+        return otherwise or self.write(matrix)
 
     def _square(self, weight: Term, core: Term, side: Term) -> Part:
-        witness: dict[str, object] = {"side": side, "weight": self._signs(weight)}
         if side.shape == SCALAR:
-            return Part(times(weight, core, shapes.power(side, 2)), {**witness, "core": self._signs(core)})
-        if part := self._by_rows(weight, core, side, witness):
+            square = times(core, shapes.power(side, 2))
+        elif part := self._by_rows(weight, core, side):
             return part
-        middle = UNIT if core.op == Op.IDENTITY else core
-        square = times(shapes.unary(Op.TRANSPOSE, side), middle, side)
-        return Part(times(weight, square), {**witness, "core": self._signs(core)})
+        else:
+            square = times(shapes.unary(Op.TRANSPOSE, side), UNIT if core.op == Op.IDENTITY else core, side)
+        return Part(weight, square, {"side": side, "core": self.signs(core)})
 
-    def _by_rows(self, weight: Term, core: Term, side: Term, witness: dict[str, object]) -> Part | None:
+    def _by_rows(self, weight: Term, core: Term, side: Term) -> Part | None:
         """A diagonal core that is written as a sum, as for the means of groups."""
         claim, size = self.prover.claim, side.shape[0]
         rows = [node for node in core.walk() if node.op == Op.ROW and node.shape[0] == size]
@@ -188,7 +201,7 @@ class _Completion:
             diagonal = shapes.summed(times(entry, times(row, flipped)), row.value)
             if self.prover.by_algebra(core, diagonal) and (signs := positive(self.prover, entry)):
                 total = shapes.summed(times(entry, shapes.power(times(flipped, side), 2)), row.value)
-                return Part(times(weight, total), {**witness, "core": signs, "rows": row, "sum": total})
+                return Part(weight, total, {"side": side, "core": signs, "rows": row, "sum": total})
         return None
 
     def _traced(self, variable: Term) -> Part:
@@ -216,5 +229,5 @@ class _Completion:
         )
         factors = [shapes.unary(Op.TRANSPOSE, side), middle, side, last]
         square = shapes.unary(Op.TRACE, times(*(factor for factor in factors if factor.op != Op.IDENTITY)))
-        signs = {"weight": self._signs(weight), "core": self._signs(middle), "against": self._signs(last)}
-        return Part(times(weight, square), {"side": side, **signs})
+        signs = {"core": self.signs(middle), "against": self.signs(last)}
+        return Part(weight, square, {"side": side, **signs})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import product
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact
 from exactreg.proof.language import shapes
@@ -20,6 +20,7 @@ from exactreg.proof.search.powers import (
     squared,
     without_squared_roots,
 )
+from exactreg.proof.search.replacing import by_replacing, joined
 from exactreg.proof.search.steps import ProofStep, equation, invertible
 from exactreg.proof.search.words import scalar_polynomial
 
@@ -94,7 +95,7 @@ def by_equal_squares(prover: Prover, left: Term, right: Term) -> ProofStep | Non
     statement = Statement(Predicate.EQUAL, tuple(plain))
     if plain == squares:  # Any other route would come back here, with fourth powers.
         premise = next(iter(by_matrices(prover, statement) or ()), None)
-    elif not (premise := prover.by_algebra(*squares)) and (inner := prover.equal(*plain)):
+    elif not (premise := by_replacing(prover, squares[0], squares[1])) and (inner := prover.equal(*plain)):
         premise = joined(prover, [squares[0], *plain, squares[1]], inner)
     return premise and prover.step(
         Statement(Predicate.EQUAL, (left, right)),
@@ -104,34 +105,6 @@ def by_equal_squares(prover: Prover, left: Term, right: Term) -> ProofStep | Non
         left=left,
         right=right,
     )
-
-
-def joined(
-    prover: Prover, lines: list[Term], middle: ProofStep, uses: Iterable[Use] = ()
-) -> ProofStep | None:
-    """The first of four lines equals the last. `middle` joins the inner two, and algebra the others."""
-    value, links, uses = prover.meaning.value, [], list(uses)
-    for at, (line, following) in enumerate(pairwise(lines)):
-        if change := value(line) - value(following):
-            step = middle if at == 1 else by_replacing(prover, line, following, uses)
-            if not step or not (ratio := change.ratio(step.fact.matrix)):
-                return None
-            links.append(
-                {
-                    "to": following,
-                    "by": [{"step": step, "times": prover.meaning.number(ratio) if ratio != 1 else None}],
-                }
-            )
-    return equation(prover.shown(lines[0]), prover.shown(lines[-1]), "chain", start=lines[0], links=links)
-
-
-def by_replacing(prover: Prover, left: Term, right: Term, uses: list[Use]) -> ProofStep | None:
-    """One step of algebra, which opens only the abbreviations that hold a root or something to replace."""
-    claim, old = prover.claim, {use.old for use in uses}
-    nodes = list(claim.reachable([left, right]))
-    names = [node for node in nodes if node.op == Op.NAME and node.value in claim.let]
-    keep = [n.value for n in names if not any(t in old or t.op == Op.SQRT for t in claim.reachable([n]))]
-    return prover.by_algebra(left, right, keep, [use for use in uses if use.old in nodes])
 
 
 def root_relations(prover: Prover, nodes: list[Term], by_values: bool) -> Iterator[Use]:
@@ -192,7 +165,7 @@ def by_greater_square(prover: Prover, left: Term, right: Term) -> ProofStep | No
         squares = [shapes.power(side, 2) for side in (a, b)]
         plain = [without_squared_roots(prover, squared(side, let)) for side in (a, b)]
         known = prover.prove(Statement(Predicate.AT_LEAST, tuple(plain)))
-        same = known and by_replacing(prover, minus(*squares), minus(*plain), [])
+        same = known and by_replacing(prover, minus(*squares), minus(*plain))
         if known and same and (sign := prover.nonnegative(a)):
             premise = prover.step(
                 Statement(Predicate.AT_LEAST, tuple(squares)), "substitution", known[0], same

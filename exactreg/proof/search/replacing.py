@@ -1,0 +1,45 @@
+"""Short steps of algebra that put equals for equals, and leave abbreviations closed where they can."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from exactreg.proof.language.terms import SCALAR, Op, Term
+from exactreg.proof.search.obligations import Prover, Use
+from exactreg.proof.search.steps import ProofStep, equation
+
+
+def by_replacing(prover: Prover, left: Term, right: Term, uses: Sequence[Use] = ()) -> ProofStep | None:
+    """It opens the abbreviations that hold a root or something to replace, and then those like 1 - rss/tss."""
+    claim, old = prover.claim, {use.old for use in uses}
+    nodes = list(claim.reachable([left, right]))
+    names = [node for node in nodes if node.op == Op.NAME and node.value in claim.let]
+    closed = [n.value for n in names if not any(t in old or t.op == Op.SQRT for t in claim.reachable([n]))]
+    of_matrices = [name for name in closed if any(t.shape != SCALAR for t in claim.let[name].walk())]
+    for keep in dict.fromkeys((tuple(closed), tuple(of_matrices))):
+        if step := prover.by_algebra(left, right, keep, [use for use in uses if use.old in nodes]):
+            return step
+    return None
+
+
+def briefly_equal(prover: Prover, left: Term, right: Term) -> ProofStep | None:
+    return by_replacing(prover, left, right) or prover.equal(left, right)
+
+
+def joined(
+    prover: Prover, lines: list[Term], middle: ProofStep, uses: Sequence[Use] = ()
+) -> ProofStep | None:
+    """The first of four lines equals the last. `middle` joins the inner two, and algebra the others."""
+    value, links = prover.meaning.value, list[object]()
+    for at, (line, following) in enumerate(pairwise(lines)):
+        if not (change := value(line) - value(following)):
+            continue
+        step = middle if at == 1 else by_replacing(prover, line, following, uses)
+        if not step or not (ratio := change.ratio(step.fact.matrix)):
+            return None
+        inner = step.witness.get("links")
+        if isinstance(inner, list) and step.witness["start"] == line and ratio == 1:
+            links += inner
+        else:
+            times = prover.meaning.number(ratio) if ratio != 1 else None
+            links.append({"to": following, "by": [{"step": step, "times": times}]})
+    return equation(prover.shown(lines[0]), prover.shown(lines[-1]), "chain", start=lines[0], links=links)
