@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 from math import factorial
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from flint import arb, fmpq, fmpq_mat, fmpq_mpoly
 
@@ -17,10 +17,8 @@ from exactreg.proof.evidence.balls import Entry, Value, gathered, is_nonzero
 from exactreg.proof.evidence.matrices import diagonal, is_positive_semidefinite, pseudoinverse
 from exactreg.proof.evidence.polynomials import Chance, Ratio
 from exactreg.proof.evidence.undefined import UndefinedError, UnsupportedError
-from exactreg.proof.language.terms import COMPOUND, Predicate, Statement, Term
-
-if TYPE_CHECKING:
-    from exactreg.proof.evidence.values import Instance
+from exactreg.proof.evidence.valuation import Valuation
+from exactreg.proof.language.terms import Predicate, Statement, Term
 
 Quantity: TypeAlias = Literal[
     "mean", "variance", "third cumulant", "fourth cumulant", "covariance", "rank", "tail",
@@ -45,7 +43,7 @@ class Flaw(NamedTuple):
     powers: tuple[int, ...] = ()  # To which they are raised.
 
 
-def flaw(instance: Instance, statement: Statement) -> Flaw | None:
+def flaw(instance: Valuation, statement: Statement) -> Flaw | None:
     """Raises UndefinedError if the statement has no meaning here."""
     predicate, (subject, *others) = statement
     parameters = [] if predicate == Predicate.INDEPENDENT else [instance.enclosure(each) for each in others]
@@ -53,13 +51,13 @@ def flaw(instance: Instance, statement: Statement) -> Flaw | None:
         if not value[0, 0] > 0:
             raise UndefinedError(term, "The degrees of freedom were never positive.")
     scope = instance.scope
-    restricting = (each for each in scope.claim.hypotheses if each.predicate not in COMPOUND)
+    restricting = (each for each in scope.claim.hypotheses if each.predicate != Predicate.NORMAL)
     if any(scope.is_random(side) for each in restricting for side in each.sides):
         return None
     found = None
     try:
         with suppress(NotImplementedError, UnsupportedError):
-            chance = instance.chance
+            chance = Chance(instance)
             entries = _entries(chance, subject)
             if predicate == Predicate.INDEPENDENT:
                 found = next(_dependence(chance, entries, _entries(chance, others[0])), None)
@@ -71,33 +69,6 @@ def flaw(instance: Instance, statement: Statement) -> Flaw | None:
     for side in statement.sides:  # Of a form that is not recognised, at least one value must exist.
         instance.enclosure(side)
     return None
-
-
-def is_met(instance: Instance, statement: Statement) -> bool:
-    """Whether a normal law or an independence plainly holds, when the random symbols are jointly normal."""
-    predicate, (subject, *others) = statement
-    with suppress(NotImplementedError, ZeroDivisionError, UnsupportedError):
-        chance = instance.chance
-        entries = _entries(chance, subject)
-        if predicate == Predicate.INDEPENDENT:
-            pairs = [*product(entries, _entries(chance, others[0]))]
-            return all(
-                _are_orthogonal(chance, a, b) and max(map(chance.degree, (a.top, b.top))) <= 2
-                for a, b in pairs
-            )
-        if (
-            predicate == Predicate.GAUSSIAN
-            and not chance.atoms
-            and not any(map(instance.scope.is_random, others))
-        ):
-            mean, covariance = (instance.value(each).entries() for each in others)
-            linear = all(each.bottom is None and chance.degree(each.top) <= 1 for each in entries)
-            return (
-                linear
-                and [*map(chance.mean, entries)] == mean
-                and chance.covariances(entries, entries) == covariance
-            )
-    return False
 
 
 def _entries(chance: Chance, term: Term) -> list[Ratio]:
@@ -315,14 +286,19 @@ def _dependence(chance: Chance, left: Sequence[Ratio], right: Sequence[Ratio]) -
 
 
 def _own_part(chance: Chance, quantity: Quantity, quotient: Ratio, part: Ratio) -> Iterator[Flaw]:
-    """If U/V is independent of V, which has one sign, E(U)/E(V) and E(UV)/E(V^2) are both its mean."""
-    if not (quotient.top and part.top and chance.is_polynomial(part) and _sign(chance, part)):
+    """If U/V is independent of V, which has one sign, E(U)/E(V) and E(UV)/E(V^2) are both its mean.
+
+    U/V is a function of the quotient if U is its top or bottom, and V is a combination of the two.
+    """
+    forms = [quotient.top, quotient.below, part.top]
+    if part.bottom is not None or not part.top or any(map(chance.atoms_in, forms)) or not _sign(chance, part):
         return
-    for ratio in (quotient, quotient.inverse()):
-        if chance.is_polynomial(top := chance.reduced(ratio * part)):
-            first, second = chance.mean(top), chance.mean(chance.reduced(top * part))
-            square = chance.mean(chance.reduced(part * part))
-            yield from _differing(quantity, first / chance.mean(part), second / square)
+    monomials = sorted({powers for form in forms for powers in form.monoms()})
+    coefficients = [[form[powers] for powers in monomials] for form in forms]
+    if fmpq_mat(coefficients).rank() == fmpq_mat(coefficients[:2]).rank():
+        for top in map(Ratio, forms[:2]):
+            first = chance.mean(top) / chance.mean(part)
+            yield from _differing(quantity, first, chance.mean(top * part) / chance.mean(part * part))
 
 
 def _are_orthogonal(chance: Chance, a: Ratio, b: Ratio) -> bool:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from flint import arb_mat, fmpq, fmpq_mat
 
 from exactreg.proof.evidence.balls import Value, decide, is_nonzero, midpoints
 from exactreg.proof.evidence.matrices import negative_direction, null_projector, unit, vstack
 from exactreg.proof.evidence.undefined import UndefinedError
+from exactreg.proof.evidence.valuation import Valuation
 from exactreg.proof.language.terms import Op, Predicate, Statement, Term
-
-if TYPE_CHECKING:
-    from exactreg.proof.evidence.values import Instance
 
 _HALVINGS = 24
 _MOST_CURVED = 12  # Entries of the variables, for which the curvature is worked out.
@@ -28,7 +26,7 @@ class Rival(NamedTuple):
     objectives: Sequence[Value] = ()
 
 
-def rival(instance: Instance, statement: Statement) -> Rival | None:
+def rival(instance: Valuation, statement: Statement) -> Rival | None:
     """Raises UndefinedError if the claimed point is not admissible: that it is may be a proviso."""
     objective, *rest = statement.sides
     variables, optimum = rest[: len(rest) // 2], rest[len(rest) // 2 :]
@@ -64,14 +62,14 @@ def _less(a: Value, b: Value) -> Value:
     return a - b if type(a) is type(b) else arb_mat(a) - arb_mat(b)
 
 
-def _moved(instance: Instance, variables: Sequence[Term], point: Sequence[Value]) -> Instance:
+def _moved(instance: Valuation, variables: Sequence[Term], point: Sequence[Value]) -> Valuation:
     for variable, value in zip(variables, point):
         instance = instance.replacing(variable.value, value)
     return instance
 
 
 def _candidates(
-    instance: Instance, there: Instance, objective: Term, variables: Sequence[Term], sign: int
+    instance: Valuation, there: Valuation, objective: Term, variables: Sequence[Term], sign: int
 ) -> Iterator[Sequence[Value]]:
     """The instance's own point, and in a thorough search, those that the slope and curvature suggest."""
     yield [instance.values[variable.value] for variable in variables]
@@ -87,7 +85,7 @@ def _candidates(
         shapes = map(instance.shape, variables)
         return [fmpq_mat(r, c, [next(entries) for _ in range(r * c)]) for r, c in shapes]
 
-    def gradient(at: Instance) -> fmpq_mat:
+    def gradient(at: Valuation) -> fmpq_mat:
         slopes = [at.enclosure(instance.scope.derivatives.gradient(objective, each)) for each in variables]
         return _column([midpoints(slope) * int(is_nonzero(slope)) for slope in slopes]) * sign
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import add
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -14,10 +14,8 @@ from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.balls import Entry, Value, gathered
 from exactreg.proof.evidence.evaluation import Evaluator
 from exactreg.proof.evidence.undefined import UndefinedError, UnsupportedError
+from exactreg.proof.evidence.valuation import Valuation
 from exactreg.proof.language.terms import MOMENTS, Op, Predicate, Term
-
-if TYPE_CHECKING:
-    from exactreg.proof.evidence.values import Instance
 
 # One operation within these limits is short, so the budget is checked often enough.
 _MAX_PRODUCTS = 200_000
@@ -100,7 +98,7 @@ class Chance(Evaluator[Grid]):
     It is its own set of matrix operations, and raises NotImplementedError for what is no such quotient.
     """
 
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Valuation) -> None:
         self.instance, self.matrices = instance, self
         self.dims, self.positions = instance.dims, instance.positions
         claim = instance.scope.claim

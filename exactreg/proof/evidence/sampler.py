@@ -13,12 +13,11 @@ from exactreg.proof.evidence.draws import DISCRETE, SMALL, Draws, Style
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.matrices import vstack
 from exactreg.proof.evidence.profiles import Profiles
-from exactreg.proof.evidence.solving import Equation, Solutions
+from exactreg.proof.evidence.solving import Equation, Solutions, roots_on_line
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.shapes import at_least
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import (
-    COMPOUND,
     ONE,
     SCALAR,
     Index,
@@ -75,12 +74,6 @@ class Sampler:
         self._properties: dict[str, set[Predicate]] = {name: set() for name in claim.symbols}
         self._conditions = []
         for hypothesis in self.hypotheses:
-            if hypothesis.predicate in COMPOUND:  # It is only tested, once all symbols have values.
-                everything = frozenset(claim.symbols)
-                self._conditions.append(
-                    Condition(hypothesis, hypothesis.sides[0], Predicate.UNEQUAL, everything)
-                )
-                continue
             term, wanted = _recast(hypothesis, claim)
             profiles = map(self.scope.profile, hypothesis.sides)
             symbols = frozenset(name for profile in profiles for name in profile.degrees)
@@ -199,15 +192,11 @@ class Sampler:
         binding = [c for c in due if c.property not in _USUALLY_TRUE and c.term != symbol]
         affine = [c for c in binding if self.scope.degree(c.term, name) <= 1]
         curved = any(c.property in (None, *_CURVED) for c in binding if c not in affine)
-        # A sum of squares is zero where its slope is, which is affine.
+        scalars = [c for c in binding if not c.property and c.term.shape == SCALAR]
+        quadratics = [c for c in scalars if self.scope.degree(c.term, name) == 2]
         squares = [
-            c.term
-            for c in binding
-            if not c.property
-            and c.term.op != Op.ADD
-            and c.term.shape == SCALAR
-            and self.scope.degree(c.term, name) == 2
-        ]
+            c.term for c in quadratics if c.term.op != Op.ADD
+        ]  # Such a sum is zero where its slope is.
         if squares and rng.random() < 0.5:
             slope = self.scope.derivatives.gradient(rng.choice(squares), symbol)
             affine.append(Condition(due[0].hypothesis, slope, None, due[0].symbols))
@@ -239,6 +228,14 @@ class Sampler:
                     return
             else:
                 yield draws.matrix(*shape, properties)
+        quadratic = next((c.term for c in quadratics if not self.scope.profile(c.term).general), None)
+        for _ in range(_TRIES if quadratic else 0):
+            assert quadratic is not None
+            ends = [
+                solutions.propose(draws, properties) if solutions else draws.matrix(*shape, properties)
+                for _ in range(2)
+            ]
+            yield from roots_on_line(instance, symbol, quadratic, *ends)
 
 
 def _positive_data(term: Term, wanted: Predicate | None, claim: Theory) -> Term | None:

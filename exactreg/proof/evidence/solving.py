@@ -1,18 +1,33 @@
 """Proposing values of one symbol that solve the equations which are affine in it."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
-from flint import fmpq_mat
+from flint import fmpq_mat, fmpq_poly
 
 from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.draws import SEMIDEFINITE, SYMMETRIC, Draws
 from exactreg.proof.evidence.matrices import identity, null_projector, projector, vstack
-from exactreg.proof.evidence.values import Instance, OversizedError
+from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
 from exactreg.proof.language.terms import Predicate, Term
 
 _MAX_COEFFICIENTS = 12_000
 _MAX_SOLUTION_BITS = 6_000
 Equation = tuple[Term, fmpq_mat]  # A term, and its values at every general index, stacked.
+
+
+def roots_on_line(
+    instance: Instance, symbol: Term, quadratic: Term, start: fmpq_mat, end: fmpq_mat
+) -> Iterator[fmpq_mat]:
+    """The rational points at which a scalar of degree 2 is zero, on the line through two values."""
+    step = end - start
+    try:
+        before, middle, after = (
+            instance.replacing(symbol.value, start + step * t).value(quadratic)[0, 0] for t in (-1, 0, 1)
+        )
+    except UndefinedError:
+        return
+    if parabola := fmpq_poly([middle, (after - before) / 2, (after + before) / 2 - middle]):
+        yield from (start + step * root for root, _ in parabola.roots())
 
 
 class Solutions:

@@ -1,88 +1,29 @@
-"""Values of terms and statements, for given sizes, rows and matrices: exact, or else in balls."""
+"""An instance: its moments, and whether a statement holds there."""
 
 from __future__ import annotations
 
-from collections.abc import Generator, Mapping
 from contextlib import closing
 from functools import cached_property
 
-from flint import arb_mat, fmpq, fmpq_mat
+from flint import arb_mat, fmpq_mat
 
-from exactreg.errors import ExactregError
 from exactreg.numbers.precision import working
-from exactreg.proof.budget import Budget
-from exactreg.proof.evidence import balls, laws, matrices, optima
-from exactreg.proof.evidence.balls import BITS, MixedMatrices, Value
-from exactreg.proof.evidence.evaluation import Evaluator, extent
-from exactreg.proof.evidence.matrices import is_positive_semidefinite, scalar
+from exactreg.proof.evidence import balls, laws, optima
+from exactreg.proof.evidence.balls import BITS, Value
 from exactreg.proof.evidence.polynomials import Chance
-from exactreg.proof.evidence.profiles import Profile, Profiles
-from exactreg.proof.evidence.undefined import OversizedError, UndefinedError, UnsupportedError
-from exactreg.proof.language.terms import COMPOUND, OPTIMA, Index, Op, Predicate, Statement, Term
+from exactreg.proof.evidence.undefined import OversizedError, UndefinedError
+from exactreg.proof.evidence.valuation import Valuation
+from exactreg.proof.language.terms import COMPOUND, OPTIMA, Op, Predicate, Statement, Term
 
 __all__ = ["Instance", "OversizedError", "UndefinedError"]
 
-# One operation on matrices within these limits is short, so the budget is checked often enough.
-MAX_SIDE = 60
-MAX_ENTRY_BITS = 30_000
-MAX_MATRIX_BITS = 600_000
-_MAX_KNOWN = 200_000
-_DOMAINS = {
-    Op.SQRT: "A square root is of a negative number.",
-    Op.LOG: "A logarithm is of 0 or less.",
-    Op.SPAN: "A slice is empty, or lies outside its matrix.",
-    Op.WITHOUT: "No row is left after one is deleted.",
-}
 
-
-class Instance(Evaluator[Value]):
-    """Numbers for a claim's dimensions and symbols, and `positions`, from 0, for its fixed indices.
-
-    The matrices it returns are shared: do not alter them.
-    """
-
-    matrices = MixedMatrices()
-
-    def __init__(
-        self,
-        scope: Profiles,
-        dims: dict[str, int],
-        values: Mapping[str, Value],
-        budget: Budget,
-        positions: Mapping[Index, int] | None = None,
-    ) -> None:
-        self.scope = scope
-        self.dims = dims
-        self.values = dict(values)
-        self.budget = budget
-        self.positions = dict(positions or {})
-        self._known: dict[object, tuple[Value, Profile]] = {}
-
-    def replacing(self, name: str, value: Value) -> Instance:
-        """The instance with one symbol set anew. What does not involve it is not computed again."""
-        other = Instance(self.scope, self.dims, {**self.values, name: value}, self.budget, self.positions)
-        other._known = {key: known for key, known in self._known.items() if name not in known[1].degrees}
-        return other
-
-    def under(self, budget: Budget) -> Instance:
-        """The instance for another claim with the same declarations. The two share what they compute."""
-        other = Instance(self.scope, self.dims, self.values, budget, self.positions)
-        other._known = self._known
-        return other
-
-    def spend(self, work: int = 1) -> None:
-        self.scope.work += work
-        self.budget.check()
-
+class Instance(Valuation):
     def holds(self, statement: Statement) -> bool:
         """False only if the statement is certainly false here."""
         return self.decide(statement) is not False
 
     def meets(self, statement: Statement) -> bool:
-        """True only if the statement is certainly true here."""
-        if statement.predicate in (Predicate.GAUSSIAN, Predicate.INDEPENDENT):
-            with working(BITS), closing(self.everywhere(*statement.sides)) as rows:
-                return all(laws.is_met(self, statement) for _ in rows)
         return self.decide(statement) is True
 
     def decide(self, statement: Statement) -> bool | None:
@@ -90,11 +31,6 @@ class Instance(Evaluator[Value]):
         with closing(self.everywhere(*statement.sides)) as rows:
             answers = {self.decide_here(statement) for _ in rows}
         return False if False in answers else None if None in answers else True
-
-    def everywhere(self, *terms: Term) -> Generator[None, None, None]:
-        """Set the general indices of the terms to each of their values in turn."""
-        general = {index: None for term in terms for index in self.scope.profile(term).general}
-        return self._ranging(tuple(general))
 
     def decide_here(self, statement: Statement) -> bool | None:
         """With the general indices where they now stand."""
@@ -117,101 +53,15 @@ class Instance(Evaluator[Value]):
             self._limit(statement.sides[0], matrix, matrix.nrows())
         return balls.decide(predicate, matrix)
 
-    def value(self, term: Term) -> fmpq_mat:
-        """The value, which must be rational. A general index that is free in the term is at its first row."""
-        value = self.enclosure(term)
-        if isinstance(value, fmpq_mat):
-            return value
-        if all(entry.is_exact() for entry in value.entries()):
-            return balls.midpoints(value)
-        raise UnsupportedError(term, "A value that must be rational is not known to be.")
-
-    def stacked(self, term: Term) -> fmpq_mat:
-        """Its values at every value of the general indices, one above the other."""
-        with closing(self.everywhere(term)) as rows:
-            blocks = [self.value(term) for _ in rows]
-        return matrices.vstack(blocks) if blocks[1:] else blocks[0]
-
-    def enclosure(self, term: Term) -> Value:
-        """The rational value, or balls around an irrational one."""
-        if not self.scope.profile(term).irrational:
-            return self.evaluate(term)
-        with working(BITS):
-            return self.evaluate(term)
-
-    def evaluate(self, term: Term) -> Value:
-        if term.op == Op.NAME and term.value in self.values:
-            return self.values[term.value]
-        profile, positions = self.scope.profile(term), self.positions
-        key = (id(term), *[positions.get(i, 0) for i in profile.general]) if profile.general else id(term)
-        known = self._known.get(key)
-        if known is None:
-            self.spend()
-            if len(self._known) > _MAX_KNOWN:
-                raise OversizedError(term)
-            watched = profile.watched
-            try:
-                value = self._compute(term, watched)
-            except NotImplementedError:
-                raise UnsupportedError(term, f"This use of {term.op} cannot be evaluated exactly.") from None
-            known = self._known[key] = (self._limit(term, value) if watched else value, profile)
-        return known[0]
-
-    def shape(self, term: Term) -> tuple[int, int]:
-        rows, columns = extent(term.shape[0], self.dims), extent(term.shape[1], self.dims)
-        if rows < 0 or columns < 0:
-            raise UndefinedError(term, "A size is negative.")
-        if rows > MAX_SIDE or columns > MAX_SIDE:
-            raise OversizedError(term)
-        return rows, columns
-
-    def _position(self, term: Term, index: Index) -> int:
-        if index.fixed and index not in self.positions:
-            raise UnsupportedError(term, f"The index {index.name} has no value.")
-        return self.positions.get(index, 0)
-
-    def _term(self, body: Term) -> Value:
-        self.spend(0)  # Terms that are all remembered still take time.
-        return self.evaluate(body)
-
-    def _named(self, term: Term) -> Value:
-        if term.value in self.dims:
-            return scalar(self.dims[term.value])
-        return self.evaluate(self.scope.claim.let[term.value])
-
-    def _derivative(self, term: Term) -> Value:
-        return self.evaluate(self.scope.derivatives.written_out(term))
-
-    def _singular(self, term: Term) -> ExactregError:
-        return UndefinedError(term, _DOMAINS[term.op]) if term.op in _DOMAINS else UndefinedError(term)
-
-    def _limit(self, term: Term, matrix: Value, growth: int = 1) -> Value:
-        self.budget.check()
-        if isinstance(matrix, fmpq_mat):
-            bits = matrices.height(matrix) * growth
-        else:
-            bits = max(abs(int(entry.mid().man_exp()[1])) for entry in matrix.entries())
-        if bits > MAX_ENTRY_BITS or bits * matrix.nrows() * matrix.ncols() > MAX_MATRIX_BITS:
-            raise OversizedError(term)
-        return matrix
-
     def _moment(self, term: Term) -> Value:
         if not any(map(self.scope.is_random, term.operands)):
             values = [self.evaluate(operand) for operand in term.operands]
             return values[0] if term.op == Op.E else fmpq_mat(*self.shape(term))
         try:
-            return self.chance.moment(term)
+            return self._chance.moment(term)
         except ZeroDivisionError:
             raise UndefinedError(term, "A divisor in a moment is zero.") from None
 
     @cached_property
-    def chance(self) -> Chance:
+    def _chance(self) -> Chance:
         return Chance(self)
-
-    def directions(self, cov: Term) -> list[tuple[fmpq, fmpq_mat]]:
-        """Variances, and the columns along which a vector with this covariance varies without correlation."""
-        covariance = self.value(cov)
-        self._limit(cov, covariance, covariance.nrows())
-        if not is_positive_semidefinite(covariance):
-            raise UndefinedError(cov, "The covariance is not positive semidefinite.")
-        return list(matrices.squares(covariance))

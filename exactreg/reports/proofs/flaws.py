@@ -128,7 +128,19 @@ def _dependence(statement: Statement, flaw: Flaw, values: Sequence[Operand], for
         for top, bottom in ((u, v), (product, square))
     )
     return [
-        [quotient, " or its reciprocal is ", doc.Quotient(u, v), ", where ", v, " is ", quadratic, ". "],
+        [
+            "a function of ",
+            quotient,
+            " is ",
+            doc.Quotient(u, v),
+            ", where ",
+            u,
+            " is its numerator or denominator and ",
+            v,
+            " is ",
+            quadratic,
+            ". ",
+        ],
         ["Under independence, ", first, " and ", second, " would both be its mean, but they are "],
         [values[0], " and ", values[1], "."],
     ]
