@@ -37,7 +37,8 @@ class Theory:
     @cached_property
     def leaves(self) -> dict[str, Term]:
         """The term for each name."""
-        named = {name: each.shape for name, each in (*self.symbols.items(), *self.let.items())}
+        named = {name: each.shape for name, each in self.symbols.items()}
+        named |= {name: each.shape for name, each in self.let.items()}
         return {name: Term(Op.NAME, (), named.get(name, SCALAR), name) for name in (*self.dims, *named)}
 
     @property
