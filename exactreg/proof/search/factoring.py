@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
 from exactreg.proof.search.writing import Terms
@@ -87,7 +86,8 @@ class Factoring:
 
     def __init__(self, meaning: Meaning) -> None:
         self.meaning, self.claim = meaning, meaning.claim
-        self._spellings: dict[Polynomial, Term] = {}
+        sums = (self.claim.leaves[name] for name, body in self.claim.let.items() if body.op == Op.SUM)
+        self._spellings = {meaning.value(name): name for name in reversed([*sums]) if name.shape == SCALAR}
         self._factored: dict[Term, Factored] = {}
 
     def is_random(self, term: Term) -> bool:

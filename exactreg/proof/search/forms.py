@@ -44,10 +44,10 @@ class Forms(Factoring):
         if power == 2:
             return Form(factor, scalars / chance)
         body = self.opened(factor)
-        if body != factor:
-            form = self.written(body)
+        if body.op == Op.SUM:
+            form = self._sum(body)
         else:
-            form = self._sum(body) if body.op == Op.SUM else self._sandwich(body)
+            form = self._sandwich(body) if body == factor else self.written(body)
         return form and form._replace(scale=form.scale * scalars / chance)
 
     def summands(self, term: Term) -> list[Term]:
