@@ -6,7 +6,7 @@ from typing import NamedTuple
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, Index, Op, Predicate, Term, is_general
 from exactreg.proof.search import words
-from exactreg.proof.search.factoring import Factoring, Powers, joined, transposed
+from exactreg.proof.search.factoring import Factoring, Powers, added, joined, transposed
 from exactreg.proof.search.obligations import Prover, difference
 from exactreg.proof.search.writing import Terms
 
@@ -64,12 +64,8 @@ class Forms(Factoring):
         """Forms that the term may equal. The last is right for every χ² variable in one random vector."""
         if form := self.written(term):
             yield form
-        parts = list(map(self.written, self.summands(term)))
-        if len(parts) == 2 and parts[0] and parts[1] and parts[0].column.shape == parts[1].column.shape:
-            # By Pythagoras, as for the residuals of two nested models.
-            for whole, part in (parts, parts[::-1]):
-                assert whole and part
-                yield whole._replace(column=difference(whole.column, part.column))
+        elif all(parts := list(map(self.written, self.summands(term)))):
+            yield from self._combined(list(filter(None, parts)))
         names = self.claim.names_in([term])
         randoms = [symbol for symbol in self.claim.randoms if symbol.name in names]
         if len(randoms) == 1 and randoms[0].cov and randoms[0].mean:
@@ -77,6 +73,18 @@ class Forms(Factoring):
             yield from self._multiplied_out(term, y, randoms[0].mean)
             gradient = shapes.quotient(shapes.derivative(term, y), shapes.number(2))
             yield Form(gradient, *self.factored(randoms[0].cov))
+
+    def _combined(self, parts: list[Form]) -> Iterator[Form]:
+        first = max(parts, key=lambda part: part.scale.times().op != Op.NEG)
+        if len({self.meaning.value(part.column) for part in parts}) == 1:
+            matrices = [part._replace(scale=part.scale / first.scale).matrix for part in parts]
+            yield first._replace(middle=(self.tidied(added(matrices)),))
+        elif len(parts) == 2 and parts[0].column.shape == parts[1].column.shape:
+            # By Pythagoras, as for the residuals of two nested models.
+            yield first._replace(column=difference(first.column, parts[first is parts[0]].column))
+
+    def tidied(self, term: Term) -> Term:
+        return Terms(self.meaning).polynomial(self.meaning.value(term))
 
     def _multiplied_out(self, term: Term, y: Term, mean: Term) -> Iterator[Form]:
         meaning, scalars = self.meaning, self.scalars(term)

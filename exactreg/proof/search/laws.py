@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError
@@ -23,9 +23,10 @@ from exactreg.proof.language.terms import (
 )
 from exactreg.proof.language.theory import Theory
 from exactreg.proof.search import words
+from exactreg.proof.search.chains import linked
 from exactreg.proof.search.factoring import UNIT, Powers, added, joined
 from exactreg.proof.search.forms import Form, Forms
-from exactreg.proof.search.obligations import Prover, difference, zero_like
+from exactreg.proof.search.obligations import Prover, Use, difference, zero_like
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.writing import Terms
 
@@ -142,7 +143,7 @@ class Laws(Forms):
         equations = [
             (term, form.term),
             *centre,
-            (shapes.multiplied([a, cov]), p),
+            (form.scale.times(*form.middle, cov), p),
             (shapes.multiplied([p, p]), p),
             (shapes.unary(Op.TRACE, p), df),
         ]
@@ -159,7 +160,7 @@ class Laws(Forms):
         first, second = map(self.chi_squared, terms, dfs)
         equations = self._shown((statement.sides[0], added(terms)), (statement.sides[1], added(dfs)))
         premises = first.step, second.step, self._apart(first, second), *equations
-        step = self.prover.step(statement, "two-chi-squared", *premises)
+        step = self.prover.step(statement, "two-chi-squared", *premises, idea="chi-squared-sum")
         return Variate(step, self.divisions(statement.sides[0]))
 
     def student(self, statement: Statement) -> ProofStep:
@@ -173,9 +174,9 @@ class Laws(Forms):
         variance = (self.scalars(df) / square / scaled).times()
         numerator = self.normal(z, shapes.ZERO, variance)
         p = roots.times()
-        equations = self._shown(
-            (statistic, roots.times(z)), (shapes.multiplied([shapes.power(p, 2), variance, q.term]), df)
-        )
+        sides = shapes.multiplied([shapes.power(p, 2), variance, q.term]), df
+        unit = self._rearranged(*sides, self._renamed(q.term, scaled.times()))
+        equations = self._shown((statistic, roots.times(z))) + ([unit] if unit else self._shown(sides))
         premises = self._apart(numerator, q), *equations, *self._nonzero(df)
         return self.prover.step(statement, "t", numerator.step, q.step, *premises, roots=p)
 
@@ -187,17 +188,59 @@ class Laws(Forms):
         top = whole * bottom
         m, n = (self._doubled(each) if is_share else each for each in law)
         if is_share:
-            bottom = self.scalars(self._tidied(difference(bottom.times(), top.times())))
+            bottom = self.scalars(self.tidied(difference(bottom.times(), top.times())))
         else:
             top *= self.scalars(m) / self.scalars(n)
         scale = self._scale(bottom, n, whole)
-        u, v = (self.chi_squared(self._by_name((p * scale).times()), df) for p, df in ((top, m), (bottom, n)))
+        written = [(each * scale).times() for each in (top, bottom)]
+        u, v = (self.chi_squared(self._by_name(term), df) for term, df in zip(written, (m, n)))
         if is_share:
             sides = shapes.multiplied([statistic, added([u.term, v.term])]), u.term
         else:
             sides = shapes.multiplied([statistic, m, v.term]), shapes.multiplied([n, u.term])
-        premises = self._apart(u, v), *self._shown(sides), *self._nonzero(*law)
-        return self.prover.step(statement, "two-chi-squared", u.step, v.step, *premises)
+        using = [*self._renamed(u.term, written[0]), *self._renamed(v.term, written[1])]
+        equation = self._rearranged(*sides, [*using, *self._scaled_inverses(statistic)])
+        premises = self._apart(u, v), *([equation] if equation else self._shown(sides)), *self._nonzero(*law)
+        idea = "beta-law" if is_share else "f-law"
+        return self.prover.step(statement, "two-chi-squared", u.step, v.step, *premises, idea=idea)
+
+    def _renamed(self, named: Term, written: Term) -> list[Use]:
+        """That a named sum of squares is what the statistic has in its place."""
+        name = self.scalars(named).where(self.is_random)
+        if name.exponents == self.scalars(written).where(self.is_random).exponents:
+            return []
+        old, new = name.times(), (self.scalars(written) / self.scalars(named) * name).times()
+        return [Use(step, old, new) for step in self._shown((old, new))]
+
+    def _scaled_inverses(self, term: Term) -> Iterator[Use]:
+        """inv(A) = c inv(cA), for each inverse in the term that has a scalar in it."""
+        for node in self.claim.reachable([term]):
+            if node.op != Op.INV or node.shape == SCALAR or not (scale := self.scalars(node) ** -1):
+                continue
+            if matrices := self.factored(node).matrices:
+                inverse, multiple = matrices[0], scale.times(node)
+                (plain,), identity = inverse.operands, joined([], node)
+                left, right = shapes.multiplied([multiple, plain]), shapes.multiplied([plain, inverse])
+                whole = shapes.multiplied([node, *node.operands])
+                unit = linked([_found(self._rearranged(left, whole)), self._inverts(whole, node.operands[0])])
+                if not self.prover.nonzero(plain):
+                    statement = Statement(Predicate.INVERTIBLE, (plain,))
+                    self.prover.space.learn(
+                        self.prover.step(statement, "one-sided-inverse", unit, inverse=multiple)
+                    )
+                lines = (
+                    inverse,
+                    shapes.multiplied([left, inverse]),
+                    shapes.multiplied([multiple, right]),
+                    multiple,
+                )
+                reasons = [Use(unit, left, identity)], [], [Use(self._inverts(right, plain), right, identity)]
+                steps = map(self._rearranged, lines, lines[1:], reasons)
+                yield Use(linked(list(map(_found, steps))), inverse, multiple)
+
+    def _inverts(self, product: Term, matrix: Term) -> ProofStep:
+        statement = Statement(Predicate.EQUAL, (product, joined([], matrix)))
+        return self.prover.step(statement, "inverse", _found(self.prover.nonzero(matrix)))
 
     def _apart(self, first: Variate, second: Variate) -> ProofStep:
         return self.independent(first.term, second.term, first.divisions, second.divisions)
@@ -275,7 +318,7 @@ class Laws(Forms):
                     if is_known or (not self.is_random(factor) and self.prover.nonzero(factor)):
                         continue
                     rest = (powers / Powers({factor: 1})).times(shapes.power(inverse, times))
-                    if unit := self._rearranged(shapes.multiplied([rest, factor]), UNIT, whole):
+                    if unit := self._rearranged(shapes.multiplied([rest, factor]), UNIT):
                         space.learn(self.prover.step(statement, "one-sided-inverse", unit, inverse=rest))
 
     def _joint(self, terms: Sequence[Term]) -> ProofStep:
@@ -299,17 +342,17 @@ class Laws(Forms):
         has_moment = any(node.op in MOMENTS for side in (left, right) for node in side.walk())
         return (None if has_moment else self._rearranged(left, right)) or self.prover.equal(left, right)
 
-    def _rearranged(self, left: Term, right: Term, *more: Term) -> ProofStep | None:
+    def _rearranged(self, left: Term, right: Term, using: Sequence[Use] = ()) -> ProofStep | None:
         """An equation that only moves factors about, whatever the abbreviations in them stand for."""
-        parts = [self.factored(side) for side in (left, right, *more)]
-        factors = [f for scalars, matrices in parts for f in (*self.squared(scalars).exponents, *matrices)]
-        names = {node.value for factor in factors for node in factor.walk() if node.op == Op.NAME}
-        keep = {name for name in names & self.claim.let.keys() if not self.is_open(name)}
-        return self.prover.by_algebra(left, right, keep, idea="rearrange")
+        names = self.claim.names_in([left, right, *(use.new for use in using)]) & self.claim.let.keys()
+        keep = {name for name in names if not self.is_open(name)} - {use.old.value for use in using}
+        return self.prover.by_algebra(left, right, keep, using, idea="rearrange")
 
     def is_open(self, name: str) -> bool:
+        """Whether factoring looks inside an abbreviation."""
         leaf = self.claim.leaves[name]
-        return leaf.shape == SCALAR and self.scalars(leaf).exponents != {leaf: 1}
+        scalars, matrices = self.factored(leaf)
+        return leaf not in (*scalars.exponents, *matrices)
 
     def _may_equal(self, left: Term, right: Term) -> bool:
         """Whether no instance tells them apart."""
@@ -364,9 +407,6 @@ class Laws(Forms):
             for whole, lost in product(sizes, combinations(sizes, count)):
                 yield added([whole, *(shapes.unary(Op.NEG, size) for size in lost)])
 
-    def _tidied(self, term: Term) -> Term:
-        return Terms(self.meaning).polynomial(self.meaning.value(term))
-
     def _doubled(self, term: Term) -> Term:
         doubled = (self.scalars(term) * self.scalars(shapes.number(2))).times()
         return doubled if self.meaning.value(doubled) == self.meaning.value(term).times(2) else term
@@ -376,10 +416,12 @@ class Laws(Forms):
         variance, inverse = shapes.unary(Op.VAR, form.column), self._inverse(form)
         if inverse and self.prover.space.numerics.instances and self._may_equal(variance, inverse):
             return inverse
-        squares = [self.claim.leaves[name] for name, t in self.claim.let.items() if t.shape == variance.shape]
         if self.prover.space.numerics.instances and variance.shape != SCALAR and not self._has_sums(variance):
-            for name, noise in product(squares, self._noise()):
-                if self._may_equal(variance, named := (noise**-1).times(name)):
+            leaves = (self.claim.leaves[name] for name in self.claim.let)
+            names = [leaf for leaf in leaves if leaf.shape == variance.shape and not self.is_random(leaf)]
+            gaps = (difference(*pair) for pair in permutations([joined([], variance), *names], 2))
+            for matrix, noise in product([*names, *gaps], self._noise()):
+                if self._may_equal(variance, named := (noise**-1).times(matrix)):
                     return named
         return self._worked_out(variance)
 

@@ -96,6 +96,9 @@ IDEAS = {
     "second-moment": "a mean square is the variance plus the squared mean",
     "quadratic-mean": "the mean of a quadratic form",
     "linear-covariance": "the covariance of linear forms",
+    "chi-squared-sum": "independent χ² variables add, and so do their degrees of freedom",
+    "f-law": "a ratio of independent χ² variables, each over its degrees of freedom, is F",
+    "beta-law": "the share of one of two independent χ² variables in their sum is Beta",
     "normal-moments": "the moments of a normal vector",
     # Calculus
     "differentiate": "differentiating",
