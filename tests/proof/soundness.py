@@ -57,6 +57,7 @@ class Case(NamedTuple):
     """The rule gives `right` from the premises, each of which is one fact. It must not give `wrong`.
 
     `theory` replaces any of dims, axes, symbols and let. `cited` is the step's `from`, by default all.
+    `lemmas` are steps after the premises, for what cannot be a hypothesis.
     """
 
     rule: str
@@ -66,6 +67,7 @@ class Case(NamedTuple):
     witness: dict = {}  # noqa: RUF012
     theory: dict = {}  # noqa: RUF012
     cited: list | None = None
+    lemmas: list = []  # noqa: RUF012
 
 
 def mutants(text):
@@ -89,7 +91,11 @@ def follow(case, conclusion):
     quoted = [{"statement": text, "rule": "hypothesis", "hypothesis": text} for text in case.premises]
     cited = list(range(1, len(quoted) + 1)) if case.cited is None else case.cited
     step = {"statement": conclusion, "rule": case.rule, "from": cited, **case.witness}
-    return replay([*quoted, step], Meaning(theory_of(case), Budget(60)), [])[-1]
+    theory = theory_of(case)
+    provisos = [
+        read_statement(each["statement"], theory) for each in case.lemmas if each["rule"] == "proviso"
+    ]
+    return replay([*quoted, *case.lemmas, step], Meaning(theory, Budget(60)), provisos)[-1]
 
 
 def follows(case, conclusion):

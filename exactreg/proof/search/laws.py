@@ -210,7 +210,10 @@ class Laws(Forms):
         if name.exponents == self.scalars(written).where(self.is_random).exponents:
             return []
         old, new = name.times(), (self.scalars(written) / self.scalars(named) * name).times()
-        return [Use(step, old, new) for step in self._shown((old, new))]
+        lost = [part.operands[0] for part in new.operands if new.op == Op.ADD and part.op == Op.NEG]
+        kept = [part for part in new.operands if part.op != Op.NEG]
+        sides = (added(kept), added([old, *lost])) if lost and kept else (old, new)  # As in tss = ess + rss.
+        return [Use(step, old, new) for step in self._shown(sides)]
 
     def _scaled_inverses(self, term: Term) -> Iterator[Use]:
         """inv(A) = c inv(cA), for each inverse in the term that has a scalar in it."""
