@@ -12,7 +12,6 @@ from exactreg.proof.conclusions import (
     law,
     proviso_text,
     proviso_texts,
-    used_hypotheses,
 )
 from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim, declare
@@ -35,8 +34,10 @@ def checked(data: Any, budget: Budget) -> Checked:
     if isinstance(certificate, dict) and type(version := certificate.get("version")) is int and version == 1:
         certificate, typed = migrated(certificate, budget)
     accepted = checker.check(certificate, budget)
-    if is_verdict and not typed:
+    if is_verdict and (not typed or "declarations" in data):
         typed = _typed(data, certificate)
+        if "declarations" in data and not typed:
+            raise checker.rejected("the claim of the verdict around it does not read as its own")
     result = concluded(accepted, certificate, typed)
     if is_verdict:
         _require_agreement(data, result)
@@ -56,19 +57,15 @@ def _typed(verdict: Mapping[str, Any], certificate: Mapping[str, Any]) -> Claim 
 
 
 def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
-    """A verdict may list what the kernel found, or that and what the sizes need, or both moments of y."""
+    """A verdict may leave out the provisos on sizes, and list more of the hypotheses than the steps use."""
+    listed = verdict.get("hypotheses")
     allowed: dict[str, Sequence[object]] = {
         "status": ["proved"],
         "claim": [result.claim.text],
         "understood": [result.certificate["claim"], result.claim.understood],
-        "declarations": [result.claim.declarations()] if "declarations" in verdict else [],
         "counterexample": [None],
         "provisos": [list(map(proviso_text, result.provisos)), proviso_texts(result)],
-        "hypotheses": [
-            list(map(spell, each(shown)))
-            for shown in (result, result._replace(moments=law(result.claim)))
-            for each in (cited_hypotheses, used_hypotheses)
-        ],
+        "hypotheses": [listed] if _covers(listed, result) else [],
     }
     allowed |= {
         key: [verdict["certificate"].get(key)] for key in ("format", "version", "axes", *_DECLARATIONS)
@@ -76,3 +73,11 @@ def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
     for key, values in allowed.items():
         if key in verdict and verdict[key] not in values:
             raise checker.rejected(f"the field {key!r} of the verdict around it is not what it shows")
+
+
+def _covers(listed: object, result: Checked) -> bool:
+    """Whether these are hypotheses of the claim, and among them all that the steps use."""
+    stated = list(map(spell, (*result.claim.hypotheses, *law(result.claim))))
+    if not isinstance(listed, list) or not all(each in stated for each in listed):
+        return False
+    return all(spell(each) in listed for each in cited_hypotheses(result))

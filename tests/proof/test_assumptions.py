@@ -140,3 +140,27 @@ def test_a_step_that_does_not_follow_is_refused(name):
     case = UNSOUND[name]
     assert follows(case._replace(rule="algebra", witness={}, cited=[]), "0 = 0")  # The premises are read.
     assert not follows(case, case.right)
+
+
+@pytest.mark.parametrize(
+    ("claim", "options"),
+    [
+        ("tr(hstack(X, y)'*hstack(X, y)) = tr(X'X) + y'y", {}),
+        ("Q(b) = rss", {"let": {"Q(c)": "(y - X*c)'*(y - X*c)"}}),
+        ("Var(b1) = sigma^2/Sxx", {"model": "simple"}),
+    ],
+)
+def test_the_typed_claim_of_a_verdict_is_read_again(claim, options):
+    verdict = json.loads(er.verify(claim, **options).to_json())
+    assert er.check(verdict)
+    stronger = {**verdict["declarations"], "given": ["n > 7"]}
+    for change in ({"claim": claim + " + 1"}, {"declarations": stronger}, {"declarations": 7}):
+        with pytest.raises(er.ExactregError, match="verdict around it"):
+            er.check(verdict | change)
+
+
+def test_a_verdict_cannot_leave_out_a_hypothesis_that_is_used():
+    verdict = json.loads(er.verify("M*X = 0").to_json())
+    assert er.check(verdict | {"hypotheses": [*verdict["hypotheses"], "n > k"]})
+    with pytest.raises(er.ExactregError, match="'hypotheses'"):
+        er.check(verdict | {"hypotheses": []})

@@ -22,7 +22,7 @@ LANGUAGE = {"canonical", "limits", "records", "shapes", "spelling", "terms", "th
 
 @pytest.mark.parametrize(("rules", "most"), [("cited", 2_700), ("all", 3_900)])
 def test_the_base_is_small_and_holds_no_forgiving_reader(rules, most):
-    certificate = json.dumps(er.verify("0 <= R2 <= 1").certificate)
+    certificate = json.dumps(er.verify("M*X = 0").certificate)
     done = subprocess.run(
         [sys.executable, "-c", COUNT, rules], input=certificate, capture_output=True, text=True, check=True
     )
