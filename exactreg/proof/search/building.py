@@ -25,7 +25,8 @@ def negated(term: Term) -> Term:
 
 
 def plus(*summands: Term) -> Term:
-    parts = tuple(part for part in summands if part != shapes.ZERO and part.op != Op.ZEROS)
+    flat = (part for each in summands for part in (each.operands if each.op == Op.ADD else (each,)))
+    parts = tuple(part for part in flat if part != shapes.ZERO and part.op != Op.ZEROS)
     if len(parts) < 2:
         return (parts or summands or [shapes.ZERO])[0]
     return Term(Op.ADD, parts, parts[0].shape)

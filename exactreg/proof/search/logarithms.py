@@ -152,7 +152,7 @@ def excess(prover: Prover, above: Term, below: Term) -> Term:
     for sign, term in ((-1, above), (1, below)):
         if term != UNIT and term.op != Op.IDENTITY:
             parts.append(multiple(sign, log_of(term if term.shape == SCALAR else shapes.unary(Op.DET, term))))
-    return plus(*(each for part in parts for each in (part.operands if part.op == Op.ADD else (part,))))
+    return plus(*parts)
 
 
 def coefficient(scalar: Polynomial, letter: Polynomial) -> Polynomial:

@@ -12,16 +12,16 @@ from exactreg.errors import require
 from exactreg.proof.kernel.polynomials import LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, OPTIMA, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import ONE, OPTIMA, SCALAR, Op, Predicate, Statement, Term, is_general
 from exactreg.proof.search import words
 from exactreg.proof.search.building import UNIT, minus, multiple, negated, over, plus, times
 from exactreg.proof.search.derivatives import Slopes, opened
 from exactreg.proof.search.logarithms import coefficient, excess, log_of
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import powers_of
-from exactreg.proof.search.replacing import joined
+from exactreg.proof.search.replacing import briefly_equal, joined
 from exactreg.proof.search.roots import positive
-from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.search.steps import ProofStep, equation
 from exactreg.proof.search.writing import Terms
 
 
@@ -49,17 +49,27 @@ def by_optimum(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     gap, value = [objective, replaced(objective, point, prover.claim)], prover.meaning.value(written)
     if statement.predicate == Predicate.ARGMAX:
         gap, value = gap[::-1], -value
+    for ones in (
+        node for node in prover.claim.reachable([written]) if node.op == Op.ONES and node.shape[1] == ONE
+    ):
+        prover.nonzero(times(shapes.unary(Op.TRANSPOSE, ones), ones))  # So 1'W1 is seen to be positive.
     search = _Completion(prover, point, value)
     logs_held = prover.claim.reachable(n for n in prover.claim.reachable([written]) if n.op == Op.LOG)
     scales = [variable for variable in logs_held if variable in point]
     squares = search.squares([variable for variable in point if variable not in scales])
     bounds = [search.bound(variable, written) for variable in scales]
     total = plus(*(times(part.weight, part.term) for part in (*squares, *bounds)))
-    uses = search.lemmas(objective, scales, squares) if bounds and squares else []
-    short = replaced(minus(*gap), {use.old: use.new for use in uses}, prover.claim)
-    if not (premise := prover.equal(short, total)):
-        return None
-    if uses and not (premise := joined(prover, [minus(*gap), short, total, total], premise, uses)):
+    if not bounds:
+        least = replaced(objective, point, prover.claim)
+        rise = total if statement.predicate == Predicate.ARGMIN else negated(total)
+        premise = search.expanded(objective, least, rise, list(point))
+    else:
+        uses = search.lemmas(objective, scales, squares) if squares else []
+        short = replaced(minus(*gap), {use.old: use.new for use in uses}, prover.claim)
+        premise = prover.equal(short, total)
+        if premise and uses:
+            premise = joined(prover, [minus(*gap), short, total, total], premise, uses)
+    if not premise:
         return None
     parts = [{**part.witness, "weight": search.signs(part.weight)} for part in (*bounds, *squares)]
     return [prover.step(statement, "optimum", premise, parts=parts, positive=signs)]
@@ -87,23 +97,78 @@ class _Completion:
         require(signs, "A coefficient is not known to be positive.")
         return signs
 
+    def expanded(self, form: Term, least: Term, rise: Term, variables: list[Term]) -> ProofStep | None:
+        """form = least + rise. Expanding about the point leaves cross terms, which the normal equations remove."""
+        prover, target = self.prover, plus(least, rise)
+        crosses, uses = [], []
+        for variable in variables:
+            if not (found := self._normal_equation(opened(prover, form, variables), variable, variables)):
+                return prover.equal(form, target)
+            weight, *sides = found
+            if not (value := self.meaning.value(minus(*sides))):
+                continue
+            if not (step := prover.equal(*sides)) or step.fact.matrix != value:
+                return prover.equal(form, target)
+            move = minus(variable, self.point[variable])
+            move = move if move.shape == SCALAR else shapes.unary(Op.TRANSPOSE, move)
+            cross = times(negated(weight) if weight.op == Op.NEG else weight, move, minus(*sides))
+            crosses.append(negated(cross) if weight.op == Op.NEG else cross)
+            uses.append({"step": step, "left": times(weight, move)})
+        middle = plus(least, rise, *crosses)
+        if not crosses or not (first := briefly_equal(prover, form, middle)):
+            return prover.equal(form, target)
+        links = [
+            {"to": middle, "by": [{"step": first}], "idea": "complete-square"},
+            {"to": target, "by": uses, "idea": "normal-equations"},
+        ]
+        return equation(prover.shown(form), prover.shown(target), "chain", start=form, links=links)
+
+    def _normal_equation(
+        self, form: Term, variable: Term, variables: list[Term]
+    ) -> tuple[Term, Term, Term] | None:
+        """c, L and R, where c(L - R) is the gradient at the point. A sum of squares keeps its residual."""
+        value, claim, slopes = self.meaning.value, self.prover.claim, Slopes(self.prover, variable)
+        point = {each: self.point[each] for each in variables}
+        if form.op == Op.SUM and variable.shape == SCALAR:
+            body = form.operands[0]
+            *weights, square = body.operands if body.op == Op.MUL else (body,)
+            if (
+                square.op == Op.POWER
+                and square.value == 2
+                and not any(t in point for t in claim.reachable(weights))
+            ):
+                slope = self.write(-slopes.jacobian(value(square.operands[0])))
+                total = shapes.summed(
+                    replaced(times(*weights, slope, square.operands[0]), point, claim), form.value
+                )
+                return multiple(-2, UNIT), total, shapes.ZERO
+        if len(variables) > 1 or variable.shape[1] != ONE:
+            return None
+        gradient = value(replaced(self.write(slopes.jacobian(value(form)).T), point, claim))
+        if not gradient:
+            return None
+        weight, (plain,) = self._scaled([gradient])
+        above = Polynomial(self.meaning, plain.shape, {m: c for m, c in plain.terms.items() if c > 0})
+        return weight, self.write(above), self.write(above - plain)
+
     def lemmas(self, objective: Term, scales: list[Term], squares: list[Part]) -> list[Use]:
         """A likelihood's sum of squares at any point, and at the optimum, as a book sets them apart."""
         prover, claim = self.prover, self.prover.claim
-        others = self.point.keys() - scales
+        others = [variable for variable in self.point if variable not in scales]
         held = {node: set(claim.reachable([node])) for node in claim.reachable([objective])}
-        forms = [n for n in held if n.shape == SCALAR and n.op != Op.NEG and others <= held[n]]
-        for form in [n for n in forms if held[n].isdisjoint(scales)][-1:]:
-            least = replaced(form, {variable: self.point[variable] for variable in others}, claim)
-            named = self._named(self.meaning.value(least), [], least)
-            rise = plus(*(part.term for part in squares))
-            is_negated = not prover.space.numerics.may_be_semidefinite(self.meaning.value(minus(form, least)))
-            rise = negated(rise) if is_negated else rise
-            if not (first := prover.equal(form, plus(named, rise))):
-                return []
-            second = prover.equal(least, named) if named != least else None
-            return [Use(first, form, plus(named, rise)), *([Use(second, least, named)] if second else [])]
-        return []
+        forms = [n for n in held if n.shape == SCALAR and held[n].issuperset(others) and not is_general(n)]
+        if not (forms := [n for n in forms if n.op != Op.NEG and held[n].isdisjoint(scales)]):
+            return []
+        form, rise = forms[-1], plus(*(part.term for part in squares))
+        least = replaced(form, {variable: self.point[variable] for variable in others}, claim)
+        named = self._named(self.meaning.value(least), [], least)
+        if not prover.space.numerics.may_be_semidefinite(self.meaning.value(minus(form, least))):
+            rise = negated(rise)
+        second = briefly_equal(prover, least, named) if named != least else None
+        named = named if second else least
+        if not (first := self.expanded(form, named, rise, others)):
+            return []
+        return [Use(first, form, plus(named, rise)), *([Use(second, least, named)] if second else [])]
 
     def bound(self, variable: Term, written: Term) -> Part:
         """c(t - 1 - log t), where t compares a variable, or its square, with its optimal value."""

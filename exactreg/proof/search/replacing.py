@@ -15,14 +15,37 @@ def by_replacing(prover: Prover, left: Term, right: Term, uses: Sequence[Use] = 
     names = [node for node in nodes if node.op == Op.NAME and node.value in claim.let]
     closed = [n.value for n in names if not any(t in old or t.op == Op.SQRT for t in claim.reachable([n]))]
     of_matrices = [name for name in closed if any(t.shape != SCALAR for t in claim.let[name].walk())]
-    for keep in dict.fromkeys((tuple(closed), tuple(of_matrices))):
+    shown = [name for name in closed if claim.leaves[name] in left.walk()]
+    in_products = {
+        t.value for node in right.walk() if node.op == Op.MUL for t in node.walk() if t.shape != SCALAR
+    }
+    innermost = [name for name in closed if name in shown or name in in_products]
+    for keep in dict.fromkeys(map(tuple, (closed, of_matrices, innermost))):
         if step := prover.by_algebra(left, right, keep, [use for use in uses if use.old in nodes]):
             return step
     return None
 
 
 def briefly_equal(prover: Prover, left: Term, right: Term) -> ProofStep | None:
-    return by_replacing(prover, left, right) or prover.equal(left, right)
+    """One step of algebra if that will do. Otherwise a quotient of quotients is first cancelled down."""
+    if step := by_replacing(prover, left, right):
+        return step
+    plain = [_cancelled(side) for side in (left, right)]
+    if plain != [left, right] and (middle := prover.equal(*plain)):
+        step = joined(prover, [left, *plain, right], middle)
+    return step or prover.equal(left, right)
+
+
+def _cancelled(term: Term) -> Term:
+    """With (a/n)/(b/n) as a/b."""
+    parts = tuple(map(_cancelled, term.operands))
+    if (
+        term.op == Op.DIV
+        and parts[0].op == parts[1].op == Op.DIV
+        and parts[0].operands[1] == parts[1].operands[1]
+    ):
+        parts = parts[0].operands[0], parts[1].operands[0]
+    return term._replace(operands=parts)
 
 
 def joined(

@@ -101,6 +101,7 @@ IDEAS = {
     "beta-law": "the share of one of two independent χ² variables in their sum is Beta",
     "normal-moments": "the moments of a normal vector",
     # Calculus
+    "normal-equations": "the cross term is zero",
     "differentiate": "differentiating",
     "logs": "the laws of logarithms",
     "roots": "the laws of square roots",
