@@ -34,7 +34,7 @@ def by_functions(prover: Prover, statement: Statement) -> list[ProofStep] | None
         return list(filter(None, known))
     if predicate not in RELATIONS or not prover.is_ready:
         return None
-    if predicate == Predicate.EQUAL and (step := prover.by_algebra(*sides)):
+    if predicate == Predicate.EQUAL and (step := prover.by_algebra(sides[0], sides[1])):
         if any(node.op == Op.DIFF for node in nodes):
             step.witness["idea"] = "differentiate"
             return [step]

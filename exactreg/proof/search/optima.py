@@ -103,12 +103,12 @@ class _Completion:
         crosses, uses = [], []
         for variable in variables:
             if not (found := self._normal_equation(opened(prover, form, variables), variable, variables)):
-                return prover.equal(form, target)
+                return self._directly(form, target)
             weight, *sides = found
             if not (value := self.meaning.value(minus(*sides))):
                 continue
             if not (step := prover.equal(*sides)) or step.fact.matrix != value:
-                return prover.equal(form, target)
+                return self._directly(form, target)
             move = minus(variable, self.point[variable])
             move = move if move.shape == SCALAR else shapes.unary(Op.TRANSPOSE, move)
             cross = times(negated(weight) if weight.op == Op.NEG else weight, move, minus(*sides))
@@ -116,12 +116,17 @@ class _Completion:
             uses.append({"step": step, "left": times(weight, move)})
         middle = plus(least, rise, *crosses)
         if not crosses or not (first := briefly_equal(prover, form, middle)):
-            return prover.equal(form, target)
+            return self._directly(form, target)
         links = [
             {"to": middle, "by": [{"step": first}], "idea": "complete-square"},
             {"to": target, "by": uses, "idea": "normal-equations"},
         ]
         return equation(prover.shown(form), prover.shown(target), "chain", start=form, links=links)
+
+    def _directly(self, form: Term, target: Term) -> ProofStep | None:
+        is_scalar = all(variable.shape == SCALAR for variable in self.point)
+        step = self.prover.by_algebra(form, target, idea="complete-square") if is_scalar else None
+        return step or self.prover.equal(form, target)
 
     def _normal_equation(
         self, form: Term, variable: Term, variables: list[Term]
@@ -142,7 +147,7 @@ class _Completion:
                     replaced(times(*weights, slope, square.operands[0]), point, claim), form.value
                 )
                 return multiple(-2, UNIT), total, shapes.ZERO
-        if len(variables) > 1 or variable.shape[1] != ONE:
+        if len(variables) > 1 or variable.shape[1] != ONE or variable.shape == SCALAR:
             return None
         gradient = value(replaced(self.write(slopes.jacobian(value(form)).T), point, claim))
         if not gradient:
@@ -222,7 +227,7 @@ class _Completion:
         shared = reduce(and_, (Counter(words.common_scalars(matrix)) for matrix in matrices if matrix))
         letters = (scalar for scalar in shared.elements() if len(scalar) == 1)
         common = tuple(s for s in letters if words.letter_of(self.meaning, s).kind == LetterKind.INV)
-        number = min(map(abs, matrices[0].terms.values()))
+        number = min(max(c, -c) for c in matrices[0].terms.values())
         weight = self.write(words.scalar_polynomial(self.meaning, *common).times(number))
         return weight, [words.divided(matrix, common).times(quotient(1, number)) for matrix in matrices]
 
