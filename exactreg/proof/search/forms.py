@@ -71,7 +71,7 @@ class Forms(Factoring):
         if len(randoms) == 1 and randoms[0].cov and randoms[0].mean:
             y = self.claim.leaves[randoms[0].name]
             yield from self._multiplied_out(term, y, randoms[0].mean)
-            gradient = shapes.quotient(shapes.derivative(term, y), shapes.number(2))
+            gradient = shapes.derivative(shapes.quotient(term, shapes.number(2)), y)
             yield Form(gradient, *self.factored(randoms[0].cov))
 
     def _combined(self, parts: list[Form]) -> Iterator[Form]:

@@ -342,8 +342,12 @@ class Laws(Forms):
         return [_found(self._equal(*sides)) for sides in needed]
 
     def _equal(self, left: Term, right: Term) -> ProofStep | None:
+        if known := self.prover.proved.get(statement := Statement(Predicate.EQUAL, (left, right))):
+            return known[0]
         has_moment = any(node.op in MOMENTS for side in (left, right) for node in side.walk())
-        return (None if has_moment else self._rearranged(left, right)) or self.prover.equal(left, right)
+        if not has_moment and (step := self._rearranged(left, right)):
+            self.prover.proved[statement] = [step]
+        return self.prover.equal(left, right)
 
     def _rearranged(self, left: Term, right: Term, using: Sequence[Use] = ()) -> ProofStep | None:
         """An equation that only moves factors about, whatever the abbreviations in them stand for."""

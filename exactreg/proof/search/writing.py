@@ -34,6 +34,7 @@ class Terms:
         self.abbreviations: dict[str, str] = {}
         self._letters: dict[str, Term] = {}
         self._words: dict[str, Term] = {}
+        self._columns: dict[Term, Term] = {}
         for term in meaning.terms:
             if term.op == Op.NAME and term.value in meaning.let:
                 value = meaning.value(term)
@@ -44,8 +45,8 @@ class Terms:
     def resolved(self, term: Term) -> Term:
         if holds_polynomial(term):
             return self.polynomial(term.value)
-        if not term.operands:
-            return term
+        if not term.operands or term in self._columns:
+            return self._columns.get(term, term)
         operands = tuple(map(self.resolved, term.operands))
         if term.op == Op.MUL and operands[0].shape == SCALAR and operands[0] == operands[1]:
             return _product([Term(Op.POWER, operands[:1], SCALAR, 2), *operands[2:]], term.shape)
@@ -136,6 +137,11 @@ class Terms:
         known = (ONE, *self.meaning.claim.sizes)
         return all(size == Size(0) or any(shapes.at_least(size, each) for each in known) for size in sizes)
 
+    def name_column(self, term: Term) -> None:
+        """From now on, write a name for a column that is one letter, so that its value stays the same."""
+        if term not in self._columns and term not in self.meaning.terms:
+            self._columns[term] = self._named("w", term)
+
     def _named(self, stem: str, term: Term) -> Term:
         if not self.abbreviate or is_general(term):
             return term
@@ -157,6 +163,11 @@ class _Writer:
     def number(self, step: ProofStep) -> int:
         """The number of a step. It is written when first cited, so a certificate has no unused step."""
         if step not in self.numbers:
+            if step.rule == "chi-squared" and (w := step.premises[0].statement.sides[0]).op in (
+                Op.SUM,
+                Op.DIFF,
+            ):
+                self.terms.name_column(w)
             sources = {"from": [self.number(premise) for premise in step.premises]} if step.premises else {}
             witness = self._members(step.witness)
             record = {"statement": self.data(step.statement), "rule": step.rule, **sources, **witness}
