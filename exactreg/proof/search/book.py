@@ -94,8 +94,19 @@ class Book:
                     return lemma.step()
         for _ in range(3):
             with suppress(_UnprovedError):
-                return Direct(self._ways, self.heavy).chain(left, right, _LINES)
+                short = Direct(self._ways, self.heavy, 2).chain(left, right, _LINES)
+                return short or Direct(self._ways, self._opening() | self.heavy, 8).chain(left, right, _LINES)
         return None
+
+    def _opening(self) -> dict[str, float]:
+        """Weights under which each name is worth opening: a little more than its definition."""
+        meaning, weights = self.meaning, dict[str, float]()
+        for character, letter in list(meaning.letters.items()):
+            if letter.kind == LetterKind.LET and meaning.let[letter.key].op not in (Op.HSTACK, Op.VSTACK):
+                texts = (word + "".join(scalars) for word, scalars in meaning.value(meaning.let[letter.key]).terms)
+                letters = (chr(ord(c) & ~1) for text in texts for c in text if c not in (CUT, LOOP))
+                weights[character] = 1 + sum(self.heavy.get(c) or weights.get(c, 1) for c in letters)
+        return weights
 
     def _proved(self, left: Side, right: Side) -> ProofStep | None:
         return self._chain(left, right) or self.space.equal(left, right, BRIEF)

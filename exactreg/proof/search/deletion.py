@@ -1,13 +1,13 @@
 """Least squares without one row: the Sherman-Morrison formula, and the closed forms that follow from it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from exactreg.proof.evidence.values import UndefinedError
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Statement, Term, reachable
+from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Predicate, Statement, Term, free_indices, reachable, reindexed
 from exactreg.proof.search import words
 from exactreg.proof.search.book import Book, named
 from exactreg.proof.search.chains import linked
@@ -75,11 +75,15 @@ def by_deletion(prover: Prover, statement: Statement) -> list[ProofStep] | None:
             return term
         if term.op == Op.NAME:
             return closed(let[term.value])
+        if entry := _defined_entry(term, let):
+            return reindexed(closed(entry[0]), entry[1])
         if term.op in _ARITHMETIC and all(part.shape == SCALAR for part in term.operands):
             inner = term._replace(operands=tuple(map(closed, term.operands)))
             if term.op != Op.ADD or not _deletes(prover, inner):
                 return inner
-        if form := next((form for form in forms if _agree(prover.space, term, form)), None):
+        indices = free_indices(term, let)
+        alike = (form for form in forms if free_indices(form, let) == indices)
+        if form := next((form for form in alike if _agree(prover.space, term, form)), None):
             found[term] = form
         return form or term
 
@@ -87,7 +91,7 @@ def by_deletion(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     if _deletes(prover, *new) or (found.keys() & set(sides) and statement.predicate == Predicate.EQUAL):
         return None
     uses = [Use(step, old, form) for old, form in found.items() if (step := prover.equal(old, form))]
-    keep = [name for name, body in let.items() if body.shape != SCALAR]
+    keep = [name for name, body in let.items() if body.shape != SCALAR and not _deletes(prover, body)]
     if len(uses) < len(found) or not (rest := prover.prove(Statement(statement.predicate, new))):
         return None
     if statement.predicate == Predicate.AT_LEAST:
@@ -100,6 +104,16 @@ def by_deletion(prover: Prover, statement: Statement) -> list[ProofStep] | None:
         Statement(Predicate.EQUAL, new), "chain", start=new[0], links=[_link(prover, new, rest[0])]
     )
     return [linked([step for step in (ends[0], middle, ends[1]) if step.fact.matrix] or [middle])]
+
+
+def _defined_entry(term: Term, let: Mapping[str, Term]) -> tuple[Term, dict[Index, Index]] | None:
+    """For an entry of a column that is defined row by row: the definition, and the index to put in it."""
+    match term:
+        case Term(Op.MUL, (Term(Op.TRANSPOSE, (Term(Op.ROW) as row,)), Term(Op.NAME) as name)):
+            match let.get(name.value):
+                case Term(Op.SUM, (Term(Op.MUL, (Term(Op.ROW) as general, *factors)),)):
+                    return shapes.multiplied(factors), dict(zip(general.value, row.value))
+    return None
 
 
 def _link(prover: Prover, sides: tuple[Term, ...], step: ProofStep) -> dict[str, object]:

@@ -47,10 +47,13 @@ def way(polynomial: Polynomial, lead: Monomial, step: Callable[[], ProofStep], t
 
 
 class Direct:
-    """`ways` gives those that are worth trying on a monomial. `heavy` letters are the ones to get rid of."""
+    """`ways` gives those that are worth trying on a monomial. `heavy` letters are the ones to get rid of.
 
-    def __init__(self, ways: Callable[[Monomial], Iterable[Way]], heavy: dict[str, float]) -> None:
-        self.ways, self.heavy = ways, heavy
+    `haste` is how many times more the size of the difference counts than the lines so far.
+    """
+
+    def __init__(self, ways: Callable[[Monomial], Iterable[Way]], heavy: dict[str, float], haste: float) -> None:
+        self.ways, self.heavy, self.haste = ways, heavy, haste
         self._moves: dict[Monomial, list[tuple[Way, Result]]] = {}
         self._sizes: dict[Monomial, float] = {}
 
@@ -82,7 +85,7 @@ class Direct:
                 if len(following) <= _MOST_TERMS and (key := frozenset(following.items())) not in seen:
                     seen.add(key)
                     cost = spent + _LINE + each.toll
-                    estimate = cost / 2 + sum(map(self._size, following)) if following else -1 / cost
+                    estimate = cost / self.haste + sum(map(self._size, following)) if following else -1 / cost
                     heapq.heappush(queue, (estimate, next(ticket), cost, following, [*path, each]))
         return None
 

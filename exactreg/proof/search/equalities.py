@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from exactreg.proof.kernel.meaning import SEMIDEFINITE, ZERO, Fact
+from exactreg.proof.kernel.meaning import BASIS, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import CUT, LetterKind, Polynomial
-from exactreg.proof.language.terms import ONE
+from exactreg.proof.language.terms import ONE, SCALAR
 from exactreg.proof.search.inverses import establish
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.squares import Square, learn_root, squares_step
@@ -48,6 +48,9 @@ def learn_roots(space: Workspace, step: ProofStep) -> None:
         return
     positivity = Positivity(space)
     squares = positivity.evident(matrix) or positivity.evident(-matrix) or []
+    if not squares and matrix.shape == SCALAR and space.known(BASIS):  # As where a leverage is 1.
+        entries = (move.taken() for side in (matrix, -matrix) for move in positivity.diagonal_entries(side))
+        squares = next(filter(None, entries), [])
     for index, square in enumerate(squares):
         if square.against or (square.side.constant() and not square.traced and len(squares) == 1):
             continue

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, Fact
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
-from exactreg.proof.language.terms import SCALAR
+from exactreg.proof.language.terms import SCALAR, Op, Term
 from exactreg.proof.search import words
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.rewriting import Rewriter
@@ -19,6 +19,7 @@ from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_CANDIDATES = 400
+_LONGEST_SCALAR = 12  # Terms in one that is worth searching for squares or an inverse.
 
 
 def establish(space: Workspace, matrix: Polynomial) -> ProofStep | None:
@@ -26,12 +27,43 @@ def establish(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     if fact not in space.facts and fact not in space.memory:
         space.memory[fact] = None
         shortcut, space.shortcut = space.shortcut, None  # A side condition's proof is not printed.
-        methods = (_from_known, _from_factors, _from_size, _from_update, _from_squares, _from_inverse)
+        methods = [_from_known, _from_factors, _from_size, _from_update, _from_squares, _from_inverse]
+        if matrix.shape == SCALAR and len(space.normal(matrix).terms) > _LONGEST_SCALAR:
+            methods = methods[:3]
         step = next(filter(None, (method(space, matrix) for method in methods)), None)
         space.shortcut = shortcut
         if step:
             return space.learn(step)
     return space.facts.get(fact)
+
+
+def establish_term(space: Workspace, term: Term) -> ProofStep | None:
+    """A product of scalars is taken factor by factor, as it is written."""
+    value = space.meaning.value
+    factors = _scalar_factors(term)
+    if len(factors) < 2 or Fact(INVERTIBLE, value(term)) in space.facts:
+        return establish(space, value(term))
+    steps = [establish(space, value(factor)) for factor in factors]
+    return space.learn(invertible(value(term), "factors", *filter(None, steps))) if all(steps) else None
+
+
+def learn_factors(space: Workspace, term: Term) -> None:
+    """No factor is zero in a product that is not."""
+    meaning, factors = space.meaning, _scalar_factors(term)
+    whole = meaning.value(term)
+    if len(factors) > 1 and (reciprocal := space.inverse_of(whole)):
+        for at, factor in enumerate(map(meaning.value, factors)):
+            if not factor.constant() and not establish(space, factor):
+                inverse = reduce(mul, map(meaning.value, factors[:at] + factors[at + 1 :]), reciprocal)
+                equality = space.equations[(reciprocal * whole).minus_identity()]
+                space.learn(invertible(factor, "one-sided-inverse", equality, inverse=inverse))
+
+
+def _scalar_factors(term: Term) -> list[Term]:
+    if term.op in (Op.MUL, Op.POWER) and all(part.shape == SCALAR for part in term.operands):
+        parts = term.operands * (term.value if term.op == Op.POWER else 1)
+        return [factor for part in parts for factor in _scalar_factors(part)]
+    return [term]
 
 
 def _from_known(space: Workspace, matrix: Polynomial) -> ProofStep | None:
@@ -104,9 +136,14 @@ class Update(NamedTuple):
 
 
 def rank_one_updates(space: Workspace) -> Iterator[Update]:
-    """Among the matrices that the claim inverts. The scalar is in the claim's words, if it divides by it."""
+    """Among the matrices that the claim inverts. The scalar is in the claim's words, where it has them."""
     meaning = space.meaning
     inverted = list(dict.fromkeys(letter.key[0] for _, letter in letters_of_kind(meaning, LetterKind.INV)))
+    sums = (meaning.value(term) for term in meaning.terms if term.op == Op.ADD and term.shape == SCALAR)
+    scalars_named = [each for each in sums if len(each.terms) == 2 and (CUT, ()) in each.terms]
+    for u, _ in letters_of_kind(meaning, LetterKind.ROW):
+        hats = (h for h, _ in letters_of_kind(meaning, LetterKind.LET) if h.shape == (u.shape[0], u.shape[0]))
+        scalars_named += [meaning.number(1) - u.T * hat * u for hat in hats]
     for matrix, base in permutations([each for each in inverted if each.shape != SCALAR], 2):
         if matrix.shape != base.shape or base not in space.inverses:
             continue
@@ -121,7 +158,7 @@ def rank_one_updates(space: Workspace) -> Iterator[Update]:
             column = words.as_polynomial(meaning, first + CUT)
             row = words.as_polynomial(meaning, CUT + last, scalars).times(coefficient)
             scalar = meaning.number(1) + row * space.inverses[base] * column
-            alike = (each for each in inverted if each.shape == SCALAR and not space.normal(each - scalar))
+            alike = (each for each in scalars_named if not space.normal(each - scalar))
             yield Update(matrix, base, column, row, next(alike, scalar))
 
 

@@ -3,7 +3,7 @@
 from exactreg.proof.kernel.meaning import Fact, FactKind
 from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 from exactreg.proof.search.equalities import prove_equal
-from exactreg.proof.search.inverses import establish
+from exactreg.proof.search.inverses import establish, establish_term
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.preparing import prepare, property_sides
@@ -27,7 +27,8 @@ def by_matrices(prover: Prover, statement: Statement) -> list[ProofStep] | None:
             case FactKind.SEMIDEFINITE:
                 step = _semidefinite(prover, statement, sides, fact)
             case FactKind.INVERTIBLE:
-                step = establish(space, fact.matrix)
+                is_one_side = sides[0].value == fact.matrix
+                step = establish_term(space, sides[0].term) if is_one_side else establish(space, fact.matrix)
             case _:
                 step = space.facts.get(fact)
         if step is None:

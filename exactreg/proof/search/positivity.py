@@ -25,7 +25,7 @@ class Positivity(Decomposer):
         yield from inequalities.by_stated_products(self, matrix)
         yield from inequalities.by_convexity(self, written)
         yield from self._factored(matrix)
-        yield from self._diagonal_entries(written)
+        yield from self.diagonal_entries(written)
         yield from self._completed_squares(matrix)
         for version in versions:
             yield from inequalities.by_projecting(self, matrix, version)
@@ -83,7 +83,7 @@ class Positivity(Decomposer):
                 rest = words.as_polynomial(meaning, word, size=matrix.shape[0])
                 yield Move(rest, outer=Square(identity, weights=(weight,)))
 
-    def _diagonal_entries(self, scalar: Polynomial) -> Iterator[Move]:
+    def diagonal_entries(self, scalar: Polynomial) -> Iterator[Move]:
         """A scalar in a basis vector u is u'Wu, with any term that lacks u as a multiple of u'u."""
         for step in self.space.known(BASIS) if scalar.shape == SCALAR else ():
             u = step.fact.matrix

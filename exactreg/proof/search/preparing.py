@@ -7,7 +7,7 @@ from exactreg.proof.kernel.polynomials import LetterKind
 from exactreg.proof.language.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search.equalities import learn_roots
 from exactreg.proof.search.functions import work_out_rank
-from exactreg.proof.search.inverses import establish
+from exactreg.proof.search.inverses import establish, establish_term, learn_factors
 from exactreg.proof.search.moments import work_out_moment
 from exactreg.proof.search.ranks import learn_full_ranks
 from exactreg.proof.search.selecting import learn_selections, relate_special_matrices
@@ -86,6 +86,7 @@ def prepare(
             if require:
                 require(Statement(Predicate.INVERTIBLE, (denominator,)))
                 space.inverse_of(matrix)
+                learn_factors(space, denominator)
         waiting = remaining
 
 
@@ -97,7 +98,7 @@ def _work_out(space: Workspace, term: Term, waiting: list[Term]) -> bool:
         return False
     if term.op in (Op.INV, Op.DIV):
         matrix = meaning.value(term.operands[-1])
-        return bool(establish(space, matrix) and space.inverse_of(matrix))
+        return bool(establish_term(space, term.operands[-1]) and space.inverse_of(matrix))
     if letter := single_letter(meaning.value(term)):
         (work_out_rank if term.op == Op.RANK else work_out_moment)(space, letter)
     return True

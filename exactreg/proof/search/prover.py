@@ -57,7 +57,7 @@ class Plan(NamedTuple):
     whole_blocks: bool = False
 
 
-_SELECTING = (Op.HSTACK, Op.VSTACK, Op.SPAN, Op.WITHOUT)
+_SELECTING = (Op.HSTACK, Op.VSTACK, Op.SPAN, Op.WITHOUT, Op.ROW)
 _PLANS = (
     Plan(15_000, 150, 2, extra_inverses=False, whole_blocks=True),
     Plan(25_000, 300, 2),
@@ -118,7 +118,7 @@ class _Attempt:
             meaning.value(term)
         ordering = Ordering(meaning, plan.heavy_inverses, plan.whole_blocks)
         self.space = Workspace(meaning, ordering, Numerics(meaning, instances), plan.effort)
-        if any(term.op in _SELECTING for term in meaning.terms):
+        if not plan.heavy_inverses and any(term.op in _SELECTING for term in meaning.terms):
             self.space.shortcut = Book(self.space, [add_updates, add_partialling])
         self.prover = Prover(self.space, Subjects(_PREPARERS, _ROUTES), plan.depth)
         self.stuck = claim.goals[0]

@@ -198,6 +198,8 @@ class Proof(Outline):
                 defined.append(self.formulas.term(self.statements[number].sides[0]))
             elif rule in LINE_RULES and number not in self.results:
                 rules.append(self._line_reason(number))
+            elif rule == "deleted-row":
+                rules.append(reason_of(self.steps[number]))
             elif self._is_worth_quoting(number):
                 shown = self.formulas.statement(self.assumed(number))
                 quoted += [shown] * (shown not in quoted)
