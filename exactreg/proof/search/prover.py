@@ -11,9 +11,9 @@ from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import Op, Statement
 from exactreg.proof.search.book import Book
 from exactreg.proof.search.calculus import by_functions, by_given_squares, prepare_functions
+from exactreg.proof.search.chance.laws import by_laws, missing_normality
 from exactreg.proof.search.deletion import add_updates, by_deletion
 from exactreg.proof.search.functions import work_out_determinants
-from exactreg.proof.search.laws import by_laws, missing_normality
 from exactreg.proof.search.matrices import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects

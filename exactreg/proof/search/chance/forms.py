@@ -6,7 +6,7 @@ from typing import NamedTuple
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, Index, Op, Predicate, Term, is_general
 from exactreg.proof.search import words
-from exactreg.proof.search.factoring import Factoring, Powers, added, joined, transposed
+from exactreg.proof.search.chance.factoring import Factoring, Powers, added, joined, transposed
 from exactreg.proof.search.obligations import Prover, difference
 from exactreg.proof.search.writing import Terms
 

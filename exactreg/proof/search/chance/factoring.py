@@ -109,6 +109,12 @@ class Factoring:
     def squared(self, powers: Powers) -> Powers:
         return self._without_squared_roots(powers**2)
 
+    def is_open(self, name: str) -> bool:
+        """Whether factoring looks inside an abbreviation."""
+        leaf = self.claim.leaves[name]
+        scalars, matrices = self.factored(leaf)
+        return leaf not in (*scalars.exponents, *matrices)
+
     def _factor(self, term: Term) -> Factored:
         op, operands, shape, value = term
         match op:

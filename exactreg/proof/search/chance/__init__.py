@@ -1,0 +1,1 @@
+"""Proves distributions and independence."""
