@@ -1,6 +1,6 @@
 """What an accepted certificate shows, as a verdict reports it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -51,14 +51,20 @@ def _hypotheses(accepted: Accepted, moments: Sequence[Statement]) -> list[Statem
     return [hypothesis for hypothesis in dict.fromkeys(theory.conditions) if hypothesis in cited | implicit]
 
 
-def proviso_text(proviso: Statement) -> str:
+def proviso_text(proviso: Statement, words: Callable[[Term | Statement], str] = spell) -> str:
     """What must be invertible stands alone."""
-    return spell(proviso.sides[0] if proviso.predicate == Predicate.INVERTIBLE else proviso)
+    return words(proviso.sides[0] if proviso.predicate == Predicate.INVERTIBLE else proviso)
 
 
 def proviso_texts(result: Checked) -> list[str]:
     """The provisos of the proof, and then the sizes that must be at least 1."""
-    return [*map(proviso_text, (*result.provisos, *size_provisos(result.claim)))]
+    return [
+        proviso_text(each, result.claim.worded) for each in (*result.provisos, *size_provisos(result.claim))
+    ]
+
+
+def hypothesis_texts(result: Checked) -> list[str]:
+    return list(map(result.claim.worded, used_hypotheses(result)))
 
 
 def used_hypotheses(result: Checked) -> list[Statement]:

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UndecidedError, UnknownNameError, checks_flags, suggestion
-from exactreg.proof.conclusions import Checked, proviso_texts, used_hypotheses
+from exactreg.proof.conclusions import Checked, hypothesis_texts, proviso_texts
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.spelling import spell
 
 if TYPE_CHECKING:
     import sympy
@@ -67,7 +66,7 @@ class Verdict(_Outcome):
     @property
     def hypotheses(self) -> list[str]:
         """The hypotheses that the proof used."""
-        return [spell(statement) for statement in used_hypotheses(self.checked)] if self.checked else []
+        return hypothesis_texts(self.checked) if self.checked else []
 
     @property
     def certificate(self) -> dict[str, Any] | None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from exactreg.document import Block, Document, Equation, Inline, Paragraph, Relation, Script, Symbol
-from exactreg.proof.conclusions import Checked, proviso_texts, used_hypotheses
+from exactreg.proof.conclusions import Checked, hypothesis_texts, proviso_texts, used_hypotheses
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.spelling import spell
 from exactreg.proof.provisos import forced_sizes, size_provisos
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
@@ -26,7 +25,7 @@ def valid_certificate(checked: Checked, full: bool = False) -> Document:
         "claim": checked.claim.text,
         "understood": checked.claim.understood,
         "provisos": proviso_texts(checked),
-        "hypotheses": [spell(statement) for statement in used_hypotheses(checked)],
+        "hypotheses": hypothesis_texts(checked),
     }
     return Document(title, [*blocks, *argument(checked, formulas, full)], data)
 

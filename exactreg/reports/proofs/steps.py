@@ -70,13 +70,9 @@ class Proof(Outline):
     def _continued_chain(self, number: int) -> int | None:
         """The equation that leads to this step's sum of squares, if it serves nothing else."""
         chain = self.steps[number].get("equality")
-        if (
-            chain not in self.shown
-            or chain in (*self.conclusions, *self.results)
-            or self.users(chain) != [number]
-        ):
+        if chain not in self.shown or chain in self.conclusions or self.users(chain) != [number]:
             return None
-        if self.steps[chain]["rule"] == "algebra":
+        if self.steps[chain]["rule"] == "algebra" or chain in self.results:
             left, right = self.statements[chain].sides
             lines = [ChainLine(left), ChainLine(right, frozenset([chain]))]
         elif not (lines := self.lines.get(chain, [])):
@@ -225,12 +221,19 @@ class Proof(Outline):
                 {t for t in side.walk() if t.op == Op.NAME and t.value in self.claim.let}
                 for side in (before, after)
             ]
-            opened = [self.formulas.term(t) for t in sorted(names[0] - names[1] or names[1] - names[0])]
+            opened = [
+                self.formulas.term(t) for t in sorted(self._opened(names[0] - names[1], names[1] - names[0]))
+            ]
             moments = [{t for t in side.walk() if t.op in MOMENTS} for side in (before, after)]
             words: list[Inline] = [["definition of ", listed(opened)]] if opened else []
             words += [self._moment_reason(number)] if moments[0] != moments[1] else []
             return listed(words, ", ") or algebra(before, after)
         return listed([each for each in (idea, grounds) if each], ", ")
+
+    def _opened(self, lost: set[Term], gained: set[Term]) -> set[Term]:
+        """The abbreviations that a line opens or closes: those of which the others are parts."""
+        inside = set(self.claim.reachable(gained)) - gained
+        return gained if lost <= inside else lost
 
     def _moment_reason(self, number: int) -> Inline:
         statement = self.statements[number]
