@@ -77,7 +77,8 @@ def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
 
 def _covers(listed: object, result: Checked) -> bool:
     """Whether these are hypotheses of the claim, and among them all that the steps use."""
-    stated = list(map(spell, (*result.claim.hypotheses, *law(result.claim))))
+    wordings = (spell, result.claim.worded)
+    stated = [words(each) for each in (*result.claim.hypotheses, *law(result.claim)) for words in wordings]
     if not isinstance(listed, list) or not all(each in stated for each in listed):
         return False
-    return all(spell(each) in listed for each in cited_hypotheses(result))
+    return all(any(words(each) in listed for words in wordings) for each in cited_hypotheses(result))

@@ -30,7 +30,7 @@ class _Split(NamedTuple):
 
 def by_shares(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     is_relation = statement.predicate in (Predicate.EQUAL, Predicate.AT_LEAST)
-    if not is_relation or statement.sides[0].shape != SCALAR or statement not in prover.claim.goals:
+    if not is_relation or statement.sides[0].shape != SCALAR:
         return None
     shares = _Shares(prover)
     if (sides := shares.opened_sides(statement)) is None:

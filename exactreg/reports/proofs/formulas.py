@@ -238,7 +238,7 @@ class Formulas:
                 return doc.Quotient(*operands)
             case Op.TRANSPOSE:
                 base = next(operands)
-                is_row = term.operands[0].op == Op.MUL  # A row x_i' is transposed back to x_i.
+                is_row = term.operands[0].op in (Op.MUL, Op.WITHOUT)  # A row x_i' is transposed back to x_i.
                 return self._transposed(base) if is_row else Transpose(base, self.lettering.transpose)
             case Op.ROW | Op.SPAN | Op.WITHOUT:
                 return self.subscripts.selector(term)

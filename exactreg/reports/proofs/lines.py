@@ -122,6 +122,9 @@ def algebra(before: Term, after: Term) -> str:
     were, are = _bracketed_sums(before), _bracketed_sums(after)
     if were != are:
         return IDEAS["expand" if were > are else "factor"]
+    stacks = [sum(node.op in (Op.HSTACK, Op.VSTACK) for node in term.walk()) for term in (before, after)]
+    if stacks[0] != stacks[1]:
+        return "putting each block in its place"
     if _transposes_product(before) != _transposes_product(after):
         return "transposing"
     traces = [{node for node in term.walk() if node.op == Op.TRACE} for term in (before, after)]

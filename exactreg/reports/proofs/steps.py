@@ -2,16 +2,33 @@
 
 from collections.abc import Iterable, Iterator
 
-from exactreg.document import Block, Chain, ChainStep, Code, Emphasis, Inline, Items, Operand, Paragraph
+from exactreg.document import (
+    Block,
+    Chain,
+    ChainStep,
+    Code,
+    Emphasis,
+    Inline,
+    Items,
+    Operand,
+    Paragraph,
+    Relation,
+    equals,
+)
+from exactreg.document.blocks import spans
 from exactreg.proof.conclusions import Checked, moments_needed
 from exactreg.proof.kernel.meaning import INVERTIBLE
 from exactreg.proof.language.canonical import read_term
+from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
 from exactreg.reports.proofs.lines import ChainLine, algebra, reversed_lines
 from exactreg.reports.proofs.outline import LINE_RULES, Outline
 from exactreg.reports.proofs.reasons import idea_of, reason_of
+
+_LONGEST_RUN_IN = 60  # Characters in the chain of a lemma that is set as running text.
+_LONGEST_UNCONDENSED = 6  # Lines of a chain.
 
 
 class Proof(Outline):
@@ -46,15 +63,28 @@ class Proof(Outline):
         for number in self.shown:
             statement = self._statement(number)
             if number in self.lemmas:
-                cases = [self._statement(n) for n in sorted(self.supposed[number])]
-                condition = ["If ", listed(cases), ", then "] if cases else ""
-                label = Emphasis(f"Lemma {self.lemmas[number]}.")
-                yield from self._argument(number, [label, " ", condition, statement, "."])
+                yield from self._argument(number, [self._label(number), statement, "."])
             elif number in self.conclusions:
                 is_alone = len(self.conclusions) == 1 == len(self.claim.goals)
                 is_alone &= number in self.continued or self.statements[number] == self.claim.goals[0]
                 opening = [Emphasis("Proof.")] if is_alone else [Emphasis("Proof"), " that ", statement, "."]
                 yield from self._argument(number, opening)
+
+    def _label(self, lemma: int) -> Inline:
+        cases = [self._statement(n) for n in sorted(self.supposed[lemma])]
+        return [
+            Emphasis(f"Lemma {self.lemmas[lemma]}."),
+            " ",
+            ["If ", listed(cases), ", then "] if cases else "",
+        ]
+
+    def _fits_a_line(self, number: int, chain: Chain) -> bool:
+        """Whether a lemma is so short that its chain can stand as its statement."""
+        is_side_issue = number in self.lemmas and number not in self.conclusions
+        length = sum(len(spell(line.term).replace("*", "")) for line in self.lines[number])
+        return (
+            is_side_issue and len(chain.steps) <= 3 and length <= _LONGEST_RUN_IN and self._ends_agree(number)
+        )
 
     def _citations(self) -> Iterator[Block]:
         cited = sorted((self.results[n], n) for n in self.shown if n in self.results)
@@ -111,7 +141,7 @@ class Proof(Outline):
         words = self.formulas.statement
         sentences: list[Inline] = [
             [
-                listed([*map(words, facts)]),
+                self._invertible([fact.sides[0] for fact in facts]),
                 [", because ", listed([*map(words, causes)])] if causes else "",
                 ".",
             ]
@@ -119,6 +149,12 @@ class Proof(Outline):
         ]
         if sentences:
             yield Paragraph([[" " * bool(at), sentence] for at, sentence in enumerate(sentences)])
+
+    def _invertible(self, subjects: list[Term]) -> Inline:
+        shown = [self.formulas.term(subject) for subject in subjects]
+        if all(subject.shape == SCALAR for subject in subjects):
+            return listed([Relation(each, "≠", 0) for each in shown])
+        return [listed(shown), " are invertible" if shown[1:] else " is invertible"]
 
     def _argument(self, number: int, opening: Inline) -> Iterator[Block]:
         step = self.steps[number]
@@ -128,7 +164,12 @@ class Proof(Outline):
                 line.cited & self.lemmas.keys() for line in self.lines[number]
             )
             if len(chain.steps) == 1 and is_said:
-                yield Paragraph(opening, " Reason: ", chain.steps[0].reason, ".")
+                yield Paragraph(opening, " ", _sentence(chain.steps[0].reason))
+                return
+            if self._fits_a_line(number, chain):
+                whole = equals(chain.start, *(each.expression for each in chain.steps))
+                reasons = [["; " * bool(at), each.reason] for at, each in enumerate(chain.steps)]
+                yield Paragraph(self._label(number), whole, " (", reasons, ").")
                 return
             yield Paragraph(opening)
             yield chain
@@ -142,7 +183,7 @@ class Proof(Outline):
                 equation, ChainStep(self._bound(number, self.lines[equation][0].term), reason, "≥")
             )
         elif step["rule"] == "algebra":
-            yield Paragraph(opening, " Reason: ", self._line_reason(number), ".")
+            yield Paragraph(opening, " ", _sentence(self._line_reason(number)))
         else:
             grounds = self._grounds(self.cited[number])
             yield Paragraph(
@@ -164,20 +205,38 @@ class Proof(Outline):
         return ends == {self.formulas.term(side) for side in self.statements[chain].sides}
 
     def _chain(self, number: int, *ending: ChainStep) -> Chain:
-        lines = self.lines[number]
+        lines = self._condensed(self.lines[number])
         shown = [self.formulas.term(line.term) for line in lines]
         steps: list[ChainStep] = []
         previous: Inline = ""
         for at, line in enumerate(lines[1:], 1):
             if shown[at] != shown[at - 1]:
                 reasons = [each for each in (line.idea, self._grounds(line.cited)) if each]
-                reason = listed(reasons, ", ") or algebra(lines[at - 1].term, line.term)
+                reason = listed(reasons, ", ") or self._uncited(lines[at - 1].term, line.term)
                 # Two uses of one equation make one line, unless it has a sum, which is harder to follow.
                 if reason == previous and not any(map(self._has_sum, line.cited)):
                     steps.pop()
                 steps.append(ChainStep(shown[at], reason))
                 previous = reason
         return Chain(shown[0], [*steps, *ending] or [ChainStep(shown[0], "the two sides are the same")])
+
+    def _uncited(self, before: Term, after: Term) -> Inline:
+        """A name for an inverse is only another spelling of it, so no step is cited for its definition."""
+        inverses = [sum(node.op == Op.INV for node in term.walk()) for term in (before, after)]
+        return (inverses[0] != inverses[1] and self._definitions(before, after)) or algebra(before, after)
+
+    def _condensed(self, lines: list[ChainLine]) -> list[ChainLine]:
+        """In a long chain, two definitions that follow each other share a line."""
+        if self.full or len(lines) <= _LONGEST_UNCONDENSED:
+            return lines
+        kept: list[ChainLine] = []
+        for line in lines:
+            both = line.cited | kept[-1].cited if kept and line.cited and kept[-1].cited else frozenset()
+            if len(both) == 2 and all(self.steps[n]["rule"] == "definition" for n in both):
+                kept[-1] = line._replace(cited=both)
+            else:
+                kept.append(line)
+        return kept
 
     def _has_sum(self, number: int) -> bool:
         is_own_line = self.steps[number]["rule"] == "algebra"
@@ -217,23 +276,21 @@ class Proof(Outline):
         if step["rule"] != "algebra":
             return idea or self._moment_reason(number)
         if not idea and not grounds:
-            names = [
-                {t for t in side.walk() if t.op == Op.NAME and t.value in self.claim.let}
-                for side in (before, after)
-            ]
-            opened = [
-                self.formulas.term(t) for t in sorted(self._opened(names[0] - names[1], names[1] - names[0]))
-            ]
             moments = [{t for t in side.walk() if t.op in MOMENTS} for side in (before, after)]
-            words: list[Inline] = [["definition of ", listed(opened)]] if opened else []
+            words = self._definitions(before, after)
             words += [self._moment_reason(number)] if moments[0] != moments[1] else []
             return listed(words, ", ") or algebra(before, after)
         return listed([each for each in (idea, grounds) if each], ", ")
 
-    def _opened(self, lost: set[Term], gained: set[Term]) -> set[Term]:
+    def _definitions(self, before: Term, after: Term) -> list[Inline]:
         """The abbreviations that a line opens or closes: those of which the others are parts."""
-        inside = set(self.claim.reachable(gained)) - gained
-        return gained if lost <= inside else lost
+        old, new = (
+            {t for t in side.walk() if t.op == Op.NAME and t.value in self.claim.let}
+            for side in (before, after)
+        )
+        inside = set(self.claim.reachable(new - old))
+        names = sorted(new - old if old - new <= inside else old - new)
+        return [["definition of ", listed([*map(self.formulas.term, names)])]] if names else []
 
     def _moment_reason(self, number: int) -> Inline:
         statement = self.statements[number]
@@ -248,3 +305,11 @@ class Proof(Outline):
 
     def _statement(self, number: int) -> Inline:
         return self.formulas.statement(self.statements[number])
+
+
+def _sentence(reason: Inline) -> Inline:
+    """A reason that can begin a sentence does so, and any other is introduced."""
+    first, *rest = spans(reason)
+    if isinstance(first, str) and first.startswith(("by ", "since ")):
+        return [f"This follows {first}" if first.startswith("by ") else f"This holds {first}", rest, "."]
+    return ["Reason: ", reason, "."]

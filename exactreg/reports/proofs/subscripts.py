@@ -146,6 +146,8 @@ class Subscripts:
         """A selector on its own is some columns of an identity."""
         if term.op == Op.ROW:
             return Script(self._basis(), self.indices(term.value))
+        if term.op == Op.WITHOUT:
+            return self._transpose(Script(Symbol("I"), self._label(term)))
         return Script(Symbol("I"), doc.Commas([_ALL, self._label(term)]))
 
     def summed(self, term: Term) -> Operand:

@@ -1,0 +1,113 @@
+"""Printed proofs read as a book's do: its notation, its citations, its ideas and its length."""
+
+import statistics
+from xml.etree import ElementTree
+
+import pytest
+from proof.corpus import declarations, load, matrix
+
+import exactreg as er
+from exactreg.document import Document, Paragraph
+from exactreg.proof.citing import result_stated
+from exactreg.proof.language.claim import declare
+from exactreg.reports.proofs.formulas import Formulas
+from exactreg.reports.proofs.lettering import Lettering
+
+
+def flowed(document):
+    return " ".join(str(document).split())
+
+
+def printed(text, **declared):
+    claim = declare(text, **declared)
+    return Document("", [Paragraph(Formulas(claim, Lettering()).statement(claim.goals[0]))])
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "expected"),
+    [
+        ("standard", "H[i,j] = X[i,:]*G*X[j,:]'", "h_ij = x_i' G x_j"),
+        ("standard", "X[-i]'*y[-i] = X'*y", "X_(i)' y_(i) = X'y"),
+        ("standard", "sum_j(G[j,j]) = b[1]", "Σ[j=1..k] g_jj = b₁"),
+        ("standard", "sum(y_i)*sum(e_i) = sum_j(y_j) - y_i", "(Σ_i y_i) Σ_i e_i = (Σ_j y_j) - y_i"),
+        ("standard", "rss/sigma^2 ~ chi2(n - k)", "rss/σ² ~ χ²(n - k)"),
+        ("standard", "E(b | X) = beta", "E(b | X) = β"),
+        ("simple", "abs(r) <= sqrt(Sxx)", "√(S_xx) ≥ |r|"),
+        ("oneway", "sum_j(y_ij) = n_i*ybar_i", "Σ_j y_ij = n_i ȳ_i"),
+        ("twoway", "sum_k(y_ijk) = m*ybar_ij", "Σ_k y_ijk = m ȳ_ij"),
+    ],
+)
+def test_notation(model, text, expected):
+    document = printed(text, model=model)
+    assert flowed(document) == expected
+    ElementTree.fromstring(f"<div>{document.to_html()}</div>")
+
+
+def test_an_entry_does_not_look_like_another_name():
+    symbols = {"b": matrix("k", 1), "b1": {"scalar": True}, "H": matrix("k", "k"), "h": matrix("k", 1)}
+    assert flowed(printed("b[1] + H[i,i] = b1 + h_i", symbols=symbols)) == "[b]_1 + H_ii = b₁ + h_i"
+
+
+def test_the_trace_is_seen_to_cycle():
+    assert "= tr(GX'X) cycling the trace" in flowed(er.verify("tr(H) = k"))
+
+
+@pytest.mark.parametrize(
+    ("claim", "used", "unused"),
+    [("E(b) = beta", "E(y)", "Var(y)"), ("Var(b) = sigma^2*G", "Var(y)", "E(y)")],
+)
+def test_only_the_moments_used_are_listed(claim, used, unused):
+    verdict = er.verify(claim)
+    for text in (str(verdict), " ".join(verdict.hypotheses)):
+        assert used in text
+        assert unused not in text
+
+
+def test_a_result_is_cited_under_other_names_and_proved_in_full():
+    let = {"Q": "W*inv(W'*W)*W'", "N": "I(m) - Q"}
+    verdict = er.verify("tr(N) + 1 = m - p + 1", symbols={"W": matrix("m", "p", "full_column_rank")}, let=let)
+    assert "(projections)" in str(verdict)
+    assert "cycling" not in str(verdict)
+    assert "catalogue" not in str(verdict.proof(full=True))
+    assert "cycling" in str(verdict.proof(full=True))
+
+
+def test_a_step_that_rests_on_other_hypotheses_is_not_the_result():
+    claim = declare("ones(n)'*e = 0", given=["M*ones(n) = 0"])
+    intercept, other = claim.given[0], claim.given[-1]
+    assert result_stated(claim, claim.goals[0], [intercept]).section == "residual-sum"
+    assert result_stated(claim, claim.goals[0], [other]) is None
+
+
+def test_the_catalogue_cites_only_what_came_before():
+    earlier = []
+    verdicts = er.catalogue.verify("normal-equations", "projections", "residual-sum", "sums-of-squares")
+    titles = [verdict.name for verdict in verdicts]
+    for verdict in verdicts:
+        assert {title for title in titles if f"{title}: " in flowed(verdict)} <= set(earlier)
+        earlier.append(verdict.name)
+
+
+def test_provisos_that_follow_are_left_out():
+    verdict = er.verify("(ess/(k - 1))/(rss/(n - k)) = (R2/(k - 1))/((1 - R2)/(n - k))")
+    assert str(verdict).splitlines()[0] == "Proved, provided that k - 1 ≠ 0, rss ≠ 0 and tss ≠ 0"
+
+
+@pytest.mark.parametrize(
+    ("model", "claim", "most"),
+    [
+        ("standard", "0 <= R2 <= 1", 35),
+        ("standard", "R2adj <= R2", 35),
+    ],
+)
+def test_the_length_of_classical_proofs(model, claim, most):
+    verdict = er.verify(claim, model=model)
+    assert verdict.status == "proved"
+    assert len(str(verdict).splitlines()) <= most
+
+
+def test_the_length_of_most_proofs():
+    verdicts = (er.verify(record["claim"], **declarations(record)) for record in load(truth=True)[::3])
+    lengths = sorted(len(str(verdict).splitlines()) for verdict in verdicts if verdict.status == "proved")
+    assert statistics.median(lengths) <= 25
+    assert lengths[int(0.95 * (len(lengths) - 1))] <= 60
