@@ -185,10 +185,16 @@ class Book:
 
     def _catch_up(self) -> None:
         space = self.space
-        if self._inverses != len(space.inverses) or not self._read:
+        self._read_stated()
+        if self._inverses != len(space.inverses):
+            space.shortcut = lambda branch, left, right: self._chain(left, right) if branch is space else None
             for chapter in self.chapters:
                 chapter(self)
-            self._inverses = len(space.inverses)
+            space.shortcut, self._inverses = None, len(space.inverses)
+            self._read_stated()
+
+    def _read_stated(self) -> None:
+        space = self.space
         for step in space.stated[self._read :]:
             difference = step.fact.matrix
             left = self._left_of(step)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from exactreg.proof.evidence.values import UndefinedError
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Predicate, Statement, Term, free_indices, reachable, reindexed
+from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Index, Op, Predicate, Statement, Term, free_indices, reachable, reindexed
 from exactreg.proof.search import words
 from exactreg.proof.search.book import Book, named
 from exactreg.proof.search.chains import linked
@@ -18,7 +18,7 @@ from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import Terms
 
 _ELIMINATED = 10.0  # The weight of an inverse that a lemma gives in terms of others.
-_ARITHMETIC = (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POWER, Op.SQRT, Op.LOG, Op.EXP, Op.SUM)
+_ARITHMETIC = (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POWER, Op.SQRT, Op.LOG, Op.EXP, Op.SUM, *MOMENTS)
 
 
 class Deletion(NamedTuple):
@@ -92,6 +92,8 @@ def by_deletion(prover: Prover, statement: Statement) -> list[ProofStep] | None:
         return None
     uses = [Use(step, old, form) for old, form in found.items() if (step := prover.equal(old, form))]
     keep = [name for name, body in let.items() if body.shape != SCALAR and not _deletes(prover, body)]
+    if any(node.op in MOMENTS for node in reachable(sides, let)):
+        keep = [name for name in keep if not prover.claim.is_random(let[name])]
     if len(uses) < len(found) or not (rest := prover.prove(Statement(statement.predicate, new))):
         return None
     if statement.predicate == Predicate.AT_LEAST:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import reduce
 from itertools import permutations
-from operator import mul
+from operator import and_, mul
 from typing import NamedTuple
 
-from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, Fact
+from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, Fact, Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
 from exactreg.proof.language.terms import SCALAR, Op, Term
@@ -26,15 +26,41 @@ def establish(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     fact = Fact(INVERTIBLE, matrix)
     if fact not in space.facts and fact not in space.memory:
         space.memory[fact] = None
+        step = _from_update(space, matrix)
         shortcut, space.shortcut = space.shortcut, None  # A side condition's proof is not printed.
-        methods = [_from_known, _from_factors, _from_size, _from_update, _from_squares, _from_inverse]
-        if matrix.shape == SCALAR and len(space.normal(matrix).terms) > _LONGEST_SCALAR:
-            methods = methods[:3]
-        step = next(filter(None, (method(space, matrix) for method in methods)), None)
+        methods = [_from_known, _from_factors, _from_size]
+        if not _is_hopeless(space, matrix):
+            methods += [_from_squares, _from_inverse]
+        step = step or next(filter(None, (method(space, matrix) for method in methods)), None)
         space.shortcut = shortcut
         if step:
             return space.learn(step)
     return space.facts.get(fact)
+
+
+def _is_hopeless(space: Workspace, matrix: Polynomial) -> bool:
+    """Whether a long search would be wasted, as on a multiple of a symbol that may be zero."""
+    meaning, normal = space.meaning, space.normal(matrix)
+    if matrix.shape == SCALAR and len(normal.terms) > _LONGEST_SCALAR:
+        return True
+    known = [*space.facts, *(s.fact for s in space.stated if s.rule in ("hypothesis", "suppose"))]
+    bound = _symbols_in(meaning, {c for fact in known for c in fact.matrix.letters()})
+    each_term = (Polynomial(meaning, normal.shape, {monomial: 1}).letters() for monomial in normal.terms)
+    common = reduce(and_, each_term, normal.letters())
+    return any(meaning.letters[c].kind == LetterKind.SYMBOL for c in common - bound)
+
+
+def _symbols_in(meaning: Meaning, letters: set[str]) -> set[str]:
+    """The letters, and all that they are made from."""
+    found, waiting = set(letters), list(letters)
+    while waiting:
+        kind, key, *_ = meaning.letters[waiting.pop()]
+        parts = [meaning.value(meaning.let[key])] if kind == LetterKind.LET else key
+        for part in parts if isinstance(parts, list | tuple) else ():
+            if isinstance(part, Polynomial):
+                waiting += part.letters() - found
+                found |= part.letters()
+    return found
 
 
 def establish_term(space: Workspace, term: Term) -> ProofStep | None:
@@ -139,6 +165,8 @@ def rank_one_updates(space: Workspace) -> Iterator[Update]:
     """Among the matrices that the claim inverts. The scalar is in the claim's words, where it has them."""
     meaning = space.meaning
     inverted = list(dict.fromkeys(letter.key[0] for _, letter in letters_of_kind(meaning, LetterKind.INV)))
+    if sum(each.shape != SCALAR for each in inverted) < 2:
+        return
     sums = (meaning.value(term) for term in meaning.terms if term.op == Op.ADD and term.shape == SCALAR)
     scalars_named = [each for each in sums if len(each.terms) == 2 and (CUT, ()) in each.terms]
     for u, _ in letters_of_kind(meaning, LetterKind.ROW):

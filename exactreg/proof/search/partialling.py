@@ -33,6 +33,9 @@ def add_partialling(book: Book) -> None:
         for matrix, clearing in _partial_grams(book, part):
             if is_zero(clearing * stack - matrix * selector.T) and is_zero(clearing * stack * fit - clearing):
                 book.heavy.update(dict.fromkeys(space.inverses[matrix].letters(), _PARTIAL))
+                if words.single_letter(clearing.T):  # The block has a name for its residuals.
+                    book.add(clearing * stack, matrix * selector.T)
+                    book.add(stack * fit * clearing.T, clearing.T)
                 book.add_solution(matrix, clearing, selector.T * fit)
                 identity, corner = meaning.identity(matrix.shape[0]), selector.T * inverse * selector
                 book.add_solution(matrix, identity, corner)
