@@ -1,6 +1,5 @@
 """On seeded random terms, the normal form in index notation has the value that the evaluator gives."""
 
-import math
 import random
 from dataclasses import replace
 from fractions import Fraction
@@ -25,7 +24,7 @@ from exactreg.proof.language.terms import ONE, is_general
 # Made up, with a symbol of each kind. The rows of size w are numbered by the axes k and m.
 THEORY = read_theory(
     {
-        "claim": "0 = 0",
+        "claim": "row(i@n)'*row(j@n) = row(j@n)'*row(i@n)",
         "dims": ["n", "k", "m", "w"],
         "axes": {"w": ["k", "m"]},
         "symbols": {
@@ -47,8 +46,8 @@ THEORY = read_theory(
     }
 )
 LEAVES = {
-    "11": ["a", "2", "n", "s", "w", "z", "(row(i:n)'*u)", "(row(j:n)'*d)", "(row(j:n)'*Z*row(i:k))"],
-    "n1": ["u", "d", "y", "h", "ones(n)", "row(i:n)", "row(j:n)"],
+    "11": ["a", "2", "n", "s", "w", "z", "(row(i:n)'*u)", "(row(i@n)'*d)", "(row(j:n)'*Z*row(i:k))"],
+    "n1": ["u", "d", "y", "h", "ones(n)", "row(i:n)", "row(j:n)", "row(i@n)", "row(j@n)"],
     "k1": ["g", "ones(k)", "row(i:k)", "row(l:k)"],
     "21": ["ones(2)", "row(i:2)", "span(1,1,0)", "vstack(a,s)"],
     "w1": ["ones(w)", "row(i:k,j:m)", "row(l:k,j:m)"],
@@ -151,7 +150,11 @@ class Reading:
         return sum(c * self.monomial(monomial, at) for monomial, c in form.items())
 
     def monomial(self, monomial, at):
-        return math.prod(Fraction(self.factor(factor, at)) ** power for factor, power in monomial)
+        """Deltas come first. Where one is zero, the other factors need have no value."""
+        value = Fraction(1)
+        for factor, power in monomial:
+            value = value and value * Fraction(self.factor(factor, at)) ** power
+        return value
 
     def factor(self, factor, at):
         (kind, key, *_), variables = self.algebra.heads[factor[0]], factor[1]
@@ -165,7 +168,8 @@ class Reading:
                 summand, own = self.algebra.summands[factor[0]]
                 return sum(self.monomial(summand, at | each) for each in self.positions(own))
             case "reciprocal":
-                return Fraction(1) / self.form(self.algebra.argument(factor), at)
+                argument, slots = self.algebra.arguments[factor[0]]
+                return Fraction(1) / self.form(argument, dict(zip(slots, rows)))
             case "count":
                 return sum(self.entry(key[0], row, rows[0]) for row in range(self.length(key[1])))
             case "selector":
@@ -189,6 +193,7 @@ def test_a_normal_form_has_the_value_of_its_term(seed, instances):
             value = instance.value(term)
             for r, c in algebra.cells(term):
                 form, at = algebra.at(term, r, c), rng.choice(list(reading.positions(r + c)))
+                at |= {algebra.variable(i, i.size): row for i, row in instance.positions.items() if i.fixed}
                 expected = Fraction(str(value[reading.number(r, at), reading.number(c, at)]))
                 assert reading.form(form, at) == expected, text
         except (UndefinedError, OpaqueError):

@@ -27,6 +27,7 @@ class Quotients(Indexed):
         return {((factor, 1),): 1}
 
     def argument(self, factor: Factor) -> Form:
+        """A factor in a sum must be `opened` first, or a sum in the argument could capture its variables."""
         form, slots = self.arguments[factor[0]]
         return self.renamed(form, dict(zip(slots, factor[1]))) if slots else form
 

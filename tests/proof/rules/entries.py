@@ -4,6 +4,7 @@ from proof.soundness import Case
 
 W, U = "without(i@n)", "row(i@n)"
 HEAD, TAIL = "span(0,n,k)", "span(n,k,0)"
+SHORTER = {"claim": f"{W} = {W}"}  # A step may use only the sizes of its claim.
 STACKS = {"let": {"K": "hstack(A,B)", "L": "vstack(A,B)"}}
 PRODUCT = {"of": "X*Z", "terms": [{"left": "I(n)", "of": "X", "right": "Z"}]}
 SUM = {"of": "S", "equality": 1, "terms": [{"left": "I(n)", "of": name, "right": "I(n)"} for name in "AB"]}
@@ -20,10 +21,10 @@ CASES = [
         [],
         {"of": "span(1,n + k,0)", "other": TAIL},
     ),
-    Case("deleted-row", f"{W}*{W}' = I(n) - {U}*{U}'", f"{W}*{W}' = I(n)", [], {"of": W}),
-    Case("deleted-row", f"{W}'*{U} = 0", f"{W}'*row(j@n) = 0", [], {"of": W}),
-    Case("deleted-row", f"{W}'*{W} = I(n - 1)", f"{W}'*A*{W} = I(n - 1)", [], {"of": W}),
-    Case("deleted-row", f"{W}'*ones(n) = ones(n - 1)", f"{W}*ones(n - 1) = ones(n)", [], {"of": W}),
+    Case("deleted-row", f"{W}*{W}' = I(n) - {U}*{U}'", f"{W}*{W}' = I(n)", [], {"of": W}, SHORTER),
+    Case("deleted-row", f"{W}'*{U} = 0", f"{W}'*row(j@n) = 0", [], {"of": W}, SHORTER),
+    Case("deleted-row", f"{W}'*{W} = I(n - 1)", f"{W}'*A*{W} = I(n - 1)", [], {"of": W}, SHORTER),
+    Case("deleted-row", f"{W}'*ones(n) = ones(n - 1)", f"{W}*ones(n - 1) = ones(n)", [], {"of": W}, SHORTER),
     Case("rank-size", "k >= rank(X)", "k >= rank(A)", [], {"of": "X"}),
     Case("rank-bound", "rank(X) >= rank(X*Z)", "rank(X*Z) >= rank(X)", [], PRODUCT),
     Case("rank-bound", "rank(A) + rank(B) >= rank(S)", "rank(A) >= rank(S)", ["S = A + B"], SUM),
