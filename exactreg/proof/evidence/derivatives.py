@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
-from exactreg.proof.evidence.undefined import UnsupportedError
+from exactreg.proof.evidence.undefined import OversizedError, UnsupportedError
 from exactreg.proof.language.shapes import multiplied, number, quotient, unary
 from exactreg.proof.language.terms import MOMENTS, ONE, Index, Op, Term, reachable
 from exactreg.proof.language.theory import Theory
+
+_MAX_NODES = 5_000  # Each derivative of a derivative is several times longer.
+_MAX_ORDER = 4
 
 
 class Derivatives:
@@ -23,6 +26,13 @@ class Derivatives:
         """A DIFF as a sum, over the entries of its variable, of the slopes along each."""
         if id(term) not in self._written:
             body, variable = term.operands
+            orders: dict[Term, int] = {}
+            for node in self._claim.reachable([term]):
+                named = node.op == Op.NAME and node.value in self._claim.let
+                parts = [self._claim.let[node.value]] if named else node.operands
+                orders[node] = max((orders[part] for part in parts), default=0) + (node.op == Op.DIFF)
+            if orders[term] > _MAX_ORDER:
+                raise UnsupportedError(term, f"Derivatives are evaluated up to order {_MAX_ORDER}.")
             self._indices += 1
             indices = [Index(f"{axis} {self._indices}", size) for axis, size in zip("rc", variable.shape)]
             row, column = (
@@ -51,6 +61,8 @@ class _Slopes:
 
     def of(self, term: Term) -> Term | None:
         if id(term) not in self._known:
+            if len(self._known) > _MAX_NODES:
+                raise OversizedError(term)
             self._known[id(term)] = self._differentiate(term)
         return self._known[id(term)]
 

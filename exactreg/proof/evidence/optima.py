@@ -10,9 +10,9 @@ from flint import arb_mat, fmpq, fmpq_mat
 
 from exactreg.proof.evidence.balls import Value, decide, is_nonzero, midpoints
 from exactreg.proof.evidence.matrices import negative_direction, null_projector, unit, vstack
-from exactreg.proof.evidence.undefined import UndefinedError
+from exactreg.proof.evidence.undefined import OutsideError, UndefinedError
 from exactreg.proof.evidence.valuation import Valuation
-from exactreg.proof.language.terms import Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import Predicate, Statement, Term
 
 _HALVINGS = 24
 _MOST_CURVED = 12  # Entries of the variables, for which the curvature is worked out.
@@ -27,16 +27,16 @@ class Rival(NamedTuple):
 
 
 def rival(instance: Valuation, statement: Statement) -> Rival | None:
-    """Raises UndefinedError if the claimed point is not admissible: that it is may be a proviso."""
+    """Raises OutsideError if the claimed point is not admissible: that it is may be a proviso."""
     objective, *rest = statement.sides
     variables, optimum = rest[: len(rest) // 2], rest[len(rest) // 2 :]
     scope, names = instance.scope, {variable.value for variable in variables}
     claimed = [instance.enclosure(term) for term in optimum]
     for variable, term, value in zip(variables, optimum, claimed):
         if any(decide(each, value) is False for each in scope.claim.symbols[variable.value].assume):
-            if all(node.op != Op.NAME for node in term.walk()):
+            if scope.strict:
                 return Rival(claimed)
-            raise UndefinedError(term, f"The claimed value of {variable.value} never lay in its domain.")
+            raise OutsideError(term, f"The claimed value of {variable.value} never lay in its domain.")
     there = _moved(instance, variables, claimed)
     best = there.enclosure(objective)
     sign = 1 if statement.predicate == Predicate.ARGMIN else -1

@@ -28,7 +28,8 @@ class Profiles:
 
     def __init__(self, claim: Theory, thorough: bool = False) -> None:
         self.claim = claim
-        self.thorough = thorough
+        self.thorough = thorough  # Whether to look hard for a rival to an optimum.
+        self.strict = False  # Whether an optimum outside its domain is false, and not just undefined.
         self.derivatives = Derivatives(claim)
         self.work = 0
         self._profiles: dict[int, Profile] = {}

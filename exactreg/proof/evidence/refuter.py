@@ -11,6 +11,7 @@ from exactreg.proof.evidence.counterexample import Counterexample, present
 from exactreg.proof.evidence.draws import ALIGNED, DEFICIENT, DEGENERATE, GENERIC, SCALED, SMALL, TINY, Style
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
+from exactreg.proof.evidence.undefined import OutsideError
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
@@ -65,14 +66,18 @@ _OPENING = (
 _STYLES = (GENERIC, SMALL, TINY, TINY, DEFICIENT, DEGENERATE, DEGENERATE, SCALED, SCALED, ALIGNED)
 
 
-def examine(claim: Theory, budget: Budget, thorough: bool = False) -> Evidence:
-    """Look for a counterexample. The draws are seeded, and stop in good time for other work."""
+def examine(claim: Theory, budget: Budget, thorough: bool = False, strict: bool = False) -> Evidence:
+    """Look for a counterexample. The draws are seeded, and stop in good time for other work.
+
+    With `strict`, a claimed optimum that lies outside its domain is a counterexample.
+    """
     effort = _THOROUGH if thorough else _QUICK
     own = Budget(budget.remaining * effort.share)
     instances: list[tuple[Instance, Style]] = []
     failures: list[Failure] = []
     with suppress(ExhaustedError):
         sampler = Sampler(claim, own, effort.seed, thorough)
+        sampler.scope.strict = strict
         for attempt, (dims, style) in zip(range(effort.draws), _schedule(sampler)):
             own.check()
             try:
@@ -93,6 +98,9 @@ def examine(claim: Theory, budget: Budget, thorough: bool = False) -> Evidence:
     if instances:
         confined = confinement([instance.dims for instance, _ in instances], failures)
         return Evidence(None, _best_first(sampler, instances, budget), confinement=confined)
+    outside = [error for error, _ in failures if isinstance(error, OutsideError)]
+    if thorough and outside and not strict:  # A proviso that is never met excuses nothing.
+        return examine(claim, budget, thorough, strict=True)
     return Evidence(None, [], *explain(claim, failures))
 
 
@@ -140,10 +148,7 @@ def explain(claim: Theory, failures: Sequence[Failure]) -> tuple[str, bool]:
         term = Counter(error.term for error in undefined).most_common(1)[0][0]
         if term.op not in (Op.INV, Op.DIV):
             if term.op in (Op.SQRT, Op.LOG):
-                return (
-                    f"{_worded(claim, term)} had no value in any instance that was tried.",
-                    False,
-                )
+                return f"{_worded(claim, term)} had no value in any instance that was tried.", False
             return next(str(error) for error in undefined if error.term == term), False
         tried = [dims for error, dims in failures if isinstance(error, UndefinedError)]
         return _missing(claim, term, tried), True
@@ -160,7 +165,8 @@ def _worded(claim: Theory, item: Term | Statement) -> str:
 def _missing(claim: Theory, term: Term, tried: Sequence[dict[str, int]]) -> str:
     operand = term.operands[-1]
     if operand.shape == SCALAR:
-        return f"The divisor {_worded(claim, operand)} was zero in every instance of the hypotheses that was tried."
+        divisor = _worded(claim, operand)
+        return f"The divisor {divisor} was zero in every instance of the hypotheses that was tried."
     side = operand.shape[0]
     for bound in Ranks(claim).of(operand):
         if all(extent(bound, dims) < extent(side, dims) for dims in tried):

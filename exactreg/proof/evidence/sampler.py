@@ -212,7 +212,16 @@ class Sampler:
         if solutions and not solutions.exist:
             yield draws.matrix(*shape, properties)  # To learn which hypothesis fails.
             return
-        for attempt in range(_CURVED_TRIES if curved else _TRIES):
+        tries = _CURVED_TRIES if curved else _TRIES
+        if quadratic := next((c.term for c in quadratics if not self.scope.profile(c.term).general), None):
+            for _ in range(2 if shape == (1, 1) else _TRIES):
+                ends = [
+                    solutions.propose(draws, properties) if solutions else draws.matrix(*shape, properties)
+                    for _ in range(2)
+                ]
+                yield from roots_on_line(instance, symbol, quadratic, *ends)
+            tries = 2 if shape == (1, 1) else tries
+        for attempt in range(tries):
             if attempt == 3 and draws.style.degenerate:
                 draws = Draws(rng, SMALL)
             if loose and attempt % 2:
@@ -228,14 +237,6 @@ class Sampler:
                     return
             else:
                 yield draws.matrix(*shape, properties)
-        quadratic = next((c.term for c in quadratics if not self.scope.profile(c.term).general), None)
-        for _ in range(_TRIES if quadratic else 0):
-            assert quadratic is not None
-            ends = [
-                solutions.propose(draws, properties) if solutions else draws.matrix(*shape, properties)
-                for _ in range(2)
-            ]
-            yield from roots_on_line(instance, symbol, quadratic, *ends)
 
 
 def _positive_data(term: Term, wanted: Predicate | None, claim: Theory) -> Term | None:

@@ -12,6 +12,10 @@ class UndefinedError(ExactregError):
         self.term = term
 
 
+class OutsideError(UndefinedError):
+    """A claimed optimum lies outside the domain of its variable."""
+
+
 class UnsupportedError(UndefinedError):
     """A term may well have a value, but there is no way to compute it here."""
 
