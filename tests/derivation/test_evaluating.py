@@ -1,5 +1,7 @@
 """The one evaluator gives sympy's values, over the refuter's matrices and over a fit's."""
 
+import math
+
 import pytest
 import sympy
 from flint import fmpq_mat
@@ -46,3 +48,33 @@ def test_missing_inverses(text):
         instance.value(CLAIM.term(text))
     with pytest.raises(ExactregError, match="has no inverse"):
         fitted.value(CLAIM.term(text))
+
+
+def on_a_line(text):
+    """The term, and an evaluator at made-up data, for which b1 = 11/10, Sxx = 5 and rss = 27/10."""
+    claim = declare("b1 = b1", model="simple")
+    data = {"x": matrix([[0], [1], [2], [3]]), "y": matrix([[1], [3], [2], [5]]), "beta1": matrix([[3]])}
+    return claim.statements(f"{text} = 0")[0].sides[0], FitEvaluator(claim, data)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("sum(e_i^2)", 2.7),
+        ("H[1,1]", 0.7),
+        ("sum(H[i,i])", 2),
+        ("b1/sqrt(s2/Sxx)", 1.1 / 0.27**0.5),
+        ("log(2*pi*rss/n) + exp(ybar)", math.log(2 * math.pi * 2.7 / 4) + math.exp(2.75)),
+        ("diff(sum((y_i - beta1*x_i)^2), beta1)", 40),
+    ],
+)
+def test_sums_entries_and_functions_at_a_fit(text, expected):
+    term, evaluator = on_a_line(text)
+    assert float(evaluator.value(term).entry(0, 0)) == pytest.approx(expected, rel=1e-14)
+
+
+@pytest.mark.parametrize(("text", "message"), [("e_i", "the index i"), ("log(-rss)", "has no value")])
+def test_what_a_fit_leaves_open(text, message):
+    term, evaluator = on_a_line(text)
+    with pytest.raises(ExactregError, match=message):
+        evaluator.value(term)

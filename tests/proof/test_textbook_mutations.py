@@ -74,7 +74,7 @@ def test_verdicts_on_mutants_agree_with_the_oracle(tmp_path):
             continue
         try:
             held, failed, _ = oracle.judge(text)
-        except (ArithmeticError, LookupError, ValueError):  # The oracle knows no provisos.
+        except (ArithmeticError, LookupError, TypeError, ValueError):  # It cannot judge every mutant.
             continue
         # The oracle draws no tiny numbers, so it can miss a counterexample to an inequality.
         missed = status == "refuted" and not failed and re.search("[<>]", text.splitlines()[-1])

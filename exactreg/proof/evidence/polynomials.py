@@ -211,6 +211,9 @@ class Chance(Evaluator[Grid]):
         return int(max((sum(powers[: len(self.variances)]) for powers in polynomial.monoms()), default=0))
 
     def mean(self, ratio: Ratio) -> Entry:
+        return self.at_origin(self._expected(ratio))
+
+    def _expected(self, ratio: Ratio) -> Ratio:
         """Of a polynomial in normal variables: exp(Laplacian / 2) of it, at the origin."""
         total = part = ratio.top
         for order in range(1, self.degree(part) // 2 + 1):
@@ -218,16 +221,18 @@ class Chance(Evaluator[Grid]):
             curvatures = (part.derivative(at).derivative(at) * w for at, w in enumerate(self.variances))
             part = reduce(add, curvatures) / (2 * order)
             total = total + part
-        return self.at_origin(Ratio(total, ratio.bottom))
+        if not self.atoms:
+            return self.number(total[self._origin])
+        return Ratio(total.subs(dict.fromkeys(range(len(self.variances)), 0)), ratio.bottom)
 
     def covariances(self, left: Sequence[Ratio], right: Sequence[Ratio]) -> list[Entry]:
         """Row by row."""
         if not self.atoms and all(self.degree(entry.top) <= 1 for entry in (*left, *right)):
             a, b = (fmpq_mat([self.slopes(entry.top) for entry in side]) for side in (left, right))
             return list((a * matrices.diagonal(self.variances) * b.transpose()).entries())
-        means = [[self.mean(entry) for entry in side] for side in (left, right)]
+        means = [[self._expected(entry) for entry in side] for side in (left, right)]
         return [
-            self.mean(self.reduced(a * b)) - mean_a * mean_b
+            self.at_origin(self.reduced(self._expected(a * b) + -mean_a * mean_b))
             for a, mean_a in zip(left, means[0])
             for b, mean_b in zip(right, means[1])
         ]
