@@ -7,7 +7,19 @@ from typing import NamedTuple
 from exactreg.proof.evidence.values import UndefinedError
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Index, Op, Predicate, Statement, Term, free_indices, reachable, reindexed
+from exactreg.proof.language.terms import (
+    MOMENTS,
+    ONE,
+    SCALAR,
+    Index,
+    Op,
+    Predicate,
+    Statement,
+    Term,
+    free_indices,
+    reachable,
+    reindexed,
+)
 from exactreg.proof.search import words
 from exactreg.proof.search.book import Book, named
 from exactreg.proof.search.chains import linked

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
-from itertools import count
+from itertools import chain, count
 from typing import Any, assert_never
 
 from flint import fmpq_mat
@@ -140,14 +140,15 @@ class Terms:
     def name_column(self, term: Term) -> None:
         """From now on, write a name for a column that is one letter, so that its value stays the same."""
         if term not in self._columns and term not in self.meaning.terms:
-            self._columns[term] = self._named("w", term)
+            self._columns[term] = self._named("w", term, "wvz")
 
-    def _named(self, stem: str, term: Term) -> Term:
+    def _named(self, stem: str, term: Term, plain: str = "") -> Term:
         if not self.abbreviate or is_general(term):
             return term
         claim = self.meaning.claim
         taken = {*claim.dims, *claim.symbols, *claim.let, *self.abbreviations}
-        name = next(name for number in count(1) if (name := f"{stem}{number}") not in taken)
+        names = chain(plain, (f"{stem}{number}" for number in count(1)))
+        name = next(name for name in names if name not in taken)
         self.abbreviations[name] = spell(term)
         return Term(Op.NAME, (), term.shape, name)
 

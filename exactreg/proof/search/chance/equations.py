@@ -52,7 +52,9 @@ class Equations:
         """An equation that only moves factors about, whatever the abbreviations in them stand for."""
         names = self.claim.names_in([left, right, *(use.new for use in using)]) & self.claim.let.keys()
         keep = {name for name in names if not self.forms.is_open(name)} - {use.old.value for use in using}
-        return self.prover.by_algebra(left, right, keep, using, idea="rearrange")
+        step = self.prover.by_algebra(left, right, keep, using, idea="rearrange")
+        linear = {name for name in keep if self.claim.degree(self.claim.leaves[name]) <= 1}
+        return step or (self.prover.by_algebra(left, right, linear, using) if linear != keep else None)
 
     def renamed(self, named: Term, written: Term) -> list[Use]:
         """That a named sum of squares is what the statistic has in its place."""

@@ -128,7 +128,7 @@ class Forms(Factoring):
             rows = [max(indices, key=lambda index: index.size == self.claim.randoms[0].shape[0])]
         else:
             rows = self._rows(indices)
-            for index in set(rows) - set(indices):
+            for index in [each for each in rows if each not in indices]:
                 weight /= self.scalars(Terms(self.meaning).polynomial(self.meaning.size(index.size)))
                 indices.append(index)
         if not rows:

@@ -21,7 +21,7 @@ from exactreg.proof.language.terms import (
 )
 from exactreg.proof.language.theory import Theory
 from exactreg.proof.search.chance.equations import Equations, found
-from exactreg.proof.search.chance.factoring import added, joined
+from exactreg.proof.search.chance.factoring import Powers, added, joined
 from exactreg.proof.search.chance.forms import Form, Forms
 from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
 from exactreg.proof.search.obligations import Prover, difference, zero_like
@@ -158,7 +158,7 @@ class Laws:
         squares = square.where(self.forms.is_random) ** -1
         scaled = squares * self.guess.scale(squares, df, square)
         q = self.chi_squared(self.guess.by_name(scaled.times()), df)
-        variance = (self.forms.scalars(df) / square / scaled).times()
+        variance = (scaled**-1 * self.forms.scalars(df) / square).times()
         numerator = self.normal(z, shapes.ZERO, variance)
         p = roots.times()
         sides = shapes.multiplied([shapes.power(p, 2), variance, q.term]), df
@@ -186,7 +186,7 @@ class Laws:
         if is_share:
             sides = shapes.multiplied([statistic, added([u.term, v.term])]), u.term
         else:
-            sides = shapes.multiplied([statistic, m, v.term]), shapes.multiplied([n, u.term])
+            sides = Powers().times(statistic, m, v.term), Powers().times(n, u.term)
         using = [*self.equations.renamed(u.term, written[0]), *self.equations.renamed(v.term, written[1])]
         equation = self.equations.rearranged(*sides, [*using, *self.equations.scaled_inverses(statistic)])
         premises = (
