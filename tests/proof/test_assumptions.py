@@ -56,6 +56,7 @@ REFUSED = [
     ({"claim": "E(y) = u", "given": ["y = v"]}, "restricts the random"),
     ({"claim": "y ~ N(u,S*S)"}, "not canonical"),
     ({"claim": "N(y,u,S*S)", "given": ["y'*y = 1"]}, "restricts the random"),
+    ({"given": ["chi2(a,1)"]}, "only normality"),
     (with_axes(p=["n"]), "axes"),
     (with_axes(p=["p", "n"]), "axes"),
     (with_axes(p=["n", "k"], q=["n", "k"]), "axes"),
@@ -131,7 +132,7 @@ UNSOUND = {
         "instance", "row(j@n)'*u = 0", "", ["row(i@n)'*u = 0"], {"indices": [{"replace": "i@n", "by": "j@n"}]}
     ),
     "two rows may be one": Case("algebra", "row(i@n)'*row(j@n) = 0", ""),
-    "a parameter is no side of an equation": Case("substitution", "chi2(a,2)", "", ["chi2(a,1)", "a = a"]),
+    "a law takes no further symbol": Case("substitution", "normal(y,u)", "", ["normal(y)", "u = u"]),
 }
 
 

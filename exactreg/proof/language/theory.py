@@ -135,8 +135,9 @@ class Theory:
             not any(node.op in MOMENTS or self.is_random(node) for node in self.reachable(self.moments)),
             "A mean or a covariance must be fixed, so it cannot use a random symbol, E, Var or Cov.",
         )
-        laws = [*self.goals, *(given for given in self.given if given.predicate != Predicate.NORMAL)]
-        has_law = any(statement.predicate in LAWS for statement in laws)
+        compound = {given.predicate for given in self.given if given.predicate in terms.COMPOUND}
+        require(compound <= {Predicate.NORMAL}, "Of distributions and optima, only normality can be given.")
+        has_law = any(goal.predicate in LAWS for goal in self.goals)
         if has_law or any(node.op in MOMENTS for node in self.reachable(self.stated)):
             values = (side for predicate, sides in self.hypotheses if predicate not in LAWS for side in sides)
             require(
