@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term, free_indices
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.workspace import Workspace
 
@@ -42,6 +43,7 @@ class Prover:
         self.meaning, self.claim = space.meaning, space.meaning.claim
         self.proved: dict[Statement, list[ProofStep]] = {}
         self.is_ready = False  # Until the claim's requirements are settled, no preparer runs.
+        self.notes: dict[Hashable, object] = {}  # What a route keeps between its calls.
         self._open: list[Statement] = []
         self._prepared: set[Term] = set()
 
@@ -131,6 +133,17 @@ class Prover:
         """That a scalar is not negative, or a matrix semidefinite."""
         return self._one(Predicate.AT_LEAST, term, zero_like(term))
 
+    @property
+    def apart(self) -> list[ProofStep]:
+        """The givens that two indices differ."""
+        return [step for step in self.space.equations.values() if _is_apart(step)]
+
+    @property
+    def memberships(self) -> list[ProofStep]:
+        """The givens that a row of the claim is in its group."""
+        stated = self.claim.namespace.memberships
+        return [step for step in self.space.equations.values() if step.statement in stated] if stated else []
+
     def shown(self, term: Term) -> Shown:
         return Shown(self.meaning.value(term), term)
 
@@ -143,7 +156,10 @@ class Prover:
         **labels: object,
     ) -> ProofStep | None:
         """One `algebra` step, with its side conditions shown. The labels are `idea` and `result`."""
-        apart = [step for step in self.space.equations.values() if _is_apart(step)]
+        apart, whole = self.apart, difference(left, right)
+        indices = free_indices(whole, self.claim.let) if self.memberships else frozenset()
+        members = [step for step in self.memberships if free_indices(step.statement.sides[0], {}) & indices]
+        whole = shapes.multiplied([*(step.statement.sides[0] for step in members), whole])
         for normal in [None, *self.space.known(FactKind.NORMAL)]:
             laws = [normal.fact.matrix, *normal.fact.others] if normal else []
             names = [each.name for each in self.claim.randoms if self.meaning.named(each.name) in laws]
@@ -151,7 +167,7 @@ class Prover:
                 self.meaning, {use.old: use.new for use in using}, keep, names, [step.fact for step in apart]
             )
             try:
-                if working.is_zero(difference(left, right)):
+                if working.is_zero(whole):
                     break
             except ExhaustedError:
                 if self.meaning.budget.remaining <= 0:
@@ -161,7 +177,7 @@ class Prover:
                 return None
         else:
             return None
-        premises = ([normal] if normal else []) + apart * bool(working.apart)
+        premises = ([normal] if normal else []) + apart * bool(working.apart) + members
         for kind, term in sorted(working.needs, key=repr):
             constant = self.meaning.value(term).constant()
             if constant and (kind == INVERTIBLE or constant > 0):

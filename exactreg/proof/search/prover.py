@@ -24,7 +24,7 @@ from exactreg.proof.search.ranks import by_ranks
 from exactreg.proof.search.rewriting import Ordering
 from exactreg.proof.search.shares import by_shares
 from exactreg.proof.search.steps import ProofStep
-from exactreg.proof.search.sums import by_sums
+from exactreg.proof.search.sums import by_products, by_sums
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import certificate
 
@@ -80,6 +80,7 @@ _ROUTES: list[Route] = [
     by_optimum,
     by_functions,
     by_sums,
+    by_products,
     by_matrices,
     by_given_squares,
 ]

@@ -1,16 +1,50 @@
-"""Proves equations among sums, entries and scalars."""
+"""Hands statements about sums and scalars to their own search, which a matrix claim never loads."""
 
-from exactreg.proof.language.terms import Op, Predicate, Statement
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Size, Statement
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.steps import ProofStep
 
+_SIGNS = (Predicate.AT_LEAST, Predicate.GREATER, Predicate.UNEQUAL, Predicate.INVERTIBLE, Predicate.POSITIVE)
 _INDEXED = (Op.SUM, Op.ROW, Op.SQRT, Op.LOG, Op.EXP, Op.DIFF, Op.SPAN)
 
 
+def _is_scalar_work(prover: Prover, statement: Statement) -> bool:
+    claim = prover.claim
+    nodes = list(claim.reachable(statement.sides))
+    nodes += claim.reachable(claim.moments if any(node.op in MOMENTS for node in nodes) else ())
+    if statement.predicate == Predicate.EQUAL and any(node.op in _INDEXED for node in nodes):
+        return True
+    if all(node.op != Op.NAME or node.value in claim.dims for node in nodes):
+        return any(node.op in (Op.DIV, Op.MUL, Op.POWER) for node in nodes) and all(
+            n.shape == SCALAR for n in nodes
+        )
+    is_small = any(node.op == Op.HSTACK and node.shape[1] in (Size(2), Size(3)) for node in nodes)
+    has_rows = any(node.op == Op.SUM for node in nodes) or (claim.model or "standard") != "standard"
+    tables = (node for node in nodes if node.op == Op.NAME and node.shape != SCALAR)
+    is_by_entry = any(node.op == Op.ROW for node in nodes) and all(
+        node.value in claim.symbols for node in tables
+    )
+    return has_rows or is_small or is_by_entry or all(node.shape == SCALAR for node in nodes)
+
+
 def by_sums(prover: Prover, statement: Statement) -> list[ProofStep] | None:
-    if statement.predicate != Predicate.EQUAL:
+    if statement.predicate not in (Predicate.EQUAL, *_SIGNS) or not _is_scalar_work(prover, statement):
         return None
-    if not any(term.op in _INDEXED for term in prover.claim.reachable(statement.sides)):
-        return None
-    step = prover.by_algebra(statement.sides[0], statement.sides[1])
+    from exactreg.proof.search.scalars import routes
+
+    if statement.predicate in _SIGNS:
+        return routes.sign(prover, statement)
+    step = routes.equation(prover, *statement.sides)
     return [step] if step else None
+
+
+def by_products(prover: Prover, statement: Statement) -> None:
+    """It proves nothing itself, but gives the matrix search an equation for each sum."""
+    sums = [
+        term for term in prover.claim.reachable([*statement.sides, *prover.claim.stated]) if term.op == Op.SUM
+    ]
+    is_sizes = prover.claim.names_in(statement.sides) <= set(prover.claim.dims)
+    if sums and not is_sizes:
+        from exactreg.proof.search.scalars.bridging import learn_products
+
+        learn_products(prover, sums)

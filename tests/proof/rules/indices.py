@@ -8,6 +8,7 @@ UI, UJ = "row(i@n)'*u", "row(j@n)'*u"
 ANY_TO_J = {"indices": [{"replace": "i:n", "by": "j@n"}]}
 GROUPS = {"symbols": {"Z": matrix("n", "k", "indicator"), "w": matrix("k", "1")}, "let": {}}
 APART = "row(i@n)'*row(j@n) = 0"
+SAME = "row(i@n)'*row(j@n) = 1"
 
 CASES = [
     Case("algebra", f"sum(({U})*({V}),i:n) = u'*v", f"sum({U},i:n)*sum({V},i:n) = u'*v"),
@@ -41,6 +42,18 @@ CASES = [
         [f"{U} >= 0", f"{U} != 0"],
         {"of": f"sum({U},i:n)"},
     ),
+    Case("algebra", f"{UI} = {UJ}", f"{UI} = -{UJ}", [SAME]),
+    Case("signs", "a^2/c + n >= 0", "a^2/c - n >= 0", ["c >= 0"], {"of": "a^2/c + n"}),
+    Case("signs", "a^2 + n != 0", "a^2 != 0", [], {"of": "a^2 + n"}),
+    Case("signs", "-a*sqrt(c) != 0", "-a*sqrt(c) >= 0", ["a != 0", "c >= 0", "c != 0"], {"of": "-a*sqrt(c)"}),
+    Case(
+        "signs",
+        f"sum(({U})*a^2,i:n) >= 0",
+        f"sum(({U})*a^2,i:n) != 0",
+        [f"{U} >= 0"],
+        {"of": f"sum(({U})*a^2,i:n)"},
+    ),
+    Case("signs", "a >= 0", "c >= 0", ["a = c^2"], {"of": "c^2", "equality": 1}, cited=[]),
     Case("summand", f"sum({U},i:n) >= {U}", f"sum({U},i:n) >= {V}", [f"{U} >= 0"], {"of": f"sum({U},i:n)"}),
     Case("congruence", f"sum({U},i:n) = sum({V},i:n)", f"sum({U},i:n) = sum({V},i:n,j:n)", [f"{U} = {V}"]),
     Case("congruence", "exp(a) = exp(c)", "diff(a,a) = diff(c,a)", ["a = c"]),

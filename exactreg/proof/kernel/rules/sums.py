@@ -2,9 +2,10 @@
 
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, product, require
+from exactreg.proof.language import shapes
 from exactreg.proof.language.canonical import Reader
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import ONE, Op, Predicate, Statement, Term, reindexed
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Statement, Term, reindexed
 
 RULES = Rules()
 
@@ -26,6 +27,10 @@ def _algebra(step: CertificateStep) -> Facts:
     working = Analysis(meaning, replace, field(step.record, "keep", list, []), names, known)
     left, right = step.statement.sides
     difference = Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)
+    for number in step.sources:  # A factor that is 1, as for a row that is in its group.
+        predicate, sides = step.theorem(number).statement
+        if predicate == Predicate.EQUAL and sides[1] == shapes.number(1):
+            difference = shapes.multiplied([sides[0], difference])
     require(working.is_zero(difference), "the two sides do not multiply out alike")
     for predicate, name in working.used:
         source = Statement(Predicate(predicate), (step.scope.leaves[name],))
@@ -59,6 +64,36 @@ def _summation(step: CertificateStep) -> Facts:
     premises = step.premises(*[SEMIDEFINITE] * (kind == INVERTIBLE), kind)
     if all(premise == step.meaning.value(total.operands[0]) for premise in premises):
         yield Fact(kind, step.meaning.value(total))
+
+
+@RULES.add("signs", "squares are not negative, and sums and products keep signs")
+def _signs(step: CertificateStep) -> Facts:
+    """`of` is read as it is written. `from` gives the signs of any of its parts."""
+    known, both = [step.theorem(number).fact for number in step.sources], {SEMIDEFINITE, INVERTIBLE}
+    step.premises(*(fact.kind for fact in known))
+
+    def signs(term: Term) -> set[FactKind]:
+        facts = (Fact(kind, step.meaning.value(term)) for kind in both)
+        found = {fact.kind for fact in facts if fact in known or fact.is_evident}
+        if any(operand.shape != SCALAR for operand in (term, *term.operands)):
+            return found
+        parts = list(map(signs, term.operands))
+        common = both.intersection(*parts)
+        if term.op == Op.SQRT or (term.op == Op.POWER and term.value % 2 == 0):
+            found.add(SEMIDEFINITE)
+        if term.op in (Op.MUL, Op.DIV, Op.POWER, Op.INV, Op.TRANSPOSE, Op.NEG):
+            return found | (common - {SEMIDEFINITE} if term.op == Op.NEG else common)
+        if term.op in (Op.ADD, Op.SUM, Op.SQRT) and SEMIDEFINITE in common:
+            return found.union(*parts)
+        return (
+            both
+            if term.op in (Op.EXP, Op.PI) or (term.op == Op.NAME and term.value in step.scope.dims)
+            else found
+        )
+
+    if gap := step.fact.matrix - step.matrix("of"):
+        step.require_zero(step.record.get("equality"), gap)
+    yield from (Fact(kind, step.fact.matrix) for kind in signs(step.term("of")))
 
 
 @RULES.add("summand", "no term exceeds a sum of non-negative terms")

@@ -1,0 +1,102 @@
+"""Sums of squares behind the classical inequalities: Cauchy-Schwarz, Bessel, and Gauss-Markov for a line."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import SCALAR, Index, Op, Term, reindexed
+from exactreg.proof.search.scalars import building
+from exactreg.proof.search.scalars.building import less, raised, times
+from exactreg.proof.search.scalars.givens import Givens
+from exactreg.proof.search.scalars.ratios import Ratio, constant, product
+
+_MOST_ROOTS = 7
+
+
+class Bound(NamedTuple):
+    """A term that is not negative, and its closed form."""
+
+    term: Term
+    value: Ratio
+
+
+def projections(givens: Givens, whole: Term, value: Ratio) -> Iterator[Bound]:
+    """For columns u and v in the sums at hand, the sum of squares of what is left of v beside u."""
+    ratios, theory = givens.ratios, givens.closed.theory
+    summands: dict[Index, list[Ratio]] = {}
+    for node in theory.reachable([ratios.written(value, 0), whole]):
+        if (
+            node.op == Op.SUM
+            and node.shape == SCALAR
+            and len(node.value) == 1
+            and not building.loose_indices(node)
+        ):
+            index = next((each for each in summands if each.size == node.value[0].size), node.value[0])
+            body = reindexed(node.operands[0], {node.value[0]: index})
+            summands.setdefault(index, []).append(ratios.of(body))
+    for index, bodies in summands.items():
+        splits = [_weight_and_root(body) for body in [*bodies, constant(1)] if body]
+        weights = [w for at, (w, _) in enumerate(splits) if w not in [each for each, _ in splits[:at]]]
+        fixed = [each for each in sorted(building.loose_indices(whole)) if each.size == index.size]
+        for weight in sorted(weights, key=lambda each: len(each.top) + each.top.total_degree()):
+            roots = [
+                root
+                for body in [*bodies, constant(1), weight]
+                if body and (pair := _weight_and_root(body / weight))[0].number
+                for root in pair[1:]
+            ]
+            columns = list(dict.fromkeys(ratios.written(root, 0) for root in roots))[:_MOST_ROOTS]
+            units = [building.entry(shapes.row([each], {}), shapes.row([index], {})) for each in fixed]
+            space = _Space(givens, index, ratios.written(weight, 0))
+            if weight.number or givens.prover.nonnegative(space.weight):
+                yield from space.bounds(columns, units)
+
+
+def _weight_and_root(body: Ratio) -> tuple[Ratio, Ratio]:
+    """w and a, such that the body is a multiple of wa²."""
+    _, powers = body.factored()
+    return product(p for p, k in powers if k % 2), product(p ** (k // 2) for p, k in powers)
+
+
+class _Space:
+    """Columns, given by their entries at the index, under a weighted inner product."""
+
+    def __init__(self, givens: Givens, index: Index, weight: Term) -> None:
+        self.givens, self.ratios, self.index, self.weight = givens, givens.ratios, index, weight
+
+    def _sum(self, *parts: Term) -> Term:
+        return building.summed(times(self.weight, *parts), [self.index], self.givens.closed.theory)
+
+    def _inner(self, u: Term, v: Term) -> Ratio:
+        return self.givens.value(self._sum(u, v)) or constant(0)
+
+    def _residual(self, v: Term, u: Term) -> Term | None:
+        norm = self._inner(u, u)
+        if not norm or not self.givens.prover.nonzero(self.ratios.written(norm, 0)):
+            return None
+        slope = self._inner(u, v) / norm
+        return less(v, times(self.ratios.written(slope), u)) if slope else v
+
+    def bounds(self, columns: list[Term], units: list[Term]) -> Iterator[Bound]:
+        terms: list[Term] = []
+        for u, v in [*combinations(columns, 2), *((u, v) for u in columns for v in units)]:
+            residuals = [self._residual(v, u), None if v in units else self._residual(u, v)]
+            terms += [self._sum(raised(each, 2)) for each in residuals if each and each not in (u, v)]
+            if not any(residuals):
+                terms.append(self._lagrange(u, v))
+        for first, second in combinations(columns, 2):
+            if not self._inner(first, second):
+                for v in (each for each in (*columns, *units) if each not in (first, second)):
+                    if (once := self._residual(v, first)) and (twice := self._residual(once, second)):
+                        terms.append(self._sum(raised(twice, 2)))
+        for term in dict.fromkeys(terms):
+            if value := self.givens.value(term):
+                yield Bound(term, value)
+
+    def _lagrange(self, u: Term, v: Term) -> Term:
+        """Lagrange's identity needs no division."""
+        other = self.givens.closed.other_index(self.index)
+        w, s, t = (reindexed(each, {self.index: other}) for each in (self.weight, u, v))
+        body = times(self.weight, w, raised(less(times(u, t), times(s, v)), 2))
+        return building.summed(body, [self.index, other], self.givens.closed.theory)

@@ -1,0 +1,66 @@
+"""Writes sums over rows as matrix products, so that the matrix search can work with them."""
+
+from exactreg.proof.kernel.polynomials import Polynomial
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import SCALAR, Index, Op, Term
+from exactreg.proof.search.obligations import Prover
+from exactreg.proof.search.scalars import building
+from exactreg.proof.search.scalars.lines import kept
+from exactreg.proof.search.words import matches
+from exactreg.proof.search.writing import Terms
+
+
+def learn_products(prover: Prover, sums: list[Term]) -> None:
+    space = prover.space
+    for term in sums:
+        if ("bridged", term) not in prover.notes:
+            prover.notes["bridged", term] = True
+            if product := as_product(prover, term):
+                step = prover.by_algebra(term, product, kept(prover, (), term, product), idea="as-matrices")
+                if step := step or prover.by_algebra(term, product, idea="as-matrices"):
+                    space.learn(step)
+
+
+def as_product(prover: Prover, total: Term) -> Term | None:
+    meaning, terms = prover.meaning, Terms(prover.meaning)
+    (body,) = total.operands
+    inner = {
+        node: as_product(prover, node)
+        for node in body.walk()
+        if node.op == Op.SUM and building.varies(node, total.value)
+    }
+    body = building.replaced(body, {old: new for old, new in inner.items() if new})
+    if meaning.claim.axes or not all(inner.values()):
+        return None
+    first, *others = building.factors(body)
+    if len(total.value) == len(others) == 1 and body.shape == SCALAR:  # The brackets of Σa_i b_i stay.
+        row = meaning.value(shapes.row(total.value, {}))
+        columns = [_summed(prover, row * meaning.value(each), total.value[0]) for each in (first, *others)]
+        if columns[0] and columns[1]:
+            return shapes.multiplied(
+                [shapes.unary(Op.TRANSPOSE, terms.polynomial(columns[0])), terms.polynomial(columns[1])]
+            )
+    value: Polynomial | None = meaning.value(body)
+    for index in reversed(total.value):
+        value = _summed(prover, value, index) if value is not None else None
+    return None if value is None else terms.polynomial(value)
+
+
+def _summed(prover: Prover, value: Polynomial, index: Index) -> Polynomial | None:
+    """The basis vectors u add up to a column of ones, and their products uu' to the identity."""
+    meaning, terms = prover.meaning, Terms(prover.meaning)
+    row = meaning.value(shapes.row([index], {}))
+    ones, parts = meaning.ones(index.size), []
+    replacements = [(row * row.T, meaning.identity(index.size)), (row, ones), (row.T, ones.T)]
+    for monomial, coefficient in value.terms.items():
+        part = meaning.collect(value.shape, [(monomial, coefficient)])
+        for old, new in replacements:
+            if context := next(matches(meaning, next(iter(old.terms)), monomial), None):
+                part = meaning.collect(value.shape, context.around(new)).times(coefficient)
+                break
+        else:
+            part = meaning.size(index.size) * part
+        if building.varies(terms.polynomial(part), [index]):
+            return None
+        parts.append(part)
+    return meaning.sum(value.shape, parts)

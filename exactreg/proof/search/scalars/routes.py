@@ -1,0 +1,140 @@
+"""The routes for equations and signs among sums, entries and scalars."""
+
+from contextlib import suppress
+
+from exactreg.proof.evidence.values import UndefinedError
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Size, Statement, Term
+from exactreg.proof.search.obligations import Prover, Use
+from exactreg.proof.search.scalars import building
+from exactreg.proof.search.scalars.deriving import Deriver
+from exactreg.proof.search.scalars.lines import Line, backwards, chain, kept
+from exactreg.proof.search.scalars.signs import Signs
+from exactreg.proof.search.steps import ProofStep
+
+
+def _signs(prover: Prover) -> Signs:
+    found = prover.notes.get(Signs)
+    if not isinstance(found, Signs):
+        found = prover.notes[Signs] = Signs(Deriver(prover))
+    return found
+
+
+def equation(prover: Prover, left: Term, right: Term) -> ProofStep | None:
+    deriver = _signs(prover).deriver
+    closed = deriver.closed
+    if not closed.is_writable(building.less(left, right)):
+        return _by_definitions(prover, left, right) or (
+            _by_names(deriver, left, right) if left.shape == SCALAR else None
+        )
+    if left.shape != SCALAR:
+        return _of_matrices(deriver, left, right)
+    if deriver.holds(left, right):
+        return deriver.derive(left, right)
+    return prover.by_algebra(left, right)
+
+
+def _by_definitions(prover: Prover, left: Term, right: Term) -> ProofStep | None:
+    """Beside a large inverse, a sum is only ever rewritten as a product. The matrix search does the rest."""
+    nodes = [node for side in (left, right) for node in side.walk()]
+    if not any(node.op == Op.SUM for node in nodes):
+        return None
+    scalars = {node.value for node in nodes if node.op == Op.NAME and node.shape == SCALAR}
+    choices = (
+        prover.by_algebra(left, right, kept(prover, opens, left, right), idea="as-matrices")
+        for opens in ((), scalars)
+    )
+    return next(filter(None, choices), None)
+
+
+def _by_names(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
+    """In a quotient, each sum is first shown to be a quantity that has a name."""
+    prover, theory = deriver.prover, deriver.theory
+    if not any(
+        n.op == Op.DIV and any(m.op == Op.SUM for m in n.operands[1].walk())
+        for s in (left, right)
+        for n in s.walk()
+    ):
+        return None
+    names = [
+        theory.leaves[name]
+        for name, body in theory.let.items()
+        if body.shape == SCALAR and body.op != Op.NAME and not building.is_arithmetic(body)
+    ]
+    uses = []
+    for atom in dict.fromkeys(a for side in (left, right) for a in building.atoms(side) if a.op == Op.SUM):
+        name = next((name for name in names if _may_be_equal(prover, atom, name)), None)
+        if name and (step := prover.equal(atom, name)):
+            uses.append(Use(step, atom, name))
+    first, second = (building.replaced(side, {use.old: use.new for use in uses}) for side in (left, right))
+    if not uses or not (middle := prover.equal(first, second)):
+        return None
+    return chain(
+        prover,
+        left,
+        [
+            Line(first, None, uses, ()),
+            Line(second, None, [Use(middle, first, second)], ()),
+            Line(right, None, uses, ()),
+        ],
+    )
+
+
+def _may_be_equal(prover: Prover, left: Term, right: Term) -> bool:
+    with suppress(UndefinedError):
+        return all(each.value(left) == each.value(right) for each in prover.space.numerics.instances)
+    return False
+
+
+def _of_matrices(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
+    """Small inverses are written out first. With givens, the sides are compared entry by entry."""
+    prover = deriver.prover
+    if not (whole := prover.by_algebra(left, right, idea="entrywise")):
+        return _by_entries(deriver, left, right)
+    sides: list[list[Line]] = [[], []]
+    for term, lines in zip((left, right), sides):
+        while len(lines) < 4 and (line := deriver.inverted(term, [term])):
+            lines.append(line)
+            term = line.term
+    middle = Line(sides[1][-1].term if sides[1] else right, "entrywise")
+    return (any(sides) and chain(prover, left, [*sides[0], middle, *backwards(right, sides[1])])) or whole
+
+
+def _by_entries(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
+    """A small matrix is laid out in closed forms, and each entry that needs a given has its lemma."""
+    if any(size.multiples for size in left.shape):
+        return None
+    first, second = deriver.closed.explicit(left), deriver.closed.explicit(right)
+    if not first or not second:
+        return None
+    grids = [[[deriver.ratios.written(cell) for cell in row] for row in grid] for grid in (first, second)]
+    uses = []
+    for old, new in dict.fromkeys(pair for rows in zip(*grids) for pair in zip(*rows) if pair[0] != pair[1]):
+        if not deriver.holds(old, new) or not (step := deriver.briefly(old, new)):
+            return None
+        uses.append(Use(step, old, new))
+    start, end = map(building.laid_out, grids)
+    return chain(
+        deriver.prover, left, [Line(start, "entrywise"), Line(end, None, uses), Line(right, "entrywise")]
+    )
+
+
+def sign(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    subject = building.less(*statement.sides) if len(statement.sides) == 2 else statement.sides[0]
+    if subject.shape != SCALAR:
+        return _by_determinant(prover, statement, subject)
+    steps = []
+    for fact in prover.meaning.facts(statement):
+        if fact.matrix != prover.meaning.value(subject):
+            return None
+        if not (step := _signs(prover).prove(statement, fact, subject, statement in prover.claim.goals)):
+            return None
+        steps.append(prover.space.learn(step))
+    return steps
+
+
+def _by_determinant(prover: Prover, statement: Statement, matrix: Term) -> list[ProofStep] | None:
+    if statement.predicate != Predicate.INVERTIBLE or matrix.shape[0] not in (Size(2), Size(3)):
+        return None
+    nonzero = prover.nonzero(shapes.unary(Op.DET, matrix))
+    return [prover.step(statement, "determinant-sign", nonzero)] if nonzero else None

@@ -1,0 +1,350 @@
+"""Shows that a scalar is not negative, or not zero, by writing it so that this is plain to see."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from exactreg.proof.evidence.values import UndefinedError
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact, FactKind
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.search.scalars import building
+from exactreg.proof.search.scalars.bounds import Bound, projections
+from exactreg.proof.search.scalars.building import NOUGHT, UNIT, added, less, negated, over, raised, times
+from exactreg.proof.search.scalars.deriving import Deriver
+from exactreg.proof.search.scalars.givens import general_indices, instances
+from exactreg.proof.search.scalars.ratios import Ratio, constant, ratio
+from exactreg.proof.search.steps import ProofStep, stating
+
+Premises = list[ProofStep]
+_PRODUCTS = (Op.MUL, Op.DIV, Op.POWER, Op.INV, Op.TRANSPOSE)
+_MOST_TRIES = 150
+
+
+class Signs:
+    def __init__(self, deriver: Deriver) -> None:
+        self.deriver, self.prover, self.theory = deriver, deriver.prover, deriver.theory
+        self.closed, self.ratios, self.givens = deriver.closed, deriver.ratios, deriver.givens
+        self._forms: dict[Term, Term] = {}
+        self._tries = 0
+
+    def prove(self, statement: Statement, fact: Fact, subject: Term, is_goal: bool) -> ProofStep | None:
+        """`subject` is what the fact is about. Only a goal is worth a long search and a long proof."""
+        if known := self.prover.known(fact) or self._given(subject, fact.kind):
+            return known
+        if len(self.prover.meaning.facts(statement)) > 1:
+            sides = statement.sides if len(statement.sides) == 2 else (subject, NOUGHT)
+            statement = Statement(
+                Predicate.AT_LEAST if fact.kind == SEMIDEFINITE else Predicate.UNEQUAL, sides
+            )
+        for form in self._candidates(statement, subject, fact.kind, is_goal):
+            if (premises := self._plain(form, fact.kind, subject)) is None:
+                continue
+            equality = None
+            if self.prover.meaning.value(form) != fact.matrix:
+                show = self.deriver.derive if is_goal or fact.kind == SEMIDEFINITE else self.deriver.briefly
+                if not (equality := show(subject, form)):
+                    continue
+            self._forms[subject] = form
+            return self.prover.step(statement, "signs", *dict.fromkeys(premises), of=form, equality=equality)
+        return self._as_factor(subject, fact) if fact.kind == INVERTIBLE else None
+
+    def _plain(self, term: Term, kind: FactKind, whole: Term) -> Premises | None:
+        """What the rule `signs` must be told, in order to see this of the term as it is written."""
+        fact, operands = Fact(kind, self.prover.meaning.value(term)), term.operands
+        if (
+            fact.is_evident
+            or (term.op == Op.NAME and term.value in self.theory.dims)
+            or term.op in (Op.EXP, Op.PI)
+        ):
+            return []
+        if known := self.prover.known(fact) or self._given(term, kind):
+            return [known]
+        is_even = term.op == Op.POWER and term.value % 2 == 0
+        if kind == SEMIDEFINITE and (is_even or term.op == Op.SQRT):
+            return []
+        found = None
+        if all(operand.shape == SCALAR for operand in operands):
+            if term.op in _PRODUCTS or (term.op, kind) == (Op.NEG, INVERTIBLE):
+                found = self._all([(each, kind) for each in operands], whole)
+            elif term.op in (Op.ADD, Op.SUM, Op.SQRT) and not any(each.op == Op.NEG for each in operands):
+                found = self._all([(each, SEMIDEFINITE) for each in operands], whole)
+                if found is not None and kind == INVERTIBLE:
+                    strict = (self._plain(each, kind, whole) for each in operands)
+                    found = next((found + more for more in strict if more is not None), None)
+        if (
+            found is not None
+            or term == whole
+            or term.op in (Op.NEG, Op.NUMBER)
+            or building.is_arithmetic(term)
+            and term.op != Op.ADD
+        ):
+            return found
+        if kind == INVERTIBLE and term.op == Op.ADD and general_indices(term):
+            return None
+        step = self.prover.nonnegative(term) if kind == SEMIDEFINITE else self.prover.nonzero(term)
+        return [step] if step else None
+
+    def _all(self, needs: Sequence[tuple[Term, FactKind]], whole: Term) -> Premises | None:
+        found: Premises = []
+        for term, kind in needs:
+            if (premises := self._plain(term, kind, whole)) is None:
+                return None
+            found += premises
+        return found
+
+    def _stated(self, kind: FactKind) -> Iterator[tuple[Term, ProofStep]]:
+        """The scalars that hypotheses and provisos say this of."""
+        for step in self.prover.space.known(kind):
+            if step.rule in ("hypothesis", "proviso") and step.fact.matrix.shape == SCALAR:
+                source = step.witness.get("hypothesis", step.statement)
+                assert isinstance(source, Statement)
+                subject = less(*source.sides) if len(source.sides) == 2 else source.sides[0]
+                if self.prover.meaning.value(subject) == step.fact.matrix:
+                    yield subject, step
+
+    def _given(self, term: Term, kind: FactKind) -> ProofStep | None:
+        """What is given of every row, what is true of 0 and 1, and that no group is empty."""
+        prover = self.prover
+        for subject, step in self._stated(kind) if building.loose_indices(term) else ():
+            for indices in instances(subject, term):
+                return self.givens.instance(step, indices)
+        name, parts = building.name_of(term) or "", building.entry_parts(term)
+        symbol = self.theory.symbols.get(name)
+        if parts and symbol and kind == SEMIDEFINITE and {"binary", "indicator"} & set(symbol.assume):
+            return self._by_form(term, raised(term, 2), kind, [], "binary")
+        for groups in prover.space.known(FactKind.INDICATOR) if parts and name in self.closed.basic else ():
+            z = next(
+                leaf
+                for leaf in self.theory.leaves.values()
+                if prover.meaning.value(leaf) == groups.fact.matrix
+            )
+            if parts and [index.size for index in parts[1]] == [z.shape[1]]:
+                row = shapes.row(parts[1], {})
+                count = building.entry(z, shapes.constant(Op.ONES, z.shape[0]), row)
+                if self.closed.value(count) == self.ratios.of(term):
+                    basis = prover.step(Statement(Predicate.BASIS_VECTOR, (row,)), "row")
+                    size = stating(Fact(kind, prover.meaning.value(count)), "count", groups, basis)
+                    return self._by_form(term, count, kind, [size], "count")
+        return None
+
+    def _by_form(
+        self, term: Term, form: Term, kind: FactKind, premises: Premises, idea: str
+    ) -> ProofStep | None:
+        statement = Statement(
+            Predicate.AT_LEAST if kind == SEMIDEFINITE else Predicate.UNEQUAL, (term, NOUGHT)
+        )
+        equality = self.prover.by_algebra(term, form)
+        step = equality and self.prover.step(
+            statement, "signs", *premises, of=form, equality=equality, idea=idea
+        )
+        return step and self.prover.space.learn(step)
+
+    def _as_factor(self, subject: Term, fact: Fact) -> ProofStep | None:
+        """A factor of what is not zero is not zero."""
+        value = self._value(subject)
+        for other, _ in self._stated(INVERTIBLE) if value else ():
+            known = self._value(other)
+            if value and known and len(value.top) > 0 and (known / value).bottom.gcd(value.top).is_constant():
+                inverse = over(self.ratios.written(known / value), other)
+                if self.deriver.holds(whole := times(inverse, subject), UNIT) and (
+                    step := self.deriver.briefly(whole, UNIT)
+                ):
+                    return stating(fact, "one-sided-inverse", step, inverse=inverse)
+        return None
+
+    def _value(self, term: Term) -> Ratio | None:
+        return self.givens.value(term)
+
+    def _candidates(
+        self, statement: Statement, subject: Term, kind: FactKind, is_goal: bool
+    ) -> Iterator[Term]:
+        """Terms that equal the subject, the simplest first."""
+        ratios = self.ratios
+        yield subject
+        if subject in self._forms:
+            yield self._forms[subject]
+        body = building.definition(subject, self.theory)
+        if body and not building.is_membership(building.factors(body)[0], self.theory):
+            yield body
+        if kind == SEMIDEFINITE and not self._may_be_nonnegative(subject):
+            return
+        shallow = self._shallow(subject)
+        value = self._value(subject)
+        if value is not None and not value:
+            yield NOUGHT
+        if kind == INVERTIBLE:
+            for each in filter(None, (shallow, value)):
+                yield ratios.written(each, 0)
+                for other, _ in self._stated(kind):
+                    if (known := self._value(other)) and value and len((rest := value / known).top) == 1:
+                        yield times(ratios.written(rest, 0), other)
+        self._tries = 0
+        for depth in range(3 if is_goal else 2 if kind == SEMIDEFINITE else 1):
+            for each in [shallow, value] if shallow != value and not depth else [value or shallow]:
+                if each and (form := self._arranged(each, subject, depth)):
+                    yield form
+            if depth == 0 and kind == SEMIDEFINITE:
+                yield from self._termwise(shallow)
+                yield from self._by_squaring(statement, shallow)
+
+    def _shallow(self, term: Term) -> Ratio:
+        """With the abbreviations opened that are only arithmetic on others."""
+        value = self.ratios.of(term)
+        bodies = {
+            atom: self.theory.let.get(atom.value) for atom in self.ratios.atoms(value) if atom.op == Op.NAME
+        }
+        new = {
+            a: self._shallow(b)
+            for a, b in bodies.items()
+            if b and building.is_arithmetic(b) and a.value not in self.closed.basic
+        }
+        return self.ratios.rootless(self.ratios.substituted(value, new))
+
+    def _may_be_nonnegative(self, term: Term) -> bool:
+        for instance in self.prover.space.numerics.instances:
+            with suppress(UndefinedError):
+                if instance.value(term)[0, 0] < 0:
+                    return False
+        return True
+
+    def _termwise(self, value: Ratio) -> Iterator[Term]:
+        """Sums over the same rows, as one sum."""
+        ratios = self.ratios
+        named = {
+            a: ratios.of(self.theory.let[a.value])
+            for a in ratios.atoms(value)
+            if a.op == Op.NAME and a.value in self.theory.let and self.theory.let[a.value].op == Op.SUM
+        }
+        value = ratios.substituted(value, named)
+        groups = ratios.gathered(value, lambda atom: atom.op == Op.SUM)
+        sums = [ratios.written(part) for _, part in groups]
+        indices = {each.value for each in sums if each != UNIT}
+        if len(groups) > 1 and len(indices) == 1 and all(each.op == Op.SUM or each == UNIT for each in sums):
+            (own,) = indices
+            count = self.closed.value(building.summed(UNIT, own, self.theory))
+            body = constant(0)
+            for (coefficient, _), each in zip(groups, sums):
+                body += (
+                    coefficient * ratios.of(each.operands[0])
+                    if each != UNIT
+                    else coefficient / (count or constant(1))
+                )
+            yield building.summed(ratios.written(body, 0), own, self.theory)
+
+    def _by_squaring(self, statement: Statement, value: Ratio) -> Iterator[Term]:
+        """a - b is ((a - b)² + (a² - b²))/2a, and the second bracket has no root."""
+        ratios = self.ratios
+        for root in (atom for atom in ratios.atoms(value) if atom.op == Op.SQRT):
+            parts = [ratios.of(side) for side in statement.sides]
+            if len(parts) != 2:
+                return
+            for a, b in ((parts[0], parts[1]), (-parts[1], -parts[0])):
+                first, second = ratios.written(a), ratios.written(b)
+                if a and self._may_be_nonnegative(first):
+                    squares = less(ratios.written(a * a), ratios.written(b * b))
+                    yield over(added([raised(ratios.written(a - b), 2), squares]), ratios.written(a + a))
+            return
+
+    def _arranged(self, value: Ratio, whole: Term, depth: int) -> Term | None:
+        """The value as a product of factors that are each plainly not negative."""
+        if not value:
+            return NOUGHT
+        if not self._may_be_nonnegative(self.ratios.written(value, 0)):
+            return None
+        scale, powers = value.factored()
+        above, below = list[Term](), list[Term]()
+        for factor, power in sorted(powers, key=lambda item: len(item[0].top)):
+            form = self.ratios.written(factor) if power % 2 == 0 else self._positive(factor, whole, depth)
+            if not form and (form := self._positive(-factor, whole, depth)):
+                scale = -scale
+            if not form:
+                return self._by_bounds(value, whole, depth) if len(powers) > 1 else None
+            (above if power > 0 else below).append(
+                raised(negated(form) if form.op == Op.NEG else form, abs(power))
+            )
+        if scale < 0:
+            return None
+        return over(
+            times(shapes.number(scale.numerator), *above), times(shapes.number(scale.denominator), *below)
+        )
+
+    def _positive(self, polynomial: Ratio, whole: Term, depth: int) -> Term | None:
+        ratios, written = self.ratios, self.ratios.written(polynomial, 0)
+        if written.op == Op.NEG or not self._may_be_nonnegative(written):
+            return None
+        is_size = all(atom.value in self.theory.dims for atom in ratios.atoms(polynomial))
+        if len(polynomial.top) == 1 or is_size:
+            is_circular = ratios.of(whole) == polynomial
+            if not is_circular and self._plain(written, SEMIDEFINITE, whole) is not None:
+                return written
+        for subject, _ in self._stated(SEMIDEFINITE):
+            if ratios.of(subject) == polynomial:
+                return subject
+        if len(polynomial.top) > 1 and min(polynomial.top.coeffs()) > 0:
+            parts = [self._arranged(term, whole, 0) for term in polynomial.terms()]
+            if all(parts):
+                return added(filter(None, parts))
+        if not self.closed.is_writable(written):  # It is for the matrix search.
+            is_smaller = (ratios.of(whole) / polynomial).number is None
+            return written if is_smaller and self.prover.nonnegative(written) else None
+        return self._by_bounds(polynomial, whole, depth)
+
+    def _by_bounds(self, value: Ratio, whole: Term, depth: int) -> Term | None:
+        """Take away a multiple of something that is not negative, so that one atom goes."""
+        ratios = self.ratios
+        if not depth:
+            return None
+        for form, bound in self._bounds(value, whole):
+            multiples = [value / bound] if len((value / bound).top) == 1 else []
+            for atom in ratios.atoms(bound):
+                if (own := ratios.slope(bound, atom)) and (slope := ratios.slope(value, atom)):
+                    multiples.append(slope / own)
+            for at, multiple in enumerate(multiples):
+                if multiple in multiples[:at] or self._tries > _MOST_TRIES:
+                    continue
+                self._tries += 1
+                rest = value - multiple * bound
+                if not self._may_be_nonnegative(ratios.written(rest, 0)):
+                    continue
+                if (scale := self._arranged(multiple, whole, 0)) and (
+                    more := self._arranged(rest, whole, depth - 1)
+                ):
+                    if self._plain(form, SEMIDEFINITE, whole) is not None:
+                        return added([times(scale, form), more])
+        return self._completed(value, whole, depth)
+
+    def _completed(self, value: Ratio, whole: Term, depth: int) -> Term | None:
+        ratios = self.ratios
+        for atom in ratios.atoms(value):
+            if len(powers := ratios.powers(value, atom) or ()) == 3 and (
+                scale := self._arranged(powers[2], whole, 0)
+            ):
+                root = ratios.atom(atom) + powers[1] / (powers[2] + powers[2])
+                if self._plain(ratios.written(ratio(root.bottom), 0), INVERTIBLE, whole) is not None:
+                    if more := self._arranged(value - powers[2] * root * root, whole, depth - 1):
+                        return added([times(scale, raised(ratios.written(root), 2)), more])
+        return None
+
+    def _bounds(self, value: Ratio, whole: Term) -> Iterator[Bound]:
+        """Givens, the sums of squares that have names, and then what Cauchy and Schwarz give."""
+        let = self.theory.let
+        named = [
+            self.theory.leaves[name]
+            for name, body in let.items()
+            if body.op == Op.SUM and body.shape == SCALAR
+        ]
+        sums = [
+            node
+            for node in self.theory.reachable([whole])
+            if node.op == Op.SUM and node.shape == SCALAR and node not in let.values()
+        ]
+        stated = [subject for subject, _ in self._stated(SEMIDEFINITE)]
+        for term in (*stated, *named, *sums):
+            if (
+                term != whole
+                and not general_indices(term)
+                and self._may_be_nonnegative(term)
+                and (bound := self._value(term))
+            ):
+                yield Bound(term, bound)
+        yield from projections(self.givens, whole, value)
