@@ -83,6 +83,15 @@ def replaced(term: Term, new: Mapping[Term, Term]) -> Term:
     return term._replace(operands=tuple(replaced(operand, new) for operand in term.operands))
 
 
+def without_zeros(term: Term) -> Term:
+    if not is_arithmetic(term) or not term.operands:
+        return term
+    parts = tuple(map(without_zeros, term.operands))
+    if term.op == Op.ADD:
+        return added(parts)
+    return NOUGHT if NOUGHT in parts and term.value != 0 else term._replace(operands=parts)
+
+
 def length(term: Term) -> int:
     """Roughly the number of symbols in print."""
     if not term.operands or entry_parts(term):

@@ -62,7 +62,7 @@ class ClosedForms(Analysis):
             ]
             if self.is_writable(term):
                 with suppress(_UnwritableError):
-                    value = self._read(building.times(*members, term))
+                    value = self._read(building.times(*members, term), bool(members))
                     self._found[key] = self.ratios.rootless(
                         self.ratios.substituted(value, dict.fromkeys(members, constant(1)))
                     )
@@ -119,9 +119,10 @@ class ClosedForms(Analysis):
                 return True
         return False
 
-    def _read(self, term: Term) -> Ratio:
+    def _read(self, term: Term, reopen: bool = False) -> Ratio:
         indices = sorted(free_indices(term, self.theory.let))
-        return self._ratio(self.at(term), dict(zip(self._indices(indices), indices)))
+        form = self.renamed(self.at(term), {}) if reopen else self.at(term)
+        return self._ratio(form, dict(zip(self._indices(indices), indices)))
 
     def _ratio(self, form: Form, names: Names) -> Ratio:
         factors = {factor: self._factor(factor, names) for monomial in form for factor, _ in monomial}

@@ -269,10 +269,18 @@ class Deriver:
         sums = [atom for atom in atoms if atom.op == Op.SUM]
         folds = {atom: line for atom in sums if (line := summing.folded(atom))}
         zeros = [atom for atom in sums if summing.is_deviation(atom) and (atom != term or self._depth > 1)]
-        if folds or zeros:
+        # Within a longer line, Σ(x_i - xbar) y_i is Sxy at once.
+        near = [
+            atom for atom in sums if atom != term and atom not in folds and summing.is_nearly_centred(atom)
+        ]
+        if folds or zeros or near:
             new = {atom: line.term for atom, line in folds.items()} | dict.fromkeys(zeros, NOUGHT)
-            opens = {name for line in folds.values() for name in line.opens or ()}
-            return Line(self._put(term, new), "deviations" if zeros else None, (), None if zeros else opens)
+            new |= {atom: self.closed.term(atom) or atom for atom in near}
+            if zeros or near:
+                return Line(building.without_zeros(self._put(term, new)), "deviations")
+            return Line(
+                self._put(term, new), opens={name for line in folds.values() for name in line.opens or ()}
+            )
         steps = {
             atom: line
             for atom in sums

@@ -107,6 +107,13 @@ class Givens:
         )
         return list(filter(None, found))
 
+    def _add_up(self, rule: Use) -> None:
+        """A sum that is given for each value of another index gives the sum over both."""
+        if rule.old.op == Op.SUM and (indices := general_indices(rule.old)):
+            old, new = (building.summed(side, indices, self.prover.claim) for side in (rule.old, rule.new))
+            if step := self.prover.by_algebra(old, new, (), [rule]):
+                self._solve(step, use_rules=False)
+
     def _carry_over(self) -> None:
         """What is given of every row is also true of the sums that abbreviations hide."""
         for left, right in self._identities:
@@ -129,12 +136,12 @@ class Givens:
             found[:0] = [(closed.term(each) or each, each) for each in totals]
         return found
 
-    def _solve(self, step: ProofStep) -> None:
+    def _solve(self, step: ProofStep, use_rules: bool = True) -> None:
         left, right = step.statement.sides
         ratios, whole = self.ratios, less(left, right)
         start = (
             []
-            if not self._uses(whole)
+            if not (use_rules and self._uses(whole))
             else [Line(replaced(whole, {u.old: u.new for u in self._uses(whole)}), None, self._uses(whole))]
         )
         if not (lines := self._reduced(start[0].term if start else whole)):

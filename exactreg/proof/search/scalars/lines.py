@@ -7,6 +7,7 @@ from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.search.chains import linked
 from exactreg.proof.search.obligations import Prover, Use, difference
+from exactreg.proof.search.scalars.building import length
 from exactreg.proof.search.steps import ProofStep
 
 
@@ -37,9 +38,28 @@ def is_plain(prover: Prover, left: Term, right: Term, opens: Collection[str] = (
     return Analysis(prover.meaning, {}, kept(prover, opens, left, right)).is_zero(difference(left, right))
 
 
+def _merged(lines: Sequence[Line]) -> list[Line]:
+    """Two lines in a row that collect terms, or that open definitions, make one."""
+    found: list[Line] = []
+    for line in lines:
+        last = found[-1] if found else None
+        if (
+            last
+            and last.idea == line.idea
+            and line.idea in (None, "collect")
+            and not (last.uses or line.uses)
+        ):
+            opens = None if last.opens is None or line.opens is None else {*last.opens, *line.opens}
+            if line.idea or length(line.term) > length(last.term) < 12:
+                found[-1] = line._replace(opens=opens)
+                continue
+        found.append(line)
+    return found
+
+
 def chain(prover: Prover, start: Term, lines: Sequence[Line]) -> ProofStep | None:
     steps, before = [], start
-    for term, idea, uses, opens in lines:
+    for term, idea, uses, opens in _merged(lines):
         if term != before:
             keep = () if opens is None else kept(prover, opens, before, term, *(use.new for use in uses))
             step = prover.by_algebra(before, term, keep, uses, idea=idea)

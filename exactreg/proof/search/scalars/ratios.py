@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import operator
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
@@ -16,10 +18,10 @@ from exactreg.proof.language.theory import Theory
 from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.building import NOUGHT, added, negated, over, raised, times
 
-_RING = fmpq_mpoly_ctx.get(("v", 160), "lex")
+_RING = fmpq_mpoly_ctx.get(("v", 96), "lex")
 _MOST_PRODUCTS = 20_000
 _MOST_DEGREE = 64
-_MOST_REGROUPED = 24  # Terms in a polynomial for which other layouts are tried.
+_MOST_REGROUPED = 14  # Terms in a polynomial for which other layouts are tried.
 
 
 @dataclass(frozen=True)
@@ -60,14 +62,39 @@ class Ratio:
             return None
         return _fraction(self.top.leading_coefficient()) if self else Fraction(0)
 
+    @cached_property
+    def places(self) -> list[int]:
+        """The numbers of its variables."""
+        return sorted({int(at) for at in re.findall(r"v(\d+)", self.text)})
+
+    @cached_property
+    def text(self) -> str:
+        return f"({self.top})/({self.bottom})"
+
     def factored(self) -> tuple[Fraction, list[tuple[Ratio, int]]]:
         """A number, and irreducible polynomials with their powers, which are negative underneath."""
-        (a, above), (b, below) = self.top.factor(), self.bottom.factor()
+        (a, above), (b, below) = _factored(self.top), _factored(self.bottom)
         powers = [(ratio(p), int(k)) for p, k in above] + [(ratio(p), -int(k)) for p, k in below]
         return _fraction(a / b), powers
 
     def terms(self) -> list[Ratio]:
         return [ratio(_RING.term(c, powers), self.bottom) for powers, c in self.top.terms()]
+
+
+def _factored(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """Most polynomials here are a monomial times something linear, which FLINT is slow to see."""
+    monomial = polynomial.term_content() if polynomial else _RING.constant(1)
+    rest = polynomial / monomial
+    found = [(_RING.gen(int(at)), int(k or 1)) for at, k in re.findall(r"v(\d+)(?:\^(\d+))?", str(monomial))]
+    if rest.is_constant():
+        return rest.leading_coefficient() if rest else fmpq(0), found
+    if rest.total_degree() == 1:
+        content = fmpq(
+            math.gcd(*(int(c.p) for c in rest.coeffs())), math.lcm(*(int(c.q) for c in rest.coeffs()))
+        )
+        return content, [*found, (rest / content, 1)]
+    scale, others = rest.factor()
+    return scale, [*found, *others]
 
 
 def _fraction(value: fmpq) -> Fraction:
@@ -109,6 +136,7 @@ class Ratios:
         self.theory, self.budget = theory, budget
         self._places: dict[Term, int] = {}
         self._atoms: list[Term] = []
+        self._written: dict[tuple[str, int], Term] = {}
         self._names = {name: at for at, name in enumerate([*theory.symbols, *theory.let])}
 
     def atom(self, term: Term) -> Ratio:
@@ -142,14 +170,13 @@ class Ratios:
         return product(parts)
 
     def atoms(self, value: Ratio) -> list[Term]:
-        pairs = zip(self._atoms, value.top.degrees(), value.bottom.degrees())
-        return [atom for atom, above, below in pairs if above > 0 or below > 0]
+        return [self._atoms[at] for at in value.places]
 
     def powers(self, value: Ratio, atom: Term) -> list[Ratio] | None:
         """The coefficients of the atom's powers, from the constant up. None if it is in the denominator."""
         self.atom(atom)
         at, rest, found = self._places[atom], value.top, []
-        if value.bottom.degrees()[at] > 0:
+        if at in ratio(value.bottom).places:
             return None
         while not rest.is_zero():
             lowest = rest.subs({at: 0})
@@ -190,7 +217,7 @@ class Ratios:
         """The value as a sum of coefficient * part, where only the parts hold the chosen atoms."""
         chosen = [self._places[atom] for atom in self.atoms(value) if is_chosen(atom)]
         scale, powers = ratio(value.bottom).factored()
-        moving = product(p**k for p, k in powers if any(p.top.degrees()[at] for at in chosen))
+        moving = product(p**k for p, k in powers if any(at in chosen for at in p.places))
         groups: dict[tuple[int, ...], fmpq_mpoly] = {}
         for exponents, coefficient in value.top.terms():
             key = tuple(int(exponents[at]) for at in chosen)
@@ -203,8 +230,11 @@ class Ratios:
 
     def written(self, value: Ratio, regroup: int = 2) -> Term:
         """The shortest of a few layouts: in factors, or as a sum by the powers of one atom."""
-        if not value:
-            return NOUGHT
+        if (key := (value.text, regroup)) not in self._written:
+            self._written[key] = self._shortest(value, regroup) if value else NOUGHT
+        return self._written[key]
+
+    def _shortest(self, value: Ratio, regroup: int) -> Term:
         self.budget.check()
         choices = [self._in_factors(value, regroup)]
         if regroup and 1 < len(value.top) <= _MOST_REGROUPED:
@@ -217,7 +247,10 @@ class Ratios:
             ):
                 groups = self.gathered(value, atom.__eq__)
                 if len(groups) > 1 and all(k < 2 or len(p.top) == 1 for p, k in powers):
-                    parts = [self.written(c * part, regroup - 1) for c, part in reversed(groups)]
+                    parts = [
+                        self.written(c * part, regroup - 1 if len(value.top) < 7 else 0)
+                        for c, part in reversed(groups)
+                    ]
                     choices.append(added(each for part in parts for each in self._summands(part)))
         return min(choices, key=building.length)
 
@@ -256,7 +289,8 @@ class Ratios:
         found = []
         for exponents, coefficient in polynomial.top.terms():
             powers = sorted(
-                ((a, int(k)) for a, k in zip(self._atoms, exponents) if k), key=lambda p: self._rank(p[0])
+                ((self._atoms[at], int(exponents[at])) for at in polynomial.places if exponents[at]),
+                key=lambda p: self._rank(p[0]),
             )
             term = times(building.numeral(_fraction(coefficient)), *(raised(a, k) for a, k in powers))
             found.append(([self._rank(a) for a, k in reversed(powers) for _ in range(k)], term))

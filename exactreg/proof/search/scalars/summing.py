@@ -65,6 +65,13 @@ class Summing:
             return False
         return any(building.name_of(atom) in self.closed.basic for atom in building.atoms(brackets[0]))
 
+    def is_nearly_centred(self, term: Term) -> bool:
+        """Whether it is a sum of deviations times a column that has a mean too."""
+        parts = self.opened(term)
+        rows = factors(parts.body)
+        brackets = [row for row in rows if row.op == Op.ADD and self._is_bracket(row)]
+        return len(rows) == 2 and len(brackets) == 1 and any(self._deviation(row, parts) for row in rows)
+
     def step(self, term: Term, centred: bool) -> Line | None:
         """With `centred`, deviations from means stay in their brackets."""
         parts = self.opened(term)
