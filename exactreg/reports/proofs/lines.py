@@ -120,6 +120,11 @@ def without_detours(lines: list[ChainLine]) -> list[ChainLine]:
 def algebra(before: Term, after: Term) -> str:
     """The reason for a line that cites nothing."""
     were, are = _bracketed_sums(before), _bracketed_sums(after)
+    traced = [
+        sum(t.op == Op.TRACE and t.operands[0].op == Op.ADD for t in term.walk()) for term in (before, after)
+    ]
+    if traced[0] != traced[1]:
+        return "the trace is linear"
     if were != are:
         return IDEAS["expand" if were > are else "factor"]
     stacks = [sum(node.op in (Op.HSTACK, Op.VSTACK) for node in term.walk()) for term in (before, after)]

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from exactreg.proof.budget import Budget
 from exactreg.proof.citing import Result, result_stated
-from exactreg.proof.conclusions import Checked
+from exactreg.proof.conclusions import Checked, law
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.language.canonical import read_statement, read_term
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
@@ -77,6 +78,20 @@ class Outline:
         """Whether a step only gives the sign of something made of dimensions and numbers."""
         is_sign = self.facts[number].kind in (SEMIDEFINITE, INVERTIBLE)
         return is_sign and all(map(self._is_size, self.statements[number].sides))
+
+    def restates_itself(self, number: int) -> bool:
+        """Whether an equation has the same two sides, or sides that differ by a scalar that cancels."""
+        predicate, sides = self.statements[number]
+        if predicate != Predicate.EQUAL or any(
+            user in self.lines for user in self.steps if number in self.cited[user]
+        ):
+            return False
+        is_tidying = self.steps[number].get("idea") == "rearrange" and not self.steps[number].get("using")
+        return sides[0] == sides[1] or (is_tidying and sides[1].op == Op.NAME and sides[1] in sides[0].walk())
+
+    def is_law(self, number: int) -> bool:
+        """Whether a step only repeats a declared mean or covariance."""
+        return any(self.facts[number] in self._meaning.facts(each) for each in law(self.claim))
 
     def assumed(self, number: int) -> Statement:
         """A hypothesis on a sign or a rank as it was stated, where the step has only a part of it."""
@@ -169,6 +184,8 @@ class Outline:
 
     def _is_obvious(self, number: int) -> bool:
         """Whether a step only shows that an inverse exists, or a sign that can be seen."""
+        if self.restates_itself(number) or self.is_law(number):
+            return True
         kind, (subject, *bound) = self.facts[number].kind, self.statements[number].sides
         if kind == SEMIDEFINITE and subject.shape == SCALAR and not any(map(self._meaning.value, bound)):
             return self.is_about_sizes(number) or self._has_plain_sign(subject)
@@ -217,15 +234,13 @@ class Outline:
 
     def _shown(self) -> list[int]:
         """The steps that the conclusions rest on. A result is cited only by those that come after it."""
-        claimed = [] if self.full else [self._result(n) for n in self.conclusions]
-        first = min((result.position for result in claimed if result), default=math.inf)
         needed = set(self.conclusions)
         for number in reversed(self.steps):
             if number not in needed or number in self.obvious:
                 continue
             step = self.steps[number]
             is_citable = not self.full and number not in self.conclusions and step["rule"] not in QUOTED_RULES
-            if is_citable and (result := self._result(number)) and result.position < first:
+            if is_citable and (result := self._result(number)) and result.position < self._own_position:
                 self.results[number] = result
                 continue
             if step["rule"] == "algebra" and not self.full:  # Its other premises are side conditions.
@@ -234,6 +249,12 @@ class Outline:
                 ]
             needed.update(self.cited[number])
         return sorted(needed)
+
+    @cached_property
+    def _own_position(self) -> float:
+        """Where the claim itself stands in the catalogue, which is read only if a step might cite it."""
+        claimed = filter(None, map(self._result, self.conclusions))
+        return min((result.position for result in claimed), default=math.inf)
 
     def _result(self, number: int) -> Result | None:
         if self.supposed[number]:

@@ -1,6 +1,6 @@
 """A checked certificate as a proof that a student can follow."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from exactreg.document import (
     Block,
@@ -251,7 +251,7 @@ class Proof(Outline):
                 lemmas.append(str(self.lemmas[number]))
             elif rule == "definition":
                 defined.append(self.formulas.term(self.statements[number].sides[0]))
-            elif rule in LINE_RULES and number not in self.results:
+            elif rule in LINE_RULES and self._is_argued(number):
                 rules.append(self._line_reason(number))
             elif rule == "deleted-row":
                 rules.append(reason_of(self.steps[number]))
@@ -265,7 +265,9 @@ class Proof(Outline):
         return listed([*rules, *phrases], ", ")
 
     def _is_worth_quoting(self, number: int) -> bool:
-        is_slight = self.is_about_sizes(number) or self.steps[number]["rule"] == "row"
+        is_slight = (
+            self.is_about_sizes(number) or self.restates_itself(number) or self.steps[number]["rule"] == "row"
+        )
         return (self.full or not is_slight) and not self.formulas.subscripts.is_hidden(self.assumed(number))
 
     def _line_reason(self, number: int) -> Inline:
@@ -277,15 +279,15 @@ class Proof(Outline):
             return idea or self._moment_reason(number)
         if not idea and not grounds:
             moments = [{t for t in side.walk() if t.op in MOMENTS} for side in (before, after)]
-            words = self._definitions(before, after)
+            words = self._definitions(before, after, step.get("keep", ()))
             words += [self._moment_reason(number)] if moments[0] != moments[1] else []
             return listed(words, ", ") or algebra(before, after)
         return listed([each for each in (idea, grounds) if each], ", ")
 
-    def _definitions(self, before: Term, after: Term) -> list[Inline]:
+    def _definitions(self, before: Term, after: Term, kept: Container[object] = ()) -> list[Inline]:
         """The abbreviations that a line opens or closes: those of which the others are parts."""
         old, new = (
-            {t for t in side.walk() if t.op == Op.NAME and t.value in self.claim.let}
+            {t for t in side.walk() if t.op == Op.NAME and t.value in self.claim.let and t.value not in kept}
             for side in (before, after)
         )
         inside = set(self.claim.reachable(new - old))
