@@ -13,7 +13,6 @@ from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.undefined import OutsideError
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
-from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.spelling import spell, spell_size
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Statement, Term, dimension
 from exactreg.proof.language.theory import Theory
@@ -159,7 +158,8 @@ def explain(claim: Theory, failures: Sequence[Failure]) -> tuple[str, bool]:
 
 
 def _worded(claim: Theory, item: Term | Statement) -> str:
-    return claim.worded(item) if isinstance(claim, Claim) else spell(item)
+    """A typed claim has its own words. Importing its class would load the forgiving reader for `er.check`."""
+    return str(getattr(claim, "worded", spell)(item))
 
 
 def _missing(claim: Theory, term: Term, tried: Sequence[dict[str, int]]) -> str:
