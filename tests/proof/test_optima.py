@@ -13,18 +13,19 @@ SYMBOLS = {
 
 
 def accepted(claim, parts, premises=(), cited=()):
-    theory = {"claim": claim, "dims": [], "symbols": SYMBOLS, "let": {"d": "a - 1"}}
+    theory = {"claim": claim, "dims": [], "symbols": SYMBOLS, "let": {"d": "a"}}
     return follows(Case("optimum", claim, "", list(premises), {"parts": parts}, theory, list(cited)), claim)
 
 
 def test_an_abbreviation_may_hold_a_variable():
-    assert accepted("argmin(d^2,a,1)", [{"side": "d"}])
-    assert not accepted("argmin(d^2,a,2)", [{"side": "a - 2"}])
+    assert accepted("argmin((d - 1)^2,a,1)", [{"side": "a - 1"}])
+    assert not accepted("argmin((a - 1)^2 + d,a,1)", [{"side": "a - 1"}])
+    assert not accepted("argmin((a - d)^2,a,d)", [{"side": "a - d"}])
 
 
 def test_a_maximum_is_not_a_minimum():
-    assert accepted("argmax(-d^2,a,1)", [{"side": "d"}])
-    assert not accepted("argmax(d^2,a,1)", [{"side": "d"}])
+    assert accepted("argmax(-a^2,a,0)", [{"side": "a"}])
+    assert not accepted("argmax(a^2,a,0)", [{"side": "a"}])
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def test_a_maximum_is_not_a_minimum():
         ("argmin(0*a,a,a)", ["a - a"], [], []),
         ("argmin((a - c)^2 + 0*c,a,c,c,c)", ["a - c", "c - c"], [], []),
         ("argmin(a^3,a,0)", ["a"], ["a^3 = a^2"], [1]),
-        ("argmin(d^2,a,1)", ["d"], ["a >= 2"], []),
+        ("argmin(a^2,a,0)", ["a"], ["a >= 2"], []),
         ("argmin((y - 1)^2,y,1)", ["y - 1"], [], []),
         ("argmin(c^2 + E(y),c,0)", ["c"], [], []),
         ("argmin(a^2 + diff(a^2,a),a,0)", ["a"], [], []),

@@ -3,9 +3,6 @@
 A variable under a logarithm, such as a variance, gives a multiple of t - 1 - log t instead of a square.
 """
 
-from collections import Counter
-from functools import reduce
-from operator import and_
 from typing import NamedTuple
 
 from exactreg.errors import require
@@ -16,12 +13,13 @@ from exactreg.proof.language.terms import ONE, OPTIMA, SCALAR, Op, Predicate, St
 from exactreg.proof.search import words
 from exactreg.proof.search.building import UNIT, minus, multiple, negated, over, plus, times
 from exactreg.proof.search.derivatives import Slopes, opened
+from exactreg.proof.search.expansions import expanded, scaled
 from exactreg.proof.search.logarithms import coefficient, excess, log_of
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import powers_of
 from exactreg.proof.search.replacing import briefly_equal, joined
 from exactreg.proof.search.roots import positive
-from exactreg.proof.search.steps import ProofStep, equation
+from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.writing import Terms
 
 
@@ -62,7 +60,7 @@ def by_optimum(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     if not bounds:
         least = replaced(objective, point, prover.claim)
         rise = total if statement.predicate == Predicate.ARGMIN else negated(total)
-        premise = search.expanded(objective, least, rise, list(point))
+        premise = expanded(prover, objective, least, rise, point)
     else:
         uses = search.lemmas(objective, scales, squares) if squares else []
         short = replaced(minus(*gap), {use.old: use.new for use in uses}, prover.claim)
@@ -93,85 +91,29 @@ class _Completion:
     def signs(self, term: Term) -> list[ProofStep] | None:
         if term == UNIT or term.op == Op.IDENTITY:
             return None
+        if term.op == Op.SUM and term.shape != SCALAR and (each := self.prover.nonnegative(term.operands[0])):
+            whole = Statement(Predicate.POSITIVE_SEMIDEFINITE, (term,))
+            self.prover.space.learn(self.prover.step(whole, "summation", each, of=term))
         signs = positive(self.prover, term)
         require(signs, "A coefficient is not known to be positive.")
         return signs
 
-    def expanded(self, form: Term, least: Term, rise: Term, variables: list[Term]) -> ProofStep | None:
-        """form = least + rise. Expanding about the point leaves cross terms, which the normal equations remove."""
-        prover, target = self.prover, plus(least, rise)
-        crosses, uses = [], []
-        for variable in variables:
-            if not (found := self._normal_equation(opened(prover, form, variables), variable, variables)):
-                return self._directly(form, target)
-            weight, *sides = found
-            if not (value := self.meaning.value(minus(*sides))):
-                continue
-            if not (step := prover.equal(*sides)) or step.fact.matrix != value:
-                return self._directly(form, target)
-            move = minus(variable, self.point[variable])
-            move = move if move.shape == SCALAR else shapes.unary(Op.TRANSPOSE, move)
-            cross = times(negated(weight) if weight.op == Op.NEG else weight, move, minus(*sides))
-            crosses.append(negated(cross) if weight.op == Op.NEG else cross)
-            uses.append({"step": step, "left": times(weight, move)})
-        middle = plus(least, rise, *crosses)
-        if not crosses or not (first := briefly_equal(prover, form, middle)):
-            return self._directly(form, target)
-        links = [
-            {"to": middle, "by": [{"step": first}], "idea": "complete-square"},
-            {"to": target, "by": uses, "idea": "normal-equations"},
-        ]
-        return equation(prover.shown(form), prover.shown(target), "chain", start=form, links=links)
-
-    def _directly(self, form: Term, target: Term) -> ProofStep | None:
-        is_scalar = all(variable.shape == SCALAR for variable in self.point)
-        step = self.prover.by_algebra(form, target, idea="complete-square") if is_scalar else None
-        return step or self.prover.equal(form, target)
-
-    def _normal_equation(
-        self, form: Term, variable: Term, variables: list[Term]
-    ) -> tuple[Term, Term, Term] | None:
-        """c, L and R, where c(L - R) is the gradient at the point. A sum of squares keeps its residual."""
-        value, claim, slopes = self.meaning.value, self.prover.claim, Slopes(self.prover, variable)
-        point = {each: self.point[each] for each in variables}
-        if form.op == Op.SUM and variable.shape == SCALAR:
-            body = form.operands[0]
-            *weights, square = body.operands if body.op == Op.MUL else (body,)
-            if (
-                square.op == Op.POWER
-                and square.value == 2
-                and not any(t in point for t in claim.reachable(weights))
-            ):
-                slope = self.write(-slopes.jacobian(value(square.operands[0])))
-                total = shapes.summed(
-                    replaced(times(*weights, slope, square.operands[0]), point, claim), form.value
-                )
-                return multiple(-2, UNIT), total, shapes.ZERO
-        if len(variables) > 1 or variable.shape[1] != ONE or variable.shape == SCALAR:
-            return None
-        gradient = value(replaced(self.write(slopes.jacobian(value(form)).T), point, claim))
-        if not gradient:
-            return None
-        weight, (plain,) = self._scaled([gradient])
-        above = Polynomial(self.meaning, plain.shape, {m: c for m, c in plain.terms.items() if c > 0})
-        return weight, self.write(above), self.write(above - plain)
-
     def lemmas(self, objective: Term, scales: list[Term], squares: list[Part]) -> list[Use]:
         """A likelihood's sum of squares at any point, and at the optimum, as a book sets them apart."""
         prover, claim = self.prover, self.prover.claim
-        others = [variable for variable in self.point if variable not in scales]
+        point = {variable: value for variable, value in self.point.items() if variable not in scales}
         held = {node: set(claim.reachable([node])) for node in claim.reachable([objective])}
-        forms = [n for n in held if n.shape == SCALAR and held[n].issuperset(others) and not is_general(n)]
+        forms = [n for n in held if n.shape == SCALAR and held[n].issuperset(point) and not is_general(n)]
         if not (forms := [n for n in forms if n.op != Op.NEG and held[n].isdisjoint(scales)]):
             return []
         form, rise = forms[-1], plus(*(part.term for part in squares))
-        least = replaced(form, {variable: self.point[variable] for variable in others}, claim)
+        least = replaced(form, point, claim)
         named = self._named(self.meaning.value(least), [], least)
         if not prover.space.numerics.may_be_semidefinite(self.meaning.value(minus(form, least))):
             rise = negated(rise)
         second = briefly_equal(prover, least, named) if named != least else None
         named = named if second else least
-        if not (first := self.expanded(form, named, rise, others)):
+        if not (first := expanded(prover, form, named, rise, point)):
             return []
         return [Use(first, form, plus(named, rise)), *([Use(second, least, named)] if second else [])]
 
@@ -204,7 +146,9 @@ class _Completion:
             return [self._traced(variable) for variable in variables]
         slopes = [Slopes(self.prover, variable) for variable in variables]
         gradients = [each.jacobian(self.value).T.times(quotient(1, 2)) for each in slopes]
-        weight, flat = self._scaled([each.jacobian(gradient) for gradient in gradients for each in slopes])
+        weight, flat = scaled(
+            self.prover, [each.jacobian(gradient) for gradient in gradients for each in slopes]
+        )
         rows = [flat[at : at + len(slopes)] for at in range(0, len(flat), len(slopes))]
         moves = [minus(variable, self.point[variable]) for variable in variables]
         parts, pivots = [], list[Term]()
@@ -220,16 +164,6 @@ class _Completion:
             parts.append(self._square(weight, core, side))
             pivots.append(core)
         return parts[::-1]
-
-    def _scaled(self, matrices: list[Polynomial]) -> tuple[Term, list[Polynomial]]:
-        """A factor such as 1/(2v) that all the matrices have, and the matrices without it."""
-        require(matrices[0], "The objective is not quadratic.")
-        shared = reduce(and_, (Counter(words.common_scalars(matrix)) for matrix in matrices if matrix))
-        letters = (scalar for scalar in shared.elements() if len(scalar) == 1)
-        common = tuple(s for s in letters if words.letter_of(self.meaning, s).kind == LetterKind.INV)
-        number = min(max(c, -c) for c in matrices[0].terms.values())
-        weight = self.write(words.scalar_polynomial(self.meaning, *common).times(number))
-        return weight, [words.divided(matrix, common).times(quotient(1, number)) for matrix in matrices]
 
     def _named(self, matrix: Polynomial, pivots: list[Term], otherwise: Term | None = None) -> Term:
         """The matrix as the claim has it, where the instances show that it does: Sxx for a centred sum."""
@@ -291,7 +225,7 @@ class _Completion:
                 cores[against] = cores.get(against, core.times(0)) + core
         require(len(cores) == 1, "The objective is not one trace of a square.")
         against, matrix = cores.popitem()
-        weight, (matrix,) = self._scaled([matrix])
+        weight, (matrix,) = scaled(self.prover, [matrix])
         side, middle, last = (
             minus(variable, self.point[variable]),
             self._named(matrix, []),

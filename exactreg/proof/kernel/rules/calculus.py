@@ -5,19 +5,10 @@ from functools import reduce
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
-from exactreg.proof.kernel.steps import (
-    CertificateStep,
-    Facts,
-    Record,
-    Rules,
-    field,
-    product,
-    require,
-    sandwich,
-    zero,
-)
+from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, sandwich, zero
 from exactreg.proof.language import shapes
 from exactreg.proof.language.limits import MAX_POWER
+from exactreg.proof.language.records import Record, field
 from exactreg.proof.language.terms import MOMENTS, OPTIMA, SCALAR, Op, Predicate, Term, is_general
 from exactreg.proof.language.theory import Theory
 
@@ -39,9 +30,7 @@ def _function(step: CertificateStep) -> Facts:
     value = step.meaning.value(term)
     if term.op == Op.SQRT:
         known = step.premises(*(SEMIDEFINITE, INVERTIBLE)[: max(len(step.sources), 1)])
-        require(
-            set(known) == {step.meaning.value(term.operands[0])}, "the premises are not about the radicand"
-        )
+        require(set(known) == {step.meaning.value(term.operands[0])}, "a premise is not about the radicand")
         yield from (Fact(ZERO, value * value - known[0]), Fact(SEMIDEFINITE, value))
     if term.op in (Op.EXP, Op.PI) or (term.op == Op.SQRT and step.sources[1:]):
         yield from (Fact(SEMIDEFINITE, value), Fact(INVERTIBLE, value))
@@ -51,10 +40,8 @@ def _function(step: CertificateStep) -> Facts:
 def _square_roots(step: CertificateStep) -> Facts:
     a, b, kind = step.matrix("left"), step.matrix("right"), step.fact.kind
     require(a.shape == b.shape == SCALAR and kind in (ZERO, SEMIDEFINITE), "the rule compares scalars")
-    if step.premises(kind, *[SEMIDEFINITE] * (1 + (kind == ZERO))) in (
-        [a * a - b * b, a, b],
-        [a * a - b * b, a],
-    ):
+    roots = [a, b] if kind == ZERO else [a]
+    if step.premises(kind, *[SEMIDEFINITE] * len(roots)) == [a * a - b * b, *roots]:
         yield Fact(kind, a - b)
 
 
