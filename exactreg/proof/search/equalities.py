@@ -19,7 +19,7 @@ def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) ->
     if step := space.equal(left, right, space.effort):
         return step
     difference = left.value - right.value
-    for method in (_by_vanishing, _by_order):
+    for method in (_by_vanishing, _by_order, _by_given_entries):
         if method(space, difference) and (step := space.equal(left, right, BRIEF)):
             return step
     letters = [letter_polynomial(space.meaning, c) for c in sorted(difference.letters())]
@@ -87,6 +87,16 @@ def _by_order(space: Workspace, difference: Polynomial) -> bool:
         return True
     identity = space.meaning.identity(difference.shape[0])
     return any(learn_root(space, Square(identity, sign, traced=True), 0) for sign in signs if sign)
+
+
+def _by_given_entries(space: Workspace, difference: Polynomial) -> bool:
+    """A given about a diagonal entry may say that a square is zero, once the inverses in it are known."""
+    rows = {c for step in space.known(BASIS) for c in step.fact.matrix.letters()} & difference.letters()
+    stated = space.stated
+    for step in stated:
+        if step.rule == "hypothesis" and rows & step.fact.matrix.letters():
+            learn_roots(space, step)
+    return len(space.stated) > len(stated)
 
 
 def _leading_scalars(space: Workspace) -> Iterator[Polynomial]:

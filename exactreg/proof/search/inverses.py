@@ -14,11 +14,12 @@ from exactreg.proof.search import words
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.rewriting import Rewriter
 from exactreg.proof.search.squares import Square, squares_step
-from exactreg.proof.search.steps import ProofStep, invertible
+from exactreg.proof.search.steps import ProofStep, equation, invertible
 from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_CANDIDATES = 400
+_ASSUMING = ("hypothesis", "proviso", "suppose")
 _LONGEST_SCALAR = 12  # Terms in one that is worth searching for squares or an inverse.
 
 
@@ -43,7 +44,7 @@ def _is_hopeless(space: Workspace, matrix: Polynomial) -> bool:
     meaning, normal = space.meaning, space.normal(matrix)
     if matrix.shape == SCALAR and len(normal.terms) > _LONGEST_SCALAR:
         return True
-    known = [*space.facts, *(s.fact for s in space.stated if s.rule in ("hypothesis", "suppose"))]
+    known = [step.fact for step in (*space.facts.values(), *space.stated) if step.rule in _ASSUMING]
     bound = _symbols_in(meaning, {c for fact in known for c in fact.matrix.letters()})
     each_term = (Polynomial(meaning, normal.shape, {monomial: 1}).letters() for monomial in normal.terms)
     common = reduce(and_, each_term, normal.letters())
@@ -103,7 +104,8 @@ def _from_known(space: Workspace, matrix: Polynomial) -> ProofStep | None:
         if step.fact.matrix.shape == matrix.shape and (found := _from_equal(space, matrix, step)):
             return found
     letter = single_letter(matrix)
-    if letter and letter.kind == LetterKind.DIMENSION:
+    is_size = matrix.shape == SCALAR and matrix in map(space.meaning.size, sorted(space.meaning.claim.sizes))
+    if is_size or (letter and letter.kind == LetterKind.DIMENSION):
         return invertible(matrix, "dimension")
     if (
         letter
@@ -192,19 +194,34 @@ def rank_one_updates(space: Workspace) -> Iterator[Update]:
 
 def _from_update(space: Workspace, wanted: Polynomial) -> ProofStep | None:
     """Either of an updated matrix and its scalar has an inverse in terms of the other's."""
-    for matrix, base, column, row, scalar in rank_one_updates(space):
-        old, identity = space.inverses[base], space.meaning.identity(wanted.shape[0])
+    for update in rank_one_updates(space):
+        matrix, base, column, row, scalar = update
         if wanted == matrix and (reciprocal := space.inverse_of(scalar)):
+            old = space.inverses[base]
             inverse = old - reciprocal * (old * column * row * old)
-        elif (
-            wanted.shape == SCALAR and not space.normal(wanted - scalar) and (new := space.inverse_of(matrix))
-        ):
-            inverse = identity - row * new * column
-        else:
-            continue
-        if equality := space.equal(inverse * wanted, identity, space.effort):
-            return invertible(wanted, "one-sided-inverse", equality, inverse=inverse)
+            equality = space.equal(inverse * wanted, space.meaning.identity(wanted.shape[0]), space.effort)
+            return equality and invertible(wanted, "one-sided-inverse", equality, inverse=inverse)
+        if wanted.shape == SCALAR and not space.normal(wanted - scalar) and space.inverse_of(matrix):
+            return _update_scalar(space, update._replace(scalar=wanted))
     return None
+
+
+def _update_scalar(space: Workspace, update: Update) -> ProofStep | None:
+    """With G and K the old and new inverses, Gu = sKu. So s(1 - v'Ku) is s - v'Gu, which is 1."""
+    matrix, base, column, row, scalar = update
+    old, new, one = space.inverses[base], space.inverses[matrix], space.meaning.number(1)
+    scaled = space.equal(matrix * old * column, scalar * column, BRIEF)
+    last = space.equal(scalar - row * old * column, one, BRIEF)
+    if not (scaled and last):
+        return None
+    cancel, inverse = space.equations[(new * matrix).minus_identity()], one - row * new * column
+    links = [
+        {"to": scalar - row * new * matrix * old * column, "by": [{"step": scaled, "left": row * new}]},
+        {"to": scalar - row * old * column, "by": [{"step": cancel, "left": -row, "right": old * column}]},
+        {"to": one, "by": [{"step": last}]},
+    ]
+    equality = equation(inverse * scalar, one, "chain", start=inverse * scalar, links=links)
+    return invertible(scalar, "one-sided-inverse", equality, inverse=inverse)
 
 
 def _from_squares(space: Workspace, matrix: Polynomial) -> ProofStep | None:
@@ -307,6 +324,8 @@ def _definite(space: Workspace, square: Square) -> ProofStep | None:
 
 
 def _from_inverse(space: Workspace, matrix: Polynomial) -> ProofStep | None:
+    if matrix.shape == SCALAR and (is_whole(matrix) or (matrix.is_random and len(matrix.terms) > 2)):
+        return None
     inverse = inverse_on_left(space, matrix) or updated_inverse(space, matrix)
     identity = space.meaning.identity(matrix.shape[0])
     if inverse and (equality := space.equal(inverse * matrix, identity, BRIEF)):

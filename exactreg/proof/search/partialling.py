@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from exactreg.proof.kernel.polynomials import Polynomial
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.language.terms import SCALAR, Op
 from exactreg.proof.search import words
 from exactreg.proof.search.book import Book
@@ -33,7 +33,9 @@ def add_partialling(book: Book) -> None:
         for matrix, clearing in _partial_grams(book, part):
             if is_zero(clearing * stack - matrix * selector.T) and is_zero(clearing * stack * fit - clearing):
                 book.heavy.update(dict.fromkeys(space.inverses[matrix].letters(), _PARTIAL))
-                if words.single_letter(clearing.T):  # The block has a name for its residuals.
+                if name := words.single_letter(clearing.T, LetterKind.LET):  # The block's residuals.
+                    if maker := words.after(part.T, meaning.value(meaning.let[name.key]).T):
+                        book.add(clearing.T * selector.T, maker.T * stack)
                     book.add(clearing * stack, matrix * selector.T)
                     book.add(stack * fit * clearing.T, clearing.T)
                 book.add_solution(matrix, clearing, selector.T * fit)

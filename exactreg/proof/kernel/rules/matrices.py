@@ -14,8 +14,7 @@ RULES = Rules()
 
 @RULES.add("dimension", "a size is at least 1")
 def _dimension(step: CertificateStep) -> Facts:
-    for name in step.scope.dims:
-        size = step.meaning.size(dimension(name))
+    for size in map(step.meaning.size, (*map(dimension, step.scope.dims), *step.scope.sizes)):
         yield from (Fact(SEMIDEFINITE, size), Fact(INVERTIBLE, size))
         yield Fact(SEMIDEFINITE, size.minus_identity())
 
