@@ -103,7 +103,9 @@ class Book:
         meaning, weights = self.meaning, dict[str, float]()
         for character, letter in list(meaning.letters.items()):
             if letter.kind == LetterKind.LET and meaning.let[letter.key].op not in (Op.HSTACK, Op.VSTACK):
-                texts = (word + "".join(scalars) for word, scalars in meaning.value(meaning.let[letter.key]).terms)
+                texts = (
+                    word + "".join(scalars) for word, scalars in meaning.value(meaning.let[letter.key]).terms
+                )
                 letters = (chr(ord(c) & ~1) for text in texts for c in text if c not in (CUT, LOOP))
                 weights[character] = 1 + sum(self.heavy.get(c) or weights.get(c, 1) for c in letters)
         return weights

@@ -52,7 +52,9 @@ class Direct:
     `haste` is how many times more the size of the difference counts than the lines so far.
     """
 
-    def __init__(self, ways: Callable[[Monomial], Iterable[Way]], heavy: dict[str, float], haste: float) -> None:
+    def __init__(
+        self, ways: Callable[[Monomial], Iterable[Way]], heavy: dict[str, float], haste: float
+    ) -> None:
         self.ways, self.heavy, self.haste = ways, heavy, haste
         self._moves: dict[Monomial, list[tuple[Way, Result]]] = {}
         self._sizes: dict[Monomial, float] = {}
