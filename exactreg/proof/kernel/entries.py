@@ -41,7 +41,9 @@ class Entries(Quotients):
         self._values: dict[Hashable, Form] = {}
 
     def is_zero(self, term: Term) -> bool:
-        return not any(self.cleared(self.at(term, r, c)) for r, c in self.cells(term))
+        forms = (self.cleared(self.at(term, r, c)) for r, c in self.cells(term))
+        # Opening the sums again lets a row's group meet those within them.
+        return not any(self.renamed(form, {}) if self.fixed else form for form in forms)
 
     def places(self, size: Size, *taken: Place) -> list[Place]:
         """Every place in a size that is a number. In any other, one free place that stands for all."""

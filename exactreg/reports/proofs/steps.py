@@ -280,7 +280,11 @@ class Proof(Outline):
         if not idea and not grounds:
             moments = [{t for t in side.walk() if t.op in MOMENTS} for side in (before, after)]
             words = self._definitions(before, after, step.get("keep", ()))
-            words += [self._moment_reason(number)] if moments[0] != moments[1] else []
+            words += (
+                [self._moment_reason(number)]
+                if moments[0] != moments[1] and not (words and all(moments))
+                else []
+            )
             return listed(words, ", ") or algebra(before, after)
         return listed([each for each in (idea, grounds) if each], ", ")
 

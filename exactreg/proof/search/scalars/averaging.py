@@ -122,9 +122,12 @@ class Averaging:
                     return linear
         return None
 
-    def in_estimators(self, value: Ratio) -> Term:
+    def by_estimators(self, moment: Term) -> Line | None:
         """Sxy²/Sxx is written b1² Sxx, because the moments of an estimator are the ones that books know."""
+        if moment.op != Op.E or moment.shape != SCALAR:
+            return None
         ratios = self.ratios
+        value = before = ratios.of(moment.operands[0])
         for name, body in self.theory.let.items():
             if (
                 body.op == Op.DIV
@@ -138,7 +141,7 @@ class Averaging:
                     value = ratios.substituted(
                         value, {top: ratios.atom(self.theory.leaves[name]) * ratios.of(body.operands[1])}
                     )
-        return ratios.written(value)
+        return Line(mean(ratios.written(value))) if value != before else None
 
 
 def _product(parts: list[Term]) -> Term:

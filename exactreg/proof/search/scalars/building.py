@@ -89,7 +89,11 @@ def without_zeros(term: Term) -> Term:
     parts = tuple(map(without_zeros, term.operands))
     if term.op == Op.ADD:
         return added(parts)
-    return NOUGHT if NOUGHT in parts and term.value != 0 else term._replace(operands=parts)
+    return (
+        NOUGHT
+        if NOUGHT in parts[: 1 if term.op == Op.DIV else None] and term.value != 0
+        else term._replace(operands=parts)
+    )
 
 
 def length(term: Term) -> int:

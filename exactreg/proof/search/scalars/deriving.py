@@ -301,10 +301,19 @@ class Deriver:
             sum(map(self.theory.degree, m.operands)) * (1 + (m.op == Op.VAR)) > 2 for m in moments
         )
         idea = "normal-moments" if is_quartic else "model-uncorrelated"
-        if len(moments) != 1:
+        if len(moments) != 1 or (
+            self._depth == 1
+            and term != moments[0]
+            and all(map(name_of, moments[0].operands))
+            and not is_quartic
+        ):
             return self._cited(term, dict.fromkeys(moments), idea)
         (moment,) = moments
-        line = self.averaging.step(moment) or self._opened_inside(moment, is_quartic)
+        line = (
+            self.averaging.by_estimators(moment)
+            or self.averaging.step(moment)
+            or self._opened_inside(moment, is_quartic)
+        )
         return (
             line._replace(term=self._put(term, {moment: line.term}))
             if line
@@ -340,7 +349,7 @@ class Deriver:
                 and all(name_of(atom) for atom in self.ratios.atoms(value))
                 and not self.theory.namespace.ranges
             ):
-                new[each] = self.averaging.in_estimators(value)
+                new[each] = None
             elif linear := self.averaging.as_linear(self._as_sum(each)):
                 new[each] = linear
         return self._cited(moment, new, "deviations") if new else self._defined(moment, names)

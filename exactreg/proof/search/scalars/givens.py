@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Statement, Term, reindexed
+from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Index, Op, Statement, Term, reindexed
 from exactreg.proof.search.obligations import Use
 from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.building import NOUGHT, added, less, loose_indices, replaced, times
@@ -59,19 +59,27 @@ class Givens:
             if (closed := self.closed.term(term)) is None:
                 return None
             if not lines or self.ratios.of(closed) != self.ratios.of(term) or not self._uses(term):
-                lines.append(Line(term := closed, "collect"))
+                lines.append(Line(closed, self._idea(term)))
+                term = closed
             if not (uses := self._uses(term)):
                 break
-            term = replaced(term, {use.old: use.new for use in uses})
+            term = building.without_zeros(replaced(term, {use.old: use.new for use in uses}))
             lines.append(Line(term, None, uses, ()))
         return lines
 
+    @staticmethod
+    def _idea(term: Term) -> str:
+        operators = {node.op for node in term.walk()}
+        return "model-uncorrelated" if operators & {*MOMENTS} else "split-sum" if Op.SUM in operators else "collect"
+
     def _uses(self, term: Term) -> list[Use]:
+        """The uses of the first rule that applies, or of all that put a zero."""
+        uses: list[Use] = []
         for step, old, new in self._rules:
-            found = [(node, each) for node in dict.fromkeys(term.walk()) for each in instances(old, node)]
-            if found:
-                return [Use(self.instance(step, each), node, reindexed(new, each)) for node, each in found]
-        return []
+            if not uses or new == uses[0].new == NOUGHT:
+                found = [(node, each) for node in dict.fromkeys(term.walk()) for each in instances(old, node)]
+                uses += [Use(self.instance(step, each), node, reindexed(new, each)) for node, each in found]
+        return uses
 
     def _learn(self) -> None:
         """Hypotheses come to be known in stages, so each is taken up when it is first there."""
@@ -83,6 +91,8 @@ class Givens:
             count = len(self._rules)
             for equation in self._by_entries(step):
                 self._solve(equation)
+            for rule in self._rules[count:]:
+                self._add_up(rule)
             if (
                 self._rules[count:]
                 and general_indices(self._rules[-1].old)

@@ -46,6 +46,8 @@ class Summing:
 
     def folded(self, term: Term) -> Line | None:
         """The sum by the name of an abbreviation whose definition it is."""
+        if any(node.op in MOMENTS for node in term.walk()):
+            return None
         if (value := self.closed.value(term)) is None or len(value.top) != 1:
             return None
         names = [
