@@ -9,7 +9,7 @@ from typing import NamedTuple
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, Fact, Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.order import is_whole
-from exactreg.proof.language.terms import SCALAR, Op, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
 from exactreg.proof.search import words
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.rewriting import Rewriter
@@ -44,6 +44,12 @@ def _is_hopeless(space: Workspace, matrix: Polynomial) -> bool:
     meaning, normal = space.meaning, space.normal(matrix)
     if matrix.shape == SCALAR and len(normal.terms) > _LONGEST_SCALAR:
         return True
+    letters = [meaning.letters[c] for c in normal.letters()]
+    has_data = any(
+        each.kind == LetterKind.SYMBOL and each.shape[1] == ONE != each.shape[0] for each in letters
+    )
+    if matrix.shape == SCALAR and has_data and letters_of_kind(meaning, LetterKind.WITHOUT):
+        return True  # Sums of squares with and without a row are too long to take apart.
     known = [step.fact for step in (*space.facts.values(), *space.stated) if step.rule in _ASSUMING]
     bound = _symbols_in(meaning, {c for fact in known for c in fact.matrix.letters()})
     each_term = (Polynomial(meaning, normal.shape, {monomial: 1}).letters() for monomial in normal.terms)

@@ -146,9 +146,9 @@ def _factorings(
                 if parts := _grouped(written, choice):
                     yield whole, parts
     for b in cores:
-        for parts in _recoveries(space, a, b):
-            if space.numerics.may_be_zero(a - parts[0] * parts[1] * parts[2]):
-                yield a, [parts]
+        for left, middle, right in _recoveries(space, a, b):
+            if space.numerics.may_be_zero(a - left * middle * right):
+                yield a, [(left, middle, right)]
                 break
 
 
@@ -183,10 +183,10 @@ def _recoveries(space: Workspace, a: Polynomial, b: Polynomial) -> Iterator[Trip
     for before, core, after in _grouped(opened(space, b), [a]) or _grouped(b, [a]) or ():
         if core == a:
             pinv = partial(meaning.apply, LetterKind.PINV)
-            left = inverse_on_left(space, before) or (pinv(a).T if before == a.T else None)
-            right = inverse_on_left(space, after.T) or (pinv(a) if after == a.T else None)
-            if left and right:
-                yield left, b, right.T
+            undo_left = inverse_on_left(space, before) or (pinv(a).T if before == a.T else None)
+            undo_right = inverse_on_left(space, after.T) or (pinv(a) if after == a.T else None)
+            if undo_left and undo_right:
+                yield undo_left, b, undo_right.T
             elif after.constant():
                 yield a * pinv(b), b, columns
             elif before.constant():
