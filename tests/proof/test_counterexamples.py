@@ -103,6 +103,8 @@ def test_true_statements_have_instances_and_no_counterexample(read, record):
         ("u^2/(u^2 + v^2) ~ F(1, 2)", "bounded", []),
         ("u*w/v^2 ~ F(1, 1)", "negative", []),
         ("abs(u)/abs(v) ~ t(1)", "one sign", []),
+        ("abs(u) ~ N(0, 1)", "one sign", []),
+        ("sqrt(u^2 + v^2) ~ chi2(2)", "mean square", [2, 8]),
         ("u/v ~ N(0, 1)", "heavy tails", []),
         ("u ~ t(3)", "light tails", []),
         ("u/abs(u) ~ t(1)", "constant", []),

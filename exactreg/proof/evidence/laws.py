@@ -23,7 +23,7 @@ from exactreg.proof.language.terms import Predicate, Statement, Term
 Quantity: TypeAlias = Literal[
     "mean", "variance", "third cumulant", "fourth cumulant", "covariance", "rank", "tail",
     "negative", "one sign", "bounded", "light tails", "heavy tails", "polynomial", "constant",
-    "first quotient", "second quotient",
+    "first quotient", "second quotient", "mean square",
 ]  # fmt: skip
 _CUMULANTS: tuple[Quantity, ...] = ("mean", "variance", "third cumulant", "fourth cumulant")
 
@@ -201,8 +201,10 @@ def _cumulants(
 
 def _quotient(chance: Chance, law: Predicate, ratio: Ratio, parameters: Sequence[Entry]) -> Iterator[Flaw]:
     """Each law is turned into one for a quotient of two quadratics."""
+    if law == Predicate.CHI_SQUARED and chance.is_polynomial(square := chance.reduced(ratio * ratio)):
+        yield from _differing("mean square", chance.mean(square), parameters[0] * (parameters[0] + 2))
     if law in (Predicate.STUDENT, Predicate.GAUSSIAN):
-        if law == Predicate.STUDENT and _sign(chance, ratio):
+        if (law == Predicate.STUDENT or parameters[1] > 0) and _sign(chance, ratio):
             yield Flaw("one sign")
         ratio, parameters = chance.reduced(ratio * ratio), [fmpq(1), *parameters]
         if chance.is_polynomial(ratio) and not chance.degree(ratio.top):

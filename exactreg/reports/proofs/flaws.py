@@ -13,7 +13,7 @@ _OF_THE_STATISTIC = {
     "Those of the law are not.",
     "constant": " has a constant square, which the law has not.",
     "polynomial": " is a polynomial in normal variables, so it is constant or unbounded. The law is neither.",
-    "one sign": " never changes sign, and the law is symmetric about 0.",
+    "one sign": " never changes sign, and the law takes both.",
 }
 _OF_THE_QUOTIENT = {
     "negative": "It takes negative values, which the law does not.",
