@@ -106,7 +106,8 @@ class Prover:
                 part = Statement(Predicate.AT_LEAST, (subject, zero_like(subject)))
             else:
                 part = Statement(Predicate.INVERTIBLE, (subject,)) if fact.kind == INVERTIBLE else statement
-            if not self.prove(part) and self.claim.requirements.get(statement):
+            is_shown = not self.space.is_left_to_chance(fact) and self.prove(part)
+            if not is_shown and self.claim.requirements.get(statement):
                 self.space.learn(ProofStep(part, fact, "proviso"))
 
     def _follow(self, route: Route, statement: Statement) -> list[ProofStep] | None:

@@ -98,6 +98,10 @@ def _work_out(space: Workspace, term: Term, waiting: list[Term]) -> bool:
         return False
     if term.op in (Op.INV, Op.DIV):
         matrix = meaning.value(term.operands[-1])
+        fact = Fact(INVERTIBLE, matrix)
+        is_of_layout = meaning.claim.axes and matrix.shape == SCALAR and fact not in space.facts
+        if (is_of_layout and not fact.is_evident) or space.is_left_to_chance(fact):
+            return False  # The matrix search would only lose time on these.
         return bool(establish_term(space, term.operands[-1]) and space.inverse_of(matrix))
     if letter := single_letter(meaning.value(term)):
         (work_out_rank if term.op == Op.RANK else work_out_moment)(space, letter)

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
-from exactreg.proof.language.terms import ONE, Op, Size, Term
+from exactreg.proof.language.terms import LAWS, ONE, Op, Size, Term
 from exactreg.proof.search.completion import System
 from exactreg.proof.search.explaining import Explainer
 from exactreg.proof.search.numerics import Numerics
@@ -48,6 +48,11 @@ class Workspace:
         self.system.add(step)
         self.memory = {}
         return step
+
+    def is_left_to_chance(self, fact: Fact) -> bool:
+        """Beside a law no hypothesis is about random values, so a random divisor is simply a proviso."""
+        has_law = any(goal.predicate in LAWS for goal in self.meaning.claim.goals)
+        return has_law and fact.kind == INVERTIBLE and fact.matrix.is_random and fact not in self.facts
 
     def known(self, kind: FactKind) -> list[ProofStep]:
         return [step for fact, step in self.facts.items() if fact.kind == kind]

@@ -14,8 +14,8 @@ from exactreg.proof.language.terms import (
 )
 from exactreg.proof.search.chains import linked
 from exactreg.proof.search.chance.factoring import UNIT, Powers, added, joined
-from exactreg.proof.search.chance.guesses import Guesses, UnprovedError
-from exactreg.proof.search.obligations import Use
+from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
+from exactreg.proof.search.obligations import Use, zero_like
 from exactreg.proof.search.steps import ProofStep
 
 
@@ -44,9 +44,28 @@ class Equations:
         if known := self.prover.proved.get(statement := Statement(Predicate.EQUAL, (left, right))):
             return known[0]
         has_moment = any(node.op in MOMENTS for side in (left, right) for node in side.walk())
-        if not has_moment and (step := self.rearranged(left, right)):
+        if step := self._moment(left, right) if has_moment else self.rearranged(left, right):
             self.prover.proved[statement] = [step]
         return self.prover.equal(left, right)
+
+    def _moment(self, left: Term, right: Term) -> ProofStep | None:
+        """Among sums, a moment is a side issue here and takes one step. Givens enter entry by entry."""
+        if not self.guess.has_sums(left):
+            return None
+        if step := self.prover.by_algebra(left, right):
+            return step
+        column = left.operands[0]
+        if left.op != Op.E or column.op != Op.SUM or column.shape == SCALAR or right != zero_like(right):
+            return None
+        scalars, rows = self.forms.factored(column.operands[0])
+        entry = scalars.where(self.forms.is_random)
+        mean = mean_of(entry.times())
+        if not entry or not (centred := self.prover.equal(mean, shapes.ZERO)):
+            return None
+        means = shapes.summed((scalars / entry).times(*rows, mean), column.value)
+        first = self.prover.by_algebra(left, means, idea="linearity")
+        second = self.prover.by_algebra(means, right, using=[Use(centred, mean, shapes.ZERO)])
+        return linked([first, second]) if first and second else None
 
     def rearranged(self, left: Term, right: Term, using: Sequence[Use] = ()) -> ProofStep | None:
         """An equation that only moves factors about, whatever the abbreviations in them stand for."""

@@ -99,7 +99,7 @@ class Guesses:
         variance, inverse = shapes.unary(Op.VAR, form.column), self.inverse(form)
         if inverse and self.instances and self.may_equal(variance, inverse):
             return inverse
-        if self.instances and variance.shape != SCALAR and not self._has_sums(variance):
+        if self.instances and variance.shape != SCALAR and not self.has_sums(variance):
             leaves = (self.claim.leaves[name] for name in self.claim.let)
             names = [
                 leaf for leaf in leaves if leaf.shape == variance.shape and not self.forms.is_random(leaf)
@@ -116,13 +116,13 @@ class Guesses:
             return (form.scale**-1).times(middle[0].operands[0] if middle else joined([], form.column))
         return None
 
-    def _has_sums(self, term: Term) -> bool:
+    def has_sums(self, term: Term) -> bool:
         return any(node.op in (Op.SUM, Op.DIFF) for node in self.claim.reachable([term]))
 
     def worked_out(self, moment: Term) -> Term:
         if symbol := self.claim.symbols.get(moment.operands[0].value):
             return (symbol.mean if moment.op == Op.E else symbol.cov) or moment
-        if self._has_sums(moment):
+        if self.has_sums(moment):
             return moment
         self.prover.prepare([moment])
         value = self.prover.space.normal(self.meaning.value(moment))
