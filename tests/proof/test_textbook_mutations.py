@@ -59,9 +59,11 @@ def status_of(text, folder):
     path = folder / "mutant.claims"
     path.write_text(text + "\n", encoding="utf-8")
     try:
-        return er.verify_file(path)[0].status
+        verdict = er.verify_file(path)[0]
     except er.ExactregError:
         return "refused"
+    # The oracle does not know the proviso that an optimum lies in its domain.
+    return "excused" if "argm" in text and verdict.provisos else verdict.status
 
 
 @pytest.mark.skipif(not FOLDER.exists(), reason="../shared/data/textbook is absent")

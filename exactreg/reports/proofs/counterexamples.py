@@ -24,7 +24,7 @@ def counterexample_data(example: Counterexample) -> dict[str, Json]:
         "values": {name: _data(rows) for name, rows in example.values.items()},
         "statement": spell(example.statement),
         "sides": [*map(_data, example.sides)],
-        "direction": example.direction and _data(example.direction),
+        "direction": _data(example.direction) if example.direction else None,
     }
     extras: dict[str, Json] = {
         "indices": example.indices,
@@ -157,7 +157,7 @@ def _equation(subject: Operand, rows: Rows) -> Relation:
 
 
 def _fractions(rows: Rows) -> Sequence[Sequence[Fraction]]:
-    return [[*map(Fraction, row)] for row in rows]
+    return [[Fraction(entry) for entry in row] for row in rows]
 
 
 def _failure(example: Counterexample, formulas: Formulas) -> Inline:
