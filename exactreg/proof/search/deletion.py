@@ -106,7 +106,11 @@ def by_deletion(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     keep = [name for name, body in let.items() if body.shape != SCALAR and not _deletes(prover, body)]
     if any(node.op in MOMENTS for node in reachable(sides, let)):
         keep = [name for name in keep if not prover.claim.is_random(let[name])]
-    if len(uses) < len(found) or not (rest := prover.prove(Statement(statement.predicate, new))):
+    if len(uses) < len(found):
+        return None
+    is_equation = statement.predicate == Predicate.EQUAL
+    arithmetic = prover.by_algebra(new[0], new[1], keep, idea="common-denominator") if is_equation else None
+    if not (rest := [arithmetic] if arithmetic else prover.prove(Statement(statement.predicate, new))):
         return None
     if statement.predicate == Predicate.AT_LEAST:
         same = prover.by_algebra(difference(*sides), difference(*new), keep, uses)
