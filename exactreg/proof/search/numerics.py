@@ -28,6 +28,12 @@ class Numerics:
             with suppress(UndefinedError):
                 yield self.value(polynomial, index)
 
+    def term_values(self, term: Term) -> Iterator[fmpq_mat]:
+        """The same for a term. A general index stands at the first row."""
+        for instance in self.instances:
+            with suppress(UndefinedError):
+                yield instance.value(term)
+
     def may_be_semidefinite(self, polynomial: Polynomial) -> bool:
         return all(map(is_positive_semidefinite, self.values(polynomial)))
 

@@ -44,6 +44,8 @@ class Prover:
         self.proved: dict[Statement, list[ProofStep]] = {}
         self.is_ready = False  # Until the claim's requirements are settled, no preparer runs.
         self.notes: dict[Hashable, object] = {}  # What a route keeps between its calls.
+        self.hopeless: set[Statement] = set()  # A route adds one if no later route is worth trying.
+        self._failed: set[tuple[Statement, int, int]] = set()  # With how much was known.
         self._open: list[Statement] = []
         self._prepared: set[Term] = set()
 
@@ -68,8 +70,10 @@ class Prover:
         known = list(map(self.known, self.meaning.facts(statement)))
         if all(known):
             return list(filter(None, known))
-        if statement in self._open or len(self._open) > _DEEPEST:
+        attempt = statement, len(self.space.facts), len(self.space.equations)
+        if attempt in self._failed or statement in self._open or len(self._open) > _DEEPEST:
             return None
+        self.hopeless.discard(statement)
         self._open.append(statement)
         try:
             if self.is_ready:
@@ -79,6 +83,8 @@ class Prover:
             )
         finally:
             self._open.pop()
+        if not steps and statement.predicate != Predicate.EQUAL:
+            self._failed.add(attempt)
         if steps:
             self.proved[statement] = steps
             for step in steps:
@@ -112,7 +118,7 @@ class Prover:
 
     def _follow(self, route: Route, statement: Statement) -> list[ProofStep] | None:
         try:
-            return route(self, statement)
+            return None if statement in self.hopeless else route(self, statement)
         except ExactregError:  # A limit that one route meets need not stop the next.
             if self.meaning.budget.remaining <= 0:
                 raise

@@ -18,6 +18,7 @@ from exactreg.proof.search.scalars.closed import ClosedForms
 from exactreg.proof.search.scalars.givens import Givens
 from exactreg.proof.search.scalars.lines import Line, backwards, chain, is_plain
 from exactreg.proof.search.scalars.summing import Summing
+from exactreg.proof.search.scalars.termwise import by_terms
 from exactreg.proof.search.steps import ProofStep
 
 _MOST_LINES = 16
@@ -45,7 +46,11 @@ class Deriver:
 
     def briefly(self, left: Term, right: Term) -> ProofStep | None:
         """The shortest proof of a true equation, for a side condition."""
-        return self.prover.by_algebra(left, right) or chain(self.prover, left, self._by_givens(left, right))
+        return (
+            self.prover.by_algebra(left, right)
+            or chain(self.prover, left, self._by_givens(left, right))
+            or by_terms(self.closed, left, right)
+        )
 
     def derive(self, left: Term, right: Term) -> ProofStep | None:
         """A proof that teaches, of an equation that is known to hold."""
@@ -328,10 +333,8 @@ class Deriver:
         names = [
             each
             for each in operands
-            if name_of(each) in self.theory.let
-            and not self.theory.namespace.is_grouped
-            or each.op == Op.NAME
-            and each.value in self.theory.let
+            if (name_of(each) in self.theory.let and not self.theory.namespace.is_grouped)
+            or (each.op == Op.NAME and each.value in self.theory.let)
             or name_of(each) in self.closed.basic
         ]
         formulas = [

@@ -70,7 +70,13 @@ class Givens:
     @staticmethod
     def _idea(term: Term) -> str:
         operators = {node.op for node in term.walk()}
-        return "model-uncorrelated" if operators & {*MOMENTS} else "split-sum" if Op.SUM in operators else "collect"
+        return (
+            "model-uncorrelated"
+            if operators & {*MOMENTS}
+            else "split-sum"
+            if Op.SUM in operators
+            else "collect"
+        )
 
     def _uses(self, term: Term) -> list[Use]:
         """The uses of the first rule that applies, or of all that put a zero."""

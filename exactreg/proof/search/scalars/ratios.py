@@ -21,7 +21,7 @@ from exactreg.proof.search.scalars.building import NOUGHT, added, negated, over,
 _RING = fmpq_mpoly_ctx.get(("v", 96), "lex")
 _MOST_PRODUCTS = 20_000
 _MOST_DEGREE = 64
-_MOST_REGROUPED = 14  # Terms in a polynomial for which other layouts are tried.
+_MOST_REGROUPED = 10  # Terms in a polynomial for which other layouts are tried.
 
 
 @dataclass(frozen=True)
@@ -216,7 +216,7 @@ class Ratios:
     def gathered(self, value: Ratio, is_chosen: Callable[[Term], bool]) -> list[tuple[Ratio, Ratio]]:
         """The value as a sum of coefficient * part, where only the parts hold the chosen atoms."""
         chosen = [self._places[atom] for atom in self.atoms(value) if is_chosen(atom)]
-        scale, powers = ratio(value.bottom).factored()
+        _, powers = ratio(value.bottom).factored()
         moving = product(p**k for p, k in powers if any(at in chosen for at in p.places))
         groups: dict[tuple[int, ...], fmpq_mpoly] = {}
         for exponents, coefficient in value.top.terms():
@@ -238,7 +238,7 @@ class Ratios:
         self.budget.check()
         choices = [self._in_factors(value, regroup)]
         if regroup and 1 < len(value.top) <= _MOST_REGROUPED:
-            scale, powers = value.factored()
+            _, powers = value.factored()
             outside = product(p**k for p, k in powers if k > 0 and len(p.top) == 1)
             if outside.number is None and len(rest := (value / outside).top) > 1 and len(rest) < 6:
                 choices.append(times(self.written(outside), self.written(value / outside, regroup)))
@@ -248,7 +248,7 @@ class Ratios:
                 groups = self.gathered(value, atom.__eq__)
                 if len(groups) > 1 and all(k < 2 or len(p.top) == 1 for p, k in powers):
                     parts = [
-                        self.written(c * part, regroup - 1 if len(value.top) < 7 else 0)
+                        self.written(c * part, regroup - 1 if len(value.top) < 5 else 0)
                         for c, part in reversed(groups)
                     ]
                     choices.append(added(each for part in parts for each in self._summands(part)))
@@ -265,12 +265,9 @@ class Ratios:
                 factor, scale = -factor, scale * (-1) ** abs(power)
             parts.append((factor, power))
         mixed = (at for at, (p, k) in enumerate(parts) if k % 2 and min(p.top.coeffs()) < 0)
-        if (
-            scale < 0
-            and (at := min(mixed, key=lambda at: self._is_size(parts[at][0]), default=None)) is not None
-        ):
-            if not self._is_size(parts[at][0]) or len(parts) == 1:
-                parts[at], scale = (-parts[at][0], parts[at][1]), -scale
+        at = next((at for at in mixed if len(parts) == 1 or not self._is_size(parts[at][0])), None)
+        if scale < 0 and at is not None:
+            parts[at], scale = (-parts[at][0], parts[at][1]), -scale
         parts.sort(key=lambda part: max(map(self._rank, self.atoms(part[0]))))
         laid = [(added(self._monomials(p)), k) for p, k in parts]
         above = times(

@@ -1,15 +1,13 @@
 """The routes for equations and signs among sums, entries and scalars."""
 
-from contextlib import suppress
-
-from exactreg.proof.evidence.values import UndefinedError
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Size, Statement, Term
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Size, Statement, Term, degree_of
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.deriving import Deriver
 from exactreg.proof.search.scalars.lines import Line, backwards, chain, kept
 from exactreg.proof.search.scalars.signs import Signs
+from exactreg.proof.search.scalars.termwise import by_cancelling, by_terms, may_vanish
 from exactreg.proof.search.steps import ProofStep
 
 
@@ -25,13 +23,21 @@ def equation(prover: Prover, left: Term, right: Term) -> ProofStep | None:
     closed = deriver.closed
     if not closed.is_writable(building.less(left, right)):
         return _by_definitions(prover, left, right) or (
-            _by_names(deriver, left, right) if left.shape == SCALAR else None
+            _by_names(deriver, left, right) or by_terms(closed, left, right) if left.shape == SCALAR else None
         )
     if left.shape != SCALAR:
         return _of_matrices(deriver, left, right)
+    moments = (node for node in prover.claim.reachable([left, right]) if node.op in MOMENTS)
+    is_quartic = any(degree_of(m, list(map(prover.claim.degree, m.operands))) > 2 for m in moments)
+    if is_quartic and (
+        step := prover.by_algebra(left, right, idea="normal-moments")
+    ):  # It is slow, so it is done once.
+        return step
     if deriver.holds(left, right):
         return deriver.derive(left, right)
-    return prover.by_algebra(left, right)
+    return (
+        prover.by_algebra(left, right) or by_cancelling(closed, left, right) or by_terms(closed, left, right)
+    )
 
 
 def _by_definitions(prover: Prover, left: Term, right: Term) -> ProofStep | None:
@@ -63,7 +69,7 @@ def _by_names(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
     ]
     uses = []
     for atom in dict.fromkeys(a for side in (left, right) for a in building.atoms(side) if a.op == Op.SUM):
-        name = next((name for name in names if _may_be_equal(prover, atom, name)), None)
+        name = next((name for name in names if may_vanish(deriver.closed, building.less(atom, name))), None)
         if name and (step := prover.equal(atom, name)):
             uses.append(Use(step, atom, name))
     first, second = (building.replaced(side, {use.old: use.new for use in uses}) for side in (left, right))
@@ -78,12 +84,6 @@ def _by_names(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
             Line(right, None, uses, ()),
         ],
     )
-
-
-def _may_be_equal(prover: Prover, left: Term, right: Term) -> bool:
-    with suppress(UndefinedError):
-        return all(each.value(left) == each.value(right) for each in prover.space.numerics.instances)
-    return False
 
 
 def _of_matrices(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
@@ -128,9 +128,21 @@ def sign(prover: Prover, statement: Statement) -> list[ProofStep] | None:
         if fact.matrix != prover.meaning.value(subject):
             return None
         if not (step := _signs(prover).prove(statement, fact, subject, statement in prover.claim.goals)):
+            if statement not in prover.claim.goals and _is_all_sums(prover, subject):
+                prover.hopeless.add(statement)
             return None
         steps.append(prover.space.learn(step))
     return steps
+
+
+def _is_all_sums(prover: Prover, subject: Term) -> bool:
+    """Whether the matrix search knows no more of it than this one does."""
+    claim = prover.claim
+    operators = {node.op for node in claim.reachable([subject])}
+    entrywise = (Predicate.INDICATOR, Predicate.BINARY, Predicate.NORMAL)
+    is_scalar = all(h.sides[0].shape == SCALAR or h.predicate in entrywise for h in claim.hypotheses)
+    is_plain = operators.isdisjoint([Op.SQRT, Op.LOG, Op.EXP]) and not operators.isdisjoint([Op.SUM, Op.ROW])
+    return is_scalar and is_plain and _signs(prover).closed.is_writable(subject)
 
 
 def _by_determinant(prover: Prover, statement: Statement, matrix: Term) -> list[ProofStep] | None:

@@ -1,18 +1,17 @@
 """Shows that a scalar is not negative, or not zero, by writing it so that this is plain to see."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-from exactreg.proof.evidence.values import UndefinedError
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact, FactKind
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Size, Statement, Term
 from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.bounds import Bound, projections
 from exactreg.proof.search.scalars.building import NOUGHT, UNIT, added, less, negated, over, raised, times
 from exactreg.proof.search.scalars.deriving import Deriver
 from exactreg.proof.search.scalars.givens import general_indices, instances
-from exactreg.proof.search.scalars.ratios import Ratio, constant, ratio
+from exactreg.proof.search.scalars.ratios import Ratio, ratio
+from exactreg.proof.search.scalars.termwise import as_one_sum
 from exactreg.proof.search.steps import ProofStep, stating
 
 Premises = list[ProofStep]
@@ -75,8 +74,7 @@ class Signs:
             found is not None
             or term == whole
             or term.op in (Op.NEG, Op.NUMBER)
-            or building.is_arithmetic(term)
-            and term.op != Op.ADD
+            or (building.is_arithmetic(term) and term.op != Op.ADD)
         ):
             return found
         if kind == INVERTIBLE and term.op == Op.ADD and general_indices(term):
@@ -95,6 +93,13 @@ class Signs:
     def _stated(self, kind: FactKind) -> Iterator[tuple[Term, ProofStep]]:
         """The scalars that hypotheses and provisos say this of."""
         for step in self.prover.space.known(kind):
+            matrix = step.statement.sides[0]
+            if kind == INVERTIBLE and step.rule == "proviso" and matrix.shape[0] in (Size(2), Size(3)):
+                statement = Statement(Predicate.INVERTIBLE, (shapes.unary(Op.DET, matrix),))
+                yield (
+                    statement.sides[0],
+                    self.prover.space.learn(self.prover.step(statement, "determinant-sign", step)),
+                )
             if step.rule in ("hypothesis", "proviso") and step.fact.matrix.shape == SCALAR:
                 source = step.witness.get("hypothesis", step.statement)
                 assert isinstance(source, Statement)
@@ -201,49 +206,22 @@ class Signs:
         return self.ratios.rootless(self.ratios.substituted(value, new))
 
     def _may_be_nonnegative(self, term: Term) -> bool:
-        for instance in self.prover.space.numerics.instances:
-            with suppress(UndefinedError):
-                if instance.value(term)[0, 0] < 0:
-                    return False
-        return True
+        return all(value[0, 0] >= 0 for value in self.prover.space.numerics.term_values(term))
 
     def _termwise(self, value: Ratio) -> Iterator[Term]:
-        """Sums over the same rows, as one sum."""
-        ratios = self.ratios
-        named = {
-            a: ratios.of(self.theory.let[a.value])
-            for a in ratios.atoms(value)
-            if a.op == Op.NAME and a.value in self.theory.let and self.theory.let[a.value].op == Op.SUM
-        }
-        value = ratios.substituted(value, named)
-        groups = ratios.gathered(value, lambda atom: atom.op == Op.SUM)
-        sums = [ratios.written(part) for _, part in groups]
-        indices = {each.value for each in sums if each != UNIT}
-        if len(groups) > 1 and len(indices) == 1 and all(each.op == Op.SUM or each == UNIT for each in sums):
-            (own,) = indices
-            count = self.closed.value(building.summed(UNIT, own, self.theory))
-            body = constant(0)
-            for (coefficient, _), each in zip(groups, sums):
-                body += (
-                    coefficient * ratios.of(each.operands[0])
-                    if each != UNIT
-                    else coefficient / (count or constant(1))
-                )
-            yield building.summed(ratios.written(body, 0), own, self.theory)
+        if whole := as_one_sum(self.closed, value):
+            body = self.ratios.written(self.ratios.of(whole.operands[0]), 0)
+            yield building.summed(body, whole.value, self.theory)
 
     def _by_squaring(self, statement: Statement, value: Ratio) -> Iterator[Term]:
         """a - b is ((a - b)² + (a² - b²))/2a, and the second bracket has no root."""
         ratios = self.ratios
-        for root in (atom for atom in ratios.atoms(value) if atom.op == Op.SQRT):
-            parts = [ratios.of(side) for side in statement.sides]
-            if len(parts) != 2:
-                return
-            for a, b in ((parts[0], parts[1]), (-parts[1], -parts[0])):
-                first, second = ratios.written(a), ratios.written(b)
-                if a and self._may_be_nonnegative(first):
+        if len(statement.sides) == 2 and any(atom.op == Op.SQRT for atom in ratios.atoms(value)):
+            left, right = map(ratios.of, statement.sides)
+            for a, b in ((left, right), (-right, -left)):
+                if a and self._may_be_nonnegative(ratios.written(a)):
                     squares = less(ratios.written(a * a), ratios.written(b * b))
                     yield over(added([raised(ratios.written(a - b), 2), squares]), ratios.written(a + a))
-            return
 
     def _arranged(self, value: Ratio, whole: Term, depth: int) -> Term | None:
         """The value as a product of factors that are each plainly not negative."""
@@ -294,6 +272,8 @@ class Signs:
         ratios = self.ratios
         if not depth:
             return None
+        if completed := self._completed(value, whole, depth):
+            return completed
         for form, bound in self._bounds(value, whole):
             multiples = [value / bound] if len((value / bound).top) == 1 else []
             for atom in ratios.atoms(bound):
@@ -304,14 +284,16 @@ class Signs:
                     continue
                 self._tries += 1
                 rest = value - multiple * bound
-                if not self._may_be_nonnegative(ratios.written(rest, 0)):
+                if (
+                    not self._may_be_nonnegative(ratios.written(rest, 0))
+                    or self._plain(form, SEMIDEFINITE, whole) is None
+                ):
                     continue
                 if (scale := self._arranged(multiple, whole, 0)) and (
                     more := self._arranged(rest, whole, depth - 1)
                 ):
-                    if self._plain(form, SEMIDEFINITE, whole) is not None:
-                        return added([times(scale, form), more])
-        return self._completed(value, whole, depth)
+                    return added([times(scale, form), more])
+        return None
 
     def _completed(self, value: Ratio, whole: Term, depth: int) -> Term | None:
         ratios = self.ratios
@@ -320,9 +302,9 @@ class Signs:
                 scale := self._arranged(powers[2], whole, 0)
             ):
                 root = ratios.atom(atom) + powers[1] / (powers[2] + powers[2])
-                if self._plain(ratios.written(ratio(root.bottom), 0), INVERTIBLE, whole) is not None:
-                    if more := self._arranged(value - powers[2] * root * root, whole, depth - 1):
-                        return added([times(scale, raised(ratios.written(root), 2)), more])
+                exists = self._plain(ratios.written(ratio(root.bottom), 0), INVERTIBLE, whole) is not None
+                if exists and (more := self._arranged(value - powers[2] * root * root, whole, depth - 1)):
+                    return added([times(scale, raised(ratios.written(root), 2)), more])
         return None
 
     def _bounds(self, value: Ratio, whole: Term) -> Iterator[Bound]:
