@@ -63,6 +63,8 @@ def by_functions(prover: Prover, statement: Statement) -> list[ProofStep] | None
 def _relations(prover: Prover, nodes: list[Term]) -> Iterator[list[Use]]:
     yield list(worked_derivatives(prover, nodes))
     yield list(logarithms.scaled_determinants(prover, nodes))
+    if any(node.op == Op.LOG for node in nodes):
+        yield list(logarithms.scaled_inverses(prover, nodes))
     for by_values in (False, True):
         yield list(logarithms.log_relations(prover, nodes, by_values))
         if not by_values:

@@ -74,6 +74,15 @@ class Slopes:
         if kind == LetterKind.E:
             slope = self.jacobian(key[0].T if ord(character) & 1 else key[0])
             return meaning.apply(kind, slope) if slope.is_random else slope
+        if kind in (LetterKind.VAR, LetterKind.COV) and itself.shape == SCALAR:
+            pairs = [(key[0], key[-1]), (key[-1], key[0])]
+            slopes = [(other, self.jacobian(each).T) for other, each in pairs]
+            moments = (
+                meaning.apply(LetterKind.VAR, a) if a == b else meaning.apply(LetterKind.COV, a, b)
+                for a, b in slopes
+                if b.is_random
+            )
+            return meaning.sum((ONE, self.variable.shape[0]), moments)
         if kind == LetterKind.LOG:
             return meaning.apply(LetterKind.INV, key[0]) * self.jacobian(key[0])
         if kind == LetterKind.SQRT:
@@ -85,6 +94,8 @@ class Slopes:
 
     def summed(self, body: Polynomial, indices: tuple[Index, ...]) -> Polynomial:
         """A sum term by term, with the scalars that are the same in every row taken out."""
+        if body.shape[0] == ONE != body.shape[1]:  # Claims write their sums as columns.
+            return self.summed(body.T, indices).T
         meaning, parts = self.meaning, []
         for (word, scalars), c in body.terms.items():
             moving = tuple(s for s in scalars if self._moves(self.terms.word(s.lstrip(LOOP)), indices))

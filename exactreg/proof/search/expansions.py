@@ -23,6 +23,9 @@ def expanded(
 ) -> ProofStep | None:
     """That form = least + rise. The normal equations remove the cross terms."""
     target = plus(least, rise)
+    is_summed = any(node.op == Op.SUM for node in form.walk()) and any(each.shape != SCALAR for each in point)
+    if is_summed and (direct := prover.by_algebra(form, target, idea="complete-square")):
+        return direct
     crosses, uses = [], []
     for variable in point:
         if not (found := _normal_equation(prover, opened(prover, form, point), variable, point)):
@@ -74,7 +77,15 @@ def _normal_equation(
             return multiple(-2, UNIT), total, shapes.ZERO
     if len(point) > 1 or variable.shape[1] != ONE or variable.shape == SCALAR:
         return None
-    gradient = value(replaced(write(slopes.jacobian(value(form)).T), point, claim))
+    slope = slopes.jacobian(value(form)).T
+    fixed = {
+        (word, more): c
+        for (word, more), c in slope.terms.items()
+        if not any(map(slopes.holds, (word, *more)))
+    }
+    gradient = slopes.jacobian(slope) * value(point[variable]) + Polynomial(
+        prover.meaning, slope.shape, fixed
+    )
     if not gradient:
         return None
     weight, (plain,) = scaled(prover, [gradient])

@@ -97,10 +97,10 @@ def exp_relations(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
     return _relations(prover, members, vectors, Op.EXP)
 
 
-def scaled_determinants(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
-    """det(cA) = c^n det(A), where c is positive."""
+def _multiples(prover: Prover, nodes: list[Term], op: Op) -> Iterator[tuple[Term, Term, Term]]:
+    """Each determinant, or each inverse, of a scalar times a matrix, with that scalar and that matrix."""
     for node in nodes:
-        if node.op != Op.DET or node.operands[0].shape == SCALAR:
+        if node.op != op or node.operands[0].shape == SCALAR:
             continue
         matrix, below = node.operands[0], UNIT
         while matrix.op == Op.NAME and matrix.value in prover.claim.let:
@@ -109,9 +109,24 @@ def scaled_determinants(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
             matrix, below = matrix.operands
         scalars, matrices = scalar_factors(matrix)
         scale, rest = over(times(*scalars), below), times(*matrices)
-        if scale == UNIT or rest.shape != matrix.shape or not (signs := positive(prover, scale)):
+        if scale != UNIT and rest.shape == matrix.shape:
+            yield node, scale, rest
+
+
+def scaled_inverses(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
+    """inv(cA) = inv(A)/c."""
+    for node, scale, rest in _multiples(prover, nodes, Op.INV):
+        new = over(rest if rest.op == Op.IDENTITY else shapes.unary(Op.INV, rest), scale)
+        if step := prover.equal(node, new):
+            yield Use(step, node, new)
+
+
+def scaled_determinants(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
+    """det(cA) = c^n det(A), where c is positive."""
+    for node, scale, rest in _multiples(prover, nodes, Op.DET):
+        if not (signs := positive(prover, scale)):
             continue
-        size = Terms(prover.meaning).polynomial(prover.meaning.size(matrix.shape[0]))
+        size = Terms(prover.meaning).polynomial(prover.meaning.size(rest.shape[0]))
         power = shapes.unary(Op.EXP, times(size, log_of(scale)))
         new = power if rest.op == Op.IDENTITY else times(power, shapes.unary(Op.DET, rest))
         whole = shapes.unary(Op.DET, times(scale, rest))

@@ -14,12 +14,12 @@ from exactreg.proof.search import words
 from exactreg.proof.search.building import UNIT, minus, multiple, negated, over, plus, times
 from exactreg.proof.search.derivatives import Slopes, opened
 from exactreg.proof.search.expansions import expanded, scaled
-from exactreg.proof.search.logarithms import coefficient, excess, log_of
+from exactreg.proof.search.logarithms import coefficient, excess, log_of, scaled_inverses
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import powers_of
 from exactreg.proof.search.replacing import briefly_equal, joined
-from exactreg.proof.search.roots import positive
-from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.search.roots import learn_factors, positive
+from exactreg.proof.search.steps import ProofStep, invertible
 from exactreg.proof.search.writing import Terms
 
 
@@ -43,6 +43,8 @@ def by_optimum(prover: Prover, statement: Statement) -> list[ProofStep] | None:
             return None
         logs = (multiple(p, f.operands[0] if f.op == Op.EXP else log_of(f)) for f, p in factors.items())
         objective, written = log_of(objective), plus(*logs)
+    inverses = scaled_inverses(prover, list(prover.claim.reachable([written])))
+    written = replaced(written, {use.old: use.new for use in inverses}, prover.claim)
     written = _with_logs_outside(prover, written, rest[0])
     gap, value = [objective, replaced(objective, point, prover.claim)], prover.meaning.value(written)
     if statement.predicate == Predicate.ARGMAX:
@@ -154,6 +156,8 @@ class _Completion:
         parts, pivots = [], list[Term]()
         for at, row in enumerate(rows):
             core, side = self._named(row[at], pivots), moves[at]
+            if not at and len(rows) == 2 and row[1].shape == SCALAR and not self.prover.nonzero(core):
+                self._learn_diagonal(core, row[1], rows[1][1])
             inverse = self.meaning.apply(LetterKind.INV, self.meaning.value(core))
             for later in range(at + 1, len(rows)):
                 if row[later]:
@@ -164,6 +168,18 @@ class _Completion:
             parts.append(self._square(weight, core, side))
             pivots.append(core)
         return parts[::-1]
+
+    def _learn_diagonal(self, first: Term, cross: Polynomial, last: Polynomial) -> None:
+        """Where a 2 by 2 determinant is positive, so is the product of the diagonal."""
+        prover, value = self.prover, self.meaning.value(first)
+        determinant = self._named(value * last - cross * cross, [])
+        square = shapes.power(self.write(cross), 2)
+        diagonal, whole = times(first, self.write(last)), plus(determinant, square)
+        premises = [*(positive(prover, determinant) or [None]), prover.nonnegative(square)]
+        if all(premises) and (same := briefly_equal(prover, diagonal, whole)):
+            known = invertible(self.meaning.value(whole), "domination", *filter(None, premises))
+            prover.space.learn(invertible(value * last, "substitution", known, same))
+            learn_factors(prover, diagonal)
 
     def _named(self, matrix: Polynomial, pivots: list[Term], otherwise: Term | None = None) -> Term:
         """The matrix as the claim has it, where the instances show that it does: Sxx for a centred sum."""
