@@ -1,6 +1,7 @@
 """A checked certificate as a proof that a student can follow."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
+from typing import Any
 
 from exactreg.document import (
     Block,
@@ -13,11 +14,13 @@ from exactreg.document import (
     Operand,
     Paragraph,
     Relation,
+    Sum,
     equals,
 )
 from exactreg.document.blocks import spans
 from exactreg.proof.conclusions import Checked, moments_needed
 from exactreg.proof.kernel.meaning import INVERTIBLE
+from exactreg.proof.language import shapes
 from exactreg.proof.language.canonical import read_term
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
@@ -61,10 +64,12 @@ class Proof(Outline):
         if not self.conclusions:
             yield Paragraph(Emphasis("Proof."), " By arithmetic.")
         for number in self.shown:
+            if number not in self.lemmas and number not in self.conclusions:
+                continue
             statement = self._statement(number)
             if number in self.lemmas:
                 yield from self._argument(number, [self._label(number), statement, "."])
-            elif number in self.conclusions:
+            else:
                 is_alone = len(self.conclusions) == 1 == len(self.claim.goals)
                 is_alone &= number in self.continued or self.statements[number] == self.claim.goals[0]
                 opening = [Emphasis("Proof.")] if is_alone else [Emphasis("Proof"), " that ", statement, "."]
@@ -127,8 +132,13 @@ class Proof(Outline):
         subject = self.statements[number].sides[0]
         if self.facts[number].kind != INVERTIBLE or number not in self.obvious or self.supposed[number]:
             return False
-        is_plain = subject.op in (Op.INV, Op.SQRT, Op.EXP) or self.is_about_sizes(number)
-        is_product = subject.shape == SCALAR and self.steps[number]["rule"] in ("factors", "count")
+        is_plain = subject.op in (Op.INV, Op.SQRT, Op.EXP, Op.POWER) or self.is_about_sizes(number)
+        causes = [self.assumed(n) for n in self.roots[number]]
+        is_of_scalars = subject.op == Op.MUL and all(part.shape == SCALAR for part in subject.operands)
+        is_bare = all(map(self.formulas.subscripts.is_hidden, causes))
+        is_product = subject.shape == SCALAR and (
+            self.steps[number]["rule"] == "factors" or is_bare or is_of_scalars
+        )
         return bool(self.cited[number]) and not is_plain and not is_product and subject in self._inverted
 
     def _existence(self) -> Iterator[Block]:
@@ -198,7 +208,38 @@ class Proof(Outline):
                 self.formulas.term(read_term(step["of"], self.claim)),
                 " is 0",
             ]
+        if step["rule"] == "squares" and number not in self.continued and not idea_of(step):
+            squares = [self._square(each) for each in step["terms"]]
+            if squares and all(squares):
+                whole = Sum([self.formulas.term(each) for each in squares if each])
+                has_core = any("core" in each for each in step["terms"])
+                return [
+                    "it equals ",
+                    whole,
+                    "" if has_core else ", a sum of squares" if squares[1:] else ", a square",
+                ]
         return reason_of(step)
+
+    def _square(self, record: Mapping[str, Any]) -> Term | None:
+        """One term of a `squares` step as B'AB, with its weights. None if that would show nothing."""
+        side = read_term(record["side"], self.claim)
+        if "against" in record or side.op in (Op.NUMBER, Op.IDENTITY):
+            return None
+        weights = [read_term(record["times"], self.claim)] if "times" in record else []
+        weights += [self._nonnegative(n) for n in record.get("weights", ())]
+        core = [self._nonnegative(record["core"])] if "core" in record else []
+        square = shapes.multiplied(
+            [shapes.unary(Op.TRANSPOSE, side) if side.shape != SCALAR else side, *core, side]
+        )
+        return shapes.multiplied(
+            [*weights, shapes.unary(Op.TRACE, square) if record.get("trace") else square]
+        )
+
+    def _nonnegative(self, number: int) -> Term:
+        left, *right = self.statements[number].sides
+        if not any(map(self._meaning.value, right)):
+            return left
+        return Term(Op.ADD, (left, Term(Op.NEG, tuple(right), left.shape)), left.shape)
 
     def _ends_agree(self, chain: int) -> bool:
         ends = {self.formulas.term(self.lines[chain][at].term) for at in (0, -1)}
@@ -280,11 +321,8 @@ class Proof(Outline):
         if not idea and not grounds:
             moments = [{t for t in side.walk() if t.op in MOMENTS} for side in (before, after)]
             words = self._definitions(before, after, step.get("keep", ()))
-            words += (
-                [self._moment_reason(number)]
-                if moments[0] != moments[1] and not (words and all(moments))
-                else []
-            )
+            is_worked_out = len(moments[0]) != len(moments[1]) or (moments[0] != moments[1] and not words)
+            words += [self._moment_reason(number)] if is_worked_out else []
             return listed(words, ", ") or algebra(before, after)
         return listed([each for each in (idea, grounds) if each], ", ")
 

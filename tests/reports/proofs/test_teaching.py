@@ -98,6 +98,10 @@ def test_provisos_that_follow_are_left_out():
     [
         ("standard", "0 <= R2 <= 1", 35),
         ("standard", "R2adj <= R2", 35),
+        ("simple", "0 <= R2 <= 1", 35),
+        ("simple", "R2adj <= R2", 35),
+        ("simple", "E(s2) = sigma^2", 45),
+        ("simple", "R2 = r^2", 30),
     ],
 )
 def test_the_length_of_classical_proofs(model, claim, most):
