@@ -43,6 +43,7 @@ def test_the_parser_gives_every_operator_as_a_member():
     claim = declare(
         "tr(pinv(hstack(X, ones(n)))*hstack(X, zeros(n,1))) + rank(vstack(X, X))/det(inv(X'X) - I(k))^2"
         " = E(y)'*(Var(y) + Cov(y, e))*y + 1"
+        " + sum(e_i*y[-i]'*y[-i]) + b[1] + diff(sqrt(pi)*log(sigma)*exp(sigma), sigma)"
     )
     ops = [node.op for side in claim.goals[0].sides for node in side.walk()]
     assert set(ops) == set(Op) and all(type(op) is Op for op in ops)
