@@ -7,7 +7,7 @@ from exactreg.proof.search.inverses import establish, establish_term
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.preparing import prepare, property_sides
-from exactreg.proof.search.steps import ProofStep, Shown
+from exactreg.proof.search.steps import ProofStep, Shown, stating
 
 
 def prepare_matrices(prover: Prover, terms: list[Term]) -> None:
@@ -39,6 +39,8 @@ def by_matrices(prover: Prover, statement: Statement) -> list[ProofStep] | None:
 
 def _semidefinite(prover: Prover, statement: Statement, sides: list[Shown], fact: Fact) -> ProofStep | None:
     space, term = prover.space, sides[0].term
+    if any(fact.matrix == prover.meaning.named(name).minus_identity() for name in prover.claim.dims):
+        return stating(fact, "dimension")
     if len(sides) == 2 and sides[1].value:
         term = Term(Op.ADD, (term, Term(Op.NEG, (sides[1].term,), term.shape)), term.shape)
     zero = Term(Op.ZEROS, (), term.shape)
