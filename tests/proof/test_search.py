@@ -30,7 +30,7 @@ def certificate_of(record):
 
 @pytest.mark.parametrize("record", TRUE, ids=lambda record: record["id"])
 def test_true_claims_get_a_certificate_that_checks(record):
-    assert check(json.loads(json.dumps(certificate_of(record)))).claim.text == record["claim"]
+    assert check(json.loads(json.dumps(certificate_of(record)))).theory.goals == to_claim(record).goals
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_true_claims_get_a_certificate_that_checks(record):
         ("det(A*B) = det(B*A)", [], "determinant-product"),
         ("det(I + u*v') = 1 + v'u", [], "determinant-sylvester"),
         ("det(vstack(hstack(P,u),hstack(v',1))) = det(P)*(1 - v'inv(P)*u)", [], "determinant-schur"),
-        ("rank(A) >= rank(A*B)", [], "rank"),
+        ("rank(A) >= rank(A*B)", [], "rank-bound"),
         ("tr(P) > 0", [], "trace-sign"),
         ("tr(P*Q) > 0", [], "trace-sign"),
         ("tr(D'D) > 0", ["full_column_rank(D)"], "trace-sign"),
@@ -78,7 +78,7 @@ def test_what_rewriting_alone_cannot_show(claim, given, rule):
 )
 def test_only_what_does_not_follow_is_a_proviso(name, provisos):
     (record,) = [record for record in TRUE if record["id"] == name]
-    assert certificate_of(record)["provisos"] == provisos
+    assert certificate_of(record)["provisos"] == [f"invertible({each})" for each in provisos]
 
 
 @pytest.mark.parametrize(
@@ -130,3 +130,18 @@ def test_a_hint_leads_to_a_proof():
 )
 def test_quotients_by_sizes(claim, status):
     assert er.verify(claim, timeout=120).status == status
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "b - inv(X[-i]'X[-i])*X[-i]'*y[-i] = G*X[i,:]'*e_i/(1 - h_ii)",
+        "X[i,:]*inv(X[-i]'X[-i])*X[i,:]' = h_ii/(1 - h_ii)",
+    ],
+)
+def test_a_deletion_formula_has_one_proviso_and_needs_no_intercept(claim):
+    verdict = er.verify(claim, model="standard")
+    assert verdict.status == "proved"
+    assert len(verdict.checked.provisos) == 1
+    assert "intercept" not in str(verdict)
+    assert len(str(verdict).splitlines()) <= 60
