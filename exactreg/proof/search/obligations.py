@@ -10,6 +10,8 @@ from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
 from exactreg.proof.language import shapes
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.scope import Scope
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term, free_indices
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.workspace import Workspace
@@ -41,6 +43,7 @@ class Prover:
     def __init__(self, space: Workspace, subjects: Subjects, depth: int) -> None:
         self.space, self.subjects, self.depth = space, subjects, depth
         self.meaning, self.claim = space.meaning, space.meaning.claim
+        self.scope = self.claim.namespace if isinstance(self.claim, Claim) else Scope()
         self.proved: dict[Statement, list[ProofStep]] = {}
         self.is_ready = False  # Until the claim's requirements are settled, no preparer runs.
         self.notes: dict[Hashable, object] = {}  # What a route keeps between its calls.
@@ -148,7 +151,7 @@ class Prover:
     @property
     def memberships(self) -> list[ProofStep]:
         """The givens that a row of the claim is in its group."""
-        stated = self.claim.namespace.memberships
+        stated = self.scope.memberships
         return [step for step in self.space.equations.values() if step.statement in stated] if stated else []
 
     def shown(self, term: Term) -> Shown:

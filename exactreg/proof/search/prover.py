@@ -136,7 +136,8 @@ class _Attempt:
         prover.prepare(meaning.claim.stated)
         if self.plan.extra_inverses:
             add_inverses(space)
-        work_out_determinants(space)
+        if any(term.op == Op.DET for term in meaning.terms):
+            work_out_determinants(space)
         for hint in hints:
             space.hinted += hint.sides
             for step in prover.prove(hint) or ():

@@ -19,7 +19,7 @@ def _is_scalar_work(prover: Prover, statement: Statement) -> bool:
             n.shape == SCALAR for n in nodes
         )
     is_small = any(node.op == Op.HSTACK and node.shape[1] in (Size(2), Size(3)) for node in nodes)
-    has_rows = any(node.op == Op.SUM for node in nodes) or (claim.model or "standard") != "standard"
+    has_rows = any(node.op == Op.SUM for node in nodes) or (prover.scope.model or "standard") != "standard"
     tables = (node for node in nodes if node.op == Op.NAME and node.shape != SCALAR)
     is_by_entry = any(node.op == Op.ROW for node in nodes) and all(
         node.value in claim.symbols for node in tables

@@ -32,8 +32,8 @@ def _algebra(step: CertificateStep) -> Facts:
         if predicate == Predicate.EQUAL and sides[1] == shapes.number(1):
             difference = shapes.multiplied([sides[0], difference])
     require(working.is_zero(difference), "the two sides do not multiply out alike")
-    for predicate, name in working.used:
-        source = Statement(Predicate(predicate), (step.scope.leaves[name],))
+    for declared, name in working.used:
+        source = Statement(Predicate(declared), (step.scope.leaves[name],))
         step.assumptions.add(Assumption("hypothesis", meaning.facts(source)[0], source))
     if working.takes_moments:
         step.require_every_value()

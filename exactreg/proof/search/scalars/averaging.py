@@ -114,7 +114,7 @@ class Averaging:
         if term.op != Op.SUM or self._by_rows(term) or self.theory.degree(term) != 1 or len(term.value) != 1:
             return None
         for symbol in self.theory.randoms:
-            if symbol.shape == (term.value[0].size, ONE) and not self.theory.namespace.ranges:
+            if symbol.shape == (term.value[0].size, ONE) and not self.closed.prover.scope.ranges:
                 entry = building.entry(self.theory.leaves[symbol.name], shapes.row(term.value, {}))
                 weight = self.closed.term(building.over(covariance(term, entry), covariance(entry, entry)))
                 linear = weight and building.summed(times(weight, entry), term.value, self.theory)
@@ -129,18 +129,12 @@ class Averaging:
         ratios = self.ratios
         value = before = ratios.of(moment.operands[0])
         for name, body in self.theory.let.items():
-            if (
-                body.op == Op.DIV
-                and (top := body.operands[0]).op == Op.NAME
-                and not self.is_random(body.operands[1])
-            ):
-                if (
-                    len(ratios.powers(value, top) or ()) == 3
-                    and self.theory.leaves[name] in self.closed.meaning.terms
-                ):
-                    value = ratios.substituted(
-                        value, {top: ratios.atom(self.theory.leaves[name]) * ratios.of(body.operands[1])}
-                    )
+            leaf = self.theory.leaves[name]
+            if body.op != Op.DIV or leaf not in self.closed.meaning.terms or self.is_random(body.operands[1]):
+                continue
+            top, bottom = body.operands
+            if top.op == Op.NAME and len(ratios.powers(value, top) or ()) == 3:
+                value = ratios.substituted(value, {top: ratios.atom(leaf) * ratios.of(bottom)})
         return Line(mean(ratios.written(value))) if value != before else None
 
 

@@ -2,8 +2,8 @@
 
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Index, Op, Term
-from exactreg.proof.search.obligations import Prover
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Index, Op, Term
+from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.lines import kept
 from exactreg.proof.search.words import matches
@@ -13,12 +13,26 @@ from exactreg.proof.search.writing import Terms
 def learn_products(prover: Prover, sums: list[Term]) -> None:
     space = prover.space
     for term in sums:
-        if ("bridged", term) not in prover.notes:
-            prover.notes["bridged", term] = True
-            if product := as_product(prover, term):
-                step = prover.by_algebra(term, product, kept(prover, (), term, product), idea="as-matrices")
-                if step := step or prover.by_algebra(term, product, idea="as-matrices"):
+        if (
+            key := ("bridged", term, prover.is_ready and any(n.op in MOMENTS for n in term.walk()))
+        ) not in prover.notes:
+            prover.notes[key] = True
+            uses = _moments_worked_out(prover, term.operands[0])
+            if product := as_product(prover, building.replaced(term, {use.old: use.new for use in uses})):
+                step = prover.by_algebra(
+                    term, product, kept(prover, (), term, product), uses, idea="as-matrices"
+                )
+                if step := step or prover.by_algebra(term, product, (), uses, idea="as-matrices"):
                     space.learn(step)
+
+
+def _moments_worked_out(prover: Prover, body: Term) -> list[Use]:
+    uses = []
+    for moment in dict.fromkeys(node for node in body.walk() if node.op in MOMENTS):
+        value = Terms(prover.meaning).polynomial(prover.space.normal(prover.meaning.value(moment)))
+        if value != moment and (step := prover.space.equal(prover.shown(moment), prover.shown(value))):
+            uses.append(Use(step, moment, value))
+    return uses
 
 
 def as_product(prover: Prover, total: Term) -> Term | None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import count, permutations
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
@@ -46,7 +46,7 @@ class ClosedForms(Analysis):
         normal = [each.name for each in prover.claim.randoms if prover.meaning.named(each.name) in laws]
         super().__init__(prover.meaning, {}, (), normal, [step.fact for step in prover.apart])
         self.prover, self.ratios = prover, Ratios(prover.claim, prover.meaning.budget)
-        self._ranges = prover.claim.namespace.ranges
+        self._ranges = prover.scope.ranges
         self._solved: dict[Hashable, _Solved] = {}
         self._keys: dict[Term, tuple[Hashable, tuple[Index, ...]]] = {}
         self._found: dict[Hashable, Ratio | None] = {}
@@ -56,7 +56,7 @@ class ClosedForms(Analysis):
         self.basic  # noqa: B018
         if (key := (term, *within)) not in self._found:
             self._found[key] = None
-            stated = (each.sides[0] for each in self.prover.claim.namespace.memberships)
+            stated = (each.sides[0] for each in self.prover.scope.memberships)
             members = [
                 each for each in (*within, *stated) if building.varies(term, building.loose_indices(each))
             ]
@@ -183,7 +183,7 @@ class ClosedForms(Analysis):
         """A sum as an atom. Those of its variables that belong to one entry are summed first."""
         known = {v: names[v] for v in factor[1]}
         if self.heads[factor[0]].kind == "count":
-            name, size = self.heads[factor[0]].key  # type: ignore[misc]
+            name, size = cast(tuple[str, Size], self.heads[factor[0]].key)
             bound = [self._fresh_index(size, known.values())]
             rows = shapes.row(bound, {}), shapes.row(list(known.values()), {})
             body = self.ratios.atom(building.entry(self.theory.leaves[name], *rows))
@@ -191,11 +191,11 @@ class ClosedForms(Analysis):
             entries, variables = self.opened([(factor, 1)], {})
             if len(variables) > _MOST_BOUND:
                 raise ExhaustedError("A sum has too many indices to write out.")
-            entries, outer = self._nested(entries, variables)
+            parts, outer = self._nested(entries, variables)
             for v in sorted(outer):
                 known[v] = self._fresh_index(self.sizes[v], known.values())
             body, bound = (
-                product(self._factor(f, known) ** k for f, k in entries),
+                product(self._factor(f, known) ** k for f, k in parts),
                 sorted(known[v] for v in outer),
             )
             body, bound = self._in_groups(body, bound, known.values())
@@ -227,9 +227,7 @@ class ClosedForms(Analysis):
     ) -> tuple[Ratio, list[Index]]:
         """In a one-way layout, a sum over all rows is written as one over groups and their rows."""
         atoms = self.ratios.atoms(body)
-        if not self.prover.claim.namespace.is_grouped or any(
-            building.is_membership(a, self.theory) for a in atoms
-        ):
+        if not self.prover.scope.is_grouped or any(building.is_membership(a, self.theory) for a in atoms):
             return body, bound
         (groups,) = (
             self.theory.leaves[s.name] for s in self.theory.symbols.values() if "indicator" in s.assume

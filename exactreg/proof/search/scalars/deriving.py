@@ -170,7 +170,15 @@ class Deriver:
         if is_plain(self.prover, left, right):
             is_rooted = all(atom.op != Op.SUM for atom in gap)
             return Line(
-                right, "as-matrices" if is_matrix else "roots" if is_rooted else "split-sum", opens=()
+                right,
+                "as-matrices"
+                if is_matrix
+                else "roots"
+                if is_rooted
+                else "expand-sum"
+                if any(map(self._has_bracket, gap))
+                else "split-sum",
+                opens=(),
             )
         named = self._names(*(atom for atom in gap if self._as_sum(atom) != atom))
         is_short = named and sum(atom.op == Op.SUM for atom in gap) <= len(named)
@@ -256,7 +264,7 @@ class Deriver:
 
     def _entries(self, term: Term, atoms: list[Term]) -> Line | None:
         entries = [atom for atom in atoms if building.entry_parts(atom) and self.summing.is_derived(atom)]
-        if self.theory.namespace.is_grouped:
+        if self.prover.scope.is_grouped:
             return self._valued(term, entries, "substitute")
         inner = {
             name_of(n)
@@ -333,7 +341,7 @@ class Deriver:
         names = [
             each
             for each in operands
-            if (name_of(each) in self.theory.let and not self.theory.namespace.is_grouped)
+            if (name_of(each) in self.theory.let and not self.prover.scope.is_grouped)
             or (each.op == Op.NAME and each.value in self.theory.let)
             or name_of(each) in self.closed.basic
         ]
@@ -350,7 +358,7 @@ class Deriver:
             if (
                 value
                 and all(name_of(atom) for atom in self.ratios.atoms(value))
-                and not self.theory.namespace.ranges
+                and not self.prover.scope.ranges
             ):
                 new[each] = None
             elif linear := self.averaging.as_linear(self._as_sum(each)):

@@ -143,7 +143,7 @@ class Givens:
             subject for name in theory.let if name in closed.basic and (subject := closed.subject(name))
         ]
         found = [(each, building.definition(each, theory) or each) for each in subjects]
-        if theory.namespace.is_grouped:
+        if self.prover.scope.is_grouped:
             count, *means = (each for each in subjects if building.entry_parts(each))
             totals = (
                 building.summed(body, general_indices(count), theory)

@@ -185,8 +185,8 @@ class Signs:
                         yield times(ratios.written(rest, 0), other)
         self._tries = 0
         for depth in range(3 if is_goal else 2 if kind == SEMIDEFINITE else 1):
-            for each in [shallow, value] if shallow != value and not depth else [value or shallow]:
-                if each and (form := self._arranged(each, subject, depth)):
+            for version in [shallow, value] if shallow != value and not depth else [value or shallow]:
+                if version and (form := self._arranged(version, subject, depth)):
                     yield form
             if depth == 0 and kind == SEMIDEFINITE:
                 yield from self._termwise(shallow)
@@ -230,13 +230,24 @@ class Signs:
         if not self._may_be_nonnegative(self.ratios.written(value, 0)):
             return None
         scale, powers = value.factored()
+        if (
+            depth
+            and not value.bottom.is_one()
+            and self.closed.is_writable(whole)
+            and (form := self._by_bounds(value, whole, depth))
+        ):
+            return form
         above, below = list[Term](), list[Term]()
         for factor, power in sorted(powers, key=lambda item: len(item[0].top)):
             form = self.ratios.written(factor) if power % 2 == 0 else self._positive(factor, whole, depth)
             if not form and (form := self._positive(-factor, whole, depth)):
                 scale = -scale
             if not form:
-                return self._by_bounds(value, whole, depth) if len(powers) > 1 else None
+                return (
+                    self._by_bounds(value, whole, depth)
+                    if len(powers) > 1 and value.bottom.is_one()
+                    else None
+                )
             (above if power > 0 else below).append(
                 raised(negated(form) if form.op == Op.NEG else form, abs(power))
             )
@@ -298,7 +309,7 @@ class Signs:
     def _completed(self, value: Ratio, whole: Term, depth: int) -> Term | None:
         ratios = self.ratios
         for atom in ratios.atoms(value):
-            if len(powers := ratios.powers(value, atom) or ()) == 3 and (
+            if len(powers := ratios.powers(value, atom) or []) == 3 and (
                 scale := self._arranged(powers[2], whole, 0)
             ):
                 root = ratios.atom(atom) + powers[1] / (powers[2] + powers[2])

@@ -94,7 +94,7 @@ class Summing:
             if bodies and not parts.members:
                 return Line(
                     self.rebuilt(parts, replaced(parts.body, bodies)),
-                    opens=set(map(building.name_of, bodies)),
+                    opens={str(building.name_of(each)) for each in bodies},
                 )
             values = {t: value for t in chosen if (value := self.closed.term(t, parts.members))}
             return Line(self.rebuilt(parts, replaced(parts.body, values)), "substitute") if values else None
@@ -151,7 +151,7 @@ class Summing:
                         column
                         and mean.op == Op.NAME
                         and mean.value in self.closed.basic
-                        and not self.theory.namespace.ranges
+                        and not self.prover.scope.ranges
                     ):
                         found.setdefault(column[0].value, []).append(mean)
         return found
@@ -239,26 +239,26 @@ class Summing:
         """Σ(A + B)² is ΣA² + 2ΣAB + ΣB², where the other side has ΣA² and the cross term vanishes."""
         parts, ratios = self.opened(whole), self.ratios
         root, weights = _square(parts.body)
+        if root is None:
+            return []
         chosen: list[Term] = []
-        for piece in pieces if root else ():
+        for piece in pieces:
             own = self.opened(piece)
             other, _ = _square(
                 reindexed(
                     own.body,
-                    dict(zip(own.indices, parts.indices)) if not self.theory.namespace.ranges else {},
+                    dict(zip(own.indices, parts.indices)) if not self.prover.scope.ranges else {},
                 )
             )
             for signed in (
-                (other, building.negated(other))
-                if other and root and set(own.indices) <= set(parts.indices)
-                else ()
+                (other, building.negated(other)) if other and set(own.indices) <= set(parts.indices) else ()
             ):
                 rest = less(root, added([*chosen, signed]))
                 cross = self.closed.value(self.rebuilt(parts, times(*weights, signed, rest)))
                 if cross is not None and not cross and signed != root:
                     chosen.append(signed)
                     break
-        if not root or not chosen:
+        if not chosen:
             return []
         rest = less(root, added(chosen))
         if self.closed.value(rest, parts.members):

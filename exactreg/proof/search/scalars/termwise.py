@@ -57,9 +57,7 @@ def by_cancelling(closed: ClosedForms, left: Term, right: Term) -> ProofStep | N
     ):
         tables = (atom for atom in building.atoms(body) if building.entry_parts(atom))
         bodies = {t: own for t in tables if (own := building.definition(t, closed.theory))}
-        opened = replaced(
-            body, {t: own for t, own in bodies.items() if _divisors(own)}
-        )
+        opened = replaced(body, {t: own for t, own in bodies.items() if _divisors(own)})
         neat = ratios.written(ratios.of(opened))
         if _divisors(neat) < _divisors(opened) and (step := prover.by_algebra(body, neat, idea="cancel")):
             uses.append(Use(step, body, neat))
