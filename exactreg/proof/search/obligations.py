@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError
@@ -115,9 +116,26 @@ class Prover:
                 part = Statement(Predicate.AT_LEAST, (subject, zero_like(subject)))
             else:
                 part = Statement(Predicate.INVERTIBLE, (subject,)) if fact.kind == INVERTIBLE else statement
-            is_shown = not self.space.is_left_to_chance(fact) and self.prove(part)
+            is_shown = not (
+                self.space.is_left_to_chance(fact) or self._can_vanish(fact, subject)
+            ) and self.prove(part)
             if not is_shown and self.claim.requirements.get(statement):
                 self.space.learn(ProofStep(part, fact, "proviso"))
+
+    def _can_vanish(self, fact: Fact, subject: Term) -> bool:
+        """Whether a random scalar is zero where the random symbols are, and nothing known rules that out."""
+        if fact.kind != INVERTIBLE or not fact.matrix.is_random or subject.shape != SCALAR:
+            return False
+        known = (*self.space.facts.values(), *self.space.equations.values())
+        assumed = (step.fact for step in known if step.rule in ("hypothesis", "proviso"))
+        if any(each.kind in (ZERO, SEMIDEFINITE, INVERTIBLE) and each.matrix.is_random for each in assumed):
+            return False
+        for instance in self.space.numerics.instances[:1]:
+            for symbol in self.claim.randoms:
+                instance = instance.replacing(symbol.name, instance.values[symbol.name] * 0)
+            with suppress(ExactregError):
+                return not any(instance.value(subject).entries())
+        return False
 
     def _follow(self, route: Route, statement: Statement) -> list[ProofStep] | None:
         try:

@@ -66,7 +66,7 @@ def by_optimum(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     else:
         uses = search.lemmas(objective, scales, squares) if squares else []
         short = replaced(minus(*gap), {use.old: use.new for use in uses}, prover.claim)
-        premise = prover.equal(short, total)
+        premise = briefly_equal(prover, short, total)
         if premise and uses:
             premise = joined(prover, [minus(*gap), short, total, total], premise, uses)
     if not premise:

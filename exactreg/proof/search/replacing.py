@@ -9,7 +9,7 @@ from exactreg.proof.search.steps import ProofStep, equation
 
 
 def by_replacing(prover: Prover, left: Term, right: Term, uses: Sequence[Use] = ()) -> ProofStep | None:
-    """It opens the abbreviations that hold a root or something to replace, and then those like 1 - rss/tss."""
+    """It opens the abbreviations that hold a root or something to replace, and more only if it must."""
     claim, old = prover.claim, {use.old for use in uses}
     nodes = list(claim.reachable([left, right]))
     names = [node for node in nodes if node.op == Op.NAME and node.value in claim.let]
@@ -20,7 +20,7 @@ def by_replacing(prover: Prover, left: Term, right: Term, uses: Sequence[Use] = 
         t.value for node in right.walk() if node.op == Op.MUL for t in node.walk() if t.shape != SCALAR
     }
     innermost = [name for name in closed if name in shown or name in in_products]
-    for keep in dict.fromkeys(map(tuple, (closed, of_matrices, innermost))):
+    for keep in dict.fromkeys(map(tuple, (closed, of_matrices, innermost, shown))):
         if step := prover.by_algebra(left, right, keep, [use for use in uses if use.old in nodes]):
             return step
     return None

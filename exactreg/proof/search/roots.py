@@ -65,8 +65,14 @@ def _learn_sign(prover: Prover, node: Term) -> None:
         twice = invertible(value * value, "factors", known, known)
         space.learn(prover.step(Statement(Predicate.INVERTIBLE, (radicand,)), "substitution", twice, square))
         learn_factors(prover, radicand)
-    elif is_new and (inner := prover.nonzero(radicand)):
+    elif is_new and (inner := _nonzero(prover, radicand)):
         space.learn(prover.step(nonzero, "function", premise, inner, of=node))
+
+
+def _nonzero(prover: Prover, radicand: Term) -> ProofStep | None:
+    """A random radicand can nearly always be zero, so it is not worth a search."""
+    value = prover.meaning.value(radicand)
+    return prover.known(Fact(INVERTIBLE, value)) if value.is_random else prover.nonzero(radicand)
 
 
 def learn_factors(prover: Prover, term: Term) -> None:
