@@ -157,6 +157,11 @@ def test_a_false_optimum_has_a_rival(path, claim, words):
     assert words in " ".join(str(er.verify_file(path(claim))[0]).split())
 
 
+def test_some_layouts_have_a_variance_in_each_of_several_groups(read):
+    text = "use oneway; let v_i = sum_j((y_ij - ybar_i)^2)/(n_i - 1); rss = sum_i((n_i - 1)*v_i)"
+    assert any(instance.dims["k"] > 1 for instance in examine(read(text), Budget(60)).instances)
+
+
 def test_a_one_way_counterexample_is_a_layout():
     page = str(er.verify("ybar = sum_i(ybar_i)/k", model="oneway"))
     assert "n_i" in page and "y_ij" in page and "Z" not in page

@@ -52,7 +52,9 @@ class Draws:
         if Predicate.BASIS_VECTOR in properties:
             return unit(rows, columns, rng.randrange(rows))
         if Predicate.INDICATOR in properties:
-            groups = sorted([*range(columns), *rng.choices(range(columns), k=max(0, rows - columns))])
+            # A variance within each group needs two rows there.
+            least = [*range(columns)] * (2 if rows >= 2 * columns and not self.style.degenerate else 1)
+            groups = sorted([*least, *rng.choices(range(columns), k=max(0, rows - len(least)))])
             return fmpq_mat(rows, columns, [int(i == j) for i in groups[:rows] for j in range(columns)])
         if Predicate.BINARY in properties:
             return fmpq_mat(rows, columns, rng.choices((0, 1), k=rows * columns))

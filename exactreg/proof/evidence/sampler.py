@@ -320,6 +320,8 @@ class Sizes:
             elif statement.predicate in (Predicate.EQUAL, *_AS_PROPERTY) and (rows, columns) == SCALAR:
                 self._required += _bounds(blank, statement)
         self._required += gaps
+        layouts = (each.sides[0].shape for each in hypotheses if each.predicate == Predicate.INDICATOR)
+        self._replicated = [excess(excess(rows, groups.times(2)), ONE) for rows, groups in layouts]
         if "n" in self.names and "n" not in self._axes:
             gaps += [excess(dimension("n"), dimension(name)) for name in self.names if name != "n"]
         self._gaps = [gap for gap in dict.fromkeys(gaps) if gap.multiples]
@@ -328,6 +330,7 @@ class Sizes:
         """Sizes from low to high, moved as far as the hypotheses need. A margin keeps n above k."""
         start = {name: rng.randint(low, high) for name in self.names}
         wanted = [excess(gap, Size(margin)) for gap in self._gaps] if margin else []
+        wanted += self._replicated if margin > 1 else []
         for parts in self._axes.values():
             axes = [name for part in parts for name, _ in part.multiples]
             while prod(start[name] for name in axes) > max(_MOST_CELLS, high * high):
