@@ -12,6 +12,7 @@ from exactreg.proof.search.scalars.closed import ClosedForms
 from exactreg.proof.search.scalars.lines import Line, chain
 from exactreg.proof.search.scalars.ratios import Ratio, constant
 from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.search.writing import Terms
 
 _MOST_ROUNDS = 5
 
@@ -40,7 +41,9 @@ class Givens:
         if not indices:
             return step
         predicate, sides = step.statement
-        statement = Statement(predicate, tuple(reindexed(side, indices) for side in sides))
+        statement = Statement(
+            predicate, tuple(reindexed(Terms(self.prover.meaning).resolved(side), indices) for side in sides)
+        )
         pairs = [{"replace": old, "by": new} for old, new in indices.items()]
         return self.prover.step(statement, "instance", step, indices=pairs)
 
