@@ -10,6 +10,7 @@ from exactreg.proof.language.terms import Op, Term
 
 HIGHEST_DEGREE = 2
 HIGHEST_NORMAL_DEGREE = 4
+_JUMPING = (Op.RANK, Op.PINV)  # What holds one may have a value at a point, and none near it.
 
 
 class _NotPolynomialError(Exception):
@@ -90,7 +91,9 @@ class Analysis(Entries):
         body, variable = term.operands
         # Roots and logs have a slope only away from zero. Those in a mean or a covariance count too.
         for inner in self.theory.reachable([body, *self.theory.moments]):
-            if inner.op in (Op.SQRT, Op.LOG) and variable.value in self.theory.names_in([inner]):
+            if inner.op in (Op.SQRT, Op.LOG, *_JUMPING) and variable.value in self.theory.names_in([inner]):
+                if inner.op in _JUMPING:
+                    raise _NotPolynomialError
                 self.needs.add((INVERTIBLE, inner.operands[0]))
         return self._derivative(self._with(frozenset(), body), variable.value, r + c)
 

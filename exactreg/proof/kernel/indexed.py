@@ -50,6 +50,7 @@ class Indexed:
         self._fresh = count()
         self.fixed: dict[int, Polynomial] = {}  # The variables that are one row, with its basis vector.
         self.apart: set[tuple[int, int]] = set()  # Pairs of them that are known to differ.
+        self.slotted: set[int] = set()  # The variables that stand for others, which may be fixed.
 
     def variable(self, name: Hashable, size: Size) -> int:
         if (name, size) not in self._variables:
@@ -162,7 +163,7 @@ class Indexed:
         if gone < 0 or (kept, gone) in self.apart:
             return {}
         moved = [item for item in rest if gone in item[0][1]]
-        if gone in self.fixed:  # A quotient or a root may exist for this row alone.
+        if gone in self.fixed or gone in self.slotted:  # A quotient or a root may exist for this row alone.
             moved = [item for item in moved if self.kind(item[0]) not in _COMPOSITE]
         if gone not in bound and not moved:
             return None

@@ -15,7 +15,9 @@ _MOST_PERMUTED = 3
 class Quotients(Indexed):
     def slots(self, variables: Collection[int]) -> dict[int, int]:
         """A standard name for each variable, by its position."""
-        return {v: self.variable(("slot", at), self.sizes[v]) for at, v in enumerate(variables)}
+        slots = {v: self.variable(("slot", at), self.sizes[v]) for at, v in enumerate(variables)}
+        self.slotted.update(slots.values())
+        return slots
 
     def function(self, kind: str, argument: Form) -> Form:
         """A function of a scalar. Its head holds the argument, with slots for the free variables."""

@@ -7,7 +7,7 @@ from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, 
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, sandwich, zero
 from exactreg.proof.language import shapes
-from exactreg.proof.language.limits import MAX_POWER
+from exactreg.proof.language.limits import MAX_POWER, TYPED
 from exactreg.proof.language.records import Record, field
 from exactreg.proof.language.terms import MOMENTS, OPTIMA, SCALAR, Op, Predicate, Term, is_general
 from exactreg.proof.language.theory import Theory
@@ -91,10 +91,13 @@ def _log_bound(step: CertificateStep) -> Facts:
 
 def replaced(term: Term, values: Mapping[Term, Term], theory: Theory) -> Term:
     """The term with others in the place of some of its nodes. An abbreviation that holds one is opened."""
-    found, let = dict(values), theory.let
+    found, let, lengths = dict(values), theory.let, dict[Term, int]()
     for node in theory.reachable([term]):
+        lengths[node] = 1 + sum(map(lengths.__getitem__, node.operands))
         if node.op == Op.NAME and node.value in let and found[let[node.value]] != let[node.value]:
             found.setdefault(node, found[let[node.value]])
+            lengths[node] = lengths[let[node.value]]
+        require(lengths[node] <= TYPED.length, "a term is too long with its abbreviations written out")
         new = found.setdefault(node, node._replace(operands=tuple(map(found.__getitem__, node.operands))))
         is_bound = node.op == Op.DIFF or (node.op in MOMENTS and any(map(theory.is_random, values.values())))
         require(new == node or node in values or not is_bound, "a moment or a derivative is in the way")

@@ -15,6 +15,7 @@ from exactreg.proof.language.terms import LAWS, ONE, Op, Term, is_general
 RULES = Rules()
 GAUSSIAN, CHI_SQUARED = FactKind.GAUSSIAN, FactKind.CHI_SQUARED
 _PRODUCTS = (Op.NAME, Op.MUL, Op.DIV, Op.INV, Op.NEG, Op.POWER)
+_NOT_RATIONAL = (Op.SQRT, Op.LOG, Op.EXP, Op.RANK, Op.PINV)  # 1 - rank(z) is non-zero at z = 0 alone.
 
 
 def _cited(step: CertificateStep, kind: FactKind, *first: FactKind) -> list[Fact]:
@@ -51,7 +52,7 @@ def _is_almost_sure(step: CertificateStep, assumption: Assumption, signs: set[Po
         depth = max((roots[part] for part in parts), default=0)
         if node.op == Op.SQRT and value(parts[0]) in signs:
             depth += 1
-        elif node.op in (Op.SQRT, Op.LOG, Op.EXP) or (depth and node.op not in _PRODUCTS):
+        elif node.op in _NOT_RATIONAL or (depth and node.op not in _PRODUCTS):
             depth = math.inf
         is_square = node.op == Op.POWER and node.value % 2 == 0
         roots[node] = max(depth - is_square, 0) if value(node).is_random else 0
