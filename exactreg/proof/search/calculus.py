@@ -5,7 +5,7 @@ Those that are related to the others are written in terms of them. What is left 
 
 from collections.abc import Iterator
 
-from exactreg.proof.kernel.meaning import ZERO
+from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO
 from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.language.terms import RELATIONS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search import logarithms, roots
@@ -29,6 +29,11 @@ def by_functions(prover: Prover, statement: Statement) -> list[ProofStep] | None
     nodes = list(prover.claim.reachable(sides))
     if not any(node.op in (*IRRATIONAL, Op.DIFF) for node in nodes):
         return None
+    if not prover.is_ready:  # What the provisos so far say of roots may settle this requirement.
+        settled = (
+            each.statement.sides[0] for each in prover.space.known(INVERTIBLE) if each.rule == "proviso"
+        )
+        roots.learn_signs(prover, settled)
     roots.learn_signs(prover, nodes)
     if all(known := list(map(prover.known, prover.meaning.facts(statement)))):
         return list(filter(None, known))

@@ -77,14 +77,14 @@ def _normal_equation(
             return multiple(-2, UNIT), total, shapes.ZERO
     if len(point) > 1 or variable.shape[1] != ONE or variable.shape == SCALAR:
         return None
-    slope = slopes.jacobian(value(form)).T
+    whole = slopes.jacobian(value(form)).T
     fixed = {
         (word, more): c
-        for (word, more), c in slope.terms.items()
+        for (word, more), c in whole.terms.items()
         if not any(map(slopes.holds, (word, *more)))
     }
-    gradient = slopes.jacobian(slope) * value(point[variable]) + Polynomial(
-        prover.meaning, slope.shape, fixed
+    gradient = slopes.jacobian(whole) * value(point[variable]) + Polynomial(
+        prover.meaning, whole.shape, fixed
     )
     if not gradient:
         return None

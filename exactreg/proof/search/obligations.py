@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError
@@ -13,7 +14,7 @@ from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, 
 from exactreg.proof.language import shapes
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.scope import Scope
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term, free_indices
+from exactreg.proof.language.terms import COMPOUND, SCALAR, Op, Predicate, Statement, Term, free_indices
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.workspace import Workspace
 
@@ -123,18 +124,19 @@ class Prover:
                 self.space.learn(ProofStep(part, fact, "proviso"))
 
     def _can_vanish(self, fact: Fact, subject: Term) -> bool:
-        """Whether a random scalar is zero where the random symbols are, and nothing known rules that out."""
+        """Whether a random scalar is zero with the random symbols at 0 or at their means."""
         if fact.kind != INVERTIBLE or not fact.matrix.is_random or subject.shape != SCALAR:
             return False
-        known = (*self.space.facts.values(), *self.space.equations.values())
-        assumed = (step.fact for step in known if step.rule in ("hypothesis", "proviso"))
-        if any(each.kind in (ZERO, SEMIDEFINITE, INVERTIBLE) and each.matrix.is_random for each in assumed):
-            return False
-        for instance in self.space.numerics.instances[:1]:
-            for symbol in self.claim.randoms:
-                instance = instance.replacing(symbol.name, instance.values[symbol.name] * 0)
+        provisos = [step.statement for step in self.space.facts.values() if step.rule == "proviso"]
+        assumed = [each for each in (*self.claim.given, *provisos) if each.predicate not in COMPOUND]
+        for first, scale in product(self.space.numerics.instances[:2], (0, 1)):
             with suppress(ExactregError):
-                return not any(instance.value(subject).entries())
+                instance = first
+                for symbol in self.claim.randoms:
+                    assert symbol.mean
+                    instance = instance.replacing(symbol.name, first.value(symbol.mean) * scale)
+                if not any(instance.value(subject).entries()) and all(map(instance.meets, assumed)):
+                    return True
         return False
 
     def _follow(self, route: Route, statement: Statement) -> list[ProofStep] | None:

@@ -175,7 +175,7 @@ class _Completion:
         determinant = self._named(value * last - cross * cross, [])
         square = shapes.power(self.write(cross), 2)
         diagonal, whole = times(first, self.write(last)), plus(determinant, square)
-        premises = [*(positive(prover, determinant) or [None]), prover.nonnegative(square)]
+        premises = [prover.nonnegative(determinant), prover.nonzero(determinant), prover.nonnegative(square)]
         if all(premises) and (same := briefly_equal(prover, diagonal, whole)):
             known = invertible(self.meaning.value(whole), "domination", *filter(None, premises))
             prover.space.learn(invertible(value * last, "substitution", known, same))

@@ -20,7 +20,9 @@ def by_replacing(prover: Prover, left: Term, right: Term, uses: Sequence[Use] = 
         t.value for node in right.walk() if node.op == Op.MUL for t in node.walk() if t.shape != SCALAR
     }
     innermost = [name for name in closed if name in shown or name in in_products]
-    for keep in dict.fromkeys(map(tuple, (closed, of_matrices, innermost, shown))):
+    matrices = [name for name in closed if claim.let[name].shape != SCALAR]
+    levels = [closed, of_matrices, innermost, shown, *([matrices] if matrices else [])]
+    for keep in dict.fromkeys(map(tuple, levels)):
         if step := prover.by_algebra(left, right, keep, [use for use in uses if use.old in nodes]):
             return step
     return None

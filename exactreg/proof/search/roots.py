@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import product
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact
+from exactreg.proof.kernel.polynomials import LetterKind
 from exactreg.proof.language import shapes
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
@@ -22,7 +23,7 @@ from exactreg.proof.search.powers import (
 )
 from exactreg.proof.search.replacing import by_replacing, joined
 from exactreg.proof.search.steps import ProofStep, equation, invertible
-from exactreg.proof.search.words import scalar_polynomial
+from exactreg.proof.search.words import scalar_polynomial, single_letter
 
 _MOST_BASIC_ROOTS = 5
 _MOST_TRIES = 4
@@ -80,6 +81,14 @@ def learn_factors(prover: Prover, term: Term) -> None:
     space, value = prover.space, prover.meaning.value(term)
     if len(value.terms) != 1 or Fact(INVERTIBLE, value) not in space.facts:
         return
+    if term.op == Op.NAME and (body := prover.claim.let.get(term.value)):
+        definition = equation(prover.shown(term), prover.shown(body), "definition")
+        known = space.facts[Fact(INVERTIBLE, value)]
+        if definition.fact.matrix:
+            space.learn(
+                prover.step(Statement(Predicate.INVERTIBLE, (body,)), "substitution", known, definition)
+            )
+        learn_factors(prover, body)
     (((_, scalars), coefficient),) = value.terms.items()
     for at, scalar in enumerate(scalars):
         factor = scalar_polynomial(prover.meaning, scalar)
@@ -89,6 +98,8 @@ def learn_factors(prover: Prover, term: Term) -> None:
             )
             if premise := space.equal(inverse * factor, prover.meaning.number(1)):
                 space.learn(invertible(factor, "one-sided-inverse", premise, inverse=inverse))
+                if letter := single_letter(factor, LetterKind.LET):
+                    learn_factors(prover, prover.claim.leaves[letter.key])
 
 
 def by_equal_squares(prover: Prover, left: Term, right: Term) -> ProofStep | None:
