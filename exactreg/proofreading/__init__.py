@@ -1,0 +1,1 @@
+"""Checks every step of the displayed equations in lecture notes."""
