@@ -79,7 +79,9 @@ def prepare(
         waiting = [t for t in waiting if not meaning.value(t.operands[-1] if t.op == Op.DIV else t).is_random]
     space.prepared.update(waiting)
     while waiting:
-        remaining = [term for term in waiting if not _work_out(space, term, waiting)]
+        remaining = [
+            t for t in waiting if (require and _divides_by_sum(space, t)) or not _work_out(space, t, waiting)
+        ]
         if len(remaining) == len(waiting):
             denominator = remaining.pop(0).operands[-1]
             matrix = meaning.value(denominator)
@@ -88,6 +90,12 @@ def prepare(
                 space.inverse_of(matrix)
                 learn_factors(space, denominator)
         waiting = remaining
+
+
+def _divides_by_sum(space: Workspace, term: Term) -> bool:
+    """The search for sums sees sooner than the matrix search whether such a divisor can be zero."""
+    inner = space.meaning.claim.reachable(term.operands[-1:])
+    return term.op == Op.DIV and any(node.op == Op.SUM for node in inner)
 
 
 def _work_out(space: Workspace, term: Term, waiting: list[Term]) -> bool:

@@ -141,8 +141,8 @@ def _is_all_sums(prover: Prover, subject: Term) -> bool:
     operators = {node.op for node in claim.reachable([subject])}
     entrywise = (Predicate.INDICATOR, Predicate.BINARY, Predicate.NORMAL)
     is_scalar = all(h.sides[0].shape == SCALAR or h.predicate in entrywise for h in claim.hypotheses)
-    is_plain = operators.isdisjoint([Op.SQRT, Op.LOG, Op.EXP]) and not operators.isdisjoint([Op.SUM, Op.ROW])
-    return is_scalar and is_plain and _signs(prover).closed.is_writable(subject)
+    has_rows = not operators.isdisjoint([Op.SUM, Op.ROW])
+    return is_scalar and has_rows and _signs(prover).closed.is_writable(subject)
 
 
 def _by_determinant(prover: Prover, statement: Statement, matrix: Term) -> list[ProofStep] | None:
