@@ -6,6 +6,7 @@ from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.ratios import Ratios
 
 _ZERO = shapes.number(0)
+_NONZERO = (Predicate.POSITIVE, Predicate.GREATER, Predicate.UNEQUAL, Predicate.INVERTIBLE)
 
 
 def simplest(checked: Checked) -> list[Statement]:
@@ -14,6 +15,9 @@ def simplest(checked: Checked) -> list[Statement]:
     Requirements come inner first, so the factors below the line were met before.
     """
     ratios, met = Ratios(checked.claim), set[frozenset[Term]]()
+    for predicate, (subject, *bound) in checked.hypotheses:
+        if predicate in _NONZERO and subject.shape == SCALAR and bound in ([], [_ZERO]):
+            met.update(map(_up_to_sign, _factors(subject, ratios)))
     found: dict[Statement, None] = {}
     for requirement in checked.claim.requirements:
         subject = requirement.sides[0]

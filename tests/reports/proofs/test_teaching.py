@@ -84,7 +84,8 @@ def test_the_catalogue_cites_only_what_came_before():
     verdicts = er.catalogue.verify("normal-equations", "projections", "residual-sum", "sums-of-squares")
     titles = [verdict.name for verdict in verdicts]
     for verdict in verdicts:
-        assert {title for title in titles if f"{title}: " in flowed(verdict)} <= set(earlier)
+        text = flowed(verdict)
+        assert {title for title in titles if f"{title}: " in text} <= set(earlier)
         earlier.append(verdict.name)
 
 
