@@ -44,7 +44,7 @@ def opening(
 
 
 def provisos(checked: Checked, formulas: Formulas) -> Sequence[Inline]:
-    conditions = [formulas.statement(each) for each in (*simplest(checked), *size_provisos(checked.claim))]
+    conditions = [formulas.assumption(each) for each in (*simplest(checked), *size_provisos(checked.claim))]
     forced = [
         Relation(formulas.size(each.size), SIGNS[each.sign], formulas.size(each.bound))
         for each in forced_sizes(checked.claim, checked.inverted)

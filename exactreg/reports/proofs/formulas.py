@@ -107,6 +107,13 @@ class Formulas:
             return Relation(sides[0], "≠", 0)
         return [sides[0], " ", PROPERTY_WORDS.get(predicate, "is " + predicate.replace("_", " "))]
 
+    def assumption(self, statement: Statement, subject_first: bool = True) -> Inline:
+        """A hypothesis or a proviso, which says so where it holds for every row."""
+        free = {index for side in statement.sides for index in terms.free_indices(side, {})}
+        general = [self.subscripts.indices([index]) for index in sorted(free) if not index.fixed]
+        shown = self.statement(statement, subject_first)
+        return [shown, " for all ", listed(general)] if general else shown
+
     def definition(self, name: str) -> Relation:
         """A column that is defined by its entries is shown by one of them."""
         symbol, body = self.symbols[name], self._claim.let[name]

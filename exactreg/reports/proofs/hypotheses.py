@@ -39,7 +39,7 @@ def setting(
 
 
 def hypothesis_words(formulas: Formulas, statement: Statement, subject_first: bool = True) -> Inline:
-    shown = formulas.statement(statement, subject_first)
+    shown = formulas.assumption(statement, subject_first)
     return ["the model has an intercept: ", shown] if _is_intercept(statement) else shown
 
 

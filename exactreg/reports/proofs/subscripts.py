@@ -9,6 +9,7 @@ from exactreg import document as doc
 from exactreg.document import Expression, Operand, Script, Symbol
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import (
+    INDEXED,
     ONE,
     SCALAR,
     Index,
@@ -18,6 +19,7 @@ from exactreg.proof.language.terms import (
     Size,
     Statement,
     Term,
+    free_indices,
     reindexed,
     total,
 )
@@ -151,6 +153,7 @@ class Subscripts:
         return Script(Symbol("I"), doc.Commas([_ALL, self._label(term)]))
 
     def summed(self, term: Term) -> Operand:
+        term = _without_shadows(term)
         if column := column_entry(term):
             return Script(doc.Fenced(self._show(column[1]), "[]"), self.indices(term.value))
         if diagonal := diagonal_entry(term):
@@ -320,6 +323,23 @@ class Subscripts:
         if size == ONE:
             return self._size(first) if first.multiples else first.constant
         return doc.Range(self._size(first), self._size(last))
+
+
+def _without_shadows(term: Term) -> Term:
+    """The sum under another letter, where a different index of the same name is free in it."""
+    free = {index.name for index in free_indices(term, {})}
+    used = {index.name for node in term.walk() if node.op in INDEXED for index in node.value}
+    names = {}
+    for index in term.value:
+        if index.name in free:
+            fresh = next(name for at in count(1) if (name := f"{index.name[0]}{at}") not in used)
+            names[index] = index._replace(name=fresh)
+            used.add(fresh)
+        free.add(index.name)
+    if not names:
+        return term
+    bound = tuple(names.get(index, index) for index in term.value)
+    return Term(Op.SUM, (reindexed(term.operands[0], names),), term.shape, bound)
 
 
 def _letter(index: Index) -> Symbol:

@@ -9,6 +9,7 @@ from proof.corpus import declarations, load, matrix
 import exactreg as er
 from exactreg.document import Document, Paragraph
 from exactreg.proof.citing import result_stated
+from exactreg.proof.language.canonical import read_statement, read_term
 from exactreg.proof.language.claim import declare
 from exactreg.reports.proofs.formulas import Formulas
 from exactreg.reports.proofs.lettering import Lettering
@@ -116,3 +117,11 @@ def test_the_length_of_most_proofs():
     lengths = sorted(len(str(verdict).splitlines()) for verdict in verdicts if verdict.status == "proved")
     assert statistics.median(lengths) <= 25
     assert lengths[int(0.95 * (len(lengths) - 1))] <= 60
+
+
+def test_a_sum_does_not_capture_a_fixed_row_and_a_general_given_says_so():
+    claim = declare("y_i = 0", model="simple")
+    formulas = Formulas(claim, Lettering())
+    total = formulas.term(read_term("sum(row(i@n)'*x,i:n)", claim))
+    given = formulas.assumption(read_statement("row(i:n)'*x = 0", claim))
+    assert flowed(Document("", [Paragraph(total, "; ", given)])) == "Σ[i₁] x_i; x_i = 0 for all i"
