@@ -1,11 +1,14 @@
 """The numbers that a fit gives to the names in a derivation."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
+from functools import partial
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.arithmetic.cross import cross
 from exactreg.derivation.evaluating import require_small
 from exactreg.errors import ExactregError
 from exactreg.models.core.linear import LinearPredictor
@@ -13,14 +16,49 @@ from exactreg.models.core.problem import target
 from exactreg.models.estimators.fits import LeastSquaresFit
 from exactreg.models.estimators.gls import GLSFit
 from exactreg.models.estimators.iv import TwoStageFit
+from exactreg.models.estimators.shrinkage.lasso import Lasso
 from exactreg.models.estimators.shrinkage.ridge import Ridge
+from exactreg.numbers import is_zero
 
 _SOURCES = {
     "W": "a weighted fit, from er.wls or --weights",
     "V": "a generalised fit, from er.gls, --ar1 or --covariance",
     "Z": "instruments, after a bar in the formula",
-    "lam": "a plain ridge fit, from er.ridge or --ridge",
+    "lam": "a plain ridge fit for ridge regression, or a lasso fit for the lasso",
 }
+_PREDICTOR, _COEFFICIENT = re.compile(r"x([1-9][0-9]?)?"), re.compile(r"b(0|[1-9][0-9]?)")
+
+
+def predictors(fit: LinearPredictor, needed: Collection[str]) -> dict[str, int]:
+    """The column of the design for each of x, or x1, x2 and so on, and for each coefficient b0, b1."""
+    problem = fit.problem
+    variables, coefficients = (
+        {name: int(found[1] or 1) for name in needed if (found := pattern.fullmatch(name))}
+        for pattern in (_PREDICTOR, _COEFFICIENT)
+    )
+    if not variables:
+        return {}
+    one = problem.intercept
+    if ("b0" in coefficients and one is None) or (one is not None and not problem.is_ones(one)):
+        raise ExactregError("This derivation needs an intercept, a column of ones, but the fit has none.")
+    order = [j for j in range(len(problem.names)) if j != one]
+    if (count := max(*variables.values(), *coefficients.values(), 1)) != len(order):
+        raise ExactregError(
+            f"This derivation needs {count} term{'s' * (count > 1)} beside the intercept, but the fit has "
+            f"{len(order)}."
+        )
+    if fit.aliased:
+        raise ExactregError(f"This derivation needs independent terms, but {fit.aliased[0]} is aliased.")
+    columns = problem.rows("worked numbers").regressors.columns
+    # One variable with several coefficients is a polynomial.
+    for power in range(2, count + 1) if list(variables) == ["x"] else ():
+        first, lower, this = order[0], order[power - 2], order[power - 1]
+        if not is_zero(cross([columns[this] - columns[lower] * columns[first]]).entry(0, 0)):
+            raise ExactregError(
+                "This derivation needs rising powers, as in y ~ x + I(x^2), but "
+                f"{problem.names[this]} is not exactly {problem.names[first]} to the power {power}."
+            )
+    return {name: order[at - 1] if at else one or 0 for name, at in (variables | coefficients).items()}
 
 
 def bindings(
@@ -50,14 +88,23 @@ def bindings(
     }
     if len(columns) > 1:
         makers |= {"X1": lambda: table(columns[:-1]), "X2": lambda: table(columns[-1:])}
+    def numbered(name: str, at: int) -> Matrix:
+        return table([columns[at]]) if name[0] == "x" else matrix([[fit.params[at]]])
+
+    positions = predictors(fit, needed)
+    makers |= {name: partial(numbered, name, at) for name, at in positions.items()}
+    # No formula gives the lasso's coefficients, so only its derivations take them from the fit.
+    takes_coefficients = "b1" in positions
     features: list[dict[str, Callable[[], Matrix]]] = []
     if not weighting.is_identity:
         features.append({"W": weights, "V": lambda: weights().inverse()})
     if isinstance(fit, TwoStageFit):
         instruments = [fit.projection.instruments.columns[j] for j in fit.projection.basis]
         features.append({"Z": lambda: table(instruments)})
-    elif isinstance(fit, Ridge) and fit.form == "plain":
+    elif isinstance(fit, Ridge) and fit.form == "plain" and not takes_coefficients:
         features.append({"lam": lambda: matrix([[fit.k]])})
+    elif isinstance(fit, Lasso) and takes_coefficients:
+        features.append({"lam": lambda: matrix([[fit.lam]])})
     elif type(fit) not in (LeastSquaresFit, GLSFit):
         features.append({})
     for feature in features:

@@ -16,9 +16,9 @@ CHAINS = ("chain", "gradient")
 _PARAGRAPHS = ("prose", "assume", "cite")
 _KEYWORD = re.compile(r"(title|section|use|dims|let|given|hint|chain|gradient|worked|assume|cite)\s+(.*)")
 _HEADING = re.compile(r"##+\s*(.*)")
-_SYMBOLS = re.compile(
-    rf"{NAME}(?:\s*,\s*{NAME})*\s*:\s*(?:scalar\b|[\w+* -]+?(?:\sx\s|×)|\w+x\w\b)[^$]*(?<!\.)"
-)
+_NAME = rf"(?:{NAME}|\\[A-Za-z]+)(?:_?\{{[^\s{{}}]+\}})?(?:_\w+)?"
+_KIND = r"scalar\b|(?:data|random)(?=\s*(?:,|$|(?:with\s+)?mean\b))|[\w+* -]+?(?:\sx\s|×)|\w+x\w\b"
+_SYMBOLS = re.compile(rf"(?>{_NAME})(?:\s*,\s*(?>{_NAME}))*\s*:\s*(?:{_KIND})[^$]*(?<!\.)")
 _COMMENT = re.compile(r"(?:^|\s)#(?![#\d]).*")
 
 
@@ -114,7 +114,7 @@ def _require_continuation(text: str, line: int, step: WrittenStep) -> None:
     if BECAUSE.search(step.text) and is_step:
         raise ExactregError(
             f"Line {line}: This is neither a step nor the rest of a reason. Start a step with =, >=, >, <=, "
-            "< or !=, and put the mathematics of a reason between dollars."
+            "<, != or ~, and put the mathematics of a reason between dollars."
         )
 
 

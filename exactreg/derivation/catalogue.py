@@ -1,8 +1,7 @@
-"""The topics by name: those written as derivation files, and those computed with sympy."""
+"""The topics by name. Each is a derivation file."""
 
 from pathlib import Path
 
-from exactreg.derivation.scalar import TOPICS as COMPUTED
 from exactreg.errors import require_choice
 
 _FOLDER = Path(__file__).with_name("topics")
@@ -27,5 +26,4 @@ def source(name: str) -> str:
 
 def titles() -> dict[str, str]:
     found = {name: source(name).partition("\n")[0].removeprefix("title ") for name in written()}
-    found |= {name: title for name, (title, _) in COMPUTED.items()}
     return {name: found[name] for name in (*_COURSE.split(), *found) if name in found}

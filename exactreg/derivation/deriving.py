@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from exactreg.derivation import catalogue
-from exactreg.derivation.checking import check_with_sympy
+from exactreg.derivation import blocks, catalogue, reading, repeating, written
 from exactreg.derivation.parts import Derivation
 from exactreg.errors import ExactregError, checks_flags, require_choice
 from exactreg.proof.budget import SECONDS
@@ -66,22 +64,19 @@ def derive(
 def checked(
     source: object, fit: LinearPredictor | None, timeout: float = SECONDS, /, **options: object
 ) -> Derivation:
-    if isinstance(source, str) and source in catalogue.COMPUTED:
-        title, home = catalogue.COMPUTED[source]
-        name, _, function = home.rpartition(".")
-        module = importlib.import_module(f"exactreg.derivation.scalar.{name}")
-        derivation = Derivation(title, tuple(_called(getattr(module, function), fit, **options)))
-        check_with_sympy(derivation)
-        return derivation
-    # The topics above do not wait for the prover to be imported.
-    from exactreg.derivation import blocks, reading, written
-
     if isinstance(source, list | tuple):
         reader, hints = _called(written.declared, **options)
         return written.proved(reader, [*hints, blocks.block_of_steps(source)], fit, timeout)
+    if isinstance(source, str) and source in catalogue.written():
+        text = catalogue.source(source)
+        if repeating.repeats(text):
+            option = "degree" if source == "polynomial" else "predictors"
+            text = repeating.written_out(text, repeating.term_count(fit, options.pop(option, None), option))
+    else:
+        text = written.text_of(source)
     if options:
         raise ExactregError(f"This derivation takes no option {next(iter(options))!r}.")
-    return written.proved(reading.Reader(), blocks.blocks_of_text(written.text_of(source)), fit, timeout)
+    return written.proved(reading.Reader(), blocks.blocks_of_text(text), fit, timeout)
 
 
 def _called(function: Callable[..., _T], *arguments: object, **options: object) -> _T:

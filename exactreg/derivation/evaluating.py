@@ -103,7 +103,7 @@ class FitEvaluator(Evaluator[Matrix]):
         self.claim, self.dims = claim, dict[str, int]()
         self.positions = dict[Index, int]()
         self._scope = Profiles(claim)
-        self._known = {claim.term(name): value for name, value in values.items() if name in claim.symbols}
+        self._known = {claim.leaves[name]: value for name, value in values.items() if name in claim.symbols}
         for term, value in self._known.items():
             for size, number in zip(term.shape, value.shape):
                 if not size.constant and [count for _, count in size.multiples] == [1]:
@@ -165,8 +165,8 @@ class FitEvaluator(Evaluator[Matrix]):
 
     def _singular(self, term: Term) -> ExactregError:
         if term.op not in (Op.INV, Op.DIV):
-            return ExactregError(f"For these data, {spell(term)} has no value.")
-        return ExactregError(f"For these data, {spell(term.operands[-1])} has no inverse.")
+            return ExactregError(f"For these data, {self.claim.worded(term)} has no value.")
+        return ExactregError(f"For these data, {self.claim.worded(term.operands[-1])} has no inverse.")
 
     def _product(self, term: Term, factors: Sequence[Matrix], watched: bool) -> Matrix:
         shapes = [operand.shape for operand in term.operands if operand.shape != SCALAR]

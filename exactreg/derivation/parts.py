@@ -1,20 +1,16 @@
-"""A derivation as data. An expression is a claim's Term, a Gradient, or a sympy object."""
+"""A derivation as data."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import Statement, Term
 
-if TYPE_CHECKING:
-    import sympy
-
-
-Sign: TypeAlias = Literal["=", ">=", ">", "<=", "<", "!="]
-Mathematics: TypeAlias = "Term | Gradient | sympy.Basic"
+Sign: TypeAlias = Literal["=", ">=", ">", "<=", "<", "!=", "~"]
+Mathematics: TypeAlias = "Term | AsTyped | Side"
 # Strings, expressions, a claim's Statements, Chains that are set in the line, and lists: a, b and c.
 Pieces: TypeAlias = Sequence[object]
 
@@ -30,11 +26,6 @@ class Prose:
 
 
 @dataclass(frozen=True)
-class Assumptions:
-    items: Sequence[Pieces]
-
-
-@dataclass(frozen=True)
 class Cited:
     """What rests on a theorem that is not checked here."""
 
@@ -43,11 +34,19 @@ class Cited:
 
 
 @dataclass(frozen=True)
-class Gradient:
-    """The column of a scalar's partial derivatives."""
+class AsTyped:
+    """Mathematics with a claim of its own, which knows how it was typed: Q(a) here, and its sum elsewhere."""
 
-    function: Term
-    variable: Term
+    item: Term | Statement
+    claim: Claim
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a distribution or an optimum, such as the N(0, 1) of z ~ N(0, 1)."""
+
+    statement: Statement | AsTyped
+    is_right: bool
 
 
 @dataclass(frozen=True)
@@ -59,21 +58,18 @@ class Line:
 
 @dataclass(frozen=True)
 class Chain:
-    """`given` holds the sympy definitions and equations that steps between sympy expressions may use."""
-
     start: Mathematics
     lines: Sequence[Line]
-    given: Sequence[sympy.Basic] = ()
 
 
 @dataclass(frozen=True)
 class Worked:
-    """symbol = formula = substituted = result. All but the result may be None."""
+    """symbol = formula = substituted = result. The last two come with a fit."""
 
-    symbol: Term | sympy.Basic | None
-    formula: Term | sympy.Basic | None
-    substituted: Term | sympy.Basic | None
-    result: Term | sympy.Basic
+    symbol: Term | None
+    formula: Term | None
+    substituted: Term | None
+    result: Term | None
 
 
 @dataclass(frozen=True)
@@ -86,7 +82,7 @@ class Declared:
     definitions: Sequence[str] = ()
 
 
-Part: TypeAlias = Section | Prose | Assumptions | Cited | Chain | Worked | Declared
+Part: TypeAlias = Section | Prose | Cited | Chain | Worked | Declared
 
 
 @dataclass(frozen=True)

@@ -2,27 +2,30 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count
-from typing import NamedTuple, get_args
+from itertools import islice, product
+from typing import NamedTuple
 
 from exactreg.derivation import wording
 from exactreg.derivation.blocks import CHAINS, DECLARING, Block
-from exactreg.derivation.parts import Chain, Cited, Gradient, Line, Part, Prose, Section, Sign, Worked
+from exactreg.derivation.mathematics import Reading, bare, read
+from exactreg.derivation.parts import AsTyped, Chain, Cited, Line, Part, Prose, Section, Side, Worked
 from exactreg.errors import ExactregError
-from exactreg.proof.evidence.profiles import Profiles
+from exactreg.proof.language.abbreviations import head_of
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
-from exactreg.proof.language.parser import Parser
+from exactreg.proof.language.indices import entry_parts
+from exactreg.proof.language.latex import plain
 from exactreg.proof.language.scope import NAME
 from exactreg.proof.language.sections import ClaimEntry, Declarations
-from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import MOMENTS, ONE, PROPERTIES, SCALAR, Op, Statement, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Term
 
 MAX_CHECKS = 1_000
-_SIGNS: dict[str, Sign] = {sign: sign for sign in get_args(Sign)}
+_MOST_GUESSES = 30  # Of the shapes of a function's parameters.
 _UNCHECKED = " (not checked)"
 _REMARK = re.compile(rf"{NAME}\s*[=<>≤≥]\s*[-0-9.,]+")
+_DISTINCT = re.compile(r"\s*([ijl])\s*(?:!=|≠)\s*([ijl])\s*")
 _GRADIENT = re.compile(rf"({NAME})\s+of\s+(.+)")
 
 
@@ -44,6 +47,7 @@ class Reader:
         self._hints: list[tuple[int, str]] = []
         self._checks: list[ClaimEntry] = []
         self._count = 0
+        self._defined: set[str] = set()
 
     def sections(self, blocks: Iterable[Block]) -> list[list[Passage]]:
         """The passages, in runs that share their declarations."""
@@ -63,9 +67,11 @@ class Reader:
                 if pending:
                     scope = self._in_force(pending)
                     sections[-1].append(Passage(None, pending, scope, (), self._own_names()))
+                    sections[-1] += self._definitions(pending)
                     pending = 0
                 if block.kind == "section":
                     self._declarations, self._scope = Declarations(f"line {block.line}"), None
+                    self._defined = set()
                     sections.append([])
                 sections[-1].append(self._passage(block))
         if unused := pending or (self._hints and self._hints[0][0]):
@@ -80,8 +86,61 @@ class Reader:
         return [*self._declarations.symbols, *self._declarations.let]
 
     def _in_force(self, line: int) -> Claim:
-        self._scope = self._scope or self._declarations.entry("1 = 1", line).claim
+        self._scope = self._scope or self._entry("1 = 1", line).claim
         return self._scope
+
+    def _entry(self, text: str, line: int, hints: Sequence[tuple[int, str]] = ()) -> ClaimEntry:
+        """A given such as i != j holds for the steps that have both indices."""
+        declarations = replace(self._declarations, hints=list(hints))
+        if not (distinct := self._distinct()):
+            return declarations.entry(text, line)
+        others = [each for each in declarations.given if each not in distinct]
+        entry = replace(declarations, given=others).entry(text, line)
+        free = {index.name for index in entry.claim.namespace.fixed}
+        due = [each for each, letters in distinct.items() if free.issuperset(letters)]
+        return replace(declarations, given=[*others, *due]).entry(text, line) if due else entry
+
+    def _distinct(self) -> dict[str, tuple[str, ...]]:
+        declarations = self._declarations
+        shapes = " ".join(str(each.get("shape")) for each in declarations.symbols.values())
+        names = {*self._own_names(), *(declarations.dims or ()), *re.findall(NAME, shapes)}
+        found = {each: _DISTINCT.fullmatch(plain(each)) for each in declarations.given if isinstance(each, str)}
+        return {each: match.groups() for each, match in found.items() if match and names.isdisjoint(match.groups())}
+
+    def _definitions(self, line: int) -> Iterator[Passage]:
+        """What is declared but leaves no name in a claim: functions, what is substituted, and i != j."""
+        scope = self._in_force(line)
+        definitions = []
+        for name, body in self._declarations.let.items():
+            head = head_of(name, scope.namespace.letters)
+            alike = (each for group in scope.namespace.definitions.values() for each in group)
+            is_substituted = any(each.name == name and not each.table for each in alike)
+            if name not in self._defined and (head.parameters or is_substituted):
+                self._defined.add(name)
+                definitions.append(self._definition(name, body, head.parameters, line))
+        if definitions:
+            yield Passage(Prose(["Write ", definitions, "."]), line, scope)
+        for text, letters in self._distinct().items():
+            if text not in self._defined:
+                self._defined.add(text)
+                first, second = (Term(Op.NAME, (), SCALAR, letter) for letter in letters)
+                yield Passage(Prose(["Assume ", Chain(first, [Line("!=", second, ())]), "."]), line, scope)
+
+    def _definition(self, name: str, body: str, parameters: Sequence[str], line: int) -> object:
+        """Parameters need no declaration, so the first shapes that fit serve to print them."""
+        scope = self._in_force(line)
+        unknown = [each for each in parameters if not scope.namespace.find(each)]
+        kinds: list[dict[str, object]] = [{"scalar": True}, *({"shape": [dim, "1"]} for dim in scope.dims)]
+        for guess in islice(product(kinds, repeat=len(unknown)), _MOST_GUESSES):
+            symbols = {**self._declarations.symbols, **dict(zip(unknown, guess))}
+            wider = replace(self._declarations, standard=scope.standard, symbols=symbols, given=[], hints=[])
+            with suppress(ExactregError):
+                claim = wider.entry("1 = 1", line).claim if unknown else scope
+                sides = [read(each, claim).shown for each in (name, body)]
+                left, right = (AsTyped(s, claim) if isinstance(s, Term) else s for s in sides)
+                assert isinstance(left, AsTyped) and isinstance(right, AsTyped)
+                return Chain(left, [Line("=", right, ())])
+        return f"{name} = {body}"
 
     def _passage(self, block: Block) -> Passage:
         if block.kind in ("heading", "section"):
@@ -105,32 +164,16 @@ class Reader:
             self._hints = []
         return Passage(part, block.line, self._scope, self._checks)
 
-    def _require(
-        self, text: str, line: int, hints: Sequence[tuple[int, str]] = (), **symbols: dict[str, object]
-    ) -> None:
+    def _require(self, text: str, line: int, hints: Sequence[tuple[int, str]] = ()) -> None:
         self._count += 1
         if self._count > MAX_CHECKS:
             raise ExactregError(f"There are too many steps: the limit is {MAX_CHECKS:,}.")
-        declarations = replace(
-            self._declarations,
-            standard=self._in_force(line).standard,
-            symbols={**self._declarations.symbols, **symbols},
-            hints=[*self._hints, *hints],
-        )
-        self._checks.append(declarations.entry(text, line))
+        self._checks.append(self._entry(text, line, [*self._hints, *hints]))
 
-    def _mathematics(self, text: str, line: int) -> Term | Statement | Chain:
-        """A Term, a property's Statement, or a Chain of relations in the order written."""
-        namespace = self._in_force(line).namespace
+    def _mathematics(self, text: str, line: int) -> Reading:
+        scope = self._in_force(line)
         with within(f"Line {line}"):
-            parser = Parser(text, namespace)
-            signs = [_SIGNS[token.kind] for token in parser.tokens if token.kind in _SIGNS]
-            if parser.tokens[0].kind == "call" and parser.tokens[0].text in PROPERTIES:
-                return parser.statements()[0]
-            if not signs:
-                return parser.term()
-            links = [s.sides[:: -1 if "<" in sign else 1] for s, sign in zip(parser.statements(), signs)]
-        return Chain(links[0][0], [Line(sign, right, ()) for sign, (_, right) in zip(signs, links)])
+            return read(text, scope)
 
     def _pieces(self, text: str, line: int, checked: bool = True, is_reason: bool = False) -> list[object]:
         if wording.is_open(text):
@@ -161,7 +204,10 @@ class Reader:
         if not (found := wording.bare_statement(row)):
             return row
         lead, statement, rest = found
-        namespace = self._in_force(line).namespace
+        scope = self._in_force(line)
+        if wording.is_about_chance(statement) and not any(g.predicate == Predicate.NORMAL for g in scope.given):
+            return row  # Normality may be assumed in words alone. The line is marked as not checked.
+        namespace = scope.namespace
         try:
             self._mathematics(statement, line)
         except ExactregError:
@@ -170,72 +216,63 @@ class Reader:
             raise
         return f"{lead}${statement}${rest}"
 
-    def _inline(self, text: str, line: int, checked: bool) -> Term | Statement | Chain:
+    def _inline(self, text: str, line: int, checked: bool) -> object:
         self._in_force(line)
         try:
             piece = self._mathematics(text, line)
         except ExactregError:
-            if not re.fullmatch(NAME, text):
+            if not re.fullmatch(NAME, name := plain(text).strip()):
                 raise
-            return Term(Op.NAME, (), SCALAR, text)  # A letter that is only spoken of, such as i or F.
-        if checked and not isinstance(piece, Term):
-            self._require(text, line)
-        return piece
+            return Term(Op.NAME, (), SCALAR, name)  # A letter that is only spoken of, such as i or F.
+        for claim in piece.claims if checked else ():
+            self._require(claim, line)
+        return piece.shown
 
-    def _link(self, text: str, line: int) -> Chain:
-        link = self._mathematics(text, line)
+    def _link(self, text: str, line: int) -> tuple[Chain, str | None]:
+        link, _, last = self._mathematics(text, line)
         if not isinstance(link, Chain) or len(link.lines) > 1:
             raise ExactregError(
                 f"Line {line}: Write one relation a line, and start a chain with an expression."
             )
-        return link
+        return link, last
 
     def _chain(self, block: Block) -> Chain:
-        start: Term | Gradient | None = None
-        previous, function = block.text, None
+        previous = block.text
         if block.kind == "gradient":
-            if not (match := _GRADIENT.fullmatch(block.text)) or block.steps[0].split()[0][:1] != "=":
-                raise ExactregError(f"Line {block.line}: Write 'gradient a of EXPRESSION', and then '= ...'.")
-            previous, function = match[1], self._mathematics(match[2], block.line)
+            if not (match := _GRADIENT.fullmatch(block.text)):
+                raise ExactregError(f"Line {block.line}: Write 'chain diff(EXPRESSION, a)'.")
+            previous = f"diff({match[2]}, {match[1]})"
+        links: list[Chain] = []
         lines: list[Line] = []
         for step in block.steps:
             relation, reason = step.split()
-            link = self._link(f"{previous} {relation}", step.line)
-            (left, value), first = _sides(link), len(self._checks)
-            pieces = self._pieces(reason, step.line, is_reason=True)
-            if function and not lines:
-                scope = self._in_force(step.line)
-                with within(f"Line {block.line}"):
-                    if not isinstance(function, Term):
-                        raise ExactregError("A gradient is of an expression, not of a statement.")
-                    start = Gradient(function, left)
-                    text, symbols = central_difference(scope, start, value)
-                self._require(text, step.line, step.hints, **symbols)
-            else:
-                start = start or left
-                self._require(f"{previous} {relation}", step.line, step.hints)
+            # In ~ N(0, a) = N(0, b), the second is the same distribution again.
+            restates = bool(links) and links[-1].lines[0].sign == "~" and relation.startswith("=")
+            text = f"{previous} ~{relation[1:]}" if restates else f"{previous} {relation}"
+            link, last = self._link(text, step.line)
             # The step is judged before its reason, so that a counterexample is to the step itself.
-            self._checks.insert(first, self._checks.pop())
-            lines.append(replace(link.lines[0], reason=pieces))
-            previous = spell(value)
-        assert start  # A chain has a step.
-        return Chain(start, lines)
+            self._require(text, step.line, step.hints)
+            pieces = self._pieces(reason, step.line, is_reason=True)
+            links.append(link)
+            lines.append(Line("=" if restates else link.lines[0].sign, link.lines[0].expression, pieces))
+            previous = last or previous
+        return Chain(links[0].start, lines)
 
     def _worked(self, block: Block) -> Worked:
-        read = self._mathematics(block.text, block.line)
-        if isinstance(read, Term):
-            return Worked(read, self._in_force(block.line).let.get(read.value), None, None)
-        link = self._link(block.text, block.line)
-        if link.lines[0].sign != "=":
+        symbol = bare(self._mathematics(block.text, block.line).shown)
+        if isinstance(symbol, Term):
+            match entry_parts(symbol):
+                case (Term(op=Op.ROW), column, None) if column.shape[1] == ONE:
+                    symbol = column  # e_i stands for every row.
+            formula = self._in_force(block.line).let.get(symbol.value) if symbol.op == Op.NAME else None
+            is_by_entries = formula and formula.op == Op.SUM and formula.shape != SCALAR
+            return Worked(symbol, None if is_by_entries else formula, None, None)
+        link, _ = self._link(block.text, block.line)
+        left, right = bare(link.start), bare(link.lines[0].expression)
+        if link.lines[0].sign != "=" or not (isinstance(left, Term) and isinstance(right, Term)):
             raise ExactregError(f"Line {block.line}: Write 'worked NAME = FORMULA'.")
         self._require(block.text, block.line)
-        return Worked(link.start, link.lines[0].expression, None, None)
-
-
-def _sides(link: Chain) -> tuple[Term, Term]:
-    left, right = link.start, link.lines[0].expression
-    assert isinstance(left, Term) and isinstance(right, Term)
-    return left, right
+        return Worked(left, right, None, None)
 
 
 def terms_in(item: object) -> Iterator[Term]:
@@ -245,33 +282,5 @@ def terms_in(item: object) -> Iterator[Term]:
     elif isinstance(item, list | tuple):
         for each in item:
             yield from terms_in(each)
-    elif isinstance(item, Prose | Cited | Chain | Line | Gradient | Worked):
+    elif isinstance(item, Prose | Cited | Chain | Line | AsTyped | Side | Worked):
         yield from terms_in(list(vars(item).values()))
-
-
-def central_difference(
-    claim: Claim, gradient: Gradient, value: Term
-) -> tuple[str, dict[str, dict[str, object]]]:
-    """f(a + d) - f(a - d) = 2 g'd, and the declaration of d. For a quadratic f, only its gradient fits."""
-    function, variable = gradient.function, gradient.variable
-    if variable.value not in claim.symbols or variable.shape[1] != ONE or function.shape != SCALAR:
-        raise ExactregError("A gradient is of a scalar, with respect to a declared column or scalar.")
-    scope = Profiles(claim)
-    has_moment = any(node.op in MOMENTS for node in claim.reachable([function]))
-    if scope.degree(function, variable.value) > 2 or has_moment:
-        raise ExactregError(
-            f"A gradient needs a polynomial of degree at most 2 in {variable.value}, without E, Var or Cov."
-        )
-    name = next(n for n in chain("dh", (f"d{i}" for i in count(1))) if not claim.namespace.find(n))
-    step = Term(Op.NAME, (), variable.shape, name)
-
-    def moved(term: Term, by: Term) -> Term:
-        if term == variable:
-            return Term(Op.ADD, (term, by), term.shape)
-        if term.op == Op.NAME and scope.degree(term, variable.value):
-            return moved(claim.let[term.value], by)
-        return term._replace(operands=tuple(moved(operand, by) for operand in term.operands))
-
-    ahead, behind = (spell(moved(function, by)) for by in (step, Term(Op.NEG, (step,), step.shape)))
-    slope = spell(Term(Op.TRANSPOSE, (value,), value.shape[::-1]))
-    return f"({ahead}) - ({behind}) = 2*{slope}*{name}", {name: {"shape": list(map(spell_size, step.shape))}}

@@ -13,9 +13,11 @@ _OTHER_MARKS = "≈≃≅≡∼∝≪≫≦≧≔≝≜⩵＝＜＞"
 _OTHER_COMMANDS = (
     r"\\(?:approx|equiv|sim|simeq|cong|propto|[gl]eq(?:slant|q)|[gl]t|gg|ll|coloneqq)(?![A-Za-z])"
 )
-_SIGN = re.compile(rf"[{RELATION_MARKS}]|!=")
+# A tilde counts only before a distribution, as prose may hold a formula such as y ~ x.
+_LAW = re.compile(r"~(?=[\s{]*(?:N|t|F|Beta|[cC]hi(?:2|sq)?|χ2?|[nN]ormal|𝒩)(?![A-Za-z0-9])[\s}]*[(\[{_^²])")
+_SIGN = re.compile(rf"(?!~)[{RELATION_MARKS}]|!=|{_LAW.pattern}")
 _ANY_SIGN = re.compile(rf"{_SIGN.pattern}|[{_OTHER_MARKS}]|{_OTHER_COMMANDS}")
-_PROPERTY = re.compile(rf"\b(?:{'|'.join(PROPERTIES)})\(")
+_PROPERTY = re.compile(rf"\b(?:{'|'.join(PROPERTIES)}|independent)\(")
 _DOLLAR = re.compile(r"(?<!\\)\$")
 _WORD = re.compile(r"[(\"“]?([^\W\d_]{2,})[.,;:)\"”]*")
 _OPERATORS = f"-+*/^−–·×{RELATION_MARKS}{_OTHER_MARKS}"
@@ -53,6 +55,10 @@ def sign_position(text: str) -> int | None:
 def states(words: str) -> bool:
     """Whether words from outside dollars hold a relation or a property."""
     return bool(_ANY_SIGN.search(plain(words)) or _PROPERTY.search(words))
+
+
+def is_about_chance(text: str) -> bool:
+    return bool(_LAW.search(plain(text))) or text.startswith("independent(")
 
 
 def has_words(text: str, is_name: Callable[[str], object] = lambda _: False) -> bool:

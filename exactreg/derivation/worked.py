@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from exactreg.derivation.arranging import names_in
-from exactreg.derivation.binding import bindings
+from exactreg.derivation.binding import bindings, predictors
 from exactreg.derivation.evaluating import FitEvaluator, holds
 from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
@@ -12,9 +12,10 @@ from exactreg.models.core.linear import LinearPredictor
 from exactreg.proof.conclusions import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
+from exactreg.proof.language.indices import entry_parts
 from exactreg.proof.language.shapes import ZERO, at_least
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term, dimension
+from exactreg.proof.language.terms import LAWS, MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term, dimension
 
 # A result with more rows of data than the first, or a square one with more than the second, is cut short.
 MOST_ROWS, MOST_SQUARE = 16, 6
@@ -87,22 +88,31 @@ def _introduction(fit: LinearPredictor, needed: Sequence[str]) -> Prose:
     ]
     for name in (name for name in _MEANINGS if name in needed):
         pieces += [" Here ", Term(Op.NAME, (), SCALAR, name), _MEANINGS[name], "."]
-    return Prose(pieces)
+    positions = predictors(fit, needed)
+    meanings = {name: fit.problem.names[at] for name, at in positions.items() if name[0] == "x"}
+    if meanings:
+        meanings["y"] = fit.problem.response_name + " less the offset" * bool(fit.problem.offsets)
+    for name, meaning in meanings.items():
+        if name != meaning:
+            pieces += [" Here ", Term(Op.NAME, (), SCALAR, name), f" stands for {meaning}."]
+    return Prose([*pieces, " Each result comes from exact values, not the rounded ones." * bool(meanings)])
 
 
 def _is_testable(statement: Statement, evaluator: FitEvaluator) -> bool:
     nodes = list(evaluator.claim.reachable(statement.sides))
     names = {node.value for node in nodes if node.op == Op.NAME}
-    return names <= evaluator.names and not any(node.op in MOMENTS for node in nodes)
+    is_about_chance = statement.predicate in LAWS or any(node.op in MOMENTS for node in nodes)
+    return names <= evaluator.names and not is_about_chance
 
 
 def _require_givens(evaluator: FitEvaluator) -> None:
     """What is assumed of the bound symbols must hold for the data."""
+    worded = evaluator.claim.worded
     for statement in evaluator.claim.hypotheses:
-        with within(f"The assumption {spell(statement)} cannot be tested"):
+        with within(f"The assumption {worded(statement)} cannot be tested"):
             is_broken = _is_testable(statement, evaluator) and not holds(statement, evaluator)
         if is_broken:
-            raise ExactregError(f"The data do not meet the assumption {spell(statement)}.")
+            raise ExactregError(f"The data do not meet the assumption {worded(statement)}.")
 
 
 def _require_provisos(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Checked]) -> None:
@@ -110,13 +120,14 @@ def _require_provisos(evaluator: FitEvaluator, part: Worked, proofs: Sequence[Ch
     for node in evaluator.claim.reachable([_symbol(part)]):
         if not all(at_least(size, ONE) for size in node.shape):
             evaluator.shape(node)
+    worded = evaluator.claim.worded
     for proviso in (proviso for proof in proofs for proviso in proof.provisos):
-        is_inverse, subject = proviso.predicate == Predicate.INVERTIBLE, spell(proviso.sides[0])
+        is_inverse, subject = proviso.predicate == Predicate.INVERTIBLE, worded(proviso.sides[0])
         if not _is_testable(proviso, evaluator):
-            need = f"{subject} to have an inverse" if is_inverse else spell(proviso)
+            need = f"{subject} to have an inverse" if is_inverse else worded(proviso)
             raise ExactregError(f"It needs {need}, which the data cannot show.")
         if not holds(proviso, evaluator):
-            fault = f"{subject} has no inverse" if is_inverse else f"{spell(proviso)} fails"
+            fault = f"{subject} has no inverse" if is_inverse else f"{worded(proviso)} fails"
             raise ExactregError(f"For these data, {fault}.")
 
 
@@ -131,7 +142,7 @@ def _require_equal_sides(
     if not untested:
         return
     equation = Statement(Predicate.EQUAL, (_symbol(part), _formula(part)))
-    assumed = " or ".join(map(spell, untested))
+    assumed = " or ".join(map(evaluator.claim.worded, untested))
     if not _is_testable(equation, evaluator):
         raise ExactregError(f"The data can test neither the line nor its assumption {assumed}.")
     if not holds(equation, evaluator):
@@ -154,7 +165,8 @@ def _is_intercept(statement: Statement, evaluator: FitEvaluator) -> bool:
 
 
 def _require_intercept(claim: Claim, part: Worked, fit: LinearPredictor) -> None:
-    centres = any(node.op == Op.ONES for node in claim.reachable(list(terms_in(part))))
+    nodes = claim.reachable(list(terms_in(part)))
+    centres = any(n.op == Op.ONES or (n in claim.typed and claim.typed[n].kind == "mean") for n in nodes)
     if centres and fit.problem.intercept is None:
         raise ExactregError("It measures from the mean, which needs a model with an intercept.")
 
@@ -180,7 +192,8 @@ def _substituted(term: Term, evaluator: FitEvaluator) -> Term:
     operands = _runs(term) if term.op == Op.MUL else term.operands
     if term.op == Op.NUMBER:
         return term
-    if not operands or any(_ROWS in operand.shape for operand in operands):
+    is_whole = term.op in (Op.SUM, Op.DIFF) or entry_parts(term)
+    if is_whole or not operands or any(_ROWS in operand.shape for operand in operands):
         return Term(Op.NUMBER, (), term.shape, evaluator.value(term).tolist())
     return term._replace(operands=tuple(_substituted(operand, evaluator) for operand in operands))
 

@@ -21,10 +21,11 @@ from exactreg.proof.conclusions import Checked
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.values import Instance, UndefinedError
-from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.declarations import SymbolSpecs, Texts, listed, mapped, within
 from exactreg.proof.language.limits import MAX_DIMS, MAX_FILE_BYTES, MAX_GIVENS, MAX_LETS, MAX_SYMBOLS
 from exactreg.proof.language.sections import ClaimEntry, Declarations
+from exactreg.proof.language.terms import Index
 from exactreg.proof.verification import decide, extends, lemmas_for, proved_verdict
 from exactreg.textfiles import read_text
 
@@ -40,6 +41,7 @@ def declared(
     given: Texts | None = None,
     hints: Texts | None = None,
     standard: bool = False,
+    model: str | None = None,
 ) -> tuple[Reader, list[Block]]:
     declarations = Declarations(
         standard=standard,
@@ -48,6 +50,8 @@ def declared(
         let=mapped(let, "let", MAX_LETS),
         given=listed(given, "given", MAX_GIVENS),
     )
+    if model is not None:
+        declarations.model = declare("1 = 1", standard=standard or None, model=model).model
     return Reader(declarations), [Block("hint", 1, hint) for hint in listed(hints, "hints", MAX_GIVENS)]
 
 
@@ -57,8 +61,6 @@ def text_of(source: object) -> str:
     if isinstance(source, str):
         if "\n" in source:
             return source
-        if source in catalogue.written():
-            return catalogue.source(source)
         if source != "-" and not os.path.isfile(os.path.expanduser(source)) and not Path(source).suffix:
             raise ExactregError(
                 f"{source[:80]!r} is no topic or file. {suggestion(source, catalogue.titles())}"
@@ -85,8 +87,7 @@ class _Steps:
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
         self._proved: list[tuple[Claim, Checked]] = []
-        self._sampled: Claim | None = None
-        self._instances: list[Instance] = []
+        self._sampled: dict[frozenset[Index], tuple[Claim, list[Instance]]] = {}  # By the free indices.
 
     def proofs(self, passages: Sequence[Passage]) -> list[list[Checked]]:
         """For each passage, what the checker accepted."""
@@ -112,11 +113,13 @@ class _Steps:
 
     def _agreeing(self, entry: ClaimEntry, budget: Budget) -> list[Instance]:
         """The shared instances at which the step is defined, or none if it fails at any."""
-        claim, sampled = entry.claim, self._sampled
-        if not (sampled and extends(sampled, claim) and extends(claim, sampled) and self._instances):
-            self._sampled, self._instances = claim, examine(claim, budget).instances
+        claim, fixed = entry.claim, entry.claim.namespace.fixed
+        sampled, instances = self._sampled.get(fixed, (claim, []))
+        if not (instances and extends(sampled, claim) and extends(claim, sampled)):
+            instances = examine(claim, budget).instances
+            self._sampled[fixed] = claim, instances
         agreeing = []
-        for shared in self._instances:
+        for shared in instances:
             instance = shared.under(budget)
             with suppress(UndefinedError):
                 if all(extent(size, shared.dims) > 0 for size in claim.sizes):

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from exactreg import document as doc
 from exactreg.derivation import parts
 from exactreg.document import Block, Document, Emphasis, Inline, Operand, Paragraph, equals
+from exactreg.proof.conclusions import law
 from exactreg.proof.language.terms import Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
 from exactreg.reports.proofs.hypotheses import hypothesis_words, size_words
 from exactreg.reports.proofs.lettering import Lettering
+
+_SIGNS = {**SIGNS, "~": "∼"}
 
 
 def derivation(result: parts.Derivation, lettering: Lettering) -> Document:
@@ -29,9 +32,6 @@ class _Page:
                 yield doc.Heading(part.title)
             case parts.Prose():
                 yield Paragraph(self._inline(part.pieces))
-            case parts.Assumptions():
-                yield Paragraph(Emphasis("Assumptions."))
-                yield doc.Items([self._inline(item) for item in part.items])
             case parts.Cited():
                 yield Paragraph(
                     Emphasis(f"{part.theorem} (cited, not checked):"), " ", self._inline(part.pieces)
@@ -39,7 +39,7 @@ class _Page:
             case parts.Chain():
                 steps = [
                     doc.ChainStep(
-                        self._expression(line.expression), self._inline(line.reason), SIGNS[line.sign]
+                        self._expression(line.expression), self._inline(line.reason), _SIGNS[line.sign]
                     )
                     for line in part.lines
                 ]
@@ -56,12 +56,13 @@ class _Page:
         claim = part.claim
         sizes = size_words(claim, formulas, set(part.symbols))
         sentences: list[Inline] = [sizes] if sizes else []
-        if part.hypotheses:
-            hypotheses = [hypothesis_words(formulas, each, subject_first=True) for each in part.hypotheses]
+        laws = [each for each in part.hypotheses if each in law(claim)]
+        stated = [h for h in part.hypotheses if h not in laws and not formulas.subscripts.is_hidden(h)]
+        if hypotheses := [*(hypothesis_words(formulas, each) for each in stated), *formulas.laws(laws)]:
             label = Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:")
             sentences.append([label, " ", listed(hypotheses), "."])
         if part.definitions:
-            definitions = [equals(formulas.symbols[n], formulas.term(claim.let[n])) for n in part.definitions]
+            definitions = [formulas.definition(name) for name in part.definitions]
             sentences.append(["Write ", listed(definitions), "."])
         if sentences:
             yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
@@ -74,19 +75,22 @@ class _Page:
             return listed(self._inline(piece))
         if isinstance(piece, Statement):
             return self.formulas.statement(piece)
+        if isinstance(piece, parts.AsTyped) and isinstance(piece.item, Statement):
+            return Formulas(piece.claim, self.lettering).statement(piece.item)
         return piece if isinstance(piece, str) else self._expression(piece)
 
     def _expression(self, item: object) -> Operand:
         match item:
             case Term():
                 return self.formulas.term(item)
-            case parts.Gradient():
-                return doc.Partial(self._expression(item.function), self._expression(item.variable))
-            case parts.Chain():
-                relation = self._expression(item.start)
-                for line in item.lines:
-                    relation = doc.Relation(relation, SIGNS[line.sign], self._expression(line.expression))
-                return relation
-        from exactreg.reports.sympy_nodes import expression
-
-        return expression(item, self.lettering, squares=True)
+            case parts.AsTyped(Term() as term, claim):
+                return Formulas(claim, self.lettering).term(term)
+            case parts.Side():
+                whole = self._piece(item.statement)
+                assert isinstance(whole, doc.Relation)
+                return whole.right if item.is_right else whole.left
+        assert isinstance(item, parts.Chain)
+        relation = self._expression(item.start)
+        for line in item.lines:
+            relation = doc.Relation(relation, _SIGNS[line.sign], self._expression(line.expression))
+        return relation
