@@ -5,7 +5,7 @@ from functools import partial
 from benchmarks.cases import Case
 from benchmarks.processes import TWICE_IMPORTING_SYMPY, exit_code
 
-# Of all the topics, the slowest with sympy and the slowest with the prover.
+# Of all the topics, the slowest in sums and the slowest in matrices.
 _SLOWEST = (
     "two-predictors",
     "simple-regression",

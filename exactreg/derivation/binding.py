@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import partial
 
 from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import Matrix, matrix
-from exactreg.arithmetic.cross import cross
 from exactreg.derivation.evaluating import require_small
 from exactreg.errors import ExactregError
 from exactreg.models.core.linear import LinearPredictor
@@ -88,6 +88,7 @@ def bindings(
     }
     if len(columns) > 1:
         makers |= {"X1": lambda: table(columns[:-1]), "X2": lambda: table(columns[-1:])}
+
     def numbered(name: str, at: int) -> Matrix:
         return table([columns[at]]) if name[0] == "x" else matrix([[fit.params[at]]])
 

@@ -54,7 +54,11 @@ def read(text: str, scope: Claim) -> Reading:
     sides = [_side(term, each, own, parser, scope) for term, each in zip(terms, texts)]
     lines = [Line(_SIGNS[sign.kind], side, ()) for sign, side in zip(signs, sides[1:])]
     # A bare I or 0 has its size only here, so it is handed on with that size.
-    return Reading(Chain(sides[0], lines), [text], texts[-1] if _stands_alone(texts[-1], terms[-1], scope) else own.worded(terms[-1]))
+    return Reading(
+        Chain(sides[0], lines),
+        [text],
+        texts[-1] if _stands_alone(texts[-1], terms[-1], scope) else own.worded(terms[-1]),
+    )
 
 
 def _start(text: str, sign: Token) -> int:

@@ -104,8 +104,14 @@ class Reader:
         declarations = self._declarations
         shapes = " ".join(str(each.get("shape")) for each in declarations.symbols.values())
         names = {*self._own_names(), *(declarations.dims or ()), *re.findall(NAME, shapes)}
-        found = {each: _DISTINCT.fullmatch(plain(each)) for each in declarations.given if isinstance(each, str)}
-        return {each: match.groups() for each, match in found.items() if match and names.isdisjoint(match.groups())}
+        found = {
+            each: _DISTINCT.fullmatch(plain(each)) for each in declarations.given if isinstance(each, str)
+        }
+        return {
+            each: match.groups()
+            for each, match in found.items()
+            if match and names.isdisjoint(match.groups())
+        }
 
     def _definitions(self, line: int) -> Iterator[Passage]:
         """What is declared but leaves no name in a claim: functions, what is substituted, and i != j."""
@@ -205,7 +211,9 @@ class Reader:
             return row
         lead, statement, rest = found
         scope = self._in_force(line)
-        if wording.is_about_chance(statement) and not any(g.predicate == Predicate.NORMAL for g in scope.given):
+        if wording.is_about_chance(statement) and not any(
+            g.predicate == Predicate.NORMAL for g in scope.given
+        ):
             return row  # Normality may be assumed in words alone. The line is marked as not checked.
         namespace = scope.namespace
         try:

@@ -15,7 +15,17 @@ from exactreg.proof.language.declarations import within
 from exactreg.proof.language.indices import entry_parts
 from exactreg.proof.language.shapes import ZERO, at_least
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import LAWS, MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term, dimension
+from exactreg.proof.language.terms import (
+    LAWS,
+    MOMENTS,
+    ONE,
+    SCALAR,
+    Op,
+    Predicate,
+    Statement,
+    Term,
+    dimension,
+)
 
 # A result with more rows of data than the first, or a square one with more than the second, is cut short.
 MOST_ROWS, MOST_SQUARE = 16, 6

@@ -102,7 +102,7 @@ class _Steps:
         budget, verdict = budget_of(self._timeout), None
         with suppress(ExactregError):  # Any trouble is met again below, and explained there.
             if instances := self._agreeing(entry, budget):
-                verdict = proved_verdict(claim, entry.hints, lemmas, instances, budget)
+                verdict = proved_verdict(claim, entry.hints, lemmas, instances, budget, terse=True)
         if verdict is None:
             with within(f"Line {entry.line}"):
                 verdict = decide(claim, entry.hints, budget_of(self._timeout), lemmas)

@@ -197,16 +197,17 @@ def proved_verdict(
     lemmas: Sequence[Statement],
     instances: list[Instance],
     budget: Budget,
+    terse: bool = False,
 ) -> Verdict:
     """A proof that the checker accepts, or an ExactregError with the reason that there is none."""
     searching = Budget(budget.remaining * SEARCH_SHARE)
     without_lemmas = Budget(searching.remaining / 2) if lemmas else searching
     try:
-        certificate = prove(claim, hints, instances, without_lemmas)
+        certificate = prove(claim, hints, instances, without_lemmas, terse)
     except ExactregError:
         if not lemmas:
             raise
-        certificate = prove(claim, [*lemmas, *hints], instances, searching)
+        certificate = prove(claim, [*lemmas, *hints], instances, searching, terse)
     certificate["instance"] = instance_data(instances[0])
     checked = concluded(checker.check(certificate, budget), certificate, claim)
     asked = theory_data(claim)

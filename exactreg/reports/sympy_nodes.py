@@ -8,7 +8,7 @@ from exactreg import document as doc
 from exactreg.document.expressions import Accent, RelationSign
 from exactreg.errors import ExactregError
 from exactreg.reports.proofs.lettering import SQUARES, Lettering, look
-from exactreg.symbolic.layout import Factors, Over, Terms, Value, arranged
+from exactreg.symbolic.layout import Factors, Over, Terms, arranged
 
 _SIGNS: dict[str, RelationSign] = {"==": "=", "!=": "≠", ">=": "≥", ">": ">", "<=": "≤", "<": "<"}
 _SPECIAL = {"ell": doc.Symbol("ℓ"), "sigmahat2": doc.Symbol("σ", accent="hat") ** 2}
@@ -37,8 +37,6 @@ def expression(value: sympy.Basic, lettering: Lettering, squares: bool = False) 
                 return doc.Product([node(factor) for factor in part.args])
             case Over():
                 return doc.Quotient(*map(node, part.args))
-            case Value():
-                return doc.Number(part.number)
             case sympy.Integer():
                 return doc.Number(int(part))
             case sympy.Rational():

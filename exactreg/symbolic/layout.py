@@ -2,8 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import count
-from typing import SupportsFloat
 
 import sympy
 from sympy import Add, Expr, Mul, S
@@ -12,15 +10,12 @@ _NaturalKey = list[int | str]
 
 
 class Unevaluated(Expr):
-    """An operation that sympy leaves alone until `meaning` carries it out."""
+    """An operation that sympy leaves alone."""
 
     is_commutative = True
 
     def __new__(cls, *parts: Expr | int) -> "Unevaluated":
         return super().__new__(cls, *(sympy.sympify(part, strict=True) for part in parts))
-
-    def _sympystr(self, printer: sympy.StrPrinter) -> str:
-        return f"({printer.doprint(meaning(self))})"
 
 
 class Terms(Unevaluated):
@@ -33,33 +28,6 @@ class Factors(Unevaluated):
 
 class Over(Unevaluated):
     """A numerator and a denominator."""
-
-
-class Value(sympy.AtomicExpr):
-    """A number of a fit, rational or not, in the place of a symbol."""
-
-    is_commutative = True
-    _serials = count()
-
-    def __new__(cls, number: SupportsFloat) -> "Value":
-        value = super().__new__(cls)
-        value.number, value.serial = number, next(cls._serials)
-        return value
-
-    def _hashable_content(self) -> tuple[int]:
-        return (self.serial,)
-
-
-@lru_cache(maxsize=1024)
-def meaning(expression: Expr) -> Expr:
-    """The ordinary sympy expression."""
-    if not expression.has(Unevaluated):
-        return expression
-    parts = [meaning(part) for part in expression.args]
-    if isinstance(expression, Over):
-        return parts[0] / parts[1]
-    operations: dict[type, type[Expr]] = {Terms: Add, Factors: Mul}
-    return operations.get(expression.func, expression.func)(*parts)
 
 
 def arranged(expression: Expr) -> Expr:

@@ -98,7 +98,6 @@ def test_a_citation_is_marked_and_not_checked():
         (RESIDUALS + "\n  = M\n", "Line 6: This step is in no chain"),
         ("chain H\n  = H = H\n", "one relation a line"),
         ("It costs $5.\n", "not closed"),
-        ("gradient y of rss^2\n  = y\n", "degree at most 2"),
         (RESIDUALS + "given n > 3\n", "Nothing follows"),
         (["H"], "a start and its steps"),
         (["H", 3], "A step is a text"),

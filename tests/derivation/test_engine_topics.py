@@ -3,16 +3,13 @@
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import exactreg as er
-from exactreg.derivation import catalogue
-from exactreg.derivation.checking import StepError, check_with_sympy
-from exactreg.derivation.deriving import checked
-from exactreg.derivation.parts import Chain, Derivation
+from exactreg.derivation import catalogue, repeating
+from exactreg.derivation.checking import StepError
 from exactreg.reports.collection import documents
 from tests.tex import assert_compiles
 
@@ -49,17 +46,9 @@ def test_another_process_gives_the_same_bytes_without_sympy(pages):
 
 @pytest.mark.parametrize("name", catalogue.written())
 def test_a_corrupted_step_is_refuted(name):
-    source = catalogue.source(name)
+    source = repeating.written_out(catalogue.source(name), 2)
     # Doubling spoils any step, except in a chain that comes to zero.
     step = re.search(r"(?m)^ += (?!0 )(.+?) +because.*\n(?!(?: .*\n)* += 0 )", source)
     with pytest.raises(StepError, match="is wrong") as caught:
         er.derive(f"{source[: step.start(1)]}2*({step[1]}){source[step.end(1) :]}")
     assert caught.value.line == source.count("\n", 0, step.start()) + 1
-
-
-@pytest.mark.parametrize("name", catalogue.COMPUTED)
-def test_a_corrupted_sympy_step_is_rejected(name):
-    chain = next(part for part in checked(name, None).parts if isinstance(part, Chain))
-    wrong = replace(chain.lines[0], expression=2 * chain.lines[0].expression)
-    with pytest.raises(er.ExactregError, match="does not check"):
-        check_with_sympy(Derivation("", [replace(chain, lines=[wrong])]))

@@ -55,6 +55,7 @@ class Plan(NamedTuple):
     extra_inverses: bool = True
     heavy_inverses: bool = False
     whole_blocks: bool = False
+    terse: bool = False  # Nobody will read the proof, so it need not teach.
 
 
 _SELECTING = (Op.HSTACK, Op.VSTACK, Op.SPAN, Op.WITHOUT, Op.ROW)
@@ -87,13 +88,17 @@ _ROUTES: list[Route] = [
 
 
 def prove(
-    claim: Claim, hints: Sequence[Statement], instances: Sequence[Instance], budget: Budget
+    claim: Claim,
+    hints: Sequence[Statement],
+    instances: Sequence[Instance],
+    budget: Budget,
+    terse: bool = False,
 ) -> dict[str, object]:
     """A certificate for the claim. Hints are proved first and then used. The instances steer the search."""
     stuck = claim.goals[0]
     for plan in _PLANS:
         try:
-            attempt = _Attempt(claim, instances, _Quota(budget, plan.work), plan)
+            attempt = _Attempt(claim, instances, _Quota(budget, plan.work), plan._replace(terse=terse))
             if (steps := attempt.run(hints)) is not None:
                 attempt.meaning.budget = budget
                 return certificate(attempt.meaning, steps)
@@ -122,6 +127,7 @@ class _Attempt:
         if not plan.heavy_inverses and any(term.op in _SELECTING for term in meaning.terms):
             self.space.shortcut = Book(self.space, [add_updates, add_partialling])
         self.prover = Prover(self.space, Subjects(_PREPARERS, _ROUTES), plan.depth)
+        self.prover.notes["terse"] = plan.terse
         self.stuck = claim.goals[0]
 
     def run(self, hints: Sequence[Statement]) -> list[ProofStep] | None:

@@ -58,9 +58,9 @@ class Deriver:
             self._lemmas[left, right] = None
             self._depth += 1
             try:
-                step = None
+                step = self.briefly(left, right) if self.prover.notes.get("terse") else None
                 with suppress(ExhaustedError):
-                    step = chain(self.prover, left, self._lines(left, right))
+                    step = step or chain(self.prover, left, self._lines(left, right))
                 self._lemmas[left, right] = step or self.briefly(left, right)
             finally:
                 self._depth -= 1
