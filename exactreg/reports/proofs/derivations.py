@@ -1,12 +1,14 @@
 """A checked derivation as a document."""
 
+import re
 from collections.abc import Iterator
 
 from exactreg import document as doc
 from exactreg.derivation import parts
 from exactreg.document import Block, Document, Emphasis, Inline, Operand, Paragraph, equals
 from exactreg.proof.conclusions import law
-from exactreg.proof.language.terms import Statement, Term
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.terms import Op, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
 from exactreg.reports.proofs.hypotheses import hypothesis_words, size_words
@@ -51,8 +53,22 @@ class _Page:
             case parts.Declared():
                 yield from self._declared(part)
 
+    def _formulas(self, claim: Claim) -> Formulas:
+        """In sums, b0 and b1 follow a new name for b, and xbar follows one for x."""
+        renamed = self.lettering.renamed
+        if not renamed or not any(term.op == Op.SUM for term in claim.reachable(claim.let.values())):
+            return Formulas(claim, self.lettering)
+        for name in claim.leaves if "b" in renamed and "b" not in claim.leaves else ():
+            if re.fullmatch("b[0-9]+", name):
+                renamed.setdefault(name, renamed["b"] + name[1:])
+        formulas = Formulas(claim, self.lettering)
+        for name in claim.let.keys() - renamed.keys():
+            if "bar" in name and (column := name.replace("bar", "")) in renamed and column in claim.symbols:
+                formulas.symbols[name] = doc.Call(doc.Symbol("mean"), formulas.symbols[column])
+        return formulas
+
     def _declared(self, part: parts.Declared) -> Iterator[Block]:
-        formulas = self.formulas = Formulas(part.claim, self.lettering)
+        formulas = self.formulas = self._formulas(part.claim)
         claim = part.claim
         sizes = size_words(claim, formulas, set(part.symbols))
         sentences: list[Inline] = [sizes] if sizes else []
@@ -76,7 +92,7 @@ class _Page:
         if isinstance(piece, Statement):
             return self.formulas.statement(piece)
         if isinstance(piece, parts.AsTyped) and isinstance(piece.item, Statement):
-            return Formulas(piece.claim, self.lettering).statement(piece.item)
+            return self._formulas(piece.claim).statement(piece.item)
         return piece if isinstance(piece, str) else self._expression(piece)
 
     def _expression(self, item: object) -> Operand:
@@ -84,7 +100,7 @@ class _Page:
             case Term():
                 return self.formulas.term(item)
             case parts.AsTyped(Term() as term, claim):
-                return Formulas(claim, self.lettering).term(term)
+                return self._formulas(claim).term(term)
             case parts.Side():
                 whole = self._piece(item.statement)
                 assert isinstance(whole, doc.Relation)

@@ -22,6 +22,7 @@ _CROSS_PRODUCT = re.compile(r"([Ss])_?([xyz]{2})")
 _ITALIC_LABEL = re.compile(r"[ijkl]{2,3}|[xyz]{2}")
 _OPERATOR = re.compile(r"[-+*/^'=<>,:;|~&!−–·⋅×∗′ᵀ²³¹⁰-⁻]|^[0-9.]")
 _WORD = re.compile(r"[^\W\d_](?:(?![²³¹⁰-⁻ᵀ])[\w\u0300-\u036f])*")
+_COLUMN = re.compile(r"x[0-9]+")
 _CALL = re.compile(r"\w+\([^()]*\)")
 
 
@@ -92,6 +93,8 @@ class Lettering:
         """
         if self.renamed:
             origin = origin or name
+            if not kin and _COLUMN.fullmatch(name):
+                kin = [other for other in self.renamed if other != name and _COLUMN.fullmatch(other)]
             cause = origin if origin in self.renamed else None
             is_compound = cause and not _WORD.fullmatch(self.renamed[cause])
             self.reserve(name, look(symbol), cause)

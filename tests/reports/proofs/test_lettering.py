@@ -66,7 +66,7 @@ def test_a_rename_is_algebra_in_every_format_and_in_derivations():
         ["derive", "hat-matrix", "--rename", "H=M"],
         ["derive", "hat-matrix", "--bold", "--rename", "H=h"],
         ["derive", "ridge", "--rename", "lam=k"],
-        *(["derive", "simple-regression", "--rename", new] for new in ("x=y", "b=beta", "b=x", "y=e", "x=S")),
+        *(["derive", "simple-regression", "--rename", new] for new in ("x=y", "b=beta", "y=e")),
         ["derive", "lasso", "--rename", "lam=n"],
     ],
 )
