@@ -136,7 +136,8 @@ class Reader:
         """Parameters need no declaration, so the first shapes that fit serve to print them."""
         scope = self._in_force(line)
         unknown = [each for each in parameters if not scope.namespace.find(each)]
-        kinds: list[dict[str, object]] = [{"scalar": True}, *({"shape": [dim, "1"]} for dim in scope.dims)]
+        kinds: list[dict[str, object]] = [{"scalar": True}]
+        kinds += [{"shape": [dim, "1"]} for dim in scope.dims]
         for guess in islice(product(kinds, repeat=len(unknown)), _MOST_GUESSES):
             symbols = {**self._declarations.symbols, **dict(zip(unknown, guess))}
             wider = replace(self._declarations, standard=scope.standard, symbols=symbols, given=[], hints=[])

@@ -54,7 +54,7 @@ def _leads(difference: Polynomial, left: Polynomial) -> list[Monomial]:
     """The monomials that an equation is worth solving for."""
     chosen = list(difference.terms) if len(difference.terms) <= _LONGEST_REVERSIBLE else []
     if difference.shape == SCALAR and len(left.terms) > 1:  # As in r - rh = 1, where r must not be opened.
-        longest = max(len("".join(scalars)) for _, scalars in difference.terms)
+        longest = max((len("".join(scalars)) for _, scalars in difference.terms), default=0)
         chosen = [m for m in difference.terms if len("".join(m[1])) == longest]
     elif len(left.terms) == 1:
         chosen += left.terms
