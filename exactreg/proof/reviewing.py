@@ -21,6 +21,7 @@ from exactreg.proof.migration import migrated
 from exactreg.proof.witnesses import require_instance
 
 _DECLARATIONS = ("dims", "symbols", "let", "given")
+_LABELS = ("name", "reason")  # Free text, which is neither checked nor printed.
 
 
 def checked(data: Any, budget: Budget) -> Checked:
@@ -57,19 +58,22 @@ def _typed(verdict: Mapping[str, Any], certificate: Mapping[str, Any]) -> Claim 
 
 
 def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
-    """A verdict may leave out the provisos on sizes, and list more of the hypotheses than the steps use."""
-    listed = verdict.get("hypotheses")
+    """A verdict may list more hypotheses than the steps use. In version 1 it had no provisos on sizes."""
+    listed, is_current = verdict.get("hypotheses"), verdict["certificate"]["version"] == checker.VERSION
+    without_sizes = [] if is_current else [list(map(proviso_text, result.provisos))]
     allowed: dict[str, Sequence[object]] = {
         "status": ["proved"],
         "claim": [result.claim.text],
         "understood": [result.certificate["claim"], result.claim.understood],
         "counterexample": [None],
-        "provisos": [list(map(proviso_text, result.provisos)), proviso_texts(result)],
+        "provisos": [*without_sizes, proviso_texts(result)],
         "hypotheses": [listed] if _covers(listed, result) else [],
     }
     allowed |= {
         key: [verdict["certificate"].get(key)] for key in ("format", "version", "axes", *_DECLARATIONS)
     }
+    if is_current and (unchecked := verdict.keys() - {*allowed, *_LABELS, "certificate", "declarations"}):
+        raise checker.rejected(f"no step vouches for the field {min(map(str, unchecked))[:40]!r}")
     for key, values in allowed.items():
         if key in verdict and verdict[key] not in values:
             raise checker.rejected(f"the field {key!r} of the verdict around it is not what it shows")

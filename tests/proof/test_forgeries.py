@@ -1,9 +1,17 @@
-"""Certificates of false claims, written by hand. The checker once accepted each, or ran past its time."""
+"""Certificates of false claims, written by hand or edited from real ones. The checker must accept none."""
+
+import json
+import random
+import re
+from pathlib import Path
 
 import pytest
 from proof.corpus import matrix
+from proof.soundness import EDITS
 
 import exactreg as er
+from exactreg.proof.budget import Budget
+from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel import checker
 
 SCALAR = matrix("1", "1")
@@ -83,3 +91,61 @@ def test_abbreviations_that_double_are_not_written_out_in_an_optimum():
     forgery = Forgery(claim, {"a": SCALAR}, let=let)
     forgery.step(claim, "optimum", parts=[])
     forgery.is_refused("written out")
+
+
+@pytest.mark.parametrize("change", [{"provisos": []}, {"also_proved": "1 = 2"}])
+def test_a_verdict_says_no_more_than_its_certificate(change):
+    verdict = er.verify("tr(I(n-5)) = n - 5")
+    data = json.loads(verdict.to_json())
+    assert er.check(data)
+    with pytest.raises(er.ExactregError, match=next(iter(change))):
+        er.check(data | change)
+
+
+def edited(certificate, rng, count):
+    """Each edit changes one stretch of text wherever it occurs, so that the steps follow the claim."""
+    text = json.dumps({key: item for key, item in certificate.items() if key != "instance"})
+    laws = [law for symbol in certificate["symbols"].values() for law in symbol.get("random", {}).values()]
+    sources = [certificate["claim"], *certificate["given"], *certificate["let"].values(), *laws]
+    edits = [
+        (source, match, replacement)
+        for source in sources
+        for pattern, replacement in [
+            *EDITS,
+            ("@", ":"),
+            (":", "@"),
+            (r"\bi(?=[:@])", "j"),
+            ("argmin", "argmax"),
+        ]
+        for match in re.finditer(pattern, source)
+    ]
+    for source, match, replacement in rng.sample(edits, min(count, len(edits))):
+        margin = rng.choice([2, 6, 15, len(source)])
+        before, after = source[max(match.start() - margin, 0) : match.start()], source[match.end() :][:margin]
+        yield text.replace(before + match[0] + after, before + match.expand(replacement) + after)
+    for name in re.findall(r'"assume": \[[^]]+\]', text):
+        yield text.replace(name, '"assume": []')
+    for given in certificate["given"]:
+        yield json.dumps({**certificate, "given": [each for each in certificate["given"] if each != given]})
+
+
+def accepted_edits(text, folder, rng, count):
+    """How many edits of its certificate the bare kernel accepts. None may have a counterexample."""
+    (folder / "a.claims").write_text(text + "\n", encoding="utf-8")
+    certificate, accepted = er.verify_file(folder / "a.claims")[0].certificate, 0
+    for forged in edited(certificate, rng, count) if certificate else ():
+        try:
+            theory = checker.check(json.loads(forged), Budget(5)).theory
+            evidence = examine(theory, Budget(5))
+        except (er.ExactregError, json.JSONDecodeError):
+            continue
+        assert not evidence.counterexample, forged
+        accepted += 1
+    return accepted
+
+
+def test_an_edited_certificate_is_refused_or_still_true(tmp_path):
+    rng, paths = random.Random(0), sorted((Path(__file__).parent / "claims").glob("textbook-*.jsonl"))
+    records = [json.loads(line) for path in paths for line in path.read_text("utf-8").splitlines()]
+    texts = rng.sample([each["text"] for each in records if each["truth"]], 8)
+    assert sum(accepted_edits(text, tmp_path, rng, 8) for text in texts) >= 5

@@ -1,5 +1,6 @@
 """On seeded random terms, the normal form in index notation has the value that the evaluator gives."""
 
+import math
 import random
 from dataclasses import replace
 from fractions import Fraction
@@ -57,6 +58,8 @@ LEAVES = {
     "22": ["T", "I(2)"],
     "wk": ["W"],
 }
+PLAIN_SCALARS = ["a", "(a*s)", "(row(i@n)'*row(j@n))", "(row(j@n)'*d)"]
+PLAIN_SCALARS += ["(row(i:n)'*u)", "(row(j:n)'*u)", "(row(i@n)'*u)", "(a*row(i:n)'*row(j@n))"]
 INDICES = ["i:n", "j:n", "i:k", "l:k", "j:m", "i:2"]
 
 
@@ -93,6 +96,26 @@ def random_text(rng, rows, columns, depth, extra=()):
         lambda: f"{part(rows, 'n')}*diff({part('1', '1')},u)*{part('1', columns)}",
         lambda: f"diff({part('1', '1')},a)*{part()}",
         *(lambda name=name: f"{name}({part(q, q)})*{part()}" for name in extra),
+    ]
+    return rng.choice(forms)()
+
+
+def with_functions(rng, depth):
+    """A scalar with roots, logs and exponentials, whose arguments are positive at every instance."""
+
+    def part():
+        return f"({with_functions(rng, depth - 1)})" if depth else rng.choice(PLAIN_SCALARS)
+
+    root = f"sqrt(1 + {part()}^2)"
+    forms = [
+        lambda: f"{root}^{rng.choice('123')}",
+        lambda: f"{part()}/{root}",
+        lambda: f"{part()}*log(2 + {part()}^2)",
+        lambda: f"exp({rng.choice(PLAIN_SCALARS)}/9)*{part()}",
+        lambda: f"{part()} - {root}",
+        lambda: f"sum({part()}*{root},{rng.choice(INDICES[:2])})",
+        lambda: f"diff({part()}*{root},a)",
+        lambda: f"row(j@n)'*diff({part()}/{root},u)",
     ]
     return rng.choice(forms)()
 
@@ -167,9 +190,10 @@ class Reading:
             case "sum":
                 summand, own = self.algebra.summands[factor[0]]
                 return sum(self.monomial(summand, at | each) for each in self.positions(own))
-            case "reciprocal":
+            case "reciprocal" | "sqrt" | "log" | "exp":
                 argument, slots = self.algebra.arguments[factor[0]]
-                return Fraction(1) / self.form(argument, dict(zip(slots, rows)))
+                value = self.form(argument, dict(zip(slots, rows)))
+                return Fraction(1) / value if kind == "reciprocal" else getattr(math, kind)(value)
             case "count":
                 return sum(self.entry(key[0], row, rows[0]) for row in range(self.length(key[1])))
             case "selector":
@@ -200,6 +224,29 @@ def test_a_normal_form_has_the_value_of_its_term(seed, instances):
             continue
         compared += 1
     assert compared >= 25
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_normal_form_with_roots_and_logs_has_the_value_of_its_term(seed, instances):
+    """The form is read in floats. Less that value, it must still be zero once its roots are cleared."""
+    rng, compared = random.Random(seed), 0
+    for _ in range(30):
+        text = closed(with_functions(rng, 1))
+        term, algebra, instance = read_term(text, THEORY), working(), rng.choice(instances)
+        try:
+            expected = float(instance.enclosure(term)[0, 0])
+        except UndefinedError:
+            continue
+        form, reading = algebra.at(term), Reading(algebra, instance)
+        at = {algebra.variable(i, i.size): row for i, row in instance.positions.items() if i.fixed}
+        for each, value in (
+            (form, expected),
+            (algebra.cleared(algebra.add([form, {(): -Fraction(expected)}])), 0),
+        ):
+            terms = [float(c * reading.monomial(monomial, at)) for monomial, c in each.items()]
+            assert abs(math.fsum(terms) - value) <= 1e-9 * (1 + sum(map(abs, terms))), text
+        compared += 1
+    assert compared >= 20
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 from proof.soundness import evidence, follow, follows, mutants
 
-from exactreg.proof.kernel.rules import subjects
+from exactreg.proof.kernel.rules import RULES
 
-RULES = [name for rules in subjects() for name in rules]
 HERE = Path(__file__).parent
 CASES = [case for path in sorted(HERE.glob("rules/*.py")) for case in runpy.run_path(str(path))["CASES"]]
 EACH = pytest.mark.parametrize("case", CASES, ids=lambda case: case.rule)

@@ -7,7 +7,7 @@ from exactreg.errors import ExactregError, require
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.kernel.meaning import ZERO, Fact, Meaning
 from exactreg.proof.kernel.reading import read_theory
-from exactreg.proof.kernel.rules import subjects
+from exactreg.proof.kernel.rules import RULES
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Theorem
 from exactreg.proof.language.canonical import read_statement, read_term
 from exactreg.proof.language.records import Record, field, require_only
@@ -85,7 +85,7 @@ def replay(records: list[Record], meaning: Meaning, provisos: list[Statement]) -
         try:
             step = CertificateStep(record, meaning, read, theorems, provisos)
             name = field(record, "rule", str)
-            if not (rule := next((rules[name] for rules in subjects() if name in rules), None)):
+            if not (rule := RULES.get(name)):
                 raise ExactregError(f"there is no rule {name[:40]!r}")
             follows = any(_gives(fact, step.fact) for fact in rule.conclusions(step))
             require(follows, f"the rule {name!r} ({rule.reason}) does not give this statement")

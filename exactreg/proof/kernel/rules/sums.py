@@ -1,5 +1,6 @@
 """Rules for entries and sums. A fact with a general index holds for each of its values."""
 
+from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, product, require
 from exactreg.proof.language import shapes
@@ -13,8 +14,6 @@ RULES = Rules()
 @RULES.add("algebra", "multiplying out and collecting terms")
 def _algebra(step: CertificateStep) -> Facts:
     """`from` cites signs, normality and distinct rows. Each of `using` replaces a term by its equal."""
-    from exactreg.proof.kernel.analysis import Analysis  # A proof about matrices need not load it.
-
     meaning, replace = step.meaning, {}
     require(step.statement.predicate == Predicate.EQUAL, "the rule gives an equation")
     for use in step.records("using", []):
