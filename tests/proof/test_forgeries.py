@@ -13,6 +13,8 @@ import exactreg as er
 from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel import checker
+from exactreg.proof.kernel.reading import read_theory
+from exactreg.proof.language import terms
 
 SCALAR = matrix("1", "1")
 
@@ -149,3 +151,15 @@ def test_an_edited_certificate_is_refused_or_still_true(tmp_path):
     records = [json.loads(line) for path in paths for line in path.read_text("utf-8").splitlines()]
     texts = rng.sample([each["text"] for each in records if each["truth"]], 8)
     assert sum(accepted_edits(text, tmp_path, rng, 8) for text in texts) >= 5
+
+
+def test_reading_a_theory_visits_a_shared_abbreviation_a_few_times(monkeypatch):
+    """Reading has no time budget, so it must not open the abbreviation again for each use."""
+    uses, visits = " + ".join(f"1/(q + {at})" for at in range(200)), []
+    parts_of = terms.parts_of
+    monkeypatch.setattr(terms, "parts_of", lambda node, let: visits.append(node.value) or parts_of(node, let))
+    symbols = {"a": SCALAR, "b": SCALAR, "z": {**SCALAR, "random": {"mean": uses, "cov": "1"}}}
+    given = [f"q >= {at}" for at in range(200)]
+    forgery = Forgery(f"argmin(E(z) + {uses},b,0)", symbols, let={"q": "a*a"}, given=given)
+    assert len(read_theory(forgery.data).requirements) == 200
+    assert 0 < visits.count("q") < 20

@@ -32,7 +32,7 @@ class Analysis(Entries):
         claim = self.theory
         # A quotient by something random could cancel, though it may have no value.
         nodes = claim.reachable([*term.operands, *self.replace.values()])
-        if any(t.op in (Op.DIV, Op.INV, Op.SQRT, Op.LOG) and claim.is_random(t.operands[-1]) for t in nodes):
+        if claim.is_random(*(t.operands[-1] for t in nodes if t.op in (Op.DIV, Op.INV, Op.SQRT, Op.LOG))):
             raise _NotPolynomialError
         self.takes_moments = True
         if term.op is Op.E:
@@ -90,11 +90,10 @@ class Analysis(Entries):
         """An equation may hold at one point only, so nothing is replaced under a derivative."""
         body, variable = term.operands
         # Roots and logs have a slope only away from zero. Those in a mean or a covariance count too.
-        for inner in self.theory.reachable([body, *self.theory.moments]):
-            if inner.op in (Op.SQRT, Op.LOG, *_JUMPING) and variable.value in self.theory.names_in([inner]):
-                if inner.op in _JUMPING:
-                    raise _NotPolynomialError
-                self.needs.add((INVERTIBLE, inner.operands[0]))
+        varying = self.theory.depending_on({variable.value}, [body, *self.theory.moments])
+        if any(inner.op in _JUMPING for inner in varying):
+            raise _NotPolynomialError
+        self.needs.update((INVERTIBLE, t.operands[0]) for t in varying if t.op in (Op.SQRT, Op.LOG))
         return self._derivative(self._with(frozenset(), body), variable.value, r + c)
 
     def _derivative(self, form: Form, name: str, place: Place) -> Form:

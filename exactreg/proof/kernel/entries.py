@@ -60,6 +60,7 @@ class Entries(Quotients):
         """The entry in row r and column c. Neither is an index of the claim, so no sum captures it."""
         key = term, r, c, self._special
         if key not in self._values:
+            self.budget.check()
             if term in self._special and term in self.replace:
                 self._values[key] = self._with(self._special - {term}, self.replace[term], r, c)
             else:

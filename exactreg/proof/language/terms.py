@@ -191,6 +191,11 @@ class Statement(NamedTuple):
     sides: tuple[Term, ...]
 
 
+def parts_of(term: Term, let: Mapping[str, Term]) -> tuple[Term, ...]:
+    """The operands, or the definition of an abbreviation."""
+    return (let[term.value],) if term.op == Op.NAME and term.value in let else term.operands
+
+
 def reachable(terms: Iterable[Term], let: Mapping[str, Term]) -> Iterator[Term]:
     """Every distinct node, operands first. An abbreviation comes after the nodes of its definition."""
     seen: set[Term] = set()
@@ -198,7 +203,7 @@ def reachable(terms: Iterable[Term], let: Mapping[str, Term]) -> Iterator[Term]:
     def visit(term: Term) -> Iterator[Term]:
         if term not in seen:
             seen.add(term)
-            for part in (let[term.value],) if term.op == Op.NAME and term.value in let else term.operands:
+            for part in parts_of(term, let):
                 yield from visit(part)
             yield term
 
@@ -210,8 +215,7 @@ def free_indices(term: Term, let: Mapping[str, Term]) -> frozenset[Index]:
     """The indices that no sum binds. An abbreviation may hold fixed ones."""
     found: dict[Term, frozenset[Index]] = {}
     for node in reachable([term], let):
-        parts = (let[node.value],) if node.op == Op.NAME and node.value in let else node.operands
-        inner = frozenset[Index]().union(*(found[part] for part in parts))
+        inner = frozenset[Index]().union(*(found[part] for part in parts_of(node, let)))
         own = frozenset(node.value if node.op in INDEXED else ())
         found[node] = inner - own if node.op == Op.SUM else inner | own
     return found[term]

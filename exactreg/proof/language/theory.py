@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -79,6 +79,9 @@ class Theory:
         """Every distinct node of the terms, operands first, opening each abbreviation once."""
         return terms.reachable(roots, self.let)
 
+    def parts(self, node: Term) -> tuple[Term, ...]:
+        return terms.parts_of(node, self.let)
+
     @cached_property
     def requirements(self) -> dict[Statement, bool]:
         """What the claim needs in order to have a value, inner terms first, and whether it may be a proviso.
@@ -99,7 +102,8 @@ class Theory:
                     needs += [Statement(each, (value,)) for each in self.symbols[variable.value].assume]
             elif predicate in terms.DISTRIBUTIONS and predicate != Predicate.GAUSSIAN:
                 needs += [shapes.relation(">", parameter, shapes.ZERO) for parameter in rest]
-        return {need: not (self.variables and self.variables & self.names_in(need.sides)) for need in needs}
+        varying = self.depending_on(self.variables, nodes) if self.variables else set()
+        return {need: varying.isdisjoint(need.sides) for need in needs}
 
     @cached_property
     def variables(self) -> set[str]:
@@ -113,6 +117,15 @@ class Theory:
         nodes += self.reachable(self.moments if any(node.op in MOMENTS for node in nodes) else ())
         return {node.value for node in nodes if node.op == Op.NAME}
 
+    def depending_on(self, names: Set[str], roots: Iterable[Term]) -> set[Term]:
+        """The nodes of the terms that have one of these among their `names_in`, found in one pass."""
+        found, is_in_law = set[Term](), not names.isdisjoint(self.names_in(self.moments))
+        for node in self.reachable(roots):
+            is_named = node.op == Op.NAME and node.value in names
+            if is_named or (is_in_law and node.op in MOMENTS) or found.intersection(self.parts(node)):
+                found.add(node)
+        return found
+
     def degree(self, term: Term) -> float:
         """A bound on the degree in the random symbols, outside E, Var and Cov. It may be infinite."""
         found: dict[Term, float] = {self.leaves[symbol.name]: 1 for symbol in self.randoms}
@@ -124,15 +137,17 @@ class Theory:
                 found[node] = 0 if node.op in MOMENTS else terms.degree_of(node, degrees)
         return found[term]
 
-    def is_random(self, term: Term) -> bool:
-        return self.degree(term) > 0
+    def is_random(self, *parts: Term) -> bool:
+        """Whether any of them is. One pass serves them all."""
+        return bool(parts) and self.degree(Term(Op.ADD, parts, SCALAR)) > 0
 
     def validate(self) -> None:
         """Refuse declarations under which the rules would not be sound."""
         closed = [*self.let.values(), *self.moments, *(side for goal in self.goals for side in goal.sides)]
         require(not any(map(terms.is_general, closed)), "Only a given can hold an index for every row.")
+        in_laws = list(self.reachable(self.moments))
         require(
-            not any(node.op in MOMENTS or self.is_random(node) for node in self.reachable(self.moments)),
+            not any(node.op in MOMENTS for node in in_laws) and not self.is_random(*in_laws),
             "A mean or a covariance must be fixed, so it cannot use a random symbol, E, Var or Cov.",
         )
         compound = {given.predicate for given in self.given if given.predicate in terms.COMPOUND}
@@ -141,7 +156,7 @@ class Theory:
         if has_law or any(node.op in MOMENTS for node in self.reachable(self.stated)):
             values = (side for predicate, sides in self.hypotheses if predicate not in LAWS for side in sides)
             require(
-                not any(map(self.is_random, values)),
+                not self.is_random(*values),
                 "A hypothesis restricts the random vector, so it cannot be combined with E, Var, Cov or a "
                 "distribution. State it for fixed symbols, or as an abbreviation.",
             )
