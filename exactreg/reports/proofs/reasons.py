@@ -50,7 +50,6 @@ RULES = {
     "instance": "it holds for every row",
     "summation": "it holds term by term",
     "signs": "by the signs of its parts",
-    "summand": "no term exceeds a sum of non-negative terms",
     "row": "a column of an identity is a basis vector",
     "count": "no group is empty",
     "normal": "a linear function of a normal vector is normal",

@@ -54,7 +54,6 @@ CASES = [
         {"of": f"sum(({U})*a^2,i:n)"},
     ),
     Case("signs", "a >= 0", "c >= 0", ["a = c^2"], {"of": "c^2", "equality": 1}, cited=[]),
-    Case("summand", f"sum({U},i:n) >= {U}", f"sum({U},i:n) >= {V}", [f"{U} >= 0"], {"of": f"sum({U},i:n)"}),
     Case("congruence", f"sum({U},i:n) = sum({V},i:n)", f"sum({U},i:n) = sum({V},i:n,j:n)", [f"{U} = {V}"]),
     Case("congruence", "exp(a) = exp(c)", "diff(a,a) = diff(c,a)", ["a = c"]),
     Case("row", "basis_vector(row(i@n))", "basis_vector(u)"),

@@ -45,10 +45,10 @@ def _is_almost_sure(step: CertificateStep, assumption: Assumption, signs: set[Po
     role, fact, source = assumption
     if source.predicate in LAWS or not any(each.is_random for each in (fact.matrix, *fact.others)):
         return True
-    value, let = step.meaning.value, step.scope.let
+    value = step.meaning.value
     roots: dict[Term, float] = {}  # How deep the roots of a product are nested. Infinite for all else.
     for node in step.scope.reachable(source.sides):
-        parts = (let[node.value],) if node.op == Op.NAME and node.value in let else node.operands
+        parts = step.scope.parts(node)
         depth = max((roots[part] for part in parts), default=0)
         if node.op == Op.SQRT and value(parts[0]) in signs:
             depth += 1
@@ -136,7 +136,7 @@ def _two_chi_squared(step: CertificateStep) -> Facts:
 @RULES.add("independence", "uncorrelated normal vectors are independent, and so are functions of them")
 def _independence(step: CertificateStep) -> Facts:
     """Each side is written in parts. A part is a column w, or equals w′Aw, which is a function of Aw."""
-    known, meaning, let = _cited(step, FactKind.INDEPENDENT), step.meaning, step.scope.let
+    known, meaning = _cited(step, FactKind.INDEPENDENT), step.meaning
     zeros, columns, sides = [], [], []
     for side, key in zip(step.statement.sides, ("left", "right")):
         parts, forms = set(), []
@@ -153,7 +153,7 @@ def _independence(step: CertificateStep) -> Facts:
             forms.append((w, a))
         within: set[Term] = set()
         for node in step.scope.reachable([side]):
-            inner = (let[node.value],) if node.op == Op.NAME and node.value in let else node.operands
+            inner = step.scope.parts(node)
             is_function = inner and node.op != Op.DIFF and within.issuperset(inner)
             if is_function or meaning.value(node) in parts or not meaning.value(node).is_random:
                 within.add(node)

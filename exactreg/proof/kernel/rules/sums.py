@@ -95,13 +95,6 @@ def _signs(step: CertificateStep) -> Facts:
     yield from (Fact(kind, step.fact.matrix) for kind in signs(step.term("of")))
 
 
-@RULES.add("summand", "no term exceeds a sum of non-negative terms")
-def _summand(step: CertificateStep) -> Facts:
-    total, (term,) = step.term("of"), step.premises(SEMIDEFINITE)
-    if total.op == Op.SUM and term == step.meaning.value(total.operands[0]):
-        yield Fact(SEMIDEFINITE, step.meaning.value(total) - term)
-
-
 @RULES.add("row", "a column of an identity is a basis vector")
 def _row(step: CertificateStep) -> Facts:
     column = step.statement.sides[0]
