@@ -55,6 +55,9 @@ def _commands() -> Iterator[click.Command]:
     from exactreg.cli.derivations import derive
 
     yield derive
+    from exactreg.cli.proofreading import proofread
+
+    yield proofread
     from exactreg.cli.regression import audit, fit, path, plot, subsets
 
     yield from (fit, audit, subsets, path, plot)
@@ -102,4 +105,5 @@ def main() -> None:
       exactreg fit longley --equations
       exactreg fit trial.csv "yield ~ dose + factor(plot)" -o fit.tex
       exactreg verify "tr(M) = n - k"
+      exactreg proofread notes.tex --model simple
     """

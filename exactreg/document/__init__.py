@@ -11,6 +11,9 @@ from exactreg.document.blocks import Heading as Heading
 from exactreg.document.blocks import Inline as Inline
 from exactreg.document.blocks import Items as Items
 from exactreg.document.blocks import Json as Json
+from exactreg.document.blocks import MarkedLine as MarkedLine
+from exactreg.document.blocks import MarkedLines as MarkedLines
+from exactreg.document.blocks import Message as Message
 from exactreg.document.blocks import Paragraph as Paragraph
 from exactreg.document.blocks import Styled as Styled
 from exactreg.document.blocks import System as System

@@ -1,7 +1,7 @@
 """The blocks that a document is made of, and the running text inside them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from exactreg.document import expressions as ex
 from exactreg.document.expressions import Node, Number, Operand, RelationSign, Value
@@ -113,6 +113,31 @@ class System(Block):
     terms: Sequence[Sequence[Operand]]
     totals: Sequence[Operand]
     total_first: bool = False
+
+
+class Message(Block):
+    """A line as compilers print it, which is never wrapped, and the blocks that explain it."""
+
+    line: str
+    details: Sequence[Block] = ()
+
+
+class MarkedLine(Node):
+    """A relation in someone else's LaTeX, with a mark in the margin."""
+
+    place: str
+    left: str
+    right: str  # With its sign.
+    mark: str
+    tone: Literal["good", "bad", "warning", "plain"]
+    note: str = ""
+
+
+class MarkedLines(Block):
+    """Only HTML shows these: the other formats would hand the quoted LaTeX to TeX, which runs it."""
+
+    title: str
+    groups: Sequence[Sequence[MarkedLine]]
 
 
 def linear_system(

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from html import escape
 from types import MappingProxyType
 
-from exactreg.document.blocks import Inline
+from exactreg.document.blocks import Inline, MarkedLines
 from exactreg.document.boxes import POWER, PRODUCT, Box
 from exactreg.document.characters import has_right_to_left, printable, text_width
 from exactreg.document.displays import Display
@@ -207,6 +207,15 @@ class HtmlWriter(Writer):
             for group in display.groups
         )
         return _table("display", [_section("tbody", "td", group, display.align) for group in groups])
+
+    def message(self, line: str, details: str) -> str:
+        style = "border-left:3px solid #8888;padding-left:1em;margin:1.2em 0"
+        return f'<div style="{style}"><p><strong>{self.text(line).markup}</strong></p>\n{details}</div>'
+
+    def marked(self, block: MarkedLines) -> str:
+        from exactreg.document.quoting import marked_table  # slow to import
+
+        return f"{self.heading(block.title, 1)}\n{marked_table(block.groups)}" if block.groups else ""
 
     def page(self, title: Inline, body: str) -> str:
         # The last two classes stop a notebook's MathJax from reading a $ in a name.

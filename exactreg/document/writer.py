@@ -68,6 +68,12 @@ class Writer(ABC):
     def paragraph(self, content: Inline) -> str:
         return self.flowing(content, self.width)
 
+    def message(self, line: str, details: str) -> str:
+        return f"{self.paragraph(line)}\n\n{details}".rstrip()
+
+    def marked(self, block: blocks.MarkedLines) -> str:
+        return ""
+
     def page(self, title: Inline, body: str) -> str:
         """The body inside whatever the format puts around it."""
         return body
@@ -89,6 +95,10 @@ class Writer(ABC):
                 return self._block(blocks.Table((), pairs, "ll"))
             case blocks.Styled(content, style):
                 return "\n\n".join(filter(None, map(type(self)(style, self.standalone)._block, content)))
+            case blocks.Message(line, details):
+                return self.message(line, "\n\n".join(filter(None, map(self._block, details))))
+            case blocks.MarkedLines():
+                return self.marked(block)
             case blocks.Table():
                 return "\n\n".join(map(self.grid, _grids(self, block)))
         layout = DisplayLayout(self.notation, self.style, self.width - 2 * self.notation.em)

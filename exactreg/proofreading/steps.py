@@ -63,7 +63,9 @@ class Proofreading(Printable, Sequence[Step]):
         self.steps, self.unread = tuple(steps), tuple(unread)
 
     def _document(self) -> Document:
-        raise NotImplementedError
+        from exactreg.reports.proofreading import findings
+
+        return findings([self])
 
     @property
     def counts(self) -> dict[Status, int]:

@@ -146,11 +146,10 @@ class Chains:
 
     def _extend(self, chain: _Chain, mark: Mark, column: int, is_head: bool) -> None:
         last = chain.marks[-1] if chain.marks else None
-        if last and last.text == mark.text and last.nodes[0].line != mark.nodes[0].line:
-            # Some authors write a sign or a plus both before a break and after it.
-            if mark.kind == Kind.SIGN or mark.text == "+":
-                chain.marks.pop()
-                chain.signs -= mark.kind == Kind.SIGN
+        # Some authors write a sign or a plus both before a break and after it.
+        if last and last.text == mark.text and (mark.kind == Kind.SIGN or mark.text == "+"):
+            chain.marks.pop()
+            chain.signs -= mark.kind == Kind.SIGN
         chain.marks.append(mark)
         if mark.kind == Kind.SIGN:
             chain.signs += 1

@@ -37,6 +37,13 @@ def read_notes(path: FilePath) -> list[Item]:
     return _Reader(Sources(path)).read()
 
 
+def files_of(path: FilePath) -> list[str]:
+    """The file, and those that it includes."""
+    sources = Sources(path)
+    _Reader(sources).read()
+    return sources.files
+
+
 class _Reader:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources

@@ -47,7 +47,8 @@ ARROWS = commands(
 ) | {"⇒", "⇔", "⟹", "∴"}
 TEXTS = commands("text mbox hbox textrm textnormal textit textbf textsf texttt textup emph")
 ALIGNMENT = re.compile(
-    r"\\begin\{(equation|displaymath|(fl|x|xx)?align(ed)?(at)?|gather(ed)?|multlined?|split|(IEEE)?eqnarray|dmath)\*?\}"
+    r"\\begin\{(equation|displaymath|(fl|x|xx)?align(ed)?(at)?|gather(ed)?|multlined?"
+    r"|split|(IEEE)?eqnarray|dmath)\*?\}"
 )
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge", ("=", "="): "="}
 _PAIRS |= {(r"\not", "="): r"\neq", ("=", ">"): r"\implies", (r"\colon", "="): ":=", (r"\le", ">"): r"\iff"}

@@ -33,7 +33,7 @@ class Macros:
         self._produced = 0
 
     def act(self, token: Token, stream: Stream) -> bool:
-        """Takes up the definition, or expands the macro, that starts with this token. False if it is neither."""
+        """Takes up the definition, or expands the macro, that starts here. False if it is neither."""
         if token.text in self._macros and not token.final:
             self._expand(token, stream)
         elif token.text in _DEFINERS:

@@ -9,8 +9,9 @@ from exactreg.proofreading.reading.tokens import COMMENT_END
 
 # Fenced blocks of bookdown, MyST and pandoc that hold prose or LaTeX instead of code.
 _PROSE_FENCE = re.compile(
-    r"\{\s*(=latex|=tex|=html|prf:\w+|block2?|asis|theorem|lemma|corollary|proposition|conjecture|definition|example"
-    r"|exercise|hypothesis|proof|remark|solution|admonition|note|tip|hint|important|warning|dropdown|margin)\b"
+    r"\{\s*(=latex|=tex|=html|prf:\w+|block2?|asis|theorem|lemma|corollary|proposition|conjecture|definition"
+    r"|example|exercise|hypothesis|proof|remark|solution|admonition|note|tip|hint|important|warning|dropdown"
+    r"|margin)\b"
 )
 _MATH_FENCE = re.compile(r"math$|\{math\}")
 _CHILD = re.compile(r"""\bchild\s*=\s*["']([^"']+)""")

@@ -29,10 +29,13 @@ class Sources:
         if not isinstance(path, str | os.PathLike):
             raise ExactregError(f"The path must be a string or a Path, not {type(path).__name__}.")
         self._name = os.fspath(path)
-        self._including: dict[
-            str, tuple[Path, ...]
-        ] = {}  # Each file, and those through which it was reached.
+        # Each file, and those through which it was reached.
+        self._including: dict[str, tuple[Path, ...]] = {}
         self._characters = self._files = 0
+
+    @property
+    def files(self) -> list[str]:
+        return list(self._including)
 
     def first(self) -> list[Token]:
         if self._name != "-" and Path(self._name).suffix.lower() not in (*_LATEX, *_MARKDOWN, ".ipynb"):
@@ -44,7 +47,7 @@ class Sources:
         return tokens
 
     def included(self, name: str, by: str, suffix: str) -> list[Token]:
-        """The file that `by` names. TeX looks beside the first file, and Quarto beside the one that names it."""
+        """The file that `by` names. TeX looks beside the first file, and Quarto beside `by`."""
         folder = os.path.dirname(self._name)
         for base in (folder, os.path.dirname(by)):
             for ending in (suffix, ""):
@@ -68,7 +71,8 @@ class Sources:
         self._characters += sum(len(source) for source, _ in cells)
         if self._characters > MOST_CHARACTERS or self._files > MOST_FILES:
             raise ExactregError(
-                f"{self._name} is too large: notes may have {MOST_CHARACTERS:,} characters in {MOST_FILES} files."
+                f"{self._name} is too large: the limit is {MOST_CHARACTERS:,} characters "
+                f"in {MOST_FILES} files."
             )
         is_markdown = suffix in (*_MARKDOWN, ".ipynb")
         tokens: list[Token] = []
