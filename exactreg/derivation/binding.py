@@ -49,9 +49,9 @@ def predictors(fit: LinearPredictor, needed: Collection[str]) -> dict[str, int]:
         )
     if fit.aliased:
         raise ExactregError(f"This derivation needs independent terms, but {fit.aliased[0]} is aliased.")
-    columns = problem.rows("worked numbers").regressors.columns
     # One variable with several coefficients is a polynomial.
     for power in range(2, count + 1) if list(variables) == ["x"] else ():
+        columns = problem.rows("a check that the terms are powers").regressors.columns
         first, lower, this = order[0], order[power - 2], order[power - 1]
         if not is_zero(cross([columns[this] - columns[lower] * columns[first]]).entry(0, 0)):
             raise ExactregError(

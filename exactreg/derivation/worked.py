@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from exactreg.derivation import moments
 from exactreg.derivation.arranging import names_in
 from exactreg.derivation.binding import bindings, predictors
 from exactreg.derivation.evaluating import FitEvaluator, holds
@@ -47,15 +48,22 @@ def worked_example(
         raise ExactregError("This derivation has no 'worked' line, so it has no use for data.")
     needed = dict.fromkeys(name for part, claim, *_ in lines for name in _needed(claim, part))
     wanted = [name for part, claim, _, proofs in lines for name in _tested(claim, part, proofs)]
-    values = bindings(fit, needed, wanted)
+    from_sums = moments.suits(fit, needed)
+    values = {} if from_sums else bindings(fit, needed, wanted)
     declared = (part for part in earlier if isinstance(part, Declared))
     told = {name: part.claim.let[name] for part in declared for name in part.definitions}
-    parts: list[Part] = [Section("Worked numbers"), Declared(lines[0][1]), _introduction(fit, list(values))]
+    parts: list[Part] = [
+        Section("Worked numbers"),
+        Declared(lines[0][1]),
+        _introduction(fit, list(values or needed)),
+    ]
     evaluator = None
     for part, claim, line, proofs in lines:
         with within(f"In the worked line {line}"):
             if evaluator is None or evaluator.claim is not claim:
-                evaluator = FitEvaluator(claim, values)
+                evaluator = (
+                    moments.SumsEvaluator(claim, fit, needed) if from_sums else FitEvaluator(claim, values)
+                )
                 _require_givens(evaluator)
             _require_intercept(claim, part, fit)
             _require_provisos(evaluator, part, proofs)

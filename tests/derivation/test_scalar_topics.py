@@ -85,3 +85,11 @@ def test_names_stay_text_and_compile():
     assert "b₁" not in str(page)
     assert "+ -" not in str(page)
     assert_compiles(page.to_latex())
+
+
+def test_sums_alone_give_the_same_numbers_or_none():
+    fit = er.ols("y ~ x1 + x2", HALD)
+    alone = er.ols(er.cross_products("y ~ x1 + x2", HALD))
+    assert str(derive("two-predictors", alone)) == str(derive("two-predictors", fit))
+    with pytest.raises(er.ExactregError, match="without the rows"):
+        derive("x1_i, x2_i, y_i: data\nchain 1\n  = 1\nworked sum(x1_i*x2_i*y_i)\n", alone)
