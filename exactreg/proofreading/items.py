@@ -24,7 +24,7 @@ class Relation:
     sign: str
     left: str  # Empty if the notes give none.
     right: str
-    continues: bool = False  # Its left side is the right side of an earlier relation, maybe in another display.
+    continues: bool = False  # Its left side ends an earlier relation, maybe in another display.
     implied: bool = False  # Its chain stands after an arrow such as \Rightarrow or \iff.
     lead: str = ""  # The words in the display before its chain, such as "where" or "for all".
     remark: str = ""  # The words on its sign, or after its right side.

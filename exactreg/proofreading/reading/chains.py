@@ -15,7 +15,9 @@ _RESTRICTS = re.compile(
     r"(?i)\W*(if|when|whenever|for(?! (all|each|every|any))|under|provided|assuming|given"
     r"|unless|s\.t|subject to|such that)\b"
 )
+_OTHER_RELATIONS = commands("in notin perp subset subseteq ll gg mapsto")
 _RANGE = re.compile(r"\d,.*(dots|\.\.|…)|^\d+( ?, ?\d+)+$")
+_UNEQUAL = re.compile(r"\\neq?\b|[<>≠]")
 _INDEX = re.compile(r"[ijklmst]|\d")
 _DEFINES = re.compile(r"(?i)def\w*\.?|\\(Delta|triangle)")
 _SUPPOSES = re.compile(r"(?i)[!?]|set|want|H_? ?0|FOC")
@@ -55,7 +57,7 @@ class Chains:
         """`adjoins` says that no words stand between this display and the last."""
         run = marks(nodes)
         rows = [list(row) for ends, row in groupby(run, lambda mark: mark.kind == Kind.ROW) if not ends]
-        rows = [row for row in rows if _written(row)]
+        rows = [row for row in rows if any(mark.text not in _DOTS for mark in _written(row))]
         self._columns: dict[int, _Chain] = {}
         self._is_multline = any("multline" in node.text for node in nodes)
         self._is_aligned = any(_is_aligned(row, n) for row in rows for n in range(len(row)))
@@ -112,15 +114,14 @@ class Chains:
                     self._lead, labelled = _side(chain.marks) + ":", True
                 chain, head = None, head if head and head.signs else None
             else:
-                if chain and pending and n > len(pending):
-                    if mark.kind == Kind.SIGN and _tabs(pending) > 1 and chain.signs:
-                        chain = self._columns.get(column, chain)
-                    elif _separates(chain, pending, row, n, n < last_sign):
-                        chain = None
-                    else:
-                        chain.marks += [each for each in pending if each.kind == Kind.COMMA]
-                elif mark.kind == Kind.SIGN and (chain or not (head or self._implied)):
-                    chain = head = (self._columns.get(column) if pending else None) or chain or self._main
+                if (
+                    mark.kind == Kind.SIGN
+                    and not self._implied
+                    and (n == len(pending) or not (chain or head))
+                ):
+                    chain = head = self._columns.get(column, self._main)
+                elif chain and pending and n > len(pending):
+                    chain = self._after(chain, pending, row, n, column, sign_follows=n < last_sign)
                 if chain is None:
                     chain = self._start(head, labelled)
                     if head is None or not (head.signs or chain.lead):
@@ -131,6 +132,17 @@ class Chains:
         self._ended = any(mark.kind == Kind.COMMA for mark in pending) or _written(row)[-1].text == "."
         if head:
             self._lead = self._lead if re.search(r"(?i)\b(where|with|and|for|if)$", self._lead) else ""
+
+    def _after(
+        self, chain: _Chain, between: list[Mark], row: list[Mark], n: int, column: int, sign_follows: bool
+    ) -> _Chain | None:
+        """The chain that goes on after some separators, if any does."""
+        if row[n].kind == Kind.SIGN and _tabs(between) > 1 and chain.signs:
+            return self._columns.get(column, chain)
+        if _separates(chain, between, row, n, sign_follows):
+            return None
+        chain.marks += [each for each in between if each.kind == Kind.COMMA]
+        return chain
 
     def _start(self, head: _Chain | None, labelled: bool) -> _Chain:
         chain = _Chain(
@@ -222,10 +234,10 @@ def _links(chain: _Chain) -> Iterator[tuple[Mark, Relation]]:
         else:
             runs[-1].append(mark)
     # In "y = Xb \in R^n" the side ends before the set.
-    runs[1:] = [list(takewhile(lambda mark: mark.text != r"\in", run)) for run in runs[1:]]
+    runs[1:] = [list(takewhile(lambda mark: mark.text not in _OTHER_RELATIONS, run)) for run in runs[1:]]
     sides = [_side(run) for run in runs]
     conditional = any(_restricts(aside) for aside in chain.asides) or any(
-        _RESTRICTS.match(words) and not words.lower().startswith("for") for words in chain.remarks.values()
+        map(_is_proviso, chain.remarks.values())
     )
     is_condition = chain.is_labelled or _restricts(chain) or _is_range(chain)
     for n, sign in enumerate(signs):
@@ -270,9 +282,16 @@ def _is_range(chain: _Chain) -> bool:
     )
 
 
+def _is_proviso(words: str) -> bool:
+    r"""Whether a remark such as "under H_0" or "for $i \neq j$" limits its chain."""
+    return bool(_RESTRICTS.match(words) and (not words.lower().startswith("for") or _UNEQUAL.search(words)))
+
+
 def _restricts(chain: _Chain) -> bool:
     r"""Whether this is a side condition, such as "for i \neq j"."""
-    if not chain.signs or _is_range(chain):
+    if not chain.signs:
+        return chain.is_aside and bool(_UNEQUAL.search(_side(chain.marks)))
+    if _is_range(chain):
         return False
     compares_indices = all(_INDEX.fullmatch(mark.text) for mark in chain.marks if mark.kind == Kind.MATH)
     return bool(_RESTRICTS.match(chain.lead)) or (chain.is_aside and compares_indices)

@@ -42,16 +42,21 @@ SIGNS = _spellings(
     }
 )
 ARROWS = commands(
-    "Rightarrow Longrightarrow implies iff Leftrightarrow Longleftrightarrow leftrightarrow longleftrightarrow "
-    "Leftarrow Longleftarrow impliedby therefore leadsto"
+    "Rightarrow Longrightarrow implies iff Leftrightarrow Longleftrightarrow leftrightarrow "
+    "longleftrightarrow Leftarrow Longleftarrow impliedby therefore leadsto"
 ) | {"⇒", "⇔", "⟹", "∴"}
 TEXTS = commands("text mbox hbox textrm textnormal textit textbf textsf texttt textup emph")
 ALIGNMENT = re.compile(
     r"\\begin\{(equation|displaymath|(fl|x|xx)?align(ed)?(at)?|gather(ed)?|multlined?"
-    r"|split|(IEEE)?eqnarray|dmath)\*?\}"
+    r"|split|(IEEE)?eqnarray|dmath|empheq)\*?\}"
 )
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", ("<", "="): r"\le", (">", "="): r"\ge", ("=", "="): "="}
-_PAIRS |= {(r"\not", "="): r"\neq", ("=", ">"): r"\implies", (r"\colon", "="): ":=", (r"\le", ">"): r"\iff"}
+_PAIRS |= {
+    (r"\not", "="): r"\neq",
+    ("=", ">"): r"\implies",
+    (r"\vcentcolon", "="): ":=",
+    (r"\le", ">"): r"\iff",
+}
 _DROPPED = commands(
     "nonumber notag displaystyle textstyle scriptstyle limits nolimits pause xspace allowbreak displaybreak "
     "qedhere qed square blacksquare Box checkmark relax protect strut mathstrut hline small footnotesize "
@@ -69,6 +74,7 @@ _WRAPPERS = dict.fromkeys(
     0,
 ) | dict.fromkeys(commands("textcolor mathcolor colorbox cancelto class cssId style"), 1)
 _FONTS = commands("mathbf boldsymbol bm pmb mathit mathsf")
+_SWITCHES = commands("rm bf it sf tt cal")
 _BRACES = commands("underbrace overbrace underbracket overbracket")
 _WIDTHS = {r"\,": 3, r"\:": 4, r"\;": 5, "\\ ": 6, "~": 6, r"\space": 6, r"\thinspace": 3, SMALL_GAP: 9}
 _WIDTHS |= dict.fromkeys(commands("quad qquad hfill hspace"), 18)  # In eighteenths of a quad.
@@ -160,10 +166,10 @@ class Formula:
             if (skip := stream.option()) is not None and not _is_length(skip):
                 stream.push([token._replace(text="["), *skip, token._replace(text="]")])
             return [replace(node, text=ROW)]
-        if text in TEXTS or text in (r"\intertext", r"\shortintertext"):
-            group = replace(node, text="{", children=[Node(*each[:3]) for each in stream.argument()])
-            if text in TEXTS:
-                return [node, group]
+        if text in TEXTS:
+            return self._text(node, stream.argument(), depth)
+        if text in (r"\intertext", r"\shortintertext"):
+            group = _as_typed(node, stream.argument())
             return [
                 replace(node, text=ROW),
                 replace(node, text=r"\intertext"),
@@ -189,12 +195,30 @@ class Formula:
             shown = self._read(self._shown(text, stream), depth)
         else:
             return [node]
-        return [replace(node, text="{", children=shown)] if _wants_argument(before) else shown
+        switches_font = any(each.text in _SWITCHES for each in shown) and not has_sign(shown)
+        return (
+            [replace(node, text="{", children=shown)] if switches_font or _wants_argument(before) else shown
+        )
+
+    def _text(self, node: Node, content: list[Token], depth: int) -> list[Node]:
+        r"""Words, unless they hold only mathematics, as \mbox{\boldmath $\beta$} does."""
+        dollars = [n for n, token in enumerate(content) if token.text == "$"]
+        if len(dollars) == 2:
+            first, last = dollars
+            around = {token.text for token in content[:first] + content[last + 1 :]}
+            if around <= {SPACE, "{", "}", r"\bf", *_DROPPED}:
+                inner = self._read(content[first + 1 : last], depth)
+                group = replace(node, text="{", children=inner)
+                if r"\boldmath" in around:
+                    return [replace(group, children=[replace(node, text=r"\boldsymbol"), group])]
+                return inner if has_sign(inner) else [group]
+        return [node, _as_typed(node, content)]
 
     def _environment(self, node: Node, stream: Stream, depth: int) -> Node:
         closing, inner, unclosed = node.text.replace("begin", "end", 1), [], 1
         if ALIGNMENT.match(node.text):
-            if re.search(r"at\*?\}|IEEE", node.text):
+            if re.search(r"at\*?\}|IEEE|empheq", node.text):
+                stream.option()
                 stream.argument()
             elif "ed}" in node.text and (place := stream.option()) is not None and len(place) > 1:
                 stream.push([place[0]._replace(text="["), *place, place[-1]._replace(text="]")])
@@ -208,7 +232,7 @@ class Formula:
         if node.text == r"\begin{array}":
             rest = Stream(inner)
             rest.option()
-            columns = [replace(node, text="{", children=[Node(*each[:3]) for each in rest.argument()])]
+            columns = [_as_typed(node, rest.argument())]
             inner = rest.until()
         return replace(node, children=columns + self._read(inner, depth))
 
@@ -251,6 +275,10 @@ class Formula:
         if node.text == r"\underset" and re.search("min|max|lim|sup|inf", latex(base)):
             return [*base, replace(node, text="_"), label]
         return [node, label, replace(node, text="{", children=base)]
+
+
+def _as_typed(at: Node, tokens: list[Token]) -> Node:
+    return replace(at, text="{", children=[Node(token.text, token.file, token.line) for token in tokens])
 
 
 def has_sign(nodes: list[Node]) -> bool:

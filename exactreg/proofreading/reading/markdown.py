@@ -1,5 +1,6 @@
 """Markdown, Quarto and R Markdown as LaTeX with the same lines. Code and comments are blanked."""
 
+import html
 import re
 from bisect import bisect_right
 
@@ -19,7 +20,7 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(?=[\w#]).*?\n(?:---|\.\.\.)[ \t]*$",
 _HEADER_FILE = re.compile(r"[\w./-]+\.(?:tex|sty)\b")
 _QUOTED_DEFINITION = re.compile(r"\\\\(?:(?:re)?newcommand|def|DeclareMathOperator)")
 # A macro in MathJax's settings, such as  norm: ["\\|#1\\|", 1],  or in MyST's front matter.
-_SETTING = re.compile(r"""["']?\\*\b([A-Za-z]+)["']?\s*:\s*\[?\s*(["'])(\{?\\.*?)\2(?:\s*,\s*(\d)\s*\])?""")
+_SETTING = re.compile(r"""["']?\\*\b([A-Za-z]+)["']?\s*:\s*\[?\s*(["'])([{\\].*?)\2(?:\s*,\s*(\d)\s*\])?""")
 _LINE = r"(?:(?!\n[ \t]*\n)[^$\\]|\\.)"
 _MARK = re.compile(
     rf"""(?P<comment><!--) | (?P<code><(?P<tag>script|pre|code|style)\b)
@@ -28,8 +29,9 @@ _MARK = re.compile(
     | ^\#{{1,6}}[ \t]+(?P<heading>[^\n]*)
     | \{{\{{<\s*include\s+["']?(?P<included>[^\s"'>]+)["']?\s*>\}}\}}
     | (?P<display>\$\$ | \\\\\[ | \\\[) | \\begin\{{(?P<environment>[A-Za-z]+\*?)\}}
-    | \$(?P<inline>(?!\s){_LINE}{{1,5000}}?(?<!\s) | [ ]{_LINE}{{1,5000}}?[ ] | (?=\s*\\){_LINE}{{1,20000}}?)\$(?!\d)
-    | (?P<special>[%$]) | \\[^\n]""",
+    | \$(?P<inline>(?!\s){_LINE}{{1,5000}}?(?<!\s) | [ ]{_LINE}{{1,5000}}?[ ]
+        | (?=\s*\\){_LINE}{{1,20000}}?)\$(?!\d)
+    | \\(?P<escaped>\\[()]) | (?P<special>[%$]) | \\[^\n]""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _CLOSINGS = {"$$": "$$", r"\[": r"\]", r"\\[": r"\\]"}
@@ -124,12 +126,16 @@ def _convert(mark: re.Match[str], source: str) -> tuple[str, int]:
             text = text.replace("\\\\", "\\")
         if mark["display"] != "$$" and re.fullmatch(r"[\w\s,.]*", text):  # Brackets, escaped.
             return text, end
-        return (rf"\[{_uncommented(text)} \]" if end > mark.end() else r"\[\["), end
+        if _is_in_sentence(source, mark.start(), text):
+            return rf"\({_formula(text)} \)", end
+        return (rf"\[{_formula(text)} \]" if end > mark.end() else r"\[\["), end
     if mark["environment"] and _MATH.match(mark["environment"]):
         _, end = enclosed(rf"\end{{{mark['environment']}}}")
         return source[mark.start() : end], end
     if mark["inline"]:
-        return rf"\({_uncommented(mark['inline'])} \)", mark.end()
+        return rf"\({_formula(mark['inline'].strip('`'))} \)", mark.end()
+    if mark["escaped"]:
+        return mark["escaped"], mark.end()
     if mark["declared"]:
         return "%" + mark["declared"], mark.end()
     if mark["heading"]:
@@ -139,9 +145,16 @@ def _convert(mark: re.Match[str], source: str) -> tuple[str, int]:
     return (" " if mark["ticks"] else "\\" + mark[0] if mark["special"] else mark[0]), mark.end()
 
 
-def _uncommented(formula: str) -> str:
-    """A comment on a formula's last line must not hide its end."""
-    return re.sub(r"(?<!\\)%[^\n]*\Z", "", formula)
+def _is_in_sentence(source: str, start: int, formula: str) -> bool:
+    """Jekyll's $$x$$ is inline. It is taken so where it follows a word, and cannot hold a step."""
+    follows_word = re.search(r"\w,? \Z", source[max(start - 3, 0) : start])
+    return bool(follows_word and re.fullmatch(r"[^=<>\s]{1,30}", formula) and "\\sim" not in formula)
+
+
+def _formula(text: str) -> str:
+    """Without the escapes that hide it from Markdown, or a last comment, which would hide its end."""
+    text = re.sub(r"&(amp|lt|gt);", lambda entity: html.unescape(entity[0]), text)
+    return re.sub(r"(?<!\\)(?:%[^\n]*\Z|\\(?=[_*]))", "", text)
 
 
 def _declarations(comment: str) -> str:

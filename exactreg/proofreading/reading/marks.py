@@ -26,7 +26,8 @@ _CLOSING = commands("} rangle rVert rvert rbrace rbrack rfloor rceil") | set(")]
 _TABLE = re.compile(r"\\begin\{(array|matrix|[dr]?cases)\}")
 _CONNECTIVE = re.compile(
     r"(?i)\W*(where|with|for|and|if|iff|since|because|so|by|as|i\.e|e\.g|hence|thus|therefore|then|or|when|whenever"
-    r"|s\.t|subject to|such that|let|using|under|given|otherwise|provided|but|from|assuming|i\.?i\.?d)\b"
+    r"|s\.t|subject to|such that|let|using|under|given|otherwise|provided|but"
+    r"|now|also|note|recall|here|similarly|finally|from|assuming|i\.?i\.?d)\b"
 )
 
 
