@@ -1,9 +1,11 @@
 """Goes through the notes once, and sorts them into prose, formulas and declarations."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
+from exactreg.errors import require
 from exactreg.proofreading.items import Declaration, Display, Heading, Inline, Item, Prose, Unread
 from exactreg.proofreading.reading.chains import Chains
 from exactreg.proofreading.reading.layout import (
@@ -19,9 +21,10 @@ from exactreg.proofreading.reading.layout import (
 )
 from exactreg.proofreading.reading.macros import Macros
 from exactreg.proofreading.reading.sources import NotIncluded, Sources
-from exactreg.proofreading.reading.tokens import DECLARATION, PARAGRAPH, SPACE, Stream, Token, spell
+from exactreg.proofreading.reading.tokens import DECLARATION, PARAGRAPH, SPACE, Stream, Token, Unclosed, spell
 from exactreg.textfiles import FilePath
 
+_MOST_UNCLOSED = 10
 _HEADINGS = commands("part chapter section subsection subsubsection frametitle") | {r"\begin{frame}"}
 _INCLUDES = commands("input include subfile import subimport")
 _UNSPOKEN = commands(
@@ -47,17 +50,22 @@ def files_of(path: FilePath) -> list[str]:
 class _Reader:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._stream = Stream(sources.first())
+        self._stream = Stream(sources.first(), strict=True)
         self._macros = Macros()
         self._chains = Chains()
         self._items: list[Item] = []
         self._prose: list[str | Inline] = []
         self._letters: list[str] = []
         self._adjoins = False
+        self._unclosed = 0
 
     def read(self) -> list[Item]:
         while token := self._next():
-            self._take(token)
+            if token.text.isalnum() or token.text == SPACE:
+                self._letters.append(token.text)
+                continue
+            with self._closed(token):
+                self._take(token)
         self._end_prose()
         relations = iter(self._chains.relations())
         return [
@@ -71,13 +79,28 @@ class _Reader:
             token = self._stream.pop()
             if token.text.startswith(DECLARATION):
                 self._add(Declaration(token.file, token.line, token.text.removeprefix(DECLARATION)))
-            elif token.text in _INCLUDES:
-                self._include(token)
-            elif token.text in (r"\usepackage", r"\RequirePackage"):
-                self._use_packages(token)
-            elif not self._macros.act(token, self._stream):
+            elif token.text[0] != "\\":
                 return token
+            else:
+                with self._closed(token):
+                    if token.text in _INCLUDES:
+                        self._include(token)
+                    elif token.text in (r"\usepackage", r"\RequirePackage"):
+                        self._use_packages(token)
+                    elif not self._macros.act(token, self._stream):
+                        return token
         return None
+
+    @contextmanager
+    def _closed(self, command: Token) -> Iterator[None]:
+        """A missing brace must not swallow the rest of the notes in silence."""
+        try:
+            yield
+        except Unclosed:
+            reason = f"an argument of {command.text} is never closed"
+            self._unclosed += 1
+            require(self._unclosed <= _MOST_UNCLOSED, f"{command.file}:{command.line}: {reason}.")
+            self._add(Unread(command.file, command.line, reason))
 
     def _take(self, token: Token) -> None:
         text, stream = token.text, self._stream

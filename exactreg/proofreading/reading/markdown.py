@@ -24,7 +24,7 @@ _SETTING = re.compile(r"""["']?\\*\b([A-Za-z]+)["']?\s*:\s*\[?\s*(["'])([{\\].*?
 _LINE = r"(?:(?!\n[ \t]*\n)[^$\\]|\\.)"
 _MARK = re.compile(
     rf"""(?P<comment><!--) | (?P<code><(?P<tag>script|pre|code|style)\b)
-    | (?P<ticks>`+)(?:(?!\n[ \t]*\n).){{1,2000}}?(?P=ticks)
+    | (?<!`)(?P<ticks>`{{1,5}}+)(?:(?!\n[ \t]*\n).){{1,2000}}?(?P=ticks)
     | ^[ \t]*%+[ \t]*(?P<declared>exactreg\s*:[^\n]*)
     | ^\#{{1,6}}[ \t]+(?P<heading>[^\n]*)
     | \{{\{{<\s*include\s+["']?(?P<included>[^\s"'>]+)["']?\s*>\}}\}}
@@ -71,14 +71,14 @@ def _body(source: str) -> str:
     indented = _blank_fences(lines)
     source = "\n".join(lines)
     starts = [0, *(match.end() for match in re.finditer("\n", source))]
-    written, at = [], 0
+    written, at, absent = [], 0, set[str]()
     while mark := _MARK.search(source, at):
         written.append(source[at : mark.start()])
         # Mathematics is often indented, so an indented line is code only if no formula runs into it.
         if bisect_right(starts, mark.start()) - 1 in indented:
             latex, at = "", mark.start() + 1
         else:
-            latex, at = _convert(mark, source)
+            latex, at = _convert(mark, source, absent)
         written.append(latex + "\n" * (source.count("\n", mark.start(), at) - latex.count("\n")))
     return "".join(written) + source[at:]
 
@@ -107,12 +107,14 @@ def _blank_fences(lines: list[str], depth: int = 0) -> set[int]:
     return indented
 
 
-def _convert(mark: re.Match[str], source: str) -> tuple[str, int]:
-    """The LaTeX of what starts at this mark, and where that ends."""
+def _convert(mark: re.Match[str], source: str, absent: set[str]) -> tuple[str, int]:
+    """The LaTeX of what starts here, and where that ends. `absent` has the closings already sought in vain."""
 
     def enclosed(closing: str) -> tuple[str, int]:
-        end = source.find(closing, mark.end())
-        return ("", mark.end()) if end < 0 else (source[mark.end() : end], end + len(closing))
+        if closing in absent or (end := source.find(closing, mark.end())) < 0:
+            absent.add(closing)
+            return "", mark.end()
+        return source[mark.end() : end], end + len(closing)
 
     if mark["comment"]:
         text, end = enclosed("-->")
@@ -128,7 +130,7 @@ def _convert(mark: re.Match[str], source: str) -> tuple[str, int]:
             return text, end
         if _is_in_sentence(source, mark.start(), text):
             return rf"\({_formula(text)} \)", end
-        return (rf"\[{_formula(text)} \]" if end > mark.end() else r"\[\["), end
+        return (rf"\[{_formula(text)} \]" if end > mark.end() else r"\[\item "), end
     if mark["environment"] and _MATH.match(mark["environment"]):
         _, end = enclosed(rf"\end{{{mark['environment']}}}")
         return source[mark.start() : end], end

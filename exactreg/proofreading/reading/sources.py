@@ -114,7 +114,9 @@ def _cells(text: str, file: str) -> list[tuple[str, list[int]]]:
     cells = []
     try:
         for cell in decoder.decode(text)["cells"]:
-            parts = [cell["source"]] if isinstance(cell["source"], str) else cell["source"]
+            parts: list[_Located] = (
+                [cell["source"]] if isinstance(cell["source"], _Located) else cell["source"]
+            )
             source = _line_feeds("".join(parts))
             if parts and (cell["cell_type"] != "code" or re.match(r"%%(latex|markdown)\b", source)):
                 ends = [part for part in parts for _ in range(_line_feeds(part).count("\n"))]

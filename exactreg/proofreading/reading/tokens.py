@@ -17,10 +17,10 @@ _ENVIRONMENT = re.compile(r"\s*\{\s*([\w*]+)\s*\}")
 _VERBATIM = re.compile(
     r"(?i)(\w*verbatim\w*|lstlisting|minted|comment|alltt|filecontents|S(in|out)put|\w*code)\*?"
 )
-_INLINE_VERBATIM = re.compile(r"\*?(?:\[[^]\n]*\])?(?:\{[^}\n]*\}|(\S)[^\n]*?\1)")
+_INLINE_VERBATIM = re.compile(r"\*?(?:\[[^]\n]{0,200}\])?(?:\{[^}\n]{0,2000}\}|(\S)[^\n]{0,2000}?\1)")
 _INTERNAL_NAME = re.compile(r"\\[A-Za-z]*@[A-Za-z@]*")
 _CONDITIONAL = re.compile(r"\\(if(?!f\b|thenelse)[a-z]*|else|fi)(?![A-Za-z])")
-_SWEAVE_CHUNK = re.compile(r"<<[^\n]*>>=.*?(?:^@|\Z)", re.DOTALL | re.MULTILINE)
+_SWEAVE_CHUNK = re.compile(r"<<[^\n]{0,500}>>=.*?(?:^@|\Z)", re.DOTALL | re.MULTILINE)
 
 
 class Token(NamedTuple):
@@ -79,7 +79,7 @@ def _command(source: str, start: int, end: int) -> tuple[str, int]:
         return f"{text}{{{name[1]}}}", name.end()
     if text in (r"\verb", r"\lstinline", r"\url", r"\href") and (code := _INLINE_VERBATIM.match(source, end)):
         return SPACE, code.end()
-    if text == r"\iffalse" and not source[source.rfind("\n", 0, start) + 1 : start].count(r"\let"):
+    if text == r"\iffalse" and not re.search(r"\\let\s*\\\w+[\s=]*\Z", source[max(start - 60, 0) : start]):
         depth = 0
         for mark in _CONDITIONAL.finditer(source, end):
             if depth == 0 and mark[1] in ("else", "fi"):
@@ -106,11 +106,19 @@ def spell(texts: Iterable[str]) -> str:
     return "".join(written).strip()
 
 
-class Stream:
-    """Tokens still to be read. More can be put in front of them."""
+class Unclosed(Exception):
+    """An argument runs to the end of the notes."""
 
-    def __init__(self, tokens: Sequence[Token]) -> None:
+
+class Stream:
+    """Tokens still to be read. More can be put in front of them.
+
+    An argument that is never closed ends with the stream, or if it is `strict` is left unread, and raises.
+    """
+
+    def __init__(self, tokens: Sequence[Token], strict: bool = False) -> None:
         self._stack = list(reversed(tokens))
+        self._strict = strict
 
     def __bool__(self) -> bool:
         return bool(self._stack)
@@ -143,9 +151,12 @@ class Stream:
         while self:
             token = self.pop()
             if depth <= 0 and token.text in closings:
-                break
+                return tokens
             depth += (token.text == "{") - (token.text == "}")
             tokens.append(token)
+        if self._strict and SPACE not in closings:
+            self.push(tokens)
+            raise Unclosed
         return tokens
 
     def argument(self) -> list[Token]:

@@ -178,6 +178,7 @@ def test_nothing_is_read_from_outside_the_folder(read, tmp_path):
     ("text", "reason"),
     [
         ("\\begin{align} c = d\n\\section{Next}", "never closed"),
+        ("\\newcommand{\\f}{c\n", "never closed"),
         ("\\[" + "{" * 500 + "}" * 500 + "\\]\n", "nested"),
         ("\\[\\only<1>{c = d}\\only<2>{e}\\]\n", "overlay"),
     ],
@@ -205,7 +206,8 @@ def test_refusals(read, text, name, message):
 
 
 def test_any_text_is_read_or_refused(read):
-    pieces = r"""$ $$ \[ \] { } { } & \\ = = a b + , . < > ( ) [ ] % # _ ^ : \ \text \left \right \quad \def \f \let
+    pieces = r"""$ $$ \[ \] { } { } & \\ = = a b + , . < > ( ) [ ] % # _ ^ : \ \text \left \right \quad
+        \def \f \let
         \newcommand \begin{align} \end{align} \begin{array} \end{array} \only \underbrace \overset \to \input
         \mathrm \mathbf \begin{aligned} \implies ``` <!-- --> \alt \forall \DeclareMathOperator""".split()  # noqa: SIM905
     generator = random.Random(1)
