@@ -13,7 +13,7 @@ from exactreg.errors import ExactregError, checks_flags
 from exactreg.proof.budget import SECONDS, Budget, ExhaustedError, budget_of
 from exactreg.proof.conclusions import concluded
 from exactreg.proof.evidence.counterexample import Counterexample
-from exactreg.proof.evidence.refuter import examine
+from exactreg.proof.evidence.refuter import Evidence, examine
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim, declare
@@ -135,9 +135,14 @@ def extends(claim: Claim, earlier: Claim) -> bool:
 
 
 def decide(
-    claim: Claim, hints: Sequence[Statement], budget: Budget, lemmas: Sequence[Statement] = ()
+    claim: Claim,
+    hints: Sequence[Statement],
+    budget: Budget,
+    lemmas: Sequence[Statement] = (),
+    evidence: Evidence | None = None,
 ) -> Verdict:
-    evidence = examine(claim, budget)
+    """`evidence` is that of a first look for a counterexample, if the caller has taken it."""
+    evidence = evidence or examine(claim, budget)
     if not evidence.counterexample and not evidence.instances and not evidence.missing_inverse:
         evidence = examine(claim, budget, thorough=True)
     if evidence.counterexample:

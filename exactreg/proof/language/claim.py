@@ -157,6 +157,20 @@ def declare(
     """Parse a claim. Without `model`, it extends the standard one if `standard` or without symbols."""
     name = _model_name(model, standard, symbols)
     built = extended(named_model(name), dims, symbols, let)
+    declared: dict[str, object] = {
+        "dims": list(built.scope.dims),
+        "symbols": json.loads(json.dumps(symbols or {}, default=dict)),
+        "let": mapped(let, "let", MAX_LETS),
+        "given": listed(given, "given", MAX_GIVENS),
+        **({"model": name} if name else {}),
+    }
+    return claim_about(built, text, given, declared)
+
+
+def claim_about(
+    built: Model, text: str, given: object = None, declared: Mapping[str, object] | None = None
+) -> Claim:
+    """Parse a claim in a model, which it takes over and changes."""
     scope = built.scope
     parser = Parser(text, scope, is_goal=True)
     goals = parser.statements()
@@ -164,13 +178,6 @@ def declare(
     built.given.extend(scope.memberships)
     assume(built, given)
     require_normality(scope, built.given)
-    declared: dict[str, object] = {
-        "dims": list(scope.dims),
-        "symbols": json.loads(json.dumps(symbols or {}, default=dict)),
-        "let": mapped(let, "let", MAX_LETS),
-        "given": listed(given, "given", MAX_GIVENS),
-        **({"model": name} if name else {}),
-    }
     claim = Claim(
         goals,
         scope.dims,
@@ -178,9 +185,9 @@ def declare(
         built.let,
         tuple(built.given),
         text,
-        name,
+        scope.model,
         scope,
-        declared,
+        declared or {},
         axes=scope.axes,
     )
     require_meaning(claim, scope, goals)

@@ -98,7 +98,7 @@ def _text_entries(source: str) -> Iterator[ClaimEntry | BadLine]:
             continue
         if len(text) > TYPED.characters:
             raise ExactregError(f"Line {line} is too long: the limit is {TYPED.characters:,} characters.")
-        keyword, rest = _classified(text)
+        keyword, rest = classified(text)
         doubt = _doubt(text, section) if section and keyword == "claim" and rest == text else None
         if keyword == "version":
             if rest != VERSION:
@@ -174,7 +174,7 @@ def _states(text: str) -> bool:
     return is_conditional or bool(_STATEMENT.search(first) and not first.startswith(("mean ", "random ")))
 
 
-def _classified(text: str) -> tuple[str, str]:
+def classified(text: str) -> tuple[str, str]:
     """A line's keyword, stated or implied, and the rest of it."""
     title, rest = titled(text)
     states = _states(rest)
