@@ -13,6 +13,7 @@ from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import DISTRIBUTIONS, MOMENTS, Op, Predicate, Statement, Term
 from exactreg.proof.language.theory import Theory
 from exactreg.proof.provisos import size_hypotheses, size_provisos
+from exactreg.proof.simplifying import simplest
 
 # These steps may hold a moment, but do not work it out.
 _WITHOUT_LAW = ("hypothesis", "proviso", "definition", "chain", "congruence", "squares", "substitution")
@@ -56,11 +57,13 @@ def proviso_text(proviso: Statement, words: Callable[[Term | Statement], str] = 
     return words(proviso.sides[0] if proviso.predicate == Predicate.INVERTIBLE else proviso)
 
 
+def listed_provisos(result: Checked) -> list[Statement]:
+    """The provisos of the proof, less those that follow, and then the sizes that must be at least 1."""
+    return [*simplest(result.claim, result.provisos, result.hypotheses), *size_provisos(result.claim)]
+
+
 def proviso_texts(result: Checked) -> list[str]:
-    """The provisos of the proof, and then the sizes that must be at least 1."""
-    return [
-        proviso_text(each, result.claim.worded) for each in (*result.provisos, *size_provisos(result.claim))
-    ]
+    return [proviso_text(each, result.claim.worded) for each in listed_provisos(result)]
 
 
 def hypothesis_texts(result: Checked) -> list[str]:

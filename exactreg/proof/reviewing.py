@@ -18,6 +18,7 @@ from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.plain import theory_data
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.migration import migrated
+from exactreg.proof.provisos import size_provisos
 from exactreg.proof.witnesses import require_instance
 
 _DECLARATIONS = ("dims", "symbols", "let", "given")
@@ -58,15 +59,19 @@ def _typed(verdict: Mapping[str, Any], certificate: Mapping[str, Any]) -> Claim 
 
 
 def _require_agreement(verdict: Mapping[str, Any], result: Checked) -> None:
-    """A verdict may list more hypotheses than the steps use. In version 1 it had no provisos on sizes."""
+    """A verdict may list more hypotheses than the steps use. Version 1 listed provisos unsimplified."""
     listed, is_current = verdict.get("hypotheses"), verdict["certificate"]["version"] == checker.VERSION
-    without_sizes = [] if is_current else [list(map(proviso_text, result.provisos))]
+    every = (*result.provisos, *size_provisos(result.claim))
+    as_first_listed = [
+        list(map(proviso_text, result.provisos)),
+        [proviso_text(each, result.claim.worded) for each in every],
+    ]
     allowed: dict[str, Sequence[object]] = {
         "status": ["proved"],
         "claim": [result.claim.text],
         "understood": [result.certificate["claim"], result.claim.understood],
         "counterexample": [None],
-        "provisos": [*without_sizes, proviso_texts(result)],
+        "provisos": [proviso_texts(result), *([] if is_current else as_first_listed)],
         "hypotheses": [listed] if _covers(listed, result) else [],
     }
     allowed |= {

@@ -21,7 +21,8 @@ def by_replacing(prover: Prover, left: Term, right: Term, uses: Sequence[Use] = 
     }
     innermost = [name for name in closed if name in shown or name in in_products]
     matrices = [name for name in closed if claim.let[name].shape != SCALAR]
-    levels = [closed, of_matrices, innermost, shown, *([matrices] if matrices else [])]
+    seen = [name for name in matrices if claim.leaves[name] in (*left.walk(), *right.walk())]
+    levels = [closed, of_matrices, innermost, shown, *filter(None, [matrices, seen])]
     for keep in dict.fromkeys(map(tuple, levels)):
         if step := prover.by_algebra(left, right, keep, [use for use in uses if use.old in nodes]):
             return step

@@ -3,14 +3,20 @@
 from collections.abc import Iterator, Sequence
 
 from exactreg.document import Block, Document, Equation, Inline, Paragraph, Relation, Script, Symbol
-from exactreg.proof.conclusions import Checked, hypothesis_texts, proviso_texts, used_hypotheses
+from exactreg.proof.conclusions import (
+    Checked,
+    hypothesis_texts,
+    listed_provisos,
+    proviso_texts,
+    used_hypotheses,
+)
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.provisos import forced_sizes, size_provisos
+from exactreg.proof.provisos import forced_sizes
 from exactreg.reports.phrases import listed
+from exactreg.reports.proofs.blocks import Blocks
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
 from exactreg.reports.proofs.hypotheses import setting
 from exactreg.reports.proofs.lettering import Lettering
-from exactreg.reports.proofs.provisos import simplest
 from exactreg.reports.proofs.steps import Proof
 
 # A longer claim is displayed beneath the title.
@@ -44,7 +50,7 @@ def opening(
 
 
 def provisos(checked: Checked, formulas: Formulas) -> Sequence[Inline]:
-    conditions = [formulas.assumption(each) for each in (*simplest(checked), *size_provisos(checked.claim))]
+    conditions = [formulas.assumption(each) for each in listed_provisos(checked)]
     forced = [
         Relation(formulas.size(each.size), SIGNS[each.sign], formulas.size(each.bound))
         for each in forced_sizes(checked.claim, checked.inverted)
@@ -56,6 +62,7 @@ def provisos(checked: Checked, formulas: Formulas) -> Sequence[Inline]:
 
 def argument(checked: Checked, formulas: Formulas, full: bool) -> Iterator[Block]:
     """The hypotheses, the definitions and the proof."""
+    parts = formulas.subscripts.blocks = Blocks(checked.claim, checked.certificate.get("abbreviations", ()))
     proof = Proof(checked, formulas, full)
     blocks = list(proof.blocks())
     yield from setting(checked.claim, formulas, used_hypotheses(checked), proof.terms(), "Hypotheses used:")
@@ -63,4 +70,6 @@ def argument(checked: Checked, formulas: Formulas, full: bool) -> Iterator[Block
         yield Paragraph(
             "The column ", Script(basis, Symbol("i")), " has 1 in row ", Symbol("i"), " and 0 elsewhere."
         )
+    if parts.are_numbered:
+        yield Paragraph("A subscript in square brackets picks a block of rows, or of rows and columns.")
     yield from blocks

@@ -204,6 +204,8 @@ class Formulas:
     def term(self, term: Term, sized: bool = False) -> Operand:
         if (form := self._typed.of(term)) and (shown := self._as_typed(term, form)) is not None:
             return shown
+        if (blocks := self.subscripts.blocks) and term.op != Op.HSTACK and term.op != Op.VSTACK:
+            (term,) = blocks.placed([blocks.selector(term)])
         sized = sized or any(term is each for each in self._constant_definitions)
         inner = sized or term.op in SIZED_FUNCTIONS
         operands = (self.term(operand, inner) for operand in term.operands)

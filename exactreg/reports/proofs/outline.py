@@ -10,7 +10,7 @@ from exactreg.proof.citing import Result, result_stated
 from exactreg.proof.conclusions import Checked, law
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.language.canonical import read_statement, read_term
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.reports.proofs.lines import (
     ChainLine,
     count_transposes,
@@ -19,6 +19,7 @@ from exactreg.reports.proofs.lines import (
     transposed,
     without_detours,
 )
+from exactreg.reports.proofs.reasons import ROUTINE
 
 ASSUMING_RULES = ("hypothesis", "proviso", "suppose")
 # These are quoted where they are used. Any other step is a lemma with a number.
@@ -30,6 +31,9 @@ QUOTED_RULES = (
 )
 # Where only chains use them, these are the reason for a line.
 LINE_RULES = ("congruence", "expectation", "covariance", "algebra")
+BLOCK_RULES = ("blocks", "block", "slice")
+# These want their premises in a set form, which a reader does not need to see reached.
+_PARTICULAR_RULES = ("chi-squared", "t", "two-chi-squared", "independence", "logarithms")
 _ONE = Term(Op.NUMBER, (), SCALAR, 1)
 
 
@@ -45,7 +49,9 @@ class Outline:
         self.cited = {number: _cited(step) for number, step in self.steps.items()}
         self.roots, self.supposed = self._assumptions()
         cancelling = {n for n in self.steps if self._is_cancelling(n)}
-        chains = {n: step for n, step in self.steps.items() if step["rule"] == "chain"}
+        routine = {n for n, step in self.steps.items() if not full and step.get("idea") in ROUTINE}
+        self.cited |= {n: [m for m in sorted(self.roots[n]) if self.facts[m].kind == ZERO] for n in routine}
+        chains = {n: step for n, step in self.steps.items() if step["rule"] == "chain" and n not in routine}
         self.lines = {
             n: lines_of(step, self.claim, self.statements, cancelling) for n, step in chains.items()
         }
@@ -57,6 +63,8 @@ class Outline:
         }
         self.results: dict[int, Result] = {}
         self.shown = self._shown()
+        if not full:
+            self._fold()
         self._splice()
         for number in self.lines.keys() & set(self.shown) - set(self.conclusions):
             self._transpose(number)
@@ -71,7 +79,9 @@ class Outline:
         if not self._is_argued(number):
             return False
         if rule in LINE_RULES:
-            return not all(user in self.lines for user in self.users(number))
+            return not all(user in self.lines for user in self.users(number)) and not self._names_a_term(
+                number
+            )
         return rule not in QUOTED_RULES and not (rule == "squares" and not self.cited[number])
 
     def is_about_sizes(self, number: int) -> bool:
@@ -203,7 +213,7 @@ class Outline:
         is_short = step["rule"] == "chain" and all(side.op != Op.ADD for side in sides)
         if number not in self._blocks and is_short and self.cited[number]:
             self._blocks[number] = all(map(self._picks_blocks, self.cited[number]))
-        return self._blocks.get(number, step["rule"] == "blocks")
+        return self._blocks.get(number, step["rule"] in BLOCK_RULES)
 
     def _is_size(self, term: Term) -> bool:
         leaves = (node for node in self.claim.reachable([term]) if not node.operands)
@@ -262,6 +272,35 @@ class Outline:
         grounds = [self.assumed(n) for n in sorted(self.roots[number])]
         return result_stated(self.claim, self.statements[number], grounds)
 
+    def _is_plain_algebra(self, number: int) -> bool:
+        """Whether a step has no idea of its own, and works out no moment, trace or product of matrices."""
+        step, sides = self.steps[number], self.statements[number].sides
+        if step["rule"] != "algebra" or number in self.conclusions or not self._is_argued(number):
+            return False
+        is_worked_out = any(node.op in (*MOMENTS, Op.TRACE) for side in sides for node in side.walk())
+        is_scalar = "idea" not in step and sides[0].shape == SCALAR and not is_worked_out
+        return step.get("idea") == "rearrange" or is_scalar
+
+    def _names_a_term(self, number: int) -> bool:
+        """Whether a step only gives an abbreviation for its spelt-out form."""
+        has_name = any(side.op == Op.NAME for side in self.statements[number].sides)
+        return not self.full and has_name and not self.cited[number] and self._is_plain_algebra(number)
+
+    def _fold(self) -> None:
+        """A premise that only moves factors about gives way to what it cites."""
+        for number in self.shown:
+            if self.steps[number]["rule"] in _PARTICULAR_RULES:
+                parts = (self.cited[n] if self._is_plain_algebra(n) else [n] for n in self.cited[number])
+                self.cited[number] = list(dict.fromkeys(n for part in parts for n in part))
+        self._prune()
+
+    def _prune(self) -> None:
+        needed = set(self.conclusions)
+        for number in reversed(self.shown):
+            if number in needed and self._is_argued(number):
+                needed.update(self.cited[number])
+        self.shown = sorted(needed)
+
     def _splice(self) -> None:
         """A chain that only makes one line of another is written out there."""
         for number in [n for n in self.shown if n in self.lines and self._is_argued(n)]:
@@ -271,11 +310,7 @@ class Outline:
                 lines += self._written_out(lines[-1].term, line, number)
             self.lines[number] = without_detours(lines)
             self.cited[number] = sorted({n for line in self.lines[number] for n in line.cited})
-        needed = set(self.conclusions)
-        for number in reversed(self.shown):
-            if number in needed and self._is_argued(number):
-                needed.update(self.cited[number])
-        self.shown = sorted(needed)
+        self._prune()
 
     def _transpose(self, number: int) -> None:
         """A lemma is turned over where that saves transposes."""

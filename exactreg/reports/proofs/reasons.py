@@ -85,6 +85,7 @@ IDEAS = {
     "inner-sum": "summing over one index first",
     "centre": "centring",
     "entrywise": "multiplying out, entry by entry",
+    "add-up": "adding up over the other index",
     "cofactors": "the cofactors over the determinant",
     "binary": "it is 0 or 1",
     "count": "no group is empty",
@@ -95,6 +96,7 @@ IDEAS = {
     "cauchy-schwarz": "the Cauchy-Schwarz inequality",
     # Matrices
     "cycle": "cycling the trace",
+    "scaled-inverse": "a scalar comes out of an inverse as its reciprocal",
     "scalar-trace": "a scalar is its own trace",
     "deleted-row": "deleting a row takes its outer product away",
     "sherman-morrison": "the Sherman-Morrison formula",
@@ -118,6 +120,10 @@ IDEAS = {
     "logs": "the laws of logarithms",
     "roots": "the laws of square roots",
 }
+# A chain with one of these ideas is one step to a reader, however many it is to the checker.
+ROUTINE = ("add-up", "scaled-inverse")
+# Lines in a row with one of these ideas make one.
+REPEATABLE = tuple(IDEAS[idea] for idea in ("linearity", "split-sum", "as-matrices", "as-sum", "rearrange"))
 
 
 def idea_of(record: Mapping[str, object]) -> str | None:

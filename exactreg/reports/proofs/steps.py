@@ -1,5 +1,6 @@
 """A checked certificate as a proof that a student can follow."""
 
+import re
 from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -23,14 +24,16 @@ from exactreg.proof.kernel.meaning import INVERTIBLE
 from exactreg.proof.language import shapes
 from exactreg.proof.language.canonical import read_term
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
+from exactreg.reports.proofs.laws import law_reason
 from exactreg.reports.proofs.lines import ChainLine, algebra, reversed_lines
-from exactreg.reports.proofs.outline import LINE_RULES, Outline
-from exactreg.reports.proofs.reasons import idea_of, reason_of
+from exactreg.reports.proofs.outline import BLOCK_RULES, LINE_RULES, Outline
+from exactreg.reports.proofs.reasons import REPEATABLE, RULES, idea_of, reason_of
 
 _LONGEST_RUN_IN = 60  # Characters in the chain of a lemma that is set as running text.
+_LONGEST_REPEATED = 70  # Characters in a statement that is printed more than once.
 _LONGEST_UNCONDENSED = 6  # Lines of a chain.
 
 
@@ -41,6 +44,7 @@ class Proof(Outline):
         self.continued = {n: chain for n in self.shown if (chain := self._continued_chain(n))}
         lemmas = [n for n in self.shown if self.is_lemma(n) and n not in self.continued.values()]
         self.lemmas = {number: position for position, number in enumerate(lemmas, 1)}
+        self._citable = sorted((n for n in self.shown if n in self.results), key=self.results.__getitem__)
         self._inverted = {
             t.operands[-1] for t in self.claim.reachable(self._stated()) if t.op in (Op.INV, Op.DIV)
         }
@@ -68,7 +72,9 @@ class Proof(Outline):
                 continue
             statement = self._statement(number)
             if number in self.lemmas:
-                yield from self._argument(number, [self._label(number), statement, "."])
+                is_chain = len(self.lines.get(number, ())) > 2 and self._ends_agree(number)
+                said: Inline = "" if is_chain and self._is_long(number) else [statement, "."]
+                yield from self._argument(number, [self._label(number), said])
             else:
                 is_alone = len(self.conclusions) == 1 == len(self.claim.goals)
                 is_alone &= number in self.continued or self.statements[number] == self.claim.goals[0]
@@ -83,6 +89,9 @@ class Proof(Outline):
             ["If ", listed(cases), ", then "] if cases else "",
         ]
 
+    def _is_long(self, number: int) -> bool:
+        return len(re.sub(r"[\s*]", "", self.claim.worded(self.statements[number]))) > _LONGEST_REPEATED
+
     def _fits_a_line(self, number: int, chain: Chain) -> bool:
         """Whether a lemma is so short that its chain can stand as its statement."""
         is_side_issue = number in self.lemmas and number not in self.conclusions
@@ -92,9 +101,9 @@ class Proof(Outline):
         )
 
     def _citations(self) -> Iterator[Block]:
-        cited = sorted((self.results[n], n) for n in self.shown if n in self.results)
         items: list[Inline] = [
-            [result.title, ": ", self._statement(n), " (", Code(result.section), ")"] for result, n in cited
+            [self.results[n].title, ": ", self._statement(n), " (", Code(self.results[n].section), ")"]
+            for n in self._citable
         ]
         if len(items) == 1:
             yield Paragraph("From the catalogue. ", items[0], ".")
@@ -134,7 +143,9 @@ class Proof(Outline):
             return False
         is_plain = subject.op in (Op.INV, Op.SQRT, Op.EXP, Op.POWER) or self.is_about_sizes(number)
         causes = [self.assumed(n) for n in self.roots[number]]
-        is_of_scalars = subject.op == Op.MUL and all(part.shape == SCALAR for part in subject.operands)
+        is_of_scalars = subject.op in (Op.MUL, Op.DIV) and all(
+            part.shape == SCALAR for part in subject.operands
+        )
         is_bare = all(map(self.formulas.subscripts.is_hidden, causes))
         is_product = subject.shape == SCALAR and (
             self.steps[number]["rule"] == "factors" or is_bare or is_of_scalars
@@ -144,7 +155,8 @@ class Proof(Outline):
     def _existence(self) -> Iterator[Block]:
         """One sentence for the inverses that follow from each set of hypotheses."""
         groups: dict[tuple[Statement, ...], dict[Statement, None]] = {}
-        for number in self._existing:
+        first = {self.statements[n]: n for n in reversed(self._existing)}
+        for number in sorted(first.values()):
             causes = dict.fromkeys(self.assumed(n) for n in sorted(self.roots[number]))
             shown = tuple(each for each in causes if not self.formulas.subscripts.is_hidden(each))
             groups.setdefault(shown, {})[self.statements[number]] = None
@@ -202,6 +214,10 @@ class Proof(Outline):
 
     def _reason(self, number: int) -> Inline:
         step = self.steps[number]
+        if not self.full and (
+            reason := law_reason(step, self.statements, self.statements[number], self.formulas, self.claim)
+        ):
+            return reason
         if step["rule"] == "cases":
             return [
                 "it holds whether or not ",
@@ -252,10 +268,11 @@ class Proof(Outline):
         previous: Inline = ""
         for at, line in enumerate(lines[1:], 1):
             if shown[at] != shown[at - 1]:
-                reasons = [each for each in (line.idea, self._grounds(line.cited)) if each]
+                reasons = [each for each in (line.idea, self._grounds(line.cited, bool(line.idea))) if each]
                 reason = listed(reasons, ", ") or self._uncited(lines[at - 1].term, line.term)
                 # Two uses of one equation make one line, unless it has a sum, which is harder to follow.
-                if reason == previous and not any(map(self._has_sum, line.cited)):
+                is_repeatable = not self.full and any(list(spans(reason)) == [idea] for idea in REPEATABLE)
+                if reason == previous and (is_repeatable or not any(map(self._has_sum, line.cited))):
                     steps.pop()
                 steps.append(ChainStep(shown[at], reason))
                 previous = reason
@@ -283,9 +300,10 @@ class Proof(Outline):
         is_own_line = self.steps[number]["rule"] == "algebra"
         return is_own_line or any(side.op == Op.ADD for side in self.statements[number].sides)
 
-    def _grounds(self, numbers: Iterable[int]) -> list[Inline]:
+    def _grounds(self, numbers: Iterable[int], has_idea: bool = False) -> list[Inline]:
         """Cited steps as a phrase, such as "definition of H and M, Lemma 2, since X'X is invertible"."""
         defined, lemmas, quoted, rules = (list[Inline]() for _ in range(4))
+        catalogued = 0
         for number in sorted(set(numbers)):
             rule = self.steps[number]["rule"]
             if number in self.lemmas:
@@ -293,7 +311,13 @@ class Proof(Outline):
             elif rule == "definition":
                 defined.append(self.formulas.term(self.statements[number].sides[0]))
             elif rule in LINE_RULES and self._is_argued(number):
-                rules.append(self._line_reason(number))
+                is_said = has_idea and rule == "algebra" and not idea_of(self.steps[number])
+                words = self._grounds(self.cited[number]) if is_said else self._line_reason(number)
+                rules += [words] if words and words not in rules else []
+            elif number in self.results and self._is_referred_to(number):
+                catalogued += 1
+            elif rule in BLOCK_RULES:
+                rules += [RULES["blocks"]] * (RULES["blocks"] not in rules)
             elif rule == "deleted-row":
                 rules.append(reason_of(self.steps[number]))
             elif self._is_worth_quoting(number):
@@ -303,12 +327,20 @@ class Proof(Outline):
         phrases: list[Inline] = [
             [words, listed(items)] for words, items in zip(openings, (defined, lemmas, quoted)) if items
         ]
+        if catalogued:
+            rules.append(f"by the catalogue's result{'s' * (catalogued > 1)}")
         return listed([*rules, *phrases], ", ")
+
+    def _is_referred_to(self, number: int) -> bool:
+        """Whether a cited result is too long to quote again, or is a law, which a reason names anyway."""
+        return self.statements[number].predicate in LAWS or self._is_long(number)
 
     def _is_worth_quoting(self, number: int) -> bool:
         is_slight = (
             self.is_about_sizes(number) or self.restates_itself(number) or self.steps[number]["rule"] == "row"
         )
+        sides = [self.formulas.term(side) for side in self.statements[number].sides]
+        is_slight |= len(sides) == 2 and sides[0] == sides[1]
         return (self.full or not is_slight) and not self.formulas.subscripts.is_hidden(self.assumed(number))
 
     def _line_reason(self, number: int) -> Inline:
@@ -318,6 +350,8 @@ class Proof(Outline):
             return grounds or reason_of(step)
         if step["rule"] != "algebra":
             return idea or self._moment_reason(number)
+        if not idea and not grounds and before.op == Op.MUL and before.operands == (after, after):
+            return "multiplying out" + ", entry by entry" * self._has_rows(after)
         if not idea and not grounds:
             moments = [{t for t in side.walk() if t.op in MOMENTS} for side in (before, after)]
             words = self._definitions(before, after, step.get("keep", ()))
@@ -325,6 +359,9 @@ class Proof(Outline):
             words += [self._moment_reason(number)] if is_worked_out else []
             return listed(words, ", ") or algebra(before, after)
         return listed([each for each in (idea, grounds) if each], ", ")
+
+    def _has_rows(self, term: Term) -> bool:
+        return any(node.op == Op.SUM for node in self.claim.reachable([term]))
 
     def _definitions(self, before: Term, after: Term, kept: Container[object] = ()) -> list[Inline]:
         """The abbreviations that a line opens or closes: those of which the others are parts."""
@@ -334,6 +371,8 @@ class Proof(Outline):
         )
         inside = set(self.claim.reachable(new - old))
         names = sorted(new - old if old - new <= inside else old - new)
+        if kept and not names:  # The step says which stay closed, so it needs the others.
+            names = sorted(name for name in old if self.claim.let[name.value].op != Op.NAME)
         return [["definition of ", listed([*map(self.formulas.term, names)])]] if names else []
 
     def _moment_reason(self, number: int) -> Inline:

@@ -24,6 +24,7 @@ from exactreg.proof.language.terms import (
     total,
 )
 from exactreg.proof.language.theory import Theory
+from exactreg.reports.proofs.blocks import Blocks
 
 SELECTORS = (Op.ROW, Op.SPAN, Op.WITHOUT)
 _TABLE = re.compile("_(i|j|ij)$")  # The name of a column such as ybar_i, which has its subscript already.
@@ -115,6 +116,7 @@ class Subscripts:
         memberships = (self._membership(each.sides[0]) for each in theory.given if self.is_hidden(each))
         self._groups: dict[Index, Index] = dict(filter(None, memberships))
         self._lowercase: dict[str, Term] = {}
+        self.blocks: Blocks | None = None  # Set for a proof, which says what its subscripts mean.
         self.basis: Symbol | None = None  # Set once a basis vector has been printed on its own.
 
     def is_hidden(self, statement: Statement) -> bool:
@@ -132,6 +134,7 @@ class Subscripts:
     def applied(self, factors: Sequence[Term]) -> list[Term]:
         """The factors, with each selector made a subscript of its neighbour."""
         rest, done = self._with_counts(factors), []
+        rest = list(map(self.blocks.selector, rest)) if self.blocks else rest
         while rest:
             base, left, right = rest.pop(0), None, None
             if (selector := _row_selector(base)) and rest and rest[0].shape[0] == base.shape[1]:
@@ -142,7 +145,7 @@ class Subscripts:
                 shape = (left.shape[1] if left else base.shape[0], (right or base).shape[1])
                 base = printed(self._part(base, left, right), shape)
             done.append(base)
-        return done
+        return self.blocks.placed(done) if self.blocks else done
 
     def selector(self, term: Term) -> Operand:
         """A selector on its own is some columns of an identity."""
@@ -237,6 +240,8 @@ class Subscripts:
         if base.op == Op.TRANSPOSE:
             shown = self._part(base.operands[0], right, left)
             return shown if is_scalar else self._transpose(shown)
+        if (block := self._block(base, left, right)) is not None:
+            return block
         if left and left.op == Op.ROW and (known := self._known_entry(base, left, right)) is not None:
             return known
         shown = self._show(base)
@@ -264,6 +269,32 @@ class Subscripts:
         labels = [self._label(each) if each else _ALL for each in (left, right)]
         is_short = all(each is None or each.op == Op.ROW for each in (left, right))
         return self._entry(shown, doc.Product(labels) if is_short else doc.Commas(labels))
+
+    def _block(self, base: Term, left: Term | None, right: Term | None) -> Operand:
+        """A block by its own name, or else by its number. None if it has neither."""
+        if not (blocks := self.blocks):
+            return None
+        if (
+            left
+            and left.op == base.op == Op.SPAN
+            and not right
+            and blocks.number(left)
+            and blocks.number(base)
+        ):
+            return self._show(
+                Term(Op.IDENTITY if left == base else Op.ZEROS, (), (left.shape[1], base.shape[1]))
+            )
+        if right and (inner := blocks.block(base, right, Op.HSTACK)):
+            return self._part(inner, left, None) if left else self._show(inner)
+        if left and (inner := blocks.block(base, left, Op.VSTACK)):
+            return self._part(inner, None, right) if right else self._show(inner)
+        spans = [each for each in (left, right) if each]
+        if not all(map(blocks.number, spans)) or all(each.shape[1] == ONE for each in spans):
+            return None
+        blocks.are_numbered = True
+        labels = [blocks.number(each) if each else _ALL for each in (left, right)]
+        label = labels[0] if base.shape[1] == ONE and not right else doc.Commas(labels)
+        return self._entry(self._show(base), doc.Fenced(label, "[]"))
 
     def _pair(self, left: Term, right: Term) -> Operand:
         labels = [self.indices(each.value) for each in (left, right)]

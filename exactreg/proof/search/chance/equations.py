@@ -114,7 +114,9 @@ class Equations:
                     [Use(self._inverts(right, plain), right, identity)],
                 ]
                 steps = map(self.rearranged, lines, lines[1:], reasons)
-                yield Use(linked(list(map(found, steps))), inverse, multiple)
+                lemma = linked(list(map(found, steps)))
+                lemma.witness["idea"] = "scaled-inverse"
+                yield Use(lemma, inverse, multiple)
 
     def _inverts(self, product: Term, matrix: Term) -> ProofStep:
         statement = Statement(Predicate.EQUAL, (product, joined([], matrix)))

@@ -131,7 +131,7 @@ class Givens:
         if rule.old.op == Op.SUM and (indices := general_indices(rule.old)):
             old, new = (building.summed(side, indices, self.prover.claim) for side in (rule.old, rule.new))
             if step := self.prover.by_algebra(old, new, (), [rule]):
-                self._solve(step, use_rules=False)
+                self._solve(step, use_rules=False, idea="add-up")
 
     def _carry_over(self) -> None:
         """What is given of every row is also true of the sums that abbreviations hide."""
@@ -155,7 +155,7 @@ class Givens:
             found[:0] = [(closed.term(each) or each, each) for each in totals]
         return found
 
-    def _solve(self, step: ProofStep, use_rules: bool = True) -> None:
+    def _solve(self, step: ProofStep, use_rules: bool = True, idea: str | None = None) -> None:
         left, right = step.statement.sides
         ratios, whole = self.ratios, less(left, right)
         start = (
@@ -190,6 +190,7 @@ class Givens:
                 path += [line._replace(term=added([solution, times(scale, term)])) for line, term in pairs]
             path.append(Line(solution, None, [Use(step, whole, NOUGHT)]))
             if lemma := chain(self.prover, atom, path):
+                lemma.witness |= {"idea": idea} if idea else {}
                 self._rules.append(Use(lemma, atom, solution))
                 return
 

@@ -1,25 +1,31 @@
 """The provisos of a proof, each once and in its simplest form."""
 
-from exactreg.proof.conclusions import Checked
+from collections.abc import Sequence
+
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.theory import Theory
 from exactreg.proof.ratios import Ratios
 
 _ZERO = shapes.number(0)
 _NONZERO = (Predicate.POSITIVE, Predicate.GREATER, Predicate.UNEQUAL, Predicate.INVERTIBLE)
 
 
-def simplest(checked: Checked) -> list[Statement]:
+def simplest(
+    claim: Theory, provisos: Sequence[Statement], hypotheses: Sequence[Statement]
+) -> list[Statement]:
     """Together these say what the provisos do. A quotient is not zero if the factors above the line are not.
 
     Requirements come inner first, so the factors below the line were met before.
     """
-    ratios, met = Ratios(checked.claim), set[frozenset[Term]]()
-    for predicate, (subject, *bound) in checked.hypotheses:
+    if not provisos:
+        return []
+    ratios, met = Ratios(claim), set[frozenset[Term]]()
+    for predicate, (subject, *bound) in hypotheses:
         if predicate in _NONZERO and subject.shape == SCALAR and bound in ([], [_ZERO]):
             met.update(map(_up_to_sign, _factors(subject, ratios)))
     found: dict[Statement, None] = {}
-    for requirement in checked.claim.requirements:
+    for requirement in claim.requirements:
         subject = requirement.sides[0]
         parts = [requirement]
         if requirement.predicate == Predicate.INVERTIBLE and subject.shape == SCALAR:
@@ -29,9 +35,9 @@ def simplest(checked: Checked) -> list[Statement]:
             is_simpler = all(factor.op != Op.ADD or ratios.is_size(factor) for factor in new)
             if not new or (is_simpler and subject.op != Op.NAME):
                 parts = [Statement(Predicate.INVERTIBLE, (factor,)) for factor in new]
-        if requirement in checked.provisos:
+        if requirement in provisos:
             found |= dict.fromkeys(parts)
-    found |= {each: None for each in checked.provisos if each not in checked.claim.requirements}
+    found |= {each: None for each in provisos if each not in claim.requirements}
     return _joined(list(found))
 
 

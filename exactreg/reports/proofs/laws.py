@@ -1,0 +1,52 @@
+"""Why a statistic has its distribution, in terms of its own parts."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactreg.document import Inline
+from exactreg.proof.language import shapes
+from exactreg.proof.language.canonical import read_term
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement
+from exactreg.proof.language.theory import Theory
+from exactreg.reports.proofs.formulas import Formulas
+
+
+def law_reason(
+    step: Mapping[str, Any],
+    statements: Mapping[int, Statement],
+    law: Statement,
+    formulas: Formulas,
+    claim: Theory,
+) -> Inline:
+    """Nothing, for a step of another kind."""
+    show = formulas.term
+    parts = [statements[number].sides for number in step.get("from", ())]
+    if step["rule"] == "chi-squared":
+        column, mean, _ = parts[0]
+        if column.shape == SCALAR and mean == shapes.ZERO and law.sides[1] == shapes.number(1):
+            return "it is the square of a standard normal variable"
+        product = read_term(step["idempotent"], claim)
+        return [
+            ["it is a quadratic form in the normal vector ", show(column)],
+            [", whose matrix times the covariance is ", show(product)],
+            [", which is idempotent with trace ", show(law.sides[1])],
+        ]
+    if step["rule"] == "t":
+        (numerator, _, variance), chi_squared = parts[:2]
+        above, below = (shapes.unary(Op.SQRT, each) for each in (variance, shapes.quotient(*chi_squared)))
+        standard = numerator if variance == shapes.number(1) else shapes.quotient(numerator, above)
+        return [
+            ["it is the standard normal ", show(standard), " over ", show(below)],
+            ", the root of an independent χ² over its degrees of freedom",
+        ]
+    if step["rule"] == "two-chi-squared" and law.predicate == Predicate.FISHER:
+        return [
+            [
+                "it is the ratio of the independent χ² variables ",
+                show(parts[0][0]),
+                " and ",
+                show(parts[1][0]),
+            ],
+            ", each over its degrees of freedom",
+        ]
+    return ""
