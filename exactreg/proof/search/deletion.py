@@ -22,9 +22,10 @@ from exactreg.proof.language.terms import (
 )
 from exactreg.proof.search import words
 from exactreg.proof.search.book import Book, named
+from exactreg.proof.search.building import minus
 from exactreg.proof.search.chains import linked
 from exactreg.proof.search.inverses import Update, establish, rank_one_updates
-from exactreg.proof.search.obligations import Prover, Use, difference
+from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import Terms
@@ -113,7 +114,7 @@ def by_deletion(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     if not (rest := [arithmetic] if arithmetic else prover.prove(Statement(statement.predicate, new))):
         return None
     if statement.predicate == Predicate.AT_LEAST:
-        same = prover.by_algebra(difference(*sides), difference(*new), keep, uses)
+        same = prover.by_algebra(minus(*sides), minus(*new), keep, uses)
         return [prover.step(statement, "substitution", rest[0], same)] if same else None
     ends = [prover.by_algebra(a, b, keep, uses) for a, b in ((sides[0], new[0]), (new[1], sides[1]))]
     if not (ends[0] and ends[1]):
@@ -135,7 +136,7 @@ def _defined_entry(term: Term, let: Mapping[str, Term]) -> tuple[Term, dict[Inde
 
 
 def _link(prover: Prover, sides: tuple[Term, ...], step: ProofStep) -> dict[str, object]:
-    ratio = prover.meaning.value(difference(*sides)).ratio(step.fact.matrix) or 1
+    ratio = prover.meaning.value(minus(*sides)).ratio(step.fact.matrix) or 1
     return {"to": sides[1], "by": [{"step": step, "times": prover.meaning.number(ratio)}]}
 
 
@@ -164,8 +165,8 @@ def _closed_forms(space: Workspace) -> Iterator[Term]:
         for _, y, u, _, _, e in _deletions(space, update):
             residual = written(u.T * e)
             d = shapes.quotient(residual, complement)
-            yield from (d, times(h, d), times(h, shapes.power(d, 2)), difference(written(u.T * y), d))
+            yield from (d, times(h, d), times(h, shapes.power(d, 2)), minus(written(u.T * y), d))
             yield shapes.power(times(h, d), 2)
-            yield difference(
+            yield minus(
                 written(named(space, e.T * e)), shapes.quotient(shapes.power(residual, 2), complement)
             )

@@ -15,6 +15,7 @@ from exactreg.proof.language import shapes
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.scope import Scope
 from exactreg.proof.language.terms import COMPOUND, SCALAR, Op, Predicate, Statement, Term, free_indices
+from exactreg.proof.search.building import minus, zero_like
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.workspace import Workspace
 
@@ -186,7 +187,7 @@ class Prover:
         **labels: object,
     ) -> ProofStep | None:
         """One `algebra` step, with its side conditions shown. The labels are `idea` and `result`."""
-        apart, whole = self.apart, difference(left, right)
+        apart, whole = self.apart, minus(left, right)
         indices = free_indices(whole, self.claim.let) if self.memberships else frozenset()
         members = [step for step in self.memberships if free_indices(step.statement.sides[0], {}) & indices]
         whole = shapes.multiplied([*(step.statement.sides[0] for step in members), whole])
@@ -230,13 +231,3 @@ def _is_apart(step: ProofStep) -> bool:
     product = step.statement.sides[0]
     rows = [node for node in product.walk() if not node.operands]
     return step.rule == "hypothesis" and len(rows) == 2 and all(row.op == Op.ROW for row in rows)
-
-
-def zero_like(term: Term) -> Term:
-    return Term(Op.NUMBER, (), SCALAR, 0) if term.shape == SCALAR else Term(Op.ZEROS, (), term.shape)
-
-
-def difference(left: Term, right: Term) -> Term:
-    if right == zero_like(right):
-        return left
-    return Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)

@@ -12,12 +12,12 @@ from exactreg.proof.language import shapes
 from exactreg.proof.language.spelling import spell
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.ratios import VANISHING, Ratios, product_of, root_of
+from exactreg.proof.search.building import NOUGHT, UNIT, minus, replaced
 from exactreg.proof.search.chains import linked
-from exactreg.proof.search.obligations import Prover, Use, difference
+from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep
 
 _MOST_SQUARES = 8
-_ZERO, _ONE = shapes.number(0), shapes.number(1)
 
 
 class _Split(NamedTuple):
@@ -67,7 +67,7 @@ class _Shares(Ratios):
                 if len(self.atoms.keys() & {whole, *parts}) < 2:
                     continue
                 if self.prover.space.numerics.may_be_zero(value(whole) - value(equation.sides[1])):
-                    solved = {parts[0]: difference(whole, parts[1]), parts[1]: difference(whole, parts[0])}
+                    solved = {parts[0]: minus(whole, parts[1]), parts[1]: minus(whole, parts[0])}
                     solved[whole] = equation.sides[1]
                     yield from (
                         _Split(equation, old, new) for old, new in solved.items() if old in self.atoms
@@ -75,7 +75,7 @@ class _Shares(Ratios):
 
     def equal(self, statement: Statement, sides: tuple[Term, Term], split: _Split | None) -> ProofStep | None:
         left, right = (_replaced(side, split) for side in sides)
-        if self.factored(difference(left, right)) != VANISHING:
+        if self.factored(minus(left, right)) != VANISHING:
             return None
         middle = self.factored(left)
         shortest = min(left, right, *([middle.term] if middle else []), key=lambda term: len(spell(term)))
@@ -85,7 +85,7 @@ class _Shares(Ratios):
     def at_least(
         self, statement: Statement, sides: tuple[Term, Term], split: _Split | None
     ) -> ProofStep | None:
-        opened = difference(*sides)
+        opened = minus(*sides)
         factored = self.factored(_replaced(opened, split))
         if factored is None or not all(
             _is_positive_sum(f) or self.is_size(f) for f, _ in (*factored.above, *factored.below)
@@ -94,10 +94,10 @@ class _Shares(Ratios):
         weights = [self._sign(factor) for factor, power in factored.above for _ in range(power)]
         if factored.below:
             weights.append(self._reciprocal(factored.below))
-        lines = [difference(*statement.sides), opened, _replaced(opened, split), factored.term]
+        lines = [minus(*statement.sides), opened, _replaced(opened, split), factored.term]
         if not all(weights) or not (chain := self._chain(lines, ["", "split", "common-denominator"], split)):
             return None
-        squares = [{"side": _ONE, "weights": weights}]
+        squares = [{"side": UNIT, "weights": weights}]
         return self.prover.step(statement, "squares", terms=squares, equality=chain, idea="signs")
 
     def _chain(self, lines: list[Term], ideas: list[str], split: _Split | None) -> ProofStep | None:
@@ -135,7 +135,7 @@ class _Shares(Ratios):
     def _reciprocal(self, factors: list[tuple[Term, int]]) -> ProofStep | None:
         """1/d is d times the square of 1/d."""
         weights = [self._sign(factor) for factor, power in factors for _ in range(power)]
-        inverse = shapes.quotient(_ONE, product_of(factors))
+        inverse = shapes.quotient(UNIT, product_of(factors))
         square = shapes.multiplied([product_of(factors), shapes.power(inverse, 2)])
         if not all(weights) or not (equality := self.prover.by_algebra(inverse, square, self.keep)):
             return None
@@ -144,7 +144,7 @@ class _Shares(Ratios):
 
 
 def _at_least_zero(term: Term) -> Statement:
-    return Statement(Predicate.AT_LEAST, (term, _ZERO))
+    return Statement(Predicate.AT_LEAST, (term, NOUGHT))
 
 
 def _is_positive_sum(term: Term) -> bool:
@@ -152,6 +152,4 @@ def _is_positive_sum(term: Term) -> bool:
 
 
 def _replaced(term: Term, split: _Split | None) -> Term:
-    if split and term == split.old:
-        return split.new
-    return term._replace(operands=tuple(_replaced(part, split) for part in term.operands))
+    return replaced(term, {split.old: split.new}) if split else term

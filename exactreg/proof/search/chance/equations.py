@@ -12,10 +12,11 @@ from exactreg.proof.language.terms import (
     Statement,
     Term,
 )
+from exactreg.proof.search.building import UNIT, added, zero_like
 from exactreg.proof.search.chains import linked
-from exactreg.proof.search.chance.factoring import UNIT, Powers, added, joined
+from exactreg.proof.search.chance.factoring import Powers, joined
 from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
-from exactreg.proof.search.obligations import Use, zero_like
+from exactreg.proof.search.obligations import Use
 from exactreg.proof.search.steps import ProofStep
 
 

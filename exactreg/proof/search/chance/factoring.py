@@ -8,9 +8,9 @@ from typing import NamedTuple
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
+from exactreg.proof.search.building import UNIT, added
 from exactreg.proof.search.writing import Terms
 
-UNIT = shapes.number(1)
 _MINUS = shapes.unary(Op.NEG, UNIT)
 
 
@@ -68,10 +68,6 @@ def transposed(term: Term) -> Term:
     if term.shape == SCALAR:
         return term
     return term.operands[0] if term.op == Op.TRANSPOSE else shapes.unary(Op.TRANSPOSE, term)
-
-
-def added(terms: Sequence[Term]) -> Term:
-    return Term(Op.ADD, tuple(terms), terms[0].shape) if terms[1:] else terms[0]
 
 
 def joined(matrices: Iterable[Term], like: Term) -> Term:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, Index, Op, Predicate, Term, is_general
 from exactreg.proof.search import words
-from exactreg.proof.search.chance.factoring import Factoring, Powers, added, joined, transposed
-from exactreg.proof.search.obligations import Prover, difference
+from exactreg.proof.search.building import added, minus
+from exactreg.proof.search.chance.factoring import Factoring, Powers, joined, transposed
+from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.writing import Terms
 
 
@@ -81,7 +82,7 @@ class Forms(Factoring):
             yield first._replace(middle=(self.tidied(added(matrices)),))
         elif len(parts) == 2 and parts[0].column.shape == parts[1].column.shape:
             # By Pythagoras, as for the residuals of two nested models.
-            yield first._replace(column=difference(first.column, parts[first is parts[0]].column))
+            yield first._replace(column=minus(first.column, parts[first is parts[0]].column))
 
     def tidied(self, term: Term) -> Term:
         return Terms(self.meaning).polynomial(self.meaning.value(term))
@@ -96,7 +97,7 @@ class Forms(Factoring):
             uses = words.split_by_vector(value, vector)
             middle = Terms(meaning).polynomial(words.form_coefficient(vector, uses["quadratic"]))
             is_centred = not uses["column"] and not uses["row"]
-            yield Form(y if is_centred else difference(y, mean), scalars / chance, (middle,))
+            yield Form(y if is_centred else minus(y, mean), scalars / chance, (middle,))
 
     def _sandwich(self, product: Term) -> Form | None:
         """w'Aw, where w takes all the factors that it can."""

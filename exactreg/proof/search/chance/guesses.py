@@ -16,9 +16,9 @@ from exactreg.proof.language.terms import (
     is_general,
 )
 from exactreg.proof.search import words
-from exactreg.proof.search.chance.factoring import UNIT, Powers, added, joined
+from exactreg.proof.search.building import UNIT, added, minus
+from exactreg.proof.search.chance.factoring import Powers, joined
 from exactreg.proof.search.chance.forms import Form, Forms
-from exactreg.proof.search.obligations import difference
 from exactreg.proof.search.writing import Terms
 
 _MOST_SCALE_FACTORS = 3
@@ -104,7 +104,7 @@ class Guesses:
             names = [
                 leaf for leaf in leaves if leaf.shape == variance.shape and not self.forms.is_random(leaf)
             ]
-            gaps = (difference(*pair) for pair in permutations([joined([], variance), *names], 2))
+            gaps = (minus(*pair) for pair in permutations([joined([], variance), *names], 2))
             for matrix, noise in product([*names, *gaps], self._noise()):
                 if self.may_equal(variance, named := (noise**-1).times(matrix)):
                     return named

@@ -20,11 +20,12 @@ from exactreg.proof.language.terms import (
     is_general,
 )
 from exactreg.proof.language.theory import Theory
+from exactreg.proof.search.building import added, minus, zero_like
 from exactreg.proof.search.chance.equations import Equations, found
-from exactreg.proof.search.chance.factoring import Powers, added, joined
+from exactreg.proof.search.chance.factoring import Powers, joined
 from exactreg.proof.search.chance.forms import Form, Forms
 from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
-from exactreg.proof.search.obligations import Prover, difference, zero_like
+from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.steps import ProofStep
 
 
@@ -177,7 +178,7 @@ class Laws:
         top = whole * bottom
         m, n = (self._doubled(each) if is_share else each for each in law)
         if is_share:
-            bottom = self.forms.scalars(self.forms.tidied(difference(bottom.times(), top.times())))
+            bottom = self.forms.scalars(self.forms.tidied(minus(bottom.times(), top.times())))
         else:
             top *= self.forms.scalars(m) / self.forms.scalars(n)
         scale = self.guess.scale(bottom, n, whole)

@@ -4,8 +4,8 @@ from functools import cache
 
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
-from exactreg.proof.search.scalars import building
-from exactreg.proof.search.scalars.building import added, factors, raised, times
+from exactreg.proof.search import building
+from exactreg.proof.search.building import added, factors, fraction, raised
 from exactreg.proof.search.scalars.lines import Line
 from exactreg.proof.search.scalars.ratios import Ratio, constant
 from exactreg.proof.search.scalars.summing import Summing
@@ -54,7 +54,7 @@ class Averaging:
         parts = factors(term)
         if len(parts) == 2 and all(map(self.is_random, parts)):
             first, second = parts
-            means = raised(mean(first), 2) if first == second else times(mean(first), mean(second))
+            means = raised(mean(first), 2) if first == second else fraction(mean(first), mean(second))
             return Line(
                 added([covariance(first, second), means]),
                 "second-moment" if first == second else "product-moment",
@@ -64,11 +64,11 @@ class Averaging:
             parts = factors(summand.body)
             fixed = [part for part in parts if not self.is_random(part)]
             random = summand.body if not fixed else _product([part for part in parts if part not in fixed])
-            return Line(self.summing.rebuilt(summand, times(_product(fixed), mean(random))), "linearity")
+            return Line(self.summing.rebuilt(summand, fraction(_product(fixed), mean(random))), "linearity")
         groups = self._groups(term)
         if len(groups) == 1 and groups[0][0].number == 1 and self.is_random(term):
             return None
-        terms = (times(self.ratios.written(c), mean(u) if self.is_random(u) else u) for c, u in groups)
+        terms = (fraction(self.ratios.written(c), mean(u) if self.is_random(u) else u) for c, u in groups)
         return Line(added(terms), "linearity")
 
     def _spread(self, moment: Term) -> Line | None:
@@ -83,14 +83,14 @@ class Averaging:
         if list(found.items()) != [(moment, constant(1))]:
             ordered = sorted(found, key=lambda each: each.op != Op.VAR)
             return Line(
-                added(times(self.ratios.written(found[each]), each) for each in ordered), "bilinearity"
+                added(fraction(self.ratios.written(found[each]), each) for each in ordered), "bilinearity"
             )
         first, second = (self._by_rows(moment.operands[at]) for at in (0, -1))
         if first and second and first[1] == second[1]:
-            weight = raised(first[0], 2) if first == second else times(first[0], second[0])
+            weight = raised(first[0], 2) if first == second else fraction(first[0], second[0])
             weight = building.UNIT if first[0] == second[0] == building.UNIT else weight
             term = self.summing.rebuilt(
-                self.summing.opened(moment.operands[0]), times(weight, covariance(first[1], first[1]))
+                self.summing.opened(moment.operands[0]), fraction(weight, covariance(first[1], first[1]))
             )
             if self.closed.value(term) == self.closed.value(moment):
                 return Line(term, "uncorrelated")
@@ -117,7 +117,7 @@ class Averaging:
             if symbol.shape == (term.value[0].size, ONE) and not self.closed.prover.scope.ranges:
                 entry = building.entry(self.theory.leaves[symbol.name], shapes.row(term.value, {}))
                 weight = self.closed.term(building.over(covariance(term, entry), covariance(entry, entry)))
-                linear = weight and building.summed(times(weight, entry), term.value, self.theory)
+                linear = weight and building.summed(fraction(weight, entry), term.value, self.theory)
                 if linear and self.closed.value(linear) == self.closed.value(term):
                     return linear
         return None
@@ -139,4 +139,4 @@ class Averaging:
 
 
 def _product(parts: list[Term]) -> Term:
-    return times(*(raised(part, parts.count(part)) for part in dict.fromkeys(parts)))
+    return fraction(*(raised(part, parts.count(part)) for part in dict.fromkeys(parts)))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import SCALAR, Index, Op, Term, reindexed
-from exactreg.proof.search.scalars import building
-from exactreg.proof.search.scalars.building import less, raised, times
+from exactreg.proof.search import building
+from exactreg.proof.search.building import fraction, minus, raised
 from exactreg.proof.search.scalars.givens import Givens
 from exactreg.proof.search.scalars.ratios import Ratio, constant, product
 
@@ -66,7 +66,7 @@ class _Space:
         self.givens, self.ratios, self.index, self.weight = givens, givens.ratios, index, weight
 
     def _sum(self, *parts: Term) -> Term:
-        return building.summed(times(self.weight, *parts), [self.index], self.givens.closed.theory)
+        return building.summed(fraction(self.weight, *parts), [self.index], self.givens.closed.theory)
 
     def _inner(self, u: Term, v: Term) -> Ratio:
         return self.givens.value(self._sum(u, v)) or constant(0)
@@ -76,7 +76,7 @@ class _Space:
         if not norm or not self.givens.prover.nonzero(self.ratios.written(norm, 0)):
             return None
         slope = self._inner(u, v) / norm
-        return less(v, times(self.ratios.written(slope), u)) if slope else v
+        return minus(v, fraction(self.ratios.written(slope), u)) if slope else v
 
     def bounds(self, columns: list[Term], units: list[Term]) -> Iterator[Bound]:
         terms: list[Term] = []
@@ -98,5 +98,5 @@ class _Space:
         """Lagrange's identity needs no division."""
         other = self.givens.closed.other_index(self.index)
         w, s, t = (reindexed(each, {self.index: other}) for each in (self.weight, u, v))
-        body = times(self.weight, w, raised(less(times(u, t), times(s, v)), 2))
+        body = fraction(self.weight, w, raised(minus(fraction(u, t), fraction(s, v)), 2))
         return building.summed(body, [self.index, other], self.givens.closed.theory)

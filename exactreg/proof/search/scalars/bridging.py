@@ -3,8 +3,8 @@
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Index, Op, Term
+from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover, Use
-from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.lines import kept
 from exactreg.proof.search.words import matches
 from exactreg.proof.search.writing import Terms

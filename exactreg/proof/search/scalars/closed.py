@@ -18,8 +18,8 @@ from exactreg.proof.kernel.indexed import Factor, Form, Place
 from exactreg.proof.kernel.meaning import FactKind
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Term, free_indices, reindexed
+from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover
-from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.ratios import Ratio, Ratios, constant, product, total
 
 Names = Mapping[int, Index]  # The index for each variable.
@@ -62,7 +62,7 @@ class ClosedForms(Analysis):
             ]
             if self.is_writable(term):
                 with suppress(_UnwritableError):
-                    value = self._read(building.times(*members, term), bool(members))
+                    value = self._read(building.fraction(*members, term), bool(members))
                     self._found[key] = self.ratios.rootless(
                         self.ratios.substituted(value, dict.fromkeys(members, constant(1)))
                     )

@@ -10,10 +10,10 @@ from contextlib import suppress
 from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Size, Term
+from exactreg.proof.search import building
+from exactreg.proof.search.building import NOUGHT, laid_out, length, name_of, replaced
 from exactreg.proof.search.obligations import Prover, Use
-from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.averaging import Averaging
-from exactreg.proof.search.scalars.building import NOUGHT, laid_out, length, name_of, replaced
 from exactreg.proof.search.scalars.closed import ClosedForms
 from exactreg.proof.search.scalars.givens import Givens
 from exactreg.proof.search.scalars.lines import Line, backwards, chain, is_plain
@@ -38,10 +38,10 @@ class Deriver:
 
     def holds(self, left: Term, right: Term) -> bool:
         """Whether the closed forms agree, by the givens if need be."""
-        gap = self.closed.value(building.less(left, right))
+        gap = self.closed.value(building.minus(left, right))
         if not gap:
             return gap is not None
-        value = self.givens.value(building.less(left, right))
+        value = self.givens.value(building.minus(left, right))
         return value is not None and not value
 
     def briefly(self, left: Term, right: Term) -> ProofStep | None:

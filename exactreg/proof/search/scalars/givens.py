@@ -5,9 +5,9 @@ from functools import cached_property
 from itertools import product
 
 from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Index, Op, Statement, Term, reindexed
+from exactreg.proof.search import building
+from exactreg.proof.search.building import NOUGHT, added, fraction, loose_indices, minus, replaced
 from exactreg.proof.search.obligations import Use
-from exactreg.proof.search.scalars import building
-from exactreg.proof.search.scalars.building import NOUGHT, added, less, loose_indices, replaced, times
 from exactreg.proof.search.scalars.closed import ClosedForms
 from exactreg.proof.search.scalars.lines import Line, chain
 from exactreg.proof.search.scalars.ratios import Ratio, constant
@@ -115,7 +115,7 @@ class Givens:
             return [step]
         if (
             left.shape[1] != ONE
-            or not self.closed.is_writable(less(left, right))
+            or not self.closed.is_writable(minus(left, right))
             or left.shape[0] in self.closed.axes
         ):
             return []
@@ -150,14 +150,14 @@ class Givens:
             count, *means = (each for each in subjects if building.entry_parts(each))
             totals = (
                 building.summed(body, general_indices(count), theory)
-                for body in [count, *(times(count, m) for m in means)]
+                for body in [count, *(fraction(count, m) for m in means)]
             )
             found[:0] = [(closed.term(each) or each, each) for each in totals]
         return found
 
     def _solve(self, step: ProofStep, use_rules: bool = True, idea: str | None = None) -> None:
         left, right = step.statement.sides
-        ratios, whole = self.ratios, less(left, right)
+        ratios, whole = self.ratios, minus(left, right)
         start = (
             []
             if not (use_rules and self._uses(whole))
@@ -183,11 +183,11 @@ class Givens:
             terms = [line.term for line in lines[-2::-1]] if any(line.uses for line in lines) else []
             reasons = lines[:0:-1] if terms else []
             path = [
-                Line(added([solution, times(scale, (terms and lines[-1].term) or whole)]), "add-subtract")
+                Line(added([solution, fraction(scale, (terms and lines[-1].term) or whole)]), "add-subtract")
             ]
             if terms:
                 pairs = zip([*reasons, lines[0]], [*terms, whole])
-                path += [line._replace(term=added([solution, times(scale, term)])) for line, term in pairs]
+                path += [line._replace(term=added([solution, fraction(scale, term)])) for line, term in pairs]
             path.append(Line(solution, None, [Use(step, whole, NOUGHT)]))
             if lemma := chain(self.prover, atom, path):
                 lemma.witness |= {"idea": idea} if idea else {}

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.language.terms import Op, Term
+from exactreg.proof.search.building import length, minus
 from exactreg.proof.search.chains import linked
-from exactreg.proof.search.obligations import Prover, Use, difference
-from exactreg.proof.search.scalars.building import length
+from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep
 
 
@@ -35,7 +35,7 @@ def kept(prover: Prover, opens: Collection[str], *terms: Term) -> set[str]:
 
 def is_plain(prover: Prover, left: Term, right: Term, opens: Collection[str] = ()) -> bool:
     """Whether the terms multiply out alike with just these abbreviations opened."""
-    return Analysis(prover.meaning, {}, kept(prover, opens, left, right)).is_zero(difference(left, right))
+    return Analysis(prover.meaning, {}, kept(prover, opens, left, right)).is_zero(minus(left, right))
 
 
 def _merged(lines: Sequence[Line]) -> list[Line]:

@@ -15,8 +15,8 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.language.terms import MOMENTS, Op, Term
 from exactreg.proof.language.theory import Theory
-from exactreg.proof.search.scalars import building
-from exactreg.proof.search.scalars.building import NOUGHT, added, negated, over, raised, times
+from exactreg.proof.search import building
+from exactreg.proof.search.building import NOUGHT, added, fraction, negated, over, raised
 
 _RING = fmpq_mpoly_ctx.get(("v", 96), "lex")
 _MOST_PRODUCTS = 20_000
@@ -241,7 +241,7 @@ class Ratios:
             _, powers = value.factored()
             outside = product(p**k for p, k in powers if k > 0 and len(p.top) == 1)
             if outside.number is None and len(rest := (value / outside).top) > 1 and len(rest) < 6:
-                choices.append(times(self.written(outside), self.written(value / outside, regroup)))
+                choices.append(fraction(self.written(outside), self.written(value / outside, regroup)))
             for atom in (
                 self.atoms(ratio(value.top)) if sum(len(p.top) > 1 for p, k in powers if k > 0) < 2 else ()
             ):
@@ -270,11 +270,13 @@ class Ratios:
             parts[at], scale = (-parts[at][0], parts[at][1]), -scale
         parts.sort(key=lambda part: max(map(self._rank, self.atoms(part[0]))))
         laid = [(added(self._monomials(p)), k) for p, k in parts]
-        above = times(
-            building.numeral(Fraction(abs(scale.numerator))), *(raised(t, k) for t, k in laid if k > 0)
+        above = fraction(
+            building.multiple(Fraction(abs(scale.numerator)), building.UNIT),
+            *(raised(t, k) for t, k in laid if k > 0),
         )
-        below = times(
-            building.numeral(Fraction(scale.denominator)), *(raised(t, -k) for t, k in laid if k < 0)
+        below = fraction(
+            building.multiple(Fraction(scale.denominator), building.UNIT),
+            *(raised(t, -k) for t, k in laid if k < 0),
         )
         return negated(over(above, below)) if scale < 0 else over(above, below)
 
@@ -289,7 +291,9 @@ class Ratios:
                 ((self._atoms[at], int(exponents[at])) for at in polynomial.places if exponents[at]),
                 key=lambda p: self._rank(p[0]),
             )
-            term = times(building.numeral(_fraction(coefficient)), *(raised(a, k) for a, k in powers))
+            term = fraction(
+                building.multiple(_fraction(coefficient), building.UNIT), *(raised(a, k) for a, k in powers)
+            )
             found.append(([self._rank(a) for a, k in reversed(powers) for _ in range(k)], term))
         return [term for _, term in sorted(found, key=lambda item: item[0], reverse=True)]
 

@@ -2,8 +2,8 @@
 
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Size, Statement, Term, degree_of
+from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover, Use
-from exactreg.proof.search.scalars import building
 from exactreg.proof.search.scalars.deriving import Deriver
 from exactreg.proof.search.scalars.lines import Line, backwards, chain, kept
 from exactreg.proof.search.scalars.signs import Signs
@@ -21,7 +21,7 @@ def _signs(prover: Prover) -> Signs:
 def equation(prover: Prover, left: Term, right: Term) -> ProofStep | None:
     deriver = _signs(prover).deriver
     closed = deriver.closed
-    if not closed.is_writable(building.less(left, right)):
+    if not closed.is_writable(building.minus(left, right)):
         return _by_definitions(prover, left, right) or (
             _by_names(deriver, left, right) or by_terms(closed, left, right) if left.shape == SCALAR else None
         )
@@ -71,7 +71,7 @@ def _by_names(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
     ]
     uses = []
     for atom in dict.fromkeys(a for side in (left, right) for a in building.atoms(side) if a.op == Op.SUM):
-        name = next((name for name in names if may_vanish(deriver.closed, building.less(atom, name))), None)
+        name = next((name for name in names if may_vanish(deriver.closed, building.minus(atom, name))), None)
         if name and (step := prover.equal(atom, name)):
             uses.append(Use(step, atom, name))
     first, second = (building.replaced(side, {use.old: use.new for use in uses}) for side in (left, right))
@@ -122,7 +122,7 @@ def _by_entries(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
 
 
 def sign(prover: Prover, statement: Statement) -> list[ProofStep] | None:
-    subject = building.less(*statement.sides) if len(statement.sides) == 2 else statement.sides[0]
+    subject = building.minus(*statement.sides) if len(statement.sides) == 2 else statement.sides[0]
     if subject.shape != SCALAR:
         return _by_determinant(prover, statement, subject)
     steps = []

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact, FactKind
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Size, Statement, Term
-from exactreg.proof.search.scalars import building
+from exactreg.proof.search import building
+from exactreg.proof.search.building import NOUGHT, UNIT, added, fraction, minus, negated, over, raised
 from exactreg.proof.search.scalars.bounds import Bound, projections
-from exactreg.proof.search.scalars.building import NOUGHT, UNIT, added, less, negated, over, raised, times
 from exactreg.proof.search.scalars.deriving import Deriver
 from exactreg.proof.search.scalars.givens import general_indices, instances
 from exactreg.proof.search.scalars.ratios import Ratio, ratio
@@ -103,7 +103,7 @@ class Signs:
             if step.rule in ("hypothesis", "proviso") and step.fact.matrix.shape == SCALAR:
                 source = step.witness.get("hypothesis", step.statement)
                 assert isinstance(source, Statement)
-                subject = less(*source.sides) if len(source.sides) == 2 else source.sides[0]
+                subject = minus(*source.sides) if len(source.sides) == 2 else source.sides[0]
                 if self.prover.meaning.value(subject) == step.fact.matrix:
                     yield subject, step
 
@@ -151,7 +151,7 @@ class Signs:
             known = self._value(other)
             if value and known and len(value.top) > 0 and (known / value).bottom.gcd(value.top).is_constant():
                 inverse = over(self.ratios.written(known / value), other)
-                if self.deriver.holds(whole := times(inverse, subject), UNIT) and (
+                if self.deriver.holds(whole := fraction(inverse, subject), UNIT) and (
                     step := self.deriver.briefly(whole, UNIT)
                 ):
                     return stating(fact, "one-sided-inverse", step, inverse=inverse)
@@ -182,7 +182,7 @@ class Signs:
                 yield ratios.written(each, 0)
                 for other, _ in self._stated(kind):
                     if (known := self._value(other)) and value and len((rest := value / known).top) == 1:
-                        yield times(ratios.written(rest, 0), other)
+                        yield fraction(ratios.written(rest, 0), other)
         self._tries = 0
         for depth in range(3 if is_goal else 2 if kind == SEMIDEFINITE else 1):
             for version in [shallow, value] if shallow != value and not depth else [value or shallow]:
@@ -220,7 +220,7 @@ class Signs:
             left, right = map(ratios.of, statement.sides)
             for a, b in ((left, right), (-right, -left)):
                 if a and self._may_be_nonnegative(ratios.written(a)):
-                    squares = less(ratios.written(a * a), ratios.written(b * b))
+                    squares = minus(ratios.written(a * a), ratios.written(b * b))
                     yield over(added([raised(ratios.written(a - b), 2), squares]), ratios.written(a + a))
 
     def _arranged(self, value: Ratio, whole: Term, depth: int) -> Term | None:
@@ -254,7 +254,8 @@ class Signs:
         if scale < 0:
             return None
         return over(
-            times(shapes.number(scale.numerator), *above), times(shapes.number(scale.denominator), *below)
+            fraction(shapes.number(scale.numerator), *above),
+            fraction(shapes.number(scale.denominator), *below),
         )
 
     def _positive(self, polynomial: Ratio, whole: Term, depth: int) -> Term | None:
@@ -303,7 +304,7 @@ class Signs:
                 if (scale := self._arranged(multiple, whole, 0)) and (
                     more := self._arranged(rest, whole, depth - 1)
                 ):
-                    return added([times(scale, form), more])
+                    return added([fraction(scale, form), more])
         return None
 
     def _completed(self, value: Ratio, whole: Term, depth: int) -> Term | None:
@@ -315,7 +316,7 @@ class Signs:
                 root = ratios.atom(atom) + powers[1] / (powers[2] + powers[2])
                 exists = self._plain(ratios.written(ratio(root.bottom), 0), INVERTIBLE, whole) is not None
                 if exists and (more := self._arranged(value - powers[2] * root * root, whole, depth - 1)):
-                    return added([times(scale, raised(ratios.written(root), 2)), more])
+                    return added([fraction(scale, raised(ratios.written(root), 2)), more])
         return None
 
     def _bounds(self, value: Ratio, whole: Term) -> Iterator[Bound]:

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from exactreg.proof.language.terms import MOMENTS, Index, Op, Term, reindexed
-from exactreg.proof.search.scalars import building
-from exactreg.proof.search.scalars.building import added, factors, less, replaced, times, varies
+from exactreg.proof.search import building
+from exactreg.proof.search.building import added, factors, fraction, minus, replaced, varies
 from exactreg.proof.search.scalars.closed import ClosedForms
 from exactreg.proof.search.scalars.lines import Line, is_plain
 
@@ -33,7 +33,7 @@ class Summing:
     def opened(self, term: Term) -> Summand:
         (body,) = term.operands
         if body.op == Op.MUL and building.is_membership(body.operands[0], self.theory):
-            return Summand(times(*body.operands[1:]), term.value, body.operands[:1])
+            return Summand(fraction(*body.operands[1:]), term.value, body.operands[:1])
         return Summand(body, term.value, (body,) if building.is_membership(body, self.theory) else ())
 
     def rebuilt(self, parts: Summand, body: Term) -> Term:
@@ -133,10 +133,10 @@ class Summing:
         for index in reversed(parts.indices) if len(parts.indices) > 1 else ():
             inside = [part for part in factors(parts.body) if varies(part, [index])]
             outside = [part for part in factors(parts.body) if not varies(part, [index])]
-            inner = self.rebuilt(parts._replace(indices=(index,)), times(*inside))
+            inner = self.rebuilt(parts._replace(indices=(index,)), fraction(*inside))
             if inside and self.is_deviation(inner):
                 outer = Summand(parts.body, tuple(each for each in parts.indices if each != index), ())
-                return Line(self.rebuilt(outer, times(*outside, inner)), "inner-sum", opens=())
+                return Line(self.rebuilt(outer, fraction(*outside, inner)), "inner-sum", opens=())
         return None
 
     @cached_property
@@ -162,7 +162,7 @@ class Summing:
         if not means:
             return None
         present = set(self.theory.reachable([parts.body]))
-        return less(atom, next((mean for mean in reversed(means) if mean in present), means[0]))
+        return minus(atom, next((mean for mean in reversed(means) if mean in present), means[0]))
 
     def _is_bracket(self, term: Term) -> bool:
         first, *rest = term.operands
@@ -180,8 +180,8 @@ class Summing:
             for atom in ratios.atoms(value):
                 deviation = atom if atom.op == Op.ADD else self._deviation(atom, parts)
                 if deviation and (slope := ratios.slope(value, atom)):
-                    terms.append(times(ratios.written(slope), deviation))
-            rest = self.closed.value(less(bracket, added(terms)))
+                    terms.append(fraction(ratios.written(slope), deviation))
+            rest = self.closed.value(minus(bracket, added(terms)))
             if rest is not None and not rest and ratios.of(added(terms), self._is_bracket) != value:
                 new[bracket] = added(sorted(terms, key=building.length))
         return Line(self.rebuilt(parts, replaced(parts.body, new)), "centre") if new else None
@@ -197,7 +197,7 @@ class Summing:
         for coefficient, part in groups:
             inner = self.rebuilt(parts, ratios.written(part))
             inner = (self.closed.term(inner) or inner) if part.number else inner
-            terms.append(times(ratios.written(coefficient), inner))
+            terms.append(fraction(ratios.written(coefficient), inner))
         terms.sort(
             key=lambda term: (
                 building.length(term)
@@ -229,7 +229,7 @@ class Summing:
             if part.op != Op.ADD and (deviation := self._deviation(part, parts)):
                 new[part] = Term(Op.ADD, (deviation, deviation.operands[1].operands[0]), part.shape)
         body = (
-            times(*(new.get(part, part) for part in factors(parts.body)))
+            fraction(*(new.get(part, part) for part in factors(parts.body)))
             if parts.body.op == Op.MUL
             else replaced(parts.body, new)
         )
@@ -253,25 +253,28 @@ class Summing:
             for signed in (
                 (other, building.negated(other)) if other and set(own.indices) <= set(parts.indices) else ()
             ):
-                rest = less(root, added([*chosen, signed]))
-                cross = self.closed.value(self.rebuilt(parts, times(*weights, signed, rest)))
+                rest = minus(root, added([*chosen, signed]))
+                cross = self.closed.value(self.rebuilt(parts, fraction(*weights, signed, rest)))
                 if cross is not None and not cross and signed != root:
                     chosen.append(signed)
                     break
         if not chosen:
             return []
-        rest = less(root, added(chosen))
+        rest = minus(root, added(chosen))
         if self.closed.value(rest, parts.members):
             chosen.append(ratios.written(ratios.of(rest)))
         if len(chosen) < 2:
             return []
-        squares = [self.rebuilt(parts, times(*weights, building.raised(each, 2))) for each in chosen]
+        squares = [self.rebuilt(parts, fraction(*weights, building.raised(each, 2))) for each in chosen]
         crosses = [
-            times(building.numeral(2), self.rebuilt(parts, times(*weights, each, added(chosen[at + 1 :]))))
+            fraction(
+                building.multiple(2, building.UNIT),
+                self.rebuilt(parts, fraction(*weights, each, added(chosen[at + 1 :]))),
+            )
             for at, each in enumerate(chosen[:-1])
         ]
         joined = self.rebuilt(
-            parts, times(*weights, building.raised(Term(Op.ADD, tuple(chosen), root.shape), 2))
+            parts, fraction(*weights, building.raised(Term(Op.ADD, tuple(chosen), root.shape), 2))
         )
         return [
             Line(joined, "add-subtract"),

@@ -1,9 +1,9 @@
 """Work on summands one row at a time. The index algebra cancels no quotient that lies within a sum."""
 
 from exactreg.proof.language.terms import SCALAR, Op, Term
+from exactreg.proof.search import building
+from exactreg.proof.search.building import NOUGHT, UNIT, added, minus, replaced
 from exactreg.proof.search.obligations import Use
-from exactreg.proof.search.scalars import building
-from exactreg.proof.search.scalars.building import NOUGHT, UNIT, added, less, replaced
 from exactreg.proof.search.scalars.closed import ClosedForms
 from exactreg.proof.search.scalars.lines import Line, chain
 from exactreg.proof.search.scalars.ratios import Ratio, constant
@@ -24,7 +24,7 @@ def as_one_sum(closed: ClosedForms, value: Ratio) -> Term | None:
     (own,) = indices
     count = closed.value(building.summed(UNIT, own, closed.theory)) or constant(1)
     parts = [
-        building.times(ratios.written(c), each.operands[0]) if each != UNIT else ratios.written(c / count)
+        building.fraction(ratios.written(c), each.operands[0]) if each != UNIT else ratios.written(c / count)
         for c, each in groups
     ]
     return Term(Op.SUM, (added(parts),), SCALAR, own)
@@ -33,7 +33,7 @@ def as_one_sum(closed: ClosedForms, value: Ratio) -> Term | None:
 def by_terms(closed: ClosedForms, left: Term, right: Term) -> ProofStep | None:
     """Two sides are equal if their difference is a sum of zeros."""
     prover = closed.prover
-    if not (whole := as_one_sum(closed, closed.ratios.of(less(left, right)))):
+    if not (whole := as_one_sum(closed, closed.ratios.of(minus(left, right)))):
         return None
     (body,) = whole.operands
     if not closed.ratios.of(body):
@@ -53,7 +53,7 @@ def by_cancelling(closed: ClosedForms, left: Term, right: Term) -> ProofStep | N
     """A factor of a summand cancels a divisor in the definition of another, as in Σ(n_i - 1) s_i²."""
     prover, ratios, uses = closed.prover, closed.ratios, []
     for body in dict.fromkeys(
-        n.operands[0] for n in less(left, right).walk() if n.op == Op.SUM and n.shape == SCALAR
+        n.operands[0] for n in minus(left, right).walk() if n.op == Op.SUM and n.shape == SCALAR
     ):
         tables = (atom for atom in building.atoms(body) if building.entry_parts(atom))
         bodies = {t: own for t in tables if (own := building.definition(t, closed.theory))}
