@@ -1,9 +1,6 @@
 """Text that is not a product, or not a claim, is read rightly or refused."""
 
-import json
-
 import pytest
-from reference import CASES
 
 import exactreg as er
 from exactreg.proof.language.claim import declare
@@ -189,16 +186,3 @@ def test_the_word_claim_settles_a_doubt():
 def test_no_field_of_a_record_is_misread(fields):
     with pytest.raises(er.ExactregError, match=r"Did you mean 'given'|true or false|twice"):
         parse_claims(f'{{"claim": "b = 0", {fields}}}')
-
-
-def test_textbook_statements_get_no_wrong_verdict(tmp_path):
-    path = CASES / "textbook" / "statements.jsonl"
-    decided = 0
-    for record in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        try:
-            [verdict] = verdicts(tmp_path, record["text"] or "")
-        except er.ExactregError:
-            continue
-        assert verdict.status in ("unknown", "proved" if record["truth"] else "refuted"), record["id"]
-        decided += verdict.status != "unknown"
-    assert decided >= 35

@@ -13,6 +13,7 @@ from exactreg.proof.search.building import minus
 from exactreg.proof.search.derivatives import opened, worked_derivatives
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import IRRATIONAL, has_root_factor, powers_of, without_squared_roots
+from exactreg.proof.search.products import by_factors
 from exactreg.proof.search.replacing import briefly_equal, by_replacing, joined
 from exactreg.proof.search.steps import ProofStep, stating
 
@@ -45,6 +46,8 @@ def by_functions(prover: Prover, statement: Statement) -> list[ProofStep] | None
             return [step]
         return None  # The route for sums sets it out.
     is_sign = predicate != Predicate.EQUAL and not prover.meaning.value(sides[1]) and sides[0].op != Op.ADD
+    if is_sign and any(node.op == Op.LOG for node in nodes) and (steps := by_factors(prover, statement)):
+        return steps
     for uses in _relations(prover, nodes) if not is_sign else ():
         if uses and (steps := _by_rewriting(prover, statement, uses)):
             return steps

@@ -74,6 +74,17 @@ def _deletions(space: Workspace, update: Update) -> Iterator[Deletion]:
 
 
 def by_deletion(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    """Roots are first related as they are written, since that is how their signs are known."""
+    has_root = any(node.op == Op.SQRT for node in prover.claim.reachable(statement.sides))
+    return None if has_root else _by_closed_forms(prover, statement)
+
+
+def by_deletion_under_roots(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    has_root = any(node.op == Op.SQRT for node in prover.claim.reachable(statement.sides))
+    return _by_closed_forms(prover, statement) if has_root else None
+
+
+def _by_closed_forms(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     """In a relation between scalars, put the closed form for each quantity from a fit without a row."""
     let, sides = prover.meaning.let, statement.sides
     if statement.predicate not in (Predicate.EQUAL, Predicate.AT_LEAST) or sides[0].shape != SCALAR:

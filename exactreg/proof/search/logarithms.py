@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import permutations
 from math import lcm
 
@@ -10,11 +11,13 @@ from exactreg.proof.kernel.rules.calculus import divergence
 from exactreg.proof.language import shapes
 from exactreg.proof.language.limits import MAX_POWER
 from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term, is_general
 from exactreg.proof.search.building import UNIT, minus, multiple, over, plus, scalar_factors, times
+from exactreg.proof.search.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import Vector, dependencies, in_common_factors, powers_of
-from exactreg.proof.search.replacing import briefly_equal
+from exactreg.proof.search.products import inverse_of_part
+from exactreg.proof.search.replacing import briefly_equal, by_replacing
 from exactreg.proof.search.roots import positive
 from exactreg.proof.search.steps import ProofStep, equation, invertible, semidefinite
 from exactreg.proof.search.words import divided
@@ -77,6 +80,10 @@ def log_relations(prover: Prover, nodes: list[Term], by_values: bool) -> Iterato
     """Each logarithm that is a sum of simpler ones."""
     let = prover.claim.let
     logs = [node for node in nodes if node.op == Op.LOG]
+    # A factor that is the same in every row gets a logarithm of its own, which can then leave a sum.
+    in_rows = (powers_of(log.operands[0], let) for log in logs if is_general(log))
+    steady = [f for powers in in_rows for f in powers if not is_general(f) and f.op == Op.NAME]
+    logs = list(dict.fromkeys([*logs, *(log_of(f) for f in steady if positive(prover, f))]))
     logs.sort(key=lambda log: (len(powers_of(log.operands[0], let)), len(spell(log))))
     products = [powers_of(log.operands[0], let) for log in logs]
     exponentials = list(dict.fromkeys(f for product in products for f in product if f.op == Op.EXP))
@@ -97,7 +104,7 @@ def exp_relations(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
     return _relations(prover, members, vectors, Op.EXP)
 
 
-def _multiples(prover: Prover, nodes: list[Term], op: Op) -> Iterator[tuple[Term, Term, Term]]:
+def multiples(prover: Prover, nodes: list[Term], op: Op) -> Iterator[tuple[Term, Term, Term]]:
     """Each determinant, or each inverse, of a scalar times a matrix, with that scalar and that matrix."""
     for node in nodes:
         if node.op != op or node.operands[0].shape == SCALAR:
@@ -115,15 +122,23 @@ def _multiples(prover: Prover, nodes: list[Term], op: Op) -> Iterator[tuple[Term
 
 def scaled_inverses(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
     """inv(cA) = inv(A)/c."""
-    for node, scale, rest in _multiples(prover, nodes, Op.INV):
-        new = over(rest if rest.op == Op.IDENTITY else shapes.unary(Op.INV, rest), scale)
-        if step := prover.equal(node, new):
+    for node, scale, rest in multiples(prover, nodes, Op.INV):
+        inverse = rest if rest.op == Op.IDENTITY else shapes.unary(Op.INV, rest)
+        new, scaled, step = over(inverse, scale), times(scale, node), None
+        if inverse != rest and all(parts := [prover.nonzero(scale), prover.nonzero(rest)]):
+            whole = invertible(prover.meaning.value(times(scale, rest)), "factors", *filter(None, parts))
+            prover.space.learn(whole)
+            if lemma := inverse_of_part(prover, inverse, node, scaled, partial(by_replacing, prover)):
+                first = by_replacing(prover, node, over(scaled, scale))
+                second = by_replacing(prover, over(scaled, scale), new, [Use(lemma, scaled, inverse)])
+                step = linked([first, second]) if first and second else None
+        if step := step or prover.equal(node, new):
             yield Use(step, node, new)
 
 
 def scaled_determinants(prover: Prover, nodes: list[Term]) -> Iterator[Use]:
     """det(cA) = c^n det(A), where c is positive."""
-    for node, scale, rest in _multiples(prover, nodes, Op.DET):
+    for node, scale, rest in multiples(prover, nodes, Op.DET):
         if not (signs := positive(prover, scale)):
             continue
         size = Terms(prover.meaning).polynomial(prover.meaning.size(rest.shape[0]))

@@ -45,5 +45,7 @@ def _semidefinite(prover: Prover, statement: Statement, sides: list[Shown], fact
         term = Term(Op.ADD, (term, Term(Op.NEG, (sides[1].term,), term.shape)), term.shape)
     zero = Term(Op.ZEROS, (), term.shape)
     weak = Statement(Predicate.AT_LEAST, statement.sides if len(sides) == 2 else (term, zero))
-    space.complete(space.effort // 2)
-    return Positivity(space).prove(Shown(fact.matrix, term), prover.depth, weak)
+    positivity = Positivity(space)
+    if len(fact.matrix.terms) != 1 or not positivity.evident(fact.matrix):
+        space.complete(space.effort // 2)
+    return positivity.prove(Shown(fact.matrix, term), prover.depth, weak)

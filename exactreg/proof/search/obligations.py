@@ -51,6 +51,8 @@ class Prover:
         self.is_ready = False  # Until the claim's requirements are settled, no preparer runs.
         self.notes: dict[Hashable, object] = {}  # What a route keeps between its calls.
         self.hopeless: set[Statement] = set()  # A route adds one if no later route is worth trying.
+        self.conceded: Collection[Statement] = ()  # Requirements that took too long in an earlier attempt.
+        self.requiring: list[Statement] = []  # Those under way.
         self._failed: set[tuple[Statement, int, int]] = set()  # With how much was known.
         self._open: list[Statement] = []
         self._prepared: set[Term] = set()
@@ -118,9 +120,15 @@ class Prover:
                 part = Statement(Predicate.AT_LEAST, (subject, zero_like(subject)))
             else:
                 part = Statement(Predicate.INVERTIBLE, (subject,)) if fact.kind == INVERTIBLE else statement
+            if part in self._open:  # It is being proved, and has not failed yet.
+                continue
+            self.requiring.append(statement)
             is_shown = not (
-                self.space.is_left_to_chance(fact) or self._can_vanish(fact, subject)
+                statement in self.conceded
+                or self.space.is_left_to_chance(fact)
+                or self._can_vanish(fact, subject)
             ) and self.prove(part)
+            self.requiring.pop()
             if not is_shown and self.claim.requirements.get(statement):
                 self.space.learn(ProofStep(part, fact, "proviso"))
 

@@ -9,12 +9,32 @@ from exactreg.errors import require
 from exactreg.proof.kernel.polynomials import LOOP, LetterKind, Polynomial, quotient
 from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, OPTIMA, SCALAR, Op, Predicate, Statement, Term, is_general
+from exactreg.proof.language.terms import (
+    MOMENTS,
+    ONE,
+    OPTIMA,
+    SCALAR,
+    Op,
+    Predicate,
+    Statement,
+    Term,
+    is_general,
+)
 from exactreg.proof.search import words
-from exactreg.proof.search.building import UNIT, minus, multiple, negated, over, plus, times
+from exactreg.proof.search.building import (
+    UNIT,
+    is_arithmetic,
+    minus,
+    multiple,
+    negated,
+    over,
+    plus,
+    times,
+    varies,
+)
 from exactreg.proof.search.derivatives import Slopes, opened
 from exactreg.proof.search.expansions import expanded, scaled
-from exactreg.proof.search.logarithms import coefficient, excess, log_of, scaled_inverses
+from exactreg.proof.search.logarithms import coefficient, excess, log_of, multiples, scaled_inverses
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.powers import powers_of
 from exactreg.proof.search.replacing import briefly_equal, joined
@@ -44,11 +64,15 @@ def by_optimum(prover: Prover, statement: Statement) -> list[ProofStep] | None:
         logs = (multiple(p, f.operands[0] if f.op == Op.EXP else log_of(f)) for f, p in factors.items())
         objective, written = log_of(objective), plus(*logs)
     inverses = scaled_inverses(prover, list(prover.claim.reachable([written])))
-    written = replaced(written, {use.old: use.new for use in inverses}, prover.claim)
-    written = _with_logs_outside(prover, written, rest[0])
-    gap, value = [objective, replaced(objective, point, prover.claim)], prover.meaning.value(written)
+    plain = replaced(written, {use.old: use.new for use in inverses}, prover.claim)
+    plain = _with_logs_outside(prover, plain)
+    stated = objective
+    if plain != written:
+        objective = written = plain
+    gap, stated_gap = ([each, replaced(each, point, prover.claim)] for each in (objective, stated))
+    value = prover.meaning.value(written)
     if statement.predicate == Predicate.ARGMAX:
-        gap, value = gap[::-1], -value
+        gap, stated_gap, value = gap[::-1], stated_gap[::-1], -value
     for ones in (
         node for node in prover.claim.reachable([written]) if node.op == Op.ONES and node.shape[1] == ONE
     ):
@@ -69,18 +93,52 @@ def by_optimum(prover: Prover, statement: Statement) -> list[ProofStep] | None:
         premise = briefly_equal(prover, short, total)
         if premise and uses:
             premise = joined(prover, [minus(*gap), short, total, total], premise, uses)
+    if premise and stated != objective:
+        premise = _as_stated(prover, stated_gap, gap, premise, total)
     if not premise:
         return None
     parts = [{**part.witness, "weight": search.signs(part.weight)} for part in (*bounds, *squares)]
     return [prover.step(statement, "optimum", premise, parts=parts, positive=signs)]
 
 
-def _with_logs_outside(prover: Prover, term: Term, variable: Term) -> Term:
-    """A log likelihood that is written as a sum over rows, split so that n log v stands alone."""
-    slopes, value = Slopes(prover, variable), prover.meaning.value
-    sums = (n for n in term.walk() if n.op == Op.SUM and any(inner.op == Op.LOG for inner in n.walk()))
-    split = {n: slopes.terms.polynomial(slopes.summed(value(n.operands[0]), n.value)) for n in sums}
-    return replaced(term, split, prover.claim)
+def _as_stated(
+    prover: Prover, stated: list[Term], plain: list[Term], premise: ProofStep, total: Term
+) -> ProofStep | None:
+    """The equation for the difference of a tidied objective, carried over to the objective as stated."""
+    steps = [prover.by_algebra(*pair, idea="split-sum") or prover.equal(*pair) for pair in zip(stated, plain)]
+    if not (steps[0] and steps[1]):
+        return None
+    uses = [Use(step, old, new) for step, old, new in zip(filter(None, steps), stated, plain)]
+    return joined(prover, [minus(*stated), minus(*plain), total, total], premise, uses)
+
+
+def _with_logs_outside(prover: Prover, term: Term) -> Term:
+    """A log likelihood with n log v standing alone, though it is a sum over rows or has det(vV)."""
+    claim, write = prover.claim, Terms(prover.meaning).polynomial
+    new = {}
+    for node in term.walk():
+        if node.op == Op.SUM and any(inner.op == Op.LOG for inner in node.walk()):
+            count = times(*(write(prover.meaning.size(index.size)) for index in node.value))
+            new[node] = _sum_by_terms(node.operands[0], node, count)
+        elif node.op == Op.LOG:
+            for det, scale, rest in multiples(prover, [node.operands[0]], Op.DET):
+                last = shapes.ZERO if rest.op == Op.IDENTITY else log_of(det._replace(operands=(rest,)))
+                new[node] = plus(times(write(prover.meaning.size(rest.shape[0])), log_of(scale)), last)
+    return replaced(term, new, claim)
+
+
+def _sum_by_terms(body: Term, total: Term, count: Term) -> Term:
+    """The sum of each term by itself, with what is the same in every row outside."""
+    if not varies(body, total.value):
+        return times(count, body)
+    moving = [each for each in body.operands if varies(each, total.value)]
+    is_multiple = body.op in (Op.MUL, Op.DIV) and is_arithmetic(body) and len(moving) == 1
+    if body.op in (Op.ADD, Op.NEG):
+        return body._replace(operands=tuple(_sum_by_terms(each, total, count) for each in body.operands))
+    if is_multiple and (body.op == Op.MUL or moving[0] == body.operands[0]):
+        inner = _sum_by_terms(moving[0], total, count)
+        return body._replace(operands=tuple(inner if each in moving else each for each in body.operands))
+    return total._replace(operands=(body,))
 
 
 class _Completion:
@@ -184,6 +242,9 @@ class _Completion:
     def _named(self, matrix: Polynomial, pivots: list[Term], otherwise: Term | None = None) -> Term:
         """The matrix as the claim has it, where the instances show that it does: Sxx for a centred sum."""
         claim, nodes = self.prover.claim, self.meaning.terms
+        if any(node.op in MOMENTS for node in self.write(matrix).walk()):
+            self.prover.prepare([self.write(matrix)])
+            matrix = self.prover.space.normal(matrix)
         known = [node.operands[-1] for node in nodes if node.op in (Op.DIV, Op.INV)]
         known += [node for node in nodes if node.op == Op.NAME and node.value in claim.let]
         known += claim.reachable(self.point.values())

@@ -8,11 +8,11 @@ from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.values import Instance
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import Op, Statement
+from exactreg.proof.language.terms import LAWS, Op, Predicate, Statement
 from exactreg.proof.search.book import Book
 from exactreg.proof.search.calculus import by_functions, by_given_squares, prepare_functions
 from exactreg.proof.search.chance.laws import by_laws, missing_normality
-from exactreg.proof.search.deletion import add_updates, by_deletion
+from exactreg.proof.search.deletion import add_updates, by_deletion, by_deletion_under_roots
 from exactreg.proof.search.functions import work_out_determinants
 from exactreg.proof.search.matrices import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
@@ -20,11 +20,12 @@ from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects
 from exactreg.proof.search.optima import by_optimum
 from exactreg.proof.search.partialling import add_partialling
 from exactreg.proof.search.preparing import add_inverses, assume, prepare
+from exactreg.proof.search.products import by_factors
 from exactreg.proof.search.ranks import by_ranks
 from exactreg.proof.search.rewriting import Ordering
 from exactreg.proof.search.shares import by_shares
 from exactreg.proof.search.steps import ProofStep
-from exactreg.proof.search.sums import by_products, by_sums
+from exactreg.proof.search.sums import by_products, by_summands, by_sums
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import certificate
 
@@ -80,8 +81,11 @@ _ROUTES: list[Route] = [
     by_deletion,
     by_optimum,
     by_functions,
+    by_deletion_under_roots,
     by_sums,
     by_products,
+    by_factors,
+    by_summands,
     by_matrices,
     by_given_squares,
 ]
@@ -96,15 +100,20 @@ def prove(
 ) -> dict[str, object]:
     """A certificate for the claim. Hints are proved first and then used. The instances steer the search."""
     stuck = claim.goals[0]
-    for plan in _PLANS:
+    plans, conceded = list(_PLANS), set[Statement]()
+    while plans:
+        plan, attempt = plans.pop(0), None
         try:
             attempt = _Attempt(claim, instances, _Quota(budget, plan.work), plan._replace(terse=terse))
+            attempt.prover.conceded = conceded
             if (steps := attempt.run(hints)) is not None:
                 attempt.meaning.budget = budget
                 return certificate(attempt.meaning, steps)
             stuck = attempt.stuck
         except _OverQuotaError:
-            continue
+            if attempt and (sign := attempt.costly_sign()):
+                conceded.add(sign)
+                plans.insert(0, plan)
         except ExhaustedError:
             if budget.remaining > 0:
                 raise
@@ -129,6 +138,16 @@ class _Attempt:
         self.prover = Prover(self.space, Subjects(_PREPARERS, _ROUTES), plan.depth)
         self.prover.notes["terse"] = plan.terse
         self.stuck = claim.goals[0]
+
+    def costly_sign(self) -> Statement | None:
+        """The radicand's sign on which the work ran out, if a proviso can stand in for it."""
+        claim = self.meaning.claim
+        signs = (each for each in reversed(self.prover.requiring) if each.predicate == Predicate.AT_LEAST)
+        has_law = any(goal.predicate in LAWS for goal in claim.goals)
+        allowed = (
+            each for each in signs if claim.requirements.get(each) and each not in self.prover.conceded
+        )
+        return None if has_law else next(allowed, None)
 
     def run(self, hints: Sequence[Statement]) -> list[ProofStep] | None:
         meaning, space, prover = self.meaning, self.space, self.prover

@@ -143,10 +143,20 @@ def root_relations(prover: Prover, nodes: list[Term], by_values: bool) -> Iterat
         learn_signs(prover, [root])
         for new in _products(prover, powers, basic[:_MOST_BASIC_ROOTS]):
             if step := by_equal_squares(prover, root, new):
+                _carry_nonzero(prover, Use(step, root, new))
                 yield Use(step, root, new)
                 break
         else:
             basic.append((root, powers))
+
+
+def _carry_nonzero(prover: Prover, use: Use) -> None:
+    """What takes the place of a divisor must be known not to be zero."""
+    if known := prover.known(Fact(INVERTIBLE, prover.meaning.value(use.old))):
+        statement = Statement(Predicate.INVERTIBLE, (use.new,))
+        prover.space.learn(prover.step(statement, "substitution", known, use.step))
+        learn_factors(prover, use.new)
+        learn_signs(prover, use.new.walk())
 
 
 def _products(prover: Prover, powers: Powers, basic: list[tuple[Term, Powers]]) -> Iterator[Term]:

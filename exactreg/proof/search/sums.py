@@ -15,9 +15,8 @@ def _is_scalar_work(prover: Prover, statement: Statement) -> bool:
     if statement.predicate == Predicate.EQUAL and any(node.op in _INDEXED for node in nodes):
         return True
     if all(node.op != Op.NAME or node.value in claim.dims for node in nodes):
-        return any(node.op in (Op.DIV, Op.MUL, Op.POWER) for node in nodes) and all(
-            n.shape == SCALAR for n in nodes
-        )
+        is_product = bool(claim.axes) or any(node.op in (Op.DIV, Op.MUL, Op.POWER) for node in nodes)
+        return is_product and all(node.shape == SCALAR for node in nodes)
     is_small = any(node.op == Op.HSTACK and node.shape[1] in (Size(2), Size(3)) for node in nodes)
     has_rows = any(node.op == Op.SUM for node in nodes) or (prover.scope.model or "standard") != "standard"
     tables = (node for node in nodes if node.op == Op.NAME and node.shape != SCALAR)
@@ -48,3 +47,16 @@ def by_products(prover: Prover, statement: Statement) -> None:
         from exactreg.proof.search.scalars.bridging import learn_products
 
         learn_products(prover, sums)
+
+
+def by_summands(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    is_relation = statement.predicate in (Predicate.EQUAL, Predicate.AT_LEAST) and prover.is_ready
+    if not is_relation or not any(node.op == Op.SUM for node in prover.claim.reachable(statement.sides)):
+        return None
+    from exactreg.proof.search.scalars import summands
+
+    if statement.predicate == Predicate.EQUAL:
+        step = summands.by_rows(prover, *statement.sides)
+        return [step] if step else None
+    summands.learn_order(prover, statement)
+    return None

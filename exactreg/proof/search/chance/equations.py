@@ -14,9 +14,10 @@ from exactreg.proof.language.terms import (
 )
 from exactreg.proof.search.building import UNIT, added, zero_like
 from exactreg.proof.search.chains import linked
-from exactreg.proof.search.chance.factoring import Powers, joined
+from exactreg.proof.search.chance.factoring import Powers
 from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
 from exactreg.proof.search.obligations import Use
+from exactreg.proof.search.products import inverse_of_part
 from exactreg.proof.search.steps import ProofStep
 
 
@@ -93,35 +94,9 @@ class Equations:
             if node.op != Op.INV or node.shape == SCALAR or not (scale := self.forms.scalars(node) ** -1):
                 continue
             if matrices := self.forms.factored(node).matrices:
-                inverse, multiple = matrices[0], scale.times(node)
-                (plain,), identity = inverse.operands, joined([], node)
-                left, right = shapes.multiplied([multiple, plain]), shapes.multiplied([plain, inverse])
-                whole = shapes.multiplied([node, *node.operands])
-                unit = linked([found(self.rearranged(left, whole)), self._inverts(whole, node.operands[0])])
-                if not self.prover.nonzero(plain):
-                    statement = Statement(Predicate.INVERTIBLE, (plain,))
-                    self.prover.space.learn(
-                        self.prover.step(statement, "one-sided-inverse", unit, inverse=multiple)
-                    )
-                lines = (
-                    inverse,
-                    shapes.multiplied([left, inverse]),
-                    shapes.multiplied([multiple, right]),
-                    multiple,
-                )
-                reasons: list[list[Use]] = [
-                    [Use(unit, left, identity)],
-                    [],
-                    [Use(self._inverts(right, plain), right, identity)],
-                ]
-                steps = map(self.rearranged, lines, lines[1:], reasons)
-                lemma = linked(list(map(found, steps)))
-                lemma.witness["idea"] = "scaled-inverse"
-                yield Use(lemma, inverse, multiple)
-
-    def _inverts(self, product: Term, matrix: Term) -> ProofStep:
-        statement = Statement(Predicate.EQUAL, (product, joined([], matrix)))
-        return self.prover.step(statement, "inverse", found(self.prover.nonzero(matrix)))
+                multiple = scale.times(node)
+                step = inverse_of_part(self.prover, matrices[0], node, multiple, self.rearranged)
+                yield Use(found(step), matrices[0], multiple)
 
     def learn_nonzero_factors(self) -> None:
         """A proviso that a product is not zero says so of each factor, and of each radicand's."""

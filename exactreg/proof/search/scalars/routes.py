@@ -58,11 +58,8 @@ def _by_definitions(prover: Prover, left: Term, right: Term) -> ProofStep | None
 def _by_names(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
     """In a quotient, each sum is first shown to be a quantity that has a name."""
     prover, theory = deriver.prover, deriver.theory
-    if not any(
-        n.op == Op.DIV and any(m.op == Op.SUM for m in n.operands[1].walk())
-        for s in (left, right)
-        for n in s.walk()
-    ):
+    divisors = [node.operands[1] for side in (left, right) for node in side.walk() if node.op == Op.DIV]
+    if not any(theory.is_random(each) or any(n.op == Op.SUM for n in each.walk()) for each in divisors):
         return None
     names = [
         theory.leaves[name]

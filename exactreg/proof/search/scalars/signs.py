@@ -177,6 +177,8 @@ class Signs:
         value = self._value(subject)
         if value is not None and not value:
             yield NOUGHT
+        if value and (shifted := self._from_least_sizes(value)):
+            yield shifted
         if kind == INVERTIBLE:
             for each in filter(None, (shallow, value)):
                 yield ratios.written(each, 0)
@@ -191,6 +193,26 @@ class Signs:
             if depth == 0 and kind == SEMIDEFINITE:
                 yield from self._termwise(shallow)
                 yield from self._by_squaring(statement, shallow)
+
+    def _from_least_sizes(self, value: Ratio) -> Term | None:
+        """A polynomial in sizes, such as abm - a - b + 1, in powers of what each has above its least."""
+        ratios, sizes = self.ratios, self.ratios.atoms(value)
+        is_product = value.bottom.is_one() and value.top.total_degree() > 1
+        if not is_product or any(size.value not in self.theory.dims for size in sizes):
+            return None
+        if len(value.factored()[1]) > 1:
+            return None
+        excesses = {}
+        for size in sizes:
+            gaps = (minus(size, shapes.number(least)) for least in (3, 2, 1))
+            shown = (gap for gap in gaps if self._may_be_nonnegative(gap) and self.prover.nonnegative(gap))
+            excesses[size] = next(shown, size)
+        # Each size now stands for its excess.
+        moved = {size: ratios.of(size) + ratios.of(minus(size, gap)) for size, gap in excesses.items()}
+        value = ratios.substituted(value, moved)
+        if min(value.top.coeffs()) < 0:
+            return None
+        return building.replaced(added(ratios.written(term, 0) for term in value.terms()), excesses)
 
     def _shallow(self, term: Term) -> Ratio:
         """With the abbreviations opened that are only arithmetic on others."""

@@ -1,0 +1,117 @@
+"""Sums that are no product of matrices, such as Σ x_i x_i' e_i²/(1 - h_ii). The work is done in one row."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from exactreg.proof.language import shapes
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.search.building import minus, replaced, zero_like
+from exactreg.proof.search.obligations import Prover, Use
+from exactreg.proof.search.scalars.bridging import as_product
+from exactreg.proof.search.scalars.lines import Line, chain, kept
+from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.search.writing import Terms
+
+
+def by_rows(prover: Prover, left: Term, right: Term) -> ProofStep | None:
+    """Means are taken inside the sums, and each summand that then simplifies is replaced."""
+    inside = [_means_inside(prover, side) for side in (left, right)]
+    uses = list(_simplified(prover, minus(*inside)))
+    first, second = (replaced(side, {use.old: use.new for use in uses}) for side in inside)
+    if not uses or not (middle := prover.equal(first, second)):
+        return None
+    lines = [
+        Line(inside[0], "linearity"),
+        Line(first, None, uses, ()),
+        Line(second, None, [Use(middle, first, second)], ()),
+        Line(inside[1], None, uses, ()),
+        Line(right, "linearity"),
+    ]
+    return chain(prover, left, lines)
+
+
+def _weighted_sums(prover: Prover, term: Term) -> list[Term]:
+    nodes = dict.fromkeys(prover.claim.reachable([term]))
+    sums = (node for node in nodes if node.op == Op.SUM and node.operands[0].op != Op.SUM)
+    return [node for node in sums if not as_product(prover, node) and not _defines_rows(node)]
+
+
+def _defines_rows(total: Term) -> bool:
+    body = total.operands[0]
+    return body.op == Op.MUL and body.operands[0].op == Op.ROW
+
+
+def _means_inside(prover: Prover, term: Term) -> Term:
+    means = (node for node in term.walk() if node.op == Op.E and _weighted_sums(prover, node))
+    return replaced(term, {mean: _averaged(prover, mean.operands[0]) for mean in means})
+
+
+def _averaged(prover: Prover, term: Term) -> Term:
+    """The mean, with E moved in as far as linearity allows."""
+    claim = prover.claim
+    if not claim.is_random(term):
+        return term
+    if term.op == Op.NAME and term.value in claim.let and _weighted_sums(prover, term):
+        return _averaged(prover, claim.let[term.value])
+    random = [each for each in term.operands if claim.is_random(each)]
+    is_multiple = term.op in (Op.MUL, Op.DIV) and len(random) == 1
+    if is_multiple or term.op in (Op.ADD, Op.NEG, Op.SUM, Op.TRANSPOSE, Op.TRACE):
+        return term._replace(operands=tuple(_averaged(prover, each) for each in term.operands))
+    return shapes.unary(Op.E, term)
+
+
+def _simplified(prover: Prover, term: Term) -> Iterator[Use]:
+    """Each summand that loses a moment or a divisor in the matrix search's normal form."""
+    space, write = prover.space, Terms(prover.meaning).polynomial
+    for total in _weighted_sums(prover, term):
+        (body,) = total.operands
+        prover.prepare([body])
+        for new in _versions(prover, body, write(space.normal(prover.meaning.value(body)))):
+            has_moment = any(node.op in MOMENTS for node in body.walk())
+            is_gain = as_product(prover, total._replace(operands=(new,))) or (
+                has_moment and not any(node.op in MOMENTS for node in new.walk())
+            )
+            if is_gain and (step := prover.equal(body, new)):
+                yield Use(step, body, new)
+                break
+
+
+def _versions(prover: Prover, body: Term, normal: Term) -> Iterator[Term]:
+    """The normal form, but first that of the scalars alone, which cancel more readily."""
+    meaning, write = prover.meaning, Terms(prover.meaning).polynomial
+    top, below = body.operands if body.op == Op.DIV else (body, None)
+    if (
+        body.shape != SCALAR
+        and top.op == Op.MUL
+        and (scalars := [f for f in top.operands if f.shape == SCALAR])
+    ):
+        weight = shapes.multiplied(scalars)
+        weight = shapes.quotient(weight, below) if below else weight
+        matrices = [f for f in top.operands if f.shape != SCALAR]
+        yield shapes.multiplied([write(prover.space.normal(meaning.value(weight))), *matrices])
+    yield normal
+
+
+def learn_order(prover: Prover, statement: Statement) -> None:
+    """Sums that are ordered term by term are ordered, and so is one with zero."""
+    sums = _weighted_sums(prover, minus(*statement.sides))
+    pairs = [(a, b) for a, b in permutations(sums, 2) if (a.shape, a.value) == (b.shape, b.value)]
+    for greater, lesser in [*pairs, *((each, zero_like(each)) for each in sums)]:
+        gap = minus(greater, lesser)
+        body = minus(greater.operands[0], lesser.operands[0]) if lesser.operands else greater.operands[0]
+        if gap.shape[0] != gap.shape[1] or not prover.space.numerics.may_be_semidefinite(
+            prover.meaning.value(body)
+        ):
+            continue
+        if each := prover.nonnegative(body):
+            whole = greater._replace(operands=(body,))
+            step = prover.step(
+                Statement(Predicate.AT_LEAST, (whole, zero_like(whole))), "summation", each, of=whole
+            )
+            if whole != gap and (
+                same := prover.by_algebra(gap, whole, kept(prover, (), gap), idea="split-sum")
+            ):
+                step = prover.step(
+                    Statement(Predicate.AT_LEAST, (greater, lesser)), "substitution", step, same
+                )
+            prover.space.learn(step)

@@ -1,0 +1,31 @@
+"""Statements as books print them get the verdict of their label, unless listed here as beyond the search."""
+
+import pytest
+from proof.textbook import RECALLED, SOURCED, verdict_of
+
+RECORDS = SOURCED | RECALLED
+UNKNOWN = {
+    # They lack only the given of normality.
+    "false-37",
+    "false-47",
+    # Laws that do not come from linear and quadratic forms.
+    *(f"textbook-evidence/evidence-{number}" for number in (22, 44, 45, 46, 47)),
+    # Few instances meet a given that makes a symbol a root.
+    "textbook-evidence/evidence-70",
+    "textbook-calculus/allocation",
+    "textbook-calculus/triangle",
+    "textbook-entries/leverage-quarter",
+    "textbook-entries/studentised",
+}
+
+
+def test_each_listed_statement_exists():
+    assert RECORDS.keys() >= UNKNOWN
+
+
+@pytest.mark.parametrize("name", RECORDS)
+def test_the_verdict_is_the_label(name):
+    text, right = RECORDS[name]["text"], "proved" if RECORDS[name]["truth"] else "refuted"
+    verdict = verdict_of(text, seconds=0.5) if name in UNKNOWN else verdict_of(text)
+    assert verdict.status in ((right, "unknown") if name in UNKNOWN else (right,)), verdict.reason
+    assert "rejected" not in verdict.reason
