@@ -31,9 +31,9 @@ def test_verdicts(claim, status):
 @pytest.mark.parametrize(
     ("claim", "message"),
     [
-        (r"\mathbf{1}'e = 0", r"(?s)LaTeX cannot be read.*\n  \^{7}$"),
+        (r"\varphi'e = 0", "Unknown name 'φ'"),
+        (r"\otimes e = 0", r"(?s)LaTeX cannot be read.*\n  \^{7}$"),
         (r"\tilde{\beta} = b", "Unknown name 'β_tilde'"),
-        (r"\frac12 H = H/2", "in braces"),
         (r"\frac{H} = H", "in braces"),
         (r"\frac{H}{M} = H", "Only a scalar can divide"),
         (r"2\frac{1}{2} = 1", "a sum or a product"),

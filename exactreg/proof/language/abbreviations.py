@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.indices import MEMBER
 from exactreg.proof.language.latex import plain as without_latex
-from exactreg.proof.language.limits import MAX_NAME, Limits
+from exactreg.proof.language.limits import MAX_NAME, MAX_SIZE_DIMS, Limits
 from exactreg.proof.language.model import DeclarationError, Model, within
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Definition, Scope, Token, plain, too_deep, unbraced
-from exactreg.proof.language.shapes import ShapeError
+from exactreg.proof.language.shapes import ShapeError, checked_size
 from exactreg.proof.language.terms import SCALAR, Op, Term, reachable
 from exactreg.proof.language.tokens import FUNCTIONS, tokenize
 
@@ -30,10 +31,15 @@ class Head(NamedTuple):
     indices: str = ""
     parameters: tuple[str, ...] = ()
 
+    @property
+    def key(self) -> str:
+        """As `let` takes it."""
+        return f"{self.name}({', '.join(self.parameters)})" if self.parameters else self.name
+
 
 def typed_name(text: str) -> str:
     """A name that may be in LaTeX."""
-    return unbraced(without_latex(text).strip() if re.search(r"[\\ᵢⱼ]", text) else text.strip())
+    return unbraced(without_latex(text).strip() if re.search(r"[\\ᵢⱼ^]|_\{", text) else text.strip())
 
 
 def split_indices(name: str, letters: str) -> tuple[str, str]:
@@ -267,5 +273,8 @@ class Definer:
         if measure.depth >= self.limits.depth:
             raise too_deep(self.limits)
         self.model.let[name] = term
+        if measure.length <= MAX_SIZE_DIMS and term.shape == SCALAR:
+            with suppress(ShapeError):
+                self.scope.sizes[name] = checked_size(self.scope.size(term))
         self.scope.leaves[name] = Term(Op.NAME, (), term.shape, name)
         self.scope.measures[name] = measure._replace(depth=measure.depth + 1)

@@ -86,7 +86,7 @@ def derivative(body: Term, variable: Term, scope: Scope) -> Term:
     rows, symbol, columns = entry_parts(variable) or (None, variable, None)
     declared = scope.symbols.get(symbol.value) if symbol.op == Op.NAME else None
     if not declared:
-        raise ShapeError("A derivative is taken by a declared symbol, not by an abbreviation or a dimension.")
+        raise ShapeError("A derivative is taken by a declared symbol, or by an entry of one.")
     if declared.assume not in ((), (Predicate.POSITIVE,)):
         raise ShapeError(f"{declared.name} is {declared.assume[0]}, so its entries cannot vary freely.")
     return picked(shapes.derivative(body, symbol), rows, columns)

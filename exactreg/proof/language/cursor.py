@@ -6,7 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from exactreg.errors import ExactregError, error_at
+from exactreg.errors import ExactregError
+from exactreg.proof.language.faults import Fault, ReadingError, misread
 from exactreg.proof.language.indices import Indices
 from exactreg.proof.language.limits import Limits
 from exactreg.proof.language.scope import Scope, Token, too_deep
@@ -59,8 +60,8 @@ class Cursor(ABC):
     @abstractmethod
     def _arguments(self, token: Token, most: int | None) -> list[Term]: ...
 
-    def _error(self, message: str, token: Token) -> ExactregError:
-        return error_at(message, self.source, token.start, token.end)
+    def _error(self, message: str, token: Token, fault: Fault | None = None) -> ReadingError:
+        return misread(message, self.source, token.start, token.end, fault)
 
     def _take(self) -> Token:
         self._next += 1
@@ -81,4 +82,6 @@ class Cursor(ABC):
 
     def _unexpected(self, token: Token, what: str) -> ExactregError:
         found = "the text ends" if token.kind == "end" else f"found {self.source[token.start : token.end]!r}"
-        return self._error(f"Expected {what}, but {found}.", token)
+        return self._error(
+            f"Expected {what}, but {found}.", token, Fault("list" if token.kind == "," else "notation")
+        )

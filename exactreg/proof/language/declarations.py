@@ -15,7 +15,7 @@ from exactreg.proof.language.limits import MAX_DIMS, MAX_GIVENS, MAX_LETS, MAX_N
 from exactreg.proof.language.meaningful import as_hypothesis
 from exactreg.proof.language.model import DeclarationError, Model
 from exactreg.proof.language.model import within as within
-from exactreg.proof.language.named import MODELS, SQUARES
+from exactreg.proof.language.named import ALIASES, MODELS, SQUARES
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import NAME, Definition, Measure, Scope, plain, unbraced
 from exactreg.proof.language.spelling import spell_shape
@@ -90,6 +90,7 @@ def named_model(name: str | None) -> Model:
     model = extended(empty, named.dims, named.symbols, named.let, named.tables)
     assume(model, named.given)
     model.scope.squares = set(SQUARES) & set(model.let)
+    model.scope.aliases = {alias: meant for alias, meant in ALIASES.items() if meant in model.let}
     return model
 
 

@@ -14,10 +14,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from exactreg.proof.language import calls, shapes
+from exactreg.proof.language.faults import Fault
+from exactreg.proof.language.indices import entry_parts, picked, transposed
 from exactreg.proof.language.limits import TYPED
 from exactreg.proof.language.lookalikes import require_product
 from exactreg.proof.language.scope import Token, Typed
-from exactreg.proof.language.shapes import ZERO, ShapeError, as_size
+from exactreg.proof.language.shapes import ZERO, ShapeError
+from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.subscripts import Subscripts
 from exactreg.proof.language.sums import Sums
 from exactreg.proof.language.terms import (
@@ -30,7 +33,7 @@ from exactreg.proof.language.terms import (
 )
 from exactreg.proof.language.tokens import CHANCE, CLOSERS, STATEMENTS
 
-_STARTS = ("name", "defined", "number", "call", "bare", "fraction", "pi", "sum", "Σ", *CLOSERS)
+_STARTS = ("name", "defined", "number", "call", "bare", "fraction", "pi", "sum", "Σ", "⟨", "∇", *CLOSERS)
 # The most arguments that a function takes. The others take one.
 _ARGUMENTS = {"zeros": 2, "ones": 2, "Cov": 2, "Corr": 2, "diff": 2, "hstack": None, "vstack": None}
 _ONES = " For a column of ones, write ones."
@@ -55,16 +58,33 @@ class Expressions(Subscripts, Sums):
 
     def _sum(self) -> Term:
         signs = [self._take() if self._peek() in ("+", "-") else self.tokens[self._next]]
-        terms = [self._product()]
-        while self._peek() in ("+", "-"):
-            signs.append(self._take())
+        terms, places = [], []
+        while True:
+            first = self.tokens[self._next]
             terms.append(self._product())
+            places.append(first._replace(end=self.tokens[self._next - 1].end))
+            if self._peek() not in ("+", "-"):
+                break
+            signs.append(self._take())
         shape = shapes.common_shape(terms)
         for i, sign in enumerate(signs):
             self._blamed = sign
-            term = terms[i] if terms[i].shape == shape else shapes.summand(terms[i], shape)
+            term = terms[i] if terms[i].shape == shape else self._summand(terms, places, i)
             terms[i] = Term(Op.NEG, (term,), shape) if sign.kind == "-" else term
         return Term(Op.ADD, tuple(terms), shape) if len(terms) > 1 else terms[0]
+
+    def _summand(self, terms: list[Term], places: list[Token], at: int) -> Term:
+        """A term whose shape is not that of the first. The fault is placed at a scalar among matrices."""
+        try:
+            return shapes.summand(terms[at], shapes.common_shape(terms))
+        except ShapeError as error:
+            scalars = [place for term, place in zip(terms, places) if term.shape == SCALAR and term != ZERO]
+            others = {",".join(map(spell_size, term.shape)) for term in terms if term.shape != SCALAR}
+            if not scalars or len(others) != 1 or "?" in (shape := min(others)):
+                raise
+            refusal = self._error(str(error), self._blamed)
+            refusal.fault = Fault("shapes", shape, "", "", self.source, scalars[0].start, scalars[0].end)
+            raise refusal from None
 
     def _product(self, ends: Callable[[], bool] = bool) -> Term:
         """Parse a product. A row that does not conform starts an inner scalar product, as u'*v in A*u'*v."""
@@ -76,9 +96,13 @@ class Expressions(Subscripts, Sums):
             if token.kind in ("*", "/"):
                 self._next += 1
             elif divided:
-                raise self._error("It is unclear how much divides here. Write (a/b)*c or a/(b*c).", token)
+                raise self._error(
+                    "It is unclear how much divides here. Write (a/b)*c or a/(b*c).", token, Fault("division")
+                )
             elif token.kind == "number":
-                raise self._error("A number after a factor needs a sign, such as * or ^." + _ONES, token)
+                raise self._error(
+                    "A number after a factor needs a sign, such as * or ^." + _ONES, token, Fault("ones")
+                )
             elif self.limits is TYPED:  # However a certificate's own lines are read, the kernel checks them.
                 require_product(self.source, self.tokens, self._next, factor, self.scope, self._leaf)
             factor, run, divided = self._factor(), runs[-1], token.kind == "/"
@@ -112,7 +136,7 @@ class Expressions(Subscripts, Sums):
                 term = self._subscripted(term, token)
             elif token.kind == "'" or token.text in ("T", "-T"):
                 if first.kind == "number":
-                    raise self._error("A number has no transpose." + _ONES, first)
+                    raise self._error("A number has no transpose." + _ONES, first, Fault("ones"))
                 term = shapes.unary(Op.TRANSPOSE, shapes.unary(Op.INV, term) if token.text == "-T" else term)
             elif token.text == "+":
                 term = shapes.unary(Op.PINV, term)
@@ -160,6 +184,10 @@ class Expressions(Subscripts, Sums):
                 return self._summation(token)
             case "|" | "‖":
                 return self._between_bars(token)
+            case "⟨":
+                return self._inner_product(token)
+            case "∇":
+                return self._gradient(token)
             case "∂":
                 return self._derivative(token, as_fraction=False)
             case "fraction" if (self._peek(), self._peek(1)) == ("{", "∂"):
@@ -168,7 +196,11 @@ class Expressions(Subscripts, Sums):
             case "fraction":
                 return shapes.quotient(self._braced(token), self._braced(token))
             case "index":
-                raise self._error(f"Unknown name {token.text!r}. An index can only be a subscript.", token)
+                raise self._error(
+                    f"Unknown name {token.text!r}. An index can only be a subscript.",
+                    token,
+                    Fault("name", token.text),
+                )
             case "(" | "[" | "{":
                 self._next -= 1
                 return self._arguments(token, 1)[0]
@@ -220,6 +252,17 @@ class Expressions(Subscripts, Sums):
         self.scope.measure(term, self.limits)
         return calls.expanded("abs" if bar.kind == "|" else "norm", [term], self.scope)
 
+    def _inner_product(self, bracket: Token) -> Term:
+        with self._deeper():
+            left = self._sum()
+            self._expect(",")
+            right = self._sum()
+        self._expect("⟩")
+        self._blamed = bracket
+        for each in (left, right):
+            shapes.fitted(each, (left.shape[0], ONE), "An inner product needs two columns, not {1}.")
+        return shapes.multiplied([shapes.unary(Op.TRANSPOSE, left), right])
+
     def _call(self, token: Token) -> Term:
         name = token.text
         if name in STATEMENTS:
@@ -231,8 +274,11 @@ class Expressions(Subscripts, Sums):
         else:  # As in log x.
             with self._deeper():
                 terms, condition = [self._factor()], ()
-            if self._starts_factor() or (self._peek() == "/" and name != Op.SQRT):
-                raise self._error(f"It is unclear how much {name} applies to. Add brackets.", token)
+            if (self._starts_factor() and self.tokens[self._next][:2] != token[:2]) or (
+                self._peek() == "/" and name != Op.SQRT
+            ):
+                message = f"It is unclear how much {name} applies to. Add brackets."
+                raise self._error(message, token, Fault("reach"))
             self._blamed = token
         if name in CHANCE:
             self._check_degree(token, terms)
@@ -249,7 +295,7 @@ class Expressions(Subscripts, Sums):
                 return calls.expanded(token.text, terms, self.scope)
         op = Op(token.text)
         if op in CONSTANTS:
-            return shapes.constant(op, *(as_size(term, self.scope.dims) for term in terms))
+            return shapes.constant(op, *(self.scope.size(term) for term in terms))
         if op in (Op.HSTACK, Op.VSTACK):
             return shapes.stack(op, self._blocks(token, terms))
         if op == Op.COV:
@@ -263,7 +309,39 @@ class Expressions(Subscripts, Sums):
     def _differentiated(self, body: Term, variable: Term) -> Term:
         if any(node is each for node in variable.walk() for each in self._parameters.values()):
             raise ShapeError("A derivative is taken by a declared symbol, not by a function's parameter.")
+        if variable.op == Op.TRANSPOSE:
+            return self._jacobian(body, variable.operands[0])
+        symbol = (entry_parts(variable) or (None, variable))[1]
+        if symbol.op == Op.NAME and symbol.value not in self.scope.symbols:
+            message = "A derivative is taken by a declared symbol, not by an abbreviation or a dimension."
+            raise self._error(message, self._blamed, Fault("variable", symbol.value))
         return calls.derivative(body, variable, self.scope)
+
+    def _jacobian(self, body: Term, variable: Term) -> Term:
+        """The derivative of a column by a row. Row i is the gradient of entry i."""
+        shapes.fitted(body, (body.shape[0], ONE), "Only a column has a derivative by a row, not {1}.")
+        self.scope.measure(variable, self.limits)
+        if body.shape == SCALAR:
+            return transposed(self._differentiated(body, variable))
+        indices = self.indices
+        outside = indices.bound, indices.depth
+        slots = indices.bind("r")
+        unit = indices.row(slots, body.shape[0])
+        gradient = self._differentiated(picked(body, unit), variable)
+        term = indices.summed(shapes.multiplied([unit, transposed(gradient)]), slots)
+        indices.bound, indices.depth = outside
+        return term
+
+    def _gradient(self, token: Token) -> Term:
+        """∇Q(a), by its one argument. With a subscript, ∇ is translated as ∂/∂."""
+        function = self.tokens[self._next]
+        definition = self.scope.definition(function.text, "") if function.kind == "defined" else None
+        if not definition or len(definition.parameters) != 1:
+            raise self._error(r"Say what the gradient is by, as in \nabla_{a} or diff(EXPR, a).", token)
+        [variable] = self._passed(definition, self._take())
+        body = self._substituted(definition, function, [], [variable])
+        self._blamed = token
+        return self._differentiated(body, variable)
 
     def _derivative(self, token: Token, as_fraction: bool) -> Term:
         """What follows the first ∂. Without a numerator, it applies to the product after it."""
@@ -284,7 +362,7 @@ class Expressions(Subscripts, Sums):
             variables[:1] = variables[0].operands * 2
         if len(variables) != order:
             raise ShapeError("The order of a derivative must be 1 or 2, and the same above and below.")
-        for variable in reversed(variables):
+        for variable in sorted(variables[::-1], key=lambda each: each.op == Op.TRANSPOSE):
             body = self._differentiated(body, variable)
         return body
 

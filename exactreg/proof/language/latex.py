@@ -1,7 +1,8 @@
 """LaTeX and Unicode, as books print them, translated to the plain text that the tokenizer reads.
 
-A translation is a list of rewrites, applied in order. What has no single reading is left alone, and the
-tokenizer refuses it. Every character remembers its place in the source, so errors point at what was typed.
+`tex` undoes the nesting, and then a list of rewrites is applied in order. What has no single reading is left
+alone, and the tokenizer refuses it. Every character remembers its place in the source, so errors point at
+what was typed.
 """
 
 import re
@@ -10,54 +11,18 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-_GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
-)
-_FUNCTIONS = ("log", "ln", "exp", "det", "arg", "min", "max")
-# Commands without arguments. A space before each keeps it apart from the name that it follows.
-_COMMANDS = {
-    **{
-        spell(name): unicodedata.lookup(f"GREEK {case} LETTER {name.replace('lambda', 'lamda')}")
-        for name in _GREEK.split()
-        for spell, case in ((str.lower, "SMALL"), (str.title, "CAPITAL"))
-    },
-    **{name: name for name in (*_FUNCTIONS, "argmin", "argmax")},
-    **dict.fromkeys(("left", "right", "middle", " ", ",", ";", ":", "!"), ""),
-    **dict.fromkeys(("limits", "nolimits", "displaystyle", "textstyle"), ""),
-    **{size + side: "" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")},
-    **dict.fromkeys(("cdot", "bullet"), "·"),
-    **dict.fromkeys(("le", "leq", "leqslant", "preceq"), "≤"),
-    **dict.fromkeys(("ge", "geq", "geqslant", "succeq"), "≥"),
-    **dict.fromkeys(("ne", "neq"), "≠"),
-    **dict.fromkeys(("prime", "intercal"), "⊤"),
-    **dict.fromkeys(("mid", "vert", "lvert", "rvert"), "|"),
-    **dict.fromkeys(("|", "Vert", "lVert", "rVert"), "‖"),
-    "times": "*",
-    "succ": ">",
-    "prec": "<",
-    "varepsilon": "ε",
-    "ell": "l",
-    "sum": "∑",
-    "sqrt": "√",
-    "partial": "∂",
-    "sim": "~",
-    "perp": "⊥",
-    "forall": "∀",
-    **dict.fromkeys(("dots", "ldots", "cdots"), "…"),
-    "{": "(",
-    "}": ")",
-}
-_ACCENTS = {"hat": "hat", "widehat": "hat", "bar": "bar", "widebar": "bar", "overline": "bar"}
-_ACCENTS |= {"tilde": "tilde", "widetilde": "tilde"}
-_FONT = r"\\(?:math(?:bf|rm|sf|bb|cal|it)|boldsymbol|bm|text(?:rm|bf|it)?|operatorname\*?)"
-_WORD = re.compile(r"\\(?:text|operatorname)\{\s*[^\W\d_]{2,}(?=\})")
-_OPERATOR = re.compile(r"\\(?:operatorname\{\s*[^\W\d_]|mathbb\{\s*[CNPRV])(?=\}\s*(?:\\left)?[(\[])")
+from exactreg.proof.language import tex
+from exactreg.proof.language.limits import TYPED
+from exactreg.proof.language.scope import too_deep
+
 _LETTER = r"[^\W\d_]"
 _SUBSCRIPT = r"_\s*(?:\{[^{}]*\}|\w)"
 _RAISED = r"\^(?:[0-9T]|\{[^{}]*\})|['′²]"
 _INDICES = r"_(?:\{[ijkl]{1,3}\}|[ijl](?![a-z]))"
 # Most texts have nothing to rewrite, and are spared the time that it takes to compile the patterns.
-_MAY_NEED = re.compile(r"[\\$.]|[^\x00-\x7f]|[\s'})\]]_|\^-?\w_|,\s*\w\s*\}")
+_MAY_NEED = re.compile(
+    r"[\\$.]|[^\x00-\x7f]|[\s'})\]]_|\^-?\w_|,\s*\w\s*\}|_\{|\^(?:\*|\{(?!-?\w\}))|\b[01]_|d/d"
+)
 
 
 class Translation(NamedTuple):
@@ -81,14 +46,13 @@ _Pieces = tuple[str | int, ...]
 _Rewrite = tuple[str, _Pieces | Callable[[re.Match[str]], _Pieces]]
 
 
-def _command(found: re.Match[str]) -> _Pieces:
-    if found[1] not in _COMMANDS:
+def _constant(found: re.Match[str]) -> _Pieces:
+    """1_n, 0_{n×k} or 0_{nk}. A letter with one size may be a name."""
+    sizes = re.sub(r"\s", "", found[2] or found[3] or "").replace("×", ",")
+    sizes = ",".join(sizes) if re.fullmatch("[a-z]{2}", sizes) and found[1] in "01" else sizes
+    if found[1] in "Oι" and "," not in sizes:
         return (0,)
-    return " ", _COMMANDS[found[1]], " " * (found[1] in _FUNCTIONS)
-
-
-def _accented(found: re.Match[str]) -> _Pieces:
-    return " ", 2, f"_{_ACCENTS[found[1]]}", *((3,) if found.lastindex == 3 else ())
+    return (f" {'zeros' if found[1] in '0O' else 'ones'}({sizes})",)
 
 
 def _lowered(found: re.Match[str]) -> _Pieces:
@@ -113,16 +77,16 @@ def _averaged(found: re.Match[str]) -> _Pieces:
 
 _REWRITES: tuple[_Rewrite, ...] = (
     (r"^\s*(?:\$\$?|\\[(\[])|\.?(?:\$\$?|\\[)\]])\.?\s*$", (" ",)),
-    (r"\\([A-Za-z]+|.)", _command),
     (r"⊥\s*⊥", ("⫫",)),
     ("𝒩", ("N",)),
     ("𝔼", ("E",)),
-    (rf"{_FONT}\{{\s*((?:arg\s+)?{_LETTER}+|for(?: all)? )\s*\}}", (" ", 1)),
-    (rf"{_FONT}\s+({_LETTER})", (" ", 1)),
-    (rf"\\({'|'.join(_ACCENTS)})\s*\{{\s*({_LETTER})\s*({_SUBSCRIPT})?\s*\}}", _accented),
-    (rf"\\({'|'.join(_ACCENTS)})\s+({_LETTER})", _accented),
-    (rf"{_FONT}\{{\s*({_LETTER}_(?:hat|bar|tilde))\}}", (" ", 1)),
-    (r"\\underset\s*(\{[^{}]*\})\s*\{\s*(arg\s*m(?:in|ax))\s*\}", (" ", 2, "_", 1)),
+    (r"\b(?:V +ar|C +ov)(?= *[(\[])", lambda found: (found[0].replace(" ", ""),)),
+    (r"\bd\s*/\s*d(?=\s*[^\W\d_])", ("∂/∂",)),
+    (r"[∇∂]_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))", lambda found: ("\\frac{∂}{∂", 2 if found[2] else 1, "}")),
+    # The Euclidean norm, and constants with their sizes.
+    (r"(‖|\|\|)(\^(?:2|\{2\}))?_(?:2|\{2\})", lambda found: (1, 2) if found[2] else (1,)),
+    (r"(?<![\w.^])(?<![_^]\{)(?<!\^-)([01O]|ones|ι)_(?:\{([^{}]*)\}|(\w))", _constant),
+    (r"I_\{\s*([^{}×\s]+)\s*×\s*\1\s*\}", ("I_{", 1, "}")),
     (r"[ₐ-ₜ₀-₉₊₋₌]{0,40}[ᵢⱼ₊₋₌][ᵢⱼₐ-ₜ₀-₉₊₋₌]*", _lowered),
     (r"(?<=\})ⁿ", ("^n",)),
     (
@@ -133,7 +97,11 @@ _REWRITES: tuple[_Rewrite, ...] = (
     (r"(bar|[\u0304\u0305ȳ])_(\{[ijkl·.•\s]+\}|[ijkl·.•]{1,3}(?![\w(]))", _averaged),
     (rf"(?<={_LETTER})_\{{\s*([ijl])\s*,\s*([ijkl])\s*\}}", ("_{", 1, 2, "}")),
     (rf"χ({_SUBSCRIPT})\s*(\^2|\^\{{2\}}|²)", ("χ", 2, 1)),
-    (r"([Σ∑])\s*(\^(?:\{[^{}]*\}|\w))\s*(_\{[^{}]*\})", (1, 3, 2)),
+    (r"([Σ∑∏])\s*(\^(?:\{[^{}]*\}|\w))\s*(_(?:\{[^{}]*\}|\w))", (1, 3, 2)),
+    # Other ways to write the limits of a sum.
+    (r"([∑∏])_\{\s*(?:1\s*≤\s*)?([a-z])\s*≤([^{}]+)\}", (1, "_{", 2, "=1}^{", 3, "}")),
+    (r"([∑∏])_\{\s*([a-z])\s*=\s*1\s*(?:,\s*…\s*,|:|…)([^{}≠]+)\}", (1, "_{", 2, "=1}^{", 3, "}")),
+    (r"(∑_\{)\s*([a-z])\s*(?:=\s*1\s*)?[,:;]\s*(?=\2\s*≠)", (1,)),
     # A subscript may follow a power or a prime, as in x^2_i. But G^{-1}_{jj} has two readings.
     (rf"(?<=[a-zα-ω])(?<!χ)({_RAISED})({_INDICES})", (2, 1)),
     (rf"(?<=[A-Z])({_RAISED})(_(?:\{{[ijl]\}}|[ijl](?![a-z])))", (2, 1)),
@@ -153,7 +121,12 @@ def _pattern(text: str) -> re.Pattern[str]:
 def translated(source: str) -> Translation:
     if not _MAY_NEED.search(source):
         return Translation(source, [], set(), set())
-    text, origins = source, [(at, at + 1) for at in range(len(source))]
+    reader = tex.Reader(source)
+    try:
+        cells = reader.cells()
+    except tex.TooDeepError:
+        raise too_deep(TYPED) from None
+    text, origins = "".join(cell[0] for cell in cells), [cell[1:] for cell in cells]
     for pattern, replacement in _REWRITES:
         parts, places, done = [], [], 0
         for found in _pattern(pattern).finditer(text):
@@ -166,8 +139,7 @@ def translated(source: str) -> Translation:
                     [whole] * len(piece) if isinstance(piece, str) else origins[slice(*found.span(piece))]
                 )
         text, origins = "".join(parts) + text[done:], places + origins[done:]
-    ends = ({found.end() for found in each.finditer(source)} for each in (_WORD, _OPERATOR))
-    return Translation(text, origins, *ends)
+    return Translation(text, origins, reader.words, reader.operators)
 
 
 def plain(source: str) -> str:

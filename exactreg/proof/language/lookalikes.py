@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
-from exactreg.errors import error_at
+from exactreg.proof.language.faults import Fault, misread
 from exactreg.proof.language.scope import INDICES, Scope, Token
 from exactreg.proof.language.terms import ONE, SCALAR, Term
 from exactreg.proof.language.tokens import CLOSERS, RELATION_SIGNS
@@ -46,16 +46,16 @@ def require_product(
         if source.startswith("\\{", token.start) and before.kind == "power" and _is_lone(tokens, at):
             message = _ARGUMENT
         if message:
-            raise error_at(message, source, token.start, tokens[close].end)
+            raise misread(message, source, token.start, tokens[close].end, Fault("product"))
     if at == 3 and tokens[0].kind in ("(", "[") and _is_label(tokens[1], token, bool(gap)):
-        raise error_at(_LABEL, source, tokens[0].start, before.end)
+        raise misread(_LABEL, source, tokens[0].start, before.end, Fault("product", "label"))
     if before[:2] == ("number", "1") and token.kind == "name" and token.text in scope.dims and not gap:
-        raise error_at(_ONES, source, before.start, token.end)
+        raise misread(_ONES, source, before.start, token.end)
     is_index = token.kind == "name" and token.text in (*scope.dims, *INDICES) and is_scalar(token)
     if is_index and before.kind == "name" and left.shape != SCALAR and not gap:
-        raise error_at(_RUN_ON, source, before.start, token.end)
+        raise misread(_RUN_ON, source, before.start, token.end)
     if _WIDE_GAP.search(gap) and _may_part(tokens, at):
-        raise error_at(_SECOND, source, token.start, token.end)
+        raise misread(_SECOND, source, token.start, token.end)
 
 
 def _bracketed(

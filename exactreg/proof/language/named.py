@@ -18,6 +18,21 @@ class NamedModel(NamedTuple):
 
 
 SQUARES = ("s2", "R2", "R2adj", "sigma2")
+# Spellings that mean the same in every book, in lower case and without underscores.
+ALIASES = {
+    **dict.fromkeys(("ssres", "ssresid", "ssresidual", "sserr", "sserror"), "rss"),
+    **dict.fromkeys(("ssreg", "ssregression", "regss", "ssmodel"), "ess"),
+    **dict.fromkeys(("sstot", "sstotal", "ssto"), "tss"),
+    **dict.fromkeys(("msres", "mserror"), "s2"),
+    **{f"ss{pair}": f"S{pair}" for pair in ("xx", "xy", "yy")},
+    **{
+        spelling: f"b{digit}"
+        for digit in ("", "0", "1")
+        for stem in ("b", "bhat", "betahat")
+        for label in ("ols", "ls")
+        for spelling in (stem + label + digit, stem + digit + label)
+    },
+}
 _SIGMA = {"scalar": True, "assume": ["positive"]}
 _SUMS_OF_SQUARES = {
     **dict.fromkeys(("sse", "RSS", "SSE"), "rss"),

@@ -11,13 +11,13 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from exactreg.errors import error_at
 from exactreg.proof.language import shapes
 from exactreg.proof.language.expressions import Expressions
+from exactreg.proof.language.faults import Fault, misread
 from exactreg.proof.language.indices import MEMBER, Indices
 from exactreg.proof.language.limits import TYPED, Limits
 from exactreg.proof.language.scope import Scope, Typed
-from exactreg.proof.language.shapes import ShapeError, as_size
+from exactreg.proof.language.shapes import ShapeError
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import (
     ONE,
@@ -52,7 +52,7 @@ class Parser(Expressions):
         return term
 
     def size(self) -> Size:
-        return shapes.checked_size(as_size(self.term(), self.scope.dims))
+        return shapes.checked_size(self.scope.size(self.term()))
 
     def statements(self) -> tuple[Statement, ...]:
         statements = self._whole(self._quantified)
@@ -72,11 +72,12 @@ class Parser(Expressions):
                 break
             except ShapeError as error:
                 if not self._unknowns.settle(error.needs):
-                    raise self._error(re.sub(r"\?\d+", "?", str(error)), self._blamed) from None
+                    fault = Fault("shapes" if error.needs else "notation")
+                    raise self._error(re.sub(r"\?\d+", "?", str(error)), self._blamed, fault) from None
         self._expect("end", "an operator or the end")
         if (place := self._unknowns.unsettled()) is not None:
             message = "The size of this cannot be inferred. State it, as in I(n), ones(n) or zeros(n,k)."
-            raise error_at(message, self.source, place)
+            raise misread(message, self.source, place, place, Fault("size"))
         return result
 
     def _quantified(self) -> tuple[Statement, ...]:

@@ -11,7 +11,19 @@ from exactreg.errors import ExactregError
 from exactreg.proof.language.canonical import LETTER
 from exactreg.proof.language.canonical import NAME as NAME
 from exactreg.proof.language.limits import CERTIFIED, MAX_NAME, Limits
-from exactreg.proof.language.terms import MOMENTS, ONE, Index, Op, Size, Statement, Term, degree_of
+from exactreg.proof.language.shapes import as_size
+from exactreg.proof.language.terms import (
+    MOMENTS,
+    ONE,
+    Index,
+    Op,
+    Size,
+    Statement,
+    Term,
+    degree_of,
+    dimension,
+    total,
+)
 from exactreg.proof.language.theory import Symbol
 
 SUBSCRIPT = rf"\{{\s*[{LETTER}0-9]+\s*\}}"  # The braced part of b_{0}.
@@ -28,7 +40,7 @@ def unbraced(text: str) -> str:
 
 
 def has_subscript(name: str) -> bool:
-    return bool(re.search("_(?!hat|bar|tilde)|[₀-ₜ]", name))
+    return bool(re.search("_(?!hat|bar|tilde|star)|[₀-ₜ]", name))
 
 
 @lru_cache(maxsize=4096)
@@ -65,7 +77,7 @@ class Token(NamedTuple):
     | bare | a constant without its size | |
     | power | an integer, T, -T or + | |
     | defined | a function, a substituted abbreviation, or a name before its subscript | ij, or (i) |
-    | sum, Σ | sum or mean | ij, or j≠i |
+    | sum, Σ | sum, mean or prod | ij, or j≠i |
     | upper | the upper limit of the sum before it | |
     | every | the indices of "for all i" | the n of "i = 1, ..., n" |
     """
@@ -116,6 +128,8 @@ class Scope:
         self.symbols: dict[str, Symbol] = {}
         self.randoms: tuple[str, ...] = ()
         self.squares: set[str] = set()  # Names such as s2 whose digit is a power, and no subscript.
+        self.aliases: dict[str, str] = {}  # More spellings of a model's names, plain and in lower case.
+        self.sizes: dict[str, Size] = {}  # Abbreviations that are sizes.
         self.leaves: dict[str, Term] = {}  # A table such as ybar_i is a leaf, but no name.
         self.measures: dict[str, Measure] = {}
         self.definitions: dict[str, tuple[Definition, ...]] = {}  # By the plain name before any subscript.
@@ -138,6 +152,8 @@ class Scope:
     def forget(self, name: str) -> None:
         self.names.discard(name)
         self.squares.discard(name)
+        self.aliases = {alias: meant for alias, meant in self.aliases.items() if meant != name}
+        self.sizes.pop(name, None)
         self.leaves.pop(name, None)
         self.measures.pop(name, None)
         self._spellings[plain(name)] = tuple(
@@ -195,6 +211,12 @@ class Scope:
             return (word,)
         names = self._spellings.get(plain(word), ())
         return tuple(name for name in names if not (name in self.squares and has_subscript(word)))
+
+    def size(self, term: Term) -> Size:
+        """A term in dimensions and their abbreviations, as a size."""
+        size = as_size(term, (*self.dims, *self.sizes))
+        parts = (self.sizes.get(name, dimension(name)).times(count) for name, count in size.multiples)
+        return total([Size(size.constant), *parts])
 
     def is_random(self, term: Term) -> bool:
         """Whether the term depends on a random symbol outside E, Var and Cov."""

@@ -9,7 +9,7 @@ from exactreg.proof.language import shapes
 from exactreg.proof.language.cursor import Cursor
 from exactreg.proof.language.indices import picked
 from exactreg.proof.language.scope import Token
-from exactreg.proof.language.shapes import ShapeError, as_size
+from exactreg.proof.language.shapes import ShapeError
 from exactreg.proof.language.spelling import spell_shape, spell_size
 from exactreg.proof.language.terms import (
     ONE,
@@ -35,7 +35,7 @@ class Subscripts(Cursor):
         return token.kind == "]" and (is_marked or self.tokens[self._next - 1].kind != "power")
 
     def _is_dimension(self, token: Token) -> bool:
-        return token.kind == "name" and token.text in self.scope.dims
+        return token.kind == "name" and token.text in (*self.scope.dims, *self.scope.sizes)
 
     def _subscripted(self, term: Term, bracket: Token) -> Term:
         listed = self.tokens[self._next : self._next + 6]
@@ -89,4 +89,4 @@ class Subscripts(Cursor):
         with self._deeper():
             term = self._sum()
         self.scope.measure(term, self.limits)
-        return as_size(term, self.scope.dims)
+        return self.scope.size(term)

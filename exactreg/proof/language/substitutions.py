@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from exactreg.errors import ExactregError
 from exactreg.proof.language import shapes
 from exactreg.proof.language.cursor import Cursor
+from exactreg.proof.language.faults import undeclared
 from exactreg.proof.language.indices import Slot, entry_parts, picked
 from exactreg.proof.language.scope import Definition, Token, Typed
 from exactreg.proof.language.shapes import ShapeError
@@ -51,7 +52,8 @@ class Substitutions(Cursor):
                 or spell_size(symbol.shape[0]) != "n"
                 or self.scope.ranges
             ):
-                raise ShapeError(f"Books differ on this subscript. Define it, as in: let {name}_(i) = ...")
+                message = f"Books differ on this subscript. Define it, as in: let {name}_(i) = ..."
+                raise self._error(message, token, undeclared(name, token.indices))
             return picked(self._leaf(name), shapes.without(self.indices.index(slots[0], symbol.shape[0])))
         is_declared = name in self._parameters or name in self.scope.leaves
         is_column = is_declared and ONE in self._leaf(name).shape and not self.scope.ranges
@@ -62,8 +64,12 @@ class Substitutions(Cursor):
         ):
             return self.indices.entry(self._leaf(matrix), slots * (2 // len(slots)))
         if not is_declared:
-            raise ShapeError(f"{name} is not defined with this subscript.")
-        return self.indices.entry(self._leaf(name), slots)
+            message = f"{name} is not defined with this subscript."
+            raise self._error(message, token, undeclared(name, token.indices))
+        try:
+            return self.indices.entry(self._leaf(name), slots)
+        except ShapeError as error:
+            raise self._error(str(error), token, undeclared(name, token.indices)) from None
 
     def _remember(self, term: Term, token: Token, slots: Sequence[Slot], arguments: Sequence[Term]) -> None:
         """Note how an expansion was typed, unless printing that could mislead or never end."""

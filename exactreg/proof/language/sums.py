@@ -1,19 +1,21 @@
-"""Sums and means over indices."""
+"""Sums, means and products over indices."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from exactreg.proof.language import shapes
+from exactreg.proof.language import calls, shapes
+from exactreg.proof.language.faults import Fault
 from exactreg.proof.language.indices import Slot, size_term
 from exactreg.proof.language.scope import Definition, Token, Typed
-from exactreg.proof.language.shapes import ShapeError, as_size
+from exactreg.proof.language.shapes import ShapeError
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.substitutions import Substitutions
 from exactreg.proof.language.terms import (
     SCALAR,
     Op,
     Term,
+    free_indices,
 )
 from exactreg.proof.language.tokens import tokenize
 
@@ -52,7 +54,11 @@ class Sums(Substitutions):
         if other:
             differ = shapes.number(1), shapes.unary(Op.NEG, indices.same(slots[0], other[0]))
             body = shapes.multiplied([Term(Op.ADD, differ, SCALAR), body])
-        term = indices.summed(body, slots)
+        if token.text == "prod":
+            self.scope.measure(body, self.limits)
+            term = self._multiplied(shapes.fitted(body, SCALAR, "∏ needs a scalar, but this is {1}."), slots)
+        else:
+            term = indices.summed(body, slots)
         if token.text == "mean":
             term = shapes.quotient(term, self._count(slots))
             self.scope.measure(term, self.limits)
@@ -60,12 +66,23 @@ class Sums(Substitutions):
         indices.bound, indices.depth = outside
         return term
 
+    def _multiplied(self, body: Term, slots: Sequence[Slot]) -> Term:
+        """A product over indices, such as a likelihood. Only exponentials may depend on them."""
+        if body.op == Op.EXP:
+            return shapes.unary(Op.EXP, self.indices.summed(body.operands[0], slots))
+        if not {index.name for index in free_indices(body, {})} & {slot.name for slot in slots}:
+            self.indices.summed(body, slots)  # It settles their ranges.
+            return calls.raised(body, self._count(slots), self.scope)
+        if body.op in (Op.MUL, Op.DIV) and all(each.shape == SCALAR for each in body.operands):
+            return body._replace(operands=tuple(self._multiplied(each, slots) for each in body.operands))
+        raise ShapeError("A product over an index is read only where the index is inside exp(...).")
+
     def _ends_sum(self, token: Token, divides: bool) -> bool:
         """In Σx_i Σy_i, the first sum may as well end at the second."""
         has_sign = self._peek() in ("*", "/")
         if divides and has_sign:
             message = "It is unclear how much divides here. Put the sum in brackets."
-            raise self._error(message, self.tokens[self._next])
+            raise self._error(message, self.tokens[self._next], Fault("division"))
         following = self.tokens[self._next + has_sign]
         return following.kind == "Σ" and following.indices == token.indices
 
@@ -77,7 +94,7 @@ class Sums(Substitutions):
                     raise ShapeError("A sum over j runs to the size of its group, such as n_i.")
             else:
                 definition = Definition("", "", (), upper.text, tokenize(upper.text, self.scope, self.limits))
-                size = as_size(self._substituted(definition, upper, [], []), self.scope.dims)
+                size = self.scope.size(self._substituted(definition, upper, [], []))
                 if slot.size not in (None, size):
                     raise ShapeError(
                         f"A sum covers the whole range of its index, 1 to {spell_size(slot.size or size)}."

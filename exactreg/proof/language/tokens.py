@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from exactreg.errors import ExactregError, error_at, suggestion
+from exactreg.errors import ExactregError, suggestion
+from exactreg.proof.language.faults import Fault, misread, undeclared
 from exactreg.proof.language.latex import Translation, translated
 from exactreg.proof.language.limits import MAX_NAME, Limits
 from exactreg.proof.language.scope import (
@@ -25,6 +26,7 @@ _CALLED = (*CONSTANTS, Op.INV, Op.PINV, Op.TRACE, Op.RANK, Op.DET, Op.HSTACK, Op
 FUNCTIONS = (*map(str, _CALLED), *PROPERTIES)
 _ALIASES = {"trace": "tr", "Tr": "tr", "rk": "rank", "var": "Var", "cov": "Cov", "eye": "I", "t": "transpose"}
 _CALLS = {**{name: name for name in FUNCTIONS}, **_ALIASES, "transpose": "transpose"}
+CALLED = frozenset(_CALLS) - {"t"}
 CHANCE = (*map(str, MOMENTS), "SD", "Corr")
 STATEMENTS = (*PROPERTIES, Predicate.NORMAL, Predicate.INDEPENDENT)
 # These are functions only as whole words, and only where no such name is declared.
@@ -38,6 +40,7 @@ _WORDS = {
     "sd": "SD",
 }
 _NEED_NO_BRACKET = ("sqrt", "log", "exp")
+_OPERATORS = ("E", "Var", "Cov", "tr", "det", "rank")  # They need none before a space, as in tr H.
 _LAWS = {
     **dict.fromkeys(("N", "Normal", "normal", "MVN"), Predicate.GAUSSIAN),
     **dict.fromkeys(
@@ -47,9 +50,10 @@ _LAWS = {
     "F": Predicate.FISHER,
     **dict.fromkeys(("Beta", "beta"), Predicate.BETA),
 }
-_SQUARES = ("R", "s", "sigma", "σ")  # R² is the name R2 where there is no R.
+# R² is the name R2 where there is no R, and so is s_x² where there is no s_x.
+SQUARED = r"(R|r|s|S|sigma|σ|tau|τ|\u03c3\u0302)((?:_(?:hat|bar|tilde|star))*)(_\w*[^\W\d]|)"
 _SIGNS = {
-    **{sign: sign for sign in [*"+-*/()[]{},'=<>|:∂‖⊥⫫", ">=", "<=", "!="]},
+    **{sign: sign for sign in [*"+-*/()[]{},'=<>|:∂∇‖⊥⫫⟨⟩", ">=", "<=", "!="]},
     **dict.fromkeys("′’‘ᵀ⊤´", "'"),
     **dict.fromkeys("@·⋅×∗", "*"),
     **dict.fromkeys("−–", "-"),
@@ -84,14 +88,16 @@ _UNCUT = re.compile(
     rf"(?:var|cov|det|inv|rank|trace)(?!\w)|_\s*{SUBSCRIPT}"
 )
 _INDEXED = re.compile(r"(.+)_([a-z]{1,3})")
+# One letter with its accents and subscript, which is a name as TeX sets it.
+LETTER_NAME = rf"[^\W\d_](?:_(?:hat|bar|tilde|star))*(?:_(?:{SUBSCRIPT}|[^\W_]))?[0-9]*"
 _DELETED = re.compile(
     r"\s*(?:\{\s*\(([a-z])\)\s*\}|\(([a-z])\)|\{\s*[-−]\s*([a-z])\s*\}|\{\([-−]([a-z])\)\})"
 )
 _SUM = re.compile(
-    r"""(?P<sign>sum|mean|[Σ∑])
-    (?:\s*_\s*(?:(?P<letters>[a-z]{1,3}(?![\w])|[a-z])
-        |\{\s*(?P<listed>[a-z](?:[\s,]*[a-z]){0,2})\s*(?:(?P<lower>=\s*1)|(?:≠|!=)\s*(?P<excluded>[a-z]))?\s*\})
-    (?:\s*\^\s*(?:\{(?P<upper>(?:[^{}]|\{[^{}]*\})+)\}|(?P<short>n_[a-z]|\w)))?)?""",
+    r"""(?P<sign>sum|mean|[Σ∑∏])
+    (?:\s*_\s*(?:(?P<letters>[a-z]{1,3}(?![\w])|[a-z])|(?:1|\{\s*1\s*\})(?=\^)
+        |\{\s*(?P<listed>[a-z](?:[\s,]*[a-z]){0,2})\s*(?:(?P<lower>=\s*1)|(?:≠|!=)\s*(?P<excluded>[a-z]))?\s*\}))?
+    (?:\s*\^\s*(?:\{(?P<upper>(?:[^{}]|\{[^{}]*\})+)\}|(?P<short>n_[a-z]|\w)))?""",
     re.VERBOSE,
 )
 _LAW_NAMES = "|".join(map(re.escape, sorted(_LAWS, key=len, reverse=True)))
@@ -104,7 +110,7 @@ _TOKEN = re.compile(
         |(?:,|\\q?quad|\bfor\s(?:\s*all\s)?|∀)\s*[a-z]\s*=\s*1\s*,(?:\s*2\s*,)?\s*(?:\.\.\.|…)\s*,\s*(?P<last>\w+))\s*$)
     |(?P<optimum>arg\s*(?:min|max)(?![^\W_])(?:\s*_)?)
     |(?P<law>[~∼])
-    |(?P<radical>√|∑)
+    |(?P<radical>[√∑∏])
     |(?P<word>{NAME}(?:(?<=_)\s*{SUBSCRIPT})?)
     |(?P<arrow><-(?=\s))
     |(?P<starred>(?<=\w)\*(?=\s+[-+]\s))
@@ -149,7 +155,7 @@ def tokenize(source: object, scope: Scope, limits: Limits) -> list[Token]:
     try:
         tokens = _tokens(translation, scope, limits)
     except _MisreadError as error:
-        raise error_at(error.message, source, *translation.span(error.start, error.end)) from None
+        raise misread(error.message, source, *translation.span(error.start, error.end), error.fault) from None
     if translation.text != source:
         tokens = [
             Token(*token[:2], *translation.span(token.start, token.end), token.indices) for token in tokens
@@ -164,6 +170,7 @@ class _MisreadError(Exception):
     message: str
     start: int
     end: int
+    fault: Fault | None = None
 
 
 def _tokens(translation: Translation, scope: Scope, limits: Limits) -> list[Token]:
@@ -175,12 +182,21 @@ def _tokens(translation: Translation, scope: Scope, limits: Limits) -> list[Toke
         place = end
         if kind == "optimum" and scope.find(text.rstrip("_ ")):
             kind = "word"
-        if kind == "sign":
+        is_operator = bool(translation.operators) and translation.span(start, end)[1] in translation.operators
+        if text == "ⅆ":
+            tokens.append(
+                Token("name", "d", start, end) if "d" in scope.leaves else Token("∂", "d", start, end)
+            )
+        elif text == "V" and is_operator:
+            tokens.append(Token("call", "Var", start, end))
+        elif kind == "sign":
             if text not in _SIGNS:
-                raise _MisreadError(f"Unexpected character {text!r}.", start, end)
+                raise _MisreadError(f"Unexpected character {text!r}.", start, end, Fault(name=text))
             tokens.append(Token(_SIGNS[text], text, start, end))
+        elif text == "e" and _is_exponential(source, end, scope):
+            tokens.append(Token("call", "exp", start, place := end + 1))
         elif kind == "word" and text in scope.leaves and text in scope.names and _is_plain(text):
-            if translation.operators and translation.span(start, end)[1] in translation.operators:
+            if is_operator:
                 raise _MisreadError(f"There is no function {text}.", start, end)
             tokens.append(Token("name", text, start, end))
         elif kind in ("word", "radical"):
@@ -188,11 +204,11 @@ def _tokens(translation: Translation, scope: Scope, limits: Limits) -> list[Toke
                 # A sum may bring an index of its own, as in sum_t(x_t).
                 letters += "" if scope.ranges else found[0].indices.replace("≠", "")
             else:
-                whole = translation.span(start, end)[1] in translation.words
+                whole = any(last in translation.words for _, last in translation.origins[start:end])
                 found = _worded(source, start, end, scope, letters, whole)
             tokens += found
             place = max(token.end for token in found)
-            if translation.span(start, end)[1] in translation.operators and found[-1].kind != "call":
+            if is_operator and found[-1].kind != "call":
                 raise _MisreadError(f"There is no function {text}.", start, end)
         elif kind == "law":
             law, place = _law(source, start, end)
@@ -213,12 +229,20 @@ def _tokens(translation: Translation, scope: Scope, limits: Limits) -> list[Toke
         elif kind == "caret":
             tokens.append(Token("^", text, start, end))
         elif kind in _REFUSALS:
-            raise _MisreadError(_REFUSALS[kind], start, end)
+            raise _MisreadError(_REFUSALS[kind], start, end, Fault(name=text))
         elif len(text) > limits.digits:
             raise _MisreadError(f"A number may have at most {limits.digits} digits.", start, end)
         else:
             tokens.append(Token(str(kind), _exponent(text) if kind == "power" else text, start, end))
     return tokens
+
+
+def _is_exponential(source: str, end: int, scope: Scope) -> bool:
+    """Whether e^{...} is exp. The residuals have no such power."""
+    after = _TOKEN.match(source, end) if source.startswith(("^{", "^("), end) else None
+    if not after or not scope.find("e"):
+        return after is not None and "T" not in after[0]
+    return after.lastgroup == "caret" and "e" in scope.leaves and scope.leaves["e"].shape != SCALAR
 
 
 def _is_plain(name: str) -> bool:
@@ -243,6 +267,13 @@ def _summation(source: str, start: int, end: int, scope: Scope) -> list[Token]:
     is_word, following = found["sign"] in ("sum", "mean"), source[found.end() : found.end() + 1]
     if is_word and found.end() < end:
         return []
+    is_unnamed = not (found["letters"] or found["listed"])
+    if (
+        found["sign"] == "Σ"
+        and is_unnamed
+        and not re.match(r"\s*[0-9]|[^=]*_\{?[a-z]", source[found.end() :])
+    ):
+        return []  # A covariance matrix that is not declared.
     if following in ("_", "^"):
         raise _MisreadError(r"A sum covers a whole range, as in sum_j(x_j) or \sum_{i=1}^n x_i.", start, end)
     letters = found["letters"] or re.sub(r"[\s,]", "", found["listed"] or "")
@@ -250,15 +281,16 @@ def _summation(source: str, start: int, end: int, scope: Scope) -> list[Token]:
     for letter in letters + (found["excluded"] or ""):
         if letter not in allowed:
             message = f"{letter} cannot be an index here. The indices are {', '.join(scope.letters)}."
-            raise _MisreadError(message, start, found.end())
-    if found["excluded"] and (len(letters) > 1 or found["sign"] == "mean"):
+            raise _MisreadError(message, start, found.end(), Fault("index", letter))
+    if found["excluded"] and (len(letters) > 1 or found["sign"] in ("mean", "∏")):
         raise _MisreadError("Only a sum over one index can leave one out.", start, found.end())
     upper = found["upper"] or found["short"]
     is_call = is_word and following in ("(", "[") and not upper and not found["lower"]
     if found["sign"] == "mean" and not is_call:
         raise _MisreadError("mean is a function: write mean(x_i).", start, end)
     indices = f"{letters}≠{found['excluded']}" if found["excluded"] else letters
-    token = Token("sum" if is_call else "Σ", found["sign"] if is_word else "sum", start, found.end(), indices)
+    text = found["sign"] if is_word else "prod" if found["sign"] == "∏" else "sum"
+    token = Token("sum" if is_call else "Σ", text, start, found.end(), indices)
     return [token, Token("upper", unbraced(upper.strip()), start, found.end())] if upper else [token]
 
 
@@ -275,8 +307,6 @@ def _worded(source: str, start: int, end: int, scope: Scope, letters: str, whole
     if not scope.find(text):
         if len(text) == 1 and text in letters:
             return [Token("index", text, start, end)]
-        if text == "e" and source.startswith(("^{", "^("), end):
-            return [Token("call", "exp", start, end + 1)]
         if name := "sqrt" if text == "√" else _WORDS.get(text):
             if following == "[" and name == "sqrt":
                 raise _MisreadError("Write sqrt(a), or another root as a^(1/3).", start, end)
@@ -284,6 +314,9 @@ def _worded(source: str, start: int, end: int, scope: Scope, letters: str, whole
                 return [Token("call", name, start, end)]
             if text == "√" or (name in _NEED_NO_BRACKET and following in ("|", "\\")):
                 return [Token("call", name, start, end)]
+        is_applied = following.isalpha() or following in ("{", "\\", "∑", "‖")
+        if _CALLS.get(text) in _OPERATORS and is_applied and (text != "E" or scope.randoms):
+            return [Token("call", _CALLS[text], start, end)]
     return _word(source, start, end, _Words(scope, letters), whole)
 
 
@@ -298,6 +331,8 @@ def _stem(word: str, indices: str, scope: Scope) -> str | None:
     """The name that a subscript of indices is on."""
     if len(names := scope.find(word)) == 1:
         return names[0]
+    if alias := scope.aliases.get(plain(word).lower()):
+        return alias
     return word if plain(word) in scope.definitions or scope.matrix_of(word, indices) else None
 
 
@@ -308,16 +343,15 @@ def _exponent(text: str) -> str:
 
 
 def _square(source: str, word: str, start: int, scope: Scope) -> Token | None:
-    if word in _SQUARES and not scope.find(word) and len(names := scope.find(word + "2")) == 1:
-        after = _TOKEN.match(source, start + len(word))
-        if (
-            after
-            and after.lastgroup == "power"
-            and _exponent(after[0]) == "2"
-            and not has_subscript(names[0])
-        ):
-            return Token("name", names[0], start, after.end())
-    return None
+    after = _TOKEN.match(source, start + len(word))
+    if not after or after.lastgroup != "power" or _exponent(after[0]) != "2" or scope.find(_spelled(word)):
+        return None
+    if not (parts := re.fullmatch(SQUARED, _spelled(word))):
+        return None
+    # R²_adj is R2adj, but s² is not s_2.
+    names = scope.find(f"{parts[0]}2") or scope.find(f"{parts[1]}{parts[2]}2{parts[3][1:]}")
+    is_square = len(names) == 1 and not names[0].endswith(("_2", "₂"))
+    return Token("name", names[0], start, after.end()) if is_square else None
 
 
 def _opens_size(source: str, word: str, start: int, scope: Scope) -> bool:
@@ -334,7 +368,9 @@ def _word(source: str, start: int, end: int, words: _Words, whole: bool) -> list
     """One name, or else several that run together."""
     word, scope = _spelled(source[start:end]), words.scope
     if word[-1] == "_" and (word not in scope.names or source.startswith("{", end)):
-        raise _MisreadError(_BAD_SUBSCRIPT, start, end)
+        deleted = _DELETED.match(source, end)
+        fault = deleted and undeclared(word[:-1], f"({''.join(filter(None, deleted.groups()))})")
+        raise _MisreadError(_BAD_SUBSCRIPT, start, end, fault)
     readings = []
     if len(word) <= MAX_NAME:
         readings = _meanings(source, start, end, end, words)
@@ -342,6 +378,7 @@ def _word(source: str, start: int, end: int, words: _Words, whole: bool) -> list
             readings = _splits(source, start, end, words)
     if len(readings) == 1:
         return readings[0]
+    fault = Fault(name=word)
     if readings:
         choices = " or ".join("*".join(t.text for t in reading if t.kind not in "()") for reading in readings)
         message = f"{word!r} is ambiguous: write {choices}."
@@ -354,7 +391,22 @@ def _word(source: str, start: int, end: int, words: _Words, whole: bool) -> list
         elif has_subscript(word):
             advice = f"A subscript is part of the name. {advice}"
         message = f"Unknown name {word[:MAX_NAME]!r}. {advice}"
-    raise _MisreadError(message, start, end)
+        fault = _missing(source, start, end, words, whole)
+    raise _MisreadError(message, start, end, fault)
+
+
+def _missing(source: str, start: int, end: int, words: _Words, whole: bool) -> Fault:
+    """The name that a word lacks. In a short product such as Xw, it is the first that is unknown."""
+    parts = [part.span() for part in re.compile(LETTER_NAME).finditer(source, start, min(end, start + 99))]
+    is_word = whole or _WHOLE.match(source, start) or re.match("[A-Za-z][a-z]{2}|SS|MS", source[start:end])
+    if not is_word and 1 < len(parts) <= 4:
+        unknown = [part for part in parts if not _meanings(source, *part, end, words)]
+        start, end = unknown[0] if 0 < len(unknown) < len(parts) else (start, end)
+    name, after = _spelled(source[start:end])[:MAX_NAME], source[end : end + 20].lstrip()
+    following = "'" if after.startswith(("'", "^T", "^{T")) else after[:1]
+    if (indexed := _INDEXED.fullmatch(name)) and set(indexed[2]) <= set(words.letters):
+        return undeclared(indexed[1], indexed[2])
+    return undeclared(name, "", following)
 
 
 def _splits(source: str, start: int, end: int, words: _Words) -> list[list[Token]]:
@@ -381,6 +433,15 @@ def _may_start(source: str, at: int) -> bool:
     return source[at].isalpha() and source[at - 1] != "_" and unicodedata.category(source[at]) != "Lm"
 
 
+def _is_factor(constant: str, source: str, end: int, following: str, scope: Scope) -> bool:
+    """Whether brackets that hold no size follow a constant, as in I (X'X)^-1. I(beta) may be a call."""
+    if not following.lstrip().startswith("(") or not (constant == "I" or following[0] == " "):
+        return following.lstrip().startswith("[")
+    inside = source[end : end + 200].partition(")")[0]
+    leaves = (scope.leaves.get(name) for word in re.findall(NAME, inside) for name in scope.find(word))
+    return any(leaf and leaf.shape != SCALAR for leaf in leaves) and bool(re.search("[-+'^]", inside))
+
+
 def _meanings(source: str, start: int, end: int, word_end: int, words: _Words) -> list[list[Token]]:
     piece, scope = _spelled(source[start:end]), words.scope
     names, indexed = scope.find(piece), _INDEXED.fullmatch(piece)
@@ -395,7 +456,7 @@ def _meanings(source: str, start: int, end: int, word_end: int, words: _Words) -
     # After a declared name, a space before the bracket means a product.
     opens = (following if names else following.lstrip()).startswith(("(", "["))
     shadowed = names and (piece not in FUNCTIONS or (piece in MOMENTS and not scope.randoms))
-    if piece in CONSTANTS and following.lstrip().startswith("[") and not names:
+    if piece in CONSTANTS and not names and _is_factor(piece, source, end, following, scope):
         return [[Token("bare", piece, start, end)]]
     if (
         opens
@@ -410,6 +471,15 @@ def _meanings(source: str, start: int, end: int, word_end: int, words: _Words) -
             for name in names
         }
         return [[Token(kind, name, start, end)] for name, kind in kinds.items()]
+    if alias := scope.aliases.get(plain(piece).lower()):
+        return [[Token("name", alias, start, end)]]
+    if numbered := re.fullmatch(
+        "(.+)_(?=.{2,3}$)([0-9]*)([ijl])([0-9]*)", piece
+    ):  # x_{1i} and x_{i1} are x1_i.
+        stem = _stem(numbered[1] + numbered[2] + numbered[4], numbered[3], scope)
+        if stem and numbered[3] in words.letters and not (numbered[2] and numbered[4]):
+            return [[Token("defined", stem, start, end, numbered[3])]]
+    piece = re.sub("^ι", "ones", piece)
     if piece == "π" or (piece == "pi" and not scope.find("i") and not source[start - 1 : start].isalpha()):
         return [[Token("pi", "pi", start, end)]]
     if piece in CONSTANTS:
@@ -417,8 +487,8 @@ def _meanings(source: str, start: int, end: int, word_end: int, words: _Words) -
     if sized := re.fullmatch(r"(I|ones)_?(.+)", piece):
         size = unicodedata.normalize("NFKC", sized[2])
         size = next(iter(scope.find(size)), size)
-        if size in scope.dims or re.fullmatch("[0-9]+", size):
-            kind = "name" if size in scope.dims else "number"
+        if size in scope.dims or size in scope.sizes or re.fullmatch("[0-9]+", size):
+            kind = "number" if size.isdigit() else "name"
             parts = ("call", sized[1]), ("(", "("), (kind, size), (")", ")")
             return [[Token(*part, start, end) for part in parts]]
     return []
