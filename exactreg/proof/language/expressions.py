@@ -362,7 +362,8 @@ class Expressions(Subscripts, Sums):
             variables[:1] = variables[0].operands * 2
         if len(variables) != order:
             raise ShapeError("The order of a derivative must be 1 or 2, and the same above and below.")
-        for variable in sorted(variables[::-1], key=lambda each: each.op == Op.TRANSPOSE):
+        # The last is taken first, but that by a row needs the gradient.
+        for variable in variables if variables[-1].op == Op.TRANSPOSE else variables[::-1]:
             body = self._differentiated(body, variable)
         return body
 
