@@ -213,6 +213,13 @@ def proved_verdict(
         if not lemmas:
             raise
         certificate = prove(claim, [*lemmas, *hints], instances, searching, terse)
+    return checked_verdict(claim, certificate, instances, budget)
+
+
+def checked_verdict(
+    claim: Claim, certificate: dict[str, object], instances: list[Instance], budget: Budget
+) -> Verdict:
+    """The verdict if the checker accepts the certificate as one of this claim, or else an ExactregError."""
     certificate["instance"] = instance_data(instances[0])
     checked = concluded(checker.check(certificate, budget), certificate, claim)
     asked = theory_data(claim)

@@ -65,10 +65,13 @@ _OPENING = (
 _STYLES = (GENERIC, SMALL, TINY, TINY, DEFICIENT, DEGENERATE, DEGENERATE, SCALED, SCALED, ALIGNED)
 
 
-def examine(claim: Theory, budget: Budget, thorough: bool = False, strict: bool = False) -> Evidence:
+def examine(
+    claim: Theory, budget: Budget, thorough: bool = False, strict: bool = False, briefly: bool = False
+) -> Evidence:
     """Look for a counterexample. The draws are seeded, and stop in good time for other work.
 
     With `strict`, a claimed optimum that lies outside its domain is a counterexample.
+    `briefly` draws only the few instances that a proof needs.
     """
     effort = _THOROUGH if thorough else _QUICK
     own = Budget(budget.remaining * effort.share)
@@ -91,7 +94,9 @@ def examine(claim: Theory, budget: Budget, thorough: bool = False, strict: bool 
                     return Evidence(present(sampler, instance), _best_first(sampler, instances, budget))
                 instances.append((instance, style))
             work = sampler.scope.work
-            enough = len(instances) >= (_FEWEST_INSTANCES if work > effort.work else effort.instances)
+            enough = len(instances) >= (
+                _FEWEST_INSTANCES if briefly or work > effort.work else effort.instances
+            )
             if enough or (work > _MOST_WORK and (instances or attempt > len(_OPENING))):
                 break
     if instances:

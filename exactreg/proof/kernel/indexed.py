@@ -8,6 +8,7 @@ variables are numbered by their places in the sum. So equal normal forms are equ
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from itertools import combinations, count
+from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from exactreg.proof.budget import Budget, ExhaustedError
@@ -47,6 +48,7 @@ class Indexed:
         self._heads: dict[Head, int] = {}
         self._variables: dict[Hashable, int] = {}
         self._simplified: dict[tuple[Monomial, frozenset[int]], Form] = {}
+        self._ruled = {DELTA}  # The heads that can simplify a product outside a sum.
         self._fresh = count()
         self.fixed: dict[int, Polynomial] = {}  # The variables that are one row, with its basis vector.
         self.apart: set[tuple[int, int]] = set()  # Pairs of them that are known to differ.
@@ -62,6 +64,7 @@ class Indexed:
         if head not in self._heads:
             self._heads[head] = len(self.heads)
             self.heads.append(head)
+            self._ruled.update([self._heads[head]] * (head.kind in ("binary", "indicator")))
         return self._renamed((self._heads[head], variables), {})
 
     def kind(self, factor: Factor) -> str:
@@ -90,8 +93,9 @@ class Indexed:
             self.budget.check()
             if len(result) * len(part) > MOST_PRODUCTS:
                 raise ExhaustedError(f"Multiplying out gives over {MOST_PRODUCTS:,} terms.")
-            pairs = ((u + v, a * b) for u, a in result.items() for v, b in part.items())
-            result = self.add(scaled(self.simplified(powers), coefficient) for powers, coefficient in pairs)
+            pairs = ((self.simplified(u + v), a * b) for u, a in result.items() for v, b in part.items())
+            terms = ((monomial, c * d) for form, c in pairs for monomial, d in form.items())
+            result = part if result == {(): 1} else collected(terms, self.budget)
         return result
 
     def summed(self, form: Form, place: Iterable[int]) -> Form:
@@ -127,9 +131,11 @@ class Indexed:
         merged: dict[Factor, int] = {}
         for factor, power in powers:
             merged[factor] = merged.get(factor, 0) + power
-        monomial = tuple(sorted(item for item in merged.items() if item[1]))
-        if sum(abs(power) for _, power in monomial) > LONGEST_MONOMIAL:
+        monomial = tuple(sorted(filter(itemgetter(1), merged.items())))
+        if sum(map(abs, merged.values())) > LONGEST_MONOMIAL:
             raise ExhaustedError(f"A product grew past {LONGEST_MONOMIAL:,} factors.")
+        if not bound and self._ruled.isdisjoint(map(itemgetter(0), merged)):
+            return {monomial: 1}
         if (monomial, bound) not in self._simplified:
             self.budget.check()
             self._simplified[monomial, bound] = self._simplify(monomial, bound)

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from fractions import Fraction
 from itertools import permutations
 
 from exactreg.proof.kernel.indexed import Factor, Form, Head, Indexed, free_variables, number, scaled
+from exactreg.proof.kernel.polynomials import quotient
 
 # These take no negative power: a sum must be opened, and the others may be zero at the next row or point.
 _KEPT_WHOLE = ("sum", "delta", "binary", "indicator", "unknown")
@@ -36,10 +36,10 @@ class Quotients(Indexed):
     def inverse(self, form: Form) -> Form:
         """One over a scalar that is not zero."""
         if len(form) != 1:
-            lead = Fraction(1) / form[min(form)] if form else 1
+            lead = quotient(1, form[min(form)]) if form else 1
             return scaled(self.function("reciprocal", scaled(form, lead)), lead)
         ((monomial, coefficient),) = form.items()
-        parts = [number(Fraction(1) / coefficient)]
+        parts = [number(quotient(1, coefficient))]
         for factor, power in monomial:
             if self.kind(factor) == "reciprocal":
                 parts += [self.argument(factor)] * power

@@ -1,15 +1,15 @@
 """The theory that a certificate is about, from its JSON."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
 from exactreg.errors import ExactregError, require
 from exactreg.proof.language import limits, shapes
 from exactreg.proof.language.canonical import NAME, Reader, depth_of, read_size, read_statement, read_term
 from exactreg.proof.language.records import Record, field, require_only
-from exactreg.proof.language.terms import ONE, PROPERTIES, Op, Predicate, Term, dimension
+from exactreg.proof.language.terms import ONE, PROPERTIES, Op, Predicate, Size, Term, dimension
 from exactreg.proof.language.theory import Symbol, Theory
 
 
@@ -28,12 +28,13 @@ def read_theory(certificate: object) -> Theory:
         require(whole in dims and is_product and [*axes.values()].count(parts) == 1, "the axes are malformed")
     products = {dimension(whole): tuple(map(dimension, parts)) for whole, parts in axes.items()}
     theory = Theory((), tuple(dims), {}, {}, (), axes=products)
-    theory = replace(theory, symbols={name: _symbol(name, spec, theory) for name, spec in specs.items()})
-    depths = _define(theory, let | coined)
+    plain = tuple(_symbol(name, spec, theory) for name, spec in specs.items())
+    texts = tuple((name, field(group, name, str)) for group in (let, coined) for name in group)
+    theory, depths = _defined(theory.dims, tuple(products.items()), plain, texts)
     symbols = {name: _with_law(theory.symbols[name], spec, theory) for name, spec in specs.items()}
     goals = Reader(field(certificate, "claim", str), theory).whole(lambda each: each.listed(each.statement))
     givens = tuple(read_statement(text, theory) for text in given)
-    theory = replace(theory, goals=tuple(goals), symbols=symbols, given=givens)
+    theory = replace(theory, goals=tuple(goals), symbols=symbols, let=dict(theory.let), given=givens)
     for term in theory.stated:
         depth_of(term, depths)
     require(coined.keys().isdisjoint(theory.names_in(theory.stated)), "the claim uses a name of the proof")
@@ -50,8 +51,18 @@ def _symbol(name: str, spec: Record, theory: Theory) -> Symbol:
     return Symbol(name, leaf.shape, tuple(properties))
 
 
-def _define(theory: Theory, texts: Mapping[str, str]) -> dict[str, int]:
-    """Add each abbreviation after those that it uses, since JSON keeps no order. Returns their depths."""
+@lru_cache(8)  # The steps of a derivation have the same abbreviations.
+def _defined(
+    dims: tuple[str, ...],
+    axes: tuple[tuple[Size, tuple[Size, ...]], ...],
+    symbols: tuple[Symbol, ...],
+    let: tuple[tuple[str, str], ...],
+) -> tuple[Theory, dict[str, int]]:
+    """Each abbreviation comes after those that it uses, since JSON keeps no order. With their depths."""
+    theory, texts = (
+        Theory((), dims, {each.name: each for each in symbols}, {}, (), axes=dict(axes)),
+        dict(let),
+    )
     readers, depths = {name: Reader(text, theory) for name, text in texts.items()}, dict[str, int]()
     try:
         order = TopologicalSorter({name: reader.names(texts) for name, reader in readers.items()})
@@ -60,7 +71,7 @@ def _define(theory: Theory, texts: Mapping[str, str]) -> dict[str, int]:
             theory.leaves[name], depths[name] = Term(Op.NAME, (), term.shape, name), depth_of(term, depths)
     except CycleError:
         raise ExactregError("the abbreviations are circular") from None
-    return depths
+    return theory, depths
 
 
 def _with_law(symbol: Symbol, spec: Record, theory: Theory) -> Symbol:

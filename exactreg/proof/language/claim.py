@@ -153,10 +153,14 @@ def declare(
     *,
     standard: bool | None = None,
     model: object = None,
+    built: Model | None = None,
 ) -> Claim:
-    """Parse a claim. Without `model`, it extends the standard one if `standard` or without symbols."""
+    """Parse a claim. Without `model`, it extends the standard one if `standard` or without symbols.
+
+    `built` is the model with these dims, symbols and abbreviations, if the caller has it already.
+    """
     name = _model_name(model, standard, symbols)
-    built = extended(named_model(name), dims, symbols, let)
+    built = built.copy() if built else extended(named_model(name), dims, symbols, let)
     declared: dict[str, object] = {
         "dims": list(built.scope.dims),
         "symbols": json.loads(json.dumps(symbols or {}, default=dict)),

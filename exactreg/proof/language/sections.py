@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from exactreg.errors import ExactregError, require_choice
 from exactreg.proof.language.abbreviations import head_of, typed_name
 from exactreg.proof.language.claim import Claim, declare
-from exactreg.proof.language.declarations import listed
+from exactreg.proof.language.declarations import extended, listed, named_model
 from exactreg.proof.language.limits import MAX_GIVENS
-from exactreg.proof.language.model import DeclarationError, within
+from exactreg.proof.language.model import DeclarationError, Model, within
 from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.scope import Scope, unbraced
 from exactreg.proof.language.splitting import comma_parts, statement_parts
@@ -90,6 +90,7 @@ class Declarations:
     hints: list[tuple[int, str]] = field(default_factory=list)
     lines: dict[str | int | None, int] = field(default_factory=dict)  # By a DeclarationError's subject.
     unused: int | None = None  # The first line since the last claim.
+    _built: dict[str, Model] = field(default_factory=dict)  # The latest model. Copies share it.
 
     @property
     def is_blank(self) -> bool:
@@ -141,7 +142,11 @@ class Declarations:
         model = self.model or ("standard" if self.standard or not self.symbols else None)
         texts, self.hints, self.unused = self.hints, [], None
         try:
-            claim = declare(text, self.dims, self.symbols, self.let, self.given, model=model)
+            if (key := repr((model, self.dims, self.symbols, self.let))) not in self._built:
+                self._built.clear()
+                self._built[key] = extended(named_model(model), self.dims, self.symbols, self.let)
+            built = self._built[key]
+            claim = declare(text, self.dims, self.symbols, self.let, self.given, model=model, built=built)
         except ExactregError as error:
             subject = error.subject if isinstance(error, DeclarationError) else None
             advice = "\nTo add symbols to the standard model, put 'use standard' above them."

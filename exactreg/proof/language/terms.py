@@ -198,17 +198,16 @@ def parts_of(term: Term, let: Mapping[str, Term]) -> tuple[Term, ...]:
 
 def reachable(terms: Iterable[Term], let: Mapping[str, Term]) -> Iterator[Term]:
     """Every distinct node, operands first. An abbreviation comes after the nodes of its definition."""
-    seen: set[Term] = set()
+    seen: dict[Term, None] = {}
 
-    def visit(term: Term) -> Iterator[Term]:
-        if term not in seen:
-            seen.add(term)
-            for part in parts_of(term, let):
-                yield from visit(part)
-            yield term
+    def visit(parts: Iterable[Term]) -> None:
+        for term in parts:
+            if term not in seen:
+                visit(parts_of(term, let))
+                seen[term] = None
 
-    for term in terms:
-        yield from visit(term)
+    visit(terms)
+    return iter(seen)
 
 
 def free_indices(term: Term, let: Mapping[str, Term]) -> frozenset[Index]:

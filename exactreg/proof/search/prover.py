@@ -1,7 +1,8 @@
 """Proves a claim, with more effort and other orderings at each attempt."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
@@ -68,6 +69,7 @@ _PLANS = (
     Plan(100_000, 1500, 3, heavy_inverses=True),
     Plan(10**9, 5000, 4),
 )
+_TERSE_PLANS = 3  # A terse proof is a first try, which must fail quickly.
 
 # What each subject knows of a statement's terms, and the routes to a proof in the order that they are tried.
 _PREPARERS: list[Preparer] = [
@@ -100,13 +102,13 @@ def prove(
 ) -> dict[str, object]:
     """A certificate for the claim. Hints are proved first and then used. The instances steer the search."""
     stuck = claim.goals[0]
-    plans, conceded = list(_PLANS), set[Statement]()
+    plans, conceded = list(_PLANS[:_TERSE_PLANS] if terse else _PLANS), set[Statement]()
     while plans:
         plan, attempt = plans.pop(0), None
         try:
             attempt = _Attempt(claim, instances, _Quota(budget, plan.work), plan._replace(terse=terse))
             attempt.prover.conceded = conceded
-            if (steps := attempt.run(hints)) is not None:
+            if (steps := attempt.run(hints, claim.goals)) is not None:
                 attempt.meaning.budget = budget
                 return certificate(attempt.meaning, steps)
             stuck = attempt.stuck
@@ -123,6 +125,16 @@ def prove(
     raise ExactregError(
         f"The search found no proof of {claim.worded(stuck)}.{missing_normality(claim, stuck)}"
     )
+
+
+def algebra_certificate(claim: Claim, instances: Sequence[Instance], budget: Budget) -> dict[str, Any] | None:
+    """A guess, for the checker to judge: that an equation only needs multiplying out, in the last step."""
+    with suppress(_OverQuotaError, RecursionError):
+        attempt = _Attempt(claim, instances, _Quota(budget, _PLANS[0].work), _PLANS[0]._replace(terse=True))
+        if (signs := attempt.run((), ())) is not None:
+            attempt.meaning.budget = budget
+            return certificate(attempt.meaning, [attempt.prover.step(claim.goals[0], "algebra", *signs)])
+    return None
 
 
 class _Attempt:
@@ -149,7 +161,7 @@ class _Attempt:
         )
         return None if has_law else next(allowed, None)
 
-    def run(self, hints: Sequence[Statement]) -> list[ProofStep] | None:
+    def run(self, hints: Sequence[Statement], goals: Sequence[Statement]) -> list[ProofStep] | None:
         meaning, space, prover = self.meaning, self.space, self.prover
         # What holds for just one value of the random vector must stay out of the working of its moments.
         assume(space, random=False)
@@ -168,9 +180,9 @@ class _Attempt:
             for step in prover.prove(hint) or ():
                 space.learn(step)
         steps = []
-        for goal in (*meaning.claim.requirements, *meaning.claim.goals):
+        for goal in (*meaning.claim.requirements, *goals):
             self.stuck = goal
             if (found := prover.prove(goal)) is None:
                 return None
-            steps += [step for step in found if goal in meaning.claim.goals or not step.fact.is_evident]
+            steps += [step for step in found if goal in goals or not step.fact.is_evident]
         return steps
