@@ -58,6 +58,9 @@ class Cursor(ABC):
     def _product(self, ends: Callable[[], bool] = bool) -> Term: ...
 
     @abstractmethod
+    def _factor(self) -> Term: ...
+
+    @abstractmethod
     def _arguments(self, token: Token, most: int | None) -> list[Term]: ...
 
     def _error(self, message: str, token: Token, fault: Fault | None = None) -> ReadingError:

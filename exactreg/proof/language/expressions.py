@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from exactreg.proof.language import calls, shapes
+from exactreg.proof.language.derivatives import Derivatives
 from exactreg.proof.language.faults import Fault
-from exactreg.proof.language.indices import entry_parts, picked, transposed
 from exactreg.proof.language.limits import TYPED
 from exactreg.proof.language.lookalikes import require_product
 from exactreg.proof.language.scope import Token, Typed
@@ -51,7 +51,7 @@ class _Run:
         return Term(Op.MUL, tuple(self.factors), self.shape) if len(self.factors) > 1 else self.factors[0]
 
 
-class Expressions(Subscripts, Sums):
+class Expressions(Subscripts, Sums, Derivatives):
     def _starts_factor(self) -> bool:
         kind = self._peek()
         return kind in _STARTS or (kind == "|" and not self._bars) or (kind == "‖" and not self._norms)
@@ -135,6 +135,8 @@ class Expressions(Subscripts, Sums):
             if token.kind == "[":
                 term = self._subscripted(term, token)
             elif token.kind == "'" or token.text in ("T", "-T"):
+                if term == ZERO and token.text != "-T":  # It takes its shape from the rest.
+                    continue
                 if first.kind == "number":
                     raise self._error("A number has no transpose." + _ONES, first, Fault("ones"))
                 term = shapes.unary(Op.TRANSPOSE, shapes.unary(Op.INV, term) if token.text == "-T" else term)
@@ -305,67 +307,6 @@ class Expressions(Subscripts, Sums):
                 raise ShapeError("Write diff(EXPRESSION, SYMBOL).")
             return self._differentiated(*terms)
         return shapes.unary(op, terms[0])
-
-    def _differentiated(self, body: Term, variable: Term) -> Term:
-        if any(node is each for node in variable.walk() for each in self._parameters.values()):
-            raise ShapeError("A derivative is taken by a declared symbol, not by a function's parameter.")
-        if variable.op == Op.TRANSPOSE:
-            return self._jacobian(body, variable.operands[0])
-        symbol = (entry_parts(variable) or (None, variable))[1]
-        if symbol.op == Op.NAME and symbol.value not in self.scope.symbols:
-            message = "A derivative is taken by a declared symbol, not by an abbreviation or a dimension."
-            raise self._error(message, self._blamed, Fault("variable", symbol.value))
-        return calls.derivative(body, variable, self.scope)
-
-    def _jacobian(self, body: Term, variable: Term) -> Term:
-        """The derivative of a column by a row. Row i is the gradient of entry i."""
-        shapes.fitted(body, (body.shape[0], ONE), "Only a column has a derivative by a row, not {1}.")
-        self.scope.measure(variable, self.limits)
-        if body.shape == SCALAR:
-            return transposed(self._differentiated(body, variable))
-        indices = self.indices
-        outside = indices.bound, indices.depth
-        slots = indices.bind("r")
-        unit = indices.row(slots, body.shape[0])
-        gradient = self._differentiated(picked(body, unit), variable)
-        term = indices.summed(shapes.multiplied([unit, transposed(gradient)]), slots)
-        indices.bound, indices.depth = outside
-        return term
-
-    def _gradient(self, token: Token) -> Term:
-        """∇Q(a), by its one argument. With a subscript, ∇ is translated as ∂/∂."""
-        function = self.tokens[self._next]
-        definition = self.scope.definition(function.text, "") if function.kind == "defined" else None
-        if not definition or len(definition.parameters) != 1:
-            raise self._error(r"Say what the gradient is by, as in \nabla_{a} or diff(EXPR, a).", token)
-        [variable] = self._passed(definition, self._take())
-        body = self._substituted(definition, function, [], [variable])
-        self._blamed = token
-        return self._differentiated(body, variable)
-
-    def _derivative(self, token: Token, as_fraction: bool) -> Term:
-        """What follows the first ∂. Without a numerator, it applies to the product after it."""
-        between = ("}", "{", "∂") if as_fraction else ("/", "∂")
-        with self._deeper():
-            order = int(self._expect("power").text == "2") * 2 if self._peek() == "power" else 1
-            is_operator = self._peek() == between[0]
-            body = ZERO if is_operator else self._product(lambda: self._peek(1) == "∂")
-            for kind in between:
-                self._expect(kind, "a derivative such as ∂Q/∂a")
-            variables = [self._factor()]
-            variables += [self._factor()] if self._skip("∂") else []
-            if as_fraction:
-                self._expect("}")
-            body = self._product() if is_operator else body
-        self._blamed = token
-        if (variables[0].op, variables[0].value) == (Op.POWER, 2):
-            variables[:1] = variables[0].operands * 2
-        if len(variables) != order:
-            raise ShapeError("The order of a derivative must be 1 or 2, and the same above and below.")
-        # The last is taken first, but that by a row needs the gradient.
-        for variable in variables if variables[-1].op == Op.TRANSPOSE else variables[::-1]:
-            body = self._differentiated(body, variable)
-        return body
 
     def _blocks(self, token: Token, terms: list[Term]) -> list[Term]:
         """A 0 beside a matrix is a block, whose other size must be inferred."""

@@ -22,9 +22,9 @@ from exactreg.proof.language.rewording import (
     is_one_name,
     mends,
     reindexed,
-    standardised,
 )
 from exactreg.proof.language.scope import Scope
+from exactreg.proof.language.tidying import tidied
 from exactreg.proof.language.tokens import CALLED, SQUARED
 
 MAX_READINGS = 8
@@ -46,7 +46,7 @@ class Reading(NamedTuple):
 def readings(text: str, scope: Scope, *, is_term: bool = False) -> Iterator[Reading]:
     """The readings of a statement or an expression, likeliest first. With none, an error is raised."""
     scope = scope.without()
-    first = Reading(standardised(_plain(text, scope), scope) if len(text) <= TYPED.characters else text)
+    first = Reading(tidied(text, scope) if len(text) <= TYPED.characters else text)
     # With each, whether it is an attempt to mend a misfit.
     pending, seen, errors = [(first, False)], {first.text}, list[tuple[int, ExactregError]]()
     found = spent = 0
@@ -85,29 +85,13 @@ def _weight(reading: Reading, fault: Fault, has_mends: bool) -> int:
     return 98 if fault.kind == "name" and not has_mends else 0
 
 
-def _plain(text: str, scope: Scope) -> str:
-    """Without LaTeX, but for the marks that keep a word whole. In notes, ~ is a space."""
-    if "\\sim" in text or not re.search(r"~\s*(?:N|t|F|chi2|Beta)\s*[(_]", text):
-        text = text.replace("~", " ")
-    translation = translated(text)
-
-    def marked(found: re.Match[str]) -> str:
-        end = translation.span(*found.span())[1]
-        is_marked = end in translation.words or end in translation.operators
-        is_known = found[0] in CALLED or (found[0][1:] and scope.find(found[0]))
-        return f"\\operatorname{{{found[0]}}}" if is_marked and not is_known else found[0]
-
-    plain = re.sub("[A-Za-z]+", marked, translation.text) if translation.origins else text
-    return " ".join(plain.split())
-
-
 def name_of(text: str, scope: Scope, guesses: Iterable[str] = ()) -> Head | None:
     """The left side of a definition, if it is a name, a name with indices, or the head of a function.
 
     `guesses` are those made on the right side. An index that they rename is renamed here too.
     """
     try:
-        marked = standardised(_plain(text[: TYPED.characters], scope), scope)
+        marked = tidied(text[: TYPED.characters], scope)
         for letter in re.findall("the index (.) as", " ".join(guesses)):
             marked = next(reindexed(marked, letter, scope), Edit(marked)).text
         found = re.fullmatch(r"(.+?)(?:(?<![_{])\s*\(([^()]*)\))?", translated(marked).text.strip())
@@ -116,7 +100,8 @@ def name_of(text: str, scope: Scope, guesses: Iterable[str] = ()) -> Head | None
             return None
         if found[2] is None:
             return head_of(name, scope.letters)
-        parameters = [_name(each.strip(), False, scope) or "" for each in re.split("[,;]", found[2])]
+        listed = re.split("[,;]", re.sub(r"σ\^(?:2|\{2\})", "σ2", found[2]))
+        parameters = [_name(each.strip(), False, scope) or "" for each in listed]
         is_product = name in scope.leaves and scope.leaves[name].shape[1].multiples
         if is_product or name in (*CALLED, *_NO_HEADS):
             return None

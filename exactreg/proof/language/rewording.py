@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language import customs
+from exactreg.proof.language.abbreviations import split_indices
 from exactreg.proof.language.faults import Fault
 from exactreg.proof.language.limits import TYPED
 from exactreg.proof.language.parser import Parser
@@ -17,8 +19,13 @@ from exactreg.proof.language.tokens import CLOSERS, LETTER_NAME, RELATION_SIGNS,
 
 _ENDS_TERM = ("+", "-", ",", "end", "~", "|", *RELATION_SIGNS, *CLOSERS.values())
 _WORD = r"(?:\\operatorname\{{)?{}\}}?"
-_ESTIMATED = r"(?:\\operatorname\{)?(?:(?P<se>se|SE|s\.e\.?)|(?P<of>[Vv]ar|V|[Cc]ov)(?=_hat))(?:_hat)?\}?"
-_ARGUMENT = r"\s*[(\[]\s*(?P<name>\w+(?:\{\w+\})?)\s*(?:\|\s*\w\s*)?[)\]]"
+# What se(b), Var_hat(b), s_b and σ_b may mean.
+_SPREADS = {
+    **dict.fromkeys(("s", "S", "σ_hat"), ("sqrt(s2/sigma^2*Var({}))",)),
+    "se": ("sqrt(s2/sigma^2*Var({}))", "SD({})"),
+    "Var_hat": ("s2/sigma^2*Var({})",),
+    "σ": ("SD({})",),
+}
 _SUBSCRIPT = r"(?<![∑∏I01])(?<!ones)(?<!χ)(?<!~ [tF])_(?:\{{\s*{0}\s*\}}|{0})"
 
 
@@ -27,24 +34,6 @@ class Edit(NamedTuple):
     guess: str = ""
     is_sure: bool = True
     once: bool = False  # A second time would undo it.
-
-
-def standardised(text: str, scope: Scope) -> str:
-    """Edits that leave one plain reading, and that heads of definitions need too."""
-    # A standard error or an estimated variance is a name, not a function.
-    text = re.sub(rf"(?<![A-Za-z]){_ESTIMATED}{_ARGUMENT}", lambda found: _estimate(found, scope), text)
-    text = re.sub(r"\^\{\s*\(\s*-\s*([ijl])\s*\)\s*\}|\^\{\s*-\s*([ijl])\s*\}", r"_{(\1\2)}", text)
-    text = re.sub(r"(?<=\w)\^\{\s*\(\s*([ijl])\s*\)\s*\}", r"_{\1}", text)
-    text = re.sub(r"(?<=[^\W\dI])_\{[^{}×]+×[^{}×]+\}", " ", text)  # A reminder of the shape.
-    text = re.sub(r"\|\s*(\w+)\s*=\s*\w+\s*(?=[)\]])", r"| \1", text)
-    text = re.sub(r"(?<![A-Za-z])(E|Var)_(?:\{[^{}]*\}|\w)(?=\s*[(\[])", r"\1", text)
-    return text if scope.find("t") else re.sub(r"\^(?:t|\{\s*t\s*\})", "^{T}", text)
-
-
-def _estimate(found: re.Match[str], scope: Scope) -> str:
-    if scope.definitions.get(found["se"] or ""):
-        return found[0]
-    return f" {'se' if found['se'] else 'Var_hat'}_{{{re.sub('[_{}]', '', found['name'])}}} "
 
 
 def is_one_name(text: str, is_word: bool, scope: Scope) -> bool:
@@ -70,6 +59,10 @@ def mends(text: str, fault: Fault, scope: Scope) -> Iterator[Edit]:
         yield from reindexed(text, fault.name, scope)
     if fault.kind in ("shapes", "notation"):
         yield from _turned(text, scope)
+    if scope.model == "simple" and (
+        fault.kind in ("shapes", "notation") or fault.name.startswith(("Var", "Cov", "xy", "XY"))
+    ):
+        yield from _of_a_line(text, scope)
     if fault.source != text:
         return
     before, marked, after = text[: fault.start], text[fault.start : fault.end], text[fault.end :]
@@ -95,16 +88,13 @@ def _renamed(text: str, fault: Fault, scope: Scope) -> Iterator[Edit]:
     word = f"{name}_{indices}" if indices else name
     if index := re.fullmatch(r".+_([ntk])", word):
         yield from reindexed(text, index[1], scope)
-    if fault.source == text:
-        marked = text[fault.start : fault.end]
-        parts = re.findall(LETTER_NAME, marked)
-        if len(parts) > 1 and "".join(parts) == marked and word in (re.sub("[{}]", "", p) for p in parts):
-            yield Edit(f"{text[: fault.start]} {' '.join(parts)}{text[fault.end :]}")
-            return
+    if fault.source == text and (parts := _factors(text[fault.start : fault.end], word, scope)):
+        yield Edit(f"{text[: fault.start]} {' '.join(parts)}{text[fault.end :]}")
+        return
     stem, _, last = word.rpartition("_")
     spelled = rf"{_WORD.format(re.escape(stem))}_(?:{last}|\{{\s*{last}\s*\}})" if stem else re.escape(word)
     marked = spelled if stem else rf"\\operatorname\{{{spelled}\}}|{spelled}"
-    alone = rf"(?<![^\W\d])(?<!_\{{)(?<!~ )(?<!~)(?:{marked})(?![\w])"
+    alone = rf"(?<![^\W\d])(?:(?<!_\{{)|(?<=[I2tF}}]_\{{))(?<!~ )(?<!~)(?:{marked})(?![\w])"
     square = rf"{alone}\^(?:2|\{{\s*2\s*\}})"
     is_square = re.fullmatch(SQUARED, word) and not indices and re.search(square, text)
     if is_square and (meanings := customs.meanings(f"{word}2", "", scope)):
@@ -119,15 +109,29 @@ def _renamed(text: str, fault: Fault, scope: Scope) -> Iterator[Edit]:
             yield from _replaced(text, alone, word, meaning)
     if stem in ("I", "ones") and not indices:
         yield Edit(re.sub(alone, f" {stem}({last})", text))
-    if stem in ("se", "Var_hat") and scope.find("s2"):
-        form = "sqrt(s2/sigma^2*Var({}))" if stem == "se" else "s2/sigma^2*Var({})"
-        subject = re.sub("(?<=[^i])([ij])$", r"_\1", last)
-        for each in (form, "SD({})")[: 1 + (stem == "se")]:
-            yield from _replaced(text, alone, f"{stem}({last})", customs.Meaning(each.format(subject)))
+    subject = re.sub("(?<=[^i])([ij])$", r"_\1", last)
+    is_estimate = "hat" in last or re.fullmatch("b[0-9ij]?|[yY]bar", last)
+    for form in _SPREADS.get(stem, ()) if is_estimate or stem in ("se", "Var_hat") else ():
+        if scope.find("s2") or "s2" not in form:
+            yield from _replaced(text, alone, word, customs.Meaning(form.format(subject)))
+    if re.fullmatch("[A-Z]1", word) and scope.find(word[0]):
+        yield Edit(re.sub(alone, f"{word[0]} ones", text), "1 as ones")
     if word in ("V", "D", "C") and scope.randoms:
         called = "Cov" if word == "C" else "Var"
         if (edited := re.sub(rf"{alone}(?=\s*[(\[])", called, text)) != text:
             yield Edit(edited, f"{word} as {called}")
+
+
+def _factors(marked: str, word: str, scope: Scope) -> list[str]:
+    """The names of a run such as XY, if the unknown word is one of them or each can be given a meaning."""
+    parts = re.findall(LETTER_NAME, marked)
+    if len(parts) < 2 or "".join(parts) != marked:
+        return []
+    names = [re.sub("[{}]", "", part) for part in parts]
+    stems = [split_indices(name, scope.letters) for name in names]
+    is_known = [each[0] == "E" or scope.find(each[0]) or customs.meanings(*each, scope) for each in stems]
+    is_run = len(parts) == 2 and all(is_known) and not customs.meanings(*split_indices(word, "ijl"), scope)
+    return parts if word in names or (is_run and marked[:2] not in ("SE", "SS", "se", "MS")) else []
 
 
 def _replaced(text: str, pattern: str, word: str, meaning: customs.Meaning) -> Iterator[Edit]:
@@ -177,12 +181,44 @@ def _reshaped(text: str, fault: Fault, scope: Scope) -> Iterator[Edit]:
         unit = f"ones({rows})" if columns == "1" else f"I({rows})"
         start, end = _whole(text, fault.start, fault.end)
         yield Edit(f"{text[:end]}*{unit}{text[end:]}", f"{text[start:end].strip()} as a multiple of {unit}")
-    if marked in ("|", "∣") and text.count("|") == 2:
+    if marked == "·":
+        yield Edit(f"{text[: fault.start]}' {text[fault.end :]}", "a·b as a'b")
+    if (by_row := re.sub(r"(\{\s*∂\s*\w+\s*)\}(?!\{)", r"\1'}", text)) != text:
+        yield Edit(by_row, "a derivative as one by a row", is_sure=False)
+    if marked == "|" and not text.count("|") % 2:
         yield Edit(text.replace("|", "‖"), "|v| as the length of v")
     tokens = tokenize(text, scope, TYPED)
     for first, second in pairwise(tokens):
-        if first[:2] == ("number", "1") and second.kind in ("name", "defined"):
+        is_side = second.kind == "end" and "ones" in text and text[: first.start].rstrip().endswith("=")
+        if first[:2] == ("number", "1") and (second.kind in ("name", "defined") or is_side):
             yield Edit(f"{text[: first.start]} ones {text[first.end :]}", "1 as ones")
+
+
+def _of_a_line(text: str, scope: Scope) -> Iterator[Edit]:
+    """Notes on a straight line write X for x, ∑xy without subscripts, and Var(x) for that of the sample."""
+    moment = r"(?:[Vv]ar|[Cc]ov)(?:_hat)?\s*[(\[]\s*([xXyY])(?:_i)?\s*(?:,\s*([xXyY])(?:_i)?\s*)?[)\]]"
+    sampled = re.sub(r"Var_hat_\{([xXyY])\}", r"Var(\1)", text)
+    if any("x" in found[0].lower() for found in re.finditer(moment, sampled)):
+        for count in ("(n - 1)", "n"):
+            edited = re.sub(moment, partial(_sample_moment, count), sampled)
+            yield Edit(edited, f"moments as those of the sample, over {count}", is_sure=False)
+    column = r"(?<!\w)(?<!_\{)((?:[xy]{1,2}|[XY]{1,2}|e)(?:_hat)?)(?![\w'(]|\^\{?[T-])"
+    if re.search("'|\\^\\{?T|stack", text):
+        return
+    if re.search("[∑Σ]", text) and not re.search(r"_\{?[ij]", text.replace("∑_", "")):
+        edited = re.sub(column, _entries, text)
+        yield Edit(edited, "the terms of a sum as entries")
+    yield Edit(re.sub(r"(?<![^\W\d])(?<!_\{)(?<!_)X(?!\w)", "x", text), "X as x")
+
+
+def _sample_moment(count: str, found: re.Match[str]) -> str:
+    letters = sorted((found[1] + (found[2] or found[1])).lower())
+    return f"{{S{''.join(letters)}/{count}}}"
+
+
+def _entries(found: re.Match[str]) -> str:
+    letters, _, accent = found[1].lower().partition("_")
+    return " ".join(f"{letter}{accent}_i" for letter in letters)
 
 
 def _turned(text: str, scope: Scope) -> Iterator[Edit]:
@@ -272,6 +308,10 @@ def alternatives(text: str, parser: Parser, scope: Scope) -> Iterator[Edit]:
     tokens = parser.tokens
     yield from _longer_moments(text, tokens)
     yield from _longer_sums(text, parser)
+    for token in tokens:
+        if token.kind == "Σ" and "≠" in token.indices and (other := token.indices[-1]) in parser.indices.free:
+            edited = _inserted(text, [(token.start, f"∑_{{{other}}} ")])
+            yield Edit(edited, f"a sum over {token.indices} as one over both")
     if re.search(r"\bM\^(?:0|\{0\})", text) and scope.find("C"):
         yield Edit(re.sub(r"\bM\^(?:0|\{0\})", "C ", text), "M^0 as C", is_sure=False)
     named = [token for token in tokens if token.kind in ("name", "defined")]

@@ -9,11 +9,12 @@ from exactreg.proof.language import shapes
 from exactreg.proof.language.cursor import Cursor
 from exactreg.proof.language.faults import undeclared
 from exactreg.proof.language.indices import Slot, entry_parts, picked
-from exactreg.proof.language.scope import Definition, Token, Typed
+from exactreg.proof.language.scope import Definition, Token, Typed, plain
 from exactreg.proof.language.shapes import ShapeError
 from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.terms import (
     ONE,
+    Op,
     Term,
     free_indices,
 )
@@ -115,7 +116,7 @@ class Substitutions(Cursor):
         indices.bound = {**indices.bound, **dict(zip(definition.indices.strip("()"), slots))}
         indices.protected |= {i.name for each in arguments for i in free_indices(each, {}) if not i.fixed}
         self.source, self.tokens, self._next = definition.source, definition.tokens, 0
-        self._parameters, self._origin = dict(zip(definition.parameters, arguments)), self._origin or token
+        self._parameters, self._origin = self._bound(definition, arguments), self._origin or token
         self._bars = self._norms = 0
         with self._deeper():
             term = self._sum()
@@ -127,6 +128,15 @@ class Substitutions(Cursor):
         self._charge(self.scope.measure(term, self.limits).length)
         self._blamed = token
         return term
+
+    def _bound(self, definition: Definition, arguments: Sequence[Term]) -> dict[str, Term]:
+        """The parameters. A function of σ² is written with σ, which is then the root of its argument."""
+        values = dict(zip(definition.parameters, arguments))
+        for name, value in [*values.items()]:
+            for root in self.scope.find("sigma") if plain(name) == "sigma2" else ():
+                is_same = value.op == Op.POWER and value.value == 2 and value.operands[0].value == root
+                values.setdefault(root, value.operands[0] if is_same else shapes.unary(Op.SQRT, value))
+        return values
 
     def _charge(self, amount: int) -> None:
         self._expanded += amount

@@ -93,7 +93,10 @@ def _superscript(script: list[Cell]) -> list[Cell]:
 
 def _written(atoms: Iterable[_Atom]) -> list[Cell]:
     cells: list[Cell] = []
+    is_closed = False  # Whether a name from a command has just ended, which no letter may continue.
     for atom in atoms:
+        cells += _like(" ", cells[-1:]) if is_closed and atom.cells[0][0].isalpha() else []
+        is_closed = atom.is_name and len(atom.cells) > 1 and not atom.scripts
         cells += atom.cells
         scripts = list(map(_superscript, atom.scripts))
         cells += _name_scripts(scripts, _text(cells[-6:])) if atom.is_name else _joined(scripts)
@@ -283,6 +286,7 @@ class Reader:
         return [*_made(opener, start, start + 1), *_written(atoms), *_made(closer, self.at - 1, self.at)]
 
     def _in_font(self, font: str, atoms: list[_Atom], start: int) -> list[_Atom]:
+        atoms = [atom for atom in atoms if _text(atom.cells) != "$" or atom.scripts]
         space, solid = _Atom(_made(" ", start, start + 1)), _solid(atoms)
         if not solid:
             return [space]

@@ -312,7 +312,7 @@ def _worded(source: str, start: int, end: int, scope: Scope, letters: str, whole
                 raise _MisreadError("Write sqrt(a), or another root as a^(1/3).", start, end)
             if following in ("(", "[", "{") or (name in _NEED_NO_BRACKET and following.isalnum()):
                 return [Token("call", name, start, end)]
-            if text == "√" or (name in _NEED_NO_BRACKET and following in ("|", "\\")):
+            if text == "√" or (name in _NEED_NO_BRACKET and following in ("|", "\\", *"∏∑√")):
                 return [Token("call", name, start, end)]
         is_applied = following.isalpha() or following in ("{", "\\", "∑", "‖")
         if _CALLS.get(text) in _OPERATORS and is_applied and (text != "E" or scope.randoms):
