@@ -19,13 +19,14 @@ from exactreg.proof.language.indices import entry_parts
 from exactreg.proof.language.latex import plain
 from exactreg.proof.language.scope import NAME
 from exactreg.proof.language.sections import ClaimEntry, Declarations
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Term
+from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Statement, Term
 
 MAX_CHECKS = 1_000
 _MOST_GUESSES = 30  # Of the shapes of a function's parameters.
 _UNCHECKED = " (not checked)"
 _REMARK = re.compile(rf"{NAME}\s*[=<>≤≥]\s*[-0-9.,]+")
 _DISTINCT = re.compile(r"\s*([ijl])\s*(?:!=|≠)\s*([ijl])\s*")
+_CONDITION = re.compile(r"\s+if\s+")
 _GRADIENT = re.compile(rf"({NAME})\s+of\s+(.+)")
 
 
@@ -37,6 +38,7 @@ class Passage(NamedTuple):
     scope: Claim | None
     checks: Sequence[ClaimEntry] = ()
     declared: Sequence[str] = ()
+    conditions: Sequence[Statement] = ()  # Of a worked line that some data may leave out.
 
 
 class Reader:
@@ -154,10 +156,14 @@ class Reader:
             return Passage(Section(block.text), block.line, None)
         self._checks = []
         part: Part
+        conditions: Sequence[Statement] = ()
         if block.kind in CHAINS:
             part = self._chain(block)
         elif block.kind == "worked":
-            part = self._worked(block)
+            text, *condition = _CONDITION.split(block.text, maxsplit=1)
+            part, scope = self._worked(block._replace(text=text)), self._in_force(block.line)
+            with within(f"Line {block.line}"):
+                conditions = scope.statements(condition[0]) if condition else ()
         elif block.kind == "cite":
             theorem, colon, text = block.text.partition(":")
             if not colon:
@@ -169,7 +175,7 @@ class Reader:
             part = Prose(self._pieces(block.text, block.line))
         if self._checks:
             self._hints = []
-        return Passage(part, block.line, self._scope, self._checks)
+        return Passage(part, block.line, self._scope, self._checks, conditions=conditions)
 
     def _require(self, text: str, line: int, hints: Sequence[tuple[int, str]] = ()) -> None:
         self._count += 1

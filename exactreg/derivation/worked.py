@@ -31,6 +31,7 @@ from exactreg.proof.language.terms import (
 # A result with more rows of data than the first, or a square one with more than the second, is cut short.
 MOST_ROWS, MOST_SQUARE = 16, 6
 _ROWS = dimension("n")
+_LEFT_OUT = ", so the lines that need it are left out."
 _MEANINGS = {
     "X1": " is every column of the design but the last",
     "X2": " is the last column of the design",
@@ -41,14 +42,12 @@ _MEANINGS = {
 def worked_example(
     proved: Iterable[tuple[Passage, Sequence[Checked]]], earlier: Sequence[Part], fit: LinearPredictor
 ) -> list[Part]:
-    lines = [
-        (p.part, p.scope, p.line, proofs) for p, proofs in proved if isinstance(p.part, Worked) and p.scope
-    ]
+    lines = [(p.part, p.scope, p, proofs) for p, proofs in proved if isinstance(p.part, Worked) and p.scope]
     if not lines:
         raise ExactregError("This derivation has no 'worked' line, so it has no use for data.")
     needed = dict.fromkeys(name for part, claim, *_ in lines for name in _needed(claim, part))
     wanted = [name for part, claim, _, proofs in lines for name in _tested(claim, part, proofs)]
-    from_sums = moments.suits(fit, needed)
+    from_sums = moments.evaluator_for(fit, needed)
     values = {} if from_sums else bindings(fit, needed, wanted)
     declared = (part for part in earlier if isinstance(part, Declared))
     told = {name: part.claim.let[name] for part in declared for name in part.definitions}
@@ -58,13 +57,17 @@ def worked_example(
         _introduction(fit, list(values or needed)),
     ]
     evaluator = None
-    for part, claim, line, proofs in lines:
-        with within(f"In the worked line {line}"):
+    optional = {each for _, _, passage, _ in lines for each in passage.conditions}
+    unmet: dict[Statement, Claim] = {}
+    for part, claim, passage, proofs in lines:
+        with within(f"In the worked line {passage.line}"):
             if evaluator is None or evaluator.claim is not claim:
-                evaluator = (
-                    moments.SumsEvaluator(claim, fit, needed) if from_sums else FitEvaluator(claim, values)
-                )
-                _require_givens(evaluator)
+                evaluator = from_sums(claim, fit, needed) if from_sums else FitEvaluator(claim, values)
+                _require_givens(evaluator, [each for each in claim.hypotheses if each not in optional])
+            if failed := [each for each in passage.conditions if not holds(each, evaluator)]:
+                unmet |= dict.fromkeys(failed, claim)
+                continue
+            _require_givens(evaluator, [h for proof in proofs for h in proof.hypotheses if h in optional])
             _require_intercept(claim, part, fit)
             _require_provisos(evaluator, part, proofs)
             _require_equal_sides(evaluator, part, proofs, fit)
@@ -75,6 +78,8 @@ def worked_example(
             told |= new
             parts.append(Declared(claim, definitions=list(new)))
             parts += _worked(part, evaluator)
+    for condition, claim in unmet.items():
+        parts += [Declared(claim), Prose(["These data do not have ", condition, _LEFT_OUT])]
     return parts
 
 
@@ -123,10 +128,10 @@ def _is_testable(statement: Statement, evaluator: FitEvaluator) -> bool:
     return names <= evaluator.names and not is_about_chance
 
 
-def _require_givens(evaluator: FitEvaluator) -> None:
+def _require_givens(evaluator: FitEvaluator, givens: Iterable[Statement]) -> None:
     """What is assumed of the bound symbols must hold for the data."""
     worded = evaluator.claim.worded
-    for statement in evaluator.claim.hypotheses:
+    for statement in givens:
         with within(f"The assumption {worded(statement)} cannot be tested"):
             is_broken = _is_testable(statement, evaluator) and not holds(statement, evaluator)
         if is_broken:

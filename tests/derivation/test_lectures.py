@@ -97,3 +97,23 @@ def test_worked_lines_take_sums_and_entries():
     source = "use simple\nworked Sxx = sum((x_i - xbar)^2)\nworked b1 = Sxy/Sxx\nworked H[1,1]\nworked e_i\n"
     text = str(er.derive(source, HALD, "y ~ x4"))
     assert "3362" in text and "-0.738162" in text and "0.344621" in text  # 1/13 + 30²/3362
+
+
+def test_distinct_rows_are_assumed_only_where_given():
+    chain = "chain Cov(e_i, e_j)\n  = sigma^2*M[i,j]\n  = -sigma^2*h_ij\n"
+    assert "Assume i ≠ j." in str(er.derive(f"given i != j\n{chain}\nchain tr(H)\n  = k\n"))
+    with pytest.raises(StepError, match="Line 3 is wrong"):
+        er.derive(chain)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "chain sum(x_i*e_i)/Sxx\n  = 0\n\nchain sum(x_i*y_i)/Sxx\n  = b1",
+        "chain sum(e_i)\n  = 0\n\nchain (n - 7)*sum(e_i^2)\n  = abs(n - 7)*rss",
+        "chain sum(e_i)\n  = 0\n\nchain sum(e_i^2)\n  = rss + (n - 3)*(n - 4)*(n - 5)*(n - 6)",
+    ],
+)
+def test_what_steps_share_proves_no_false_one(step):
+    with pytest.raises(StepError, match="Line 6 is wrong"):
+        er.derive(f"use simple\n{step}\n")

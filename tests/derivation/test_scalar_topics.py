@@ -93,3 +93,37 @@ def test_sums_alone_give_the_same_numbers_or_none():
     assert str(derive("two-predictors", alone)) == str(derive("two-predictors", fit))
     with pytest.raises(er.ExactregError, match="without the rows"):
         derive("x1_i, x2_i, y_i: data\nchain 1\n  = 1\nworked sum(x1_i*x2_i*y_i)\n", alone)
+
+
+@pytest.mark.parametrize("formula", ["y ~ x1 + x2", "y ~ 0 + x4", "y ~ 1"])
+@pytest.mark.parametrize("topic", ["maximum-likelihood", "normal-equations", "error-variance"])
+def test_sums_alone_serve_for_products_of_matrices(topic, formula):
+    alone = er.ols(er.cross_products(formula, HALD))
+    assert str(derive(topic, alone)) == str(derive(topic, er.ols(formula, HALD)))
+
+
+@pytest.mark.parametrize("line", ["e", "H", "tr(H)", "y'*M*y", "y[1]", "ones(n)'*y", "sum(y_i^3)"])
+def test_sums_alone_do_not_serve_for_rows(line):
+    alone = er.ols(er.cross_products("y ~ x1", HALD))
+    with pytest.raises(er.ExactregError, match="without the rows"):
+        derive(f"chain 1\n  = 1\nworked b\nworked {line}\n", alone)
+
+
+@pytest.mark.parametrize(
+    ("topic", "formula", "rows", "slope"),
+    [("simple-regression", "y ~ u", 2, Fraction(5, 2)), ("two-predictors", "y ~ u + w", 3, Fraction(5, 2))],
+)
+def test_a_fit_without_residual_freedom_has_no_variance_line(topic, formula, rows, slope):
+    fit = er.ols(formula, {"u": [1, 3, 1][:rows], "w": [0, 0, 1][:rows], "y": [2, 7, 4][:rows]})
+    results = worked(topic, fit)
+    assert (results["b1"], results["rss"]) == ([slope], [0])
+    assert "s2" not in results
+    assert f"do not have n > {rows}" in str(derive(topic, fit))
+
+
+def test_a_condition_excuses_no_line_whose_proof_needs_it():
+    text = "x_i, y_i: data\ngiven sum(x_i) = 0\nworked sum(x_i) if sum(x_i) = 0\nworked {}\n"
+    fit = er.ols("y ~ x1", HALD)
+    assert "left out" in str(derive(text.format("sum(x_i + y_i) = sum(x_i) + sum(y_i)"), fit))
+    with pytest.raises(er.ExactregError, match="do not meet the assumption"):
+        derive(text.format("sum(x_i + y_i) = sum(y_i)"), fit)
