@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from exactreg.proof.verdict import Verdict as Verdict
     from exactreg.proof.verification import verify as verify
     from exactreg.proof.verification import verify_file as verify_file
+    from exactreg.proofreading.judging import proofread as proofread
     from exactreg.reports.handouts import handout as handout
 
 __version__ = "0.1.0"
@@ -65,6 +66,7 @@ _NAMES = {
     "proof.certificates": ("check",),
     "proof.verdict": ("Verdict",),
     "proof.verification": ("verify", "verify_file"),
+    "proofreading.judging": ("proofread",),
     "reports.handouts": ("handout",),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

@@ -1,0 +1,80 @@
+"""What the notes assume beyond their model, and what they may be assuming."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from exactreg.errors import ExactregError
+from exactreg.proof.language.declarations import assume
+from exactreg.proof.language.guesses import readings
+from exactreg.proof.language.model import Model
+from exactreg.proof.language.terms import Predicate, Statement
+from exactreg.proof.language.wording import worded
+from exactreg.proofreading.models import names_in
+
+_MOST = 6  # Of each kind. The latest are kept.
+
+
+class Hypothesis(NamedTuple):
+    statements: tuple[Statement, ...]
+    text: str
+    line: int
+    is_stated: (
+        bool  # The notes say that they assume it. Otherwise it is only an equation that does not follow.
+    )
+
+
+class Assumptions:
+    """Only normality and the `standing` assumptions serve in proofs. The others can excuse a failure."""
+
+    def __init__(self) -> None:
+        self.normality: Hypothesis | None = None
+        self.standing: list[Hypothesis] = []
+        self.possible: list[Hypothesis] = []
+        self.unread: str | None = None  # Why any later failure is in doubt.
+        self.unread_here: str | None = None  # The same, up to the next heading.
+        self.other_law: str | None = None  # The same, for moments and distributions.
+
+    def assume(self, hypothesis: Hypothesis) -> None:
+        self.standing = [*self.standing, hypothesis][-_MOST:]
+
+    def allow(self, hypothesis: Hypothesis) -> None:
+        stated = [each for each in self.possible if each.is_stated][-2 * _MOST :]
+        others = [each for each in self.possible if not each.is_stated][-_MOST:]
+        self.possible = sorted([*stated, *others, hypothesis], key=lambda each: each.line)
+
+    def end_section(self) -> None:
+        """Whether an assumption outlasts a heading is not known."""
+        for hypothesis in self.standing:
+            self.allow(hypothesis)
+        self.standing, self.unread_here = [], None
+
+    def drop(self, names: Collection[str]) -> None:
+        """Those about names that no longer mean the same."""
+
+        def kept(hypothesis: Hypothesis) -> bool:
+            sides = (side for statement in hypothesis.statements for side in statement.sides)
+            return names_in(sides, {}).isdisjoint(names)
+
+        self.standing, self.possible = [*filter(kept, self.standing)], [*filter(kept, self.possible)]
+
+
+def hypothesis_of(model: Model, text: str, line: int, is_stated: bool) -> Hypothesis | None:
+    """None if it cannot be given."""
+    trial = model.copy()
+    try:
+        assume(trial, [next(iter(readings(text, model.scope))).text])
+    except ExactregError:
+        return None
+    statements = tuple(trial.given[len(model.given) :])
+    return Hypothesis(
+        statements, ", ".join(worded(each, trial.scope) for each in statements), line, is_stated
+    )
+
+
+def normality_of(model: Model, line: int) -> Hypothesis | None:
+    """That the random symbols are normal, unless there are none or the model says so."""
+    randoms = model.scope.randoms
+    if not randoms or any(given.predicate == Predicate.NORMAL for given in model.given):
+        return None
+    statement = Statement(Predicate.NORMAL, tuple(model.scope.leaves[name] for name in randoms))
+    return Hypothesis((statement,), f"normal({', '.join(randoms)})", line, True)

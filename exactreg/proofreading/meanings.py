@@ -1,0 +1,304 @@
+"""What the names mean at one place in the notes, and how far each meaning can be trusted."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
+
+from exactreg.errors import ExactregError, require
+from exactreg.proof.language.abbreviations import Head, head_of
+from exactreg.proof.language.declarations import named_model
+from exactreg.proof.language.guesses import name_of
+from exactreg.proof.language.limits import TYPED
+from exactreg.proof.language.model import Model
+from exactreg.proof.language.scope import Scope, Token, plain
+from exactreg.proof.language.spelling import spell_shape
+from exactreg.proof.language.terms import Op, Term
+from exactreg.proof.language.tokens import tokenize
+from exactreg.proof.language.wording import worded
+from exactreg.proofreading.advice import declaring
+from exactreg.proofreading.checking import term_of
+from exactreg.proofreading.cues import Shaped
+from exactreg.proofreading.items import Declaration
+from exactreg.proofreading.models import aliases, declared_names, is_idle, names_in, with_lines, with_names
+
+# The models' names that many books use for something else, and those of them that few use as the models do.
+_CONTESTED = ("G", "C", "J", "r", "b", "e", "M", "P")
+_RARE = ("G", "C", "J", "r")
+_MOST_DIMS = 6
+_PARAMETERS = ("beta", "beta0", "beta1")
+_SIZES = {"N": "n", "K": "k", "p": "k"}
+
+
+class Former(NamedTuple):
+    """The model as it was before a name was redefined."""
+
+    model: Model
+    line: int
+    lingers: bool  # Authors go on to use both meanings, as of RSS for any coefficients and for the best.
+
+
+class Meanings:
+    def __init__(self, model: str | None) -> None:
+        self.model = self.base = named_model(model)
+        self.own: set[str] = set()  # The abbreviations that the notes or their declarations define.
+        self.used: set[str] = set()  # The names that a step has held.
+        self.formers: dict[str, Former] = {}
+        self.notes: dict[str, str] = {}  # How a name got its meaning, if not as it was written.
+        self.doubts = {  # Why a name may mean something else.
+            name: f"The notes may mean something else by {name} than the model does."
+            for name in _RARE
+            if name in self.base.let
+        }
+        self._shapes: dict[str, tuple[Shaped, int]] = {}  # Given in words, and declared once needed.
+        self._described: set[str] = set()
+        self._loose: set[str] = set()
+        self._questioned: set[str] = set()
+        self.unread: dict[str, tuple[str, ...]] = {}  # Definitions that failed, and what each one lacks.
+        self.error_terms: set[str] = set()
+        self.latest = self.latest_body = ""  # The name that was last defined, and how its formula was read.
+        self._calls: dict[str, str] = {}  # Patterns such as SE(b_1), each with the one name that it is.
+
+    def declare(self, lines: Sequence[Declaration]) -> set[str]:
+        """Declarations leave no doubt about their names, which are returned."""
+        self.model, names = with_lines(self.model, lines), set[str]()
+        for key in declared_names(lines):
+            head = head_of(key, self.model.scope.letters)
+            names.update(self.model.scope.find(head.name) or self.model.scope.find(head.stem))
+        for name in names:
+            self._forget(name)
+        self.own |= names
+        return names
+
+    def _forget(self, name: str) -> None:
+        for record in (self.doubts, self.notes, self.formers):
+            record.pop(name, None)
+        self._described.discard(name)
+        self._loose.discard(name)
+        self._questioned.discard(name)
+
+    def loosen(self, name: str, why: str) -> None:
+        """The name has this meaning only until the notes give it another."""
+        self._loose.add(name)
+        self.doubts.setdefault(name, why)
+
+    def unsettle(self, name: str, why: str) -> None:
+        if name not in self.doubts:
+            self.doubts[name] = why
+            self._questioned.add(name)
+
+    def reaffirm(self, name: str) -> None:
+        """The notes have shown again what they mean by the name."""
+        if name in self._questioned | self._loose:
+            self._questioned.discard(name)
+            self._loose.discard(name)
+            self.doubts.pop(name, None)
+
+    def generalise(self, latex: str) -> None:
+        """The words let a name stand for anything, where the model has a formula for it."""
+        head = self.head(latex)
+        for name in self.model.scope.find(head.name) if head and not head.indices else ():
+            if name in self.model.let and name not in self.own:
+                self.unsettle(name, f"The notes let {name} be arbitrary.")
+
+    def spelled(self, latex: str) -> str:
+        for pattern, name in self._calls.items():
+            latex = re.sub(pattern, f" {{{name}}} ", latex)
+        return latex.strip()
+
+    def head(self, latex: str) -> Head | None:
+        """The side as a name that could be defined."""
+        head = name_of(latex, self.model.scope)
+        return None if not head or head.name in self.model.scope.letters else head
+
+    def named(self, latex: str, head: Head) -> str | None:
+        """The declared name that a side is, or is an entry of. None if it has no meaning that is sure."""
+        scope = self.model.scope
+        if (definition := scope.definition(head.stem, head.indices)) and definition.parameters:
+            return head.stem
+        if head.parameters:
+            return None
+        try:
+            reading, term = term_of(self.model, latex)
+        except ExactregError:
+            return None
+        if not reading.is_sure:
+            return None
+        if names := scope.find(head.name) or scope.find(head.stem):
+            return names[0]
+        return next((node.value for node in term.walk() if node.op == Op.NAME), head.stem)
+
+    def written(self, terms: Iterable[Term]) -> set[str]:
+        """The names in the terms, and in the notes' own definitions of them."""
+        return names_in(terms, {name: self.model.let[name] for name in self.own & self.model.let.keys()})
+
+    def confirm(self, terms: Iterable[Term]) -> None:
+        """A true step shows that the notes mean what the model does by its rarer names."""
+        for name in names_in(terms, {}) & set(_RARE) - self.own:
+            self.doubts.pop(name, None)
+
+    def is_described(self, terms: Iterable[Term]) -> bool:
+        return bool(self._described & names_in(terms, self.model.let))
+
+    def is_unclaimed(self, name: str) -> bool:
+        """Whether the notes have yet to show that they use this name as it is declared."""
+        is_loose = name in self._loose or (name in self._described and is_idle(self.model, name))
+        return is_loose or (name in _CONTESTED and name not in self.own and name not in self.used)
+
+    def is_definable(self, name: str) -> bool:
+        model = self.model
+        return name not in model.scope.dims and (name not in model.symbols or is_idle(model, name))
+
+    def brings_symbols(self, name: str, term: Term) -> bool:
+        """Whether a new formula for a name holds symbols that are foreign to its old one, as weights are."""
+        model = self.model
+        if name not in model.let:
+            return False
+        familiar = names_in([model.let[name]], model.let) | self.base.symbols.keys()
+        for given in model.given:
+            if (tied := names_in(given.sides, model.let)) & familiar & model.symbols.keys():
+                familiar |= tied
+        return bool(names_in([term], model.let) & model.symbols.keys() - familiar - set(_PARAMETERS))
+
+    def varies(self, name: str, term: Term) -> bool:
+        """Whether this gives the residuals, or their sum of squares, for any coefficients."""
+        nodes = list(term.walk())
+        has_parameters = any(node.op == Op.NAME and node.value in _PARAMETERS for node in nodes)
+        is_criterion = bool({"rss", "e"} & {*aliases(self.model, name)})
+        estimates = {"b", "b0", "b1"} & names_in([term], self.model.let) & self.model.let.keys()
+        return is_criterion and has_parameters and not estimates
+
+    def define(self, latex: str, head: Head, body: str, line: int, lingers: bool = False) -> Term | None:
+        """Gives the name its meaning, or raises an error and changes nothing. A function has no term."""
+        before = self.model
+        with suppress(ExactregError):  # If the body's index is renamed, so is the head's.
+            head = name_of(latex, before.scope, term_of(before, body)[0].guesses) or head
+        if head.parameters and self._takes(head, body):
+            model = self.with_parameters(head, body)
+            reading, term = term_of(model, body)
+            model, name, lingers = with_names(model, {}, {head.key: reading.text}), head.stem, True
+            for each in model.symbols.keys() - before.symbols.keys():
+                self._described.add(each)
+                self.notes[each] = f"{each} is {spell_shape(model.symbols[each].shape)}, to fit line {line}."
+        else:
+            reading, term = term_of(before, body)
+            key = re.sub(r"[\W_]", "", "".join(map(plain, (head.name, *head.parameters))))
+            model = with_names(before, {}, {key if head.parameters else head.key: reading.text})
+            name = key if head.parameters else head.name if head.name in model.let else head.stem
+            if head.parameters:
+                self._calls[_as_pattern(latex)] = key
+        for guess in () if reading.is_sure else reading.guesses:
+            require(
+                plain(guess.partition(" as ")[0]) not in self.unread,
+                "It rests on a definition that was not read.",
+            )
+        doubt = next((self.doubts[each] for each in sorted(self.written([term]) & self.doubts.keys())), None)
+        self.model = model
+        olds = before.scope.find(name)
+        for old in olds:
+            self._forget(old)
+            self._unsettle_dependants(before, old, line)
+        if olds or lingers:
+            self.formers[name] = Former(before, line, lingers)
+        self.own.add(name)
+        self.latest, self.latest_body = name, worded(term, model.scope)
+        if reading.guesses:
+            self.notes[name] = f"Line {line} is read with {' and '.join(reading.guesses)}."
+        if doubt or not reading.is_sure:
+            self.doubts[name] = doubt or f"Books differ on the names by which line {line} defines {name}."
+        return None if head.parameters else term
+
+    def _unsettle_dependants(self, before: Model, name: str, line: int) -> None:
+        """After a new betahat, the model's residuals may no longer be those of the notes."""
+        roots = set(aliases(before, name))
+        if name in _CONTESTED and name not in self.used:
+            return
+        for other in self.model.let.keys() & before.let.keys() - {name}:
+            if other in roots or roots & names_in([before.let[other]], before.let):
+                self.doubts.setdefault(other, f"{other} rests on {name}, which line {line} redefines.")
+
+    def _takes(self, head: Head, body: str) -> bool:
+        """Whether the body holds each parameter, and holds it only where it is written."""
+        scope = self.model.scope
+        known = {name for each in head.parameters for name in scope.find(each)}
+        with suppress(ExactregError):
+            reading, _ = term_of(self.model, body)
+            tokens = tokenize(reading.text, scope, TYPED)
+            written = {token.text for token, after in pairwise(tokens) if not _is_call(token, after, scope)}
+            hidden = names_in(
+                [self.model.let[each] for each in written - known if each in self.model.let], self.model.let
+            )
+            roots = {root for name in known for root in (name, *aliases(self.model, name))}
+            return len(known) < len(head.parameters) or (known <= written and not roots & hidden)
+        return True
+
+    def with_parameters(self, head: Head, body: str) -> Model:
+        """The model with a function's new parameters as symbols, of a shape under which the body is read."""
+        new = [each for each in head.parameters if not self.model.scope.find(each)]
+        errors = []
+        for shape in self._usual_shapes() if new else ():
+            if model := declaring(self.model, [f"{each}: {shape}" for each in new]):
+                try:
+                    term_of(model, body)
+                except ExactregError as error:
+                    errors.append(error)
+                else:
+                    return model
+        if errors:
+            raise errors[0]
+        return self.model
+
+    def _usual_shapes(self) -> Iterator[str]:
+        yield "scalar"
+        yield from (f"{size} x 1" for size in reversed(self.model.scope.dims))
+
+    def describe(self, shaped: Shaped, line: int) -> None:
+        """Note the shape that the words give a name. It may take over a name that is not yet spoken for."""
+        if (head := self.head(shaped.name)) and not head.indices and not head.parameters:
+            self._shapes[plain(head.name)] = shaped._replace(name=head.name), line
+            for name in self.model.scope.find(head.name):
+                if self.is_unclaimed(name):
+                    self.declare_described(name)
+
+    def declare_described(self, name: str) -> bool:
+        """Declare a name by the shape that the words gave it, if they did."""
+        if not (found := self._shapes.pop(plain(name), None)):
+            return False
+        (name, sizes, properties), line = found
+        dims = self.model.scope.dims
+        sizes = tuple(
+            re.sub(
+                r"\b[NKp]\b",
+                lambda m: _SIZES[m[0]] if m[0] not in dims and _SIZES[m[0]] in dims else m[0],
+                size,
+            )
+            for size in sizes
+        )
+        text = ", ".join([f"{name}: {' x '.join(sizes) or 'scalar'}", *properties])
+        before, model = self.model, declaring(self.model, [text])
+        if not model or len(model.scope.dims) > _MOST_DIMS:
+            return False
+        if any(
+            before.scope.leaves[old].shape == model.symbols[name].shape
+            for old in before.scope.find(name)
+            if old in before.let
+        ):
+            return False
+        self.model = model
+        self._forget(name)
+        self._described.add(name)
+        self.notes[name] = f"The words near line {line} are read as {text}."
+        self.doubts[name] = f"Only words say what {name} is, and they may say more than was read."
+        return True
+
+
+def _is_call(token: Token, after: Token, scope: Scope) -> bool:
+    definition = scope.definition(token.text, token.indices) if token.kind == "defined" else None
+    return bool(definition and definition.parameters and after.kind == "(")
+
+
+def _as_pattern(latex: str) -> str:
+    """Matches this LaTeX however it is spaced, and whatever the size of its brackets."""
+    pieces = re.findall(r"\\[A-Za-z]+|\S", re.sub(r"\\(?:left|right)(?![a-z])", "", latex))
+    return r"(?<![A-Za-z\\])" + r"\s*(?:\\(?:left|right)\s*)?".join(map(re.escape, pieces))
