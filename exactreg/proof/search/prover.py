@@ -69,7 +69,7 @@ _PLANS = (
     Plan(100_000, 1500, 3, heavy_inverses=True),
     Plan(10**9, 5000, 4),
 )
-_TERSE_PLANS = 3  # A terse proof is a first try, which must fail quickly.
+_TERSE_PLANS = 1  # A terse proof is a first try, which must fail quickly.
 
 # What each subject knows of a statement's terms, and the routes to a proof in the order that they are tried.
 _PREPARERS: list[Preparer] = [
