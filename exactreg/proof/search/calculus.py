@@ -38,6 +38,10 @@ def by_functions(prover: Prover, statement: Statement) -> list[ProofStep] | None
     roots.learn_signs(prover, nodes)
     if all(known := list(map(prover.known, prover.meaning.facts(statement)))):
         return list(filter(None, known))
+    if predicate == Predicate.AT_LEAST and statement not in prover.claim.goals and sides[0].op == Op.ADD:
+        plain = tuple(without_squared_roots(prover, side) for side in sides)
+        if steps := _restated(prover, statement, plain, []):
+            return steps
     if predicate not in RELATIONS or not prover.is_ready:
         return None
     if predicate == Predicate.EQUAL and (step := prover.by_algebra(sides[0], sides[1])):

@@ -80,6 +80,9 @@ def by_optimum(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     search = _Completion(prover, point, value)
     logs_held = prover.claim.reachable(n for n in prover.claim.reachable([written]) if n.op == Op.LOG)
     scales = [variable for variable in logs_held if variable in point]
+    if len(point) == 1 and rest[0].shape == SCALAR and not scales and (part := search.rational(gap)):
+        premise = briefly_equal(prover, minus(*gap), part.term)
+        return [prover.step(statement, "optimum", premise, parts=[part.witness])] if premise else None
     squares = search.squares([variable for variable in point if variable not in scales])
     bounds = [search.bound(variable, written) for variable in scales]
     total = plus(*(times(part.weight, part.term) for part in (*squares, *bounds)))
@@ -131,6 +134,11 @@ def _sum_by_terms(body: Term, total: Term, count: Term) -> Term:
     """The sum of each term by itself, with what is the same in every row outside."""
     if not varies(body, total.value):
         return times(count, body)
+    if body.op == Op.LOG:
+        powers = powers_of(body.operands[0], {})
+        if any(not varies(factor, total.value) for factor in powers):
+            logs = (multiple(power, log_of(factor)) for factor, power in powers.items())
+            return _sum_by_terms(plus(*logs), total, count)
     moving = [each for each in body.operands if varies(each, total.value)]
     is_multiple = body.op in (Op.MUL, Op.DIV) and is_arithmetic(body) and len(moving) == 1
     if body.op in (Op.ADD, Op.NEG):
@@ -197,6 +205,19 @@ class _Completion:
         require(above and below, "A variable under a logarithm is not known to be positive.")
         witness: dict[str, object] = {"side": minus(*pair), "above": above, "below": below}
         return Part(self.write(weight), excess(self.prover, *pair), witness)
+
+    def rational(self, gap: list[Term]) -> Part | None:
+        """With the one variable in a divisor, the difference is a square times a positive quotient."""
+        prover, ((variable, best),) = self.prover, self.point.items()
+        divisors = (node.operands[1] for node in prover.claim.reachable(gap) if node.op == Op.DIV)
+        if variable not in prover.claim.reachable(divisors):
+            return None
+        from exactreg.proof.search.scalars.closed import ClosedForms
+
+        closed, side = ClosedForms(prover), minus(variable, best)
+        if not (core := closed.term(over(minus(*gap), shapes.power(side, 2)))):
+            return None
+        return Part(UNIT, times(core, shapes.power(side, 2)), {"side": side, "core": self.signs(core)})
 
     def squares(self, variables: list[Term]) -> list[Part]:
         """One square for each variable. The last holds just one, and each before it one more."""

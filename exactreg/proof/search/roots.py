@@ -71,9 +71,10 @@ def _learn_sign(prover: Prover, node: Term) -> None:
 
 
 def _nonzero(prover: Prover, radicand: Term) -> ProofStep | None:
-    """A random radicand can nearly always be zero, so it is not worth a search."""
+    """A radicand that is random, or holds a correlation, can nearly always be zero. It gets no search."""
     value = prover.meaning.value(radicand)
-    return prover.known(Fact(INVERTIBLE, value)) if value.is_random else prover.nonzero(radicand)
+    is_hopeless = value.is_random or without_squared_roots(prover, radicand) != radicand
+    return prover.known(Fact(INVERTIBLE, value)) if is_hopeless else prover.nonzero(radicand)
 
 
 def learn_factors(prover: Prover, term: Term) -> None:

@@ -2,11 +2,11 @@
 
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Index, Op, Term
+from exactreg.proof.language.terms import MOMENTS, SCALAR, Index, Op, Predicate, Term
 from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.lines import kept
-from exactreg.proof.search.words import matches
+from exactreg.proof.search.words import common_scalars, divided, matches
 from exactreg.proof.search.writing import Terms
 
 
@@ -18,7 +18,10 @@ def learn_products(prover: Prover, sums: list[Term]) -> None:
         ) not in prover.notes:
             prover.notes[key] = True
             uses = _moments_worked_out(prover, term.operands[0])
-            if product := as_product(prover, building.replaced(term, {use.old: use.new for use in uses})):
+            plain = building.replaced(term, {use.old: use.new for use in uses})
+            if (
+                product := as_product(prover, plain) or _with_weights(prover, plain)
+            ) and prover.meaning.value(building.minus(term, product)):
                 step = prover.by_algebra(
                     term, product, kept(prover, (), term, product), uses, idea="as-matrices"
                 )
@@ -60,12 +63,35 @@ def as_product(prover: Prover, total: Term) -> Term | None:
     return None if value is None else terms.polynomial(value)
 
 
-def _summed(prover: Prover, value: Polynomial, index: Index) -> Polynomial | None:
+def _with_weights(prover: Prover, total: Term) -> Term | None:
+    """Σ w_i x_i x_i' is X'WX, for the diagonal matrix W of positive data."""
+    meaning, ((body,), (index, *others)) = prover.meaning, (total.operands, total.value)
+    row = shapes.row([index], {})
+    columns = (prover.claim.leaves[s.name] for s in prover.claim.symbols.values() if s.shape == row.shape)
+    stated = [each.sides[0] for each in prover.claim.given if each.predicate == Predicate.GREATER]
+    value = meaning.value(body)
+    for column in columns if not others and not meaning.claim.axes else ():
+        if not any(building.name_of(each) == column.value for each in stated):
+            continue
+        weight = building.entry(column, row)
+        ((_, factor),) = meaning.value(weight).terms
+        if factor[0] in common_scalars(value):
+            diagonal = shapes.summed(building.times(weight, row, shapes.unary(Op.TRANSPOSE, row)), [index])
+            found = _summed(prover, divided(value, factor), index, meaning.value(diagonal))
+            if found is not None:
+                return Terms(meaning).polynomial(found)
+    return None
+
+
+def _summed(
+    prover: Prover, value: Polynomial, index: Index, weights: Polynomial | None = None
+) -> Polynomial | None:
     """The basis vectors u add up to a column of ones, and their products uu' to the identity."""
     meaning, terms = prover.meaning, Terms(prover.meaning)
     row = meaning.value(shapes.row([index], {}))
     ones, parts = meaning.ones(index.size), []
-    replacements = [(row * row.T, meaning.identity(index.size)), (row, ones), (row.T, ones.T)]
+    middle = weights or meaning.identity(index.size)
+    replacements = [(row * row.T, middle), (row, middle * ones), (row.T, ones.T * middle)]
     for monomial, coefficient in value.terms.items():
         part = meaning.collect(value.shape, [(monomial, coefficient)])
         for old, new in replacements:
@@ -73,7 +99,7 @@ def _summed(prover: Prover, value: Polynomial, index: Index) -> Polynomial | Non
                 part = meaning.collect(value.shape, context.around(new)).times(coefficient)
                 break
         else:
-            part = meaning.size(index.size) * part
+            part = (ones.T * weights * ones if weights else meaning.size(index.size)) * part
         if building.varies(terms.polynomial(part), [index]):
             return None
         parts.append(part)

@@ -36,6 +36,12 @@ class _Solved(NamedTuple):
     indices: tuple[Index, ...]
 
 
+def is_opaque(term: Term) -> bool:
+    """Whether the index algebra takes it for an unknown."""
+    is_large = term.op in (Op.INV, Op.DET) and term.operands[0].shape[0] not in (ONE, Size(2), Size(3))
+    return is_large or term.op in (Op.PINV, Op.RANK)
+
+
 class ClosedForms(Analysis):
     def __init__(self, prover: Prover) -> None:
         laws = [
@@ -73,12 +79,8 @@ class ClosedForms(Analysis):
         return None if value is None else self.ratios.written(value)
 
     def is_writable(self, term: Term) -> bool:
-        """Whether all its inverses are small enough to be written out."""
-        return not any(
-            node.op in (Op.PINV, Op.RANK, Op.WITHOUT)
-            or (node.op in (Op.INV, Op.DET) and node.operands[0].shape[0] not in (ONE, Size(2), Size(3)))
-            for node in self.theory.reachable([term])
-        )
+        """Whether it deletes no row, and all its inverses are small enough to be written out."""
+        return not any(node.op == Op.WITHOUT or is_opaque(node) for node in self.theory.reachable([term]))
 
     @cached_property
     def basic(self) -> set[str]:

@@ -6,6 +6,7 @@ from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.deriving import Deriver
 from exactreg.proof.search.scalars.lines import Line, backwards, chain, kept
+from exactreg.proof.search.scalars.restoring import with_rows_restored
 from exactreg.proof.search.scalars.signs import Signs
 from exactreg.proof.search.scalars.termwise import by_cancelling, by_terms, may_vanish
 from exactreg.proof.search.steps import ProofStep
@@ -21,6 +22,8 @@ def _signs(prover: Prover) -> Signs:
 def equation(prover: Prover, left: Term, right: Term) -> ProofStep | None:
     deriver = _signs(prover).deriver
     closed = deriver.closed
+    if step := with_rows_restored(prover, left, right):
+        return step
     if not closed.is_writable(building.minus(left, right)):
         return _by_definitions(prover, left, right) or (
             _by_names(deriver, left, right) or by_terms(closed, left, right) if left.shape == SCALAR else None

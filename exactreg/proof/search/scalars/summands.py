@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search.building import minus, replaced, zero_like
+from exactreg.proof.search.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.bridging import as_product
 from exactreg.proof.search.scalars.lines import Line, chain, kept
 from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.search.workspace import BRIEF
 from exactreg.proof.search.writing import Terms
 
 
@@ -18,7 +20,9 @@ def by_rows(prover: Prover, left: Term, right: Term) -> ProofStep | None:
     inside = [_means_inside(prover, side) for side in (left, right)]
     uses = list(_simplified(prover, minus(*inside)))
     first, second = (replaced(side, {use.old: use.new for use in uses}) for side in inside)
-    if not uses or not (middle := prover.equal(first, second)):
+    if not uses:
+        return _by_normal_forms(prover, left, right)
+    if not (middle := prover.equal(first, second)):
         return None
     lines = [
         Line(inside[0], "linearity"),
@@ -30,10 +34,34 @@ def by_rows(prover: Prover, left: Term, right: Term) -> ProofStep | None:
     return chain(prover, left, lines)
 
 
+def _by_normal_forms(prover: Prover, left: Term, right: Term) -> ProofStep | None:
+    """The matrix search cancels inverses, and then the sides are compared entry by entry."""
+    space, write, whole = prover.space, Terms(prover.meaning).polynomial, minus(left, right)
+    has_moment = any(node.op in MOMENTS for node in prover.claim.reachable([whole]))
+    if not any(
+        _is_weighted(prover, node)
+        for node in prover.claim.reachable([whole, *prover.claim.moments * has_moment])
+    ):
+        return None
+    if step := prover.by_algebra(left, right, idea="entrywise"):
+        return step
+    space.complete(BRIEF)
+    first, second = (write(space.normal(prover.meaning.value(side))) for side in (left, right))
+    if not (middle := prover.by_algebra(first, second, idea="entrywise")):
+        return None
+    ends = [space.equal(*map(prover.shown, pair)) for pair in ((left, first), (second, right))]
+    steps = [step for step in (ends[0], middle, ends[1]) if step and step.fact.matrix]
+    return linked(steps) if all(ends) and steps else None
+
+
+def _is_weighted(prover: Prover, term: Term) -> bool:
+    if term.op != Op.SUM or (term.shape[1] == ONE and _defines_rows(term)):
+        return False
+    return not as_product(prover, term)
+
+
 def _weighted_sums(prover: Prover, term: Term) -> list[Term]:
-    nodes = dict.fromkeys(prover.claim.reachable([term]))
-    sums = (node for node in nodes if node.op == Op.SUM and node.operands[0].op != Op.SUM)
-    return [node for node in sums if not as_product(prover, node) and not _defines_rows(node)]
+    return [node for node in prover.claim.reachable([term]) if _is_weighted(prover, node)]
 
 
 def _defines_rows(total: Term) -> bool:
