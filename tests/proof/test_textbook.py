@@ -12,10 +12,9 @@ UNKNOWN = {
     *(f"textbook-evidence/evidence-{number}" for number in (22, 44, 45, 46, 47)),
     # Few instances meet a given that makes a symbol a root.
     "textbook-evidence/evidence-70",
-    "textbook-calculus/allocation",
     "textbook-calculus/triangle",
     "textbook-entries/leverage-quarter",
-    "textbook-entries/studentised",
+    "textbook-unseen/later-jackknife-sum",
 }
 
 

@@ -26,6 +26,7 @@ from exactreg.proof.search.building import minus
 from exactreg.proof.search.chains import linked
 from exactreg.proof.search.inverses import Update, establish, rank_one_updates
 from exactreg.proof.search.obligations import Prover, Use
+from exactreg.proof.search.replacing import carry_divisors
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import Terms
@@ -120,6 +121,7 @@ def _by_closed_forms(prover: Prover, statement: Statement) -> list[ProofStep] | 
         keep = [name for name in keep if not prover.claim.is_random(let[name])]
     if len(uses) < len(found):
         return None
+    carry_divisors(prover, sides, closed, lambda old, form: prover.by_algebra(old, form, keep, uses))
     is_equation = statement.predicate == Predicate.EQUAL
     arithmetic = prover.by_algebra(new[0], new[1], keep, idea="common-denominator") if is_equation else None
     if not (rest := [arithmetic] if arithmetic else prover.prove(Statement(statement.predicate, new))):

@@ -45,6 +45,8 @@ def _semidefinite(prover: Prover, statement: Statement, sides: list[Shown], fact
         term = Term(Op.ADD, (term, Term(Op.NEG, (sides[1].term,), term.shape)), term.shape)
     zero = Term(Op.ZEROS, (), term.shape)
     weak = Statement(Predicate.AT_LEAST, statement.sides if len(sides) == 2 else (term, zero))
+    if not space.numerics.may_be_semidefinite(fact.matrix):
+        return None
     positivity = Positivity(space)
     if len(fact.matrix.terms) != 1 or not positivity.evident(fact.matrix):
         space.complete(space.effort // 2)

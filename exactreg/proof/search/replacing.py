@@ -1,9 +1,9 @@
 """Short steps of algebra that put equals for equals, and leave abbreviations closed where they can."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from exactreg.proof.language.terms import SCALAR, Op, Term
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep, equation
 
@@ -49,6 +49,21 @@ def _cancelled(term: Term) -> Term:
     ):
         parts = parts[0].operands[0], parts[1].operands[0]
     return term._replace(operands=parts)
+
+
+def carry_divisors(
+    prover: Prover,
+    terms: Sequence[Term],
+    rewritten: Callable[[Term], Term],
+    same: Callable[[Term, Term], ProofStep | None],
+) -> None:
+    """A divisor that is known not to be zero is still so once it is rewritten."""
+    for node in prover.claim.reachable(terms):
+        if node.op == Op.DIV and (new := rewritten(old := node.operands[1])) != old:
+            known = prover.nonzero(old)
+            if known and (step := same(old, new)):
+                statement = Statement(Predicate.INVERTIBLE, (new,))
+                prover.space.learn(prover.step(statement, "substitution", known, step))
 
 
 def joined(

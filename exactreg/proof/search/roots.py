@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import product
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact
@@ -21,7 +22,7 @@ from exactreg.proof.search.powers import (
     squared,
     without_squared_roots,
 )
-from exactreg.proof.search.replacing import by_replacing, joined
+from exactreg.proof.search.replacing import by_replacing, carry_divisors, joined
 from exactreg.proof.search.steps import ProofStep, equation, invertible
 from exactreg.proof.search.words import scalar_polynomial, single_letter
 
@@ -111,6 +112,9 @@ def by_equal_squares(prover: Prover, left: Term, right: Term) -> ProofStep | Non
     squares = [shapes.power(side, 2) for side in (left, right)]
     plain = [without_squared_roots(prover, squared(side, prover.claim.let)) for side in (left, right)]
     statement = Statement(Predicate.EQUAL, tuple(plain))
+    carry_divisors(
+        prover, [left, right], partial(without_squared_roots, prover), partial(by_replacing, prover)
+    )
     if plain == squares:  # Any other route would come back here, with fourth powers.
         premise = next(iter(by_matrices(prover, statement) or ()), None)
     elif not (premise := by_replacing(prover, squares[0], squares[1])) and (inner := prover.equal(*plain)):
@@ -139,10 +143,12 @@ def root_relations(prover: Prover, nodes: list[Term], by_values: bool) -> Iterat
         if by_values and roots and node.shape == SCALAR and node.op in (Op.NAME, Op.ADD)
     ]
     products = [powers_of(term, let) for term in (*roots, shapes.number(2), *others)]
+    nested = set(prover.claim.reachable(root.operands[0] for root in roots))
     basic: list[tuple[Term, Powers]] = []
     for root, powers in zip(roots, in_common_factors(prover, products, by_values)):
         learn_signs(prover, [root])
-        for new in _products(prover, powers, basic[:_MOST_BASIC_ROOTS]):
+        is_waiting = not by_values and root in nested  # The root around it has the first turn.
+        for new in _products(prover, powers, basic[:_MOST_BASIC_ROOTS]) if not is_waiting else ():
             if step := by_equal_squares(prover, root, new):
                 _carry_nonzero(prover, Use(step, root, new))
                 yield Use(step, root, new)

@@ -238,7 +238,11 @@ class Signs:
     def _by_squaring(self, statement: Statement, value: Ratio) -> Iterator[Term]:
         """a - b is ((a - b)² + (a² - b²))/2a, and the second bracket has no root."""
         ratios = self.ratios
-        if len(statement.sides) == 2 and any(atom.op == Op.SQRT for atom in ratios.atoms(value)):
+        if (
+            statement in self.theory.goals
+            and len(statement.sides) == 2
+            and any(atom.op == Op.SQRT for atom in ratios.atoms(value))
+        ):
             left, right = map(ratios.of, statement.sides)
             for a, b in ((left, right), (-right, -left)):
                 if a and self._may_be_nonnegative(ratios.written(a)):
