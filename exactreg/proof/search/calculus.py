@@ -39,8 +39,8 @@ def by_functions(prover: Prover, statement: Statement) -> list[ProofStep] | None
     if all(known := list(map(prover.known, prover.meaning.facts(statement)))):
         return list(filter(None, known))
     if predicate == Predicate.AT_LEAST and statement not in prover.claim.goals and sides[0].op == Op.ADD:
-        plain = tuple(without_squared_roots(prover, side) for side in sides)
-        if steps := _restated(prover, statement, plain, []):
+        rootless = tuple(without_squared_roots(prover, side) for side in sides)
+        if steps := _restated(prover, statement, rootless, []):
             return steps
     if predicate not in RELATIONS or not prover.is_ready:
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
@@ -65,7 +65,7 @@ def stating(fact: Fact, rule: str, *premises: ProofStep, **witness: object) -> P
         case FactKind.INVERTIBLE | FactKind.BASIS | FactKind.DIAGONAL:
             statement = Statement(Predicate(fact.kind), sides[:1])
         case _:
-            assert_never(fact.kind)
+            raise AssertionError(f"A {fact.kind} fact is stated only in its own words.")
     return ProofStep(statement, fact, rule, premises, witness)
 
 

@@ -153,6 +153,9 @@ class Laws:
 
     def student(self, statement: Statement) -> ProofStep:
         statistic, df = statement.sides
+        signs = self.prover.space.known(FactKind.SEMIDEFINITE)
+        if any(step.rule == "proviso" and step.fact.matrix.is_random for step in signs):
+            raise UnprovedError  # A radicand that is negative by chance would change the law.
         whole = self.forms.scalars(statistic)
         roots = whole.where(lambda term: term.op == Op.SQRT)
         z, square = (whole / roots).times(), self.forms.squared(roots)

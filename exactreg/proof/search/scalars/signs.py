@@ -35,7 +35,7 @@ class Signs:
             statement = Statement(
                 Predicate.AT_LEAST if fact.kind == SEMIDEFINITE else Predicate.UNEQUAL, sides
             )
-        for form in self._candidates(statement, subject, fact.kind, is_goal):
+        for form in self._candidates(subject, fact.kind, is_goal):
             if (premises := self._plain(form, fact.kind, subject)) is None:
                 continue
             equality = None
@@ -160,9 +160,7 @@ class Signs:
     def _value(self, term: Term) -> Ratio | None:
         return self.givens.value(term)
 
-    def _candidates(
-        self, statement: Statement, subject: Term, kind: FactKind, is_goal: bool
-    ) -> Iterator[Term]:
+    def _candidates(self, subject: Term, kind: FactKind, is_goal: bool) -> Iterator[Term]:
         """Terms that equal the subject, the simplest first."""
         ratios = self.ratios
         yield subject
@@ -192,7 +190,6 @@ class Signs:
                     yield form
             if depth == 0 and kind == SEMIDEFINITE:
                 yield from self._termwise(shallow)
-                yield from self._by_squaring(statement, shallow)
 
     def _from_least_sizes(self, value: Ratio) -> Term | None:
         """A polynomial in sizes, such as abm - a - b + 1, in powers of what each has above its least."""
@@ -234,20 +231,6 @@ class Signs:
         if whole := as_one_sum(self.closed, value):
             body = self.ratios.written(self.ratios.of(whole.operands[0]), 0)
             yield building.summed(body, whole.value, self.theory)
-
-    def _by_squaring(self, statement: Statement, value: Ratio) -> Iterator[Term]:
-        """a - b is ((a - b)² + (a² - b²))/2a, and the second bracket has no root."""
-        ratios = self.ratios
-        if (
-            statement in self.theory.goals
-            and len(statement.sides) == 2
-            and any(atom.op == Op.SQRT for atom in ratios.atoms(value))
-        ):
-            left, right = map(ratios.of, statement.sides)
-            for a, b in ((left, right), (-right, -left)):
-                if a and self._may_be_nonnegative(ratios.written(a)):
-                    squares = minus(ratios.written(a * a), ratios.written(b * b))
-                    yield over(added([raised(ratios.written(a - b), 2), squares]), ratios.written(a + a))
 
     def _arranged(self, value: Ratio, whole: Term, depth: int) -> Term | None:
         """The value as a product of factors that are each plainly not negative."""

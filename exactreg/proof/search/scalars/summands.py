@@ -49,7 +49,7 @@ def _by_normal_forms(prover: Prover, left: Term, right: Term) -> ProofStep | Non
     first, second = (write(space.normal(prover.meaning.value(side))) for side in (left, right))
     if not (middle := prover.by_algebra(first, second, idea="entrywise")):
         return None
-    ends = [space.equal(*map(prover.shown, pair)) for pair in ((left, first), (second, right))]
+    ends = [space.equal(prover.shown(a), prover.shown(b)) for a, b in ((left, first), (second, right))]
     steps = [step for step in (ends[0], middle, ends[1]) if step and step.fact.matrix]
     return linked(steps) if all(ends) and steps else None
 
