@@ -3,6 +3,7 @@
 import pytest
 
 import exactreg as er
+from exactreg.proof.language.files import parse_claims
 
 
 @pytest.mark.parametrize(
@@ -45,3 +46,77 @@ def test_verdicts(claim, status):
 def test_what_is_refused(claim, message):
     with pytest.raises(er.ExactregError, match=message):
         er.verify(claim)
+
+
+def read(text):
+    *lines, claim = text.split("; ")
+    return parse_claims("\n".join([*lines, f"claim {claim}"])).entries[-1].claim
+
+
+@pytest.mark.parametrize(
+    ("latex", "plain"),
+    [
+        (r"{\bf X}'{\bf y} = \mathbf{X^\top X}\boldsymbol{\hat{\beta}}", "X'y = X'X betahat"),
+        (r"\mathbf{(X^{\rm T} X)^{-1}} = (X^{\mathsf T}X)^{\prime -1}", "inv(X'X) = inv(X'X)'"),
+        (r"\operatorname { Var } ( \mathbf { y } ) = \mbox{var}\{\vec y\}", "Var(y) = Var(y)"),
+        (r"\mathbb{V}[b] = \mathbb{C}\text{ov}(\hat\beta_{OLS})", "Var(b) = Var(b)"),
+        (r"\frac12 H = {H \over n} - \dfrac 1n H", "(1/2)*H = H/n - (1/n)*H"),
+        (r"\mathbf{1}'e = \iota'y + 1_n^T y", "ones'e = ones'y + ones(n)'y"),
+        (r"MX = 0_{n \times k} + \mathbf{O}_{n,k}", "MX = zeros(n,k) + zeros(n,k)"),
+        (r"e'X = \mathbf{0}^T", "e'X = 0"),
+        (r"H = I_{n\times n} - I \left(H - M\right)", "H = I(n) - I*(H - M)"),
+        (r"\langle y, Hy\rangle = \|e\|^2_2", "y'(Hy) = e'e"),
+        (r"\operatorname{tr} H M = 0", None),
+        (r"\mathbb{E} y_i = \operatorname{tr} H", "E(y_i) = tr(H)"),
+        (r"SS_{\text{tot}} = \text{SS}_\text{reg} + SS_{Res}", "tss = ess + rss"),
+        (r"R^2_{adj} = R_{\text{adj}}^2", "R2adj = R2adj"),
+        (
+            r"\left[\begin{array}{c|c} H & X \\ X' & G \\ \end{array}\right] = 0",
+            "vstack(hstack(H,X),hstack(X',G)) = 0",
+        ),
+        (r"\begin{vmatrix} n & 1 \\ 1 & k \end{vmatrix} = 0", "det(vstack(hstack(n,1),hstack(1,k))) = 0"),
+        (r"\sum_1^n e_i = \sum_{1 \le j \le n} e_j", "sum(e_i) = sum_j(e_j)"),
+        (r"\sum_{\substack{j=1 \\ j \ne i}}^n h_{ij} = 1", "sum_{j!=i}(h_ij) = 1"),
+        (r"\prod_{i=1}^n \sigma e^{-y_i^2} = 1", "sigma^n*exp(sum(-y_i^2)) = 1"),
+        (r"use standard; let N = n; let p = k - 1; \sum_{i=1}^N 1 = tr(I_p)", "sum(1) = tr(I(k-1))"),
+        (r"use simple; \overline{xy} = \overline{x^2}", "mean(x_i*y_i) = mean(x_i^2)"),
+        (r"use simple; let s_x = Sxx; s^2_x = {s_x}^2", "s_x^2 = s_x^2"),
+        (r"use simple; z1_i: data; z_{1i} = z_{i1}", "z1_i = z1_i"),
+        (r"X1: n x k; M_X1: n x n; \mathbf{M}_{\mathbf{X}_1}X_1 = X^{\top\top}_1", None),
+        (r"X1: n x k; M_X1: n x n; X^\top_1\mathbf{M}_{\mathbf{X}_1} = 0", "X1'M_X1 = 0"),
+        (r"bstar, b_ridge: k x 1; b^* = b^{\mathrm{ridge}}", "bstar = b_ridge"),
+        (r"a: k x 1; \frac{d}{da} a'a = \nabla_{a} a'a", "diff(a'a, a) = diff(a'a, a)"),
+        (r"a, d, x: scalar; \frac{da}{dx} = 1", "d*a/(d*x) = 1"),
+        (r"G^{-1}_{jj} = 1", None),
+        (r"\prod_i y_i = 1", None),
+        (r"\sum_{i<j} h_{ij} = 1", None),
+        (r"\|X\|_F = 1", None),
+        (r"\begin{cases} 1 \end{cases} = 1", None),
+        (r"\begin{pmatrix} 1 & 2 \\ 3 \end{pmatrix} = 0", None),
+        (r"I(\beta) = b", None),
+        (r"let b = 2 beta; b_{OLS} = b", None),
+    ],
+)
+def test_what_authors_write(latex, plain):
+    if plain is None:
+        with pytest.raises(er.ExactregError):
+            read(latex)
+    else:
+        assert read(latex).goals == read("; ".join([*latex.split("; ")[:-1], plain])).goals
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        (r"\frac{\partial^2 S}{\partial a \partial a^T} = 2X'X", "proved"),
+        (r"\nabla^2 S(a) = X'X", "refuted"),
+        (r"\frac{\partial Xa}{\partial a'} = X", "proved"),
+        (r"\frac{\partial a'X'}{\partial a} = X'", "proved"),
+        (r"\frac{\partial f(\sigma^2)}{\partial \sigma^2} = 2\sigma^2", "proved"),
+        (r"\frac{\partial f(\sigma^2)}{\partial \sigma^2} = 4\sigma^3", "refuted"),
+        ("f(n) = n^2", "proved"),
+    ],
+)
+def test_derivatives(claim, status):
+    let = {"S(a)": r"\|y - Xa\|^2", "f(sigma2)": r"\sigma^4"}
+    assert er.verify(claim, model="standard", symbols={"a": {"shape": ["k", 1]}}, let=let).status == status

@@ -12,20 +12,17 @@ from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.abbreviations import Head, head_of
+from exactreg.proof.language.alternatives import alternatives, likelier
+from exactreg.proof.language.edits import Edit
 from exactreg.proof.language.faults import Fault, fault_of
 from exactreg.proof.language.latex import translated
 from exactreg.proof.language.limits import TYPED
+from exactreg.proof.language.mending import mends
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.rewording import (
-    Edit,
-    alternatives,
-    is_one_name,
-    mends,
-    reindexed,
-)
+from exactreg.proof.language.renaming import reindexed
 from exactreg.proof.language.scope import Scope
 from exactreg.proof.language.tidying import tidied
-from exactreg.proof.language.tokens import CALLED, SQUARED
+from exactreg.proof.language.tokens import CALLED, SQUARED, tokenize
 
 MAX_READINGS = 8
 _MAX_CHARACTERS = 40_000  # Read in all, over the attempts at one text.
@@ -69,6 +66,9 @@ def readings(text: str, scope: Scope, *, is_term: bool = False) -> Iterator[Read
             errors.append((-1 if is_attempt and is_misfit else _weight(reading, fault, bool(others)), error))
             pending += others
         else:
+            if usual := edited(reading, likelier(reading.text, parser.tokens), is_attempt):
+                pending += usual
+                continue
             found += 1
             yield reading
             pending[:0] = edited(reading, alternatives(reading.text, parser, scope), False)
@@ -78,6 +78,8 @@ def readings(text: str, scope: Scope, *, is_term: bool = False) -> Iterator[Read
 
 def _weight(reading: Reading, fault: Fault, has_mends: bool) -> int:
     """How telling an error is. A misfit counts only if no doubtful guess may have caused it."""
+    if fault.kind == "notation" and fault.name:
+        return 100
     if fault.kind == "variable" or (fault.kind == "name" and not has_mends and reading.is_sure):
         return 99
     if reading.is_sure:
@@ -116,4 +118,19 @@ def _name(text: str, is_word: bool, scope: Scope) -> str | None:
         if not re.fullmatch(SQUARED, square[1]) or scope.find(square[1]) or re.search("_[ijl]$", square[1]):
             return None
         return f"{square[1]}2"
-    return text if is_one_name(text, is_word, scope) else None
+    return text if _is_one_name(text, is_word, scope) else None
+
+
+def _is_one_name(text: str, is_word: bool, scope: Scope) -> bool:
+    """Rather than a product, as Xb and AY are."""
+    if not re.fullmatch(r"[^\W\d_][\w\u0300-\u036f]*(?:(?<=_)\{?\(?-?[a-z]\)?\}?)?", text):
+        return False
+    stem = text.partition("_")[0]
+    if re.search(r"_[ijl][^\W\d]_|_[0-9][^\W\dijl]", text):  # As in x_iy_i.
+        return False
+    if is_word or scope.find(text) or re.fullmatch(r".[0-9]*|SS\w*|MS\w*|[RET]SS|se|Var", stem):
+        return True
+    try:
+        return len(tokenize(text, scope, TYPED)) == 2
+    except ExactregError:
+        return len(stem) > 2 and stem.isascii()

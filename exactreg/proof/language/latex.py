@@ -50,7 +50,7 @@ def _constant(found: re.Match[str]) -> _Pieces:
     """1_n, 0_{n×k} or 0_{nk}. A letter with one size may be a name."""
     sizes = re.sub(r"\s", "", found[2] or found[3] or "").replace("×", ",")
     sizes = ",".join(sizes) if re.fullmatch("[a-z]{2}", sizes) and found[1] in "01" else sizes
-    if found[1] in "Oι" and "," not in sizes:
+    if (found[1] in "Oι" and "," not in sizes) or (found[1] == "ones" and found[3]):
         return (0,)
     return (f" {'zeros' if found[1] in '0O' else 'ones'}({sizes})",)
 
@@ -85,7 +85,7 @@ _REWRITES: tuple[_Rewrite, ...] = (
     (r"[∇∂]_(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\w))", lambda found: ("\\frac{∂}{∂", 2 if found[2] else 1, "}")),
     # The Euclidean norm, and constants with their sizes.
     (r"(‖|\|\|)(\^(?:2|\{2\}))?_(?:2|\{2\})", lambda found: (1, 2) if found[2] else (1,)),
-    (r"(?<![\w.^])(?<![_^]\{)(?<!\^-)([01O]|ones|ι)_(?:\{([^{}]*)\}|(\w))", _constant),
+    (r"(?<![\w.^])(?<![_^]\{)(?<!\^-)([01O]|ones|ι)_(?:\{([^{}]*)\}|(\w)(?![0-9]))", _constant),
     (r"I_\{\s*([^{}×\s]+)\s*×\s*\1\s*\}", ("I_{", 1, "}")),
     (r"[ₐ-ₜ₀-₉₊₋₌]{0,40}[ᵢⱼ₊₋₌][ᵢⱼₐ-ₜ₀-₉₊₋₌]*", _lowered),
     (r"(?<=\})ⁿ", ("^n",)),

@@ -64,7 +64,9 @@ def _label(base: str, superscript: str) -> str | None:
     """What a superscript adds to a name, if it is no exponent."""
     if re.fullmatch(r"\([0-9]\)", superscript):
         return f"sup{superscript[1]}"
-    is_word = re.fullmatch("[A-Za-z]{3,}[0-9]?|(?!T)[A-Z]{2}[0-9]?|ls", superscript) and base.strip() != "e"
+    is_word = re.fullmatch("[A-Za-z]{3,}[0-9]?|(?!T)[A-Z]{2}[0-9]?|ls", superscript) and not re.search(
+        "(?<![a-z])e$", base
+    )
     return superscript if is_word else _MARKS.get(superscript)
 
 
@@ -109,7 +111,7 @@ def _joined(parts: Iterable[list[Cell]]) -> list[Cell]:
 
 def _name_scripts(scripts: Sequence[list[Cell]], before: str) -> list[Cell]:
     """Labels, then the subscript, then powers and primes."""
-    labels, lower, upper = [], [], []
+    labels, lower, upper = (list[list[Cell]]() for _ in range(3))
     for script in scripts:
         is_limit = re.search("(?:sum|Σ)$", before)
         if script[0][0] == "_":
