@@ -22,6 +22,10 @@ class Hypothesis(NamedTuple):
         bool  # The notes say that they assume it. Otherwise it is only an equation that does not follow.
     )
 
+    @property
+    def names(self) -> set[str]:
+        return names_in((side for statement in self.statements for side in statement.sides), {})
+
 
 class Assumptions:
     """Only normality and the `standing` assumptions serve in proofs. The others can excuse a failure."""
@@ -42,20 +46,16 @@ class Assumptions:
         others = [each for each in self.possible if not each.is_stated][-_MOST:]
         self.possible = sorted([*stated, *others, hypothesis], key=lambda each: each.line)
 
-    def end_section(self) -> None:
-        """Whether an assumption outlasts a heading is not known."""
-        for hypothesis in self.standing:
-            self.allow(hypothesis)
-        self.standing, self.unread_here = [], None
+    def end_section(self, own: Collection[str]) -> None:
+        """What is assumed of the notes' `own` symbols is part of their meaning. Anything else may lapse."""
+        standing, self.standing, self.unread_here = self.standing, [], None
+        for hypothesis in standing:
+            (self.allow if hypothesis.names.isdisjoint(own) else self.assume)(hypothesis)
 
     def drop(self, names: Collection[str]) -> None:
         """Those about names that no longer mean the same."""
-
-        def kept(hypothesis: Hypothesis) -> bool:
-            sides = (side for statement in hypothesis.statements for side in statement.sides)
-            return names_in(sides, {}).isdisjoint(names)
-
-        self.standing, self.possible = [*filter(kept, self.standing)], [*filter(kept, self.possible)]
+        self.standing = [each for each in self.standing if each.names.isdisjoint(names)]
+        self.possible = [each for each in self.possible if each.names.isdisjoint(names)]
 
 
 def hypothesis_of(model: Model, text: str, line: int, is_stated: bool) -> Hypothesis | None:

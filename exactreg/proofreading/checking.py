@@ -111,11 +111,15 @@ def unreadable(error: ExactregError, model: Model) -> Outcome:
     fault = fault_of(error)
     if fault.kind == "name":
         name = f"{fault.name}_{fault.indices}" if fault.indices else fault.name
-        if _CAPITALS.fullmatch(name):
+        if is_product(name):
             name = next((letter for letter in name if not model.scope.find(letter)), name)
         return Outcome(Kind.UNREAD, f"{name} has no meaning here.", missing=name)
     kind = Kind.MISFIT if fault.kind == "shapes" else Kind.UNREAD
     return Outcome(kind, _sentence(error), variable=fault.name if fault.kind == "variable" else None)
+
+
+def is_product(word: str) -> bool:
+    return bool(_CAPITALS.fullmatch(word))
 
 
 def _sentence(error: ExactregError) -> str:

@@ -57,8 +57,9 @@ _SPECIAL = re.compile(
     re.IGNORECASE,
 )
 _CASE = re.compile(
-    r"ortho(?:gonal|normal) (?:design|regressors|predictors|columns|case)|cent(?:e?red|e?ring)|standardi[sz]ed"
-    r"|(?:no|without(?: an)?) intercept|origin\b|heteros[ck]edastic|correlated errors|special case",
+    r"ortho(?:gonal|normal) (?:design|regressors|predictors|columns|case)|cent(?:e?red|e?ring)"
+    r"|standardi[sz]ed|(?:no|without(?: an)?) intercept|origin\b"
+    r"|heteros[ck]edastic|correlated errors|special case",
     re.IGNORECASE,
 )
 _NORMAL = re.compile(
@@ -150,13 +151,16 @@ _SHAPED = [
         rf"(?P<before>(?:[a-z-]+ )?){_SHAPE} (?P<after>{_WORDS})(?:matrix|vector|matrices|vectors) {_NAMES}",
         rf"(?P<names>\$[^$=]+?)\\in\s*\\math\w+\s*\{{?\s*R\s*\}}?\s*\^\s*(?P<rows>{_SIZE}?)"
         rf"(?:\\times(?P<columns>{_SIZE}))?\$",
-        rf"{_NAMES} (?:is|are|be) (?P<before>{_WORDS})(?:scalars?|constants?|real numbers?)\b(?! (?:mat|vec))",
+        rf"{_NAMES} (?:is|are|be) (?P<before>{_WORDS})"
+        r"(?:scalars?|constants?|real numbers?)\b(?! (?:mat|vec))",
         rf"\b(?:any|a|some|every) (?:scalar|constant|real number) {_NAMES}",
     )
 ]
 _PROPERTY = re.compile(
-    r"symmetric|idempotent|diagonal|positive.(?:semi)?definite|invertible|full column rank"
+    r"symmetric|idempotent|diagonal|positive(?:.(?:semi)?definite)?(?!.semi)|invertible|full column rank"
+    r"|column of the identity"
 )
+_QUALIFIED = re.compile(rf"{_NAMES} (?:is|are|has|have|be) (?P<words>(?:[a-z-]+,? ?){{1,7}})")
 _GENERIC = re.compile(
     rf"\b(?:any|every|arbitrary|candidate) (?:[a-z]+ ){{0,2}}{_NAMES}"
     r"|\$(?P<name>[^$]+)\$ (?:be|is|denotes?) (?:any|an arbitrary|a candidate|some)\b"
@@ -180,9 +184,21 @@ def shaped(text: str) -> Iterator[Shaped]:
             if re.search(r"random|error|noise|\bnot\b|\bnon", words):
                 continue
             sizes = [parts["rows"], parts["columns"] or "1"] if "rows" in parts else []
-            properties = _PROPERTY.findall(re.split(r"\b(?:and|or|whose|with)\b", words)[0])
+            properties = _properties(words)
             for name in parts["names"].split("$")[1::2]:
                 yield Shaped(name, tuple(re.sub(r"[\s{}()]", "", plain(s)) for s in sizes), tuple(properties))
+
+
+def _properties(words: str) -> list[str]:
+    own = re.split(r"\b(?:or|whose|with|if|not|so|but|then|because|the(?! identity))\b", words)[0]
+    return [each.replace("column of the identity", "basis vector") for each in _PROPERTY.findall(own)]
+
+
+def qualified(text: str) -> Iterator[tuple[str, list[str]]]:
+    """As in "$W$ is diagonal", but not after "if"."""
+    for found in _QUALIFIED.finditer(text):
+        if (properties := _properties(found["words"])) and cue_of(text, found.start()) != Cue.SUPPOSED:
+            yield from ((name, properties) for name in found["names"].split("$")[1::2])
 
 
 def generic(text: str) -> Iterator[str]:

@@ -63,12 +63,14 @@ class Definitions:
 
     def _defined(self, link: Link, side: str, head: Head, body: str, lingers: bool = False) -> Step:
         meanings, before = self.meanings, self.meanings.model
+        for name in parsed(before, f"{body} = {body}").guessed:
+            self.ask.supplied(name)
         for _ in range(MOST_NAMES):
             try:
                 term = meanings.define(side, head, body, link.line, lingers)
                 break
             except ExactregError as error:
-                outcome = unreadable(error, before)
+                outcome = unreadable(error, meanings.model)
                 if outcome.missing == head.name or not self.ask.supplied(outcome.missing):
                     return self._undefined(link, head, body, outcome)
         else:
@@ -81,7 +83,7 @@ class Definitions:
         read = f"{head.key} = {meanings.latest_body}"
         if term and not link.is_inline and any(node.op in (Op.DIV, Op.INV) for node in term.walk()):
             budget = self.ask.glance()
-            outcome = check(before, f"{body} = {body}", budget, prove=False)
+            outcome = check(meanings.model if not olds else before, f"{body} = {body}", budget, prove=False)
             if outcome.kind == Kind.UNDEFINED and not failures.fixed_moments(outcome):
                 return Step(link.relation, "doubtful", outcome.reason, read)
         notes = (meanings.notes[name],) if name in meanings.notes else ()

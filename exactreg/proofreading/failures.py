@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.terms import LAWS, MOMENTS, Op, Statement, Term
@@ -59,7 +60,12 @@ def beside_the_point(link: Link, outcome: Outcome) -> str | None:
         example = outcome.verdict.counterexample if outcome.verdict is not None else None
         if example and "." in link.left + link.right:
             pairs = (pair for rows in zip(*example.sides) for pair in zip(*rows))
-            if all(abs(float(a) - float(b)) * _ROUNDING <= abs(float(a)) for a, b in pairs):
+            # A sum that should cancel is judged by the size of its terms.
+            terms = re.findall(r"\d+(?:\.\d+)?", link.left + " " + link.right)
+            least = max(map(float, terms)) if any(map(is_zero, outcome.sides)) else 0
+            if all(
+                abs(Fraction(a) - Fraction(b)) * _ROUNDING <= max(abs(Fraction(a)), least) for a, b in pairs
+            ):
                 return "The sides agree only roughly, as rounded numbers do."
     elif any(_LARGE_NUMBER.search(side) or (is_number(side) and r"\begin" in side) for side in sides):
         return "It seems to be about particular data, which the model does not have."

@@ -15,6 +15,7 @@ from exactreg.proofreading.chains import Link
 from exactreg.proofreading.checking import Kind, Outcome, check
 from exactreg.proofreading.cues import Cue
 from exactreg.proofreading.definitions import Definitions
+from exactreg.proofreading.laws import changed_law
 from exactreg.proofreading.models import aliases, names_in
 from exactreg.proofreading.steps import Status, Step
 
@@ -55,6 +56,8 @@ class Judge:
         if link.sign == "=" and (step := self.definitions.new_name(link)):
             return step
         outcome = self.ask.outcome(link)
+        if not outcome.holds and (changed := changed_law(link, outcome, self.ask)):
+            return Step(relation, "skipped", f"{changed} That holds from here on.")
         if link.sign == "=" and (step := self.definitions.other_kind(link, outcome)):
             return step
         self.meanings.used |= names_in(outcome.sides, {})
@@ -73,6 +76,8 @@ class Judge:
         notes = [f"It is read with {' and '.join(outcome.guesses)}."] if outcome.guesses else []
         names = names_in(outcome.sides, claim.let) if claim else set()
         notes += [self.meanings.notes[name] for name in sorted(names & self.meanings.notes.keys())]
+        if failures.has_chance(outcome):
+            notes += self.meanings.laws.values()
         if status == "proved" and verdict is not None and verdict.checked:
             used = set(used_hypotheses(verdict.checked))
             for each in (self.assumptions.normality, *self.assumptions.standing):
@@ -165,6 +170,11 @@ class Judge:
         if step := self._normal(link, outcome):
             return step
         if reason := failures.beside_the_point(link, outcome):
+            return self._made(link, "skipped", reason, outcome)
+        if link.sign not in ("=", r"\sim") and self.meanings.is_described(outcome.sides):
+            if link.is_inline and link.cue in (Cue.ASSUMED, Cue.SUPPOSED):
+                self._suppose(link, outcome)
+            reason = "It needs signs or properties that were not read. State them with given."
             return self._made(link, "skipped", reason, outcome)
         model, assumptions = self.ask.model(link), self.assumptions
         doubt = next(filter(None, failures.doubts(link, outcome, self.meanings, assumptions)), None)

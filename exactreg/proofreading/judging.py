@@ -79,7 +79,8 @@ class _Walk:
                 continue
             for self.at, part in group:
                 if isinstance(part, Heading):
-                    self.judge.assumptions.end_section()
+                    meanings = self.judge.meanings
+                    self.judge.assumptions.end_section(meanings.model.symbols.keys() - meanings.base.symbols)
                     self._read_title(part.title)
                 elif isinstance(part, Passage) and part.sentence:
                     self._read_sentence(part.sentence, part.links)
@@ -160,6 +161,8 @@ class _Walk:
             return
         meanings, assumptions = self.judge.meanings, self.judge.assumptions
         self._read_shapes(sentence)
+        for latex, properties in cues.qualified(sentence.text) if sentence.maths else ():
+            meanings.qualify(latex, properties, sentence.maths[0].line)
         for latex in cues.generic(sentence.text) if sentence.maths else ():
             meanings.generalise(latex)
         for link in links:

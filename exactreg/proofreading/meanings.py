@@ -18,7 +18,7 @@ from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.language.tokens import tokenize
 from exactreg.proof.language.wording import worded
 from exactreg.proofreading.advice import declaring
-from exactreg.proofreading.checking import term_of
+from exactreg.proofreading.checking import is_product, term_of
 from exactreg.proofreading.cues import Shaped
 from exactreg.proofreading.items import Declaration
 from exactreg.proofreading.models import aliases, declared_names, is_idle, names_in, with_lines, with_names
@@ -26,7 +26,8 @@ from exactreg.proofreading.models import aliases, declared_names, is_idle, names
 # The models' names that many books use for something else, and those of them that few use as the models do.
 _CONTESTED = ("G", "C", "J", "r", "b", "e", "M", "P")
 _RARE = ("G", "C", "J", "r")
-_MOST_DIMS = 6
+_MOST_DIMS = 8
+_CONSTANTS = ("I", "O", "π", "ones")
 _PARAMETERS = ("beta", "beta0", "beta1")
 _SIZES = {"N": "n", "K": "k", "p": "k"}
 
@@ -56,6 +57,7 @@ class Meanings:
         self._loose: set[str] = set()
         self._questioned: set[str] = set()
         self.unread: dict[str, tuple[str, ...]] = {}  # Definitions that failed, and what each one lacks.
+        self.laws: dict[tuple[str, str], str] = {}  # The moments that the notes have changed.
         self.error_terms: set[str] = set()
         self.latest = self.latest_body = ""  # The name that was last defined, and how its formula was read.
         self._calls: dict[str, str] = {}  # Patterns such as SE(b_1), each with the one name that it is.
@@ -110,7 +112,9 @@ class Meanings:
     def head(self, latex: str) -> Head | None:
         """The side as a name that could be defined."""
         head = name_of(latex, self.model.scope)
-        return None if not head or head.name in self.model.scope.letters else head
+        if not head or head.name in (*self.model.scope.letters, *_CONSTANTS):
+            return None
+        return None if is_product(head.name) and "{" + head.name not in latex.replace(" ", "") else head
 
     def named(self, latex: str, head: Head) -> str | None:
         """The declared name that a side is, or is an entry of. None if it has no meaning that is sure."""
@@ -261,6 +265,29 @@ class Meanings:
                 if self.is_unclaimed(name):
                     self.declare_described(name)
 
+    def qualify(self, latex: str, properties: Sequence[str], line: int) -> None:
+        """Add properties to a name that only words have described."""
+        if not (head := self.head(latex)):
+            return
+        if found := self._shapes.get(plain(head.name)):
+            shaped = found[0]._replace(properties=(*found[0].properties, *properties))
+            self._shapes[plain(head.name)] = shaped, found[1]
+        for name in self._described.intersection(self.model.scope.find(head.name)):
+            for each in properties:
+                if model := declaring(self.model, [f"given {re.sub('[ -]', '_', each)}({name})"]):
+                    self.model = model
+                    self.notes[name] += f" Near line {line} it is {each}."
+
+    def assume_moment(self, name: str, moment: str, term: Term, line: int) -> None:
+        """Give a random symbol another "mean" or "cov"."""
+        self.model = self.model.copy()
+        symbol = self.model.symbols[name]
+        self.model.symbols[name] = (
+            symbol._replace(mean=term) if moment == "mean" else symbol._replace(cov=term)
+        )
+        text = f"{'E' if moment == 'mean' else 'Var'}({name}) = {worded(term, self.model.scope)}"
+        self.laws[name, moment] = f"It assumes {text}, as line {line} does."
+
     def declare_described(self, name: str) -> bool:
         """Declare a name by the shape that the words gave it, if they did."""
         if not (found := self._shapes.pop(plain(name), None)):
@@ -277,6 +304,7 @@ class Meanings:
         )
         text = ", ".join([f"{name}: {' x '.join(sizes) or 'scalar'}", *properties])
         before, model = self.model, declaring(self.model, [text])
+        model = model or declaring(before, [text := text.partition(",")[0]])  # A property may not fit.
         if not model or len(model.scope.dims) > _MOST_DIMS:
             return False
         if any(
