@@ -126,8 +126,9 @@ class TextNotation(Notation):
 
 
 def _index(script: Box) -> str:
-    """Letters side by side, as in h_ij, need no brackets."""
-    return script.markup if script.markup.replace("·", "").isalpha() else _grouped(script)
+    """Letters side by side, as in h_ij, need no brackets. Nor does what has its own."""
+    is_closed = re.fullmatch(r"\[[^][]*\]", script.markup)
+    return script.markup if is_closed or script.markup.replace("·", "").isalpha() else _grouped(script)
 
 
 def _grouped(script: Box) -> str:

@@ -9,11 +9,11 @@ from itertools import pairwise
 from typing import cast
 
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial
-from exactreg.proof.language.terms import SCALAR, Op, Term
+from exactreg.proof.language.terms import SCALAR, Op, Term, total
 from exactreg.proof.search import words
 from exactreg.proof.search.direct import Direct, Way, way
 from exactreg.proof.search.explaining import Explainer
-from exactreg.proof.search.steps import ProofStep, Shown, Side, equation, leaf, shown
+from exactreg.proof.search.steps import ProofStep, Shown, Side, equation, holds_polynomial, leaf, shown
 from exactreg.proof.search.words import letter_polynomial, letters_of_kind, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
@@ -82,7 +82,7 @@ class Book:
         space.shortcut = None
         try:
             self._catch_up()
-            return self._chain(left, right) or self._by_solving(left, right)
+            return self._by_blocks(left, right) or self._chain(left, right) or self._by_solving(left, right)
         finally:
             space.shortcut = self
 
@@ -97,6 +97,39 @@ class Book:
                 short = Direct(self._ways, self.heavy, 2).chain(left, right, _LINES)
                 return short or Direct(self._ways, self._opening() | self.heavy, 8).chain(left, right, _LINES)
         return None
+
+    def _by_blocks(self, left: Side, right: Side) -> ProofStep | None:
+        """A stack is compared block by block, with a like stack or with a plain name."""
+        meaning, (other, stack) = (
+            self.meaning,
+            sorted(map(shown, (left, right)), key=lambda s: s.term.op == Op.VSTACK),
+        )
+        if stack.term.op != Op.VSTACK or any(map(holds_polynomial, stack.term.walk())):
+            return None
+        sizes, is_stack = [block.shape[0] for block in stack.term.operands], other.term.op == Op.VSTACK
+        selectors, links = meaning.selectors(sizes), list[object]()
+        if (
+            is_stack
+            and [block.shape[0] for block in other.term.operands] == sizes
+            and not any(map(holds_polynomial, other.term.walk()))
+        ):
+            parts = [Shown(meaning.value(block), block) for block in other.term.operands]
+        elif single_letter(other.value) and selectors in self.space.partitions:
+            parts = [shown(selector.T * other.value) for selector in selectors]
+            whole = meaning.sum((total(sizes),) * 2, [selector * selector.T for selector in selectors])
+            cut = {"step": self.space.equations[whole.minus_identity()], "right": other.value}
+            links.append({"to": whole * other.value, "by": [{**cut, "times": meaning.number(-1)}]})
+        else:
+            return None
+        uses = []
+        for selector, part, term in zip(selectors, parts, stack.term.operands):
+            if gap := part.value - (block := Shown(meaning.value(term), term)).value:
+                step = self._chain(part, block) or self._by_solving(part, block)
+                if not step or not (ratio := gap.ratio(step.fact.matrix)):
+                    return None
+                uses.append({"step": step, "left": selector, "times": meaning.number(ratio)})
+        links.append({"to": stack.term, "by": uses})
+        return equation(left, right, "chain", start=other.term, links=links)
 
     def _opening(self) -> dict[str, float]:
         """Weights under which each name is worth opening: a little more than its definition."""

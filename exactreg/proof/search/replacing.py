@@ -1,9 +1,11 @@
 """Short steps of algebra that put equals for equals, and leave abbreviations closed where they can."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
+from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.search.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep, equation
 
@@ -21,12 +23,35 @@ def by_replacing(prover: Prover, left: Term, right: Term, uses: Sequence[Use] = 
     }
     innermost = [name for name in closed if name in shown or name in in_products]
     matrices = [name for name in closed if claim.let[name].shape != SCALAR]
-    seen = [name for name in matrices if claim.leaves[name] in (*left.walk(), *right.walk())]
-    levels = [closed, of_matrices, innermost, shown, *filter(None, [matrices, seen])]
+    levels = [closed, of_matrices, innermost, shown, *([matrices] if matrices else [])]
     for keep in dict.fromkeys(map(tuple, levels)):
         if step := prover.by_algebra(left, right, keep, [use for use in uses if use.old in nodes]):
             return step
-    return None
+    return _by_naming(prover, left, right, closed, uses) if matrices else None
+
+
+def _by_naming(
+    prover: Prover, left: Term, right: Term, closed: list[str], uses: Sequence[Use]
+) -> ProofStep | None:
+    """A product that spells out an abbreviation, as (y - Xb)'(y - Xb) does rss, is first given its name."""
+    claim, named = prover.claim, []
+    scalars = [
+        claim.leaves[name]
+        for name in closed
+        if claim.let[name].op == Op.MUL and claim.let[name].shape == SCALAR
+    ]
+    forms = (
+        n for n in dict.fromkeys(left.walk()) if n.op == Op.MUL and n.shape == SCALAR != n.operands[-1].shape
+    )
+    for form, name in product(forms, scalars):
+        keep = claim.names_in([form]) & claim.let.keys()
+        if name.value not in keep and (step := prover.by_algebra(form, name, keep)):
+            named.append(Use(step, form, name))
+    if not named:
+        return None
+    middle = replaced(left, {use.old: use.new for use in named}, claim)
+    first, rest = prover.by_algebra(left, middle, closed, named), by_replacing(prover, middle, right, uses)
+    return linked([first, rest]) if first and rest else None
 
 
 def briefly_equal(prover: Prover, left: Term, right: Term) -> ProofStep | None:

@@ -1,7 +1,7 @@
 """Partitioned matrices as books print them. To the checker, a block is a product with a selector."""
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import pairwise, repeat
 
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import Op, Size, Term, total
@@ -31,6 +31,14 @@ def _conform(factors: Sequence[Term]) -> bool:
     return all(a.shape[1] == b.shape[0] for a, b in pairwise(factors))
 
 
+def _plus(first: Term, second: Term, is_negated: bool) -> Term:
+    if second.op == Op.ZEROS:
+        return first
+    second = Term(Op.NEG, (second,), second.shape) if is_negated else second
+    summands = first.operands if first.op == Op.ADD else (first,)
+    return second if first.op == Op.ZEROS else Term(Op.ADD, (*summands, second), first.shape)
+
+
 class Blocks:
     """`coined` has the abbreviations that the proof brought in. Those of selectors are never printed."""
 
@@ -52,6 +60,53 @@ class Blocks:
         if found := _as_span(term):
             return found if term.op == Op.VSTACK else shapes.unary(Op.TRANSPOSE, found)
         return term
+
+    def multiplied_out(self, factors: Sequence[Term]) -> list[Term] | None:
+        """Without the selectors that meet and make an identity. None if two make zero."""
+        kept: list[Term] = []
+        for factor in map(self.selector, factors):
+            if factor.op == Op.MUL and self.multiplied_out(factor.operands) == []:
+                continue
+            first = kept[-1].operands[0] if kept and kept[-1].op == Op.TRANSPOSE else None
+            if not (
+                first and factor.shape[0] == first.shape[0] and self.number(first) and self.number(factor)
+            ):
+                kept.append(factor)
+            elif first != factor:
+                return None
+            else:
+                kept.pop()
+        return kept
+
+    def vanishes(self, term: Term) -> bool:
+        """Whether a product has the selectors of two different blocks side by side."""
+        if term.op == Op.MUL:
+            return self.multiplied_out(term.operands) is None or any(map(self.vanishes, term.operands))
+        return term.op in (Op.NEG, Op.DIV) and self.vanishes(term.operands[0])
+
+    def gathered(
+        self, summands: Sequence[Term], applied: Callable[[Sequence[Term]], list[Term]]
+    ) -> list[Term]:
+        """The summands that only fill a block each, as one stack. `applied` puts each into its block."""
+        found: list[Term] = []
+        places: dict[tuple[Op, tuple[Size, ...]], int] = {}
+        for summand in (each for each in summands if not self.vanishes(each)):
+            product = summand.operands[0] if summand.op == Op.NEG else summand
+            has_span = product.op == Op.MUL and any(
+                Op.SPAN in (node.op for node in self.selector(each).walk()) for each in product.operands
+            )
+            stack, *rest = applied(product.operands) if has_span else (summand, summand)
+            if rest or stack.op not in _STACKS:
+                found.append(summand)
+                continue
+            at = places.setdefault((stack.op, tuple(_sizes(stack))), len(found))
+            if at == len(found):
+                found.append(
+                    stack._replace(operands=tuple(Term(Op.ZEROS, (), b.shape) for b in stack.operands))
+                )
+            blocks = map(_plus, found[at].operands, stack.operands, repeat(summand.op == Op.NEG))
+            found[at] = stack._replace(operands=tuple(blocks))
+        return found
 
     def number(self, span: Term) -> int | None:
         spans = list(_spans(self._partitions.get(span.shape[0], ())))

@@ -65,7 +65,14 @@ def argument(checked: Checked, formulas: Formulas, full: bool) -> Iterator[Block
     parts = formulas.subscripts.blocks = Blocks(checked.claim, checked.certificate.get("abbreviations", ()))
     proof = Proof(checked, formulas, full)
     blocks = list(proof.blocks())
-    yield from setting(checked.claim, formulas, used_hypotheses(checked), proof.terms(), "Hypotheses used:")
+    yield from setting(
+        checked.claim,
+        formulas,
+        used_hypotheses(checked),
+        proof.terms(),
+        "Hypotheses used:",
+        formulas.functions(),
+    )
     if basis := formulas.subscripts.basis:
         yield Paragraph(
             "The column ", Script(basis, Symbol("i")), " has 1 in row ", Symbol("i"), " and 0 elsewhere."

@@ -28,6 +28,7 @@ PROPERTY_WORDS = {
 }
 # Their value depends on the size of an identity matrix inside them, which is therefore shown.
 SIZED_FUNCTIONS = (Op.TRACE, Op.RANK, Op.DET)
+_BUILT_IN = ("abs", "SD", "Corr")
 
 
 class Letters(Protocol):
@@ -80,6 +81,10 @@ class Formulas:
         self.subscripts = Subscripts(
             claim, self._looks, lettering.look, self.term, self.size, self._transposed
         )
+
+    def is_named(self, name: Term) -> bool:
+        """Whether an abbreviation is printed by its name. A selector that a proof brought in is not."""
+        return not self.subscripts.blocks or name.value not in self.subscripts.blocks.unnamed
 
     def spare(self, letter: str) -> Symbol:
         """The letter, with a number if the claim has a use for it."""
@@ -204,8 +209,26 @@ class Formulas:
     def term(self, term: Term, sized: bool = False) -> Operand:
         if (form := self._typed.of(term)) and (shown := self._as_typed(term, form)) is not None:
             return shown
+        return self._written_out(term, sized)
+
+    def functions(self) -> list[Relation]:
+        """Each function that the user defined, at its first use in the claim."""
+        nodes = (node for goal in self._claim.goals for side in goal.sides for node in side.walk())
+        first: dict[str, Term] = {}
+        for node in nodes:
+            form = self._typed.of(node)
+            if form and form.kind == "call" and form.name not in _BUILT_IN and node not in form.arguments:
+                first.setdefault(form.name, node)
+        return [doc.equals(self.term(node), self._written_out(node, False)) for node in first.values()]
+
+    def _written_out(self, term: Term, sized: bool) -> Operand:
         if (blocks := self.subscripts.blocks) and term.op != Op.HSTACK and term.op != Op.VSTACK:
             (term,) = blocks.placed([blocks.selector(term)])
+        if blocks and term.op == Op.ADD:
+            summands = blocks.gathered(term.operands, self.subscripts.applied)
+            if len(summands) < 2:
+                return self.term(summands[0], sized) if summands else 0
+            term = term._replace(operands=tuple(summands))
         sized = sized or any(term is each for each in self._constant_definitions)
         inner = sized or term.op in SIZED_FUNCTIONS
         operands = (self.term(operand, inner) for operand in term.operands)

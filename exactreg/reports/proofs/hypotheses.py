@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from exactreg.document import Block, Inline, Paragraph
+from exactreg.document import Block, Inline, Paragraph, Relation
 from exactreg.proof.conclusions import law
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Shape, Statement, Term
@@ -23,7 +23,12 @@ def _is_intercept(statement: Statement) -> bool:
 
 
 def setting(
-    claim: Claim, formulas: Formulas, hypotheses: Sequence[Statement], terms: Iterable[Term], label: str
+    claim: Claim,
+    formulas: Formulas,
+    hypotheses: Sequence[Statement],
+    terms: Iterable[Term],
+    label: str,
+    functions: Sequence[Relation] = (),
 ) -> Iterator[Block]:
     """The hypotheses, and the sizes and definitions of every name in them or in `terms`."""
     laws = [each for each in hypotheses if each in law(claim)]
@@ -35,7 +40,7 @@ def setting(
     if sentences:
         yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
     names -= formulas.subscripts.blocks.unnamed if formulas.subscripts.blocks else set()
-    if defined := [formulas.definition(name) for name in claim.let if name in names]:
+    if defined := [*(formulas.definition(name) for name in claim.let if name in names), *functions]:
         yield Paragraph("By definition, ", listed(defined), ".")
 
 

@@ -28,8 +28,8 @@ def law_reason(
         product = read_term(step["idempotent"], claim)
         return [
             ["it is a quadratic form in the normal vector ", show(column)],
-            [", whose matrix times the covariance is ", show(product)],
-            [", which is idempotent with trace ", show(law.sides[1])],
+            [", and its matrix times the covariance, ", show(product)],
+            [", is idempotent with trace ", show(law.sides[1])],
         ]
     if step["rule"] == "t":
         (numerator, _, variance), chi_squared = parts[:2]

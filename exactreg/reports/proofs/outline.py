@@ -66,7 +66,7 @@ class Outline:
         if not full:
             self._fold()
         self._splice()
-        for number in self.lines.keys() & set(self.shown) - set(self.conclusions):
+        for number in self.lines.keys() & set(self.shown) - {*self.conclusions, *self.results}:
             self._transpose(number)
 
     def users(self, number: int) -> list[int]:
@@ -178,7 +178,9 @@ class Outline:
 
     def _source(self, number: int) -> int | None:
         """The step that this one only rearranges, or takes at another row."""
-        lines, cited = self.lines.get(number, ()), self.cited[number]
+        picking = {n for n in self.cited[number] if self.steps[n]["rule"] in BLOCK_RULES}
+        lines = [line for line in self.lines.get(number, ()) if not line.cited or line.cited - picking]
+        cited = sorted(lines[-1].cited - picking) if lines else self.cited[number]
         is_slight = (len(lines) == 2 and not lines[1].idea) or self.steps[number]["rule"] == "instance"
         return (
             cited[0]

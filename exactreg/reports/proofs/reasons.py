@@ -82,7 +82,7 @@ IDEAS = {
     "split-sum": "summing term by term",
     "expand-sum": "expanding the sum",
     "constants": "taking constants out of the sum",
-    "inner-sum": "summing over one index first",
+    "inner-sum": "summing inside first",
     "centre": "centring",
     "entrywise": "multiplying out, entry by entry",
     "add-up": "adding up over the other index",
@@ -120,6 +120,11 @@ IDEAS = {
     "logs": "the laws of logarithms",
     "roots": "the laws of square roots",
 }
+# For a number and for a matrix.
+LOG_BOUNDS = (
+    "log t < t − 1 unless t = 1",
+    "log det(T) < tr(T − I) for positive eigenvalues, unless all are 1",
+)
 # A chain with one of these ideas is one step to a reader, however many it is to the checker.
 ROUTINE = ("add-up", "scaled-inverse")
 # Lines in a row with one of these ideas make one.

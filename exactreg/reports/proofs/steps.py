@@ -30,7 +30,7 @@ from exactreg.reports.proofs.formulas import Formulas
 from exactreg.reports.proofs.laws import law_reason
 from exactreg.reports.proofs.lines import ChainLine, algebra, reversed_lines
 from exactreg.reports.proofs.outline import BLOCK_RULES, LINE_RULES, Outline
-from exactreg.reports.proofs.reasons import REPEATABLE, RULES, idea_of, reason_of
+from exactreg.reports.proofs.reasons import LOG_BOUNDS, REPEATABLE, RULES, idea_of, reason_of
 
 _LONGEST_RUN_IN = 60  # Characters in the chain of a lemma that is set as running text.
 _LONGEST_REPEATED = 70  # Characters in a statement that is printed more than once.
@@ -73,15 +73,16 @@ class Proof(Outline):
             statement = self._statement(number)
             if number in self.lemmas:
                 is_chain = len(self.lines.get(number, ())) > 2 and self._ends_agree(number)
-                said: Inline = "" if is_chain and self._is_long(number) else [statement, "."]
-                yield from self._argument(number, [self._label(number), said])
+                is_repeated = is_chain and self._is_long(number) and not self.supposed[number]
+                label = self._label(number)
+                yield from self._argument(number, label[0] if is_repeated else [label, statement, "."])
             else:
                 is_alone = len(self.conclusions) == 1 == len(self.claim.goals)
                 is_alone &= number in self.continued or self.statements[number] == self.claim.goals[0]
                 opening = [Emphasis("Proof.")] if is_alone else [Emphasis("Proof"), " that ", statement, "."]
                 yield from self._argument(number, opening)
 
-    def _label(self, lemma: int) -> Inline:
+    def _label(self, lemma: int) -> list[Inline]:
         cases = [self._statement(n) for n in sorted(self.supposed[lemma])]
         return [
             Emphasis(f"Lemma {self.lemmas[lemma]}."),
@@ -218,6 +219,9 @@ class Proof(Outline):
             reason := law_reason(step, self.statements, self.statements[number], self.formulas, self.claim)
         ):
             return reason
+        if step["rule"] == "optimum" and (bounds := [part for part in step["parts"] if "above" in part]):
+            is_scalar = all(read_term(part["side"], self.claim).shape == SCALAR for part in bounds)
+            return [reason_of(step), ", as ", LOG_BOUNDS[not is_scalar]]
         if step["rule"] == "cases":
             return [
                 "it holds whether or not ",
@@ -309,7 +313,8 @@ class Proof(Outline):
             if number in self.lemmas:
                 lemmas.append(str(self.lemmas[number]))
             elif rule == "definition":
-                defined.append(self.formulas.term(self.statements[number].sides[0]))
+                name = self.statements[number].sides[0]
+                defined += [self.formulas.term(name)] if self.formulas.is_named(name) else []
             elif rule in LINE_RULES and self._is_argued(number):
                 is_said = has_idea and rule == "algebra" and not idea_of(self.steps[number])
                 words = self._grounds(self.cited[number]) if is_said else self._line_reason(number)
@@ -323,12 +328,13 @@ class Proof(Outline):
             elif self._is_worth_quoting(number):
                 shown = self.formulas.statement(self.assumed(number))
                 quoted += [shown] * (shown not in quoted)
-        openings = ("definition of ", "by Lemmas " if len(lemmas) > 1 else "by Lemma ", "since ")
+        by = "by Lemmas " if lemmas[1:] else "by Lemma " if lemmas else "by "
+        if catalogued:
+            lemmas.append(f"the catalogue's result{'s' * (catalogued > 1)}")
+        openings = ("definition of ", by, "since ")
         phrases: list[Inline] = [
             [words, listed(items)] for words, items in zip(openings, (defined, lemmas, quoted)) if items
         ]
-        if catalogued:
-            rules.append(f"by the catalogue's result{'s' * (catalogued > 1)}")
         return listed([*rules, *phrases], ", ")
 
     def _is_referred_to(self, number: int) -> bool:
@@ -369,6 +375,7 @@ class Proof(Outline):
             {t for t in side.walk() if t.op == Op.NAME and t.value in self.claim.let and t.value not in kept}
             for side in (before, after)
         )
+        old, new = ({t for t in side if self.formulas.is_named(t)} for side in (old, new))
         inside = set(self.claim.reachable(new - old))
         names = sorted(new - old if old - new <= inside else old - new)
         if kept and not names:  # The step says which stay closed, so it needs the others.

@@ -134,7 +134,8 @@ class Subscripts:
     def applied(self, factors: Sequence[Term]) -> list[Term]:
         """The factors, with each selector made a subscript of its neighbour."""
         rest, done = self._with_counts(factors), []
-        rest = list(map(self.blocks.selector, rest)) if self.blocks else rest
+        if self.blocks:
+            rest = self.blocks.multiplied_out(rest) or list(map(self.blocks.selector, rest))
         while rest:
             base, left, right = rest.pop(0), None, None
             if (selector := _row_selector(base)) and rest and rest[0].shape[0] == base.shape[1]:
@@ -274,16 +275,6 @@ class Subscripts:
         """A block by its own name, or else by its number. None if it has neither."""
         if not (blocks := self.blocks):
             return None
-        if (
-            left
-            and left.op == base.op == Op.SPAN
-            and not right
-            and blocks.number(left)
-            and blocks.number(base)
-        ):
-            return self._show(
-                Term(Op.IDENTITY if left == base else Op.ZEROS, (), (left.shape[1], base.shape[1]))
-            )
         if right and (inner := blocks.block(base, right, Op.HSTACK)):
             return self._part(inner, left, None) if left else self._show(inner)
         if left and (inner := blocks.block(base, left, Op.VSTACK)):

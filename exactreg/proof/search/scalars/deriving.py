@@ -320,7 +320,7 @@ class Deriver:
             and all(map(name_of, moments[0].operands))
             and not is_quartic
         ):
-            return self._cited(term, dict.fromkeys(moments), idea)
+            return self._cited(term, {moment: self._constrained(moment) for moment in moments}, idea)
         (moment,) = moments
         line = (
             self.averaging.by_estimators(moment)
@@ -332,6 +332,11 @@ class Deriver:
             if line
             else self._valued(term, moments, idea)
         )
+
+    def _constrained(self, moment: Term) -> Term | None:
+        """A mean in a two-way layout is known with its side conditions put in, as in E(ybar) = mu."""
+        value = self.givens.value(moment) if self.theory.axes and moment.op == Op.E else None
+        return None if value is None else self.ratios.written(value)
 
     def _opened_inside(self, moment: Term, is_quartic: bool) -> Line | None:
         if any(operand.shape != SCALAR for operand in moment.operands):

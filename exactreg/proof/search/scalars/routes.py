@@ -3,6 +3,7 @@
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Size, Statement, Term, degree_of
 from exactreg.proof.search import building
+from exactreg.proof.search.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.deriving import Deriver
 from exactreg.proof.search.scalars.lines import Line, backwards, chain, kept
@@ -72,7 +73,7 @@ def _by_names(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
     uses = []
     for atom in dict.fromkeys(a for side in (left, right) for a in building.atoms(side) if a.op == Op.SUM):
         name = next((name for name in names if may_vanish(deriver.closed, building.minus(atom, name))), None)
-        if name and (step := prover.equal(atom, name)):
+        if name and (step := _by_name(deriver, atom, name)):
             uses.append(Use(step, atom, name))
     first, second = (building.replaced(side, {use.old: use.new for use in uses}) for side in (left, right))
     if not uses or not (middle := prover.equal(first, second)):
@@ -86,6 +87,29 @@ def _by_names(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:
             Line(right, None, uses, ()),
         ],
     )
+
+
+def _by_name(deriver: Deriver, total: Term, name: Term) -> ProofStep | None:
+    prover = deriver.prover
+    return (
+        _by_definitions(prover, total, name) or _by_twins(deriver, total, name) or prover.equal(total, name)
+    )
+
+
+def _by_twins(deriver: Deriver, total: Term, goal: Term) -> ProofStep | None:
+    """A scalar in the sum that equals an earlier name gives way to it, as the mean of yhat does to ybar."""
+    prover, uses = deriver.prover, []
+    names = [prover.claim.leaves[name] for name, body in prover.claim.let.items() if body.shape == SCALAR]
+    for old in (node for node in dict.fromkeys(total.walk()) if node in names):
+        earlier = names[: names.index(old)]
+        twin = next((name for name in earlier if may_vanish(deriver.closed, building.minus(old, name))), None)
+        if twin and (step := prover.equal(old, twin)):
+            uses.append(Use(step, old, twin))
+    plain = building.replaced(total, {use.old: use.new for use in uses})
+    first = chain(prover, total, [Line(plain, None, uses, ())]) if uses else None
+    rest = first and prover.equal(plain, goal)
+    is_linkable = rest and rest.fact.matrix == prover.meaning.value(building.minus(plain, goal))
+    return linked([first, rest]) if first and rest and is_linkable else None
 
 
 def _of_matrices(deriver: Deriver, left: Term, right: Term) -> ProofStep | None:

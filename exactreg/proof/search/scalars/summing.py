@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 from exactreg.proof.language.terms import MOMENTS, Index, Op, Term, reindexed
@@ -129,13 +130,14 @@ class Summing:
         return Line(self.rebuilt(parts, replaced(parts.body, values)), idea)
 
     def _nested(self, parts: Summand) -> Line | None:
-        """Sum first over an index for which the deviations cancel."""
-        for index in reversed(parts.indices) if len(parts.indices) > 1 else ():
-            inside = [part for part in factors(parts.body) if varies(part, [index])]
-            outside = [part for part in factors(parts.body) if not varies(part, [index])]
-            inner = self.rebuilt(parts._replace(indices=(index,)), fraction(*inside))
+        """Sum first over the indices for which the deviations cancel."""
+        sizes = range(1, len(parts.indices))
+        for first in (each[::-1] for size in sizes for each in combinations(parts.indices[::-1], size)):
+            inside = [part for part in factors(parts.body) if varies(part, first)]
+            outside = [part for part in factors(parts.body) if not varies(part, first)]
+            inner = self.rebuilt(parts._replace(indices=first), fraction(*inside))
             if inside and self.is_deviation(inner):
-                outer = Summand(parts.body, tuple(each for each in parts.indices if each != index), ())
+                outer = Summand(parts.body, tuple(each for each in parts.indices if each not in first), ())
                 return Line(self.rebuilt(outer, fraction(*outside, inner)), "inner-sum", opens=())
         return None
 
@@ -235,6 +237,9 @@ class Summing:
         )
         return Line(self.rebuilt(parts, body), "add-subtract", opens=()) if new else None
 
+    def _total(self, terms: Sequence[Term]) -> Term:
+        return self.ratios.written(self.ratios.of(added(terms))) if terms[1:] else terms[0]
+
     def partition(self, whole: Term, pieces: Sequence[Term]) -> list[Line]:
         """Σ(A + B)² is ΣA² + 2ΣAB + ΣB², where the other side has ΣA² and the cross term vanishes."""
         parts, ratios = self.opened(whole), self.ratios
@@ -269,7 +274,7 @@ class Summing:
         crosses = [
             fraction(
                 building.multiple(2, building.UNIT),
-                self.rebuilt(parts, fraction(*weights, each, added(chosen[at + 1 :]))),
+                self.rebuilt(parts, fraction(*weights, each, self._total(chosen[at + 1 :]))),
             )
             for at, each in enumerate(chosen[:-1])
         ]
