@@ -4,6 +4,7 @@ Two statements are the same if their sides multiply out alike, with every abbrev
 of one put for those of the other. A citation only shortens a printed proof: the certificate keeps each step.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
@@ -17,8 +18,10 @@ from exactreg.proof.conclusions import moments_needed
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language import shapes
+from exactreg.proof.language.files import parse_claims
 from exactreg.proof.language.terms import (
     INDEXED,
+    LAWS,
     MOMENTS,
     ONE,
     SCALAR,
@@ -36,15 +39,38 @@ from exactreg.proof.language.theory import Theory
 # Multiplying out leaves these in place, so statements that differ in them need no closer look.
 _TELLING = frozenset({*MOMENTS, Op.INV, Op.PINV, Op.RANK, Op.DET, Op.SUM, Op.SQRT, Op.LOG})
 _STACKS = (Op.HSTACK, Op.VSTACK)
+_CLAIM = re.compile(r"(?!let |given |section |#)[^:]+: .*([=~<>]|independent\().*")
+_WITH_SUMS = re.compile(r"use (simple|oneway|twoway)|\bsum\(")
 _MOST_NODES = 2000  # No result is so long, with its abbreviations opened.
 _MOST_RENAMINGS = 24
 _MOST_WORK = 2000
 
 
 class Result(NamedTuple):
-    position: int
+    position: tuple[int, int]  # Of its section, and of its line there.
     section: str
     title: str
+
+
+class _Kind(NamedTuple):
+    """What the text of a result shows, so that only those of a step's kind need be read."""
+
+    is_law: bool
+    is_order: bool
+    has_moment: bool
+    has_trace: bool
+    has_sum: bool
+
+    @classmethod
+    def of_line(cls, line: str, section: str) -> "_Kind":
+        marks = (r"~|independent\(", "[<>]", r"\b(E|Var|Cov)\(", r"\btr\(")
+        law, order, moment, trace = (bool(re.search(mark, line.partition(": ")[2])) for mark in marks)
+        return cls(law, order, moment, trace, bool(_WITH_SUMS.search(section)))
+
+    @classmethod
+    def of(cls, predicate: Predicate, ops: frozenset[Op]) -> "_Kind":
+        is_order = predicate in (Predicate.AT_LEAST, Predicate.GREATER)
+        return cls(predicate in LAWS, is_order, not ops.isdisjoint(MOMENTS), Op.TRACE in ops, Op.SUM in ops)
 
 
 class _Work(Budget):
@@ -72,6 +98,7 @@ class _Opened:
         nodes = [node for side in self.statement.sides for node in side.walk()]
         matrices = {node for node in nodes if node.op == Op.NAME and node.shape != SCALAR}
         self.outline = (statement.predicate, _TELLING & {node.op for node in nodes}, len(matrices))
+        self.kind = _Kind.of(statement.predicate, frozenset(node.op for node in nodes))
 
     @cached_property
     def grounds(self) -> list[Statement]:
@@ -98,28 +125,48 @@ class _Opened:
         return Term(term.op, tuple(map(self._term, term.operands)), term.shape, value)
 
 
-def result_stated(theory: Theory, statement: Statement, grounds: Sequence[Statement]) -> Result | None:
-    """The first result that says this, and whose hypotheses include the `grounds` that it was proved from."""
+def result_stated(
+    theory: Theory, statement: Statement, grounds: Sequence[Statement], last: Result | None = None
+) -> Result | None:
+    """The first result, up to the `last`, that says this and has the `grounds` among its hypotheses."""
     stacks = [name for name, body in theory.let.items() if body.op in _STACKS]
-    found = []
+    steps = []
     for kept in [(), stacks][: 1 + bool(stacks)]:
         with suppress(ExactregError):
-            step = _Opened(theory, statement, grounds, kept)
-            found += [
-                result for result, known in _results().get(step.outline, ()) if _is_instance(step, known)
-            ]
-    return min(found, default=None)
+            steps.append(_Opened(theory, statement, grounds, kept))
+    for section, name in enumerate(list(catalogue.titles())[: last and last.position[0] + 1]):
+        alike = ((*each, step) for step in steps for each in _results(section, name, step.kind))
+        found = [
+            result
+            for result, known, step in alike
+            if known.outline == step.outline and _is_instance(step, known)
+        ]
+        if found:
+            return min(found) if not last or min(found) <= last else None
+    return None
 
 
 @cache
-def _results() -> dict[object, list[tuple[Result, _Opened]]]:
-    found: dict[object, list[tuple[Result, _Opened]]] = {}
-    entries = ((name, entry) for name in catalogue.titles() for entry in catalogue.page(name).entries)
-    for position, (section, entry) in enumerate(entries):
-        for goal in entry.claim.goals:
-            known = _Opened(entry.claim, goal, entry.claim.hypotheses)
-            found.setdefault(known.outline, []).append((Result(position, section, entry.name), known))
-    return found
+def _claims(name: str) -> dict[int, _Kind]:
+    """The kind of each line of a section that is a claim."""
+    text = catalogue.source(name)
+    return {
+        at: _Kind.of_line(line, text) for at, line in enumerate(text.splitlines()) if _CLAIM.fullmatch(line)
+    }
+
+
+@cache
+def _results(section: int, name: str, kind: _Kind) -> list[tuple[Result, _Opened]]:
+    claims = _claims(name)
+    if not (wanted := [at for at in claims if claims[at] == kind]):
+        return []
+    lines = catalogue.source(name).splitlines()[: wanted[-1] + 1]
+    page = parse_claims("\n".join(line for at, line in enumerate(lines) if claims.get(at, kind) == kind))
+    return [
+        (Result((section, at), name, entry.name), _Opened(entry.claim, goal, entry.claim.hypotheses))
+        for at, entry in zip(wanted, page.entries, strict=True)
+        for goal in entry.claim.goals
+    ]
 
 
 def _is_instance(step: _Opened, known: _Opened) -> bool:

@@ -103,6 +103,8 @@ class Formulas:
         predicate, sides = statement.predicate, [self.term(side, sized) for side in statement.sides]
         if predicate in terms.COMPOUND:
             return self._compound(statement, sides)
+        if apart := self.subscripts.apart(statement):
+            return Relation(apart[0], "≠", apart[1])
         is_ordering = predicate in (Predicate.GREATER, Predicate.AT_LEAST)
         if subject_first and is_ordering and statement.sides[0].op == Op.NUMBER:
             return Relation(sides[1], "<" if predicate == Predicate.GREATER else "≤", sides[0])
@@ -263,9 +265,14 @@ class Formulas:
                         terms.free_indices(each, {}) for each in term.operands[at + 1 :]
                     ):
                         parts[at] = _closed(part)
-                return doc.Sum(parts)
+                return doc.Sum([*parts[0].terms, *parts[1:]] if isinstance(parts[0], doc.Sum) else parts)
             case Op.NEG:
                 return doc.Negative(*operands)
+            case Op.DIV if (
+                blocks and term.operands[0].op == Op.DIV and term.operands[0].operands[1] == term.operands[1]
+            ):
+                top, bottom = term.operands[0].operands
+                return self.term(shapes.quotient(top, shapes.power(bottom, 2)), sized)
             case Op.DIV:
                 return doc.Quotient(*operands)
             case Op.TRANSPOSE:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 from exactreg.proof.budget import Budget
@@ -252,7 +251,7 @@ class Outline:
                 continue
             step = self.steps[number]
             is_citable = not self.full and number not in self.conclusions and step["rule"] not in QUOTED_RULES
-            if is_citable and (result := self._result(number)) and result.position < self._own_position:
+            if is_citable and (result := self._result(number)) and not self._is_reached_by(result):
                 self.results[number] = result
                 continue
             if step["rule"] == "algebra" and not self.full:  # Its other premises are side conditions.
@@ -262,17 +261,15 @@ class Outline:
             needed.update(self.cited[number])
         return sorted(needed)
 
-    @cached_property
-    def _own_position(self) -> float:
-        """Where the claim itself stands in the catalogue, which is read only if a step might cite it."""
-        claimed = filter(None, map(self._result, self.conclusions))
-        return min((result.position for result in claimed), default=math.inf)
+    def _is_reached_by(self, result: Result) -> bool:
+        """Whether the claim itself stands in the catalogue, no later than this result."""
+        return any(self._result(number, result) for number in self.conclusions)
 
-    def _result(self, number: int) -> Result | None:
+    def _result(self, number: int, last: Result | None = None) -> Result | None:
         if self.supposed[number]:
             return None
         grounds = [self.assumed(n) for n in sorted(self.roots[number])]
-        return result_stated(self.claim, self.statements[number], grounds)
+        return result_stated(self.claim, self.statements[number], grounds, last)
 
     def _is_plain_algebra(self, number: int) -> bool:
         """Whether a step has no idea of its own, and works out no moment, trace or product of matrices."""

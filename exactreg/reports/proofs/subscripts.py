@@ -125,6 +125,15 @@ class Subscripts:
         is_member = statement.predicate == Predicate.EQUAL and statement.sides[1] == shapes.number(1)
         return subject == self.layout or (is_member and self._membership(subject) is not None)
 
+    def apart(self, statement: Statement) -> list[Operand]:
+        """The two indices that a statement says differ, or none."""
+        product, *others = statement.sides
+        if statement.predicate != Predicate.EQUAL or others != [shapes.ZERO] or product.op != Op.MUL:
+            return []
+        rows = [_row_selector(product.operands[0]), *product.operands[1:]]
+        labels = [self.indices(row.value) for row in rows if row and row.op == Op.ROW and len(row.value) == 1]
+        return labels if len(labels) == len(rows) == 2 else []
+
     def indices(self, indices: Sequence[Index]) -> Operand:
         letters = [_letter(each) for index in indices for each in self._with_group(index, indices)]
         if len(letters) > 1 and any(letter.index for letter in letters):

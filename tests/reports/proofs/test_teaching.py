@@ -1,10 +1,12 @@
 """Printed proofs read as a book's do: its notation, its citations, its ideas and its length."""
 
+import json
 import statistics
 from xml.etree import ElementTree
 
 import pytest
 from proof.corpus import declarations, load, matrix
+from proof.textbook import SOURCED, verdict_of
 
 import exactreg as er
 from exactreg.document import Document, Paragraph
@@ -93,6 +95,11 @@ def test_the_catalogue_cites_only_what_came_before():
 def test_provisos_that_follow_are_left_out():
     verdict = er.verify("(ess/(k - 1))/(rss/(n - k)) = (R2/(k - 1))/((1 - R2)/(n - k))")
     assert str(verdict).splitlines()[0] == "Proved, provided that k - 1 ≠ 0, rss ≠ 0 and tss ≠ 0"
+    assert verdict.provisos == ["k - 1", "rss", "tss"]
+    data = json.loads(verdict.to_json())
+    assert er.check(data)
+    with pytest.raises(er.ExactregError, match="provisos"):
+        er.check({**data, "provisos": ["k - 1", "rss"]})
 
 
 @pytest.mark.parametrize(
@@ -112,11 +119,43 @@ def test_the_length_of_classical_proofs(model, claim, most):
     assert len(str(verdict).splitlines()) <= most
 
 
-def test_the_length_of_most_proofs():
-    verdicts = (er.verify(record["claim"], **declarations(record)) for record in load(truth=True)[::3])
-    lengths = sorted(len(str(verdict).splitlines()) for verdict in verdicts if verdict.status == "proved")
+def require_short(verdicts):
+    lengths = [len(str(verdict).splitlines()) for verdict in verdicts if verdict.status == "proved"]
     assert statistics.median(lengths) <= 25
-    assert lengths[int(0.95 * (len(lengths) - 1))] <= 60
+    assert sum(length > 60 for length in lengths) <= 0.05 * len(lengths)
+
+
+def test_the_length_of_matrix_proofs():
+    require_short(er.verify(record["claim"], **declarations(record)) for record in load(truth=True)[::3])
+
+
+def test_the_length_of_textbook_proofs():
+    require_short(verdict_of(record["text"]) for record in SOURCED.values() if record["truth"])
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("h-thm3.5.b", "b_[2] = [(X'X)⁻¹]_[2, ·] X'y"),
+        ("h-thm3.5.e", "[0, Xt] = [0, M₁X₂] = [M₁X₁, M₁X₂] = M₁X"),
+        ("anova2-pss", "= Σ_i (ȳ_i - ȳ) Σ_jk (y_ijk - ȳ_i) summing inside first"),
+        ("slr-tslo", "it is the standard normal b₁/√(σ²/S_xx) over √((rss/σ²)/(n - 2))"),
+        ("slr-mle", "log t < t − 1 unless t = 1"),
+        ("mlr-aic", "ll(b, w/n) = -(n/2) log"),
+    ],
+)
+def test_a_proof_shows_its_idea_in_the_words_of_a_book(name, expected):
+    text = flowed(verdict_of(SOURCED[name]["text"]))
+    assert expected in text
+    assert "J₁" not in text
+
+
+def test_every_result_of_the_catalogue_can_be_cited():
+    """Only the results whose text looks like a step are read, and that must leave none out."""
+    for name in er.catalogue.titles():
+        for entry in er.catalogue.page(name).entries:
+            claim = entry.claim
+            assert result_stated(claim, claim.goals[0], claim.hypotheses), entry.name
 
 
 def test_a_sum_does_not_capture_a_fixed_row_and_a_general_given_says_so():
