@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise, repeat
 
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import Op, Size, Term, total
+from exactreg.proof.language.terms import Op, Shape, Size, Term, total
 from exactreg.proof.language.theory import Theory
 
 _STACKS = (Op.HSTACK, Op.VSTACK)
@@ -135,12 +135,14 @@ class Blocks:
 
     def _padded(self, span: Term, factors: Sequence[Term], op: Op) -> Term:
         inside = shapes.multiplied(factors) if factors else Term(Op.IDENTITY, (), (span.shape[1],) * 2)
-        other, order = (inside.shape[1], 1) if op == Op.VSTACK else (inside.shape[0], -1)
+
+        def shape(size: Size) -> Shape:
+            return (size, inside.shape[1]) if op == Op.VSTACK else (inside.shape[0], size)
+
         sizes = (
             self._partitions[span.shape[0]] if self.number(span) else [s for s in span.value if s != Size(0)]
         )
         blocks = (
-            inside if each == span else Term(Op.ZEROS, (), (each.shape[1], other)[::order])
-            for each in _spans(sizes)
+            inside if each == span else Term(Op.ZEROS, (), shape(each.shape[1])) for each in _spans(sizes)
         )
-        return Term(op, tuple(blocks), (span.shape[0], other)[::order])
+        return Term(op, tuple(blocks), shape(span.shape[0]))
