@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from exactreg.progress import progress
 from exactreg.proof.budget import Budget, budget_of
@@ -55,6 +55,10 @@ def _chooses(item: object) -> bool:
     return isinstance(item, Declaration) and keyword_of(item) == "use"
 
 
+def _stays(line: Declaration) -> bool:
+    return keyword_of(line) not in ("section", "use")
+
+
 class _Walk:
     def __init__(
         self, parts: Sequence[Part], model: str | None, lines: list[Declaration], budget: Budget
@@ -91,9 +95,11 @@ class _Walk:
     def _declare(self, lines: list[Declaration]) -> None:
         """`section` starts afresh, and so does the choice of another model."""
         pending: list[Declaration] = []
-        for line in lines:
+        for at, line in enumerate(lines):
             keyword = keyword_of(line)
             model = gathered([line]).model if keyword == "use" else self.model
+            if keyword == "section" and gathered(list(takewhile(_stays, lines[at + 1 :]))).symbols:
+                model = None  # As in a claim file, the symbols take the place of the model.
             if keyword == "section" or (keyword == "use" and model != self.judge.meanings.model.scope.model):
                 self._start(model)
                 pending = []
