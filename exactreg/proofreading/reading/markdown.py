@@ -108,7 +108,7 @@ def _blank_fences(lines: list[str], depth: int = 0) -> set[int]:
 
 
 def _convert(mark: re.Match[str], source: str, absent: set[str]) -> tuple[str, int]:
-    """The LaTeX of what starts here, and where that ends. `absent` has the closings already sought in vain."""
+    """The LaTeX of what starts here, and where that ends. `absent` has the closings sought in vain."""
 
     def enclosed(closing: str) -> tuple[str, int]:
         if closing in absent or (end := source.find(closing, mark.end())) < 0:
