@@ -116,9 +116,9 @@ class System(Block):
 
 
 class Message(Block):
-    """A line as compilers print it, which is never wrapped, and the blocks that explain it."""
+    """Lines as compilers print them, which are never wrapped, and the blocks that explain them."""
 
-    line: str
+    lines: Sequence[str]
     details: Sequence[Block] = ()
 
 

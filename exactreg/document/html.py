@@ -208,9 +208,10 @@ class HtmlWriter(Writer):
         )
         return _table("display", [_section("tbody", "td", group, display.align) for group in groups])
 
-    def message(self, line: str, details: str) -> str:
+    def message(self, lines: Sequence[str], details: str) -> str:
         style = "border-left:3px solid #8888;padding-left:1em;margin:1.2em 0"
-        return f'<div style="{style}"><p><strong>{self.text(line).markup}</strong></p>\n{details}</div>'
+        heads = "<br>".join(self.text(line).markup for line in lines)
+        return f'<div style="{style}"><p><strong>{heads}</strong></p>\n{details}</div>'
 
     def marked(self, block: MarkedLines) -> str:
         from exactreg.document.quoting import marked_table  # slow to import

@@ -160,9 +160,9 @@ class TextWriter(Writer):
     def paragraph(self, content: Inline) -> str:
         return "\n".join(line.markup for line in self.wrapped(content, self.width))
 
-    def message(self, line: str, details: str) -> str:
+    def message(self, lines: Sequence[str], details: str) -> str:
         indented = (f"    {each}" for each in details.split("\n") if each)
-        return "\n".join([printable(line), *indented])
+        return "\n".join([*map(printable, lines), *indented])
 
     def items(self, items: Sequence[Inline], numbered: bool) -> str:
         indent = len(f"{len(items)}. ") if numbered else 2

@@ -68,8 +68,8 @@ class Writer(ABC):
     def paragraph(self, content: Inline) -> str:
         return self.flowing(content, self.width)
 
-    def message(self, line: str, details: str) -> str:
-        return f"{self.paragraph(line)}\n\n{details}".rstrip()
+    def message(self, lines: Sequence[str], details: str) -> str:
+        return "\n\n".join([*map(self.paragraph, lines), details]).rstrip()
 
     def marked(self, block: blocks.MarkedLines) -> str:
         return ""
@@ -95,8 +95,10 @@ class Writer(ABC):
                 return self._block(blocks.Table((), pairs, "ll"))
             case blocks.Styled(content, style):
                 return "\n\n".join(filter(None, map(type(self)(style, self.standalone)._block, content)))
-            case blocks.Message(line, details):
-                return self.message(line, "\n\n".join(filter(None, map(self._block, details))))
+            case blocks.Message(lines, details):
+                indented = type(self)(self.style, self.standalone)
+                indented.width = indented.table_width = self.table_width - 2 * self.notation.em
+                return self.message(lines, "\n\n".join(filter(None, map(indented._block, details))))
             case blocks.MarkedLines():
                 return self.marked(block)
             case blocks.Table():

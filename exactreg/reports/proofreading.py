@@ -28,9 +28,9 @@ def findings(results: Sequence[Proofreading], every_step: bool = False) -> Docum
     found = [finding for result in results for finding in result.findings]
     blocks: list[Block] = [_finding(each) for each in sorted(found, key=lambda each: not _is_wrong(each))]
     for result in results:
-        blocks += [Message(f"{part.file}:{part.line}: not read: {part.reason}") for part in result.unread]
-        if every_step:
-            blocks += [_message(step) for step in result if step.status not in ("wrong", "doubtful")]
+        lines = [f"{part.file}:{part.line}: not read: {part.reason}" for part in result.unread]
+        lines += [_line(step) for step in result if every_step and step.status not in ("wrong", "doubtful")]
+        blocks += [Message(lines)] if lines else []
     for result in results:
         blocks += _summary(result, every_step)
     if wanted := _suggestions(results):
@@ -44,8 +44,8 @@ def _is_wrong(finding: Sequence[Step]) -> bool:
     return any(step.status == "wrong" for step in finding)
 
 
-def _message(step: Step, details: Sequence[Block] = ()) -> Message:
-    return Message(f"{step.file}:{step.line}: {step.status}: {step.reason}", details)
+def _line(step: Step) -> str:
+    return f"{step.file}:{step.line}: {step.status}: {step.reason}"
 
 
 def _finding(steps: Sequence[Step]) -> Message:
@@ -61,12 +61,12 @@ def _finding(steps: Sequence[Step]) -> Message:
     for step in steps:
         if step is not first:
             details.append(Paragraph(f"The same slip spoils the step on line {step.line}."))
-    return _message(first, details)
+    return Message([_line(first)], details)
 
 
 def _summary(result: Proofreading, every_step: bool) -> Iterator[Block]:
     if not result.steps:
-        yield Message(f"{result.file}: no displayed equation was found, so nothing was checked.")
+        yield Message([f"{result.file}: no displayed equation was found, so nothing was checked."])
         return
     counts = result.counts
     parts = [count(counts[s], s) if s == "definition" else f"{counts[s]:,} {s}" for s in STATUSES]
@@ -77,7 +77,7 @@ def _summary(result: Proofreading, every_step: bool) -> Iterator[Block]:
             details.append(Paragraph(f"Proved on {_lines(steps, result)}: {note}"))
         if skipped := [step for step in result if step.status == "skipped"]:
             details.append(Paragraph(f"Not checked: {_lines(skipped, result)}. --all gives the reasons."))
-    yield Message(f"{result.file}: {count(len(result), 'step')}: {', '.join(parts)}.", details)
+    yield Message([f"{result.file}: {count(len(result), 'step')}: {', '.join(parts)}."], details)
 
 
 def _rests_on(result: Proofreading) -> dict[str, list[Step]]:
