@@ -33,7 +33,7 @@ def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -
             told |= {(name, claim.let[name]) for name in _self_defined(part, claim)}
             defined = [name for name, term in claim.let.items() if name in names and (name, term) not in told]
             told |= {*stated, *symbols, *((name, claim.let[name]) for name in defined)}
-            yield Declared(claim, symbols, stated, defined)
+            yield Declared(claim, symbols, stated, defined, passage.typed)
         if part:
             yield part
         if claim and checks:

@@ -80,6 +80,7 @@ class Declared:
     symbols: Sequence[str] = ()
     hypotheses: Sequence[Statement] = ()
     definitions: Sequence[str] = ()
+    typed: Sequence[str] = ()  # The declarations that are new here, as a claim file has them.
 
 
 Part: TypeAlias = Section | Prose | Cited | Chain | Worked | Declared

@@ -39,6 +39,7 @@ class Passage(NamedTuple):
     checks: Sequence[ClaimEntry] = ()
     declared: Sequence[str] = ()
     conditions: Sequence[Statement] = ()  # Of a worked line that some data may leave out.
+    typed: Sequence[str] = ()  # The declarations that are new here, as a claim file has them.
 
 
 class Reader:
@@ -50,6 +51,7 @@ class Reader:
         self._checks: list[ClaimEntry] = []
         self._count = 0
         self._defined: set[str] = set()
+        self._typed = [] if declarations else ["section"]
 
     def sections(self, blocks: Iterable[Block]) -> list[list[Passage]]:
         """The passages, in runs that share their declarations."""
@@ -64,16 +66,17 @@ class Reader:
             elif block.kind in DECLARING:
                 with within(f"Line {block.line}"):
                     self._declarations.add(block.kind, block.text, block.line)
+                self._typed.append(block.text if block.kind == "symbol" else f"{block.kind} {block.text}")
                 self._scope, pending = None, block.line
             else:
                 if pending:
                     scope = self._in_force(pending)
-                    sections[-1].append(Passage(None, pending, scope, (), self._own_names()))
+                    sections[-1].append(Passage(None, pending, scope, (), self._own_names(), typed=self._new()))
                     sections[-1] += self._definitions(pending)
                     pending = 0
                 if block.kind == "section":
                     self._declarations, self._scope = Declarations(f"line {block.line}"), None
-                    self._defined = set()
+                    self._defined, self._typed = set(), ["section"]
                     sections.append([])
                 sections[-1].append(self._passage(block))
         if unused := pending or (self._hints and self._hints[0][0]):
@@ -83,6 +86,13 @@ class Reader:
         if not self._count:
             raise ExactregError("The derivation has no step to check. Start one with 'chain EXPRESSION'.")
         return sections
+
+    def _new(self) -> list[str]:
+        """The declarations since the last call. A section that names no model and no symbol is standard."""
+        typed, self._typed = self._typed, []
+        if typed[:1] == ["section"] and not (self._declarations.model or self._declarations.symbols):
+            typed.insert(1, "use standard")
+        return typed
 
     def _own_names(self) -> list[str]:
         return [*self._declarations.symbols, *self._declarations.let]
@@ -175,7 +185,8 @@ class Reader:
             part = Prose(self._pieces(block.text, block.line))
         if self._checks:
             self._hints = []
-        return Passage(part, block.line, self._scope, self._checks, conditions=conditions)
+        typed = self._new() if self._scope else []
+        return Passage(part, block.line, self._scope, self._checks, conditions=conditions, typed=typed)
 
     def _require(self, text: str, line: int, hints: Sequence[tuple[int, str]] = ()) -> None:
         self._count += 1

@@ -4,6 +4,7 @@ from exactreg.document.blocks import Block as Block
 from exactreg.document.blocks import Chain as Chain
 from exactreg.document.blocks import ChainStep as ChainStep
 from exactreg.document.blocks import Code as Code
+from exactreg.document.blocks import Comments as Comments
 from exactreg.document.blocks import Emphasis as Emphasis
 from exactreg.document.blocks import Equation as Equation
 from exactreg.document.blocks import Facts as Facts

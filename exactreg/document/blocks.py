@@ -115,6 +115,12 @@ class System(Block):
     total_first: bool = False
 
 
+class Comments(Block):
+    """Lines that a whole LaTeX file holds and does not print. A fragment leaves its host's comments alone."""
+
+    lines: Sequence[str]
+
+
 class Message(Block):
     """Lines as compilers print them, which are never wrapped, and the blocks that explain them."""
 

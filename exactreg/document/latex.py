@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from exactreg.document.blocks import Inline
 from exactreg.document.boxes import Box
-from exactreg.document.characters import TYPEWRITER, text_width
+from exactreg.document.characters import TYPEWRITER, printable, text_width
 from exactreg.document.displays import Display
 from exactreg.document.figures import Style
 from exactreg.document.tex_characters import escaped, spelt
@@ -67,6 +67,9 @@ class LatexWriter(Writer):
         kind = "enumerate" if numbered else "itemize"
         lines = [rf"\item{{}}{self.flowing(item, self.width - 3)}" for item in items]
         return "\n".join([rf"\begin{{{kind}}}\setlength{{\itemsep}}{{0pt}}", *lines, rf"\end{{{kind}}}"])
+
+    def comments(self, lines: Sequence[str]) -> str:
+        return "\n".join(f"% {printable(line)}" for line in lines if self.standalone)
 
     def grid(self, grid: Grid) -> str:
         is_long = sum(map(len, [grid.header, *grid.groups])) > UNBROKEN_LINES

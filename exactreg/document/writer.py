@@ -71,6 +71,9 @@ class Writer(ABC):
     def message(self, lines: Sequence[str], details: str) -> str:
         return "\n\n".join([*map(self.paragraph, lines), details]).rstrip()
 
+    def comments(self, lines: Sequence[str]) -> str:
+        return ""
+
     def marked(self, block: blocks.MarkedLines) -> str:
         return ""
 
@@ -99,6 +102,8 @@ class Writer(ABC):
                 indented = type(self)(self.style, self.standalone)
                 indented.width = indented.table_width = self.table_width - 2 * self.notation.em
                 return self.message(lines, "\n\n".join(filter(None, map(indented._block, details))))
+            case blocks.Comments(lines):
+                return self.comments(lines)
             case blocks.MarkedLines():
                 return self.marked(block)
             case blocks.Table():

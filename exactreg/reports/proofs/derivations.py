@@ -27,6 +27,7 @@ class _Page:
 
     def __init__(self, lettering: Lettering) -> None:
         self.lettering = lettering
+        self.keeps_names = not lettering.renamed and lettering.estimator != "betahat"
 
     def blocks(self, part: parts.Part) -> Iterator[Block]:
         match part:
@@ -70,6 +71,8 @@ class _Page:
     def _declared(self, part: parts.Declared) -> Iterator[Block]:
         formulas = self.formulas = self._formulas(part.claim)
         claim = part.claim
+        if part.typed and self.keeps_names:  # With these, the page can be proofread.
+            yield doc.Comments([f"exactreg: {line}" for line in part.typed])
         sizes = size_words(claim, formulas, set(part.symbols))
         sentences: list[Inline] = [sizes] if sizes else []
         laws = [each for each in part.hypotheses if each in law(claim)]
