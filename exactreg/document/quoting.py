@@ -46,4 +46,6 @@ def _markup(element: Element) -> str:
     """The library's own serialiser would turn escaped text back into markup."""
     kept = "".join(f' {key}="{escape(value)}"' for key, value in element.items() if key in _ATTRIBUTES)
     text = escape(unescape(element.text or ""))
+    if element.tag == "mi" and text[1:].isalpha():  # A command that the library lacks, such as \arg.
+        text = text.removeprefix("\\")
     return f"<{element.tag}{kept}>{text}{''.join(map(_markup, element))}</{element.tag}>"

@@ -14,6 +14,8 @@ def test_no_step_is_wrong(path):
     report = er.proofread(path)
     assert not report.unread
     assert not [step for step in report if step.status == "wrong"]
+    if not path.stem.startswith("example"):  # These calculate with rounded numbers.
+        assert not report.counts["doubtful"]
 
 
 def test_a_slip_in_one_is_found(tmp_path):

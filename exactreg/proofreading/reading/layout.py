@@ -155,6 +155,9 @@ class Formula:
             children = self._read(inner, depth)
             if before and before[-1].text in _FONTS and has_sign(children) and _is_unbracketed(children):
                 return _in_font(before.pop(), children)
+            if not children and before and before[-1].text in "^_":  # As in \sum_{i}^{}.
+                before.pop()
+                return []
             styled = Stream(inner).peek() in (r"\color", r"\displaystyle")
             if (styled or has_sign(children)) and not _wants_argument(before):
                 return children

@@ -162,7 +162,9 @@ def _classify_text(mark: Mark, before: list[Mark], after: list[Mark]) -> None:
     following = next((each for each in after if each.kind != Kind.TAB), None)
     is_operand = last is not None and (last.kind == Kind.SIGN or last.text in OPERATORS)
     is_left_side = following is not None and (following.kind == Kind.SIGN or following.text in OPERATORS)
-    is_applied = bool(after) and after[0].kind == Kind.MATH
+    # A space after a short word may set off an operator, as in \text{tr }H.
+    is_spaced = re.search(r"\{ .* \}|\w{6} \}", latex(mark.nodes))
+    is_applied = bool(after) and after[0].kind == Kind.MATH and not is_spaced
     is_attached = (
         bool(before) and before[-1].kind == Kind.MATH and mark.nodes[1:] and " " not in latex(mark.nodes)
     )

@@ -77,6 +77,7 @@ CASES = [
     (r"\[a = b_\text{OLS} c\]", r"a=b_\text{OLS}c"),
     (r"\[a = \mbox{\boldmath $\beta$} \mathop{\rm tr}\nolimits b\]", r"a={\boldsymbol{\beta}}{\rmtr}b"),
     (align(r"a &= b \\ &\ldots \\ &= c"), "a=b; b=c"),
+    (r"\[\sum_{i}^{} a = b \text{ gives } c = d\]", r"\sum_{i}a=b; c=d"),
     (r"\[H_0: a = b\]", "a=b"),
     (r"\[<a, b> = c\]", r"\langlea,b\rangle=c"),
     (r"\[a, b = 1,000\]", "a,b=1,000"),
