@@ -25,4 +25,8 @@ def _proved(path: Path) -> list[int]:
     return [json.loads(report)["counts"]["proved"]]
 
 
-CASES = [Case("`exactreg proofread`, the booklet twice over (40 pages), whole process", _doubled, _proved, limit=20)]
+CASES = [
+    Case(
+        "`exactreg proofread`, the booklet twice over (40 pages), whole process", _doubled, _proved, limit=20
+    )
+]

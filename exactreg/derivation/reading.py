@@ -71,7 +71,9 @@ class Reader:
             else:
                 if pending:
                     scope = self._in_force(pending)
-                    sections[-1].append(Passage(None, pending, scope, (), self._own_names(), typed=self._new()))
+                    sections[-1].append(
+                        Passage(None, pending, scope, (), self._own_names(), typed=self._new())
+                    )
                     sections[-1] += self._definitions(pending)
                     pending = 0
                 if block.kind == "section":

@@ -5,9 +5,9 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+from command import run
 
 import exactreg as er
-from command import run
 
 RIGHT = r"\[ X'e = X'(y - Xb) = X'y - X'Xb \]"
 SLIP = r"""\begin{align*}
@@ -52,7 +52,11 @@ def test_notes_without_equations_are_not_approved():
 
 def test_json_has_every_step():
     data = json.loads(proofread(SLIP, "--format", "json").stdout)
-    assert [(step["line"], step["status"]) for step in data["steps"]] == [(2, "proved"), (3, "wrong"), (4, "wrong")]
+    assert [(step["line"], step["status"]) for step in data["steps"]] == [
+        (2, "proved"),
+        (3, "wrong"),
+        (4, "wrong"),
+    ]
     left, right = data["steps"][1]["counterexample"]["sides"]
     assert left != right
     assert data["counts"]["wrong"] == 2
@@ -86,7 +90,8 @@ class Tags(HTMLParser):
 
 
 def test_html_marks_each_step_and_keeps_text_as_text():
-    odd = r"\[ a = b + \text{<script>x</script> &lt;img&gt;} + \hat{\frac} \] \[ c = \text{<u>} + \href{x}{d} \]"
+    odd = r"\[ a = b + \text{<script>x</script> &lt;img&gt;} + \hat{\frac} \]"
+    odd += r"\[ c = \text{<u>} + \href{x}{d} \]"
     assert proofread(f"{SLIP}\n{odd}", "-o", "marked.html").exit_code == 1
     html = Path("marked.html").read_text("utf-8")
     assert (html.count(">proved</td>"), html.count(">wrong</td>")) == (1, 2)

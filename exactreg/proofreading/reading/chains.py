@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 
 from exactreg.proofreading.items import Relation
-from exactreg.proofreading.reading.layout import SIGNS, SMALL_GAP, Node, commands, latex
+from exactreg.proofreading.reading.layout import SIGNS, SMALL_GAP, Node, commands, has_sign, latex
 from exactreg.proofreading.reading.marks import OPERATORS, SEPARATORS, Kind, Mark, marks
 
 _DOTS = commands("dots ldots cdots dotsc hdots") | {".", "…"}
@@ -18,6 +18,7 @@ _RESTRICTS = re.compile(
 _OTHER_RELATIONS = commands("in notin perp subset subseteq ll gg mapsto")
 _RANGE = re.compile(r"\d,.*(dots|\.\.|…)|^\d+( ?, ?\d+)+$")
 _UNEQUAL = re.compile(r"\\neq?\b|[<>≠]")
+_LABEL = re.compile(r"[(\[][\d.*]+[a-z]?[)\]]")
 _INDEX = re.compile(r"[ijklmst]|\d")
 _DEFINES = re.compile(r"(?i)def\w*\.?|\\(Delta|triangle)")
 _SUPPOSES = re.compile(r"(?i)[!?]|set|want|H_? ?0|FOC")
@@ -60,11 +61,16 @@ class Chains:
         rows = [row for row in rows if any(mark.text not in _DOTS for mark in _written(row))]
         self._columns: dict[int, _Chain] = {}
         self._is_multline = any("multline" in node.text for node in nodes)
+        self._is_table = any(node.text == r"\begin{array}" for node in nodes)
         self._is_aligned = any(_is_aligned(row, n) for row in rows for n in range(len(row)))
         self._hangs = bool(rows) and rows[0][0].kind == Kind.TAB and not _signs(rows[0])
         self._lead, self._implied, self._ended = "", False, False
         for n, row in enumerate(rows):
-            self._row(row, self._resumes(row, is_first=n == 0, adjoins=adjoins))
+            main, columns = self._main, dict(self._columns)
+            is_remark = n > 0 and self._is_aligned and _is_remark(row)
+            self._row(row, not is_remark and self._resumes(row, is_first=n == 0, adjoins=adjoins))
+            if is_remark and columns:  # The row after it goes on with the chain before it.
+                self._main, self._columns = main, columns
         self._displays += 1
 
     def _resumes(self, row: list[Mark], is_first: bool, adjoins: bool) -> bool:
@@ -139,7 +145,8 @@ class Chains:
         """The chain that goes on after some separators, if any does."""
         if row[n].kind == Kind.SIGN and _tabs(between) > 1 and chain.signs:
             return self._columns.get(column, chain)
-        if _separates(chain, between, row, n, sign_follows):
+        is_cell = self._is_table and len(between) == _tabs(between) == 1 and row[n].text not in "(["
+        if (sign_follows or not is_cell) and _separates(chain, between, row, n, sign_follows):
             return None
         chain.marks += [each for each in between if each.kind == Kind.COMMA]
         return chain
@@ -197,6 +204,15 @@ def _is_aligned(row: list[Mark], n: int) -> bool:
     return row[n].kind == Kind.SIGN and _tabs(row[max(n - 1, 0) : n + 2]) > 0
 
 
+def _is_remark(row: list[Mark]) -> bool:
+    """Whether the row holds words or an aside in brackets, and no aligned sign."""
+    first, *rest = _written(row)
+    if any(_is_aligned(row, n) for n in range(len(row))) or (rest and rest[0].kind == Kind.SIGN):
+        return False
+    is_aside = has_sign(first.nodes) or any(node.text == r"\because" for node in first.nodes)
+    return first.kind == Kind.WORDS or (first.text == "(" and is_aside and not rest)
+
+
 def _separates(chain: _Chain, between: list[Mark], row: list[Mark], n: int, sign_follows: bool) -> bool:
     """Whether the separators before `row[n]` end the chain."""
     mark, last = row[n], chain.marks[-1]
@@ -217,7 +233,8 @@ def _separates(chain: _Chain, between: list[Mark], row: list[Mark], n: int, sign
     if mark.text in OPERATORS:
         is_cell = n + 1 < len(row) and row[n + 1].kind == Kind.TAB
         return mark.text == "-" and sign_follows and not is_cell and Kind.TAB in kinds
-    return sign_follows or any(each.text != SMALL_GAP for each in between)
+    is_label = bool(_LABEL.fullmatch(latex(mark.nodes)))
+    return sign_follows or is_label or any(each.text != SMALL_GAP for each in between)
 
 
 def _side(run: list[Mark]) -> str:

@@ -77,7 +77,7 @@ _FONTS = commands("mathbf boldsymbol bm pmb mathit mathsf")
 _SWITCHES = commands("rm bf it sf tt cal")
 _BRACES = commands("underbrace overbrace underbracket overbracket")
 _WIDTHS = {r"\,": 3, r"\:": 4, r"\;": 5, "\\ ": 6, "~": 6, r"\space": 6, r"\thinspace": 3, SMALL_GAP: 9}
-_WIDTHS |= dict.fromkeys(commands("quad qquad hfill hspace"), 18)  # In eighteenths of a quad.
+_WIDTHS |= dict.fromkeys(commands("quad qquad hfill hspace eqno leqno"), 18)  # In eighteenths of a quad.
 
 
 @dataclass(frozen=True)

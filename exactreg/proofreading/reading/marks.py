@@ -177,7 +177,7 @@ def _classify_text(mark: Mark, before: list[Mark], after: list[Mark]) -> None:
     elif (
         (said[1:].islower() and _CONNECTIVE.match(said))
         or said[0] in "([,"
-        or said.endswith(":")
+        or said.endswith((":", ","))
         or not (is_left_side or (" " not in said and (is_applied or is_attached)))
     ):
         mark.kind, mark.words = Kind.WORDS, said
