@@ -147,7 +147,7 @@ class Stream:
 
     def until(self, *closings: str) -> list[Token]:
         """The tokens before the first of `closings` outside braces, which is read too."""
-        tokens, depth = [], 0
+        tokens, depth = list[Token](), 0
         while self:
             token = self.pop()
             if depth <= 0 and token.text in closings:
