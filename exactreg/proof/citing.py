@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof import catalogue
-from exactreg.proof.budget import Budget
 from exactreg.proof.conclusions import moments_needed
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
@@ -35,6 +34,7 @@ from exactreg.proof.language.terms import (
     total,
 )
 from exactreg.proof.language.theory import Theory
+from exactreg.proof.work import Work
 
 # Multiplying out leaves these in place, so statements that differ in them need no closer look.
 _TELLING = frozenset({*MOMENTS, Op.INV, Op.PINV, Op.RANK, Op.DET, Op.SUM, Op.SQRT, Op.LOG})
@@ -43,7 +43,6 @@ _CLAIM = re.compile(r"(?!let |given |section |#)[^:]+: .*([=~<>]|independent\().
 _WITH_SUMS = re.compile(r"use (simple|oneway|twoway)|\bsum\(")
 _MOST_NODES = 2000  # No result is so long, with its abbreviations opened.
 _MOST_RENAMINGS = 24
-_MOST_WORK = 2000
 
 
 class Result(NamedTuple):
@@ -71,19 +70,6 @@ class _Kind(NamedTuple):
     def of(cls, predicate: Predicate, ops: frozenset[Op]) -> "_Kind":
         is_order = predicate in (Predicate.AT_LEAST, Predicate.GREATER)
         return cls(predicate in LAWS, is_order, not ops.isdisjoint(MOMENTS), Op.TRACE in ops, Op.SUM in ops)
-
-
-class _Work(Budget):
-    """Counts work and not time, so that a proof always prints the same."""
-
-    def __init__(self) -> None:
-        super().__init__(float("inf"))
-        self.left = _MOST_WORK
-
-    def check(self) -> None:
-        self.left -= 1
-        if self.left < 0:
-            raise ExactregError("The statement is too long to compare.")
 
 
 class _Opened:
@@ -172,7 +158,7 @@ def _results(section: int, name: str, kind: _Kind) -> list[tuple[Result, _Opened
 def _is_instance(step: _Opened, known: _Opened) -> bool:
     for names, sizes in islice(_renamings(step.symbols, known.symbols, {}, {ONE: ONE}), _MOST_RENAMINGS):
         with suppress(ExactregError, KeyError):
-            meaning = Meaning(known.theory, _Work())
+            meaning = Meaning(known.theory, Work())
             # Dimensions that no symbol has, as in a two-way layout, go by their names.
             sizes = {
                 dimension(name): dimension(name) for name in known.theory.dims if known.theory.axes

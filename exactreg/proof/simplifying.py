@@ -1,12 +1,19 @@
 """The provisos of a proof, each once and in its simplest form."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import combinations
 
+from exactreg.errors import ExactregError
+from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term, is_general
 from exactreg.proof.language.theory import Theory
 from exactreg.proof.ratios import Ratios
+from exactreg.proof.work import Work
 
+_MOST_COMPARED = 8
 _ZERO = shapes.number(0)
 _NONZERO = (Predicate.POSITIVE, Predicate.GREATER, Predicate.UNEQUAL, Predicate.INVERTIBLE)
 
@@ -38,7 +45,20 @@ def simplest(
         if requirement in provisos:
             found |= dict.fromkeys(parts)
     found |= {each: None for each in provisos if each not in claim.requirements}
-    return _joined(list(found))
+    return _joined(_without_twins(claim, list(found)))
+
+
+def _without_twins(claim: Theory, provisos: list[Statement]) -> list[Statement]:
+    """A sum that must not be zero may only spell out another proviso, as Σe_i² does e'e."""
+    scalars = [p for p in provisos if p.predicate == Predicate.INVERTIBLE and p.sides[0].shape == SCALAR]
+    twins = set()
+    for first, second in combinations(scalars[:_MOST_COMPARED], 2):
+        (a,), (b,) = first.sides, second.sides
+        if Op.SUM in (a.op, b.op) and not is_general(a) and not is_general(b):
+            with suppress(ExactregError):
+                gap = Term(Op.ADD, (a, Term(Op.NEG, (b,), SCALAR)), SCALAR)
+                twins |= {second} if Analysis(Meaning(claim, Work()), {}, ()).is_zero(gap) else set()
+    return [proviso for proviso in provisos if proviso not in twins]
 
 
 def _factors(term: Term, ratios: Ratios) -> list[Term]:

@@ -178,6 +178,8 @@ class Outline:
     def _source(self, number: int) -> int | None:
         """The step that this one only rearranges, or takes at another row."""
         picking = {n for n in self.cited[number] if self.steps[n]["rule"] in BLOCK_RULES}
+        if picking and self.lines.keys().isdisjoint(self.cited[number]):
+            return None  # Taking a block of an equation that is only quoted is a step of its own.
         lines = [line for line in self.lines.get(number, ()) if not line.cited or line.cited - picking]
         cited = sorted(lines[-1].cited - picking) if lines else self.cited[number]
         is_slight = (len(lines) == 2 and not lines[1].idea) or self.steps[number]["rule"] == "instance"

@@ -119,6 +119,10 @@ def test_the_length_of_classical_proofs(model, claim, most):
     assert len(str(verdict).splitlines()) <= most
 
 
+def test_a_proviso_is_not_listed_again_as_a_sum():
+    assert er.verify("1/rss = 1/sum(e_i^2)").provisos == ["rss"]
+
+
 def require_short(verdicts):
     lengths = [len(str(verdict).splitlines()) for verdict in verdicts if verdict.status == "proved"]
     assert statistics.median(lengths) <= 25
