@@ -8,6 +8,7 @@ from benchmarks.processes import TWICE_IMPORTING_SYMPY, exit_code
 # Of all the topics, the slowest in sums and the slowest in matrices.
 _SLOWEST = (
     "two-predictors",
+    "t-and-f-tests",
     "simple-regression",
     "lasso",
     "variance-inflation",

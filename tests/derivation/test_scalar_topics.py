@@ -127,3 +127,7 @@ def test_a_condition_excuses_no_line_whose_proof_needs_it():
     assert "left out" in str(derive(text.format("sum(x_i + y_i) = sum(x_i) + sum(y_i)"), fit))
     with pytest.raises(er.ExactregError, match="do not meet the assumption"):
         derive(text.format("sum(x_i + y_i) = sum(y_i)"), fit)
+
+
+def test_the_likelihood_needs_no_proviso_beside_an_imperfect_fit():
+    assert "provided that" not in str(derive("maximum-likelihood"))

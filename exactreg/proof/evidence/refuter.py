@@ -43,6 +43,7 @@ _QUICK = Effort(seed=1, instances=14, draws=200, work=2_500, share=0.25, explore
 _THOROUGH = Effort(seed=2, instances=2500, draws=5000, work=150_000, share=0.7, explore=0.5)
 _KEPT = 20
 _FEWEST_INSTANCES = 3
+_FOR_A_PROOF = 2
 _MOST_WORK = 150_000
 
 # The least and greatest size, the margin of n over k, and the style.
@@ -94,9 +95,8 @@ def examine(
                     return Evidence(present(sampler, instance), _best_first(sampler, instances, budget))
                 instances.append((instance, style))
             work = sampler.scope.work
-            enough = len(instances) >= (
-                _FEWEST_INSTANCES if briefly or work > effort.work else effort.instances
-            )
+            wanted = _FEWEST_INSTANCES if work > effort.work else effort.instances
+            enough = len(instances) >= (_FOR_A_PROOF if briefly else wanted)
             if enough or (work > _MOST_WORK and (instances or attempt > len(_OPENING))):
                 break
     if instances:

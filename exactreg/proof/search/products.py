@@ -13,6 +13,10 @@ from exactreg.proof.search.steps import ProofStep, equation
 def by_factors(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     """Multiplied out, such a product is much harder for the matrix search than any of its factors."""
     subject = statement.sides[0]
+    if statement.predicate == Predicate.INVERTIBLE:
+        has_log = any(node.op == Op.LOG for node in prover.meaning.terms)
+        step = _of_scalars(prover, statement) if has_log and subject.shape == SCALAR else None
+        return [step] if step else None
     if statement.predicate != Predicate.AT_LEAST or statement.sides[1] != zero_like(subject):
         return None
     if not any(node.op in (Op.SQRT, Op.LOG) for node in prover.meaning.terms):
@@ -29,12 +33,15 @@ def _of_scalars(prover: Prover, statement: Statement) -> ProofStep | None:
     form = prover.claim.let.get(subject.value, subject) if subject.op == Op.NAME else subject
     if form.op not in (Op.MUL, Op.DIV) or not is_arithmetic(form):
         return None
-    factors = [each for each in form.operands if each.op != Op.POWER or each.value % 2]
-    if not all(_may_be_nonnegative(prover, each) for each in factors):
-        return None
-    signs = list(map(prover.nonnegative, factors))
+    if is_nonzero := statement.predicate == Predicate.INVERTIBLE:
+        signs = [prover.nonzero(each) for each in form.operands if each.op != Op.PI]
+    else:
+        factors = [each for each in form.operands if each.op != Op.POWER or each.value % 2]
+        if not all(_may_be_nonnegative(prover, each) for each in factors):
+            return None
+        signs = list(map(prover.nonnegative, factors))
     if not all(signs):
-        if statement not in prover.claim.goals:
+        if not is_nonzero and statement not in prover.claim.goals:
             prover.hopeless.add(statement)
         return None
     equality = equation(prover.shown(subject), prover.shown(form), "definition") if form != subject else None

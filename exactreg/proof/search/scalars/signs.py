@@ -164,6 +164,11 @@ class Signs:
         """Terms that equal the subject, the simplest first."""
         ratios = self.ratios
         yield subject
+        if is_goal and subject.op == Op.ADD:  # As in rss + sum(d_i^2) >= rss.
+            *summands, last = building.plus(*subject.operands).operands or [subject]
+            if negated(last) in summands:
+                summands.remove(negated(last))
+                yield added(summands)
         if subject in self._forms:
             yield self._forms[subject]
         body = building.definition(subject, self.theory)
