@@ -42,6 +42,14 @@ GUESSED = [
     (STANDARD, r"\hat y_i = x_i\hat\beta", "yhat_i = X[i,:]*betahat"),
     (ROWS, r"\hat y_i = x_i'\hat\beta", "yhat_i = x_i''*betahat"),
     (STANDARD, r"y^{(i)} = x^{(i)T}\hat\theta", "y_i = X[i,:]*betahat"),
+    (STANDARD, r"E[x_{i}e_{i} | x_i] = 0", "E(X[i,:]'*e_i | X) = zeros(k,1)"),
+    (SIMPLE, r"\text{Bias}(\hat\beta_1) = \bar u", "E(betahat1) - beta1 = mean_i(eps_i)"),
+    (
+        STANDARD,
+        r"\frac{\partial RSS}{\partial \beta} = 0",
+        "diff((y - X*beta)'*(y - X*beta), beta) = zeros(k,1)",
+    ),
+    (SIMPLE + "; let f(β_0) = β_0^2", r"\frac{df}{d\beta_0} = 0", "diff(f(beta0), beta0) = 0"),
     (ROWS, "e'x_j = 0", "e'*X[:,j] = 0"),
     (STANDARD, r"1'e = {\bf i}'u", "ones(n)'*e = ones(n)'*eps"),
     (STANDARD, "tr(I) = tr(I_{p})", "tr(I(n)) = tr(I(k))"),
@@ -91,7 +99,8 @@ def test_a_sum_may_have_lost_its_brackets():
         (r"y = \begin{pmatrix} y_1 \\ y_2 \\ \vdots \\ y_n \end{pmatrix}", "proved"),
         (r"e = (y_1, \dots, y_n)^T", "refuted"),
         (
-            r"X = \begin{bmatrix} x_{11} & \cdots & x_{1k} \\ \vdots & & \vdots \\ x_{n1} & \cdots & x_{nk} \end{bmatrix}",
+            r"X = \begin{bmatrix} x_{11} & \cdots & x_{1k} \\ \vdots & & \vdots \\"
+            r" x_{n1} & \cdots & x_{nk} \end{bmatrix}",
             "proved",
         ),
         (r"\hat y_i = h_{i1}y_1 + \dots + h_{in}y_n", "proved"),
@@ -123,10 +132,10 @@ def test_an_error_says_what_is_missing(text, fault):
     assert fault_of(pickle.loads(pickle.dumps(caught.value)))[:3] == fault
 
 
-def test_the_fault_of_a_definition_names_a_declaration():
+def test_the_fault_of_a_definition_is_found():
     with pytest.raises(er.ExactregError) as caught:
         declare("c = 0", let={"c": r"\sum w_i y_i"})
-    assert fault_of(caught.value).declaration == "w_i: data"
+    assert fault_of(caught.value)[:3] == ("name", "w", "i")
 
 
 @pytest.mark.parametrize(

@@ -10,12 +10,15 @@ from exactreg.proof.language.edits import Edit, inserted, start_of, term_end
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Scope, Token
 
+_LOSS = r"∂(?:\^\{?2\}?)?\s*(?P<loss>RSS|SSE|SSR|rss)\s*\}\{\s*∂\s*(?P<by>β_hat|β|b)(?![a-z])"
+
 
 def alternatives(text: str, parser: Parser, scope: Scope) -> Iterator[Edit]:
     tokens = parser.tokens
     if insertions := _longer_moments(text, tokens, of_sums=False):
         yield Edit(inserted(text, insertions), "E as reaching to the end of its term")
     yield from _longer_sums(text, parser)
+    yield from _longer_derivatives(text, tokens)
     for token in tokens:
         if (
             token.kind == "Σ"
@@ -37,10 +40,30 @@ def alternatives(text: str, parser: Parser, scope: Scope) -> Iterator[Edit]:
             yield Edit(edited, f"{name} as {other}", is_sure=False, once=True)
 
 
-def likelier(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
-    """In books, E(a - b)^2 is the mean of a square, and E(a - b)(a - b)' that of a product."""
+def likelier(text: str, tokens: Sequence[Token], scope: Scope) -> Iterator[Edit]:
+    """What is meant instead. In books, E(a - b)^2 is the mean of a square, and ∂RSS/∂β is not zero."""
     if insertions := _longer_moments(text, tokens, of_sums=True):
         yield Edit(inserted(text, insertions))
+        return
+    found = re.search(_LOSS, text)
+    if found and scope.model in ("simple", "standard") and not scope.definition(found["loss"], ""):
+        by = found["by"]
+        loss = f"sum((y_i - {by}_0 - {by}_1*x_i)^2)" if scope.model == "simple" else f"(‖y - X*{by}‖^2)"
+        edited = text[: found.start("loss")] + loss + text[found.end("loss") :]
+        yield Edit(edited, f"{found['loss']} as a function of {by}", is_sure=False)
+
+
+def _longer_derivatives(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
+    """The brackets after ∂/∂a may have been left out."""
+    starts = [at for at in range(len(tokens) - 3) if [t.kind for t in tokens[at : at + 3]] == ["∂", "}", "{"]]
+    for at in starts[:1] if not starts[1:] else ():
+        first = term_end(tokens, at + 3) + 1
+        end = near = term_end(tokens, min(first, len(tokens) - 1))
+        while tokens[end].kind in ("+", "-"):
+            end = term_end(tokens, end + 1)
+        if end > near:
+            places = start_of(text, tokens[first]), start_of(text, tokens[end])
+            yield Edit(inserted(text, list(zip(places, "()"))), "a derivative as reaching past + and -")
 
 
 def _longer_moments(text: str, tokens: Sequence[Token], of_sums: bool) -> list[tuple[int, str]]:

@@ -24,6 +24,7 @@ SPACES = frozenset((" ", "\n", ",", ";", ":", "!", ">", "thinspace", "enspace", 
     "displaystyle",
     "textstyle",
     "scriptstyle",
+    "scriptscriptstyle",
 }
 SIGNS = {
     **dict.fromkeys(("cdot", "cdotp", "bullet"), "·"),

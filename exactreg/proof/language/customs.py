@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from exactreg.proof.language.scope import Scope, plain
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import ONE, SCALAR
+from exactreg.proof.language.terms import ONE, dimension
 
 
 class Meaning(NamedTuple):
@@ -35,7 +34,7 @@ _UNSURE = (
     ("S2|s(?:e|eps|u)2", "s2"),
     ("s|s(?:e|eps|u)", "sqrt(s2)"),
     ("sigma(?:eps|e|u)", "sigma"),
-    ("[sS]([xy])", r"sqrt(S\1\1/(n - 1)); sqrt(S\1\1/n)"),
+    ("(?:[sS]|SD|sd|sigmahat)([xy])", r"sqrt(S\1\1/(n - 1)); sqrt(S\1\1/n)"),
     ("(?:SS|SST)([xy])", r"S\1\1"),
     ("S(?:S)?yx", "Sxy"),
     ("S(xx|xy|yy)", r"S\1"),
@@ -54,9 +53,10 @@ _UNSURE = (
     ("betahat|b", "b1; vstack(b0, b1)"),
     ("b([0-9]?)(?:hat)?|betahat([0-9]?)", r"betahat\1\2; b\1\2"),
     ("theta(hat)?", r"beta\1"),
+    ("B([01])", r"b\1"),
+    ("(b|beta|betahat)o", r"\g<1>0"),
     ("muhat", "yhat"),
     ("O", "0"),
-    ("Id|Idn", "I"),
     ("[ijl]|[ijl]n", "ones"),
     ("Jn?", "ones(n,n)"),
 )
@@ -109,17 +109,24 @@ def _of_name(name: str, indices: str, scope: Scope) -> Iterator[Meaning]:
                         yield Meaning(text + subscript, is_sure)
     if not indices:
         yield from _of_entry(word, scope)
+    if not indices and word.endswith("bar") and (stem := word[:-3]) and not _has(word.lower(), scope):
+        for column, is_sure in (Meaning(stem, True), *_of_name(stem, "", scope)):
+            if _is_data(column, scope):
+                yield Meaning(f"mean({scope.find(column)[0]}_i)", is_sure)
+                break
 
 
 def _of_entry(word: str, scope: Scope) -> Iterator[Meaning]:
     """y_1 is an entry. Coefficients may count from 0, so they are left alone."""
-    found = re.fullmatch("([xXyYeu](?:hat)?|eps(?:hat)?)([1-9])", word)
-    for stem in dict.fromkeys((found[1], found[1].lower())) if found else ():
-        for name in scope.find(stem):
-            shape = scope.leaves[name].shape if name in scope.leaves else SCALAR
-            if found and shape[1] == ONE and spell_size(shape[0]) == "n":
-                yield Meaning(f"{name}[{found[2]}]")
-                return
+    if found := re.fullmatch("([xXyYeu](?:hat)?|eps(?:hat)?)([1-9])", word):
+        for stem in [each for each in (found[1], found[1].lower()) if _is_data(each, scope)][:1]:
+            yield Meaning(f"{scope.find(stem)[0]}[{found[2]}]")
+
+
+def _is_data(word: str, scope: Scope) -> bool:
+    """Whether it names a column with an entry for each row."""
+    leaf = scope.leaves.get(min(scope.find(word), default=""))
+    return leaf is not None and leaf.shape == (dimension("n"), ONE)
 
 
 def _has(name: str, scope: Scope) -> bool:

@@ -83,7 +83,7 @@ class Expressions(Subscripts, Sums, Derivatives):
             if not scalars or len(others) != 1 or "?" in (shape := min(others)):
                 raise
             refusal = self._error(str(error), self._blamed)
-            refusal.fault = Fault("shapes", shape, "", "", self.source, scalars[0].start, scalars[0].end)
+            refusal.fault = Fault("shapes", shape, "", self.source, scalars[0].start, scalars[0].end)
             raise refusal from None
 
     def _product(self, ends: Callable[[], bool] = bool) -> Term:

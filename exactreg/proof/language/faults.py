@@ -14,7 +14,7 @@ class Fault(NamedTuple):
 
     | kind | What is wrong |
     |---|---|
-    | name | `name` is not declared with these `indices`. The line `declaration` may be what is missing. |
+    | name | `name` is not declared with these `indices`. |
     | shapes | They do not fit. If a scalar is added to a matrix, `name` is the shape of that, as in `n,1`. |
     | variable | A derivative is by `name`, which is no symbol. |
     | size | That of an I, a ones or a 0 cannot be inferred. |
@@ -30,7 +30,6 @@ class Fault(NamedTuple):
     kind: Kind = "notation"
     name: str = ""
     indices: str = ""
-    declaration: str = ""
     source: str = ""
     start: int = 0
     end: int = 0
@@ -53,21 +52,3 @@ def fault_of(error: BaseException | None) -> Fault:
     while error and not isinstance(error, ReadingError):
         error = error.__context__
     return error.fault if isinstance(error, ReadingError) else Fault()
-
-
-def undeclared(name: str, indices: str, following: str = "") -> Fault:
-    """A likely declaration goes by the custom of books: capitals are matrices, and Greek letters scalars."""
-    whole = f"{name}_{indices}" if indices else name
-    if len(name) > 1 and not name[1:].isdigit() and not indices:
-        line = f"let {name} = ..."
-    elif following == "(" and not indices and name in "fgFLQSl":
-        line = f"let {name}(...) = ..."
-    elif indices:
-        line = f"{whole}: data" if len(indices) == 1 and len(name) == 1 else f"let {whole} = ..."
-    elif name[0].isupper():
-        line = f"{name}: n x {'k' if name[0] in 'XZ' else '1' if name[0] == 'Y' else 'n'}"
-    elif following == "'" or name[0] in "uvwxyzε":
-        line = f"{name}: {'n' if name[0] in 'uvwxyzε' else 'k'} x 1"
-    else:
-        line = f"{name}: scalar"
-    return Fault("name", name, indices, line)

@@ -66,7 +66,7 @@ def readings(text: str, scope: Scope, *, is_term: bool = False) -> Iterator[Read
             errors.append((-1 if is_attempt and is_misfit else _weight(reading, fault, bool(others)), error))
             pending += others
         else:
-            if usual := edited(reading, likelier(reading.text, parser.tokens), is_attempt):
+            if usual := edited(reading, likelier(reading.text, parser.tokens, scope), is_attempt):
                 pending += usual
                 continue
             found += 1

@@ -26,7 +26,7 @@ def mends(text: str, fault: Fault, scope: Scope) -> Iterator[Edit]:
         yield from _turned(text, scope)
         yield from _whole_columns(text, scope)
     if scope.model == "simple" and (
-        fault.kind in ("shapes", "notation") or fault.name.startswith(("Var", "Cov", "xy", "XY"))
+        fault.kind in ("shapes", "notation") or fault.name.startswith(("Var", "Cov", "Sd", "xy", "XY"))
     ):
         yield from _of_a_line(text, scope)
     if fault.source != text:
@@ -81,6 +81,8 @@ def _of_a_line(text: str, scope: Scope) -> Iterator[Edit]:
     """Notes on a straight line write X for x, ∑xy without subscripts, and Var(x) for that of the sample."""
     moment = r"(?:[Vv]ar|[Cc]ov)(?:_hat)?\s*[(\[]\s*([xXyY])(?:_i)?\s*(?:,\s*([xXyY])(?:_i)?\s*)?[)\]]"
     sampled = re.sub(r"Var_hat_\{([xXyY])\}", r"Var(\1)", text)
+    sampled = re.sub(r"(?<!\w)[Ss][Dd]\s*\(\s*([xXyY])\s*\)", r"sqrt(Var(\1))", sampled)
+    sampled = re.sub(r"(?<!\w)[Cc]orr?\s*\(\s*(?:[xX]\s*,\s*[yY]|[yY]\s*,\s*[xX])\s*\)", " r ", sampled)
     if any("x" in found[0].lower() for found in re.finditer(moment, sampled)):
         for count in ("(n - 1)", "n"):
             edited = re.sub(moment, partial(_sample_moment, count), sampled)

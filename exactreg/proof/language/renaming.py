@@ -34,7 +34,7 @@ def renamed(text: str, fault: Fault, scope: Scope) -> Iterator[Edit]:
     stem, _, last = word.rpartition("_")
     spelled = rf"{_WORD.format(re.escape(stem))}_(?:{last}|\{{\s*{last}\s*\}})" if stem else re.escape(word)
     marked = spelled if stem else rf"\\operatorname\{{{spelled}\}}|{spelled}"
-    alone = rf"(?<![^\W\d])(?:(?<!_\{{)|(?<=[I2tF}}]_\{{))(?<!~ )(?<!~)(?:{marked})(?![\w])"
+    alone = rf"(?<![^\W\d])(?:(?<!_\{{)|(?<=[I2tF}}]_\{{))(?<!~ )(?<!~)(?:{marked})(?:(?<=\}})|(?!\w))"
     square = rf"{alone}\^(?:2|\{{\s*2\s*\}})"
     is_square = re.fullmatch(SQUARED, word) and not indices and re.search(square, text)
     if is_square and (meanings := customs.meanings(f"{word}2", "", scope)):
@@ -56,6 +56,10 @@ def renamed(text: str, fault: Fault, scope: Scope) -> Iterator[Edit]:
             yield from _replaced(text, alone, word, customs.Meaning(form.format(subject)))
     if re.fullmatch("[A-Z]1", word) and scope.find(word[0]):
         yield Edit(re.sub(alone, f"{word[0]} ones", text), "1 as ones")
+    if word == "Σ" and scope.model == "simple":
+        yield Edit(text.replace("Σ", "∑"))
+    if word == "δ":
+        yield Edit(re.sub(r"\\frac\{\s*δ([^{}]*)\}\{\s*δ", r"\\frac{∂\1}{∂", text), "δ as ∂")
     if word in ("V", "D", "C") and scope.randoms:
         called = "Cov" if word == "C" else "Var"
         if (edited := re.sub(rf"{alone}(?=\s*[(\[])", called, text)) != text:
@@ -79,7 +83,7 @@ def _replaced(text: str, pattern: str, word: str, meaning: customs.Meaning) -> I
 
     def replacement(found: re.Match[str]) -> str:
         if re.fullmatch(r"\w+", meaning.text):
-            return meaning.text
+            return meaning.text + " " * text[found.end() : found.end() + 1].isalnum()
         is_factor = re.search(
             r"[\w)\]}'](?<![a-z]{2})(?<!\bE)\s*$", text[max(0, found.start() - 9) : found.start()]
         )

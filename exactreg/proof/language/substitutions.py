@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from exactreg.errors import ExactregError
 from exactreg.proof.language import shapes
 from exactreg.proof.language.cursor import Cursor
-from exactreg.proof.language.faults import undeclared
+from exactreg.proof.language.faults import Fault
 from exactreg.proof.language.indices import Slot, entry_parts, picked
 from exactreg.proof.language.scope import Definition, Token, Typed, plain
 from exactreg.proof.language.shapes import ShapeError
@@ -54,7 +54,7 @@ class Substitutions(Cursor):
                 or self.scope.ranges
             ):
                 message = f"Books differ on this subscript. Define it, as in: let {name}_(i) = ..."
-                raise self._error(message, token, undeclared(name, token.indices))
+                raise self._error(message, token, Fault("name", name, token.indices))
             return picked(self._leaf(name), shapes.without(self.indices.index(slots[0], symbol.shape[0])))
         is_declared = name in self._parameters or name in self.scope.leaves
         is_column = is_declared and ONE in self._leaf(name).shape and not self.scope.ranges
@@ -66,11 +66,11 @@ class Substitutions(Cursor):
             return self.indices.entry(self._leaf(matrix), slots * (2 // len(slots)))
         if not is_declared:
             message = f"{name} is not defined with this subscript."
-            raise self._error(message, token, undeclared(name, token.indices))
+            raise self._error(message, token, Fault("name", name, token.indices))
         try:
             return self.indices.entry(self._leaf(name), slots)
         except ShapeError as error:
-            raise self._error(str(error), token, undeclared(name, token.indices)) from None
+            raise self._error(str(error), token, Fault("name", name, token.indices)) from None
 
     def _remember(self, term: Term, token: Token, slots: Sequence[Slot], arguments: Sequence[Term]) -> None:
         """Note how an expansion was typed, unless printing that could mislead or never end."""
@@ -90,7 +90,10 @@ class Substitutions(Cursor):
         if self._peek() in ("(", "["):
             arguments = self._arguments(token, None)
         else:  # As in ∂Q/∂a.
-            arguments = [self._leaf(name) for name in names if name in self.scope.symbols]
+            is_derivative = any(each.kind == "∂" for each in self.tokens)
+            known = self.scope.leaves if is_derivative else self.scope.symbols
+            found = (each for name in names for each in self.scope.find(name)[:1])
+            arguments = [self._leaf(name) for name in found if name in known]
         if len(arguments) != len(names):
             raise ShapeError(f"{token.text} is a function: write {token.text}({', '.join(names)}).")
         return arguments

@@ -13,10 +13,15 @@ _ESTIMATE = (
     r"(?<![A-Za-z])(?:\\operatorname\{)?(?:(?P<se>se|SE|s\.\s?e\.?|[Ss][Dd](?=_hat))|(?:[Vv]ar|V|[Cc]ov)(?=_hat))"
     rf"\}}?(?:_hat)?\s*[(\[]\s*(?P<name>{_NAME})\s*(?:\|\s*\w\s*)?[)\]]"
 )
+_BIAS = (
+    r"(?:\\operatorname\{)?[Bb]ias\}?\s*[(\[]\s*"
+    r"((?:b|β_hat|β_tilde)(?:_\{?(?:[A-Za-z]{2,}|[λR])\}?)?(_\{?[0-9ij]\}?|))\s*[)\]]"
+)
 _RANDOM = r"\(\s*((?:[beyYε]|\w_hat)\w*(?:\{\w+\})?)\s*\)"
 _REWRITES = (
     # TeX takes one character as a script, so x_iy_i holds two names.
     (r"(\^T|_[ijnt0-9])(?=[^\W\d_])(?![ijkl]|[a-z]{2})", r"\1 "),
+    (r"(?<!\w)Id(?![^\W_])", "I"),
     # Some books write a variance as σ²{b}, and its estimate as s²{b}.
     (rf"σ{_SQUARE}\s*{_RANDOM}", r"Var(\1)"),
     (rf"σ\s*\(\s*({_NAME})\s*,\s*({_NAME})\s*\)", r"Cov(\1, \2)"),
@@ -50,6 +55,10 @@ def tidied(text: str, scope: Scope) -> str:
         text = re.sub(r"\^(?:t|\{\s*t\s*\})", "^{T}", text)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)
+    if scope.model == "standard":  # All of X is fixed, so a row of it is too.
+        text = re.sub(r"\|\s*[xX]_\{?[ijl]\}?\s*(?=[)\]])", "| X", text)
+    if not scope.find("Bias") and not scope.find("bias"):
+        text = re.sub(_BIAS, r"{E(\1) - β\2}", text)
     text = re.sub(_ESTIMATE, lambda found: _estimate(found, scope), text)
     return without_dots(text, "" if scope.ranges else scope.letters)
 

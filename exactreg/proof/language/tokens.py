@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError, suggestion
-from exactreg.proof.language.faults import Fault, misread, undeclared
+from exactreg.proof.language.faults import Fault, misread
 from exactreg.proof.language.latex import Translation, translated
 from exactreg.proof.language.limits import MAX_NAME, Limits
 from exactreg.proof.language.scope import (
@@ -369,7 +369,7 @@ def _word(source: str, start: int, end: int, words: _Words, whole: bool) -> list
     word, scope = _spelled(source[start:end]), words.scope
     if word[-1] == "_" and (word not in scope.names or source.startswith("{", end)):
         deleted = _DELETED.match(source, end)
-        fault = deleted and undeclared(word[:-1], f"({''.join(filter(None, deleted.groups()))})")
+        fault = deleted and Fault("name", word[:-1], f"({''.join(filter(None, deleted.groups()))})")
         raise _MisreadError(_BAD_SUBSCRIPT, start, end, fault)
     readings = []
     if len(word) <= MAX_NAME:
@@ -402,11 +402,10 @@ def _missing(source: str, start: int, end: int, words: _Words, whole: bool) -> F
     if not is_word and 1 < len(parts) <= 4:
         unknown = [part for part in parts if not _meanings(source, *part, end, words)]
         start, end = unknown[0] if 0 < len(unknown) < len(parts) else (start, end)
-    name, after = _spelled(source[start:end])[:MAX_NAME], source[end : end + 20].lstrip()
-    following = "'" if after.startswith(("'", "^T", "^{T")) else after[:1]
+    name = _spelled(source[start:end])[:MAX_NAME]
     if (indexed := _INDEXED.fullmatch(name)) and set(indexed[2]) <= set(words.letters):
-        return undeclared(indexed[1], indexed[2])
-    return undeclared(name, "", following)
+        return Fault("name", indexed[1], indexed[2])
+    return Fault("name", name)
 
 
 def _splits(source: str, start: int, end: int, words: _Words) -> list[list[Token]]:
