@@ -140,6 +140,7 @@ def decide(
     budget: Budget,
     lemmas: Sequence[Statement] = (),
     evidence: Evidence | None = None,
+    terse: bool = False,
 ) -> Verdict:
     """`evidence` is that of a first look for a counterexample, if the caller has taken it."""
     evidence = evidence or examine(claim, budget)
@@ -154,7 +155,7 @@ def decide(
     false = [hint for hint in hints if _fails(hint, evidence.instances)]
     usable = [hint for hint in hints if hint not in false]
     try:
-        verdict = proved_verdict(claim, usable, lemmas, evidence.instances, budget)
+        verdict = proved_verdict(claim, usable, lemmas, evidence.instances, budget, terse)
     except ExactregError as error:
         reason = " ".join([str(error), *(f"The hint {claim.worded(hint)} is false." for hint in false)])
     else:

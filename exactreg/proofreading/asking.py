@@ -75,7 +75,9 @@ class Asker:
             outcome = check(model, chain, budget, conditions, hypotheses, prove=prove, is_chain=True)
             if outcome.claim:
                 return outcome
-        outcome = check(model, text, budget, conditions, hypotheses, prove=prove)
+        outcome = check(
+            model, text, budget, conditions, hypotheses, prove=prove, loose=self.meanings.unconfirmed
+        )
         if conditions and not outcome.claim:
             outcome = check(model, text, budget, (), hypotheses, prove=prove)
             return outcome._replace(doubt="Its condition could not be read.")

@@ -1,6 +1,6 @@
 """What the notes assume beyond their model, and what they may be assuming."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError
@@ -11,6 +11,7 @@ from exactreg.proof.language.terms import Predicate, Statement
 from exactreg.proof.language.wording import worded
 from exactreg.proofreading.models import names_in
 
+_REACH = 3  # In displays.
 _MOST = 6  # Of each kind. The latest are kept.
 
 
@@ -36,19 +37,40 @@ class Assumptions:
         self.possible: list[Hypothesis] = []
         self.unread: str | None = None  # Why any later failure is in doubt.
         self.unread_here: str | None = None  # The same, up to the next heading.
-        self.other_law: str | None = None  # The same, for moments and distributions.
+        self.unread_now: str | None = None  # The same, for the next few displays.
+        self._displays = self._unread_at = 0
+        self._last_used: dict[int, int] = {}  # The display that last had a use for each line's equation.
+        self.other_law: str | None = None  # Why any failure of a moment or a distribution is.
 
     def assume(self, hypothesis: Hypothesis) -> None:
         self.standing = [*self.standing, hypothesis][-_MOST:]
 
     def allow(self, hypothesis: Hypothesis) -> None:
+        self.renew([hypothesis])
         stated = [each for each in self.possible if each.is_stated][-2 * _MOST :]
         others = [each for each in self.possible if not each.is_stated][-_MOST:]
         self.possible = sorted([*stated, *others, hypothesis], key=lambda each: each.line)
 
+    def renew(self, hypotheses: Iterable[Hypothesis]) -> None:
+        self._last_used.update({each.line: self._displays for each in hypotheses})
+
+    def doubt_for_now(self, reason: str) -> None:
+        self.unread_now, self._unread_at = reason, self._displays
+
+    def end_display(self) -> None:
+        """An equation that is being solved excuses only what comes soon after it."""
+        self._displays += 1
+        start = self._displays - _REACH
+        self.possible = [
+            each for each in self.possible if each.is_stated or self._last_used[each.line] >= start
+        ]
+        if self._unread_at < start:
+            self.unread_now = None
+
     def end_section(self, own: Collection[str]) -> None:
         """What is assumed of the notes' `own` symbols is part of their meaning. Anything else may lapse."""
         standing, self.standing, self.unread_here = self.standing, [], None
+        self.possible, self.unread_now = [each for each in self.possible if each.is_stated], None
         for hypothesis in standing:
             (self.allow if hypothesis.names.isdisjoint(own) else self.assume)(hypothesis)
 

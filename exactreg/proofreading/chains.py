@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from exactreg.proofreading.cues import Cue, Sentence, cue_of, sentences
 from exactreg.proofreading.items import Declaration, Display, Heading, Item, Prose, Relation
 
+_MOST_CHAINS = 4
 _SIGNS = {":=": "=", "=:": "=", r"\equiv": "="}
 
 
@@ -19,6 +20,13 @@ class Link:
     chain: list[Link] = field(default_factory=list)  # All the links of its chain, in order.
     previous: Link | None = None
     conditions: list[Relation] = field(default_factory=list)
+    follows_words: bool = False  # They stand between it and the link before it.
+    resumable: Sequence[Link] = ()  # In that case, the ends of the chains before that link's own.
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether the words call it an assumption."""
+        return self.cue in (Cue.ASSUMED, Cue.SUPPOSED)
 
     @property
     def line(self) -> int:
@@ -60,7 +68,7 @@ Part = Passage | Declaration | Heading
 
 
 def parts_of(items: Sequence[Item]) -> Iterator[Part]:
-    cue, last = Cue.NONE, None
+    cue, has_words, ends = Cue.NONE, False, list[Link]()  # The last link of each recent chain.
     for item in items:
         if isinstance(item, Prose):
             for sentence in sentences(item):
@@ -68,11 +76,15 @@ def parts_of(items: Sequence[Item]) -> Iterator[Part]:
                 for inline, own in sentence.cued():
                     links += _linked(inline.relations, own, None, is_inline=True)
                 cue = sentence.cue if sentence.words.strip() else Cue.NONE
+                has_words = has_words or any(letter.isalpha() for letter in sentence.words)
                 yield Passage(links, sentence)
         elif isinstance(item, Display):
-            links = _linked(item.relations, cue, last)
-            last = next((link for link in reversed(links) if not link.relation.is_condition), last)
-            cue = Cue.NONE
+            links = _linked(item.relations, cue, ends[-1] if ends else None)
+            if links and links[0].previous and has_words:
+                links[0].follows_words, links[0].resumable = True, ends[-2::-1]
+            for link in (each for each in links if not each.relation.is_condition):
+                ends = [*(each for each in ends[-_MOST_CHAINS:] if each is not link.previous), link]
+            cue, has_words = Cue.NONE, False
             yield Passage(links, display=item)
         elif isinstance(item, Declaration | Heading):
             yield item

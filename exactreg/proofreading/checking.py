@@ -1,22 +1,24 @@
 """One text in one model: reading it in each sensible way, and asking for a counterexample or a proof."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
-from exactreg.proof.evidence.refuter import examine
+from exactreg.proof.evidence.refuter import Evidence, examine
 from exactreg.proof.language.claim import Claim, claim_about
 from exactreg.proof.language.faults import fault_of
 from exactreg.proof.language.guesses import Reading, readings
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.terms import Op, Statement, Term
+from exactreg.proof.language.terms import Op, Predicate, Statement, Term
+from exactreg.proof.search.prover import algebra_certificate
 from exactreg.proof.verdict import Verdict
-from exactreg.proof.verification import decide
+from exactreg.proof.verification import checked_verdict, decide
 from exactreg.proofreading.models import names_in
 
 # Two capitals in a row are a product, unless they are a usual abbreviation.
@@ -67,8 +69,12 @@ def check(
     *,
     prove: bool = True,
     is_chain: bool = False,
+    loose: Collection[str] = (),
 ) -> Outcome:
-    """With `is_chain` only the last link is checked, in a reading under which the links before it hold."""
+    """With `is_chain` only the last link is checked, in a reading under which the links before it hold.
+
+    The model's meaning of a `loose` name is only a guess itself, so another guess may replace it.
+    """
     model = model._replace(given=[*model.given, *hypotheses])
     failures: list[Outcome] = []
     try:
@@ -79,6 +85,7 @@ def check(
                 claim = _trimmed(claim, claim.goals[-1:])
             # What has a meaning as it is written is never proved in another.
             overrules = bool(failures) and not failures[0].guesses and failures[0].kind == Kind.FALSE
+            overrules = overrules and not all(each.partition(" as ")[0] in loose for each in reading.guesses)
             outcome = _decided(claim, budget, prove and not overrules)._replace(
                 guesses=reading.guesses, is_sure=reading.is_sure
             )
@@ -175,12 +182,29 @@ def _decided(claim: Claim, budget: Budget, prove: bool) -> Outcome:
     if not (prove or evidence.counterexample):
         return Outcome(Kind.HELD if evidence.instances else Kind.UNDECIDED, evidence.obstacle or "", claim)
     try:
-        verdict = decide(claim, (), budget, evidence=evidence)
+        verdict = _by_algebra(claim, evidence, budget)
+        if verdict is None:
+            verdict = decide(claim, (), budget, evidence=evidence, terse=True)
     except ExactregError as error:
         return Outcome(Kind.UNDECIDED, str(error), claim)
     if verdict.status == "unknown":
         return Outcome(Kind.HELD if evidence.instances else Kind.UNDECIDED, verdict.reason, claim)
     return Outcome(Kind.PROVED if verdict else Kind.FALSE, verdict.reason, claim, verdict)
+
+
+def _by_algebra(claim: Claim, evidence: Evidence, budget: Budget) -> Verdict | None:
+    """Most equations in sums only need multiplying out, which the checker does with no search."""
+    goal, *others = claim.goals
+    operators = {node.op for node in claim.reachable(goal.sides)}
+    if others or goal.predicate != Predicate.EQUAL or Op.SUM not in operators or Op.INV in operators:
+        return None
+    if evidence.counterexample or evidence.confinement or not evidence.instances:
+        return None
+    share = Budget(budget.remaining / 2)
+    with suppress(ExactregError):
+        if certificate := algebra_certificate(claim, evidence.instances, share):
+            return checked_verdict(claim, certificate, evidence.instances, share)
+    return None
 
 
 def _divides(claim: Claim) -> bool:

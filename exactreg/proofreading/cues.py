@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(
 )
 _CONSEQUENCE = (
     r"then|thus|hence|therefore|so|since|because|gives?|yields?|follows|impl(?:y|ies)|becomes?|note|recall"
-    r"|(?:we|one|you) (?:have|has|gets?|obtains?|finds?|sees?|can)"
+    r"|(?<!uppose )(?<!ssume )(?<!that )(?<!if )(?:we|one|you) (?:have|has|gets?|obtains?|finds?|sees?|can)"
 )
 
 
@@ -32,8 +32,8 @@ class Cue(Enum):
 
 _CUES = re.compile(
     rf"""\b(?:(?P<ASSUMED>assum(?:e|es|ed|ing)|suppos(?:e|ing)|assumptions?(?=\s*[:.]|\s+(?:is|that))|impose)
-    |(?P<SUPPOSED>if|when|whenever|under|provided|case|hypothes[ie]s|subject\sto|such\sthat|constraints?)
-    |(?P<SOLVED>solv(?:e|es|ing)|setting|equating|conditions?|requir(?:e|es|ing))
+    |(?P<SUPPOSED>if|when|whenever|under|provided|(?<!this\s)(?<!that\s)(?<!our\s)case|hypothes[ie]s|subject\sto|such\sthat|constraints?)
+    |(?P<SOLVED>solv(?:e|es|ing)|setting|equating|conditions?|requir(?:e|es|ing)|must|need)
     |(?P<LET>let(?!'|\sus)|letting|redefin(?:e|ing)|(?:write|put|set)(?=\s*(?:{_MATH}|$)))
     |(?P<DEFINED>defin(?:e|ing)|denot(?:e|ing)|introduce)
     |(?P<EXPLAINED>where|with|defined|writing)
@@ -67,6 +67,7 @@ _NORMAL = re.compile(
     r"|(?:normal|gaussian)\S* (?:\S+ )?(?:err|noi|disturb)|normality",
     re.IGNORECASE,
 )
+_CLOSED = re.compile(r"(?:assuming|if|when\w*|under|provided|case)\b.{3,},", re.IGNORECASE | re.DOTALL)
 _DENIED = re.compile(r"\b(?:not|no|never|without|neither)\b|n't", re.IGNORECASE)
 
 
@@ -109,11 +110,16 @@ def sentences(prose: Prose) -> list[Sentence]:
 
 def cue_of(words: str, end: int | None = None) -> Cue:
     """A "with" within an assumption belongs to the assumption."""
+    clause = ""
     cue, end = Cue.NONE, len(words) if end is None else end
     for found in _CUES.finditer(words, max(0, end - 400), end + 1):
         new = Cue[str(found.lastgroup)]
         if not (new == Cue.EXPLAINED and cue in (Cue.ASSUMED, Cue.SUPPOSED) and found[0] != "where"):
-            cue = new
+            cue, clause = new, words[found.start() : end]
+    # In "Assuming full rank, ...", the comma ends what is assumed.
+    if cue in (Cue.ASSUMED, Cue.SUPPOSED) and _CLOSED.fullmatch(clause.rstrip()):
+        is_list = clause.rstrip(", \n").endswith(_MATH) and end < len(words)
+        return cue if is_list else Cue.NONE
     return cue
 
 
@@ -131,8 +137,10 @@ def names_a_case(title: str) -> bool:
     return bool(_CASE.search(title))
 
 
-def is_usual(words: str) -> bool:
-    return bool(_USUAL.search(words)) and not is_special(words)
+def is_harmless(words: str) -> bool:
+    """Whether an assumption in words is one of the usual ones, or only sets the scene."""
+    is_scene = re.match(r"\w+ (?:now )?(?:that )?(?:we|you|one|I)\b", words)
+    return bool(is_scene or _USUAL.search(words)) and not is_special(words)
 
 
 def says_normal(words: str) -> bool:
@@ -153,6 +161,7 @@ _SHAPED = [
         rf"(?:\\times(?P<columns>{_SIZE}))?\$",
         rf"{_NAMES} (?:is|are|be) (?P<before>{_WORDS})"
         r"(?:scalars?|constants?|real numbers?)\b(?! (?:mat|vec))",
+        r"(?P<names>\$\\(?:lambda|tau|kappa))\s*(?P<positive>>)\s*0\$",
         rf"\b(?:any|a|some|every) (?:scalar|constant|real number) {_NAMES}",
     )
 ]
@@ -184,7 +193,7 @@ def shaped(text: str) -> Iterator[Shaped]:
             if re.search(r"random|error|noise|\bnot\b|\bnon", words):
                 continue
             sizes = [parts["rows"], parts["columns"] or "1"] if "rows" in parts else []
-            properties = _properties(words)
+            properties = ["positive"] if "positive" in parts else _properties(words)
             for name in parts["names"].split("$")[1::2]:
                 yield Shaped(name, tuple(re.sub(r"[\s{}()]", "", plain(s)) for s in sizes), tuple(properties))
 

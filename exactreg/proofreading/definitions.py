@@ -52,7 +52,7 @@ class Definitions:
     def other_kind(self, link: Link, outcome: Outcome) -> Step | None:
         """A definition that shows only once the link has been tried as a claim."""
         if outcome.holds:
-            return None if outcome.is_sure else self._error_term(link, outcome)
+            return self._error_term(link, outcome) if outcome.guesses else None
         if outcome.kind == Kind.UNDECIDED:
             return None
         return self._error_term(link, outcome) or self._redefinition(link, outcome)
@@ -127,10 +127,12 @@ class Definitions:
                 mean = term_of(model, parts[1])[1]
             except ExactregError:
                 return None
-            is_error = meanings.is_unclaimed(name) or (
-                plain(name) == "eps" and meanings.brings_symbols(name, mean)
+            is_error = (
+                (name == "e" and name not in meanings.own)
+                or meanings.is_unclaimed(name)
+                or (plain(name) == "eps" and meanings.brings_symbols(name, mean))
             )
-            if not (is_error and outcome and outcome.kind == Kind.FALSE) or model.scope.is_random(mean):
+            if not (is_error and outcome and _needs_new_error(name, outcome)) or model.scope.is_random(mean):
                 return None
         step = self._defined(link, parts[2].strip(), head, f"{left} - ({parts[1]})")
         if step.status != "definition":
@@ -181,3 +183,10 @@ class Definitions:
         leaf = model.scope.leaves[name]
         old, new = (names_in([each], model.let) & model.symbols.keys() for each in (leaf, term))
         return old == new and term.shape in (leaf.shape, SCALAR if name == "e" else None)
+
+
+def _needs_new_error(name: str, outcome: Outcome) -> bool:
+    """Whether a model equation is false, or holds only with its last term read as something else."""
+    return outcome.kind == Kind.FALSE or any(
+        re.match(rf"{name}(?:_\w)? as ", each) for each in outcome.guesses
+    )

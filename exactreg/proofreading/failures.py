@@ -75,17 +75,20 @@ def beside_the_point(link: Link, outcome: Outcome) -> str | None:
 def may_be_condition(link: Link, outcome: Outcome) -> str | None:
     """Why the step may be something other than a claim that follows."""
     claim, sides = outcome.claim, outcome.sides[:2]
-    if link.cue in (Cue.ASSUMED, Cue.SUPPOSED) and not link.previous:
+    if link.is_stated and not link.previous:
         return "The words before it suggest an assumption."
     if len(link.chain) == 1:
         return "It stands alone, so it may be an assumption, or an equation that is being solved."
+    if link.follows_words:
+        return "Words stand between it and the side before it, so it may go on from something else."
     if link.sign == r"\sim":
         return None
     if any(map(is_zero, sides)):
         return "One side is zero, so it may be a condition that is being solved."
     if is_number(link.left) != is_number(link.right):
         return "One side is a number, so it may be a condition, or a value in an example."
-    if claim and any(_is_free(side, claim.symbols.keys() | set(claim.dims)) for side in sides):
+    opening = sides[:1] if link.previous else sides  # A symbol at the end of a chain is its result.
+    if claim and any(_is_free(side, claim.symbols.keys() | set(claim.dims)) for side in opening):
         return "One side is a free symbol, so it may be an assumption, or a solution."
     if link.sign != "=" and not any(each.sign == "=" for each in link.chain[: link.chain.index(link)]):
         return "An inequality may be an assumption."
@@ -99,6 +102,8 @@ def is_solvable(outcome: Outcome) -> bool:
     claim = outcome.claim
     if not claim:
         return False
+    if any(node.op == Op.DIFF for side in outcome.sides for node in side.walk()):
+        return any(map(is_zero, outcome.sides))
     data = {"X", "x", "sigma", *(symbol.name for symbol in claim.randoms)}
     has_parameter = names_in(outcome.sides, {}) & claim.symbols.keys() - data
     return bool(has_parameter) or any(not names_in([side], {}) for side in outcome.sides)
@@ -119,7 +124,7 @@ def doubts(
     """Reasons to think that the step was not read as it was meant."""
     yield outcome.doubt
     yield None if outcome.is_sure else "Books differ on how some of it is read."
-    yield assumptions.unread or assumptions.unread_here
+    yield assumptions.unread or assumptions.unread_here or assumptions.unread_now
     written = meanings.written(outcome.sides)
     yield from (meanings.doubts.get(name) for name in sorted(written))
     if has_chance(outcome) or "eps" in written:
@@ -149,16 +154,21 @@ def excuse(model: Model, assumptions: Assumptions, retry: Retry) -> tuple[list[H
     return [], doubt
 
 
-def holds_at_estimates(link: Link, outcome: Outcome, model: Model, retry: Retry) -> bool:
+def other_meaning(outcome: Outcome, meanings: Meanings, retry: Retry) -> str | None:
+    written = meanings.written(outcome.sides)
+    for name, former in meanings.formers.items():
+        if name in written and retry(former.model, ()):
+            return f"It holds if {name} means what it did before line {former.line}."
+    return None
+
+
+def holds_at_estimates(outcome: Outcome, model: Model, retry: Retry) -> bool:
     """Authors often leave off the hats while they solve for the coefficients."""
     names = names_in(outcome.sides, {})
-    if (
-        link.previous
-        or "eps" in names
-        or not any(name.startswith("beta") for name in names & {*model.symbols})
-    ):
+    written = names_in(outcome.sides, {name: term for name, term in model.let.items() if name != "eps"})
+    if "eps" in names or has_chance(outcome) or not {"beta", "beta0", "beta1"} & written:
         return False
     found = (text for text in _ESTIMATES.get(model.scope.model or "", "").split(", ") if text)
-    hypotheses = [hypothesis_of(model, text, link.line, False) for text in found]
+    hypotheses = [hypothesis_of(model, text, 0, False) for text in found]
     statements = [statement for each in hypotheses if each for statement in each.statements]
     return bool(statements and retry(model, statements))

@@ -1,23 +1,20 @@
 """Gives each link its status."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from exactreg.proof.conclusions import used_hypotheses
-from exactreg.proof.language.model import Model
-from exactreg.proof.language.terms import DISTRIBUTIONS, SCALAR, Op, Predicate
-from exactreg.proofreading import failures
-from exactreg.proofreading.advice import advised
-from exactreg.proofreading.asking import RANGE, Asker
-from exactreg.proofreading.assumptions import hypothesis_of, normality_of
+from exactreg.proof.language.terms import DISTRIBUTIONS, Op, Predicate
+from exactreg.proofreading import aftermath, failures
+from exactreg.proofreading.asking import Asker
+from exactreg.proofreading.assumptions import normality_of
 from exactreg.proofreading.chains import Link
 from exactreg.proofreading.checking import Kind, Outcome, check
 from exactreg.proofreading.cues import Cue
 from exactreg.proofreading.definitions import Definitions
 from exactreg.proofreading.laws import changed_law
-from exactreg.proofreading.models import aliases, names_in
-from exactreg.proofreading.steps import Status, Step
+from exactreg.proofreading.models import names_in
+from exactreg.proofreading.reasons import step_of
+from exactreg.proofreading.steps import Step
 
 _UNCHECKED = {
     r"\approx": "An approximation is not checked.",
@@ -32,7 +29,10 @@ class Judge:
         self.ask, self.meanings, self.assumptions = ask, ask.meanings, ask.assumptions
         self.definitions = Definitions(ask)
         self.steps: dict[Link, Step] = {}
+        self._made = partial(step_of, ask)
         self._last_finding: Link | None = None
+        self._finding_line = 0  # Where the latest finding starts.
+        self._solved: set[Link] = set()  # The doubtful links that hold at the estimates.
 
     def judge(self, link: Link) -> Step:
         if link not in self.steps:
@@ -40,6 +40,7 @@ class Judge:
             if step.status in ("wrong", "doubtful") and not link.is_inline:
                 step = replace(step, shares_slip=step.shares_slip or self._shares_slip(link))
                 self._last_finding = link
+                self._finding_line = self._finding_line if step.shares_slip else link.line
             self.steps[link] = step
         return self.steps[link]
 
@@ -69,36 +70,6 @@ class Judge:
             return self._held(link, outcome)
         return self._failed(link, outcome) if outcome.kind in _FAILED else self._skipped(link, outcome)
 
-    def _made(
-        self, link: Link, status: Status, reason: str, outcome: Outcome, declarations: Sequence[str] = ()
-    ) -> Step:
-        claim, verdict = outcome.claim, outcome.verdict
-        notes = [f"It is read with {' and '.join(outcome.guesses)}."] if outcome.guesses else []
-        names = names_in(outcome.sides, claim.let) if claim else set()
-        notes += [self.meanings.notes[name] for name in sorted(names & self.meanings.notes.keys())]
-        if failures.has_chance(outcome):
-            notes += self.meanings.laws.values()
-        if status == "proved" and verdict is not None and verdict.checked:
-            used = set(used_hypotheses(verdict.checked))
-            for each in (self.assumptions.normality, *self.assumptions.standing):
-                if (
-                    each
-                    and claim
-                    and set(each.statements)
-                    & (used if each is self.assumptions.normality else set(claim.given))
-                ):
-                    notes.append(f"It assumes {each.text}, as line {each.line} does.")
-            notes += [f"It is for {each}." for each in self.ask.conditions(link) if not outcome.doubt]
-            if provisos := [f"{each}" for each in _provisos(outcome)]:
-                notes.append(f"It holds provided that {' and '.join(provisos)}.")
-        if status == "skipped":
-            verdict = None
-        reason = " ".join(filter(None, [reason, *dict.fromkeys(notes), advised(declarations)]))
-        read = claim.understood if claim else None
-        return Step(
-            link.relation, status, reason, read, verdict, tuple(declarations), tuple(dict.fromkeys(notes))
-        )
-
     def _held(self, link: Link, outcome: Outcome) -> Step:
         self.meanings.confirm(outcome.sides)
         if link.sign == "=" and not link.previous and outcome.sides[0].op == Op.NAME and not outcome.guesses:
@@ -107,137 +78,83 @@ class Judge:
             return self._made(link, "proved", "The checker accepted its proof.", outcome)
         return self._normal(link, outcome) or self._made(link, "skipped", outcome.reason, outcome)
 
-    def _normal(self, link: Link, outcome: Outcome) -> Step | None:
-        """A distribution that would follow from normal errors. That of the errors themselves assumes them."""
-        model, claim = self.meanings.model, outcome.claim
-        if self.assumptions.normality or not claim or claim.goals[0].predicate not in DISTRIBUTIONS:
-            return None
-        if not (normality := normality_of(model, link.line)) or not self.ask.retry(link)(
-            model, normality.statements
-        ):
-            return None
-        if (
-            claim.goals[0].predicate == Predicate.GAUSSIAN
-            and self._is_error(link)
-            and link.cue != Cue.SUPPOSED
-        ):
-            self.assumptions.normality = normality
-            return self._made(
-                link, "skipped", f"It assumes {normality.text}, which holds from here on.", outcome
-            )
-        return self._made(link, "skipped", "It needs normal errors.", outcome, [f"given {normality.text}"])
-
-    def _is_error(self, link: Link) -> bool:
-        """Whether the left side is the response or the errors, given X or not."""
-        name = self.ask.head(re.split(r"\||\\mid", self.ask.sides(link)[0])[0].strip())[1]
-        model = self.meanings.model
-        names = {name, *aliases(model, name or "")}
-        return bool(names & {*model.scope.randoms, "eps", *self.meanings.error_terms})
-
     def _skipped(self, link: Link, outcome: Outcome) -> Step:
-        self._unsettle(link, outcome, "could not be read")
-        if link.cue in (Cue.ASSUMED, Cue.SUPPOSED) and not link.previous and not RANGE.search(link.right):
-            self._unread_assumption(link, outcome)
+        aftermath.unsettle(self.ask, link, "could not be read")
+        aftermath.note_unread(self.ask, link)
         declarations = () if link.is_inline else self.ask.wanted(self.ask.text(link), outcome)
         return self._made(link, "skipped", outcome.reason, outcome, declarations)
 
-    def _unread_assumption(self, link: Link, outcome: Outcome) -> None:
-        reason = f"Line {link.line} assumes something that could not be read."
-        if re.fullmatch(r"[ijlt]", link.left.strip()):
-            return
-        if link.cue == Cue.ASSUMED:
-            self.assumptions.unread = reason
-        else:
-            self.assumptions.unread_here = reason
-
-    def _unsettle(self, link: Link, outcome: Outcome, why: str) -> str | None:
-        """The name that opens this chain, which may mean something else from now on."""
-        left, right = self.ask.sides(link)
-        if link.is_inline and link.cue == Cue.SUPPOSED:
+    def _normal(self, link: Link, outcome: Outcome) -> Step | None:
+        """A distribution that would follow from normal errors. That of the errors themselves assumes them."""
+        model, law = self.meanings.model, outcome.claim and outcome.claim.goals[0].predicate
+        normality = normality_of(model, link.line)
+        if self.assumptions.normality or law not in DISTRIBUTIONS or not normality:
             return None
-        if link.previous or failures.is_number(right) or link.sign not in ("=", r"\sim"):
+        if not self.ask.retry(link)(model, normality.statements):
             return None
-        if self._is_error(link) and (link.sign != "=" or not RANGE.search(right) or "+" in right):
-            self.assumptions.other_law = f"Line {link.line} may have another model for the response."
-        name = self.ask.head(left)[1] if link.sign == "=" else None
-        if not name or name in self.meanings.model.symbols or name in self.meanings.model.scope.dims:
-            return None
-        if not re.search(rf"{RANGE.pattern}|arg", right):  # These only restate it.
-            self.meanings.unsettle(name, f"Line {link.line} {why}, and may give {name} another meaning.")
-        return name
+        if (
+            law == Predicate.GAUSSIAN
+            and link.cue != Cue.SUPPOSED
+            and aftermath.is_about_errors(self.ask, link)
+        ):
+            self.assumptions.normality = normality
+            return self._made(link, "skipped", f"It assumes {normality.text} from here on.", outcome)
+        return self._made(link, "skipped", "It needs normal errors.", outcome, [f"given {normality.text}"])
 
     def _failed(self, link: Link, outcome: Outcome) -> Step:
-        if step := self._normal(link, outcome):
+        if step := self._normal(link, outcome) or self._resumed(link):
             return step
         if reason := failures.beside_the_point(link, outcome):
             return self._made(link, "skipped", reason, outcome)
         if link.sign not in ("=", r"\sim") and self.meanings.is_described(outcome.sides):
-            if link.is_inline and link.cue in (Cue.ASSUMED, Cue.SUPPOSED):
-                self._suppose(link, outcome)
+            if link.is_inline and outcome.kind == Kind.FALSE:
+                aftermath.suppose(self.ask, link, outcome)
             reason = "It needs signs or properties that were not read. State them with given."
             return self._made(link, "skipped", reason, outcome)
-        model, assumptions = self.ask.model(link), self.assumptions
-        doubt = next(filter(None, failures.doubts(link, outcome, self.meanings, assumptions)), None)
-        name = self._unsettle(link, outcome, "does not follow")
-        if outcome.kind != Kind.FALSE:
-            if link.cue in (Cue.ASSUMED, Cue.SUPPOSED):
-                self._unread_assumption(link, outcome)
-            start = "Its shapes do not fit. " if outcome.kind == Kind.MISFIT else ""
-            return self._made(link, "doubtful", start + outcome.reason, outcome)
-        condition = failures.may_be_condition(link, outcome)
-        found, untried = (
-            ([], None) if link.is_inline else failures.excuse(model, assumptions, self.ask.retry(link))
-        )
-        if condition and not found:
-            self._suppose(link, outcome)
-        if found:
-            lines = " and ".join(f"line {line}" for line in dict.fromkeys(each.line for each in found))
-            if all(each.is_stated for each in found):
-                reason = f"It holds only if what {lines} assumes still stands."
-                return self._made(link, "skipped", reason, outcome, [f"given {each.text}" for each in found])
-            step = self._made(link, "doubtful", f"It holds only if {lines} does.", outcome)
-            root = self._root_finding()
-            return replace(step, shares_slip=root is not None and root.line <= found[0].line)
-        if name:
-            condition = f"It is not what {name} meant so far, so it may redefine {name}."
-        if not (reason := condition or doubt or untried or self._other_meaning(link, outcome, model)):
-            return self._made(link, "wrong", f"The sides differ. {outcome.reason}", outcome)
-        return self._made(link, "doubtful", f"It does not follow. {reason}", outcome)
+        if outcome.kind == Kind.FALSE:
+            return self._false(link, outcome)
+        aftermath.unsettle(self.ask, link, "does not follow")
+        aftermath.note_unread(self.ask, link)
+        start = "Its shapes do not fit. " if outcome.kind == Kind.MISFIT else ""
+        return self._made(link, "doubtful", start + outcome.reason, outcome)
 
-    def _other_meaning(self, link: Link, outcome: Outcome, model: Model) -> str | None:
-        retry, written = self.ask.retry(link), self.meanings.written(outcome.sides)
-        for name, former in self.meanings.formers.items():
-            if name in written and retry(former.model, ()):
-                return f"It holds if {name} means what it did before line {former.line}."
-        if failures.holds_at_estimates(link, outcome, model, retry):
-            return "It holds at the estimates, so it may be an equation that is being solved."
+    def _resumed(self, link: Link) -> Step | None:
+        """A display that opens with its sign, after words, may go on from an earlier chain than the last."""
+        for earlier in link.resumable:
+            other = Link(replace(link.relation, left=earlier.right), link.cue)
+            outcome = self.ask.check(other, self.meanings.model)
+            if outcome.holds:
+                guesses = (*outcome.guesses, f"the end of line {earlier.line} as its left side")
+                return self._held(link, outcome._replace(guesses=guesses))
         return None
 
-    def _suppose(self, link: Link, outcome: Outcome) -> None:
-        """Keep a false equation that may be assumed. A displayed one is in doubt, so it proves nothing."""
-        is_stated = link.cue in (Cue.ASSUMED, Cue.SUPPOSED)
-        if link.is_inline and not is_stated and link.cue not in (Cue.SOLVED, Cue.LET):
-            return
-        if not is_stated and not failures.is_solvable(outcome):
-            return
-        hypothesis = hypothesis_of(self.meanings.model, self.ask.text(link), link.line, is_stated)
-        if is_stated and failures.has_chance(outcome):
-            self.assumptions.other_law = f"Line {link.line} assumes other moments than the model has."
-        elif not hypothesis:
-            if is_stated:
-                self._unread_assumption(link, outcome)
-        elif link.is_inline and link.cue == Cue.ASSUMED:
-            self.assumptions.assume(hypothesis)
-        elif not failures.has_chance(outcome):
-            self.assumptions.allow(hypothesis)
-
-    def _root_finding(self) -> Link | None:
-        """The first link of the latest finding."""
-        failed = [link for link, step in self.steps.items() if step.status in ("wrong", "doubtful")]
-        return next(
-            (link for link in reversed(failed) if not link.is_inline and not self.steps[link].shares_slip),
-            None,
-        )
+    def _false(self, link: Link, outcome: Outcome) -> Step:
+        model, retry = self.ask.model(link), self.ask.retry(link)
+        doubt = next(filter(None, failures.doubts(link, outcome, self.meanings, self.assumptions)), None)
+        condition = failures.may_be_condition(link, outcome)
+        if name := aftermath.unsettle(self.ask, link, "does not follow"):
+            condition = f"It is not what {name} meant so far, so it may redefine {name}."
+        found, untried = ([], None) if link.is_inline else failures.excuse(model, self.assumptions, retry)
+        lines = " and ".join(f"line {line}" for line in dict.fromkeys(each.line for each in found))
+        if found and all(each.is_stated for each in found):
+            reason = f"It holds only if what {lines} assumes still stands."
+            return self._made(link, "skipped", reason, outcome, [f"given {each.text}" for each in found])
+        if condition and not found:
+            aftermath.suppose(self.ask, link, outcome)
+        if link.is_inline:
+            return self._made(link, "doubtful", "", outcome)
+        if (condition or not link.previous) and failures.holds_at_estimates(outcome, model, retry):
+            reason = "It holds at the estimates, so it may be an equation that is being solved."
+            shares = self._last_finding in self._solved
+            self._solved.add(link)
+            return replace(self._made(link, "doubtful", reason, outcome), shares_slip=shares)
+        if found:
+            self.assumptions.renew(found)
+            step = self._made(link, "doubtful", f"It holds only if {lines} does.", outcome)
+            return replace(step, shares_slip=0 < self._finding_line <= found[0].line)
+        if why := condition or doubt or untried or failures.other_meaning(outcome, self.meanings, retry):
+            return self._made(link, "doubtful", f"It does not follow. {why}", outcome)
+        return self._made(link, "wrong", f"The sides differ. {outcome.reason}", outcome)
 
     def _shares_slip(self, link: Link) -> bool:
         """Whether the side between two failed links is the one slip: without it, the chain holds."""
@@ -249,16 +166,3 @@ class Judge:
         if outcome.holds and outcome.sides[0].op == Op.NAME:
             self.meanings.reaffirm(outcome.sides[0].value)
         return outcome.holds or (outcome.kind != Kind.FALSE and not self.steps[previous].shares_slip)
-
-
-def _provisos(outcome: Outcome) -> list[str]:
-    verdict = outcome.verdict
-    if verdict is None or not verdict.checked:
-        return []
-    inverted = {verdict.checked.claim.worded(term): term for term in verdict.checked.inverted}
-    return [
-        text
-        if text not in inverted
-        else f"{text} is {'not 0' if inverted[text].shape == SCALAR else 'invertible'}"
-        for text in verdict.provisos
-    ]

@@ -65,6 +65,8 @@ class _Walk:
     ) -> None:
         self.parts, self.model, self.lines, self.budget = parts, model, lines, budget
         self.at = 0
+        links = [link for part in parts if isinstance(part, Passage) for link in part.links]
+        self.texts = [side for link in links for side in (link.left * (not link.previous), link.right)]
         self._open: set[Link] = set()  # The links that are being judged.
         self._start(model)
 
@@ -73,6 +75,7 @@ class _Walk:
         self.judge = Judge(Asker(model, self.budget, self._fetch))
         if model == self.model and self.lines:
             self.judge.meanings.declare(self.lines)
+        self.judge.meanings.follow_habits(self.texts)
 
     def steps(self) -> Iterator[Step]:
         for are_declarations, group in groupby(
@@ -83,14 +86,14 @@ class _Walk:
                 continue
             for self.at, part in group:
                 if isinstance(part, Heading):
-                    meanings = self.judge.meanings
-                    self.judge.assumptions.end_section(meanings.model.symbols.keys() - meanings.base.symbols)
+                    self.judge.assumptions.end_section(self.judge.meanings.own_symbols)
                     self._read_title(part.title)
                 elif isinstance(part, Passage) and part.sentence:
                     self._read_sentence(part.sentence, part.links)
                 elif isinstance(part, Passage):
                     self._take_explanations(part)
                     yield from map(self._judged, part.links)
+                    self.judge.assumptions.end_display()
 
     def _declare(self, lines: list[Declaration]) -> None:
         """`section` starts afresh, and so does the choice of another model."""
@@ -129,6 +132,9 @@ class _Walk:
         sentence = following.sentence if isinstance(following, Passage) else None
         if isinstance(following, Passage) and sentence and re.match(r"\W*(?:where|with)\b", sentence.words):
             links += following.links
+        self._try_explanations(links)
+
+    def _try_explanations(self, links: Sequence[Link]) -> None:
         for link in links:
             if link.explains and link not in self.judge.steps and self.judge.meanings.head(link.left):
                 self._try_early(link)
@@ -171,8 +177,9 @@ class _Walk:
             meanings.qualify(latex, properties, sentence.maths[0].line)
         for latex in cues.generic(sentence.text) if sentence.maths else ():
             meanings.generalise(latex)
+        self._try_explanations(links[1:])
         for link in links:
-            is_assumed = link.cue in (Cue.ASSUMED, Cue.SUPPOSED)
+            is_assumed = link.is_stated or link.cue == Cue.SOLVED
             is_naming = link.sign == "=" and not link.previous and meanings.head(link.left)
             if is_assumed or is_naming or link.sign == r"\sim" or link.relation.sign in (":=", "=:"):
                 self._judged(link)
@@ -187,7 +194,7 @@ class _Walk:
                 if cue == Cue.SUPPOSED and cues.is_special(words):
                     assumptions.unread_here = reason
                 elif cue == Cue.ASSUMED and (
-                    cues.is_special(words) or not (has_relation or is_open or cues.is_usual(words))
+                    cues.is_special(words) or not (has_relation or is_open or cues.is_harmless(words))
                 ):
                     assumptions.unread = reason
 

@@ -14,7 +14,9 @@ from exactreg.proofreading.failures import is_zero
 from exactreg.proofreading.models import aliases, is_response
 
 # The covariance or the distribution of the errors or the response, as books write it.
-_OF_ERRORS = re.compile(r"(?:[Vv]ar|[Cc]ov)?[^a-zA-Z]*(?:[a-z]{2,12}[^a-zA-Z]+)*?(?:\w*epsilon|[yYu])\b(?!_)")
+_OF_ERRORS = re.compile(
+    r"(?:[Vv]ar|[Cc]ov)?[^a-zA-Z]*(?:[a-z]{2,12}[^a-zA-Z]+)*?(?:\w*epsilon|[yYue])\b(?!_)"
+)
 
 
 def changed_law(link: Link, outcome: Outcome, ask: Asker) -> str | None:
@@ -33,7 +35,7 @@ def changed_law(link: Link, outcome: Outcome, ask: Asker) -> str | None:
     elif outcome.kind != Kind.FALSE:
         return None
     model = meanings.model
-    moments = _moments(outcome, model)
+    moments = _moments(outcome, model, {"eps", *meanings.error_terms})
     if not moments or any(map(model.scope.is_random, moments.values())):
         return None
     for moment, term in moments.items():
@@ -45,7 +47,7 @@ def changed_law(link: Link, outcome: Outcome, ask: Asker) -> str | None:
     return " ".join(meanings.laws[name, moment] for moment in moments)
 
 
-def _moments(outcome: Outcome, model: Model) -> dict[str, Term]:
+def _moments(outcome: Outcome, model: Model, errors: set[str]) -> dict[str, Term]:
     """What a statement says of the mean and the covariance of the whole response."""
     if not outcome.claim:
         return {}
@@ -61,4 +63,4 @@ def _moments(outcome: Outcome, model: Model) -> dict[str, Term]:
     if is_response(model, subject.value):
         return moments
     is_centred = "mean" not in moments or is_zero(moments.pop("mean"))
-    return moments if is_centred and "eps" in aliases(model, subject.value) else {}
+    return moments if is_centred and errors & {*aliases(model, subject.value)} else {}

@@ -26,6 +26,8 @@ from exactreg.proofreading.models import aliases, declared_names, is_idle, names
 # The models' names that many books use for something else, and those of them that few use as the models do.
 _CONTESTED = ("G", "C", "J", "r", "b", "e", "M", "P")
 _RARE = ("G", "C", "J", "r")
+_K_SLOPES = re.compile(r"n\s*-\s*k\s*-\s*1|(?<![A-Za-z])k\s*\+\s*1")
+_E_HAT = re.compile(r"\\(?:wide)?hat[\s{]*(?:\\[a-z]+[\s{]+)?e(?![a-z])")
 _MOST_DIMS = 8
 _CONSTANTS = ("I", "O", "π", "ones")
 _PARAMETERS = ("beta", "beta0", "beta1")
@@ -60,6 +62,7 @@ class Meanings:
         self.laws: dict[tuple[str, str], str] = {}  # The moments that the notes have changed.
         self.error_terms: set[str] = set()
         self.latest = self.latest_body = ""  # The name that was last defined, and how its formula was read.
+        self._functions: dict[str, str] = {}  # Patterns such as ∂Q, each with the head Q(a, b).
         self._calls: dict[str, str] = {}  # Patterns such as SE(b_1), each with the one name that it is.
 
     def declare(self, lines: Sequence[Declaration]) -> set[str]:
@@ -72,6 +75,26 @@ class Meanings:
             self._forget(name)
         self.own |= names
         return names
+
+    def follow_habits(self, texts: Sequence[str]) -> None:
+        """Habits that show only in the notes as a whole."""
+        if sum(bool(_K_SLOPES.search(text)) for text in texts) > 1 and self.model.scope.model == "standard":
+            self.doubts["k"] = "The notes may count k + 1 columns, where the model has k."
+        if {"e", "eps"} <= self.model.let.keys() - self.own and any(map(_E_HAT.search, texts)):
+            is_line = self.model.scope.model == "simple"
+            self.model = with_names(self.model, {}, {"e_i": "eps_i"} if is_line else {"e": "eps"})
+            self.own.add("e")
+            self.error_terms.add("e")
+            self.notes["e"] = "e is read as the error, because the notes put a hat on it for the residual."
+
+    @property
+    def own_symbols(self) -> set[str]:
+        return self.model.symbols.keys() - self.base.symbols.keys()
+
+    @property
+    def unconfirmed(self) -> set[str]:
+        """The rarer names of the model that no step has yet borne out."""
+        return self.doubts.keys() & set(_RARE) - self.own
 
     def _forget(self, name: str) -> None:
         for record in (self.doubts, self.notes, self.formers):
@@ -107,12 +130,14 @@ class Meanings:
     def spelled(self, latex: str) -> str:
         for pattern, name in self._calls.items():
             latex = re.sub(pattern, f" {{{name}}} ", latex)
+        for pattern, head in self._functions.items():
+            latex = re.sub(pattern, r"\1 " + head.replace("\\", r"\\") + " ", latex)
         return latex.strip()
 
     def head(self, latex: str) -> Head | None:
         """The side as a name that could be defined."""
         head = name_of(latex, self.model.scope)
-        if not head or head.name in (*self.model.scope.letters, *_CONSTANTS):
+        if not head or head.name in (*(() if head.parameters else self.model.scope.letters), *_CONSTANTS):
             return None
         return None if is_product(head.name) and "{" + head.name not in latex.replace(" ", "") else head
 
@@ -199,6 +224,10 @@ class Meanings:
             )
         doubt = next((self.doubts[each] for each in sorted(self.written([term]) & self.doubts.keys())), None)
         self.model = model
+        if head.parameters:
+            stem = _as_pattern(re.split(r"\\left\s*\(|\(", latex)[0])
+            bare = rf"(\\partial(?:\s*\^\s*\{{?2\}}?)?)\s*{stem}(?!\s*(?:\\left\s*)?[(_^A-Za-z])"
+            self._functions[bare] = latex if name == head.stem else f"{{{name}}}"
         olds = before.scope.find(name)
         for old in olds:
             self._forget(old)
@@ -260,10 +289,17 @@ class Meanings:
     def describe(self, shaped: Shaped, line: int) -> None:
         """Note the shape that the words give a name. It may take over a name that is not yet spoken for."""
         if (head := self.head(shaped.name)) and not head.indices and not head.parameters:
+            if head.name == "X" and shaped.sizes[1:] == ("p+1",) and self.model.scope.model == "standard":
+                self._count_slopes(line)
             self._shapes[plain(head.name)] = shaped._replace(name=head.name), line
             for name in self.model.scope.find(head.name):
                 if self.is_unclaimed(name):
                     self.declare_described(name)
+
+    def _count_slopes(self, line: int) -> None:
+        if not self.model.scope.find("p") and (model := declaring(self.model, ["let p = k - 1"])):
+            self.model = model
+            self.notes["p"] = f"p is read as k - 1, as the words near line {line} say."
 
     def qualify(self, latex: str, properties: Sequence[str], line: int) -> None:
         """Add properties to a name that only words have described."""
@@ -294,6 +330,8 @@ class Meanings:
             return False
         (name, sizes, properties), line = found
         dims = self.model.scope.dims
+        if "k" in dims and "p" not in dims:
+            sizes = tuple(size.replace("p+1", "k") for size in sizes)
         sizes = tuple(
             re.sub(
                 r"\b[NKp]\b",

@@ -244,3 +244,51 @@ def test_bad_models_are_refused_with_their_place(read, tmp_path):
 def test_steps_past_the_time_budget_are_skipped(read):
     report = read(GOOD_CHAIN, timeout=1e-9)
     assert len(report) == 2 and all(s.status == SKIPPED and "time budget" in s.reason for s in report)
+
+
+def test_a_chain_that_resumes_after_words_is_never_wrong(statuses):
+    start = r"\[ e'e = y'M'My \] Now \[ H'H = H \] and so \[ = "
+    assert statuses(start + r"y'My \]")[-1] == PROVED
+    assert statuses(start + r"M \]")[-1] == DOUBTFUL
+
+
+def test_e_is_the_error_where_the_model_equation_or_a_hat_says_so(statuses):
+    moment = r"\[ E[ee'] = \sigma^2 I \]"
+    assert statuses(moment) == [DOUBTFUL]
+    assert statuses(rf"\[ y_i = x_i'\beta + e_i \] {moment}")[-1] == PROVED
+    assert statuses(rf"{moment} \[ \hat e = Me \]") == [PROVED, PROVED]
+
+
+def test_conditions_that_are_being_solved_are_one_finding_and_a_slip_in_them_is_another(read):
+    text = r"\[ \sum (y_i - \beta_0 - \beta_1 x_i) = 0 \] \[ \sum x_i (y_i - \beta_0 - \beta_1 x_i) = 0 \]"
+    report = read(text + r"\[ n\beta_0 - \beta_1 \sum x_i = \sum y_i \]", "simple")
+    assert [len(finding) for finding in report.findings] == [2, 1]
+
+
+def test_a_function_may_be_differentiated_without_its_arguments(statuses):
+    text = r"\[ f(a_0, a_1) = \sum (y_i - a_0 - a_1 x_i)^2 \]"
+    text += r"\[ \frac{\partial f}{\partial a_0} = -2 \sum (y_i - a_0 - a_1 x_i) \]"
+    assert statuses(text, "simple") == [DEFINITION, PROVED]
+
+
+def test_an_assumed_covariance_replaces_the_models_and_is_shown(read):
+    text = r"Suppose that $\operatorname{Var}(\varepsilon) = \sigma^2 V$. Then"
+    new, old = read(text + r"\[ \operatorname{Var}(X'y) = \sigma^2 X'VX = \sigma^2 X'X \]")
+    assert (new.status, old.status) == (PROVED, DOUBTFUL) and "Var(y) = sigma^2*V" in new.reason
+
+
+def test_a_conclusion_after_an_assumption_is_not_assumed(statuses):
+    for words in "Assuming full rank, $X'e = X'y$.", "Suppose that $b = (X'X)X'y$.":
+        assert PROVED not in statuses(words + r" So \[ X'e = X'y \] \[ b = X'XX'y \]")
+
+
+def test_no_guess_stands_in_for_a_definition_that_was_not_read(statuses):
+    use = r"\[ b = \beta + (X'X)^{-1}X'u \]"
+    assert statuses(use) == [PROVED]
+    assert statuses(r"Let \[ u = \int f \] Then " + use) == [SKIPPED, SKIPPED]
+
+
+def test_a_sentence_may_explain_its_own_names(statuses):
+    text = r"Let $\tilde\beta = Cy$, with $C = (X'X)^{-1}X' + D$, where $D$ is a $k \times n$ matrix."
+    text += r" We require $DX = 0$. Then \[ E(\tilde\beta) = CX\beta = \beta \]"
+    assert statuses(text) == [PROVED, PROVED]
