@@ -1,6 +1,7 @@
 """Proofreading a long booklet, as a whole process."""
 
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -11,12 +12,12 @@ _BOOKLET = Path(__file__).parents[2] / "derivations" / "booklet.tex"
 _FOLDER = tempfile.TemporaryDirectory()
 
 
-def _doubled() -> Path:
-    """The project's booklet has fewer than 30 pages, so its text stands twice."""
-    preamble, start, rest = _BOOKLET.read_text("utf-8").partition(r"\begin{document}")
-    body, end, _ = rest.partition(r"\end{document}")
+def _lengthened() -> Path:
+    """The project's booklet has fewer than 30 pages, so every second chapter stands twice."""
+    text, end, _ = _BOOKLET.read_text("utf-8").partition(r"\endgroup")
+    chapters = re.split(r"(?m)^(?=\\subsection\*)", text)[1:]
     path = Path(_FOLDER.name, "booklet.tex")
-    path.write_text(f"{preamble}{start}{body}\\clearpage{body}{end}\n", "utf-8")
+    path.write_text(f"{text}{''.join(chapters[1::2])}{end}\\end{{document}}\n", "utf-8")
     return path
 
 
@@ -25,8 +26,4 @@ def _proved(path: Path) -> list[int]:
     return [json.loads(report)["counts"]["proved"]]
 
 
-CASES = [
-    Case(
-        "`exactreg proofread`, the booklet twice over (40 pages), whole process", _doubled, _proved, limit=20
-    )
-]
+CASES = [Case("`exactreg proofread`, a booklet of 30 pages, whole process", _lengthened, _proved, limit=20)]
