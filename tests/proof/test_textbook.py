@@ -12,8 +12,11 @@ UNKNOWN = {
     *(f"textbook-evidence/evidence-{number}" for number in (22, 44, 45, 46, 47)),
     # Few instances meet a given that makes a symbol a root.
     "textbook-evidence/evidence-70",
+    # Inequalities whose sum of squares the search does not find.
     "textbook-calculus/triangle",
     "textbook-entries/leverage-quarter",
+    "textbook-unseen/last-repeated-rows",
+    # A sum over the fits without each row.
     "textbook-unseen/later-jackknife-sum",
 }
 

@@ -9,7 +9,7 @@ from exactreg.proof.search.inverses import establish
 from exactreg.proof.search.positivity import Positivity
 from exactreg.proof.search.squares import Square, learn_root, squares_step
 from exactreg.proof.search.steps import ProofStep, Shown, stating
-from exactreg.proof.search.words import by_word, letter_polynomial, scalar_polynomial, single_letter
+from exactreg.proof.search.words import after, by_word, letter_polynomial, scalar_polynomial, single_letter
 from exactreg.proof.search.workspace import BRIEF, Workspace
 
 _MOST_CASES = 3
@@ -19,7 +19,7 @@ def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) ->
     if step := space.equal(left, right, space.effort):
         return step
     difference = left.value - right.value
-    for method in (_by_vanishing, _by_order, _by_given_entries):
+    for method in (_by_vanishing, _by_order, _by_given_entries, _by_given_products):
         if method(space, difference) and (step := space.equal(left, right, BRIEF)):
             return step
     letters = [letter_polynomial(space.meaning, c) for c in sorted(difference.letters())]
@@ -96,6 +96,18 @@ def _by_given_entries(space: Workspace, difference: Polynomial) -> bool:
     for step in stated:
         if step.rule == "hypothesis" and rows & step.fact.matrix.letters():
             learn_roots(space, step)
+    return len(space.stated) > len(stated)
+
+
+def _by_given_products(space: Workspace, difference: Polynomial) -> bool:
+    """X'XD = 0 gives XD = 0, as for a generalised inverse of X'X."""
+    stated = space.stated
+    givens = (step.fact.matrix for step in stated if step.rule == "hypothesis")
+    for matrix in [side for given in givens for side in dict.fromkeys((given, given.T))]:
+        for first in sorted({word[0] for word, _ in matrix.terms if word and word[0] != CUT}):
+            x = letter_polynomial(space.meaning, first).T
+            if (side := after(x.T, matrix)) and after(x, side) and space.normal(side):
+                learn_root(space, Square(side, traced=side.shape[1] != ONE), BRIEF)
     return len(space.stated) > len(stated)
 
 

@@ -58,5 +58,4 @@ def by_summands(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     if statement.predicate == Predicate.EQUAL:
         step = summands.by_rows(prover, *statement.sides)
         return [step] if step else None
-    summands.learn_order(prover, statement)
-    return None
+    return summands.by_order(prover, statement)

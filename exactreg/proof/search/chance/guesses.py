@@ -50,7 +50,10 @@ class Guesses:
         """What a sum of squares is likely to be divided by."""
         covs = [symbol.cov for symbol in self.claim.randoms if symbol.cov]
         scales = [self.forms.scalars(cov.operands[0] if cov.op == Op.SUM else cov) for cov in covs]
-        return [*(scale.where(lambda term: not is_general(term)) ** -1 for scale in scales), Powers()]
+        scales = [scale.where(lambda term: not is_general(term)) for scale in scales]
+        if len(scales) > 1:  # The variance of a difference of two responses.
+            scales.append(self.forms.scalars(self.forms.tidied(added(each.times() for each in scales))))
+        return [*(scale**-1 for scale in scales), Powers()]
 
     def scale(self, squares: Powers, df: Term, statistic: Powers) -> Powers:
         """Fixed factors that give the sum of squares the mean of a χ² variable."""

@@ -4,9 +4,10 @@ from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.language import shapes
 from exactreg.proof.language.terms import MOMENTS, SCALAR, Index, Op, Predicate, Term
 from exactreg.proof.search import building
+from exactreg.proof.search.moments import work_out_moment
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.lines import kept
-from exactreg.proof.search.words import common_scalars, divided, matches
+from exactreg.proof.search.words import common_scalars, divided, matches, scalar_polynomial, single_letter
 from exactreg.proof.search.writing import Terms
 
 
@@ -27,6 +28,15 @@ def learn_products(prover: Prover, sums: list[Term]) -> None:
                 )
                 if step := step or prover.by_algebra(term, product, (), uses, idea="as-matrices"):
                     space.learn(step)
+    # A moment of a sum could not be worked out until now.
+    for moment in (node for node in prover.meaning.terms if node.op in MOMENTS and prover.is_ready):
+        is_summed = any(
+            node in sums and prover.claim.is_random(node) for node in prover.claim.reachable([moment])
+        )
+        if is_summed and ("reworked", moment) not in prover.notes:
+            prover.notes["reworked", moment] = True
+            if letter := single_letter(prover.meaning.value(moment)):
+                work_out_moment(space, letter)
 
 
 def _moments_worked_out(prover: Prover, body: Term) -> list[Use]:
@@ -64,23 +74,52 @@ def as_product(prover: Prover, total: Term) -> Term | None:
 
 
 def _with_weights(prover: Prover, total: Term) -> Term | None:
-    """Σ w_i x_i x_i' is X'WX, for the diagonal matrix W of positive data."""
-    meaning, ((body,), (index, *others)) = prover.meaning, (total.operands, total.value)
-    row = shapes.row([index], {})
-    columns = (prover.claim.leaves[s.name] for s in prover.claim.symbols.values() if s.shape == row.shape)
-    stated = [each.sides[0] for each in prover.claim.given if each.predicate == Predicate.GREATER]
-    value = meaning.value(body)
-    for column in columns if not others and not meaning.claim.axes else ():
-        if not any(building.name_of(each) == column.value for each in stated):
-            continue
-        weight = building.entry(column, row)
-        ((_, factor),) = meaning.value(weight).terms
-        if factor[0] in common_scalars(value):
-            diagonal = shapes.summed(building.times(weight, row, shapes.unary(Op.TRANSPOSE, row)), [index])
-            found = _summed(prover, divided(value, factor), index, meaning.value(diagonal))
-            if found is not None:
-                return Terms(meaning).polynomial(found)
-    return None
+    """Σ w_i x_i x_i' is X'WX, for the diagonal matrix W of positive data or of their reciprocals."""
+    meaning, terms, ((body,), (index, *others)) = (
+        prover.meaning,
+        Terms(prover.meaning),
+        (total.operands, total.value),
+    )
+    if others or meaning.claim.axes:
+        return None
+    value, row = meaning.value(body), shapes.row([index], {})
+    stated = (each.sides[0] for each in prover.claim.given if each.predicate == Predicate.GREATER)
+    allowed = {building.name_of(each) for each in stated} - {None}
+    written = {
+        scalar: terms.polynomial(scalar_polynomial(meaning, scalar)) for scalar in common_scalars(value)
+    }
+    weights = tuple(
+        scalar
+        for scalar in common_scalars(value)
+        if building.varies(written[scalar], [index]) and prover.claim.names_in([written[scalar]]) <= allowed
+    )
+    if not weights:
+        return None
+    diagonal = shapes.summed(
+        building.times(*map(written.__getitem__, weights), row, shapes.unary(Op.TRANSPOSE, row)), [index]
+    )
+    if (found := _summed(prover, divided(value, weights), index, meaning.value(diagonal))) is None:
+        return None
+    _relate_to_covariances(prover, diagonal)
+    return terms.polynomial(found)
+
+
+def _relate_to_covariances(prover: Prover, weights: Term) -> None:
+    """W is symmetric, and WV is a multiple of I where the weights are inverse to the variances."""
+    if ("weights", weights) in prover.notes:
+        return
+    prover.notes["weights", weights] = True
+    identity = shapes.constant(Op.IDENTITY, weights.shape[0])
+    pairs = [(shapes.unary(Op.TRANSPOSE, weights), weights)]
+    for cov in (each.cov for each in prover.claim.randoms if each.cov and each.cov.shape == weights.shape):
+        if cov.op == Op.SUM:
+            steady = common_scalars(prover.meaning.value(cov.operands[0]))
+            parts = (Terms(prover.meaning).polynomial(scalar_polynomial(prover.meaning, s)) for s in steady)
+            multiple = building.times(*(p for p in parts if not building.varies(p, cov.value)), identity)
+            pairs += [(building.times(weights, cov), multiple), (building.times(cov, weights), multiple)]
+    for left, right in pairs:
+        if (step := prover.by_algebra(left, right, idea="entrywise")) and step.fact.matrix:
+            prover.space.learn(step)
 
 
 def _summed(

@@ -120,7 +120,30 @@ def _versions(prover: Prover, body: Term, normal: Term) -> Iterator[Term]:
     yield normal
 
 
-def learn_order(prover: Prover, statement: Statement) -> None:
+def by_order(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    """An inequality with its means worked out. What is learned of its sums is left to the matrix search."""
+    gap = minus(*statement.sides)
+    if (inside := _means_inside(prover, gap)) == gap:
+        _learn_order(prover, statement)
+        return None
+    uses = list(_simplified(prover, inside))
+    plain = replaced(inside, {use.old: use.new for use in uses})
+    split = replaced(plain, {total: _by_signs(prover, total) for total in _weighted_sums(prover, plain)})
+    known = prover.nonnegative(split) if uses else None
+    lines = [Line(inside, "linearity"), Line(plain, None, uses, ()), Line(split, "split-sum")]
+    same = known and chain(prover, gap, lines)
+    return [prover.step(statement, "substitution", known, same)] if known and same else None
+
+
+def _by_signs(prover: Prover, total: Term) -> Term:
+    """The sum of the positive terms, less that of the negative ones."""
+    value, write = prover.meaning.value(total.operands[0]), Terms(prover.meaning).polynomial
+    above = prover.meaning.collect(value.shape, [(term, c) for term, c in value.terms.items() if c > 0])
+    parts = (total._replace(operands=(write(each),)) for each in (above, above - value))
+    return minus(*parts) if above and above != value else total
+
+
+def _learn_order(prover: Prover, statement: Statement) -> None:
     """Sums that are ordered term by term are ordered, and so is one with zero."""
     sums = _weighted_sums(prover, minus(*statement.sides))
     pairs = [(a, b) for a, b in permutations(sums, 2) if (a.shape, a.value) == (b.shape, b.value)]
