@@ -50,6 +50,7 @@ GUESSED = [
         "diff((y - X*beta)'*(y - X*beta), beta) = zeros(k,1)",
     ),
     (SIMPLE + "; let f(β_0) = β_0^2", r"\frac{df}{d\beta_0} = 0", "diff(f(beta0), beta0) = 0"),
+    (STANDARD, r"\nabla (a'X'y) = X'y", "diff(a'*X'*y, a) = X'*y"),
     (ROWS, "e'x_j = 0", "e'*X[:,j] = 0"),
     (STANDARD, r"1'e = {\bf i}'u", "ones(n)'*e = ones(n)'*eps"),
     (STANDARD, "tr(I) = tr(I_{p})", "tr(I(n)) = tr(I(k))"),
@@ -162,7 +163,21 @@ def test_heads():
     scope = model(STANDARD).namespace
     assert name_of(r"\ell(\beta, \sigma^2 \mid y)", scope).key == "l(β, σ2)"
     assert name_of("c_n", scope, ["the index n as i"]).key == "c_i"
-    for text in ("X'X", "Ay", r"X\beta", "P^2", r"\text{Var}(b)", "H(y)", "x_iy_i", r"n\bar x", "", "{"):
+    for text in (
+        "X'X",
+        "Ay",
+        r"X\beta",
+        "P^2",
+        "I",
+        "AX",
+        "HHY",
+        r"\text{Var}(b)",
+        "H(y)",
+        "x_iy_i",
+        r"n\bar x",
+        "",
+        "{",
+    ):
         assert name_of(text, scope) is None
 
 

@@ -135,9 +135,9 @@ class Expressions(Subscripts, Sums, Derivatives):
             if token.kind == "[":
                 term = self._subscripted(term, token)
             elif token.kind == "'" or token.text in ("T", "-T"):
-                if term == ZERO and token.text != "-T":  # It takes its shape from the rest.
-                    continue
-                if first.kind == "number":
+                if term == ZERO:
+                    term = shapes.constant(Op.ZEROS, self._unknown(first))
+                elif first.kind == "number" and term.op != Op.ZEROS:
                     raise self._error("A number has no transpose." + _ONES, first, Fault("ones"))
                 term = shapes.unary(Op.TRANSPOSE, shapes.unary(Op.INV, term) if token.text == "-T" else term)
             elif token.text == "+":

@@ -126,6 +126,8 @@ def _is_one_name(text: str, is_word: bool, scope: Scope) -> bool:
     if not re.fullmatch(r"[^\W\d_][\w\u0300-\u036f]*(?:(?<=_)\{?\(?-?[a-z]\)?\}?)?", text):
         return False
     stem = text.partition("_")[0]
+    if stem in ("I", "ones", "ι") and not scope.find(stem):
+        return False
     if re.search(r"_[ijl][^\W\d]_|_[0-9][^\W\dijl]", text):  # As in x_iy_i.
         return False
     if is_word or scope.find(text) or re.fullmatch(r".[0-9]*|SS\w*|MS\w*|[RET]SS|se|Var", stem):
@@ -133,4 +135,5 @@ def _is_one_name(text: str, is_word: bool, scope: Scope) -> bool:
     try:
         return len(tokenize(text, scope, TYPED)) == 2
     except ExactregError:
-        return len(stem) > 2 and stem.isascii()
+        is_run = all(scope.find(letter) or scope.find(letter.lower()) for letter in stem)
+        return len(stem) > 2 and stem.isascii() and not is_run

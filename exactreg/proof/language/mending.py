@@ -12,7 +12,8 @@ from exactreg.proof.language.edits import Edit, inserted, opener_of, start_of, t
 from exactreg.proof.language.faults import Fault
 from exactreg.proof.language.limits import TYPED
 from exactreg.proof.language.renaming import reindexed, renamed
-from exactreg.proof.language.scope import Scope, Token
+from exactreg.proof.language.scope import NAME, Scope, Token
+from exactreg.proof.language.terms import ONE, dimension
 from exactreg.proof.language.tokens import CLOSERS, tokenize
 
 
@@ -41,12 +42,24 @@ def mends(text: str, fault: Fault, scope: Scope) -> Iterator[Edit]:
             yield Edit(f"{before}{marked}*{after}")
         case "product" if not re.search(r"(?:[A-Z]{3}|[ret]ss|s2)\s*$", before):  # RSS(b) is no product.
             yield Edit(f"{before}*{marked}{after}", f"{marked} as a factor", is_sure=False)
+        case "notation" if marked == "∇" and not after.startswith("^"):
+            for name in _parameters(after, scope):
+                yield Edit(f"{before}∇_{{{name}}} {after}", f"∇ as the gradient by {name}")
         case "shapes":
             yield from _reshaped(text, fault, scope)
     if fault.kind in ("ones", "division") and marked not in "*/" and marked != "1":
         yield Edit(f"{before}*{marked}{after}", "a/b c as (a/b)*c" if fault.kind == "division" else "")
     if fault.kind in ("division", "reach", "list"):
         yield from _bracketed(text, fault, tokenize(text, scope, TYPED))
+
+
+def _parameters(text: str, scope: Scope) -> list[str]:
+    """The fixed columns in a text, other than data."""
+    symbols = (scope.symbols.get(name) for word in re.findall(NAME, text) for name in scope.find(word))
+    columns = {each.name: each.shape for each in symbols if each and each.name not in scope.randoms}
+    return [
+        name for name, (rows, width) in columns.items() if width == ONE and rows not in (ONE, dimension("n"))
+    ]
 
 
 def _sized(text: str, at: int, scope: Scope) -> Iterator[Edit]:

@@ -170,6 +170,9 @@ class Reader:
         script = _made(self.source[start], start, start + 1)
         self.at += 1
         if script[0][0] != "'":
+            if self._skip(r"\s*\{\s*\}"):  # An empty script only ends the one before it.
+                atoms.append(_Atom(_like(" ", script)))
+                return True
             if self._match(r"\s*(?:\{|\\[A-Za-z])"):
                 inner = _written(self._argument() or [])
                 script += [*_like("{", script), *inner, *_made("}", self.at - 1, self.at)]
@@ -206,7 +209,7 @@ class Reader:
 
     def _atoms(self, stop: str, before: str) -> list[_Atom]:
         start = self.at
-        if command := self._skip(r"(?s)\\([A-Za-z]+|.)"):
+        if command := self._skip(r"(?s)\\(top|[A-Za-z]+|.)"):
             self._enter()
             atoms = self._command(command[1], start, stop)
             self.depth -= 1
@@ -298,7 +301,7 @@ class Reader:
         if font in ("operatorname", "mathrm") and letters.isalpha():
             atoms = solid
         end = solid[-1].cells[-1][2]
-        if len(letters) > 1 and letters.isalpha() and (font in commands.WORDS or font == "textbf"):
+        if len(letters) > 1 and letters.isalpha() and font in commands.WORDS:
             self.words.add(end)
         is_operator = font == "operatorname" or (font == "mathbb" and letters in "CNPRV")
         if len(letters) == 1 and is_operator and self._match(r"\s*(?:\\left)?[(\[]"):

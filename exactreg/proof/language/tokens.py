@@ -42,7 +42,7 @@ _WORDS = {
 _NEED_NO_BRACKET = ("sqrt", "log", "exp")
 _OPERATORS = ("E", "Var", "Cov", "tr", "det", "rank")  # They need none before a space, as in tr H.
 _LAWS = {
-    **dict.fromkeys(("N", "Normal", "normal", "MVN"), Predicate.GAUSSIAN),
+    **dict.fromkeys(("N", "n", "Normal", "normal", "MVN"), Predicate.GAUSSIAN),
     **dict.fromkeys(
         ("chi2", "chi^2", "chi²", "chi^{2}", "chisq", "χ2", "χ^2", "χ²", "χ^{2}"), Predicate.CHI_SQUARED
     ),
