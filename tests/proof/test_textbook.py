@@ -1,7 +1,7 @@
 """Statements as books print them get the verdict of their label, unless listed here as beyond the search."""
 
 import pytest
-from proof.textbook import RECALLED, SOURCED, verdict_of
+from proof.textbook import RECALLED, SOURCED, decided, verdict_of
 
 RECORDS = SOURCED | RECALLED
 UNKNOWN = {
@@ -28,6 +28,9 @@ def test_each_listed_statement_exists():
 @pytest.mark.parametrize("name", RECORDS)
 def test_the_verdict_is_the_label(name):
     text, right = RECORDS[name]["text"], "proved" if RECORDS[name]["truth"] else "refuted"
-    verdict = verdict_of(text, seconds=0.5) if name in UNKNOWN else verdict_of(text)
+    if name in UNKNOWN:
+        verdict = decided(text, seconds=0.5)
+    else:
+        verdict = verdict_of(text) if name in SOURCED else decided(text)
     assert verdict.status in ((right, "unknown") if name in UNKNOWN else (right,)), verdict.reason
     assert "rejected" not in verdict.reason

@@ -1,4 +1,4 @@
-"""Statements in textbook notation, and their verdicts, which are found once for all the tests."""
+"""Statements in textbook notation, and their verdicts."""
 
 import json
 import tempfile
@@ -26,8 +26,7 @@ RECALLED = {
 }
 
 
-@cache
-def verdict_of(text, seconds=30):
+def decided(text, seconds=30):
     """The budget runs on processor time, so that a loaded machine gives the same verdict."""
     clock = SimpleNamespace(monotonic=time.process_time)
     with tempfile.TemporaryDirectory() as folder, patch.object(budget, "time", clock):
@@ -35,3 +34,7 @@ def verdict_of(text, seconds=30):
         path.write_text(text + "\n", encoding="utf-8")
         [verdict] = er.verify_file(path, timeout=seconds)
     return verdict
+
+
+# Only for the sourced statements, which several tests read. A verdict is large.
+verdict_of = cache(decided)
