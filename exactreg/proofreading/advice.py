@@ -34,6 +34,7 @@ def wanted(model: Model, text: str, first: str, earlier: dict[str, str], budget:
         options[name] = list(dict.fromkeys(filter(None, shapes)))
         trial = declaring(model, [f"{shown(each, model)}: {found[0]}" for each, found in options.items()])
         name = parsed(trial, text).missing if trial else None
+        name = None if name and parsed(model, f"{name} = {name}").claim else name  # A guess reads it.
     chosen, random = {name: found[0] for name, found in options.items()}, set[str]()
     likeliest = sorted(product(*(enumerate(each) for each in options.values())), key=_oddness)
     for choice in islice(likeliest, 0 if name else _MOST_TRIALS):
@@ -82,6 +83,8 @@ def _shapes(name: str, text: str, model: Model) -> list[str]:
     matrix = model.scope.leaves.get("X")
     n, k = map(spell_size, matrix.shape) if matrix and ONE not in matrix.shape else ("n", "k")
     columns = [f"{k} x 1", f"{n} x 1"]
+    if model.scope.model != "simple" and (block := re.fullmatch(r"(X|beta)([12])", plain(name))):
+        return [f"{n} x k{block[2]}" if block[1] == "X" else f"k{block[2]} x 1", "scalar"]
     if re.search(rf"(?<![a-z]){re.escape(name)}\W*(?:'|⊤|\^\W*T)\W*{re.escape(name)}", without_latex(text)):
         return [f"{n} x {k}", *columns] if name[0].isupper() else [*columns, "scalar"]
     if name[0].isupper():

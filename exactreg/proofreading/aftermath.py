@@ -36,7 +36,9 @@ def unsettle(ask: Asker, link: Link, why: str) -> str | None:
     if not name or name in model.symbols or name in model.scope.dims:
         return None
     if not re.search(rf"{RANGE.pattern}|arg", right):  # These only restate it.
-        ask.meanings.unsettle(name, f"Line {link.line} {why}, and may give {name} another meaning.")
+        ask.meanings.unsettle(
+            name, f"Line {link.line} {why}, and may give {name} another meaning.", link.line
+        )
     return name
 
 

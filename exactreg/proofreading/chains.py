@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from exactreg.proofreading.cues import Cue, Sentence, cue_of, sentences
 from exactreg.proofreading.items import Declaration, Display, Heading, Item, Prose, Relation
@@ -96,7 +97,7 @@ def _linked(
     """`last` ends the display before, whose chain the first relation may continue."""
     links: list[Link] = []
     for relation in relations:
-        earlier = (each for each in reversed([last, *links]) if each and not each.relation.is_condition)
+        earlier = (each for each in chain(reversed(links), [last]) if each and not each.relation.is_condition)
         if relation.lead and not relation.continues and relation.lead.strip(" ,").lower() != "and":
             cue = cue_of(relation.lead)
         link = Link(relation, Cue.NONE if relation.implied and cue != Cue.SOLVED else cue, is_inline)

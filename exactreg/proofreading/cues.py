@@ -161,7 +161,9 @@ _SHAPED = [
         rf"(?:\\times(?P<columns>{_SIZE}))?\$",
         rf"{_NAMES} (?:is|are|be) (?P<before>{_WORDS})"
         r"(?:scalars?|constants?|real numbers?)\b(?! (?:mat|vec))",
-        r"(?P<names>\$\\(?:lambda|tau|kappa))\s*(?P<positive>>)\s*0\$",
+        r"(?P<names>\$\\(?:lambda|tau|kappa))\s*(?:(?P<positive>>)|\\geq?)\s*0\$",
+        r"\b(?:parameter|multiplier|penalty) (?P<names>\$\\lambda\$)",
+        rf"(?P<names>\$\\lambda\$) is {_WORDS}(?:parameter|multiplier)",
         rf"\b(?:any|a|some|every) (?:scalar|constant|real number) {_NAMES}",
     )
 ]
@@ -193,7 +195,7 @@ def shaped(text: str) -> Iterator[Shaped]:
             if re.search(r"random|error|noise|\bnot\b|\bnon", words):
                 continue
             sizes = [parts["rows"], parts["columns"] or "1"] if "rows" in parts else []
-            properties = ["positive"] if "positive" in parts else _properties(words)
+            properties = ["positive"] if parts.get("positive") else _properties(words)
             for name in parts["names"].split("$")[1::2]:
                 yield Shaped(name, tuple(re.sub(r"[\s{}()]", "", plain(s)) for s in sizes), tuple(properties))
 

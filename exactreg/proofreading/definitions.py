@@ -1,6 +1,7 @@
 """Telling a definition from a claim, and taking it up."""
 
 import re
+from contextlib import suppress
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.abbreviations import Head
@@ -12,10 +13,12 @@ from exactreg.proofreading.asking import MOST_NAMES, Asker
 from exactreg.proofreading.chains import Link
 from exactreg.proofreading.checking import Kind, Outcome, check, parsed, term_of, unreadable
 from exactreg.proofreading.cues import Cue
+from exactreg.proofreading.functions import with_parameters
 from exactreg.proofreading.models import is_response, names_in
 from exactreg.proofreading.steps import Step
 
 _NAMING = (Cue.LET, Cue.DEFINED, Cue.EXPLAINED)
+_LONGEST_LABEL = 7  # A longer one is a word of explanation.
 _ERROR_TERM = re.compile(r"(.+)\+([^+]+)", re.DOTALL)
 
 
@@ -48,6 +51,15 @@ class Definitions:
                 else self._defined(link, left, head, right)
             )
         return None
+
+    def take_labels(self, link: Link) -> None:
+        """A new name under a brace is that of the part above it."""
+        for part, label in link.relation.braces:
+            head, name = self.ask.head(label)
+            if head and not name and len(plain(head.stem)) < _LONGEST_LABEL and not head.parameters:
+                with suppress(ExactregError):
+                    self.meanings.define(label, head, self.meanings.spelled(part), link.line)
+                    self.meanings.loosen(self.meanings.latest, f"Line {link.line} only labels a part.")
 
     def other_kind(self, link: Link, outcome: Outcome) -> Step | None:
         """A definition that shows only once the link has been tried as a claim."""
@@ -157,7 +169,7 @@ class Definitions:
         if sign == "=" and failures.is_number(right):
             return None
         try:
-            term = term_of(meanings.with_parameters(head, right), right)[1]
+            term = term_of(with_parameters(meanings.model, head, right), right)[1]
         except ExactregError:
             return None
         lingers = meanings.varies(name, term)

@@ -102,11 +102,15 @@ def is_solvable(outcome: Outcome) -> bool:
     claim = outcome.claim
     if not claim:
         return False
-    if any(node.op == Op.DIFF for side in outcome.sides for node in side.walk()):
+    if _has_derivative(outcome):
         return any(map(is_zero, outcome.sides))
     data = {"X", "x", "sigma", *(symbol.name for symbol in claim.randoms)}
     has_parameter = names_in(outcome.sides, {}) & claim.symbols.keys() - data
     return bool(has_parameter) or any(not names_in([side], {}) for side in outcome.sides)
+
+
+def _has_derivative(outcome: Outcome) -> bool:
+    return any(node.op == Op.DIFF for side in outcome.sides for node in side.walk())
 
 
 def _is_free(side: Term, symbols: set[str]) -> bool:
@@ -166,6 +170,8 @@ def holds_at_estimates(outcome: Outcome, model: Model, retry: Retry) -> bool:
     """Authors often leave off the hats while they solve for the coefficients."""
     names = names_in(outcome.sides, {})
     written = names_in(outcome.sides, {name: term for name, term in model.let.items() if name != "eps"})
+    if _has_derivative(outcome) and not any(map(is_zero, outcome.sides)):
+        return False  # Every slip of sign or factor in a gradient vanishes there.
     if "eps" in names or has_chance(outcome) or not {"beta", "beta0", "beta1"} & written:
         return False
     found = (text for text in _ESTIMATES.get(model.scope.model or "", "").split(", ") if text)

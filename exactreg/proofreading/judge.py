@@ -54,6 +54,7 @@ class Judge:
             return Step(relation, "skipped", "One of its sides is missing.")
         if self.ask.budget.remaining <= 0:
             return Step(relation, "skipped", f"The time budget of {self.ask.budget.seconds:g} s ran out.")
+        self.definitions.take_labels(link)
         if link.sign == "=" and (step := self.definitions.new_name(link)):
             return step
         outcome = self.ask.outcome(link)

@@ -13,6 +13,7 @@ from exactreg.proofreading.asking import Asker
 from exactreg.proofreading.assumptions import normality_of
 from exactreg.proofreading.chains import Link, Part, Passage, parts_of
 from exactreg.proofreading.cues import Cue, Sentence
+from exactreg.proofreading.habits import follow_habits
 from exactreg.proofreading.items import Declaration, Display, Heading, Unread
 from exactreg.proofreading.judge import Judge
 from exactreg.proofreading.models import gathered, keyword_of, likelier_model, model_lines
@@ -67,6 +68,13 @@ class _Walk:
         self.at = 0
         links = [link for part in parts if isinstance(part, Passage) for link in part.links]
         self.texts = [side for link in links for side in (link.left * (not link.previous), link.right)]
+        maths = (
+            each
+            for part in parts
+            if isinstance(part, Passage) and part.sentence
+            for each in part.sentence.maths
+        )
+        self.texts += [each.latex for each in maths if not each.relations]
         self._open: set[Link] = set()  # The links that are being judged.
         self._start(model)
 
@@ -75,7 +83,7 @@ class _Walk:
         self.judge = Judge(Asker(model, self.budget, self._fetch))
         if model == self.model and self.lines:
             self.judge.meanings.declare(self.lines)
-        self.judge.meanings.follow_habits(self.texts)
+        follow_habits(self.judge.meanings, self.texts)
 
     def steps(self) -> Iterator[Step]:
         for are_declarations, group in groupby(

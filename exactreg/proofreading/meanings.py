@@ -1,33 +1,29 @@
 """What the names mean at one place in the notes, and how far each meaning can be trusted."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import pairwise
 from typing import NamedTuple
 
 from exactreg.errors import ExactregError, require
 from exactreg.proof.language.abbreviations import Head, head_of
 from exactreg.proof.language.declarations import named_model
 from exactreg.proof.language.guesses import name_of
-from exactreg.proof.language.limits import TYPED
 from exactreg.proof.language.model import Model
-from exactreg.proof.language.scope import Scope, Token, plain
+from exactreg.proof.language.scope import plain
 from exactreg.proof.language.spelling import spell_shape
 from exactreg.proof.language.terms import Op, Term
-from exactreg.proof.language.tokens import tokenize
 from exactreg.proof.language.wording import worded
 from exactreg.proofreading.advice import declaring
 from exactreg.proofreading.checking import is_product, term_of
 from exactreg.proofreading.cues import Shaped
+from exactreg.proofreading.functions import as_pattern, takes_parameters, with_parameters
 from exactreg.proofreading.items import Declaration
 from exactreg.proofreading.models import aliases, declared_names, is_idle, names_in, with_lines, with_names
 
 # The models' names that many books use for something else, and those of them that few use as the models do.
 _CONTESTED = ("G", "C", "J", "r", "b", "e", "M", "P")
 _RARE = ("G", "C", "J", "r")
-_K_SLOPES = re.compile(r"n\s*-\s*k\s*-\s*1|(?<![A-Za-z])k\s*\+\s*1")
-_E_HAT = re.compile(r"\\(?:wide)?hat[\s{]*(?:\\[a-z]+[\s{]+)?e(?![a-z])")
 _MOST_DIMS = 8
 _CONSTANTS = ("I", "O", "π", "ones")
 _PARAMETERS = ("beta", "beta0", "beta1")
@@ -57,7 +53,7 @@ class Meanings:
         self._shapes: dict[str, tuple[Shaped, int]] = {}  # Given in words, and declared once needed.
         self._described: set[str] = set()
         self._loose: set[str] = set()
-        self._questioned: set[str] = set()
+        self._questioned: dict[str, int] = {}  # The line that put each in doubt.
         self.unread: dict[str, tuple[str, ...]] = {}  # Definitions that failed, and what each one lacks.
         self.laws: dict[tuple[str, str], str] = {}  # The moments that the notes have changed.
         self.error_terms: set[str] = set()
@@ -76,17 +72,6 @@ class Meanings:
         self.own |= names
         return names
 
-    def follow_habits(self, texts: Sequence[str]) -> None:
-        """Habits that show only in the notes as a whole."""
-        if sum(bool(_K_SLOPES.search(text)) for text in texts) > 1 and self.model.scope.model == "standard":
-            self.doubts["k"] = "The notes may count k + 1 columns, where the model has k."
-        if {"e", "eps"} <= self.model.let.keys() - self.own and any(map(_E_HAT.search, texts)):
-            is_line = self.model.scope.model == "simple"
-            self.model = with_names(self.model, {}, {"e_i": "eps_i"} if is_line else {"e": "eps"})
-            self.own.add("e")
-            self.error_terms.add("e")
-            self.notes["e"] = "e is read as the error, because the notes put a hat on it for the residual."
-
     @property
     def own_symbols(self) -> set[str]:
         return self.model.symbols.keys() - self.base.symbols.keys()
@@ -101,22 +86,26 @@ class Meanings:
             record.pop(name, None)
         self._described.discard(name)
         self._loose.discard(name)
-        self._questioned.discard(name)
+        self._questioned.pop(name, None)
 
     def loosen(self, name: str, why: str) -> None:
         """The name has this meaning only until the notes give it another."""
         self._loose.add(name)
         self.doubts.setdefault(name, why)
 
-    def unsettle(self, name: str, why: str) -> None:
+    def unsettle(self, name: str, why: str, line: int = 0) -> None:
         if name not in self.doubts:
-            self.doubts[name] = why
-            self._questioned.add(name)
+            self.doubts[name], self._questioned[name] = why, line
+
+    def overlooked(self, terms: Iterable[Term]) -> list[str]:
+        """Notes on the names that keep their meaning, though a line may have changed it."""
+        lines = {name: self._questioned.get(name) for name in sorted(self.written(terms))}
+        return [f"{name} means what it did before line {line}." for name, line in lines.items() if line]
 
     def reaffirm(self, name: str) -> None:
         """The notes have shown again what they mean by the name."""
-        if name in self._questioned | self._loose:
-            self._questioned.discard(name)
+        if name in self._questioned or name in self._loose:
+            self._questioned.pop(name, None)
             self._loose.discard(name)
             self.doubts.pop(name, None)
 
@@ -203,8 +192,8 @@ class Meanings:
         before = self.model
         with suppress(ExactregError):  # If the body's index is renamed, so is the head's.
             head = name_of(latex, before.scope, term_of(before, body)[0].guesses) or head
-        if head.parameters and self._takes(head, body):
-            model = self.with_parameters(head, body)
+        if head.parameters and takes_parameters(before, head, body):
+            model = with_parameters(before, head, body)
             reading, term = term_of(model, body)
             model, name, lingers = with_names(model, {}, {head.key: reading.text}), head.stem, True
             for each in model.symbols.keys() - before.symbols.keys():
@@ -215,8 +204,9 @@ class Meanings:
             key = re.sub(r"[\W_]", "", "".join(map(plain, (head.name, *head.parameters))))
             model = with_names(before, {}, {key if head.parameters else head.key: reading.text})
             name = key if head.parameters else head.name if head.name in model.let else head.stem
+            require(name in model.let or not name.endswith("2"), "Its formula has an index, which it lacks.")
             if head.parameters:
-                self._calls[_as_pattern(latex)] = key
+                self._calls[as_pattern(latex)] = key
         for guess in () if reading.is_sure else reading.guesses:
             require(
                 plain(guess.partition(" as ")[0]) not in self.unread,
@@ -225,7 +215,7 @@ class Meanings:
         doubt = next((self.doubts[each] for each in sorted(self.written([term]) & self.doubts.keys())), None)
         self.model = model
         if head.parameters:
-            stem = _as_pattern(re.split(r"\\left\s*\(|\(", latex)[0])
+            stem = as_pattern(re.split(r"\\left\s*\(|\(", latex)[0])
             bare = rf"(\\partial(?:\s*\^\s*\{{?2\}}?)?)\s*{stem}(?!\s*(?:\\left\s*)?[(_^A-Za-z])"
             self._functions[bare] = latex if name == head.stem else f"{{{name}}}"
         olds = before.scope.find(name)
@@ -251,55 +241,13 @@ class Meanings:
             if other in roots or roots & names_in([before.let[other]], before.let):
                 self.doubts.setdefault(other, f"{other} rests on {name}, which line {line} redefines.")
 
-    def _takes(self, head: Head, body: str) -> bool:
-        """Whether the body holds each parameter, and holds it only where it is written."""
-        scope = self.model.scope
-        known = {name for each in head.parameters for name in scope.find(each)}
-        with suppress(ExactregError):
-            reading, _ = term_of(self.model, body)
-            tokens = tokenize(reading.text, scope, TYPED)
-            written = {token.text for token, after in pairwise(tokens) if not _is_call(token, after, scope)}
-            hidden = names_in(
-                [self.model.let[each] for each in written - known if each in self.model.let], self.model.let
-            )
-            roots = {root for name in known for root in (name, *aliases(self.model, name))}
-            return len(known) < len(head.parameters) or (known <= written and not roots & hidden)
-        return True
-
-    def with_parameters(self, head: Head, body: str) -> Model:
-        """The model with a function's new parameters as symbols, of a shape under which the body is read."""
-        new = [each for each in head.parameters if not self.model.scope.find(each)]
-        errors = []
-        for shape in self._usual_shapes() if new else ():
-            if model := declaring(self.model, [f"{each}: {shape}" for each in new]):
-                try:
-                    term_of(model, body)
-                except ExactregError as error:
-                    errors.append(error)
-                else:
-                    return model
-        if errors:
-            raise errors[0]
-        return self.model
-
-    def _usual_shapes(self) -> Iterator[str]:
-        yield "scalar"
-        yield from (f"{size} x 1" for size in reversed(self.model.scope.dims))
-
     def describe(self, shaped: Shaped, line: int) -> None:
         """Note the shape that the words give a name. It may take over a name that is not yet spoken for."""
         if (head := self.head(shaped.name)) and not head.indices and not head.parameters:
-            if head.name == "X" and shaped.sizes[1:] == ("p+1",) and self.model.scope.model == "standard":
-                self._count_slopes(line)
             self._shapes[plain(head.name)] = shaped._replace(name=head.name), line
             for name in self.model.scope.find(head.name):
                 if self.is_unclaimed(name):
                     self.declare_described(name)
-
-    def _count_slopes(self, line: int) -> None:
-        if not self.model.scope.find("p") and (model := declaring(self.model, ["let p = k - 1"])):
-            self.model = model
-            self.notes["p"] = f"p is read as k - 1, as the words near line {line} say."
 
     def qualify(self, latex: str, properties: Sequence[str], line: int) -> None:
         """Add properties to a name that only words have described."""
@@ -354,17 +302,6 @@ class Meanings:
         self.model = model
         self._forget(name)
         self._described.add(name)
-        self.notes[name] = f"The words near line {line} are read as {text}."
+        self.notes[name] = f"The words near line {line} are read as {text}." if line else f"It takes {text}."
         self.doubts[name] = f"Only words say what {name} is, and they may say more than was read."
         return True
-
-
-def _is_call(token: Token, after: Token, scope: Scope) -> bool:
-    definition = scope.definition(token.text, token.indices) if token.kind == "defined" else None
-    return bool(definition and definition.parameters and after.kind == "(")
-
-
-def _as_pattern(latex: str) -> str:
-    """Matches this LaTeX however it is spaced, and whatever the size of its brackets."""
-    pieces = re.findall(r"\\[A-Za-z]+|\S", re.sub(r"\\(?:left|right)(?![a-z])", "", latex))
-    return r"(?<![A-Za-z\\])" + r"\s*(?:\\(?:left|right)\s*)?".join(map(re.escape, pieces))

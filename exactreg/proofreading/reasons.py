@@ -24,6 +24,7 @@ def step_of(
     if failures.has_chance(outcome):
         notes += ask.meanings.laws.values()
     if claim and verdict is not None and verdict.checked:
+        notes += ask.meanings.overlooked(outcome.sides)
         notes += _hypotheses(ask, claim, verdict.checked)
         notes += [f"It is for {each}." for each in ask.conditions(link) if not outcome.doubt]
         notes += _provisos(verdict.checked)

@@ -292,3 +292,23 @@ def test_a_sentence_may_explain_its_own_names(statuses):
     text = r"Let $\tilde\beta = Cy$, with $C = (X'X)^{-1}X' + D$, where $D$ is a $k \times n$ matrix."
     text += r" We require $DX = 0$. Then \[ E(\tilde\beta) = CX\beta = \beta \]"
     assert statuses(text) == [PROVED, PROVED]
+
+
+def test_p_counts_the_same_columns_throughout(statuses):
+    right, slip = r"\[ \operatorname{tr}(M) = n - p \]", r"\[ \operatorname{tr}(M) = n - p - 1 \]"
+    assert statuses(right + slip + right) == [PROVED, DOUBTFUL, PROVED]
+    assert statuses(slip + r"\[ \operatorname{tr}(H) = p + 1 \]" + right) == [PROVED, PROVED, DOUBTFUL]
+
+
+def test_a_label_under_a_brace_names_its_part(statuses):
+    assert statuses(r"\[ b = \underbrace{(X'X)^{-1}X'}_{A} y = Ay \]") == [PROVED, PROVED]
+
+
+def test_a_line_has_a_new_point(read):
+    [step] = read(r"\[ b_0 + b_1 x_0 = \bar y + b_1 (x_0 - \bar x) \]", "simple")
+    assert step.status == PROVED and "x_0: scalar" in step.reason
+
+
+def test_a_proof_says_if_it_overlooks_a_possible_redefinition(read):
+    *_, step = read(r"\[ H = \int f \] \[ HH = H \]")
+    assert step.status == PROVED and "before line 1" in step.reason
