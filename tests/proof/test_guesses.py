@@ -98,6 +98,8 @@ def test_a_sum_may_have_lost_its_brackets():
     ("text", "status"),
     [
         (r"y = \begin{pmatrix} y_1 \\ y_2 \\ \vdots \\ y_n \end{pmatrix}", "proved"),
+        (r"\text{tr}(\text{diag}(e_1^2, \ldots, e_n^2)) = e'e", "proved"),
+        (r"\operatorname{Cov}(y_i, y_j) = \sigma^2\delta_{ij}", "proved"),
         (r"e = (y_1, \dots, y_n)^T", "refuted"),
         (
             r"X = \begin{bmatrix} x_{11} & \cdots & x_{1k} \\ \vdots & & \vdots \\"

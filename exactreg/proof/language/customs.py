@@ -95,6 +95,8 @@ def _of_matrix(name: str, indices: str, scope: Scope) -> Iterator[Meaning]:
 def _of_name(name: str, indices: str, scope: Scope) -> Iterator[Meaning]:
     subscript = f"_{indices}" if indices else ""
     word = plain(name)
+    if word == "delta" and len(indices) == 2 and "n" in scope.dims:
+        yield Meaning(f"(I(n))[{','.join(indices)}]")
     # In a subscript, as in S_XY, case says nothing.
     folded = word[0] + re.sub("[XY]", lambda found: found[0].lower(), word[1:])
     if re.fullmatch("[xXyY](?:hat|bar|tilde)?[0-9]?", word) and _has(

@@ -11,6 +11,7 @@ def without_dots(text: str, letters: str) -> str:
     text = re.sub(r"\.\s?\.\s?\.+|·\s*·\s*·|[⋯⋮⋱]", "…", text)
     if "…" not in text:
         return text
+    text = text.replace("\\operatorname{diag}", "diag")
     text = re.sub(r"\|\s*(\w)_\{?1\}?\s*,(?:\s*\1_\{?2\}?\s*,)?\s*…\s*,\s*\1_\{?[nN]\}?", r"| \1", text)
     free = "".join(each for each in letters if not re.search(rf"_\{{?\w?{each}(?![a-z]{{2}})", text))
     return _rewritten(text, free, 0)
@@ -32,7 +33,7 @@ def _rewritten(text: str, letters: str, depth: int) -> str:
     for start, end in _brackets(text):
         before, inside = text[done:start], text[start + 1 : end]
         if stacked := _stacked(before, inside, letters, depth):
-            pieces += [before.removesuffix("hstack").removesuffix("vstack"), stacked]
+            pieces += [re.sub(r"(?:[hv]stack|diag\s*)$", "", before), stacked]
         else:
             pieces += [before, text[start], _rewritten(inside, letters, depth + 1), text[end]]
         done = end + 1
@@ -42,7 +43,8 @@ def _rewritten(text: str, letters: str, depth: int) -> str:
 def _stacked(before: str, inside: str, letters: str, depth: int) -> str | None:
     """Each item times a column or a row of the identity."""
     *firsts, last = _split(inside, ",")[::2]
-    is_argument = re.search(r"(?<!stack)(?<=\w)\s*$", before) and not before.endswith("stack")
+    is_diagonal = before.rstrip().endswith("diag")
+    is_argument = re.search(r"\w\s*$", before) and not before.endswith("stack") and not is_diagonal
     if len(firsts) < 2 or is_argument or "…" not in firsts[-1] or re.sub(r"hstack|[\s…,()]", "", firsts[-1]):
         return None
     index = letters[0]
@@ -51,6 +53,7 @@ def _stacked(before: str, inside: str, letters: str, depth: int) -> str | None:
     item, size = _rewritten(found[0], letters[1:], depth + 1), found[1]
     unit = f"(I({size}))[:,{index}]"
     term = f"{unit}*({item})" if before.endswith("vstack") else f"({item})*{unit}'"
+    term = f"{unit}*{term}" if is_diagonal else term
     return f"{{∑_{{{index}=1}}^{{{size}}} {{{term}}}}}"
 
 
