@@ -174,7 +174,16 @@ def _trimmed(claim: Claim, goals: tuple[Statement, ...]) -> Claim:
 
 
 def _decided(claim: Claim, budget: Budget, prove: bool) -> Outcome:
-    evidence = examine(claim, budget)
+    """A few instances are enough to steer a proof. More are drawn if it needs a proviso, or is not sought."""
+    if prove and (few := examine(claim, budget, briefly=True)).instances:
+        outcome = _concluded(claim, few, budget, prove)
+        checked = outcome.verdict.checked if outcome.verdict is not None else None
+        if not (checked and checked.inverted and examine(claim, budget).confinement):
+            return outcome
+    return _concluded(claim, examine(claim, budget), budget, prove)
+
+
+def _concluded(claim: Claim, evidence: Evidence, budget: Budget, prove: bool) -> Outcome:
     if not (prove or evidence.counterexample or evidence.instances or evidence.missing_inverse):
         evidence = examine(claim, budget, thorough=True)  # Some hypotheses are hard to meet.
     if evidence.missing_inverse and _divides(claim):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import pairwise
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language.abbreviations import Head
+from exactreg.proof.language.abbreviations import Head, split_indices
 from exactreg.proof.language.limits import TYPED
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.scope import Scope, Token
@@ -18,6 +18,8 @@ from exactreg.proofreading.models import aliases, names_in
 def takes_parameters(model: Model, head: Head, body: str) -> bool:
     """Whether the body holds each parameter, and holds it only where it is written."""
     scope = model.scope
+    if any(split_indices(each, scope.letters)[1] for each in head.parameters):
+        return False  # As in the density f(y_i).
     known = {name for each in head.parameters for name in scope.find(each)}
     with suppress(ExactregError):
         reading, _ = term_of(model, body)

@@ -198,6 +198,7 @@ class Meanings:
             model, name, lingers = with_names(model, {}, {head.key: reading.text}), head.stem, True
             for each in model.symbols.keys() - before.symbols.keys():
                 self._described.add(each)
+                self.doubts[each] = f"The shape of {each} is only a guess."
                 self.notes[each] = f"{each} is {spell_shape(model.symbols[each].shape)}, to fit line {line}."
         else:
             reading, term = term_of(before, body)

@@ -312,3 +312,14 @@ def test_a_line_has_a_new_point(read):
 def test_a_proof_says_if_it_overlooks_a_possible_redefinition(read):
     *_, step = read(r"\[ H = \int f \] \[ HH = H \]")
     assert step.status == PROVED and "before line 1" in step.reason
+
+
+def test_an_entry_in_brackets_keeps_its_meaning(statuses):
+    text = r"\[ f(\varepsilon_i) = \varepsilon_i^2 \] \[ \sum f(\varepsilon_i) = \sum \varepsilon_i^2 = "
+    assert statuses(text + r"(y - X\beta)'(y - X\beta) \]") == [DEFINITION, PROVED, PROVED]
+
+
+def test_a_proviso_is_shown(read, tmp_path):
+    (path := tmp_path / "any.model").write_text("A: n x k\n")
+    [step] = read(r"\[ (A'A)^{-1}A'A = I \]", path)
+    assert step.status == PROVED and "provided that A'*A is invertible" in step.reason
