@@ -88,6 +88,8 @@ def read(text):
         (r"bstar, b_ridge: k x 1; b^* = b^{\mathrm{ridge}}", "bstar = b_ridge"),
         (r"a: k x 1; \frac{d}{da} a'a = \nabla_{a} a'a", "diff(a'a, a) = diff(a'a, a)"),
         (r"a, d, x: scalar; \frac{da}{dx} = 1", "d*a/(d*x) = 1"),
+        ("let s2 = e_i; s^2 = 1", "e_i = 1"),
+        ("let s2(a) = a + 1; s^2(n) = 1", "n + 1 = 1"),
         (r"G^{-1}_{jj} = 1", None),
         (r"\prod_i y_i = 1", None),
         (r"\sum_{i<j} h_{ij} = 1", None),

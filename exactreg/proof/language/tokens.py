@@ -350,8 +350,14 @@ def _square(source: str, word: str, start: int, scope: Scope) -> Token | None:
         return None
     # R²_adj is R2adj, but s² is not s_2.
     names = scope.find(f"{parts[0]}2") or scope.find(f"{parts[1]}{parts[2]}2{parts[3][1:]}")
-    is_square = len(names) == 1 and not names[0].endswith(("_2", "₂"))
-    return Token("name", names[0], start, after.end()) if is_square else None
+    if len(names) != 1 or names[0].endswith(("_2", "₂")):
+        return None
+    return Token(_kind(names[0], scope), names[0], start, after.end())
+
+
+def _kind(name: str, scope: Scope) -> str:
+    """A function, or an abbreviation with a free index, is substituted and has no leaf."""
+    return "defined" if scope.definition(name, "") and name not in scope.leaves else "name"
 
 
 def _opens_size(source: str, word: str, start: int, scope: Scope) -> bool:
@@ -465,11 +471,7 @@ def _meanings(source: str, start: int, end: int, word_end: int, words: _Words) -
     ):
         return [[Token("call", _CALLS[piece], start, end)]]
     if names:
-        kinds = {
-            name: "defined" if scope.definition(name, "") and name not in scope.leaves else "name"
-            for name in names
-        }
-        return [[Token(kind, name, start, end)] for name, kind in kinds.items()]
+        return [[Token(_kind(name, scope), name, start, end)] for name in names]
     if alias := scope.aliases.get(plain(piece).lower()):
         return [[Token("name", alias, start, end)]]
     if numbered := re.fullmatch(
