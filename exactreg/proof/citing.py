@@ -83,7 +83,8 @@ class _Opened:
         self._grounds = [*grounds, *moments_needed(theory, [statement])]
         nodes = [node for side in self.statement.sides for node in side.walk()]
         matrices = {node for node in nodes if node.op == Op.NAME and node.shape != SCALAR}
-        self.outline = (statement.predicate, _TELLING & {node.op for node in nodes}, len(matrices))
+        has_zero = any(side.op == Op.ZEROS or side == shapes.ZERO for side in self.statement.sides)
+        self.outline = (statement.predicate, _TELLING & {node.op for node in nodes}, len(matrices), has_zero)
         self.kind = _Kind.of(statement.predicate, frozenset(node.op for node in nodes))
 
     @cached_property
@@ -156,23 +157,20 @@ def _results(section: int, name: str, kind: _Kind) -> list[tuple[Result, _Opened
 
 
 def _is_instance(step: _Opened, known: _Opened) -> bool:
+    meaning = Meaning(known.theory, Work())  # Shared, so that the result is multiplied out once.
     for names, sizes in islice(_renamings(step.symbols, known.symbols, {}, {ONE: ONE}), _MOST_RENAMINGS):
         with suppress(ExactregError, KeyError):
-            meaning = Meaning(known.theory, Work())
+            meaning.budget = Work()
             # Dimensions that no symbol has, as in a two-way layout, go by their names.
             sizes = {
                 dimension(name): dimension(name) for name in known.theory.dims if known.theory.axes
             } | sizes
-            stated, *grounds = (
+            renamed = (
                 each._replace(sides=tuple(_renamed(side, names, sizes) for side in each.sides))
                 for each in (step.statement, *step.grounds)
             )
-            if all(
-                any(_says_the_same(meaning, ours, theirs) for theirs in choices)
-                for ours, choices in [
-                    (stated, [known.statement]),
-                    *((each, known.grounds) for each in grounds),
-                ]
+            if _says_the_same(meaning, next(renamed), known.statement) and all(
+                any(_says_the_same(meaning, ours, theirs) for theirs in known.grounds) for ours in renamed
             ):
                 return True
     return False
