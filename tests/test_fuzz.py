@@ -143,7 +143,7 @@ def test_claim_files():
 
 
 def test_claim_records():
-    lines = (Path(__file__).parent / "proof" / "claims" / "claims.jsonl").read_text("utf-8").splitlines()
+    lines = (Path(__file__).parent / "cases" / "claims" / "claims.jsonl").read_text("utf-8").splitlines()
     fuzz(300, lambda rng: json.dumps(mutated_json(rng, json.loads(rng.choice(lines)))), parse_claims)
 
 

@@ -3,18 +3,24 @@
 import json
 from pathlib import Path
 
+from reference import CASES
+
 from exactreg.proof.budget import Budget
 from exactreg.proof.conclusions import concluded
 from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import declare
 from exactreg.proof.migration import migrated
 
-FILES = ("claims", "traps", "fresh")
+FILES = {
+    "claims": CASES / "claims" / "claims.jsonl",
+    "traps": CASES / "claims" / "traps.jsonl",
+    "fresh": Path(__file__).parent / "claims" / "fresh.jsonl",
+}
 
 
 def load(*names, truth=None):
     """The records of the named files (all, by default), or only the true or the false ones."""
-    paths = [Path(__file__).parent / "claims" / f"{name}.jsonl" for name in names or FILES]
+    paths = [FILES[name] for name in names or FILES]
     records = [json.loads(line) for path in paths for line in path.read_text("utf-8").splitlines()]
     return [record for record in records if truth in (None, record["truth"])]
 
