@@ -148,6 +148,7 @@ def test_the_fault_of_a_definition_is_found():
         (r"s^2_x", "s_x2"),
         (r"\overline{R}^{2}", "R_bar2"),
         (r"\hat\beta_1^{\text{ridge}}", "β_hat_ridge_1"),
+        (r"V^{\texttt{lm}}_{\hat\beta}", "V_lm_βhat"),
         (r"\mathbf{V}_{\hat\beta}", "V_βhat"),
         (r"\hat\beta_{-i}", "β_hat_(i)"),
         (r"\text{VIF}", "VIF"),

@@ -86,6 +86,7 @@ def read(text):
         (r"X1: n x k; M_X1: n x n; \mathbf{M}_{\mathbf{X}_1}X_1 = X^{\top\top}_1", None),
         (r"X1: n x k; M_X1: n x n; X^\top_1\mathbf{M}_{\mathbf{X}_1} = 0", "X1'M_X1 = 0"),
         (r"bstar, b_ridge: k x 1; b^* = b^{\mathrm{ridge}}", "bstar = b_ridge"),
+        (r"b_iv, b_ml: k x 1; b^{\text{iv}} = b^\texttt{ml}", "b_iv = b_ml"),
         (r"a: k x 1; \frac{d}{da} a'a = \nabla_{a} a'a", "diff(a'a, a) = diff(a'a, a)"),
         (r"a, d, x: scalar; \frac{da}{dx} = 1", "d*a/(d*x) = 1"),
         ("let s2 = e_i; s^2 = 1", "e_i = 1"),

@@ -128,7 +128,7 @@ def _is_one_name(text: str, is_word: bool, scope: Scope) -> bool:
     stem = text.partition("_")[0]
     if stem in ("I", "ones", "ι") and not scope.find(stem):
         return False
-    if re.search(r"_[ijl][^\W\d]_|_[0-9][^\W\dijl]", text):  # As in x_iy_i.
+    if re.search(r"_[ijl][^\W\d]_(?![^\W\d_]{3})|_[0-9][^\W\dijl]", text):  # As in x_iy_i.
         return False
     if is_word or scope.find(text) or re.fullmatch(r".[0-9]*|SS\w*|MS\w*|[RET]SS|se|Var", stem):
         return True

@@ -64,10 +64,10 @@ def _label(base: str, superscript: str) -> str | None:
     """What a superscript adds to a name, if it is no exponent."""
     if re.fullmatch(r"\([0-9]\)", superscript):
         return f"sup{superscript[1]}"
-    is_word = re.fullmatch("[A-Za-z]{3,}[0-9]?|(?!T)[A-Z]{2}[0-9]?|ls", superscript) and not re.search(
-        "(?<![a-z])e$", base
-    )
-    return superscript if is_word else _MARKS.get(superscript)
+    is_word = re.fullmatch(
+        "[A-Za-z]{3,}[0-9]?|(?!T)[A-Z]{2}[0-9]?|ls|_[a-z]{2}", superscript
+    ) and not re.search("(?<![a-z])e$", base)
+    return superscript.lstrip("_") if is_word else _MARKS.get(superscript)
 
 
 def _subscript(script: list[Cell], before: str) -> list[Cell]:
@@ -175,6 +175,8 @@ class Reader:
                 return True
             if self._match(r"\s*(?:\{|\\[A-Za-z])"):
                 inner = _written(self._argument() or [])
+                if script[0][0] == "^" and atoms[last].is_name and self._is_short_word(inner):
+                    inner = [*_like("_", script), *inner]  # It is a label, and no product in an exponent.
                 script += [*_like("{", script), *inner, *_made("}", self.at - 1, self.at)]
             elif self._skip(r"\s*(?:[^\W_]|\*)"):
                 script += _made(self.source[self.at - 1], self.at - 1, self.at)
@@ -184,6 +186,11 @@ class Reader:
         del atoms[last + 1 :]
         atoms[last].scripts.append(script)
         return True
+
+    def _is_short_word(self, cells: Sequence[Cell]) -> bool:
+        r"""Two small letters that are set as a word, as in \text{iv}."""
+        letters = [cell for cell in cells if cell[0].strip()]
+        return bool(re.fullmatch("(?!tr)[a-z]{2}", _text(letters))) and letters[-1][2] in self.words
 
     def _argument(self) -> list[_Atom] | None:
         """A group, a command or a character."""
