@@ -11,6 +11,10 @@ from exactreg.proofreading.checking import Outcome, check
 from exactreg.proofreading.cues import Cue
 from exactreg.proofreading.models import aliases, is_response, names_in
 
+_FONTS = re.compile(r"\\(?:math[a-z]+|text[a-z]*|operatorname|mbox|boldsymbol|bm|bf|left)(?![a-z])|[\s{}]")
+_ERROR_MOMENT = re.compile(
+    r"(?:E|V|[Vv]ar|[Cc]ov)[(\[](?:\\(?:var)?epsilon|[euyY](?![a-z]))|\\sigma(?:\^2)?_i"
+)
 _CONDITIONING = re.compile(r"(?:\\mid|\\vert|\|)(?:(?!\\right)[^)\]])*")
 
 
@@ -49,7 +53,11 @@ def note_unread(ask: Asker, link: Link) -> None:
     if check(ask.meanings.model, _CONDITIONING.sub("", ask.text(link)), ask.glance(), prove=False).holds:
         return
     reason = f"Line {link.line} assumes something that could not be read."
-    if link.cue == Cue.ASSUMED:
+    if _ERROR_MOMENT.match(_FONTS.sub("", link.left)) or (
+        link.sign == r"\sim" and is_about_errors(ask, link)
+    ):
+        ask.assumptions.other_law = reason  # It has no bearing on algebra.
+    elif link.cue == Cue.ASSUMED:
         ask.assumptions.unread = reason
     else:
         ask.assumptions.doubt_for_now(reason)

@@ -141,6 +141,7 @@ def test_a_stated_assumption_is_used_and_shown(read):
         ("Assume that the predictors are orthogonal.", DOUBTFUL),
         ("Suppose that the moon is full.", DOUBTFUL),
         ("Assume that $X$ has full rank.", WRONG),
+        (r"Assume that $\mathrm{Var}(\varepsilon) = \int f$.", WRONG),
         (r"Assume that $E(\varepsilon) = 0$ and $\operatorname{Var}(\varepsilon) = \sigma^2 I$.", WRONG),
     ],
 )
