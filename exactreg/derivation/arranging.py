@@ -7,11 +7,11 @@ from exactreg.derivation.parts import Chain, Declared, Line, Part, Prose, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
 from exactreg.proof.conclusions import Checked, law, used_hypotheses
-from exactreg.proof.language.canonical import read_term
 from exactreg.proof.language.claim import Claim, declare
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import Op, Statement, Term, free_indices, is_general
 from exactreg.proof.provisos import forced_sizes, size_provisos
+from exactreg.proof.syntax.canonical import read_term
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import Op, Statement, Term, free_indices, is_general
 
 
 def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -> Iterator[Part]:

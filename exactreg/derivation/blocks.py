@@ -7,7 +7,7 @@ from typing import NamedTuple
 from exactreg.derivation import wording
 from exactreg.derivation.wording import BECAUSE, starts_with_sign
 from exactreg.errors import ExactregError
-from exactreg.proof.language.latex import plain
+from exactreg.proof.language.latex.translation import plain
 from exactreg.proof.language.scope import NAME
 from exactreg.proof.language.tokens import RELATION_MARKS
 

@@ -16,9 +16,9 @@ from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.sections import ClaimEntry
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Index, Op, Predicate, Statement
 from exactreg.proof.search.prover import algebra_certificate
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import Index, Op, Predicate, Statement
 from exactreg.proof.verdict import Verdict
 from exactreg.proof.verification import checked_verdict, decide, extends, lemmas_for, proved_verdict
 

@@ -12,7 +12,7 @@ from exactreg.derivation.parts import Derivation
 from exactreg.errors import ExactregError, checks_flags, require_choice
 from exactreg.proof.budget import SECONDS
 from exactreg.proof.language.declarations import mapped
-from exactreg.proof.language.limits import MAX_LETS
+from exactreg.proof.syntax.limits import MAX_LETS
 
 if TYPE_CHECKING:
     from exactreg.data.types import Data

@@ -15,8 +15,8 @@ from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.evaluation import Evaluator, extent
 from exactreg.proof.evidence.profiles import Profiles
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.spelling import spell, spell_shape
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax.spelling import spell, spell_shape
+from exactreg.proof.syntax.terms import (
     COMPOUND,
     ONE,
     SCALAR,

@@ -10,8 +10,8 @@ from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Token
-from exactreg.proof.language.terms import DISTRIBUTIONS, OPTIMA, Statement, Term
 from exactreg.proof.language.tokens import STATEMENTS
+from exactreg.proof.syntax.terms import DISTRIBUTIONS, OPTIMA, Statement, Term
 
 _SIGNS: dict[str, Sign] = {sign: sign for sign in get_args(Sign)}
 

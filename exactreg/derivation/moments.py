@@ -12,10 +12,10 @@ from exactreg.derivation.evaluating import FitEvaluator
 from exactreg.errors import UnavailableError
 from exactreg.models.core.linear import LinearPredictor
 from exactreg.numbers import Exact, is_zero
-from exactreg.proof.language import shapes
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.indices import entry_parts
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import (
     SCALAR,
     Index,
     Op,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import Statement, Term
+from exactreg.proof.syntax.terms import Statement, Term
 
 Sign: TypeAlias = Literal["=", ">=", ">", "<=", "<", "!=", "~"]
 Mathematics: TypeAlias = "Term | AsTyped | Side"

@@ -16,10 +16,10 @@ from exactreg.proof.language.abbreviations import head_of
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.indices import entry_parts
-from exactreg.proof.language.latex import plain
+from exactreg.proof.language.latex.translation import plain
 from exactreg.proof.language.scope import NAME
 from exactreg.proof.language.sections import ClaimEntry, Declarations
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Statement, Term
 
 MAX_CHECKS = 1_000
 _MOST_GUESSES = 30  # Of the shapes of a function's parameters.

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from exactreg.proof.language.latex import plain
-from exactreg.proof.language.terms import PROPERTIES
+from exactreg.proof.language.latex.translation import plain
 from exactreg.proof.language.tokens import RELATION_MARKS
+from exactreg.proof.syntax.terms import PROPERTIES
 
 # Signs that the claim language lacks are found too, in order to be refused.
 _OTHER_MARKS = "≈≃≅≡∼∝≪≫≦≧≔≝≜⩵＝＜＞"

@@ -14,9 +14,9 @@ from exactreg.proof.conclusions import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.indices import entry_parts
-from exactreg.proof.language.shapes import ZERO, at_least
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax.shapes import ZERO, at_least
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import (
     LAWS,
     MOMENTS,
     ONE,

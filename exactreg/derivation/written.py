@@ -17,8 +17,8 @@ from exactreg.derivation.reading import Reader
 from exactreg.errors import ExactregError, checks_flags, suggestion
 from exactreg.proof.language.claim import declare
 from exactreg.proof.language.declarations import SymbolSpecs, Texts, listed, mapped
-from exactreg.proof.language.limits import MAX_DIMS, MAX_FILE_BYTES, MAX_GIVENS, MAX_LETS, MAX_SYMBOLS
 from exactreg.proof.language.sections import Declarations
+from exactreg.proof.syntax.limits import MAX_DIMS, MAX_FILE_BYTES, MAX_GIVENS, MAX_LETS, MAX_SYMBOLS
 from exactreg.textfiles import read_text
 
 if TYPE_CHECKING:

@@ -16,9 +16,9 @@ from exactreg.proof import catalogue
 from exactreg.proof.conclusions import moments_needed
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language import shapes
 from exactreg.proof.language.files import parse_claims
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import (
     INDEXED,
     LAWS,
     MOMENTS,
@@ -33,7 +33,7 @@ from exactreg.proof.language.terms import (
     dimension,
     total,
 )
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.theory import Theory
 from exactreg.proof.work import Work
 
 # Multiplying out leaves these in place, so statements that differ in them need no closer look.

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from exactreg.proof.kernel.checker import Accepted
 from exactreg.proof.kernel.meaning import SYMMETRIC_PROPERTIES
-from exactreg.proof.language import shapes
-from exactreg.proof.language.canonical import read_statement
 from exactreg.proof.language.claim import Claim, as_claim
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import DISTRIBUTIONS, MOMENTS, Op, Predicate, Statement, Term
-from exactreg.proof.language.theory import Theory
 from exactreg.proof.provisos import size_hypotheses, size_provisos
 from exactreg.proof.simplifying import simplest
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.canonical import read_statement
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import DISTRIBUTIONS, MOMENTS, Op, Predicate, Statement, Term
+from exactreg.proof.syntax.theory import Theory
 
 # These steps may hold a moment, but do not work it out.
 _WITHOUT_LAW = ("hypothesis", "proviso", "definition", "chain", "congruence", "squares", "substitution")

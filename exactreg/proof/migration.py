@@ -13,12 +13,12 @@ from exactreg.errors import ExactregError, require
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.kernel.checker import FORMAT, VERSION, rejected
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.language.canonical import NAME, read_statement, read_term
 from exactreg.proof.language.claim import Claim, declare
-from exactreg.proof.language.plain import theory_data
-from exactreg.proof.language.records import field
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import SCALAR, Predicate, Statement, Term
+from exactreg.proof.syntax.canonical import NAME, read_statement, read_term
+from exactreg.proof.syntax.plain import theory_data
+from exactreg.proof.syntax.records import field
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import SCALAR, Predicate, Statement, Term
 
 _KINDS: dict[str, type[object]] = {"dims": list, "symbols": dict, "let": dict, "given": list}
 _VERDICT_FIELDS = ("status", "certificate", "understood", "hypotheses", "counterexample")

@@ -5,13 +5,13 @@ from contextlib import suppress
 from itertools import combinations_with_replacement, islice
 from typing import Literal, NamedTuple
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.canonical import read_term
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.shapes import as_size, at_least
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import ONE, Predicate, Size, Statement, Term, total
 from exactreg.proof.sizes import Ranks, excess
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.canonical import read_term
+from exactreg.proof.syntax.shapes import as_size, at_least
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import ONE, Predicate, Size, Statement, Term, total
 
 _MOST_ADDED = 3  # Bounds that are added up to show another.
 _MOST_SUMS = 500  # Past these, a size is stated as a proviso, which is never wrong.

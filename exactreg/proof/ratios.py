@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Op, Term
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import SCALAR, Op, Term
+from exactreg.proof.syntax.theory import Theory
 
 _ARITHMETIC = (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POWER, Op.NUMBER)
 # Past these, a term is left as it is.

@@ -15,10 +15,10 @@ from exactreg.proof.conclusions import (
 )
 from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim, declare
-from exactreg.proof.language.plain import theory_data
-from exactreg.proof.language.spelling import spell
 from exactreg.proof.migration import migrated
 from exactreg.proof.provisos import size_provisos
+from exactreg.proof.syntax.plain import theory_data
+from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.witnesses import require_instance
 
 _DECLARATIONS = ("dims", "symbols", "let", "given")

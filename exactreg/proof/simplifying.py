@@ -7,10 +7,10 @@ from itertools import combinations
 from exactreg.errors import ExactregError
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term, is_general
-from exactreg.proof.language.theory import Theory
 from exactreg.proof.ratios import Ratios
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term, is_general
+from exactreg.proof.syntax.theory import Theory
 from exactreg.proof.work import Work
 
 _MOST_COMPARED = 8

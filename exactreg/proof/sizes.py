@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Size, Term, total
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Size, Term, total
+from exactreg.proof.syntax.theory import Theory
 
 _MOST_RANK_BOUNDS = 20
 _NONE = Size(0)

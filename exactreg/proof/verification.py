@@ -19,13 +19,13 @@ from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.declarations import SymbolSpecs, Texts, listed, within
 from exactreg.proof.language.files import BadLine, Page, read_claims
-from exactreg.proof.language.limits import MAX_GIVENS
-from exactreg.proof.language.plain import theory_data
 from exactreg.proof.language.sections import ClaimEntry
-from exactreg.proof.language.terms import COMPOUND, Statement
 from exactreg.proof.provisos import forced_sizes
 from exactreg.proof.search.prover import prove
 from exactreg.proof.search.writing import instance_data
+from exactreg.proof.syntax.limits import MAX_GIVENS
+from exactreg.proof.syntax.plain import theory_data
+from exactreg.proof.syntax.terms import COMPOUND, Statement
 from exactreg.proof.verdict import BadLinesError, Verdict, Verdicts
 
 if TYPE_CHECKING:

@@ -16,9 +16,9 @@ from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.checker import Accepted, rejected
 from exactreg.proof.kernel.meaning import Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial
-from exactreg.proof.language.records import field
-from exactreg.proof.language.spelling import spell_index
-from exactreg.proof.language.terms import Index, Size, free_indices
+from exactreg.proof.syntax.records import field
+from exactreg.proof.syntax.spelling import spell_index
+from exactreg.proof.syntax.terms import Index, Size, free_indices
 
 _MOST_ROWS = 60
 _MOST_BITS = 200_000  # In one matrix, so that no single operation takes long.

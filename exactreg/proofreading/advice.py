@@ -7,11 +7,11 @@ from itertools import islice, product
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.language.abbreviations import split_indices
-from exactreg.proof.language.latex import plain as without_latex
+from exactreg.proof.language.latex.translation import plain as without_latex
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.scope import plain
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import MOMENTS, ONE
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import MOMENTS, ONE
 from exactreg.proofreading.checking import parsed
 from exactreg.proofreading.items import Declaration
 from exactreg.proofreading.models import names_in, with_lines

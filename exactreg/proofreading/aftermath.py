@@ -2,7 +2,7 @@
 
 import re
 
-from exactreg.proof.language.terms import Op
+from exactreg.proof.syntax.terms import Op
 from exactreg.proofreading import failures
 from exactreg.proofreading.asking import RANGE, Asker
 from exactreg.proofreading.assumptions import hypothesis_of

@@ -7,7 +7,7 @@ from exactreg.proof.budget import Budget
 from exactreg.proof.language.abbreviations import Head
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.scope import plain
-from exactreg.proof.language.terms import Statement
+from exactreg.proof.syntax.terms import Statement
 from exactreg.proofreading import failures
 from exactreg.proofreading.advice import wanted
 from exactreg.proofreading.assumptions import Assumptions

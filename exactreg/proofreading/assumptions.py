@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.declarations import assume
-from exactreg.proof.language.guesses import readings
+from exactreg.proof.language.guessing.guesses import readings
 from exactreg.proof.language.model import Model
-from exactreg.proof.language.terms import Predicate, Statement
 from exactreg.proof.language.wording import worded
+from exactreg.proof.syntax.terms import Predicate, Statement
 from exactreg.proofreading.models import names_in
 
 _REACH = 3  # In displays.

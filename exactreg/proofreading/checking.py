@@ -12,11 +12,11 @@ from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.refuter import Evidence, examine
 from exactreg.proof.language.claim import Claim, claim_about
 from exactreg.proof.language.faults import fault_of
-from exactreg.proof.language.guesses import Reading, readings
+from exactreg.proof.language.guessing.guesses import Reading, readings
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.language.terms import Op, Predicate, Statement, Term
 from exactreg.proof.search.prover import algebra_certificate
+from exactreg.proof.syntax.terms import Op, Predicate, Statement, Term
 from exactreg.proof.verdict import Verdict
 from exactreg.proof.verification import checked_verdict, decide
 from exactreg.proofreading.models import names_in

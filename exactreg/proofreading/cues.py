@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from exactreg.proof.language.latex import plain
+from exactreg.proof.language.latex.translation import plain
 from exactreg.proofreading.items import Inline, Prose
 
 _MATH = "\ue000"  # Stands for inline mathematics among the words.

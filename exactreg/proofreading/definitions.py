@@ -6,7 +6,7 @@ from contextlib import suppress
 from exactreg.errors import ExactregError
 from exactreg.proof.language.abbreviations import Head
 from exactreg.proof.language.scope import plain
-from exactreg.proof.language.terms import SCALAR, Op, Term
+from exactreg.proof.syntax.terms import SCALAR, Op, Term
 from exactreg.proofreading import failures
 from exactreg.proofreading.advice import advised, shown
 from exactreg.proofreading.asking import MOST_NAMES, Asker

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from exactreg.proof.language.model import Model
-from exactreg.proof.language.terms import LAWS, MOMENTS, Op, Statement, Term
+from exactreg.proof.syntax.terms import LAWS, MOMENTS, Op, Statement, Term
 from exactreg.proofreading.assumptions import Assumptions, Hypothesis, hypothesis_of
 from exactreg.proofreading.chains import Link
 from exactreg.proofreading.checking import Outcome

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.abbreviations import Head, split_indices
-from exactreg.proof.language.limits import TYPED
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.scope import Scope, Token
 from exactreg.proof.language.tokens import tokenize
+from exactreg.proof.syntax.limits import TYPED
 from exactreg.proofreading.advice import declaring
 from exactreg.proofreading.checking import term_of
 from exactreg.proofreading.models import aliases, names_in

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from exactreg.proof.language.terms import DISTRIBUTIONS, Op, Predicate
+from exactreg.proof.syntax.terms import DISTRIBUTIONS, Op, Predicate
 from exactreg.proofreading import aftermath, failures
 from exactreg.proofreading.asking import Asker
 from exactreg.proofreading.assumptions import normality_of

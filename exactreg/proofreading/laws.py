@@ -3,8 +3,8 @@
 import re
 
 from exactreg.proof.language.model import Model
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import Op, Predicate, Term
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import Op, Predicate, Term
 from exactreg.proofreading.asking import Asker
 from exactreg.proofreading.assumptions import normality_of
 from exactreg.proofreading.chains import Link

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from exactreg.errors import ExactregError, require
 from exactreg.proof.language.abbreviations import Head, head_of
 from exactreg.proof.language.declarations import named_model
-from exactreg.proof.language.guesses import name_of
+from exactreg.proof.language.guessing.guesses import name_of
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.scope import plain
-from exactreg.proof.language.spelling import spell_shape
-from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.language.wording import worded
+from exactreg.proof.syntax.spelling import spell_shape
+from exactreg.proof.syntax.terms import Op, Term
 from exactreg.proofreading.advice import declaring
 from exactreg.proofreading.checking import is_product, term_of
 from exactreg.proofreading.cues import Shaped

@@ -8,13 +8,13 @@ from exactreg.errors import ExactregError, require, suggestion
 from exactreg.proof.language.abbreviations import head_of
 from exactreg.proof.language.declarations import assume, extended
 from exactreg.proof.language.files import classified
-from exactreg.proof.language.limits import MAX_FILE_BYTES, TYPED
 from exactreg.proof.language.model import DeclarationError, Model, within
 from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.scope import plain
 from exactreg.proof.language.sections import Declarations
-from exactreg.proof.language.terms import Op, Term, reachable
-from exactreg.proof.language.theory import Symbol
+from exactreg.proof.syntax.limits import MAX_FILE_BYTES, TYPED
+from exactreg.proof.syntax.terms import Op, Term, reachable
+from exactreg.proof.syntax.theory import Symbol
 from exactreg.proofreading.items import Declaration
 from exactreg.textfiles import FilePath, read_text
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from exactreg.proof.conclusions import Checked, proviso_texts, used_hypotheses
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import SCALAR
+from exactreg.proof.syntax.terms import SCALAR
 from exactreg.proofreading import failures
 from exactreg.proofreading.advice import advised
 from exactreg.proofreading.asking import Asker

@@ -15,9 +15,9 @@ from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel.checker import replay
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.reading import read_theory
-from exactreg.proof.language.canonical import read_statement
 from exactreg.proof.language.claim import as_claim
-from exactreg.proof.language.terms import free_indices, reindexed
+from exactreg.proof.syntax.canonical import read_statement
+from exactreg.proof.syntax.terms import free_indices, reindexed
 
 SYMBOLS = {
     "a": matrix("1", "1"),

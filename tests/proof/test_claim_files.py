@@ -11,7 +11,7 @@ import exactreg as er
 from exactreg.errors import ExactregError
 from exactreg.proof.language.files import parse_claims, read_claims
 from exactreg.proof.language.sections import parse_declaration
-from exactreg.proof.language.spelling import spell
+from exactreg.proof.syntax.spelling import spell
 
 NOTES = """version 1
 # Week 3

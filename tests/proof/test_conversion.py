@@ -13,7 +13,7 @@ from exactreg.proof.language.claim import declare
 from exactreg.proof.language.conversion import from_sympy
 from exactreg.proof.language.export import to_sympy
 from exactreg.proof.language.files import parse_claims
-from exactreg.proof.language.spelling import spell
+from exactreg.proof.syntax.spelling import spell
 
 n, k = sympy.symbols("n k")
 A, X, u = MatrixSymbol("A", n, n), MatrixSymbol("X", n, k), MatrixSymbol("u", n, 1)

@@ -14,7 +14,7 @@ from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel import checker
 from exactreg.proof.kernel.reading import read_theory
-from exactreg.proof.language import terms
+from exactreg.proof.syntax import terms
 
 SCALAR = matrix("1", "1")
 

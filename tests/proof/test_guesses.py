@@ -10,7 +10,7 @@ import exactreg as er
 from exactreg.proof.language.claim import declare
 from exactreg.proof.language.faults import fault_of
 from exactreg.proof.language.files import parse_claims
-from exactreg.proof.language.guesses import MAX_READINGS, name_of, readings
+from exactreg.proof.language.guessing.guesses import MAX_READINGS, name_of, readings
 
 SIMPLE = "use simple; let k_i = (x_i - xbar)/Sxx"
 STANDARD = "use standard; a: k x 1"

@@ -7,10 +7,10 @@ import pytest
 from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.language.canonical import read_size, read_statement, read_term
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Predicate, dimension
-from exactreg.proof.language.theory import Symbol, Theory
+from exactreg.proof.syntax.canonical import read_size, read_statement, read_term
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import Predicate, dimension
+from exactreg.proof.syntax.theory import Symbol, Theory
 
 
 def theory(dims, symbols, let, law, axes=None):

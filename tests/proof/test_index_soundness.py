@@ -19,8 +19,8 @@ from exactreg.proof.evidence.values import UndefinedError
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.reading import read_theory
-from exactreg.proof.language.canonical import read_statement, read_term
-from exactreg.proof.language.terms import ONE, is_general
+from exactreg.proof.syntax.canonical import read_statement, read_term
+from exactreg.proof.syntax.terms import ONE, is_general
 
 # Made up, with a symbol of each kind. The rows of size w are numbered by the axes k and m.
 THEORY = read_theory(

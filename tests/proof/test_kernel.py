@@ -17,7 +17,7 @@ from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP
 from exactreg.proof.language.claim import declare
-from exactreg.proof.language.spelling import spell
+from exactreg.proof.syntax.spelling import spell
 
 HERE = Path(__file__).parent
 MANUAL = HERE.parents[1] / "docs" / "proof-rules.md"

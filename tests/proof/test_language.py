@@ -11,7 +11,7 @@ from reference import CASES
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import declare
-from exactreg.proof.language.spelling import spell, spell_shape
+from exactreg.proof.syntax.spelling import spell, spell_shape
 
 SCALAR = {"scalar": True}
 SYMBOLS = {

@@ -10,7 +10,7 @@ from reference import CASES
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import declare
 from exactreg.proof.language.files import parse_claims
-from exactreg.proof.language.spelling import spell
+from exactreg.proof.syntax.spelling import spell
 
 SIMPLE, ONEWAY, TWOWAY, NORMAL = "use simple; ", "use oneway; ", "use twoway; ", "given normal(y); "
 

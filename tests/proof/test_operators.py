@@ -5,7 +5,7 @@ from pathlib import Path
 
 import exactreg
 from exactreg.proof.language.claim import declare
-from exactreg.proof.language.terms import Op, Predicate
+from exactreg.proof.syntax.terms import Op, Predicate
 
 PACKAGE = Path(exactreg.__file__).parent
 

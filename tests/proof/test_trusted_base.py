@@ -12,7 +12,6 @@ exactreg.check(sys.stdin.read())
 loaded = {name: module.__file__ for name, module in sys.modules.items() if name.startswith("exactreg")}
 print(json.dumps({name: len(open(path, "rb").readlines()) for name, path in loaded.items()}))
 """
-LANGUAGE = {"canonical", "limits", "records", "shapes", "spelling", "terms", "theory"}
 
 
 def test_the_base_is_small_and_holds_no_forgiving_reader():
@@ -21,6 +20,6 @@ def test_the_base_is_small_and_holds_no_forgiving_reader():
         [sys.executable, "-c", COUNT], input=certificate, capture_output=True, text=True, check=True
     )
     lines = json.loads(done.stdout)
-    assert {name.split(".")[-1] for name in lines if ".language." in name} == LANGUAGE
+    assert not [name for name in lines if ".language" in name]
     assert not [name for name in lines if ".search" in name or ".evidence" in name]
     assert sum(lines.values()) <= 3_900

@@ -7,7 +7,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.matrices import identity, negative_direction, scalar
-from exactreg.proof.language.terms import Op, Predicate
+from exactreg.proof.syntax.terms import Op, Predicate
 
 BITS = 256
 _MAX_EXPONENT = 2_000  # Past this, exp gives numbers too long to print or to use.

@@ -17,7 +17,7 @@ from exactreg.proof.evidence.draws import ALIGNED, DEGENERATE, SCALED, SMALL, TI
 from exactreg.proof.evidence.matrices import identity, is_symmetric, negative_direction
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.values import Instance, UndefinedError
-from exactreg.proof.language.terms import COMPOUND, OPTIMA, Predicate, Statement
+from exactreg.proof.syntax.terms import COMPOUND, OPTIMA, Predicate, Statement
 
 Rows = list[list[Fraction | Decimal]]  # A Decimal is an irrational number, rounded.
 _WORK = 25_000  # The operations spent on making a counterexample simpler.

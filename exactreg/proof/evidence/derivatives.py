@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from exactreg.proof.evidence.undefined import OversizedError, UnsupportedError
-from exactreg.proof.language.shapes import multiplied, number, quotient, unary
-from exactreg.proof.language.terms import MOMENTS, ONE, Index, Op, Term, reachable
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.shapes import multiplied, number, quotient, unary
+from exactreg.proof.syntax.terms import MOMENTS, ONE, Index, Op, Term, reachable
+from exactreg.proof.syntax.theory import Theory
 
 _MAX_NODES = 5_000  # Each derivative of a derivative is several times longer.
 _MAX_ORDER = 4

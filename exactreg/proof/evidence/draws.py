@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat
 
 from exactreg.proof.evidence.matrices import diagonal, hstack, identity, projector, scalar, unit
-from exactreg.proof.language.terms import Predicate
+from exactreg.proof.syntax.terms import Predicate
 
 DEFINITE = frozenset((Predicate.POSITIVE_DEFINITE, Predicate.POSITIVE))
 SEMIDEFINITE = DEFINITE | {Predicate.POSITIVE_SEMIDEFINITE}

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Generic, Protocol, TypeVar, assert_never
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Term
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Size, Term
 
 M = TypeVar("M")
 _DEFERRED = frozenset((Op.E, Op.VAR, Op.COV, Op.SUM, Op.DIFF))  # Their operands have no one value.

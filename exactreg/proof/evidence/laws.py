@@ -18,7 +18,7 @@ from exactreg.proof.evidence.matrices import diagonal, is_positive_semidefinite,
 from exactreg.proof.evidence.polynomials import Chance, Ratio
 from exactreg.proof.evidence.undefined import UndefinedError, UnsupportedError
 from exactreg.proof.evidence.valuation import Valuation
-from exactreg.proof.language.terms import Predicate, Statement, Term
+from exactreg.proof.syntax.terms import Predicate, Statement, Term
 
 Quantity: TypeAlias = Literal[
     "mean", "variance", "third cumulant", "fourth cumulant", "covariance", "rank", "tail",

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from exactreg.proof.language.terms import Predicate
+from exactreg.proof.syntax.terms import Predicate
 
 
 def scalar(value: int | fmpq) -> fmpq_mat:

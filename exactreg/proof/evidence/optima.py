@@ -12,7 +12,7 @@ from exactreg.proof.evidence.balls import Value, decide, is_nonzero, midpoints
 from exactreg.proof.evidence.matrices import negative_direction, null_projector, unit, vstack
 from exactreg.proof.evidence.undefined import OutsideError, UndefinedError
 from exactreg.proof.evidence.valuation import Valuation
-from exactreg.proof.language.terms import Predicate, Statement, Term
+from exactreg.proof.syntax.terms import Predicate, Statement, Term
 
 _HALVINGS = 24
 _MOST_CURVED = 12  # Entries of the variables, for which the curvature is worked out.

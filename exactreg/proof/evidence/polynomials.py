@@ -15,7 +15,7 @@ from exactreg.proof.evidence.balls import Entry, Value, gathered
 from exactreg.proof.evidence.evaluation import Evaluator
 from exactreg.proof.evidence.undefined import UndefinedError, UnsupportedError
 from exactreg.proof.evidence.valuation import Valuation
-from exactreg.proof.language.terms import MOMENTS, Op, Predicate, Term
+from exactreg.proof.syntax.terms import MOMENTS, Op, Predicate, Term
 
 # One operation within these limits is short, so the budget is checked often enough.
 _MAX_PRODUCTS = 200_000

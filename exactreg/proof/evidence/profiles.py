@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from exactreg.proof.evidence.derivatives import Derivatives
-from exactreg.proof.language.terms import INDEXED, MOMENTS, Index, Op, Term, degree_of
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.terms import INDEXED, MOMENTS, Index, Op, Term, degree_of
+from exactreg.proof.syntax.theory import Theory
 
 _GROWTH_CAP = 100
 _IRRATIONAL = (Op.SQRT, Op.LOG, Op.EXP, Op.PI)

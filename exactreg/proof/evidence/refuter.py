@@ -13,10 +13,10 @@ from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.sampler import Sampler, UnmetError
 from exactreg.proof.evidence.undefined import OutsideError
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
-from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Statement, Term, dimension
-from exactreg.proof.language.theory import Theory
 from exactreg.proof.sizes import Ranks
+from exactreg.proof.syntax.spelling import spell, spell_size
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Statement, Term, dimension
+from exactreg.proof.syntax.theory import Theory
 
 Failure = tuple[UnmetError | UndefinedError, dict[str, int]]  # What stopped a draw, and at which sizes.
 _FEWEST_FAILURES = 5  # So many singular draws are no accident.

@@ -15,9 +15,10 @@ from exactreg.proof.evidence.matrices import vstack
 from exactreg.proof.evidence.profiles import Profiles
 from exactreg.proof.evidence.solving import Equation, Solutions, roots_on_line
 from exactreg.proof.evidence.values import Instance, UndefinedError
-from exactreg.proof.language.shapes import at_least
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import (
+from exactreg.proof.sizes import excess
+from exactreg.proof.syntax.shapes import at_least
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import (
     ONE,
     SCALAR,
     Index,
@@ -28,8 +29,7 @@ from exactreg.proof.language.terms import (
     Term,
     dimension,
 )
-from exactreg.proof.language.theory import Symbol, Theory
-from exactreg.proof.sizes import excess
+from exactreg.proof.syntax.theory import Symbol, Theory
 
 _TRIES = 8  # Values proposed for one symbol before the whole draw is given up.
 _CURVED_TRIES = 24

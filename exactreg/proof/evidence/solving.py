@@ -8,7 +8,7 @@ from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.draws import SEMIDEFINITE, SYMMETRIC, Draws
 from exactreg.proof.evidence.matrices import identity, null_projector, projector, vstack
 from exactreg.proof.evidence.values import Instance, OversizedError, UndefinedError
-from exactreg.proof.language.terms import Predicate, Term
+from exactreg.proof.syntax.terms import Predicate, Term
 
 _MAX_COEFFICIENTS = 12_000
 _MAX_SOLUTION_BITS = 6_000

@@ -1,7 +1,7 @@
 """Why a term may have no value on an instance."""
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language.terms import Term
+from exactreg.proof.syntax.terms import Term
 
 
 class UndefinedError(ExactregError):

@@ -18,7 +18,7 @@ from exactreg.proof.evidence.evaluation import Evaluator, extent
 from exactreg.proof.evidence.matrices import is_positive_semidefinite, scalar
 from exactreg.proof.evidence.profiles import Profile, Profiles
 from exactreg.proof.evidence.undefined import OversizedError, UndefinedError, UnsupportedError
-from exactreg.proof.language.terms import Index, Op, Statement, Term
+from exactreg.proof.syntax.terms import Index, Op, Statement, Term
 
 # One operation on matrices within these limits is short, so the budget is checked often enough.
 MAX_SIDE = 60

@@ -13,7 +13,7 @@ from exactreg.proof.evidence.balls import BITS, Value
 from exactreg.proof.evidence.polynomials import Chance
 from exactreg.proof.evidence.undefined import OversizedError, UndefinedError
 from exactreg.proof.evidence.valuation import Valuation
-from exactreg.proof.language.terms import COMPOUND, OPTIMA, Op, Predicate, Statement, Term
+from exactreg.proof.syntax.terms import COMPOUND, OPTIMA, Op, Predicate, Statement, Term
 
 __all__ = ["Instance", "OversizedError", "UndefinedError"]
 

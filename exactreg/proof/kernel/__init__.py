@@ -1,1 +1,1 @@
-"""The checker. With the language, it is all that a proof asks anyone to trust."""
+"""The checker. With `syntax`, it is all that a proof asks anyone to trust."""

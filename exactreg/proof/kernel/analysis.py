@@ -6,7 +6,7 @@ from fractions import Fraction
 from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.indexed import Factor, Form, Monomial, Place, number, scaled
 from exactreg.proof.kernel.meaning import INVERTIBLE
-from exactreg.proof.language.terms import Op, Term
+from exactreg.proof.syntax.terms import Op, Term
 
 HIGHEST_DEGREE = 2
 HIGHEST_NORMAL_DEGREE = 4

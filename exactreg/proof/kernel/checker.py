@@ -9,11 +9,11 @@ from exactreg.proof.kernel.meaning import ZERO, Fact, Meaning
 from exactreg.proof.kernel.reading import read_theory
 from exactreg.proof.kernel.rules import RULES
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Theorem
-from exactreg.proof.language.canonical import read_statement, read_term
-from exactreg.proof.language.records import Record, field, require_only
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import Statement
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.canonical import read_statement, read_term
+from exactreg.proof.syntax.records import Record, field, require_only
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import Statement
+from exactreg.proof.syntax.theory import Theory
 
 FORMAT = "exactreg-certificate"
 VERSION = 2

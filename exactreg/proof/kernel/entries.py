@@ -11,8 +11,8 @@ from typing import assert_never
 from exactreg.proof.kernel.indexed import Form, Head, Place, free_variables, number, scaled
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.quotients import Quotients
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Term, dimension, free_indices, total
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Size, Term, dimension, free_indices, total
 
 _BY_COFACTORS = (ONE, Size(2), Size(3))
 

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.kernel.polynomials import LONGEST_MONOMIAL, MOST_PRODUCTS, Polynomial, Rational, collected
-from exactreg.proof.language.terms import Size, dimension
+from exactreg.proof.syntax.terms import Size, dimension
 
 
 class Head(NamedTuple):

@@ -14,9 +14,9 @@ from typing import NamedTuple, assert_never
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.polynomials import Algebra, LetterKind, Polynomial, quotient
-from exactreg.proof.language.shapes import at_least
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax.shapes import at_least
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import (
     ONE,
     RELATIONS,
     SCALAR,
@@ -28,7 +28,7 @@ from exactreg.proof.language.terms import (
     sizes_of,
     total,
 )
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.theory import Theory
 
 
 class FactKind(StrEnum):

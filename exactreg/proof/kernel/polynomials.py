@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
-from exactreg.proof.language.terms import ONE, SCALAR, Shape, Size
+from exactreg.proof.syntax.terms import ONE, SCALAR, Shape, Size
 
 CUT = "|"
 LOOP = "@"

@@ -7,11 +7,11 @@ from exactreg.errors import ExactregError
 from exactreg.errors import require as require
 from exactreg.proof.kernel.meaning import ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language.canonical import read_statement
-from exactreg.proof.language.records import Record as Record
-from exactreg.proof.language.records import field as field
-from exactreg.proof.language.terms import LAWS, Statement, Term
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.canonical import read_statement
+from exactreg.proof.syntax.records import Record as Record
+from exactreg.proof.syntax.records import field as field
+from exactreg.proof.syntax.terms import LAWS, Statement, Term
+from exactreg.proof.syntax.theory import Theory
 
 Facts: TypeAlias = Iterator[Fact]
 

@@ -1,1 +1,1 @@
-"""Claims as text, and as trees with shapes."""
+"""The forgiving reader: claims as people type them, to terms with shapes."""

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.indices import MEMBER
-from exactreg.proof.language.latex import plain as without_latex
-from exactreg.proof.language.limits import MAX_NAME, MAX_SIZE_DIMS, Limits
+from exactreg.proof.language.latex.translation import plain as without_latex
 from exactreg.proof.language.model import DeclarationError, Model, within
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Definition, Scope, Token, plain, too_deep, unbraced
-from exactreg.proof.language.shapes import ShapeError, checked_size
-from exactreg.proof.language.terms import SCALAR, Op, Term, reachable
 from exactreg.proof.language.tokens import FUNCTIONS, tokenize
+from exactreg.proof.syntax.limits import MAX_NAME, MAX_SIZE_DIMS, Limits
+from exactreg.proof.syntax.shapes import ShapeError, checked_size
+from exactreg.proof.syntax.terms import SCALAR, Op, Term, reachable
 
 MAX_PARAMETERS = 12
 _DELETED = re.compile(r"(.+)_\s*(?:\{?\s*\(\s*-?([a-z])\s*\)\s*\}?|\{\s*-\s*([a-z])\s*\})")

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from exactreg.proof.language import shapes
 from exactreg.proof.language.indices import entry_parts, picked, transposed
-from exactreg.proof.language.limits import MAX_POWER, Limits
 from exactreg.proof.language.scope import Scope, Typed
-from exactreg.proof.language.shapes import ShapeError
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Term
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.limits import MAX_POWER, Limits
+from exactreg.proof.syntax.shapes import ShapeError
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Term
 
 DEGREE, NORMAL_DEGREE = 2, 4
 NO_ROOTS = (

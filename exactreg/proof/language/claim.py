@@ -11,16 +11,18 @@ from functools import cached_property
 from exactreg.errors import ExactregError, require_choice
 from exactreg.proof.language.abbreviations import Definer
 from exactreg.proof.language.declarations import assume, extended, listed, mapped, named_model
-from exactreg.proof.language.limits import CERTIFIED, MAX_GIVENS, MAX_LETS, MAX_NAME, TYPED
 from exactreg.proof.language.meaningful import require_meaning, require_normality
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Scope
 from exactreg.proof.language.scope import Typed as Typed
-from exactreg.proof.language.shapes import at_least
-from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import (
+from exactreg.proof.language.tokens import FUNCTIONS
+from exactreg.proof.language.wording import worded
+from exactreg.proof.syntax.limits import CERTIFIED, MAX_GIVENS, MAX_LETS, MAX_NAME, TYPED
+from exactreg.proof.syntax.shapes import at_least
+from exactreg.proof.syntax.spelling import spell, spell_size
+from exactreg.proof.syntax.terms import (
     COMPOUND,
     CONSTANTS,
     INDEXED,
@@ -31,9 +33,7 @@ from exactreg.proof.language.terms import (
     Statement,
     Term,
 )
-from exactreg.proof.language.theory import Symbol, Theory
-from exactreg.proof.language.tokens import FUNCTIONS
-from exactreg.proof.language.wording import worded
+from exactreg.proof.syntax.theory import Symbol, Theory
 
 _BEYOND_MATRICES = (*INDEXED, Op.SPAN, Op.SQRT, Op.LOG, Op.EXP, Op.PI, Op.DIFF)
 

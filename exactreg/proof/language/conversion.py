@@ -14,9 +14,9 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.export import RANK, MatrixFunction
-from exactreg.proof.language.limits import MAX_NAME, TYPED
 from exactreg.proof.language.scope import INDICES, NAME, plain, too_deep
-from exactreg.proof.language.terms import PROPERTIES, Op
+from exactreg.proof.syntax.limits import MAX_NAME, TYPED
+from exactreg.proof.syntax.terms import PROPERTIES, Op
 
 _SIGNS = {  # The strongest first.
     "zero": "{} = 0",

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 from exactreg.errors import ExactregError
 from exactreg.proof.language.faults import Fault, ReadingError, misread
 from exactreg.proof.language.indices import Indices
-from exactreg.proof.language.limits import Limits
 from exactreg.proof.language.scope import Scope, Token, too_deep
-from exactreg.proof.language.terms import (
+from exactreg.proof.language.unknowns import Unknowns
+from exactreg.proof.syntax.limits import Limits
+from exactreg.proof.syntax.terms import (
     Size,
     Term,
 )
-from exactreg.proof.language.unknowns import Unknowns
 
 
 class Cursor(ABC):

@@ -8,19 +8,19 @@ from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError, require_choice
-from exactreg.proof.language import shapes
 from exactreg.proof.language.abbreviations import Definer, split_indices, typed_name
 from exactreg.proof.language.indices import MEMBER, Indices, transposed
-from exactreg.proof.language.limits import MAX_DIMS, MAX_GIVENS, MAX_LETS, MAX_NAME, MAX_SYMBOLS, TYPED
 from exactreg.proof.language.meaningful import as_hypothesis
 from exactreg.proof.language.model import DeclarationError, Model
 from exactreg.proof.language.model import within as within
 from exactreg.proof.language.named import ALIASES, MODELS, SQUARES
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import NAME, Definition, Measure, Scope, plain, unbraced
-from exactreg.proof.language.spelling import spell_shape
 from exactreg.proof.language.splitting import statement_parts
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.limits import MAX_DIMS, MAX_GIVENS, MAX_LETS, MAX_NAME, MAX_SYMBOLS, TYPED
+from exactreg.proof.syntax.spelling import spell_shape
+from exactreg.proof.syntax.terms import (
     MOMENTS,
     ONE,
     PROPERTIES,
@@ -32,7 +32,7 @@ from exactreg.proof.language.terms import (
     dimension,
     reachable,
 )
-from exactreg.proof.language.theory import Symbol
+from exactreg.proof.syntax.theory import Symbol
 
 # What users pass as declarations.
 Texts: TypeAlias = str | Sequence[str]

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from exactreg.proof.language import calls, shapes
+from exactreg.proof.language import calls
 from exactreg.proof.language.faults import Fault
 from exactreg.proof.language.indices import entry_parts, picked, transposed
 from exactreg.proof.language.scope import Token
-from exactreg.proof.language.shapes import ZERO, ShapeError
 from exactreg.proof.language.substitutions import Substitutions
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Term
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.shapes import ZERO, ShapeError
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Term
 
 
 class Derivatives(Substitutions):

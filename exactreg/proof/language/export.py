@@ -12,7 +12,7 @@ from sympy.printing.printer import Printer
 
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.indices import entry_parts
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax.terms import (
     COMPOUND,
     ONE,
     SCALAR,

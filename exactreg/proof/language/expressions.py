@@ -13,17 +13,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from exactreg.proof.language import calls, shapes
+from exactreg.proof.language import calls
 from exactreg.proof.language.derivatives import Derivatives
 from exactreg.proof.language.faults import Fault
-from exactreg.proof.language.limits import TYPED
 from exactreg.proof.language.lookalikes import require_product
 from exactreg.proof.language.scope import Token, Typed
-from exactreg.proof.language.shapes import ZERO, ShapeError
-from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.subscripts import Subscripts
 from exactreg.proof.language.sums import Sums
-from exactreg.proof.language.terms import (
+from exactreg.proof.language.tokens import CHANCE, CLOSERS, STATEMENTS
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.limits import TYPED
+from exactreg.proof.syntax.shapes import ZERO, ShapeError
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import (
     CONSTANTS,
     ONE,
     SCALAR,
@@ -31,7 +33,6 @@ from exactreg.proof.language.terms import (
     Shape,
     Term,
 )
-from exactreg.proof.language.tokens import CHANCE, CLOSERS, STATEMENTS
 
 _STARTS = ("name", "defined", "number", "call", "bare", "fraction", "pi", "sum", "Σ", "⟨", "∇", *CLOSERS)
 # The most arguments that a function takes. The others take one.

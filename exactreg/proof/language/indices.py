@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 
-from exactreg.proof.language import shapes
 from exactreg.proof.language.scope import Scope
-from exactreg.proof.language.shapes import ShapeError
-from exactreg.proof.language.spelling import spell_shape, spell_size
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Statement, Term, dimension
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.shapes import ShapeError
+from exactreg.proof.syntax.spelling import spell_shape, spell_size
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Size, Statement, Term, dimension
 
 MAX_INDICES = 6
 PICKERS = (Op.ROW, Op.SPAN, Op.WITHOUT)

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from exactreg.proof.language.faults import Fault, misread
 from exactreg.proof.language.scope import INDICES, Scope, Token
-from exactreg.proof.language.terms import ONE, SCALAR, Term
 from exactreg.proof.language.tokens import CLOSERS, RELATION_SIGNS
+from exactreg.proof.syntax.terms import ONE, SCALAR, Term
 
 _IN_A_SIZE = ("number", "index", "+", "-", "*", ",", ":")
 _SUBSCRIPTED = (

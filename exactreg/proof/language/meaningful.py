@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language import shapes
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.scope import Scope
-from exactreg.proof.language.terms import (
+from exactreg.proof.language.wording import worded
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import (
     DISTRIBUTIONS,
     MOMENTS,
     OPTIMA,
@@ -16,8 +17,7 @@ from exactreg.proof.language.terms import (
     Term,
     reachable,
 )
-from exactreg.proof.language.theory import Theory
-from exactreg.proof.language.wording import worded
+from exactreg.proof.syntax.theory import Theory
 
 _OF_CHANCE = (*DISTRIBUTIONS, Predicate.INDEPENDENT)
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from exactreg.errors import ExactregError
 from exactreg.proof.language.scope import Scope, plain
-from exactreg.proof.language.terms import Op, Statement, Term
-from exactreg.proof.language.theory import Symbol
+from exactreg.proof.syntax.terms import Op, Statement, Term
+from exactreg.proof.syntax.theory import Symbol
 
 
 class Model(NamedTuple):

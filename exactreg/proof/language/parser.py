@@ -11,15 +11,16 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from exactreg.proof.language import shapes
 from exactreg.proof.language.expressions import Expressions
 from exactreg.proof.language.faults import Fault, misread
 from exactreg.proof.language.indices import MEMBER, Indices
-from exactreg.proof.language.limits import TYPED, Limits
 from exactreg.proof.language.scope import Scope, Typed
-from exactreg.proof.language.shapes import ShapeError
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import (
+from exactreg.proof.language.tokens import CLOSERS, RELATION_SIGNS, tokenize
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.limits import TYPED, Limits
+from exactreg.proof.syntax.shapes import ShapeError
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import (
     ONE,
     OPTIMA,
     PROPERTIES,
@@ -30,7 +31,6 @@ from exactreg.proof.language.terms import (
     Term,
     free_indices,
 )
-from exactreg.proof.language.tokens import CLOSERS, RELATION_SIGNS, tokenize
 
 _T = TypeVar("_T")
 

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language.canonical import LETTER
-from exactreg.proof.language.canonical import NAME as NAME
-from exactreg.proof.language.limits import CERTIFIED, MAX_NAME, Limits
-from exactreg.proof.language.shapes import as_size
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax.canonical import LETTER
+from exactreg.proof.syntax.canonical import NAME as NAME
+from exactreg.proof.syntax.limits import CERTIFIED, MAX_NAME, Limits
+from exactreg.proof.syntax.shapes import as_size
+from exactreg.proof.syntax.terms import (
     MOMENTS,
     ONE,
     Index,
@@ -24,7 +24,7 @@ from exactreg.proof.language.terms import (
     dimension,
     total,
 )
-from exactreg.proof.language.theory import Symbol
+from exactreg.proof.syntax.theory import Symbol
 
 SUBSCRIPT = rf"\{{\s*[{LETTER}0-9]+\s*\}}"  # The braced part of b_{0}.
 INDICES = ("i", "j", "l")

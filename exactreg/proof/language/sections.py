@@ -10,12 +10,12 @@ from exactreg.errors import ExactregError, require_choice
 from exactreg.proof.language.abbreviations import head_of, typed_name
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.declarations import extended, listed, named_model
-from exactreg.proof.language.limits import MAX_GIVENS
 from exactreg.proof.language.model import DeclarationError, Model, within
 from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.scope import Scope, unbraced
 from exactreg.proof.language.splitting import comma_parts, statement_parts
-from exactreg.proof.language.terms import PROPERTIES, Statement
+from exactreg.proof.syntax.limits import MAX_GIVENS
+from exactreg.proof.syntax.terms import PROPERTIES, Statement
 
 _BY = re.compile(r"\s(?:x|by)\s|×")
 _KINDS = ("scalar", "data", "random")

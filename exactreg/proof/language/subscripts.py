@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from exactreg.proof.language import shapes
 from exactreg.proof.language.cursor import Cursor
 from exactreg.proof.language.indices import picked
 from exactreg.proof.language.scope import Token
-from exactreg.proof.language.shapes import ShapeError
-from exactreg.proof.language.spelling import spell_shape, spell_size
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.shapes import ShapeError
+from exactreg.proof.syntax.spelling import spell_shape, spell_size
+from exactreg.proof.syntax.terms import (
     ONE,
     SCALAR,
     Size,

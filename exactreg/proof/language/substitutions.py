@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language import shapes
 from exactreg.proof.language.cursor import Cursor
 from exactreg.proof.language.faults import Fault
 from exactreg.proof.language.indices import Slot, entry_parts, picked
 from exactreg.proof.language.scope import Definition, Token, Typed, plain
-from exactreg.proof.language.shapes import ShapeError
-from exactreg.proof.language.spelling import spell_size
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.shapes import ShapeError
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import (
     ONE,
     Op,
     Term,

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from exactreg.proof.language import calls, shapes
+from exactreg.proof.language import calls
 from exactreg.proof.language.faults import Fault
 from exactreg.proof.language.indices import Slot, size_term
 from exactreg.proof.language.scope import Definition, Token, Typed
-from exactreg.proof.language.shapes import ShapeError
-from exactreg.proof.language.spelling import spell_size
 from exactreg.proof.language.substitutions import Substitutions
-from exactreg.proof.language.terms import (
+from exactreg.proof.language.tokens import tokenize
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.shapes import ShapeError
+from exactreg.proof.syntax.spelling import spell_size
+from exactreg.proof.syntax.terms import (
     SCALAR,
     Op,
     Term,
     free_indices,
 )
-from exactreg.proof.language.tokens import tokenize
 
 
 class Sums(Substitutions):

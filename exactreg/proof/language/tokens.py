@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from exactreg.errors import ExactregError, suggestion
 from exactreg.proof.language.faults import Fault, misread
-from exactreg.proof.language.latex import Translation, translated
-from exactreg.proof.language.limits import MAX_NAME, Limits
+from exactreg.proof.language.latex.translation import Translation, translated
 from exactreg.proof.language.scope import (
     INDICES,
     NAME,
@@ -20,7 +19,8 @@ from exactreg.proof.language.scope import (
     plain,
     unbraced,
 )
-from exactreg.proof.language.terms import CONSTANTS, MOMENTS, PROPERTIES, SCALAR, Op, Predicate
+from exactreg.proof.syntax.limits import MAX_NAME, Limits
+from exactreg.proof.syntax.terms import CONSTANTS, MOMENTS, PROPERTIES, SCALAR, Op, Predicate
 
 _CALLED = (*CONSTANTS, Op.INV, Op.PINV, Op.TRACE, Op.RANK, Op.DET, Op.HSTACK, Op.VSTACK, *MOMENTS)
 FUNCTIONS = (*map(str, _CALLED), *PROPERTIES)

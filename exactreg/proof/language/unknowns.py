@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from exactreg.errors import ExactregError
-from exactreg.proof.language.limits import MAX_INFERRED
-from exactreg.proof.language.terms import Size, dimension, total
+from exactreg.proof.syntax.limits import MAX_INFERRED
+from exactreg.proof.syntax.terms import Size, dimension, total
 
 
 class Unknowns:

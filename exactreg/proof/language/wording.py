@@ -11,9 +11,9 @@ from string import ascii_lowercase
 
 from exactreg.proof.language.indices import GROUPS, MEMBER, PICKERS, entry_parts
 from exactreg.proof.language.scope import Scope, Typed
-from exactreg.proof.language.shapes import ZERO, number
-from exactreg.proof.language.spelling import spell, spell_size
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax.shapes import ZERO, number
+from exactreg.proof.syntax.spelling import spell, spell_size
+from exactreg.proof.syntax.terms import (
     DISTRIBUTIONS,
     ONE,
     OPTIMA,

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import INDEXED, MOMENTS, SCALAR, Index, Op, Term, reindexed
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import INDEXED, MOMENTS, SCALAR, Index, Op, Term, reindexed
+from exactreg.proof.syntax.theory import Theory
 
 NOUGHT, UNIT = shapes.number(0), shapes.number(1)
 _ARITHMETIC = (Op.NUMBER, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POWER, Op.INV, Op.TRANSPOSE)

@@ -9,13 +9,13 @@ from operator import mul
 from exactreg.proof.kernel.analysis import HIGHEST_DEGREE, HIGHEST_NORMAL_DEGREE, Analysis
 from exactreg.proof.kernel.meaning import Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Letter, LetterKind, Monomial, Polynomial
-from exactreg.proof.language.terms import Op, Shape, Term
-from exactreg.proof.search import words
-from exactreg.proof.search.functions import restated
-from exactreg.proof.search.inverses import establish
+from exactreg.proof.search.matrix import words
+from exactreg.proof.search.matrix.functions import restated
+from exactreg.proof.search.matrix.inverses import establish
 from exactreg.proof.search.steps import ProofStep, applied, equation
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax.terms import Op, Shape, Term
 
 # The two free ends of a product. Every other end of a run of letters has size 1.
 _LEFT, _RIGHT = "<", ">"

@@ -9,8 +9,8 @@ from exactreg.proof.evidence.matrices import is_positive_semidefinite
 from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Polynomial, Rational, quotient
-from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax.terms import Op, Term
 
 _MOST_INSTANCES = 5
 

@@ -11,13 +11,13 @@ from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
-from exactreg.proof.language import shapes
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.scope import Scope
-from exactreg.proof.language.terms import COMPOUND, SCALAR, Op, Predicate, Statement, Term, free_indices
 from exactreg.proof.search.building import minus, zero_like
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.workspace import Workspace
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import COMPOUND, SCALAR, Op, Predicate, Statement, Term, free_indices
 
 # A route gives a step for each fact of a statement, or None if it fails or the statement is not of its kind.
 Route: TypeAlias = Callable[["Prover", Statement], list[ProofStep] | None]

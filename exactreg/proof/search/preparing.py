@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind
-from exactreg.proof.language.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Statement, Term
-from exactreg.proof.search.equalities import learn_roots
-from exactreg.proof.search.functions import work_out_rank
-from exactreg.proof.search.inverses import establish, establish_term, learn_factors
+from exactreg.proof.search.blocks.selecting import learn_selections, relate_special_matrices
+from exactreg.proof.search.matrix.equalities import learn_roots
+from exactreg.proof.search.matrix.functions import work_out_rank
+from exactreg.proof.search.matrix.inverses import establish, establish_term, learn_factors
+from exactreg.proof.search.matrix.ranks import learn_full_ranks
+from exactreg.proof.search.matrix.words import letters_of_kind, single_letter
 from exactreg.proof.search.moments import work_out_moment
-from exactreg.proof.search.ranks import learn_full_ranks
-from exactreg.proof.search.selecting import learn_selections, relate_special_matrices
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
-from exactreg.proof.search.words import letters_of_kind, single_letter
 from exactreg.proof.search.workspace import Workspace
+from exactreg.proof.syntax.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Statement, Term
 
 _OWN_WORDS = (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.BINARY, Predicate.INDICATOR, *LAWS)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search.building import is_arithmetic, scalar_factors, times, zero_like
-from exactreg.proof.search.chains import linked
+from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep, equation
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term
 
 
 def by_factors(prover: Prover, statement: Statement) -> list[ProofStep] | None:

@@ -9,26 +9,26 @@ from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.evidence.values import Instance
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import LAWS, Op, Predicate, Statement
-from exactreg.proof.search.book import Book
-from exactreg.proof.search.calculus import by_functions, by_given_squares, prepare_functions
+from exactreg.proof.search.blocks.book import Book
+from exactreg.proof.search.blocks.deletion import add_updates, by_deletion, by_deletion_under_roots
+from exactreg.proof.search.blocks.partialling import add_partialling
+from exactreg.proof.search.calculus.optima import by_optimum
+from exactreg.proof.search.calculus.routes import by_functions, by_given_squares, prepare_functions
 from exactreg.proof.search.chance.laws import by_laws, missing_normality
-from exactreg.proof.search.deletion import add_updates, by_deletion, by_deletion_under_roots
-from exactreg.proof.search.functions import work_out_determinants
-from exactreg.proof.search.matrices import by_matrices, prepare_matrices
+from exactreg.proof.search.matrix.functions import work_out_determinants
+from exactreg.proof.search.matrix.ranks import by_ranks
+from exactreg.proof.search.matrix.rewriting import Ordering
+from exactreg.proof.search.matrix.routes import by_matrices, prepare_matrices
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.obligations import Preparer, Prover, Route, Subjects
-from exactreg.proof.search.optima import by_optimum
-from exactreg.proof.search.partialling import add_partialling
 from exactreg.proof.search.preparing import add_inverses, assume, prepare
 from exactreg.proof.search.products import by_factors
-from exactreg.proof.search.ranks import by_ranks
-from exactreg.proof.search.rewriting import Ordering
 from exactreg.proof.search.shares import by_shares
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.sums import by_products, by_summands, by_sums
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import certificate
+from exactreg.proof.syntax.terms import LAWS, Op, Predicate, Statement
 
 
 class _OverQuotaError(Exception):

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise, product
 
 from exactreg.proof.kernel.rules.calculus import replaced
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
-from exactreg.proof.search.chains import linked
+from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep, equation
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term
 
 
 def by_replacing(prover: Prover, left: Term, right: Term, uses: Sequence[Use] = ()) -> ProofStep | None:

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.ratios import VANISHING, Ratios, product_of, root_of
 from exactreg.proof.search.building import NOUGHT, UNIT, minus, replaced
-from exactreg.proof.search.chains import linked
+from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term
 
 _MOST_SQUARES = 8
 

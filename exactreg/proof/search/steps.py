@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
-from exactreg.proof.language.terms import Op, Predicate, Statement, Term
+from exactreg.proof.syntax.terms import Op, Predicate, Statement, Term
 
 
 class Shown(NamedTuple):

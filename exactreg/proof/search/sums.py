@@ -1,8 +1,8 @@
 """Hands statements about sums and scalars to their own search, which a matrix claim never loads."""
 
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Size, Statement
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax.terms import MOMENTS, SCALAR, Op, Predicate, Size, Statement
 
 _SIGNS = (Predicate.AT_LEAST, Predicate.GREATER, Predicate.UNEQUAL, Predicate.INVERTIBLE, Predicate.POSITIVE)
 _INDEXED = (Op.SUM, Op.ROW, Op.SQRT, Op.LOG, Op.EXP, Op.DIFF, Op.SPAN)

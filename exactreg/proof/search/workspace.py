@@ -9,13 +9,13 @@ from typing import Any
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
-from exactreg.proof.language.terms import LAWS, ONE, Op, Size, Term
-from exactreg.proof.search.completion import System
-from exactreg.proof.search.explaining import Explainer
+from exactreg.proof.search.matrix.completion import System
+from exactreg.proof.search.matrix.explaining import Explainer
+from exactreg.proof.search.matrix.rewriting import Ordering
+from exactreg.proof.search.matrix.words import letter_polynomial
 from exactreg.proof.search.numerics import Numerics
-from exactreg.proof.search.rewriting import Ordering
 from exactreg.proof.search.steps import ProofStep, Shown, Side, equation, shown, stating
-from exactreg.proof.search.words import letter_polynomial
+from exactreg.proof.syntax.terms import LAWS, ONE, Op, Size, Term
 
 BRIEF = 40  # Pairs of rules to examine for a side condition.
 

@@ -11,12 +11,12 @@ from exactreg.proof.evidence.values import Instance
 from exactreg.proof.kernel.checker import FORMAT, VERSION
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, Rational
-from exactreg.proof.language import shapes
-from exactreg.proof.language.plain import theory_data
-from exactreg.proof.language.spelling import spell, spell_index
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Shape, Size, Statement, Term, is_general
+from exactreg.proof.search.matrix.words import Context, Scalars, shape_of, single_letter
 from exactreg.proof.search.steps import ProofStep, holds_polynomial
-from exactreg.proof.search.words import Context, Scalars, shape_of, single_letter
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.plain import theory_data
+from exactreg.proof.syntax.spelling import spell, spell_index
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Shape, Size, Statement, Term, is_general
 
 _LONGEST_UNNAMED = 26  # Characters in an inverse or a determinant.
 

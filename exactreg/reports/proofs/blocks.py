@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise, repeat
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import Op, Shape, Size, Term, total
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import Op, Shape, Size, Term, total
+from exactreg.proof.syntax.theory import Theory
 
 _STACKS = (Op.HSTACK, Op.VSTACK)
 

@@ -10,8 +10,8 @@ from exactreg.proof.conclusions import law
 from exactreg.proof.evidence.counterexample import Counterexample, Rows
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import COMPOUND, MOMENTS, ONE, OPTIMA, Op, Predicate, Size
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import COMPOUND, MOMENTS, ONE, OPTIMA, Op, Predicate, Size
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.flaws import flaw_words, optimum_words
 from exactreg.reports.proofs.formulas import Formulas

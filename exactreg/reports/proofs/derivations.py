@@ -8,7 +8,7 @@ from exactreg.derivation import parts
 from exactreg.document import Block, Document, Emphasis, Inline, Operand, Paragraph, equals
 from exactreg.proof.conclusions import law
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import Op, Statement, Term
+from exactreg.proof.syntax.terms import Op, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
 from exactreg.reports.proofs.hypotheses import hypothesis_words, size_words

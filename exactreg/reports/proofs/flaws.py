@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from exactreg import document as doc
 from exactreg.document import Inline, Operand, Symbol
 from exactreg.proof.evidence.laws import Flaw
-from exactreg.proof.language.terms import SCALAR, Predicate, Statement
+from exactreg.proof.syntax.terms import SCALAR, Predicate, Statement
 from exactreg.reports.proofs.formulas import Formulas
 
 _OF_THE_STATISTIC = {

@@ -8,12 +8,12 @@ from typing import Any, Literal, Protocol, assert_never
 from exactreg import document as doc
 from exactreg.document import Expression, Inline, Matrix, Operand, Relation, Script, Symbol, Transpose
 from exactreg.errors import ExactregError
-from exactreg.proof.language import shapes, terms
 from exactreg.proof.language.claim import Claim, declare
-from exactreg.proof.language.limits import MAX_NAME
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Typed
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term
+from exactreg.proof.syntax import shapes, terms
+from exactreg.proof.syntax.limits import MAX_NAME
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.subscripts import Subscripts, column_entry, diagonal_entry, lowered, table_entry
 from exactreg.reports.proofs.typed import TypedForms

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from exactreg.document import Block, Inline, Paragraph, Relation
 from exactreg.proof.conclusions import law
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Shape, Statement, Term
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Shape, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
 

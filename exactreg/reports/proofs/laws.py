@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from exactreg.document import Inline
-from exactreg.proof.language import shapes
-from exactreg.proof.language.canonical import read_term
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Statement
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.canonical import read_term
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement
+from exactreg.proof.syntax.theory import Theory
 from exactreg.reports.proofs.formulas import Formulas
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from exactreg.proof.language.canonical import read_term
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import SCALAR, Op, Statement, Term
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.canonical import read_term
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import SCALAR, Op, Statement, Term
+from exactreg.proof.syntax.theory import Theory
 from exactreg.reports.proofs.reasons import IDEAS, idea_of
 
 

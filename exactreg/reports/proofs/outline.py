@@ -8,8 +8,8 @@ from exactreg.proof.budget import Budget
 from exactreg.proof.citing import Result, result_stated
 from exactreg.proof.conclusions import Checked, law
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
-from exactreg.proof.language.canonical import read_statement, read_term
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.syntax.canonical import read_statement, read_term
+from exactreg.proof.syntax.terms import MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.reports.proofs.lines import (
     ChainLine,
     count_transposes,

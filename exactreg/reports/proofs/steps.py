@@ -21,10 +21,10 @@ from exactreg.document import (
 from exactreg.document.blocks import spans
 from exactreg.proof.conclusions import Checked, moments_needed
 from exactreg.proof.kernel.meaning import INVERTIBLE
-from exactreg.proof.language import shapes
-from exactreg.proof.language.canonical import read_term
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Statement, Term
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.canonical import read_term
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
 from exactreg.reports.proofs.laws import law_reason

@@ -7,8 +7,8 @@ from itertools import count
 
 from exactreg import document as doc
 from exactreg.document import Expression, Operand, Script, Symbol
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import (
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import (
     INDEXED,
     ONE,
     SCALAR,
@@ -23,7 +23,7 @@ from exactreg.proof.language.terms import (
     reindexed,
     total,
 )
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax.theory import Theory
 from exactreg.reports.proofs.blocks import Blocks
 
 SELECTORS = (Op.ROW, Op.SPAN, Op.WITHOUT)

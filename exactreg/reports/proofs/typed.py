@@ -2,8 +2,8 @@
 
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.scope import Typed
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import INDEXED, Index, Term
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import INDEXED, Index, Term
 
 
 class TypedForms:

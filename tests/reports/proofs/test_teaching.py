@@ -11,8 +11,8 @@ from proof.textbook import SOURCED, verdict_of
 import exactreg as er
 from exactreg.document import Document, Paragraph
 from exactreg.proof.citing import result_stated
-from exactreg.proof.language.canonical import read_statement, read_term
 from exactreg.proof.language.claim import declare
+from exactreg.proof.syntax.canonical import read_statement, read_term
 from exactreg.reports.proofs.formulas import Formulas
 from exactreg.reports.proofs.lettering import Lettering
 

@@ -6,11 +6,11 @@ from functools import reduce
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, sandwich, zero
-from exactreg.proof.language import shapes
-from exactreg.proof.language.limits import MAX_POWER, TYPED
-from exactreg.proof.language.records import Record, field
-from exactreg.proof.language.terms import MOMENTS, OPTIMA, SCALAR, Op, Predicate, Term, is_general
-from exactreg.proof.language.theory import Theory
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.limits import MAX_POWER, TYPED
+from exactreg.proof.syntax.records import Record, field
+from exactreg.proof.syntax.terms import MOMENTS, OPTIMA, SCALAR, Op, Predicate, Term, is_general
+from exactreg.proof.syntax.theory import Theory
 
 RULES = Rules()
 

@@ -10,7 +10,7 @@ from itertools import product as pairs
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, product, require, sandwich
-from exactreg.proof.language.terms import LAWS, ONE, Op, Term, is_general
+from exactreg.proof.syntax.terms import LAWS, ONE, Op, Term, is_general
 
 RULES = Rules()
 GAUSSIAN, CHI_SQUARED = FactKind.GAUSSIAN, FactKind.CHI_SQUARED

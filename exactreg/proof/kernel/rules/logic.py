@@ -2,8 +2,8 @@
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, require, zero
-from exactreg.proof.language.canonical import read_statement
-from exactreg.proof.language.terms import COMPOUND, MOMENTS, SCALAR, Op, is_general
+from exactreg.proof.syntax.canonical import read_statement
+from exactreg.proof.syntax.terms import COMPOUND, MOMENTS, SCALAR, Op, is_general
 
 RULES = Rules()
 # Not a derivative, since an equation may hold at one point only.

@@ -7,7 +7,7 @@ from itertools import combinations
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, sandwich, zero
-from exactreg.proof.language.terms import ONE, Op, Term, dimension, total
+from exactreg.proof.syntax.terms import ONE, Op, Term, dimension, total
 
 RULES = Rules()
 

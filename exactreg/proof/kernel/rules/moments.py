@@ -2,7 +2,7 @@
 
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, product, require, zero
-from exactreg.proof.language.terms import Op
+from exactreg.proof.syntax.terms import Op
 
 RULES = Rules()
 

@@ -5,7 +5,7 @@ from functools import reduce
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
 from exactreg.proof.kernel.steps import CertificateStep, Facts, Rules, field, product, require, sandwich, zero
-from exactreg.proof.language.terms import SCALAR
+from exactreg.proof.syntax.terms import SCALAR
 
 RULES = Rules()
 

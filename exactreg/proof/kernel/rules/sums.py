@@ -3,10 +3,10 @@
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
 from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, product, require
-from exactreg.proof.language import shapes
-from exactreg.proof.language.canonical import Reader
-from exactreg.proof.language.spelling import spell
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Predicate, Statement, Term, reindexed
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.canonical import Reader
+from exactreg.proof.syntax.spelling import spell
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Statement, Term, reindexed
 
 RULES = Rules()
 

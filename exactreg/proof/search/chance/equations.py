@@ -3,8 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from exactreg.proof.kernel.meaning import FactKind
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import (
+from exactreg.proof.search.building import UNIT, added, zero_like
+from exactreg.proof.search.chance.factoring import Powers
+from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
+from exactreg.proof.search.matrix.chains import linked
+from exactreg.proof.search.obligations import Use
+from exactreg.proof.search.products import inverse_of_part
+from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import (
     MOMENTS,
     SCALAR,
     Op,
@@ -12,13 +19,6 @@ from exactreg.proof.language.terms import (
     Statement,
     Term,
 )
-from exactreg.proof.search.building import UNIT, added, zero_like
-from exactreg.proof.search.chains import linked
-from exactreg.proof.search.chance.factoring import Powers
-from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
-from exactreg.proof.search.obligations import Use
-from exactreg.proof.search.products import inverse_of_part
-from exactreg.proof.search.steps import ProofStep
 
 
 def found(step: ProofStep | None) -> ProofStep:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
 from exactreg.proof.search.building import UNIT, added
 from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Term
 
 _MINUS = shapes.unary(Op.NEG, UNIT)
 

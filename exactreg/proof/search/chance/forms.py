@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, Index, Op, Predicate, Term, is_general
-from exactreg.proof.search import words
 from exactreg.proof.search.building import added, minus
 from exactreg.proof.search.chance.factoring import Factoring, Powers, joined, transposed
+from exactreg.proof.search.matrix import words
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import ONE, Index, Op, Predicate, Term, is_general
 
 
 class Form(NamedTuple):

@@ -6,8 +6,13 @@ from itertools import combinations, permutations, product
 
 from exactreg.errors import ExactregError
 from exactreg.proof.kernel.polynomials import LetterKind
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import (
+from exactreg.proof.search.building import UNIT, added, minus
+from exactreg.proof.search.chance.factoring import Powers, joined
+from exactreg.proof.search.chance.forms import Form, Forms
+from exactreg.proof.search.matrix import words
+from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import (
     SCALAR,
     Op,
     Predicate,
@@ -15,11 +20,6 @@ from exactreg.proof.language.terms import (
     Term,
     is_general,
 )
-from exactreg.proof.search import words
-from exactreg.proof.search.building import UNIT, added, minus
-from exactreg.proof.search.chance.factoring import Powers, joined
-from exactreg.proof.search.chance.forms import Form, Forms
-from exactreg.proof.search.writing import Terms
 
 _MOST_SCALE_FACTORS = 3
 

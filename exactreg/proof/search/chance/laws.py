@@ -7,8 +7,15 @@ from typing import NamedTuple
 
 from exactreg.proof.kernel.analysis import HIGHEST_DEGREE
 from exactreg.proof.kernel.meaning import FactKind
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import (
+from exactreg.proof.search.building import added, minus, zero_like
+from exactreg.proof.search.chance.equations import Equations, found
+from exactreg.proof.search.chance.factoring import Powers, joined
+from exactreg.proof.search.chance.forms import Form, Forms
+from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
+from exactreg.proof.search.obligations import Prover
+from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import (
     LAWS,
     MOMENTS,
     ONE,
@@ -19,14 +26,7 @@ from exactreg.proof.language.terms import (
     Term,
     is_general,
 )
-from exactreg.proof.language.theory import Theory
-from exactreg.proof.search.building import added, minus, zero_like
-from exactreg.proof.search.chance.equations import Equations, found
-from exactreg.proof.search.chance.factoring import Powers, joined
-from exactreg.proof.search.chance.forms import Form, Forms
-from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
-from exactreg.proof.search.obligations import Prover
-from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax.theory import Theory
 
 
 class Part(NamedTuple):

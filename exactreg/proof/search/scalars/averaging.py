@@ -2,13 +2,13 @@
 
 from functools import cache
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, SCALAR, Op, Term
 from exactreg.proof.search import building
 from exactreg.proof.search.building import added, factors, fraction, raised
 from exactreg.proof.search.scalars.lines import Line
 from exactreg.proof.search.scalars.ratios import Ratio, constant
 from exactreg.proof.search.scalars.summing import Summing
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Term
 
 
 def mean(term: Term) -> Term:

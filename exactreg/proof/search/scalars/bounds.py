@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Index, Op, Term, reindexed
 from exactreg.proof.search import building
 from exactreg.proof.search.building import fraction, minus, raised
 from exactreg.proof.search.scalars.givens import Givens
 from exactreg.proof.search.scalars.ratios import Ratio, constant, product
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import SCALAR, Index, Op, Term, reindexed
 
 _MOST_ROOTS = 7
 

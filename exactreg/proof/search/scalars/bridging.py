@@ -1,14 +1,20 @@
 """Writes sums over rows as matrix products, so that the matrix search can work with them."""
 
 from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Index, Op, Predicate, Term
 from exactreg.proof.search import building
+from exactreg.proof.search.matrix.words import (
+    common_scalars,
+    divided,
+    matches,
+    scalar_polynomial,
+    single_letter,
+)
 from exactreg.proof.search.moments import work_out_moment
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.lines import kept
-from exactreg.proof.search.words import common_scalars, divided, matches, scalar_polynomial, single_letter
 from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import MOMENTS, SCALAR, Index, Op, Predicate, Term
 
 
 def learn_products(prover: Prover, sums: list[Term]) -> None:

@@ -16,11 +16,11 @@ from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.indexed import Factor, Form, Place
 from exactreg.proof.kernel.meaning import FactKind
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import ONE, SCALAR, Index, Op, Size, Term, free_indices, reindexed
 from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.scalars.ratios import Ratio, Ratios, constant, product, total
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Size, Term, free_indices, reindexed
 
 Names = Mapping[int, Index]  # The index for each variable.
 Powers = Sequence[tuple[Factor, int]]

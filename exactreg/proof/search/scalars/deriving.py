@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from exactreg.proof.budget import ExhaustedError
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Size, Term
 from exactreg.proof.search import building
 from exactreg.proof.search.building import NOUGHT, laid_out, length, name_of, replaced
 from exactreg.proof.search.obligations import Prover, Use
@@ -20,6 +18,8 @@ from exactreg.proof.search.scalars.lines import Line, backwards, chain, is_plain
 from exactreg.proof.search.scalars.summing import Summing
 from exactreg.proof.search.scalars.termwise import by_terms
 from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import MOMENTS, SCALAR, Op, Size, Term
 
 _MOST_LINES = 16
 _DEEPEST = 3  # Lemmas within lemmas.

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Index, Op, Statement, Term, reindexed
 from exactreg.proof.search import building
 from exactreg.proof.search.building import NOUGHT, added, fraction, loose_indices, minus, replaced
 from exactreg.proof.search.obligations import Use
@@ -13,6 +12,7 @@ from exactreg.proof.search.scalars.lines import Line, chain
 from exactreg.proof.search.scalars.ratios import Ratio, constant
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax.terms import MOMENTS, ONE, SCALAR, Index, Op, Statement, Term, reindexed
 
 _MOST_ROUNDS = 5
 

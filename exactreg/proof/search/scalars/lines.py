@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from exactreg.proof.kernel.analysis import Analysis
-from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.search.building import length, minus
-from exactreg.proof.search.chains import linked
+from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax.terms import Op, Term
 
 
 class Line(NamedTuple):

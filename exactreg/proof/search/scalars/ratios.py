@@ -13,10 +13,10 @@ from functools import cached_property, reduce
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from exactreg.proof.budget import Budget, ExhaustedError
-from exactreg.proof.language.terms import MOMENTS, Op, Term
-from exactreg.proof.language.theory import Theory
 from exactreg.proof.search import building
 from exactreg.proof.search.building import NOUGHT, added, fraction, negated, over, raised
+from exactreg.proof.syntax.terms import MOMENTS, Op, Term
+from exactreg.proof.syntax.theory import Theory
 
 _RING = fmpq_mpoly_ctx.get(("v", 96), "lex")
 _MOST_PRODUCTS = 20_000

@@ -1,16 +1,16 @@
 """A line or a mean fitted without one row. Each product over the other rows is the whole, less that row."""
 
 from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import Op, Term
 from exactreg.proof.search.building import minus
-from exactreg.proof.search.derivatives import opened
+from exactreg.proof.search.calculus.derivatives import opened
+from exactreg.proof.search.matrix.words import matches
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.closed import is_opaque
 from exactreg.proof.search.steps import ProofStep
-from exactreg.proof.search.words import matches
 from exactreg.proof.search.workspace import BRIEF
 from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import Op, Term
 
 
 def with_rows_restored(prover: Prover, left: Term, right: Term) -> ProofStep | None:

@@ -1,9 +1,7 @@
 """The routes for equations and signs among sums, entries and scalars."""
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import MOMENTS, SCALAR, Op, Predicate, Size, Statement, Term, degree_of
 from exactreg.proof.search import building
-from exactreg.proof.search.chains import linked
+from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.deriving import Deriver
 from exactreg.proof.search.scalars.lines import Line, backwards, chain, kept
@@ -11,6 +9,8 @@ from exactreg.proof.search.scalars.restoring import with_rows_restored
 from exactreg.proof.search.scalars.signs import Signs
 from exactreg.proof.search.scalars.termwise import by_cancelling, by_terms, may_vanish
 from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import MOMENTS, SCALAR, Op, Predicate, Size, Statement, Term, degree_of
 
 
 def _signs(prover: Prover) -> Signs:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact, FactKind
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import SCALAR, Op, Predicate, Size, Statement, Term
 from exactreg.proof.search import building
 from exactreg.proof.search.building import NOUGHT, UNIT, added, fraction, minus, negated, over, raised
 from exactreg.proof.search.scalars.bounds import Bound, projections
@@ -13,6 +11,8 @@ from exactreg.proof.search.scalars.givens import general_indices, instances
 from exactreg.proof.search.scalars.ratios import Ratio, ratio
 from exactreg.proof.search.scalars.termwise import as_one_sum
 from exactreg.proof.search.steps import ProofStep, stating
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Size, Statement, Term
 
 Premises = list[ProofStep]
 _PRODUCTS = (Op.MUL, Op.DIV, Op.POWER, Op.INV, Op.TRANSPOSE)

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from exactreg.proof.language import shapes
-from exactreg.proof.language.terms import MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.search.building import minus, replaced, zero_like
-from exactreg.proof.search.chains import linked
+from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.scalars.bridging import as_product
 from exactreg.proof.search.scalars.lines import Line, chain, kept
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.workspace import BRIEF
 from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term
 
 
 def by_rows(prover: Prover, left: Term, right: Term) -> ProofStep | None:

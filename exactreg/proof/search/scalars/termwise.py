@@ -1,6 +1,5 @@
 """Work on summands one row at a time. The index algebra cancels no quotient that lies within a sum."""
 
-from exactreg.proof.language.terms import SCALAR, Op, Term
 from exactreg.proof.search import building
 from exactreg.proof.search.building import NOUGHT, UNIT, added, minus, replaced
 from exactreg.proof.search.obligations import Use
@@ -8,6 +7,7 @@ from exactreg.proof.search.scalars.closed import ClosedForms
 from exactreg.proof.search.scalars.lines import Line, chain
 from exactreg.proof.search.scalars.ratios import Ratio, constant
 from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.syntax.terms import SCALAR, Op, Term
 
 
 def as_one_sum(closed: ClosedForms, value: Ratio) -> Term | None:

@@ -1,0 +1,1 @@
+"""Readings that only lecture notes justify. `verify` makes none of them."""

@@ -1,0 +1,1 @@
+"""LaTeX and Unicode, translated to the plain text that the tokenizer reads."""

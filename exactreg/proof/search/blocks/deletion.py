@@ -1,0 +1,185 @@
+"""Least squares without one row: the Sherman-Morrison formula, and the closed forms that follow from it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from exactreg.proof.evidence.values import UndefinedError
+from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.search.blocks.book import Book, named
+from exactreg.proof.search.building import minus
+from exactreg.proof.search.matrix import words
+from exactreg.proof.search.matrix.chains import linked
+from exactreg.proof.search.matrix.inverses import Update, establish, rank_one_updates
+from exactreg.proof.search.obligations import Prover, Use
+from exactreg.proof.search.replacing import carry_divisors
+from exactreg.proof.search.steps import ProofStep
+from exactreg.proof.search.workspace import Workspace
+from exactreg.proof.search.writing import Terms
+from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.terms import (
+    MOMENTS,
+    ONE,
+    SCALAR,
+    Index,
+    Op,
+    Predicate,
+    Statement,
+    Term,
+    free_indices,
+    reachable,
+    reindexed,
+)
+
+_ELIMINATED = 10.0  # The weight of an inverse that a lemma gives in terms of others.
+_ARITHMETIC = (Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POWER, Op.SQRT, Op.LOG, Op.EXP, Op.SUM, *MOMENTS)
+
+
+class Deletion(NamedTuple):
+    """The regression of y on X, from which the row at u is deleted."""
+
+    x: Polynomial
+    y: Polynomial
+    u: Polynomial
+    w: Polynomial
+    coefficients: Polynomial
+    residuals: Polynomial
+
+
+def add_updates(book: Book) -> None:
+    space = book.space
+    for update in list(rank_one_updates(space)):
+        matrix, base, column, row, scalar = update
+        if matrix in space.inverses and establish(space, scalar) and (reciprocal := space.inverse_of(scalar)):
+            old = space.inverses[base]
+            book.heavy.update(dict.fromkeys(space.inverses[matrix].letters(), _ELIMINATED))
+            book.add_solution(matrix, column, reciprocal * old * column)
+            identity = space.meaning.identity(matrix.shape[0])
+            book.add_solution(matrix, identity, old - reciprocal * (old * column * row * old))
+            for x, y, u, w, b, e in _deletions(space, update):
+                book.add_solution(matrix, x.T * w * w.T * y, b - reciprocal * (u.T * e) * (old * x.T * u))
+
+
+def _deletions(space: Workspace, update: Update) -> Iterator[Deletion]:
+    meaning = space.meaning
+    products = [
+        meaning.value(t) for t in meaning.terms if t.op == Op.MUL and t.operands[0].op == Op.TRANSPOSE
+    ]
+    for w, letter in words.letters_of_kind(meaning, LetterKind.WITHOUT):
+        u = meaning.value(Term(Op.ROW, (), (w.shape[0], ONE), letter.key))
+        shortened = [rest for part in dict.fromkeys(products) if (rest := words.after(w.T, part))]
+        for x in (x for x in shortened if x.T * w * w.T * x == update.matrix):
+            for y in (y for y in shortened if y.shape[1] == ONE and words.single_letter(y)):
+                b = named(space, space.inverses[update.base] * x.T * y)
+                yield Deletion(x, y, u, w, b, named(space, y - x * b))
+
+
+def by_deletion(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    """Roots are first related as they are written, since that is how their signs are known."""
+    has_root = any(node.op == Op.SQRT for node in prover.claim.reachable(statement.sides))
+    return None if has_root else _by_closed_forms(prover, statement)
+
+
+def by_deletion_under_roots(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    has_root = any(node.op == Op.SQRT for node in prover.claim.reachable(statement.sides))
+    return _by_closed_forms(prover, statement) if has_root else None
+
+
+def _by_closed_forms(prover: Prover, statement: Statement) -> list[ProofStep] | None:
+    """In a relation between scalars, put the closed form for each quantity from a fit without a row."""
+    let, sides = prover.meaning.let, statement.sides
+    if statement.predicate not in (Predicate.EQUAL, Predicate.AT_LEAST) or sides[0].shape != SCALAR:
+        return None
+    if not prover.is_ready or not _deletes(prover, *sides):
+        return None
+    forms = list(_closed_forms(prover.space))
+    found: dict[Term, Term] = {}
+
+    def closed(term: Term) -> Term:
+        if not _deletes(prover, term):
+            return term
+        if term.op == Op.NAME:
+            return closed(let[term.value])
+        if entry := _defined_entry(term, let):
+            return reindexed(closed(entry[0]), entry[1])
+        if term.op in _ARITHMETIC and all(part.shape == SCALAR for part in term.operands):
+            inner = term._replace(operands=tuple(map(closed, term.operands)))
+            if term.op != Op.ADD or not _deletes(prover, inner):
+                return inner
+        indices = free_indices(term, let)
+        alike = (form for form in forms if free_indices(form, let) == indices)
+        if form := next((form for form in alike if _agree(prover.space, term, form)), None):
+            found[term] = form
+        return form or term
+
+    new = tuple(map(closed, sides))
+    if _deletes(prover, *new) or (found.keys() & set(sides) and statement.predicate == Predicate.EQUAL):
+        return None
+    uses = [Use(step, old, form) for old, form in found.items() if (step := prover.equal(old, form))]
+    keep = [name for name, body in let.items() if body.shape != SCALAR and not _deletes(prover, body)]
+    if any(node.op in MOMENTS for node in reachable(sides, let)):
+        keep = [name for name in keep if not prover.claim.is_random(let[name])]
+    if len(uses) < len(found):
+        return None
+    carry_divisors(prover, sides, closed, lambda old, form: prover.by_algebra(old, form, keep, uses))
+    is_equation = statement.predicate == Predicate.EQUAL
+    arithmetic = prover.by_algebra(new[0], new[1], keep, idea="common-denominator") if is_equation else None
+    if not (rest := [arithmetic] if arithmetic else prover.prove(Statement(statement.predicate, new))):
+        return None
+    if statement.predicate == Predicate.AT_LEAST:
+        same = prover.by_algebra(minus(*sides), minus(*new), keep, uses)
+        return [prover.step(statement, "substitution", rest[0], same)] if same else None
+    ends = [prover.by_algebra(a, b, keep, uses) for a, b in ((sides[0], new[0]), (new[1], sides[1]))]
+    if not (ends[0] and ends[1]):
+        return None
+    middle = prover.step(
+        Statement(Predicate.EQUAL, new), "chain", start=new[0], links=[_link(prover, new, rest[0])]
+    )
+    return [linked([step for step in (ends[0], middle, ends[1]) if step.fact.matrix] or [middle])]
+
+
+def _defined_entry(term: Term, let: Mapping[str, Term]) -> tuple[Term, dict[Index, Index]] | None:
+    """For an entry of a column that is defined row by row: the definition, and the index to put in it."""
+    match term:
+        case Term(Op.MUL, (Term(Op.TRANSPOSE, (Term(Op.ROW) as row,)), Term(Op.NAME) as name)):
+            match let.get(name.value):
+                case Term(Op.SUM, (Term(Op.MUL, (Term(Op.ROW) as general, *factors)),)):
+                    return shapes.multiplied(factors), dict(zip(general.value, row.value))
+    return None
+
+
+def _link(prover: Prover, sides: tuple[Term, ...], step: ProofStep) -> dict[str, object]:
+    ratio = prover.meaning.value(minus(*sides)).ratio(step.fact.matrix) or 1
+    return {"to": sides[1], "by": [{"step": step, "times": prover.meaning.number(ratio)}]}
+
+
+def _deletes(prover: Prover, *terms: Term) -> bool:
+    return any(node.op == Op.WITHOUT for node in reachable(terms, prover.meaning.let))
+
+
+def _agree(space: Workspace, term: Term, form: Term) -> bool:
+    for instance in space.numerics.instances:
+        with suppress(UndefinedError):
+            if instance.value(term) != instance.value(form):
+                return False
+    return True
+
+
+def _closed_forms(space: Workspace) -> Iterator[Term]:
+    """The diagnostics of textbooks, in the leverage h, the residual and the deleted residual d."""
+    written = Terms(space.meaning).polynomial
+
+    def times(*factors: Term) -> Term:
+        return shapes.multiplied(list(factors))
+
+    for update in rank_one_updates(space):
+        complement, h = written(update.scalar), written(space.meaning.number(1) - update.scalar)
+        yield shapes.quotient(h, complement)
+        for _, y, u, _, _, e in _deletions(space, update):
+            residual = written(u.T * e)
+            d = shapes.quotient(residual, complement)
+            yield from (d, times(h, d), times(h, shapes.power(d, 2)), minus(written(u.T * y), d))
+            yield shapes.power(times(h, d), 2)
+            yield minus(
+                written(named(space, e.T * e)), shapes.quotient(shapes.power(residual, 2), complement)
+            )

@@ -1,0 +1,1 @@
+"""The search for roots, logarithms, derivatives and optima."""

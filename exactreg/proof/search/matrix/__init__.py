@@ -1,0 +1,1 @@
+"""The search through matrix algebra: completion, sums of squares, inverses and ranks."""

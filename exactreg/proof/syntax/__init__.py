@@ -1,0 +1,1 @@
+"""Terms, statements and their canonical text. The kernel reads nothing else."""
