@@ -16,9 +16,9 @@ from exactreg.proof.evidence.values import Instance, UndefinedError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.sections import ClaimEntry
-from exactreg.proof.search.prover import algebra_certificate
+from exactreg.proof.search.prover import algebra_certificate, is_equation_in_sums
 from exactreg.proof.syntax.spelling import spell
-from exactreg.proof.syntax.terms import Index, Op, Predicate, Statement
+from exactreg.proof.syntax.terms import Index, Statement
 from exactreg.proof.verdict import Verdict
 from exactreg.proof.verification import checked_verdict, decide, extends, lemmas_for, proved_verdict
 
@@ -97,16 +97,14 @@ def _agreeing(entry: ClaimEntry, instances: Sequence[Instance], budget: Budget) 
 
 def _by_algebra(claim: Claim, shared: _Shared, instances: list[Instance], budget: Budget) -> Verdict | None:
     """Most equations in sums only need multiplying out. Then only the checker works them, with no search."""
-    goal, *others = claim.goals
-    operators = {node.op for node in claim.reachable(goal.sides)}
-    if others or goal.predicate != Predicate.EQUAL or Op.SUM not in operators or Op.INV in operators:
+    if not is_equation_in_sums(claim):
         return None
     share = Budget(budget.remaining / 2)
     with suppress(ExactregError):
         if (needs := frozenset(claim.requirements)) not in shared.certificates:
             shared.certificates[needs] = algebra_certificate(claim, instances, share)
         if earlier := shared.certificates[needs]:
-            *signs, last = earlier["steps"]
+            (goal,), (*signs, last) = claim.goals, earlier["steps"]
             steps = [*signs, {**last, "statement": spell(goal)}]
             return checked_verdict(claim, {**earlier, "claim": spell(goal), "steps": steps}, instances, share)
     return None

@@ -15,8 +15,8 @@ from exactreg.proof.language.faults import fault_of
 from exactreg.proof.language.guessing.guesses import Reading, readings
 from exactreg.proof.language.model import Model
 from exactreg.proof.language.parser import Parser
-from exactreg.proof.search.prover import algebra_certificate
-from exactreg.proof.syntax.terms import Op, Predicate, Statement, Term
+from exactreg.proof.search.prover import algebra_certificate, is_equation_in_sums
+from exactreg.proof.syntax.terms import Op, Statement, Term
 from exactreg.proof.verdict import Verdict
 from exactreg.proof.verification import checked_verdict, decide
 from exactreg.proofreading.models import names_in
@@ -203,9 +203,7 @@ def _concluded(claim: Claim, evidence: Evidence, budget: Budget, prove: bool) ->
 
 def _by_algebra(claim: Claim, evidence: Evidence, budget: Budget) -> Verdict | None:
     """Most equations in sums only need multiplying out, which the checker does with no search."""
-    goal, *others = claim.goals
-    operators = {node.op for node in claim.reachable(goal.sides)}
-    if others or goal.predicate != Predicate.EQUAL or Op.SUM not in operators or Op.INV in operators:
+    if not is_equation_in_sums(claim):
         return None
     if evidence.counterexample or evidence.confinement or not evidence.instances:
         return None

@@ -127,6 +127,14 @@ def prove(
     )
 
 
+def is_equation_in_sums(claim: Claim) -> bool:
+    """Whether `algebra_certificate` is likely to serve. An inverse usually needs the matrix search."""
+    goal, *others = claim.goals
+    operators = {node.op for node in claim.reachable(goal.sides)}
+    is_equation = not others and goal.predicate == Predicate.EQUAL
+    return is_equation and Op.SUM in operators and Op.INV not in operators
+
+
 def algebra_certificate(claim: Claim, instances: Sequence[Instance], budget: Budget) -> dict[str, Any] | None:
     """A guess, for the checker to judge: that an equation only needs multiplying out, in the last step."""
     with suppress(_OverQuotaError, RecursionError):
