@@ -16,6 +16,7 @@ from exactreg.arithmetic import dependencies
 from exactreg.arithmetic.dependencies import NEAR_UNEXPLAINED, UNEXPLAINED, Dependency, Provenance, Search
 from exactreg.arithmetic.matrix import Matrix, Rational, ScaledMatrix, matrix, partial_out
 from exactreg.arithmetic.sources import DOUBLE
+from exactreg.numbers import to_float
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import Exact
 
@@ -187,10 +188,22 @@ class Screen:
         """Whether a squared residual of at least this size is more than the data's errors could leave."""
         if not least > 0:
             return False
+        if measure == "last_digit" and not self._may_be_a_sum(j, kept, slopes):
+            measure = "last_decimal"  # Whole numbers count as rounded only in a plain sum.
         sources = [self.data.sources[k] for k in (*kept, j)]
         errors = dependencies.relative_errors(frozenset().union(*sources), measure)
         bounds = [sum(errors[source] for source in each) for each in sources]
         return bool(least > (np.append(abs(slopes), 1) @ bounds) ** 2)
+
+    def _may_be_a_sum(self, j: int, kept: Sequence[int], slopes: np.ndarray) -> bool:
+        """Whether some coefficient of the data, in the data's own units, may be near 1 or -1."""
+        with np.errstate(all="ignore"):
+            sizes = abs(slopes) * self._lengths[j] / self._lengths[list(kept)]
+        return any(not (size <= 0.5 or size >= 2) for k, size in zip(kept, sizes) if self.data.sources[k])
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        return np.sqrt([to_float(square) for square in self.gram.diagonal()])
 
 
 def _cosines(gram: Matrix) -> np.ndarray:
