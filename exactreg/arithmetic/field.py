@@ -16,7 +16,7 @@ import sympy
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 from sympy.core.evalf import PrecisionExhausted
 
-from exactreg.arithmetic.polynomials import expression_of, factorised, rational
+from exactreg.arithmetic.polynomials import expression_of, factorised, product_of, rational
 from exactreg.arithmetic.quotients import Quotient
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.numbers.rational import to_fmpq
@@ -37,6 +37,8 @@ def too_large(cause: str) -> ExactregError:
 
 
 def product(left: fmpq_mpoly, right: fmpq_mpoly) -> fmpq_mpoly:
+    if right.is_one():  # As most denominators are.
+        return left
     if len(left) * len(right) > MAX_PRODUCT:
         raise too_large(f"a product of polynomials would pass the limit of {MAX_PRODUCT:,} pairs of terms")
     _check_degree(left.total_degree() + right.total_degree())
@@ -207,11 +209,14 @@ class Function(Quotient):
 
     def as_expr(self) -> sympy.Expr:
         """In sympy, factored."""
-        if self == 0:
+        if self.field.vanishes(self.top):
             return sympy.S.Zero
         (above, tops), (below, bottoms) = self.field.factors(self.top), self.field.factors(self.bottom)
-        rest = sympy.Mul(*(f**k for f, k in tops), *(f**-k for f, k in bottoms))
-        if not self.field.is_free and len(self.top) + len(self.bottom) <= _SIMPLIFIED_TERMS:
+        powers = [*(f if k == 1 else f**k for f, k in tops), *(f**-k for f, k in bottoms)]
+        if self.field.is_free:
+            return product_of(above / below, powers)
+        rest = sympy.Mul(*powers)
+        if len(self.top) + len(self.bottom) <= _SIMPLIFIED_TERMS:
             return sympy.factor(above / below * rest)
         # Multiplying would spread the constant over a lone sum.
         is_kept_apart = rest.is_Add and abs(above / below) != 1
