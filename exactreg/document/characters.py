@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Persian and the Indic scripts spell words with these.
 _JOINERS = "\u200c\u200d"
@@ -37,8 +38,14 @@ def columns(text: str) -> int:
     """How many columns of a terminal the text fills."""
     if text.isascii():
         return len(text)
-    spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in spacing)
+    return sum(map(_columns_of, text))
+
+
+@lru_cache(maxsize=1024)
+def _columns_of(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 1 + (unicodedata.east_asian_width(character) in "WF")
 
 
 def has_right_to_left(text: str) -> bool:

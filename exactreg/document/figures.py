@@ -49,8 +49,9 @@ UNDECIDED = Figure("undecided")
 
 def figure_of(number: Number | Value, style: Style) -> Figure:
     """How a Number or a bare value is printed."""
-    number = number if isinstance(number, Number) else Number(number)
-    value, digits, places = number.value, number.digits, number.places
+    value, digits, places = (
+        (number.value, number.digits, number.places) if isinstance(number, Number) else (number, None, None)
+    )
     if value is None:
         return UNDEFINED
     exact = known_rational(value)

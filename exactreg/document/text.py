@@ -9,6 +9,7 @@ from exactreg.document.boxes import ATOM, POWER, PRODUCT, Box, column_widths
 from exactreg.document.characters import columns, printable
 from exactreg.document.displays import Display
 from exactreg.document.expressions import Symbol
+from exactreg.document.figures import Figure
 from exactreg.document.notation import Notation
 from exactreg.document.writer import Grid, Writer
 
@@ -141,12 +142,22 @@ class TextWriter(Writer):
     column_gap = 2
 
     def text(self, text: str) -> Box:
-        return self.notation.name(text)
+        return plain(printable(text))
 
     emphasis = code = text
 
     def math(self, box: Box) -> Box:
         return box
+
+    def numeral(self, figure: Figure, room: float) -> Box:
+        # One that fits has nowhere to break, so it needs no typesetting.
+        box = plain("≈" * figure.rounded + figure.plain())
+        return box if box.width <= room else super().numeral(figure, room)
+
+    def halves(self, figure: Figure) -> tuple[Box, Box]:
+        text = "≈" * figure.rounded + figure.plain()
+        split = figure.rounded + figure.negative + len(figure.body.partition(".")[0])
+        return Box(text[:split], split), Box(text[split:], len(text) - split)
 
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
         return Box(head.markup + tail.markup.ljust(int(tail_width)), head.width + tail_width)

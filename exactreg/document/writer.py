@@ -164,13 +164,13 @@ class Writer(ABC):
             for piece in re.findall(r"\S+\s*|\s+", span) if isinstance(span, str) else [span]:
                 word.append(self._span(piece, room))
                 if isinstance(piece, str) and piece[-1].isspace():
-                    yield self.notation.join(word)
+                    yield word[0] if len(word) == 1 else self.notation.join(word)
                     word = []
         yield self.notation.join(word)
 
     def _span(self, span: Span | Figure, room: float) -> Box:
         draw: Callable[[str], Box] = self.text
-        if isinstance(span, Name | Emphasis | Code):
+        if isinstance(span, (Name, Emphasis, Code)):
             draw = {Name: self.text, Emphasis: self.emphasis, Code: self.code}[type(span)]
             span = span.text
         if isinstance(span, str):

@@ -64,10 +64,10 @@ class Lazy:
     ) -> FlintNumber | FlintMatrix:
         assert self.op is not None
         return self.op(
-            *(
+            *[
                 cached(a) if isinstance(a, Lazy) else convert(a) if type(a) is Fraction else a
                 for a in self.args
-            )
+            ]
         )
 
     def _inputs_first(self, pending: Callable[["Lazy"], bool]) -> Iterator["Lazy"]:

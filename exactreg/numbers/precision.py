@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 import flint
 
@@ -15,16 +14,28 @@ _SPARE_BITS = 6_000
 _lock = threading.RLock()
 
 
-@contextmanager
-def working(bits: int) -> Iterator[None]:
+class working:
     """Run ball arithmetic at this precision. FLINT shares it between threads, hence the lock."""
-    with _lock:
-        before = flint.ctx.prec
-        flint.ctx.prec = bits
+
+    # A class, since every printed number passes through here and a generator is slower.
+    __slots__ = ("_before", "_bits")
+
+    def __init__(self, bits: int) -> None:
+        self._bits = bits
+
+    def __enter__(self) -> None:
+        _lock.acquire()
         try:
-            yield
+            self._before, flint.ctx.prec = flint.ctx.prec, self._bits
+        except BaseException:
+            _lock.release()
+            raise
+
+    def __exit__(self, *error: object) -> None:
+        try:
+            flint.ctx.prec = self._before
         finally:
-            flint.ctx.prec = before
+            _lock.release()
 
 
 def ladder(wanted: int) -> Iterator[int]:

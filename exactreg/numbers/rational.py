@@ -11,6 +11,7 @@ from exactreg.errors import ExactregError
 
 # Of a Decimal or an mpf, in powers of ten. The p-values of long files have exponents in the millions.
 MAX_STORED_EXPONENT = 100_000_000
+_SHORT_DECIMAL = 100  # In digits.
 
 
 @numbers.Rational.register
@@ -59,7 +60,7 @@ def stored_value(value: object) -> Fraction | None:
         return None if exponent and not mantissa else (-1) ** sign * int(mantissa) * Fraction(2) ** exponent
     if isinstance(value, Decimal) and value:
         _check_exponent(value.adjusted())
-        if value.is_finite():
+        if value.is_finite() and len(str(value)) + abs(value.adjusted()) > _SHORT_DECIMAL:
             # Decimal's own conversion takes quadratic time.
             sign, digits, exponent = value.as_tuple()
             return to_fraction(fmpz(str(Decimal((sign, digits, 0)))) * fmpq(10) ** int(exponent))

@@ -40,10 +40,15 @@ def trimmed(value: Decimal) -> Decimal:
     return value.normalize(_context(decimal.MAX_PREC))
 
 
+@lru_cache(maxsize=64)
+def _unit(exponent: int) -> Decimal:
+    return shifted(1, exponent)
+
+
 def _padded(value: Decimal, digits: int) -> Decimal:
     if not value:
         return Decimal(0)
-    return value.quantize(shifted(1, value.adjusted() - digits + 1), context=_context(digits))
+    return _context(digits).quantize(value, _unit(value.adjusted() - digits + 1))
 
 
 def rational_to_decimal(value: Fraction, digits: int) -> Decimal:
@@ -66,7 +71,8 @@ def ball_to_decimal(ball: arb, digits: int) -> Decimal | None:
     middle, radius, exponent = map(int, ball.mid_rad_10exp(max(digits, ctx.prec // 3) + 5))
     if abs(exponent) > decimal.MAX_EMAX // 2:
         return None
-    low, high = (_context(digits).plus(shifted(middle + step, exponent)) for step in (-radius, radius))
+    nearest = _context(digits).plus
+    low, high = nearest(shifted(middle - radius, exponent)), nearest(shifted(middle + radius, exponent))
     return _padded(low, digits) if low == high else None
 
 
