@@ -19,7 +19,8 @@ LIMB_BITS = 21
 MAX_LIMBS = 40  # Past this FLINT's multiplication of long integers is the quicker.
 _RADIX = 2.0**LIMB_BITS
 _EXACT_BITS = 53
-_BUFFER_ENTRIES = 1 << 19
+_BUFFER_ENTRIES = 1 << 21
+_CUT_ROWS = 1 << 14  # Enough to repay each call of numpy, while one column's limbs stay in cache.
 _BLOCKS_PER_WORD = 1 << (63 - _EXACT_BITS)
 _SAFE_EXPONENT = 900
 
@@ -157,7 +158,7 @@ def _sums_of_limbs(sides: list[list[Limbs]]) -> np.ndarray:
     heights = [sum(limbs.count for limbs in side) for side in sides]
     bits = max(limbs.bits for side in sides for limbs in side)
     block = 1 << (_EXACT_BITS - 2 * bits)
-    width = max(2048, 1 << (_BUFFER_ENTRIES // sum(heights)).bit_length() - 1)
+    width = min(_CUT_ROWS, max(2048, 1 << (_BUFFER_ENTRIES // sum(heights)).bit_length() - 1))
     # Lines a power of two apart would compete for the same places in the cache.
     buffers = [np.empty((height, min(width, length) + 8)) for height in heights]
     running, pending = np.zeros((heights[0], heights[-1]), np.int64), 0
