@@ -38,6 +38,7 @@ class Table:
     place: Callable[[int], str] = row_number
     index: RowIndex | None = None
     row_names: Collection[str] = ()
+    borrowed: Sequence[tuple[str, object]] | None = None  # Columns that their owner may still edit.
 
     def __post_init__(self) -> None:
         variables.require_reading(self.floats)

@@ -9,7 +9,7 @@ import numpy as np
 from exactreg.arithmetic.columns import Scaled
 from exactreg.data import Categorical, Table, as_table
 from exactreg.data.arguments.tables import table_of
-from exactreg.data.memory.containers import is_pandas, named_columns
+from exactreg.data.memory.containers import is_pandas
 from exactreg.data.memory.indexes import on_complete_rows
 from exactreg.data.table import RowIndex
 from exactreg.data.variables import distinct
@@ -24,7 +24,7 @@ class Snapshot:
 
     def __init__(self, data: object, table: Table, inputs: Mapping[str, Input]) -> None:
         self.inputs, self._skipped = inputs, set()
-        columns = named_columns(data)
+        columns = None if isinstance(data, Table) else table.borrowed
         if columns is None:
             self._table = table  # It holds its own text or lists.
             return

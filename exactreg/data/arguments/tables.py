@@ -25,9 +25,10 @@ def as_table(data: object, *, floats: str = "auto") -> Table:
         data = read_table(data)
     if isinstance(data, Table):
         return data if floats in ("auto", data.floats) else data.with_floats(floats)
+    columns = borrowed = named_columns(data)
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
         data = columns_of_rows(data)
-    columns = named_columns(data)
+        columns = named_columns(data)
     if columns is None:
         raise ExactregError(
             "The data must be a path, a dict of columns, a pandas or polars DataFrame, a structured array "
@@ -38,7 +39,9 @@ def as_table(data: object, *, floats: str = "auto") -> Table:
     # The commonest length, so that the odd column is the one refused, and only if it is used.
     lengths = Counter(len(values) for _, values in columns if is_sequence(values))
     nrows = max(lengths, key=lengths.__getitem__, default=0)
-    return table_of(columns, nrows, index_of(data), floats)
+    table = table_of(columns, nrows, index_of(data), floats)
+    table.borrowed = borrowed
+    return table
 
 
 def columns_of_rows(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:
