@@ -44,6 +44,8 @@ def size_hypotheses(claim: Claim) -> list[Statement]:
 
 def forced_sizes(claim: Claim, provisos: Sequence[Term]) -> list[Forced]:
     """Where the provisos fix or cap a size, as an invertible x*x' forces n = 1."""
+    if not provisos:
+        return []
     known = list(_bounds(claim))
     ranks = Ranks(claim)
     limits = {

@@ -59,13 +59,14 @@ class Entries(Quotients):
     def at(self, term: Term, r: Place = (), c: Place = ()) -> Form:
         """The entry in row r and column c. Neither is an index of the claim, so no sum captures it."""
         key = term, r, c, self._special
-        if key not in self._values:
+        if (form := self._values.get(key)) is None:
             self.budget.check()
-            if term in self._special and term in self.replace:
-                self._values[key] = self._with(self._special - {term}, self.replace[term], r, c)
+            if self.replace and term in self._special and term in self.replace:
+                form = self._with(self._special - {term}, self.replace[term], r, c)
             else:
-                self._values[key] = self._work_out(term, r, c)
-        return self._values[key]
+                form = self._work_out(term, r, c)
+            self._values[key] = form
+        return form
 
     def _with(self, special: frozenset[Term], term: Term, r: Place = (), c: Place = ()) -> Form:
         outer, self._special = self._special, special

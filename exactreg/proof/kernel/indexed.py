@@ -6,7 +6,7 @@ variables are numbered by their places in the sum. So equal normal forms are equ
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import combinations, count
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
@@ -33,6 +33,7 @@ Form: TypeAlias = dict[Monomial, Rational]
 Place: TypeAlias = tuple[int, ...]
 
 DELTA = 0
+_HEAD, _POWER = itemgetter(0), itemgetter(1)
 _COMPOSITE = ("sum", "reciprocal", "sqrt", "log", "exp")
 
 
@@ -93,10 +94,14 @@ class Indexed:
             self.budget.check()
             if len(result) * len(part) > MOST_PRODUCTS:
                 raise ExhaustedError(f"Multiplying out gives over {MOST_PRODUCTS:,} terms.")
-            pairs = ((self.simplified(u + v), a * b) for u, a in result.items() for v, b in part.items())
-            terms = ((monomial, c * d) for form, c in pairs for monomial, d in form.items())
-            result = part if result == {(): 1} else collected(terms, self.budget)
+            result = part if result == {(): 1} else collected(self._products(result, part), self.budget)
         return result
+
+    def _products(self, left: Form, right: Form) -> Iterator[tuple[Monomial, Rational]]:
+        for u, a in left.items():
+            for v, b in right.items():
+                for monomial, c in self.simplified(u + v).items():
+                    yield monomial, a * (b * c)  # The last two are most often ints, which multiply quickly.
 
     def summed(self, form: Form, place: Iterable[int]) -> Form:
         bound = frozenset(v for v in place if v >= 0)
@@ -131,15 +136,15 @@ class Indexed:
         merged: dict[Factor, int] = {}
         for factor, power in powers:
             merged[factor] = merged.get(factor, 0) + power
-        monomial = tuple(sorted(filter(itemgetter(1), merged.items())))
+        monomial = tuple(sorted(filter(_POWER, merged.items())))
         if sum(map(abs, merged.values())) > LONGEST_MONOMIAL:
             raise ExhaustedError(f"A product grew past {LONGEST_MONOMIAL:,} factors.")
-        if not bound and self._ruled.isdisjoint(map(itemgetter(0), merged)):
+        if not bound and self._ruled.isdisjoint(map(_HEAD, merged)):
             return {monomial: 1}
-        if (monomial, bound) not in self._simplified:
+        if (form := self._simplified.get((monomial, bound))) is None:
             self.budget.check()
-            self._simplified[monomial, bound] = self._simplify(monomial, bound)
-        return self._simplified[monomial, bound]
+            form = self._simplified[monomial, bound] = self._simplify(monomial, bound)
+        return form
 
     def _simplify(self, monomial: Monomial, bound: frozenset[int]) -> Form:
         """Inner sums are merged with this one, powers of zeros and ones dropped, and deltas applied."""
@@ -179,6 +184,8 @@ class Indexed:
 
     def _grouped(self, monomial: Monomial, bound: frozenset[int]) -> Form | None:
         """An indicator Z[row, group] puts each row in just one group. Its column sums are the counts."""
+        if len(self._ruled) == 1:  # With the delta alone, there is no indicator and no count.
+            return None
         marks = [factor for factor, _ in monomial if self.kind(factor) == "indicator"]
         for first, second in combinations(marks, 2):
             if first[0] == second[0] and first[1][0] == second[1][0]:

@@ -80,11 +80,17 @@ class Meaning(Algebra):
         self.claim = claim
         self.let = claim.let
         self._values: dict[Term, Polynomial] = {}
-        self.terms = list(claim.reachable(claim.stated))
+        self._facts: dict[Statement, list[Fact]] = {}
+        self.terms = list(claim.nodes)
         self.hypotheses = claim.conditions
 
     def facts(self, statement: Statement) -> list[Fact]:
         """Facts that together are equivalent to the statement."""
+        if (facts := self._facts.get(statement)) is None:
+            facts = self._facts[statement] = self._stated_facts(statement)
+        return list(facts)
+
+    def _stated_facts(self, statement: Statement) -> list[Fact]:
         a, *right = map(self.value, statement.sides)
         if statement.predicate in RELATIONS:
             a -= right[0]
@@ -115,9 +121,9 @@ class Meaning(Algebra):
                 return [Fact(FactKind(statement.predicate), a, tuple(right))]
 
     def value(self, term: Term) -> Polynomial:
-        if term not in self._values:
-            self._values[term] = self._work_out(term)
-        return self._values[term]
+        if (value := self._values.get(term)) is None:
+            value = self._values[term] = self._work_out(term)
+        return value
 
     def _work_out(self, term: Term) -> Polynomial:
         parts = [self.value(operand) for operand in term.operands]

@@ -104,10 +104,12 @@ class Algebra:
         return self.sum(SCALAR, [self.number(size.constant), *multiples])
 
     def sum(self, shape: Shape, parts: Iterable[Polynomial]) -> Polynomial:
-        parts = list(parts)
-        if any(part.shape != shape for part in parts):
-            raise ExactregError("Matrices of different shapes are added.")
-        return self.collect(shape, (item for part in parts for item in part.terms.items()))
+        terms: list[tuple[Monomial, Rational]] = []
+        for part in parts:
+            if part.shape != shape:
+                raise ExactregError("Matrices of different shapes are added.")
+            terms += part.terms.items()
+        return self.collect(shape, terms)
 
     def collect(self, shape: Shape, terms: Iterable[tuple[Monomial, Rational]]) -> Polynomial:
         return Polynomial(self, shape, collected(terms, self.budget))
@@ -122,8 +124,9 @@ class Algebra:
         if word.count(CUT) > 1:
             first, *inner, last = word.split(CUT)
             word = first + CUT + last
-            scalars += tuple(min(part, self.reversed(part)) for part in inner if part)
-        return word, tuple(sorted(scalars))
+            for part in filter(None, inner):
+                scalars += (min(part, self.reversed(part)),)
+        return word, tuple(sorted(scalars)) if len(scalars) > 1 else scalars
 
     def traced(self, monomial: Monomial, size: Size) -> Iterable[tuple[Monomial, Rational]]:
         word, scalars = monomial
@@ -227,13 +230,15 @@ def collected(terms: Iterable[tuple[_T, Rational]], budget: Budget) -> dict[_T, 
     """Like terms added up, less those that cancel."""
     sums: dict[_T, Rational] = {}
     for count, (monomial, coefficient) in enumerate(terms, 1):
-        sums[monomial] = value = sums.get(monomial, 0) + coefficient
+        earlier = sums.get(monomial)
+        sums[monomial] = value = coefficient if earlier is None else earlier + coefficient
         # Python cannot be interrupted inside one operation on huge fractions.
-        if value.numerator.bit_length() > MOST_BITS or value.denominator.bit_length() > MOST_BITS:
+        above, below = value.as_integer_ratio()
+        if above.bit_length() > MOST_BITS or below.bit_length() > MOST_BITS:
             raise ExhaustedError(f"A coefficient grew past {MOST_BITS:,} bits.")
         if not count % 256:
             budget.check()
-    return {monomial: value for monomial, value in sums.items() if value}
+    return sums if all(sums.values()) else {monomial: value for monomial, value in sums.items() if value}
 
 
 def quotient(numerator: Rational, denominator: Rational) -> Rational:

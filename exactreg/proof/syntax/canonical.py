@@ -48,11 +48,15 @@ def read_size(text: str, theory: Theory) -> Size:
     return shapes.checked_size(Reader(text, theory).whole(Reader.size))
 
 
-def depth_of(term: Term, named: Mapping[str, int], level: int = 1) -> int:
+def depth_of(term: Term, named: Mapping[str, int]) -> int:
     """The level of the deepest leaf, which must be within the limit. `named` has those of abbreviations."""
-    level += named.get(term.value, 0) if term.op == Op.NAME else 0
-    require(level <= CERTIFIED.depth, _TOO_DEEP)
-    return max([depth_of(each, named, level + 1) for each in term.operands], default=level)
+    deepest, level, row = 1, 1, [term]
+    while row:
+        names = (named.get(each.value, 0) for each in row if each.op == Op.NAME) if named else ()
+        deepest = max(deepest, level + max(names, default=0))
+        require(deepest <= CERTIFIED.depth, _TOO_DEEP)
+        level, row = level + 1, [operand for each in row for operand in each.operands]
+    return deepest
 
 
 class Reader:
@@ -114,9 +118,10 @@ class Reader:
         while self.tokens[-1] == "-" or self.take("+"):
             parts.append(self.signed())
         self.depth -= 1
-        shape = shapes.common_shape(parts)
-        summands = tuple(shapes.summand(part, shape) for part in parts)
-        term = Term(Op.ADD, summands, shape) if parts[1:] else parts[0]
+        term = parts[0]
+        if len(parts) > 1:
+            shape = shapes.common_shape(parts)
+            term = Term(Op.ADD, tuple(shapes.summand(part, shape) for part in parts), shape)
         if not self.depth:
             depth_of(term, {})
         return term
@@ -128,11 +133,13 @@ class Reader:
                 factors.append(self.factor())
             else:
                 factors = [shapes.quotient(shapes.multiplied(factors), self.factor())]
-        product = shapes.multiplied(factors)
+        product = shapes.multiplied(factors) if len(factors) > 1 else factors[0]
         return Term(Op.NEG, (product,), product.shape) if negative else product
 
     def factor(self) -> Term:
         term = self.atom()
+        if self.tokens[-1] not in ("'", "^"):
+            return term
         while self.take("'"):
             term = shapes.unary(Op.TRANSPOSE, term)
         if self.take("^"):

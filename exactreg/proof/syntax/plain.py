@@ -1,7 +1,11 @@
 """A theory as the JSON data of a certificate."""
 
+from functools import lru_cache
+
 from exactreg.proof.syntax.spelling import spell, spell_size
 from exactreg.proof.syntax.theory import Symbol, Theory
+
+_definition = lru_cache(256)(spell)  # The steps of a derivation have the same abbreviations.
 
 
 def theory_data(theory: Theory) -> dict[str, object]:
@@ -11,7 +15,7 @@ def theory_data(theory: Theory) -> dict[str, object]:
         "dims": list(theory.dims),
         **({"axes": axes} if axes else {}),
         "symbols": {name: _symbol_data(symbol) for name, symbol in theory.symbols.items()},
-        "let": {name: spell(term) for name, term in theory.let.items()},
+        "let": {name: _definition(term) for name, term in theory.let.items()},
         "given": list(map(spell, theory.given)),
     }
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from itertools import count
+from itertools import count, repeat
 from typing import Any, NamedTuple, TypeAlias, assert_never
 
 
@@ -32,10 +31,11 @@ def dimension(name: str) -> Size:
 
 def total(sizes: Iterable[Size]) -> Size:
     constant = 0
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     for size in sizes:
         constant += size.constant
-        counts.update(dict(size.multiples))
+        for name, multiple in size.multiples:
+            counts[name] = counts.get(name, 0) + multiple
     return Size(constant, tuple(sorted(item for item in counts.items() if item[1])))
 
 
@@ -203,7 +203,10 @@ def reachable(terms: Iterable[Term], let: Mapping[str, Term]) -> Iterator[Term]:
     def visit(parts: Iterable[Term]) -> None:
         for term in parts:
             if term not in seen:
-                visit(parts_of(term, let))
+                if term.operands:
+                    visit(term.operands)
+                elif term.value in let:
+                    visit(parts_of(term, let))
                 seen[term] = None
 
     visit(terms)
@@ -222,9 +225,10 @@ def free_indices(term: Term, let: Mapping[str, Term]) -> frozenset[Index]:
 
 def is_general(term: Term, bound: tuple[Index, ...] = ()) -> bool:
     """Whether the term has a free index that is not fixed. No abbreviation has one."""
-    if term.op in (Op.ROW, Op.WITHOUT):
-        return any(not index.fixed and index not in bound for index in term.value)
-    return any(is_general(each, bound + term.value if term.op == Op.SUM else bound) for each in term.operands)
+    op, operands, _, value = term
+    if not operands:
+        return op in INDEXED and any(not index.fixed and index not in bound for index in value)
+    return any(map(is_general, operands, repeat(bound + value if op in INDEXED else bound)))
 
 
 def reindexed(term: Term, indices: Mapping[Index, Index]) -> Term:

@@ -46,7 +46,7 @@ class Theory:
         """Different random symbols are uncorrelated."""
         return [symbol for symbol in self.symbols.values() if symbol.mean]
 
-    @property
+    @cached_property
     def hypotheses(self) -> tuple[Statement, ...]:
         """The properties of the symbols, then the givens."""
         assumed = (
@@ -70,10 +70,15 @@ class Theory:
         return [side for statement in (*self.goals, *self.given) for side in statement.sides] + self.moments
 
     @cached_property
+    def nodes(self) -> tuple[Term, ...]:
+        """Every distinct node of what is stated, operands first."""
+        return tuple(self.reachable(self.stated))
+
+    @cached_property
     def sizes(self) -> frozenset[Size]:
         """The sizes in the goals, givens and symbols. The claim is about cases where all are positive."""
-        roots = [*self.stated, *(self.leaves[name] for name in self.symbols)]
-        return frozenset(size for node in self.reachable(roots) for size in terms.sizes_of(node))
+        nodes = [*self.nodes, *(self.leaves[name] for name in self.symbols)]
+        return frozenset(size for node in nodes for size in terms.sizes_of(node))
 
     def reachable(self, roots: Iterable[Term]) -> Iterator[Term]:
         """Every distinct node of the terms, operands first, opening each abbreviation once."""
@@ -88,7 +93,7 @@ class Theory:
 
         An optimiser's variables range over all that their declarations allow, so no proviso restricts them.
         """
-        nodes, needs = list(self.reachable(self.stated)), []
+        nodes, needs = self.nodes, []
         differentiated = set(self.reachable(node for node in nodes if node.op == Op.DIFF))
         for node in nodes:
             if node.op in (Op.INV, Op.DIV):
@@ -153,7 +158,7 @@ class Theory:
         compound = {given.predicate for given in self.given if given.predicate in terms.COMPOUND}
         require(compound <= {Predicate.NORMAL}, "Of distributions and optima, only normality can be given.")
         has_law = any(goal.predicate in LAWS for goal in self.goals)
-        if has_law or any(node.op in MOMENTS for node in self.reachable(self.stated)):
+        if has_law or any(node.op in MOMENTS for node in self.nodes):
             values = (side for predicate, sides in self.hypotheses if predicate not in LAWS for side in sides)
             require(
                 not self.is_random(*values),
