@@ -11,7 +11,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsDoubleDouble, AsRationals, Form, T
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.sources import Digits, Source, sampled_digits
+from exactreg.caching import cached_property
 from exactreg.numbers import elementary, real
 from exactreg.numbers.rational import known_rational, to_fraction
 from exactreg.numbers.real import Exact, Real

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -18,6 +17,7 @@ from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.sources import DOUBLE, Source
+from exactreg.caching import cached_property
 from exactreg.errors import UndecidedError
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import midpoint, to_ball

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution, Vector, as_column, as_matrix
+from exactreg.caching import cached_property
 from exactreg.numbers.real import Exact, Real, require_exact
 
 # The cube of the number of terms, times the bits of a sum: an exact inverse of this size takes 10-30 ms.

@@ -9,7 +9,7 @@ import random
 from collections import deque
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import reduce
 from typing import TypeVar
 
 import sympy
@@ -18,6 +18,7 @@ from sympy.core.evalf import PrecisionExhausted
 
 from exactreg.arithmetic.polynomials import expression_of, factorised, product_of, rational
 from exactreg.arithmetic.quotients import Quotient
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.numbers.rational import to_fmpq
 

@@ -8,7 +8,7 @@ import copyreg
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from flint import arb, arb_mat
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution, Vector
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.numbers.precision import ladder, working
 from exactreg.numbers.rational import known_rational, midpoint, stored_value

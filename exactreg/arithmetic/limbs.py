@@ -5,7 +5,6 @@ partial sum is a whole number below 2**53, and the blocks are added up as intege
 """
 
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 from flint import fmpz_mat
@@ -13,6 +12,7 @@ from flint import fmpz_mat
 from exactreg.arithmetic.columns import Power, Scaled, chunks
 from exactreg.arithmetic.integers import binary_range, widened
 from exactreg.arithmetic.shifted import Shifted
+from exactreg.caching import cached_property
 from exactreg.numbers.elementary import whole_power
 
 LIMB_BITS = 21

@@ -3,7 +3,6 @@
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -11,6 +10,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz_mat
 
 from exactreg.arithmetic.double_double import SAFE_EXPONENT, DoubleDouble, corrected_inverse
 from exactreg.arithmetic.integers import magnitude_bits, over_one_denominator
+from exactreg.caching import cached_property
 from exactreg.numbers.lazy import FlintMatrix, FlintNumber, Lazy
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction

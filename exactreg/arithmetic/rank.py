@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 from flint import arb, arb_mat, fmpz_mat
@@ -16,6 +15,7 @@ from exactreg.arithmetic import dependencies
 from exactreg.arithmetic.dependencies import NEAR_UNEXPLAINED, UNEXPLAINED, Dependency, Provenance, Search
 from exactreg.arithmetic.matrix import Matrix, Rational, ScaledMatrix, matrix, partial_out
 from exactreg.arithmetic.sources import DOUBLE
+from exactreg.caching import cached_property
 from exactreg.numbers import to_float
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import Exact

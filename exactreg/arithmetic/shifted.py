@@ -1,11 +1,11 @@
 """Short decimals of widely different magnitudes."""
 
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Rows, Scaled
+from exactreg.caching import cached_property
 
 
 class Shifted(Scaled):

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+
+from exactreg.caching import cached_property
 
 DOUBLE, SINGLE, HALF = 2.0**-53, 2.0**-24, 2.0**-11
 MIN_DIGITS = 7  # Shorter numbers are taken as they stand.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Array, Number, Solution
 from exactreg.arithmetic.quotients import least_multiple
 from exactreg.arithmetic.rank import Rank
+from exactreg.caching import cached_property
 
 MAX_WORK = 20_000_000  # Pairs of terms multiplied in one elimination.
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.forms import AsDoubleDouble
 from exactreg.arithmetic.sources import Source
+from exactreg.caching import cached_property
 from exactreg.data import Numeric
 from exactreg.design.rows import Input, taken
 from exactreg.errors import ExactregError

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Scaled, Sources
 from exactreg.arithmetic.sources import Digits, Source
+from exactreg.caching import cached_property
 from exactreg.data import Categorical, Numeric
 from exactreg.data.variables import are_codes, number_labels, sorted_levels
 from exactreg.design.evaluation import Variable

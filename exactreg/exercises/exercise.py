@@ -3,9 +3,9 @@
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import cast, overload
 
+from exactreg.caching import cached_property
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.exercises.designs import Draws, made_up_columns

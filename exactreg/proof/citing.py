@@ -7,10 +7,11 @@ of one put for those of the other. A citation only shortens a printed proof: the
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.proof import catalogue
 from exactreg.proof.conclusions import moments_needed

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
 import sympy
 
+from exactreg.caching import cached_property
 from exactreg.document import Document, Printable
 from exactreg.errors import require_choice
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations_with_replacement
 
 import sympy
 
+from exactreg.caching import cached_property
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.symbolic.sums import normalised, written_out

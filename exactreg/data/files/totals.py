@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from exactreg.caching import cached_property
 from exactreg.data.files.grid import FieldGrid
 from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation, plain_spellings
 from exactreg.errors import ExactregError

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, as_matrix, diagonal, first_column, scalar
 from exactreg.arithmetic.rank import decide_rank
+from exactreg.caching import cached_property
 from exactreg.data import NumberLike
 from exactreg.document import Printable
 from exactreg.errors import ExactregError

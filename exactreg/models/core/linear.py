@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Protocol, TypeVar
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, Solution, Vector, diagonal
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.models.core import estimates
 from exactreg.models.core.projection import Projection

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.dependencies import Dependency, Provenance
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.rank import Rank, Screen, decide_rank
+from exactreg.caching import cached_property
 from exactreg.design import Design, Regressors, Term
 from exactreg.errors import UnavailableError
 from exactreg.models.core.weighting import Weighting, Weights

@@ -1,7 +1,6 @@
 """The regressors projected on the instruments, and whether that identifies the model."""
 
 import math
-from functools import cached_property
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column
@@ -10,6 +9,7 @@ from exactreg.arithmetic.dependencies import UNEXPLAINED, relative_errors
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import first_column
 from exactreg.arithmetic.rank import decide_rank
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.models.core.problem import Problem, rank_of, target
 from exactreg.numbers import to_float

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Unpack
 
 from exactreg.arithmetic import EXACT
@@ -10,6 +9,7 @@ from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, Vector, as_matrix, first_column
 from exactreg.arithmetic.rank import decide_rank
+from exactreg.caching import cached_property
 from exactreg.data import ColumnLike, Data
 from exactreg.design import Design, Regressors
 from exactreg.design.regressors import one_term_each

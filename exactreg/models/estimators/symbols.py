@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from exactreg.arithmetic.field import Field, Function, too_large
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Array, Number, Solution
 from exactreg.arithmetic.symbolic import Elimination, SymbolicArithmetic, SymbolicGram
+from exactreg.caching import cached_property
 from exactreg.design import Design
 from exactreg.design.building import array_regressors
 from exactreg.design.weights import require_some_weight

@@ -1,8 +1,8 @@
 """How each term of a claim depends on the symbols, worked out once for all its instances."""
 
-from functools import cached_property
 from typing import NamedTuple
 
+from exactreg.caching import cached_property
 from exactreg.proof.evidence.derivatives import Derivatives
 from exactreg.proof.syntax.terms import INDEXED, MOMENTS, Index, Op, Term, degree_of
 from exactreg.proof.syntax.theory import Theory

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from contextlib import closing
-from functools import cached_property
 
 from flint import arb_mat, fmpq_mat
 
+from exactreg.caching import cached_property
 from exactreg.numbers.precision import working
 from exactreg.proof.evidence import balls, laws, optima
 from exactreg.proof.evidence.balls import BITS, Value

@@ -6,8 +6,8 @@ import copy
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError, require_choice
 from exactreg.proof.language.abbreviations import Definer
 from exactreg.proof.language.declarations import assume, extended, listed, mapped, named_model

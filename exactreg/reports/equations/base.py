@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from exactreg import document as doc
 from exactreg.arithmetic.matrix import schur_complement
+from exactreg.caching import cached_property
 from exactreg.document import Block, Equation, Expression, Inline, Operand, Paragraph, Symbol, Value, equals
 from exactreg.models.core.linear import LinearModel
 from exactreg.numbers import Number, known_rational

@@ -1,8 +1,7 @@
 """The normal equations of today's textbooks, and Fisher's form of them."""
 
-from functools import cached_property
-
 from exactreg import document as doc
+from exactreg.caching import cached_property
 from exactreg.document import Block, Equation, Expression, Inline, Paragraph, Symbol, equals
 from exactreg.models.core.undefined import root
 from exactreg.models.estimators.iv import TwoStageFit

@@ -2,9 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from functools import cached_property
 
 from exactreg import document as doc
+from exactreg.caching import cached_property
 from exactreg.document import Block, Equation, Expression, Inline, Operand, Paragraph, Symbol, Value, equals
 from exactreg.errors import UndecidedError
 from exactreg.numbers import Number, is_zero

@@ -1,10 +1,10 @@
 """Yule's subscripts: variable 1 is the response, and those after the point are held constant."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import combinations
 
 from exactreg import document as doc
+from exactreg.caching import cached_property
 from exactreg.document import Block, Equation, Expression, Operand, Paragraph, Symbol, Value, equals
 from exactreg.numbers import Number, is_zero
 from exactreg.reports.equations.hand_notation import yule_symbol

@@ -6,10 +6,11 @@ Every printed summary loads this module, so grading, conditioning and sensitivit
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 from exactreg.arithmetic.protocol import Number
+from exactreg.caching import cached_property
 from exactreg.data import NumberLike
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UnknownNameError, require_choice, suggestion

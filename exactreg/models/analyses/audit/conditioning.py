@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 from flint import arb
@@ -12,6 +11,7 @@ from flint import arb
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Array, Number, as_matrix
 from exactreg.arithmetic.spectrum import Spectrum, eigenpairs, entries_of, unit_diagonal
+from exactreg.caching import cached_property
 from exactreg.document import Document, Printable
 from exactreg.errors import checks_flags
 from exactreg.models.core.linear import LinearSmoother

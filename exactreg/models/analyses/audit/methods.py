@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from types import ModuleType
 
 import numpy as np
 
+from exactreg.caching import cached_property
 from exactreg.models.analyses.audit import textbook
 
 PRECISIONS = ("float64", "float32")

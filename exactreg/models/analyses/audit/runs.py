@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.integers import binary_range
 from exactreg.arithmetic.protocol import Number
+from exactreg.caching import cached_property
 from exactreg.models.analyses.audit.digits import correct_digits, fewest
 from exactreg.models.analyses.audit.methods import METHODS, Arrays, Attempt, by_uncut_svd
 from exactreg.models.core.linear import LinearSmoother

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.caching import cached_property
 from exactreg.data import NumberLike, Numeric
 from exactreg.design.values import Fault
 from exactreg.document import Document, Printable

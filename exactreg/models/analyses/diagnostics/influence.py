@@ -8,12 +8,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, constant, floats_of, square_root
 from exactreg.arithmetic.protocol import Arithmetic, Number, as_column, diagonal
+from exactreg.caching import cached_property
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.models.core.linear import LinearModel, LinearPredictor

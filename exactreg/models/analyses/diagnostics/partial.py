@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.protocol import Number, Vector
 from exactreg.arithmetic.rank import Rank
+from exactreg.caching import cached_property
 from exactreg.design.regressors import Regressors
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 from exactreg.models.core.linear import LinearModel

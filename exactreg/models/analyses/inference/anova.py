@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +11,7 @@ from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, Derived, constant
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.protocol import Number
+from exactreg.caching import cached_property
 from exactreg.design import Term
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError

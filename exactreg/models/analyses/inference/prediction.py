@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
+from exactreg.caching import cached_property
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.design.prediction import NewColumns
 from exactreg.design.weights import new_weights

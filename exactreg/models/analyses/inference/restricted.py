@@ -1,11 +1,11 @@
 """Least squares subject to R b = r, by writing b = origin + directions g and fitting g."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution
 from exactreg.arithmetic.rank import decide_rank
+from exactreg.caching import cached_property
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.undefined import ratio, tail
 from exactreg.models.core.values import TermValues

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from exactreg.arithmetic.protocol import Arithmetic, Number
+from exactreg.caching import cached_property
 from exactreg.document import Document, Printable
 from exactreg.models.core.undefined import mean_square, tail
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
 from flint import fmpq_mat
 
@@ -13,6 +12,7 @@ from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.protocol import Array, Number
+from exactreg.caching import cached_property
 from exactreg.data import Categorical, Data, MatrixLike, NumberLike
 from exactreg.document import Document, Printable
 from exactreg.errors import UndecidedError

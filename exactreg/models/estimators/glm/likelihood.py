@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from exactreg.arithmetic.columns import Column, constant
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.forms import AsRationals
 from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.models.core.problem import Problem
 from exactreg.models.estimators.glm.families import Family, total

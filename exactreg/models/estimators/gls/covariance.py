@@ -6,7 +6,6 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsDoubleDouble, Form
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.rank import is_positive_definite
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.models.core.weighting import Weighting
 from exactreg.numbers import Exact, Real, elementary, to_decimal

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from flint import arb, arb_mat
@@ -10,6 +9,7 @@ from flint import arb, arb_mat
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import ball_block, partial_out
 from exactreg.arithmetic.rank import Rank
+from exactreg.caching import cached_property
 from exactreg.design.regressors import regressors_of
 from exactreg.design.schema import schema_of
 from exactreg.errors import UndecidedError

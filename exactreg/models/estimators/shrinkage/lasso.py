@@ -1,10 +1,10 @@
 """The lasso: the b that minimises RSS/(2n) + lam sum|b|, with a free intercept."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number
+from exactreg.caching import cached_property
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError

@@ -7,13 +7,13 @@ The homotopy algorithm (LARS) follows the path in FLINT's fractions as mu falls,
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.models.core.problem import Problem
 from exactreg.models.estimators.shrinkage import penalised

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from exactreg.arithmetic.columns import constant
 from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Number
+from exactreg.caching import cached_property
 from exactreg.data import Data, MatrixLike
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UnavailableError

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Unpack, overload
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import Matrix, Rational, diagonal_matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, diagonal
+from exactreg.caching import cached_property
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError

@@ -1,13 +1,13 @@
 """Ridge regression for all k at once, as quotients of FLINT polynomials."""
 
 from fractions import Fraction
-from functools import cached_property
 from itertools import pairwise
 
 from flint import fmpq, fmpq_mat, fmpq_poly, fmpz
 
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix
 from exactreg.arithmetic.quotients import Quotient
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.numbers.rational import to_fmpq, to_fraction
 from exactreg.progress import progress

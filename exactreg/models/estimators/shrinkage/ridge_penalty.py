@@ -1,10 +1,10 @@
 """The diagonal matrix D in ridge's objective RSS + k b'Db, and the rules that choose k."""
 
 from fractions import Fraction
-from functools import cached_property
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import Matrix, diagonal_matrix
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.problem import Problem

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property
 
 import sympy
 from flint import fmpq, fmpq_poly
@@ -10,6 +9,7 @@ from flint import fmpq, fmpq_poly
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.polynomials import expression_of
+from exactreg.caching import cached_property
 from exactreg.data import Data, MatrixLike
 from exactreg.document import Document
 from exactreg.models.core.values import TermExpressions

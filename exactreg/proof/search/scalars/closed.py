@@ -7,10 +7,10 @@ written by the abbreviation: Σx² is Sxx + n xbar². So equal scalars have one 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 from itertools import count, permutations
 from typing import NamedTuple, cast
 
+from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel.analysis import Analysis

@@ -1,9 +1,9 @@
 """Given equations, each solved for one atom of the closed forms, so that it can be substituted."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import product
 
+from exactreg.caching import cached_property
 from exactreg.proof.search import building
 from exactreg.proof.search.building import NOUGHT, added, fraction, loose_indices, minus, replaced
 from exactreg.proof.search.obligations import Use

@@ -8,10 +8,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, reduce
+from functools import reduce
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from exactreg.caching import cached_property
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.search import building
 from exactreg.proof.search.building import NOUGHT, added, fraction, negated, over, raised

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
+from exactreg.caching import cached_property
 from exactreg.proof.search import building
 from exactreg.proof.search.building import added, factors, fraction, minus, replaced, varies
 from exactreg.proof.search.scalars.closed import ClosedForms
