@@ -15,6 +15,8 @@ else:
         def __get__(self, instance: object, owner: type | None = None) -> object:
             if instance is None:
                 return self
-            if self.attrname not in instance.__dict__:
-                instance.__dict__.setdefault(self.attrname, self.func(instance))
-            return instance.__dict__[self.attrname]
+            value = self.func(instance)
+            # A value reached through `super()` is not the subclass's own, and must not be kept as that.
+            if getattr(type(instance), self.attrname) is not self:
+                return value
+            return instance.__dict__.setdefault(self.attrname, value)
