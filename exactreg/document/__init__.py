@@ -5,6 +5,7 @@ from exactreg.document.blocks import Chain as Chain
 from exactreg.document.blocks import ChainStep as ChainStep
 from exactreg.document.blocks import Code as Code
 from exactreg.document.blocks import Comments as Comments
+from exactreg.document.blocks import Contents as Contents
 from exactreg.document.blocks import Emphasis as Emphasis
 from exactreg.document.blocks import Equation as Equation
 from exactreg.document.blocks import Facts as Facts
@@ -19,6 +20,7 @@ from exactreg.document.blocks import Paragraph as Paragraph
 from exactreg.document.blocks import Styled as Styled
 from exactreg.document.blocks import System as System
 from exactreg.document.blocks import Table as Table
+from exactreg.document.blocks import Theorem as Theorem
 from exactreg.document.blocks import annotated_equation as annotated_equation
 from exactreg.document.blocks import linear_system as linear_system
 from exactreg.document.document import Document as Document

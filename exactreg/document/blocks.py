@@ -36,6 +36,13 @@ class Heading(Block):
     content: Inline
     level: int = 1
     new_page: bool = False
+    anchor: str = ""  # Letters, digits and hyphens, by which a Contents finds it.
+
+
+class Contents(Block):
+    """A numbered list of headings, with page numbers in LaTeX and links in HTML."""
+
+    headings: Sequence[Heading]
 
 
 class Paragraph(Block):
@@ -84,9 +91,10 @@ class Table(Block):
 
 
 class Equation(Block):
-    """An expression on display."""
+    """An expression on display. `tag` stands in the right margin."""
 
     expression: Operand
+    tag: str = ""
 
 
 class ChainStep(Node):
@@ -95,6 +103,7 @@ class ChainStep(Node):
     expression: Operand
     reason: Inline = ""
     sign: RelationSign = "="
+    tag: str = ""
 
 
 class Chain(Block):
@@ -102,6 +111,13 @@ class Chain(Block):
 
     start: Operand
     steps: Sequence[ChainStep]
+
+
+class Theorem(Block):
+    """A statement that is set off from the text."""
+
+    heading: Inline
+    blocks: Sequence[Block]
 
 
 class System(Block):

@@ -1,5 +1,6 @@
 """Equations, chains and systems laid out as aligned rows that fit the page."""
 
+import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,10 +16,21 @@ Slot = tuple[Box, Box]
 
 
 class Display(NamedTuple):
-    """Groups of rows, set a little apart. Columns touch, and are aligned l or r."""
+    """Groups of rows, set a little apart. Columns touch, and are aligned l or r.
+
+    `tags` has a text for the margin of each row of the first group, or is empty.
+    """
 
     groups: list[list[list[Box]]]
     align: str
+    tags: Sequence[str] = ()
+
+    def with_tags_in_a_column(self, notation: Notation, gap: float) -> "Display":
+        """For a format that has no margin."""
+        if not self.tags:
+            return self
+        cells = [notation.join([notation.space(gap), notation.name(t)]) if t else EMPTY for t in self.tags]
+        return Display([[[*row, cell] for row, cell in zip(self.groups[0], cells)]], self.align + "r")
 
     def only(self) -> Box | None:
         """The one cell of a display that needs no alignment."""
@@ -33,7 +45,24 @@ class DisplayLayout:
         self.room = room
         self.indent = notation.space(2 * notation.em)
 
-    def equation(self, expression: Operand) -> Display:
+    def equation(self, expression: Operand, tag: str = "") -> Display:
+        if not tag:
+            return self._equation(expression)
+        display = self._beside([tag])._equation(expression)
+        return display._replace(tags=[*[""] * (len(display.groups[0]) - 1), tag])
+
+    def chain(self, chain: Chain) -> Display:
+        tags = [step.tag for step in chain.steps if step.tag]
+        return (self._beside(tags) if tags else self)._chain(chain)
+
+    def _beside(self, tags: Sequence[str]) -> "DisplayLayout":
+        """A layout that leaves the margin free."""
+        margin = max(self.notation.name(tag).width for tag in tags) + self.indent.width
+        narrower = copy.copy(self)
+        narrower.room = self.room - margin
+        return narrower
+
+    def _equation(self, expression: Operand) -> Display:
         whole = self._typesetter(self.room).marked(expression)
         if whole.width <= self.room and whole.height <= self.notation.page_height:
             return Display([[[whole]]], "l")
@@ -43,7 +72,7 @@ class DisplayLayout:
             return Display([[[line] for line in lines]], "l")
         return self.chain(Chain(start, [ChainStep(side, "", sign) for sign, side in links]))
 
-    def chain(self, chain: Chain) -> Display:
+    def _chain(self, chain: Chain) -> Display:
         """Reasons stand beside the steps if there is room, and otherwise beneath them."""
         notation = self.notation
         start, _ = self._typesetter(self.room).side(chain.start)
@@ -59,14 +88,16 @@ class DisplayLayout:
         reason_room = spare if beside else room - 2 * self.indent.width
         margin = [self.indent] * (1 if beside else 2)
         groups = [[[EMPTY, line, EMPTY]] for line in above]
+        tags = [""] * len(above)
         for step, lines in zip(chain.steps, steps):
             reason = self._reason(step.reason, reason_room)
             reason_lines = notation.lines(reason, reason_room)
             notes = [notation.join([*margin, line]) for line in reason_lines if line.width]
             left = [] if groups else [start]
             groups.append(spill([left, lines, notes] if beside else [left, lines + notes, []]))
+            tags += [step.tag if at == len(lines) - 1 else "" for at in range(len(groups[-1]))]
         rows = [row if beside else row[:2] for group in groups for row in group]
-        return Display([rows], "rll" if beside else "rl")
+        return Display([rows], "rll" if beside else "rl", tags if any(tags) else ())
 
     def system(self, system: System) -> Display:
         """Each equation takes as few lines as it can, with the same unknowns on each."""

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from html import escape
 from types import MappingProxyType
 
-from exactreg.document.blocks import Inline, MarkedLines
+from exactreg.document.blocks import Heading, Inline, MarkedLines
 from exactreg.document.boxes import POWER, PRODUCT, Box
 from exactreg.document.characters import has_right_to_left, printable, text_width
 from exactreg.document.displays import Display
@@ -202,6 +202,7 @@ class HtmlWriter(Writer):
         return _table("ruled" if header else "plain", header + groups)
 
     def display(self, display: Display) -> str:
+        display = display.with_tags_in_a_column(self.notation, 2)
         groups = (
             [[_element("math", cell, ' displaystyle="true"') for cell in row] for row in group]
             for group in display.groups
@@ -212,6 +213,22 @@ class HtmlWriter(Writer):
         style = "border-left:3px solid #8888;padding-left:1em;margin:1.2em 0"
         heads = "<br>".join(self.text(line).markup for line in lines)
         return f'<div style="{style}"><p><strong>{heads}</strong></p>\n{details}</div>'
+
+    def theorem(self, heading: Inline, body: str) -> str:
+        style = "border-left:3px solid #8888;padding-left:1em;margin:1.2em 0"
+        return (
+            f'<div style="{style}"><p><strong>{self.flowing(heading, self.width)}</strong></p>\n{body}</div>'
+        )
+
+    def anchor(self, name: str) -> str:
+        return f'<a id="exactreg-{escape(name)}" style="display:block;scroll-margin-top:5em"></a>'
+
+    def contents(self, headings: Sequence[Heading]) -> str:
+        links = (
+            f'<li><a href="#exactreg-{escape(each.anchor)}">{self.flowing(each.content, self.width)}</a></li>'
+            for each in headings
+        )
+        return "\n".join(["<ol>", *links, "</ol>"])
 
     def marked(self, block: MarkedLines) -> str:
         from exactreg.document.quoting import marked_table  # slow to import

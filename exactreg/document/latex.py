@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exactreg.document.blocks import Inline
+from exactreg.document.blocks import Heading, Inline
 from exactreg.document.boxes import Box
 from exactreg.document.characters import TYPEWRITER, printable, text_width
 from exactreg.document.displays import Display
@@ -20,6 +20,9 @@ PREAMBLE = rf"""\documentclass{{article}}
 # A ragged margin cannot be overrun. The group keeps these settings out of the host document.
 SETTINGS = r"""\begingroup\raggedright\frenchspacing\allowdisplaybreaks
 \setlength{\parskip}{\medskipamount}\setlength{\belowdisplayshortskip}{\belowdisplayskip}"""
+THEOREM = (
+    r"""\begin{list}{}{\setlength{\leftmargin}{1em}\setlength{\rightmargin}{1em}\setlength{\topsep}{2pt}}"""
+)
 # In ems: the page above, and the narrowest line of the article class at 10, 11 or 12 points.
 PAGE_WIDTH, FRAGMENT_WIDTH = 47, 32.5
 SMALL_SCALE = 0.94
@@ -68,6 +71,18 @@ class LatexWriter(Writer):
         lines = [rf"\item{{}}{self.flowing(item, self.width - 3)}" for item in items]
         return "\n".join([rf"\begin{{{kind}}}\setlength{{\itemsep}}{{0pt}}", *lines, rf"\end{{{kind}}}"])
 
+    def theorem(self, heading: Inline, body: str) -> str:
+        title = rf"\item\relax\textbf{{{self.flowing(heading, self.width / 2)}}}\par\nobreak"
+        return "\n".join([THEOREM, title, body, r"\end{list}"])
+
+    def anchor(self, name: str) -> str:
+        return rf"\label{{exactreg:{name}}}"
+
+    def contents(self, headings: Sequence[Heading]) -> str:
+        pages = (rf"\dotfill\pageref{{exactreg:{each.anchor}}}" for each in headings)
+        start, *items, end = self.items([each.content for each in headings], numbered=True).split("\n")
+        return "\n".join([start, *(item + page for item, page in zip(items, pages, strict=True)), end])
+
     def comments(self, lines: Sequence[str]) -> str:
         return "\n".join(f"% {printable(line)}" for line in lines if self.standalone)
 
@@ -85,7 +100,8 @@ class LatexWriter(Writer):
 
     def display(self, display: Display) -> str:
         if (only := display.only()) is not None:
-            return f"\\[\n{only.markup.strip() or '{}'}\n\\]"
+            tag = self.notation.tag("".join(display.tags))
+            return f"\\[\n{only.markup.strip() or '{}'}{tag}\n\\]"
         return self.notation.alignment(display, "alignat*")
 
     def page(self, title: Inline, body: str) -> str:

@@ -75,6 +75,12 @@ class MarkdownWriter(Writer):
     def paragraph(self, content: Inline) -> str:
         return _LIST_MARKER.sub(r"\1\\", _closed(self.flowing(content, self.width)))
 
+    def theorem(self, heading: Inline, body: str) -> str:
+        # Jupyter would take the marks of a quotation for part of a display that has several lines.
+        body = re.sub(r"(?ms)^\$\$\n.*?\n\$\$$", lambda found: found[0].replace("\n", " "), body)
+        lines = [f"**{self.paragraph(heading)}**", "", *body.split("\n")]
+        return "\n".join(f"> {line}".rstrip() for line in lines)
+
     def items(self, items: Sequence[Inline], numbered: bool) -> str:
         labels = (f"{number}." if numbered else "-" for number in range(1, len(items) + 1))
         return "\n".join(f"{label} {self.paragraph(item)}" for label, item in zip(labels, items))
@@ -93,6 +99,7 @@ class MarkdownWriter(Writer):
 
     def display(self, display: Display) -> str:
         """In a PDF no display runs over a page, so a tall one is written as several."""
+        display = display.with_tags_in_a_column(self.notation, 2)  # No \tag works in every reader.
         rows = [(number, row) for number, group in enumerate(display.groups) for row in group]
         heights = [max(cell.height for cell in row) for _, row in rows]
         parts = (

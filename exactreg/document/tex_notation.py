@@ -67,6 +67,9 @@ class TexNotation(MeasuredNotation):
         body = _stacked([[cell.markup for cell in row] for row in rows], [_gap(row) for row in rows])
         return f"\\left[\\!\\begin{{array}}{{{align * len(rows[0])}}}\n{body}\n\\end{{array}}\\!\\right]"
 
+    def tag(self, text: str) -> str:
+        return rf" \tag*{{{escaped(spelt(text))}}}" if text else ""
+
     def alignment(self, display: Display, environment: str) -> str:
         """A display in an amsmath environment, whose columns are right and left by turns."""
         places: list[int] = []
@@ -81,6 +84,8 @@ class TexNotation(MeasuredNotation):
                 rows.append([cells.get(place, "") for place in range(max(cells, default=0) + 1)])
                 gaps.append(self.no_page_break * is_kept + _gap(row))
             gaps[-1] = "[2ex]"
+        for row, tag in zip(rows, display.tags):
+            row[-1] += self.tag(tag)
         pairs = places[-1] // 2 + 1
         return f"\\begin{{{environment}}}{{{pairs}}}\n{_stacked(rows, gaps)}\n\\end{{{environment}}}"
 

@@ -175,6 +175,10 @@ class TextWriter(Writer):
         indented = (f"    {each}" for each in details.split("\n") if each)
         return "\n".join([*map(printable, lines), *indented])
 
+    def theorem(self, heading: Inline, body: str) -> str:
+        indented = (f"  {line}".rstrip() for line in body.split("\n"))
+        return "\n".join([self.paragraph(heading), *indented])
+
     def items(self, items: Sequence[Inline], numbered: bool) -> str:
         indent = len(f"{len(items)}. ") if numbered else 2
         lines = []
@@ -197,6 +201,9 @@ class TextWriter(Writer):
         return "\n".join([line.rstrip() for line in lines])
 
     def display(self, display: Display) -> str:
+        if display.tags:
+            spare = self.width - 2 - sum(column_widths(display.groups[0])) - max(map(len, display.tags))
+            display = display.with_tags_in_a_column(self.notation, max(spare, 2))
         blank = [self.notation.space(0)] * len(display.align)
         rows: list[list[Box]] = []
         for group in display.groups:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -71,6 +72,16 @@ class Writer(ABC):
     def message(self, lines: Sequence[str], details: str) -> str:
         return "\n\n".join([*map(self.paragraph, lines), details]).rstrip()
 
+    def theorem(self, heading: Inline, body: str) -> str:
+        return f"{self.paragraph(heading)}\n\n{body}"
+
+    def anchor(self, name: str) -> str:
+        """What follows a heading that a list of contents points to."""
+        return ""
+
+    def contents(self, headings: Sequence[blocks.Heading]) -> str:
+        return self.items([heading.content for heading in headings], numbered=True)
+
     def comments(self, lines: Sequence[str]) -> str:
         return ""
 
@@ -88,8 +99,15 @@ class Writer(ABC):
 
     def _block(self, block: Block) -> str:
         match block:
-            case blocks.Heading(content, level, new_page):
-                return self.page_break * new_page + self.heading(content, level)
+            case blocks.Heading(content, level, new_page, anchor):
+                heading = self.page_break * new_page + self.heading(content, level)
+                return heading + self.anchor(anchor) if anchor else heading
+            case blocks.Contents(headings):
+                return self.contents(headings)
+            case blocks.Theorem(title, content):
+                indented = copy.copy(self)
+                indented.width = indented.table_width = self.width - 2 * self.notation.em
+                return self.theorem(title, "\n\n".join(filter(None, map(indented._block, content))))
             case blocks.Paragraph():
                 return self.paragraph(block.content)
             case blocks.Items(items, numbered):
@@ -110,8 +128,8 @@ class Writer(ABC):
                 return "\n\n".join(map(self.grid, _grids(self, block)))
         layout = DisplayLayout(self.notation, self.style, self.width - 2 * self.notation.em)
         match block:
-            case blocks.Equation(expression):
-                return self.display(layout.equation(expression))
+            case blocks.Equation(expression, tag):
+                return self.display(layout.equation(expression, tag))
             case blocks.Chain():
                 return self.display(layout.chain(block))
             case blocks.System(terms):
