@@ -17,6 +17,7 @@ from exactreg.document.blocks import MarkedLine as MarkedLine
 from exactreg.document.blocks import MarkedLines as MarkedLines
 from exactreg.document.blocks import Message as Message
 from exactreg.document.blocks import Paragraph as Paragraph
+from exactreg.document.blocks import Picture as Picture
 from exactreg.document.blocks import Styled as Styled
 from exactreg.document.blocks import System as System
 from exactreg.document.blocks import Table as Table

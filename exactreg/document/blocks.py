@@ -1,11 +1,14 @@
 """The blocks that a document is made of, and the running text inside them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from exactreg.document import expressions as ex
 from exactreg.document.expressions import Node, Number, Operand, RelationSign, Value
 from exactreg.document.figures import Style
+
+if TYPE_CHECKING:
+    from exactreg.document.drawings import Drawing, Raster
 
 # A piece of running text, in which None is "undefined".
 Span: TypeAlias = "Operand | Emphasis | Code"
@@ -129,6 +132,18 @@ class System(Block):
     terms: Sequence[Sequence[Operand]]
     totals: Sequence[Operand]
     total_first: bool = False
+
+
+class Picture(Block):
+    """An image above its caption. `title` says what it shows, for formats and readers that cannot see it."""
+
+    draw: "Callable[[], Drawing | Raster]"
+    caption: Inline = ""
+    title: str = ""
+
+    def words(self) -> Inline:
+        """What stands for the picture where it cannot be shown."""
+        return [self.title, ". " * bool(self.title and self.caption), self.caption]
 
 
 class Comments(Block):

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from html import escape
 from types import MappingProxyType
 
-from exactreg.document.blocks import Heading, Inline, MarkedLines
+from exactreg.document.blocks import Heading, Inline, MarkedLines, Picture
 from exactreg.document.boxes import POWER, PRODUCT, Box
 from exactreg.document.characters import has_right_to_left, printable, text_width
 from exactreg.document.displays import Display
@@ -229,6 +229,19 @@ class HtmlWriter(Writer):
             for each in headings
         )
         return "\n".join(["<ol>", *links, "</ol>"])
+
+    def picture(self, block: Picture) -> str:
+        from exactreg.document.pictures import address, plain_words
+
+        drawn = block.draw()
+        source, words = address(drawn, self.style), escape(plain_words(block.words(), self.style))
+        # A screen's type is larger than a drawing's labels, and a plot's are as large as they need be.
+        width = max(drawn.width * 4 / 3, min(drawn.width * 5 / 3, 560))
+        image = f'<img src="{source}" alt="{words}" width="{width:.0f}" style="max-width:100%">'
+        caption = (
+            f"<figcaption>{self.flowing(block.caption, self.width)}</figcaption>" if block.caption else ""
+        )
+        return f'<figure style="text-align:center">{image}{caption}</figure>'
 
     def marked(self, block: MarkedLines) -> str:
         from exactreg.document.quoting import marked_table  # slow to import

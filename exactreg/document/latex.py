@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from exactreg.document.blocks import Heading, Inline
+from exactreg.document.blocks import Heading, Inline, Picture
 from exactreg.document.boxes import Box
 from exactreg.document.characters import TYPEWRITER, printable, text_width
 from exactreg.document.displays import Display
@@ -29,6 +29,8 @@ SMALL_SCALE = 0.94
 HEADINGS = ("section", "subsection", "subsubsection")
 # Longer tables may run over a page.
 UNBROKEN_LINES = 16
+# In points, so that two pictures and some text share a page.
+PICTURE_HEIGHT = 250
 
 
 class LatexWriter(Writer):
@@ -82,6 +84,19 @@ class LatexWriter(Writer):
         pages = (rf"\dotfill\pageref{{exactreg:{each.anchor}}}" for each in headings)
         start, *items, end = self.items([each.content for each in headings], numbered=True).split("\n")
         return "\n".join([start, *(item + page for item, page in zip(items, pages, strict=True)), end])
+
+    def picture(self, block: Picture) -> str:
+        caption = self.flowing(block.caption, self.width - 4)
+        below = rf"\par\nopagebreak\small\parbox{{0.9\linewidth}}{{\centering {caption}}}" if caption else ""
+        return f"\\begin{{center}}\n{self.image(block, PICTURE_HEIGHT)}{below}\n\\end{{center}}"
+
+    def image(self, block: Picture, height: float) -> str:
+        """No larger than its natural size, the line, or `height` in points."""
+        from exactreg.document.pictures import tex
+
+        image = block.draw()
+        scale = min(1, 9.9 * self.width / image.width, height / image.height)
+        return tex(image, scale, lambda label: self.line(label, self.width).markup)
 
     def comments(self, lines: Sequence[str]) -> str:
         return "\n".join(f"% {printable(line)}" for line in lines if self.standalone)

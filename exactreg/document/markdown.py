@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from exactreg.document.blocks import Inline
+from exactreg.document.blocks import Inline, Picture
 from exactreg.document.boxes import Box, column_widths, even_runs
 from exactreg.document.characters import code_point, columns, printable, text_width
 from exactreg.document.displays import Display
@@ -84,6 +84,13 @@ class MarkdownWriter(Writer):
     def items(self, items: Sequence[Inline], numbered: bool) -> str:
         labels = (f"{number}." if numbered else "-" for number in range(1, len(items) + 1))
         return "\n".join(f"{label} {self.paragraph(item)}" for label, item in zip(labels, items))
+
+    def picture(self, block: Picture) -> str:
+        """The caption is a paragraph, since most readers of Markdown hide an image's own words."""
+        from exactreg.document.pictures import address
+
+        image = f"![]({address(block.draw(), self.style, pixels=True)})"
+        return f"{image}\n\n{self.paragraph(block.caption)}".rstrip()
 
     def grid(self, grid: Grid) -> str:
         header = [" ".join(line[i].markup for line in grid.header).strip() for i in range(len(grid.align))]

@@ -82,6 +82,9 @@ class Writer(ABC):
     def contents(self, headings: Sequence[blocks.Heading]) -> str:
         return self.items([heading.content for heading in headings], numbered=True)
 
+    def picture(self, block: blocks.Picture) -> str:
+        return self.paragraph(["[Picture", ": " * bool(block.title or block.caption), block.words(), "]"])
+
     def comments(self, lines: Sequence[str]) -> str:
         return ""
 
@@ -120,6 +123,8 @@ class Writer(ABC):
                 indented = type(self)(self.style, self.standalone)
                 indented.width = indented.table_width = self.table_width - 2 * self.notation.em
                 return self.message(lines, "\n\n".join(filter(None, map(indented._block, details))))
+            case blocks.Picture():
+                return self.picture(block)
             case blocks.Comments(lines):
                 return self.comments(lines)
             case blocks.MarkedLines():

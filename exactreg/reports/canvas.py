@@ -1,8 +1,10 @@
 """What every plot starts from. matplotlib is optional."""
 
 import io
+import sys
 from typing import TYPE_CHECKING
 
+from exactreg.document import Picture
 from exactreg.errors import ExactregError
 
 if TYPE_CHECKING:
@@ -32,3 +34,23 @@ def canvas(title: str, across: str, up: str) -> "tuple[Figure, Axes]":
 def plain(text: str) -> str:
     """Text that matplotlib will not read as mathematics."""
     return text.replace("$", r"\$")
+
+
+def picture_of(part: object) -> Picture | None:
+    """A matplotlib figure, or axes in one, as it stands now. The figure's label is its caption."""
+    # Whoever holds a figure has imported matplotlib.
+    if "matplotlib.figure" not in sys.modules:
+        return None
+    from matplotlib.figure import Figure
+
+    from exactreg.document.pictures import raster
+
+    figure = part if isinstance(part, Figure) else getattr(part, "figure", None)
+    if not isinstance(figure, Figure):
+        return None
+    titles = [figure.get_suptitle(), *(axes.get_title() for axes in figure.axes)]
+    try:
+        image = raster(figure)
+    except (ValueError, RuntimeError) as error:
+        raise ExactregError(f"matplotlib cannot draw this figure: {str(error).strip()}") from error
+    return Picture(lambda: image, str(figure.get_label()), next(filter(None, titles), "").replace(r"\$", "$"))
