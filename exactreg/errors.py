@@ -6,12 +6,11 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import ParamSpec, TypeVar
 
+from exactreg.refusals import ExactregError as ExactregError
+from exactreg.refusals import require as require
+
 P = ParamSpec("P")
 R = TypeVar("R")
-
-
-class ExactregError(Exception):
-    """A refusal. Its message names the cause."""
 
 
 class UndecidedError(ExactregError):
@@ -30,11 +29,6 @@ class UnknownNameError(ExactregError, KeyError):
 
 class UnavailableError(ExactregError, AttributeError):
     """A member that this kind of fit lacks. The message says why, and `hasattr` answers False."""
-
-
-def require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise ExactregError(complaint)
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

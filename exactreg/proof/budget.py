@@ -3,7 +3,7 @@
 import sys
 import time
 
-from exactreg.errors import ExactregError
+from exactreg.refusals import ExactregError
 
 SECONDS = 10
 

@@ -4,11 +4,11 @@ import json
 import os
 from collections.abc import Mapping
 
-from exactreg.errors import ExactregError
 from exactreg.proof.budget import budget_of
 from exactreg.proof.kernel import checker
 from exactreg.proof.syntax.records import unique_fields
 from exactreg.proof.witnesses import require_instance
+from exactreg.refusals import ExactregError
 
 LARGEST_FILE = 50_000_000
 

@@ -11,7 +11,6 @@ from itertools import product
 
 from flint import fmpq, fmpq_mat
 
-from exactreg.errors import ExactregError, require
 from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.checker import Accepted, rejected
 from exactreg.proof.kernel.meaning import Fact, FactKind, Meaning
@@ -19,6 +18,7 @@ from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial
 from exactreg.proof.syntax.records import field
 from exactreg.proof.syntax.spelling import spell_index
 from exactreg.proof.syntax.terms import Index, Size, free_indices
+from exactreg.refusals import ExactregError, require
 
 _MOST_ROWS = 60
 _MOST_BITS = 200_000  # In one matrix, so that no single operation takes long.

@@ -3,7 +3,6 @@
 from functools import cache, partial
 from typing import NamedTuple
 
-from exactreg.errors import ExactregError, require
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.kernel.meaning import ZERO, Fact, Meaning
 from exactreg.proof.kernel.reading import read_theory
@@ -14,6 +13,7 @@ from exactreg.proof.syntax.records import Record, field, require_only
 from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.syntax.terms import Statement
 from exactreg.proof.syntax.theory import Theory
+from exactreg.refusals import ExactregError, require
 
 FORMAT = "exactreg-certificate"
 VERSION = 2

@@ -11,7 +11,6 @@ from enum import StrEnum
 from functools import reduce
 from typing import NamedTuple, assert_never
 
-from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.polynomials import Algebra, LetterKind, Polynomial, quotient
 from exactreg.proof.syntax.shapes import at_least
@@ -29,6 +28,7 @@ from exactreg.proof.syntax.terms import (
     total,
 )
 from exactreg.proof.syntax.theory import Theory
+from exactreg.refusals import ExactregError
 
 
 class FactKind(StrEnum):

@@ -14,9 +14,9 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.syntax.terms import ONE, SCALAR, Shape, Size
+from exactreg.refusals import ExactregError
 
 CUT = "|"
 LOOP = "@"

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 
-from exactreg.errors import ExactregError, require
 from exactreg.proof.syntax import limits, shapes
 from exactreg.proof.syntax.canonical import NAME, Reader, depth_of, read_size, read_statement, read_term
 from exactreg.proof.syntax.records import Record, field, require_only
 from exactreg.proof.syntax.terms import ONE, PROPERTIES, Op, Predicate, Size, Term, dimension
 from exactreg.proof.syntax.theory import Symbol, Theory
+from exactreg.refusals import ExactregError, require
 
 
 def read_theory(certificate: object) -> Theory:

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterator, Set
 from typing import Literal, NamedTuple, TypeAlias
 
-from exactreg.errors import ExactregError
-from exactreg.errors import require as require
 from exactreg.proof.kernel.meaning import ZERO, Fact, FactKind, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.syntax.canonical import read_statement
@@ -12,6 +10,8 @@ from exactreg.proof.syntax.records import Record as Record
 from exactreg.proof.syntax.records import field as field
 from exactreg.proof.syntax.terms import LAWS, Statement, Term
 from exactreg.proof.syntax.theory import Theory
+from exactreg.refusals import ExactregError
+from exactreg.refusals import require as require
 
 Facts: TypeAlias = Iterator[Fact]
 

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TypeVar, assert_never
 
-from exactreg.errors import ExactregError, require
 from exactreg.proof.syntax import shapes, terms
 from exactreg.proof.syntax.limits import CERTIFIED
 from exactreg.proof.syntax.terms import (
@@ -23,6 +22,7 @@ from exactreg.proof.syntax.terms import (
     Term,
 )
 from exactreg.proof.syntax.theory import Theory
+from exactreg.refusals import ExactregError, require
 
 # Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
 LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"

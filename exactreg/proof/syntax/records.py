@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import TypeAlias, TypeVar
 
-from exactreg.errors import ExactregError, require
+from exactreg.refusals import ExactregError, require
 
 _T = TypeVar("_T")
 Record: TypeAlias = Mapping[str, object]

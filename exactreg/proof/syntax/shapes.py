@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from exactreg.errors import ExactregError
 from exactreg.proof.syntax import terms
 from exactreg.proof.syntax.limits import MAX_POWER, MAX_SIZE_CONSTANT, MAX_SIZE_DIMS
 from exactreg.proof.syntax.spelling import spell_shape, spell_size
 from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Shape, Size, Statement, Term
+from exactreg.refusals import ExactregError
 
 ZERO = Term(Op.NUMBER, (), SCALAR, 0)
 _OF_ANY_SHAPE = (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK, Predicate.BINARY, Predicate.INDICATOR)

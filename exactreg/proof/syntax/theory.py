@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from exactreg.errors import require
 from exactreg.proof.syntax import shapes, terms
 from exactreg.proof.syntax.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Shape, Size, Statement, Term
+from exactreg.refusals import require
 
 
 class Symbol(NamedTuple):

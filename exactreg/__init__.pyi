@@ -1,0 +1,39 @@
+# The names of `public.py`, for type checkers. With `__getattr__` they would accept every misspelling.
+from exactreg import datasets as datasets
+from exactreg import symbolic as symbolic
+from exactreg.data import read_table as read_table
+from exactreg.derivation.deriving import derive as derive
+from exactreg.errors import ExactregError as ExactregError
+from exactreg.errors import UndecidedError as UndecidedError
+from exactreg.exercises.exercise import exercise as exercise
+from exactreg.exercises.exercise import variants as variants
+from exactreg.models.analyses.audit.answer_files import read_answer as read_answer
+from exactreg.models.analyses.inference.anova import compare as compare
+from exactreg.models.estimators.fits import Fit as Fit
+from exactreg.models.estimators.fits import LeastSquaresFit as LeastSquaresFit
+from exactreg.models.estimators.glm import glm as glm
+from exactreg.models.estimators.gls import ar1 as ar1
+from exactreg.models.estimators.gls import gls as gls
+from exactreg.models.estimators.iv import iv as iv
+from exactreg.models.estimators.least_squares import ols as ols
+from exactreg.models.estimators.least_squares import wls as wls
+from exactreg.models.estimators.selection.stepwise import stepwise as stepwise
+from exactreg.models.estimators.selection.subsets import best_subsets as best_subsets
+from exactreg.models.estimators.shrinkage.lasso import lasso as lasso
+from exactreg.models.estimators.shrinkage.lasso import lasso_path as lasso_path
+from exactreg.models.estimators.shrinkage.ridge import ridge as ridge
+from exactreg.models.estimators.shrinkage.ridge import ridge_trace as ridge_trace
+from exactreg.models.estimators.sufficient.summaries import from_correlations as from_correlations
+from exactreg.models.estimators.sufficient.summaries import from_sums as from_sums
+from exactreg.models.estimators.sufficient.sums import cross_products as cross_products
+from exactreg.numbers import Real as Real
+from exactreg.numbers import to_decimal as to_decimal
+from exactreg.proof import catalogue as catalogue
+from exactreg.proof.certificates import check as check
+from exactreg.proof.verdict import Verdict as Verdict
+from exactreg.proof.verification import verify as verify
+from exactreg.proof.verification import verify_file as verify_file
+from exactreg.proofreading.judging import proofread as proofread
+from exactreg.reports.handouts import handout as handout
+
+__version__: str
