@@ -3,6 +3,7 @@ from exactreg import datasets as datasets
 from exactreg import symbolic as symbolic
 from exactreg.data import read_table as read_table
 from exactreg.derivation.deriving import derive as derive
+from exactreg.document.notation import Notation as Notation
 from exactreg.errors import ExactregError as ExactregError
 from exactreg.errors import UndecidedError as UndecidedError
 from exactreg.exercises.exercise import exercise as exercise

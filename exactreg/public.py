@@ -21,6 +21,7 @@ _NAMES = {
     "models.estimators.sufficient.summaries": ("from_sums", "from_correlations"),
     "exercises.exercise": ("exercise", "variants"),
     "models.estimators.sufficient.sums": ("cross_products",),
+    "document.notation": ("Notation",),
     "numbers": ("Real", "to_decimal"),
     "proof.certificates": ("check",),
     "proof.verdict": ("Verdict",),

@@ -12,6 +12,7 @@ from exactreg.errors import ExactregError
 
 if TYPE_CHECKING:
     from exactreg.data.table import Table
+    from exactreg.document.notation import Notation
 
 T = TypeVar("T")
 Decorator: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
@@ -20,6 +21,7 @@ Decorator: TypeAlias = Callable[[Callable[..., None]], Callable[..., None]]
 class OutputOptions(TypedDict):
     format_: str | None
     output: str | None
+    notation: NotRequired["Notation | None"]
     digits: NotRequired[int | None]
     fractions: NotRequired[bool]
     plot: NotRequired[str | None]

@@ -17,6 +17,20 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from exactreg.document import Printable
+    from exactreg.document.notation import Notation
+
+_NOTATION_FILE = "exactreg.notation"
+
+
+def _read_notation(context: click.Context, option: click.Parameter, path: str | None) -> Notation | None:
+    """A bad file is refused before any work is done."""
+    if path is None:
+        return None
+    from exactreg.document import notation
+
+    context.meta[_NOTATION_FILE] = path
+    return notation.Notation.read(path)
+
 
 _FORMATS = ("text", "json", "latex", "markdown", "html")
 output_options = stacked(
@@ -24,6 +38,7 @@ output_options = stacked(
     click.option(
         "-o", "--output", metavar="FILE", help="Write a .txt, .json, .md, .html, .tex or .pdf file."
     ),
+    click.option("--notation", metavar="FILE", callback=_read_notation, help="A book's notation, in TOML."),
 )
 number_options = stacked(
     click.option("--digits", type=int, help="Significant digits to print. The default is 6."),
@@ -34,6 +49,7 @@ number_options = stacked(
 def emit(result: Printable, options: OutputOptions, *sources: str) -> None:
     """Print or save a result. It must replace neither the input files in `options` nor `sources`."""
     document = result._document().styled(options.get("digits"), options.get("fractions") or None)
+    document = document.styled(notation=options.get("notation"))
     path, format_ = options["output"], options["format_"]
     if path is None or path == "-":
         click.echo(document.render(format_ or "text"))
@@ -76,6 +92,7 @@ def save_plot(figure: Figure, path: str, options: OutputOptions, *sources: str) 
 
 def _require_not_input(path: str, options: OutputOptions, sources: Sequence[str]) -> None:
     named = [str(options.get(key)) for key in ("data", "covariance", "predict", "other") if options.get(key)]
+    named += filter(None, [click.get_current_context().meta.get(_NOTATION_FILE)])
     for source in (*named, *sources):
         try:
             read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(os.path.expanduser(source))

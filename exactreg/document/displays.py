@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from exactreg.document.blocks import Chain, ChainStep, Code, Emphasis, Inline, System, spans
 from exactreg.document.boxes import EMPTY, Box, column_widths, spill
+from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Operand
 from exactreg.document.figures import Style
-from exactreg.document.notation import Notation
 from exactreg.document.typesetter import Typesetter, unchain
 
 # An operator or relation, and the term behind it.
@@ -25,7 +25,7 @@ class Display(NamedTuple):
     align: str
     tags: Sequence[str] = ()
 
-    def with_tags_in_a_column(self, notation: Notation, gap: float) -> "Display":
+    def with_tags_in_a_column(self, notation: Drawing, gap: float) -> "Display":
         """For a format that has no margin."""
         if not self.tags:
             return self
@@ -39,7 +39,7 @@ class Display(NamedTuple):
 
 
 class DisplayLayout:
-    def __init__(self, notation: Notation, style: Style, room: float) -> None:
+    def __init__(self, notation: Drawing, style: Style, room: float) -> None:
         self.notation = notation
         self.style = style
         self.room = room

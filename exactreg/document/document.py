@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import copy
+import functools
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from types import MethodType
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from exactreg.document.blocks import Block, Inline, Json
+from exactreg.document.blocks import Block, Inline, Json, Styled
 from exactreg.document.expressions import Node, Number
 from exactreg.document.figures import UNDEFINED, Style, figure_of
 from exactreg.errors import checks_flags, require_choice, whole_number
@@ -14,9 +19,13 @@ from exactreg.numbers import fraction_text, known_rational
 from exactreg.numbers.precision import MAX_DIGITS
 
 if TYPE_CHECKING:
+    from exactreg.document.notation import Notation
     from exactreg.document.writer import Writer
 
 FORMATS = ("text", "json", "latex", "markdown", "html")
+NotationSource: TypeAlias = "Notation | str | os.PathLike[str] | None"
+# The notation of a styled result while it writes other documents, such as the questions in Moodle's XML.
+_INHERITED: ContextVar[Notation | None] = ContextVar("notation", default=None)
 
 
 class Printable:
@@ -27,6 +36,13 @@ class Printable:
     def _document(self) -> Document:
         """The usual report. It is imported here, when it is first needed."""
         raise NotImplementedError
+
+    @checks_flags
+    def styled(
+        self, digits: int | None = None, fractions: bool | None = None, notation: NotationSource = None
+    ) -> StyledResult:
+        """This with other significant digits, with every rational as a fraction, or in a book's notation."""
+        return StyledResult(self, _settings(digits, fractions, notation))
 
     @checks_flags
     def render(self, format: str = "text", standalone: bool = False) -> str:
@@ -72,13 +88,23 @@ class Document(Printable, Node):
     style: Style = Style()
 
     @checks_flags
-    def styled(self, digits: int | None = None, fractions: bool | None = None) -> Document:
-        """The same document with other significant digits, or with every rational as a fraction."""
-        style = Style(
-            self.style.digits if digits is None else whole_number("digits", digits, 1, MAX_DIGITS),
-            self.style.fractions if fractions is None else fractions,
-        )
-        return Document(self.title, self.blocks, self.data, style)
+    def styled(  # type: ignore[override]
+        self, digits: int | None = None, fractions: bool | None = None, notation: NotationSource = None
+    ) -> Self:
+        """The same document with other significant digits, every rational as a fraction, or a notation."""
+        changed = copy.copy(self)
+        vars(changed)["style"] = self.style._replace(**_settings(digits, fractions, notation))
+        return changed
+
+    def in_notation(self) -> Document:
+        """The document as it is printed, with its notation and those of its parts applied."""
+        notation = self.style.notation or _INHERITED.get()
+        if notation is None and not any(isinstance(block, Styled) for block in self.blocks):
+            return self
+        from exactreg.document.renaming import rewritten
+
+        title, blocks = rewritten(self.title, self.blocks, notation)
+        return Document(title, blocks, self.data, self.style._replace(notation=None))
 
     def figures(self) -> Json:
         """What JSON shows: the data, or else the text."""
@@ -100,8 +126,88 @@ class Document(Printable, Node):
         if format == "json":
             import json  # Most commands print text, and start sooner without it.
 
-            return json.dumps(_encoded(self.figures(), self.style), indent=2)
-        return _writer(format)(self.style, standalone).write(self.title, self.blocks)
+            with _inheriting(self.style.notation):
+                return json.dumps(_encoded(self.figures(), self.style), indent=2)
+        shown = self.in_notation()
+        return _writer(format)(shown.style, standalone).write(shown.title, shown.blocks)
+
+
+class StyledResult(Printable):
+    """Stands for a result, with all its members. Whatever they give that prints has the same style."""
+
+    def __init__(self, result: Printable, settings: Mapping[str, Any]) -> None:
+        if isinstance(result, StyledResult):
+            result, settings = result._result, {**result._settings, **settings}
+        self._result: Any = result
+        self._settings: Mapping[str, Any] = settings
+
+    def _document(self) -> Document:
+        document: Document = self._result._document()
+        return document.styled(**self._settings)
+
+    def _passed_on(self, value: object) -> Any:
+        return value.styled(**self._settings) if isinstance(value, Printable) else value
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or "_result" not in vars(self):
+            raise AttributeError(name)
+        if name in ("blocks", "figures", "fields", "style", "title") and not hasattr(self._result, name):
+            return getattr(self._document(), name)
+        member = getattr(self._result, name)
+        if not isinstance(member, MethodType):
+            return self._passed_on(member)
+
+        @functools.wraps(member)
+        def method(*arguments: object, **options: object) -> object:
+            with _inheriting(self._settings.get("notation")):
+                value = member(*map(_unstyled, arguments), **options)
+            # What the call itself asks for, as in summary(digits=3), stands.
+            settings = {key: each for key, each in self._settings.items() if key not in options}
+            return value.styled(**settings) if isinstance(value, Printable) else value
+
+        return method
+
+    def __dir__(self) -> Iterable[str]:
+        return dir(self._result)
+
+    def __bool__(self) -> bool:
+        return bool(self._result)
+
+    def __len__(self) -> int:
+        return len(self._result)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._passed_on, self._result)
+
+    def __getitem__(self, key: object) -> Any:
+        found = self._result[key]
+        is_slice = isinstance(key, slice) and type(found) in (tuple, list)
+        return type(found)(map(self._passed_on, found)) if is_slice else self._passed_on(found)
+
+
+def _unstyled(value: object) -> object:
+    return value._result if isinstance(value, StyledResult) else value
+
+
+def _settings(digits: int | None, fractions: bool | None, notation: NotationSource) -> dict[str, Any]:
+    """The fields of a Style that were given, checked."""
+    settings: dict[str, Any] = {} if fractions is None else {"fractions": fractions}
+    if digits is not None:
+        settings["digits"] = whole_number("digits", digits, 1, MAX_DIGITS)
+    if notation is not None:
+        from exactreg.document.notation import notation_of
+
+        settings["notation"] = notation_of(notation)
+    return settings
+
+
+@contextmanager
+def _inheriting(notation: Notation | None) -> Iterator[None]:
+    token = _INHERITED.set(notation or _INHERITED.get())
+    try:
+        yield
+    finally:
+        _INHERITED.reset(token)
 
 
 def _writer(format: str) -> type[Writer]:

@@ -13,6 +13,7 @@ from exactreg.numbers import known_rational
 Value: TypeAlias = numbers.Number | None
 Operand: TypeAlias = "Expression | str | Value"
 Accent: TypeAlias = Literal["hat", "bar", "tilde"]
+Role: TypeAlias = Literal["estimator", "columns", "rss", "ess", "tss", "entry", "own", "label"]
 RelationSign: TypeAlias = Literal["=", "≈", "≥", "≤", ">", "<", "≠", "∼", "⇒"]
 
 
@@ -100,12 +101,17 @@ class Symbol(Expression):
     """A Latin or Greek letter, such as "x" or "β". Several letters, such as "RSS", are set upright.
 
     `index` holds digits that are part of the name, as in X₁, and stay lowered even in plain text.
+    A notation knows the estimator and the number of columns by their `role`, and most others by their
+    letters. An "entry" is the h of H. It never renames one that is its author's "own", nor a "label",
+    which also clashes with nothing. It may set a `matrix` or vector in bold.
     """
 
     letters: str
     bold: bool = False
     accent: Accent | None = None
     index: str = ""
+    role: Role | None = None
+    matrix: bool = False
 
 
 class Name(Expression):

@@ -3,7 +3,7 @@
 import math
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from exactreg.document.expressions import Number, Value
 from exactreg.errors import UndecidedError
@@ -11,6 +11,9 @@ from exactreg.numbers import fraction_text, known_rational, to_decimal
 from exactreg.numbers.rational import stored_value
 from exactreg.numbers.real import require_exact
 from exactreg.numbers.rounding import shifted
+
+if TYPE_CHECKING:
+    from exactreg.document.notation import Notation
 
 LONGEST_INTEGER = 20
 LONGEST_DECIMAL = 15
@@ -24,6 +27,7 @@ class Style(NamedTuple):
 
     digits: int = 6
     fractions: bool = False
+    notation: "Notation | None" = None  # A part without one takes that of the whole.
 
 
 class Figure(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from exactreg.document.boxes import EMPTY, PRODUCT, Box, column_widths
 from exactreg.document.characters import letter_width, text_width
+from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Symbol
-from exactreg.document.notation import Notation
 
 # Small type is cut wider than its size suggests.
 SCRIPT_SCALE = 0.82
@@ -19,7 +19,7 @@ TALL = 1.3
 WIDEST_HAT = 6
 
 
-class MeasuredNotation(Notation):
+class MeasuredNotation(Drawing):
     """Subclasses give the markup of each construct, as a %-template in `forms` or by a method."""
 
     forms: Mapping[str, str]

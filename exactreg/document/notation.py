@@ -1,112 +1,159 @@
-"""What a format must be able to draw for the typesetter to write any expression in it."""
+"""A book's notation: what can be chosen, and how the choices are read."""
 
-import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from __future__ import annotations
 
-from exactreg.document.boxes import ATOM, EMPTY, SLASH, Box, fragments, runs
-from exactreg.document.expressions import Symbol
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from types import MappingProxyType
+from typing import Literal, cast
+
+from exactreg.document.expressions import Accent, Expression, Script, Symbol
+from exactreg.errors import ExactregError, require_choice, suggestion
+
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon eps zeta eta theta iota kappa lambda lam mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεεζηθικλλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", strict=True))
+# What `names` can rename, with the letters that are printed by default.
+USUAL = {
+    **{name: name.upper() for name in ("rss", "ess", "tss")},
+    **{name: GREEK.get(name, name) for name in ("X", "y", "beta", "eps", "e", "H", "M", "n", "sigma")},
+    "s2": "s",
+}
+# These carry accents or powers of their own, as in ŷ and σ², so only another letter can stand for them.
+_PLAIN = ("X", "y", "beta", "n", "sigma")
+_RESERVED = {"I": "the identity matrix", "E": "a mean", "F": "the F statistic", "t": "the t statistic"}
+_NAME = re.compile(r"([^\W\d_]+?)(?:_?(hat|bar|tilde))?(?:_([^\W_]+))?(\^?2|²)?")
+_COLUMNS = re.compile(r"([A-Za-z])(\+1)?")
+_LONGEST_NAME = 30
+_LARGEST_FILE = 100_000
 
 
-class Notation(ABC):
-    """The marks of one format. Precedence, signs and line breaks are decided elsewhere."""
+@dataclass(frozen=True)
+class Notation:
+    """How a course writes regression. Any result takes it in `styled(notation=...)`.
 
-    em: float = 1
-    page_height: float = math.inf
+    transpose: "prime" or "T".
+    bold: whether vectors and matrices are bold.
+    estimator: "b" or "betahat".
+    columns: the number of columns of X, as a letter such as "k", or a letter plus one such as "p+1".
+    names: new names for rss, ess, tss, s2, X, y, beta, eps, e, H, M, n and sigma.
+    """
 
-    @abstractmethod
-    def digits(self, text: str) -> Box: ...
+    transpose: Literal["prime", "T"] = "prime"
+    bold: bool = False
+    estimator: Literal["b", "betahat"] = "b"
+    columns: str = "k"
+    names: Mapping[str, str] = field(default_factory=dict, hash=False)
 
-    @abstractmethod
-    def power_of_ten(self, exponent: int) -> Box:
-        """What follows the mantissa."""
+    def __post_init__(self) -> None:
+        require_choice("transpose", self.transpose, ("prime", "T"))
+        require_choice("estimator", self.estimator, ("b", "betahat"))
+        if not isinstance(self.bold, bool):
+            raise ExactregError(f"bold is true or false, not {self.bold!r}.")
+        if not isinstance(self.columns, str) or not _COLUMNS.fullmatch(self.columns.replace(" ", "")):
+            raise ExactregError(
+                f'columns is a letter, or a letter plus one, as in "k" or "p+1", not {self.columns!r}.'
+            )
+        if not isinstance(self.names, Mapping):
+            raise ExactregError(
+                f'names maps a name to what is printed, as in {{"rss": "SSE"}}, not {self.names!r}.'
+            )
+        object.__setattr__(self, "names", MappingProxyType(_checked_names(self.names)))
+        self._require_distinct()
 
-    @abstractmethod
-    def symbol(self, symbol: Symbol) -> Box: ...
+    def __new__(cls, *values: object, **settings: object) -> Notation:
+        keys = [each.name for each in fields(cls)]
+        for key in settings:
+            if key not in keys:
+                raise ExactregError(f"A notation has no key {key!r}. Its keys are {', '.join(keys)}.")
+        return super().__new__(cls)
 
-    @abstractmethod
-    def name(self, text: str) -> Box: ...
+    def __reduce__(self) -> tuple[object, ...]:
+        return Notation, (self.transpose, self.bold, self.estimator, self.columns, dict(self.names))
 
-    @abstractmethod
-    def mark(self, character: str) -> Box:
-        """A prefix, a bracket or a slash, with no space around it."""
+    def __repr__(self) -> str:
+        settings = vars(self) | {"names": dict(self.names)}
+        return f"Notation({', '.join(f'{key}={value!r}' for key, value in settings.items())})"
 
-    @abstractmethod
-    def operator(self, character: str) -> Box:
-        """An operator, relation or comma, with its spaces."""
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> Notation:
+        """The notation in a TOML file, whose keys are the arguments of this class."""
+        import tomllib
 
-    @abstractmethod
-    def space(self, width: float) -> Box: ...
+        from exactreg.textfiles import read_text
 
-    @abstractmethod
-    def between_factors(self, are_letters: bool) -> Box: ...
+        text = read_text(path, _LARGEST_FILE)
+        try:
+            return cls(**tomllib.loads(text))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise ExactregError(f"The notation '{path}' is not valid TOML: {error}.") from None
+        except ExactregError as error:
+            raise ExactregError(f"In the notation '{path}': {error}") from None
 
-    @abstractmethod
-    def script(self, base: Box, lower: Box | None, upper: Box | None) -> Box: ...
+    def _symbols(self) -> dict[str, Expression]:
+        """What is printed for each name, for the estimator and for the letter in the number of columns."""
+        symbols = {
+            name: _symbol(self.names.get(name, name if name == "s2" else USUAL[name])) for name in USUAL
+        }
+        beta = cast(Symbol, symbols["beta"]).letters
+        estimator = Symbol(beta, accent="hat") if self.estimator == "betahat" else Symbol("b")
+        return symbols | {"estimator": estimator, "columns": Symbol(self.columns.strip()[0])}
 
-    @abstractmethod
-    def transpose(self, base: Box, mark: str) -> Box: ...
+    def _require_distinct(self) -> None:
+        meanings: dict[object, str] = {Symbol(letter): meaning for letter, meaning in _RESERVED.items()}
+        for name, symbol in self._symbols().items():
+            stem = symbol.base if isinstance(symbol, Script) and symbol.lower is None else symbol
+            if (other := meanings.setdefault(stem, name)) != name:
+                shown = self.names.get(name) or self.names.get(other) or getattr(self, name)
+                raise ExactregError(
+                    f"This notation has a clash: {shown} would stand for both {other} and {name}. "
+                    "Choose another name, or rename both."
+                )
 
-    @abstractmethod
-    def fraction(self, numerator: Box, denominator: Box) -> Box: ...
 
-    @abstractmethod
-    def root(self, radicand: Box) -> Box: ...
+def _checked_names(given: Mapping[str, str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for key, text in given.items():
+        name = key.lower() if key in ("RSS", "ESS", "TSS") else "eps" if key == "epsilon" else key
+        if name not in USUAL:
+            setting = {"b": "estimator", "k": "columns"}.get(name, name)
+            is_setting = setting in (each.name for each in fields(Notation))
+            advice = f"Set {setting} outside names." if is_setting else suggestion(str(key), USUAL)
+            raise ExactregError(f"names cannot rename {key!r}. {advice}")
+        if name in names:
+            raise ExactregError(f"names gives {name} twice.")
+        is_short = isinstance(text, str) and len(text) <= _LONGEST_NAME
+        if not is_short or not (parts := _NAME.fullmatch(text.strip())) or (parts[4] and name != "s2"):
+            raise ExactregError(
+                f"{key} cannot be named {text!r}. Give a letter or a word, as in P, SSE, uhat or SS_res."
+            )
+        symbol = _symbol(text.strip())
+        is_letter = isinstance(symbol, Symbol) and len(symbol.letters) == 1 and not symbol.accent
+        if name in _PLAIN and not is_letter:
+            raise ExactregError(f"{key} can only be named by one Latin or Greek letter, not {text!r}.")
+        names[name] = text.strip()
+    return names
 
-    @abstractmethod
-    def fenced(self, body: Box, fences: str) -> Box: ...
 
-    @abstractmethod
-    def big_sum(self, lower: Box | None, upper: Box | None) -> Box: ...
+def _symbol(text: str) -> Expression:
+    parts = _NAME.fullmatch(text)
+    assert parts is not None
+    letters, accent, label, square = parts.groups()
+    symbol: Expression = Symbol(GREEK.get(letters, letters), accent=cast(Accent | None, accent))
+    symbol = symbol.sub(Symbol(GREEK.get(label, label))) if label else symbol
+    return symbol**2 if square else symbol
 
-    @abstractmethod
-    def matrix(self, rows: Sequence[Sequence[Box]], align: str) -> Box:
-        """Entries in brackets, with columns an em apart and all aligned l, c or r."""
 
-    @abstractmethod
-    def beneath(self, body: Box, note: Box) -> Box: ...
-
-    def wide_hat(self, body: Box) -> Box | None:
-        """None if the format cannot draw one over this."""
-        return None
-
-    def join(self, parts: Sequence[Box], level: int = ATOM) -> Box:
-        """Boxes side by side. A line may break between them."""
-        if len(parts) == 1:
-            (only,) = parts
-            return Box(only.markup, only.width, only.height, level, (only,))
-        markups, widths, heights, *_ = zip(*parts) if parts else ((), (), (1,))
-        return Box("".join(markups), sum(widths), max(heights), level, tuple(parts))
-
-    def glued(self, before: Box, box: Box, after: Box) -> Box:
-        """A box with marks at its ends, and no line break between it and them."""
-        if not box.parts:
-            return self.join([before, box, after])._replace(parts=())
-        parts = list(box.parts)
-        if before.width:
-            parts[0] = self.glued(before, parts[0], EMPTY)
-        if after.width:
-            parts[-1] = self.glued(EMPTY, parts[-1], after)
-        return self.join(parts)
-
-    def slashed(self, numerator: Box, denominator: Box) -> Box:
-        return self.join([numerator, self.mark("/"), denominator], SLASH)
-
-    def lines(self, box: Box, room: float) -> list[Box]:
-        """The box broken into lines that fit."""
-        if box.width <= room:
-            return [box]
-        pieces = list(fragments(box, room))
-        return [self.join(pieces[run]) for run in runs([piece.width for piece in pieces], room)]
-
-    def divisible(self, text: str, draw: Callable[[str], Box], room: float) -> Box:
-        """Text that breaks at spaces if it is too wide, and then inside its words."""
-        whole = draw(text)
-        if whole.width <= room or len(text) < 2:
-            return whole
-        *words, last = text.split(" ")
-        pieces = [word + " " for word in words] + [last] * bool(last)
-        if len(pieces) < 2:
-            size = min(10, len(text) // 2)
-            pieces = [text[start : start + size] for start in range(0, len(text), size)]
-        return self.join([self.divisible(piece, draw, room) for piece in pieces])
+def notation_of(given: object) -> Notation:
+    """A notation as `styled` takes it: itself, or the path of its file."""
+    if isinstance(given, str | os.PathLike):
+        return Notation.read(given)
+    if not isinstance(given, Notation):
+        raise ExactregError(
+            f"notation is an er.Notation or the path of a TOML file, not {type(given).__name__}."
+        )
+    return given

@@ -8,9 +8,9 @@ from exactreg.document.blocks import Inline
 from exactreg.document.boxes import ATOM, POWER, PRODUCT, Box, column_widths
 from exactreg.document.characters import columns, printable
 from exactreg.document.displays import Display
+from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Symbol
 from exactreg.document.figures import Figure
-from exactreg.document.notation import Notation
 from exactreg.document.writer import Grid, Writer
 
 ACCENTS = {None: "", "hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
@@ -22,7 +22,7 @@ def plain(text: str) -> Box:
     return Box(text, columns(text))
 
 
-class TextNotation(Notation):
+class TextNotation(Drawing):
     em = 2
 
     def digits(self, text: str) -> Box:

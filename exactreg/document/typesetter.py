@@ -11,9 +11,9 @@ from exactreg.document import boxes
 from exactreg.document import expressions as ex
 from exactreg.document.blocks import Inline
 from exactreg.document.boxes import ATOM, BIG_SUM, EMPTY, POWER, PRODUCT, RELATION, SUM, Box
+from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Operand
 from exactreg.document.figures import Figure, Style, figure_of
-from exactreg.document.notation import Notation
 from exactreg.numbers import known_rational
 
 # Longer integers over a common denominator are harder to read than decimals.
@@ -28,7 +28,7 @@ class Typesetter:
     Without `display`, everything stays on one line.
     """
 
-    def __init__(self, notation: Notation, style: Style, room: float, display: bool) -> None:
+    def __init__(self, notation: Drawing, style: Style, room: float, display: bool) -> None:
         self.notation = notation
         self.style = style
         self.room = room
@@ -314,7 +314,7 @@ def common_denominator(rows: Sequence[Sequence[Operand]], style: Style) -> ex.Pr
     return ex.Product((ex.Quotient(1, common), ex.Matrix([[next(scaled) for _ in row] for row in rows])))
 
 
-def matrix_blocks(notation: Notation, cells: Sequence[Sequence[Box]], align: str, room: float) -> Box:
+def matrix_blocks(notation: Drawing, cells: Sequence[Sequence[Box]], align: str, room: float) -> Box:
     """The matrix whole if it fits, or else as blocks that each say which rows and columns they hold."""
     inside = room - 2 * notation.em
     entries = [[notation.lines(cell, inside) for cell in row] for row in cells]
@@ -339,7 +339,7 @@ def matrix_blocks(notation: Notation, cells: Sequence[Sequence[Box]], align: str
     return blocks[0] if len(blocks) == 1 else notation.join(blocks, PRODUCT)
 
 
-def _spilled(notation: Notation, row: Sequence[Sequence[Box]]) -> list[list[Box]]:
+def _spilled(notation: Drawing, row: Sequence[Sequence[Box]]) -> list[list[Box]]:
     """The lines of one row. A blank line sets off a row whose entries run on."""
     lines = boxes.spill(row)
     return lines if len(lines) == 1 else [*lines, [notation.space(0)] * len(row)]

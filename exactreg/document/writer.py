@@ -13,16 +13,16 @@ from exactreg.document.blocks import Block, Code, Emphasis, Inline, Span, Table,
 from exactreg.document.boxes import EMPTY, Box, even_runs, fragments, runs, spill
 from exactreg.document.characters import isolated
 from exactreg.document.displays import Display, DisplayLayout
+from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Name
 from exactreg.document.figures import Figure, Style, figure_of
-from exactreg.document.notation import Notation
 from exactreg.document.typesetter import Typesetter, is_number
 
 
 class Writer(ABC):
     """Subclasses supply the markup. What goes on which line is decided here and in the layouts."""
 
-    notation: Notation
+    notation: Drawing
     width: float
     table_width: float
     column_gap: float

@@ -94,11 +94,6 @@ class Worksheet(Printable):
             found[problem.names[j]] = gram.entry(j, j), removed
         return found
 
-    @checks_flags
-    def styled(self, digits: int | None = None, fractions: bool | None = None) -> Document:
-        """The document with other significant digits, or with every rational as a fraction."""
-        return self._document().styled(digits, fractions)
-
 
 def _standard_errors(desk: Desk, answer: Result, df: int) -> list[Exact | None]:
     if not df or desk.is_negative_by_rounding(answer.rss):

@@ -1,0 +1,21 @@
+"""The symbols that reports share, marked so that a notation can find them."""
+
+from exactreg.document import Symbol
+
+
+def matrix(letter: str) -> Symbol:
+    """A vector or a matrix, which a notation may set in bold."""
+    return Symbol(letter, matrix=True)
+
+
+def own(letters: str) -> Symbol:
+    """A letter that no notation renames, such as a column of data or one of Gauss's."""
+    return Symbol(letters, role="own")
+
+
+B = Symbol("b", role="estimator")
+B_VECTOR = Symbol("b", role="estimator", matrix=True)
+K = Symbol("k", role="columns")  # It counts the intercept.
+N = Symbol("n")
+RSS, ESS, TSS = map(Symbol, ("RSS", "ESS", "TSS"))
+X_MATRIX, Y_VECTOR = matrix("X"), matrix("y")
