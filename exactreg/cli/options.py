@@ -22,6 +22,7 @@ class OutputOptions(TypedDict):
     format_: str | None
     output: str | None
     notation: NotRequired["Notation | None"]
+    slides: NotRequired[bool]
     digits: NotRequired[int | None]
     fractions: NotRequired[bool]
     plot: NotRequired[str | None]

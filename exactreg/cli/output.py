@@ -38,6 +38,7 @@ output_options = stacked(
     click.option(
         "-o", "--output", metavar="FILE", help="Write a .txt, .json, .md, .html, .tex or .pdf file."
     ),
+    click.option("--slides", is_flag=True, help="Write beamer slides, as LaTeX or PDF."),
     click.option("--notation", metavar="FILE", callback=_read_notation, help="A book's notation, in TOML."),
 )
 number_options = stacked(
@@ -51,8 +52,9 @@ def emit(result: Printable, options: OutputOptions, *sources: str) -> None:
     document = result._document().styled(options.get("digits"), options.get("fractions") or None)
     document = document.styled(notation=options.get("notation"))
     path, format_ = options["output"], options["format_"]
+    slides = options.get("slides", False)
     if path is None or path == "-":
-        click.echo(document.render(format_ or "text"))
+        click.echo(document.render(format_ or ("latex" if slides else "text"), slides=slides))
         return
     from exactreg.document.files import EXTENSIONS
 
@@ -63,12 +65,16 @@ def emit(result: Printable, options: OutputOptions, *sources: str) -> None:
     implied = EXTENSIONS.get(os.path.splitext(path)[1].lower())
     if format_ and implied and implied != format_:
         raise ExactregError(f"--format is {format_}, but the name '{path}' asks for {implied}.")
-    document.save(path)
+    document.save(path, slides)
 
 
 def emit_titles(titles: Mapping[str, str], options: OutputOptions) -> None:
     """A catalogue. As plain text it has one entry a line and no heading, for scripts to read."""
-    if options["output"] in (None, "-") and options["format_"] in (None, "text"):
+    if (
+        options["output"] in (None, "-")
+        and options["format_"] in (None, "text")
+        and not options.get("slides")
+    ):
         click.echo("\n".join(f"{name:{max(map(len, titles))}}  {title}" for name, title in titles.items()))
         return
     from exactreg.document import Code, Document, Table

@@ -8,7 +8,7 @@ from exactreg.document.expressions import Node, Number, Operand, RelationSign, V
 from exactreg.document.figures import Style
 
 if TYPE_CHECKING:
-    from exactreg.document.drawings import Drawing, Raster
+    from exactreg.document.images import Diagram, Raster
 
 # A piece of running text, in which None is "undefined".
 Span: TypeAlias = "Operand | Emphasis | Code"
@@ -135,11 +135,18 @@ class System(Block):
 
 
 class Picture(Block):
-    """An image above its caption. `title` says what it shows, for formats and readers that cannot see it."""
+    """An image above its caption. `title` says what it shows, for formats and readers that cannot see it.
 
-    draw: "Callable[[], Drawing | Raster]"
+    The image is drawn only when a format shows it, from the `names` that stand in it.
+    """
+
+    draw: "Callable[..., Diagram | Raster]"
     caption: Inline = ""
     title: str = ""
+    names: Sequence[Inline] = ()
+
+    def image(self) -> "Diagram | Raster":
+        return self.draw(*self.names)
 
     def words(self) -> Inline:
         """What stands for the picture where it cannot be shown."""

@@ -18,12 +18,14 @@ Slot = tuple[Box, Box]
 class Display(NamedTuple):
     """Groups of rows, set a little apart. Columns touch, and are aligned l or r.
 
-    `tags` has a text for the margin of each row of the first group, or is empty.
+    `tags` has a text for the margin of each row of the first group, or is empty. `steps` has the
+    rows at which the steps of a chain begin.
     """
 
     groups: list[list[list[Box]]]
     align: str
     tags: Sequence[str] = ()
+    steps: Sequence[int] = ()
 
     def with_tags_in_a_column(self, notation: Drawing, gap: float) -> "Display":
         """For a format that has no margin."""
@@ -39,7 +41,9 @@ class Display(NamedTuple):
 
 
 class DisplayLayout:
-    def __init__(self, notation: Drawing, style: Style, room: float) -> None:
+    def __init__(self, notation: Drawing, style: Style, room: float, reasons_beside: bool = False) -> None:
+        """With `reasons_beside`, a step is broken rather than have its reason beneath it."""
+        self.reasons_beside = reasons_beside
         self.notation = notation
         self.style = style
         self.room = room
@@ -79,25 +83,28 @@ class DisplayLayout:
         leads = bool(chain.steps) and start.width <= self.room / 3
         room = self.room - (start.width if leads else 0)
         links = [(step.sign, step.expression) for step in chain.steps]
-        start, *sides = self._typesetter(room).related(chain.start, links)
-        steps = [self._hanging(side, room) for side in sides]
-        above = [] if leads else self._hanging(start, room)
-        spare = room - max(line.width for lines in [above, *steps] for line in lines) - self.indent.width
         longest = max((self._reason(step.reason, room).width for step in chain.steps), default=0)
-        beside = longest > 0 and spare >= min(longest, self.room / 3)
-        reason_room = spare if beside else room - 2 * self.indent.width
+        least = min(longest, self.room / (4 if self.reasons_beside else 3))
+        step_room = room - least - self.indent.width if self.reasons_beside and longest else room
+        start, *sides = self._typesetter(step_room).related(chain.start, links)
+        steps = [self._hanging(side, step_room) for side in sides]
+        above = [] if leads else self._hanging(start, step_room)
+        spare = room - max(line.width for lines in [above, *steps] for line in lines) - self.indent.width
+        beside = longest > 0 and (spare >= least or self.reasons_beside)
+        reason_room = max(spare, least) if beside else room - 2 * self.indent.width
         margin = [self.indent] * (1 if beside else 2)
         groups = [[[EMPTY, line, EMPTY]] for line in above]
-        tags = [""] * len(above)
+        tags, firsts = [""] * len(above), []
         for step, lines in zip(chain.steps, steps):
             reason = self._reason(step.reason, reason_room)
             reason_lines = notation.lines(reason, reason_room)
             notes = [notation.join([*margin, line]) for line in reason_lines if line.width]
             left = [] if groups else [start]
             groups.append(spill([left, lines, notes] if beside else [left, lines + notes, []]))
+            firsts.append(len(tags))
             tags += [step.tag if at == len(lines) - 1 else "" for at in range(len(groups[-1]))]
         rows = [row if beside else row[:2] for group in groups for row in group]
-        return Display([rows], "rll" if beside else "rl", tags if any(tags) else ())
+        return Display([rows], "rll" if beside else "rl", tags if any(tags) else (), firsts)
 
     def system(self, system: System) -> Display:
         """Each equation takes as few lines as it can, with the same unknowns on each."""

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 from exactreg.document.blocks import Block, Inline, Json, Styled
 from exactreg.document.expressions import Node, Number
 from exactreg.document.figures import UNDEFINED, Style, figure_of
-from exactreg.errors import checks_flags, require_choice, whole_number
+from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.numbers import fraction_text, known_rational
 from exactreg.numbers.precision import MAX_DIGITS
 
@@ -45,19 +45,22 @@ class Printable:
         return StyledResult(self, _settings(digits, fractions, notation))
 
     @checks_flags
-    def render(self, format: str = "text", standalone: bool = False) -> str:
+    def render(self, format: str = "text", standalone: bool = False, slides: bool = False) -> str:
         """This as text, json, latex, markdown or html. `standalone` makes LaTeX and HTML whole files."""
-        return self._document()._write(format, standalone)
+        return self._document()._write(format, standalone, slides)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a .txt, .json, .md, .html, .tex or .pdf file. The extension sets the format."""
+    def save(self, path: str | os.PathLike[str], slides: bool = False) -> None:
+        """Write a .txt, .json, .md, .html, .tex or .pdf file. The extension sets the format.
+
+        With `slides`, a .tex or .pdf file holds beamer frames.
+        """
         from exactreg.document.files import save
 
-        save(path, lambda format: self.render(format, standalone=True))
+        save(path, lambda format: self.render(format, standalone=True, slides=slides))
 
-    def to_latex(self, standalone: bool = False) -> str:
-        """A fragment for `\\input`, or with `standalone` a file that pdflatex compiles."""
-        return self.render("latex", standalone)
+    def to_latex(self, standalone: bool = False, slides: bool = False) -> str:
+        """A fragment for `\\input`, or with `standalone` or `slides` a file that pdflatex compiles."""
+        return self.render("latex", standalone, slides)
 
     def to_markdown(self) -> str:
         """Markdown with `$` mathematics, as Jupyter and Quarto read it."""
@@ -121,15 +124,19 @@ class Document(Printable, Node):
     def _document(self) -> Document:
         return self
 
-    def _write(self, format: str, standalone: bool) -> str:
+    def _write(self, format: str, standalone: bool, slides: bool = False) -> str:
         require_choice("format", format, FORMATS)
+        if slides and format != "latex":
+            raise ExactregError("Slides are made in LaTeX only. Save them as .tex or .pdf.")
         if format == "json":
             import json  # Most commands print text, and start sooner without it.
 
             with _inheriting(self.style.notation):
                 return json.dumps(_encoded(self.figures(), self.style), indent=2)
         shown = self.in_notation()
-        return _writer(format)(shown.style, standalone).write(shown.title, shown.blocks)
+        return _writer("slides" if slides else format)(shown.style, standalone).write(
+            shown.title, shown.blocks
+        )
 
 
 class StyledResult(Printable):
@@ -220,6 +227,10 @@ def _writer(format: str) -> type[Writer]:
         from exactreg.document.latex import LatexWriter
 
         return LatexWriter
+    if format == "slides":
+        from exactreg.document.slides import SlideWriter
+
+        return SlideWriter
     if format == "markdown":
         from exactreg.document.markdown import MarkdownWriter
 

@@ -233,7 +233,7 @@ class HtmlWriter(Writer):
     def picture(self, block: Picture) -> str:
         from exactreg.document.pictures import address, plain_words
 
-        drawn = block.draw()
+        drawn = block.image()
         source, words = address(drawn, self.style), escape(plain_words(block.words(), self.style))
         # A screen's type is larger than a drawing's labels, and a plot's are as large as they need be.
         width = max(drawn.width * 4 / 3, min(drawn.width * 5 / 3, 560))

@@ -7,6 +7,7 @@ from exactreg.document.boxes import Box
 from exactreg.document.characters import TYPEWRITER, printable, text_width
 from exactreg.document.displays import Display
 from exactreg.document.figures import Style
+from exactreg.document.images import Diagram, Raster
 from exactreg.document.tex_characters import escaped, spelt
 from exactreg.document.tex_notation import TexNotation, standing_alone
 from exactreg.document.writer import Grid, Writer
@@ -27,8 +28,6 @@ THEOREM = (
 PAGE_WIDTH, FRAGMENT_WIDTH = 47, 32.5
 SMALL_SCALE = 0.94
 HEADINGS = ("section", "subsection", "subsubsection")
-# Longer tables may run over a page.
-UNBROKEN_LINES = 16
 # In points, so that two pictures and some text share a page.
 PICTURE_HEIGHT = 250
 
@@ -36,6 +35,8 @@ PICTURE_HEIGHT = 250
 class LatexWriter(Writer):
     notation: TexNotation = TexNotation()
     column_gap = 1.2
+    # Longer tables may run over a page.
+    unbroken_lines = 16
     page_break = "\\clearpage\n"
     break_point = r"\allowbreak{}"
 
@@ -88,13 +89,12 @@ class LatexWriter(Writer):
     def picture(self, block: Picture) -> str:
         caption = self.flowing(block.caption, self.width - 4)
         below = rf"\par\nopagebreak\small\parbox{{0.9\linewidth}}{{\centering {caption}}}" if caption else ""
-        return f"\\begin{{center}}\n{self.image(block, PICTURE_HEIGHT)}{below}\n\\end{{center}}"
+        return f"\\begin{{center}}\n{self.image(block.image(), PICTURE_HEIGHT)}{below}\n\\end{{center}}"
 
-    def image(self, block: Picture, height: float) -> str:
+    def image(self, image: Diagram | Raster, height: float) -> str:
         """No larger than its natural size, the line, or `height` in points."""
         from exactreg.document.pictures import tex
 
-        image = block.draw()
         scale = min(1, 9.9 * self.width / image.width, height / image.height)
         return tex(image, scale, lambda label: self.line(label, self.width).markup)
 
@@ -102,7 +102,7 @@ class LatexWriter(Writer):
         return "\n".join(f"% {printable(line)}" for line in lines if self.standalone)
 
     def grid(self, grid: Grid) -> str:
-        is_long = sum(map(len, [grid.header, *grid.groups])) > UNBROKEN_LINES
+        is_long = sum(map(len, [grid.header, *grid.groups])) > self.unbroken_lines
         lines = []
         if grid.header:
             lines += [r"\toprule", _rows(grid.header), r"\midrule", *[r"\endhead"] * is_long]

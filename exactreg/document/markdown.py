@@ -89,7 +89,7 @@ class MarkdownWriter(Writer):
         """The caption is a paragraph, since most readers of Markdown hide an image's own words."""
         from exactreg.document.pictures import address
 
-        image = f"![]({address(block.draw(), self.style, pixels=True)})"
+        image = f"![]({address(block.image(), self.style, pixels=True)})"
         return f"{image}\n\n{self.paragraph(block.caption)}".rstrip()
 
     def grid(self, grid: Grid) -> str:

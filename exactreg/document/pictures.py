@@ -11,8 +11,8 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from exactreg.document.blocks import Inline
-from exactreg.document.drawings import DASH, LABEL_SIZE, Drawing, Path, Raster
 from exactreg.document.figures import Style
+from exactreg.document.images import DASH, LABEL_SIZE, Diagram, Path, Raster
 from exactreg.document.text import TextWriter
 
 if TYPE_CHECKING:
@@ -24,9 +24,11 @@ RESOLUTION = 240
 # TeX holds a picture in memory several times over, as one word for each hexadecimal digit.
 MAX_BYTES = 200_000
 # pdfTeX, LuaTeX and XeTeX each have their own name for handing drawing operators to the PDF.
+# Within a beamer frame, a definition cannot have a parameter.
 _LITERAL = (
+    r"\def\drawn{}"
     r"\ifdefined\pdfliteral\let\draw\pdfliteral\else\ifdefined\pdfextension\def\draw{\pdfextension literal}"
-    r"\else\def\draw#1{\special{pdf:content #1}}\fi\fi"
+    r"\else\let\draw\special\def\drawn{pdf:content }\fi\fi"
 )
 _TEX_SIDES = {"left": "[l]", "center": "", "right": "[r]"}
 _SVG_SIDES = {"left": "start", "center": "middle", "right": "end"}
@@ -51,7 +53,7 @@ def raster(figure: Figure) -> Raster:
         image = whole.resize((max(1, int(0.8 * image.width)), max(1, int(0.8 * image.height))))
 
 
-def paint(drawing: Drawing, axes: Axes, style: Style) -> None:
+def paint(drawing: Diagram, axes: Axes, style: Style) -> None:
     """Put a drawing on matplotlib's axes, with one scale across and up."""
     for layer, path in enumerate(drawing.paths):
         x, y = zip(*path.points)
@@ -69,9 +71,9 @@ def paint(drawing: Drawing, axes: Axes, style: Style) -> None:
     axes.set_axis_off()
 
 
-def address(image: Drawing | Raster, style: Style, pixels: bool = False) -> str:
+def address(image: Diagram | Raster, style: Style, pixels: bool = False) -> str:
     """A data: address. `pixels` asks for PNG, which more readers of Markdown take, if matplotlib is there."""
-    if isinstance(image, Drawing) and pixels and importlib.util.find_spec("matplotlib"):
+    if isinstance(image, Diagram) and pixels and importlib.util.find_spec("matplotlib"):
         from matplotlib.figure import Figure
 
         figure = Figure(figsize=(image.width / 72, image.height / 72))
@@ -83,7 +85,7 @@ def address(image: Drawing | Raster, style: Style, pixels: bool = False) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _svg(drawing: Drawing, style: Style) -> str:
+def _svg(drawing: Diagram, style: Style) -> str:
     width, height = drawing.width, drawing.height
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}pt" height="{height:g}pt" '
@@ -103,14 +105,14 @@ def _svg(drawing: Drawing, style: Style) -> str:
     return "\n".join([*parts, "</svg>"])
 
 
-def tex(image: Drawing | Raster, scale: float, typeset: Callable[[Inline], str]) -> str:
+def tex(image: Diagram | Raster, scale: float, typeset: Callable[[Inline], str]) -> str:
     """A box that needs no package. A drawing's labels are set in the document's own fonts."""
     lines = [rf"{{\setlength{{\unitlength}}{{{scale:.3f}bp}}{_LITERAL}%"]
     lines.append(rf"\begin{{picture}}({image.width:.1f},{image.height:.1f})")
-    lines.append(rf"\put(0,0){{\draw{{q {scale:.3f} 0 0 {scale:.3f} 0 0 cm")
+    lines.append(rf"\put(0,0){{\draw{{\drawn q {scale:.3f} 0 0 {scale:.3f} 0 0 cm")
     lines += _inline_image(image) if isinstance(image, Raster) else map(_operators, image.paths)
     lines.append("Q}}")
-    if isinstance(image, Drawing):
+    if isinstance(image, Diagram):
         size = max(7, LABEL_SIZE * scale)
         lines.append(rf"\fontsize{{{size:.0f}}}{{{size:.0f}}}\selectfont")
         for label in image.labels:

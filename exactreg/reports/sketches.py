@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from exactreg.document import Inline, Operand, Picture, Symbol, equals
-from exactreg.document.drawings import Drawing, Path, Point, Text
+from exactreg.document.images import Diagram, Path, Point, Text
 from exactreg.errors import require_choice
+from exactreg.reports.symbols import X_MATRIX, matrix
 
 BLUE, RED, GREY, PALE, DEEPER = "#1f5fa8", "#c0392b", "#666666", "#e4edf7", "#b5cdea"
-_Y, _FITTED, _RESIDUAL = Symbol("y"), Symbol("y", accent="hat"), Symbol("e")
-_PLANE: Sequence[Operand] = ("column space of ", Symbol("X"))
+_Y, _FITTED, _RESIDUAL = matrix("y"), replace(matrix("y"), accent="hat"), matrix("e")
+_PLANE: Sequence[Operand] = ("column space of ", X_MATRIX)
 _WIDTH = 300
 _CORNER = 8
 
@@ -19,11 +21,11 @@ _CORNER = 8
 def sketch(name: str, caption: Inline = "") -> Picture:
     """One of the SKETCHES, with its own caption unless another is given."""
     require_choice("figure", name, tuple(SKETCHES))
-    draw, usual = SKETCHES[name]
-    return Picture(draw, caption or usual)
+    draw, usual, names = SKETCHES[name]
+    return Picture(draw, caption or usual, "", names)
 
 
-def projection_drawing(fitted: float, residual: float, names: Sequence[Sequence[Operand]]) -> Drawing:
+def projection_drawing(fitted: float, residual: float, names: Sequence[Sequence[Operand]]) -> Diagram:
     """A right triangle with legs in this ratio. The names are of y, its projection, e and the plane.
 
     The triangle lies in the plane of the page, so that its lengths and its right angle are true.
@@ -47,7 +49,7 @@ def projection_drawing(fitted: float, residual: float, names: Sequence[Sequence[
         Text(names[2], (foot[0] + 6, foot[1] + max(up / 2, min(up, 34))), "left"),
         Text(names[3], (238, 13), "right"),
     ]
-    return Drawing(_WIDTH + 20, max(top[1], 66) + 14, paths, labels)
+    return Diagram(_WIDTH + 20, max(top[1], 66) + 14, paths, labels)
 
 
 def _arrow(start: Point, end: Point, colour: str) -> list[Path]:
@@ -61,11 +63,11 @@ def _arrow(start: Point, end: Point, colour: str) -> list[Path]:
     return [Path([start, neck], colour, 1.3), Path([end, *barbs], None, fill=colour)]
 
 
-def _projection() -> Drawing:
-    return projection_drawing(3, 2, [[_Y], [_FITTED], [equals(_RESIDUAL, _Y - _FITTED)], _PLANE])
+def _projection(*names: Sequence[Operand]) -> Diagram:
+    return projection_drawing(3, 2, names)
 
 
-def _bands() -> Drawing:
+def _bands() -> Diagram:
     from exactreg import datasets
     from exactreg.models.estimators.least_squares import ols
 
@@ -90,28 +92,30 @@ def _bands() -> Drawing:
         *(Path([place(x, y)], weight=3.5) for x, y in points),
         Path([place(20, 145), place(20, 40), place(76, 40)], GREY, 0.6),
     ]
-    labels = [Text([Symbol("x")], place(48, 21)), Text([_Y], place(13.5, 90))]
+    labels = [Text([Symbol("x")], place(48, 21)), Text([Symbol("y")], place(13.5, 90))]
     for x in range(20, 80, 10):
         paths.append(Path([place(x, 40), place(x, 38)], GREY, 0.6))
         labels.append(Text([str(x)], place(x, 33)))
     for y in range(40, 150, 20):
         paths.append(Path([place(20, y), place(19.4, y)], GREY, 0.6))
         labels.append(Text([str(y)], place(19, y), "right"))
-    return Drawing(_WIDTH, 155, paths, labels)
+    return Diagram(_WIDTH, 155, paths, labels)
 
 
 # Each is drawn only when a format can show it.
-SKETCHES: dict[str, tuple[Callable[[], Drawing], Inline]] = {
+SKETCHES: dict[str, tuple[Callable[..., Diagram], Inline, Sequence[Inline]]] = {
     "projection": (
         _projection,
         [
             ["The fit ", _FITTED, " is the point of the ", _PLANE, " that is nearest to ", _Y, ". "],
             ["The residual ", _RESIDUAL, " is at right angles to that space."],
         ],
+        [[_Y], [_FITTED], [equals(_RESIDUAL, _Y - _FITTED)], _PLANE],
     ),
     "bands": (
         _bands,
         "A line fitted to Hald's cement data, with the 95% confidence band for the mean (dark) and the 95% "
         "prediction band for a new observation (light).",
+        (),
     ),
 }

@@ -12,6 +12,7 @@ from exactreg.models.analyses.diagnostics.influence import Influence, row_weight
 from exactreg.models.core.linear import LinearPredictor
 from exactreg.models.core.values import RowValues
 from exactreg.models.estimators.fits import WithDecompositions, WithDiagnostics
+from exactreg.reports.analyses.fitted_plots import MANY_POINTS, fit_plot, projection_plot
 from exactreg.reports.analyses.influence import row_numbers
 from exactreg.reports.canvas import canvas
 
@@ -20,18 +21,19 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LABELLED = 3
-_MANY_POINTS = 2_000
 _GUIDE: dict[str, Any] = {"color": "0.45", "linewidth": 0.9, "linestyle": "--", "zorder": 1}
 
 
 def plot(fit: LinearPredictor, kind: str, term: str | None) -> Figure:
     plots = {"residuals": _residuals, "qq": _quantiles, "leverage": _leverage, "influence": _influence}
-    require_choice("kind", kind, (*plots, "added-variable"))
+    require_choice("kind", kind, (*plots, "added-variable", "fit", "projection"))
+    if kind == "fit":
+        return fit_plot(fit, term)
     if kind == "added-variable":
         return _added_variable(fit, term)
     if term is not None:
-        raise ExactregError("Only the added-variable plot takes a term.")
-    return plots[kind](fit)
+        raise ExactregError("Only the added-variable plot and the plot of the fit take a term.")
+    return projection_plot(fit) if kind == "projection" else plots[kind](fit)
 
 
 def _influence_of(fit: LinearPredictor) -> Influence:
@@ -50,7 +52,7 @@ def _scatter(axes: Axes, fit: LinearPredictor, x: np.ndarray, y: np.ndarray, ext
     rows = rows if counted is None else np.intersect1d(rows, counted)
     if not len(rows):
         raise ExactregError("There is nothing to plot: the fit is perfect, so this measure is undefined.")
-    many = len(rows) > _MANY_POINTS
+    many = len(rows) > MANY_POINTS
     axes.scatter(x[rows], y[rows], s=4 if many else 18, alpha=0.3 if many else 0.8, lw=0, rasterized=many)
     numbers = row_numbers(fit.problem)
     for row in rows[np.argsort(-extremity[rows])[:_LABELLED]]:
@@ -103,7 +105,7 @@ def _influence(fit: LinearPredictor) -> Figure:
     distances, numbers = _floats(_influence_of(fit).cooks_distance), row_numbers(fit.problem)
     figure, axes = canvas("Influence of each row", "Row", "Cook's distance")
     _scatter(axes, fit, numbers, distances, distances)
-    axes.vlines(numbers, 0, distances, linewidth=0.8, rasterized=len(numbers) > _MANY_POINTS)
+    axes.vlines(numbers, 0, distances, linewidth=0.8, rasterized=len(numbers) > MANY_POINTS)
     axes.set_ylim(bottom=0)
     axes.locator_params(axis="x", integer=True)
     return figure

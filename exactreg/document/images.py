@@ -30,7 +30,7 @@ class Text(Node):
     side: Literal["left", "center", "right"] = "center"
 
 
-class Drawing(Node):
+class Diagram(Node):
     """Later paths cover earlier ones, and labels cover all."""
 
     width: float

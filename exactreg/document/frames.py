@@ -1,0 +1,63 @@
+"""Sharing out measured material among slides."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+# What the breaks are chosen by. One more frame costs FRAME, and a frame that is all blank EMPTINESS more.
+FRAME, EMPTINESS = 10, 6
+# A frame may be this much too full, at a cost: TeX then shrinks it, which no one sees.
+SQUEEZE, SQUEEZED = 1.06, 4
+
+
+class Piece(NamedTuple):
+    """A block as parts, such as lines or steps, between which a frame may end. Heights are in points.
+
+    `costs` says how bad it is to begin a frame with each part. `markup` writes a run of parts, and
+    `margin` is what each run takes besides, such as the header of a table.
+    """
+
+    heights: Sequence[float]
+    costs: Sequence[float]
+    margin: float
+    markup: Callable[[range], str]
+
+
+class Part(NamedTuple):
+    piece: Piece
+    place: int
+
+
+def whole(markup: str, height: float, cost: float = 0) -> Piece:
+    return Piece([height], [cost], 0, lambda _: markup)
+
+
+def parts_of(pieces: Iterable[Piece]) -> list[Part]:
+    return [Part(piece, place) for piece in pieces for place in range(len(piece.heights))]
+
+
+def written(parts: Sequence[Part]) -> str:
+    runs = (list(run) for _, run in groupby(parts, lambda part: id(part.piece)))
+    return "\n\n".join(run[0].piece.markup(range(run[0].place, run[-1].place + 1)) for run in runs)
+
+
+def frames(parts: Sequence[Part], room: float) -> list[Sequence[Part]]:
+    """The cheapest division into frames of this height. A part that is higher has a frame to itself."""
+    best = [(0.0, 0)] + [(math.inf, 0)] * len(parts)
+    for start, first in enumerate(parts):
+        height = 0.0
+        before = best[start][0] + FRAME + (first.piece.costs[first.place] if start else 0)
+        for stop in range(start + 1, len(parts) + 1):
+            piece, place = parts[stop - 1]
+            height += piece.heights[place] + (piece.margin if place == 0 or stop == start + 1 else 0)
+            if height > SQUEEZE * room and stop > start + 1:
+                break
+            cost = before + (SQUEEZED if height > room else EMPTINESS * (1 - height / room) ** 2)
+            best[stop] = min(best[stop], (cost, start))
+    found, stop = [], len(parts)
+    while stop:
+        start = best[stop][1]
+        found.append(parts[start:stop])
+        stop = start
+    return found[::-1]
