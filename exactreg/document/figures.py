@@ -61,39 +61,72 @@ def figure_of(number: Number | Value, style: Style) -> Figure:
     exact = known_rational(value)
     if exact is not None and digits is None and places is None and (figure := _in_full(exact, style)):
         return figure
-    is_floating = isinstance(value, float) or (hasattr(value, "_mpf_") and hasattr(value, "context"))
-    if is_floating and value != value:
+    floating = exact is None and is_floating(value)
+    if floating and value != value:
         return UNDEFINED
-    if is_floating and abs(value) == math.inf:
+    if floating and abs(value) == math.inf:
         return Figure("∞", bool(value < 0))
     try:
         if places is not None:
             decimal = shifted(round(require_exact(value) * 10**places), -places)
-            rounded = exact is None or exact != stored_value(decimal)
+            rounded = exact is None or not equals_decimal(exact, decimal)
             return Figure(f"{decimal.copy_abs():f}", decimal < 0, rounded)
         digits = digits or style.digits
         decimal = to_decimal(value, digits)
     except UndecidedError:
         return UNDECIDED
     if not decimal:
-        return Figure("0", rounded=is_floating)
-    if exact is not None and exact == stored_value(decimal):
+        return Figure("0", rounded=floating)
+    if exact is not None and equals_decimal(exact, decimal):
         return _terminating(decimal)
     # An exponent takes the place of trailing zeros that would not be true digits.
     return _from_decimal(decimal, True, SMALLEST_PLAIN_POWER <= decimal.adjusted() < digits)
 
 
+def with_point(figure: Figure, value: Value) -> Figure:
+    """A rounded figure that would pass for a whole number gets one more digit."""
+    if not figure.rounded or "." in figure.body or figure.exponent is not None:
+        return figure
+    if figure.body == "0":
+        return figure._replace(body="0.0")
+    longer = figure_of(Number(value, places=1), Style())
+    return longer if longer.body[0].isdigit() else figure
+
+
+def is_floating(value: Value) -> bool:
+    """Whether this is a float or an mpmath number, whose digits are only as good as its arithmetic."""
+    return isinstance(value, float) or (hasattr(value, "_mpf_") and hasattr(value, "context"))
+
+
+def equals_decimal(value: Fraction, decimal: Decimal) -> bool:
+    return _terminates(value.denominator) and value == stored_value(decimal)
+
+
+def _terminates(denominator: int) -> bool:
+    # Only a denominator made of twos and fives divides a power of ten.
+    if denominator % 2 and denominator % 5:
+        return denominator == 1
+    odd = denominator // (denominator & -denominator)
+    return odd == 1 or (odd % 5 == 0 and pow(5, odd.bit_length(), odd) == 0)
+
+
 def _in_full(value: Fraction, style: Style) -> Figure | None:
     """The exact figure, if it is short or asked for."""
+    denominator = value.denominator
+    is_short_integer = denominator == 1 and abs(value.numerator) < 10**LONGEST_INTEGER
+    if not (is_short_integer or style.fractions) and _terminates(denominator):
+        decimal = to_decimal(value, max(LONGEST_DECIMAL, style.digits))
+        if stored_value(decimal) == value:
+            return _terminating(decimal)
+    return short_fraction(value, style)
+
+
+def short_fraction(value: Fraction, style: Style) -> Figure | None:
+    """A whole number or a fraction, if it is short or asked for."""
     numerator, denominator = abs(value.numerator), value.denominator
     if denominator == 1 and numerator < 10**LONGEST_INTEGER:
         return Figure(str(numerator), value.numerator < 0)
     if not style.fractions:
-        # Only a denominator made of twos and fives divides a power of ten.
-        if pow(10, denominator.bit_length(), denominator) == 0:
-            decimal = to_decimal(value, max(LONGEST_DECIMAL, style.digits))
-            if stored_value(decimal) == value:
-                return _terminating(decimal)
         too_long = max(numerator, denominator) >= 10**LONGEST_FRACTION
         if too_long or len(f"{numerator}{denominator}") > LONGEST_FRACTION:
             return None
