@@ -63,4 +63,6 @@ def column_widths(rows: Iterable[Sequence[Box]]) -> list[float]:
 def spill(cells: Sequence[Sequence[Box]]) -> list[list[Box]]:
     """A row whose cells have several lines, as several rows."""
     depth = max(map(len, cells), default=0)
+    if depth == 1:
+        return [[lines[0] if lines else EMPTY for lines in cells]]
     return [[lines[i] if i < len(lines) else EMPTY for lines in cells] for i in range(depth)]

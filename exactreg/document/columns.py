@@ -13,14 +13,16 @@ from exactreg.document.figures import (
     figure_of,
     is_floating,
     short_fraction,
-    with_point,
+    unlike_a_whole,
 )
 from exactreg.errors import UndecidedError
 from exactreg.numbers import known_rational, to_decimal
 from exactreg.numbers.precision import MAX_DIGITS
 
 # To share its places, a column gives its larger numbers up to this many more digits than were asked for.
-EXTRA_DIGITS = 5
+EXTRA_DIGITS = 9
+# Of a floating-point number, extra digits stop this far short of its precision.
+_DOUBTFUL_DIGITS = 5
 
 
 class Column(NamedTuple):
@@ -44,19 +46,21 @@ def in_one_style(
     `alike`, such as a sum of squares above a p-value, keep their own digits.
     """
     shown = dict(figures)
+    if not shown or (style.fractions and not alike):
+        return Column(shown, {})
     # A number that was given its places keeps them.
     free = {
         i: number if isinstance(number, Number) else _Bare(number)
         for i, number in numbers.items()
         if shown[i].body[0].isdigit() and not (isinstance(number, Number) and number.places is not None)
     }
-    if not any([shown[i].rounded for i in free]):
-        if any([shown[i].denominator for i in free]):
+    if not any(shown[i].rounded for i in free):
+        if any(shown[i].denominator for i in free):
             if (style.fractions or not among_rounded) and (fractions := _fractions(free, style)):
                 return Column(shown | fractions, {})
         elif not alike:
             return Column(shown, {})
-        elif all([shown[i].exponent is None for i in free]):
+        elif all(shown[i].exponent is None for i in free):
             return Column(shown | _padded(free, shown), {})
     exact = {}
     for i, number in list(free.items()):
@@ -71,7 +75,7 @@ def in_one_style(
     if alike and len(free) > 1:
         shown |= _decimals({i: number for i, number in free.items() if shown[i].body != "0"}, shown, style)
     for i, number in free.items():
-        shown[i] = with_point(shown[i], number.value)
+        shown[i] = unlike_a_whole(number.value, style, shown[i])
     return Column(shown, {i: figure for i, figure in exact.items() if figure != shown[i]})
 
 
@@ -148,7 +152,7 @@ def _power(figure: Figure) -> int:
 
 
 def _held_digits(value: Value) -> int:
-    """Digits past the precision of a floating-point number would mean nothing."""
+    """How many digits of the value may be shown unasked."""
     if not is_floating(value):
         return MAX_DIGITS
-    return int(getattr(getattr(value, "context", None), "dps", LONGEST_DECIMAL))
+    return int(getattr(getattr(value, "context", None), "dps", LONGEST_DECIMAL)) - _DOUBTFUL_DIGITS

@@ -83,13 +83,14 @@ def figure_of(number: Number | Value, style: Style) -> Figure:
     return _from_decimal(decimal, True, SMALLEST_PLAIN_POWER <= decimal.adjusted() < digits)
 
 
-def with_point(figure: Figure, value: Value) -> Figure:
-    """A rounded figure that would pass for a whole number gets one more digit."""
+def unlike_a_whole(number: Number | Value, style: Style, figure: Figure | None = None) -> Figure:
+    """The figure, with one more digit if it is rounded and would pass for a whole number."""
+    figure = figure or figure_of(number, style)
     if not figure.rounded or "." in figure.body or figure.exponent is not None:
         return figure
-    if figure.body == "0":
-        return figure._replace(body="0.0")
-    longer = figure_of(Number(value, places=1), Style())
+    if isinstance(number, Number) and number.places is not None:
+        return figure
+    longer = figure_of(Number(number.value if isinstance(number, Number) else number, places=1), style)
     return longer if longer.body[0].isdigit() else figure
 
 

@@ -149,6 +149,12 @@ class TextWriter(Writer):
     def math(self, box: Box) -> Box:
         return box
 
+    def wrapped(self, content: Inline, room: float) -> list[Box]:
+        # Most cells and sentences are plain words, which need no typesetting.
+        if type(content) is str and content.isascii() and content.isprintable() and len(content) <= room:
+            return [Box(content, len(content))]
+        return super().wrapped(content, room)
+
     def numeral(self, figure: Figure, room: float) -> Box:
         # One that fits has nowhere to break, so it needs no typesetting.
         box = plain("≈" * figure.rounded + figure.plain())

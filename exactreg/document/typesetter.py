@@ -13,7 +13,8 @@ from exactreg.document.blocks import Inline
 from exactreg.document.boxes import ATOM, BIG_SUM, EMPTY, POWER, PRODUCT, RELATION, SUM, Box
 from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Operand
-from exactreg.document.figures import Figure, Style, figure_of
+from exactreg.document.figures import Figure, Style, figure_of, unlike_a_whole
+from exactreg.document.rounding import noted
 from exactreg.numbers import known_rational
 
 # Longer integers over a common denominator are harder to read than decimals.
@@ -33,11 +34,12 @@ class Typesetter:
         self.style = style
         self.room = room
         self.display = display
-        # Whether a rounded number has been written that still needs a ≈ before it.
+        # Whether a rounded number has been written that no sign or note has yet accounted for.
         self._rounded = False
+        self._rounded_figures: list[Figure] = []
 
     def marked(self, expression: Operand) -> Box:
-        """The expression, after ≈ if it shows a rounded number and has no relation to say so."""
+        """The expression. Rounded numbers that no relation accounts for are left to the note."""
         return self.with_mark(*self.side(expression))
 
     def side(self, expression: Operand) -> tuple[Box, bool]:
@@ -53,14 +55,17 @@ class Typesetter:
         return *self._signed(expression), self._rounded
 
     def related(self, start: Operand, links: Sequence[tuple[str, Operand]]) -> list[Box]:
-        """The start of a chain, then each further side behind its sign."""
+        """The start of a chain, then each further side behind its sign.
+
+        On display, = beside a rounded number becomes ≈. In running text it stays, and the note says so.
+        """
         box, was_rounded = self.side(start)
         sides = [box if links and links[0][0] in "=≈" else self.with_mark(box, was_rounded)]
         for sign, expression in links:
             box, rounded = self.side(expression)
             if sign not in "=≈":
                 box = self.with_mark(box, rounded)
-            elif rounded or was_rounded:
+            elif (rounded or was_rounded) and (self.display or sign == "≈" or not self._noted()):
                 sign = "≈"
             sides.append(self.notation.join([self.notation.operator(sign), box]))
             was_rounded = rounded
@@ -84,7 +89,11 @@ class Typesetter:
         return body
 
     def with_mark(self, box: Box, rounded: bool) -> Box:
-        return self._prefixed("≈", box, box.level) if rounded else box
+        return self._prefixed("≈", box, box.level) if rounded and not self._noted() else box
+
+    def _noted(self) -> bool:
+        figures, self._rounded_figures = self._rounded_figures, []
+        return noted(*figures)
 
     def _prefixed(self, character: str, box: Box, level: int) -> Box:
         return self.notation.join([self.notation.mark(character), box], level)
@@ -158,8 +167,10 @@ class Typesetter:
                     return negative, self.notation.beneath(box, below)._replace(level=max(box.level, PRODUCT))
                 return negative, self.notation.join([box, self.notation.name(" "), below], PRODUCT)
         if is_number(expression):
-            figure = figure_of(expression, self.style)
-            self._rounded |= figure.rounded
+            figure = (figure_of if self.display else unlike_a_whole)(expression, self.style)
+            if figure.rounded:
+                self._rounded = True
+                self._rounded_figures.append(figure)
             return figure.negative, self.magnitude(figure)
         return False, self._bound(self._box(expression), BIG_SUM)
 

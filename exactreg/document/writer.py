@@ -12,10 +12,12 @@ from exactreg.document import blocks
 from exactreg.document.blocks import Block, Code, Emphasis, Inline, Span, Table, spans
 from exactreg.document.boxes import EMPTY, Box, even_runs, fragments, runs, spill
 from exactreg.document.characters import isolated
+from exactreg.document.columns import Column, in_one_style
 from exactreg.document.displays import Display, DisplayLayout
 from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Name
-from exactreg.document.figures import Figure, Style, figure_of
+from exactreg.document.figures import Figure, Style, figure_of, unlike_a_whole
+from exactreg.document.rounding import noted, rounding_note
 from exactreg.document.typesetter import Typesetter, is_number
 
 
@@ -96,9 +98,19 @@ class Writer(ABC):
         return body
 
     def write(self, title: Inline, content: Sequence[Block]) -> str:
-        parts = [self.heading(title, 0)] if title else []
-        parts += filter(None, map(self._block, content))
-        return self.page(title, isolated("\n\n".join(parts), self.isolate))
+        with rounding_note() as note:
+            parts = [self.heading(title, 0)] if title else []
+            for page in _pages(content):
+                # The note follows the table that has the last rounded number, or else ends the page.
+                place = None
+                for block in page:
+                    before = len(note.figures)
+                    parts.append(self._block(block))
+                    if len(note.figures) > before:
+                        place = len(parts) if isinstance(block, Table | blocks.Facts) else None
+                if note.figures:
+                    parts.insert(place or len(parts), self.paragraph(note.take()))
+        return self.page(title, isolated("\n\n".join(filter(None, parts)), self.isolate))
 
     def _block(self, block: Block) -> str:
         match block:
@@ -116,7 +128,9 @@ class Writer(ABC):
             case blocks.Items(items, numbered):
                 return self.items(items, numbered) if items else ""
             case blocks.Facts(pairs):
-                return self._block(blocks.Table((), pairs, "ll"))
+                is_numeric = not self.style.fractions and all(is_number(value) for _, value in pairs)
+                align = "ld" if is_numeric else "ll"
+                return "\n\n".join(map(self.grid, _grids(self, Table((), pairs, align), alike=False)))
             case blocks.Styled(content, style):
                 return "\n\n".join(filter(None, map(type(self)(style, self.standalone)._block, content)))
             case blocks.Message(lines, details):
@@ -199,13 +213,22 @@ class Writer(ABC):
         if isinstance(span, str):
             return self.notation.divisible(span, draw, room) if span else EMPTY
         if isinstance(span, Figure) or is_number(span):
-            figure = span if isinstance(span, Figure) else figure_of(span, self.style)
-            return self.text(figure.body) if figure.body.isalpha() else self.numeral(figure, room)
+            figure = span if isinstance(span, Figure) else unlike_a_whole(span, self.style)
+            return self.text(figure.body) if figure.body.isalpha() else self.numeral(_unmarked(figure), room)
         return self._in_line(Typesetter(self.notation, self.style, room, display=False).marked(span), room)
 
     def _in_line(self, box: Box, room: float) -> Box:
         lines = self.notation.lines(box, room)
         return self.notation.join([self.math(line)._replace(parts=()) for line in lines])
+
+
+def _pages(content: Sequence[Block]) -> list[list[Block]]:
+    pages: list[list[Block]] = [[]]
+    for block in content:
+        if isinstance(block, blocks.Heading) and block.new_page:
+            pages.append([])
+        pages[-1].append(block)
+    return pages
 
 
 class Grid(NamedTuple):
@@ -223,58 +246,121 @@ class _Column(NamedTuple):
     width: float
 
 
-def _grids(writer: Writer, table: Table) -> list[Grid]:
-    """The table with its points aligned and long cells wrapped, in as many parts as the width needs."""
+class _Cells(NamedTuple):
+    """What a column holds, before it is drawn."""
+
+    title: Inline
+    contents: Sequence[Inline]
+    align: str
+    numbers: Column
+
+
+def _cells(writer: Writer, table: Table, alike: bool) -> list[_Cells]:
     count = max(map(len, [table.header, *table.rows]))
-    if count == 0:
-        return []
     header, *rows = ([*row, *[""] * (count - len(row))] for row in [table.header, *table.rows])
-    stub = min(table.stub, count - 1)
+    style = writer.style
+    contents = [[row[index] for row in rows] for index in range(count)]
+    numbers = [{i: cell for i, cell in enumerate(column) if is_number(cell)} for column in contents]
+    figures = [{i: figure_of(cell, style) for i, cell in column.items()} for column in numbers]
+    rounded = any(figure.rounded for column in figures for figure in column.values())
+    return [
+        _Cells(
+            header[j],
+            contents[j],
+            table.align[j] if table.align else "d" if numbers[j] else "l",
+            in_one_style(numbers[j], figures[j], style, among_rounded=rounded, alike=alike),
+        )
+        for j in range(count)
+    ]
+
+
+def _grids(writer: Writer, table: Table, alike: bool = True) -> list[Grid]:
+    """The table with its points aligned and long cells wrapped, in as many parts as the width needs."""
+    cells = _cells(writer, table, alike)
+    if not cells:
+        return []
     gap = writer.column_gap
     room = writer.table_width
+    if any(each.numbers.exact for each in cells):
+        columns = [
+            column for each in cells for column in _with_exact_beside(writer, each, bool(table.header))
+        ]
+        if sum([column.width + gap for column in columns]) - gap <= room:
+            return [_grid(table, columns)]
+    stub = min(table.stub, len(cells) - 1)
+    beneath = {i for each in cells for i in each.numbers.exact}
     columns = []
-    for index in range(count):
-        limit = writer.table_width / 2 / stub - gap if index < stub else room
-        align = table.align[index] if table.align else None
-        columns.append(_column(writer, header[index], [row[index] for row in rows], align, limit))
+    for index, each in enumerate(cells):
+        columns.append(_column(writer, each, writer.table_width / 2 / stub - gap if index < stub else room))
+        if index == stub - 1 and beneath and not each.numbers.exact:
+            columns[-1] = _labelled(writer, columns[-1], beneath)
         if index < stub:
             room -= columns[-1].width + gap
-    starts = sorted({0, *(rule for rule in table.rules if 0 < rule < len(rows))})
-    grids = []
-    for run in even_runs([column.width for column in columns[stub:]], room, gap):
-        shown = columns[:stub] + columns[stub:][run]
-        groups = [
-            [line for i in range(start, stop) for line in spill([column.cells[i] for column in shown])]
-            for start, stop in zip(starts, [*starts[1:], len(rows)])
-        ]
-        heading = spill([column.header for column in shown]) if table.header else []
-        grids.append(Grid(heading, groups, "".join(column.align for column in shown)))
-    return grids
+    parts = even_runs([column.width for column in columns[stub:]], room, gap)
+    return [_grid(table, columns[:stub] + columns[stub:][run]) for run in parts]
 
 
-def _column(
-    writer: Writer, title: Inline, contents: Sequence[Inline], align: str | None, room: float
-) -> _Column:
-    figures = {i: figure_of(cell, writer.style) for i, cell in enumerate(contents) if is_number(cell)}
-    numerals = {i: figure for i, figure in figures.items() if figure.body[0].isdigit()}
-    align = align or ("d" if figures else "l")
-    if title != "" and len(numerals) > 1 and all(figure.rounded for figure in numerals.values()):
-        # One mark in the header is quieter than one in every cell.
-        title = (title, " ≈")
-        numerals = {i: figure._replace(rounded=False) for i, figure in numerals.items()}
-    aligned = _aligned(writer, numerals, room) if align == "d" else {}
-    cells = [
-        [aligned[i]] if i in aligned else writer.wrapped(numerals.get(i) or figures.get(i) or cell, room)
-        for i, cell in enumerate(contents)
+def _grid(table: Table, columns: Sequence[_Column]) -> Grid:
+    starts = sorted({0, *(rule for rule in table.rules if 0 < rule < len(table.rows))})
+    rows = list(zip(*[column.cells for column in columns]))
+    groups = [
+        [line for row in rows[start:stop] for line in spill(row)]
+        for start, stop in zip(starts, [*starts[1:], len(rows)])
     ]
-    header = writer.wrapped(title, room)
-    width = max([line.width for lines in (header, *cells) for line in lines])
-    return _Column(header, cells, "r" if align == "d" else align, width)
+    heading = spill([column.header for column in columns]) if table.header else []
+    return Grid(heading, groups, "".join([column.align for column in columns]))
+
+
+def _with_exact_beside(writer: Writer, cells: _Cells, has_header: bool) -> list[_Column]:
+    figures, exact = cells.numbers
+    room = writer.table_width
+    decimals = _column(writer, cells._replace(numbers=Column(figures, {})), room)
+    if not exact:
+        return [decimals]
+    rows = range(len(cells.contents))
+    if has_header:
+        return [decimals, _column(writer, _Cells("exactly", [""] * len(rows), "d", Column(exact, {})), room)]
+    return [
+        decimals,
+        _column(writer, _Cells("", ["exactly" * (i in exact) for i in rows], "l", Column({}, {})), room),
+        _column(writer, _Cells("", [""] * len(rows), "l", Column(exact, {})), room),
+    ]
+
+
+def _labelled(writer: Writer, column: _Column, rows: set[int]) -> _Column:
+    """The stub, with a word for the line of exact forms beneath these rows."""
+    label = writer.emphasis("exactly")
+    cells = [
+        [*lines, label] if i in rows and len(lines) == 1 else lines for i, lines in enumerate(column.cells)
+    ]
+    return column._replace(cells=cells, width=max(column.width, label.width))
+
+
+def _column(writer: Writer, cells: _Cells, room: float) -> _Column:
+    """Any exact forms stand beneath their decimals."""
+    figures, exact = cells.numbers
+    numerals = {i: figure for i, figure in figures.items() if figure.body[0].isdigit()}
+    aligned = _aligned(writer, numerals, room) if cells.align in "dr" else {}
+    lines = [
+        [aligned[i]] if i in aligned else writer.wrapped(figures.get(i) or cell, room)
+        for i, cell in enumerate(cells.contents)
+    ]
+    for i, figure in exact.items():
+        lines[i] += writer.wrapped(figure, room)
+    header = writer.wrapped(cells.title, room)
+    width = max([line.width for each in (header, *lines) for line in each])
+    return _Column(header, lines, "r" if cells.align == "d" else cells.align, width)
+
+
+def _unmarked(figure: Figure) -> Figure:
+    if figure.rounded and noted(figure):
+        return Figure(figure.body, figure.negative, False, figure.exponent)
+    return figure
 
 
 def _aligned(writer: Writer, figures: dict[int, Figure], room: float) -> dict[int, Box]:
     """Figures padded on the right so that their points line up, or nothing if that is too wide."""
-    halves = {i: writer.halves(figure) for i, figure in figures.items()}
+    halves = {i: writer.halves(_unmarked(figure)) for i, figure in figures.items()}
     tail_width = max([tail.width for _, tail in halves.values()], default=0)
     if max([head.width for head, _ in halves.values()], default=0) + tail_width > room:
         return {}

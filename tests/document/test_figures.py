@@ -14,7 +14,9 @@ from exactreg.numbers.real import signed_root
 
 
 def shown(value, **style):
-    return str(d.Document("", [d.Paragraph(value)]).styled(**style))
+    """The figure, after ≈ if a note says that it is rounded."""
+    figure, _, note = str(d.Document("", [d.Paragraph(value)]).styled(**style)).partition("\n\n")
+    return "≈" * ("rounded" in note) + figure
 
 
 @pytest.mark.parametrize(
@@ -24,7 +26,8 @@ def shown(value, **style):
         (None, "undefined"),
         (math.nan, "undefined"),
         (-math.inf, "-∞"),
-        (0.0, "≈0"),
+        (0.0, "≈0.0"),
+        (Fraction(2 * 10**12 + 1, 3 * 10**6), "≈666666.7"),
         (0.5, "≈0.500000"),
         (Fraction(-2, 3), "-2/3"),
         (Fraction("1234.5678"), "1234.5678"),

@@ -27,8 +27,6 @@ def page(*blocks):
         ((x / y) ** 2, "(x/y)²", "(x/y)^{2}"),
         (x / (2 * y), "x/(2 y)", r"x/(2\,y)"),
         (d.Name("a + b") ** 2, "(a + b)²", r"(\text{a + b})^{2}"),
-        (d.equals(b.sub(10), LONG), "b10 ≈ 1.55110", r"b_{10} \approx 1.55110"),
-        (d.Relation(x, "<", LONG), "x < ≈1.55110", r"x < \approx 1.55110"),
     ],
 )
 def test_signs_and_parentheses(expression, text, tex):
@@ -58,16 +56,6 @@ def test_a_split_matrix_keeps_every_entry_and_is_transposed_whole():
     assert all(text.count(str(entry)) == 1 for row in rows for entry in row)
     assert "columns 1 to" in text
     assert ")'" in text
-
-
-def test_a_wholly_rounded_column_is_marked_once():
-    table = d.Table(["", "b", "c"], [["u", LONG, LONG], ["v", -10 * LONG, 2]])
-    assert str(page(table)).split("\n") == [
-        "         b ≈         c",
-        "----------------------",
-        "u    1.55110  ≈1.55110",
-        "v  -15.5110    2",
-    ]
 
 
 @pytest.mark.parametrize(
