@@ -20,6 +20,7 @@ from exactreg.numbers import known_rational, to_decimal
 from exactreg.numbers.precision import MAX_DIGITS
 
 # To share its places, a column gives its larger numbers up to this many more digits than were asked for.
+# A rough figure of two or three digits gets fewer.
 EXTRA_DIGITS = 9
 # Of a floating-point number, extra digits stop this far short of its precision.
 _DOUBTFUL_DIGITS = 5
@@ -76,6 +77,8 @@ def in_one_style(
         shown |= _decimals({i: number for i, number in free.items() if shown[i].body != "0"}, shown, style)
     for i, number in free.items():
         shown[i] = unlike_a_whole(number.value, style, shown[i])
+    if not any(figure.rounded for figure in shown.values()):
+        return Column(shown, {})
     return Column(shown, {i: figure for i, figure in exact.items() if figure != shown[i]})
 
 
@@ -118,7 +121,7 @@ def _decimals(
     asked = {i: number.digits or style.digits for i, number in numbers.items()}
     digits = max(asked.values())
     places = max(1, *[asked[i] - 1 - powers[i] for i in numbers])
-    most = min(digits + EXTRA_DIGITS, *[_held_digits(number.value) for number in numbers.values()])
+    most = min(digits + min(EXTRA_DIGITS, 3 * digits // 2), *[_held_digits(number.value) for number in numbers.values()])
     longest = max(powers.values()) + 1 + places
     is_plain = min(powers.values()) >= SMALLEST_PLAIN_POWER and longest <= max(digits, most)
     restyled = {}
