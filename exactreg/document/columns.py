@@ -121,7 +121,10 @@ def _decimals(
     asked = {i: number.digits or style.digits for i, number in numbers.items()}
     digits = max(asked.values())
     places = max(1, *[asked[i] - 1 - powers[i] for i in numbers])
-    most = min(digits + min(EXTRA_DIGITS, 3 * digits // 2), *[_held_digits(number.value) for number in numbers.values()])
+    most = min(
+        digits + min(EXTRA_DIGITS, 3 * digits // 2),
+        *[_held_digits(number.value) for number in numbers.values()],
+    )
     longest = max(powers.values()) + 1 + places
     is_plain = min(powers.values()) >= SMALLEST_PLAIN_POWER and longest <= max(digits, most)
     restyled = {}
