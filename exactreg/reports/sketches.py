@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from exactreg.document import Inline, Operand, Picture, Symbol, equals
 from exactreg.document.images import Diagram, Path, Point, Text
 from exactreg.errors import require_choice
@@ -68,6 +66,8 @@ def _projection(*names: Sequence[Operand]) -> Diagram:
 
 
 def _bands() -> Diagram:
+    import numpy as np
+
     from exactreg import datasets
     from exactreg.models.estimators.least_squares import ols
 

@@ -9,7 +9,8 @@ import numpy as np
 from exactreg.data import Categorical
 from exactreg.design.design import Design
 from exactreg.design.formula import column_names
-from exactreg.document import Number, Operand, Style
+from exactreg.design.rows import factor_column
+from exactreg.document import Number, Operand, Style, equals
 from exactreg.document.images import Diagram
 from exactreg.document.pictures import paint
 from exactreg.errors import ExactregError, UnavailableError, suggestion
@@ -25,8 +26,9 @@ if TYPE_CHECKING:
 
 MANY_POINTS = 2_000
 _GRID = 121
-# Up to this many levels of a factor have a line each, and up to this many held values are named.
-_LINES, _NAMED = 4, 5
+# Up to this many levels of a factor have a line each.
+_LINES = 4
+_NOTE_LENGTH = 60
 
 
 class _Predictor(NamedTuple):
@@ -44,8 +46,10 @@ class _Predictor(NamedTuple):
     def cells(self, values: np.ndarray) -> np.ndarray | list[str]:
         return [self.levels[int(value)] for value in values] if self.levels else values
 
-    def shown(self, value: float) -> str:
-        return self.levels[int(value)] if self.levels else f"{value:.15g}"
+    def at(self, name: str, value: float) -> str:
+        if self.levels:
+            return f"{name} = {self.levels[int(value)]}"
+        return f"{name} {'=' if float(f'{value:g}') == value else '≈'} {value:g}"
 
 
 def _predictors(design: Design, rows: np.ndarray) -> dict[str, _Predictor]:
@@ -54,16 +58,19 @@ def _predictors(design: Design, rows: np.ndarray) -> dict[str, _Predictor]:
     if schema is None or design.snapshot is None:
         columns = zip(design.regressors.names, design.regressors.columns)
         return {name: _Predictor(column.floats()[rows]) for name, column in columns}
+    factors = {
+        factor_column(node): variable
+        for label, node in schema.side.variables.items()
+        if isinstance(variable := design.variables.get(label), Categorical)
+    }
     found = {}
     for name in column_names(schema.side.nodes()):
-        each = design.snapshot.inputs[name]
+        each = factors.get(name) or design.snapshot.inputs[name]
         values = each.codes if isinstance(each, Categorical) else each.column.floats()
         values = (np.delete(values, design.dropped) if len(values) > design.nrows else values)[rows]
         if isinstance(each, Categorical):
             used, codes = np.unique(values, return_inverse=True)
             found[name] = _Predictor(codes, tuple(each.levels[code] for code in used))
-        elif each.logical:
-            found[name] = _Predictor(values.astype(int), ("FALSE", "TRUE"))
         else:
             found[name] = _Predictor(values)
     return found
@@ -84,12 +91,12 @@ def fit_plot(fit: LinearPredictor, term: str | None) -> Figure:
         raise ExactregError(f"There is no predictor {term!r} to plot. {suggestion(str(term), varying)}")
     x, others = predictors[term], [name for name in varying if name != term]
     held = {name: each.typical() for name, each in predictors.items()}
-    figure, axes = canvas(f"{design.response_name} against {term}", term, design.response_name)
+    figure, axes = canvas(f"Fit of {design.response_name} against {term}", term, design.response_name)
     lines: list[tuple[str, dict[str, float], np.ndarray]] = [("", held, np.ones(len(rows), bool))]
     if len(others) == 1 and not x.levels and 0 < len((group := predictors[others[0]]).levels) <= _LINES:
         name = others.pop()
         codes = np.unique(group.values)
-        lines = [(f"{name} = {group.shown(n)}", held | {name: n}, group.values == n) for n in codes]
+        lines = [(group.at(name, n), held | {name: n}, group.values == n) for n in codes]
     for number, (label, fixed, among) in enumerate(lines):
         across = x.values[among]
         grid = np.unique(across) if x.levels else np.unique(np.linspace(across.min(), across.max(), _GRID))
@@ -107,16 +114,12 @@ def fit_plot(fit: LinearPredictor, term: str | None) -> Figure:
         axes.set_xticks(range(len(x.levels)), map(plain, x.levels), rotation=90 * (len(x.levels) > 8))
         axes.set_xlim(-0.5, len(x.levels) - 0.5)
     if others:
-        values = ", ".join(f"{name} = {predictors[name].shown(held[name])}" for name in others)
-        where = (
-            values if len(others) <= _NAMED and len(values) < 55 else "the other predictors at typical values"
-        )
-        note = f"With {where}.\nEach point is the fit there plus its row's residual."
-        axes.set_xlabel(plain(term), labelpad=2)
-        axes.annotate(
-            plain(note), (0.5, 0), (0, -4), axes.xaxis.label, "offset points", ha="center", va="top"
-        )
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+        where = ", ".join(predictors[name].at(name, held[name]) for name in others)
+        where = where if len(where) <= _NOTE_LENGTH else "the other predictors at typical values"
+        note = plain(f"With {where}.\nEach point is the fit there plus its row's residual.")
+        axes.annotate(note, (0.5, 0), (0, -6), axes.xaxis.label, "offset points", ha="center", va="top")
+    keys = sorted(zip(*axes.get_legend_handles_labels()), key=lambda key: key[1].startswith("95%"))
+    figure.legend(*zip(*keys), loc="outside lower center", ncols=3, frameon=False)
     return figure
 
 
@@ -127,7 +130,10 @@ def _predicted(
     rows: dict[str, np.ndarray | list[str]] | np.ndarray = new
     if design.regressors.schema is None:
         rows = np.column_stack(list(new.values()))
-    prediction = cast(WithPrediction, fit).predict(rows)
+    try:
+        prediction = cast(WithPrediction, fit).predict(rows)
+    except ExactregError as error:
+        raise ExactregError(f"The line is made of predictions, and these cannot be made. {error}") from error
     bands = {}
     for name, attribute in (("prediction", "pred_int"), ("confidence", "conf_int")):
         try:
@@ -184,16 +190,16 @@ def projection_plot(fit: LinearPredictor) -> Figure:
     for title, (whole, *names, plane) in panels.items():
         lengths = [fit.arithmetic.sqrt(abs(square)) for square in (whole, whole - fit.rss, fit.rss)]
         labels: list[list[Operand]] = [
-            [f"‖{name}‖ ", Number(length, digits=4)] for name, length in zip([*names, "e"], lengths)
+            [equals(f"‖{name}‖", Number(length, digits=4))] for name, length in zip([*names, "e"], lengths)
         ]
         shares = [float(length / lengths[0]) if float(lengths[0]) else 0.0 for length in lengths[1:]]
         drawings[title] = projection_drawing(shares[0], shares[1], [*labels, [plane]])
-    weighted = "" if problem.weighting.is_identity else ", with lengths and angles measured by the weights"
+    weighted = "" if problem.weighting.is_identity else ", weighted"
     figure, first = canvas("", "", "")
     first.remove()
     figure.suptitle(f"The projection of y on the column space{weighted}")
     height = max(drawing.height for drawing in drawings.values())
-    figure.set_size_inches(max(6.4 * bool(weighted), 4.4 * len(drawings)), height / 72 + 0.8)
+    figure.set_size_inches(4.4 * len(drawings) + 0.4, height / 72 + 0.8)
     for place, (title, drawing) in enumerate(drawings.items(), 1):
         axes = figure.add_subplot(1, len(drawings), place)
         paint(Diagram(drawing.width, height, drawing.paths, drawing.labels), axes, Style())
