@@ -73,7 +73,7 @@ def derive(topic: str | None, **options: Unpack[_DeriveOptions]) -> None:
     if topic is not None:
         _print_one(topic, settings, options)
     elif options["all_"] is not None:
-        _write_all(options["all_"], settings)
+        _write_all(options["all_"], settings, options)
 
 
 def _print_one(topic: str, settings: TopicArguments, options: _DeriveOptions) -> None:
@@ -94,7 +94,7 @@ def _print_one(topic: str, settings: TopicArguments, options: _DeriveOptions) ->
     emit(document, options, topic)
 
 
-def _write_all(directory: str, settings: TopicArguments) -> None:
+def _write_all(directory: str, settings: TopicArguments, options: _DeriveOptions) -> None:
     from exactreg.reports.collection import documents
 
     try:
@@ -102,4 +102,4 @@ def _write_all(directory: str, settings: TopicArguments) -> None:
     except OSError as error:
         raise ExactregError(f"Cannot make the directory '{directory}': {error.strerror}.") from None
     for name, document in documents(**settings):
-        document.save(os.path.join(directory, f"{name}.tex"))
+        document.styled(notation=options.get("notation")).save(os.path.join(directory, f"{name}.tex"))

@@ -2,8 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import takewhile
 
-from exactreg.derivation.parts import Chain, Declared, Line, Part, Prose, Worked
+from exactreg.derivation.parts import (
+    Assumption,
+    Chain,
+    Declared,
+    Defined,
+    Display,
+    Line,
+    Mark,
+    Part,
+    Prose,
+    Section,
+    Theorem,
+    Worked,
+)
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
 from exactreg.proof.conclusions import Checked, law, used_hypotheses
@@ -11,36 +25,157 @@ from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.provisos import forced_sizes, size_provisos
 from exactreg.proof.syntax.canonical import read_term
 from exactreg.proof.syntax.spelling import spell_size
-from exactreg.proof.syntax.terms import Op, Statement, Term, free_indices, is_general
+from exactreg.proof.syntax.terms import (
+    DISTRIBUTIONS,
+    Op,
+    Predicate,
+    Statement,
+    Term,
+    free_indices,
+    is_general,
+)
 
 
-def arranged(passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -> Iterator[Part]:
+def arranged(
+    passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]], is_first: bool
+) -> Iterator[Part]:
     """Worked lines are left out. Of a named model, only what the derivation uses is stated."""
     _require_one_reading(passages, proofs)
-    used = [each for checks in proofs for checked in checks for each in used_hypotheses(checked)]
-    shown = [passage for passage in passages if not isinstance(passage.part, Worked)]
-    mentioned = {name for p in shown if p.scope for name in names_in(p.scope, [p.part, _own_terms(p)])}
-    told: set[object] = set()
-    for passage, checks in zip(passages, proofs):
-        part, claim = passage.part, passage.scope
-        if isinstance(part, Worked):
-            continue
-        if claim:
-            unused = [h for h in _assumed_by(claim.model) if h not in used]
-            stated = [h for h in dict.fromkeys((*claim.hypotheses, *law(claim))) if h not in (*unused, *told)]
-            names = names_in(claim, [part, stated, _own_terms(passage)])
-            symbols = [name for name in claim.symbols if name in names | mentioned and name not in told]
-            told |= {(name, claim.let[name]) for name in _self_defined(part, claim)}
-            defined = [name for name, term in claim.let.items() if name in names and (name, term) not in told]
-            told |= {*stated, *symbols, *((name, claim.let[name]) for name in defined)}
-            yield Declared(claim, symbols, stated, defined, passage.typed)
-        if part:
-            yield part
-        if claim and checks:
-            # The sizes of the declarations are stated once. Any other proviso stands wherever it is needed.
+    return _Arrangement(passages, proofs).parts(_opening(passages, is_first))
+
+
+def _opening(passages: Sequence[Passage], is_first: bool) -> int:
+    """How many passages come before anything is declared. None of them has a check, which would need it."""
+    for at, passage in enumerate(passages):
+        if isinstance(passage.part, Theorem):
+            return at
+        if passage.checks or isinstance(passage.part, Assumption):
+            break
+    count = 0
+    for at, passage in enumerate(passages if is_first else ()):
+        if not (passage.part is None or isinstance(passage.part, Defined)):
+            if passage.checks or not isinstance(passage.part, Prose) or _runs_on(passage.part):
+                break
+            count = at + 1
+    return count
+
+
+def _runs_on(part: Part | None) -> bool:
+    """Whether a paragraph ends in the middle of a sentence, which the next part completes."""
+    last = part.pieces[-1] if isinstance(part, Prose) and part.pieces else "."
+    return not isinstance(last, str) or not last.rstrip().endswith((".", "?", "!", ")"))
+
+
+class _Arrangement:
+    def __init__(self, passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]]) -> None:
+        self._passages, self._proofs = passages, proofs
+        self._told: set[object] = set()
+        self._assumptions: list[Assumption] = []
+        self._has_theorem = any(isinstance(passage.part, Theorem) for passage in passages)
+        shown = [p for p in passages if not isinstance(p.part, Worked) and not self._has_theorem]
+        # Without a theorem, all sizes are given together. With one, each is given where it is first needed.
+        self._early = {name for p in shown if p.scope for name in names_in(p.scope, [p.part, _own_terms(p)])}
+        self._used = self._used_from(0)
+
+    def parts(self, opening: int) -> Iterator[Part]:
+        held: list[Passage] = []  # Declarations that wait for their place.
+        for at, (passage, checks) in enumerate(zip(self._passages, self._proofs)):
+            part, claim = passage.part, passage.scope
+            if part is None or isinstance(part, Defined):
+                held.append(passage)
+                yield from [Declared(claim, typed=passage.typed)] if claim else []
+            elif isinstance(part, Worked):
+                continue
+            elif at < opening or (isinstance(part, Mark | Section) and self._has_theorem):
+                yield from [Declared(claim, typed=passage.typed), part] if claim else [part]
+            elif isinstance(part, Theorem):
+                assert claim
+                self._used = self._used_from(at)
+                yield self._theorem(part, claim, checks, [each.part for each in held if each.part])
+                held = []
+            else:
+                if isinstance(part, Assumption):
+                    self._name(self._assumptions_from(at))
+                claim = claim or (held[-1].scope if held else None)
+                if claim:
+                    yield self._declared(at, claim, held)
+                yield from (each.part for each in held if each.part)
+                held = []
+                yield part
+                if claim:
+                    yield from self._provisos(claim, checks)
+
+    def _used_from(self, start: int) -> list[Statement]:
+        """The hypotheses that are used from here to the next theorem."""
+        rest = zip(self._passages[start + 1 :], self._proofs[start + 1 :])
+        run = takewhile(lambda pair: not isinstance(pair[0].part, Theorem), rest)
+        proofs = [*self._proofs[start : start + 1], *(checks for _, checks in run)]
+        return [each for checks in proofs for checked in checks for each in used_hypotheses(checked)]
+
+    def _assumptions_from(self, start: int) -> list[Assumption]:
+        parts = (passage.part for passage in self._passages[start:] if passage.part)
+        run = takewhile(lambda part: isinstance(part, Assumption), parts)
+        return [part for part in run if isinstance(part, Assumption)]
+
+    def _name(self, assumptions: Sequence[Assumption]) -> None:
+        self._assumptions += [each for each in assumptions if each not in self._assumptions]
+        self._told |= {hypothesis for each in assumptions for hypothesis in each.covered}
+
+    def _hypotheses(self, claim: Claim) -> list[Statement]:
+        unused = [each for each in _assumed_by(claim.model) if each not in self._used]
+        return [each for each in dict.fromkeys((*claim.hypotheses, *law(claim))) if each not in unused]
+
+    def _declared(self, at: int, claim: Claim, held: Sequence[Passage]) -> Declared:
+        passage = self._passages[at]
+        items: list[object] = [passage.part, [each.part for each in held]]
+        items += [_own_terms(each) for each in held if not self._has_theorem]
+        for later in self._passages[at + 1 : at + 2] if _runs_on(passage.part) else ():
+            items += [later.part] if later.scope is claim and isinstance(later.part, Chain) else []
+        stated = [each for each in self._hypotheses(claim) if each not in self._told]
+        self._told |= {(name, claim.let[name]) for name in _self_defined(passage.part, claim)}
+        self._told.update(stated)
+        names = names_in(claim, [items, stated])
+        return Declared(
+            claim, self._symbols(claim, names), stated, self._definitions(claim, names), passage.typed
+        )
+
+    def _symbols(self, claim: Claim, names: set[str]) -> list[str]:
+        symbols = [name for name in claim.symbols if name in names | self._early and name not in self._told]
+        self._told.update(symbols)
+        return symbols
+
+    def _definitions(self, claim: Claim, names: set[str]) -> list[str]:
+        new = {(name, term) for name, term in claim.let.items() if name in names} - self._told
+        self._told |= new
+        return [name for name, term in claim.let.items() if (name, term) in new]
+
+    def _theorem(
+        self, theorem: Theorem, claim: Claim, checks: Sequence[Checked], functions: Sequence[Part]
+    ) -> Theorem:
+        """It shows every hypothesis that its statement was proved under, even one that the page has had."""
+        recalled = [each.label for each in self._assumptions]
+        own = [part for part in theorem.parts if isinstance(part, Assumption)]
+        self._name(own)
+        named = [hypothesis for each in self._assumptions for hypothesis in each.covered]
+        stated = [each for each in self._hypotheses(claim) if each not in named]
+        self._told.update(stated)
+        self._told |= {
+            (name, claim.let[name]) for part in theorem.parts for name in _self_defined(part, claim)
+        }
+        names = names_in(claim, [theorem, functions, stated])
+        assumed = self._definitions(claim, names_in(claim, [stated, own]))
+        setting = Declared(claim, self._symbols(claim, names), stated, assumed, recalled=recalled)
+        cut = max((at for at, part in enumerate(theorem.parts, 1) if isinstance(part, Assumption)), default=0)
+        definitions = [Declared(claim, definitions=self._definitions(claim, names)), *functions]
+        body = [setting, *theorem.parts[:cut], *definitions, *theorem.parts[cut:]]
+        return theorem._replace(parts=[*body, *self._provisos(claim, checks)])
+
+    def _provisos(self, claim: Claim, checks: Sequence[Checked]) -> Iterator[Prose]:
+        """The sizes of the declarations are stated once. Any other proviso stands wherever it is needed."""
+        if checks:
             standing = size_provisos(claim)
-            yield from _provisos(checks, [size for size in standing if ("size", size) in told])
-            told |= {("size", size) for size in standing}
+            yield from _provisos(checks, [size for size in standing if ("size", size) in self._told])
+            self._told |= {("size", size) for size in standing}
 
 
 @cache
@@ -76,9 +211,20 @@ def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterato
         for claim, provisos in ((checked.claim, checked.inverted) for checked in checks)
         for size, sign, bound in forced_sizes(claim, provisos)
     ]
-    if conditions := list(dict.fromkeys([*inverses, *sizes])):
+    conditions: list[object] = list(dict.fromkeys([*inverses, *sizes]))
+    if len(set(inverses)) == 1 and all(map(_needs_only_its_denominator, checks)):
+        conditions[0] = "the denominator is not zero"
+    if conditions:
         forces = [", which forces ", list(dict.fromkeys(forced))] if forced else []
         yield Prose(["This holds provided that ", conditions, *forces, "."])
+
+
+def _needs_only_its_denominator(checked: Checked) -> bool:
+    """Whether any proviso is that of a statistic which is written as one fraction, in its distribution."""
+    predicate, (statistic, *_) = checked.claim.goals[0]
+    statistic = checked.claim.let.get(statistic.value, statistic) if statistic.op == Op.NAME else statistic
+    below = statistic.operands[1:] if predicate in DISTRIBUTIONS and statistic.op == Op.DIV else ()
+    return all(each == Statement(Predicate.INVERTIBLE, below) for each in checked.provisos)
 
 
 def names_in(claim: Claim, items: object) -> set[str]:
@@ -94,7 +240,8 @@ def _own_terms(passage: Passage) -> list[Term]:
 
 def _self_defined(part: Part | None, claim: Claim) -> Iterator[str]:
     """The abbreviations whose definition a paragraph states itself."""
-    for piece in part.pieces if isinstance(part, Prose) else ():
+    pieces = part.pieces if isinstance(part, Prose) else ()
+    for piece in (item for each in pieces for item in (each.items if isinstance(each, Display) else [each])):
         match piece:
             case Chain(Term(op=Op.NAME, value=name), [first, *_]) if claim.let.get(name) == first.expression:
                 yield name

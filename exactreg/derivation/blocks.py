@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exactreg.derivation import wording
+from exactreg.derivation.mathematics import links_in
 from exactreg.derivation.wording import BECAUSE, starts_with_sign
 from exactreg.errors import ExactregError
 from exactreg.proof.language.latex.translation import plain
@@ -13,7 +14,13 @@ from exactreg.proof.language.tokens import RELATION_MARKS
 
 DECLARING = ("use", "dims", "let", "given", "symbol")
 CHAINS = ("chain", "gradient")
-_PARAGRAPHS = ("prose", "assume", "cite")
+THEOREMS = ("theorem", "lemma", "proposition", "corollary")
+_PARAGRAPHS = ("prose", "assume", "cite", "assumption", "figure")
+_IN_THEOREMS = ("prose", "assume", "cite", "assumption", "hint", *CHAINS, *DECLARING)
+_THEOREM = rf"({'|'.join(THEOREMS)})(?![\w,;-])\s*(.*)"
+_MARK = re.compile(r"(?i)(?:(?P<proof>proof)|q\.?e\.?d|[∎□]|end proof)(?:[.:]\s*(?P<rest>.*))?")
+_FIGURE = re.compile(r"figure\s+([a-z]+\s*(?:\\label\{[^{}]*\}\s*)?(?::.*)?)")
+_ASSUMPTION = re.compile(r"assumption\s*(?=[^.]*:|[^$]*[=<>~(]|\$)(.*)")
 _KEYWORD = re.compile(r"(title|section|use|dims|let|given|hint|chain|gradient|worked|assume|cite)\s+(.*)")
 _HEADING = re.compile(r"##+\s*(.*)")
 _NAME = rf"(?:{NAME}|\\[A-Za-z]+)(?:_?\{{[^\s{{}}]+\}})?(?:_\w+)?"
@@ -38,47 +45,182 @@ class Block(NamedTuple):
     line: int
     text: str
     steps: Sequence[WrittenStep] = ()
+    body: Sequence["Block"] = ()  # Of a theorem.
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    indent: int
 
 
 def blocks_of_text(source: str) -> Iterator[Block]:
-    lines = [(n, raw) for n, raw in enumerate(source.splitlines(), 1) if not _COMMENT.fullmatch(raw.strip())]
-    texts = [_COMMENT.sub("", raw).strip() for _, raw in lines] + [""]
-    at = 0
-    while at < len(lines):
-        line, first = lines[at][0], texts[at]
-        at += 1
-        if not first:
-            continue
-        if starts_with_sign(first):
-            raise ExactregError(f"Line {line}: This step is in no chain. Start one with 'chain EXPRESSION'.")
-        kind, text = _classified(first)
+    numbered = enumerate(source.expandtabs(4).splitlines(), 1)
+    lines = [
+        _Line(number, _COMMENT.sub("", raw).strip(), len(raw) - len(raw.lstrip()))
+        for number, raw in numbered
+        if not _COMMENT.fullmatch(raw.strip())
+    ]
+    return _Splitter(lines).blocks()
+
+
+class _Splitter:
+    def __init__(self, lines: Sequence[_Line]) -> None:
+        self._lines = [*lines, _Line(0, "", 0), _Line(0, "", 0)]
+        self._at = 0
+        self._is_after_theorem = False
+
+    def blocks(self) -> Iterator[Block]:
+        while self._at < len(self._lines):
+            first = self._lines[self._at]
+            self._at += 1
+            if first.text:
+                yield from self._starting_with(first)
+
+    def _starting_with(self, first: _Line) -> Iterator[Block]:
+        if starts_with_sign(first.text) and not first.text.startswith(wording.UNCHECKED_MARKS):
+            raise ExactregError(
+                f"Line {first.number}: This step is in no chain. Start one with 'chain EXPRESSION'."
+            )
+        if theorem := self._theorem(first):
+            self._is_after_theorem = True
+            yield theorem
+            return
+        if self._is_after_theorem and (mark := _MARK.fullmatch(first.text)):
+            yield Block("proof" if mark["proof"] else "qed", first.number, "")
+            if not mark["rest"]:
+                return
+            first = first._replace(text=mark["rest"])
+        kind, text = _classified(first.text)
+        if kind == "prose" and _starts_a_chain(text, self._lines[self._at].text):
+            kind = "chain"
+        if kind in CHAINS:
+            yield self._chain(kind, text, first)
+        else:
+            yield Block(kind, first.number, self._paragraph(text) if kind in _PARAGRAPHS else text)
+
+    def _paragraph(self, text: str) -> str:
+        above = self._lines[self._at - 1]
+        is_assumption = above.text.startswith("assumption")
+        while (line := self._lines[self._at]).text:
+            # An assumption runs on only where the next line is indented further.
+            is_apart = (is_assumption and line.indent <= above.indent) or self._interrupts(text)
+            if is_apart and not wording.is_open(text):
+                break
+            text += "\n" + line.text
+            self._at += 1
+        return text
+
+    def _interrupts(self, paragraph: str) -> bool:
+        """Whether the next line is no part of the paragraph. Mathematics must never pass as prose."""
+        text, following = (line.text for line in self._lines[self._at : self._at + 2])
+        kind, rest = _classified(text)
+        if kind in ("heading", "symbol") or starts_with_sign(text, known=True):
+            return True
+        if kind == "prose" and _starts_a_chain(text, following):
+            return True
+        is_after_sentence = bool(re.search(r"(?:[.:$]|\\\]|\})$", paragraph))
+        if self._is_after_theorem and (mark := _MARK.fullmatch(text)):
+            return is_after_sentence or not (mark["rest"] or text.endswith("."))
+        if kind in ("assumption", "figure") or re.match(_THEOREM, text):
+            return is_after_sentence and (kind != "prose" or self._has_body(self._at))
+        if kind in _PARAGRAPHS or "$" in rest:
+            return False
+        return wording.states(rest) or (kind in CHAINS and starts_with_sign(following))
+
+    def _has_body(self, at: int) -> bool:
+        head, following = self._lines[at], self._lines[at + 1]
+        return bool(following.text) and (
+            following.indent > head.indent or following.text.startswith("assumption")
+        )
+
+    def _theorem(self, first: _Line) -> Block | None:
+        """Its body runs to a blank line, and on over any indented lines, but never into its proof."""
+        if not (found := re.fullmatch(_THEOREM, first.text, re.IGNORECASE)):
+            return None
+        end = self._at
+        for at in range(self._at, len(self._lines)):
+            line = self._lines[at]
+            is_inside = line.indent > first.indent or (
+                at == end and self._lines[at - 1].indent <= first.indent
+            )
+            is_inside |= line.text.startswith("assumption")
+            if line.text and (not is_inside or _MARK.fullmatch(line.text) or _leaves_a_theorem(line, first)):
+                break
+            end = at + 1 if line.text else end
+        lines = self._lines[self._at : end]
+        name, statement = _split_heading(found[2])
+        is_plain = first.text[0].islower() and (
+            statement
+            or not found[2]
+            or (lines and "$" not in name and (self._has_body(self._at - 1) or len(name.split()) < 7))
+        )
+        if not (is_plain or any(line.text.startswith("assumption") for line in lines)):
+            return None  # The word only starts a sentence.
+        body = list(_Splitter([first._replace(text=statement), *lines]).blocks())
+        if stray := next((each for each in body if each.kind not in _IN_THEOREMS), None):
+            raise ExactregError(f"Line {stray.line}: This cannot stand inside a theorem. Do not indent it.")
+        if not any(each.kind in ("prose", "cite", *CHAINS) for each in body):
+            raise ExactregError(f"Line {first.number}: This states nothing. Indent the statement below it.")
+        self._at = end
+        return Block(found[1].lower(), first.number, name, body=body)
+
+    def _chain(self, kind: str, text: str, first: _Line) -> Block:
         steps: list[WrittenStep] = []
         hints: list[tuple[int, str]] = []
-        while kind in _PARAGRAPHS and texts[at]:
-            if not wording.is_open(text) and _interrupts(*texts[at : at + 2]):
-                break
-            text += "\n" + texts[at]
-            at += 1
-        while kind in CHAINS and texts[at]:
-            number, raw = lines[at]
-            if steps and raw[0].isspace() and wording.is_open(steps[-1].split()[1]):
-                steps[-1] = _continued(steps[-1], texts[at], " ")
-            elif step := _step(texts[at], number, text, steps):
-                steps.append(WrittenStep(number, step, hints))
+        if kind == "chain" and len(links := links_in(BECAUSE.split(text)[0])) > 1 and "$" not in text[:1]:
+            steps.append(WrittenStep(first.number, text[text.index(links[1], len(links[0])) :]))
+            text = links[0]
+        while (line := self._lines[self._at]).text or self._skips_to_a_step():
+            if not line.text:
+                continue
+            is_indented = line.indent > (first.indent if first.text.startswith(CHAINS) else 0)
+            if steps and is_indented and wording.is_open(steps[-1].split()[1]):
+                steps[-1] = _continued(steps[-1], line.text, " ")
+            elif step := _step(line.text, line.number, text, steps):
+                steps.append(WrittenStep(line.number, step, hints))
                 hints = []
-            elif not raw[0].isspace():
+            elif not is_indented or (self._is_after_theorem and _MARK.fullmatch(line.text)):
                 break
-            elif texts[at].startswith("hint "):
-                hints.append((number, texts[at].removeprefix("hint ")))
+            elif line.text.startswith("hint "):
+                hints.append((line.number, line.text.removeprefix("hint ")))
             elif steps:
-                _require_continuation(texts[at], number, steps[-1])
-                steps[-1] = _continued(steps[-1], texts[at], "\n")
+                _require_continuation(line.text, line.number, steps[-1])
+                steps[-1] = _continued(steps[-1], line.text, "\n")
             else:
-                text += " " + texts[at]
-            at += 1
-        if kind in CHAINS and not steps:
-            raise ExactregError(f"Line {line}: Put each step on a line below, as in '= X*b because ...'.")
-        yield Block(kind, line, text, steps)
+                text += " " + line.text
+            self._at += 1
+        if not steps:
+            raise ExactregError(
+                f"Line {first.number}: Put each step on a line below, as in '= X*b because ...'."
+            )
+        return Block(kind, first.number, text, steps)
+
+    def _skips_to_a_step(self) -> bool:
+        """Pass over blank lines if a step follows them."""
+        at = next((at for at in range(self._at, len(self._lines)) if self._lines[at].text), None)
+        if at is None or not starts_with_sign(self._lines[at].text, known=True):
+            return False
+        self._at = at
+        return True
+
+
+def _split_heading(text: str) -> tuple[str, str]:
+    """A theorem's name and label, and any statement that follows a colon on the same line."""
+    found = re.fullmatch(r"((?:\\label\{[^{}]*\}|[^:$])*):(.*)", text)
+    return (found[1], found[2].strip()) if found else (text, "")
+
+
+def _leaves_a_theorem(line: _Line, first: _Line) -> bool:
+    is_new = _classified(line.text)[0] not in _IN_THEOREMS or line.text.startswith(("chain ", *THEOREMS))
+    return is_new and line.indent <= first.indent
+
+
+def _starts_a_chain(text: str, following: str) -> bool:
+    """Whether a line of mathematics has steps below it, though the word chain is missing."""
+    head = BECAUSE.split(text)[0]
+    is_mathematics = len(wording.spans(head)) == 1 and not wording.has_words(head)
+    return is_mathematics and starts_with_sign(following, known=True)
 
 
 def _continued(step: WrittenStep, text: str, joint: str) -> WrittenStep:
@@ -139,14 +281,6 @@ def _classified(text: str) -> tuple[str, str]:
         return "heading", heading[1]
     if keyword := _KEYWORD.fullmatch(text):
         return keyword[1], keyword[2]
+    if found := _FIGURE.fullmatch(text) or _ASSUMPTION.fullmatch(text):
+        return "figure" if found.re is _FIGURE else "assumption", found[1]
     return "symbol" if _SYMBOLS.fullmatch(text) else "prose", text
-
-
-def _interrupts(text: str, following: str) -> bool:
-    """Whether a line is no part of the paragraph above. Mathematics must never pass as unchecked prose."""
-    kind, rest = _classified(text)
-    if kind in ("heading", "symbol") or starts_with_sign(text, known=True):
-        return True
-    if kind in _PARAGRAPHS or "$" in rest:
-        return False
-    return wording.states(rest) or (kind in CHAINS and starts_with_sign(following))

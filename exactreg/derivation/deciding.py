@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from exactreg.derivation.checking import StepError
+from exactreg.derivation.checking import IN_PROSE, StepError
+from exactreg.derivation.parts import Mark, Theorem
 from exactreg.derivation.reading import Passage
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import Budget, budget_of
@@ -40,8 +41,31 @@ class Steps:
         self._shared: dict[frozenset[Index], _Shared] = {}  # By the free indices.
 
     def proofs(self, passages: Sequence[Passage]) -> list[list[Checked]]:
-        """For each passage, what the checker accepted."""
-        return [[self.accepted(entry) for entry in passage.checks] for passage in passages]
+        """For each passage, what the checker accepted. A theorem waits for the steps of its proof."""
+        proofs: list[list[Checked]] = []
+        waiting = None
+        for passage in [*passages, None]:
+            part = passage.part if passage else Mark(is_end=True)
+            if waiting is not None and (
+                isinstance(part, Theorem) or (isinstance(part, Mark) and part.is_end)
+            ):
+                proofs[waiting] = [self.accepted(self._widened(each)) for each in passages[waiting].checks]
+                waiting = None
+            if isinstance(part, Theorem):
+                waiting = len(proofs)
+                proofs.append([])
+            elif passage:
+                proofs.append([self.accepted(entry) for entry in passage.checks])
+        return proofs
+
+    def _widened(self, entry: ClaimEntry) -> ClaimEntry:
+        """With the abbreviations that the proof brought in, but none of its symbols or assumptions."""
+        claim = entry.claim
+        for later, _ in self._proved:
+            if later.symbols == claim.symbols and later.given == claim.given:
+                with suppress(ExactregError):
+                    claim = claim.with_let({n: spell(t) for n, t in later.let.items() if n not in claim.let})
+        return entry._replace(claim=claim)
 
     def accepted(self, entry: ClaimEntry) -> Checked:
         claim = entry.claim
@@ -60,7 +84,7 @@ class Steps:
             with within(f"Line {entry.line}"):
                 verdict = decide(claim, entry.hints, budget_of(self._timeout), lemmas)
         if verdict.checked is None:
-            raise StepError(entry.line, verdict)
+            raise StepError(entry.line, verdict, entry.title == IN_PROSE)
         self._proved.append((claim, verdict.checked))
         return verdict.checked
 

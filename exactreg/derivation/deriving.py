@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from exactreg.derivation import blocks, catalogue, reading, repeating, written
@@ -16,9 +17,9 @@ from exactreg.proof.syntax.limits import MAX_LETS
 
 if TYPE_CHECKING:
     from exactreg.data.types import Data
-    from exactreg.document import Document
     from exactreg.models.core.linear import LinearPredictor
     from exactreg.models.estimators.fits import Fit
+    from exactreg.reports.proofs.derivations import Derived
 
 
 _T = TypeVar("_T")
@@ -38,7 +39,7 @@ def derive(
     title: str | None = None,
     timeout: float = SECONDS,
     **options: object,
-) -> Document:
+) -> Derived:
     """A derivation as a document, with every step checked. The first wrong step raises an ExactregError.
 
     source: a topic, the path or the text of a derivation file, or a list of a start and its steps.
@@ -55,7 +56,7 @@ def derive(
     names = mapped(names, "names", MAX_LETS)
     derivation = checked(source, _fit_of(data, formula, fit), timeout, **options)
     if title is not None:
-        derivation = Derivation(str(title), derivation.parts)
+        derivation = replace(derivation, title=str(title))
     from exactreg.reports.proofs import derivations, lettering
 
     return derivations.derivation(derivation, lettering.Lettering(transpose, bold, names, estimator))
@@ -65,8 +66,10 @@ def checked(
     source: object, fit: LinearPredictor | None, timeout: float = SECONDS, /, **options: object
 ) -> Derivation:
     if isinstance(source, list | tuple):
-        reader, hints = _called(written.declared, **options)
-        return written.proved(reader, [*hints, blocks.block_of_steps(source)], fit, timeout)
+        declarations, hints = _called(written.declared, **options)
+        return written.proved(
+            reading.Reader([*hints, blocks.block_of_steps(source)], declarations), fit, timeout
+        )
     if isinstance(source, str) and source in catalogue.written():
         text = catalogue.source(source)
         if repeating.repeats(text):
@@ -76,7 +79,7 @@ def checked(
         text = written.text_of(source)
     if options:
         raise ExactregError(f"This derivation takes no option {next(iter(options))!r}.")
-    return written.proved(reading.Reader(), blocks.blocks_of_text(text), fit, timeout)
+    return written.proved(reading.Reader(blocks.blocks_of_text(text)), fit, timeout)
 
 
 def _called(function: Callable[..., _T], *arguments: object, **options: object) -> _T:

@@ -1,19 +1,24 @@
 """One piece of mathematics in a derivation: how it is shown, and what it claims."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple, get_args
 
 from exactreg.derivation.parts import AsTyped, Chain, Line, Side, Sign
+from exactreg.derivation.wording import starts_with_sign
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Token
+from exactreg.proof.language.splitting import statement_parts
 from exactreg.proof.language.tokens import STATEMENTS
 from exactreg.proof.syntax.terms import DISTRIBUTIONS, OPTIMA, Statement, Term
 
 _SIGNS: dict[str, Sign] = {sign: sign for sign in get_args(Sign)}
+_APART = r"(?:\\q?quad\s*)*\\(?:text|mbox)\{\s*and\s*\}(?:\s*\\q?quad)*|\sand\s|[,;]\s*(?:\\q?quad\s*)+"
+_LINKING = r"[(){}\[\]]|[<>!=]=|[=<>≤≥≠∼]|(?<=\s)~(?=\s)|\\(?:[lg]eq?|neq?|sim)(?![A-Za-z])"
 
 
 class Reading(NamedTuple):
@@ -59,6 +64,29 @@ def read(text: str, scope: Claim) -> Reading:
         [text],
         texts[-1] if _stands_alone(texts[-1], terms[-1], scope) else own.worded(terms[-1]),
     )
+
+
+def formulas_in(text: str) -> list[str]:
+    """The formulas that stand side by side, as in a = b, c = d, or with \\quad between."""
+    found = [each for run in re.split(_APART, text) for each in statement_parts(run) if each]
+    # What starts with a quantifier or a sign goes on from the formula before it.
+    if any(
+        re.match(r"for\b|\\forall|∀|[ijl]\s*=\s*1\s*$", each) or starts_with_sign(each) for each in found[1:]
+    ):
+        return [text]
+    return found or [text]
+
+
+def links_in(text: str) -> list[str]:
+    """A text such as "a = b <= c", cut before each sign that is outside brackets."""
+    cuts, depth = [0], 0
+    for found in re.finditer(_LINKING, text):
+        depth += (found[0] in "([{") - (found[0] in ")]}")
+        if not depth and found[0] not in "()[]{}" and text[cuts[-1] : found.start()].strip(" &=<>!"):
+            cuts.append(found.start())
+    if re.search(r"\bfor\b|\\forall|∀|\\[lc]?dots|…|\.\.\.", text):
+        return [text]
+    return [text[start:end].strip(" &") for start, end in zip(cuts, [*cuts[1:], None])]
 
 
 def _start(text: str, sign: Token) -> int:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
 
+from exactreg.document import Operand
 from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.syntax.terms import Statement, Term
 
 Sign: TypeAlias = Literal["=", ">=", ">", "<=", "<", "!=", "~"]
 Mathematics: TypeAlias = "Term | AsTyped | Side"
-# Strings, expressions, a claim's Statements, Chains that are set in the line, and lists: a, b and c.
+# Strings, expressions, a claim's Statements, Chains that are set in the line, lists (a, b and c),
+# Displays, Unchecked mathematics and a document's own nodes.
 Pieces: TypeAlias = Sequence[object]
 
 
@@ -22,6 +25,58 @@ class Section:
 
 @dataclass(frozen=True)
 class Prose:
+    pieces: Pieces
+
+
+class Defined(Prose):
+    """The definitions of functions. They leave no name in a claim, so no Declared can give them."""
+
+
+class Remark(str):
+    """Words that tell the reader that something beside them is not checked."""
+
+
+class Display(NamedTuple):
+    """Pieces of mathematics on a line of their own."""
+
+    items: Pieces
+    label: str = ""
+
+
+class Unchecked(NamedTuple):
+    """TeX that is only typeset. Unless it is a bare expression, it may claim something, and is marked."""
+
+    tex: Operand
+    may_claim: bool
+
+
+class Assumption(NamedTuple):
+    """`covered` are the hypotheses that it states. Without pieces, `shown` says them."""
+
+    label: str
+    name: str
+    pieces: Pieces
+    shown: Sequence[Statement]
+    covered: Sequence[Statement]
+
+
+class Theorem(NamedTuple):
+    kind: str
+    label: str
+    name: str
+    parts: Sequence[Part]
+    is_checked: bool = True  # False if it has only words and unchecked mathematics.
+
+
+class Mark(NamedTuple):
+    """The start or the end of a proof."""
+
+    is_end: bool
+
+
+class Figure(NamedTuple):
+    name: str
+    label: str
     pieces: Pieces
 
 
@@ -54,6 +109,8 @@ class Line:
     sign: Sign
     expression: Mathematics
     reason: Pieces
+    label: str = ""
+    check: ClaimEntry | None = field(default=None, compare=False)  # What was proved for a chain's step.
 
 
 @dataclass(frozen=True)
@@ -81,12 +138,14 @@ class Declared:
     hypotheses: Sequence[Statement] = ()
     definitions: Sequence[str] = ()
     typed: Sequence[str] = ()  # The declarations that are new here, as a claim file has them.
+    recalled: Sequence[str] = ()  # In a theorem, the labels of assumptions that stand further up.
 
 
-Part: TypeAlias = Section | Prose | Cited | Chain | Worked | Declared
+Part: TypeAlias = Section | Prose | Cited | Chain | Worked | Declared | Assumption | Theorem | Mark | Figure
 
 
 @dataclass(frozen=True)
 class Derivation:
     title: str
     parts: Sequence[Part]
+    says_checked: bool = True  # Whether the page ends by saying what was checked.

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import NamedTuple
 
 from exactreg.proof.language.latex.translation import plain
 from exactreg.proof.language.tokens import RELATION_MARKS
@@ -18,7 +19,15 @@ _LAW = re.compile(r"~(?=[\s{]*(?:N|t|F|Beta|[cC]hi(?:2|sq)?|χ2?|[nN]ormal|𝒩)
 _SIGN = re.compile(rf"(?!~)[{RELATION_MARKS}]|!=|{_LAW.pattern}")
 _ANY_SIGN = re.compile(rf"{_SIGN.pattern}|[{_OTHER_MARKS}]|{_OTHER_COMMANDS}")
 _PROPERTY = re.compile(rf"\b(?:{'|'.join(PROPERTIES)}|independent)\(")
-_DOLLAR = re.compile(r"(?<!\\)\$")
+_MARK = re.compile(r"\$\$?|\\[^a-zA-Z]")
+_CLOSING = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
+UNCHECKED_MARKS = (r"\(", r"\[")
+_HARMLESS = (
+    r"\\(?:[,;! |]|(?:(?:var)?(?:epsilon|theta|phi)|alpha|beta|[gG]amma|[dD]elta|eta|[lL]ambda|mu|nu|pi|rho|"
+    r"[sS]igma|tau|chi|psi|[oO]mega|(?:wide)?(?:hat|tilde)|bar|overline|math[a-z]+|boldsymbol|bm|text|"
+    r"operatorname|[dt]?frac|sqrt|sum|prod|top|prime|left|right|[lc]?dots|cdot|times|partial|log|exp|ell)"
+    r"(?![a-zA-Z]))"
+)
 _WORD = re.compile(r"[(\"“]?([^\W\d_]{2,})[.,;:)\"”]*")
 _OPERATORS = f"-+*/^−–·×{RELATION_MARKS}{_OTHER_MARKS}"
 _LEAD = re.compile(
@@ -29,14 +38,34 @@ _LEAD = re.compile(
 BECAUSE = re.compile(r"\sbecause(?:\s+|$)")
 
 
-def split_at_dollars(text: str) -> list[str]:
-    """Words and mathematics by turns."""
-    return _DOLLAR.split(text)
+class Span(NamedTuple):
+    """Words, or the mathematics that follows an opening mark such as $ or \\(."""
+
+    mark: str
+    text: str
+
+
+def spans(text: str) -> list[Span]:
+    """Words and mathematics by turns. The last is words, unless a mark is left open."""
+    found, mark, start, at = [], "", 0, 0
+    while match := _MARK.search(text, at):
+        # In $a$$b$, the two dollars in the middle close one formula and open the next.
+        token = "$" if mark == "$" and match[0] == "$$" else match[0]
+        at = match.start() + len(token)
+        if token == _CLOSING[mark] if mark else token in _CLOSING:
+            found.append(Span(mark, text[start : match.start()]))
+            mark, start = "" if mark else token, at
+    return [*found, Span(mark, text[start:])]
 
 
 def is_open(text: str) -> bool:
-    """Whether the text ends between dollars."""
-    return not len(split_at_dollars(text)) % 2
+    """Whether the text ends within mathematics."""
+    return bool(spans(text)[-1].mark)
+
+
+def may_claim(tex: str) -> bool:
+    """Whether TeX holds more than letters, numbers and arithmetic."""
+    return bool(re.search(r"[^\w\s(){}\[\]^'′+\-−*/.,|]|[^\W\d_]{4}", re.sub(_HARMLESS, " ", tex)))
 
 
 def starts_with_sign(text: str, known: bool = False) -> bool:
@@ -77,14 +106,16 @@ def starts_as_mathematics(text: str) -> bool:
     first = text[0]
     if first in "-*/^–" or text.startswith(":="):
         return not has_words(BECAUSE.split(text[1:])[0])
-    return (first in "&\\" and not text.startswith("\\$")) or unicodedata.category(first) == "Sm"
+    return (
+        first in "&\\" and not re.match(r"\\(?:[$(]|(?:eq)?ref\b|label\b)", text)
+    ) or unicodedata.category(first) == "Sm"
 
 
 def bare_statement(line: str) -> tuple[str, str, str] | None:
     """If a line may be one statement outside dollars: its leading words, that statement, and the rest."""
     lead = line[: found.end()] if (found := _LEAD.match(line)) else ""
     head = BECAUSE.split(line[len(lead) :], maxsplit=1)[0].rstrip(".,; ")
-    parts = split_at_dollars(head)
-    if is_open(head) or not any(map(states, parts[::2])):
+    marks, parts = zip(*spans(head))
+    if is_open(head) or not any(map(states, parts[::2])) or any(mark in UNCHECKED_MARKS for mark in marks):
         return None
     return lead, " ".join(parts).strip(), line[len(lead) + len(head) :]

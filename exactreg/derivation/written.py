@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,7 +34,7 @@ def declared(
     hints: Texts | None = None,
     standard: bool = False,
     model: str | None = None,
-) -> tuple[Reader, list[Block]]:
+) -> tuple[Declarations, list[Block]]:
     declarations = Declarations(
         standard=standard,
         dims=listed(dims, "dims", MAX_DIMS) or None,
@@ -44,7 +44,7 @@ def declared(
     )
     if model is not None:
         declarations.model = declare("1 = 1", standard=standard or None, model=model).model
-    return Reader(declarations), [Block("hint", 1, hint) for hint in listed(hints, "hints", MAX_GIVENS)]
+    return declarations, [Block("hint", 1, hint) for hint in listed(hints, "hints", MAX_GIVENS)]
 
 
 def text_of(source: object) -> str:
@@ -60,12 +60,12 @@ def text_of(source: object) -> str:
     return read_text(source, MAX_FILE_BYTES)
 
 
-def proved(
-    reader: Reader, blocks: Iterable[Block], fit: LinearPredictor | None, timeout: float
-) -> Derivation:
-    sections = reader.sections(blocks)
+def proved(reader: Reader, fit: LinearPredictor | None, timeout: float) -> Derivation:
+    sections = reader.sections()
     proofs = [Steps(timeout).proofs(passages) for passages in sections]
-    parts: list[Part] = [part for each in zip(sections, proofs) for part in arranged(*each)]
+    parts: list[Part] = [
+        part for at, each in enumerate(zip(sections, proofs)) for part in arranged(*each, is_first=not at)
+    ]
     if fit is not None:
         from exactreg.derivation.worked import worked_example
 

@@ -1,16 +1,29 @@
 """The ready-made documents of the `derivations` folder: each topic, and bundled data worked as on paper."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Literal, TypedDict, Unpack
 
 from exactreg import datasets
 from exactreg.derivation.catalogue import titles
 from exactreg.derivation.deriving import derive
-from exactreg.document import Block, Code, Document, Inline, Paragraph, Printable, Table
+from exactreg.document import (
+    Block,
+    Code,
+    Contents,
+    Document,
+    Heading,
+    Inline,
+    Paragraph,
+    Printable,
+    Styled,
+    Table,
+)
+from exactreg.document.labels import in_chapter
 from exactreg.models.estimators.fits import LeastSquaresFit
 from exactreg.models.estimators.least_squares import ols, wls
 from exactreg.reports.audit.lesson import lesson
-from exactreg.reports.handouts import booklet, handout
+from exactreg.reports.handouts import handout
 
 
 class TopicArguments(TypedDict, total=False):
@@ -30,6 +43,17 @@ def documents(**notation: Unpack[TopicArguments]) -> Iterator[tuple[str, Documen
     yield "booklet", booklet("Linear regression, derived", list(topics.values()))
     yield from examples()
     yield "ill-conditioning", lesson()
+
+
+def booklet(title: str, chapters: Sequence[Document]) -> Document:
+    """Numbered chapters, each from a new page, after a list of them."""
+    entries = [Heading(each.title, anchor=f"chapter-{number}") for number, each in enumerate(chapters, 1)]
+    blocks: list[Block] = [Heading("Contents"), Contents(entries)]
+    for number, (entry, chapter) in enumerate(zip(entries, chapters), 1):
+        heading = Heading([f"{number}. ", entry.content], 1, new_page=True, anchor=entry.anchor)
+        lowered = (replace(b, level=b.level + 1) if isinstance(b, Heading) else b for b in chapter.blocks)
+        blocks.append(Styled([heading, *in_chapter(list(lowered), number)], chapter.style))
+    return Document(title, blocks)
 
 
 def examples() -> Iterator[tuple[str, Document]]:

@@ -94,9 +94,9 @@ def test_a_citation_is_marked_and_not_checked():
     [
         ("gauss-markoff", "Did you mean 'gauss-markov'"),
         ("Only prose.\n", "no step to check"),
-        ("chain H\n\n  = M\n", "Line 1: Put each step"),
-        (RESIDUALS + "\n  = M\n", "Line 6: This step is in no chain"),
-        ("chain H\n  = H = H\n", "one relation a line"),
+        ("chain H\n\nSo far.\n", "Line 1: Put each step"),
+        (RESIDUALS + "\nSo\n  = M\n", "Line 7: This step is in no chain"),
+        ("chain H\n  = H = M\n", "Line 2 is wrong"),
         ("It costs $5.\n", "not closed"),
         (RESIDUALS + "given n > 3\n", "Nothing follows"),
         (["H"], "a start and its steps"),

@@ -1,48 +1,106 @@
 """A checked derivation as a document."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import field, replace
+from itertools import groupby
 
 from exactreg import document as doc
 from exactreg.derivation import parts
+from exactreg.derivation.reading import terms_in
 from exactreg.document import Block, Document, Emphasis, Inline, Operand, Paragraph, equals
-from exactreg.proof.conclusions import law
+from exactreg.document.blocks import spans
+from exactreg.document.labels import Label
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.syntax.terms import Op, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import SIGNS, Formulas
-from exactreg.reports.proofs.hypotheses import hypothesis_words, size_words
 from exactreg.reports.proofs.lettering import Lettering
+from exactreg.reports.proofs.premises import Premises
 
 _SIGNS = {**SIGNS, "~": "∼"}
+_DAGGER = "†"
+_NOT_CHECKED = "(not checked)"
+_END_OF_PROOF = "□"
 
 
-def derivation(result: parts.Derivation, lettering: Lettering) -> Document:
-    page = _Page(lettering)
-    return Document(result.title, [block for part in result.parts for block in page.blocks(part)])
+class Derived(Document):
+    """A document that keeps the derivation behind it."""
+
+    derivation: parts.Derivation = field(kw_only=True)
+    lettering: Lettering = field(kw_only=True)
+
+
+def derivation(result: parts.Derivation, lettering: Lettering) -> Derived:
+    return Derived(result.title, _Page(result, lettering).whole(), derivation=result, lettering=lettering)
+
+
+def _flattened(items: Iterable[parts.Part]) -> Iterator[parts.Part]:
+    for part in items:
+        yield from _flattened(part.parts) if isinstance(part, parts.Theorem) else [part]
 
 
 class _Page:
     formulas: Formulas  # Set by the Declared that comes before any Term.
+    premises: Premises
 
-    def __init__(self, lettering: Lettering) -> None:
-        self.lettering = lettering
+    def __init__(self, result: parts.Derivation, lettering: Lettering) -> None:
+        self.result, self.lettering = result, lettering
         self.keeps_names = not lettering.renamed and lettering.estimator != "betahat"
+        self.has_dagger = self.has_unchecked = False
+        everything = list(_flattened(result.parts))
+        said = [part.pieces if isinstance(part, parts.Assumption) else part for part in everything]
+        self.spoken_of = {node.value for term in terms_in(said) for node in term.walk() if node.op == Op.NAME}
+        for part in everything:
+            if isinstance(part, parts.Declared):
+                definitions = (node for name in part.definitions for node in part.claim.let[name].walk())
+                self.spoken_of |= {node.value for node in definitions if node.op == Op.NAME}
 
-    def blocks(self, part: parts.Part) -> Iterator[Block]:
+    def whole(self) -> list[Block]:
+        blocks: list[Block] = []
+        start = None  # Of the proof that is open.
+        for part in [*self.result.parts, parts.Section("")]:
+            is_break = isinstance(part, parts.Mark | parts.Theorem | parts.Section)
+            if start is not None and is_break and not self._is_within_proof(part):
+                blocks[start:], start = _as_proof(blocks[start:]), None
+            if isinstance(part, parts.Mark):
+                start = None if part.is_end else len(blocks)
+            elif not isinstance(part, parts.Section) or part.title:
+                blocks += self.blocks(part)
+        return [*blocks, self._note()] if self.result.says_checked else blocks
+
+    def _is_within_proof(self, part: parts.Part) -> bool:
+        """A heading ends a proof, unless the author has marked an end further on."""
+        everything = self.result.parts
+        at = next((at for at, each in enumerate(everything) if each is part), len(everything))
+        later = next((each for each in everything[at:] if isinstance(each, parts.Mark | parts.Theorem)), None)
+        return isinstance(part, parts.Section) and isinstance(later, parts.Mark) and later.is_end
+
+    def _note(self) -> Paragraph:
+        note = "exactreg proved every step and claim above from the assumptions shown"
+        note += ", except those that are cited or marked" * self.has_unchecked
+        note += ". It does not check words."
+        return Paragraph(Emphasis(note), f" {_DAGGER} Typeset as written, and not checked." * self.has_dagger)
+
+    def blocks(self, part: parts.Part | Block) -> Iterator[Block]:
         match part:
+            case Block():
+                yield part
             case parts.Section():
                 yield doc.Heading(part.title)
             case parts.Prose():
-                yield Paragraph(self._inline(part.pieces))
+                yield from self._paragraphs(part.pieces)
             case parts.Cited():
-                yield Paragraph(
-                    Emphasis(f"{part.theorem} (cited, not checked):"), " ", self._inline(part.pieces)
-                )
+                self.has_unchecked = True
+                lead = Emphasis(f"{part.theorem} (cited, not checked):")
+                yield from self._paragraphs([lead, " ", *part.pieces])
             case parts.Chain():
                 steps = [
                     doc.ChainStep(
-                        self._expression(line.expression), self._inline(line.reason), _SIGNS[line.sign]
+                        self._expression(line.expression),
+                        self._inline(line.reason),
+                        _SIGNS[line.sign],
+                        line.label,
                     )
                     for line in part.lines
                 ]
@@ -53,6 +111,65 @@ class _Page:
                 yield doc.Equation(equals(first, *rest) if rest else first)
             case parts.Declared():
                 yield from self._declared(part)
+            case parts.Assumption():
+                name = [Emphasis(f"{part.name}."), " "] if part.name else []
+                yield from self._paragraphs([part.label, " ", *name, *self._assumed(part)])
+            case parts.Theorem():
+                yield from self._theorem(part)
+            case parts.Figure():
+                from exactreg.reports.sketches import sketch
+
+                picture = sketch(part.name, self._inline(part.pieces))
+                yield replace(picture, caption=["Figure ", part.label, ". ", picture.caption])
+
+    def _theorem(self, theorem: parts.Theorem) -> Iterator[Block]:
+        setting, *rest = theorem.parts
+        assert isinstance(setting, parts.Declared)
+        self._enter(setting.claim)
+        is_listing = any(isinstance(part, parts.Assumption) for part in rest)
+        opening = self.premises.of_theorem(setting, is_listing)
+        body = [*([Paragraph(opening)] if opening else []), *(b for part in rest for b in self.blocks(part))]
+        name = f" ({theorem.name})" if theorem.name else ""
+        self.has_unchecked |= not theorem.is_checked
+        remark = "" if theorem.is_checked else f" {_NOT_CHECKED}"
+        yield doc.Theorem([theorem.kind.capitalize(), " ", theorem.label, name, remark], body)
+
+    def _assumed(self, part: parts.Assumption) -> Sequence[object]:
+        if not part.pieces:
+            words = listed([self.premises.hypothesis(each) for each in part.shown])
+            return [*spans(words), "."]
+        first, *rest = part.pieces
+        pieces = [first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest]
+        last = next((piece for piece in reversed(pieces) if piece != ""), "")
+        is_closed = isinstance(last, parts.Display) or (isinstance(last, str) and last.rstrip()[-1:] in ".;")
+        return pieces if is_closed else [*pieces, "."]
+
+    def _paragraphs(self, pieces: parts.Pieces) -> Iterator[Block]:
+        for is_display, group in groupby(pieces, lambda piece: isinstance(piece, parts.Display)):
+            run = list(group)
+            if is_display:
+                yield from (self._display(each) for each in run if isinstance(each, parts.Display))
+            elif any(not isinstance(piece, str) or piece.strip() for piece in run):
+                yield Paragraph(self._inline(run))
+
+    def _display(self, display: parts.Display) -> Block:
+        match display.items:
+            case [parts.Unchecked(tex, may_claim)]:
+                self.has_unchecked |= may_claim
+                return doc.Equation(tex, display.label if not may_claim else _marked(display.label))
+        first, *rest = map(self._operand, display.items)
+        return doc.Equation(doc.Commas([first, *rest]) if rest else first, display.label)
+
+    def _operand(self, item: object) -> Operand:
+        """A property, such as that H is idempotent, has its words set within the display."""
+        first, *rest = (
+            span for span in spans(self._piece(item)) if not isinstance(span, Emphasis | doc.Code)
+        )
+        return doc.Product([first, *rest]) if rest else first
+
+    def _enter(self, claim: Claim) -> None:
+        self.formulas = self._formulas(claim)
+        self.premises = Premises(claim, self.formulas, self.spoken_of)
 
     def _formulas(self, claim: Claim) -> Formulas:
         """In sums, b0 and b1 follow a new name for b, and xbar follows one for x."""
@@ -69,27 +186,26 @@ class _Page:
         return formulas
 
     def _declared(self, part: parts.Declared) -> Iterator[Block]:
-        formulas = self.formulas = self._formulas(part.claim)
-        claim = part.claim
-        if part.typed and self.keeps_names:  # With these, the page can be proofread.
+        self._enter(part.claim)
+        if part.typed and self.keeps_names and self.result.says_checked:  # So that the page can be proofread.
             yield doc.Comments([f"exactreg: {line}" for line in part.typed])
-        sizes = size_words(claim, formulas, set(part.symbols))
-        sentences: list[Inline] = [sizes] if sizes else []
-        laws = [each for each in part.hypotheses if each in law(claim)]
-        stated = [h for h in part.hypotheses if h not in laws and not formulas.subscripts.is_hidden(h)]
-        if hypotheses := [*(hypothesis_words(formulas, each) for each in stated), *formulas.laws(laws)]:
-            label = Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:")
-            sentences.append([label, " ", listed(hypotheses), "."])
-        if part.definitions:
-            definitions = [formulas.definition(name) for name in part.definitions]
-            sentences.append(["Write ", listed(definitions), "."])
-        if sentences:
-            yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
+        if sentences := self.premises.in_passing(part):
+            yield Paragraph(sentences)
 
     def _inline(self, pieces: parts.Pieces) -> list[Inline]:
         return [self._piece(piece) for piece in pieces if piece != ""]
 
     def _piece(self, piece: object) -> Inline:
+        if isinstance(piece, parts.Display):  # A reason or a caption has no room for one.
+            return listed(self._inline(piece.items))
+        if isinstance(piece, parts.Unchecked):
+            self.has_unchecked |= piece.may_claim
+            self.has_dagger |= piece.may_claim
+            return [piece.tex, _DAGGER * piece.may_claim]
+        if isinstance(piece, Emphasis | doc.Code):
+            return piece
+        if isinstance(piece, parts.Remark):
+            self.has_unchecked = True
         if isinstance(piece, list):
             return listed(self._inline(piece))
         if isinstance(piece, Statement):
@@ -100,6 +216,8 @@ class _Page:
 
     def _expression(self, item: object) -> Operand:
         match item:
+            case doc.Expression():
+                return item
             case Term():
                 return self.formulas.term(item)
             case parts.AsTyped(Term() as term, claim):
@@ -113,3 +231,31 @@ class _Page:
         for line in item.lines:
             relation = doc.Relation(relation, _SIGNS[line.sign], self._expression(line.expression))
         return relation
+
+
+def _marked(label: str) -> str:
+    """The tag of a display that is not checked."""
+    if isinstance(label, Label):
+        return Label(label.kind, label.number, f"{_NOT_CHECKED} {label.form}")
+    return _NOT_CHECKED
+
+
+def _as_proof(blocks: Sequence[Block]) -> list[Block]:
+    """The blocks after the word Proof, and with the mark of its end."""
+    comments = [block for block in blocks if isinstance(block, doc.Comments)]
+    shown, lead = list(blocks), Emphasis("Proof.")
+    at = next((at for at, block in enumerate(shown) if block not in comments), len(shown))
+    if shown[at:] and isinstance(first := shown[at], Paragraph):
+        shown[at] = Paragraph(lead, " ", first.content)
+    else:
+        shown.insert(at, Paragraph(lead))
+    match shown[-1]:
+        case Paragraph(content):
+            shown[-1] = Paragraph(content, f" {_END_OF_PROOF}")
+        case doc.Chain(start, [*steps, last]) if not last.tag:
+            shown[-1] = doc.Chain(start, [*steps, replace(last, tag=_END_OF_PROOF)])
+        case doc.Equation(expression, ""):
+            shown[-1] = doc.Equation(expression, _END_OF_PROOF)
+        case _:
+            shown.append(Paragraph(_END_OF_PROOF))
+    return shown

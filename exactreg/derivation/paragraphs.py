@@ -1,0 +1,122 @@
+"""Reads a paragraph or a reason into its words, its checked mathematics and its unchecked mathematics."""
+
+import re
+from collections.abc import Iterator
+
+from exactreg.derivation import wording
+from exactreg.derivation.checking import TO_TYPESET
+from exactreg.derivation.context import Context
+from exactreg.derivation.mathematics import formulas_in
+from exactreg.derivation.numbering import LABEL, Numbers
+from exactreg.derivation.parts import Display, Remark, Unchecked
+from exactreg.document import Emphasis
+from exactreg.errors import ExactregError
+from exactreg.proof.language.declarations import within
+from exactreg.proof.language.latex.translation import plain
+from exactreg.proof.language.scope import NAME
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Term
+
+_UNCHECKED = Remark(" (not checked)")
+_REMARK = re.compile(rf"{NAME}\s*[=<>≤≥]\s*[-0-9.,]+")
+_STRESSED = re.compile(
+    r"(?<![\w*)'])\*\*?([^\W\d_][\w ,'-]+(?<! ))\*\*?(?![\w*(])|\\(?:emph|textbf|textit)\{([^{}]*)\}"
+)
+
+
+class Paragraphs:
+    def __init__(self, context: Context, numbers: Numbers) -> None:
+        self._context, self._numbers = context, numbers
+
+    def pieces(self, text: str, line: int, checked: bool = True, is_reason: bool = False) -> list[object]:
+        if mark := wording.spans(text)[-1].mark:
+            advice = r" For a dollar sign, write \$." if mark == "$" else ""
+            raise ExactregError(f"Line {line}: A {mark} is not closed.{advice}")
+        spans = wording.spans(self._marked_up(text, line, is_reason) if checked else text)
+        pieces: list[object] = []
+        taken = 0  # Of the words after a display, what belongs to it.
+        for at, (mark, each) in enumerate(spans):
+            if not mark:
+                pieces += self._words(each[taken:], line)
+            else:
+                after = re.match(rf"[\s.,;]*{LABEL.pattern}[.,;]?", spans[at + 1].text)
+                label = LABEL.search(each) or after
+                is_display = bool(label) or (mark in ("$$", r"\[") and not is_reason)
+                after = after or (re.match("[.,;]", spans[at + 1].text) if is_display else None)
+                taken = after.end() if after else 0
+                source = LABEL.sub("", each).replace("\n", " ").strip()
+                items = self._mathematics(
+                    mark, source.rstrip(".,; ") if is_display else source, line, checked
+                )
+                if is_display:
+                    pieces.append(Display(items, self._numbers.tag(label[1]) if label else ""))
+                else:
+                    pieces += [piece for item in items for piece in (", ", item)][1:]
+            line += each.count("\n")
+        is_doubtful = checked and any(wording.states(self._bare(span.text)) for span in spans[::2])
+        return [*pieces, _UNCHECKED] if is_doubtful else pieces
+
+    def _bare(self, words: str) -> str:
+        return self._numbers.without_references(LABEL.sub("", words))
+
+    def _words(self, text: str, line: int) -> Iterator[object]:
+        if LABEL.search(text):
+            raise ExactregError(rf"Line {line}: Put \label after a formula, a step, a theorem or a figure.")
+        for piece in self._numbers.referring(text.replace("\n", " ").replace(r"\$", "$"), line):
+            plain_words, *rest = _STRESSED.split(piece) if _STRESSED.search(piece) else [piece]
+            yield plain_words
+            for starred, braced, following in zip(rest[::3], rest[1::3], rest[2::3]):
+                yield from (Emphasis(starred or braced), following)
+
+    def _mathematics(self, mark: str, source: str, line: int, checked: bool) -> list[object]:
+        self._context.in_force(line)
+        if mark in wording.UNCHECKED_MARKS:
+            return [self._typeset(source, line, checked)]
+        try:
+            readings = [self._context.mathematics(each, line) for each in formulas_in(source)]
+        except ExactregError as error:
+            if re.fullmatch(NAME, name := plain(source).strip()):
+                return [Term(Op.NAME, (), SCALAR, name)]  # A letter that is only spoken of, such as i or F.
+            if checked and wording.may_claim(source):
+                raise ExactregError(f"{error}\n{TO_TYPESET}") from None
+            return [self._typeset(source, line, False)]
+        for claim in (claim for reading in readings for claim in reading.claims) if checked else ():
+            self._context.require(claim, line, is_prose=True)
+        return [reading.shown for reading in readings]
+
+    def _typeset(self, source: str, line: int, is_marked: bool) -> Unchecked:
+        from exactreg.document.typed import tex  # Few derivations need it.
+
+        with within(f"Line {line}"):
+            return Unchecked(tex(source), is_marked and wording.may_claim(source))
+
+    def _marked_up(self, text: str, line: int, is_reason: bool) -> str:
+        """Each line that is only a statement gets its dollars, and so is checked."""
+        rows = text.split("\n")
+        is_open = False
+        for at, row in enumerate(rows):
+            # A wrapped sentence may leave a remark such as n = 13 on a line of its own.
+            is_wrapped = not is_reason and at > 0 and rows[at - 1][-1:].isalpha()
+            if not is_open and not (is_wrapped and _REMARK.fullmatch(row)):
+                rows[at] = self._with_dollars(row, line + at, is_wrapped or (is_reason and not at))
+            is_open ^= wording.is_open(row)
+        return "\n".join(rows)
+
+    def _with_dollars(self, row: str, line: int, may_be_words: bool) -> str:
+        if not (found := wording.bare_statement(row)):
+            return row
+        lead, statement, rest = found
+        if label := LABEL.search(statement):
+            statement, rest = LABEL.sub("", statement).rstrip(".,; "), label[0] + rest
+        scope = self._context.in_force(line)
+        if wording.is_about_chance(statement) and not any(
+            g.predicate == Predicate.NORMAL for g in scope.given
+        ):
+            return row  # Normality may be assumed in words alone. The line is marked as not checked.
+        namespace = scope.namespace
+        try:
+            self._context.mathematics(statement, line)
+        except ExactregError:
+            if may_be_words or lead or wording.has_words(statement, namespace.find):
+                return row
+            raise
+        return f"{lead}${statement}${rest}"
