@@ -81,7 +81,7 @@ def test_a_line_that_is_only_a_relation_is_checked(form):
 
 
 @pytest.mark.parametrize(
-    "paragraph", ["idempotent(G)", "tr(M) = n - q", "tr(M) ≈ n", r"\[ tr(M) = n \]", "⩾ n", "X beta = y_true"]
+    "paragraph", ["idempotent(G)", "tr(M) = n - q", "tr(M) ≈ n", "$$ tr(M) = n $$", "⩾ n", "X beta = y_true"]
 )
 def test_a_paragraph_of_mathematics_is_never_prose(paragraph):
     with pytest.raises(er.ExactregError, match="Line 4"):
