@@ -18,6 +18,7 @@ from exactreg.document.blocks import MarkedLines as MarkedLines
 from exactreg.document.blocks import Message as Message
 from exactreg.document.blocks import Paragraph as Paragraph
 from exactreg.document.blocks import Picture as Picture
+from exactreg.document.blocks import Strong as Strong
 from exactreg.document.blocks import Styled as Styled
 from exactreg.document.blocks import System as System
 from exactreg.document.blocks import Table as Table
@@ -48,6 +49,7 @@ from exactreg.document.expressions import Root as Root
 from exactreg.document.expressions import Script as Script
 from exactreg.document.expressions import Sum as Sum
 from exactreg.document.expressions import Symbol as Symbol
+from exactreg.document.expressions import Tex as Tex
 from exactreg.document.expressions import Transpose as Transpose
 from exactreg.document.expressions import Value as Value
 from exactreg.document.expressions import equals as equals

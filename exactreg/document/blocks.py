@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from exactreg.document.images import Diagram, Raster
 
 # A piece of running text, in which None is "undefined".
-Span: TypeAlias = "Operand | Emphasis | Code"
+Span: TypeAlias = "Operand | Emphasis | Code | Strong | Link"
 Inline: TypeAlias = "Span | Sequence[Inline]"
 # The data behind a document, as its JSON form shows them.
 Json: TypeAlias = "str | Value | Number | Mapping[str, Json] | Iterable[Json]"
@@ -21,6 +21,20 @@ class Emphasis(Node):
     """Text in italics."""
 
     text: str
+
+
+class Strong(Node):
+    """Text in bold."""
+
+    text: str
+    italic: bool = False
+
+
+class Link(Node):
+    """Text that leads to a web address, which holds only characters that need no quoting."""
+
+    text: str
+    address: str
 
 
 class Code(Node):
@@ -63,6 +77,29 @@ class Items(Block):
 
     items: Sequence[Inline]
     numbered: bool = False
+
+
+class Outline(Block):
+    """A list whose items hold blocks. It is numbered from `first`, or has bullets."""
+
+    items: Sequence[Sequence[Block]]
+    first: int | None = None
+
+
+class Quotation(Block):
+    """Blocks set in from the margin."""
+
+    blocks: Sequence[Block]
+
+
+class Verbatim(Block):
+    """Lines of code, as they were typed."""
+
+    lines: Sequence[str]
+
+
+class Rule(Block):
+    """A line across the page."""
 
 
 class Styled(Block):
@@ -205,3 +242,8 @@ def spans(content: Inline) -> Iterator[Span]:
             yield from spans(part)
     else:
         yield content
+
+
+def spelt_link(text: str, address: str) -> str:
+    """A link for a page on which nothing can be clicked."""
+    return text if text == address.removeprefix("mailto:") else f"{text} ({address})"

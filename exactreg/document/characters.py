@@ -14,6 +14,8 @@ _IN_PHRASE = r"""[,.;!?'"]|:(?= )|(?<! )-| (?! )|&#160;|&#x27;|&quot;"""
 _WORD = rf"{_RTL}(?:{_IN_WORD})*+"
 _NUMBERING = r"(?: |&#160;)[0-9]++(?![.,/][0-9]|\w)"  # As in "Region 2".
 _RTL_PHRASE = rf"{_WORD}(?:(?:{_IN_PHRASE}|[0-9])++{_WORD})*+(?:{_NUMBERING})?"
+SUPERSCRIPTS = str.maketrans("+-0123456789", "⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def printable(text: str) -> str:

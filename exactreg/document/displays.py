@@ -4,7 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from exactreg.document.blocks import Chain, ChainStep, Code, Emphasis, Inline, System, spans
+from exactreg.document.blocks import Chain, ChainStep, Code, Emphasis, Inline, Link, Strong, System, spans
 from exactreg.document.boxes import EMPTY, Box, column_widths, spill
 from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Operand
@@ -159,7 +159,9 @@ class DisplayLayout:
 
     def _reason(self, reason: Inline, room: float) -> Box:
         setter = Typesetter(self.notation, self.style, room, display=False)
-        parts = (span.text if isinstance(span, Emphasis | Code) else span for span in spans(reason))
+        parts = (
+            span.text if isinstance(span, Emphasis | Code | Strong | Link) else span for span in spans(reason)
+        )
         pieces = [setter.marked(part) for part in parts if not isinstance(part, str) or part]
         return self.notation.join(pieces)
 

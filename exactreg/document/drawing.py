@@ -66,6 +66,10 @@ class Drawing(ABC):
     @abstractmethod
     def beneath(self, body: Box, note: Box) -> Box: ...
 
+    @abstractmethod
+    def tex(self, source: str, display: bool, room: float) -> Box:
+        """Mathematics that a user typed."""
+
     def wide_hat(self, body: Box) -> Box | None:
         """None if the format cannot draw one over this."""
         return None

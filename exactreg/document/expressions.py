@@ -120,6 +120,12 @@ class Name(Expression):
     text: str
 
 
+class Tex(Expression):
+    """Mathematics that a user typed in TeX. It is typeset, not checked. `typed.tex` refuses anything else."""
+
+    source: str
+
+
 class Script(Expression):
     """A base with a subscript, a superscript or both."""
 

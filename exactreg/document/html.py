@@ -14,6 +14,7 @@ from exactreg.document.blocks import Heading, Inline, MarkedLines, Picture
 from exactreg.document.boxes import POWER, PRODUCT, Box
 from exactreg.document.characters import has_right_to_left, printable, text_width
 from exactreg.document.displays import Display
+from exactreg.document.linear import hidden
 from exactreg.document.measured import MeasuredNotation
 from exactreg.document.writer import Grid, Writer
 
@@ -53,12 +54,7 @@ body {{ font: 17px/1.4 "Latin Modern Roman", "STIX Two Text", Cambria, serif; }}
 FONT_SLACK = 1.11
 
 
-def _linear(marks: str) -> str:
-    """Marks that show only once the tags are gone."""
-    return f'<mphantom style="display:none"><mtext>{marks}</mtext></mphantom>'
-
-
-_OPEN, _CLOSE, _LOWER, _UPPER = map(_linear, "()_^")
+_OPEN, _CLOSE, _LOWER, _UPPER = map(hidden, "()_^")
 _SUM = '<mo movablelimits="true">∑</mo>'
 _BOTH = f"<mrow>{_LOWER}%s</mrow><mrow>{_UPPER}%s</mrow>"
 # MathML ignores the spaces between its elements, so they too are for the linear form.
@@ -67,12 +63,12 @@ FORMS = {
     "times": '<mo lspace="0" rspace="0">×</mo>',
     "hat": '<mover accent="true">%s<mo stretchy="false">ˆ</mo></mover>',
     "wide hat": (
-        f'<mover accent="true"><mrow>{_linear("fitted(")}%s{_CLOSE}</mrow>'
+        f'<mover accent="true"><mrow>{hidden("fitted(")}%s{_CLOSE}</mrow>'
         '<mo stretchy="true">\u0302</mo></mover>'
     ),
     "bar": '<mover accent="true">%s<mo stretchy="false">‾</mo></mover>',
     "tilde": '<mover accent="true">%s<mo stretchy="false">˜</mo></mover>',
-    "space": '<mspace width="%gem"></mspace>' + _linear("&#8195;"),
+    "space": '<mspace width="%gem"></mspace>' + hidden("&#8195;"),
     "thin": '<mspace width="0.17em"></mspace> ',
     "nothing": "<mrow></mrow>",
     "lower": f"<msub><mrow>%s</mrow><mrow>{_LOWER}%s</mrow></msub>",
@@ -80,8 +76,8 @@ FORMS = {
     "both": f"<msubsup><mrow>%s</mrow>{_BOTH}</msubsup>",
     "prime": '<mrow>%s<mo lspace="0" rspace="0">′</mo></mrow>',
     "T": f'<msup><mrow>%s</mrow><mrow>{_UPPER}<mi mathvariant="normal">T</mi></mrow></msup>',
-    "fraction": f"<mfrac><mrow>{_OPEN}%s</mrow><mrow>{_linear('/')}%s{_CLOSE}</mrow></mfrac>",
-    "root": f"<msqrt>{_linear('√(')}%s{_CLOSE}</msqrt>",
+    "fraction": f"<mfrac><mrow>{_OPEN}%s</mrow><mrow>{hidden('/')}%s{_CLOSE}</mrow></mfrac>",
+    "root": f"<msqrt>{hidden('√(')}%s{_CLOSE}</msqrt>",
     "sum": _SUM,
     "limits": f"<munderover>{_SUM}{_BOTH}</munderover> ",
     "beneath": "<munder><mrow>{body}</mrow><mrow>" + _LOWER + "{note}</mrow></munder> ",
@@ -101,6 +97,12 @@ class MathmlNotation(MeasuredNotation):
             # Chrome gives each child of a token a line of its own, and the <bdi> to come would be one.
             markup = f"<span>{markup}</span>"
         return Box(f"<mtext>{markup}</mtext>", text_width(text))
+
+    def tex(self, source: str, display: bool, room: float) -> Box:
+        from exactreg.document.tex_mathml import typeset  # slow to import
+
+        formula = typeset(source)
+        return Box(formula.markup, min(formula.width, room), formula.height)
 
     def letters(self, letters: str, bold: bool) -> str:
         letters = printable(letters)
@@ -134,8 +136,8 @@ class MathmlNotation(MeasuredNotation):
         return f"<mrow>{left}{body}{right}</mrow>"
 
     def array(self, rows: Sequence[Sequence[Box]], align: str) -> str:
-        lines = (f"{_linear(',')}</mtd> <mtd>".join(cell.markup for cell in row) for row in rows)
-        body = f"{_linear(';')}</mtd></mtr>\n<mtr><mtd>".join(lines)
+        lines = (f"{hidden(',')}</mtd> <mtd>".join(cell.markup for cell in row) for row in rows)
+        body = f"{hidden(';')}</mtd></mtr>\n<mtr><mtd>".join(lines)
         table = f'<mtable columnalign="{SIDES[align]}"><mtr><mtd>{body}</mtd></mtr></mtable>'
         return self.brackets(table, "[]", True)
 
@@ -163,6 +165,7 @@ class HtmlWriter(Writer):
     table_width = 54
     page_break = '<div style="break-before: page"></div>\n'
     column_gap = 1.2
+    rule = "<hr>"
     break_point = "<wbr>"
     isolate = "<bdi>%s</bdi>"
 
@@ -172,6 +175,12 @@ class HtmlWriter(Writer):
 
     def emphasis(self, text: str) -> Box:
         return _element("em", self.text(text))
+
+    def strong(self, text: str, italic: bool) -> Box:
+        return _element("strong", self.emphasis(text) if italic else self.text(text))
+
+    def link(self, text: str, address: str) -> Box:
+        return _element("a", self.text(text), f' href="{escape(address)}"')
 
     def code(self, text: str) -> Box:
         return _element("code", self.text(text))
@@ -195,6 +204,17 @@ class HtmlWriter(Writer):
         tag = "ol" if numbered else "ul"
         lines = [f"<li>{self.flowing(item, self.width - 3)}</li>" for item in items]
         return "\n".join([f"<{tag}>", *lines, f"</{tag}>"])
+
+    def outline(self, items: Sequence[str], first: int | None) -> str:
+        tag, start = ("ul", "") if first is None else ("ol", f' start="{first}"')
+        return "\n".join([f"<{tag}{start}>", *(f"<li>{item}</li>" for item in items), f"</{tag}>"])
+
+    def quotation(self, body: str) -> str:
+        style = "border-left:3px solid #8884;padding-left:1em;margin:1em 0 1em 1em"
+        return f'<blockquote style="{style}">\n{body}\n</blockquote>'
+
+    def verbatim(self, lines: Sequence[str]) -> str:
+        return '<pre style="overflow-x:auto"><code>' + "\n".join(map(escape, lines)) + "</code></pre>"
 
     def grid(self, grid: Grid) -> str:
         header = [_section("thead", "th", grid.header, grid.align)] if grid.header else []

@@ -1,8 +1,9 @@
 """LaTeX on standard packages, as a fragment or a whole document."""
 
+import re
 from collections.abc import Sequence
 
-from exactreg.document.blocks import Heading, Inline, Picture
+from exactreg.document.blocks import Heading, Inline, Picture, spelt_link
 from exactreg.document.boxes import Box
 from exactreg.document.characters import TYPEWRITER, printable, text_width
 from exactreg.document.displays import Display
@@ -10,6 +11,7 @@ from exactreg.document.figures import Style
 from exactreg.document.images import Diagram, Raster
 from exactreg.document.tex_characters import escaped, spelt
 from exactreg.document.tex_notation import TexNotation, standing_alone
+from exactreg.document.tex_packages import packages_for, with_packages
 from exactreg.document.writer import Grid, Writer
 
 PACKAGES = r"\usepackage[T1]{fontenc} \usepackage{amsmath,booktabs,longtable}"
@@ -38,6 +40,7 @@ class LatexWriter(Writer):
     # Longer tables may run over a page.
     unbroken_lines = 16
     page_break = "\\clearpage\n"
+    rule = r"\noindent\hrulefill"
     break_point = r"\allowbreak{}"
 
     def __init__(self, style: Style, standalone: bool) -> None:
@@ -52,6 +55,15 @@ class LatexWriter(Writer):
     def emphasis(self, text: str) -> Box:
         box = self.text(text)
         return Box(rf"\emph{{{box.markup}}}", 1.15 * box.width)
+
+    def strong(self, text: str, italic: bool) -> Box:
+        box = self.emphasis(text) if italic else self.text(text)
+        return Box(rf"\textbf{{{box.markup}}}", 1.15 * box.width)
+
+    def link(self, text: str, address: str) -> Box:
+        pieces = re.findall(r"[^/?&]{1,20}[/?&]*|[/?&]+", spelt_link(text, address))
+        box = self.notation.join([self.text(piece) for piece in pieces])
+        return Box(self.break_point.join(part.markup for part in box.parts), box.width)
 
     def code(self, text: str) -> Box:
         box = self.text(text)
@@ -73,6 +85,21 @@ class LatexWriter(Writer):
         kind = "enumerate" if numbered else "itemize"
         lines = [rf"\item{{}}{self.flowing(item, self.width - 3)}" for item in items]
         return "\n".join([rf"\begin{{{kind}}}\setlength{{\itemsep}}{{0pt}}", *lines, rf"\end{{{kind}}}"])
+
+    def outline(self, items: Sequence[str], first: int | None) -> str:
+        labels = ("" if first is None else f"[{first + index}.]" for index in range(len(items)))
+        lines = [rf"\item{label}{{}}{item}" for label, item in zip(labels, items)]
+        return "\n".join([r"\begin{itemize}\setlength{\itemsep}{0pt}", *lines, r"\end{itemize}"])
+
+    def quotation(self, body: str) -> str:
+        return "\n".join([r"\begin{list}{}{\setlength{\leftmargin}{2em}}\item\relax", body, r"\end{list}"])
+
+    def verbatim(self, lines: Sequence[str]) -> str:
+        # The verbatim environment could be closed from within, and cannot stand on a slide.
+        count = int((self.width - 1) / (SMALL_SCALE * TYPEWRITER))
+        parts = (line[start : start + count] for line in lines for start in range(0, len(line) or 1, count))
+        rows = (r"\mbox{" + self.text(part).markup.replace(" ", "~") + "}" for part in parts)
+        return r"{\small\ttfamily " + "\\\\\n".join(rows) + r"\par}"
 
     def theorem(self, heading: Inline, body: str) -> str:
         title = rf"\item\relax\textbf{{{self.flowing(heading, self.width / 2)}}}\par\nobreak"
@@ -126,8 +153,8 @@ class LatexWriter(Writer):
         body = body or r"\mbox{}"
         body = f"{SETTINGS}\n\n{body}\n\n\\endgroup"
         if self.standalone:
-            return f"{PREAMBLE}\n{body}\n\\end{{document}}"
-        return f"% Needs {PACKAGES}\n\\par{body}"
+            return f"{with_packages(PREAMBLE, body)}\n{body}\n\\end{{document}}"
+        return f"% Needs {' '.join([PACKAGES, *packages_for(body)])}\n\\par{body}"
 
 
 def _rows(rows: Sequence[Sequence[Box]]) -> str:

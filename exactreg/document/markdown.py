@@ -12,7 +12,7 @@ from exactreg.document.characters import code_point, columns, printable, text_wi
 from exactreg.document.displays import Display
 from exactreg.document.tex_characters import LETTER, MATH, mathematics
 from exactreg.document.tex_notation import TexNotation, standing_alone
-from exactreg.document.writer import Grid, Writer
+from exactreg.document.writer import Grid, Writer, hanging
 
 # MathJax and KaTeX disagree on escapes inside \text, and agree on these outside it.
 OUTSIDE_TEXT = {
@@ -46,6 +46,25 @@ class MarkdownNotation(TexNotation):
             markup += "".join(map(_outside_text, letters)) if is_math else rf"\text{{{''.join(letters)}}}"
         return Box(markup, text_width(text))
 
+    def typed(self, source: str, display: bool, width: float, room: float) -> str:
+        """Spaces keep a reader that knows no mathematics from finding a tag or a link in it."""
+        from exactreg.document.tex_checking import checked
+
+        markup = checked(source).filled(self.words)
+        if not display:
+            # A bar would end a table's cell. An array's own rules have no other spelling.
+            markup = re.sub(
+                r"(?<=\\begin{array}){[^}]*}", lambda columns: columns[0].replace("|", ""), markup
+            )
+            markup = re.sub(r"\\?\|", lambda bar: r"\vert " if bar[0] == "|" else r"\Vert ", markup)
+        return re.sub(r"<(?! )|\](?=[(\[:])|{(?=<)", r"\g<0> ", markup).strip()
+
+    def words(self, command: str, text: str) -> str:
+        markup = super().words(command, text)
+        return (
+            markup if markup.count("\\") == markup.count("{") == 1 and markup[-1] == "}" else f"{{{markup}}}"
+        )
+
 
 class MarkdownWriter(Writer):
     notation: MarkdownNotation = MarkdownNotation()
@@ -59,6 +78,13 @@ class MarkdownWriter(Writer):
 
     def emphasis(self, text: str) -> Box:
         return _with_mathematics(text, _emphasised)
+
+    def strong(self, text: str, italic: bool) -> Box:
+        return _with_mathematics(text, lambda run: _emphasised(run, 2 + italic))
+
+    def link(self, text: str, address: str) -> Box:
+        box = self.text(text)
+        return Box(f"[{box.markup}]({address})", box.width)
 
     def code(self, text: str) -> Box:
         return _with_mathematics(text, _code)
@@ -76,10 +102,20 @@ class MarkdownWriter(Writer):
         return _LIST_MARKER.sub(r"\1\\", _closed(self.flowing(content, self.width)))
 
     def theorem(self, heading: Inline, body: str) -> str:
+        return self.quotation(f"**{self.paragraph(heading)}**\n\n{body}")
+
+    def outline(self, items: Sequence[str], first: int | None) -> str:
+        return hanging(items, first)
+
+    def verbatim(self, lines: Sequence[str]) -> str:
+        code = "\n".join(lines)
+        fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
+        return f"{fence}\n{code}\n{fence}"
+
+    def quotation(self, body: str) -> str:
         # Jupyter would take the marks of a quotation for part of a display that has several lines.
         body = re.sub(r"(?ms)^\$\$\n.*?\n\$\$$", lambda found: found[0].replace("\n", " "), body)
-        lines = [f"**{self.paragraph(heading)}**", "", *body.split("\n")]
-        return "\n".join(f"> {line}".rstrip() for line in lines)
+        return "\n".join(f"> {line}".rstrip() for line in body.split("\n"))
 
     def items(self, items: Sequence[Inline], numbered: bool) -> str:
         labels = (f"{number}." if numbered else "-" for number in range(1, len(items) + 1))
@@ -141,8 +177,8 @@ def _escaped(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text).translate(ENTITIES).replace(r"\$", DOLLAR)
 
 
-def _emphasised(text: str) -> str:
-    return re.sub(r"\S(.*\S)?", r"*\g<0>*", _escaped(text)) + END
+def _emphasised(text: str, stars: int = 1) -> str:
+    return re.sub(r"\S(.*\S)?", rf"{'*' * stars}\g<0>{'*' * stars}", _escaped(text)) + END
 
 
 def _code(text: str) -> str:

@@ -18,6 +18,7 @@ from exactreg.document.text import TextWriter
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from PIL.Image import Image as Pixels
 
 # Dots to the inch: enough for print.
 RESOLUTION = 240
@@ -45,11 +46,17 @@ def raster(figure: Figure) -> Raster:
     inches = figure.get_size_inches()
     dots = RESOLUTION * min(1, 6.4 / max(inches))
     figure.savefig(drawn := io.BytesIO(), format="png", dpi=dots, facecolor="white", transparent=False)
-    whole = image = Image.open(drawn).convert("RGB")
+    image = Image.open(drawn).convert("RGB")
+    return shrunk(image, 72 * image.width / dots, 72 * image.height / dots)
+
+
+def shrunk(whole: Pixels, width: float, height: float) -> Raster:
+    """An image of this size in points, with as many of its dots as TeX has room for."""
+    image = whole
     while True:
-        image.save(file := io.BytesIO(), format="png", dpi=(dots * image.width / whole.width,) * 2)
+        image.save(file := io.BytesIO(), format="png", dpi=(72 * image.width / width,) * 2)
         if file.tell() <= MAX_BYTES:
-            return Raster(72 * whole.width / dots, 72 * whole.height / dots, file.getvalue())
+            return Raster(width, height, file.getvalue())
         image = whole.resize((max(1, int(0.8 * image.width)), max(1, int(0.8 * image.height))))
 
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from html import escape, unescape
-from xml.etree.ElementTree import Element
-
-from latex2mathml.converter import convert_to_element
+from html import escape
 
 from exactreg.document.blocks import MarkedLine
 from exactreg.document.characters import printable
+from exactreg.document.tex_checking import MOST_CHARACTERS
+from exactreg.document.tex_mathml import converted
 
-_MOST_CHARACTERS = 5000
-_ATTRIBUTES = {"accent", "fence", "form", "linethickness", "mathvariant", "movablelimits", "stretchy"}
 _TINTS = {"good": "#2a43", "bad": "#e225", "warning": "#fa05", "plain": "#8882"}
 
 
@@ -35,17 +32,8 @@ def _row(line: MarkedLine) -> str:
 
 
 def _mathml(latex: str) -> str:
-    if 0 < len(latex) <= _MOST_CHARACTERS:
+    if 0 < len(latex) <= MOST_CHARACTERS:
         # The library has no common class for its errors, and what it cannot read is shown as typed.
         with suppress(Exception):
-            return f'<math displaystyle="true">{"".join(map(_markup, convert_to_element(latex)))}</math>'
+            return f'<math displaystyle="true">{converted(latex).markup}</math>'
     return f"<code>{escape(printable(latex.removeprefix('{}')))}</code>" if latex else ""
-
-
-def _markup(element: Element) -> str:
-    """The library's own serialiser would turn escaped text back into markup."""
-    kept = "".join(f' {key}="{escape(value)}"' for key, value in element.items() if key in _ATTRIBUTES)
-    text = escape(unescape(element.text or ""))
-    if element.tag == "mi" and text[1:].isalpha():  # A command that the library lacks, such as \arg.
-        text = text.removeprefix("\\")
-    return f"<{element.tag}{kept}>{text}{''.join(map(_markup, element))}</{element.tag}>"

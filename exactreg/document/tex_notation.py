@@ -43,6 +43,26 @@ class TexNotation(MeasuredNotation):
         text = spelt(text)
         return Box(rf"\text{{{escaped(text)}}}", text_width(text))
 
+    def tex(self, source: str, display: bool, room: float) -> Box:
+        from exactreg.document.tex_mathml import typeset  # slow to import
+
+        size = typeset(source)
+        return Box(self.typed(source, display, size.width, room), min(size.width, room), size.height)
+
+    def typed(self, source: str, display: bool, width: float, room: float) -> str:
+        """A display that may be too wide is measured by TeX, and shrunk if it is."""
+        from exactreg.document.tex_checking import checked
+
+        markup = checked(source).filled(self.words)
+        if not (display and 0.75 * room < width < 5 * room):
+            return markup
+        fitted = rf"\ifdim\width>{room:.1f}em {room:.1f}em\else\width\fi"
+        return rf"\resizebox{{{fitted}}}{{!}}{{$\displaystyle {markup}$}}"
+
+    def words(self, command: str, text: str) -> str:
+        """Text within typed mathematics, under a command such as \\textbf."""
+        return self.name(text).markup.replace(r"\text{", command + "{")
+
     def letters(self, letters: str, bold: bool) -> str:
         if letters in MATH:
             return rf"\boldsymbol{{{MATH[letters]}}}" if bold else f"{{{MATH[letters]}}}"

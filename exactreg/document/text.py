@@ -2,20 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from exactreg.document.blocks import Inline
+from exactreg.document.blocks import Emphasis, Inline, Link, Strong, spans, spelt_link
 from exactreg.document.boxes import ATOM, POWER, PRODUCT, Box, column_widths
-from exactreg.document.characters import columns, printable
+from exactreg.document.characters import SUBSCRIPTS, SUPERSCRIPTS, columns, printable
 from exactreg.document.displays import Display
 from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Symbol
 from exactreg.document.figures import Figure
-from exactreg.document.writer import Grid, Writer
+from exactreg.document.writer import Grid, Writer, hanging
 
 ACCENTS = {None: "", "hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
-SUPERSCRIPTS = str.maketrans("+-0123456789", "⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def plain(text: str) -> Box:
@@ -39,6 +37,18 @@ class TextNotation(Drawing):
 
     def name(self, text: str) -> Box:
         return plain(printable(text))
+
+    def tex(self, source: str, display: bool, room: float) -> Box:
+        from exactreg.document.tex_mathml import typeset  # slow to import
+
+        formula = typeset(source)
+        if display and formula.rows:
+            count = max(map(len, formula.rows))
+            cells = [[*map(plain, row), *[plain("")] * (count - len(row))] for row in formula.rows]
+            lines = self.aligned(cells, ("rl" * count)[:count] if count > 1 else "l", 1)
+            if columns(lines[0]) <= room:
+                return Box("\n".join(lines), columns(lines[0]), len(lines), axis=len(lines) - 1)
+        return self.divisible(formula.text.replace("\u2003", "   "), plain, room)
 
     def mark(self, character: str) -> Box:
         return Box(character, 1)
@@ -145,6 +155,28 @@ class TextWriter(Writer):
         return plain(printable(text))
 
     emphasis = code = text
+
+    def strong(self, text: str, italic: bool) -> Box:
+        return self.text(text)
+
+    def link(self, text: str, address: str) -> Box:
+        return self.text(spelt_link(text, address))
+
+    def _words(self, content: Inline, room: float) -> Iterator[Box]:
+        """Marked text looks like any other here, so it breaks like any other."""
+        if isinstance(content, Figure):
+            return super()._words(content, room)
+        pieces = (spelt_link(s.text, s.address) if isinstance(s, Link) else s for s in spans(content))
+        return super()._words([s.text if isinstance(s, Strong | Emphasis) else s for s in pieces], room)
+
+    def outline(self, items: Sequence[str], first: int | None) -> str:
+        return hanging(items, first)
+
+    def quotation(self, body: str) -> str:
+        return "\n".join(f"  | {line}".rstrip() for line in body.split("\n"))
+
+    def verbatim(self, lines: Sequence[str]) -> str:
+        return "\n".join(f"    {line}".rstrip() for line in lines)
 
     def math(self, box: Box) -> Box:
         return box

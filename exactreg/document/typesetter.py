@@ -105,6 +105,8 @@ class Typesetter:
                 box = notation.divisible(text, notation.name, self.room)
                 # A power of the name "a + b" must not read as a power of b.
                 return box._replace(level=POWER) if any(c in text for c in " +-*/^:") else box
+            case ex.Tex(source):
+                return notation.tex(source, self.display, self.room)
             case ex.Symbol():
                 return notation.symbol(expression)
             case ex.Script(base, lower, upper):

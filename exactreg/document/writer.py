@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import copy
 import re
+import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, Self
 
 from exactreg.document import blocks
 from exactreg.document.blocks import Block, Code, Emphasis, Inline, Span, Table, spans
 from exactreg.document.boxes import EMPTY, Box, even_runs, fragments, runs, spill
-from exactreg.document.characters import isolated
+from exactreg.document.characters import isolated, printable
 from exactreg.document.columns import Column, in_one_style
 from exactreg.document.displays import Display, DisplayLayout
 from exactreg.document.drawing import Drawing
@@ -31,6 +33,7 @@ class Writer(ABC):
     # Markup that lets the reader's program break a line inside a word.
     break_point = ""
     page_break = ""
+    rule = "* * *"
     # The markup around right-to-left words that keeps their neighbours in order.
     isolate = "\u2068%s\u2069"
 
@@ -43,6 +46,12 @@ class Writer(ABC):
 
     @abstractmethod
     def emphasis(self, text: str) -> Box: ...
+
+    @abstractmethod
+    def strong(self, text: str, italic: bool) -> Box: ...
+
+    @abstractmethod
+    def link(self, text: str, address: str) -> Box: ...
 
     @abstractmethod
     def code(self, text: str) -> Box: ...
@@ -61,6 +70,16 @@ class Writer(ABC):
 
     @abstractmethod
     def items(self, items: Sequence[Inline], numbered: bool) -> str: ...
+
+    @abstractmethod
+    def outline(self, items: Sequence[str], first: int | None) -> str:
+        """A list of items that are already written."""
+
+    @abstractmethod
+    def quotation(self, body: str) -> str: ...
+
+    @abstractmethod
+    def verbatim(self, lines: Sequence[str]) -> str: ...
 
     @abstractmethod
     def grid(self, grid: Grid) -> str: ...
@@ -120,9 +139,15 @@ class Writer(ABC):
             case blocks.Contents(headings):
                 return self.contents(headings)
             case blocks.Theorem(title, content):
-                indented = copy.copy(self)
-                indented.width = indented.table_width = self.width - 2 * self.notation.em
-                return self.theorem(title, "\n\n".join(filter(None, map(indented._block, content))))
+                return self.theorem(title, self._indented(content, 2))
+            case blocks.Outline(entries, first):
+                return self.outline([self._indented(entry, 2.5) for entry in entries], first)
+            case blocks.Quotation(content):
+                return self.quotation(self._indented(content, 2.5))
+            case blocks.Verbatim(lines):
+                return self.verbatim([printable(line) for line in lines]) if lines else ""
+            case blocks.Rule():
+                return self.rule
             case blocks.Paragraph():
                 return self.paragraph(block.content)
             case blocks.Items(items, numbered):
@@ -132,7 +157,7 @@ class Writer(ABC):
                 align = "ld" if is_numeric else "ll"
                 return "\n\n".join(map(self.grid, _grids(self, Table((), pairs, align), alike=False)))
             case blocks.Styled(content, style):
-                return "\n\n".join(filter(None, map(type(self)(style, self.standalone)._block, content)))
+                return "\n\n".join(filter(None, map(self.styled(style)._block, content)))
             case blocks.Message(lines, details):
                 indented = type(self)(self.style, self.standalone)
                 indented.width = indented.table_width = self.table_width - 2 * self.notation.em
@@ -154,6 +179,17 @@ class Writer(ABC):
             case blocks.System(terms):
                 return self.display(layout.system(block)) if terms else ""
         raise TypeError(f"{block!r} is not a block")
+
+    def styled(self, style: Style) -> Self:
+        """The writer of a part. One that has chosen no style takes that of the whole."""
+        writer = copy.copy(self)
+        writer.style = self.style if style == Style() else style
+        return writer
+
+    def _indented(self, content: Sequence[Block], ems: float) -> str:
+        indented = copy.copy(self)
+        indented.width = indented.table_width = self.width - ems * self.notation.em
+        return "\n\n".join(filter(None, map(indented._block, content)))
 
     def halves(self, figure: Figure) -> tuple[Box, Box]:
         """A figure's mathematics up to the decimal point, and from there on."""
@@ -207,6 +243,10 @@ class Writer(ABC):
 
     def _span(self, span: Span | Figure, room: float) -> Box:
         draw: Callable[[str], Box] = self.text
+        if isinstance(span, blocks.Link):
+            return self.link(span.text, span.address)
+        if isinstance(span, blocks.Strong):
+            return self.notation.divisible(span.text, partial(self.strong, italic=span.italic), room)
         if isinstance(span, (Name, Emphasis, Code)):
             draw = {Name: self.text, Emphasis: self.emphasis, Code: self.code}[type(span)]
             span = span.text
@@ -365,3 +405,12 @@ def _aligned(writer: Writer, figures: dict[int, Figure], room: float) -> dict[in
     if max([head.width for head, _ in halves.values()], default=0) + tail_width > room:
         return {}
     return {i: writer.padded(head, tail, tail_width) for i, (head, tail) in halves.items()}
+
+
+def hanging(items: Sequence[str], first: int | None) -> str:
+    """A list in plain text or Markdown, with each item's lines under its first."""
+    labels = ["- " if first is None else f"{first + index}. " for index in range(len(items))]
+    return "\n\n".join(
+        (label + textwrap.indent(item, " " * len(label))[len(label) :]).rstrip()
+        for label, item in zip(labels, items)
+    )

@@ -1,43 +1,69 @@
-"""Several results, and plain text, joined into one document."""
+"""Several results, plots and texts, joined into one document."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from __future__ import annotations
 
-from exactreg.document import Block, Document, Heading, Items, Paragraph, Printable, Style, Styled
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from exactreg.document import (
+    Block,
+    Document,
+    Equation,
+    Heading,
+    Items,
+    Json,
+    Printable,
+    Styled,
+)
 from exactreg.document.blocks import spans
+from exactreg.document.labels import continued
 from exactreg.errors import ExactregError
 
-_HEADING = re.compile(r"^[ \t]*#+[ \t]+(\S.*)", re.MULTILINE)
-_BLANK_LINE = re.compile(r"\n\s*\n")
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 _UNTITLED = {"vif": "Variance inflation", "partial_correlations": "Partial correlations"}
 
 
-def handout(title: str, *parts: Printable | str) -> Document:
-    """One document from results that print, such as derivations, fits and exercises, and from plain text.
+def handout(title: str, *parts: Printable | Figure | Axes | str) -> Document:
+    """One document from results that print, such as derivations, fits and exercises, plots, and text.
 
-    In a text, a line such as "# Homework" is a heading, and a blank line ends a paragraph. A result stands
-    under its own title, unless it is the first under such a heading. It keeps its digits and fractions.
+    A text is Markdown, with mathematics between dollars. A result stands under its own title, unless it is
+    the first under a heading of a text. It keeps its digits and fractions.
     """
+    from exactreg.document.prose import prose  # slow to import
+    from exactreg.document.typed import mixed
+    from exactreg.reports.canvas import picture_of
+
     if not isinstance(title, str):
         raise ExactregError(f"A handout starts with its title, as text, not {type(title).__name__}.")
     blocks: list[Block] = []
-    results: list[Document] = []
+    results: list[Callable[[], Json]] = []
     is_headed = False
+    depth = 1
     for number, part in enumerate(parts, 1):
         if isinstance(part, str):
-            blocks += _prose(part)
-            is_headed |= bool(_HEADING.search(part))
+            blocks += (written := prose(part))
+            levels = [block.level for block in written if isinstance(block, Heading)]
+            is_headed, depth = is_headed or bool(levels), levels[-1] if levels else depth
         elif isinstance(part, Printable):
-            results.append(result := part._document())
-            blocks += [Heading(result.title)] if result.title and not is_headed else []
-            styled = result.blocks if result.style == Style() else [Styled(result.blocks, result.style)]
-            blocks += _nested(styled)
+            result = part._document()
+            results.append(result.figures)
+            own: list[Block] = [Heading(result.title, depth)] if result.title and not is_headed else []
+            own += _nested(continued(result.blocks, after=blocks), depth)
+            blocks.append(Styled(own, result.style))
             is_headed = False
+        elif picture := picture_of(part):
+            blocks.append(picture)
+            results.append({"picture": picture.title, "caption": str(picture.caption)}.copy)
         else:
             raise ExactregError(
-                f"Part {number} must be text or a result that prints, not {type(part).__name__}."
+                f"Part {number} must be text, a plot or a result that prints, not {type(part).__name__}."
             )
-    return Document(title, blocks, lambda: {"title": title, "results": [each.figures() for each in results]})
+    heading = [piece.expression if isinstance(piece, Equation) else piece for piece in mixed(title)]
+    return Document(heading, blocks, lambda: {"title": title, "results": [figures() for figures in results]})
 
 
 def booklet(title: str, chapters: Sequence[Document]) -> Document:
@@ -47,23 +73,14 @@ def booklet(title: str, chapters: Sequence[Document]) -> Document:
     return handout(title, contents, *numbered)
 
 
-def _prose(text: str) -> Iterator[Block]:
-    for place, piece in enumerate(_HEADING.split(text)):
-        if place % 2:
-            yield Heading(piece.strip())
-        else:
-            paragraphs = filter(str.strip, _BLANK_LINE.split(piece))
-            yield from (Paragraph(" ".join(each.split())) for each in paragraphs)
-
-
-def _nested(blocks: Iterable[Block]) -> Iterator[Block]:
-    """The same blocks, with every heading one level lower."""
+def _nested(blocks: Iterable[Block], depth: int) -> Iterator[Block]:
+    """The same blocks, with every heading `depth` levels lower."""
     for block in blocks:
         match block:
-            case Heading(content, level, new_page):
-                yield Heading(content, level + 1, new_page)
+            case Heading(level=level):
+                yield replace(block, level=level + depth)
             case Styled(inner, style):
-                yield Styled(list(_nested(inner)), style)
+                yield Styled(list(_nested(inner, depth)), style)
             case _:
                 yield block
 
