@@ -19,8 +19,11 @@ HOST = r"""\documentclass[11pt]{article}
 FAULT = re.compile(r"^(?:!|Overfull|Missing character|LaTeX Warning: Command).*\n.*\n.*", re.MULTILINE)
 
 
-def assert_compiles(latex_text: str) -> None:
-    """pdflatex reports no error, overfull box or missing character. A fragment is set in an article."""
+def assert_compiles(latex_text: str) -> str:
+    """pdflatex reports no error, overfull box or missing character. A fragment is set in an article.
+
+    The result is the log.
+    """
     program = shutil.which("pdflatex")
     if program is None:
         pytest.skip("pdflatex is not installed, so LaTeX output cannot be compiled")
@@ -34,3 +37,4 @@ def assert_compiles(latex_text: str) -> None:
     faults = FAULT.findall(log)
     assert not faults, "\n\n".join(faults[:5])
     assert run.returncode == 0, log[-2000:]
+    return log

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from exactreg.document.figures import Figure
+
 # What the breaks are chosen by. One more frame costs FRAME, and a frame that is all blank EMPTINESS more.
 FRAME, EMPTINESS = 10, 6
 # A frame may be this much too full, at a cost: TeX then shrinks it, which no one sees.
@@ -15,13 +17,15 @@ class Piece(NamedTuple):
     """A block as parts, such as lines or steps, between which a frame may end. Heights are in points.
 
     `costs` says how bad it is to begin a frame with each part. `markup` writes a run of parts, and
-    `margin` is what each run takes besides, such as the header of a table.
+    `margin` is what each run takes besides, such as the header of a table. `rounded` holds the
+    figures that need a note on rounding.
     """
 
     heights: Sequence[float]
     costs: Sequence[float]
     margin: float
     markup: Callable[[range], str]
+    rounded: Sequence[Figure] = ()
 
 
 class Part(NamedTuple):
@@ -40,6 +44,18 @@ def parts_of(pieces: Iterable[Piece]) -> list[Part]:
 def written(parts: Sequence[Part]) -> str:
     runs = (list(run) for _, run in groupby(parts, lambda part: id(part.piece)))
     return "\n\n".join(run[0].piece.markup(range(run[0].place, run[-1].place + 1)) for run in runs)
+
+
+def enclosing(
+    parts: Sequence[Part], costs: Sequence[float], margin: float, markup: Callable[[range], str]
+) -> Piece:
+    """One piece made of the parts of others, as a list is."""
+    heights = [piece.heights[place] + piece.margin * (place == 0) for piece, place in parts]
+    return Piece(heights, costs, margin, markup, rounded_in(parts))
+
+
+def rounded_in(parts: Sequence[Part]) -> list[Figure]:
+    return [figure for piece in {id(piece): piece for piece, _ in parts}.values() for figure in piece.rounded]
 
 
 def frames(parts: Sequence[Part], room: float) -> list[Sequence[Part]]:

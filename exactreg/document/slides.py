@@ -3,21 +3,21 @@ r"""Slides for beamer. Each heading begins a frame, and what does not fit contin
 Heights are estimated here. TeX then measures each frame and each display, and shrinks one that is too large.
 """
 
-import copy
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from exactreg.document import blocks
 from exactreg.document.blocks import Block, Heading, Inline
 from exactreg.document.boxes import Box
-from exactreg.document.characters import isolated
+from exactreg.document.characters import isolated, printable
 from exactreg.document.displays import Display, DisplayLayout
 from exactreg.document.figures import Style
-from exactreg.document.frames import Piece, frames, parts_of, whole, written
+from exactreg.document.frames import Part, Piece, enclosing, frames, parts_of, rounded_in, whole, written
 from exactreg.document.latex import PACKAGES, SMALL_SCALE, LatexWriter
 from exactreg.document.measured import TALL
+from exactreg.document.rounding import rounding_note
 from exactreg.document.tex_notation import TexNotation
-from exactreg.document.writer import Grid, _grids
+from exactreg.document.writer import Grid
 
 PREAMBLE = rf"""\documentclass[10pt,aspectratio=169]{{beamer}}
 \usepackage{{lmodern}}
@@ -32,7 +32,9 @@ LOOK = r"""\usefonttheme[onlymath]{serif}
 \setbeamersize{text margin left=8mm,text margin right=8mm}
 \setbeamertemplate{navigation symbols}{}
 \setbeamertemplate{frametitle}{\vskip3mm\raggedright\strut\insertframetitle\strut\par}
-\setbeamertemplate{footline}{\hfill\scriptsize\color{black!60}\insertframenumber\hspace*{8mm}\vskip2mm}
+\newcommand{\slidenote}{}
+\setbeamertemplate{footline}{\scriptsize\color{black!65}%
+  \hspace*{8mm}\smash{\slidenote}\hfill\insertframenumber\hspace*{8mm}\vskip2mm}
 \newsavebox{\slidebox}
 \newsavebox{\centredbox}
 % The body of a frame whose title has #1 lines. It shrinks if it is too high.
@@ -47,6 +49,9 @@ LOOK = r"""\usefonttheme[onlymath]{serif}
 \newcommand{\centred}[1]{\par\sbox{\centredbox}{#1}\vspace{7pt}\nointerlineskip\centerline{%
   \ifdim\wd\centredbox>\linewidth\resizebox{\linewidth}{!}{\usebox{\centredbox}}\else\usebox{\centredbox}\fi}%
   \nointerlineskip\vspace{2pt}}
+\newenvironment{points}{\begin{list}{}{\setlength{\leftmargin}{2em}\setlength{\labelwidth}{1.5em}%
+  \setlength{\topsep}{0pt}\setlength{\partopsep}{0pt}\setlength{\itemsep}{0pt}\setlength{\parsep}{5pt}}}
+  {\end{list}}
 \newcommand{\reason}{\color{accent}}"""
 # In ems: the line of a frame, and of its title.
 WIDTH, TITLE_WIDTH = 40.5, 28
@@ -101,47 +106,71 @@ class SlideWriter(LatexWriter):
         depth = 1 if self.line(heading, TITLE_WIDTH).width <= TITLE_WIDTH - 3 or len(lines) > 2 else 2
         for number, parts in enumerate(frames(parts_of(pieces), HEIGHT - TITLE_LINE * (depth - 1))):
             head = rf"\frametitle{{\boldmath {title}{CONTINUED * bool(number)}}}" if title else ""
-            body = f"\\begin{{fitted}}{{{depth}}}\n{written(parts)}\n\\end{{fitted}}"
-            yield f"\\begin{{frame}}[t]{head}\n{body}\n\\end{{frame}}"
+            with rounding_note() as note:
+                body = f"\\begin{{fitted}}{{{depth}}}\n{written(parts)}\n\\end{{fitted}}"
+            frame = f"\\begin{{frame}}[t]{head}\n{body}\n\\end{{frame}}"
+            note.figures = rounded_in(parts)
+            yield f"{{\\renewcommand{{\\slidenote}}{{{note.take()}}}\n{frame}}}" if note.figures else frame
 
     def _pieces(self, content: Sequence[Block]) -> Iterator[Piece | Heading]:
-        layout = DisplayLayout(self.notation, self.style, self.width - self.notation.em, reasons_beside=True)
         for block in content:
-            match block:
-                case Heading():
-                    yield block
-                case blocks.Comments():
-                    pass
-                case blocks.Styled(inner, style):
-                    styled = copy.copy(self)
-                    styled.style = style
-                    yield from styled._pieces(inner)
-                case blocks.Message(lines, details):
-                    yield from map(self._paragraph, lines)
-                    yield from self._pieces(details)
-                case blocks.Theorem():
-                    yield self._theorem(block)
-                case blocks.Paragraph():
-                    yield self._paragraph(block.content)
-                case blocks.Items(items, numbered):
-                    yield self._items(items, numbered)
-                case blocks.Contents(headings):
-                    yield self._items([heading.content for heading in headings], True)
-                case blocks.Facts(pairs):
-                    yield from self._pieces([blocks.Table((), pairs, "ll")])
-                case blocks.Table():
-                    yield from map(self._grid, _grids(self, block))
-                case blocks.Picture():
-                    yield self._picture(block)
-                case blocks.Equation(expression, tag):
-                    yield self._display(layout.equation(expression, tag))
-                case blocks.Chain(_, steps):
-                    equalities = next((n for n, step in enumerate(steps) if step.sign != "="), len(steps))
-                    yield self._display(layout.chain(block), equalities)
-                case blocks.System(terms) if terms:
-                    yield self._display(layout.system(block))
-                case _ if markup := self._block(block):
-                    yield whole(markup, GAP + LINE * (markup.count("\n") + 1))
+            if isinstance(block, Heading):
+                yield block
+            elif isinstance(block, blocks.Styled):
+                yield from self.styled(block.style)._pieces(block.blocks)
+            elif isinstance(block, blocks.Message):
+                yield from self._pieces([*map(blocks.Paragraph, block.lines), *block.details])
+            else:
+                with rounding_note() as note:
+                    pieces = [piece for piece in self._measured(block) if piece.heights]
+                yield from (piece._replace(rounded=[*piece.rounded, *note.figures]) for piece in pieces)
+
+    def _measured(self, block: Block) -> Iterator[Piece]:
+        layout = DisplayLayout(self.notation, self.style, self.width - self.notation.em, reasons_beside=True)
+        match block:
+            case blocks.Comments():
+                pass
+            case blocks.Paragraph():
+                yield self._paragraph(block.content)
+            case blocks.Theorem():
+                yield self._theorem(block)
+            case blocks.Quotation(inner):
+                parts = self._within(inner)
+                costs = [piece.costs[place] for piece, place in parts]
+                yield enclosing(
+                    parts, costs, 0, lambda run: self.quotation(written(parts[run.start : run.stop]))
+                )
+            case blocks.Outline(entries, first):
+                yield self._outline(entries, first)
+            case blocks.Items(items, numbered):
+                yield self._outline([[blocks.Paragraph(item)] for item in items], 1 if numbered else None)
+            case blocks.Contents(headings):
+                yield self._outline([[blocks.Paragraph(heading.content)] for heading in headings], 1)
+            case blocks.Verbatim(lines):
+                yield self._verbatim(list(map(printable, lines)))
+            case blocks.Table() | blocks.Facts():
+                yield from map(self._grid, self.grids(block))
+            case blocks.Picture():
+                yield self._picture(block)
+            case blocks.Equation(expression, tag):
+                yield self._display(layout.equation(expression, tag))
+            case blocks.Chain(_, steps):
+                equalities = next((n for n, step in enumerate(steps) if step.sign != "="), len(steps))
+                yield self._display(layout.chain(block), equalities)
+            case blocks.System(terms) if terms:
+                yield self._display(layout.system(block))
+            case _ if markup := self._block(block):
+                yield whole(markup, GAP + LINE)
+
+    def _within(self, content: Sequence[Block], ems: float = 2) -> list[Part]:
+        """The parts of a list's item, a quotation or a theorem. A heading there begins no frame."""
+        inner = self.narrower(ems)
+        return parts_of(
+            whole(rf"\textbf{{{inner.paragraph(each.content)}}}", GAP + LINE)
+            if isinstance(each, Heading)
+            else each
+            for each in inner._pieces(content or [blocks.Paragraph()])
+        )
 
     def _height(self, content: Inline, room: float) -> float:
         return sum(LINE * _lines([line]) for line in self.wrapped(content, room))
@@ -155,26 +184,42 @@ class SlideWriter(LatexWriter):
 
         return Piece([LINE * _lines([line]) for line in lines], [0, *[WITHIN] * len(lines)], GAP, markup)
 
-    def _items(self, items: Sequence[Inline], numbered: bool) -> Piece:
-        def markup(run: range) -> str:
-            opening, rest = self.items([items[n] for n in run], numbered).split("\n", 1)
-            count = rf"\setcounter{{enumi}}{{{run.start}}}" if numbered and run.start else ""
-            return rf"{opening}\setlength{{\parskip}}{{3pt}}{count}" + f"\n{rest}"
+    def _outline(self, entries: Sequence[Sequence[Block]], first: int | None) -> Piece:
+        numbered = [(number, part) for number, entry in enumerate(entries) for part in self._within(entry)]
 
-        heights = [self._height(item, self.width - 2) + 3 for item in items]
-        return Piece(heights, [AT_DISPLAY, *[BETWEEN] * len(items)], GAP, markup)
+        def markup(run: range) -> str:
+            shown = groupby(numbered[run.start : run.stop], lambda pair: pair[0])
+            items = [written([part for _, part in pairs]) for _, pairs in shown]
+            return self.outline(items, None if first is None else first + numbered[run.start][0])
+
+        inside = [(above == below, part) for (above, _), (below, part) in pairwise(numbered)]
+        costs = [BETWEEN + is_inside * (BETWEEN + piece.costs[place]) for is_inside, (piece, place) in inside]
+        return enclosing([part for _, part in numbered], [AT_DISPLAY, *costs], 0, markup)
+
+    def outline(self, items: Sequence[str], first: int | None) -> str:
+        """Beamer's own lists nest only three deep."""
+        labels = (r"\textbullet" if first is None else f"{first + n}." for n in range(len(items)))
+        lines = [rf"\item[\color{{accent}}{label}]{{}}{item}" for label, item in zip(labels, items)]
+        return "\n".join([r"\begin{points}", *lines, r"\end{points}"])
+
+    def quotation(self, body: str) -> str:
+        return f"\\begin{{points}}\\item[]{{}}{body}\n\\end{{points}}"
+
+    def _verbatim(self, lines: Sequence[str]) -> Piece:
+        heights = [SMALL_LINE * (self.verbatim([line]).count("\n") + 1) for line in lines]
+        costs = [AT_DISPLAY, *[BETWEEN] * len(lines)]
+        return Piece(heights, costs, GAP, lambda run: self.verbatim(lines[run.start : run.stop]))
 
     def _theorem(self, block: blocks.Theorem) -> Piece:
-        parts = parts_of(each for each in self._pieces(block.blocks) if isinstance(each, Piece))
+        parts = self._within(block.blocks, 0)
         title = self.flowing(block.heading, self.width / 2)
 
         def markup(run: range) -> str:
             head = rf"\begin{{block}}{{\boldmath {title}{CONTINUED * bool(run.start)}}}\raggedright"
             return f"{head}\n{written(parts[run.start : run.stop])}\n\\end{{block}}"
 
-        heights = [piece.heights[place] + piece.margin * (place == 0) for piece, place in parts]
         costs = [0, *(2 * BETWEEN + piece.costs[place] for piece, place in parts[1:])]
-        return Piece(heights or [0], costs, self._height(block.heading, 0.85 * self.width) + 2 * GAP, markup)
+        return enclosing(parts, costs, self._height(block.heading, 0.85 * self.width) + 2 * GAP, markup)
 
     def _grid(self, grid: Grid) -> Piece:
         rows = [(number, row) for number, group in enumerate(grid.groups) for row in group] or [(0, [])]

@@ -152,10 +152,6 @@ class Writer(ABC):
                 return self.paragraph(block.content)
             case blocks.Items(items, numbered):
                 return self.items(items, numbered) if items else ""
-            case blocks.Facts(pairs):
-                is_numeric = not self.style.fractions and all(is_number(value) for _, value in pairs)
-                align = "ld" if is_numeric else "ll"
-                return "\n\n".join(map(self.grid, _grids(self, Table((), pairs, align), alike=False)))
             case blocks.Styled(content, style):
                 return "\n\n".join(filter(None, map(self.styled(style)._block, content)))
             case blocks.Message(lines, details):
@@ -168,8 +164,8 @@ class Writer(ABC):
                 return self.comments(lines)
             case blocks.MarkedLines():
                 return self.marked(block)
-            case blocks.Table():
-                return "\n\n".join(map(self.grid, _grids(self, block)))
+            case blocks.Table() | blocks.Facts():
+                return "\n\n".join(map(self.grid, self.grids(block)))
         layout = DisplayLayout(self.notation, self.style, self.width - 2 * self.notation.em)
         match block:
             case blocks.Equation(expression, tag):
@@ -186,10 +182,19 @@ class Writer(ABC):
         writer.style = self.style if style == Style() else style
         return writer
 
+    def grids(self, block: Table | blocks.Facts) -> list[Grid]:
+        if isinstance(block, Table):
+            return _grids(self, block)
+        is_numeric = not self.style.fractions and all(is_number(value) for _, value in block.pairs)
+        return _grids(self, Table((), block.pairs, "ld" if is_numeric else "ll"), alike=False)
+
+    def narrower(self, ems: float) -> Self:
+        writer = copy.copy(self)
+        writer.width = writer.table_width = self.width - ems * self.notation.em
+        return writer
+
     def _indented(self, content: Sequence[Block], ems: float) -> str:
-        indented = copy.copy(self)
-        indented.width = indented.table_width = self.width - ems * self.notation.em
-        return "\n\n".join(filter(None, map(indented._block, content)))
+        return "\n\n".join(filter(None, map(self.narrower(ems)._block, content)))
 
     def halves(self, figure: Figure) -> tuple[Box, Box]:
         """A figure's mathematics up to the decimal point, and from there on."""
