@@ -33,6 +33,7 @@ RESULTS = {
     "durbin-watson": lambda: fit().durbin_watson(),
     "breusch-pagan": lambda: fit().breusch_pagan(),
     "audit": lambda: fit().audit({"x1": "1.47"}),
+    "audit with every table": lambda: fit().audit().report("all", equations=True),
     "gls": lambda: er.gls(HALD, hald(), covariance=er.ar1("1/2")),
     "iv": lambda: er.iv("y ~ x | z", MADE_UP),
     "glm": lambda: er.glm("y ~ x", MADE_UP, family="binomial"),

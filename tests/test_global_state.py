@@ -14,7 +14,7 @@ import exactreg as er
 TEXTS = {
     "moodle": lambda: er.variants(2).to_moodle(),
     "format": lambda: " ".join(f"{fit().bse['x1']:{spec}}" for spec in ("", ".9f", ",.4e", ".3%")),
-    "near-dependency": lambda: er.ols("y ~ .", er.datasets.load("hald")).audit(),
+    "near-dependency": lambda: er.ols("y ~ .", er.datasets.load("hald")).audit().report("all"),
     "levels": lambda: er.ols("y ~ factor(g)", {"g": np.array([1 / 3, 1 / 3, 2e-7 / 3]), "y": [1, 2, 4]}),
     "float array": lambda: er.ols("y ~ x", {"x": np.arange(5) / 3, "y": np.array([1e-300, 1, 3, 2, 1e150])}),
     "separation": lambda: refusal(

@@ -12,7 +12,7 @@ from exactreg.models.estimators.fits import LeastSquaresFit
 
 
 def _audited(fit: LeastSquaresFit) -> list[float]:
-    str(fit.audit())
+    str(fit.audit().report("all"))
     return [float(value) for value in fit.params]
 
 

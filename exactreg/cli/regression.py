@@ -88,6 +88,13 @@ def fit(**options: Unpack[FitOptions]) -> None:
 
 
 @click.command(short_help="Measure the digits that floats lose, or grade an answer.")
+@click.option(
+    "--table",
+    multiple=True,
+    metavar="NAME",
+    help="Add digits, causes, conditioning, cures, sensitivity or all.",
+)
+@click.option("--equations", is_flag=True, help="Print the normal equations and their solution first.")
 @click.option("--other", metavar="FILE", help="Grade the answer in this file.")
 @click.option("--reach", default=15, show_default=True, help="Find mpmath's precision for this many digits.")
 @click.option(
@@ -98,12 +105,20 @@ def fit(**options: Unpack[FitOptions]) -> None:
     "--kind", type=click.Choice(["digits", "precision"]), help="Of the plot. The default is digits."
 )
 @common_options
-def audit(reach: int, half_width: tuple[str, ...], kind: str | None, **options: Unpack[ModelOptions]) -> None:
+def audit(
+    table: tuple[str, ...],
+    equations: bool,
+    reach: int,
+    half_width: tuple[str, ...],
+    kind: str | None,
+    **options: Unpack[ModelOptions],
+) -> None:
     """Measure how many digits floating-point methods lose, why, and what cures it.
 
     \b
     Examples:
-      exactreg audit filip --plot digits.png
+      exactreg audit visitors --equations
+      exactreg audit filip --table all --plot digits.png
       exactreg audit longley --other paper.csv
       exactreg audit filip --reach 30 --plot precision.png --kind precision
     """
@@ -114,7 +129,8 @@ def audit(reach: int, half_width: tuple[str, ...], kind: str | None, **options: 
     answer = None if (other := options["other"]) is None else read_answer(other)
     widths = named_pairs(half_width, "--half-width", "year=exact")
     result = least_squares(fitted(options)).audit(answer, reach=reach, half_widths=widths)
-    _emit_with_plot(result, lambda: result.plot(kind or "digits"), options)
+    report = result.report(*table, *["sensitivity"] * bool(widths), equations=equations)
+    _emit_with_plot(report, lambda: result.plot(kind or "digits"), options)
 
 
 @click.command()

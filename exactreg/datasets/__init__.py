@@ -66,6 +66,12 @@ _DATASETS = [
         "Made up for illustration; nobody measured these figures",
         "displacement ~ length + load",
     ),
+    Dataset(
+        "visitors",
+        "Made-up visitors to a museum (thousands), as a quadratic in the year",
+        "Made up for illustration; nobody measured these figures",
+        "visitors ~ year + I(year^2)",
+    ),
 ]
 _ALIASES = {"cement": "hald"}
 

@@ -7,9 +7,10 @@ from exactreg import document as doc
 from exactreg.document import Block, Document, Equation, Expression, Json, Paragraph, Symbol, Table, Value
 from exactreg.models.core.values import MatrixValues, RowValues, TermValues
 from exactreg.reports.phrases import count, names
+from exactreg.reports.symbols import B_VECTOR, matrix
 from exactreg.reports.tables import SHOWN_ROWS, row_table
 
-_SYMBOLS = {"Hat matrix": Symbol("H"), "Covariance of the coefficients": doc.Call(Symbol("Var"), Symbol("b"))}
+_SYMBOLS = {"Hat matrix": matrix("H"), "Covariance of the coefficients": doc.Call(Symbol("Var"), B_VECTOR)}
 
 
 def printed(value: Value) -> Expression | Value:

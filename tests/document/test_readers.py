@@ -91,7 +91,7 @@ def test_signs_in_markdown_reach_the_pdf():
     lines = [
         d.Paragraph(name, " ", d.Code(f"a{name}1"), " ", d.Emphasis(name), " ", x.sub(name)) for name in names
     ]
-    markdown = "\n\n".join([page(*lines).to_markdown(), RESULTS["audit"]().to_markdown()])
+    markdown = "\n\n".join([page(*lines).to_markdown(), RESULTS["audit"]().report("all").to_markdown()])
     assert markdown.isascii()
     run = subprocess.run(
         ["pandoc", "-s", "-t", "latex", "-V", f"geometry:textwidth={QUARTO_LINE}"],

@@ -9,6 +9,7 @@ from exactreg.models.estimators.fits import RestrictedFit
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import STATISTICS, likelihood_facts, residual_facts, summary
 from exactreg.reports.phrases import confidence
+from exactreg.reports.symbols import RSS
 from exactreg.reports.tables import row_table
 from exactreg.reports.values import figures
 
@@ -58,7 +59,7 @@ def comparison(result: Comparison) -> Document:
     rows = [[str(i + 1), f"{fit.df_resid:,}", fit.rss, *steps[i]] for i, fit in enumerate(result.fits)]
     blocks = [
         Items([_model(fit) for fit in result.fits], numbered=True),
-        Table(["Model", "Resid. df", "RSS", "df", "Sum of squares", *_TEST_HEADER], rows, "lrdrddd"),
+        Table(["Model", "Resid. df", RSS, "df", "Sum of squares", *_TEST_HEADER], rows, "lrdrddd"),
         Paragraph("Each model is tested against the one above it, with the error variance of the last."),
     ]
     models = [figures(fit, ("formula", "df_resid", "rss")) for fit in result.fits]

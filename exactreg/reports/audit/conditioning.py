@@ -10,6 +10,7 @@ from exactreg.models.core.linear import LinearSmoother
 from exactreg.numbers.real import signed_root, to_decimal
 from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count, listed
+from exactreg.reports.symbols import X_MATRIX
 from exactreg.reports.values import figures
 
 SCALINGS = {"As given": False, "Columns scaled": True}
@@ -47,7 +48,11 @@ def _number_blocks(conditioning: Conditioning) -> list[Block]:
     ]
     text = "These are in the 2-norm, and every digit is certified. Scaled columns have unit length."
     meaning = _meaning_of_x(conditioning.fit)
-    return [Heading("Condition numbers"), Paragraph(text, meaning), Table(["", "X", "X′X"], rows, "lrr")]
+    return [
+        Heading("Condition numbers"),
+        Paragraph(text, meaning),
+        Table(["", X_MATRIX, X_MATRIX.T * X_MATRIX], rows, "lrr"),
+    ]
 
 
 def _meaning_of_x(fit: LinearSmoother) -> str:
@@ -91,9 +96,10 @@ def _bound_blocks(audit: Audit) -> list[Block]:
     return [
         Heading("The error bound"),
         Paragraph(
-            "If X and y each change by one float64 rounding u, the relative error of the vector b is at most "
-            "(2κu + κ(κ + 1)uρ) / (1 − κu). Here κ is the condition number, and ρ is the length of the "
-            "residual over the norms of X and b. QR makes several roundings, so it can exceed this a little."
+            "If X and y each change by one float64 rounding u, the relative error of the coefficients is "
+            "at most (2κu + κ(κ + 1)uρ) / (1 − κu). Here κ is the condition number, and ρ is the length "
+            "of the residual over the norms of X and of the coefficients. QR makes several roundings, so it "
+            "can exceed this a little."
         ),
         Table(["", "Condition term", "Residual term", "Bound", "Error of QR"], rows, "lrrrr"),
         Paragraph(f"{reading} QR keeps {audit.fewest_digits['qr']:.1f} digits of its worst coefficient."),

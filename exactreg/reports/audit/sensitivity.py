@@ -14,15 +14,17 @@ from exactreg.reports.tables import filled_table
 _HALF_WIDTHS_LISTED = 8
 
 
-def sensitivity_verdict(result: Sensitivity) -> str:
+def sensitivity_verdict(result: Sensitivity) -> list[Block]:
     if result.obstacle or not result.by_variable:
-        return ""
-    opening = " If the data are good only to their last recorded digit,"
+        return []
+    opening = "If the data are good only to their last recorded digit,"
     if result.doubt:
-        return f"{opening} their rounding is too coarse for a first-order estimate of its effect."
+        return [
+            Paragraph(f"{opening} their rounding is too coarse for a first-order estimate of its effect.")
+        ]
     digits = fewest(result.digits)
     kept = f"{digits:.1f} digits" if digits >= 0.05 else "no digit"
-    return f"{opening} they fix {kept} of the least certain coefficient, to first order."
+    return [Paragraph(f"{opening} they fix {kept} of the least certain coefficient, to first order.")]
 
 
 def sensitivity(result: Sensitivity) -> Document:
@@ -86,7 +88,7 @@ def _half_widths_text(result: Sensitivity) -> list[Inline]:
 
 def _standing(result: Sensitivity) -> list[Inline]:
     if result.bound is not None and not result.tilt:
-        text = "X does not move and b is linear in y, so first order is exact: these movements are reached."
+        text = "The design does not move, so first order is exact: these movements are reached."
     elif result.bound is not None:
         text = "The guaranteed bound covers every order, and may be well above what can be reached."
     else:

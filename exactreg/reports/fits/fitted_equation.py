@@ -2,6 +2,7 @@
 
 import operator
 import re
+from dataclasses import replace
 from functools import reduce
 
 from exactreg import document as doc
@@ -11,6 +12,7 @@ from exactreg.errors import ExactregError
 from exactreg.models.core.estimates import Model, WithCovariance
 from exactreg.models.estimators.glm.fit import GeneralisedFit
 from exactreg.reports.phrases import names
+from exactreg.reports.symbols import own
 
 _SYMBOL = re.compile(r"([A-Za-z])(0|[1-9][0-9]{0,5})?")
 _POWER = re.compile(r"I\((\w+)\^([0-9]{1,4})\)")
@@ -50,14 +52,16 @@ def _variable(name: str) -> Expression:
         base = _variable(power[1])
         return base if power[2] == "1" else base ** int(power[2])
     if symbol := _SYMBOL.fullmatch(name):
-        return Symbol(symbol[1]).sub(int(symbol[2])) if symbol[2] else Symbol(name)
+        return own(symbol[1]).sub(int(symbol[2])) if symbol[2] else own(name)
     return Name(parse(name).text if _QUOTED.fullmatch(name) else name)
 
 
 def _fitted(fit: Model) -> Expression:
     name = fit.problem.response_name
     response = _variable(name)
-    fitted: Expression = Symbol(name, accent="hat") if isinstance(response, Symbol) else doc.Hat(response)
+    fitted: Expression = (
+        replace(response, accent="hat") if isinstance(response, Symbol) else doc.Hat(response)
+    )
     if not isinstance(fit, GeneralisedFit):
         return fitted
     if fit.modelled_level is not None:

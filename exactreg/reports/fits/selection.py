@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
-from exactreg.document import Block, Document, Heading, Inline, Items, Json, Paragraph, Symbol, Table
+from exactreg.document import Block, Call, Document, Heading, Inline, Items, Json, Paragraph, Symbol, Table
 from exactreg.errors import ExactregError
 from exactreg.models.estimators.selection.stepwise import Move, Path, StepwiseFit
 from exactreg.models.estimators.selection.subsets import BestSubsets
@@ -13,6 +13,7 @@ from exactreg.reports.canvas import canvas, plain
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import linear_summary
 from exactreg.reports.phrases import names
+from exactreg.reports.symbols import RSS, K, N
 from exactreg.reports.values import figures
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def path(steps: Path) -> Document:
 
 def _path_table(steps: Path, criterion: str) -> Block:
     rows = [[each.step or "Start", each.df_resid, each.rss, each.criterion] for each in steps]
-    return Table(["Step", "Residual df", "RSS", criterion], rows, "lrdd")
+    return Table(["Step", "Residual df", RSS, criterion], rows, "lrdd")
 
 
 def _path_data(steps: Path) -> list[dict[str, Json]]:
@@ -42,8 +43,10 @@ def stepwise(fit: StepwiseFit) -> Document:
         Heading(f"Stepwise selection, {way}"),
         _path_table(fit.path, name),
         Paragraph(
-            f"The path's {name} is n log(RSS/n) + {'2 p' if name == 'AIC' else 'p log n'}, which differs "
-            "from the fit's by a constant. The standard errors and p-values do not allow for the selection."
+            f"The path's {name} is ",
+            N * Call("log", RSS / N) + (2 * K if name == "AIC" else K * Call("log", N)),
+            ", which differs from the fit's by a constant. The standard errors and p-values do not allow for "
+            "the selection.",
         ),
     ]
 
@@ -56,7 +59,7 @@ def stepwise(fit: StepwiseFit) -> Document:
 
 def subsets(rows: BestSubsets) -> Document:
     full = rows[0].full
-    header: list[Inline] = ["Size", "RSS", "Cp", ["Adjusted ", Symbol("R") ** 2], "AIC", "BIC"]
+    header: list[Inline] = ["Size", RSS, "Cp", ["Adjusted ", Symbol("R") ** 2], "AIC", "BIC"]
     blocks = [
         notes.setting(full),
         Table(header, [[row.size, *(getattr(row, name) for name in _FIGURES)] for row in rows], "rddddd"),

@@ -9,8 +9,10 @@ from exactreg.models.estimators.shrinkage.penalised import Means, PenalisedPredi
 from exactreg.models.estimators.shrinkage.ridge import Ridge, RidgeTrace
 from exactreg.models.estimators.shrinkage.ridge_penalty import GCV_DIGITS, RULES, Penalty
 from exactreg.numbers.rational import to_fraction
+from exactreg.reports import symbols
 from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count, names
+from exactreg.reports.symbols import RSS, N, own
 from exactreg.reports.tables import filled_table
 from exactreg.reports.values import figures
 
@@ -18,9 +20,9 @@ if TYPE_CHECKING:
     from exactreg.models.estimators.shrinkage.ridge_symbolic import SymbolicRidge
 
 J = Symbol("j")
-B, RSS = Symbol("b").sub(J), Symbol("RSS")
-K, S = Symbol("k"), Symbol("s").sub(J)
-LAMBDA, N = Symbol("λ"), Symbol("n")
+B = symbols.B.sub(J)
+K, S = own("k"), own("s").sub(J)
+LAMBDA = Symbol("λ")
 _RIDGE_STATISTICS = ("k", "params", "rss", "effective_df", "gcv")
 _SHOWN_TERMS = 12
 

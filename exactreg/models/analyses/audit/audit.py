@@ -13,7 +13,7 @@ from exactreg.arithmetic.protocol import Number
 from exactreg.caching import cached_property
 from exactreg.data import NumberLike
 from exactreg.document import Document, Printable
-from exactreg.errors import ExactregError, UnknownNameError, require_choice, suggestion
+from exactreg.errors import ExactregError, UnknownNameError, checks_flags, require_choice, suggestion
 from exactreg.models.analyses.audit.cures import checked_reach, cures, digits_at, precision_for
 from exactreg.models.analyses.audit.digits import fewest
 from exactreg.models.analyses.audit.methods import METHODS, PRECISIONS, Arrays
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from exactreg.models.analyses.audit.sensitivity import Sensitivity
 
 T = TypeVar("T")
+TABLES = ("digits", "causes", "conditioning", "cures", "sensitivity")
 RUNS = {
     method if precision == "float64" else f"{method}_{precision}": (method, precision)
     for precision in PRECISIONS
@@ -65,9 +66,20 @@ class Audit(Printable):
     """An audit of a fit. A run in float64 is named for its method, as "qr", and in float32 "qr_float32"."""
 
     def _document(self) -> Document:
+        # Half-widths bear on one table alone, so to give them is to ask for it.
+        return self.report(*["sensitivity"] * bool(self._half_widths))
+
+    @checks_flags
+    def report(self, *tables: str, equations: bool = False) -> Document:
+        """The first screen, and then these tables: digits, causes, conditioning, cures, sensitivity or all.
+
+        With `equations`, it opens with the normal equations and their exact solution.
+        """
         from exactreg.reports.audit.summary import audit
 
-        return audit(self)
+        for name in tables:
+            require_choice("table", name, (*TABLES, "all"))
+        return audit(self, TABLES if "all" in tables else tables, equations)
 
     def __init__(
         self,

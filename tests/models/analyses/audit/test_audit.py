@@ -36,7 +36,7 @@ def test_repeated_singular_values():
 def test_a_zero_that_no_ball_decides_is_audited():
     fit = er.ols("log(y) ~ log(x)", {"x": [2, 3, 5, 7], "y": [4, 9, 25, 49]})
     assert min(fit.audit().digits["qr"]) > 13
-    assert "QR" in str(fit.audit())
+    assert "QR" in str(fit.audit().report("all"))
 
 
 def test_the_command_grades_plots_and_takes_half_widths(tmp_path):

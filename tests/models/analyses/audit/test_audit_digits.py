@@ -117,7 +117,7 @@ def test_a_failure_is_a_row():
 
 
 def test_only_columns_with_entries_are_printed():
-    plain, troubled = (str(bundled(name).audit()) for name in ("norris", "filip"))
+    plain, troubled = (str(bundled(name).audit().report("all")) for name in ("norris", "filip"))
     for title in ("Note", "Truncation"):
         assert title in troubled and title not in plain
 

@@ -123,7 +123,8 @@ def assert_first_order(fit_of, data):
 def test_first_order_against_exact_refits(name):
     assert_first_order(FITS[name], made_up())
     audit = FITS[name](made_up()).audit()
-    assert "Condition numbers" in str(audit) and "First order" in str(audit)
+    text = str(audit.report("all"))
+    assert "Condition numbers" in text and "First order" in text
 
 
 def test_first_order_on_filip():

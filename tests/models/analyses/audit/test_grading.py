@@ -149,7 +149,7 @@ def test_report():
     audit = LINE.audit({"params": ["0.50", "0.928"], "bse": [math.inf, 0.37], "rss": "0.7"})
     assert "1 correctly rounded, 2 off in the last place" in " ".join(str(audit).split())
     assert '"verdict": "off in the last place"' in audit.to_json()
-    assert_compiles(audit.to_latex(standalone=True))
+    assert_compiles(audit.report("all").to_latex(standalone=True))
 
 
 def test_the_foot_of_a_published_table_is_graded_or_listed():
