@@ -58,7 +58,7 @@ def emit(result: Printable, options: OutputOptions, *sources: str) -> None:
         return
     from exactreg.document.files import EXTENSIONS
 
-    _require_not_input(path, options, sources)
+    require_not_input(path, options, sources)
     for key in ("plot", "certificate"):
         if (other := options.get(key)) and os.path.realpath(str(other)) == os.path.realpath(path):
             raise ExactregError(f"--{key} and --output both name '{path}'. Give each its own file.")
@@ -91,12 +91,12 @@ def save_plot(figure: Figure, path: str, options: OutputOptions, *sources: str) 
         raise ExactregError(
             f"Cannot tell a plot's format from the name '{path}'. End it in .png, .svg or .pdf."
         )
-    _require_not_input(path, options, sources)
+    require_not_input(path, options, sources)
     figure.savefig(picture := io.BytesIO(), format=kind, dpi=150)
     write_whole(path, picture.getvalue())
 
 
-def _require_not_input(path: str, options: OutputOptions, sources: Sequence[str]) -> None:
+def require_not_input(path: str, options: OutputOptions, sources: Sequence[str]) -> None:
     named = [str(options.get(key)) for key in ("data", "covariance", "predict", "other") if options.get(key)]
     named += filter(None, [click.get_current_context().meta.get(_NOTATION_FILE)])
     for source in (*named, *sources):

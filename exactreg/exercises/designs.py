@@ -1,51 +1,28 @@
-"""Making data whose fit is whole: y = Xb + e, with e a short integer vector orthogonal to X.
+"""Making data whose fit is whole: y = Xb + e, with e a short integer vector orthogonal to X."""
 
-The draws are seeded and use no float, so every machine makes the same data.
-"""
-
-import hashlib
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactreg.errors import ExactregError
+from exactreg.exercises.draws import Draws, Integers
 
-Integers: TypeAlias = NDArray[np.int64]
-_POOL = 400
+_POOL = 1_000
 _SHORT_ERROR_ROWS = range(8, 13)  # Where one or two slopes always have short standard errors.
 _LARGEST_PART = 12  # The largest numerator or denominator of such an error.
-_LARGEST_DEVIATION = 5
-_LARGEST_DENOMINATOR = 240  # Of the inverse, where it is built from orthogonal columns.
-_LARGEST_RESPONSE = 50
+_LARGEST_DEVIATION = 9
+_LARGEST_DENOMINATOR = 480  # Of the inverse, where it is built from orthogonal columns.
+_LARGEST_VALUE = 50
+_MOST_DISTINCT = 10
 _ATTEMPTS = 5_000
-_CANDIDATES = 120
+_PATIENCE = 15  # The attempts after which a predictor may take one value fewer.
+_CANDIDATES = 300
+_SLOPE_DRAWS = 12
 
 # The predictors' deviations from their means, one a row, and the residuals.
 Design = tuple[Integers, Integers]
-
-
-class Draws:
-    """Numbers from a hash, since library generators may change between versions."""
-
-    def __init__(self, key: str) -> None:
-        self._key, self._calls = key, 0
-
-    def below(self, bound: int, *shape: int) -> Integers:
-        self._calls += 1
-        stream = hashlib.shake_128(f"{self._key}/{self._calls}".encode()).digest(4 * int(np.prod(shape)))
-        return np.frombuffer(stream, "<u4").astype(np.int64).reshape(shape) % bound
-
-    def index(self, bound: int) -> int:
-        return int(self.below(bound, 1)[0])
-
-    def signs(self, *shape: int) -> Integers:
-        return 2 * self.below(2, *shape) - 1
-
-    def order(self, length: int) -> Integers:
-        return np.argsort(self.below(2**31, length), kind="stable")
 
 
 def null_basis(basis: Integers, vector: Integers) -> Integers:
@@ -75,30 +52,48 @@ def _shortened(basis: Integers) -> Integers:
 
 
 def short_vectors(draws: Draws, basis: Integers, largest: int, fewest_nonzero: int) -> Integers:
-    """Sums of basis vectors with no entry beyond `largest`. There may be none."""
-    density = 2 + draws.below(7, _POOL, 1)
-    chosen = draws.below(10, _POOL, len(basis)) < density
-    pool = (draws.signs(_POOL, len(basis)) * chosen) @ basis
+    """Small combinations of basis vectors with no entry beyond `largest`. There may be none."""
+    reach = 1 + draws.below(max(largest // 2, 1), _POOL, 1)
+    pool = (draws.below(2**30, _POOL, len(basis)) % (2 * reach + 1) - reach) @ basis
     return pool[(abs(pool).max(axis=1) <= largest) & (np.count_nonzero(pool, axis=1) >= fewest_nonzero)]
 
 
 def squared_lengths(vectors: Integers | Sequence[Integers]) -> Integers:
-    return np.square(vectors).sum(axis=1)
+    return np.square(vectors).sum(axis=-1)
 
 
-def made_up_columns(draws: Draws, rows: int, predictors: int, orthogonal: bool) -> list[list[int]]:
-    """The predictors and then the response."""
+def _distinct(vectors: Integers) -> Integers:
+    """How many different values each vector has."""
+    return 1 + np.count_nonzero(np.diff(np.sort(vectors)), axis=-1)
+
+
+def made_up_columns(
+    draws: Draws, rows: int, predictors: int, orthogonal: bool, signs: Sequence[int] | None = None
+) -> list[list[int]]:
+    """The predictors and then the response. `signs` are those of the slopes."""
     attempt = _with_short_errors if predictors <= 2 and rows in _SHORT_ERROR_ROWS else _from_orthogonal
-    for _ in range(_ATTEMPTS):
-        if design := attempt(draws, rows, predictors, orthogonal):
-            deviations, residuals = design
-            slopes = draws.signs(predictors) * (1 + draws.below(3, predictors))
-            centred = np.vstack([deviations, slopes @ deviations + residuals])
-            means = draws.below(4, predictors + 1) - centred.min(axis=1)
-            columns = centred + means[:, None]
-            if means[-1] != slopes @ means[:-1] and columns.max() <= _LARGEST_RESPONSE:
-                return columns[:, draws.order(rows)].tolist()
+    varied = min(-(-3 * rows // 4), _MOST_DISTINCT)
+    for failures in range(_ATTEMPTS):
+        fewest = max(varied - failures // _PATIENCE, min(varied, -(-rows // 2)))
+        design = attempt(draws, rows, predictors, orthogonal, fewest)
+        if design and (columns := _placed(draws, design, signs)) is not None:
+            return columns[:, draws.order(rows)].tolist()
     raise ExactregError(f"No small data were found for {rows} rows. Try another seed, or more rows.")
+
+
+def _placed(draws: Draws, design: Design, signs: Sequence[int] | None) -> Integers | None:
+    """Choose slopes and means that keep every value positive and small, and no predictor near zero."""
+    deviations, residuals = design
+    size = len(deviations)
+    for _ in range(_SLOPE_DRAWS):
+        drawn = draws.signs(size)
+        slopes = (drawn if signs is None else np.array(signs)) * np.array([1, 1, 2, 3])[draws.below(4, size)]
+        centred = np.vstack([deviations, slopes @ deviations + residuals])
+        means = 2 + draws.below(14, size + 1) - centred.min(axis=1)
+        columns: Integers = centred + means[:, None]
+        if means[-1] != slopes @ means[:-1] and columns.max() <= _LARGEST_VALUE:
+            return columns
+    return None
 
 
 def _zero_sum_basis(rows: int) -> Integers:
@@ -106,17 +101,22 @@ def _zero_sum_basis(rows: int) -> Integers:
     return identity[1:] - identity[:-1]
 
 
-def _with_short_errors(draws: Draws, rows: int, predictors: int, orthogonal: bool) -> Design | None:
+def _with_short_errors(
+    draws: Draws, rows: int, predictors: int, orthogonal: bool, fewest_values: int
+) -> Design | None:
     """Draw the residuals, then look among the columns orthogonal to them for roots that come out."""
     basis = _zero_sum_basis(rows)
-    residuals = short_vectors(draws, basis, 3, rows - 3)[0]
-    pool = short_vectors(draws, null_basis(basis, residuals), 4, rows - 3)[:_CANDIDATES]
+    residuals = short_vectors(draws, basis, 6, rows - 2)[0]
+    pool = short_vectors(draws, null_basis(basis, residuals), 7, rows - 2)
+    pool = pool[_distinct(pool) >= fewest_values][:_CANDIDATES]
     rss, df, squares = int(residuals @ residuals), rows - predictors - 1, squared_lengths(pool)
     if predictors == 1:
         found = np.argwhere(_has_short_root(np.full_like(squares, rss), df * squares))
     else:
         products, both = pool @ pool.T, np.outer(squares, squares)
-        first, second = np.nonzero(products == 0 if orthogonal else _is_correlated(products, both))
+        is_fit = products == 0 if orthogonal else _is_correlated(products, both)
+        # The two variances are in the ratio of the squared lengths, so the product of those is a square.
+        first, second = np.nonzero(is_fit & np.isin(both, np.arange(squares.max(initial=0) + 1) ** 2))
         denominators = df * (both - products**2)[first, second]
         is_short = _has_short_root(rss * squares[first], denominators)
         is_short &= _has_short_root(rss * squares[second], denominators)
@@ -134,29 +134,33 @@ def _is_correlated(products: Integers, both_squares: Integers) -> NDArray[np.boo
     return (25 * products**2 >= both_squares) & (100 * products**2 <= 81 * both_squares)
 
 
-def _from_orthogonal(draws: Draws, rows: int, predictors: int, orthogonal: bool) -> Design | None:
+def _from_orthogonal(
+    draws: Draws, rows: int, predictors: int, orthogonal: bool, fewest_values: int
+) -> Design | None:
     """Add whole multiples of orthogonal columns, so that elimination has whole multipliers."""
     basis, denominator = _zero_sum_basis(rows), 1
     fewest_nonzero = min(rows // 2, rows - predictors - 1)
     chosen: list[Integers] = []
     for _ in range(predictors):
-        pool = short_vectors(draws, basis, 3, fewest_nonzero)
+        is_final = orthogonal or not chosen
+        pool = short_vectors(draws, basis, 7 if is_final else 5, fewest_nonzero)
         pool = pool[np.lcm(squared_lengths(pool), denominator) <= _LARGEST_DENOMINATOR]
+        pool = pool[_distinct(pool) >= (fewest_values if is_final else 0)]
         if not len(pool):
             return None
         chosen.append(pool[0])
         basis, denominator = null_basis(basis, pool[0]), math.lcm(denominator, int(pool[0] @ pool[0]))
-    residuals = short_vectors(draws, basis, 4, fewest_nonzero)
-    deviations = np.array(chosen) if orthogonal else _correlated(draws, np.array(chosen))
+    residuals = short_vectors(draws, basis, 6, fewest_nonzero)
+    deviations = np.array(chosen) if orthogonal else _correlated(draws, np.array(chosen), fewest_values)
     return None if deviations is None or not len(residuals) else (deviations, residuals[0])
 
 
-def _correlated(draws: Draws, columns: Integers) -> Integers | None:
+def _correlated(draws: Draws, columns: Integers, fewest_values: int) -> Integers | None:
     size = len(columns)
-    for mixture in draws.below(3, _CANDIDATES, size, size) - 1:
-        mixed = columns + np.tril(mixture, -1) @ columns
-        squares = squared_lengths(mixed)
-        pairs = _is_correlated(mixed @ mixed.T, np.outer(squares, squares))
-        if pairs.sum() == size * (size - 1) and abs(mixed).max() <= _LARGEST_DEVIATION:
-            return mixed
-    return None
+    mixed: Integers = columns + np.tril(draws.below(3, _CANDIDATES, size, size) - 1, -1) @ columns
+    squares = squared_lengths(mixed)
+    pairs = _is_correlated(mixed @ mixed.transpose(0, 2, 1), squares[:, :, None] * squares[:, None, :])
+    is_fit = pairs.sum(axis=(1, 2)) == size * (size - 1)
+    is_fit &= abs(mixed).max(axis=(1, 2)) <= _LARGEST_DEVIATION
+    found = mixed[is_fit & (_distinct(mixed).min(axis=1) >= fewest_values)]
+    return found[0] if len(found) else None

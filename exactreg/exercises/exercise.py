@@ -1,23 +1,25 @@
 """Setting an exercise, or several variants of one."""
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import cast, overload
 
 from exactreg.caching import cached_property
+from exactreg.design.syntax import quoted
 from exactreg.document import Document, Printable
-from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
-from exactreg.exercises.designs import Draws, made_up_columns
-from exactreg.exercises.solution import QUESTIONS, Working, answers
+from exactreg.errors import ExactregError, checks_flags, whole_number
+from exactreg.exercises.designs import made_up_columns
+from exactreg.exercises.draws import Draws
+from exactreg.exercises.interpretation import Interpretation
+from exactreg.exercises.options import Marks, Options, checked
+from exactreg.exercises.output import Output
+from exactreg.exercises.solution import BY_HAND, Working, answers
 from exactreg.numbers import Number
 
-MAX_PREDICTORS = 4
-MAX_ROWS = 30
 MAX_VARIANTS = 500
 MAX_VARIANTS_OF_THREE_ROWS = 100  # Few such data sets exist.
 _REDRAWS = 200
-MAX_SEED = 2**128
 
 
 class Paper(Printable):
@@ -50,7 +52,7 @@ class Paper(Printable):
         """Moodle XML: a "cloze" question for each variant, or a "numerical" one for each answer."""
         from exactreg.reports.exercises.exports import moodle_xml
 
-        return moodle_xml(self, kind=kind)
+        return moodle_xml(self, kind)
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,31 +60,69 @@ class Exercise(Paper):
     """A problem on made-up data. `leverage_row` counts from 1, and `variant` is None for a lone exercise."""
 
     columns: tuple[tuple[int, ...], ...]
-    questions: tuple[str, ...]
     new_point: tuple[int, ...]
     leverage_row: int
-    seed: int
     variant: int | None
-    orthogonal: bool = False
+    options: Options
+
+    @property
+    def questions(self) -> tuple[str, ...]:
+        return self.options.questions
+
+    @property
+    def seed(self) -> int:
+        return self.options.seed
 
     @property
     def data(self) -> dict[str, list[int]]:
-        names = [*(f"x{j}" for j in range(1, len(self.columns))), "y"]
-        return {name: list(column) for name, column in zip(names, self.columns)}
+        return {name: list(column) for name, column in zip(self.options.names, self.columns)}
 
     @property
     def formula(self) -> str:
-        return "y ~ " + " + ".join(list(self.data)[:-1])
-
-    @cached_property
-    def _working(self) -> Working:
-        return Working(self.formula, self.data)
+        *predictors, response = map(quoted, self.options.names)
+        return f"{response} ~ {' + '.join(predictors)}"
 
     @property
     def answers(self) -> dict[str, dict[str, Number]]:
-        """Exact values, by question and then by label."""
-        every = answers(self._working, self.new_point, self.leverage_row)
+        """Exact values, by question and then by label. The answer yes is True."""
+        every = answers(self._working, self.new_point, self.leverage_row) if self.options.by_hand else {}
+        if "blanks" in self.questions:
+            every["blanks"] = self._output.answers
+        if "interpretation" in self.questions:
+            every["interpretation"] = self._interpretation.answers
         return {question: every[question] for question in self.questions}
+
+    @property
+    def marks(self) -> dict[str, int]:
+        """By question. One that the lecturer did not weigh has a mark for each answer."""
+        given = dict(self.options.marks or ())
+        return {question: given.get(question, len(each)) for question, each in self.answers.items()}
+
+    def _draws(self, purpose: str) -> Draws:
+        """Each purpose has its own, so that the choice of questions does not change the data."""
+        return Draws(f"{purpose}/{self.seed}/{self.columns}")
+
+    @cached_property
+    def _working(self) -> Working:
+        return Working(self.columns)
+
+    @cached_property
+    def _output(self) -> Output:
+        """Beside questions on the data it is that of a second sample, or it would print their answers."""
+        work, options = self._working, self.options
+        if options.has_second_sample:
+            signs = [1 if slope > 0 else -1 for slope in work.slopes]
+            shape = work.rows, work.predictors, options.orthogonal
+            draws = self._draws("second sample")
+            while (other := Working(made_up_columns(draws, *shape, signs))).sums == work.sums:
+                pass
+            work = other
+        return Output(work, self._draws("blanks") if "blanks" in self.questions else None)
+
+    @cached_property
+    def _interpretation(self) -> Interpretation:
+        work = self._output.work if self.options.has_output else self._working
+        return Interpretation(work, self._draws("interpretation"))
 
 
 @dataclass(frozen=True, repr=False)
@@ -112,10 +152,21 @@ def exercise(
     predictors: int = 2,
     seed: int = 1,
     orthogonal: bool = False,
-    questions: str | Iterable[str] = QUESTIONS,
+    questions: str | Iterable[str] = BY_HAND,
+    *,
+    names: Mapping[str, str] | None = None,
+    story: str = "",
+    marks: Marks = True,
+    signs: str | None = None,
 ) -> Exercise:
-    """A regression to work by hand, with whole means, coefficients and residuals."""
-    return next(_drawn([None], rows, predictors, seed, orthogonal, questions))
+    """A regression to work by hand, with whole means, coefficients and residuals.
+
+    questions: of equations, estimates, anova, tests, prediction, leverage, blanks and interpretation.
+    names: for y, x1, x2 and so on. story: Markdown with mathematics, which opens the sheet.
+    marks: by question, as a dict or a list, or False for none. signs: of the slopes, such as "+-".
+    """
+    options = checked(rows, predictors, seed, orthogonal, questions, names, story, marks, signs)
+    return next(_drawn([None], options))
 
 
 @checks_flags
@@ -125,32 +176,27 @@ def variants(
     predictors: int = 2,
     seed: int = 1,
     orthogonal: bool = False,
-    questions: str | Iterable[str] = QUESTIONS,
+    questions: str | Iterable[str] = BY_HAND,
+    *,
+    names: Mapping[str, str] | None = None,
+    story: str = "",
+    marks: Marks = True,
+    signs: str | None = None,
 ) -> Variants:
     """Exercises that differ in their answers. Asking for more leaves the earlier ones as they were."""
     most = MAX_VARIANTS_OF_THREE_ROWS if rows == 3 else MAX_VARIANTS
     numbers = range(1, whole_number(f"The number of variants of {rows} rows", count, 1, most) + 1)
-    return Variants(tuple(_drawn(numbers, rows, predictors, seed, orthogonal, questions)))
+    options = checked(rows, predictors, seed, orthogonal, questions, names, story, marks, signs)
+    return Variants(tuple(_drawn(numbers, options)))
 
 
-def _drawn(
-    numbers: Iterable[int | None],
-    rows: int,
-    predictors: int,
-    seed: int,
-    orthogonal: bool,
-    questions: str | Iterable[str],
-) -> Iterator[Exercise]:
-    predictors = whole_number("predictors", predictors, 1, MAX_PREDICTORS)
-    why = f" With {predictors + 1} coefficients, fewer rows leave no residual, and more are not hand work."
-    rows = whole_number("rows", rows, predictors + 2, MAX_ROWS, why)
-    seed = whole_number("seed", seed, 0, MAX_SEED)
-    asked = _chosen(questions)
-    draws = Draws(f"{rows}/{predictors}/{seed}")
+def _drawn(numbers: Iterable[int | None], options: Options) -> Iterator[Exercise]:
+    rows, predictors = options.rows, options.predictors
+    draws = Draws(f"{rows}/{predictors}/{options.seed}")
     seen: set[tuple[int, ...]] = set()
     for number in numbers:
         for _ in range(_REDRAWS):
-            columns = made_up_columns(draws, rows, predictors, orthogonal)
+            columns = made_up_columns(draws, rows, predictors, options.orthogonal, options.signs)
             y = columns[-1]
             right_sides = (sum(y), *(sum(map(operator.mul, column, y)) for column in columns))
             if right_sides not in seen:
@@ -160,16 +206,4 @@ def _drawn(
         seen.add(right_sides)
         steps = (draws.signs(predictors) * (1 + draws.below(2, predictors))).tolist()
         point = tuple(sum(column) // rows + step for column, step in zip(columns, steps))
-        row = 1 + draws.index(rows)
-        yield Exercise(tuple(map(tuple, columns)), asked, point, row, seed, number, bool(orthogonal))
-
-
-def _chosen(questions: str | Iterable[str]) -> tuple[str, ...]:
-    if isinstance(questions, str):
-        questions = questions.replace(",", " ").split()
-    names = list(questions) if isinstance(questions, Iterable) else [questions]
-    for name in names:
-        require_choice("question", name, QUESTIONS)
-    if not names:
-        raise ExactregError(f"Choose at least one question from: {', '.join(QUESTIONS)}.")
-    return tuple(name for name in QUESTIONS if name in names)
+        yield Exercise(tuple(map(tuple, columns)), point, 1 + draws.index(rows), number, options)

@@ -1,6 +1,6 @@
 """The answers to an exercise, and the figures that a student meets on the way to them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from exactreg.arithmetic.matrix import matrix
@@ -11,7 +11,12 @@ from exactreg.numbers.real import require_exact
 
 ALPHA = Fraction(1, 20)
 Rows = list[list[Fraction]]
-QUESTIONS = ("equations", "estimates", "anova", "tests", "prediction", "leverage")
+BY_HAND = ("equations", "estimates", "anova", "tests", "prediction", "leverage")
+QUESTIONS = (*BY_HAND, "blanks", "interpretation")
+
+
+def default_names(predictors: int) -> list[str]:
+    return [*(f"x{j + 1}" for j in range(predictors)), "y"]
 
 
 def dot(left: Sequence[int], right: Sequence[int]) -> int:
@@ -25,10 +30,11 @@ def _weighted_sum(values: Sequence[Fraction], weights: Sequence[int]) -> Fractio
 class Working:
     """Lists run over the predictors and then, where it has a place, the response."""
 
-    def __init__(self, formula: str, data: Mapping[str, Sequence[int]]) -> None:
-        self.fit = ols(formula, data)
-        self.columns = list(data.values())
-        self.rows, self.predictors = len(self.columns[0]), len(data) - 1
+    def __init__(self, columns: Sequence[Sequence[int]]) -> None:
+        self.columns = [list(column) for column in columns]
+        self.rows, self.predictors = len(columns[0]), len(columns) - 1
+        names = default_names(self.predictors)
+        self.fit = ols("y ~ " + " + ".join(names[:-1]), dict(zip(names, self.columns)))
         self.means = [sum(column) // self.rows for column in self.columns]
         self.deviations = [[v - mean for v in column] for column, mean in zip(self.columns, self.means)]
         self.sums = [[dot(a, b) for b in self.deviations] for a in self.deviations]
@@ -75,7 +81,7 @@ class Working:
 def answers(work: Working, point: Sequence[int], row: int) -> dict[str, dict[str, Number]]:
     """By question and then by label. An `int` is whole in every exercise."""
     fit, every = work.fit, range(work.predictors)
-    names = [*(f"x{j + 1}" for j in every), "y"]
+    names = default_names(work.predictors)
     return {
         "equations": {
             f"S({names[i]}, {names[j]})": work.sums[i][j] for i in every for j in range(i, len(names))

@@ -24,6 +24,7 @@ def test_problems_come_out_nicely(rows, predictors, orthogonal):
         fit, columns = er.ols(problem.formula, problem.data), np.array(list(problem.data.values()))
         assert columns.shape == (predictors + 1, rows)
         assert 0 <= columns.min() < columns.max() <= 50
+        assert min(map(len, map(set, columns[:-1]))) >= min(rows / 2, 10)
         assert not (columns.sum(axis=1) % rows).any()
         assert all(value.denominator == 1 for value in [*fit.params.values(), *fit.resid])
         assert fit.rss > 0
@@ -63,9 +64,9 @@ def test_the_key_agrees_with_the_fit(rows, predictors):
 
 def test_a_seed_fixes_the_problem():
     assert er.exercise(seed=1).data == {
-        "x1": [7, 7, 3, 7, 3, 7, 7, 7],
-        "x2": [3, 6, 7, 4, 4, 4, 3, 1],
-        "y": [8, 3, 4, 6, 12, 9, 10, 12],
+        "x1": [16, 12, 7, 9, 6, 11, 8, 11],
+        "x2": [18, 19, 17, 16, 11, 10, 14, 15],
+        "y": [2, 17, 24, 17, 30, 26, 25, 11],
     }
     assert er.exercise(questions="anova").data == er.variants(2)[0].data != er.exercise(seed=2).data
 
@@ -82,7 +83,7 @@ def test_the_sheet_asks_only_what_was_chosen_and_the_key_shows_what_that_rests_o
     assert "leverage" not in str(problem.question) + str(problem.solution).lower()
     assert "Working: Estimates" in str(problem.solution)
     assert "answers" not in json.loads(problem.question.to_json())
-    assert json.loads(problem.solution.to_json())["answers"]["tests"]["se(b1)"]["exact"] == "1/3"
+    assert json.loads(problem.solution.to_json())["answers"]["tests"]["se(b1)"]["exact"] == "3/5"
 
 
 @pytest.mark.parametrize(
@@ -94,6 +95,16 @@ def test_the_sheet_asks_only_what_was_chosen_and_the_key_shows_what_that_rests_o
         ({"seed": 1.5}, "whole number"),
         ({"questions": "anuva"}, "anova"),
         ({"questions": []}, "at least one"),
+        ({"names": {"x3": "age"}}, "only x1, x2, y"),
+        ({"names": {"x1": "y"}}, "Two variables"),
+        ({"names": {"y": "two\nlines"}}, "one line"),
+        ({"names": ["price"]}, "dict"),
+        ({"story": 3}, "must be text"),
+        ({"story": r"$\input{secret}$"}, "input"),
+        ({"marks": [1, 2]}, "for each of"),
+        ({"marks": {"blanks": 2}}, "questions are"),
+        ({"marks": 0}, "from 1 to 100"),
+        ({"signs": "+"}, "each slope"),
         ({"orthogonal": "no"}, "True or False"),
     ],
 )
@@ -154,3 +165,71 @@ def test_moodle_banks_that_differ_have_categories_of_their_own():
     assert len({ElementTree.fromstring(bank).findtext("question/category/text") for bank in banks}) == len(
         banks
     )
+
+
+def test_the_lecturers_story_names_marks_and_signs():
+    names = {"y": "price, $ & 100%", "x1": r"\input{size}_`"}
+    problem = er.exercise(
+        names=names, story=r"Flats sell for **thousands**, with $\sigma^2$ unknown.", signs="+-",
+        questions=["tests", "estimates"], marks=[7, 2],
+    )  # fmt: skip
+    fit = er.ols(problem.formula, problem.data)
+    assert list(fit.params.values()) == list(problem.answers["estimates"].values())
+    assert [slope > 0 for slope in fit.params.values()][1:] == [True, False]
+    assert next(csv.reader(io.StringIO(problem.to_csv()))) == [names["x1"], "x2", names["y"]]
+    assert problem.marks == {"estimates": 2, "tests": 7}
+    text, latex = str(problem.question), problem.question.to_latex()
+    assert all(each in text for each in ("made up", names["y"], "[2 marks]", "Total: 9 marks"))
+    assert r"\textbf{thousands}" in latex
+    assert r"\input" not in latex
+    assert "mark" not in str(er.exercise(marks=False))
+    assert_compiles(latex + "\n\n" + problem.solution.to_latex())
+
+
+def test_a_key_gives_the_formula_before_the_numbers_in_the_books_notation():
+    book = er.Notation(estimator="betahat", columns="p+1", names={"rss": "SSE", "ess": "SSR"})
+    problem = er.exercise(questions=["anova", "blanks", "interpretation"]).styled(notation=book)
+    key = str(problem.solution)
+    assert "s² = SSE/(n - p - 1) = 104/5" in key
+    assert "R² = SSR/TSS = 488/592" in key
+    for text in (key, str(problem.question), problem.to_moodle()):
+        assert not re.search(r"RSS|ESS|\bb[₀-₂]|>b<|\bk\b", text)
+
+
+@pytest.mark.parametrize("kind", ["cloze", "numerical"])
+def test_moodle_has_the_working_as_feedback_and_no_blank_from_the_lecturers_text(kind):
+    trap = "<b>@@@ {1:NUMERICAL:=3}]]>"
+    problem = er.exercise(
+        questions="estimates blanks interpretation", names={"y": trap}, story=trap, marks={"estimates": 6}
+    )
+    _, *questions = ElementTree.fromstring(problem.to_moodle(kind))
+    for question in questions:
+        html, feedback = (question.findtext(f"{tag}/text") for tag in ("questiontext", "generalfeedback"))
+        page = ElementTree.fromstring(f"<div>{html}</div>")
+        assert trap in "".join(page.itertext())
+        assert ElementTree.fromstring(f"<div>{feedback}</div>").find(".//{*}math") is not None
+    assert "Cramer" in questions[0].findtext("generalfeedback/text")
+    if kind == "cloze":
+        assert sum(map(int, re.findall(r"\{(\d+):", html))) == sum(problem.marks.values())
+        verdicts = [each for each in problem.answers["interpretation"].values() if isinstance(each, bool)]
+        assert [each == "=Yes~No" for each in re.findall("MULTICHOICE:(.*?)}", html)] == verdicts
+    else:
+        assert sum(float(each.findtext("defaultgrade")) for each in questions) == sum(problem.marks.values())
+
+
+def test_the_command_takes_a_story_names_and_marks(tmp_path):
+    (story := tmp_path / "story.md").write_text("Flats in $n = 8$ towns.", encoding="utf-8")
+    arguments = [
+        "--story-file",
+        str(story),
+        "--name",
+        "y=price",
+        "--questions",
+        "blanks",
+        "--marks",
+        "blanks=5",
+    ]
+    problem = er.exercise(story="Flats in $n = 8$ towns.", names={"y": "price"}, questions="blanks", marks=5)
+    assert CliRunner().invoke(command, arguments).output.strip() == str(problem)
+    with pytest.raises(er.ExactregError, match="input file"):
+        CliRunner().invoke(command, [*arguments, "-o", str(story)], catch_exceptions=False)

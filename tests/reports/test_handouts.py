@@ -20,7 +20,7 @@ def test_a_heading_replaces_only_the_next_title():
         "## Week 3",
         "### Homework",
         "### Key to the regression exercise",
-        r"##### 1\. Normal equations",
+        r"##### 1\. Normal equations \[5 marks\]",
     ]
     assert "Read this first.\n\n#3 is hard.\n\nHomework" in str(page)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 
 from exactreg import document as doc
@@ -10,37 +11,58 @@ from exactreg.document import Block, Fenced, Number, Paragraph, Product, Quotien
 from exactreg.exercises.exercise import Exercise, Paper
 from exactreg.exercises.solution import Working
 from exactreg.numbers import Number as Result
-from exactreg.reports.exercises.sheets import Y, by_row, paper, sheet_data, variables, x
+from exactreg.reports.exercises.interpretations import model_answers
+from exactreg.reports.exercises.outputs import filling
+from exactreg.reports.exercises.sheets import marks_note, marks_of, paper, sheet_data
+from exactreg.reports.exercises.symbols import (
+    FITTED,
+    RSQUARED,
+    VARIANCE,
+    F,
+    T,
+    Y,
+    b,
+    beta,
+    by_row,
+    meanings,
+    variables,
+    x,
+)
 from exactreg.reports.phrases import listed
+from exactreg.reports.symbols import ESS, RSS, TSS, K, N, matrix
 
-B, C, D, H, S, T = map(Symbol, "bCdhSt")
-FITTED, VARIANCE = Symbol("y", accent="hat"), Symbol("s") ** 2
-RSS, ESS, TSS = map(Symbol, ("RSS", "ESS", "TSS"))
+C, D, S = map(matrix, "CdS")
+H, E = Symbol("h"), Symbol("e")
 
 
 def key(subject: Paper) -> doc.Document:
-    return paper("Key to the regression exercise", subject, _key, _key_data)
+    return paper("Key to the regression exercise", subject, key_blocks, _key_data)
 
 
 def _key_data(exercise: Exercise) -> dict[str, doc.Json]:
     answers = {
-        question: {label: Number(value) for label, value in values.items()}
+        question: {label: v if isinstance(v, bool) else Number(v) for label, v in values.items()}
         for question, values in exercise.answers.items()
     }
-    return {**sheet_data(exercise), "seed": exercise.seed, "answers": answers}
+    return {**sheet_data(exercise), "data": exercise.data, "seed": exercise.seed, "answers": answers}
 
 
-def _key(exercise: Exercise) -> list[Block]:
-    """The parts that were asked, and those that they rest on."""
-    needed = set(exercise.questions)
+def key_blocks(exercise: Exercise, only: str | None = None) -> list[Block]:
+    """The parts that were asked, or `only` one of them, and those that they rest on."""
+    asked = [only] if only else exercise.questions
+    needed = set(asked)
+    if "interpretation" in needed and not exercise.options.has_output:
+        needed.add("tests")
     for name, (_, _, earlier) in reversed(_PARTS.items()):
         if name in needed:
             needed.update(earlier)
-    blocks: list[Block] = []
+    marks, named = marks_of(exercise), meanings(exercise)
+    blocks: list[Block] = [Paragraph("The data are made up.", [" Here ", named, "."] if named else "")]
     for name, (title, steps, _) in _PARTS.items():
         if name in needed:
-            label = f"{exercise.questions.index(name) + 1}." if name in exercise.questions else "Working:"
-            blocks += [doc.Heading(f"{label} {title}", 2), *steps(exercise, exercise._working)]
+            label = f"{exercise.questions.index(name) + 1}." if name in asked else "Working:"
+            note = marks_note(marks.get(name) if name in asked else None)
+            blocks += [doc.Heading([f"{label} {title}", note], 2), *steps(exercise, exercise._working)]
     return blocks
 
 
@@ -67,14 +89,37 @@ def _result(value: Result) -> list[doc.Operand]:
     return [value] if value.denominator == 1 else [value, _rounded(value)]
 
 
+def _divided(top: Result, bottom: Result) -> list[doc.Operand]:
+    """The quotient as it is substituted, and then in its lowest terms if that is another."""
+    result = _result(value := top / bottom)
+    is_lowest = isinstance(value, Fraction) and (value.numerator, value.denominator) == (top, bottom)
+    return result if is_lowest else [Quotient(top, bottom), *result]
+
+
 def _unknowns(work: Working) -> list[doc.Expression]:
-    return [B.sub(j + 1) for j in range(work.predictors)]
+    return [b(j + 1) for j in range(work.predictors)]
+
+
+def _sum_of(work: Working, i: int, j: int) -> doc.Expression:
+    """A sum of products about the means. The response comes after the predictors."""
+    numbers = "".join(str(each + 1) for each in sorted((i, j)) if each < work.predictors)
+    if len(numbers) == 2:
+        return Symbol("S", index=numbers)
+    return Symbol("S").sub(Product([int(numbers) if numbers else Y, Y]))
+
+
+def _mean(name: Symbol) -> Symbol:
+    return Symbol(name.letters, accent="bar", index=name.index)
+
+
+def _dots(left: Sequence[doc.Operand], right: Sequence[doc.Operand]) -> list[doc.Operand]:
+    return [Product(pair) for pair in zip(left, right)]
 
 
 def _equations(exercise: Exercise, work: Working) -> Iterator[Block]:
     names, size = variables(exercise), work.predictors
     means = [
-        equals(Symbol(name.letters, accent="bar", index=name.index), Quotient(sum(column), work.rows), mean)
+        equals(_mean(name), doc.BigSum(name) / N, Quotient(sum(column), work.rows), mean)
         for name, column, mean in zip(names, work.columns, work.means)
     ]
     short = [*(Symbol("u", index=name.index) for name in names[:-1]), Symbol("v")]
@@ -84,36 +129,60 @@ def _equations(exercise: Exercise, work: Working) -> Iterator[Block]:
     yield from map(doc.Equation, means)
     yield Paragraph("Write ", listed(short), " for the deviations of ", listed(names), " from their means.")
     yield by_row([*short, *header], [*work.deviations, *products], totals=True)
-    yield Paragraph("The sums give the normal equations in deviations, with the matrix ", S, " on the left:")
+    sums = [equals(_sum_of(work, *pair), doc.BigSum(each)) for pair, each in zip(pairs, header)]
+    yield Paragraph(
+        ["Name the sums ", listed([sums[0], sums[size], sums[-1]], ", "), ", and so on" * (size > 1), ". "],
+        ["The normal equations in deviations, with the matrix ", S, " on the left, are"],
+    )
+    general = [[_sum_of(work, i, j) for j in range(size + 1)] for i in range(size)]
+    yield doc.System([_dots(row, _unknowns(work)) for row in general], [row[-1] for row in general])
+    yield Paragraph("and with these sums they read")
     rows = work.sums[:-1]
     yield doc.linear_system([row[:-1] for row in rows], _unknowns(work), [row[-1] for row in rows])
 
 
 def _estimates(exercise: Exercise, work: Working) -> Iterator[Block]:
     yield from {1: _by_division, 2: _by_determinants}.get(work.predictors, _by_elimination)(work)
+    *means, mean = map(_mean, variables(exercise))
+    explained = Sum(_dots(_unknowns(work), means))
+    general = mean - (Fenced(explained) if means[1:] else explained.terms[0])
     yield Paragraph("The fit passes through the means, which gives the intercept:")
-    yield _line(B.sub(0), Number(work.means[-1]) - Fenced(_products(work.slopes, work.means)), work.intercept)
+    yield _line(
+        b(0), general, Number(work.means[-1]) - Fenced(_products(work.slopes, work.means)), work.intercept
+    )
     terms = [(work.intercept, None), *((slope, x(j)) for j, slope in enumerate(work.slopes))]
-    yield _line(FITTED, doc.linear_combination(terms))
-    residuals, e = list(work.fit.resid), Symbol("e")
+    yield _line(FITTED, _fitted(work), doc.linear_combination(terms))
+    yield Paragraph("Each residual is ", equals(E, Y - FITTED), ":")
+    residuals = list(work.fit.resid)
     columns = [work.columns[-1], list(work.fit.fittedvalues), residuals, [r * r for r in residuals]]
-    yield by_row([Y, FITTED, e, e**2], columns, totals=True)
+    yield by_row([Y, FITTED, E, E**2], columns, totals=True)
+
+
+def _fitted(work: Working) -> Sum:
+    return Sum([b(0), *_dots(_unknowns(work), [x(j) for j in range(work.predictors)])])
 
 
 def _by_division(work: Working) -> Iterator[Block]:
-    yield _line(B.sub(1), Quotient(work.sums[0][1], work.sums[0][0]), work.slopes[0])
-    yield _line(C, S**-1, work.inverse[0][0])
+    squares, products = _sum_of(work, 0, 0), _sum_of(work, 0, 1)
+    yield _line(b(1), products / squares, Quotient(work.sums[0][1], work.sums[0][0]), work.slopes[0])
+    yield _line(C, S**-1, 1 / squares, work.inverse[0][0])
 
 
 def _by_determinants(work: Working) -> Iterator[Block]:
-    (a, b, first), (_, d, second) = work.sums[:2]
-    determinant = a * d - b * b
+    sums, named, det = work.sums, partial(_sum_of, work), doc.Call("det", S)
+    determinant = sums[0][0] * sums[1][1] - sums[0][1] ** 2
     yield Paragraph("By Cramer's rule:")
-    yield _line(doc.Call("det", S), _times(a, d) - _times(b, b), determinant)
-    numerators = (_times(d, first) - _times(b, second), _times(a, second) - _times(b, first))
-    for unknown, numerator, slope in zip(_unknowns(work), numerators, work.slopes):
-        yield _line(unknown, numerator / determinant, Quotient(slope * determinant, determinant), slope)
-    yield _inverse(work, determinant)
+    numbers = _times(sums[0][0], sums[1][1]) - _times(sums[0][1], sums[0][1])
+    yield _line(det, named(0, 0) * named(1, 1) - named(0, 1) ** 2, numbers, determinant)
+    for j, other in ((0, 1), (1, 0)):
+        general = named(other, other) * named(j, 2) - named(0, 1) * named(other, 2)
+        numbers = _times(sums[other][other], sums[j][2]) - _times(sums[0][1], sums[other][2])
+        slope = work.slopes[j]
+        yield _line(
+            b(j + 1), general / det, numbers / determinant, Quotient(slope * determinant, determinant), slope
+        )
+    adjugate = doc.Matrix([[named(1, 1), -named(0, 1)], [-named(0, 1), named(0, 0)]])
+    yield _inverse(work, determinant, (1 / det) * adjugate)
 
 
 def _by_elimination(work: Working) -> Iterator[Block]:
@@ -137,25 +206,31 @@ def _by_elimination(work: Working) -> Iterator[Block]:
     yield _inverse(work, math.lcm(*(entry.denominator for row in work.inverse for entry in row)))
 
 
-def _inverse(work: Working, denominator: int) -> doc.Equation:
+def _inverse(work: Working, denominator: int, *general: doc.Expression) -> doc.Equation:
     whole = doc.Matrix([[entry * denominator for entry in row] for row in work.inverse])
-    return _line(C, S**-1, Quotient(1, denominator) * whole)
+    return _line(C, S**-1, *general, Quotient(1, denominator) * whole)
 
 
 def _anova(exercise: Exercise, work: Working) -> Iterator[Block]:
     fit, regression = work.fit, work.fit.ess / work.predictors
     yield Paragraph("The regression sum of squares is the slopes times the right sides of the equations.")
-    yield _line(ESS, _products(work.slopes, work.sums[-1]), fit.ess)
+    right_sides = [_sum_of(work, j, work.predictors) for j in range(work.predictors)]
+    yield _line(ESS, Sum(_dots(_unknowns(work), right_sides)), _products(work.slopes, work.sums[-1]), fit.ess)
+    yield _line(TSS, _sum_of(work, work.predictors, work.predictors), fit.tss)
     yield _line(RSS, TSS - ESS, Number(fit.tss) - fit.ess, fit.rss)
     rows: list[list[doc.Inline]] = [
         ["Regression", work.predictors, fit.ess, regression],
         ["Residual", fit.df_resid, fit.rss, work.variance],
         ["Total", work.rows - 1, fit.tss, ""],
     ]
+    yield Paragraph(
+        ["With ", K, " coefficients, the degrees of freedom are ", listed([K - 1, N - K, N - 1])],
+        ". A mean square is a sum of squares over its degrees of freedom.",
+    )
     yield doc.Table(["Source", "df", "Sum of squares", "Mean square"], rows, "lrrr", [2])
-    yield _line(VARIANCE, RSS / fit.df_resid, *_result(work.variance))
-    yield _line(Symbol("F"), Quotient(regression, work.variance), *_result(work.f))
-    yield _line(Symbol("R") ** 2, ESS / TSS, *_result(work.rsquared))
+    yield _line(VARIANCE, RSS / (N - K), *_divided(fit.rss, fit.df_resid))
+    yield _line(F, ESS / (K - 1) / VARIANCE, *_divided(regression, work.variance))
+    yield _line(RSQUARED, ESS / TSS, *_divided(fit.ess, fit.tss))
 
 
 def _tests(exercise: Exercise, work: Working) -> Iterator[Block]:
@@ -164,11 +239,12 @@ def _tests(exercise: Exercise, work: Working) -> Iterator[Block]:
     for j, unknown in enumerate(_unknowns(work)):
         error, t, entry = work.errors[j], work.tvalues[j], work.inverse[j][j]
         roots = Root(_times(work.variance, entry)), Root(work.variance * entry)
-        yield _line(doc.Call("se", unknown), *roots, *_result(error))
-        yield _line(T.sub(j + 1), Quotient(work.slopes[j], _result(error)[0]), *_result(t))
+        se, statistic = doc.Call("se", unknown), Symbol("t", index=str(j + 1))
+        yield _line(se, Root(VARIANCE * Symbol("C", index=f"{j + 1}" * 2)), *roots, *_result(error))
+        yield _line(statistic, unknown / se, Quotient(work.slopes[j], _result(error)[0]), *_result(t))
         exceeds, verdict = ("exceeds", "") if abs(t) > work.critical else ("does not exceed", "do not ")
-        null = equals(Symbol("β").sub(j + 1), 0)
-        size = Fenced(T.sub(j + 1), "||")
+        null = equals(beta(j + 1), 0)
+        size = Fenced(statistic, "||")
         yield Paragraph(size, f" {exceeds} ", critical, f", so {verdict}reject ", null, ".")
 
 
@@ -178,20 +254,20 @@ def _leverage_at(work: Working, point: Sequence[int]) -> Iterator[Block]:
     for name, values in ((D.T, offsets), (Fenced(C * D).T, solved)):
         yield _line(name, doc.Matrix([values]))
     numbers = Sum([share, *_products(offsets, solved).terms])
-    yield _line(H, Quotient(1, Symbol("n")) + Product([D.T, C, D]), numbers, *_result(work.leverage(point)))
+    yield _line(H, Quotient(1, N) + Product([D.T, C, D]), numbers, *_result(work.leverage(point)))
 
 
 def _prediction(exercise: Exercise, work: Working) -> Iterator[Block]:
     point = exercise.new_point
     mean, error = work.prediction(point), work.prediction_error(point)
-    half = work.critical * error
-    yield _line(FITTED, Sum([work.intercept, *_products(work.slopes, point).terms]), mean)
+    half, reach = work.critical * error, Product([T, Symbol("se")], dot=True)
+    yield _line(FITTED, _fitted(work), Sum([work.intercept, *_products(work.slopes, point).terms]), mean)
     yield from _leverage_at(work, point)
     variance = _times(work.variance, 1 + work.leverage(point))
     yield _line(Symbol("se"), Root(VARIANCE * Fenced(1 + H)), Root(variance), *_result(error))
     yield Paragraph(
-        ["With ", equals(T, Number(work.critical, places=3)), ", the half-width is "],
-        equals(Product([T, Symbol("se")], dot=True), _rounded(half)),
+        ["The interval is ", FITTED, " plus or minus ", reach, ". With "],
+        [equals(T, Number(work.critical, places=3)), ", the half-width is ", equals(reach, _rounded(half))],
         [", so the interval runs from ", Number(mean - half, places=2)],
         [" to ", Number(mean + half, places=2), "."],
     )
@@ -212,4 +288,6 @@ _PARTS: dict[str, tuple[str, Callable[[Exercise, Working], Iterator[Block]], lis
     "tests": ("Tests", _tests, ["anova"]),
     "prediction": ("Prediction", _prediction, ["anova"]),
     "leverage": ("Leverage", _leverage, ["estimates"]),
+    "blanks": ("Blanks", lambda exercise, _: filling(exercise), []),
+    "interpretation": ("Interpretation", lambda exercise, _: model_answers(exercise), []),
 }

@@ -1,31 +1,29 @@
 """The question sheet of an exercise or of its variants."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from exactreg import document as doc
-from exactreg.document import Block, Document, Inline, Items, Json, Paragraph, Sum, Symbol, Table, equals
+from exactreg.document import Block, Document, Inline, Json, Paragraph, Sum, Symbol, equals
+from exactreg.document.blocks import Outline
 from exactreg.document.figures import Style
 from exactreg.exercises.exercise import Exercise, Paper, exercises_in
-from exactreg.numbers import Number as Result
+from exactreg.exercises.options import story
+from exactreg.reports.exercises import interpretations, outputs
+from exactreg.reports.exercises.symbols import (
+    RSQUARED,
+    F,
+    T,
+    Y,
+    b,
+    beta,
+    by_row,
+    called,
+    headed,
+    meanings,
+    variables,
+)
 from exactreg.reports.phrases import count, listed
-
-Y = Symbol("y")
-
-
-def x(j: int) -> Symbol:
-    """The predictor at a position that counts from 0."""
-    return Symbol("x", index=str(j + 1))
-
-
-def variables(exercise: Exercise) -> list[Symbol]:
-    return [*map(x, range(len(exercise.new_point))), Y]
-
-
-def by_row(header: Sequence[Inline], columns: Sequence[Sequence[Result]], totals: bool = False) -> Table:
-    rows = [[str(i), *row] for i, row in enumerate(zip(*columns), 1)]
-    foot = [["Sum", *map(sum, columns)]] if totals else []
-    return Table(["Row", *header], rows + foot, "r" * (len(header) + 1), [len(rows)] if totals else [])
 
 
 def paper(
@@ -51,26 +49,66 @@ def question_sheet(subject: Paper) -> Document:
 
 
 def sheet_data(exercise: Exercise) -> dict[str, Json]:
-    fields = ("variant", "formula", "data", "questions", "new_point", "leverage_row")
-    return {name: getattr(exercise, name) for name in fields}
+    """Only what the sheet prints."""
+    options = exercise.options
+    fields = ["variant", "formula", "questions"]
+    fields += ["data", "new_point", "leverage_row"] * options.by_hand + ["marks"] * (
+        options.marks is not None
+    )
+    data: dict[str, Json] = {name: getattr(exercise, name) for name in fields}
+    data |= {"story": options.story} if options.story else {}
+    return data | ({"output": outputs.output_data(exercise._output)} if options.has_output else {})
+
+
+def marks_note(marks: int | None) -> Inline:
+    """As a Name, it is not broken over two lines."""
+    return "" if marks is None else [" ", doc.Name(f"[{count(marks, 'mark')}]")]
+
+
+def marks_of(exercise: Exercise) -> dict[str, int]:
+    """Those that are printed."""
+    return {} if exercise.options.marks is None else exercise.marks
 
 
 def _sheet(exercise: Exercise) -> list[Block]:
-    return [*preamble(exercise), Items([wording(exercise, each) for each in exercise.questions], True)]
+    marks = marks_of(exercise)
+    tasks = []
+    for question in exercise.questions:
+        task = Paragraph(wording(exercise, question), marks_note(marks.get(question)))
+        parts = interpretations.parts(exercise) if question == "interpretation" else []
+        tasks.append([task, *exhibits(exercise, question), *map(Paragraph, interpretations.NUMERALS, parts)])
+    blocks = [*preamble(exercise), Outline(tasks, 1)]
+    return blocks + [Paragraph(f"Total: {count(sum(marks.values()), 'mark')}.")] * (len(marks) > 1)
 
 
 def preamble(exercise: Exercise) -> list[Block]:
-    beta, names = Symbol("β"), variables(exercise)
-    slopes = [beta.sub(j) * name for j, name in enumerate(names[:-1], 1)]
-    return [
-        Paragraph("These data are made up. The model, with independent normal errors of equal variance, is"),
-        doc.Equation(equals(Y, Sum([beta.sub(0), *slopes, Symbol("ε")]))),
-        by_row(names, exercise.columns),
+    """The story, the model, and the data or else the output."""
+    names, options = variables(exercise), exercise.options
+    slopes = [beta(j) * name for j, name in enumerate(names[:-1], 1)]
+    blocks: list[Block] = [
+        *story(options.story),
+        Paragraph(
+            "These data are made up. "
+            if options.by_hand
+            else "The output below comes from made-up data, and is rounded to four decimal places. ",
+            "The model, with independent normal errors of equal variance, is",
+        ),
+        doc.Equation(equals(Y, Sum([beta(0), *slopes, Symbol("ε")]))),
     ]
+    blocks += [Paragraph("where ", named, ".")] if (named := meanings(exercise)) else []
+    if not options.by_hand:
+        return blocks + outputs.tables(exercise)
+    return [*blocks, by_row([headed(exercise, j) for j in range(len(names))], exercise.columns)]
 
 
-def wording(exercise: Exercise, question: str) -> Inline:
-    work = exercise._working
+def exhibits(exercise: Exercise, question: str) -> list[Block]:
+    """The output of a second sample stands under its question."""
+    return outputs.tables(exercise) if question == "blanks" and exercise.options.has_second_sample else []
+
+
+def wording(exercise: Exercise, question: str, alone: bool = False, reasons: bool = True) -> Inline:
+    """`alone` is for a question that is shown without the others. A quiz has no room for `reasons`."""
+    work, options = exercise._working, exercise.options
     match question:
         case "equations":
             return (
@@ -78,22 +116,37 @@ def wording(exercise: Exercise, question: str) -> Inline:
                 "Write down the normal equations in deviations."
             )
         case "estimates":
-            estimates = listed([Symbol("b").sub(j) for j in range(work.predictors + 1)])
+            estimates = listed([b(j) for j in range(work.predictors + 1)])
             return ["Find the least-squares estimates ", estimates, ", and the residuals."]
         case "anova":
-            return ["Draw up the analysis of variance, with ", Symbol("F"), " and ", Symbol("R") ** 2, "."]
+            return ["Draw up the analysis of variance, with ", F, " and ", RSQUARED, "."]
         case "leverage":
             return f"Find the leverage of row {exercise.leverage_row}."
+        case "blanks":
+            first, *_, last = exercise._output.blanks.values()
+            return [
+                "A second made-up sample gave the output below, rounded to four decimal places. "
+                * options.has_second_sample,
+                f"Fill in the blanks {first} to {last}, to two decimal places. ",
+                "Keep four places in any figure that you use again. The sums of squares are whole numbers.",
+            ]
+    users = [each for each in exercise.questions if each in ("tests", "prediction", "interpretation")]
     critical: list[Inline] = [
-        "With ",
-        count(work.fit.df_resid, "degree"),
-        " of freedom, the two-sided 5% point of ",
-        [Symbol("t"), " is ", doc.Number(work.critical, places=3), "."],
-    ]
+        [" With ", count(work.fit.df_resid, "degree"), " of freedom, the two-sided 5% point of "],
+        [T, " is ", doc.Number(work.critical, places=3), "."],
+    ] * (alone or question == users[0])
     if question == "tests":
         slope = "each slope" if work.predictors > 1 else "the slope"
-        task = f"Find the standard error of {slope}, and test at the 5% level whether it is zero. "
-        return [task, critical]
-    point = listed([equals(x(j), value) for j, value in enumerate(exercise.new_point)])
-    interval = ", and give a 95% interval for a new observation there. "
-    return ["Predict ", Y, " at ", point, interval, [] if "tests" in exercise.questions else critical]
+        return [f"Find the standard error of {slope}, and test at the 5% level whether it is zero.", critical]
+    if question == "interpretation":
+        source = "the second sample's output" if options.has_second_sample else "the output"
+        return [
+            "Answer from ",
+            source if options.has_output else "your fit",
+            ", and give your reasons" * reasons,
+            ".",
+            critical,
+        ]
+    point = listed([[called(exercise, j), " is ", value] for j, value in enumerate(exercise.new_point)])
+    interval = ", and give a 95% interval for a new observation there."
+    return ["Predict ", called(exercise, -1), " where ", point, interval, critical]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import field, replace
 from itertools import groupby
+from typing import TYPE_CHECKING, cast
 
 from exactreg import document as doc
 from exactreg.derivation import parts
@@ -18,6 +19,9 @@ from exactreg.reports.proofs.formulas import SIGNS, Formulas
 from exactreg.reports.proofs.lettering import Lettering
 from exactreg.reports.proofs.premises import Premises
 
+if TYPE_CHECKING:
+    from exactreg.reports.exercises.proofs import ProofExercise
+
 _SIGNS = {**SIGNS, "~": "∼"}
 _DAGGER = "†"
 _NOT_CHECKED = "(not checked)"
@@ -29,6 +33,24 @@ class Derived(Document):
 
     derivation: parts.Derivation = field(kw_only=True)
     lettering: Lettering = field(kw_only=True)
+
+    def exercise(
+        self, gaps: int = 0, slips: int = 0, seed: int = 1, marks: bool | int = True
+    ) -> "ProofExercise":
+        """This with steps to supply, or with wrong lines to find. It has a `.question` and a `.solution`."""
+        from exactreg.exercises.proofs import tasks
+        from exactreg.reports.exercises.proofs import ProofExercise
+
+        chosen = tasks(self.derivation.parts, gaps, slips, seed)
+        return ProofExercise(self, chosen, marks, self._blocks_of, self._formulas_of)
+
+    def _blocks_of(self, items: Sequence[parts.Part | Block]) -> list[Block]:
+        """Other parts in this lettering. There is no note that all was checked: a slip would belie it."""
+        other = parts.Derivation("", cast(Sequence[parts.Part], items), says_checked=False)
+        return _Page(other, self.lettering).whole()
+
+    def _formulas_of(self, claim: Claim) -> Formulas:
+        return _Page(self.derivation, self.lettering)._formulas(claim)
 
 
 def derivation(result: parts.Derivation, lettering: Lettering) -> Derived:
