@@ -7,10 +7,11 @@ from exactreg.errors import require_choice
 _FOLDER = Path(__file__).with_name("topics")
 # The order of a course. A topic that is not named here comes last.
 _COURSE = (
-    "simple-regression two-predictors polynomial normal-equations hat-matrix sums-of-squares r-squared "
-    "unbiasedness covariance error-variance gauss-markov maximum-likelihood t-and-f-tests "
-    "frisch-waugh-lovell omitted-variables variance-inflation leave-one-out weighted generalized ridge "
-    "lasso two-stage moore-penrose"
+    "simple-regression through-the-origin two-predictors polynomial normal-equations hat-matrix "
+    "sums-of-squares r-squared unbiasedness covariance error-variance gauss-markov maximum-likelihood "
+    "t-and-f-tests intervals restricted one-way-anova frisch-waugh-lovell omitted-variables "
+    "variance-inflation mallows-cp leverage leave-one-out cooks-distance sandwich weighted generalized "
+    "ridge lasso two-stage moore-penrose"
 )
 
 

@@ -10,6 +10,7 @@ from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
 from exactreg.models.core.linear import LinearPredictor
+from exactreg.models.estimators.fits import RestrictedFit
 from exactreg.proof.conclusions import Checked
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
@@ -36,6 +37,8 @@ _MEANINGS = {
     "X1": " is every column of the design but the last",
     "X2": " is the last column of the design",
     "u": " picks out the first row",
+    "x0": " holds the regressors of the first row",
+    "t_c": " is the critical value for 95% intervals",
 }
 
 
@@ -48,7 +51,8 @@ def worked_example(
     needed = dict.fromkeys(name for part, claim, *_ in lines for name in _needed(claim, part))
     wanted = [name for part, claim, _, proofs in lines for name in _tested(claim, part, proofs)]
     from_sums = moments.evaluator_for(fit, needed)
-    values = {} if from_sums else bindings(fit, needed, wanted)
+    is_grouped = any(claim.model == "oneway" for _, claim, *_ in lines)
+    values = {} if from_sums else bindings(fit, needed, wanted, is_grouped)
     declared = (part for part in earlier if isinstance(part, Declared))
     told = {name: part.claim.let[name] for part in declared for name in part.definitions}
     parts: list[Part] = [
@@ -69,6 +73,7 @@ def worked_example(
                 continue
             _require_givens(evaluator, [h for proof in proofs for h in proof.hypotheses if h in optional])
             _require_intercept(claim, part, fit)
+            _require_no_intercept(claim, fit)
             _require_provisos(evaluator, part, proofs)
             _require_equal_sides(evaluator, part, proofs, fit)
             if (name := _symbol(part).value) in claim.let and claim.let[name] == part.formula:
@@ -111,6 +116,11 @@ def _introduction(fit: LinearPredictor, needed: Sequence[str]) -> Prose:
     ]
     for name in (name for name in _MEANINGS if name in needed):
         pieces += [" Here ", Term(Op.NAME, (), SCALAR, name), _MEANINGS[name], "."]
+    if "R" in needed:
+        stated = ", ".join(fit.restrictions.lines) if isinstance(fit, RestrictedFit) else ""
+        pieces.append(f" The restrictions say that {stated or 'the last coefficient is zero'}.")
+    if "phi" in needed:
+        pieces.append(f" The covariance is {fit.sandwich.kind if fit.sandwich else 'HC0'}.")
     positions = predictors(fit, needed)
     meanings = {name: fit.problem.names[at] for name, at in positions.items() if name[0] == "x"}
     if meanings:
@@ -192,6 +202,16 @@ def _require_intercept(claim: Claim, part: Worked, fit: LinearPredictor) -> None
     centres = any(n.op == Op.ONES or (n in claim.typed and claim.typed[n].kind == "mean") for n in nodes)
     if centres and fit.problem.intercept is None:
         raise ExactregError("It measures from the mean, which needs a model with an intercept.")
+
+
+def _require_no_intercept(claim: Claim, fit: LinearPredictor) -> None:
+    """A mean that is one multiple of x is a line through the origin."""
+    nodes = list(claim.reachable([each.mean for each in claim.randoms if each.name == "y" and each.mean]))
+    is_proportional = "x" in names_in(claim, nodes) and all(node.op != Op.ADD for node in nodes)
+    if is_proportional and fit.problem.intercept is not None:
+        raise ExactregError(
+            "Its line goes through the origin, so fit one with no intercept, as in y ~ 0 + x."
+        )
 
 
 def _worked(part: Worked, evaluator: FitEvaluator) -> Iterator[Part]:
