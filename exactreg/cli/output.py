@@ -36,7 +36,7 @@ _FORMATS = ("text", "json", "latex", "markdown", "html")
 output_options = stacked(
     click.option("--format", "format_", type=click.Choice(_FORMATS), help="The default is text."),
     click.option(
-        "-o", "--output", metavar="FILE", help="Write a .txt, .json, .md, .html, .tex or .pdf file."
+        "-o", "--output", metavar="FILE", help="Write a .txt, .json, .md, .html, .tex, .pdf or .docx file."
     ),
     click.option("--slides", is_flag=True, help="Write beamer slides, as LaTeX or PDF."),
     click.option("--notation", metavar="FILE", callback=_read_notation, help="A book's notation, in TOML."),

@@ -47,16 +47,18 @@ class Printable:
     @checks_flags
     def render(self, format: str = "text", standalone: bool = False, slides: bool = False) -> str:
         """This as text, json, latex, markdown or html. `standalone` makes LaTeX and HTML whole files."""
+        require_choice("format", format, FORMATS)
         return self._document()._write(format, standalone, slides)
 
+    @checks_flags
     def save(self, path: str | os.PathLike[str], slides: bool = False) -> None:
-        """Write a .txt, .json, .md, .html, .tex or .pdf file. The extension sets the format.
+        """Write a .txt, .json, .md, .html, .tex, .pdf or .docx file. The extension sets the format.
 
         With `slides`, a .tex or .pdf file holds beamer frames.
         """
         from exactreg.document.files import save
 
-        save(path, lambda format: self.render(format, standalone=True, slides=slides))
+        save(path, lambda format: self._document()._write(format, True, slides))
 
     def to_latex(self, standalone: bool = False, slides: bool = False) -> str:
         """A fragment for `\\input`, or with `standalone` or `slides` a file that pdflatex compiles."""
@@ -125,7 +127,6 @@ class Document(Printable, Node):
         return self
 
     def _write(self, format: str, standalone: bool, slides: bool = False) -> str:
-        require_choice("format", format, FORMATS)
         if slides and format != "latex":
             raise ExactregError("Slides are made in LaTeX only. Save them as .tex or .pdf.")
         if format == "json":
@@ -231,6 +232,10 @@ def _writer(format: str) -> type[Writer]:
         from exactreg.document.slides import SlideWriter
 
         return SlideWriter
+    if format == "word":
+        from exactreg.document.word import WordWriter
+
+        return WordWriter
     if format == "markdown":
         from exactreg.document.markdown import MarkdownWriter
 

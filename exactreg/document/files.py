@@ -2,9 +2,7 @@
 
 import errno
 import os
-import shutil
 import stat
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -20,8 +18,8 @@ EXTENSIONS = {
     ".htm": "html",
     ".tex": "latex",
     ".pdf": "latex",
+    ".docx": "word",
 }
-TEX_SECONDS = 300
 
 
 def save(path: str | os.PathLike[str], render: Callable[[str], str]) -> None:
@@ -31,8 +29,13 @@ def save(path: str | os.PathLike[str], render: Callable[[str], str]) -> None:
         raise ExactregError(
             f"Cannot tell a format from the name '{path}'. End it in {', '.join(EXTENSIONS)}."
         )
-    content = (render(EXTENSIONS[extension]) + "\n").encode(errors="backslashreplace")
-    write_whole(path, _pdf(content) if extension == ".pdf" else content)
+    text = render(EXTENSIONS[extension]) + "\n"
+    if extension in (".pdf", ".docx"):
+        from exactreg.document import programs
+
+        write_whole(path, programs.pdf(text) if extension == ".pdf" else programs.docx(text))
+    else:
+        write_whole(path, text.encode(errors="backslashreplace"))
 
 
 def write_whole(path: str | os.PathLike[str], content: bytes) -> None:
@@ -64,34 +67,3 @@ def _replace(target: Path, content: bytes, old: os.stat_result | None) -> None:
         if old:
             draft.chmod(stat.S_IMODE(old.st_mode))
         draft.replace(target)
-
-
-def _pdf(latex: bytes) -> bytes:
-    program = shutil.which("pdflatex")
-    if program is None:
-        raise ExactregError(
-            "A PDF needs pdflatex, which is not on the PATH. Install TeX Live, MacTeX or MiKTeX (on Debian: "
-            "apt install texlive-latex-recommended lmodern), or save as .tex or .html."
-        )
-    command = [program, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "page.tex"]
-    # A fixed date keeps the bytes the same from run to run.
-    environment = {"SOURCE_DATE_EPOCH": "0", **os.environ}
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "page.tex").write_bytes(latex)
-        # A table that runs over pages learns its column widths on the first pass.
-        for _ in range(2):
-            try:
-                run = subprocess.run(
-                    command, cwd=folder, env=environment, input=b"", capture_output=True, timeout=TEX_SECONDS
-                )
-            except subprocess.TimeoutExpired:
-                raise ExactregError(
-                    f"pdflatex did not finish in {TEX_SECONDS} s. Save as .tex instead."
-                ) from None
-            log = run.stdout.decode(errors="replace")
-            if run.returncode:
-                causes = (line[2:] for line in log.splitlines() if line.startswith("! "))
-                raise ExactregError(f"pdflatex failed: {next(causes, 'no reason given')}")
-            if "Rerun" not in log:
-                break
-        return Path(folder, "page.pdf").read_bytes()

@@ -11,15 +11,14 @@ from exactreg.document.figures import Style
 from exactreg.document.images import Diagram, Raster
 from exactreg.document.tex_characters import escaped, spelt
 from exactreg.document.tex_notation import TexNotation, standing_alone
-from exactreg.document.tex_packages import packages_for, with_packages
+from exactreg.document.tex_packages import fragment, whole_file
 from exactreg.document.writer import Grid, Writer
 
 PACKAGES = r"\usepackage[T1]{fontenc} \usepackage{amsmath,booktabs,longtable}"
 PREAMBLE = rf"""\documentclass{{article}}
 \usepackage[a4paper,margin=22mm]{{geometry}}
 \usepackage{{lmodern}}
-{PACKAGES}
-\begin{{document}}"""
+{PACKAGES}"""
 # A ragged margin cannot be overrun. The group keeps these settings out of the host document.
 SETTINGS = r"""\begingroup\raggedright\frenchspacing\allowdisplaybreaks
 \setlength{\parskip}{\medskipamount}\setlength{\belowdisplayshortskip}{\belowdisplayskip}"""
@@ -41,6 +40,7 @@ class LatexWriter(Writer):
     unbroken_lines = 16
     page_break = "\\clearpage\n"
     rule = r"\noindent\hrulefill"
+    isolate = "%s"
     break_point = r"\allowbreak{}"
 
     def __init__(self, style: Style, standalone: bool) -> None:
@@ -151,10 +151,9 @@ class LatexWriter(Writer):
         for opening in ("\\[", "\\begin{alignat*}"):
             body = body.replace("\n\n" + opening, "\n" + opening)
         body = body or r"\mbox{}"
-        body = f"{SETTINGS}\n\n{body}\n\n\\endgroup"
         if self.standalone:
-            return f"{with_packages(PREAMBLE, body)}\n{body}\n\\end{{document}}"
-        return f"% Needs {' '.join([PACKAGES, *packages_for(body)])}\n\\par{body}"
+            return whole_file(PREAMBLE, f"{SETTINGS}\n\n{body}\n\n\\endgroup")
+        return fragment(PACKAGES, SETTINGS, body)
 
 
 def _rows(rows: Sequence[Sequence[Box]]) -> str:

@@ -72,22 +72,37 @@ class MarkdownWriter(Writer):
     width = 40
     table_width = 38
     column_gap = 1
+    sets_any_letter = False
 
     def text(self, text: str) -> Box:
-        return _with_mathematics(text, _escaped)
+        return self._with_mathematics(text, _escaped)
 
     def emphasis(self, text: str) -> Box:
-        return _with_mathematics(text, _emphasised)
+        return self._with_mathematics(text, _emphasised)
 
     def strong(self, text: str, italic: bool) -> Box:
-        return _with_mathematics(text, lambda run: _emphasised(run, 2 + italic))
+        return self._with_mathematics(text, lambda run: _emphasised(run, 2 + italic))
 
     def link(self, text: str, address: str) -> Box:
         box = self.text(text)
         return Box(f"[{box.markup}]({address})", box.width)
 
     def code(self, text: str) -> Box:
-        return _with_mathematics(text, _code)
+        return self._with_mathematics(text, _code)
+
+    def _with_mathematics(self, text: str, markup_of: Callable[[str], str]) -> Box:
+        """Greek letters and signs go between dollars: on the way to PDF, TeX's text fonts would drop them."""
+        text = printable(text)
+        if text.isascii() or self.sets_any_letter:
+            return Box(markup_of(text), text_width(text))
+        markup = ""
+        letters = LETTER.findall(unicodedata.normalize("NFC", text))
+        for is_math, run in groupby(letters, lambda letter: bool(mathematics(letter))):
+            if is_math:
+                markup += "$" + "".join(f"{{{mathematics(letter)}}}" for letter in run) + "$" + END
+            else:
+                markup += markup_of("".join(run))
+        return Box(markup, text_width(text))
 
     def math(self, box: Box) -> Box:
         return box._replace(markup=f"${standing_alone(box.markup)}${END}" if box.markup else "")
@@ -156,21 +171,6 @@ class MarkdownWriter(Writer):
         body = self.notation.alignment(display, "alignedat") if only is None else only.markup.strip()
         # To Markdown, a line that starts with a sign would start a list.
         return "$$\n" + re.sub(r"(?m)^(?=[-+>] )", "{}", body) + "\n$$"
-
-
-def _with_mathematics(text: str, markup_of: Callable[[str], str]) -> Box:
-    """Greek letters and signs go between dollars: on the way to PDF, TeX's text fonts would drop them."""
-    text = printable(text)
-    if text.isascii():
-        return Box(markup_of(text), text_width(text))
-    markup = ""
-    letters = LETTER.findall(unicodedata.normalize("NFC", text))
-    for is_math, run in groupby(letters, lambda letter: bool(mathematics(letter))):
-        if is_math:
-            markup += "$" + "".join(f"{{{mathematics(letter)}}}" for letter in run) + "$" + END
-        else:
-            markup += markup_of("".join(run))
-    return Box(markup, text_width(text))
 
 
 def _escaped(text: str) -> str:

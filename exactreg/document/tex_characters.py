@@ -1,4 +1,4 @@
-"""Any text as ASCII that pdflatex sets literally."""
+"""Any text as markup that TeX sets literally. Only the letters of other scripts stay outside ASCII."""
 
 import re
 import unicodedata
@@ -42,7 +42,9 @@ MATH = {
     "𝟏": r"\mathbf{1}",
 }
 _WORDS = _commands(
-    "\\^~<>|`ßæÆœŒøØłŁıðÐþÞđĐ£€¥§°–—‘’“”…¿¡",
+    "«»„№©®™‰¢•\\^~<>|`ßæÆœŒøØłŁıðÐþÞđĐ£€¥§°–—‘’“”…¿¡",
+    "guillemotleft guillemotright quotedblbase textnumero textcopyright textregistered texttrademark "
+    "textperthousand textcent textbullet "
     "textbackslash textasciicircum textasciitilde textless textgreater textbar textasciigrave ss ae AE oe OE "
     "o O l L i dh DH th TH dj DJ pounds texteuro textyen S textdegree textendash textemdash textquoteleft "
     "textquoteright textquotedblleft textquotedblright ldots textquestiondown textexclamdown",
@@ -61,11 +63,13 @@ TEXT_ACCENTS = _commands(
 )
 MATH_ACCENTS = _commands("\u0300\u0301\u0302\u0303\u0304\u0308", "grave acute hat tilde bar ddot")
 LETTER = re.compile(".[\u0300-\u036f]*")
+# A Greek letter by itself is a symbol, and so is one with a hat or a bar.
+_GREEK_WORD = re.compile("((?:[ΆΈ-ώ\u1f00-\u1ffc](?![\u0300-\u036f])){2,})")
 _LIGATURE = re.compile(r"([-,'])(?=\1)")
 
 
 def spelt(text: str) -> str:
-    """The text with each character that TeX's standard fonts lack replaced by its code point."""
+    """The text with each sign that TeX's standard fonts lack replaced by its code point."""
     text = printable(text)
     if text.isascii():
         return text
@@ -75,10 +79,24 @@ def spelt(text: str) -> str:
 
 def escaped(text: str) -> str:
     """Text that has been `spelt`, for TeX's text mode."""
-    return _LIGATURE.sub(r"\1{}", "".join(map(_letter, LETTER.findall(text))))
+    pieces = enumerate(_GREEK_WORD.split(text))
+    markup = (
+        piece if is_word % 2 else "".join(map(_letter, LETTER.findall(piece))) for is_word, piece in pieces
+    )
+    return _LIGATURE.sub(r"\1{}", "".join(markup))
 
 
 def _letter(letter: str) -> str:
+    """As `latin_or_math` gives it, or else itself if it belongs to a script's words."""
+    if markup := latin_or_math(letter):
+        return markup
+    first = letter[0]
+    is_in_words = unicodedata.category(first)[0] in "LMP" or first.isdecimal() or first in "\u200c\u200d"
+    is_shared = first.isascii() or re.match("[\u0080-\u00bf\u0300-\u036f\u2010-\u2bff\ufe00-\ufe0f]", first)
+    return letter if is_in_words and not is_shared else ""
+
+
+def latin_or_math(letter: str) -> str:
     """A character with its accents, or "" if it cannot be set."""
     if letter in TEXT or letter.isascii():
         return TEXT.get(letter, letter)

@@ -21,7 +21,25 @@ def packages_for(body: str) -> list[str]:
     return [rf"\usepackage{{{','.join(names)}}}"] * bool(names)
 
 
-def with_packages(preamble: str, body: str) -> str:
-    """A preamble that ends in \\begin{document}, with what this body needs."""
-    start, begin, rest = preamble.partition(r"\begin{document}")
-    return start + "".join(line + "\n" for line in packages_for(body)) + begin + rest
+def whole_file(preamble: str, body: str) -> str:
+    """A document, with the packages that this body needs after the usual preamble."""
+    needed = packages_for(body)
+    if not body.isascii():
+        from exactreg.document import tex_scripts
+
+        if (marked := tex_scripts.marked(body)) != body:
+            body = marked
+            needed += [tex_scripts.packages(body), tex_scripts.definitions(body, sans="{beamer}" in preamble)]
+    return "\n".join([preamble, *needed, r"\begin{document}", body, r"\end{document}"])
+
+
+def fragment(packages: str, settings: str, body: str) -> str:
+    """A group for another document, after a comment that names the packages that it needs."""
+    needed = [packages, *packages_for(body)]
+    if not body.isascii():
+        from exactreg.document import tex_scripts
+
+        body = tex_scripts.marked(body)
+        needed.append(tex_scripts.packages(body))
+        settings += "\n" + tex_scripts.definitions(body, sans=False)
+    return f"% Needs {' '.join(needed)}\n\\par{settings}\n\n{body}\n\n\\endgroup"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,6 @@ from exactreg.document import (
     Document,
     Equation,
     Heading,
-    Items,
     Json,
     Printable,
     Styled,
@@ -64,13 +63,6 @@ def handout(title: str, *parts: Printable | Figure | Axes | str) -> Document:
             )
     heading = [piece.expression if isinstance(piece, Equation) else piece for piece in mixed(title)]
     return Document(heading, blocks, lambda: {"title": title, "results": [figures() for figures in results]})
-
-
-def booklet(title: str, chapters: Sequence[Document]) -> Document:
-    """Numbered chapters, after a list of them."""
-    contents = Document("", [Items([chapter.title for chapter in chapters], numbered=True)])
-    numbered = (Document([f"{n}. ", each.title], each.blocks) for n, each in enumerate(chapters, 1))
-    return handout(title, contents, *numbered)
 
 
 def _nested(blocks: Iterable[Block], depth: int) -> Iterator[Block]:

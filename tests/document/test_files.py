@@ -22,7 +22,7 @@ def test_the_extension_sets_the_format(tmp_path, name, start):
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
-@pytest.mark.parametrize(("name", "cause"), [("a.docx", "End it in"), ("missing/a.txt", "Cannot write")])
+@pytest.mark.parametrize(("name", "cause"), [("a.odt", "End it in"), ("missing/a.txt", "Cannot write")])
 def test_a_bad_path_is_refused(tmp_path, name, cause):
     with pytest.raises(ExactregError, match=cause):
         PAGE.save(tmp_path / name)

@@ -71,7 +71,8 @@ def test_names_stay_text_in_markdown(name):
 
 def test_names_stay_text_in_latex_and_html():
     document = page(d.Paragraph(r"\input{x} <b> é α 価"), d.Equation(b.sub("<i>50%")))
-    escaped = r"\textbackslash{}input\{x\} \textless{}b\textgreater{} \'{e} \ensuremath{\alpha} {[}U+4FA1{]}"
+    escaped = r"\textbackslash{}input\{x\} \textless{}b\textgreater{} \'{e} \ensuremath{\alpha} "
+    escaped += r"\inscript{CJK}{価}"
     assert escaped in document.to_latex()
     assert r"50\%" in document.to_latex()
     assert "&lt;b&gt; é α 価" in document.to_html()
