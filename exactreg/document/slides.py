@@ -17,6 +17,7 @@ from exactreg.document.latex import PACKAGES, SMALL_SCALE, LatexWriter
 from exactreg.document.measured import TALL
 from exactreg.document.rounding import rounding_note
 from exactreg.document.tex_notation import TexNotation
+from exactreg.document.tex_packages import whole_file
 from exactreg.document.writer import Grid
 
 PREAMBLE = rf"""\documentclass[10pt,aspectratio=169]{{beamer}}
@@ -37,6 +38,7 @@ LOOK = r"""\usefonttheme[onlymath]{serif}
   \hspace*{8mm}\smash{\slidenote}\hfill\insertframenumber\hspace*{8mm}\vskip2mm}
 \newsavebox{\slidebox}
 \newsavebox{\centredbox}
+\newlength{\tomargin}
 % The body of a frame whose title has #1 lines. It shrinks if it is too high.
 \newenvironment{fitted}[1]
   {\edef\slideroom{\the\dimexpr\textheight-23pt-14pt*#1}\begin{lrbox}{\slidebox}\begin{minipage}[b]{\linewidth}
@@ -46,9 +48,12 @@ LOOK = r"""\usefonttheme[onlymath]{serif}
      \typeout{Frame \insertframenumber\space shrinks from \the\ht\slidebox\space to \slideroom}%
      \resizebox*{!}{\slideroom}{\usebox{\slidebox}}\else\usebox{\slidebox}\fi}
 % A display or a table. It shrinks if it is too wide.
-\newcommand{\centred}[1]{\par\sbox{\centredbox}{#1}\vspace{7pt}\nointerlineskip\centerline{%
+\newcommand{\centred}[1]{\par\sbox{\centredbox}{#1}%
+  \setlength{\tomargin}{\dimexpr(\linewidth-\wd\centredbox)/2}\sbox{\centredbox}{#1}%
+  \vspace{7pt}\nointerlineskip\centerline{%
   \ifdim\wd\centredbox>\linewidth\resizebox{\linewidth}{!}{\usebox{\centredbox}}\else\usebox{\centredbox}\fi}%
   \nointerlineskip\vspace{2pt}}
+\newcommand{\numbered}[1]{\rlap{\hspace{\ifdim\tomargin<2em 2em\else\tomargin\fi}\llap{#1}}}
 \newenvironment{points}{\begin{list}{}{\setlength{\leftmargin}{2em}\setlength{\labelwidth}{1.5em}%
   \setlength{\topsep}{0pt}\setlength{\partopsep}{0pt}\setlength{\itemsep}{0pt}\setlength{\parsep}{5pt}}}
   {\end{list}}
@@ -70,6 +75,7 @@ class SlideNotation(TexNotation):
 class SlideWriter(LatexWriter):
     notation = SlideNotation()
     unbroken_lines = HEIGHT
+    gap: float = GAP
 
     def __init__(self, style: Style, standalone: bool) -> None:
         super().__init__(style, True)
@@ -92,7 +98,7 @@ class SlideWriter(LatexWriter):
             slides.insert(0, self._divider(title, r"\LARGE"))
         notes = [self.comments(block.lines) for block in content if isinstance(block, blocks.Comments)]
         body = isolated("\n\n".join([*notes, *slides]), self.isolate)
-        return f"{PREAMBLE}\n{LOOK}\n\\begin{{document}}\n\n{body}\n\n\\end{{document}}"
+        return whole_file(f"{PREAMBLE}\n{LOOK}", f"\n{body}\n")
 
     def _divider(self, title: Inline, size: str) -> str:
         font = rf"\centering\color{{accent}}\bfseries\boldmath{size}"
@@ -182,7 +188,12 @@ class SlideWriter(LatexWriter):
             is_whole = len(run) == len(lines)
             return self.paragraph(content) if is_whole else " ".join(lines[n].markup for n in run)
 
-        return Piece([LINE * _lines([line]) for line in lines], [0, *[WITHIN] * len(lines)], GAP, markup)
+        # A paragraph that opens in italics, as "Proof." does, is a good start for a frame.
+        first, *rest = [*blocks.spans(content)] or [""]
+        cost = -AT_DISPLAY if isinstance(first, blocks.Emphasis) and rest else 0
+        return Piece(
+            [LINE * _lines([line]) for line in lines], [cost, *[WITHIN] * len(lines)], self.gap, markup
+        )
 
     def _outline(self, entries: Sequence[Sequence[Block]], first: int | None) -> Piece:
         numbered = [(number, part) for number, entry in enumerate(entries) for part in self._within(entry)]
@@ -211,14 +222,17 @@ class SlideWriter(LatexWriter):
         return Piece(heights, costs, GAP, lambda run: self.verbatim(lines[run.start : run.stop]))
 
     def _theorem(self, block: blocks.Theorem) -> Piece:
-        parts = self._within(block.blocks, 0)
+        close = self.narrower(0)
+        close.gap = GAP / 2
+        parts = close._within(block.blocks, 0)
         title = self.flowing(block.heading, self.width / 2)
 
         def markup(run: range) -> str:
             head = rf"\begin{{block}}{{\boldmath {title}{CONTINUED * bool(run.start)}}}\raggedright"
+            head += rf"\setlength{{\parskip}}{{{close.gap:g}pt}}"
             return f"{head}\n{written(parts[run.start : run.stop])}\n\\end{{block}}"
 
-        costs = [0, *(2 * BETWEEN + piece.costs[place] for piece, place in parts[1:])]
+        costs = [0, *(3 * BETWEEN + piece.costs[place] for piece, place in parts[1:])]
         return enclosing(parts, costs, self._height(block.heading, 0.85 * self.width) + 2 * GAP, markup)
 
     def _grid(self, grid: Grid) -> Piece:
@@ -252,7 +266,7 @@ class SlideWriter(LatexWriter):
         if display.align == "rll":
             reasons = [[*row[:2], _coloured(row[2])] for row in display.groups[0]]
             display = display._replace(groups=[reasons])
-        display = display.with_tags_in_a_column(self.notation, 2)
+        display = self._tagged(display)
         rows = [(number, row) for number, group in enumerate(display.groups) for row in group]
 
         def markup(run: range) -> str:
@@ -271,8 +285,15 @@ class SlideWriter(LatexWriter):
         costs = [BETWEEN if not steps or place in steps else WITHIN for place in range(1, len(rows))]
         return Piece(heights, [AT_DISPLAY, *costs], GAP - 1, markup)
 
+    def _tagged(self, display: Display) -> Display:
+        """A last column, of no width, from which each tag reaches to the margin."""
+        if not display.tags:
+            return display
+        tags = (Box(rf"\numbered{{{self.text(tag).markup}}}" if tag else "", 0) for tag in display.tags)
+        return Display([[[*row, tag] for row, tag in zip(display.groups[0], tags)]], display.align + "r")
+
     def display(self, display: Display) -> str:
-        display = display.with_tags_in_a_column(self.notation, 2)
+        display = self._tagged(display)
         only = display.only()
         body = self.notation.alignment(display, "alignedat") if only is None else only.markup.strip()
         return f"\\centred{{$\\displaystyle\n{body}$}}"
