@@ -102,4 +102,6 @@ def _write_all(directory: str, settings: TopicArguments, options: _DeriveOptions
     except OSError as error:
         raise ExactregError(f"Cannot make the directory '{directory}': {error.strerror}.") from None
     for name, document in documents(**settings):
-        document.styled(notation=options.get("notation")).save(os.path.join(directory, f"{name}.tex"))
+        document.styled(notation=options.get("notation")).save(
+            os.path.join(directory, f"{name}.tex"), options.get("slides", False)
+        )

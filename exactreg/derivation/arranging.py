@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from exactreg.derivation.parts import (
     Assumption,
@@ -35,13 +35,15 @@ from exactreg.proof.syntax.terms import (
     is_general,
 )
 
+_LONGEST_SENTENCE = 12  # In passages, such as the items of a list.
+
 
 def arranged(
     passages: Sequence[Passage], proofs: Sequence[Sequence[Checked]], is_first: bool
 ) -> Iterator[Part]:
     """Worked lines are left out. Of a named model, only what the derivation uses is stated."""
     _require_one_reading(passages, proofs)
-    return _Arrangement(passages, proofs).parts(_opening(passages, is_first))
+    return _Arrangement(passages, proofs).parts(_opening(passages, is_first), is_first)
 
 
 def _opening(passages: Sequence[Passage], is_first: bool) -> int:
@@ -77,8 +79,11 @@ class _Arrangement:
         self._early = {name for p in shown if p.scope for name in names_in(p.scope, [p.part, _own_terms(p)])}
         self._used = self._used_from(0)
 
-    def parts(self, opening: int) -> Iterator[Part]:
+    def parts(self, opening: int, is_first: bool) -> Iterator[Part]:
         held: list[Passage] = []  # Declarations that wait for their place.
+        first = next((p.part for p in self._passages if p.part and not isinstance(p.part, Defined)), None)
+        # An opening paragraph that needs the declarations still comes first. They follow, after "Here".
+        lead = first if is_first and isinstance(first, Prose) and not _runs_on(first) else None
         for at, (passage, checks) in enumerate(zip(self._passages, self._proofs)):
             part, claim = passage.part, passage.scope
             if part is None or isinstance(part, Defined):
@@ -91,17 +96,21 @@ class _Arrangement:
             elif isinstance(part, Theorem):
                 assert claim
                 self._used = self._used_from(at)
+                yield Declared(claim, typed=passage.typed)
                 yield self._theorem(part, claim, checks, [each.part for each in held if each.part])
                 held = []
             else:
                 if isinstance(part, Assumption):
                     self._name(self._assumptions_from(at))
                 claim = claim or (held[-1].scope if held else None)
+                if claim and part is lead:
+                    yield from (Declared(claim), part)
                 if claim:
                     yield self._declared(at, claim, held)
                 yield from (each.part for each in held if each.part)
                 held = []
-                yield part
+                if not (claim and part is lead):
+                    yield part
                 if claim:
                     yield from self._provisos(claim, checks)
 
@@ -129,8 +138,12 @@ class _Arrangement:
         passage = self._passages[at]
         items: list[object] = [passage.part, [each.part for each in held]]
         items += [_own_terms(each) for each in held if not self._has_theorem]
-        for later in self._passages[at + 1 : at + 2] if _runs_on(passage.part) else ():
-            items += [later.part] if later.scope is claim and isinstance(later.part, Chain) else []
+        # Nothing may be declared in the middle of a sentence.
+        for above, later in pairwise(self._passages[at : at + _LONGEST_SENTENCE]):
+            if not (_runs_on(above.part) and later.scope is claim and isinstance(later.part, Chain | Prose)):
+                break
+            self._told |= {(name, claim.let[name]) for name in _self_defined(later.part, claim)}
+            items.append(later.part)
         stated = [each for each in self._hypotheses(claim) if each not in self._told]
         self._told |= {(name, claim.let[name]) for name in _self_defined(passage.part, claim)}
         self._told.update(stated)
@@ -163,7 +176,7 @@ class _Arrangement:
             (name, claim.let[name]) for part in theorem.parts for name in _self_defined(part, claim)
         }
         names = names_in(claim, [theorem, functions, stated])
-        assumed = self._definitions(claim, names_in(claim, [stated, own]))
+        assumed = self._definitions(claim, names_in(claim, [stated, own]) if own else names)
         setting = Declared(claim, self._symbols(claim, names), stated, assumed, recalled=recalled)
         cut = max((at for at, part in enumerate(theorem.parts, 1) if isinstance(part, Assumption)), default=0)
         definitions = [Declared(claim, definitions=self._definitions(claim, names)), *functions]

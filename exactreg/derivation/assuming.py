@@ -1,7 +1,7 @@
-"""A named assumption: which hypotheses it states, and which of them are new."""
+"""Assumptions as books state them: which hypotheses they stand for, and which of those are new."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from exactreg.derivation import wording
@@ -10,48 +10,147 @@ from exactreg.derivation.mathematics import formulas_in
 from exactreg.derivation.numbering import LABEL
 from exactreg.errors import ExactregError
 from exactreg.proof.conclusions import law
+from exactreg.proof.language.abbreviations import typed_name
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.indices import entry_parts
+from exactreg.proof.language.latex.translation import plain
 from exactreg.proof.language.meaningful import as_hypothesis
 from exactreg.proof.language.model import Model
+from exactreg.proof.language.splitting import comma_parts
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.spelling import spell_size
 from exactreg.proof.syntax.terms import MOMENTS, Op, Predicate, Statement, Term, free_indices
+
+_VERB = (
+    r"(?:is|has|contains|includes)(?: an| of)? (full (?:column |row )?rank|positive (?:semi-?)?definite|"
+    r"positive|invertible|nonsingular|symmetric|idempotent|orthogonal|diagonal|normal|intercept)"
+)
+_SYNONYMS = {"full_rank": "full_column_rank", "nonsingular": "invertible"}
+_MOMENT = r"(E|Var|Cov)\s*[(\[]\s*(\w+)\s*(?:[|∣]\s*\w+\s*)?[)\]]\s*=(.*)"
+_OF_CHANCE = r"~|\\sim|\b(?:E|Var|Cov)\b"
+# Most givens have none of these, and are spared a closer look.
+_NOT_PLAIN = rf"intercept|\s(?:and|is|has)\s|\$|eps|ε|{_OF_CHANCE}"
 
 
 def named(text: str) -> tuple[str, str]:
     """The name, which may be empty, and what is assumed."""
     text = LABEL.sub("", text).strip()
     found = re.fullmatch(r"([^:$\\=<>\[]*):(.*)", text, re.DOTALL)
-    return (found[1].strip(), found[2].strip()) if found else ("", text)
+    # The page numbers the assumptions, so a number is no name.
+    return (re.sub(r"^\(?A?\d+\)?(?: |$)", "", found[1].strip()), found[2].strip()) if found else ("", text)
 
 
 def has_words(text: str) -> bool:
     """Whether it is printed as typed. Otherwise it is a list of statements, as after `given`."""
-    if len(wording.spans(text)) > 1:
-        return True
-    return not (wording.states(text) or "intercept(" in text or "normal(" in text)
+    return len(wording.spans(text)) > 1 or not _is_statement(_as_called(text.rstrip(".")))
 
 
-def assumed(text: str, line: int, context: Context) -> tuple[list[Statement], list[Statement]]:
-    """Put it in force. This gives its statements, and the hypotheses that need no other mention."""
-    text = named(text)[1]
+def formulas(text: str, line: int) -> list[str]:
+    """What an assumption supposes, one statement at a time."""
     sources = [text.rstrip(".")]
     if has_words(text):
         spans = wording.spans(text)
         if any(wording.states(span.text) for span in spans[::2]):
             raise ExactregError(f"Line {line}: Put each relation of this assumption between dollars.")
-        sources = [span.text for span in spans if span.mark.startswith("$") and _is_statement(span.text)]
-    shown: list[Statement] = []
-    covered: list[Statement] = []
-    for formula in (each for source in sources for each in formulas_in(source)):
-        for statement, hypotheses in _in_force(formula, line, context):
-            shown.append(statement)
-            covered += hypotheses
-    return shown, covered
+        for at in range(1, len(spans), 2):  # As in "$X$ has full column rank".
+            if found := re.match(rf" {_VERB}\b", spans[at + 1].text):
+                spans[at] = spans[at]._replace(text=spans[at].text + found[0])
+        sources = [span.text for span in spans if span.mark.startswith("$")]
+    found_here = (_as_called(each) for source in sources for each in formulas_in(source))
+    return [
+        each
+        for each in found_here
+        if _is_statement(each) and not (has_words(text) and wording.is_beyond_claims(each))
+    ]
 
 
 def _is_statement(source: str) -> bool:
-    return wording.states(source) or "normal(" in source
+    return wording.states(source) or bool(re.search(r"\b(?:normal|intercept)\(", source))
+
+
+def _as_called(source: str) -> str:
+    """The words "X has full column rank" as full_column_rank(X)."""
+    if not (found := re.fullmatch(rf"\$?([^\s$]+)\$? {_VERB}", source.strip())):
+        return source
+    words = re.sub("[ -]", "_", found[2].replace("semi-", "semi"))
+    return f"{_SYNONYMS.get(words, words)}({found[1]})"
+
+
+def _declare_moments(sources: Sequence[str], context: Context) -> None:
+    """A symbol whose mean and covariance are both assumed is random, though its own line did not say so."""
+    stated: dict[str, dict[str, str]] = {}
+    for found in filter(
+        None, (re.fullmatch(_MOMENT, plain(each).strip()) for each in sources if "=" in each)
+    ):
+        stated.setdefault(typed_name(found[2]), {})["mean" if found[1] == "E" else "cov"] = found[3]
+    for name, moments in stated.items():
+        spec = context.declarations.symbols.get(name)
+        if spec and "shape" in spec and "random" not in spec and len(moments) == 2:
+            context.make_random(name, **moments)
+
+
+def give(text: str, line: int, context: Context) -> None:
+    """A `given` line. What only repeats the model, such as E(eps) = 0, adds nothing to it."""
+    if not re.search(_NOT_PLAIN, text):
+        context.declare("given", text, line)
+        return
+    sources = [_as_called(each.strip("$ ")) for each in formulas_in(text.rstrip("."))]
+    _declare_moments(sources, context)
+    for source in sources:
+        if not _repeats_the_model(source, line, context):
+            context.declare("given", _as_hypothesis(source, line, context), line)
+
+
+def _repeats_the_model(source: str, line: int, context: Context) -> bool:
+    with suppress(ExactregError):
+        scope = context.in_force(line)
+        sides = [
+            side
+            for each in scope.statements(source)
+            if each.predicate == Predicate.EQUAL
+            for side in each.sides
+        ]
+        has_moment = any(node.op in MOMENTS for node in scope.reachable(sides))
+        has_error = any(node.value == "eps" for side in sides for node in side.walk() if node.op == Op.NAME)
+        return (has_moment or has_error) and not context.fails(source, line)
+    return False
+
+
+def _as_hypothesis(source: str, line: int, context: Context) -> str:
+    """The claim language's own form of intercept(X), and of a normal distribution for each row."""
+    if found := re.fullmatch(r"intercept\((.+)\)", source):
+        scope, matrix = context.in_force(line), context.mathematics(found[1], line).shown
+        if not isinstance(matrix, Term) or matrix.op != Op.NAME:
+            raise ExactregError(f"Line {line}: Name one matrix, as in intercept(X).")
+        rows, columns = map(spell_size, matrix.shape)
+        name = "c_ones" if matrix.value == "X" else f"c_ones{matrix.value.replace('_', '')}"
+        if name not in scope.symbols:
+            context.declarations.model = scope.model
+            context.declare("symbol", f"{name}: {columns} x 1", line)
+        return f"{matrix.value}*{name} = ones({rows})"
+    if found := re.fullmatch(r"\s*(\w+)(_\{?ij?k?\}?)\s*[~∼]\s*N\s*\((.*)\)\s*", plain(source)):
+        row, moments = found[1] + found[2], comma_parts(found[3])
+        if len(moments) != 2 or any(
+            context.fails(f"{op}({row}) = {v}", line) for op, v in zip(("E", "Var"), moments)
+        ):
+            raise ExactregError(f"Line {line}: This is not the mean and the variance that were declared.")
+        return f"normal({found[1]})"
+    return source
+
+
+def assumed(
+    supposed: Mapping[int, Sequence[str]], context: Context
+) -> dict[int, tuple[list[Statement], list[Statement]]]:
+    """Put each line's formulas in force. It gets its statements, and the hypotheses that they stand for."""
+    sources = [(line, source) for line, each in supposed.items() for source in each]
+    _declare_moments([source for _, source in sources], context)
+    # Nothing can be said of chance once a hypothesis restricts what is random, so that comes first.
+    in_order = sorted(sources, key=lambda pair: not re.search(_OF_CHANCE, pair[1]))
+    found = {(line, source): list(_in_force(source, line, context)) for line, source in in_order}
+    pairs = {
+        line: [pair for source in each for pair in found[line, source]] for line, each in supposed.items()
+    }
+    return {line: ([s for s, _ in each], [h for _, hs in each for h in hs]) for line, each in pairs.items()}
 
 
 def _in_force(source: str, line: int, context: Context) -> Iterator[tuple[Statement, list[Statement]]]:
@@ -59,27 +158,30 @@ def _in_force(source: str, line: int, context: Context) -> Iterator[tuple[Statem
     statements: tuple[Statement, ...] = ()
     with suppress(ExactregError):  # Some hypotheses, such as normal(y), cannot be read until they are given.
         statements = scope.statements(source)
-    if any(node.op in MOMENTS for each in statements for node in scope.reachable(each.sides)):
+    has_moment = any(node.op in MOMENTS for each in statements for node in scope.reachable(each.sides))
+    if has_moment or _repeats_the_model(source, line, context):
         # Moments are declared with their symbol, so this must follow from that.
-        if not scope.randoms:
-            raise ExactregError(
-                f"Line {line}: Declare what is random first, as in 'y: n x 1, mean X*beta, cov sigma^2*I(n)'."
-            )
         context.require(source, line)
         yield from ((each, _moments_fixed_by(each, scope)) for each in statements)
         return
+    if not scope.randoms and re.fullmatch(_MOMENT, plain(source).strip()) and not statements:
+        raise ExactregError(
+            f"Line {line}: Give both the mean and the covariance, as in 'y: n x 1, mean X*beta, cov V'."
+        )
     meanings = [_as_property(each) for each in statements]
     if meanings and all(each in scope.hypotheses for each in meanings):
         yield from ((each, [meaning]) for each, meaning in zip(statements, meanings))
         return
     if len(meanings) == 1 and meanings[0] != statements[0]:
         source = scope.worded(meanings[0])
-    context.declare("given", source, line)
+    hypothesis = _as_hypothesis(source, line, context)
+    context.declare("given", hypothesis, line)
     for given in context.in_force(line).given[len(scope.given) :]:
         if given.predicate == Predicate.NORMAL and wording.is_about_chance(source):
-            # The reader has accepted the distribution only because it repeats the declared moments.
+            # A distribution is accepted only where it repeats the declared moments.
             (typed,) = context.in_force(line).statements(source)
-            yield typed, [given, *(each for each in law(scope) if each.sides[0].operands == given.sides)]
+            moments = [each for each in law(scope) if each.sides[0].operands == given.sides]
+            yield typed, [given, *moments] if hypothesis == source else []
         else:
             yield given, [given]
 

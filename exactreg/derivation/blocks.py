@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exactreg.derivation import wording
+from exactreg.derivation.layout import Line, lines_of, step_and_reason
 from exactreg.derivation.mathematics import links_in
 from exactreg.derivation.wording import BECAUSE, starts_with_sign
 from exactreg.errors import ExactregError
@@ -26,7 +27,7 @@ _HEADING = re.compile(r"##+\s*(.*)")
 _NAME = rf"(?:{NAME}|\\[A-Za-z]+)(?:_?\{{[^\s{{}}]+\}})?(?:_\w+)?"
 _KIND = r"scalar\b|(?:data|random)(?=\s*(?:,|$|(?:with\s+)?mean\b))|[\w+* -]+?(?:\sx\s|×)|\w+x\w\b"
 _SYMBOLS = re.compile(rf"(?>{_NAME})(?:\s*,\s*(?>{_NAME}))*\s*:\s*(?:{_KIND})[^$]*(?<!\.)")
-_COMMENT = re.compile(r"(?:^|\s)#(?![#\d]).*")
+_ITEM = re.compile(r"(?:[-*•]|\((?:[a-h]|[iv]+)\)|\d\.) ")
 
 
 class WrittenStep(NamedTuple):
@@ -35,9 +36,7 @@ class WrittenStep(NamedTuple):
     hints: Sequence[tuple[int, str]] = ()
 
     def split(self) -> tuple[str, str]:
-        relation, *reason = BECAUSE.split(self.text, maxsplit=1)
-        # LaTeX's marks of alignment mean nothing.
-        return " ".join(relation.split()).lstrip("& ").removesuffix("\\\\").strip(), "".join(reason)
+        return step_and_reason(self.text)
 
 
 class Block(NamedTuple):
@@ -48,27 +47,21 @@ class Block(NamedTuple):
     body: Sequence["Block"] = ()  # Of a theorem.
 
 
-class _Line(NamedTuple):
-    number: int
-    text: str
-    indent: int
-
-
 def blocks_of_text(source: str) -> Iterator[Block]:
-    numbered = enumerate(source.expandtabs(4).splitlines(), 1)
-    lines = [
-        _Line(number, _COMMENT.sub("", raw).strip(), len(raw) - len(raw.lstrip()))
-        for number, raw in numbered
-        if not _COMMENT.fullmatch(raw.strip())
-    ]
-    return _Splitter(lines).blocks()
+    return _Splitter(list(lines_of(source))).blocks()
 
 
 class _Splitter:
-    def __init__(self, lines: Sequence[_Line]) -> None:
-        self._lines = [*lines, _Line(0, "", 0), _Line(0, "", 0)]
+    def __init__(self, lines: Sequence[Line], is_in_theorem: bool = False) -> None:
+        self._lines = [*lines, Line(0, "", 0), Line(0, "", 0)]
         self._at = 0
         self._is_after_theorem = False
+        self._is_in_theorem = is_in_theorem
+
+    @property
+    def _is_nested(self) -> bool:
+        """Whether all of the text may be indented, so that only a deeper line goes on from a step."""
+        return self._is_in_theorem or self._is_after_theorem
 
     def blocks(self) -> Iterator[Block]:
         while self._at < len(self._lines):
@@ -77,7 +70,7 @@ class _Splitter:
             if first.text:
                 yield from self._starting_with(first)
 
-    def _starting_with(self, first: _Line) -> Iterator[Block]:
+    def _starting_with(self, first: Line) -> Iterator[Block]:
         if starts_with_sign(first.text) and not first.text.startswith(wording.UNCHECKED_MARKS):
             raise ExactregError(
                 f"Line {first.number}: This step is in no chain. Start one with 'chain EXPRESSION'."
@@ -119,12 +112,20 @@ class _Splitter:
             return True
         if kind == "prose" and _starts_a_chain(text, following):
             return True
-        is_after_sentence = bool(re.search(r"(?:[.:$]|\\\]|\})$", paragraph))
+        is_after_sentence = bool(re.search(r"(?:[.:;$]|\\\]|\})$", paragraph[-2:]))
+        if is_after_sentence and (
+            _ITEM.match(text) or re.fullmatch(r"use \w+|(?:given|let|hint) \$[^$]*\$", text)
+        ):
+            return True
         if self._is_after_theorem and (mark := _MARK.fullmatch(text)):
             return is_after_sentence or not (mark["rest"] or text.endswith("."))
         if kind in ("assumption", "figure") or re.match(_THEOREM, text):
             return is_after_sentence and (kind != "prose" or self._has_body(self._at))
-        if kind in _PARAGRAPHS or "$" in rest:
+        if kind == "chain" and starts_with_sign(following, known=True):
+            return True
+        if kind in _PARAGRAPHS or (
+            "$" in rest and not (kind == "chain" and wording.states(wording.spans(rest)[0].text))
+        ):
             return False
         return wording.states(rest) or (kind in CHAINS and starts_with_sign(following))
 
@@ -134,7 +135,7 @@ class _Splitter:
             following.indent > head.indent or following.text.startswith("assumption")
         )
 
-    def _theorem(self, first: _Line) -> Block | None:
+    def _theorem(self, first: Line) -> Block | None:
         """Its body runs to a blank line, and on over any indented lines, but never into its proof."""
         if not (found := re.fullmatch(_THEOREM, first.text, re.IGNORECASE)):
             return None
@@ -155,9 +156,12 @@ class _Splitter:
             or not found[2]
             or (lines and "$" not in name and (self._has_body(self._at - 1) or len(name.split()) < 7))
         )
-        if not (is_plain or any(line.text.startswith("assumption") for line in lines)):
+        after = next((line.text for line in self._lines[end:] if line.text), "")
+        is_proved = (mark := _MARK.fullmatch(after)) and mark["proof"] and not re.match(r"[A-Z]?\.?\d", name)
+        if not (is_plain or is_proved or any(line.text.startswith("assumption") for line in lines)):
             return None  # The word only starts a sentence.
-        body = list(_Splitter([first._replace(text=statement), *lines]).blocks())
+        lines = [line._replace(text=re.sub("^Assumption", "assumption", line.text)) for line in lines]
+        body = list(_Splitter([first._replace(text=statement), *lines], is_in_theorem=True).blocks())
         if stray := next((each for each in body if each.kind not in _IN_THEOREMS), None):
             raise ExactregError(f"Line {stray.line}: This cannot stand inside a theorem. Do not indent it.")
         if not any(each.kind in ("prose", "cite", *CHAINS) for each in body):
@@ -165,22 +169,27 @@ class _Splitter:
         self._at = end
         return Block(found[1].lower(), first.number, name, body=body)
 
-    def _chain(self, kind: str, text: str, first: _Line) -> Block:
+    def _chain(self, kind: str, text: str, first: Line) -> Block:
         steps: list[WrittenStep] = []
         hints: list[tuple[int, str]] = []
-        if kind == "chain" and len(links := links_in(BECAUSE.split(text)[0])) > 1 and "$" not in text[:1]:
+        text = re.sub(r"^\$([^$]*)\$", r"\1", text)
+        if kind == "chain" and len(links := links_in(BECAUSE.split(text)[0])) > 1:
             steps.append(WrittenStep(first.number, text[text.index(links[1], len(links[0])) :]))
             text = links[0]
         while (line := self._lines[self._at]).text or self._skips_to_a_step():
             if not line.text:
                 continue
-            is_indented = line.indent > (first.indent if first.text.startswith(CHAINS) else 0)
+            is_indented = line.indent > (first.indent if self._is_nested else 0)
             if steps and is_indented and wording.is_open(steps[-1].split()[1]):
                 steps[-1] = _continued(steps[-1], line.text, " ")
             elif step := _step(line.text, line.number, text, steps):
                 steps.append(WrittenStep(line.number, step, hints))
                 hints = []
-            elif not is_indented or (self._is_after_theorem and _MARK.fullmatch(line.text)):
+            elif (
+                not is_indented
+                or _is_another_chain(line.text, steps)
+                or (self._is_after_theorem and _MARK.fullmatch(line.text))
+            ):
                 break
             elif line.text.startswith("hint "):
                 hints.append((line.number, line.text.removeprefix("hint ")))
@@ -207,11 +216,13 @@ class _Splitter:
 
 def _split_heading(text: str) -> tuple[str, str]:
     """A theorem's name and label, and any statement that follows a colon on the same line."""
-    found = re.fullmatch(r"((?:\\label\{[^{}]*\}|[^:$])*):(.*)", text)
+    found = re.fullmatch(r"((?:\([^()$]*\))?)\.(.*)", text) or re.fullmatch(
+        r"((?:\\label\{[^{}]*\}|[^:$])*+):(.*)", text
+    )
     return (found[1], found[2].strip()) if found else (text, "")
 
 
-def _leaves_a_theorem(line: _Line, first: _Line) -> bool:
+def _leaves_a_theorem(line: Line, first: Line) -> bool:
     is_new = _classified(line.text)[0] not in _IN_THEOREMS or line.text.startswith(("chain ", *THEOREMS))
     return is_new and line.indent <= first.indent
 
@@ -221,6 +232,15 @@ def _starts_a_chain(text: str, following: str) -> bool:
     head = BECAUSE.split(text)[0]
     is_mathematics = len(wording.spans(head)) == 1 and not wording.has_words(head)
     return is_mathematics and starts_with_sign(following, known=True)
+
+
+def _is_another_chain(text: str, steps: Sequence[WrittenStep]) -> bool:
+    """Whether an indented line has a left side of its own, and cannot be the rest of a reason."""
+    head, *reason = BECAUSE.split(text, maxsplit=1)
+    has_left_side = (
+        bool(steps) and "$" not in head and len(links_in(head)) > 1 and not wording.has_words(head)
+    )
+    return has_left_side and not text.startswith("hint ") and bool(reason or not steps[-1].split()[1])
 
 
 def _continued(step: WrittenStep, text: str, joint: str) -> WrittenStep:

@@ -10,29 +10,32 @@ from exactreg.derivation.checking import IN_PROSE
 from exactreg.derivation.mathematics import Reading, read
 from exactreg.derivation.parts import AsTyped, Chain, Defined, Line, Prose
 from exactreg.errors import ExactregError
-from exactreg.proof.language.abbreviations import head_of
+from exactreg.proof.budget import SECONDS, budget_of
+from exactreg.proof.evidence.refuter import examine
+from exactreg.proof.language.abbreviations import head_of, typed_name
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
 from exactreg.proof.language.latex.translation import plain
 from exactreg.proof.language.scope import NAME
 from exactreg.proof.language.sections import ClaimEntry, Declarations
-from exactreg.proof.language.splitting import statement_parts
-from exactreg.proof.syntax.spelling import spell_size
 from exactreg.proof.syntax.terms import SCALAR, Op, Term
 
 MAX_CHECKS = 1_000
 _MOST_GUESSES = 30  # Of the shapes of a function's parameters.
 _DISTINCT = re.compile(r"\s*([ijl])\s*(?:!=|≠)\s*([ijl])\s*")
-_INTERCEPT = re.compile(r"intercept\((.+)\)")
 
 
 class Context:
-    def __init__(self, declarations: Declarations | None = None) -> None:
+    def __init__(self, declarations: Declarations | None = None, model: str | None = None) -> None:
+        """`model` is that of each section that names none."""
         self.declarations = declarations or Declarations()
+        self._model = model
         self.scope: Claim | None = None
         self.hints: list[tuple[int, str]] = []
         self.checks: list[ClaimEntry] = []
-        self.count = 0
+        self.has_checks = False
+        self.squares: dict[str, str] = {}  # The names that were typed as s^2, each with its s.
+        self._count = 0
         self._defined: set[str] = set()
         self._typed = [] if declarations else ["section"]
 
@@ -41,27 +44,46 @@ class Context:
         self._defined, self._typed = set(), ["section"]
 
     def declare(self, kind: str, text: str, line: int) -> None:
-        if kind == "given" and "intercept(" in text:
-            text = ", ".join(self._spelt_out(each, line) for each in statement_parts(text))
+        if kind == "let":  # As in claims, s^2 is the name s2.
+            text = re.sub(r"^\$(.*)\$\.?$", r"\1", text)
+            if square := re.match(r"([^=(]+?)(?:\^2|\^\{2\}|²)\s*(?=:?=)", text):
+                stem = typed_name(square[1])
+                self.squares[f"{stem}2"], text = stem, f"{stem}2 {text[square.end() :]}"
         with within(f"Line {line}"):
             self.declarations.add(kind, text, line)
         self._typed.append(text if kind == "symbol" else f"{kind} {text}")
         self.scope = None
 
-    def _spelt_out(self, given: str, line: int) -> str:
-        """intercept(X) says that some combination of the columns of X is the column of ones."""
-        if not (found := _INTERCEPT.fullmatch(given)):
-            return given
-        scope = self.in_force(line)
-        matrix = self.mathematics(found[1], line).shown
-        if not isinstance(matrix, Term) or matrix.op != Op.NAME:
-            raise ExactregError(f"Line {line}: Name one matrix, as in intercept(X).")
-        rows, columns = map(spell_size, matrix.shape)
-        name = "c_ones" if matrix.value == "X" else f"c_ones{matrix.value.replace('_', '')}"
-        if name not in scope.symbols:
-            self.declarations.model = scope.model
-            self.declare("symbol", f"{name}: {columns} x 1", line)
-        return f"{matrix.value}*{name} = ones({rows})"
+    def define(self, name: str, body: str, line: int) -> None:
+        """Declare an abbreviation, if the name means nothing yet and the body can be read."""
+        with suppress(ExactregError):
+            self.mathematics(name, line)
+            return
+        before, typed = self.declarations, list(self._typed)
+        self.declarations = replace(before, let=dict(before.let), lines=dict(before.lines))
+        try:
+            self.declare("let", f"{name} = {body}", line)
+            self.in_force(line)
+            self._defined.update(self.declarations.let.keys() - before.let.keys())
+        except ExactregError:
+            self.declarations, self._typed, self.scope = before, typed, None
+
+    def make_random(self, name: str, mean: str, cov: str) -> None:
+        self.declarations.symbols[name] = {
+            **self.declarations.symbols[name],
+            "random": {"mean": mean, "cov": cov},
+        }
+        # The line that declared the symbol says so too, for whoever proofreads the page.
+        self._typed = [
+            f"{each}, mean {mean}, cov {cov}" if each.partition(":")[0].strip() == name else each
+            for each in self._typed
+        ]
+        self.scope = None
+
+    def fails(self, text: str, line: int) -> bool:
+        """Whether a quick look finds a counterexample. That it finds none proves nothing."""
+        self._spend()
+        return examine(self._entry(text, line).claim, budget_of(SECONDS)).counterexample is not None
 
     def newly_typed(self) -> list[str]:
         """The declarations since the last call. A section that names no model and no symbol is standard."""
@@ -74,6 +96,9 @@ class Context:
         return [*self.declarations.symbols, *self.declarations.let]
 
     def in_force(self, line: int) -> Claim:
+        if self._model and not self.declarations.model:
+            self.declarations.model = self._model
+            self._typed.insert(1, f"use {self._model}")
         self.scope = self.scope or self._entry("1 = 1", line).claim
         return self.scope
 
@@ -140,11 +165,15 @@ class Context:
     def require(
         self, text: str, line: int, hints: Sequence[tuple[int, str]] = (), is_prose: bool = False
     ) -> None:
-        self.count += 1
-        if self.count > MAX_CHECKS:
-            raise ExactregError(f"There are too many steps: the limit is {MAX_CHECKS:,}.")
+        self._spend()
+        self.has_checks = True
         entry = self._entry(text, line, [*self.hints, *hints])
         self.checks.append(entry._replace(title=IN_PROSE) if is_prose else entry)
+
+    def _spend(self) -> None:
+        self._count += 1
+        if self._count > MAX_CHECKS:
+            raise ExactregError(f"There are too many steps: the limit is {MAX_CHECKS:,}.")
 
     def mathematics(self, text: str, line: int) -> Reading:
         scope = self.in_force(line)

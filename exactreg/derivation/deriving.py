@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, TypeVar
 
-from exactreg.derivation import blocks, catalogue, reading, repeating, written
+from exactreg.derivation import blocks, catalogue, repeating, written
 from exactreg.derivation.parts import Derivation
 from exactreg.errors import ExactregError, checks_flags, require_choice
 from exactreg.proof.budget import SECONDS
@@ -67,9 +67,7 @@ def checked(
 ) -> Derivation:
     if isinstance(source, list | tuple):
         declarations, hints = _called(written.declared, **options)
-        return written.proved(
-            reading.Reader([*hints, blocks.block_of_steps(source)], declarations), fit, timeout
-        )
+        return written.proved([*hints, blocks.block_of_steps(source)], declarations, fit, timeout)
     if isinstance(source, str) and source in catalogue.written():
         text = catalogue.source(source)
         if repeating.repeats(text):
@@ -79,7 +77,7 @@ def checked(
         text = written.text_of(source)
     if options:
         raise ExactregError(f"This derivation takes no option {next(iter(options))!r}.")
-    return written.proved(reading.Reader(blocks.blocks_of_text(text)), fit, timeout)
+    return written.proved(list(blocks.blocks_of_text(text)), None, fit, timeout)
 
 
 def _called(function: Callable[..., _T], *arguments: object, **options: object) -> _T:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from exactreg.derivation import wording
 from exactreg.derivation.checking import TO_TYPESET
 from exactreg.derivation.context import Context
-from exactreg.derivation.mathematics import formulas_in
+from exactreg.derivation.mathematics import formulas_in, links_in
 from exactreg.derivation.numbering import LABEL, Numbers
 from exactreg.derivation.parts import Display, Remark, Unchecked
 from exactreg.document import Emphasis
@@ -32,6 +32,9 @@ class Paragraphs:
             advice = r" For a dollar sign, write \$." if mark == "$" else ""
             raise ExactregError(f"Line {line}: A {mark} is not closed.{advice}")
         spans = wording.spans(self._marked_up(text, line, is_reason) if checked else text)
+        for before, formula in zip(spans[::2], spans[1::2]) if checked else ():
+            if formula.mark.startswith("$") and wording.is_defining(before.text):
+                self._define(LABEL.sub("", formula.text), line)
         pieces: list[object] = []
         taken = 0  # Of the words after a display, what belongs to it.
         for at, (mark, each) in enumerate(spans):
@@ -44,9 +47,13 @@ class Paragraphs:
                 after = after or (re.match("[.,;]", spans[at + 1].text) if is_display else None)
                 taken = after.end() if after else 0
                 source = LABEL.sub("", each).replace("\n", " ").strip()
-                items = self._mathematics(
-                    mark, source.rstrip(".,; ") if is_display else source, line, checked
+                source = source.replace(":=", "=") if mark.startswith("$") else source
+                source = source.rstrip(".,; ") if is_display else source
+                before = "".join(
+                    span.text.replace(".", "") if span.mark else span.text
+                    for span in spans[max(0, at - 9) : at]
                 )
+                items = self._mathematics(mark, source, line, checked, wording.is_supposed(before, source))
                 if is_display:
                     pieces.append(Display(items, self._numbers.tag(label[1]) if label else ""))
                 else:
@@ -61,27 +68,49 @@ class Paragraphs:
     def _words(self, text: str, line: int) -> Iterator[object]:
         if LABEL.search(text):
             raise ExactregError(rf"Line {line}: Put \label after a formula, a step, a theorem or a figure.")
-        for piece in self._numbers.referring(text.replace("\n", " ").replace(r"\$", "$"), line):
+        for piece in self._numbers.referring(
+            text.replace("\n", " ").replace(r"\$", "$").replace(r"\%", "%"), line
+        ):
             plain_words, *rest = _STRESSED.split(piece) if _STRESSED.search(piece) else [piece]
             yield plain_words
             for starred, braced, following in zip(rest[::3], rest[1::3], rest[2::3]):
                 yield from (Emphasis(starred or braced), following)
 
-    def _mathematics(self, mark: str, source: str, line: int, checked: bool) -> list[object]:
+    def _mathematics(
+        self, mark: str, source: str, line: int, checked: bool, is_supposed: bool
+    ) -> list[object]:
         self._context.in_force(line)
-        if mark in wording.UNCHECKED_MARKS:
+        if mark in wording.UNCHECKED_MARKS or wording.is_a_shape(source):
             return [self._typeset(source, line, checked)]
         try:
             readings = [self._context.mathematics(each, line) for each in formulas_in(source)]
         except ExactregError as error:
             if re.fullmatch(NAME, name := plain(source).strip()):
                 return [Term(Op.NAME, (), SCALAR, name)]  # A letter that is only spoken of, such as i or F.
-            if checked and wording.may_claim(source):
+            if (
+                checked
+                and wording.may_claim(source)
+                and not (is_supposed or wording.is_beyond_claims(source))
+            ):
                 raise ExactregError(f"{error}\n{TO_TYPESET}") from None
-            return [self._typeset(source, line, False)]
-        for claim in (claim for reading in readings for claim in reading.claims) if checked else ():
-            self._context.require(claim, line, is_prose=True)
-        return [reading.shown for reading in readings]
+            return [self._typeset(source, line, checked)]
+        shown: list[object] = []
+        for reading in readings:
+            # A condition that does not always hold is no claim. It is printed with a mark.
+            is_condition = (
+                checked and is_supposed and any(self._context.fails(each, line) for each in reading.claims)
+            )
+            for claim in reading.claims if checked and not is_condition else ():
+                self._context.require(claim, line, is_prose=True)
+            shown.append(Unchecked(reading.shown, True) if is_condition else reading.shown)
+        return shown
+
+    def _define(self, source: str, line: int) -> None:
+        """After a word such as "let", an equation for a name that has no meaning yet is its definition."""
+        for formula in formulas_in(" ".join(source.split()).rstrip(".,;")):
+            name, *rest = links_in(formula.replace(":=", "="))
+            if rest and rest[0].startswith("=") and not wording.is_beyond_claims(formula):
+                self._context.define(name, rest[0][1:], line)
 
     def _typeset(self, source: str, line: int, is_marked: bool) -> Unchecked:
         from exactreg.document.typed import tex  # Few derivations need it.
@@ -92,16 +121,23 @@ class Paragraphs:
     def _marked_up(self, text: str, line: int, is_reason: bool) -> str:
         """Each line that is only a statement gets its dollars, and so is checked."""
         rows = text.split("\n")
-        is_open = False
+        opening = ""  # The mark of any mathematics that runs on from the row above.
         for at, row in enumerate(rows):
             # A wrapped sentence may leave a remark such as n = 13 on a line of its own.
             is_wrapped = not is_reason and at > 0 and rows[at - 1][-1:].isalpha()
-            if not is_open and not (is_wrapped and _REMARK.fullmatch(row)):
+            if not opening and not (is_wrapped and _REMARK.fullmatch(row)):
                 rows[at] = self._with_dollars(row, line + at, is_wrapped or (is_reason and not at))
-            is_open ^= wording.is_open(row)
+            opening = wording.spans(opening + row)[-1].mark
         return "\n".join(rows)
 
     def _with_dollars(self, row: str, line: int, may_be_words: bool) -> str:
+        if (found := re.fullmatch(r"(Let|Define) ([^$=]+=[^$=]+?)(\.?)", row)) and not wording.has_words(
+            found[2]
+        ):
+            before = self._context.in_force(line)
+            self._define(found[2], line)
+            if self._context.in_force(line) is not before:
+                return f"{found[1]} ${found[2]}${found[3]}"
         if not (found := wording.bare_statement(row)):
             return row
         lead, statement, rest = found

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from exactreg.document import Operand
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.syntax.terms import Statement, Term
@@ -44,9 +43,9 @@ class Display(NamedTuple):
 
 
 class Unchecked(NamedTuple):
-    """TeX that is only typeset. Unless it is a bare expression, it may claim something, and is marked."""
+    """Mathematics that is only typeset. If it may claim something, it is marked."""
 
-    tex: Operand
+    item: object
     may_claim: bool
 
 
@@ -149,3 +148,4 @@ class Derivation:
     title: str
     parts: Sequence[Part]
     says_checked: bool = True  # Whether the page ends by saying what was checked.
+    squares: Mapping[str, str] = field(default_factory=dict)  # The names typed as s^2, each with its s.

@@ -36,10 +36,13 @@ class Passage(NamedTuple):
 
 
 class Reader:
-    def __init__(self, blocks: Iterable[Block], declarations: Declarations | None = None) -> None:
+    def __init__(
+        self, blocks: Iterable[Block], declarations: Declarations | None = None, model: str | None = None
+    ) -> None:
         self.title = ""
         self._blocks = list(blocks)
-        self._context = Context(declarations)
+        self._context = Context(declarations, model)
+        self.squares = self._context.squares
         self._numbers = Numbers(self._blocks)
         self._pieces = Paragraphs(self._context, self._numbers).pieces
         # Declarations in a row may refer to one another, so they are read together. This is the last line.
@@ -65,7 +68,7 @@ class Reader:
             raise ExactregError(
                 f"Line {unused}: Nothing follows this line. Put it above the step that needs it."
             )
-        if not context.count:
+        if not context.has_checks:
             raise ExactregError("The derivation has no step to check. Start one with 'chain EXPRESSION'.")
         return sections
 
@@ -75,6 +78,9 @@ class Reader:
             self.title = block.text
         elif block.kind == "hint":
             self._context.hints.append((block.line, block.text))
+        elif block.kind == "given":
+            assuming.give(block.text, block.line, self._context)
+            self._pending = block.line
         elif block.kind in DECLARING:
             self._context.declare(block.kind, block.text, block.line)
             self._pending = block.line
@@ -92,11 +98,12 @@ class Reader:
         """A theorem, or an assumption by itself. All that it declares holds for all that it says."""
         context = self._context
         body = [each for each in block.body or [block] if not self._is_silent(each)]
-        covered = {
-            each.line: assuming.assumed(each.text, each.line, context)
+        supposed = {
+            each.line: assuming.formulas(assuming.named(each.text)[1], each.line)
             for each in body
             if each.kind == "assumption"
         }
+        covered = assuming.assumed(supposed, context)
         self._pending = block.line
         declared = self._declared()
         said: list[Part] = []
@@ -116,7 +123,12 @@ class Reader:
             name = LABEL.sub("", block.text).strip(" ().")
             part = Theorem(block.kind, self._numbers.of(block), name, said, bool(claims))
         context.hints = [] if context.checks else context.hints
-        return [*declared, Passage(part, block.line, context.in_force(block.line), context.checks)]
+        return [
+            *declared,
+            Passage(
+                part, block.line, context.in_force(block.line), context.checks, typed=context.newly_typed()
+            ),
+        ]
 
     def _passage(self, block: Block) -> Passage:
         if block.kind in ("heading", "section"):
@@ -135,8 +147,9 @@ class Reader:
             part = self._part(block)
         if context.checks:
             context.hints = []
-        typed = context.newly_typed() if context.scope else []
-        return Passage(part, block.line, context.scope, context.checks, conditions=conditions, typed=typed)
+        scope = context.in_force(block.line) if context.scope or context.checks else None
+        typed = context.newly_typed() if scope else []
+        return Passage(part, block.line, scope, context.checks, conditions=conditions, typed=typed)
 
     def _part(self, block: Block) -> Part:
         if block.kind in CHAINS:

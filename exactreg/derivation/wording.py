@@ -22,6 +22,15 @@ _PROPERTY = re.compile(rf"\b(?:{'|'.join(PROPERTIES)}|independent)\(")
 _MARK = re.compile(r"\$\$?|\\[^a-zA-Z]")
 _CLOSING = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 UNCHECKED_MARKS = (r"\(", r"\[")
+_BEYOND = (
+    r"\\(?:in|to|pm|infty|lim|plim|propto|approx|[a-zA-Z]*arrow|implies|iff|[lcv]?dots|overset|stackrel|Pr)"
+    r"(?![a-zA-Z])|[∈→±∞∝≈⇒⇔…]|\.\.\.|->|\bplim\b|^\s*H_?\{?[01aA]\}?\s*:|\\alpha\s*/\s*2"
+)
+_SUPPOSING = (
+    r"\b(?:if|iff|when|whenever|unless|suppose|provided|whether|hypothesis|null|test|against|versus)"
+    r"(?: that| is| of)?[\s,:]*$|"
+    r"\b(?:sett?(?:ing)?|equat(?:e|ing))\b[^.]*\b(?:zero|0)\b[^.]*$|\bsolving\b[^.]*$"
+)
 _HARMLESS = (
     r"\\(?:[,;! |]|(?:(?:var)?(?:epsilon|theta|phi)|alpha|beta|[gG]amma|[dD]elta|eta|[lL]ambda|mu|nu|pi|rho|"
     r"[sS]igma|tau|chi|psi|[oO]mega|(?:wide)?(?:hat|tilde)|bar|overline|math[a-z]+|boldsymbol|bm|text|"
@@ -66,6 +75,35 @@ def is_open(text: str) -> bool:
 def may_claim(tex: str) -> bool:
     """Whether TeX holds more than letters, numbers and arithmetic."""
     return bool(re.search(r"[^\w\s(){}\[\]^'′+\-−*/.,|]|[^\W\d_]{4}", re.sub(_HARMLESS, " ", tex)))
+
+
+def is_beyond_claims(tex: str) -> bool:
+    """Whether TeX is of a kind that the claim language has no way to say, such as a limit."""
+    return bool(re.search(_BEYOND, tex))
+
+
+def is_supposed(before: str, formula: str) -> bool:
+    """Whether the words before a formula make it a condition, a special case or an equation to solve."""
+    is_case = re.fullmatch(
+        r"(?:[\d.]+ *\S{1,4} *)?\\?[a-zα-ω]+_?\d? *(?:[=<>≤≥≠]=?|\\\w+) *-?[\d.]+", formula
+    )
+    if is_case and re.search(
+        r"(?i)\b(?:for|with|at|case|under|take|taking|set|setting|put|putting) *$", before[-20:]
+    ):
+        return True
+    return bool(re.search(_SUPPOSING, before[-300:], re.IGNORECASE))
+
+
+def is_a_shape(tex: str) -> bool:
+    """Whether it reads n × k, which as a product would print as nk."""
+    size = r"\(?[a-zA-Z\d](?:_?\{?\d\}?)?(?: *[-+] *\w)*\)?"
+    return bool(re.fullmatch(rf"\(?{size} *(?:\\times|×) *{size}\)?", tex))
+
+
+def is_defining(before: str) -> bool:
+    return bool(
+        re.search(r"(?i)\b(?:let|define|write|put|set|where|with|writing|letting|and)\W*$", before[-20:])
+    )
 
 
 def starts_with_sign(text: str, known: bool = False) -> bool:

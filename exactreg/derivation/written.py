@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from exactreg.derivation.arranging import arranged
 from exactreg.derivation.blocks import Block
 from exactreg.derivation.deciding import Steps
 from exactreg.derivation.parts import Derivation, Part
-from exactreg.derivation.reading import Reader
+from exactreg.derivation.reading import Passage, Reader
 from exactreg.errors import ExactregError, checks_flags, suggestion
 from exactreg.proof.language.claim import declare
 from exactreg.proof.language.declarations import SymbolSpecs, Texts, listed, mapped
@@ -60,8 +61,28 @@ def text_of(source: object) -> str:
     return read_text(source, MAX_FILE_BYTES)
 
 
-def proved(reader: Reader, fit: LinearPredictor | None, timeout: float) -> Derivation:
-    sections = reader.sections()
+def _read(blocks: Sequence[Block], declarations: Declarations | None) -> tuple[Reader, list[list[Passage]]]:
+    """A text that uses a model's names, but forgets to name the model, is read in it. The page states it."""
+    reader = Reader(blocks, declarations)
+    try:
+        sections = reader.sections()
+    except ExactregError as error:
+        is_forgotten = (
+            "Unknown name" in str(error) and not declarations and all(b.kind != "use" for b in blocks)
+        )
+        for model in ("standard", "simple") if is_forgotten else ():
+            with suppress(ExactregError):
+                reader = Reader(blocks, model=model)
+                sections = reader.sections()
+                return reader, sections
+        raise
+    return reader, sections
+
+
+def proved(
+    blocks: Sequence[Block], declarations: Declarations | None, fit: LinearPredictor | None, timeout: float
+) -> Derivation:
+    reader, sections = _read(blocks, declarations)
     proofs = [Steps(timeout).proofs(passages) for passages in sections]
     parts: list[Part] = [
         part for at, each in enumerate(zip(sections, proofs)) for part in arranged(*each, is_first=not at)
@@ -70,4 +91,4 @@ def proved(reader: Reader, fit: LinearPredictor | None, timeout: float) -> Deriv
         from exactreg.derivation.worked import worked_example
 
         parts += worked_example(zip(chain(*sections), chain(*proofs)), parts, fit)
-    return Derivation(reader.title or "Derivation", parts)
+    return Derivation(reader.title or "Derivation", parts, squares=reader.squares)

@@ -88,7 +88,7 @@ class _Page:
             if isinstance(part, parts.Mark):
                 start = None if part.is_end else len(blocks)
             elif not isinstance(part, parts.Section) or part.title:
-                blocks += self.blocks(part)
+                _extend(blocks, self.blocks(part))
         return [*blocks, self._note()] if self.result.says_checked else blocks
 
     def _is_within_proof(self, part: parts.Part) -> bool:
@@ -110,6 +110,10 @@ class _Page:
                 yield part
             case parts.Section():
                 yield doc.Heading(part.title)
+            case parts.Prose([str(first), *rest]) if first.startswith(("- ", "* ", "• ")) and not any(
+                isinstance(piece, parts.Display) for piece in rest
+            ):
+                yield doc.Items([self._inline([first[2:], *rest])])
             case parts.Prose():
                 yield from self._paragraphs(part.pieces)
             case parts.Cited():
@@ -150,7 +154,8 @@ class _Page:
         self._enter(setting.claim)
         is_listing = any(isinstance(part, parts.Assumption) for part in rest)
         opening = self.premises.of_theorem(setting, is_listing)
-        body = [*([Paragraph(opening)] if opening else []), *(b for part in rest for b in self.blocks(part))]
+        body: list[Block] = [Paragraph(opening)] if opening else []
+        _extend(body, (block for part in rest for block in self.blocks(part)))
         name = f" ({theorem.name})" if theorem.name else ""
         self.has_unchecked |= not theorem.is_checked
         remark = "" if theorem.is_checked else f" {_NOT_CHECKED}"
@@ -172,13 +177,16 @@ class _Page:
             if is_display:
                 yield from (self._display(each) for each in run if isinstance(each, parts.Display))
             elif any(not isinstance(piece, str) or piece.strip() for piece in run):
+                run[0] = run[0].lstrip() if type(run[0]) is str else run[0]
                 yield Paragraph(self._inline(run))
 
     def _display(self, display: parts.Display) -> Block:
         match display.items:
-            case [parts.Unchecked(tex, may_claim)]:
+            case [parts.Unchecked(item, may_claim)]:
                 self.has_unchecked |= may_claim
-                return doc.Equation(tex, display.label if not may_claim else _marked(display.label))
+                return doc.Equation(
+                    self._operand(item), display.label if not may_claim else _marked(display.label)
+                )
         first, *rest = map(self._operand, display.items)
         return doc.Equation(doc.Commas([first, *rest]) if rest else first, display.label)
 
@@ -191,6 +199,9 @@ class _Page:
 
     def _enter(self, claim: Claim) -> None:
         self.formulas = self._formulas(claim)
+        for name, stem in self.result.squares.items():
+            if name in claim.let and not isinstance(self.formulas.symbols.get(name), doc.Script):
+                self.formulas.symbols[name] = self.lettering.symbol(stem) ** 2
         self.premises = Premises(claim, self.formulas, self.spoken_of)
 
     def _formulas(self, claim: Claim) -> Formulas:
@@ -223,7 +234,7 @@ class _Page:
         if isinstance(piece, parts.Unchecked):
             self.has_unchecked |= piece.may_claim
             self.has_dagger |= piece.may_claim
-            return [piece.tex, _DAGGER * piece.may_claim]
+            return [self._piece(piece.item), _DAGGER * piece.may_claim]
         if isinstance(piece, Emphasis | doc.Code):
             return piece
         if isinstance(piece, parts.Remark):
@@ -255,6 +266,15 @@ class _Page:
         return relation
 
 
+def _extend(blocks: list[Block], more: Iterable[Block]) -> None:
+    """Items that follow each other make one list."""
+    for block in more:
+        if isinstance(block, doc.Items) and blocks and isinstance(last := blocks[-1], doc.Items):
+            blocks[-1] = doc.Items([*last.items, *block.items])
+        else:
+            blocks.append(block)
+
+
 def _marked(label: str) -> str:
     """The tag of a display that is not checked."""
     if isinstance(label, Label):
@@ -274,6 +294,8 @@ def _as_proof(blocks: Sequence[Block]) -> list[Block]:
     match shown[-1]:
         case Paragraph(content):
             shown[-1] = Paragraph(content, f" {_END_OF_PROOF}")
+        case doc.Items([*items, final]):
+            shown[-1] = doc.Items([*items, [final, f" {_END_OF_PROOF}"]])
         case doc.Chain(start, [*steps, last]) if not last.tag:
             shown[-1] = doc.Chain(start, [*steps, replace(last, tag=_END_OF_PROOF)])
         case doc.Equation(expression, ""):

@@ -1,0 +1,135 @@
+"""The lines of a derivation, with the layout of LaTeX and of handwriting put into its own keywords."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from exactreg.derivation import wording
+from exactreg.proof.syntax.limits import TYPED
+
+_COMMENT = re.compile(r"(?:^|\s)#(?![#\d]).*")
+_ALIGNED = r"(?:align|eqnarray|gather|multline)\*?|aligned|split"
+_ROWS = re.compile(
+    rf"(?P<open>\$\$|\\[(\[]|\\begin\{{equation\*?\}})?(?P<before>(?(open)\s*(?:\\label\{{[^{{}}]*\}}\s*)?))"
+    rf"\\begin\{{(?P<name>{_ALIGNED})\}}(?P<rows>(?:(?!\\begin\{{(?P=name)\}}).)*?)\\end\{{(?P=name)\}}"
+    r"(?(open)\s*(?:\$\$|\\[)\]]|\\end\{equation\*?\}))",
+    re.DOTALL,
+)
+_ENVIRONMENT = r"(theorem|lemma|proposition|corollary)\*?"
+# Each is applied to a line of the text.
+_SPELLINGS = (
+    (r"\\(?:begin|end)\{(?:equation\*?|displaymath)\}", "$$"),
+    (r"^\\(?:sub)*section\*?\{(.*)\}$", r"## \1"),
+    (r"^(?:\\title\{(.*)\}$|title:\s*)", r"title \1"),
+    (r"^Use (?:the )?(standard|simple|oneway|twoway)(?: model)?\.?$", r"use \1"),
+    (r"^(chain|given|let|hint|assumption):\s+(?=.*[=<>(])", r"\1 "),
+    (rf"^\\begin\{{{_ENVIRONMENT}\}}(?:\[(.*?)\])?\s*(\\label\{{[^{{}}]*\}})?", r"\1 \2 \3:"),
+    (rf"^\\end\{{{_ENVIRONMENT}\}}$", ""),
+    (r"^\\begin\{proof\}", "proof:"),
+    (r"^\\end\{proof\}$", "qed"),
+)
+_ENDING = re.compile(r"(.*[.$]) +(?:QED|Q\.E\.D\.|[∎□]|\$?\\(?:qed|blacksquare|square|Box)\$?)\.?")
+_TEXT = r"\\(?:text|textrm|mbox|tag\*?)\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+_WIDE = r"(?:&|\\q?quad)(?:&|\\q?quad|\s)*+"
+# The ways to set a reason after its step without the word "because".
+_REASONS = (
+    rf"{_WIDE}\(?{_TEXT}(.*?)\)?",
+    r"\s(?:--|—|//)\s+(.*)()",
+    r"\s\s[(\[](.*)[)\]]()",
+    r"\s[(\[]((?:by|since|using|from|as) .*|[A-Za-z ]+)[)\]]()",
+    r"\s((?:since|using|from|by|as) .*)()",
+)
+_NO_FACTOR = re.compile(
+    r"[$=<>]|\\(?:eq)?ref|\b(?:since|using|from|of|the|is|and|[a-z]*(?:ing|ion|ity|ute|try|rule|ify))\b|"
+    r"(?<![\\\w])(?!epsilon|betahat|sigmahat|\w*tilde)[A-Za-z][a-z]{6,}\b(?!\()|\b(?:expand|above|cancel)\b"
+)
+_BREAK = "\x1e"  # Between lines that share a number. splitlines has left none in the text.
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    indent: int
+
+
+def lines_of(source: str) -> Iterator[Line]:
+    is_latex = bool(re.search(r"(?m)^\s*\\(?:begin|(?:sub)*section\*?)\{", source))
+    has_proof = bool(re.search(r"(?im)^\s*(?:\\begin\{)?proof\b", source))
+    rows = _ROWS.sub(_as_chains, "\n".join(source.expandtabs(4).splitlines())).split("\n")
+    for number, raw in enumerate(rows, 1):
+        if _COMMENT.fullmatch(raw.strip(" \xa0")) or (is_latex and raw.lstrip().startswith("%")):
+            continue
+        indent = len(raw) - len(raw.lstrip(" \xa0"))
+        for text in _COMMENT.sub("", raw).split(_BREAK):
+            text = text.strip()
+            if number == 1:
+                text = re.sub(r"^Title:?\s+", "title ", text)
+            for pattern, replacement in _SPELLINGS if "\\" in text or ":" in text or "Use" in text else ():
+                text = re.sub(pattern, replacement, text)
+            if has_proof and (found := _ENDING.fullmatch(text)):
+                yield from (Line(number, found[1], indent), Line(number, "qed", indent))
+            else:
+                yield Line(number, text.strip(), indent)
+
+
+def _as_chains(found: re.Match[str]) -> str:
+    """The rows of an aligned display as chains, each on the line where it starts."""
+    if (found["open"] or "") in wording.UNCHECKED_MARKS:
+        return found[0]
+    margin = re.match(r" *", found.string[found.string.rfind("\n", 0, found.start()) + 1 :])
+    assert margin
+    lines = [""] * (found[0].count("\n") + 1)
+    rows, last = [], found.start("rows")
+    for cut in re.finditer(
+        r"\\begin\{(\w+)\}.*?\\end\{\1\}|\\\\(?:\[\d[\w.]*\])?|\Z", found["rows"], re.DOTALL
+    ):
+        if not cut[1]:
+            rows.append((last, found.string[last : found.start("rows") + cut.start()]))
+            last = found.start("rows") + cut.end()
+    rows = [(start, row) for start, row in rows if row.strip()]
+    for place, (start, row) in enumerate(rows):
+        at = found.string.count("\n", found.start(), start + len(row) - len(row.lstrip()))
+        text = " ".join(re.sub(r"\\no(?:number|tag)\b", "", row).split()).lstrip("& ")
+        text = re.sub(r"&\s*([=<>]|\\[lg]eq?)\s*&", r"\1", text)
+        text += f" {found['before'].strip()}" * (place == len(rows) - 1)
+        if re.match(r"[-+]|\\q?quad\s*[-+]", text) and place:  # A side that was too long for one row.
+            earlier = max(each for each in range(at + 1) if lines[each])
+            lines[earlier] += " " + re.sub(r"^\\q?quad", "", text)
+        else:
+            lines[at] += _BREAK * bool(lines[at]) + (
+                text if wording.starts_with_sign(text) else f"chain {text}"
+            )
+    shown = [f"{margin[0] * bool(at)}{line or '#'}" for at, line in enumerate(lines)]
+    before = found.string[found.string.rfind("\n", 0, found.start()) + 1 : found.start()]
+    after = re.match(r"[^\n]*", found.string[found.end() :])
+    if before.strip():
+        shown[0] = _BREAK + lines[0] if lines[0] else ""
+    if after and after[0].strip():
+        shown[-1] = f"{margin[0]}{lines[-1]}{_BREAK}"
+    return "\n".join(shown)
+
+
+def step_and_reason(text: str) -> tuple[str, str]:
+    """A step's sign and expression, and its reason."""
+    relation, *rest = wording.BECAUSE.split(text, maxsplit=1)
+    reason = "".join(rest)
+    may_have_one = not rest or relation.count("{") > relation.count("}")
+    for pattern in _REASONS if may_have_one and len(text) <= TYPED.characters else ():
+        found = re.search(rf"{pattern}[\s.,\\]*$", text, re.DOTALL)
+        if found and _ends_an_expression(text[: found.start()]) and _is_a_reason(found):
+            words, formula = re.sub(r"^\((.*)\)$", r"\1", found[1].strip()), found[2].strip(" .,\\")
+            relation = text[: found.start()]
+            reason = re.sub("^because ", "", words) + (f" ${formula}$" if formula else "")
+            break
+    # LaTeX's marks of alignment mean nothing, and nor does the punctuation of the sentence.
+    relation = " ".join(relation.replace("$", " ").split()).lstrip("& ").removesuffix("\\\\")
+    return re.sub(r"(?<!\\)[,;]$", "", relation.strip()).strip(), reason
+
+
+def _ends_an_expression(text: str) -> bool:
+    return bool(re.search(r"[\w)\]}'′ᵀ²¹|$,.]\s*$", text)) and not wording.is_open(text)
+
+
+def _is_a_reason(found: re.Match[str]) -> bool:
+    """Whether it cannot be a factor, as (n - k) or the product `by` may be."""
+    return found.re.pattern.startswith(_WIDE) or bool(_NO_FACTOR.search(found[1]))
