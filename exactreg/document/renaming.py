@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar, cast
 
 from exactreg.document import expressions as ex
-from exactreg.document.blocks import Block, Inline, Paragraph, Styled
+from exactreg.document.blocks import Block, Comments, Inline, Paragraph, Styled
 from exactreg.document.expressions import Expression, Node, Operand, Script, Symbol
 from exactreg.document.notation import USUAL, Notation
 
@@ -30,7 +30,7 @@ def rewritten(
     """The title and the blocks in the notation. Each Styled part is judged for clashes on its own."""
     if notation is None:
         return title, [_part(block, None) if isinstance(block, Styled) else block for block in blocks]
-    renaming = _Renaming(notation, list(_uses((title, tuple(blocks)))))
+    renaming = _Renaming(notation, list(dict.fromkeys(_uses((title, tuple(blocks))))))
     new = [renaming.applied(block) for block in blocks]
     return renaming.applied(title), [*new, *renaming.notes]
 
@@ -40,13 +40,10 @@ def _part(part: Styled, inherited: Notation | None) -> Styled:
     return replace(part, blocks=blocks, style=part.style._replace(notation=None))
 
 
-def _uses(item: object) -> Iterator[tuple[Symbol, Operand]]:
-    """Each symbol outside the Styled parts, with its subscript if it has one."""
+def _uses(item: object) -> Iterator[Symbol]:
+    """Each symbol outside the Styled parts."""
     if isinstance(item, Symbol):
-        yield item, None
-    elif isinstance(item, Script) and isinstance(item.base, Symbol):
-        yield item.base, item.lower
-        yield from _uses((item.lower, item.upper))
+        yield item
     elif isinstance(item, Node) and not isinstance(item, Styled):
         yield from _uses(tuple(vars(item).values()))
     elif isinstance(item, tuple | list):
@@ -75,46 +72,52 @@ def _stem(expression: Expression) -> tuple[Symbol, Operand]:
 class _Renaming:
     """A notation as it applies to one part. A name whose new symbol is taken there keeps its old one."""
 
-    def __init__(self, notation: Notation, uses: Sequence[tuple[Symbol, Operand]]) -> None:
+    def __init__(self, notation: Notation, symbols: Sequence[Symbol]) -> None:
         self.notation, self.notes = notation, list[Block]()
         self.extra_column = int("+" in notation.columns)
         self.symbols = notation._symbols()
         self.changed = {name for name, symbol in self.symbols.items() if symbol != _DEFAULT[name]}
         self.changed |= {"columns"} if self.extra_column else set()
         # A spelling such as SSE or β̂ for a name of the notation's follows it too.
-        for symbol, _ in uses:
+        for symbol in symbols:
             if (
                 symbol.role in _MEANINGS
                 and replace(symbol, bold=False, matrix=False, role=None, index="") != (_DEFAULT[symbol.role])
             ):
                 self.changed.add(symbol.role)
-        while clash := self._clash(uses):
+        while clash := self._clash(symbols):
             name, old, new = clash
             self.changed.remove(name)
             meaning = f" for {_MEANINGS[name]}" if name in _MEANINGS else ""
-            kept = [replace(each, role="own", bold=notation.bold and each.matrix) for each in (old, new)]
+            kept = [
+                replace(each, role="own", index="", bold=notation.bold and each.matrix) for each in (old, new)
+            ]
             self.notes.append(
                 Paragraph("This keeps ", kept[0], meaning, ", as ", kept[1], " has another meaning here.")
             )
 
-    def _clash(self, uses: Sequence[tuple[Symbol, Operand]]) -> tuple[str, Symbol, Symbol] | None:
+    def _clash(self, symbols: Sequence[Symbol]) -> tuple[str, Symbol, Symbol] | None:
         """A name whose renaming would make two symbols look alike, with its old symbol and its new one."""
-        seen: dict[tuple[object, ...], Symbol] = {}
-        for symbol, lower in uses:
+        seen: dict[object, dict[Symbol, Operand]] = {}
+        for symbol in symbols:
             # Books let p be a p-value beside p predictors.
             if symbol.role == "label" or symbol == Symbol("p"):
                 continue
             new, label = _stem(self._renamed(symbol))
-            # A number tells β̂₁ from β̂, but y_i is an entry of y.
-            number = new.index or (str(lower) if type(lower) is int else "")
-            look = new.letters, new.accent, number, label
-            other = seen.setdefault(look, symbol)
-            names = _name(symbol), _name(other)
-            is_same = names[0] == names[1] or (symbol.letters, symbol.accent) == (other.letters, other.accent)
-            if not is_same:
-                old = symbol if names[0] in self.changed else other
-                if (name := _name(old)) in self.changed:
-                    return name, old, new
+            # A β̂₁ would pass for an entry of β̂, but no p₁ is taken for the number p.
+            is_size = Symbol(new.letters) in (self.symbols["columns"], self.symbols["n"])
+            alike = seen.setdefault((new.letters, new.accent, new.index * is_size), {})
+            for other, its_label in alike.items():
+                names = _name(symbol), _name(other)
+                is_same = names[0] == names[1] or (symbol.letters, symbol.accent) == (
+                    other.letters,
+                    other.accent,
+                )
+                if not is_same and (label == its_label or None in (label, its_label)):
+                    old = symbol if names[0] in self.changed else other
+                    if (name := _name(old)) in self.changed:
+                        return name, old, replace(new, index="")
+            alike[symbol] = label
         return None
 
     def _renamed(self, symbol: Symbol) -> Expression:
@@ -135,6 +138,8 @@ class _Renaming:
         match item:
             case Styled():
                 return _part(item, self.notation)
+            case Comments() if self.changed:
+                return Comments(())  # They declare the old names.
             case Symbol() if self._counts_columns(item):
                 return ex.Sum([self._renamed(item), 1])
             case Symbol() if self._is_mean_square(item):
@@ -152,8 +157,11 @@ class _Renaming:
             case ex.Fenced(ex.Sum([_, _, *_]) as body, "()"):
                 inner = self.applied(body)
                 return inner if isinstance(inner, Symbol) else ex.Fenced(inner)
-            case ex.Relation(left, sign, right) if self._counts_columns(left) and _whole(right) is not None:
-                return ex.Relation(self._renamed(_bare(left)), sign, cast(int, _whole(right)) - 1)
+            case ex.Relation(ex.Relation() as start, sign, right):
+                return ex.Relation(self._chained(start), sign, self.applied(right))
+            # A size of k = 3 is p = 2. The value of a side is a Fraction, and stays that of p + 1.
+            case ex.Relation(left, sign, int(size) | ex.Sum([int(size)])) if self._counts_columns(left):
+                return ex.Relation(self._renamed(_bare(left)), sign, size - 1)
             case ex.Range(first, last):
                 return ex.Range(self._enclosed(first), self._enclosed(last))
             case Node():
@@ -165,6 +173,12 @@ class _Renaming:
                     for at, each in enumerate(item)
                 )
         return item
+
+    def _chained(self, start: Operand) -> Operand:
+        """The earlier sides of a chain, each of which must keep its value."""
+        if not isinstance(start, ex.Relation):
+            return self.applied(start)
+        return ex.Relation(self._chained(start.left), start.sign, self.applied(start.right))
 
     def _is_mean_square(self, symbol: Symbol) -> bool:
         """Whether this is s, where s² has a name such as MSE that is no square."""

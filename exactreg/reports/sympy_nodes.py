@@ -1,6 +1,7 @@
 """Scalar sympy objects as a document's expressions."""
 
 import re
+from dataclasses import replace
 
 import sympy
 
@@ -143,6 +144,6 @@ def _pair(labels: tuple[str, ...], comma: bool, lettering: Lettering) -> doc.Ope
 
 def _observation(variable: doc.Expression, indices: list[doc.Operand]) -> doc.Expression:
     if isinstance(variable, doc.Symbol) and variable.index:
-        plain = doc.Symbol(variable.letters, False, variable.accent)
+        plain = replace(variable, index="")
         return plain.sub(doc.Product([int(variable.index), *indices]))
     return doc.Script(variable, indices[0] if len(indices) == 1 else doc.Commas(indices))

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from string import ascii_letters
 
 from exactreg.document import Call, Expression, Fenced, Name, Product, Script, Sum, Symbol
+from exactreg.reports.symbols import own
 
 # Neither row holds n, p or s, which Gauss's layout keeps for the constant, the weight and the check.
 _UNKNOWNS = "xyzwvutrq"
 _COEFFICIENTS = "abcdefghk"
-GAUSS_CONSTANT, GAUSS_WEIGHT, GAUSS_CHECK = Symbol("n"), Symbol("p"), Symbol("s")
+GAUSS_CONSTANT, GAUSS_WEIGHT, GAUSS_CHECK = own("n"), own("p"), own("s")
 
 
 def gauss_unknowns(names: Sequence[str]) -> list[Expression]:
     """The columns' own names if those are free letters; else x, y, z, w, ..., or x1, x2, ... for many."""
     free = set(ascii_letters) - {*_COEFFICIENTS[: len(names)], "n", "s"}
     if free.issuperset(names):
-        return [Symbol(name) for name in names]
+        return [own(name) for name in names]
     return _lettered(_UNKNOWNS, len(names))
 
 
@@ -34,7 +35,7 @@ def yule_symbol(letter: str, primary: Sequence[int], given: Sequence[int] = (), 
     """r12.3, σ1.23 or b12.3. Variable 1 is the response. Ten `variables` or more need commas."""
     comma = "," if max(variables, *primary, *given) > 9 else ""
     groups = (comma.join(map(str, group)) for group in (primary, given) if group)
-    return Symbol(letter).sub(Name(".".join(groups)))
+    return own(letter).sub(Name(".".join(groups)))
 
 
 def fisher_sum(first: Expression, second: Expression, weighted: bool = False) -> Call:
@@ -45,7 +46,7 @@ def fisher_sum(first: Expression, second: Expression, weighted: bool = False) ->
 
 def doubly_indexed(letter: str, first: int | str, second: int | str, largest: int = 0) -> Script:
     """S12, S1y or Fisher's multiplier c12, with a comma if the `largest` index has two digits."""
-    return Symbol(letter).sub(Name(f"{first}{',' * (largest > 9)}{second}"))
+    return own(letter).sub(Name(f"{first}{',' * (largest > 9)}{second}"))
 
 
 def times_total(unknown: Expression, total: Expression) -> Product:
@@ -55,8 +56,8 @@ def times_total(unknown: Expression, total: Expression) -> Product:
 
 def _lettered(letters: str, count: int) -> list[Expression]:
     if count <= len(letters):
-        return [Symbol(letter) for letter in letters[:count]]
-    return [Symbol(letters[0]).sub(i + 1) for i in range(count)]
+        return [own(letter) for letter in letters[:count]]
+    return [own(letters[0]).sub(i + 1) for i in range(count)]
 
 
 def _touching(factors: Sequence[Expression]) -> Product:

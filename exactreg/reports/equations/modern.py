@@ -8,6 +8,7 @@ from exactreg.models.estimators.iv import TwoStageFit
 from exactreg.numbers import Number
 from exactreg.reports.equations.base import Layout
 from exactreg.reports.equations.hand_notation import doubly_indexed, fisher_sum, times_total
+from exactreg.reports.symbols import RSS, B
 
 
 class Modern(Layout):
@@ -21,7 +22,7 @@ class Modern(Layout):
 
     @cached_property
     def unknowns(self) -> list[Expression]:
-        return [Symbol("b").sub(i) for i in self.indices]
+        return [B.sub(i) for i in self.indices]
 
     @cached_property
     def variables(self) -> list[Expression | None]:
@@ -160,7 +161,7 @@ class Fisher(Modern):
         usual = f"usual standard errors, not the fit's {fit.sandwich.name} ones," if fit.sandwich else None
         blocks = [
             Paragraph(f"The {usual or 'standard errors'} follow from the residual mean square:"),
-            *self.stated(s**2, Symbol("RSS") / fit.df_resid, fit.scale),
+            *self.stated(s**2, RSS / fit.df_resid, fit.scale),
         ]
         for j, c in zip(self.kept, diagonal):
             error = root(fit.arithmetic, c * fit.scale) if fit.sandwich else fit.bse[j]

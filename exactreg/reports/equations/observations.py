@@ -11,6 +11,7 @@ from exactreg.numbers import Number, is_zero
 from exactreg.reports.equations import hand_notation as hand
 from exactreg.reports.equations.base import Layout
 from exactreg.reports.equations.hand_notation import GAUSS_CHECK, GAUSS_CONSTANT, GAUSS_WEIGHT, bracket
+from exactreg.reports.symbols import own
 from exactreg.reports.values import printed
 
 
@@ -45,7 +46,7 @@ class _Errors(Layout):
     def blocks(self) -> list[Block]:
         columns, names = self.columns, self.fit.problem.names
         named = [(self.unknowns[j], names[j]) for j in columns + self.centre]
-        is_renamed = any(unknown != Symbol(name) for unknown, name in named)
+        is_renamed = any(unknown != own(name) for unknown, name in named)
         in_symbols = _set_to_zero([self.in_symbols(i, columns) for i in columns])
         in_numbers = _set_to_zero([self.in_numbers(row, columns) for row in self.sums])
         means = [doc.Call(Symbol("mean"), each) for each in [*self.letters[:-1], -GAUSS_CONSTANT]]

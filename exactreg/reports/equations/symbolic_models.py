@@ -13,6 +13,8 @@ from exactreg.errors import ExactregError
 from exactreg.reports import sympy_nodes
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.lettering import Lettering, look
+from exactreg.reports.proofs.roles import ESTIMATOR
+from exactreg.reports.symbols import K, matrix
 
 if TYPE_CHECKING:
     from exactreg.symbolic.matrices import MatrixModel
@@ -30,7 +32,12 @@ _PROPERTIES = {
 
 
 def _node(value: sympy.Basic) -> Expression:
-    return sympy_nodes.expression(value, Lettering())
+    lettering = Lettering()
+    columns = {each.name for each in value.atoms(sympy.IndexedBase)}
+    names = {each.name for each in value.atoms(sympy.Symbol)} - columns
+    lettering.roles = {name: "estimator" for name in names if ESTIMATOR.match(name)}
+    lettering.roles |= dict.fromkeys([*names & {"X", "n", "sigma"}, "y", "ybar"])
+    return sympy_nodes.expression(value, lettering)
 
 
 def scalar_model(model: ScalarModel) -> Document:
@@ -113,9 +120,9 @@ def _centred_system(model: ScalarModel, unknowns: list[Expression]) -> list[Bloc
     system = doc.linear_system(
         [row[:-1] for row in rows], unknowns[model.intercept :], [row[-1] for row in rows]
     )
-    covariance = _node(model.sigma**2) * Symbol("S") ** -1
+    covariance = _node(model.sigma**2) * matrix("S") ** -1
     text = "For uncorrelated errors of equal variance, the slopes have covariance "
-    closing = Paragraph(text, covariance, ", where ", Symbol("S"), " is the matrix of the system.")
+    closing = Paragraph(text, covariance, ", where ", matrix("S"), " is the matrix of the system.")
     return [Paragraph("The slopes solve"), system, *_intercept(model), closing]
 
 
@@ -150,7 +157,7 @@ def matrix_model(model: MatrixModel) -> Document:
         "Gradient": doc.equals(doc.Partial(_OBJECTIVE, b), _matrix(model.gradient)),
         "Normal equations": doc.equals(*map(_matrix, model.normal_equations.args)),
         "Estimator": doc.equals(b, _matrix(model.estimator)),
-        "Hat matrix": doc.equals(Symbol("H"), _matrix(model.hat_matrix)),
+        "Hat matrix": doc.equals(matrix("H"), _matrix(model.hat_matrix)),
         "Covariance": doc.equals(doc.Call(Symbol("Var"), b), _matrix(model.covariance)),
     }
     setting = Paragraph("Here ", listed(sizes), ". Assume that ", listed([*facts, *positive, errors]), ".")
@@ -164,9 +171,12 @@ def matrix_model(model: MatrixModel) -> Document:
 def _matrix(value: sympy.Basic) -> Expression:
     match value:
         case sympy.MatrixSymbol():
-            return _node(sympy.Symbol(value.name))
+            shown = _node(sympy.Symbol(value.name))
+            return replace(shown, matrix=True) if isinstance(shown, Symbol) else shown
+        case sympy.Symbol() if value.name == "k":
+            return K
         case sympy.Identity():
-            return Symbol("I")
+            return matrix("I")
         case sympy.ZeroMatrix():
             return doc.Number(0)
         case sympy.Transpose():

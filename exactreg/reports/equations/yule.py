@@ -9,6 +9,7 @@ from exactreg.document import Block, Equation, Expression, Operand, Paragraph, S
 from exactreg.numbers import Number, is_zero
 from exactreg.reports.equations.hand_notation import yule_symbol
 from exactreg.reports.equations.modern import Modern
+from exactreg.reports.symbols import own
 
 # With more predictors, the lower orders run to pages; the worksheet has them.
 MAX_PREDICTORS_IN_FULL = 3
@@ -37,12 +38,12 @@ class Yule(Modern):
 
     @cached_property
     def variables(self) -> list[Expression | None]:
-        numbered = self._numbered(Symbol("x" if self.deviations else "X"))
+        numbered = self._numbered(own("x" if self.deviations else "X"))
         return [each if j in self.labels else None for j, each in enumerate(numbered)]
 
     @property
     def means(self) -> list[Expression]:
-        return self._numbered(Symbol("X", accent="bar"))
+        return self._numbered(Symbol("X", accent="bar", role="own"))
 
     def raw_total(self, i: int, j: int) -> Expression:
         if j != self.response or self.variables[i] is None:
@@ -53,7 +54,7 @@ class Yule(Modern):
     total = raw_total
 
     def blocks(self) -> list[Block]:
-        names, raw = [*self.fit.problem.names, self.fit.problem.response_name], self._numbered(Symbol("X"))
+        names, raw = [*self.fit.problem.names, self.fit.problem.response_name], self._numbered(own("X"))
         kind = "weighted mean" if self.weighted else "mean"
         return [
             *self.legend((raw[j], names[j]) for j in self.labels),

@@ -64,6 +64,7 @@ def argument(checked: Checked, formulas: Formulas, full: bool) -> Iterator[Block
     """The hypotheses, the definitions and the proof."""
     parts = formulas.subscripts.blocks = Blocks(checked.claim, checked.certificate.get("abbreviations", ()))
     proof = Proof(checked, formulas, full)
+    formulas.write_out_inverses(proof.terms())
     blocks = list(proof.blocks())
     yield from setting(
         checked.claim,

@@ -16,6 +16,8 @@ from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.flaws import flaw_words, optimum_words
 from exactreg.reports.proofs.formulas import Formulas
 from exactreg.reports.proofs.hypotheses import names_in, setting
+from exactreg.reports.proofs.subscripts import as_entry
+from exactreg.reports.symbols import own
 
 
 def counterexample_data(example: Counterexample) -> dict[str, Json]:
@@ -60,6 +62,7 @@ def counterexample(claim: Claim, example: Counterexample, formulas: Formulas) ->
     if predicate in OPTIMA:
         relevant -= {variable.value for variable in sides[1 : 1 + len(sides) // 2]}
     hypotheses = [each for each in hypotheses if not formulas.subscripts.is_hidden(each)]
+    formulas.write_out_inverses(terms)
     yield from setting(claim, formulas, [*hypotheses, *moments], terms, "Hypotheses:")
     yield from _instance(claim, example, formulas, [name for name in claim.symbols if name in relevant])
     opening = "Every hypothesis holds, but" if hypotheses else "Then"
@@ -86,7 +89,7 @@ def _instance(claim: Claim, example: Counterexample, formulas: Formulas, names: 
     """The sizes, the rows that the indices stand for, and the values. Data are set out as a table."""
     indices, table = _tabled(claim, example, formulas, names)
     chosen = [equals(formulas.symbols[name], size) for name, size in example.dims.items()]
-    sizes = listed([*chosen, *(equals(doc.Symbol(name), row) for name, row in indices.items())])
+    sizes = listed([*chosen, *(equals(own(name), row) for name, row in indices.items())])
     values = [_equation(formulas.symbols[name], example.values[name]) for name in names]
     if sizes or values:
         yield Paragraph("Take ", sizes, (", with" if sizes else "") if values or table else ".")
@@ -128,7 +131,7 @@ def _tabled(
         *map(doc.Symbol, labels),
         *([doc.Symbol("n").sub(doc.Symbol("i"))] if layout else []),
     ]
-    header += [doc.Script(formulas.symbols[name], lower) for name in columns]
+    header += [doc.Script(as_entry(formulas.symbols[name]), lower) for name in columns]
     body: list[list[Inline]] = [
         [
             *label,
@@ -175,8 +178,8 @@ def _failure(example: Counterexample, formulas: Formulas) -> Inline:
     numbered = list(enumerate(entries))
     form = sum(a * (left[i][j] - right[i][j]) * b for i, a in numbered for j, b in numbered)
     mark = formulas.lettering.transpose
-    vector, difference = doc.Transpose(Matrix([entries]), mark), formulas.spare("Δ")
-    letter = formulas.spare("v")
+    vector, difference = doc.Transpose(Matrix([entries]), mark), formulas.spare("Δ", matrix=True)
+    letter = formulas.spare("v", matrix=True)
     product = doc.Product([doc.Transpose(letter, mark), difference, letter])
     return [
         ["so their difference ", difference, " is not positive "],

@@ -13,9 +13,18 @@ from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Typed
 from exactreg.proof.syntax import shapes, terms
 from exactreg.proof.syntax.limits import MAX_NAME
+from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term
 from exactreg.reports.phrases import listed
-from exactreg.reports.proofs.subscripts import Subscripts, column_entry, diagonal_entry, lowered, table_entry
+from exactreg.reports.proofs.roles import aliases, mentioned
+from exactreg.reports.proofs.subscripts import (
+    Subscripts,
+    as_entry,
+    column_entry,
+    diagonal_entry,
+    lowered,
+    table_entry,
+)
 from exactreg.reports.proofs.typed import TypedForms
 
 SIGNS: dict[str, Any] = {"=": "=", ">=": "≥", ">": ">", "<=": "≤", "<": "<", "!=": "≠"}
@@ -29,6 +38,8 @@ PROPERTY_WORDS = {
 # Their value depends on the size of an identity matrix inside them, which is therefore shown.
 SIZED_FUNCTIONS = (Op.TRACE, Op.RANK, Op.DET)
 _BUILT_IN = ("abs", "SD", "Corr")
+# Characters in a line of a proof that has an inverse written out, with room for its reason.
+_LONGEST_WRITTEN_OUT = 64
 
 
 class Letters(Protocol):
@@ -36,7 +47,9 @@ class Letters(Protocol):
 
     transpose: Literal["prime", "T"]
     bold: bool
+    renamed: dict[str, str]
 
+    def learn(self, claim: Claim) -> None: ...
     def look(self, symbol: object) -> str: ...
     def symbol(self, name: str) -> Expression: ...
     def printing(self, name: str, symbol: Expression) -> Expression: ...
@@ -70,7 +83,11 @@ class Formulas:
         }
         scalars = {name for name in shapes if shapes[name] == SCALAR}
         squares = [name for name, (rows, columns) in shapes.items() if rows == columns]
-        self.symbols = _Symbols(self.lettering.symbols(shapes, scalars, squares), self.lettering)
+        lettering.learn(claim)
+        # Abbreviations that are printed as what they stand for, and so need no definition.
+        self.unnamed: set[str] = set()
+        self._stated = mentioned(side for each in (*claim.goals, *claim.given) for side in each.sides)
+        self.symbols = _Symbols(self._spelt(claim, list(shapes), scalars, squares), self.lettering)
         self._looks = set(map(lettering.look, self.symbols.values()))
         if claim.randoms:  # A matrix named E before a bracket would read as a mean.
             self._looks |= {f"{name}(" for name in terms.MOMENTS}
@@ -82,13 +99,49 @@ class Formulas:
             claim, self._looks, lettering.look, self.term, self.size, self._transposed
         )
 
+    def _spelt(
+        self, claim: Claim, names: list[str], scalars: set[str], squares: list[str]
+    ) -> dict[str, Expression]:
+        """Each name's symbol. A claim that says SSE or β̂ keeps that spelling throughout."""
+        spellings = aliases(claim)
+        capitals = {alias for alias, name in spellings.items() if alias == name.upper() != name}
+        capitals -= {alias for alias in capitals if {alias, spellings[alias]} & self.lettering.renamed.keys()}
+        names, squares = ([name for name in each if name not in capitals] for each in (names, squares))
+        symbols = self.lettering.symbols(names, scalars - capitals, squares)
+        symbols |= {alias: symbols[spellings[alias]] for alias in capitals}
+        self.unnamed |= capitals
+        for name in set(spellings.values()) - self._stated - self.lettering.renamed.keys():
+            used = [alias for alias in self._stated & spellings.keys() if spellings[alias] == name]
+            if len(used) == 1 and used[0] not in self.lettering.renamed:
+                symbols[name] = symbols[used[0]]
+                self.unnamed.add(used[0])
+        return symbols
+
+    def write_out_inverses(self, printed: Sequence[Term], typed: Collection[str] = ()) -> None:
+        """Print G as (X'X)⁻¹, unless the author wrote G or one of these terms would grow too long."""
+        claim, named = self._claim, {*self._stated, *typed, *self.lettering.renamed}
+        inverses = {
+            name: len(re.sub(r"[\s*]|inv", "", spell(body)))
+            for name, body in claim.let.items()
+            if body.op == Op.INV and body.shape != SCALAR and name not in named
+            if all(node.op in (Op.MUL, Op.TRANSPOSE, Op.NAME) for node in body.operands[0].walk())
+        }
+        for term in printed if inverses else ():
+            inside = [node.value for node in term.walk() if node.op == Op.NAME and node.value in inverses]
+            length = len(re.sub(r"[\s*]", "", spell(term))) + sum(inverses[name] for name in inside)
+            if length > _LONGEST_WRITTEN_OUT:
+                inverses = {name: each for name, each in inverses.items() if name not in inside}
+        self.unnamed |= inverses.keys()
+
     def is_named(self, name: Term) -> bool:
         """Whether an abbreviation is printed by its name. A selector that a proof brought in is not."""
+        if name.value in self.unnamed:
+            return False
         return not self.subscripts.blocks or name.value not in self.subscripts.blocks.unnamed
 
-    def spare(self, letter: str) -> Symbol:
+    def spare(self, letter: str, matrix: bool = False) -> Symbol:
         """The letter, with a number if the claim has a use for it."""
-        symbols = (Symbol(letter, index=str(number or "")) for number in count())
+        symbols = (Symbol(letter, index=str(number or ""), role="own", matrix=matrix) for number in count())
         return next(symbol for symbol in symbols if self.lettering.look(symbol) not in self._looks)
 
     def size(self, size: Size) -> Operand:
@@ -189,7 +242,7 @@ class Formulas:
         """None if the form is not one that shows here."""
         if form.kind == "indexed":
             symbol, indices = self.symbols[form.name], [i for row in form.arguments for i in row.value]
-            return lowered(symbol, self.subscripts.indices(indices)) if indices else symbol
+            return lowered(as_entry(symbol), self.subscripts.indices(indices)) if indices else symbol
         if term in form.arguments:
             return None
         arguments = [self.term(each) for each in form.arguments]
@@ -243,6 +296,8 @@ class Formulas:
                 return term.value[0][0] if len(term.value) == len(term.value[0]) == 1 else Matrix(term.value)
             case Op.NUMBER:
                 return term.value
+            case Op.NAME if term.value in self.unnamed:
+                return self.term(self._claim.let[term.value], sized)
             case Op.NAME:
                 return self.symbols[term.value]
             case Op.ZEROS:
@@ -304,8 +359,8 @@ class Formulas:
 
     def _constant(self, letter: str, bold: bool, sizes: Sequence[Size]) -> Operand:
         if len(sizes) == 1 and not sizes[0].multiples:
-            return Symbol(letter, bold, index=str(sizes[0].constant))
-        symbol, shown = Symbol(letter, bold), [self.size(size) for size in sizes]
+            return Symbol(letter, bold, index=str(sizes[0].constant), matrix=True)
+        symbol, shown = Symbol(letter, bold, matrix=True), [self.size(size) for size in sizes]
         return symbol.sub(doc.Commas(shown) if shown[1:] else shown[0]) if shown else symbol
 
     def _product(self, factors: Sequence[Term], sized: bool) -> Operand:

@@ -39,7 +39,7 @@ def setting(
         sentences.append([label, " ", words[0], [["; ", each] for each in words[1:]], "."])
     if sentences:
         yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
-    names -= formulas.subscripts.blocks.unnamed if formulas.subscripts.blocks else set()
+    names = {name for name in names if formulas.is_named(claim.leaves[name])}
     if defined := [*(formulas.definition(name) for name in claim.let if name in names), *functions]:
         yield Paragraph("By definition, ", listed(defined), ".")
 

@@ -3,20 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from exactreg.document import Expression, Fenced, Name, Product, Script, Symbol
+from exactreg.document.expressions import Role
+from exactreg.document.notation import GREEK
 from exactreg.document.text import ACCENTS, SUBSCRIPTS
 from exactreg.errors import ExactregError
+from exactreg.reports.proofs.roles import ESTIMATOR, SUMS_OF_SQUARES, roles
 
-_GREEK_NAMES = (
-    "alpha beta gamma delta epsilon eps zeta eta theta iota kappa lambda lam mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-)
-GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεεζηθικλλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", strict=True))
+if TYPE_CHECKING:
+    from exactreg.proof.language.claim import Claim
+
 # As scalars, these are squares and not the second of a series.
 SQUARES = ("s2", "sigma2", "R2")
-_ESTIMATOR = re.compile(r"^b(?=$|[\d_])(?!_?(?:hat|bar|tilde))")
 _PARTS = re.compile(r"([^\W\d_]+?)(?:_?(hat|bar|tilde))?(?:_?([0-9]+)|_([^\W_]+))?")
 _CROSS_PRODUCT = re.compile(r"([Ss])_?([xyz]{2})")
 _ITALIC_LABEL = re.compile(r"[ijkl]{2,3}|[xyz]{2}")
@@ -39,6 +39,11 @@ class Lettering:
         self.transpose, self.bold, self.estimator = transpose, bold, estimator
         self.renamed = _renames({} if renamed is None else renamed)
         self._printed: dict[str, dict[str, str | None]] = {}
+        self.roles: dict[str, Role | None] = {}  # Any other name is its author's own.
+
+    def learn(self, claim: "Claim") -> None:
+        """Note what the claim's names mean. A role that one claim gives a name holds for all the document."""
+        self.roles |= roles(claim)
 
     def look(self, symbol: object) -> str:
         return look(symbol)
@@ -47,7 +52,7 @@ class Lettering:
         """The name to print in place of this one."""
         if name in self.renamed:
             return self.renamed[name]
-        return _ESTIMATOR.sub("betahat", name) if self.estimator == "betahat" else name
+        return ESTIMATOR.sub("betahat", name) if self.estimator == "betahat" else name
 
     def symbol(self, name: str, square: bool = True) -> Expression:
         """A scalar's symbol, outside any claim. Without `square`, s2 is s₂."""
@@ -65,6 +70,11 @@ class Lettering:
         # The standard model's intercept has a long name, to leave c free for users.
         if shown.get("c_ones") == "c_ones" and not any("c" in each for each in letters.values()):
             shown["c_ones"] = "c"
+        for name in names:
+            stem = re.split("[0-9_]", name)[0]
+            if stem in SUMS_OF_SQUARES and self.roles.get(name) and name not in self.renamed:
+                capitals = stem.upper() + name[len(stem) :]
+                shown[name] = name if capitals in shown.values() else capitals
         squared = {letter for name in (*scalars, *bases) for letter in letters[name]}
         found: dict[str, Expression] = {}
         seen: set[str] = set()
@@ -72,7 +82,7 @@ class Lettering:
         for name in sorted(names, key=str.isascii):
             text, is_scalar = shown[name], name in scalars
             square = is_scalar and text in SQUARES and squared.isdisjoint(_letters(text[:-1]))
-            found[name] = self._typeset(name, text, self.bold and not is_scalar, square)
+            found[name] = self._typeset(name, text, not is_scalar, square)
             if name not in self.renamed:
                 # The λ of b_λ follows its own renaming.
                 label, symbol = name.rpartition("_")[2], found[name]
@@ -114,11 +124,12 @@ class Lettering:
                 )
         users[name] = cause
 
-    def _typeset(self, name: str, text: str, bold: bool, square: bool) -> Expression:
+    def _typeset(self, name: str, text: str, matrix: bool, square: bool) -> Expression:
+        role, bold = "own" if name in self.renamed else self.roles.get(name, "own"), self.bold and matrix
         if square and text in SQUARES:
-            return _symbol(text[:-1], False) ** 2
+            return _symbol(text[:-1], role=role) ** 2
         if name not in self.renamed or not _OPERATOR.search(text) or _CALL.fullmatch(text):
-            return _symbol(text, bold)
+            return _symbol(text, bold, role, matrix)
         # Only a rename to algebra waits for the parser of claims to be imported.
         from exactreg.reports.proofs.formulas import algebra
 
@@ -160,17 +171,19 @@ def _letters(text: str) -> Iterator[str]:
     is_phrase = not _WORD.fullmatch(text) and not _OPERATOR.search(text) and not _CALL.fullmatch(text)
     for word in () if is_phrase else _WORD.finditer(text):
         if not text.startswith("(", word.end()) or len(word[0]) == 1:
-            yield look(_symbol(word[0], False))
+            yield look(_symbol(word[0]))
 
 
-def _symbol(name: str, bold: bool) -> Expression:
+def _symbol(name: str, bold: bool = False, role: Role | None = "own", matrix: bool = False) -> Expression:
     if cross := _CROSS_PRODUCT.fullmatch(name):
         name = "_".join(cross.groups())
     if not (parts := _PARTS.fullmatch(name)):
         return Name(name)
     accent: Any  # The pattern admits only the accents of a Symbol.
     letters, accent, index, label = parts.groups()
-    symbol = Symbol(GREEK.get(letters, letters), bold, accent, index or "")
+    symbol = Symbol(GREEK.get(letters, letters), bold, accent, index or "", role, matrix)
     if label and _ITALIC_LABEL.fullmatch(label):
-        return Script(symbol, Product([Symbol(letter) for letter in label]))
-    return Script(symbol, Symbol(GREEK.get(label, label))) if label else symbol
+        return Script(
+            symbol, Product([Symbol(letter, role=None if letter == "y" else "label") for letter in label])
+        )
+    return Script(symbol, Symbol(GREEK.get(label, label), role="label")) if label else symbol

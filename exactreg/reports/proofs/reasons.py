@@ -1,6 +1,13 @@
 """The words for each step. A certificate names its idea by a key, and so cannot put words on the page."""
 
 from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from exactreg.document import Call, Commas, Inline, Symbol, Transpose, equals
+
+if TYPE_CHECKING:
+    from exactreg.reports.proofs.formulas import Letters
 
 # By the name of the rule.
 RULES = {
@@ -13,7 +20,7 @@ RULES = {
     "substitution": "the two are equal",
     "congruence": "the arguments are equal",
     "dimension": "a size is at least 1",
-    "ones": "n ones add up to n",
+    "ones": "ones add up to their number",
     "blocks": "multiplying block by block",
     "block": "a block of the stack",
     "slice": "picking rows by their positions",
@@ -28,21 +35,15 @@ RULES = {
     "penrose": "the Penrose equations",
     "one-sided-inverse": "a square matrix with an inverse on one side",
     "factors": "a product of invertible factors",
-    "rank": "rank(A) = tr(AB) when ABA = A",
     "symmetry": "a semidefinite matrix is symmetric",
     "squares": "a sum of squares",
     "vanishing": "a square is zero only if its root is",
     "antisymmetry": "it is both at least and at most zero",
-    "definite": "B′PB is positive definite if P is and B has full column rank",
     "domination": "it is at least a positive definite matrix",
     "reweighting": "a sum of squares stays invertible under a positive weight",
     "trace-sign": "a positive definite matrix, or a product of two, has a positive trace",
     "trace-bound": "no eigenvalue of a semidefinite matrix exceeds its trace",
     "whole-number": "a positive whole number is at least 1",
-    "expectation": "E is linear, and E(yy′) = Var(y) + E(y)E(y)′",
-    "covariance": "Cov(Ay + a, By + b) = A Var(y) B′",
-    "determinant-product": "det(AB) = det(A) det(B)",
-    "determinant-sylvester": "det(I + AB) = det(I + BA)",
     "determinant-schur": "a block's determinant times that of its Schur complement",
     "determinant-sign": "the determinant is the product of the eigenvalues",
     "determinant-order": "of two semidefinite matrices, the greater has the greater determinant",
@@ -53,7 +54,6 @@ RULES = {
     "row": "a column of an identity is a basis vector",
     "count": "no group is empty",
     "normal": "a linear function of a normal vector is normal",
-    "chi-squared": "w′Aw is χ² with tr(AV) degrees of freedom if AV is idempotent, where V = Var(w)",
     "t": "a standard normal over the root of an independent χ² over its degrees of freedom",
     "two-chi-squared": "by its definition from two independent χ² variables",
     "function": "a root is not negative and squares to its argument; exp and π are positive",
@@ -136,6 +136,40 @@ def idea_of(record: Mapping[str, object]) -> str | None:
     return IDEAS.get(idea) if isinstance(idea, str) else None
 
 
-def reason_of(step: Mapping[str, object]) -> str:
+def reason_of(step: Mapping[str, object], lettering: "Letters") -> Inline:
     rule = str(step["rule"])
-    return idea_of(step) or RULES.get(rule, rule.replace("-", " "))
+    return idea_of(step) or _in_symbols(rule, lettering) or RULES.get(rule, rule.replace("-", " "))
+
+
+def _in_symbols(rule: str, lettering: "Letters") -> Inline:
+    """The rules that speak of matrices in general. Their letters are labels, and no part of the claim."""
+    A, B, P, V, unit, a, d, w = (
+        Symbol(each, lettering.bold, role="label", matrix=True) for each in "ABPVIadw"
+    )
+    mean, var, cov, tr, det, rank = (
+        partial(Call, Symbol(name)) for name in ("E", "Var", "Cov", "tr", "det", "rank")
+    )
+    turned = partial(Transpose, mark=lettering.transpose)
+    forms: dict[str, Inline] = {
+        "rank": [equals(rank(A), tr(A * B)), " when ", equals(A * B * A, A)],
+        "definite": [
+            turned(B) * P * B,
+            " is positive definite if ",
+            P,
+            " is and ",
+            B,
+            " has full column rank",
+        ],
+        "expectation": [
+            "the mean is linear, and ",
+            equals(mean(w * turned(w)), var(w) + mean(w) * turned(mean(w))),
+        ],
+        "covariance": equals(cov(Commas([A * w + a, B * w + d])), A * var(w) * turned(B)),
+        "determinant-product": equals(det(A * B), det(A) * det(B)),
+        "determinant-sylvester": equals(det(unit + A * B), det(unit + B * A)),
+        "chi-squared": [
+            [turned(w) * A * w, " is χ² with ", tr(A * V), " degrees of freedom"],
+            [" if ", A * V, " is idempotent, where ", equals(V, var(w))],
+        ],
+    }
+    return forms.get(rule, "")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from exactreg.document import (
@@ -16,6 +17,8 @@ from exactreg.document import (
     Paragraph,
     Relation,
     Sum,
+    Symbol,
+    Transpose,
     equals,
 )
 from exactreg.document.blocks import spans
@@ -31,10 +34,12 @@ from exactreg.reports.proofs.laws import law_reason
 from exactreg.reports.proofs.lines import ChainLine, algebra, reversed_lines
 from exactreg.reports.proofs.outline import BLOCK_RULES, LINE_RULES, Outline
 from exactreg.reports.proofs.reasons import LOG_BOUNDS, REPEATABLE, RULES, idea_of, reason_of
+from exactreg.reports.symbols import N, matrix
 
 _LONGEST_RUN_IN = 60  # Characters in the chain of a lemma that is set as running text.
 _LONGEST_REPEATED = 70  # Characters in a statement that is printed more than once.
 _LONGEST_UNCONDENSED = 6  # Lines of a chain.
+_IN_TITLES = re.compile(r"(?<![\w'-])(X'X|s²|[HMyn])(?![\w'-])")
 
 
 class Proof(Outline):
@@ -103,7 +108,14 @@ class Proof(Outline):
 
     def _citations(self) -> Iterator[Block]:
         items: list[Inline] = [
-            [self.results[n].title, ": ", self._statement(n), " (", Code(self.results[n].section), ")"]
+            [
+                self._title(self.results[n].title),
+                ": ",
+                self._statement(n),
+                " (",
+                Code(self.results[n].section),
+                ")",
+            ]
             for n in self._citable
         ]
         if len(items) == 1:
@@ -111,6 +123,16 @@ class Proof(Outline):
         elif items:
             yield Paragraph("From the catalogue:")
             yield Items(items)
+
+    def _title(self, title: str) -> Inline:
+        """A title of the catalogue, with its letters as symbols, which a notation can then reach."""
+        lettering = self.formulas.lettering
+        symbols: dict[str, Operand] = {name: replace(matrix(name), bold=lettering.bold) for name in "HMXy"}
+        square = Transpose(symbols["X"], lettering.transpose) * symbols["X"]
+        symbols |= {"X'X": square, "s²": Symbol("s") ** 2, "n": N}
+        return [
+            symbols[piece] if at % 2 else piece for at, piece in enumerate(_IN_TITLES.split(title)) if piece
+        ]
 
     def _continued_chain(self, number: int) -> int | None:
         """The equation that leads to this step's sum of squares, if it serves nothing else."""
@@ -221,7 +243,7 @@ class Proof(Outline):
             return reason
         if step["rule"] == "optimum" and (bounds := [part for part in step["parts"] if "above" in part]):
             is_scalar = all(read_term(part["side"], self.claim).shape == SCALAR for part in bounds)
-            return [reason_of(step), ", as ", LOG_BOUNDS[not is_scalar]]
+            return [reason_of(step, self.formulas.lettering), ", as ", LOG_BOUNDS[not is_scalar]]
         if step["rule"] == "cases":
             return [
                 "it holds whether or not ",
@@ -238,7 +260,7 @@ class Proof(Outline):
                     whole,
                     "" if has_core else ", a sum of squares" if squares[1:] else ", a square",
                 ]
-        return reason_of(step)
+        return reason_of(step, self.formulas.lettering)
 
     def _square(self, record: Mapping[str, Any]) -> Term | None:
         """One term of a `squares` step as B'AB, with its weights. None if that would show nothing."""
@@ -324,7 +346,7 @@ class Proof(Outline):
             elif rule in BLOCK_RULES:
                 rules += [RULES["blocks"]] * (RULES["blocks"] not in rules)
             elif rule == "deleted-row":
-                rules.append(reason_of(self.steps[number]))
+                rules.append(reason_of(self.steps[number], self.formulas.lettering))
             elif self._is_worth_quoting(number):
                 shown = self.formulas.statement(self.assumed(number))
                 quoted += [shown] * (shown not in quoted)
@@ -353,7 +375,7 @@ class Proof(Outline):
         step, (before, after) = self.steps[number], self.statements[number].sides
         grounds, idea = self._grounds(self.cited[number]), idea_of(step)
         if step["rule"] == "congruence":
-            return grounds or reason_of(step)
+            return grounds or reason_of(step, self.formulas.lettering)
         if step["rule"] != "algebra":
             return idea or self._moment_reason(number)
         if not idea and not grounds and before.op == Op.MUL and before.operands == (after, after):

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 
 from exactreg import document as doc
 from exactreg.document import Expression, Operand, Script, Symbol
+from exactreg.document.expressions import Role
 from exactreg.proof.syntax import shapes
 from exactreg.proof.syntax.terms import (
     INDEXED,
@@ -25,6 +27,7 @@ from exactreg.proof.syntax.terms import (
 )
 from exactreg.proof.syntax.theory import Theory
 from exactreg.reports.proofs.blocks import Blocks
+from exactreg.reports.symbols import matrix
 
 SELECTORS = (Op.ROW, Op.SPAN, Op.WITHOUT)
 _TABLE = re.compile("_(i|j|ij)$")  # The name of a column such as ybar_i, which has its subscript already.
@@ -87,12 +90,19 @@ def _row_selector(term: Term) -> Term | None:
     return term.operands[0] if term.op == Op.TRANSPOSE and term.operands[0].op in SELECTORS else None
 
 
+def as_entry(shown: Operand) -> Operand:
+    """An entry of a vector or a matrix is a scalar, and so is never bold."""
+    if isinstance(shown, Script) and shown.upper is None:
+        return Script(as_entry(shown.base), shown.lower)
+    return replace(shown, bold=False, matrix=False) if isinstance(shown, Symbol) else shown
+
+
 def lowered(base: Operand, label: Operand) -> Script:
     """The base with a subscript, which follows any that it has."""
     if isinstance(base, Script) and base.upper is None:
         return Script(base.base, doc.Commas([base.lower, label]))
     if isinstance(base, Symbol) and base.index:
-        bare = Symbol(base.letters, base.bold, base.accent)
+        bare = replace(base, index="")
         return Script(bare, doc.Commas([Symbol(base.index), label]))
     return Script(base, label)
 
@@ -162,8 +172,8 @@ class Subscripts:
         if term.op == Op.ROW:
             return Script(self._basis(), self.indices(term.value))
         if term.op == Op.WITHOUT:
-            return self._transpose(Script(Symbol("I"), self._label(term)))
-        return Script(Symbol("I"), doc.Commas([_ALL, self._label(term)]))
+            return self._transpose(Script(matrix("I"), self._label(term)))
+        return Script(matrix("I"), doc.Commas([_ALL, self._label(term)]))
 
     def summed(self, term: Term) -> Operand:
         term = _without_shadows(term)
@@ -171,6 +181,8 @@ class Subscripts:
             return Script(doc.Fenced(self._show(column[1]), "[]"), self.indices(term.value))
         if diagonal := diagonal_entry(term):
             return doc.Call(Symbol("diag"), self._show(diagonal[1]))
+        if leaving_out := self._leaving_out(term):
+            return leaving_out
         with self.summand(term) as (body, indices):
             shown = self._show(body)
         first = term.value[0]
@@ -181,6 +193,20 @@ class Subscripts:
         for index in reversed(term.value):
             shown = doc.BigSum(shown, doc.equals(_letter(index), 1), self._size(index.size))
         return shown
+
+    def _leaving_out(self, term: Term) -> doc.BigSum | None:
+        """A sum over the rows j ≠ i, if its term has the factor 1 - δ_ji."""
+        if self.layout or self._theory.axes or [each.size for each in term.value] != [Size(0, (("n", 1),))]:
+            return None
+        factors, own = list(factors_of(term.operands[0])), self.indices(term.value)
+        for at, factor in enumerate(factors):
+            match factor:
+                case Term(Op.ADD, (one, Term(Op.NEG, (product,)))) if one == shapes.number(1):
+                    pair = self.apart(Statement(Predicate.EQUAL, (product, shapes.ZERO)))
+                    if pair.count(own) == 1:
+                        rest = shapes.multiplied([*factors[:at], *factors[at + 1 :]] or [one])
+                        return doc.BigSum(self._show(rest), doc.Relation(own, "≠", pair[pair[0] == own]))
+        return None
 
     @contextmanager
     def summand(self, term: Term) -> Iterator[tuple[Term, Operand]]:
@@ -255,6 +281,7 @@ class Subscripts:
         if left and left.op == Op.ROW and (known := self._known_entry(base, left, right)) is not None:
             return known
         shown = self._show(base)
+        shown = as_entry(shown) if is_scalar else shown
         rows = [each for each in (left, right) if each and each.op == Op.ROW]
         if (
             is_scalar
@@ -321,7 +348,7 @@ class Subscripts:
         """In square brackets, where the bare form is the name of something else."""
         entry: Expression = lowered(base, label)
         if isinstance(base, Symbol) and not base.index and selector and isinstance(label, int):
-            entry = Symbol(base.letters, base.bold, base.accent, str(label))
+            entry = replace(base, index=str(label))
         is_named = isinstance(base, Symbol) or (isinstance(base, Script) and base.upper is None)
         return entry if is_named and self._is_free(entry) else Script(doc.Fenced(base, "[]"), label)
 
@@ -329,9 +356,15 @@ class Subscripts:
         """The h of h_ij, for a matrix H, if no other symbol has a claim on it."""
         if base.op != Op.NAME or not isinstance(shown, Symbol) or shown.letters.lower() == shown.letters:
             return None
-        small = Symbol(shown.letters.lower(), shown.bold and len(indices) == 1, shown.accent, shown.index)
+        role: Role = "own" if shown.role else "entry"
+        small = replace(shown, letters=shown.letters.lower(), role=role)
         is_free = self._is_free(small) and self._is_free(lowered(small, self.indices(indices)))
-        if len(shown.letters) > 1 or shown.letters in "IJLΔ" or not is_free or small == self.basis:
+        if (
+            len(shown.letters) > 1
+            or shown.letters in "IJLΔ"
+            or not is_free
+            or self._look(small) == self._look(self.basis)
+        ):
             return None
         return small if self._lowercase.setdefault(self._look(small), base) == base else None
 
@@ -339,7 +372,11 @@ class Subscripts:
         return self._look(expression) not in self._taken
 
     def _basis(self) -> Symbol:
-        letters = (Symbol(letter, accent=accent) for accent in (None, "tilde", "hat") for letter in "uvιυ")
+        letters = (
+            Symbol(letter, accent=accent, role="own", matrix=True)
+            for accent in (None, "tilde", "hat")
+            for letter in "uvιυ"
+        )
         free = (each for each in letters if self._is_free(each) and self._look(each) not in self._lowercase)
         self.basis = self.basis or next(free, Symbol("unit"))
         return self.basis
@@ -374,4 +411,4 @@ def _without_shadows(term: Term) -> Term:
 
 
 def _letter(index: Index) -> Symbol:
-    return Symbol(index.name[0], index=index.name[1:])
+    return Symbol(index.name[0], index=index.name[1:], role="own")

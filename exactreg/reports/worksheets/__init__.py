@@ -11,6 +11,7 @@ from exactreg.models.analyses.worksheets.desk import Line
 from exactreg.reports.equations import hand_notation
 from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count
+from exactreg.reports.symbols import RSS
 from exactreg.reports.values import figures
 from exactreg.reports.worksheets import reduction, routes, sums
 from exactreg.reports.worksheets.letters import Letters
@@ -127,7 +128,7 @@ def _errors(sheet: Worksheet, letters: Letters) -> list[Block]:
         working, s = hand_notation.bracket(n, n, len(letters.solved) - 1, letters.weighted), Symbol("m")
     blocks: list[Block] = [
         Heading("Residual sum and standard errors"),
-        worked(Symbol("RSS"), working, rss.value),
+        worked(RSS, working, rss.value),
     ]
     if not sheet.fit.df_resid:
         return [*blocks, Paragraph("No degrees of freedom are left, so there are no standard errors.")]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from exactreg.document import BigSum, Expression, Product, Symbol
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.reports.equations import hand_notation as hand
+from exactreg.reports.symbols import B, own
 
 
 class Letters:
@@ -22,7 +23,7 @@ class Letters:
         numbered = [j for j in range(len(problem.names)) if not problem.is_ones(j)]
         self.numbers = [numbered.index(j) + 1 if j in numbered else 0 for j in kept]
         self.weight: Expression = Symbol("w")
-        self.unknowns: list[Expression] = [Symbol("b").sub(number) for number in self.numbers]
+        self.unknowns: list[Expression] = [B.sub(number) for number in self.numbers]
         self.variables: list[Expression] = [*map(Symbol("x").sub, self.numbers), Symbol("y")]
         if sheet.method == "gauss":
             self.weight, self.unknowns = hand.GAUSS_WEIGHT, hand.gauss_unknowns(self.names[:-1])
@@ -34,7 +35,7 @@ class Letters:
     def _number_as_yule(self) -> None:
         predictors = range(2, len(self.solved) + 1)
         self.numbers = [0 if i == self.one else self.solved.index(i) + 2 for i in range(self.response)]
-        self.variables = [Symbol("X").sub(number) for number in (*self.numbers, 1)]
+        self.variables = [own("X").sub(number) for number in (*self.numbers, 1)]
         self.unknowns = [
             self.yule("b", (1, j, *(m for m in predictors if m != j)), 2) if j else Symbol("a")
             for j in self.numbers
@@ -55,9 +56,9 @@ class Letters:
 
     def mean(self, i: int) -> Expression:
         if self.method == "gauss":
-            return Symbol("M").sub(Symbol("y") if i == self.response else i + 1)
+            return own("M").sub(own("y") if i == self.response else i + 1)
         if self.method == "yule":
-            return Symbol("M").sub([*self.numbers, 1][i])
+            return own("M").sub([*self.numbers, 1][i])
         if i == self.response:
             return Symbol("y", accent="bar")
         return Symbol("x", accent="bar").sub(self.numbers[i])

@@ -6,6 +6,7 @@ from exactreg import document as doc
 from exactreg.document import Block, Equation, Heading, Operand, Paragraph, Symbol, Table, equals
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.analyses.worksheets.desk import Operation
+from exactreg.reports.symbols import own
 from exactreg.reports.worksheets.letters import Letters
 from exactreg.reports.worksheets.operations import lines, named, product, worked
 
@@ -88,9 +89,9 @@ def yule_equation(sheet: Worksheet, letters: Letters) -> list[Block]:
     values = [sheet.params[j] for j in sheet.fit.kept]
     terms = list(zip(values, letters.numbers))
     slopes = [(value, Symbol("x").sub(number)) for value, number in terms if number]
-    raw = [(value, Symbol("X").sub(number) if number else None) for value, number in terms]
+    raw = [(value, own("X").sub(number) if number else None) for value, number in terms]
     return [
         Paragraph("The equation in deviations, and then in raw units:"),
         Equation(equals(Symbol("x").sub(1), doc.linear_combination(slopes))),
-        Equation(equals(Symbol("X").sub(1), doc.linear_combination(raw))),
+        Equation(equals(own("X").sub(1), doc.linear_combination(raw))),
     ]

@@ -6,13 +6,14 @@ from functools import partial
 from itertools import combinations_with_replacement
 
 from exactreg import document as doc
-from exactreg.document import Block, Code, Expression, Heading, Inline, Paragraph, Symbol, Table
+from exactreg.document import Block, Code, Expression, Heading, Inline, Paragraph, Table
 from exactreg.models.analyses.worksheets import Worksheet
 from exactreg.models.core.problem import target
 from exactreg.models.core.weighting import Weights
 from exactreg.numbers import Exact
 from exactreg.reports.equations.hand_notation import times_total
 from exactreg.reports.phrases import listed
+from exactreg.reports.symbols import own
 from exactreg.reports.worksheets.letters import Letters
 from exactreg.reports.worksheets.operations import lines
 
@@ -77,7 +78,7 @@ def _products(sheet: Worksheet, letters: Letters, sums: list[list[Exact]], sign:
         check = sum(values, Fraction(0))
         observed.append([*[weight] * letters.weighted, *(values[i] for i in shown), check])
         products.append([*(weight * values[i] * values[j] for i, j in pairs), weight * check * check])
-    s, w = Symbol("s"), [letters.weight] * letters.weighted
+    s, w = own("s"), [letters.weight] * letters.weighted
     return [
         _summed([*w, *(letters.variables[i] for i in shown), s], observed),
         _summed([*(letters.product(i, j) for i, j in pairs), doc.Product([*w, s**2])], products),

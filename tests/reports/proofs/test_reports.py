@@ -50,7 +50,7 @@ def test_lettering():
 def test_a_proof_keeps_names_and_gives_reasons():
     text = str(er.verify("H*H = H"))
     assert text.startswith("Proved: HH = H\n")
-    for part in ("X has full column rank", "H = XGX'", "definition of H"):
+    for part in ("X has full column rank", "H = X(X'X)⁻¹X'", "definition of H"):
         assert part in text
     assert "intercept" not in text
     assert "the model has an intercept" in str(er.verify("ones(n)'*e = 0"))
@@ -95,7 +95,7 @@ def test_every_format_fits_its_page():
 @pytest.mark.parametrize(
     ("claim", "present", "absent"),
     [
-        ("H' = H", "(XGX')'", "Lemma"),
+        ("H' = H", "(X(X'X)⁻¹X')'", "Lemma"),
         ("Var(b) = sigma^2*inv(X'X)", "the covariance of linear forms", "Lemma"),
         ("E(s2) = sigma^2", "the mean of a quadratic form", "Reason"),
         ("M*X = 0", "HX = X", "X'H"),

@@ -33,7 +33,7 @@ def printed(text, **declared):
         ("standard", "X[-i]'*y[-i] = X'*y", "X_(i)' y_(i) = X'y"),
         ("standard", "sum_j(G[j,j]) = b[1]", "Σ[j=1..k] g_jj = b₁"),
         ("standard", "sum(y_i)*sum(e_i) = sum_j(y_j) - y_i", "(Σ_i y_i) Σ_i e_i = (Σ_j y_j) - y_i"),
-        ("standard", "rss/sigma^2 ~ chi2(n - k)", "rss/σ² ~ χ²(n - k)"),
+        ("standard", "rss/sigma^2 ~ chi2(n - k)", "RSS/σ² ~ χ²(n - k)"),
         ("standard", "E(b | X) = beta", "E(b | X) = β"),
         ("simple", "abs(r) <= sqrt(Sxx)", "√(S_xx) ≥ |r|"),
         ("oneway", "sum_j(y_ij) = n_i*ybar_i", "Σ_j y_ij = n_i ȳ_i"),
@@ -52,7 +52,7 @@ def test_an_entry_does_not_look_like_another_name():
 
 
 def test_the_trace_is_seen_to_cycle():
-    assert "= tr(GX'X) cycling the trace" in flowed(er.verify("tr(H) = k"))
+    assert "= tr((X'X)⁻¹X'X) cycling the trace" in flowed(er.verify("tr(H) = k"))
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_the_catalogue_cites_only_what_came_before():
 
 def test_provisos_that_follow_are_left_out():
     verdict = er.verify("(ess/(k - 1))/(rss/(n - k)) = (R2/(k - 1))/((1 - R2)/(n - k))")
-    assert str(verdict).splitlines()[0] == "Proved, provided that k - 1 ≠ 0, rss ≠ 0 and tss ≠ 0"
+    assert str(verdict).splitlines()[0] == "Proved, provided that k - 1 ≠ 0, RSS ≠ 0 and TSS ≠ 0"
     assert verdict.provisos == ["k - 1", "rss", "tss"]
     data = json.loads(verdict.to_json())
     assert er.check(data)
@@ -143,7 +143,7 @@ def test_the_length_of_textbook_proofs():
         ("h-thm3.5.b", "b_[2] = [(X'X)⁻¹]_[2, ·] X'y"),
         ("h-thm3.5.e", "[0, Xt] = [0, M₁X₂] = [M₁X₁, M₁X₂] = M₁X"),
         ("anova2-pss", "= Σ_i (ȳ_i - ȳ) Σ_jk (y_ijk - ȳ_i) summing inside first"),
-        ("slr-tslo", "it is the standard normal b₁/√(σ²/S_xx) over √((rss/σ²)/(n - 2))"),
+        ("slr-tslo", "it is the standard normal b₁/√(σ²/S_xx) over √((RSS/σ²)/(n - 2))"),
         ("slr-mle", "log t < t − 1 unless t = 1"),
         ("mlr-aic", "ll(b, w/n) = -(n/2) log"),
     ],

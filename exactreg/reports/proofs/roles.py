@@ -1,0 +1,58 @@
+"""What the names of a claim mean, as far as a notation must know: which b is the estimator, for one."""
+
+import re
+from collections.abc import Iterable
+
+from exactreg.document.expressions import Role
+from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.named import MODELS
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Term, dimension
+
+ESTIMATOR = re.compile(r"^b(?=$|[\d_])(?!_?(?:hat|bar|tilde))")
+SUMS_OF_SQUARES: dict[str, Role] = {"rss": "rss", "ess": "ess", "tss": "tss"}
+# A notation finds these by their letters, so that ŷ follows y.
+_FAMILY = re.compile(r"(X|y|beta|β|eps|epsilon|ε|n|sigma|σ)(_?(hat|bar|tilde))?([0-9]*|_\w+)")
+_DEFINED_FAMILY = re.compile(r"[HMe]([0-9]*|_\w+)|s2")
+_SPELT_MANY_WAYS = ("b", "b0", "b1", "H", "e", "s2", *SUMS_OF_SQUARES)
+
+
+def roles(claim: Claim) -> dict[str, Role | None]:
+    """The role of each name that a notation may change. None leaves it to the letters."""
+    found: dict[str, Role | None] = {}
+    for name, leaf in claim.leaves.items():
+        if _FAMILY.fullmatch(name) or (name in claim.let and _DEFINED_FAMILY.fullmatch(name)):
+            found[name] = None
+        elif ESTIMATOR.match(name) and _is_estimated(claim, leaf):
+            found[name] = "estimator"
+        elif (stem := re.split("[0-9_]", name)[0].lower()) in SUMS_OF_SQUARES and leaf.shape == SCALAR:
+            found[name] = SUMS_OF_SQUARES[stem]
+    k, leaves = dimension("k"), claim.leaves
+    if ("X" in leaves and leaves["X"].shape[1] == k) or ("beta" in leaves and leaves["beta"].shape[0] == k):
+        found["k"] = "columns"
+    return found | {alias: role for alias, name in aliases(claim).items() if (role := found.get(name))}
+
+
+def aliases(claim: Claim) -> dict[str, str]:
+    """The model's other spellings, such as SSE and betahat, with the name that each stands for."""
+    spellings = MODELS[claim.model].let if claim.model in MODELS else {}
+    return {
+        alias: name
+        for alias, name in spellings.items()
+        if name in _SPELT_MANY_WAYS and alias in claim.let and claim.let[alias] == claim.leaves.get(name)
+    }
+
+
+def mentioned(terms: Iterable[Term]) -> set[str]:
+    """The names that stand in the terms themselves."""
+    return {node.value for term in terms for node in term.walk() if node.op == Op.NAME}
+
+
+def _is_estimated(claim: Claim, name: Term) -> bool:
+    """Whether the response determines it. The b of an objective is free, and so is no estimator."""
+    equations = [each.sides for each in claim.given if each.predicate == Predicate.EQUAL]
+    sources = (
+        [name] if name.value in claim.let else [s for e in equations if name.value in mentioned(e) for s in e]
+    )
+    randoms = {symbol.name for symbol in claim.randoms}
+    names = (node.value for node in claim.reachable(sources) if node.op == Op.NAME and node != name)
+    return any(each in randoms or re.fullmatch("(S_?[a-z0-9]?)?[yY].*", each) for each in names)
