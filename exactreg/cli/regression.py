@@ -171,15 +171,16 @@ def path(penalty: str, ridge_form: str | None, **options: Unpack[DataOptions]) -
 
 
 @click.command()
-@click.option("--kind", default="residuals", help="residuals, qq, leverage, influence or added-variable.")
-@click.option("--term", help="The term of an added-variable plot.")
+@click.option("--kind", default="residuals", help="fit, projection, residuals (the default), qq, leverage, influence or added-variable.")
+@click.option("--term", help="The predictor along a plot of the fit, or the term of an added-variable plot.")
 @click.option("-o", "--output", metavar="FILE", required=True, help="A .png, .svg or .pdf file.")
 @stacked(model_options, data_options)
 def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
-    """Save a diagnostic plot.
+    """Save a plot of a fit.
 
     \b
-    Example:
+    Examples:
+      exactreg plot hald "y ~ x2" --kind fit -o fit.png
       exactreg plot hald --kind added-variable --term x1 -o x1.png
     """
     figure = least_squares(fitted(options)).plot(kind, term)

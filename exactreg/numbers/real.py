@@ -13,12 +13,13 @@ from flint import arb
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.numbers import elementary, rounding
 from exactreg.numbers.lazy import Inexact, Lazy
-from exactreg.numbers.precision import MAX_WRITTEN_BITS, bits_for, ladder, working
-from exactreg.numbers.rational import stored_value, to_fmpq, to_fraction
+from exactreg.numbers.precision import FIRST_RUNG, MAX_WRITTEN_BITS, bits_for, ladder, working
+from exactreg.numbers.rational import known_rational, stored_value, to_fmpq, to_fraction
 
 T = TypeVar("T")
 # An operation, its arguments, and those that are earlier steps.
 _Step = tuple[Callable[..., object] | None, list[object], dict[int, int]]
+_FLOAT_DIGITS = 15
 _HIGH_POWER = 10_000  # Past this, a power is written out only if it is short.
 
 
@@ -275,6 +276,11 @@ def to_float(value: Number | None) -> float:
 
 def to_decimal(value: Number | Decimal | None, digits: int) -> Decimal:
     """The value, correctly rounded (ties to even) to this many significant digits."""
+    if type(digits) is int and 0 < digits <= _FLOAT_DIGITS:
+        if type(value) is Fraction and known_rational(value) is value:
+            return rounding.rational_to_decimal(value, digits)
+        if isinstance(value, Real) and (quick := rounding.narrow_ball_to_decimal(value.ball(FIRST_RUNG), digits)):
+            return quick
     bits, digits = bits_for(digits), int(digits)
     if isinstance(value, Real):
         return value.settle(

@@ -2,6 +2,7 @@
 
 import itertools
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
@@ -56,8 +57,16 @@ def _f_tail(statistic: FlintNumber, df1: int, df2: int) -> FlintNumber:
 
 def _f_kernel(statistic: arb, df1: int, df2: int) -> arb:
     """The density of F times the statistic."""
-    a, b, odds = arb(df2) / 2, arb(df1) / 2, statistic * df1 / df2
-    return odds.sqrt() ** df1 * (1 + odds).rsqrt() ** (df1 + df2) * (a + b).gamma() / (a.gamma() * b.gamma())
+    odds = statistic * df1 / df2
+    return odds.sqrt() ** df1 * (1 + odds).rsqrt() ** (df1 + df2) * _inverse_beta(df1, df2, ctx.prec)
+
+
+@lru_cache(maxsize=16)
+def _inverse_beta(df1: int, df2: int, bits: int) -> arb:
+    """1 / B(df1/2, df2/2), which all the p-values of a fit share."""
+    with working(bits):
+        a, b = arb(df2) / 2, arb(df1) / 2
+        return (a + b).gamma() / (a.gamma() * b.gamma())
 
 
 def _f_tail_at(point: arb, df1: int, df2: int) -> arb:
@@ -70,7 +79,7 @@ def _f_tail_at(point: arb, df1: int, df2: int) -> arb:
         kernel, odds = _f_kernel(point, df1, df2), point * df1 / df2
         cancelled = max(0, -binary_exponent(kernel)) if point > 1 and kernel.is_finite() else 0
         # The finite sum has (df1 + df2) / 2 terms. A series gains a few bits with each.
-        is_finite_shorter = bits > _MANY_BITS and df1 + df2 + cancelled < bits
+        is_finite_shorter = df1 + df2 + cancelled < bits
         if not is_finite_shorter and odds >= 1:
             return kernel * _beta_series(1 / (1 + odds), df2, df1, bits)
         if cancelled > bits and (far := _far_series(odds, df1, df2, bits)) is not None:

@@ -33,6 +33,20 @@ def correct_digits(
         is_nothing = vanishes(exact) and (is_zero(exact) or vanishes(exact / unit))
         difference = stored / unit if is_nothing else (stored - exact) / (unit if is_noise else exact)
         error = 0 if most <= FULL_DIGITS and vanishes(difference) else abs(to_float(difference))
+    return _digits(error, most)
+
+
+def digits_of_float(found: object, exact: object) -> float | None:
+    """`correct_digits` in the commonest case, a finite float against a fraction other than 0; else None."""
+    if type(found) is not float or type(exact) is not Fraction or not exact or not math.isfinite(found):
+        return None
+    top, bottom = found.as_integer_ratio()
+    size = abs(exact.numerator) * bottom
+    difference = abs(top * exact.denominator - exact.numerator * bottom)
+    return _digits(min(difference, size) / size, FULL_DIGITS)
+
+
+def _digits(error: float, most: float) -> float:
     return min(most, max(0.0, -math.log10(error))) if error else most
 
 

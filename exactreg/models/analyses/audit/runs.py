@@ -11,7 +11,7 @@ from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.integers import binary_range
 from exactreg.arithmetic.protocol import Number
 from exactreg.caching import cached_property
-from exactreg.models.analyses.audit.digits import correct_digits, fewest
+from exactreg.models.analyses.audit.digits import correct_digits, digits_of_float, fewest
 from exactreg.models.analyses.audit.methods import METHODS, Arrays, Attempt, by_uncut_svd
 from exactreg.models.core.linear import LinearSmoother
 from exactreg.models.core.problem import target
@@ -72,7 +72,10 @@ class FloatProblem:
 
     def term_digits(self, found: object, exact: Number, j: int) -> float:
         """The correct digits of a coefficient or a standard error of column j."""
-        return correct_digits(found, require_exact(exact), self.units[j], is_noise=j in self.noise)
+        is_noise = j in self.noise
+        if not is_noise and (digits := digits_of_float(found, exact)) is not None:
+            return digits
+        return correct_digits(found, require_exact(exact), self.units[j], is_noise=is_noise)
 
     def digits(
         self, found: np.ndarray | Sequence[Exact], exact: Sequence[Number] | None = None
