@@ -171,7 +171,11 @@ def path(penalty: str, ridge_form: str | None, **options: Unpack[DataOptions]) -
 
 
 @click.command()
-@click.option("--kind", default="residuals", help="fit, projection, residuals (the default), qq, leverage, influence or added-variable.")
+@click.option(
+    "--kind",
+    default="residuals",
+    help="fit, projection, residuals (the default), qq, leverage, influence or added-variable.",
+)
 @click.option("--term", help="The predictor along a plot of the fit, or the term of an added-variable plot.")
 @click.option("-o", "--output", metavar="FILE", required=True, help="A .png, .svg or .pdf file.")
 @stacked(model_options, data_options)

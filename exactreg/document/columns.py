@@ -11,12 +11,13 @@ from exactreg.document.figures import (
     Style,
     equals_decimal,
     figure_of,
+    from_decimal,
     is_floating,
     short_fraction,
     unlike_a_whole,
 )
 from exactreg.errors import UndecidedError
-from exactreg.numbers import known_rational, to_decimal
+from exactreg.numbers import Real, known_rational, to_decimal
 from exactreg.numbers.precision import MAX_DIGITS
 
 # To share its places, a column gives its larger numbers up to this many more digits than were asked for.
@@ -76,7 +77,8 @@ def in_one_style(
     if alike and len(free) > 1:
         shown |= _decimals({i: number for i, number in free.items() if shown[i].body != "0"}, shown, style)
     for i, number in free.items():
-        shown[i] = unlike_a_whole(number.value, style, shown[i])
+        if "." not in shown[i].body:
+            shown[i] = unlike_a_whole(number.value, style, shown[i])
     if not any(figure.rounded for figure in shown.values()):
         return Column(shown, {})
     return Column(shown, {i: figure for i, figure in exact.items() if figure != shown[i]})
@@ -139,13 +141,12 @@ def _decimals(
                 decimal = to_decimal(number.value, wanted - 1)
         except UndecidedError:
             continue
-        exact = known_rational(number.value)
+        exact = None if type(number.value) is Real else known_rational(number.value)
         rounded = exact is None or not equals_decimal(exact, decimal)
-        size, negative = decimal.copy_abs(), decimal.is_signed()
         if is_plain:
-            restyled[i] = Figure(f"{size:.{places}f}", negative, rounded)
+            restyled[i] = Figure(f"{decimal.copy_abs():.{places}f}", decimal.is_signed(), rounded)
         else:
-            restyled[i] = Figure(f"{size:e}".partition("e")[0], negative, rounded, decimal.adjusted())
+            restyled[i] = from_decimal(decimal, rounded, is_plain=False)
     return restyled
 
 

@@ -9,7 +9,7 @@ from exactreg.document.expressions import Number, Value
 from exactreg.errors import UndecidedError
 from exactreg.numbers import fraction_text, known_rational, to_decimal
 from exactreg.numbers.rational import stored_value
-from exactreg.numbers.real import require_exact
+from exactreg.numbers.real import Real, require_exact
 from exactreg.numbers.rounding import shifted
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def figure_of(number: Number | Value, style: Style) -> Figure:
     )
     if value is None:
         return UNDEFINED
-    exact = known_rational(value)
+    exact = None if type(value) is Real else known_rational(value)
     if exact is not None and digits is None and places is None and (figure := _in_full(exact, style)):
         return figure
     floating = exact is None and is_floating(value)
@@ -80,7 +80,7 @@ def figure_of(number: Number | Value, style: Style) -> Figure:
     if exact is not None and equals_decimal(exact, decimal):
         return _terminating(decimal)
     # An exponent takes the place of trailing zeros that would not be true digits.
-    return _from_decimal(decimal, True, SMALLEST_PLAIN_POWER <= decimal.adjusted() < digits)
+    return from_decimal(decimal, True, SMALLEST_PLAIN_POWER <= decimal.adjusted() < digits)
 
 
 def unlike_a_whole(number: Number | Value, style: Style, figure: Figure | None = None) -> Figure:
@@ -96,6 +96,8 @@ def unlike_a_whole(number: Number | Value, style: Style, figure: Figure | None =
 
 def is_floating(value: Value) -> bool:
     """Whether this is a float or an mpmath number, whose digits are only as good as its arithmetic."""
+    if type(value) is Real or type(value) is Fraction:
+        return False
     return isinstance(value, float) or (hasattr(value, "_mpf_") and hasattr(value, "context"))
 
 
@@ -137,11 +139,11 @@ def short_fraction(value: Fraction, style: Style) -> Figure | None:
 
 def _terminating(decimal: Decimal) -> Figure:
     is_plain = 2 * SMALLEST_PLAIN_POWER <= decimal.adjusted() < LONGEST_INTEGER
-    figure = _from_decimal(decimal, False, is_plain)
+    figure = from_decimal(decimal, False, is_plain)
     return figure._replace(body=figure.body.rstrip("0").rstrip(".")) if "." in figure.body else figure
 
 
-def _from_decimal(decimal: Decimal, rounded: bool, is_plain: bool) -> Figure:
+def from_decimal(decimal: Decimal, rounded: bool, is_plain: bool) -> Figure:
     if is_plain:
         return Figure(f"{decimal.copy_abs():f}", decimal.is_signed(), rounded)
     mantissa = f"{decimal.copy_abs():e}".partition("e")[0]

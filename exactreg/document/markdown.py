@@ -107,9 +107,6 @@ class MarkdownWriter(Writer):
     def math(self, box: Box) -> Box:
         return box._replace(markup=f"${standing_alone(box.markup)}${END}" if box.markup else "")
 
-    def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
-        return self.math(self.notation.join([head, tail]))
-
     def heading(self, content: Inline, level: int) -> str:
         return f"{'#' * min(level + 2, 6)} {self.paragraph(content)}"
 

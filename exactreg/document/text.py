@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
-from exactreg.document.blocks import Emphasis, Inline, Link, Strong, spans, spelt_link
-from exactreg.document.boxes import ATOM, POWER, PRODUCT, Box, column_widths
+from exactreg.document.blocks import Code, Emphasis, Inline, Link, Strong, spans, spelt_link
+from exactreg.document.boxes import ATOM, POWER, PRODUCT, Box, column_widths, runs
 from exactreg.document.characters import SUBSCRIPTS, SUPERSCRIPTS, columns, printable
 from exactreg.document.displays import Display
 from exactreg.document.drawing import Drawing
-from exactreg.document.expressions import Symbol
+from exactreg.document.expressions import Script, Symbol
 from exactreg.document.figures import Figure
 from exactreg.document.writer import Grid, Writer, hanging
 
@@ -18,6 +19,12 @@ ACCENTS = {None: "", "hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
 
 def plain(text: str) -> Box:
     return Box(text, columns(text))
+
+
+def _letters(symbol: Symbol) -> str:
+    # Only boldness tells a column of ones from the number.
+    letters = "𝟏" if symbol.bold and symbol.letters == "1" else symbol.letters
+    return unicodedata.normalize("NFC", letters + ACCENTS[symbol.accent]) + symbol.index.translate(SUBSCRIPTS)
 
 
 class TextNotation(Drawing):
@@ -30,10 +37,7 @@ class TextNotation(Drawing):
         return plain(f"e{exponent:+d}")
 
     def symbol(self, symbol: Symbol) -> Box:
-        # Only boldness tells a column of ones from the number.
-        letters = "𝟏" if symbol.bold and symbol.letters == "1" else symbol.letters
-        accented = unicodedata.normalize("NFC", letters + ACCENTS[symbol.accent])
-        return self.name(accented + symbol.index.translate(SUBSCRIPTS))
+        return self.name(_letters(symbol))
 
     def name(self, text: str) -> Box:
         return plain(printable(text))
@@ -118,6 +122,15 @@ class TextNotation(Drawing):
     def aligned(self, rows: Sequence[Sequence[Box]], align: str, gap: float) -> list[str]:
         """Rows of cells as lines of equal width."""
         widths = column_widths(rows)
+        if "c" not in align and max([cell.height for row in rows for cell in row], default=1) == 1:
+            padded = [
+                [" " * int(width - cell.width) + cell.markup for cell in column]
+                if side == "r"
+                else [cell.markup + " " * int(width - cell.width) for cell in column]
+                for column, width, side in zip(zip(*rows), widths, align)
+            ]
+            if padded:
+                return list(map((" " * int(gap)).join, zip(*padded)))
         lines = []
         for row in rows:
             cells: list[tuple[str, Box, str]] = []
@@ -144,6 +157,22 @@ def _index(script: Box) -> str:
 
 def _grouped(script: Box) -> str:
     return script.markup if script.level >= POWER and " " not in script.markup else f"({script.markup})"
+
+
+def _words_alone(content: Inline) -> str | None:
+    """Running text as one string, if it holds no mathematics but letters and their squares."""
+    if type(content) is str:
+        return content
+    if type(content) is Code:
+        return None if " " in content.text else content.text  # A line does not break inside it.
+    if type(content) is Symbol:
+        return _letters(content)
+    if type(content) is Script and type(content.base) is Symbol and content.lower is None:
+        return _letters(content.base) + "²" if type(content.upper) is int and content.upper == 2 else None
+    if type(content) is not tuple:
+        return None
+    pieces = [_words_alone(piece) for piece in content]
+    return None if None in pieces else "".join(cast("list[str]", pieces))
 
 
 class TextWriter(Writer):
@@ -183,22 +212,27 @@ class TextWriter(Writer):
 
     def wrapped(self, content: Inline, room: float) -> list[Box]:
         # Most cells and sentences are plain words, which need no typesetting.
-        if type(content) is str and content.isascii() and content.isprintable() and len(content) <= room:
-            return [Box(content, len(content))]
+        text = _words_alone(content)
+        if text is not None and text.isprintable():
+            if (width := columns(text)) <= room:
+                return [Box(text, width)]
+            words = re.findall(r"\S+\s*|\s+", text)
+            if words and text.isascii() and max(widths := list(map(len, words))) <= room:
+                return [Box("".join(words[run]).strip(), sum(widths[run])) for run in runs(widths, room)]
         return super().wrapped(content, room)
+
+    def figure_cells(self, figures: Mapping[int, Figure], room: float) -> dict[int, Box]:
+        texts = {i: figure.plain() for i, figure in figures.items()}
+        heads = {i: figure.negative + len(figure.body.partition(".")[0]) for i, figure in figures.items()}
+        tail = max([len(texts[i]) - heads[i] for i in texts])
+        if max(heads.values()) + tail > room:
+            return {}
+        return {i: Box(text.ljust(heads[i] + tail), heads[i] + tail) for i, text in texts.items()}
 
     def numeral(self, figure: Figure, room: float) -> Box:
         # One that fits has nowhere to break, so it needs no typesetting.
         box = plain("≈" * figure.rounded + figure.plain())
         return box if box.width <= room else super().numeral(figure, room)
-
-    def halves(self, figure: Figure) -> tuple[Box, Box]:
-        text = "≈" * figure.rounded + figure.plain()
-        split = figure.rounded + figure.negative + len(figure.body.partition(".")[0])
-        return Box(text[:split], split), Box(text[split:], len(text) - split)
-
-    def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
-        return Box(head.markup + tail.markup.ljust(int(tail_width)), head.width + tail_width)
 
     def heading(self, content: Inline, level: int) -> str:
         lines = [line.markup for line in self.wrapped(content, self.width)]

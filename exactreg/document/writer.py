@@ -6,7 +6,7 @@ import copy
 import re
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -60,9 +60,9 @@ class Writer(ABC):
     def math(self, box: Box) -> Box:
         """Mathematics within a line of text."""
 
-    @abstractmethod
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
-        """A table cell from the halves of a figure, the second widened to `tail_width`."""
+        """A table cell from the halves of a figure, the second widened to `tail_width` if the format can."""
+        return self.math(self.notation.join([head, tail]))
 
     @abstractmethod
     def heading(self, content: Inline, level: int) -> str:
@@ -200,14 +200,21 @@ class Writer(ABC):
         """A figure's mathematics up to the decimal point, and from there on."""
         notation = self.notation
         whole, point, decimals = figure.body.partition(".")
-        marks = "≈" * figure.rounded + "-" * figure.negative
-        head = notation.join([*map(notation.mark, marks), notation.digits(whole)])
+        head = notation.join([*[notation.mark("-")] * figure.negative, notation.digits(whole)])
         tail = [notation.digits(point + decimals)] if point else []
         if figure.exponent is not None:
             tail.append(notation.power_of_ten(figure.exponent))
         if figure.denominator:
             tail += [notation.mark("/"), notation.digits(figure.denominator)]
         return head, notation.join(tail)
+
+    def figure_cells(self, figures: Mapping[int, Figure], room: float) -> dict[int, Box]:
+        """Figures padded on the right so that their points line up, or nothing if that is too wide."""
+        halves = {i: self.halves(figure) for i, figure in figures.items()}
+        tail_width = max([tail.width for _, tail in halves.values()])
+        if max([head.width for head, _ in halves.values()]) + tail_width > room:
+            return {}
+        return {i: self.padded(head, tail, tail_width) for i, (head, tail) in halves.items()}
 
     def numeral(self, figure: Figure, room: float) -> Box:
         """A figure within a line of text."""
@@ -385,7 +392,10 @@ def _column(writer: Writer, cells: _Cells, room: float) -> _Column:
     """Any exact forms stand beneath their decimals."""
     figures, exact = cells.numbers
     numerals = {i: figure for i, figure in figures.items() if figure.body[0].isdigit()}
-    aligned = _aligned(writer, numerals, room) if cells.align in "dr" else {}
+    # Without a note, each rounded figure is written by itself, with its mark.
+    rounded = [figure for figure in numerals.values() if figure.rounded]
+    is_aligned = numerals and cells.align in "dr" and (not rounded or noted(*rounded))
+    aligned = writer.figure_cells(numerals, room) if is_aligned else {}
     lines = [
         [aligned[i]] if i in aligned else writer.wrapped(figures.get(i) or cell, room)
         for i, cell in enumerate(cells.contents)
@@ -401,15 +411,6 @@ def _unmarked(figure: Figure) -> Figure:
     if figure.rounded and noted(figure):
         return Figure(figure.body, figure.negative, False, figure.exponent)
     return figure
-
-
-def _aligned(writer: Writer, figures: dict[int, Figure], room: float) -> dict[int, Box]:
-    """Figures padded on the right so that their points line up, or nothing if that is too wide."""
-    halves = {i: writer.halves(_unmarked(figure)) for i, figure in figures.items()}
-    tail_width = max([tail.width for _, tail in halves.values()], default=0)
-    if max([head.width for head, _ in halves.values()], default=0) + tail_width > room:
-        return {}
-    return {i: writer.padded(head, tail, tail_width) for i, (head, tail) in halves.items()}
 
 
 def hanging(items: Sequence[str], first: int | None) -> str:

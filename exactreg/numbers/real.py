@@ -262,6 +262,8 @@ def sign(value: Exact) -> int:
 def is_zero(value: object) -> bool:
     """Whether the value is certainly zero. One left undecided stays so in whatever is computed from it."""
     try:
+        if isinstance(value, Real) and value.op is elementary.signed_sqrt:
+            value = value.args[0]
         return bool(value == 0)
     except UndecidedError:
         return False
@@ -279,7 +281,9 @@ def to_decimal(value: Number | Decimal | None, digits: int) -> Decimal:
     if type(digits) is int and 0 < digits <= _FLOAT_DIGITS:
         if type(value) is Fraction and known_rational(value) is value:
             return rounding.rational_to_decimal(value, digits)
-        if isinstance(value, Real) and (quick := rounding.narrow_ball_to_decimal(value.ball(FIRST_RUNG), digits)):
+        if isinstance(value, Real) and (
+            quick := rounding.narrow_ball_to_decimal(value.ball(FIRST_RUNG), digits)
+        ):
             return quick
     bits, digits = bits_for(digits), int(digits)
     if isinstance(value, Real):
@@ -337,7 +341,7 @@ def _signed_squares(*values: Exact) -> list[Exact] | None:
     """x|x| for each value, if all are rationals or square roots."""
     if any(isinstance(v, Real) and v.op is not elementary.signed_sqrt for v in values):
         return None
-    return [v.args[0] if isinstance(v, Real) else v**2 * sign(v) for v in values]
+    return [v.args[0] if isinstance(v, Real) else v**2 if v.numerator >= 0 else -(v**2) for v in values]
 
 
 def _combine(op: Callable[..., Any], left: Exact, right: Exact) -> Exact:

@@ -9,6 +9,8 @@ import pytest
 
 import exactreg as er
 from exactreg import document as d
+from exactreg.document.text import TextWriter
+from exactreg.document.writer import Writer
 from exactreg.numbers.real import signed_root
 
 LONG = Fraction(53740300523, 34646514600)
@@ -105,3 +107,12 @@ def test_a_summary_has_one_note_and_no_marks(format):
     # NIST certifies -3482258.63459582 and -0.358191792925910E-01.
     assert "6345958" in text
     assert "0358192" in text
+
+
+def test_plain_words_wrap_as_any_text_does():
+    draw, writer = random.Random(1), TextWriter(d.Style(), False)
+    pieces = ["a few words ", "and, ", "x" * 30, ". ", d.Code("x1"), d.Code("a + b"), d.Symbol("R") ** 2]
+    for _ in range(200):
+        content, room = tuple(draw.choices(pieces, k=draw.randint(1, 12))), draw.randint(20, 80)
+        quick, usual = writer.wrapped(content, room), Writer.wrapped(writer, content, room)
+        assert [line[:2] for line in quick] == [line[:2] for line in usual]

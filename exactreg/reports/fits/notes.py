@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SHOWN_DEPENDENCIES = 20
 _LITERAL_RANK: Inline = [Code("literal_rank=True"), " or ", Code("--literal-rank")]
+_R_SQUARED = Symbol("R") ** 2
 _SANDWICH = ("kind", "lags", "groups_name", "clusters", "df")
 
 
@@ -26,7 +27,7 @@ def title(method: str, problem: Problem) -> Inline:
 
 
 def r_squared(problem: Problem) -> list[Inline]:
-    return [Symbol("R") ** 2, " (uncentred)" if problem.intercept is None else ""]
+    return [_R_SQUARED, " (uncentred)" if problem.intercept is None else ""]
 
 
 def setting(fit: Model) -> Paragraph:
