@@ -43,7 +43,7 @@ def _parser() -> MarkdownIt:
 
 class _Prose:
     def __init__(self, text: str) -> None:
-        text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", re.sub(r"\r\n?", "\n", text))
+        text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", text.replace("\r\n", "\n"))
         self.formulas: list[tuple[str, str, bool]] = []
         masked, start = [], 0
         for match, source, is_display in formulas(text, dollars=True, markdown=True):

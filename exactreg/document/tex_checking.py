@@ -21,6 +21,8 @@ _MOST_COLUMNS = 10
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\s+|.[\u0300-\u036f]*", re.DOTALL)
 _ENDS = frozenset(["", "}", "&", "\\\\", r"\end", r"\right"])
 _LENGTH = r"\s*-?\s*[\d.]+\s*(?:pt|em|ex|mm|cm|in|mu)\s*"
+# What is left of \alpha, \beta, \times and their like in a Python string that is not raw.
+SWALLOWED = re.compile("[\a\b\f\v][a-z]|\t(?:imes|op|ext|heta|ilde|au|frac)|\r(?:ho|ight|angle)")
 _HINTS = {
     "%": r"% starts a comment in TeX. Write \% for the sign",
     "#": r"write \# for the sign #",
@@ -58,6 +60,8 @@ class _Reader:
             self.refuse(f"it has more than {MOST_CHARACTERS} characters")
         if "^^" in source:
             self.refuse("^^ is TeX's escape for a character")
+        if SWALLOWED.search(source):
+            self.refuse('Python has taken a backslash for an escape. Write the text as a raw string, r"..."')
         # Reversed, so that the next token is the last.
         self.tokens = _TOKEN.findall(unicodedata.normalize("NFC", source))[::-1]
         self.words: list[tuple[str, str]] = []
@@ -166,6 +170,12 @@ class _Reader:
     def _atom(self, token: str, closer: str = "") -> str:
         if token == "{":
             return self._group()
+        if token == r"\dots" and self._ahead() == r"\boldsymbol":
+            return r"\ldots"  # amsmath looks inside the next symbol, and trips over braces there.
+        if self.basic and token.endswith("style") and token in known.SYMBOLS:
+            return ""
+        if self.basic and token == r"\bmod":
+            return self._word(r"\text", " mod ")
         if self.basic and token in known.NAMED_OPERATORS:
             return self._word(r"\operatorname" + "*" * (token in known.WITH_LIMITS), token[1:])
         if (
@@ -216,15 +226,19 @@ class _Reader:
             case "left":
                 left, inner = self._delimiter(token), self._run()
                 self._expect(r"\right", r"a \left has no \right")
-                return rf"\left{left}{' ' * left[-1].isalpha()}{inner}\right{self._delimiter(token)}"
-            case "not" if self._ahead() in known.SYMBOLS | set("=<>") and self._peek()[-1] not in ",;:!":
-                sign = self.tokens.pop()
-                return {"=": r"\neq", r"\in": r"\notin"}.get(sign, rf"\not{sign}")
+                right = self._delimiter(r"\right")
+                if self.basic and {left, right} & {"/", r"\backslash"}:
+                    return f"{{{left.strip('.')} {inner}{right.strip('.')}}}"
+                return rf"\left{left}{' ' * left[-1].isalpha()}{inner}\right{right}"
+            case "not" if self._ahead() in known.NEGATIONS:
+                return known.NEGATIONS[self.tokens.pop()]
+            case "eqref" | "ref":
+                self.refuse(r"equations have no labels here. Number one with \tag{3}, and refer to it as (3)")
             case "operatorname":
                 star = "*" * self._take("*")
-                name = re.sub(r"\\(?:mathrm|text|rm)\b|[{}\s]", "", self._raw())
+                name = re.sub(r"\\(?:mathrm|text|rm)\b|[{}\s]", "", typed := self._raw())
                 if not re.fullmatch(r"(?:[a-zA-Z0-9.-]|\\[,;])+", name):
-                    return self._text(r"\text", name)
+                    return self._text(r"\text", typed)
                 if self.basic:
                     return self._word(token + star, re.sub(r"\\[,;]", " ", name))
                 return rf"\operatorname{star}{{{name}}}"
@@ -387,4 +401,4 @@ def _joined(rows: list[list[str]]) -> str:
 
 
 def _within(name: str, rows: list[list[str]], columns: str = "") -> str:
-    return rf"\begin{{{name}}}{f'{{{columns}}}' * bool(columns)} {_joined(rows)} \end{{{name}}}"
+    return rf"\begin{{{name}}}{f'{{{columns}}}' * bool(columns)} {_joined(rows) or '{}'} \end{{{name}}}"

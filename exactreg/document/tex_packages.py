@@ -36,6 +36,7 @@ def whole_file(preamble: str, body: str) -> str:
 def fragment(packages: str, settings: str, body: str) -> str:
     """A group for another document, after a comment that names the packages that it needs."""
     needed = [packages, *packages_for(body)]
+    settings += r"\providecommand{\resizebox}[3]{#3}" * (r"\resizebox" in body)
     if not body.isascii():
         from exactreg.document import tex_scripts
 

@@ -80,9 +80,10 @@ _UNICODE_USE = r"""\protected\def\inscript#1#2{{\leavevmode%
   \csname font#1\endcsname\ifcsname leftward#1\endcsname\expandafter\leftward\fi{\letters{#2}}}}"""
 # A code point takes two rows, since the page was laid out for the width of its letter.
 _PDF = r"""\def\pdfmark@#1{\ifnum\pdfoutput>0 \pdfliteral page{#1}\fi}
-\def\codepoint#1#2{\leavevmode\pdfmark@{/Span<</ActualText([U+#1#2])>>BDC}\hbox to1em{\hss\normalfont\tiny
+\def\copiedas#1#2{\leavevmode\pdfmark@{/Span<</ActualText#1>>BDC}#2\pdfmark@{EMC}}
+\def\codepoint#1#2{\copiedas{([U+#1#2])}{\hbox to1em{\hss\normalfont\tiny
   \vrule\vbox{\offinterlineskip\hrule\kern.5pt\hbox{#1}\kern.5pt\hbox{#2}\kern.5pt\hrule}%
-  \vrule\hss}\pdfmark@{EMC}}
+  \vrule\hss}}}
 \def\setletter#1{\expandafter\def\csname u8:\detokenize{#1}\endcsname}
 \protected\def\inscript#1#2{{\csname font#1\endcsname#2}}"""
 _PDF_AMS = r"""\pdfgentounicode=1
@@ -180,6 +181,6 @@ def _stand_in(letter: str) -> str:
     base, *accents = list(unicodedata.normalize("NFD", letter))
     if base in _AMS and len(accents) == 1 and accents[0] in _AMS_ACCENTS:
         drawn = rf"{{\amsfont\accent{_AMS_ACCENTS[accents[0]]} \char{61 if base == 'і' else _AMS[base][0]}}}"
-    else:
-        drawn = latin_or_math(letter) or rf"\codepoint{{{ord(letter) >> 8:02X}}}{{{ord(letter) & 255:02X}}}"
-    return rf"\setletter{{{letter}}}{{{drawn}}}"
+    elif not (drawn := latin_or_math(letter)):
+        return rf"\setletter{{{letter}}}{{\codepoint{{{ord(letter) >> 8:02X}}}{{{ord(letter) & 255:02X}}}}}"
+    return rf"\setletter{{{letter}}}{{\copiedas{{<FEFF{ord(letter):04X}>}}{{{drawn}}}}}"

@@ -20,7 +20,7 @@ AMS_SYMBOLS = _set(
     "leqslant geqslant lesssim gtrsim nleq ngeq nless ngtr nsim ncong nmid nparallel subsetneq supsetneq "
     "nsubseteq triangleq therefore because varnothing square blacksquare checkmark intercal nexists "
     "complement succcurlyeq preccurlyeq nRightarrow nrightarrow rightsquigarrow varkappa lessgtr gtrless "
-    "approxeq thicksim"
+    "approxeq"
 )
 SYMBOLS = (
     SIMPLE
@@ -60,6 +60,18 @@ WITH_OPTION = _set("sqrt xrightarrow xleftarrow")
 SIZES = frozenset(rf"\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm"))
 # Each of these lasts to the end of its group.
 SWITCHES = {rf"\{font}": rf"\math{font}" for font in ("bf", "rm", "it", "sf", "tt", "cal")}
+NEGATIONS = {
+    "=": r"\neq",
+    "<": r"\nless",
+    ">": r"\ngtr",
+    r"\in": r"\notin",
+    r"\to": r"\nrightarrow",
+    r"\implies": r"\nRightarrow",
+    r"\le": r"\nleq",
+    r"\ge": r"\ngeq",
+    **{name: r"\n" + name[1:] for name in _set("leq geq sim cong mid subseteq exists rightarrow Rightarrow")},
+    **{name: r"\not" + name for name in _set("equiv approx subset perp propto")},
+}
 INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
 TEXTS = {
     **dict.fromkeys(_set("text mbox hbox textrm textnormal textup textsf textsc"), r"\text"),
@@ -105,6 +117,7 @@ ALIASES = {
     },
     **{letter: rf"\mathbb{{{plain}}}" for letter, plain in zip("ℝℕℤℚℂℙ𝔼𝕍", "RNZQCPEV")},
     r"\plim": r"\operatorname*{plim}",
+    r"\thicksim": r"\sim",
     r"\mod": r"\bmod",
     r"\cfrac": r"\dfrac",
     r"\hphantom": r"\phantom",

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from exactreg.document.blocks import Block, Equation, Paragraph, Span
 from exactreg.document.expressions import Tex
-from exactreg.document.tex_checking import checked
+from exactreg.document.tex_checking import SWALLOWED, checked
 from exactreg.document.tex_vocabulary import ENVIRONMENTS
 
 # A search for a closing mark stops at the next opening one, so that the time stays linear.
@@ -78,6 +78,8 @@ def formulas(text: str, dollars: bool, markdown: bool = False) -> Iterator[tuple
 
 def _is_formula(before: str, inside: str, after: str) -> bool:
     """Whether two dollar signs enclose mathematics, rather than belong to prices or to R's data$column."""
+    if SWALLOWED.search(inside):
+        return True
     if inside != inside.strip():
         is_price = re.match(r"\s*[\d.]", inside) and not (inside[0].isspace() and inside[-1].isspace())
         return not (is_price or before.isalnum() or after.isalnum() or after == "\\") and bool(

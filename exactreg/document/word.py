@@ -5,6 +5,7 @@ from exactreg.document.boxes import Box
 from exactreg.document.characters import SUPERSCRIPTS, text_width
 from exactreg.document.figures import Figure
 from exactreg.document.markdown import MarkdownNotation, MarkdownWriter
+from exactreg.document.writer import Grid
 
 _OPERATOR = r"\operatorname"
 
@@ -28,6 +29,7 @@ class WordWriter(MarkdownWriter):
     # In ems: the line of pandoc's page, less a margin for Word's wider mathematics.
     width = table_width = 36
     page_break = '```{=openxml}\n<w:p><w:r><w:br w:type="page"/></w:r></w:p>\n```\n\n'
+    column_gap = 2
     sets_any_letter = True
 
     def numeral(self, figure: Figure, room: float) -> Box:
@@ -51,6 +53,14 @@ class WordWriter(MarkdownWriter):
             head.markup + tail.markup + point + spaces + "\u200b" * bool(point + spaces),
             head.width + tail_width,
         )
+
+    def grid(self, grid: Grid) -> str:
+        """Pandoc shares out the page by the widths of the cells, which have margins in Word."""
+        groups = [
+            [[cell._replace(width=cell.width + 2) for cell in row] for row in rows]
+            for rows in [grid.header, *grid.groups]
+        ]
+        return super().grid(Grid(groups[0], groups[1:], grid.align))
 
     def heading(self, content: Inline, level: int) -> str:
         if level:

@@ -44,7 +44,10 @@ def handout(title: str, *parts: Printable | Figure | Axes | str) -> Document:
     depth = 1
     for number, part in enumerate(parts, 1):
         if isinstance(part, str):
-            blocks += (written := prose(part))
+            try:
+                blocks += (written := prose(part))
+            except ExactregError as error:
+                raise ExactregError(f"In part {number}: {error}") from error
             levels = [block.level for block in written if isinstance(block, Heading)]
             is_headed, depth = is_headed or bool(levels), levels[-1] if levels else depth
         elif isinstance(part, Printable):
