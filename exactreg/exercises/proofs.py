@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple, TypeVar
 
 from exactreg.derivation.mathematics import bare
@@ -23,7 +23,7 @@ from exactreg.derivation.parts import (
 from exactreg.derivation.reading import terms_in
 from exactreg.errors import ExactregError, require, whole_number
 from exactreg.exercises.draws import MAX_SEED, Draws
-from exactreg.exercises.slips import slips_in
+from exactreg.exercises.slips import STRAY_MINUS, slips_in
 from exactreg.proof.budget import SECONDS, Budget
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.evidence.refuter import examine
@@ -34,7 +34,7 @@ from exactreg.proof.verification import extends
 
 _T = TypeVar("_T", Term, Statement)
 MAX_TASKS = 50
-_TRIES = 8  # Of the slips in one step.
+_TRIES = 300
 _REVERSED: dict[Sign, Sign] = {">=": "<=", "<=": ">=", ">": "<", "<": ">"}
 
 
@@ -87,10 +87,7 @@ def tasks(parts: Sequence[Part], gaps: int, slips: int, seed: int) -> Tasks:
     require(every, "This derivation has no chain of steps, so it has no place for a gap or a slip.")
     # A step whose result the page states anyway is a poor question, and so comes last.
     steps = sorted(draws.shuffled(every), key=lambda step: step.is_told)
-    planted: list[Planted] = []
-    for step in steps:
-        if len(planted) < slips and not any(step.touches(each.step) for each in planted):
-            planted += islice(_refuted(step, _widest(step, every), draws), 1)
+    planted = list(islice(_planted(every, draws), slips))
     _require_room(slips, len(planted), "slips that a counterexample shows to be wrong")
     free = [step for step in steps if not any(step.touches(each.step) for each in planted)]
     chosen = list(islice(_gaps(free), gaps))
@@ -158,30 +155,38 @@ def _widest(step: Step, steps: Sequence[Step]) -> Claim:
     return replace(wide, goals=claim.goals, namespace=namespace)
 
 
-def _refuted(step: Step, claim: Claim, draws: Draws) -> Iterator[Planted]:
-    """Slips in what the step itself works out come first, and each kind has the same chance."""
-    old = {node for term in terms_in(step.previous) for node in term.walk()}
-    wrong = draws.shuffled(list(_wrong_lines(step)))
+def _planted(steps: Sequence[Step], draws: Draws) -> Iterator[Planted]:
+    """Slips in what a step itself works out come first, and then each kind has the same chance."""
+    wrong = draws.shuffled([each for step in steps for each in _wrong_lines(step)])
     kinds = draws.shuffled(sorted({each.description for each in wrong}))
-    wrong.sort(key=lambda each: (each.spoilt in old, kinds.index(each.description)))
-    for line, goal, description, _ in wrong[:_TRIES]:
-        false = replace(claim, goals=(goal,), text=claim.worded(goal))
+    kinds.sort(key=lambda kind: kind == STRAY_MINUS)
+    wrong.sort(key=lambda each: (each.step.is_told, each.is_copied, kinds.index(each.description)))
+    found: list[_Wrong] = []
+    # The first pass takes each kind once, so that several slips are not all alike.
+    for may_repeat, each in product((False, True), wrong[:_TRIES]):
+        is_repeat = any(each.description == other.description for other in found)
+        if (is_repeat and not may_repeat) or any(each.step.touches(other.step) for other in found):
+            continue
+        claim = _widest(each.step, steps)
+        false = replace(claim, goals=(each.goal,), text=claim.worded(each.goal))
         with suppress(ExactregError):
             false.validate()
             if example := examine(false, Budget(SECONDS)).counterexample:
-                yield Planted(step, line, description, false, example)
+                found.append(each)
+                yield Planted(each.step, each.line, each.description, false, example)
 
 
 class _Wrong(NamedTuple):
+    step: Step
     line: Line
     goal: Statement
     description: str
-    spoilt: Term | None
+    is_copied: bool  # Whether the spoilt part comes unchanged from the line above.
 
 
 def _wrong_lines(step: Step) -> Iterator[_Wrong]:
     line, (goal, *_) = step.line, step.claim.goals
-    shown = line.expression
+    shown, old = line.expression, {node for term in terms_in(step.previous) for node in term.walk()}
     if isinstance(shown, Side) and goal.predicate in DISTRIBUTIONS:
         places = range(1, len(goal.sides))
     elif goal.predicate in RELATIONS and (term := bare(shown)) in goal.sides:
@@ -197,11 +202,11 @@ def _wrong_lines(step: Step) -> Iterator[_Wrong]:
                 if isinstance(shown, Side)
                 else _like(shown, slip.term)
             )
-            yield _Wrong(replace(line, expression=new), false, slip.description, slip.spoilt)
+            yield _Wrong(step, replace(line, expression=new), false, slip.description, slip.spoilt in old)
     if line.sign in _REVERSED:
         turned = replace(line, sign=_REVERSED[line.sign])
         yield _Wrong(
-            turned, goal._replace(sides=goal.sides[::-1]), "The inequality points the wrong way.", None
+            step, turned, goal._replace(sides=goal.sides[::-1]), "The inequality points the wrong way.", False
         )
 
 

@@ -24,6 +24,7 @@ _OPEN = (
     Op.E,
     Op.VAR,
 )
+STRAY_MINUS = "A plus has become a minus."  # The least instructive, for a step that allows no other.
 Edit = Callable[[Term, Claim], Iterator[Term]]
 
 
@@ -39,6 +40,9 @@ def slips_in(term: Term, claim: Claim) -> Iterator[Slip]:
     """Every slip that leaves the shapes conformable, since a misfit is seen without any thought."""
     if entry_parts(term) or (term in claim.typed and term.op != Op.SUM):
         return  # It prints as one symbol, such as a subscript or a function's value.
+    if miscounted := list(_freedom(term, claim)):
+        yield from (Slip(new, "The degrees of freedom are miscounted.", term) for new in miscounted)
+        return  # Nobody writes n + k, or n - n.
     for description, edit in _EDITS.items():
         yield from (Slip(new, description, term) for new in edit(term, claim) if new.shape == term.shape)
     for at, operand in enumerate(term.operands if term.op in _OPEN else ()):
@@ -67,7 +71,11 @@ def _sign(term: Term, claim: Claim) -> Iterator[Term]:
     for at, each in enumerate(term.operands if term.op == Op.ADD else ()):
         if each.op == Op.NEG:
             yield _with(term, at, each.operands[0])
-        elif at and each.op != Op.ZEROS:
+
+
+def _stray_minus(term: Term, claim: Claim) -> Iterator[Term]:
+    for at, each in enumerate(term.operands if term.op == Op.ADD else ()):
+        if at and each.op not in (Op.NEG, Op.ZEROS):
             yield _with(term, at, shapes.unary(Op.NEG, each))
 
 
@@ -104,6 +112,13 @@ def _termwise(term: Term, claim: Claim) -> Iterator[Term]:
             square = shapes.power(second.operands[0] if second.op == Op.NEG else second, 2)
             last = shapes.unary(Op.NEG, square) if second.op == Op.NEG else square
             yield base._replace(operands=(shapes.power(first, 2), last))
+
+
+def _split_sum(term: Term, claim: Claim) -> Iterator[Term]:
+    match term:
+        case Term(Op.SUM, (Term(Op.MUL, (first, second)),)) if entry_parts(first) and entry_parts(second):
+            if first.shape == second.shape == SCALAR:
+                yield shapes.multiplied([_with(term, 0, first), _with(term, 0, second)])
 
 
 def _factor(term: Term, claim: Claim) -> Iterator[Term]:
@@ -147,7 +162,9 @@ def _count(term: Term, claim: Claim) -> Iterator[Term]:
 
 
 _EDITS: dict[str, Edit] = {
-    "A sign is wrong.": _sign,
+    "A minus sign is lost.": _sign,
+    STRAY_MINUS: _stray_minus,
+    "A sum of products is taken for a product of sums.": _split_sum,
     "Two matrices have changed places, but matrix products depend on their order.": _order,
     "A transpose is lost.": _transpose,
     "An inverse is lost.": _inverse,
@@ -156,7 +173,6 @@ _EDITS: dict[str, Edit] = {
     "A bracket is squared term by term, which loses the cross product.": _termwise,
     "A constant factor is lost.": _factor,
     "A divisor is lost.": _divisor,
-    "The degrees of freedom are miscounted.": _freedom,
     "A term is lost.": _term,
     "One size is taken for another.": _count,
 }

@@ -57,6 +57,7 @@ class ProofExercise(Printable):
         for number, gap in enumerate(gaps, 1):
             answers += [
                 Heading(f"Gap {number}{self._worth(_GAP_MARKS)}", 2),
+                Paragraph(f"It is the {'reason' if gap.is_reason else 'right side'} of this step."),
                 *_shown(gap.step, gap.step.line),
             ]
         if gaps:
