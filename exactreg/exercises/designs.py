@@ -89,7 +89,10 @@ def _placed(draws: Draws, design: Design, signs: Sequence[int] | None) -> Intege
         drawn = draws.signs(size)
         slopes = (drawn if signs is None else np.array(signs)) * np.array([1, 1, 2, 3])[draws.below(4, size)]
         centred = np.vstack([deviations, slopes @ deviations + residuals])
-        means = 2 + draws.below(14, size + 1) - centred.min(axis=1)
+        margins = draws.below(14, size + 1)
+        means = 2 + margins - centred.min(axis=1)
+        # The response lies high, so that a prediction interval seldom reaches below zero.
+        means[-1] = max(means[-1], _LARGEST_VALUE - margins[-1] - centred[-1].max())
         columns: Integers = centred + means[:, None]
         if means[-1] != slopes @ means[:-1] and columns.max() <= _LARGEST_VALUE:
             return columns
@@ -120,7 +123,8 @@ def _with_short_errors(
         denominators = df * (both - products**2)[first, second]
         is_short = _has_short_root(rss * squares[first], denominators)
         is_short &= _has_short_root(rss * squares[second], denominators)
-        found = np.column_stack([first, second])[is_short]
+        is_unlike = is_short & (squares[first] != squares[second])  # Then the standard errors differ.
+        found = np.column_stack([first, second])[is_unlike if is_unlike.any() else is_short]
     return (pool[found[draws.index(len(found))]], residuals) if len(found) else None
 
 

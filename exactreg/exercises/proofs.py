@@ -1,5 +1,6 @@
 """A checked derivation as an exercise: steps to supply, or slips to find."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,16 +12,19 @@ from exactreg.derivation.mathematics import bare
 from exactreg.derivation.parts import (
     AsTyped,
     Chain,
+    Cited,
     Declared,
     Line,
     Mathematics,
     Part,
+    Prose,
     Section,
     Side,
     Sign,
     Worked,
 )
 from exactreg.derivation.reading import terms_in
+from exactreg.document import Tex
 from exactreg.errors import ExactregError, require, whole_number
 from exactreg.exercises.draws import MAX_SEED, Draws
 from exactreg.exercises.slips import STRAY_MINUS, slips_in
@@ -28,6 +32,7 @@ from exactreg.proof.budget import SECONDS, Budget
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.syntax.terms import DISTRIBUTIONS, RELATIONS, Statement, Term
 from exactreg.proof.verification import extends
@@ -81,10 +86,11 @@ def tasks(parts: Sequence[Part], gaps: int, slips: int, seed: int) -> Tasks:
     """Choose the gaps and the slips, each in reading order."""
     gaps, slips = whole_number("gaps", gaps, 0, MAX_TASKS), whole_number("slips", slips, 0, MAX_TASKS)
     require(gaps or slips, "Ask for at least one gap or slip, as in gaps=3 or slips=1.")
-    draws = Draws(f"proof/{whole_number('seed', seed, 0, MAX_SEED)}")
+    seed = whole_number("seed", seed, 0, MAX_SEED)
     parts = _without_numbers(parts)
     every = list(_steps(parts))
     require(every, "This derivation has no chain of steps, so it has no place for a gap or a slip.")
+    draws = Draws(f"{seed}/{spell(every[0].claim.goals[0])}")
     # A step whose result the page states anyway is a poor question, and so comes last.
     steps = sorted(draws.shuffled(every), key=lambda step: step.is_told)
     planted = list(islice(_planted(every, draws), slips))
@@ -115,6 +121,12 @@ def _steps(parts: Sequence[Part]) -> Iterator[Step]:
         part.claim.let[name] for part in parts if isinstance(part, Declared) for name in part.definitions
     ]
     printed = Counter(map(spell, terms_in([parts, defined])))
+    written = _squeezed(" ".join(_texts(parts)))
+
+    def is_told(term: Term, claim: Claim) -> bool:
+        text = _squeezed(claim.worded(term))
+        return printed[spell(term)] > 1 or (not text.isalnum() and text in written)
+
     for place, part in enumerate(parts):
         if isinstance(part, Declared):
             scope = part.claim
@@ -122,9 +134,28 @@ def _steps(parts: Sequence[Part]) -> Iterator[Step]:
             previous = [part.start, *(line.expression for line in part.lines)]
             for row, line in enumerate(part.lines):
                 if line.check:
-                    is_told = all(printed[spell(term)] > 1 for term in terms_in(line.expression))
+                    told = all(is_told(term, line.check.claim) for term in terms_in(line.expression))
                     is_last = row + 1 == len(part.lines)
-                    yield Step(place, row, previous[row], line, line.check.claim, scope, is_last, is_told)
+                    yield Step(place, row, previous[row], line, line.check.claim, scope, is_last, told)
+
+
+def _texts(item: object) -> Iterator[str]:
+    """The words, and the TeX that is only typeset."""
+    if isinstance(item, str):
+        yield item
+    elif isinstance(item, Tex):
+        yield item.source
+    elif isinstance(item, Prose | Cited | Chain | Line):
+        yield from _texts(list(vars(item).values()))
+    elif isinstance(item, list | tuple) and not isinstance(item, Term | Statement | ClaimEntry):
+        for each in item:
+            yield from _texts(each)
+
+
+def _squeezed(text: str) -> str:
+    """A form in which TeX, plain words and a claim mostly spell one expression alike."""
+    text = re.sub(r"\^\{?(?:\\top|\\prime|T\b)|[′ᵀ]", "'", text)
+    return re.sub(r"\\(?:mathbf|boldsymbol|left|right|cdot|[,;!])|[\s*{}\\]", "", text)
 
 
 def _gaps(steps: Sequence[Step]) -> Iterator[Gap]:

@@ -66,7 +66,7 @@ def test_a_seed_fixes_the_problem():
     assert er.exercise(seed=1).data == {
         "x1": [16, 12, 7, 9, 6, 11, 8, 11],
         "x2": [18, 19, 17, 16, 11, 10, 14, 15],
-        "y": [2, 17, 24, 17, 30, 26, 25, 11],
+        "y": [22, 37, 44, 37, 50, 46, 45, 31],
     }
     assert er.exercise(questions="anova").data == er.variants(2)[0].data != er.exercise(seed=2).data
 

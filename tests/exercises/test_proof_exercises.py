@@ -90,3 +90,11 @@ def test_seeds_notation_and_the_command():
 def test_refusals(options, cause):
     with pytest.raises(er.ExactregError, match=cause):
         derived(OWN).exercise(**options)
+
+
+@pytest.mark.parametrize(
+    "told", ["$(y - X*b)'*(y - X*b)$", r"\((y - Xb)^\top (y - Xb)\)", "(y - Xb)'(y - Xb)"]
+)
+def test_what_the_prose_gives_away_is_not_a_gap(told):
+    source = er.derive(f"{OWN}\nWe began with {told} here.\n")
+    assert all("2*b" in answers(source.exercise(gaps=1, seed=seed))["gaps"][0]["step"] for seed in range(6))

@@ -60,14 +60,13 @@ def moodle_xml(subject: Paper, kind: str) -> str:
 def _category(exercise: Exercise, kind: str) -> str:
     """Moodle merges categories of one name, so the name holds every choice that changes the questions."""
     options = exercise.options
-    *predictors, response = symbols = default_names(options.predictors)
+    *predictors, response = default_names(options.predictors)
     choices = [f"{options.rows} rows", f"{response} ~ {' + '.join(predictors)}", f"seed {options.seed}"]
     choices += ["orthogonal"] * options.orthogonal
     choices += options.questions if options.questions != BY_HAND else ()
     own = (options.names, options.story, options.marks, options.signs)
-    if list(options.names) != symbols or any(own[1:]):
-        # The lecturer's words could be long, and a slash in them would start a subcategory.
-        choices.append(f"version {hashlib.sha256(ascii(own).encode()).hexdigest()[:6]}")
+    # The lecturer's words could be long, and a slash in them would start a subcategory.
+    choices.append(f"version {hashlib.sha256(ascii(own).encode()).hexdigest()[:6]}")
     choices += [kind] * (kind != "cloze")
     return f"$course$/Regression ({', '.join(choices)})"
 
@@ -126,8 +125,9 @@ def _cloze(exercise: Exercise, name: str) -> Iterator[Element]:
     shares = {question: Fraction(marks[question], len(every[question])) for question in every}
     scale = math.lcm(*(share.denominator for share in shares.values()))
     blocks, blanks = _opening(exercise), []
-    for question, answers in every.items():
-        blocks += [Paragraph(wording(exercise, question, reasons=False)), *exhibits(exercise, question)]
+    for number, (question, answers) in enumerate(every.items(), 1):
+        blocks.append(Paragraph(f"{number}. ", wording(exercise, question, reasons=False)))
+        blocks += exhibits(exercise, question)
         for prompt, answer in zip(_prompts(exercise, question, answers), answers.values()):
             blocks.append(Paragraph(prompt, f" {_BLANK}"))
             if isinstance(answer, bool):

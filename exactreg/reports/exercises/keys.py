@@ -154,7 +154,12 @@ def _estimates(exercise: Exercise, work: Working) -> Iterator[Block]:
     yield _line(FITTED, _fitted(work), doc.linear_combination(terms))
     yield Paragraph("Each residual is ", equals(E, Y - FITTED), ":")
     residuals = list(work.fit.resid)
-    columns = [work.columns[-1], list(work.fit.fittedvalues), residuals, [r * r for r in residuals]]
+    columns: list[Sequence[Result]] = [
+        work.columns[-1],
+        list(work.fit.fittedvalues),
+        residuals,
+        [r * r for r in residuals],
+    ]
     yield by_row([Y, FITTED, E, E**2], columns, totals=True)
 
 
@@ -229,7 +234,12 @@ def _anova(exercise: Exercise, work: Working) -> Iterator[Block]:
     )
     yield doc.Table(["Source", "df", "Sum of squares", "Mean square"], rows, "lrrr", [2])
     yield _line(VARIANCE, RSS / (N - K), *_divided(fit.rss, fit.df_resid))
-    yield _line(F, ESS / (K - 1) / VARIANCE, *_divided(regression, work.variance))
+    yield _line(
+        F,
+        ESS / (Fenced(K - 1) * VARIANCE),
+        Quotient(fit.ess, _times(work.predictors, work.variance)),
+        *_result(work.f),
+    )
     yield _line(RSQUARED, ESS / TSS, *_divided(fit.ess, fit.tss))
 
 
