@@ -19,7 +19,7 @@ class Interpretation:
         self.step = 2 + draws.index(4)
         slope = work.slopes[self.claimed]
         self.half_width = half = work.critical * work.errors[self.claimed]
-        reach = int(round(half)) + 2
+        reach = int(round(half, 0)) + 2
         claims = [slope + sign * gap for gap in range(1, reach + 1) for sign in (1, -1)]
         self.claim = next(c for c in draws.shuffled(claims) if c and abs(abs(c - slope) - half) > _MARGIN)
         self.pvalue = require_exact(list(work.fit.pvalues.values())[self.tested + 1])

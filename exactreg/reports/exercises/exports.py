@@ -93,6 +93,7 @@ def _html(*blocks: Block) -> str:
         Document("", blocks, None, Style(fractions=True)).to_html(),
         flags=re.DOTALL,
     )
+    html = re.sub('(<table [^>]*ruled[^>]*style=")', r"\1margin-bottom:1em;", html)
     return html.replace("<table ", '<table cellpadding="4" ').replace("{", "&#123;").replace("}", "&#125;")
 
 
