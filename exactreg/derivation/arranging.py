@@ -22,6 +22,7 @@ from exactreg.derivation.reading import Passage, terms_in
 from exactreg.errors import ExactregError
 from exactreg.proof.conclusions import Checked, law, used_hypotheses
 from exactreg.proof.language.claim import Claim, declare
+from exactreg.proof.language.indices import entry_parts
 from exactreg.proof.provisos import forced_sizes, size_provisos
 from exactreg.proof.syntax.canonical import read_term
 from exactreg.proof.syntax.spelling import spell_size
@@ -34,6 +35,7 @@ from exactreg.proof.syntax.terms import (
     free_indices,
     is_general,
 )
+from exactreg.proof.verification import extends
 
 _LONGEST_SENTENCE = 12  # In passages, such as the items of a list.
 
@@ -62,6 +64,10 @@ def _opening(passages: Sequence[Passage], is_first: bool) -> int:
     return count
 
 
+def _only_defines_more(later: Claim, claim: Claim) -> bool:
+    return extends(later, claim) and (later.symbols, later.given) == (claim.symbols, claim.given)
+
+
 def _runs_on(part: Part | None) -> bool:
     """Whether a paragraph ends in the middle of a sentence, which the next part completes."""
     last = part.pieces[-1] if isinstance(part, Prose) and part.pieces else "."
@@ -73,6 +79,8 @@ class _Arrangement:
         self._passages, self._proofs = passages, proofs
         self._told: set[object] = set()
         self._assumptions: list[Assumption] = []
+        # The latest theorem, with its unnamed hypotheses and the labels of its named ones.
+        self._last: tuple[Theorem, list[Statement], list[str]] | None = None
         self._has_theorem = any(isinstance(passage.part, Theorem) for passage in passages)
         shown = [p for p in passages if not isinstance(p.part, Worked) and not self._has_theorem]
         # Without a theorem, all sizes are given together. With one, each is given where it is first needed.
@@ -139,9 +147,14 @@ class _Arrangement:
         items: list[object] = [passage.part, [each.part for each in held]]
         items += [_own_terms(each) for each in held if not self._has_theorem]
         # Nothing may be declared in the middle of a sentence.
-        for above, later in pairwise(self._passages[at : at + _LONGEST_SENTENCE]):
-            if not (_runs_on(above.part) and later.scope is claim and isinstance(later.part, Chain | Prose)):
+        following = [each for each in self._passages[at : at + _LONGEST_SENTENCE] if each.part]
+        for above, later in pairwise(following):
+            is_text = type(later.part) in (Chain, Prose)
+            if not (
+                _runs_on(above.part) and is_text and later.scope and _only_defines_more(later.scope, claim)
+            ):
                 break
+            claim = later.scope
             self._told |= {(name, claim.let[name]) for name in _self_defined(later.part, claim)}
             items.append(later.part)
         stated = [each for each in self._hypotheses(claim) if each not in self._told]
@@ -172,12 +185,23 @@ class _Arrangement:
         named = [hypothesis for each in self._assumptions for hypothesis in each.covered]
         stated = [each for each in self._hypotheses(claim) if each not in named]
         self._told.update(stated)
+        follows = None
+        # What an earlier theorem spelt out need not be spelt out again.
+        if self._last and self._last[1] and set(self._last[1]) <= {*stated, *named}:
+            follows, unnamed, labels = self._last
+            recalled = [label for label in recalled if label not in labels]
+            stated, everything = [each for each in stated if each not in unnamed], stated
+        else:
+            everything = stated
+        self._last = (theorem, everything, [each.label for each in self._assumptions])
         self._told |= {
             (name, claim.let[name]) for part in theorem.parts for name in _self_defined(part, claim)
         }
         names = names_in(claim, [theorem, functions, stated])
         assumed = self._definitions(claim, names_in(claim, [stated, own]) if own else names)
-        setting = Declared(claim, self._symbols(claim, names), stated, assumed, recalled=recalled)
+        setting = Declared(
+            claim, self._symbols(claim, names), stated, assumed, recalled=recalled, follows=follows
+        )
         cut = max((at for at, part in enumerate(theorem.parts, 1) if isinstance(part, Assumption)), default=0)
         definitions = [Declared(claim, definitions=self._definitions(claim, names)), *functions]
         body = [setting, *theorem.parts[:cut], *definitions, *theorem.parts[cut:]]
@@ -258,3 +282,12 @@ def _self_defined(part: Part | None, claim: Claim) -> Iterator[str]:
         match piece:
             case Chain(Term(op=Op.NAME, value=name), [first, *_]) if claim.let.get(name) == first.expression:
                 yield name
+            case Chain(Term() as entry, [Line("=", Term() as value)]) if found := entry_parts(entry):
+                row, column, _ = found
+                body = claim.let.get(column.value) if column.op == Op.NAME else None
+                if body and row and row.op == Op.ROW and _own_names(body) == _own_names(value):
+                    yield column.value
+
+
+def _own_names(term: Term) -> set[str]:
+    return {node.value for node in term.walk() if node.op == Op.NAME}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple, cast
 
 from exactreg.derivation import wording
 from exactreg.derivation.context import Context
@@ -12,10 +13,11 @@ from exactreg.errors import ExactregError
 from exactreg.proof.conclusions import law
 from exactreg.proof.language.abbreviations import typed_name
 from exactreg.proof.language.claim import Claim
-from exactreg.proof.language.indices import entry_parts
 from exactreg.proof.language.latex.translation import plain
 from exactreg.proof.language.meaningful import as_hypothesis
 from exactreg.proof.language.model import Model
+from exactreg.proof.language.named import MODELS
+from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.splitting import comma_parts
 from exactreg.proof.syntax import shapes
 from exactreg.proof.syntax.spelling import spell_size
@@ -26,7 +28,8 @@ _VERB = (
     r"positive|invertible|nonsingular|symmetric|idempotent|orthogonal|diagonal|normal|intercept)"
 )
 _SYNONYMS = {"full_rank": "full_column_rank", "nonsingular": "invertible"}
-_MOMENT = r"(E|Var|Cov)\s*[(\[]\s*(\w+)\s*(?:[|∣]\s*\w+\s*)?[)\]]\s*=(.*)"
+_MOMENT = r"(E|Var|Cov)\s*[(\[]\s*(\w+(?:_\{\w+\})?)\s*(?:[|∣]\s*\w+\s*)?[)\]]\s*=(.*)"
+_ROW = r"_(?:[ijk]{1,3}|\{[ijk]{1,3}\})$"
 _OF_CHANCE = r"~|\\sim|\b(?:E|Var|Cov)\b"
 # Most givens have none of these, and are spared a closer look.
 _NOT_PLAIN = rf"intercept|\s(?:and|is|has)\s|\$|eps|ε|{_OF_CHANCE}"
@@ -104,15 +107,10 @@ def give(text: str, line: int, context: Context) -> None:
 def _repeats_the_model(source: str, line: int, context: Context) -> bool:
     with suppress(ExactregError):
         scope = context.in_force(line)
-        sides = [
-            side
-            for each in scope.statements(source)
-            if each.predicate == Predicate.EQUAL
-            for side in each.sides
-        ]
-        has_moment = any(node.op in MOMENTS for node in scope.reachable(sides))
-        has_error = any(node.value == "eps" for side in sides for node in side.walk() if node.op == Op.NAME)
-        return (has_moment or has_error) and not context.fails(source, line)
+        equations = [each for each in scope.statements(source) if each.predicate == Predicate.EQUAL]
+        nodes = (node for each in equations for side in each.sides for node in side.walk())
+        has_error = any(node.op == Op.NAME and node.value == "eps" for node in nodes)
+        return (has_error or _has_moment(equations, scope)) and not context.fails(source, line)
     return False
 
 
@@ -138,52 +136,62 @@ def _as_hypothesis(source: str, line: int, context: Context) -> str:
     return source
 
 
-def assumed(
-    supposed: Mapping[int, Sequence[str]], context: Context
-) -> dict[int, tuple[list[Statement], list[Statement]]]:
-    """Put each line's formulas in force. It gets its statements, and the hypotheses that they stand for."""
+class Stated(NamedTuple):
+    """One formula of an assumption: how to print it, and the hypotheses that it stands for."""
+
+    shown: object
+    covered: Sequence[Statement]
+    is_row_variance: bool = False  # Then the page must add that the rows are uncorrelated.
+
+
+def assumed(supposed: Mapping[int, Sequence[str]], context: Context) -> dict[int, list[Stated]]:
+    """Put the formulas of each line in force."""
     sources = [(line, source) for line, each in supposed.items() for source in each]
     _declare_moments([source for _, source in sources], context)
     # Nothing can be said of chance once a hypothesis restricts what is random, so that comes first.
     in_order = sorted(sources, key=lambda pair: not re.search(_OF_CHANCE, pair[1]))
     found = {(line, source): list(_in_force(source, line, context)) for line, source in in_order}
-    pairs = {
-        line: [pair for source in each for pair in found[line, source]] for line, each in supposed.items()
-    }
-    return {line: ([s for s, _ in each], [h for _, hs in each for h in hs]) for line, each in pairs.items()}
+    return {line: [s for source in each for s in found[line, source]] for line, each in supposed.items()}
 
 
-def _in_force(source: str, line: int, context: Context) -> Iterator[tuple[Statement, list[Statement]]]:
+def _in_force(source: str, line: int, context: Context) -> Iterator[Stated]:
     scope = context.in_force(line)
     statements: tuple[Statement, ...] = ()
     with suppress(ExactregError):  # Some hypotheses, such as normal(y), cannot be read until they are given.
         statements = scope.statements(source)
-    has_moment = any(node.op in MOMENTS for each in statements for node in scope.reachable(each.sides))
-    if has_moment or _repeats_the_model(source, line, context):
+    moment = re.fullmatch(_MOMENT, plain(source).strip())
+    if _has_moment(statements, scope) or _repeats_the_model(source, line, context):
         # Moments are declared with their symbol, so this must follow from that.
         context.require(source, line)
-        yield from ((each, _moments_fixed_by(each, scope)) for each in statements)
+        covered = _moments_fixed_by(source, statements, scope)
+        is_row_variance = bool(covered and moment and moment[1] != "E" and re.search(_ROW, moment[2]))
+        yield Stated(context.mathematics(source, line).shown, covered, is_row_variance)
         return
-    if not scope.randoms and re.fullmatch(_MOMENT, plain(source).strip()) and not statements:
+    if moment and not scope.randoms and not statements:
         raise ExactregError(
             f"Line {line}: Give both the mean and the covariance, as in 'y: n x 1, mean X*beta, cov V'."
         )
     meanings = [_as_property(each) for each in statements]
-    if meanings and all(each in scope.hypotheses for each in meanings):
-        yield from ((each, [meaning]) for each, meaning in zip(statements, meanings))
-        return
-    if len(meanings) == 1 and meanings[0] != statements[0]:
-        source = scope.worded(meanings[0])
-    hypothesis = _as_hypothesis(source, line, context)
-    context.declare("given", hypothesis, line)
-    for given in context.in_force(line).given[len(scope.given) :]:
-        if given.predicate == Predicate.NORMAL and wording.is_about_chance(source):
+    if not (meanings and all(each in scope.hypotheses for each in meanings)):
+        is_reworded = len(meanings) == 1 and meanings[0] != statements[0]
+        hypothesis = scope.worded(meanings[0]) if is_reworded else _as_hypothesis(source, line, context)
+        context.declare("given", hypothesis, line)
+        meanings = list(context.in_force(line).given[len(scope.given) :])
+        if wording.is_about_chance(source):
             # A distribution is accepted only where it repeats the declared moments.
-            (typed,) = context.in_force(line).statements(source)
-            moments = [each for each in law(scope) if each.sides[0].operands == given.sides]
-            yield typed, [given, *moments] if hypothesis == source else []
-        else:
-            yield given, [given]
+            moments = [each for each in law(scope) if each.sides[0].operands == meanings[0].sides]
+            covered = [*meanings, *moments] if hypothesis == source else []
+            yield Stated(context.mathematics(source, line).shown, covered)
+            return
+    is_about_rows = any(free_indices(side, {}) for each in meanings for side in each.sides)
+    if statements and not is_about_rows and all(each.sides[-1].op != Op.ONES for each in meanings):
+        yield Stated(context.mathematics(source, line).shown, meanings)
+    else:
+        yield from (Stated(each, [each]) for each in meanings)
+
+
+def _has_moment(statements: Sequence[Statement], scope: Claim) -> bool:
+    return any(node.op in MOMENTS for each in statements for node in scope.reachable(each.sides))
 
 
 def _as_property(statement: Statement) -> Statement:
@@ -195,25 +203,28 @@ def _as_property(statement: Statement) -> Statement:
     return statement
 
 
-def _moments_fixed_by(statement: Statement, scope: Claim) -> list[Statement]:
-    """The declared mean or covariance that an equation says in another form, as E(eps) = 0 does."""
-    moment, value = statement.sides[0], statement.sides[-1]
-    if statement.predicate != Predicate.EQUAL or moment.op not in (Op.E, Op.VAR):
+def _moments_fixed_by(source: str, statements: Sequence[Statement], scope: Claim) -> list[Statement]:
+    """The declared mean or covariance that a true equation says in another form, as E(eps) = 0 does."""
+    found = re.fullmatch(_MOMENT, plain(source).strip())
+    if not found or len(statements) != 1:
+        return [each for each in statements if each in law(scope)]
+    if any(node.op in MOMENTS for node in scope.reachable(statements[0].sides[1:])):
         return []
-    if any(node.op in MOMENTS for node in scope.reachable([value])):
-        return []
-    subject = moment.operands[0]
-    if moment.op == Op.E and (entry := entry_parts(subject)) and len(free_indices(subject, {})) == 1:
-        subject = entry[1] if entry[0] and entry[0].op == Op.ROW and not entry[2] else subject
-    if subject.op != Op.NAME:
-        return []
+    name = re.sub(_ROW, "", found[2])
     with suppress(ExactregError):
-        symbol = _random_symbol(subject, scope)
-        return [each for each in law(scope) if each.sides[0] == shapes.unary(moment.op, symbol)]
+        subject = Parser(name, scope.namespace.without()).term()
+        # This is the random symbol that the name is, or differs from by something fixed.
+        model = Model(scope.namespace, dict(scope.let), [])
+        (symbol,) = as_hypothesis(Statement(Predicate.NORMAL, (subject,)), model).sides
+        moment = shapes.unary(Op.E if found[1] == "E" else Op.VAR, symbol)
+        fixed = [each for each in law(scope) if each.sides[0] == moment]
+        # The variance of one row gives the covariance only if the rows are uncorrelated.
+        is_partial = found[1] != "E" and name != found[2] and not _is_by_rows(symbol.value, scope)
+        return [] if is_partial else fixed
     return []
 
 
-def _random_symbol(name: Term, scope: Claim) -> Term:
-    """The random symbol that a name is, or differs from by something fixed, as eps does from y."""
-    model = Model(scope.namespace, dict(scope.let), [])
-    return as_hypothesis(Statement(Predicate.NORMAL, (name,)), model).sides[0]
+def _is_by_rows(name: str, scope: Claim) -> bool:
+    specs = {**MODELS[scope.model].symbols} if scope.model else {}
+    specs |= cast(Mapping[str, Mapping[str, object]], scope.declared["symbols"])
+    return scope.model == "oneway" or any(key != name == re.sub(_ROW, "", key) for key in specs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from exactreg.derivation.checking import IN_PROSE, StepError
@@ -19,7 +20,7 @@ from exactreg.proof.language.declarations import within
 from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.search.prover import algebra_certificate, is_equation_in_sums
 from exactreg.proof.syntax.spelling import spell
-from exactreg.proof.syntax.terms import Index, Statement
+from exactreg.proof.syntax.terms import Index, Predicate, Statement, Term
 from exactreg.proof.verdict import Verdict
 from exactreg.proof.verification import checked_verdict, decide, extends, lemmas_for, proved_verdict
 
@@ -49,7 +50,9 @@ class Steps:
             if waiting is not None and (
                 isinstance(part, Theorem) or (isinstance(part, Mark) and part.is_end)
             ):
-                proofs[waiting] = [self.accepted(self._widened(each)) for each in passages[waiting].checks]
+                proofs[waiting] = [
+                    proof for each in passages[waiting].checks for proof in self._concluded(each)
+                ]
                 waiting = None
             if isinstance(part, Theorem):
                 waiting = len(proofs)
@@ -57,6 +60,38 @@ class Steps:
             elif passage:
                 proofs.append([self.accepted(entry) for entry in passage.checks])
         return proofs
+
+    def _concluded(self, entry: ClaimEntry) -> list[Checked]:
+        """The proofs of a theorem's statement. If it joins the two ends of a chain, they are the chain's."""
+        return self._path(entry.claim) or [self.accepted(self._widened(entry))]
+
+    def _path(self, claim: Claim) -> list[Checked]:
+        """Accepted equations and inequalities that lead from one side to the other, assuming no more."""
+        (predicate, sides), *others = claim.goals
+        if others or predicate not in (Predicate.EQUAL, Predicate.AT_LEAST):
+            return []
+        links: dict[Term, list[tuple[Term, Checked]]] = {}
+        meanings = dict(claim.let)
+        for step, checked in self._proved:
+            (sign, ends), *more = step.goals
+            agrees = all(meanings.get(name, term) == term for name, term in step.let.items())
+            if (
+                agrees
+                and not more
+                and sign in (Predicate.EQUAL, predicate)
+                and extends(replace(claim, let=step.let), step)
+            ):
+                meanings |= step.let
+                for start, end in (ends, ends[::-1]) if sign == Predicate.EQUAL else [ends]:
+                    links.setdefault(start, []).append((end, checked))
+        paths: dict[Term, list[Checked]] = {sides[0]: []}
+        reached = [sides[0]]
+        for start in reached:
+            for end, checked in links.get(start, ()):
+                if end not in paths:
+                    paths[end] = [*paths[start], checked]
+                    reached.append(end)
+        return paths.get(sides[1], [])
 
     def _widened(self, entry: ClaimEntry) -> ClaimEntry:
         """With the abbreviations that the proof brought in, but none of its symbols or assumptions."""

@@ -55,8 +55,9 @@ class Assumption(NamedTuple):
     label: str
     name: str
     pieces: Pieces
-    shown: Sequence[Statement]
+    shown: Pieces
     covered: Sequence[Statement]
+    remark: str = ""
 
 
 class Theorem(NamedTuple):
@@ -138,6 +139,7 @@ class Declared:
     definitions: Sequence[str] = ()
     typed: Sequence[str] = ()  # The declarations that are new here, as a claim file has them.
     recalled: Sequence[str] = ()  # In a theorem, the labels of assumptions that stand further up.
+    follows: Theorem | None = None  # An earlier theorem, all of whose assumptions this one has.
 
 
 Part: TypeAlias = Section | Prose | Cited | Chain | Worked | Declared | Assumption | Theorem | Mark | Figure

@@ -103,7 +103,7 @@ class Reader:
             for each in body
             if each.kind == "assumption"
         }
-        covered = assuming.assumed(supposed, context)
+        stated = assuming.assumed(supposed, context)
         self._pending = block.line
         declared = self._declared()
         said: list[Part] = []
@@ -111,10 +111,7 @@ class Reader:
         for each in body:
             before = len(context.checks)
             if each.kind == "assumption":
-                name, text = assuming.named(each.text)
-                label = self._numbers.of(each)
-                pieces = self._pieces(text, each.line, checked=False) if assuming.has_words(text) else ()
-                said.append(parts.Assumption(label, name, pieces, *covered[each.line]))
+                said.append(self._assumption(each, stated[each.line]))
             else:
                 said.append(self._part(each))
             claims += len(context.checks) - before
@@ -129,6 +126,18 @@ class Reader:
                 part, block.line, context.in_force(block.line), context.checks, typed=context.newly_typed()
             ),
         ]
+
+    def _assumption(self, block: Block, stated: Sequence[assuming.Stated]) -> parts.Assumption:
+        name, text = assuming.named(block.text)
+        pieces = self._pieces(text.rstrip("."), block.line, checked=False) if assuming.has_words(text) else []
+        needs_more = any(each.is_row_variance for each in stated) and not re.search(
+            "(?i)uncorr|independent", text
+        )
+        covered = [hypothesis for each in stated for hypothesis in each.covered]
+        remark = ", with uncorrelated rows" * needs_more
+        return parts.Assumption(
+            self._numbers.of(block), name, pieces, [each.shown for each in stated], covered, remark
+        )
 
     def _passage(self, block: Block) -> Passage:
         if block.kind in ("heading", "section"):
@@ -184,6 +193,7 @@ class Reader:
         lines: list[Line] = []
         for step in block.steps:
             relations, reason = step._replace(text=LABEL.sub("", step.text).strip()).split()
+            reason = "by " * reason.startswith(r"\eqref") + reason  # A bare number would look like its tag.
             *first, final = links_in(relations)
             for place, relation in enumerate([*first, final]):
                 # In ~ N(0, a) = N(0, b), the second is the same distribution again.

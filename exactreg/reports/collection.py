@@ -24,6 +24,7 @@ from exactreg.models.estimators.fits import LeastSquaresFit
 from exactreg.models.estimators.least_squares import ols, wls
 from exactreg.reports.audit.lesson import lesson
 from exactreg.reports.handouts import handout
+from exactreg.reports.proofs.derivations import Derived, what_was_checked
 
 
 class TopicArguments(TypedDict, total=False):
@@ -45,13 +46,15 @@ def documents(**notation: Unpack[TopicArguments]) -> Iterator[tuple[str, Documen
     yield "ill-conditioning", lesson()
 
 
-def booklet(title: str, chapters: Sequence[Document]) -> Document:
-    """Numbered chapters, each from a new page, after a list of them."""
+def booklet(title: str, chapters: Sequence[Derived]) -> Document:
+    """Numbered chapters, after a list of them. The note on what was checked stands once, for all."""
     entries = [Heading(each.title, anchor=f"chapter-{number}") for number, each in enumerate(chapters, 1)]
-    blocks: list[Block] = [Heading("Contents"), Contents(entries)]
+    blocks: list[Block] = [Heading("Contents"), Contents(entries), what_was_checked("in this booklet")]
     for number, (entry, chapter) in enumerate(zip(entries, chapters), 1):
-        heading = Heading([f"{number}. ", entry.content], 1, new_page=True, anchor=entry.anchor)
-        lowered = (replace(b, level=b.level + 1) if isinstance(b, Heading) else b for b in chapter.blocks)
+        heading = Heading([f"{number}. ", entry.content], 1, new_page=number == 1, anchor=entry.anchor)
+        lowered = (
+            replace(b, level=b.level + 1) if isinstance(b, Heading) else b for b in chapter.blocks[:-1]
+        )
         blocks.append(Styled([heading, *in_chapter(list(lowered), number)], chapter.style))
     return Document(title, blocks)
 

@@ -46,7 +46,7 @@ class Derived(Document):
 
     def _blocks_of(self, items: Sequence[parts.Part | Block]) -> list[Block]:
         """Other parts in this lettering. There is no note that all was checked: a slip would belie it."""
-        other = parts.Derivation("", cast(Sequence[parts.Part], items), says_checked=False)
+        other = replace(self.derivation, parts=cast(Sequence[parts.Part], items), says_checked=False)
         return _Page(other, self.lettering).whole()
 
     def _formulas_of(self, claim: Claim) -> Formulas:
@@ -55,6 +55,12 @@ class Derived(Document):
 
 def derivation(result: parts.Derivation, lettering: Lettering) -> Derived:
     return Derived(result.title, _Page(result, lettering).whole(), derivation=result, lettering=lettering)
+
+
+def what_was_checked(where: str, has_unchecked: bool = True, has_dagger: bool = True) -> Paragraph:
+    note = f"exactreg proved every step and claim {where} from the assumptions shown"
+    note += ", except those that are cited or marked" * has_unchecked + ". It does not check words."
+    return Paragraph(Emphasis(note), f" {_DAGGER} marks a formula that is not checked." * has_dagger)
 
 
 def _flattened(items: Iterable[parts.Part]) -> Iterator[parts.Part]:
@@ -89,7 +95,8 @@ class _Page:
                 start = None if part.is_end else len(blocks)
             elif not isinstance(part, parts.Section) or part.title:
                 _extend(blocks, self.blocks(part))
-        return [*blocks, self._note()] if self.result.says_checked else blocks
+        note = what_was_checked("above", self.has_unchecked, self.has_dagger)
+        return [*blocks, note] if self.result.says_checked else blocks
 
     def _is_within_proof(self, part: parts.Part) -> bool:
         """A heading ends a proof, unless the author has marked an end further on."""
@@ -97,12 +104,6 @@ class _Page:
         at = next((at for at, each in enumerate(everything) if each is part), len(everything))
         later = next((each for each in everything[at:] if isinstance(each, parts.Mark | parts.Theorem)), None)
         return isinstance(part, parts.Section) and isinstance(later, parts.Mark) and later.is_end
-
-    def _note(self) -> Paragraph:
-        note = "exactreg proved every step and claim above from the assumptions shown"
-        note += ", except those that are cited or marked" * self.has_unchecked
-        note += ". It does not check words."
-        return Paragraph(Emphasis(note), f" {_DAGGER} Typeset as written, and not checked." * self.has_dagger)
 
     def blocks(self, part: parts.Part | Block) -> Iterator[Block]:
         match part:
@@ -162,14 +163,15 @@ class _Page:
         yield doc.Theorem([theorem.kind.capitalize(), " ", theorem.label, name, remark], body)
 
     def _assumed(self, part: parts.Assumption) -> Sequence[object]:
-        if not part.pieces:
-            words = listed([self.premises.hypothesis(each) for each in part.shown])
-            return [*spans(words), "."]
-        first, *rest = part.pieces
-        pieces = [first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest]
-        last = next((piece for piece in reversed(pieces) if piece != ""), "")
-        is_closed = isinstance(last, parts.Display) or (isinstance(last, str) and last.rstrip()[-1:] in ".;")
-        return pieces if is_closed else [*pieces, "."]
+        shown = (
+            self.premises.hypothesis(each) if isinstance(each, Statement) else self._piece(each)
+            for each in part.shown
+        )
+        first, *rest = [piece for piece in part.pieces if piece != ""] or spans(
+            listed(list(shown)) if part.shown else ""
+        )
+        pieces = [first[:1].upper() + first[1:] if type(first) is str else first, *rest]
+        return [*pieces, part.remark, "." * (bool(part.remark) or not isinstance(pieces[-1], parts.Display))]
 
     def _paragraphs(self, pieces: parts.Pieces) -> Iterator[Block]:
         for is_display, group in groupby(pieces, lambda piece: isinstance(piece, parts.Display)):

@@ -44,6 +44,8 @@ class Premises:
         recalled = [labels[0], " to ", labels[-1]] if len(labels) > 2 else listed(labels) if labels else []
         assumed: list[Inline] = [["that ", listed(hypotheses)]] if hypotheses else []
         assumed = [recalled, *assumed] if recalled else assumed
+        if earlier := part.follows:
+            assumed.insert(0, ["the conditions of ", earlier.kind.capitalize(), " ", earlier.label])
         opening = ["Assume ", listed(assumed, ", and " if assumed[1:] else ""), "."] if assumed else []
         lead = ("Assume also:" if assumed else "Assume:") if is_listing else ""
         return _spaced([sizes, opening, self._definitions(part), lead])
@@ -74,7 +76,8 @@ class Premises:
         formulas, groups = self._formulas, dict[object, list[str]]()
         if formulas.subscripts.layout or self._claim.axes:  # A layout's subscripts say all.
             return []
-        for name in names:
+        data = [name for name in names if self._is_data(name)]
+        for name in (name for name in names if name not in data):
             groups.setdefault((self._claim.symbols[name].shape, name in positive), []).append(name)
         clauses: list[Inline] = []
         for group in sorted(groups.values(), key=lambda group: self._claim.symbols[group[0]].shape == SCALAR):
@@ -83,7 +86,22 @@ class Premises:
             if shape == SCALAR:
                 size = "positive" if group[0] in positive else "scalars" if group[1:] else "a scalar"
             clauses.append([listed([formulas.symbols[name] for name in group]), " be ", size])
-        return ["Let ", listed(clauses, ", and " if clauses[1:] else ""), "."] if clauses else []
+        sizes: Inline = ["Let ", listed(clauses, ", and " if clauses[1:] else ""), "."] if clauses else []
+        if not data:
+            return _spaced([sizes])
+        count = formulas.size(self._claim.symbols[data[0]].shape[0])
+        return _spaced(
+            [
+                ["There are ", count, " observations of ", listed([formulas.symbols[n] for n in data]), "."],
+                sizes,
+            ]
+        )
+
+    def _is_data(self, name: str) -> bool:
+        """Whether a column was declared by its entries, as x_i is."""
+        declared = self._claim.declared.get("symbols")
+        is_own = isinstance(declared, dict) and f"{name}_i" in declared
+        return is_own or (self._claim.model == "simple" and name in ("x", "y"))
 
     def _definitions(self, part: Declared) -> list[Inline]:
         definitions = [self._formulas.definition(name) for name in part.definitions]
