@@ -249,19 +249,19 @@ def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterato
         for size, sign, bound in forced_sizes(claim, provisos)
     ]
     conditions: list[object] = list(dict.fromkeys([*inverses, *sizes]))
-    if len(set(inverses)) == 1 and all(map(_needs_only_its_denominator, checks)):
+    if len(set(inverses)) == 1 and _is_of_a_statistic(inverses[0], checks):
         conditions[0] = "the denominator is not zero"
     if conditions:
         forces = [", which forces ", list(dict.fromkeys(forced))] if forced else []
         yield Prose(["This holds provided that ", conditions, *forces, "."])
 
 
-def _needs_only_its_denominator(checked: Checked) -> bool:
-    """Whether any proviso is that of a statistic which is written as one fraction, in its distribution."""
-    predicate, (statistic, *_) = checked.claim.goals[0]
-    statistic = checked.claim.let.get(statistic.value, statistic) if statistic.op == Op.NAME else statistic
-    below = statistic.operands[1:] if predicate in DISTRIBUTIONS and statistic.op == Op.DIV else ()
-    return all(each == Statement(Predicate.INVERTIBLE, below) for each in checked.provisos)
+def _is_of_a_statistic(proviso: Statement, checks: Sequence[Checked]) -> bool:
+    """Whether it only asks that the one fraction whose distribution is stated has a value."""
+    laws = (goal for each in checks for goal in each.claim.goals if goal.predicate in DISTRIBUTIONS)
+    statistics = {goal.sides[0] for goal in laws}
+    is_shown = len(statistics) == 1 and (statistic := statistics.pop()).op == Op.DIV
+    return is_shown and proviso == Statement(Predicate.INVERTIBLE, statistic.operands[1:])
 
 
 def names_in(claim: Claim, items: object) -> set[str]:

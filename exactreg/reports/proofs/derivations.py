@@ -68,6 +68,10 @@ def _flattened(items: Iterable[parts.Part]) -> Iterator[parts.Part]:
         yield from _flattened(part.parts) if isinstance(part, parts.Theorem) else [part]
 
 
+class _Lead(Paragraph):
+    """A sentence that only defines a few names. It opens the next paragraph, if there is one."""
+
+
 class _Page:
     formulas: Formulas  # Set by the Declared that comes before any Term.
     premises: Premises
@@ -79,8 +83,10 @@ class _Page:
         everything = list(_flattened(result.parts))
         said = [part.pieces if isinstance(part, parts.Assumption) else part for part in everything]
         self.spoken_of = {node.value for term in terms_in(said) for node in term.walk() if node.op == Op.NAME}
+        self.typed = set(self.spoken_of)
         for part in everything:
             if isinstance(part, parts.Declared):
+                lettering.learn(part.claim)
                 definitions = (node for name in part.definitions for node in part.claim.let[name].walk())
                 self.spoken_of |= {node.value for node in definitions if node.op == Op.NAME}
 
@@ -201,6 +207,10 @@ class _Page:
 
     def _enter(self, claim: Claim) -> None:
         self.formulas = self._formulas(claim)
+        if claim.model:  # The model's G is written out, unless the author uses it.
+            own = claim.declared.get("let")
+            kept = {*self.typed, *(claim.let.keys() - {"G"}), *(own if isinstance(own, dict) else ())}
+            self.formulas.write_out_inverses([], typed=kept)
         for name, stem in self.result.squares.items():
             if name in claim.let and not isinstance(self.formulas.symbols.get(name), doc.Script):
                 self.formulas.symbols[name] = self.lettering.symbol(stem) ** 2
@@ -225,7 +235,8 @@ class _Page:
         if part.typed and self.keeps_names and self.result.says_checked:  # So that the page can be proofread.
             yield doc.Comments([f"exactreg: {line}" for line in part.typed])
         if sentences := self.premises.in_passing(part):
-            yield Paragraph(sentences)
+            is_brief = not (part.symbols or part.hypotheses) and len(part.definitions) < 4
+            yield _Lead(sentences) if is_brief else Paragraph(sentences)
 
     def _inline(self, pieces: parts.Pieces) -> list[Inline]:
         return [self._piece(piece) for piece in pieces if piece != ""]
@@ -269,12 +280,24 @@ class _Page:
 
 
 def _extend(blocks: list[Block], more: Iterable[Block]) -> None:
-    """Items that follow each other make one list."""
+    """Items that follow each other make one list, and a lead runs into its paragraph."""
     for block in more:
         if isinstance(block, doc.Items) and blocks and isinstance(last := blocks[-1], doc.Items):
             blocks[-1] = doc.Items([*last.items, *block.items])
+        elif (
+            isinstance(block, Paragraph)
+            and blocks
+            and isinstance(lead := blocks[-1], _Lead)
+            and not _is_item(block)
+        ):
+            blocks[-1] = type(block)(lead.content, " ", block.content)
         else:
             blocks.append(block)
+
+
+def _is_item(paragraph: Paragraph) -> bool:
+    first = next(spans(paragraph.content), "")
+    return isinstance(first, str) and bool(re.match(r"\(|\d\.", first))
 
 
 def _marked(label: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from exactreg.derivation.parts import Declared
-from exactreg.document import Emphasis, Inline
+from exactreg.document import Emphasis, Inline, Relation
 from exactreg.proof.conclusions import law
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Statement, Term
@@ -40,6 +40,10 @@ class Premises:
         positive = [each for each in signs if each in part.hypotheses and each.sides[0].shape == SCALAR]
         sizes = self._sizes(symbols, {each.sides[0].value for each in positive})
         hypotheses = self._hypotheses([each for each in part.hypotheses if each not in positive or not sizes])
+        is_brief = all(isinstance(each, Relation) for each in hypotheses) and 0 < len(hypotheses) < 3
+        if is_listing and is_brief and sizes and not (part.recalled or part.follows):
+            sizes, hypotheses = [sizes, ", with ", listed(hypotheses)], []
+        sizes = [sizes, "."] if sizes else []
         labels = part.recalled
         recalled = [labels[0], " to ", labels[-1]] if len(labels) > 2 else listed(labels) if labels else []
         assumed: list[Inline] = [["that ", listed(hypotheses)]] if hypotheses else []
@@ -86,7 +90,7 @@ class Premises:
             if shape == SCALAR:
                 size = "positive" if group[0] in positive else "scalars" if group[1:] else "a scalar"
             clauses.append([listed([formulas.symbols[name] for name in group]), " be ", size])
-        sizes: Inline = ["Let ", listed(clauses, ", and " if clauses[1:] else ""), "."] if clauses else []
+        sizes: Inline = ["Let ", listed(clauses, ", and " if clauses[1:] else "")] if clauses else []
         if not data:
             return _spaced([sizes])
         count = formulas.size(self._claim.symbols[data[0]].shape[0])
@@ -104,7 +108,9 @@ class Premises:
         return is_own or (self._claim.model == "simple" and name in ("x", "y"))
 
     def _definitions(self, part: Declared) -> list[Inline]:
-        definitions = [self._formulas.definition(name) for name in part.definitions]
+        definitions = [
+            self._formulas.definition(name) for name in part.definitions if name not in self._formulas.unnamed
+        ]
         return ["Write ", listed(definitions), "."] if definitions else []
 
 
