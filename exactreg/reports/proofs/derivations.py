@@ -60,7 +60,7 @@ def derivation(result: parts.Derivation, lettering: Lettering) -> Derived:
 def what_was_checked(where: str, has_unchecked: bool = True, has_dagger: bool = True) -> Paragraph:
     note = f"exactreg proved every step and claim {where} from the assumptions shown"
     note += ", except those that are cited or marked" * has_unchecked + ". It does not check words."
-    return Paragraph(Emphasis(note), f" {_DAGGER} marks a formula that is not checked." * has_dagger)
+    return Paragraph(note, f" {_DAGGER} marks a formula that is not checked." * has_dagger)
 
 
 def _flattened(items: Iterable[parts.Part]) -> Iterator[parts.Part]:

@@ -96,7 +96,13 @@ class Premises:
         count = formulas.size(self._claim.symbols[data[0]].shape[0])
         return _spaced(
             [
-                ["There are ", count, " observations of ", listed([formulas.symbols[n] for n in data]), "."],
+                [
+                    "There are ",
+                    count,
+                    " observations of ",
+                    listed([formulas.symbols[n] for n in data]),
+                    "." * bool(sizes),
+                ],
                 sizes,
             ]
         )
