@@ -17,6 +17,7 @@ from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.migration import migrated
 from exactreg.proof.provisos import size_provisos
+from exactreg.proof.retired import Retired
 from exactreg.proof.syntax.plain import theory_data
 from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.witnesses import require_instance
@@ -35,7 +36,7 @@ def checked(data: Any, budget: Budget) -> Checked:
         raise ExactregError("There is no certificate to check. Only a proved claim has one.")
     if isinstance(certificate, dict) and type(version := certificate.get("version")) is int and version == 1:
         certificate, typed = migrated(certificate, budget)
-    accepted = checker.check(certificate, budget)
+    accepted = checker.check(certificate, budget, *([Retired] if typed else []))
     if is_verdict and (not typed or "declarations" in data):
         typed = _typed(data, certificate)
         if "declarations" in data and not typed:

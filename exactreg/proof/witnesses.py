@@ -13,11 +13,11 @@ from flint import fmpq, fmpq_mat
 
 from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.checker import Accepted, rejected
-from exactreg.proof.kernel.meaning import Fact, FactKind, Meaning
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial
+from exactreg.proof.kernel.meaning import Fact, Meaning
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Named, Polynomial
+from exactreg.proof.syntax.canonical import Reader
 from exactreg.proof.syntax.records import field
-from exactreg.proof.syntax.spelling import spell_index
-from exactreg.proof.syntax.terms import Index, Size, free_indices
+from exactreg.proof.syntax.terms import Index, Op, Predicate, Size, free_indices
 from exactreg.refusals import ExactregError, require
 
 _MOST_ROWS = 60
@@ -30,21 +30,17 @@ def require_instance(accepted: Accepted, stored: object, budget: Budget) -> None
         if _Witness(Meaning(accepted.theory, budget), stored).meets(accepted):
             return
     # The instance is missing or wrong, or a condition holds a root, a log, a moment or a pseudoinverse.
-    from exactreg.proof.evidence.refuter import examine
+    from exactreg.proof.evidence.refuter import objection
 
-    evidence = examine(accepted.theory, budget)
-    if not evidence.instances and not evidence.counterexample:
-        evidence = examine(accepted.theory, budget, thorough=True)
-    if evidence.counterexample:
-        raise rejected("its claim has an exact counterexample")
-    if not evidence.instances:
-        raise rejected(f"nothing was found that meets its hypotheses and provisos. {evidence.obstacle}")
+    if reason := objection(accepted.theory, budget):
+        raise rejected(reason)
 
 
 class _Witness:
     def __init__(self, meaning: Meaning, stored: object) -> None:
-        self.meaning, self.rows = meaning, dict[Index, int]()
-        self.dims, self.fixed, self.values = (field(stored, key, dict) for key in ("dims", "rows", "values"))
+        self.dims, rows, self.values = (field(stored, key, dict) for key in ("dims", "rows", "values"))
+        self.meaning, theory = meaning, meaning.claim
+        self.rows = {Reader(key, theory).whole(Reader.index): field(rows, key, int) - 1 for key in rows}
         self._letters: dict[tuple[str, tuple[tuple[Index, int], ...]], fmpq_mat] = {}
 
     def meets(self, accepted: Accepted) -> bool:
@@ -66,19 +62,19 @@ class _Witness:
         a = self.read(fact.matrix)
         is_binary, columns = all(entry in (0, 1) for entry in a.entries()), a.transpose().tolist()
         match fact.kind:
-            case FactKind.ZERO:
+            case Predicate.EQUAL:
                 return not any(a.entries())
-            case FactKind.INVERTIBLE:
+            case Predicate.INVERTIBLE:
                 return bool(a.det())
-            case FactKind.SEMIDEFINITE:  # Then det(x I + A) has no negative coefficient.
+            case Predicate.POSITIVE_SEMIDEFINITE:  # Then det(x I + A) has no negative coefficient.
                 return a == a.transpose() and all(c >= 0 for c in (-a).charpoly().coeffs())
-            case FactKind.DIAGONAL:
+            case Predicate.DIAGONAL:
                 return not any(a[i, j] for i, j in product(range(a.nrows()), repeat=2) if i != j)
-            case FactKind.BASIS | FactKind.BINARY:
-                return is_binary and (fact.kind == FactKind.BINARY or sum(a.entries()) == 1)
-            case FactKind.INDICATOR:
+            case Predicate.BASIS_VECTOR | Predicate.BINARY:
+                return is_binary and (fact.kind == Predicate.BINARY or sum(a.entries()) == 1)
+            case Predicate.INDICATOR:
                 return is_binary and all(sum(row) == 1 for row in a.tolist()) and all(map(any, columns))
-        return fact.kind == FactKind.NORMAL
+        return fact.kind == Predicate.NORMAL
 
     def length(self, size: Size) -> int:
         rows: int = size.constant + sum(times * self.dims[name] for name, times in size.multiples)
@@ -97,9 +93,8 @@ class _Witness:
     def position(self, indices: Iterable[Index]) -> int:
         row = 0
         for index in indices:
-            at = field(self.fixed, spell_index(index), int) - 1 if index.fixed else self.rows.get(index, 0)
-            require(0 <= at < self.length(index.size), "a row is out of range")
-            row = row * self.length(index.size) + at
+            require(0 <= self.rows.get(index, -1) < self.length(index.size), "a row is out of range")
+            row = row * self.length(index.size) + self.rows[index]
         return row
 
     def read(self, polynomial: Polynomial) -> fmpq_mat:
@@ -130,27 +125,27 @@ class _Witness:
         kind, key, shape, _ = self.meaning.letters[character]
         rows, columns = map(self.length, shape)
         match kind:
-            case LetterKind.SYMBOL:
+            case Named.SYMBOL:
                 lines = field(self.values, key, list)
                 require(all(isinstance(line, str) and _ROW.fullmatch(line) for line in lines), "a bad number")
                 require([line.count(" ") + 1 for line in lines] == [columns] * rows, "a bad shape")
                 return fmpq_mat([[fmpq(*map(int, x.split("/"))) for x in line.split()] for line in lines])
-            case LetterKind.DIMENSION | LetterKind.ONES:
-                return fmpq_mat([[1 if kind == LetterKind.ONES else self.dims[key]]] * rows)
-            case LetterKind.LET:
+            case Named.DIMENSION | Op.ONES:
+                return fmpq_mat([[1 if kind == Op.ONES else self.dims[key]]] * rows)
+            case Named.LET:
                 return self.read(self.meaning.value(self.meaning.let[key]))
-            case LetterKind.SELECTOR | LetterKind.ROW:
-                first = self.position(key) if kind == LetterKind.ROW else self.length(key[0])
+            case Op.SPAN | Op.ROW:
+                first = self.position(key) if kind == Op.ROW else self.length(key[0])
                 return _columns(rows, range(first, first + columns))
-            case LetterKind.WITHOUT:
+            case Op.WITHOUT:
                 return _columns(rows, [row for row in range(rows) if row != self.position(key)])
-            case LetterKind.SUM:
+            case Op.SUM:
                 return sum((self.read(key[0]) for _ in self.ranging(key[1])), fmpq_mat(rows, columns))
-            case LetterKind.INV:
+            case Op.INV:
                 return self.read(key[0]).inv()
-            case LetterKind.DET | LetterKind.RANK:
+            case Op.DET | Op.RANK:
                 a = self.read(key[0])
-                return fmpq_mat([[a.det() if kind == LetterKind.DET else a.rank()]])
+                return fmpq_mat([[a.det() if kind == Op.DET else a.rank()]])
         raise ExactregError(f"{kind} is left to the evidence")
 
     def bounded(self, a: fmpq_mat) -> fmpq_mat:

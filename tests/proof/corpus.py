@@ -10,6 +10,7 @@ from exactreg.proof.conclusions import concluded
 from exactreg.proof.kernel import checker
 from exactreg.proof.language.claim import declare
 from exactreg.proof.migration import migrated
+from exactreg.proof.retired import Retired
 
 FILES = {
     "claims": CASES / "claims" / "claims.jsonl",
@@ -38,7 +39,7 @@ def replay(certificate):
     typed = None
     if type(certificate.get("version")) is int and certificate["version"] == 1:
         certificate, typed = migrated(certificate, Budget(60))
-    return concluded(checker.check(certificate), certificate, typed)
+    return concluded(checker.check(certificate, None, *([Retired] if typed else [])), certificate, typed)
 
 
 def to_claim(record):

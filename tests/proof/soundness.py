@@ -16,6 +16,7 @@ from exactreg.proof.kernel.checker import replay
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.reading import read_theory
 from exactreg.proof.language.claim import as_claim
+from exactreg.proof.retired import Retired
 from exactreg.proof.syntax.canonical import read_statement
 from exactreg.proof.syntax.terms import free_indices, reindexed
 
@@ -95,7 +96,7 @@ def follow(case, conclusion):
     provisos = [
         read_statement(each["statement"], theory) for each in case.lemmas if each["rule"] == "proviso"
     ]
-    return replay([*quoted, *case.lemmas, step], Meaning(theory, Budget(60)), provisos)[-1]
+    return replay([*quoted, *case.lemmas, step], Meaning(theory, Budget(60)), provisos, Retired)[-1]
 
 
 def follows(case, conclusion):

@@ -7,7 +7,7 @@ import pytest
 from exactreg.proof.budget import Budget
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.syntax.canonical import read_size, read_statement, read_term
+from exactreg.proof.syntax.canonical import Reader, read_statement, read_term
 from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.syntax.terms import Predicate, dimension
 from exactreg.proof.syntax.theory import Symbol, Theory
@@ -19,7 +19,7 @@ def theory(dims, symbols, let, law, axes=None):
     made = Theory((), tuple(dims), {}, {}, (), axes=axes)
     for name, text in symbols.items():
         rows, columns, *assume = text.split()
-        shape = read_size(rows, made), read_size(columns, made)
+        shape = tuple(Reader(size, made).whole(Reader.size) for size in (rows, columns))
         made = replace(
             made, symbols={**made.symbols, name: Symbol(name, shape, tuple(map(Predicate, assume)))}
         )

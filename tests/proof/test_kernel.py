@@ -101,7 +101,7 @@ def evaluate(polynomial, instance):
 
     def letter(character):
         op, key, shape, _ = letters[chr(ord(character) & ~1)]
-        if op == "selector":
+        if op == "span":
             value = unit(*map(extent, shape), extent(key[0]))
         elif op == "ones":
             value = fmpq_mat([[1]] * extent(key))

@@ -2,14 +2,18 @@
 
 import re
 import runpy
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from proof.soundness import evidence, follow, follows, mutants
 
-from exactreg.proof.kernel.rules import RULES
+from exactreg.proof.kernel.checker import FAMILIES
+from exactreg.proof.retired import Retired
 
 HERE = Path(__file__).parent
+CURRENT = [import_module(f"exactreg.proof.kernel.rules.{name}").Rules for name in FAMILIES]
+RULES = [name for family in (*CURRENT, Retired) for name in family.rules]
 CASES = [case for path in sorted(HERE.glob("rules/*.py")) for case in runpy.run_path(str(path))["CASES"]]
 EACH = pytest.mark.parametrize("case", CASES, ids=lambda case: case.rule)
 # These only bring in or discharge an assumption, which test_kernel.py and test_assumptions.py follow up.

@@ -26,7 +26,7 @@ SQUARE = {"A": matrix("n", "n")}
 )
 def test_the_stored_instance_is_enough(claim, options, monkeypatch):
     certificate = er.verify(claim, **options).certificate
-    monkeypatch.delattr(refuter, "examine")
+    monkeypatch.delattr(refuter, "objection")
     assert er.check(certificate)
     with pytest.raises(ImportError):
         er.check({**certificate, "instance": {}})

@@ -181,3 +181,15 @@ def _missing(claim: Theory, term: Term, tried: Sequence[dict[str, int]]) -> str:
                 f"but its rank is at most {spell_size(bound)} < {size}."
             )
     return f"{_worded(claim, operand)} was singular in every instance of the hypotheses that was tried."
+
+
+def objection(theory: Theory, budget: Budget) -> str:
+    """Why a proof of this claim would show nothing, or else an empty text."""
+    evidence = examine(theory, budget)
+    if not evidence.instances and not evidence.counterexample:
+        evidence = examine(theory, budget, thorough=True)
+    if evidence.counterexample:
+        return "its claim has an exact counterexample"
+    if not evidence.instances:
+        return f"nothing was found that meets its hypotheses and provisos. {evidence.obstacle}"
+    return ""

@@ -9,10 +9,22 @@ from itertools import count
 from typing import assert_never
 
 from exactreg.proof.kernel.indexed import Form, Head, Place, free_variables, number, scaled
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind, Meaning
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.kernel.quotients import Quotients
-from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Size, Term, dimension, free_indices, total
+from exactreg.proof.syntax import canonical
+from exactreg.proof.syntax.terms import (
+    ONE,
+    SCALAR,
+    Index,
+    Op,
+    Predicate,
+    Size,
+    Statement,
+    Term,
+    dimension,
+    free_indices,
+    total,
+)
 
 _BY_COFACTORS = (ONE, Size(2), Size(3))
 
@@ -34,8 +46,8 @@ class Entries(Quotients):
         super().__init__(meaning.budget, meaning.claim.axes)
         self.meaning, self.theory = meaning, meaning.claim
         self.replace, self.normal, self.known = replace, normal, known
-        self.needs: set[tuple[FactKind, Term]] = set()
-        self.used: set[tuple[str, str]] = set()
+        self.needs: set[tuple[Predicate, Term]] = set()
+        self.used: set[Statement] = set()
         # The terms that are still to be replaced or kept where they are met.
         self._special = frozenset([*replace, *(self.theory.leaves[n] for n in self.theory.let if n in keep)])
         self._values: dict[Hashable, Form] = {}
@@ -129,7 +141,7 @@ class Entries(Quotients):
         place = tuple(self.variable(index, index.size) for index in indices)
         for index, new in zip(indices, place):
             if index.fixed and new not in self.fixed:
-                row = self.fixed[new] = self.meaning.value(shapes.row([index], {}))
+                row = self.fixed[new] = self.meaning.value(Term(Op.ROW, (), (index.size, ONE), (index,)))
                 for old, other in self.fixed.items():
                     if other.shape == row.shape and Fact(ZERO, row.T * other) in self.known:
                         self.apart.add((old, new))
@@ -140,7 +152,7 @@ class Entries(Quotients):
         if symbol := self.theory.symbols.get(name):
             kinds = ("indicator",) * (len(r) == len(c) == 1) + ("binary", "diagonal")
             if (kind := next((each for each in kinds if each in symbol.assume), "symbol")) != "symbol":
-                self.used.add((kind, name))
+                self.used.add(Statement(Predicate(kind), (term,)))
         elif name not in self.theory.let:
             return self.size(dimension(name))
         elif term not in self._special:
@@ -154,7 +166,7 @@ class Entries(Quotients):
     def _product(self, factors: tuple[Term, ...], r: Place, c: Place) -> Form:
         if len(factors) == 1:
             return self.at(factors[0], r, c)
-        left, right = shapes.multiplied(factors[:-1]), factors[-1]
+        left, right = canonical.multiplied(factors[:-1]), factors[-1]
         if SCALAR in (left.shape, right.shape):
             return self.product(self.at(t) if t.shape == SCALAR else self.at(t, r, c) for t in (left, right))
         inner = self.places(left.shape[1], r, c)

@@ -5,63 +5,28 @@ matrix's `inv` is read as its `pinv`, so that every letter has a value and none 
 Likewise log x is log |x|, and a log, root, moment or derivative that does not exist is 0.
 """
 
-import operator
 from collections.abc import Sequence
-from enum import StrEnum
-from functools import reduce
-from typing import NamedTuple, assert_never
+from functools import cache, partial, reduce
+from operator import mul
+from typing import NamedTuple
 
 from exactreg.proof.budget import Budget
-from exactreg.proof.kernel.polynomials import Algebra, LetterKind, Polynomial, quotient
-from exactreg.proof.syntax.shapes import at_least
-from exactreg.proof.syntax.spelling import spell_size
-from exactreg.proof.syntax.terms import (
-    ONE,
-    RELATIONS,
-    SCALAR,
-    Op,
-    Predicate,
-    Size,
-    Statement,
-    Term,
-    sizes_of,
-    total,
-)
+from exactreg.proof.kernel.polynomials import Algebra, Named, Polynomial, quotient
+from exactreg.proof.syntax import canonical, terms
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Size, Statement, Term, total
 from exactreg.proof.syntax.theory import Theory
-from exactreg.refusals import ExactregError
-
-
-class FactKind(StrEnum):
-    """What a fact says of its matrix."""
-
-    ZERO = "zero"
-    SEMIDEFINITE = "positive_semidefinite"
-    INVERTIBLE = "invertible"
-    BASIS = "basis_vector"
-    DIAGONAL = "diagonal"
-    BINARY = "binary"
-    INDICATOR = "indicator"
-    NORMAL = "normal"
-    INDEPENDENT = "independent"
-    GAUSSIAN = "N"
-    CHI_SQUARED = "chi2"
-    STUDENT = "t"
-    FISHER = "F"
-    BETA = "Beta"
-    ARGMIN = "argmin"
-    ARGMAX = "argmax"
-
+from exactreg.refusals import ExactregError, require
 
 # Short names, in which the rules are stated.
-ZERO, SEMIDEFINITE, INVERTIBLE = FactKind.ZERO, FactKind.SEMIDEFINITE, FactKind.INVERTIBLE
-BASIS, DIAGONAL = FactKind.BASIS, FactKind.DIAGONAL
-SYMMETRIC_PROPERTIES = frozenset(
-    {Predicate.SYMMETRIC, Predicate.DIAGONAL, Predicate.POSITIVE_DEFINITE, Predicate.POSITIVE_SEMIDEFINITE}
-)
+ZERO, SEMIDEFINITE, INVERTIBLE = Predicate.EQUAL, Predicate.POSITIVE_SEMIDEFINITE, Predicate.INVERTIBLE
+BASIS, DIAGONAL = Predicate.BASIS_VECTOR, Predicate.DIAGONAL
+SYMMETRIC_PROPERTIES = frozenset({Predicate.SYMMETRIC, DIAGONAL, Predicate.POSITIVE_DEFINITE, SEMIDEFINITE})
 
 
 class Fact(NamedTuple):
-    kind: FactKind
+    """A predicate that `Meaning.stated` does not break up. An equation says that the matrix is zero."""
+
+    kind: Predicate
     matrix: Polynomial
     others: tuple[Polynomial, ...] = ()  # The later sides of a compound statement.
 
@@ -71,157 +36,133 @@ class Fact(NamedTuple):
         number = self.matrix.constant() if self.kind in (SEMIDEFINITE, INVERTIBLE) else None
         return number is not None and (number >= 0 if self.kind == SEMIDEFINITE else number != 0)
 
+    def gives(self, other: "Fact") -> bool:
+        """Whether the facts are the same. An equation may be rearranged and scaled."""
+        return self == other or (self.kind == other.kind == ZERO and bool(self.matrix.ratio(other.matrix)))
+
+
+def refusal(complaint: str, subject: Term | Statement) -> ExactregError:
+    from exactreg.proof.syntax.spelling import spell  # Only a refusal needs it.
+
+    return ExactregError(complaint.format(spell(subject)))
+
 
 class Meaning(Algebra):
     """The algebra of one claim."""
 
     def __init__(self, claim: Theory, budget: Budget) -> None:
         super().__init__(budget)
-        self.claim = claim
-        self.let = claim.let
+        self.claim, self.let, self.terms, self.hypotheses = claim, claim.let, [*claim.nodes], claim.conditions
+        self.read = cache(partial(canonical.read_term, theory=claim))
         self._values: dict[Term, Polynomial] = {}
         self._facts: dict[Statement, list[Fact]] = {}
-        self.terms = list(claim.nodes)
-        self.hypotheses = claim.conditions
 
     def facts(self, statement: Statement) -> list[Fact]:
         """Facts that together are equivalent to the statement."""
         if (facts := self._facts.get(statement)) is None:
-            facts = self._facts[statement] = self._stated_facts(statement)
+            sides = map(self.value, statement.sides)
+            facts = self._facts[statement] = self.stated(statement.predicate, *sides)
         return list(facts)
 
-    def _stated_facts(self, statement: Statement) -> list[Fact]:
-        a, *right = map(self.value, statement.sides)
-        if statement.predicate in RELATIONS:
-            a -= right[0]
-        match statement.predicate:
-            case Predicate.EQUAL:
-                return [Fact(ZERO, a)]
-            case Predicate.AT_LEAST | Predicate.POSITIVE_SEMIDEFINITE:
-                return [Fact(SEMIDEFINITE, a)]
+    def stated(self, predicate: Predicate, a: Polynomial, *others: Polynomial) -> list[Fact]:
+        if predicate in terms.RELATIONS:
+            a, others = a - others[0], ()
+        match predicate:
+            case Predicate.AT_LEAST | Predicate.UNEQUAL:
+                return [Fact(SEMIDEFINITE if predicate == Predicate.AT_LEAST else INVERTIBLE, a)]
             case Predicate.GREATER | Predicate.POSITIVE_DEFINITE | Predicate.POSITIVE:
                 return [Fact(SEMIDEFINITE, a), Fact(INVERTIBLE, a)]
-            case Predicate.UNEQUAL | Predicate.INVERTIBLE:
-                return [Fact(INVERTIBLE, a)]
-            case Predicate.FULL_COLUMN_RANK:
-                return [Fact(INVERTIBLE, a.T * a)]
-            case Predicate.FULL_ROW_RANK:
-                return [Fact(INVERTIBLE, a * a.T)]
-            case Predicate.SYMMETRIC:
-                return [Fact(ZERO, a.T - a)]
-            case Predicate.IDEMPOTENT:
-                return [Fact(ZERO, a * a - a)]
+            case Predicate.FULL_COLUMN_RANK | Predicate.FULL_ROW_RANK:
+                return [Fact(INVERTIBLE, a.T * a if predicate == Predicate.FULL_COLUMN_RANK else a * a.T)]
+            case Predicate.SYMMETRIC | Predicate.IDEMPOTENT:
+                return [Fact(ZERO, (a.T if predicate == Predicate.SYMMETRIC else a * a) - a)]
             case Predicate.ORTHOGONAL:
                 return [Fact(ZERO, p.minus_identity()) for p in [a.T * a, a * a.T][: 1 + a.is_square]]
-            case Predicate.BASIS_VECTOR:
-                return [Fact(BASIS, a)]
-            case Predicate.DIAGONAL:
-                return [Fact(DIAGONAL, a)]
-            case _:
-                return [Fact(FactKind(statement.predicate), a, tuple(right))]
+        return [Fact(predicate, a, others)]
 
     def value(self, term: Term) -> Polynomial:
         if (value := self._values.get(term)) is None:
-            value = self._values[term] = self._work_out(term)
+            for size in set(terms.sizes_of(term)) - self.claim.sizes:
+                # Otherwise, writing I(n-k) would let a proof assume that n > k.
+                if not any(terms.at_least(size, known) for known in (ONE, *self.claim.sizes)):
+                    raise refusal("A size in {} is not known to be positive.", term)
+            value = self._values[term] = self.operated(term, list(map(self.value, term.operands)))
         return value
 
-    def _work_out(self, term: Term) -> Polynomial:
-        parts = [self.value(operand) for operand in term.operands]
-        for size in set(sizes_of(term)) - self.claim.sizes:
-            # Otherwise, writing I(n-k) would let a proof assume that n > k.
-            if not any(at_least(size, known) for known in (ONE, *self.claim.sizes)):
-                raise ExactregError(f"The size {spell_size(size)} is not known to be positive.")
-        match term.op:
+    def operated(self, term: Term, parts: list[Polynomial]) -> Polynomial:
+        """The value of a term, from those of its operands."""
+        op, _, shape, value = term
+        match op:
             case Op.NUMBER:
-                return self.number(term.value)
+                return self.number(value)
             case Op.NAME:
-                return self.named(term.value)
-            case Op.IDENTITY:
-                return self.identity(term.shape[0])
-            case Op.ZEROS:
-                return self.zero(term.shape)
+                return self.named(value)
+            case Op.IDENTITY | Op.SPAN if shape[0] == shape[1]:
+                return self.identity(shape[0])
             case Op.ONES:
-                return self.ones(term.shape[0]) * self.ones(term.shape[1]).T
-            case Op.ADD:
-                return self.sum(term.shape, parts)
+                return self.ones(shape[0]) * self.ones(shape[1]).T
+            case Op.ADD | Op.ZEROS:
+                return self.sum(shape, parts)
             case Op.NEG:
                 return -parts[0]
             case Op.MUL:
-                return reduce(operator.mul, parts)
+                return reduce(mul, parts)
             case Op.DIV:
-                return parts[0] * self.apply(LetterKind.INV, parts[1])
+                return parts[0] * self.apply(Op.INV, parts[1])
             case Op.POWER:
-                return reduce(operator.mul, parts * term.value, self.identity(term.shape[0]))
+                return reduce(mul, parts * value, self.identity(shape[0]))
             case Op.TRANSPOSE:
                 return parts[0].T
             case Op.TRACE:
                 return parts[0].trace()
             case Op.VSTACK:
-                return self._stacked(parts)
+                return self.sum(shape, map(mul, self.selectors([part.shape[0] for part in parts]), parts))
             case Op.HSTACK:
-                return self._stacked([part.T for part in parts]).T
-            case Op.INV | Op.PINV | Op.RANK | Op.DET | Op.E | Op.VAR | Op.COV | Op.SQRT | Op.LOG | Op.EXP:
-                return self.apply(LetterKind(term.op), *parts)
-            case Op.SPAN if term.shape[0] == term.shape[1]:
-                return self.identity(term.shape[0])
-            case Op.SPAN:
-                return self.letter(LetterKind.SELECTOR, term.value, term.shape)
-            case Op.ROW | Op.WITHOUT | Op.PI:
-                return self.letter(LetterKind(term.op), term.value, term.shape)
+                selectors = self.selectors([part.shape[1] for part in parts])
+                return self.sum(shape, (part * j.T for part, j in zip(parts, selectors)))
+            case Op.SPAN | Op.ROW | Op.WITHOUT | Op.PI:
+                return self.letter(op, value, shape)
             case Op.SUM | Op.DIFF:
-                symmetric = term.op == Op.SUM and parts[0] == parts[0].T
-                random = any(part.is_random for part in parts)
-                return self.letter(LetterKind(term.op), (*parts, term.value), term.shape, symmetric, random)
-            case _:
-                assert_never(term.op)
+                symmetric = op == Op.SUM and parts[0] == parts[0].T
+                return self.letter(op, (*parts, value), shape, symmetric, any(p.is_random for p in parts))
+        return self.apply(op, *parts)
 
     def named(self, name: str) -> Polynomial:
         """The letter for a name. An abbreviation has its own, unless it only renames another letter."""
         if symbol := self.claim.symbols.get(name):
             symmetric = not SYMMETRIC_PROPERTIES.isdisjoint(symbol.assume)
-            return self.letter(LetterKind.SYMBOL, name, symbol.shape, symmetric, symbol.mean is not None)
+            return self.letter(Named.SYMBOL, name, symbol.shape, symmetric, symbol.mean is not None)
         if name not in self.let:
-            return self.letter(LetterKind.DIMENSION, name, SCALAR)
+            return self.letter(Named.DIMENSION, name, SCALAR)
         body = self.value(self.let[name])
         if any(body == letter for letter in self._known.values()):
             return body
-        return self.letter(LetterKind.LET, name, body.shape, body == body.T, body.is_random)
+        return self.letter(Named.LET, name, body.shape, body == body.T, body.is_random)
 
-    def apply(self, kind: LetterKind, *operands: Polynomial) -> Polynomial:
+    def apply(self, op: Op, *operands: Polynomial) -> Polynomial:
         """The letter for a function of the operands, or its value where that is evident."""
         a = operands[0]
-        rows, columns = a.shape
-        if kind in (LetterKind.INV, LetterKind.DET) and not a.is_square:
-            raise ExactregError(f"{kind} is applied to a matrix that is not square.")
-        match kind:
-            case LetterKind.INV | LetterKind.PINV:
-                if constant := a.constant():
-                    return self.identity(rows).times(quotient(1, constant))
-                return self.letter(kind, operands, (columns, rows), a == a.T, a.is_random)
-            case LetterKind.RANK | LetterKind.DET:
-                constant = a.constant()
-                if kind == LetterKind.DET and (a.shape == SCALAR or constant in (0, 1)):
-                    return a if constant is None else self.number(constant)
-                either = (a.T,) if (kind, (a.T,)) in self._known else operands
-                return self.letter(kind, either, SCALAR, random=a.is_random)
-            case LetterKind.E | LetterKind.VAR | LetterKind.COV:
-                shape = a.shape if kind == LetterKind.E else (rows, operands[-1].shape[0])
-                return self.letter(kind, operands, shape, symmetric=kind == LetterKind.VAR)
-            case LetterKind.SQRT | LetterKind.LOG | LetterKind.EXP:
-                return self.letter(kind, operands, SCALAR, random=a.is_random)
-            case _:
-                raise ValueError(f"{kind} is not a function.")
+        (rows, columns), constant = a.shape, a.constant()
+        require(a.is_square or op not in (Op.INV, Op.DET), "A matrix is not square.")
+        match op:
+            case Op.INV | Op.PINV if constant:
+                return self.identity(rows).times(quotient(1, constant))
+            case Op.INV | Op.PINV:
+                return self.letter(op, operands, (columns, rows), a == a.T, a.is_random)
+            case Op.DET if a.shape == SCALAR or constant in (0, 1):
+                return a if constant is None else self.number(constant)
+            case Op.RANK | Op.DET | Op.SQRT | Op.LOG | Op.EXP:  # Transposing changes none of these.
+                either = (a.T,) if (op, (a.T,)) in self._known else operands
+                return self.letter(op, either, SCALAR, random=a.is_random)
+            case Op.E | Op.VAR | Op.COV:
+                shape = a.shape if op == Op.E else (rows, operands[-1].shape[0])
+                return self.letter(op, operands, shape, symmetric=op == Op.VAR)
+        raise ValueError(f"{op} is not a function.")
 
     def ones(self, size: Size) -> Polynomial:
-        return self.number(1) if size == ONE else self.letter(LetterKind.ONES, size, (size, ONE))
+        return self.number(1) if size == ONE else self.letter(Op.ONES, size, (size, ONE))
 
     def selectors(self, sizes: Sequence[Size]) -> list[Polynomial]:
         """The identity, cut into blocks of columns."""
-        whole = total(sizes)
         places = [(total(sizes[:at]), size, total(sizes[at + 1 :])) for at, size in enumerate(sizes)]
-        return [self.letter(LetterKind.SELECTOR, place, (whole, place[1])) for place in places]
-
-    def _stacked(self, parts: list[Polynomial]) -> Polynomial:
-        selectors = self.selectors([part.shape[0] for part in parts])
-        shape = (selectors[0].shape[0], parts[0].shape[1])
-        return self.sum(shape, map(operator.mul, selectors, parts))
+        return [self.letter(Op.SPAN, place, (total(sizes), place[1])) for place in places]

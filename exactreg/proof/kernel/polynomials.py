@@ -15,8 +15,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from exactreg.proof.budget import Budget, ExhaustedError
-from exactreg.proof.syntax.terms import ONE, SCALAR, Shape, Size
-from exactreg.refusals import ExactregError
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Shape, Size
+from exactreg.refusals import require
 
 CUT = "|"
 LOOP = "@"
@@ -31,35 +31,18 @@ Rational: TypeAlias = int | Fraction
 Monomial: TypeAlias = tuple[str, tuple[str, ...]]
 
 
-class LetterKind(StrEnum):
-    """What a letter stands for. From INV on, it is that function of the polynomials in its key."""
+class Named(StrEnum):
+    """The kinds of letter that stand for a name. Any other has the kind of its operator."""
 
     SYMBOL = "symbol"
     DIMENSION = "dimension"
     LET = "let"
-    ONES = "ones"
-    SELECTOR = "selector"
-    ROW = "row"
-    WITHOUT = "without"
-    PI = "pi"
-    SUM = "sum"
-    DIFF = "diff"
-    INV = "inv"
-    PINV = "pinv"
-    RANK = "rank"
-    DET = "det"
-    E = "E"
-    VAR = "Var"
-    COV = "Cov"
-    SQRT = "sqrt"
-    LOG = "log"
-    EXP = "exp"
 
 
 class Letter(NamedTuple):
     """A matrix that is not looked into: `key` is a name, sizes or operands, according to its kind."""
 
-    kind: LetterKind
+    kind: Named | Op
     key: Any
     shape: Shape
     random: bool
@@ -75,7 +58,7 @@ class Algebra:
         self._known: dict[Hashable, Polynomial] = {}
 
     def letter(
-        self, kind: LetterKind, key: Hashable, shape: Shape, symmetric: bool = False, random: bool = False
+        self, kind: Named | Op, key: Hashable, shape: Shape, symmetric: bool = False, random: bool = False
     ) -> Polynomial:
         if (kind, key) not in self._known:
             if len(self.letters) >= MOST_LETTERS:
@@ -98,16 +81,13 @@ class Algebra:
         return self.identity(ONE).times(value)
 
     def size(self, size: Size) -> Polynomial:
-        multiples = [
-            self.letter(LetterKind.DIMENSION, name, SCALAR).times(count) for name, count in size.multiples
-        ]
+        multiples = [self.letter(Named.DIMENSION, name, SCALAR).times(c) for name, c in size.multiples]
         return self.sum(SCALAR, [self.number(size.constant), *multiples])
 
     def sum(self, shape: Shape, parts: Iterable[Polynomial]) -> Polynomial:
         terms: list[tuple[Monomial, Rational]] = []
         for part in parts:
-            if part.shape != shape:
-                raise ExactregError("Matrices of different shapes are added.")
+            require(part.shape == shape, "Matrices of different shapes are added.")
             terms += part.terms.items()
         return self.collect(shape, terms)
 
@@ -174,8 +154,7 @@ class Polynomial:
         if len(self.terms) * len(other.terms) > MOST_PRODUCTS:
             raise ExhaustedError(f"Multiplying out gives over {MOST_PRODUCTS:,} terms.")
         scales, scaled = self.shape == SCALAR, other.shape == SCALAR
-        if not (scales or scaled or self.shape[1] == other.shape[0]):
-            raise ExactregError("Matrices whose shapes do not fit are multiplied.")
+        require(scales or scaled or self.shape[1] == other.shape[0], "The inner sizes of a product differ.")
         shape = other.shape if scales else self.shape if scaled else (self.shape[0], other.shape[1])
         products = (
             (algebra.monomial(v if scales else u if scaled else u + v, s + t), a * b)
@@ -194,8 +173,7 @@ class Polynomial:
         return self.shape[0] == self.shape[1]
 
     def trace(self) -> Polynomial:
-        if not self.is_square:
-            raise ExactregError("The trace is taken of a matrix that is not square.")
+        require(self.is_square, "The trace is taken of a matrix that is not square.")
         parts = []
         for monomial, coefficient in self.terms.items():
             self.algebra.budget.check()

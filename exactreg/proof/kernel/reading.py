@@ -4,13 +4,15 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
-from exactreg.proof.syntax import limits, shapes
-from exactreg.proof.syntax.canonical import NAME, Reader, depth_of, read_size, read_statement, read_term
+from exactreg.proof.syntax.canonical import NAME, Reader, depth_of, fitted, read_statement, read_term
 from exactreg.proof.syntax.records import Record, field, require_only
-from exactreg.proof.syntax.terms import ONE, PROPERTIES, Op, Predicate, Size, Term, dimension
+from exactreg.proof.syntax.terms import ONE, PROPERTIES, Op, Predicate, Term, dimension
 from exactreg.proof.syntax.theory import Symbol, Theory
 from exactreg.refusals import ExactregError, require
+
+MOST_DECLARED = 2_000  # Names and givens.
 
 
 def read_theory(certificate: object) -> Theory:
@@ -19,18 +21,17 @@ def read_theory(certificate: object) -> Theory:
     let, coined = field(certificate, "let", dict), field(certificate, "abbreviations", dict, {})
     given, axes = field(certificate, "given", list), field(certificate, "axes", dict, {})
     names = [*dims, *specs, *let, *coined]
-    require(len(names) + len(given) <= limits.MAX_DECLARED, "it declares too much")
+    require(len(names) + len(given) <= MOST_DECLARED, "it declares too much")
     require(all(isinstance(name, str) and re.fullmatch(NAME, name) for name in names), "a name is malformed")
     require(len(set(names)) == len(names), "a name is declared twice")
     for whole in axes:
         parts = field(axes, whole, list)
         is_product = len(parts) > 1 and all(part in dims and part not in axes for part in parts)
         require(whole in dims and is_product and [*axes.values()].count(parts) == 1, "the axes are malformed")
-    products = {dimension(whole): tuple(map(dimension, parts)) for whole, parts in axes.items()}
-    theory = Theory((), tuple(dims), {}, {}, (), axes=products)
-    plain = tuple(_symbol(name, spec, theory) for name, spec in specs.items())
+    products = tuple((dimension(whole), tuple(map(dimension, parts))) for whole, parts in axes.items())
+    plain = tuple(_symbol(name, spec, Theory((), tuple(dims), {}, {}, ())) for name, spec in specs.items())
     texts = tuple((name, field(group, name, str)) for group in (let, coined) for name in group)
-    theory, depths = _defined(theory.dims, tuple(products.items()), plain, texts)
+    theory, depths = _defined(tuple(dims), products, plain, texts)
     symbols = {name: _with_law(theory.symbols[name], spec, theory) for name, spec in specs.items()}
     goals = Reader(field(certificate, "claim", str), theory).whole(lambda each: each.listed(each.statement))
     givens = tuple(read_statement(text, theory) for text in given)
@@ -46,27 +47,20 @@ def _symbol(name: str, spec: Record, theory: Theory) -> Symbol:
     sizes, assume = field(spec, "shape", list), field(spec, "assume", list, [])
     require_only(spec, ("shape", "assume", "random"))
     require(len(sizes) == 2 and all(each in PROPERTIES for each in assume), f"{name} is malformed")
-    leaf = Term(Op.NAME, (), (read_size(sizes[0], theory), read_size(sizes[1], theory)), name)
-    properties = (shapes.having(Predicate(each), leaf).predicate for each in dict.fromkeys(assume))
-    return Symbol(name, leaf.shape, tuple(properties))
+    rows, columns = (Reader(size, theory).whole(Reader.size) for size in sizes)
+    for each in assume:
+        fitted([Term(Op.NAME, (), (rows, columns), name)], Predicate(each).signature)
+    return Symbol(name, (rows, columns), tuple(map(Predicate, dict.fromkeys(assume))))
 
 
 @lru_cache(8)  # The steps of a derivation have the same abbreviations.
-def _defined(
-    dims: tuple[str, ...],
-    axes: tuple[tuple[Size, tuple[Size, ...]], ...],
-    symbols: tuple[Symbol, ...],
-    let: tuple[tuple[str, str], ...],
-) -> tuple[Theory, dict[str, int]]:
+def _defined(*declared: tuple[Any, ...]) -> tuple[Theory, dict[str, int]]:
     """Each abbreviation comes after those that it uses, since JSON keeps no order. With their depths."""
-    theory, texts = (
-        Theory((), dims, {each.name: each for each in symbols}, {}, (), axes=dict(axes)),
-        dict(let),
-    )
-    readers, depths = {name: Reader(text, theory) for name, text in texts.items()}, dict[str, int]()
+    dims, axes, symbols, let = declared
+    theory = Theory((), dims, {symbol.name: symbol for symbol in symbols}, {}, (), axes=dict(axes))
+    readers, depths = {name: Reader(text, theory) for name, text in let}, dict[str, int]()
     try:
-        order = TopologicalSorter({name: reader.names(texts) for name, reader in readers.items()})
-        for name in order.static_order():
+        for name in TopologicalSorter({name: r.names(readers) for name, r in readers.items()}).static_order():
             term = theory.let[name] = readers[name].whole(Reader.term)
             theory.leaves[name], depths[name] = Term(Op.NAME, (), term.shape, name), depth_of(term, depths)
     except CycleError:

@@ -1,19 +1,17 @@
 """One step of a certificate as a rule reads it, and the helpers in which rules are stated."""
 
-from collections.abc import Callable, Iterator, Set
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Set
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
-from exactreg.proof.kernel.meaning import ZERO, Fact, FactKind, Meaning
+from exactreg.proof.kernel.meaning import ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.syntax.canonical import read_statement
-from exactreg.proof.syntax.records import Record as Record
-from exactreg.proof.syntax.records import field as field
-from exactreg.proof.syntax.terms import LAWS, Statement, Term
+from exactreg.proof.syntax.records import Record, field
+from exactreg.proof.syntax.terms import LAWS, Predicate, Statement, Term
 from exactreg.proof.syntax.theory import Theory
-from exactreg.refusals import ExactregError
-from exactreg.refusals import require as require
+from exactreg.refusals import ExactregError, require
 
-Facts: TypeAlias = Iterator[Fact]
+Facts: TypeAlias = Iterable[Fact]
 
 
 class Assumption(NamedTuple):
@@ -29,6 +27,11 @@ class Assumption(NamedTuple):
         is_declared = symbol and self.source.predicate in symbol.assume
         return not is_declared and not names.isdisjoint(theory.names_in(self.source.sides))
 
+    def restricts_chance(self) -> bool:
+        """Whether it may hold for just some values of the random symbols."""
+        _, fact, source = self
+        return source.predicate not in LAWS and any(each.is_random for each in (fact.matrix, *fact.others))
+
 
 class Theorem(NamedTuple):
     """A fact, with all that it rests on."""
@@ -38,22 +41,24 @@ class Theorem(NamedTuple):
     statement: Statement
 
 
-class CertificateStep:
-    """One record of a certificate. Citing an earlier theorem adds its assumptions to those of the step."""
+class Step:
+    """One record of a certificate. Citing an earlier theorem adds its assumptions to those of the step.
 
-    def __init__(
-        self,
-        record: Record,
-        meaning: Meaning,
-        read: Callable[[str], Term],
-        earlier: list[Theorem],
-        provisos: list[Statement],
-    ) -> None:
-        self.record, self.meaning, self.scope, self.read = record, meaning, meaning.claim, read
-        self.statement = read_statement(field(record, "statement", str), self.scope)
-        facts = meaning.facts(self.statement)
-        require(len(facts) == 1, "a step states one fact")
-        self.fact, self.earlier, self.provisos = facts[0], earlier, provisos
+    A subclass is a family of rules, in which `by_deleted_row` is the rule `deleted-row`. A rule gives the
+    facts that the step may state, or refuses its premises.
+    """
+
+    rules: ClassVar[dict[str, Callable[[Any], Facts]]]
+
+    def __init_subclass__(cls) -> None:
+        cls.rules = {key[3:].replace("_", "-"): rule for key, rule in vars(cls).items() if key[:3] == "by_"}
+
+    def __init__(self, record: Record, meaning: Meaning, earlier: list[Theorem], provisos: list[Statement]):
+        self.record, self.meaning, self.earlier, self.provisos = record, meaning, earlier, provisos
+        self.theory, self.value, self.sources = meaning.claim, meaning.value, field(record, "from", list, [])
+        self.statement = read_statement(field(record, "statement", str), self.theory)
+        self.fact, *more = meaning.facts(self.statement)
+        require(not more, "a step states one fact")
         self.assumptions: set[Assumption] = set()
 
     def theorem(self, number: object) -> Theorem:
@@ -62,28 +67,33 @@ class CertificateStep:
             raise ExactregError("only earlier steps can be cited")
         return self.earlier[number - 1]
 
-    def cite(self, number: object, kind: FactKind) -> Polynomial:
+    def cite(self, number: object, kind: Predicate) -> Polynomial:
         fact, assumptions, _ = self.theorem(number)
-        require(fact.kind == kind, f"step {number} does not show that a matrix is {kind}")
+        require(fact.kind == kind, f"step {number} is not the kind of fact that is needed")
         self.assumptions |= assumptions
         return fact.matrix
 
-    @property
-    def sources(self) -> list[object]:
-        return field(self.record, "from", list, [])
-
-    def premises(self, *kinds: FactKind) -> list[Polynomial]:
+    def premises(self, *kinds: Predicate) -> list[Polynomial]:
         require(len(self.sources) == len(kinds), f"the rule takes {len(kinds)} premises")
-        return [self.cite(number, kind) for number, kind in zip(self.sources, kinds)]
+        return list(map(self.cite, self.sources, kinds))
+
+    def cited(self) -> list[Fact]:
+        """The premises, of whatever kinds."""
+        known = [self.theorem(number).fact for number in self.sources]
+        self.premises(*(fact.kind for fact in known))
+        return known
 
     def require_zero(self, number: object, matrix: Polynomial) -> None:
         require(matrix.ratio(self.cite(number, ZERO)), f"step {number} is not the equation that is needed")
 
+    def require_equal(self, a: Polynomial, b: Polynomial) -> None:
+        if a != b:
+            self.require_zero(self.record.get("equality"), a - b)
+
     def require_every_value(self) -> None:
         """Under a moment or a distribution, what is cited so far must hold for every random value."""
-        for _, fact, source in self.assumptions:
-            is_chance = source.predicate not in LAWS and any(m.is_random for m in (fact.matrix, *fact.others))
-            require(not is_chance, "a premise is known for just some values of the random vector")
+        is_sure = not any(each.restricts_chance() for each in self.assumptions)
+        require(is_sure, "a premise is known for just some values of the random vector")
 
     def records(self, key: str, default: list[Record] | None = None) -> list[Record]:
         items = field(self.record, key, list, default)
@@ -92,33 +102,10 @@ class CertificateStep:
 
     def term(self, key: str, record: Record | None = None) -> Term:
         self.meaning.budget.check()
-        return self.read(field(self.record if record is None else record, key, str))
+        return self.meaning.read(field(self.record if record is None else record, key, str))
 
     def matrix(self, key: str, record: Record | None = None) -> Polynomial:
-        return self.meaning.value(self.term(key, record))
-
-    def placed(self, middle: Polynomial, context: Record) -> Polynomial:
-        """times * tr(left * middle * right), with any part left out. This is linear in `middle`."""
-        if field(context, "transposed", bool, False):
-            middle = middle.T
-        if "left" in context:
-            middle = self.matrix("left", context) * middle
-        if "right" in context:
-            middle = middle * self.matrix("right", context)
-        if field(context, "trace", bool, False):
-            middle = middle.trace()
-        return self.matrix("times", context) * middle if "times" in context else middle
-
-
-class InferenceRule(NamedTuple):
-    reason: str
-    conclusions: Callable[[CertificateStep], Facts]
-
-
-class Rules(dict[str, InferenceRule]):
-    def add(self, name: str, reason: str) -> Callable[[Callable[[CertificateStep], Facts]], None]:
-        """A decorator. Certificates cite the name, and a refusal gives the reason."""
-        return lambda conclusions: self.update({name: InferenceRule(reason, conclusions)})
+        return self.value(self.term(key, record))
 
 
 def zero(*matrices: Polynomial) -> Facts:

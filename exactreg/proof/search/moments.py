@@ -7,15 +7,15 @@ from functools import reduce
 from operator import mul
 
 from exactreg.proof.kernel.analysis import HIGHEST_DEGREE, HIGHEST_NORMAL_DEGREE, Analysis
-from exactreg.proof.kernel.meaning import Fact, FactKind, Meaning
-from exactreg.proof.kernel.polynomials import CUT, LOOP, Letter, LetterKind, Monomial, Polynomial
+from exactreg.proof.kernel.meaning import Fact, Meaning
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Letter, Monomial, Named, Polynomial
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.matrix.functions import restated
 from exactreg.proof.search.matrix.inverses import establish
 from exactreg.proof.search.steps import ProofStep, applied, equation
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import Terms
-from exactreg.proof.syntax.terms import Op, Shape, Term
+from exactreg.proof.syntax.terms import Op, Predicate, Shape, Term
 
 # The two free ends of a product. Every other end of a run of letters has size 1.
 _LEFT, _RIGHT = "<", ">"
@@ -29,29 +29,22 @@ def work_out_moment(space: Workspace, letter: Letter) -> None:
     if not drawn <= means.laws.keys():
         return
     left, right = operands[0], operands[-1].T
-    whole = left if letter.kind == LetterKind.E else left * right
+    whole = left if letter.kind == Op.E else left * right
     degree = max(map(means.degree, whole.terms), default=0)
     normal = _joint(space, drawn) if degree > HIGHEST_DEGREE else []
     if degree > (HIGHEST_NORMAL_DEGREE if normal else HIGHEST_DEGREE):
         return
     result = means.of(whole)
-    if letter.kind != LetterKind.E:
+    if letter.kind != Op.E:
         result -= means.of(left) * means.of(right)
         for y in (words.letter_polynomial(meaning, each) for each in drawn if degree == HIGHEST_DEGREE):
             uses = words.split_by_vector(left, y)["column"]
             if uses and y.shape != y.T.shape:
                 space.coefficients.append(words.column_coefficient(y, uses, left.shape[0]).T)
-    idea = (
-        "linear-covariance"
-        if letter.kind != LetterKind.E
-        else "quadratic-mean"
-        if degree > 1
-        else "linearity"
-    )
-    step = equation(
-        applied(meaning, letter.kind, *operands), result, "algebra", idea="normal-moments" if normal else idea
-    )
-    if _is_justified(space, step, normal) and restated(space, letter.kind, letter.key, operands):
+    idea = "linear-covariance" if letter.kind != Op.E else "quadratic-mean" if degree > 1 else "linearity"
+    op, idea = Op(letter.kind), "normal-moments" if normal else idea
+    step = equation(applied(meaning, op, *operands), result, "algebra", idea=idea)
+    if _is_justified(space, step, normal) and restated(space, op, letter.key, operands):
         space.learn(step)
 
 
@@ -59,7 +52,7 @@ def _joint(space: Workspace, letters: set[str]) -> list[ProofStep]:
     def covers(fact: Fact) -> bool:
         return letters <= {letter for symbol in (fact.matrix, *fact.others) for letter in symbol.letters()}
 
-    return [step for step in space.known(FactKind.NORMAL) if covers(step.fact)][:1]
+    return [step for step in space.known(Predicate.NORMAL) if covers(step.fact)][:1]
 
 
 def _is_justified(space: Workspace, step: ProofStep, normal: list[ProofStep]) -> bool:
@@ -74,7 +67,7 @@ def _is_justified(space: Workspace, step: ProofStep, normal: list[ProofStep]) ->
         return False
     needs = [Fact(kind, meaning.value(term)) for kind, term in sorted(working.needs, key=repr)]
     premises = [
-        establish(space, need.matrix) if need.kind == FactKind.INVERTIBLE else space.facts.get(need)
+        establish(space, need.matrix) if need.kind == Predicate.INVERTIBLE else space.facts.get(need)
         for need in dict.fromkeys(needs)
         if not need.is_evident
     ]
@@ -87,7 +80,7 @@ def _in_terms_of_symbols(space: Workspace, operand: Polynomial) -> Polynomial:
     """The operand with no random abbreviation, as My or y'My if such a name fits."""
     meaning = space.meaning
     letters = (meaning.letters[c] for c in operand.letters())
-    if not any(letter.random and letter.kind != LetterKind.SYMBOL for letter in letters):
+    if not any(letter.random and letter.kind != Named.SYMBOL for letter in letters):
         return operand
     normal = space.normal(operand)
     factor = words.scalar_polynomial(meaning, *words.common_scalars(normal))

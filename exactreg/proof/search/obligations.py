@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel.analysis import Analysis
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.scope import Scope
 from exactreg.proof.search.building import minus, zero_like
@@ -199,7 +199,7 @@ class Prover:
         indices = free_indices(whole, self.claim.let) if self.memberships else frozenset()
         members = [step for step in self.memberships if free_indices(step.statement.sides[0], {}) & indices]
         whole = shapes.multiplied([*(step.statement.sides[0] for step in members), whole])
-        for normal in [None, *self.space.known(FactKind.NORMAL)]:
+        for normal in [None, *self.space.known(Predicate.NORMAL)]:
             laws = [normal.fact.matrix, *normal.fact.others] if normal else []
             names = [each.name for each in self.claim.randoms if self.meaning.named(each.name) in laws]
             working = Analysis(

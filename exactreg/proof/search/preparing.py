@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
-from exactreg.proof.kernel.polynomials import LetterKind
+from exactreg.proof.kernel.polynomials import Named
 from exactreg.proof.search.blocks.selecting import learn_selections, relate_special_matrices
 from exactreg.proof.search.matrix.equalities import learn_roots
 from exactreg.proof.search.matrix.functions import work_out_rank
@@ -119,11 +119,11 @@ def _work_out(space: Workspace, term: Term, waiting: list[Term]) -> bool:
 def add_inverses(space: Workspace) -> None:
     """Inverses that the claim does not mention, though its proof may need them."""
     meaning = space.meaning
-    for matrix, letter in letters_of_kind(meaning, LetterKind.ONES, LetterKind.SYMBOL):
-        if letter.kind == LetterKind.ONES:
+    for matrix, letter in letters_of_kind(meaning, Op.ONES, Named.SYMBOL):
+        if letter.kind == Op.ONES:
             establish(space, meaning.size(letter.key))
         elif matrix.is_square and matrix.shape != SCALAR:
             establish(space, matrix)
     for step in space.known(INVERTIBLE):
-        if not single_letter(step.fact.matrix, LetterKind.INV):
+        if not single_letter(step.fact.matrix, Op.INV):
             space.inverse_of(step.fact.matrix)

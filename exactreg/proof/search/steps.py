@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, FactKind, Meaning
-from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
+from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.syntax.terms import Op, Predicate, Statement, Term
 
 
@@ -32,9 +32,9 @@ def shown(side: Side) -> Shown:
     return side if isinstance(side, Shown) else Shown(side, leaf(side))
 
 
-def applied(meaning: Meaning, kind: LetterKind, *operands: Polynomial) -> Shown:
+def applied(meaning: Meaning, kind: Op, *operands: Polynomial) -> Shown:
     value = meaning.apply(kind, *operands)
-    return Shown(value, Term(Op(kind), tuple(map(leaf, operands)), value.shape))
+    return Shown(value, Term(kind, tuple(map(leaf, operands)), value.shape))
 
 
 @dataclass(eq=False, repr=False)
@@ -58,12 +58,12 @@ def stating(fact: Fact, rule: str, *premises: ProofStep, **witness: object) -> P
     matrix = fact.matrix
     sides = (leaf(matrix), leaf(matrix.times(0)))
     match fact.kind:
-        case FactKind.ZERO:
+        case Predicate.EQUAL:
             statement = Statement(Predicate.EQUAL, sides)
-        case FactKind.SEMIDEFINITE:
+        case Predicate.POSITIVE_SEMIDEFINITE:
             statement = Statement(Predicate.AT_LEAST, sides)
-        case FactKind.INVERTIBLE | FactKind.BASIS | FactKind.DIAGONAL:
-            statement = Statement(Predicate(fact.kind), sides[:1])
+        case Predicate.INVERTIBLE | Predicate.BASIS_VECTOR | Predicate.DIAGONAL:
+            statement = Statement(fact.kind, sides[:1])
         case _:
             raise AssertionError(f"A {fact.kind} fact is stated only in its own words.")
     return ProofStep(statement, fact, rule, premises, witness)

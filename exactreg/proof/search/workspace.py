@@ -7,15 +7,15 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import combinations
 from typing import Any
 
-from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact, FactKind, Meaning
-from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact, Meaning
+from exactreg.proof.kernel.polynomials import Named, Polynomial
 from exactreg.proof.search.matrix.completion import System
 from exactreg.proof.search.matrix.explaining import Explainer
 from exactreg.proof.search.matrix.rewriting import Ordering
 from exactreg.proof.search.matrix.words import letter_polynomial
 from exactreg.proof.search.numerics import Numerics
 from exactreg.proof.search.steps import ProofStep, Shown, Side, equation, shown, stating
-from exactreg.proof.syntax.terms import LAWS, ONE, Op, Size, Term
+from exactreg.proof.syntax.terms import LAWS, ONE, Op, Predicate, Size, Term
 
 BRIEF = 40  # Pairs of rules to examine for a side condition.
 
@@ -54,7 +54,7 @@ class Workspace:
         has_law = any(goal.predicate in LAWS for goal in self.meaning.claim.goals)
         return has_law and fact.kind == INVERTIBLE and fact.matrix.is_random and fact not in self.facts
 
-    def known(self, kind: FactKind) -> list[ProofStep]:
+    def known(self, kind: Predicate) -> list[ProofStep]:
         return [step for fact, step in self.facts.items() if fact.kind == kind]
 
     def normal(self, polynomial: Polynomial) -> Polynomial:
@@ -91,11 +91,11 @@ class Workspace:
     def inverse_of(self, matrix: Polynomial) -> Polynomial | None:
         """The inverse of a matrix that is known to have one. From now on, its equations are rules."""
         if matrix.constant():
-            return self.meaning.apply(LetterKind.INV, matrix)
+            return self.meaning.apply(Op.INV, matrix)
         if matrix not in self.inverses:
             if not (premise := self.facts.get(Fact(INVERTIBLE, matrix))):
                 return None
-            inverse = self.inverses[matrix] = self.meaning.apply(LetterKind.INV, matrix)
+            inverse = self.inverses[matrix] = self.meaning.apply(Op.INV, matrix)
             identity = self.meaning.identity(matrix.shape[0])
             for product in dict.fromkeys((inverse * matrix, matrix * inverse)):
                 self.learn(equation(product, identity, "inverse", premise))
@@ -146,12 +146,12 @@ class Workspace:
         self._introduced = len(meaning.letters)
         for character, (kind, key, shape, _) in new:
             p = letter_polynomial(meaning, character)
-            if kind == LetterKind.LET:
+            if kind == Named.LET:
                 body = Shown(meaning.value(meaning.let[key]), meaning.let[key])
                 self.learn(equation(Shown(p, Term(Op.NAME, (), shape, key)), body, "definition"))
-            elif kind == LetterKind.ONES:
+            elif kind == Op.ONES:
                 self.learn(equation(p.T * p, meaning.size(key), "ones", of=p))
-            elif kind == LetterKind.PINV:
+            elif kind == Op.PINV:
                 a = key[0]
                 for left, right in ((a * p * a, a), (p * a * p, p), ((a * p).T, a * p), ((p * a).T, p * a)):
                     self.learn(equation(left, right, "penrose", of=a))

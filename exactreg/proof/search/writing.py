@@ -3,20 +3,30 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import chain, count
-from typing import Any, assert_never
+from typing import Any
 
 from flint import fmpq_mat
 
 from exactreg.proof.evidence.values import Instance
 from exactreg.proof.kernel.checker import FORMAT, VERSION
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, Rational
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Named, Polynomial, Rational
 from exactreg.proof.search.matrix.words import Context, Scalars, shape_of, single_letter
 from exactreg.proof.search.steps import ProofStep, holds_polynomial
 from exactreg.proof.syntax import shapes
 from exactreg.proof.syntax.plain import theory_data
 from exactreg.proof.syntax.spelling import spell, spell_index
-from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Shape, Size, Statement, Term, is_general
+from exactreg.proof.syntax.terms import (
+    ONE,
+    SCALAR,
+    Index,
+    Op,
+    Shape,
+    Size,
+    Statement,
+    Term,
+    is_general,
+)
 
 _LONGEST_UNNAMED = 26  # Characters in an inverse or a determinant.
 
@@ -39,7 +49,7 @@ class Terms:
             if term.op == Op.NAME and term.value in meaning.let:
                 value = meaning.value(term)
                 letter = single_letter(value)
-                if letter and letter.kind not in (LetterKind.SYMBOL, LetterKind.DIMENSION):
+                if letter and letter.kind not in (Named.SYMBOL, Named.DIMENSION):
                     self._letters.setdefault(min(value.letters()), term)
 
     def resolved(self, term: Term) -> Term:
@@ -98,34 +108,32 @@ class Terms:
     def _new_letter(self, character: str) -> Term:
         kind, key, shape, _ = self.meaning.letters[character]
         match kind:
-            case LetterKind.SYMBOL | LetterKind.LET | LetterKind.DIMENSION:
+            case Named.SYMBOL | Named.LET | Named.DIMENSION:
                 return Term(Op.NAME, (), shape, key)
-            case LetterKind.ONES:
+            case Op.ONES:
                 return Term(Op.ONES, (), shape)
-            case LetterKind.ROW | LetterKind.WITHOUT | LetterKind.PI:
-                return Term(Op(kind), (), shape, key)
-            case LetterKind.SUM | LetterKind.DIFF | LetterKind.SQRT | LetterKind.LOG | LetterKind.EXP:
-                operands, value = (
-                    (key[:-1], key[-1]) if kind in (LetterKind.SUM, LetterKind.DIFF) else (key, None)
-                )
-                written = self._as_claimed(character, Op(kind))
-                return written or Term(Op(kind), tuple(map(self.polynomial, operands)), shape, value)
-            case LetterKind.SELECTOR if (span := Term(Op.SPAN, (), shape, key)) in self.meaning.terms:
+            case Op.ROW | Op.WITHOUT | Op.PI:
+                return Term(kind, (), shape, key)
+            case Op.SUM | Op.DIFF | Op.SQRT | Op.LOG | Op.EXP:
+                operands, value = (key[:-1], key[-1]) if kind in (Op.SUM, Op.DIFF) else (key, None)
+                written = self._as_claimed(character, kind)
+                return written or Term(kind, tuple(map(self.polynomial, operands)), shape, value)
+            case Op.SPAN if (span := Term(Op.SPAN, (), shape, key)) in self.meaning.terms:
                 return span
-            case LetterKind.SELECTOR if not self._are_sizes(key):
+            case Op.SPAN if not self._are_sizes(key):
                 return Term(Op.SPAN, (), shape, key)
-            case LetterKind.SELECTOR:
+            case Op.SPAN:
                 parts = zip((Op.ZEROS, Op.IDENTITY, Op.ZEROS), key)
                 blocks = tuple(Term(op, (), (size, shape[1])) for op, size in parts if size != Size(0))
                 return self._named("J", Term(Op.VSTACK, blocks, shape))
-            case LetterKind.INV | LetterKind.PINV | LetterKind.DET:
-                term = Term(Op(kind), tuple(map(self.polynomial, key)), shape)
-                stem = "d" if kind == LetterKind.DET else "K" if shape != SCALAR else None
+            case Op.INV | Op.PINV | Op.DET:
+                term = Term(kind, tuple(map(self.polynomial, key)), shape)
+                stem = "d" if kind == Op.DET else "K" if shape != SCALAR else None
                 return self._named(stem, term) if stem and len(spell(term)) > _LONGEST_UNNAMED else term
-            case LetterKind.RANK | LetterKind.E | LetterKind.VAR | LetterKind.COV:
-                return Term(Op(kind), tuple(map(self.polynomial, key)), shape)
+            case Op.RANK | Op.E | Op.VAR | Op.COV:
+                return Term(kind, tuple(map(self.polynomial, key)), shape)
             case _:
-                assert_never(kind)
+                raise AssertionError(f"No letter stands for {kind}.")
 
     def _as_claimed(self, character: str, op: Op) -> Term | None:
         """A letter in the claim's own words, so that a sum is not shown multiplied out."""

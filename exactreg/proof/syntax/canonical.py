@@ -5,35 +5,27 @@ if a bracket follows it.
 """
 
 import re
-from collections.abc import Callable, Mapping
-from typing import TypeVar, assert_never
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
-from exactreg.proof.syntax import shapes, terms
-from exactreg.proof.syntax.limits import CERTIFIED
-from exactreg.proof.syntax.terms import (
-    COMPOUND,
-    ONE,
-    RELATIONS,
-    Index,
-    Op,
-    Predicate,
-    Size,
-    Statement,
-    Term,
-)
+from exactreg.proof.syntax import terms
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Shape, Size, Statement, Term, total
 from exactreg.proof.syntax.theory import Theory
 from exactreg.refusals import ExactregError, require
 
 # Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
 LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"
 NAME = rf"[{LETTER}][{LETTER}0-9_\u0300-\u036f₀-₉ₐ-ₜ]*"
+MAX_CHARACTERS, MAX_DEPTH, MAX_DIGITS = 1_000_000, 100, 4_000
+MAX_POWER, MAX_SIZE_CONSTANT, MAX_SIZE_DIMS = 1_000, 50, 20
 
 _T = TypeVar("_T")
 _SIGNS = "-+*/^'(),:@=>!"
 _TOKEN = re.compile(rf"[0-9]+|>=|!=|[{_SIGNS}]|[^{_SIGNS} ]+")
-_OPS = {op.value: op for op in Op}
-_PREDICATES = {predicate.value: predicate for predicate in Predicate if predicate not in RELATIONS}
-_TOO_DEEP = f"A text is nested too deeply: the limit is {CERTIFIED.depth} levels, abbreviations included."
+_NOT_CALLED = (Op.NUMBER, Op.NAME, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POWER, Op.TRANSPOSE)
+_CALLS = {op.value: op for op in Op if op not in _NOT_CALLED}
+_PREDICATES = {predicate.value: predicate for predicate in Predicate if predicate not in terms.RELATIONS}
+_TOO_DEEP = f"A text is nested too deeply: the limit is {MAX_DEPTH} levels, abbreviations included."
 
 
 def read_term(text: str, theory: Theory) -> Term:
@@ -44,27 +36,54 @@ def read_statement(text: str, theory: Theory) -> Statement:
     return Reader(text, theory).whole(Reader.statement)
 
 
-def read_size(text: str, theory: Theory) -> Size:
-    return shapes.checked_size(Reader(text, theory).whole(Reader.size))
-
-
 def depth_of(term: Term, named: Mapping[str, int]) -> int:
     """The level of the deepest leaf, which must be within the limit. `named` has those of abbreviations."""
     deepest, level, row = 1, 1, [term]
     while row:
         names = (named.get(each.value, 0) for each in row if each.op == Op.NAME) if named else ()
         deepest = max(deepest, level + max(names, default=0))
-        require(deepest <= CERTIFIED.depth, _TOO_DEEP)
+        require(deepest <= MAX_DEPTH, _TOO_DEEP)
         level, row = level + 1, [operand for each in row for operand in each.operands]
     return deepest
+
+
+def fitted(parts: Sequence[Term], signature: list[tuple[str, str]]) -> tuple[tuple[Term, ...], Shape]:
+    """The parts, which must have the first shapes of the signature, and its last. A bare 0 takes any."""
+    sizes = {"1": ONE}
+    for (rows, columns), part in zip(signature, parts):
+        if part != terms.NOUGHT:
+            shape = sizes.setdefault(rows, part.shape[0]), sizes.setdefault(columns, part.shape[1])
+            require(shape == part.shape, "The shapes do not fit.")
+    shapes = [(sizes.get(rows, ONE), sizes.get(columns, ONE)) for rows, columns in signature]
+    return tuple([p if p.shape == s else Term(Op.ZEROS, (), s) for p, s in zip(parts, shapes)]), shapes[-1]
+
+
+def _node(op: Op, *operands: Term, value: object = None) -> Term:
+    require(len(operands) == len(op.signature) - 1, "A function has the wrong number of arguments.")
+    return Term(op, *fitted(operands, op.signature), value)
+
+
+def multiplied(factors: Sequence[Term]) -> Term:
+    shape = SCALAR
+    for other in (factor.shape for factor in factors if factor.shape != SCALAR):
+        require(shape == SCALAR or shape[1] == other[0], "The inner sizes of a product differ.")
+        shape = other if shape == SCALAR else (shape[0], other[1])
+    return Term(Op.MUL, tuple(factors), shape) if len(factors) > 1 else factors[0]
+
+
+def _checked(size: Size) -> Size:
+    counts = [count for _, count in size.multiples]
+    is_small = abs(size.constant) <= MAX_SIZE_CONSTANT and sum(map(abs, counts)) <= MAX_SIZE_DIMS
+    require(is_small and not terms.at_least(Size(0), size), "A size is too large, or is never positive.")
+    return size
 
 
 class Reader:
     """The tokens are a stack, with empty ones for the end of the text."""
 
     def __init__(self, text: object, theory: Theory) -> None:
-        if not isinstance(text, str) or len(text) > CERTIFIED.characters:
-            raise ExactregError(f"Text of at most {CERTIFIED.characters:,} characters is expected.")
+        if not isinstance(text, str) or len(text) > MAX_CHARACTERS:
+            raise ExactregError(f"Text of at most {MAX_CHARACTERS:,} characters is expected.")
         self.tokens = ["", "", *reversed(_TOKEN.findall(text))]
         self.theory, self.depth = theory, 0
 
@@ -77,18 +96,16 @@ class Reader:
         return [token for token, following in pairs if token in among and following not in ("(", ":", "@")]
 
     def take(self, sign: str) -> bool:
-        found = self.tokens[-1] == sign
-        if found:
-            self.tokens.pop()
-        return found
+        return self.tokens[-1] == sign and self.tokens.pop() == sign
 
-    def unexpected(self) -> ExactregError:
-        return ExactregError(f"{self.tokens[-1][:40] or 'The end'!r} is not canonical text at its place.")
+    def token(self, is_expected: object) -> str:
+        if not is_expected:
+            raise ExactregError(f"{self.tokens[-1][:40] or 'The end'!r} is not canonical text at its place.")
+        return self.tokens.pop()
 
     def then(self, sign: str, value: _T) -> _T:
         """What was just read, which this sign must follow."""
-        if not self.take(sign):
-            raise self.unexpected()
+        self.token(self.tokens[-1] == sign)
         return value
 
     def listed(self, item: Callable[[], _T]) -> list[_T]:
@@ -100,28 +117,30 @@ class Reader:
     def statement(self) -> Statement:
         if self.tokens[-2] == "(" and (predicate := _PREDICATES.get(self.tokens[-1])):
             del self.tokens[-2:]
-            if predicate not in COMPOUND:
-                return shapes.having(predicate, self.then(")", self.term()))
-            statement = shapes.compound(predicate, self.then(")", self.listed(self.term)))
-            variables = statement.sides[1 : 1 + len(statement.sides) // 2] * (predicate in terms.OPTIMA)
-            require(all(each.value in self.theory.symbols for each in variables), "A variable is a symbol.")
-            return statement
-        left = self.term()
-        if self.tokens[-1] not in RELATIONS:
-            raise self.unexpected()
-        return shapes.relation(self.tokens.pop(), left, self.term())
+            sides = self.then(")", self.listed(self.term))
+        else:
+            left, predicate = self.term(), Predicate(self.token(self.tokens[-1] in terms.RELATIONS))
+            sides = [left, self.term()]
+        if predicate == Predicate.NORMAL:
+            require(all(side.op == Op.NAME for side in sides), "normal takes the names of random symbols.")
+            return Statement(predicate, tuple(sides))
+        if predicate in terms.OPTIMA:
+            variables = [each for each in sides[1 : 1 + len(sides) // 2] if each.value in self.theory.symbols]
+            is_optimum = sides[0].shape == SCALAR and len(sides) == 1 + 2 * len(set(variables)) > 1
+            require(is_optimum, "An optimum is of a scalar. Each variable is a symbol, and has one value.")
+            pairs = (fitted(p, [("n", "k")] * 2)[0] for p in zip(variables, sides[1 + len(variables) :]))
+            return Statement(predicate, (sides[0], *variables, *(value for _, value in pairs)))
+        require(len(sides) == len(predicate.signature), "A statement has the wrong number of arguments.")
+        return Statement(predicate, fitted(sides, predicate.signature)[0])
 
     def term(self) -> Term:
         self.depth += 1
-        require(self.depth <= CERTIFIED.depth, _TOO_DEEP)
+        require(self.depth <= MAX_DEPTH, _TOO_DEEP)
         parts = [self.signed()]
         while self.tokens[-1] == "-" or self.take("+"):
             parts.append(self.signed())
         self.depth -= 1
-        term = parts[0]
-        if len(parts) > 1:
-            shape = shapes.common_shape(parts)
-            term = Term(Op.ADD, tuple(shapes.summand(part, shape) for part in parts), shape)
+        term = Term(Op.ADD, *fitted(parts, [("n", "k")] * len(parts))) if len(parts) > 1 else parts[0]
         if not self.depth:
             depth_of(term, {})
         return term
@@ -132,75 +151,84 @@ class Reader:
             if self.tokens.pop() == "*":
                 factors.append(self.factor())
             else:
-                factors = [shapes.quotient(shapes.multiplied(factors), self.factor())]
-        product = shapes.multiplied(factors) if len(factors) > 1 else factors[0]
+                factors = [_node(Op.DIV, multiplied(factors), self.factor())]
+        product = multiplied(factors) if len(factors) > 1 else factors[0]
         return Term(Op.NEG, (product,), product.shape) if negative else product
 
     def factor(self) -> Term:
         term = self.atom()
-        if self.tokens[-1] not in ("'", "^"):
-            return term
         while self.take("'"):
-            term = shapes.unary(Op.TRANSPOSE, term)
-        if self.take("^"):
-            return shapes.power(term, self.then(")", self.number()) if self.take("(") else self.number())
-        return term
+            term = Term(Op.TRANSPOSE, (term,), (term.shape[1], term.shape[0]))
+        if not self.take("^"):
+            return term
+        exponent = self.then(")", self.number()) if self.take("(") else self.number()
+        require(exponent <= MAX_POWER, f"A power may be at most {MAX_POWER}.")
+        power = _node(Op.POWER, term, value=exponent)
+        return term if exponent == 1 else power
 
     def number(self) -> int:
-        if not re.fullmatch(f"[0-9]{{1,{CERTIFIED.digits}}}", self.tokens[-1]):
-            raise self.unexpected()
-        return int(self.tokens.pop())
+        return int(self.token(re.fullmatch(f"[0-9]{{1,{MAX_DIGITS}}}", self.tokens[-1])))
 
     def atom(self) -> Term:
         if self.take("("):
             return self.then(")", self.term())
-        if self.tokens[-2] == "(" and (op := _OPS.get(self.tokens[-1])):
+        if self.tokens[-2] == "(" and (op := _CALLS.get(self.tokens[-1])):
             del self.tokens[-2:]
             return self.then(")", self.call(op))
         if self.tokens[-1] in self.theory.leaves:
             return self.theory.leaves[self.tokens.pop()]
-        return shapes.number(self.number())
+        return Term(Op.NUMBER, (), SCALAR, self.number())
 
-    def size(self) -> Size:
-        return shapes.as_size(self.term(), self.theory.dims)
+    def size(self, spare: int = 0) -> Size:
+        """A sum such as 2*k-n+1. With `spare` added, it must be a size that a matrix can have."""
+        parts, dims = list[Size](), self.theory.dims
+        while not parts or self.tokens[-1] == "-" or self.take("+"):
+            sign, is_named = -1 if self.take("-") else 1, self.tokens[-1] in dims
+            count = sign if is_named else sign * self.number()
+            unit = terms.dimension(self.token(self.tokens[-1] in dims)) if is_named or self.take("*") else ONE
+            parts.append(unit.times(count))
+        _checked(total([*parts, Size(spare)]))
+        return total(parts)
 
     def index(self) -> Index:
-        if not re.fullmatch("[a-z][0-9]*", self.tokens[-1]):
-            raise self.unexpected()
-        name = self.tokens.pop()
-        fixed = self.take("@") or self.then(":", False)
-        if (size := shapes.checked_size(self.size())) in self.theory.axes or size == ONE:
-            raise ExactregError("An index cannot range over a size of 1, or over one that has axes.")
+        name = self.token(re.fullmatch("[a-z][0-9]*", self.tokens[-1]))
+        fixed, size = self.take("@") or self.then(":", False), self.size()
+        require(size not in (ONE, *self.theory.axes), "An index's size is 1, or has axes.")
         return Index(name, size, fixed)
 
     def call(self, op: Op) -> Term:
         match op:
             case Op.IDENTITY | Op.ZEROS | Op.ONES:
                 rows = self.size()
-                return shapes.constant(op, rows, self.size() if op != Op.IDENTITY and self.take(",") else ONE)
-            case Op.INV | Op.PINV | Op.TRACE | Op.RANK | Op.DET | Op.E | Op.VAR | Op.SQRT | Op.LOG | Op.EXP:
-                return shapes.unary(op, self.term())
-            case Op.COV:
-                return shapes.covariance(self.then(",", self.term()), self.term())
+                columns = rows if op == Op.IDENTITY else self.size() if self.take(",") else ONE
+                return Term(op, (), (rows, columns))
             case Op.HSTACK | Op.VSTACK:
-                return shapes.stack(op, self.listed(self.term))
+                blocks, across = self.listed(self.term), op == Op.HSTACK
+                common, joined = blocks[0].shape[not across], _checked(total(b.shape[across] for b in blocks))
+                require(all(block.shape[not across] == common for block in blocks), "The blocks do not fit.")
+                shape = (common, joined) if across else (joined, common)
+                return Term(op, tuple(blocks), shape) if len(blocks) > 1 else blocks[0]
             case Op.ROW:
-                return shapes.row(self.listed(self.index), self.theory.axes)
+                indices = self.listed(self.index)
+                sizes = tuple(index.size for index in indices)
+                wholes = [whole for whole, axes in self.theory.axes.items() if axes == sizes]
+                require(wholes or len(sizes) == 1, "These indices do not number the rows of any size.")
+                return Term(op, (), ((wholes or sizes)[0], ONE), tuple(indices))
             case Op.WITHOUT:
-                return shapes.without(self.index())
+                index = self.index()
+                return Term(op, (), (index.size, _checked(total([index.size, Size(-1)]))), (index,))
             case Op.SPAN:
-                return shapes.span(self.then(",", self.size()), self.then(",", self.size()), self.size())
+                sizes = self.then(",", self.size(1)), self.then(",", self.size()), self.size(1)
+                return Term(op, (), (total(sizes), sizes[1]), sizes)
             case Op.SUM:
-                return shapes.summed(self.then(",", self.term()), self.listed(self.index))
-            case Op.PI:
-                return Term(op, (), terms.SCALAR)
+                body, indices = self.then(",", self.term()), self.listed(self.index)
+                general = {index for index in indices if not index.fixed}
+                require(len(general) == len(indices), "A sum runs over different indices, and none is fixed.")
+                return _node(op, body, value=tuple(indices))
             case Op.DIFF:
                 body, variable = self.then(",", self.term()), self.term()
                 symbol = self.theory.symbols.get(variable.value)
-                if not symbol or symbol.assume not in ((), (Predicate.POSITIVE,)):
-                    raise ExactregError("A derivative is taken by a symbol that is free, or just positive.")
-                return shapes.derivative(body, variable)
-            case Op.NUMBER | Op.NAME | Op.ADD | Op.NEG | Op.MUL | Op.DIV | Op.POWER | Op.TRANSPOSE:
-                raise ExactregError(f"There is no function {op}.")
-            case _:
-                assert_never(op)
+                is_free = symbol and symbol.assume in ((), (Predicate.POSITIVE,))
+                require(is_free, "A derivative is taken by a symbol that is free, or just positive.")
+                return _node(op, body, variable)
+        return _node(op) if op == Op.PI else _node(op, *self.listed(self.term))

@@ -2,6 +2,11 @@
 
 from typing import NamedTuple
 
+from exactreg.proof.syntax.canonical import MAX_CHARACTERS, MAX_DEPTH, MAX_DIGITS
+from exactreg.proof.syntax.canonical import MAX_POWER as MAX_POWER
+from exactreg.proof.syntax.canonical import MAX_SIZE_CONSTANT as MAX_SIZE_CONSTANT
+from exactreg.proof.syntax.canonical import MAX_SIZE_DIMS as MAX_SIZE_DIMS
+
 
 class Limits(NamedTuple):
     characters: int
@@ -11,18 +16,14 @@ class Limits(NamedTuple):
 
 
 TYPED = Limits(characters=5_000, depth=60, digits=100, length=20_000)
-CERTIFIED = Limits(characters=1_000_000, depth=100, digits=4_000, length=5_000_000)
+CERTIFIED = Limits(MAX_CHARACTERS, MAX_DEPTH, MAX_DIGITS, length=5_000_000)
 
-MAX_POWER = 1_000
-MAX_DECLARED = 2_000  # Names and givens in a certificate.
 MAX_NAME = 40
 MAX_DIMS = 12
 MAX_SYMBOLS = 50
 MAX_LETS = 200
 MAX_GIVENS = 50
 MAX_INFERRED = 30
-MAX_SIZE_CONSTANT = 50
-MAX_SIZE_DIMS = 20
 MAX_FILE_BYTES = 5_000_000
 MAX_FILE_CLAIMS = 5_000
 MAX_BAD_LINES = 100

@@ -1,4 +1,4 @@
-"""Building terms and statements whose shapes fit, and reading or inferring their sizes."""
+"""Building terms and statements whose shapes fit, with messages for people. The checker has `canonical`."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -6,9 +6,10 @@ from exactreg.proof.syntax import terms
 from exactreg.proof.syntax.limits import MAX_POWER, MAX_SIZE_CONSTANT, MAX_SIZE_DIMS
 from exactreg.proof.syntax.spelling import spell_shape, spell_size
 from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Shape, Size, Statement, Term
+from exactreg.proof.syntax.terms import at_least as at_least
 from exactreg.refusals import ExactregError
 
-ZERO = Term(Op.NUMBER, (), SCALAR, 0)
+ZERO = terms.NOUGHT
 _OF_ANY_SHAPE = (Predicate.FULL_COLUMN_RANK, Predicate.FULL_ROW_RANK, Predicate.BINARY, Predicate.INDICATOR)
 _SWAPPED = {"<=": Predicate.AT_LEAST, "<": Predicate.GREATER}
 
@@ -245,10 +246,3 @@ def as_size(term: Term, dims: Collection[str]) -> Size:
             factor, size = sorted(sizes, key=lambda each: len(each.multiples))
             return size.times(factor.constant)
     raise ShapeError("A size is a sum of dimensions and whole numbers, such as n, 2*k or k+1.")
-
-
-def at_least(size: Size, bound: Size) -> bool:
-    """Whether this holds for all dimensions of 1 or more."""
-    gap = terms.total([size, bound.times(-1)])
-    counts = [count for _, count in gap.multiples]
-    return all(count > 0 for count in counts) and gap.constant + sum(counts) >= 0

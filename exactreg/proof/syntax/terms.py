@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from itertools import count, repeat
-from typing import Any, NamedTuple, TypeAlias, assert_never
+from typing import Any, NamedTuple, Self, TypeAlias
 
 
 class Size(NamedTuple):
@@ -39,6 +39,13 @@ def total(sizes: Iterable[Size]) -> Size:
     return Size(constant, tuple(sorted(item for item in counts.items() if item[1])))
 
 
+def at_least(size: Size, bound: Size) -> bool:
+    """Whether this holds for all dimensions of 1 or more."""
+    gap = total([size, bound.times(-1)])
+    counts = [count for _, count in gap.multiples]
+    return all(count > 0 for count in counts) and gap.constant + sum(counts) >= 0
+
+
 class Index(NamedTuple):
     """A variable over 1 to `size`.
 
@@ -51,68 +58,60 @@ class Index(NamedTuple):
     fixed: bool = False
 
 
-class Op(StrEnum):
+class _Signed(StrEnum):
+    """`signature` has the shapes of the operands, and then of any result. "nk" is n by k."""
+
+    signature: list[tuple[str, str]]
+
+    def __new__(cls, name: str, signature: str = "") -> Self:
+        member = str.__new__(cls, name)
+        member._value_, member.signature = name, [(shape[0], shape[1]) for shape in signature.split()]
+        return member
+
+
+class Op(_Signed):
     """The operators of the claim language. The value of a function is its name in a claim."""
 
-    NUMBER = "number"
-    NAME = "name"
+    NUMBER = "number"  # The term's value is an int, 0 or more.
+    NAME = "name"  # The value names a symbol, an abbreviation or a dimension.
     IDENTITY = "I"
     ZEROS = "zeros"
     ONES = "ones"
-    ADD = "add"
-    NEG = "neg"
-    MUL = "mul"
-    DIV = "div"
-    POWER = "power"
-    TRANSPOSE = "transpose"
-    INV = "inv"
-    PINV = "pinv"
-    TRACE = "tr"
-    RANK = "rank"
-    DET = "det"
-    E = "E"
-    VAR = "Var"
-    COV = "Cov"
-    HSTACK = "hstack"
+    ADD = "add"  # Of two or more. `a - b` is ADD(a, NEG(b)).
+    NEG = "neg", "nk nk"
+    MUL = "mul"  # Of two or more, multiplied from the left, where a 1 by 1 factor scales.
+    DIV = "div", "nk 11 nk"
+    POWER = "power", "nn nn"  # The value is an int, 0 or more.
+    TRANSPOSE = "transpose", "nk kn"
+    INV = "inv", "nn nn"
+    PINV = "pinv", "nk kn"
+    TRACE = "tr", "nn 11"
+    RANK = "rank", "nk 11"
+    DET = "det", "nn 11"
+    E = "E", "nk nk"
+    VAR = "Var", "n1 nn"
+    COV = "Cov", "n1 k1 nk"
+    HSTACK = "hstack"  # Of two or more.
     VSTACK = "vstack"
-    ROW = "row"
-    SPAN = "span"
-    WITHOUT = "without"
-    SUM = "sum"
-    SQRT = "sqrt"
-    LOG = "log"
-    EXP = "exp"
-    PI = "pi"
-    DIFF = "diff"
+    ROW = "row"  # A column of an identity. The value is a tuple of its index, or of one for each axis.
+    SPAN = "span"  # A block of an identity's columns. The value is the sizes before it, of it, and after it.
+    WITHOUT = "without"  # An identity without one column. The value is a tuple of its index.
+    SUM = "sum", "nk nk"  # The value is a tuple of indices.
+    SQRT = "sqrt", "11 11"
+    LOG = "log", "11 11"
+    EXP = "exp", "11 11"
+    PI = "pi", "11"
+    DIFF = "diff", "11 nk nk"  # The second operand is the NAME of a symbol.
 
 
 MOMENTS = (Op.E, Op.VAR, Op.COV)
 CONSTANTS = (Op.IDENTITY, Op.ZEROS, Op.ONES)
 INDEXED = (Op.ROW, Op.WITHOUT, Op.SUM)
+_LINEAR = (Op.ADD, Op.NEG, Op.TRANSPOSE, Op.TRACE, Op.HSTACK, Op.VSTACK, Op.SUM, Op.E)
 
 
 class Term(NamedTuple):
     """An expression. A scalar and a 1 by 1 matrix are the same thing.
-
-    | op | operands | value |
-    |---|---|---|
-    | NUMBER | none | an int, 0 or more |
-    | NAME | none | a symbol, an abbreviation or a dimension |
-    | IDENTITY, ZEROS, ONES | none: the shape says it all | |
-    | ADD | two or more; `a - b` is ADD(a, NEG(b)) | |
-    | MUL | two or more, multiplied from the left, where a 1 by 1 factor scales | |
-    | DIV | a matrix and a scalar | |
-    | POWER | one, square | an int, 0 or more |
-    | NEG, TRANSPOSE, INV, PINV, TRACE, RANK, DET, E, VAR | one | |
-    | COV | two columns | |
-    | HSTACK, VSTACK | two or more | |
-    | ROW | none: the column of an identity at an index | the index, or one for each axis, as a tuple |
-    | SPAN | none: a block of columns of an identity | the sizes before it, of it, and after it |
-    | WITHOUT | none: an identity without the column at an index | the index, as a tuple |
-    | SUM | one, of any shape | a tuple of indices |
-    | SQRT, LOG, EXP | a scalar | |
-    | PI | none | |
-    | DIFF | a scalar, and the NAME of the symbol that it is differentiated by | |
 
     A subscript is a product: `H[i,j]` is ROW(i)'*H*ROW(j), `X[-i]` is WITHOUT(i)'*X, and `b[1]` is SPAN'*b.
     The column whose entries are `f` is the SUM of ROW(i)*f.
@@ -133,47 +132,42 @@ class Term(NamedTuple):
         yield self
 
 
-class Predicate(StrEnum):
+NOUGHT = Term(Op.NUMBER, (), SCALAR, 0)
+
+
+class Predicate(_Signed):
     """The relations between two terms, and then the properties of one."""
 
-    EQUAL = "="
-    AT_LEAST = ">="
-    GREATER = ">"
-    UNEQUAL = "!="
-    FULL_COLUMN_RANK = "full_column_rank"
-    FULL_ROW_RANK = "full_row_rank"
-    INVERTIBLE = "invertible"
-    SYMMETRIC = "symmetric"
-    IDEMPOTENT = "idempotent"
-    ORTHOGONAL = "orthogonal"
-    DIAGONAL = "diagonal"
-    POSITIVE_DEFINITE = "positive_definite"
-    POSITIVE_SEMIDEFINITE = "positive_semidefinite"
-    BASIS_VECTOR = "basis_vector"
-    POSITIVE = "positive"
-    BINARY = "binary"  # Each entry is 0 or 1.
-    INDICATOR = "indicator"  # Each row is a basis vector, and no column is zero.
+    EQUAL = "=", "nk nk"
+    AT_LEAST = ">=", "nn nn"  # The difference is symmetric, and positive semidefinite.
+    GREATER = ">", "nn nn"  # It is positive definite.
+    UNEQUAL = "!=", "11 11"
+    FULL_COLUMN_RANK = "full_column_rank", "nk"
+    FULL_ROW_RANK = "full_row_rank", "nk"
+    INVERTIBLE = "invertible", "nn"
+    SYMMETRIC = "symmetric", "nn"
+    IDEMPOTENT = "idempotent", "nn"
+    ORTHOGONAL = "orthogonal", "nn"
+    DIAGONAL = "diagonal", "nn"
+    POSITIVE_DEFINITE = "positive_definite", "nn"
+    POSITIVE_SEMIDEFINITE = "positive_semidefinite", "nn"
+    BASIS_VECTOR = "basis_vector", "n1"
+    POSITIVE = "positive", "11"
+    BINARY = "binary", "nk"  # Each entry is 0 or 1.
+    INDICATOR = "indicator", "nk"  # Each row is a basis vector, and no column is zero.
     NORMAL = "normal"  # Random symbols that are jointly normal.
-    INDEPENDENT = "independent"
-    # The first side has this distribution, and the others are its parameters.
-    GAUSSIAN = "N"
-    CHI_SQUARED = "chi2"
-    STUDENT = "t"
-    FISHER = "F"
-    BETA = "Beta"
-    # The first side is the objective. Each variable's NAME follows, and then each one's optimal value.
-    ARGMIN = "argmin"
+    INDEPENDENT = "independent", "n1 k1"
+    GAUSSIAN = "N", "n1 n1 nn"  # The first side has this distribution, and the others are its parameters.
+    CHI_SQUARED = "chi2", "11 11"
+    STUDENT = "t", "11 11"
+    FISHER = "F", "11 11 11"
+    BETA = "Beta", "11 11 11"
+    ARGMIN = "argmin"  # The objective, each variable's NAME, and then each one's optimal value.
     ARGMAX = "argmax"
 
 
 RELATIONS = (Predicate.EQUAL, Predicate.AT_LEAST, Predicate.GREATER, Predicate.UNEQUAL)
-DISTRIBUTIONS = (
-    Predicate.GAUSSIAN,
-    Predicate.CHI_SQUARED,
-    Predicate.STUDENT,
-    Predicate.FISHER,
-    Predicate.BETA,
-)
+DISTRIBUTIONS = tuple(map(Predicate, ("N", "chi2", "t", "F", "Beta")))
 OPTIMA = (Predicate.ARGMIN, Predicate.ARGMAX)
 LAWS = (Predicate.NORMAL, Predicate.INDEPENDENT, *DISTRIBUTIONS)  # These are not about one random value.
 COMPOUND = (*LAWS, *OPTIMA)
@@ -181,12 +175,6 @@ PROPERTIES = tuple(predicate.value for predicate in Predicate if predicate not i
 
 
 class Statement(NamedTuple):
-    """A relation between two terms of one shape, a property of one term, or one of `COMPOUND`.
-
-    `>=` and `>` say that the difference is symmetric, and positive semidefinite or definite.
-    `!=` is for scalars.
-    """
-
     predicate: Predicate
     sides: tuple[Term, ...]
 
@@ -253,26 +241,11 @@ def sizes_of(term: Term) -> list[Size]:
 
 def degree_of(term: Term, degrees: Sequence[float]) -> float:
     """The degree of a term in a symbol, from those of its operands. It is infinite for a non-polynomial."""
-    match term.op:
-        case Op.MUL | Op.COV:
-            return sum(degrees)
-        case Op.ADD | Op.NEG | Op.TRANSPOSE | Op.TRACE | Op.HSTACK | Op.VSTACK | Op.E:
-            return max(degrees)
-        case Op.POWER:
-            return degrees[0] * max(term.value, 1)
-        case Op.VAR:
-            return 2 * degrees[0]
-        case Op.DIV | Op.INV | Op.PINV | Op.RANK | Op.DET:
-            return math.inf if degrees[-1] else degrees[0]
-        case Op.SUM:
-            return degrees[0]
-        case Op.DIFF:
-            return max(degrees[0] - degrees[1], 0)
-        case Op.SQRT | Op.LOG | Op.EXP:
-            return math.inf if degrees[0] else 0
-        case Op.ROW | Op.SPAN | Op.WITHOUT | Op.PI:
-            return 0
-        case Op.NUMBER | Op.NAME | Op.IDENTITY | Op.ZEROS | Op.ONES:
-            return 0  # The caller looks up a name.
-        case _:
-            assert_never(term.op)
+    if term.op in (Op.MUL, Op.COV):
+        return sum(degrees)
+    if term.op in (Op.POWER, Op.VAR):
+        return degrees[0] * (2 if term.op == Op.VAR else max(term.value, 1))
+    if term.op == Op.DIFF:
+        return max(degrees[0] - degrees[1], 0)
+    is_linear = term.op in _LINEAR or (term.op == Op.DIV and not degrees[1])
+    return max(degrees, default=0) if is_linear or not any(degrees) else math.inf

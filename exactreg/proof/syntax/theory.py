@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from exactreg.proof.syntax import shapes, terms
+from exactreg.proof.syntax import terms
 from exactreg.proof.syntax.terms import LAWS, MOMENTS, SCALAR, Op, Predicate, Shape, Size, Statement, Term
 from exactreg.refusals import require
 
@@ -100,13 +100,13 @@ class Theory:
                 needs.append(Statement(Predicate.INVERTIBLE, node.operands[-1:]))
             elif node.op in (Op.SQRT, Op.LOG):
                 sign = ">" if node.op == Op.LOG or node in differentiated else ">="
-                needs.append(shapes.relation(sign, node.operands[0], shapes.ZERO))
+                needs.append(Statement(Predicate(sign), (node.operands[0], terms.NOUGHT)))
         for predicate, (_, *rest) in self.goals:
             if predicate in terms.OPTIMA:
                 for variable, value in zip(rest, rest[len(rest) // 2 :]):
                     needs += [Statement(each, (value,)) for each in self.symbols[variable.value].assume]
             elif predicate in terms.DISTRIBUTIONS and predicate != Predicate.GAUSSIAN:
-                needs += [shapes.relation(">", parameter, shapes.ZERO) for parameter in rest]
+                needs += [Statement(Predicate.GREATER, (parameter, terms.NOUGHT)) for parameter in rest]
         varying = self.depending_on(self.variables, nodes) if self.variables else set()
         return {need: varying.isdisjoint(need.sides) for need in needs}
 

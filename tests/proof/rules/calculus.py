@@ -22,9 +22,9 @@ PAIR = {"symbols": {name: matrix("n", "n", "symmetric") for name in "AB"}, "let"
 RATIO = {"above": FIRST, "below": SECOND}
 
 CASES = [
-    Case("function", "sqrt(a)^2 = a", "sqrt(a) != 0", ["a >= 0"], {"of": "sqrt(a)"}),
-    Case("function", "sqrt(a) != 0", "sqrt(a) = a", signs("a"), {"of": "sqrt(a)"}),
-    Case("function", "exp(a) >= 0", "exp(a) >= 1", [], {"of": "exp(a)"}),
+    Case("function", "sqrt(a)^2 = a", "sqrt(a) != 0", ["a >= 0"]),
+    Case("function", "sqrt(a) != 0", "sqrt(a) = a", signs("a")),
+    Case("function", "exp(a) >= 0", "exp(a) >= 1", [], {"exponent": "a"}),
     Case("square-roots", "a = c", "a = -c", ["a^2 = c^2", "a >= 0", "c >= 0"], SIDES),
     Case("square-roots", "a >= c", "c >= 0", ["a^2 >= c^2", "a >= 0"], SIDES),
     Case(

@@ -1,86 +1,85 @@
 """Rules for assumptions and for equality."""
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact
-from exactreg.proof.kernel.steps import Assumption, CertificateStep, Facts, Rules, field, require, zero
+from exactreg.proof.kernel.polynomials import Polynomial
+from exactreg.proof.kernel.steps import Assumption, Facts, Step, zero
 from exactreg.proof.syntax.canonical import read_statement
+from exactreg.proof.syntax.records import Record, field
 from exactreg.proof.syntax.terms import COMPOUND, MOMENTS, SCALAR, Op, is_general
+from exactreg.refusals import require
 
-RULES = Rules()
 # Not a derivative, since an equation may hold at one point only.
 _FUNCTIONS = (*MOMENTS, Op.DET, Op.RANK, Op.PINV, Op.INV, Op.SUM, Op.SQRT, Op.LOG, Op.EXP)
 
 
-@RULES.add("hypothesis", "a hypothesis")
-def _hypothesis(step: CertificateStep) -> Facts:
-    quoted = step.meaning.facts(read_statement(field(step.record, "hypothesis", str), step.scope))
-    for hypothesis in step.meaning.hypotheses:
-        if step.meaning.facts(hypothesis) == quoted:
-            step.assumptions.add(Assumption("hypothesis", step.fact, hypothesis))
-            yield from quoted
+class Rules(Step):
+    def by_hypothesis(self) -> Facts:
+        quoted = self.meaning.facts(read_statement(field(self.record, "hypothesis", str), self.theory))
+        for hypothesis in self.meaning.hypotheses:
+            if self.meaning.facts(hypothesis) == quoted:
+                self.assumptions.add(Assumption("hypothesis", self.fact, hypothesis))
+                yield from quoted
 
+    def by_proviso(self) -> Facts:
+        for proviso in self.provisos:
+            if self.fact in self.meaning.facts(proviso):
+                self.assumptions.add(Assumption("proviso", self.fact, proviso))
+                yield self.fact
 
-@RULES.add("proviso", "a proviso")
-def _proviso(step: CertificateStep) -> Facts:
-    for proviso in step.provisos:
-        if step.fact in step.meaning.facts(proviso):
-            step.assumptions.add(Assumption("proviso", step.fact, proviso))
-            yield step.fact
+    def by_suppose(self) -> Facts:
+        require(not any(map(is_general, self.statement.sides)), "a case cannot be about every row")
+        self.assumptions.add(Assumption("supposition", self.fact, self.statement))
+        yield self.fact
 
+    def by_cases(self) -> Facts:
+        """It is true whether or not the scalar is zero."""
+        scalar = self.matrix("of")
+        require(scalar.shape == SCALAR and len(self.sources) == 2, "the rule takes a scalar and two cases")
+        for number, kind in zip(self.sources, (ZERO, INVERTIBLE)):
+            fact, assumptions, _ = self.theorem(number)
+            require(fact == self.fact, f"step {number} states something else")
+            self.assumptions |= {a for a in assumptions if a[:2] != ("supposition", Fact(kind, scalar))}
+        yield self.fact
 
-@RULES.add("suppose", "supposed for this case")
-def _suppose(step: CertificateStep) -> Facts:
-    require(not any(map(is_general, step.statement.sides)), "a case cannot be about every row")
-    step.assumptions.add(Assumption("supposition", step.fact, step.statement))
-    yield step.fact
+    def by_definition(self) -> Facts:
+        name = self.statement.sides[0]
+        require(name.op == Op.NAME and name.value in self.theory.let, "the left side is not an abbreviation")
+        return zero(self.value(name) - self.value(self.theory.let[name.value]))
 
+    def by_chain(self) -> Facts:
+        first = line = self.matrix("start")
+        for at, link in enumerate(self.records("links"), 1):
+            following, uses = self.matrix("to", link), field(link, "by", list)
+            changes = [self.placed(self.cite(field(use, "step", int), ZERO), use) for use in uses]
+            require(line == self.meaning.sum(line.shape, [following, *changes]), f"link {at} does not follow")
+            line = following
+        return zero(first - line)
 
-@RULES.add("cases", "true whether or not the scalar is zero")
-def _cases(step: CertificateStep) -> Facts:
-    scalar = step.matrix("of")
-    require(scalar.shape == SCALAR and len(step.sources) == 2, "the rule takes a scalar and two cases")
-    for number, kind in zip(step.sources, (ZERO, INVERTIBLE)):
-        fact, assumptions, _ = step.theorem(number)
-        require(fact == step.fact, f"step {number} states something else")
-        step.assumptions |= {each for each in assumptions if each[:2] != ("supposition", Fact(kind, scalar))}
-    yield step.fact
+    def placed(self, middle: Polynomial, context: Record) -> Polynomial:
+        """times * tr(left * middle * right), with any part left out. This is linear in `middle`."""
+        if field(context, "transposed", bool, False):
+            middle = middle.T
+        if "left" in context:
+            middle = self.matrix("left", context) * middle
+        if "right" in context:
+            middle = middle * self.matrix("right", context)
+        if field(context, "trace", bool, False):
+            middle = middle.trace()
+        return self.matrix("times", context) * middle if "times" in context else middle
 
+    def by_substitution(self) -> Facts:
+        require(self.statement.predicate not in COMPOUND, "the rule is not for distributions or optima")
+        known, _ = self.premises(self.fact.kind, ZERO)
+        self.require_zero(self.sources[1], self.fact.matrix - known)
+        yield self.fact
 
-@RULES.add("definition", "by definition")
-def _definition(step: CertificateStep) -> Facts:
-    name = step.statement.sides[0]
-    require(name.op == Op.NAME and name.value in step.scope.let, "the left side is not an abbreviation")
-    return zero(step.meaning.value(name) - step.meaning.value(step.scope.let[name.value]))
-
-
-@RULES.add("chain", "a chain of equalities")
-def _chain(step: CertificateStep) -> Facts:
-    first = line = step.matrix("start")
-    for count, link in enumerate(step.records("links"), 1):
-        following = step.matrix("to", link)
-        uses = field(link, "by", list)
-        changes = [step.placed(step.cite(field(use, "step", int), ZERO), use) for use in uses]
-        require(line - following == step.meaning.sum(line.shape, changes), f"link {count} does not follow")
-        line = following
-    return zero(first - line)
-
-
-@RULES.add("substitution", "the two are equal")
-def _substitution(step: CertificateStep) -> Facts:
-    require(step.statement.predicate not in COMPOUND, "the rule is not for distributions or optima")
-    known, _ = step.premises(step.fact.kind, ZERO)
-    step.require_zero(step.sources[1], step.fact.matrix - known)
-    yield step.fact
-
-
-@RULES.add("congruence", "the arguments are equal")
-def _congruence(step: CertificateStep) -> Facts:
-    sides = step.statement.sides
-    require(len(sides) == 2 and sides[0].op == sides[1].op, "both sides must apply one function")
-    require(sides[0].op in _FUNCTIONS and sides[0].value == sides[1].value, "the rule lacks this function")
-    require(len(step.sources) == len(sides[0].operands), "each argument needs an equation")
-    value = step.meaning.value
-    for number, a, b in zip(step.sources, sides[0].operands, sides[1].operands):
-        step.require_zero(number, value(a) - value(b))
-    if sides[0].op in MOMENTS:
-        step.require_every_value()
-    return zero(value(sides[0]) - value(sides[1]))
+    def by_congruence(self) -> Facts:
+        sides = self.statement.sides
+        require(len(sides) == 2 and sides[0].op == sides[1].op, "both sides must apply one function")
+        require(sides[0].op in _FUNCTIONS and sides[0].value == sides[1].value, "it is not for this function")
+        require(len(self.sources) == len(sides[0].operands), "each argument needs an equation")
+        for number, a, b in zip(self.sources, sides[0].operands, sides[1].operands):
+            self.require_zero(number, self.value(a) - self.value(b))
+        if sides[0].op in MOMENTS:
+            self.require_every_value()
+        return zero(self.value(sides[0]) - self.value(sides[1]))

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 from typing import cast
 
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Monomial, Named, Polynomial
 from exactreg.proof.search.blocks.direct import Direct, Way, way
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.matrix.explaining import Explainer
@@ -135,7 +135,7 @@ class Book:
         """Weights under which each name is worth opening: a little more than its definition."""
         meaning, weights = self.meaning, dict[str, float]()
         for character, letter in list(meaning.letters.items()):
-            if letter.kind == LetterKind.LET and meaning.let[letter.key].op not in (Op.HSTACK, Op.VSTACK):
+            if letter.kind == Named.LET and meaning.let[letter.key].op not in (Op.HSTACK, Op.VSTACK):
                 texts = (
                     word + "".join(scalars) for word, scalars in meaning.value(meaning.let[letter.key]).terms
                 )
@@ -150,7 +150,7 @@ class Book:
         """inv(A)B = C is checked by multiplying out AC. The first side may be a name for inv(A)B."""
         space = self.space
         for one, other in ((shown(left), shown(right)), (shown(right), shown(left))):
-            name = single_letter(one.value, LetterKind.LET)
+            name = single_letter(one.value, Named.LET)
             value = self.meaning.value(self.meaning.let[name.key]) if name else one.value
             for matrix, inverse in list(space.inverses.items()):
                 rest = words.after(inverse, value) if matrix.shape != SCALAR else None
@@ -272,5 +272,5 @@ class Book:
 
 def named(space: Workspace, value: Polynomial) -> Polynomial:
     """The claim's name for a matrix, if it has one."""
-    names = (p for p, _ in letters_of_kind(space.meaning, LetterKind.LET) if p.shape == value.shape)
+    names = (p for p, _ in letters_of_kind(space.meaning, Named.LET) if p.shape == value.shape)
     return next((name for name in names if not space.normal(name - value)), value)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from exactreg.proof.evidence.values import UndefinedError
-from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.search.blocks.book import Book, named
 from exactreg.proof.search.building import minus
 from exactreg.proof.search.matrix import words
@@ -65,7 +65,7 @@ def _deletions(space: Workspace, update: Update) -> Iterator[Deletion]:
     products = [
         meaning.value(t) for t in meaning.terms if t.op == Op.MUL and t.operands[0].op == Op.TRANSPOSE
     ]
-    for w, letter in words.letters_of_kind(meaning, LetterKind.WITHOUT):
+    for w, letter in words.letters_of_kind(meaning, Op.WITHOUT):
         u = meaning.value(Term(Op.ROW, (), (w.shape[0], ONE), letter.key))
         shortened = [rest for part in dict.fromkeys(products) if (rest := words.after(w.T, part))]
         for x in (x for x in shortened if x.T * w * w.T * x == update.matrix):

@@ -11,17 +11,18 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial, Rational
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Monomial, Named, Polynomial, Rational
 from exactreg.proof.search.matrix.chains import End, Use, chain_step, joined
 from exactreg.proof.search.matrix.rewriting import Rule
 from exactreg.proof.search.matrix.words import letter_of, matches
 from exactreg.proof.search.steps import ProofStep, Side, shown
+from exactreg.proof.syntax.terms import Op
 
 Terms = dict[Monomial, Rational]
 
 _LINE = 2.0  # What a line of the chain costs, where a letter that is left in the difference costs 1.
 _TERM = 1.0
-_WEIGHTS = {LetterKind.LET: 1.5, LetterKind.WITHOUT: 2.0, LetterKind.ROW: 0.5}
+_WEIGHTS = {Named.LET: 1.5, Op.WITHOUT: 2.0, Op.ROW: 0.5}
 _MOST_TERMS = 24
 _MOST_ROUNDS = 6  # Uses of one equation within one monomial.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.kernel.polynomials import Named, Polynomial
 from exactreg.proof.search.blocks.book import Book
 from exactreg.proof.search.blocks.selecting import blocks
 from exactreg.proof.search.matrix import words
@@ -33,7 +33,7 @@ def add_partialling(book: Book) -> None:
         for matrix, clearing in _partial_grams(book, part):
             if is_zero(clearing * stack - matrix * selector.T) and is_zero(clearing * stack * fit - clearing):
                 book.heavy.update(dict.fromkeys(space.inverses[matrix].letters(), _PARTIAL))
-                if name := words.single_letter(clearing.T, LetterKind.LET):  # The block's residuals.
+                if name := words.single_letter(clearing.T, Named.LET):  # The block's residuals.
                     if maker := words.after(part.T, meaning.value(meaning.let[name.key]).T):
                         book.add(clearing.T * selector.T, maker.T * stack)
                     book.add(clearing * stack, matrix * selector.T)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations, pairwise, permutations
 
 from exactreg.proof.kernel.meaning import BASIS, DIAGONAL, Fact, Meaning
-from exactreg.proof.kernel.polynomials import LetterKind, Polynomial
+from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.search.matrix.words import letters_of_kind
 from exactreg.proof.search.steps import ProofStep, equation
 from exactreg.proof.search.workspace import Workspace
@@ -93,7 +93,7 @@ def _learn_deletion(space: Workspace, term: Term, with_ones: bool) -> None:
 def _learn_slices(space: Workspace, with_ones: bool) -> None:
     """Relate all the slices of each size, whether they are subscripts or the blocks of a stack."""
     meaning = space.meaning
-    spans = [_span(*letter.key) for _, letter in letters_of_kind(meaning, LetterKind.SELECTOR)]
+    spans = [_span(*letter.key) for _, letter in letters_of_kind(meaning, Op.SPAN)]
     for whole in dict.fromkeys(span.shape[0] for span in spans):
         alike = [span for span in spans if span.shape[0] == whole]
         if not any(set(map(meaning.value, alike)) <= set(each) for each in space.partitions):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 from exactreg.errors import ExactregError, require
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Named, Polynomial
 from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.obligations import Prover, Use
@@ -67,30 +67,28 @@ class Slopes:
     def _of_letter(self, character: str) -> Polynomial:
         meaning, itself = self.meaning, words.letter_polynomial(self.meaning, character)
         kind, key, _, _ = words.letter_of(meaning, character)
-        if kind == LetterKind.SYMBOL:
+        if kind == Named.SYMBOL:
             return meaning.identity(itself.shape[0])
-        if kind == LetterKind.SUM:
+        if kind == Op.SUM:
             return self.summed(self.jacobian(key[0].T if ord(character) & 1 else key[0]), key[1])
-        if kind == LetterKind.E:
+        if kind == Op.E:
             slope = self.jacobian(key[0].T if ord(character) & 1 else key[0])
-            return meaning.apply(kind, slope) if slope.is_random else slope
-        if kind in (LetterKind.VAR, LetterKind.COV) and itself.shape == SCALAR:
+            return meaning.apply(Op.E, slope) if slope.is_random else slope
+        if kind in (Op.VAR, Op.COV) and itself.shape == SCALAR:
             pairs = [(key[0], key[-1]), (key[-1], key[0])]
             slopes = [(other, self.jacobian(each).T) for other, each in pairs]
             moments = (
-                meaning.apply(LetterKind.VAR, a) if a == b else meaning.apply(LetterKind.COV, a, b)
+                meaning.apply(Op.VAR, a) if a == b else meaning.apply(Op.COV, a, b)
                 for a, b in slopes
                 if b.is_random
             )
             return meaning.sum((ONE, self.variable.shape[0]), moments)
-        if kind == LetterKind.LOG:
-            return meaning.apply(LetterKind.INV, key[0]) * self.jacobian(key[0])
-        if kind == LetterKind.SQRT:
-            return meaning.apply(LetterKind.INV, itself).times(Fraction(1, 2)) * self.jacobian(key[0])
-        require(
-            kind in (LetterKind.EXP, LetterKind.INV) and itself.shape == SCALAR, "It is not differentiated."
-        )
-        return (itself if kind == LetterKind.EXP else -itself * itself) * self.jacobian(key[0])
+        if kind == Op.LOG:
+            return meaning.apply(Op.INV, key[0]) * self.jacobian(key[0])
+        if kind == Op.SQRT:
+            return meaning.apply(Op.INV, itself).times(Fraction(1, 2)) * self.jacobian(key[0])
+        require(kind in (Op.EXP, Op.INV) and itself.shape == SCALAR, "It is not differentiated.")
+        return (itself if kind == Op.EXP else -itself * itself) * self.jacobian(key[0])
 
     def summed(self, body: Polynomial, indices: tuple[Index, ...]) -> Polynomial:
         """A sum term by term, with the scalars that are the same in every row taken out."""

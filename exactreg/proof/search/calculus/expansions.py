@@ -5,7 +5,7 @@ from functools import reduce
 from operator import and_
 
 from exactreg.errors import require
-from exactreg.proof.kernel.polynomials import LetterKind, Polynomial, quotient
+from exactreg.proof.kernel.polynomials import Polynomial, quotient
 from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.building import UNIT, minus, multiple, negated, plus, times
 from exactreg.proof.search.calculus.derivatives import Slopes, opened
@@ -98,7 +98,7 @@ def scaled(prover: Prover, matrices: list[Polynomial]) -> tuple[Term, list[Polyn
     require(matrices[0], "The objective is not quadratic.")
     shared = reduce(and_, (Counter(words.common_scalars(matrix)) for matrix in matrices if matrix))
     letters = (scalar for scalar in shared.elements() if len(scalar) == 1)
-    common = tuple(s for s in letters if words.letter_of(prover.meaning, s).kind == LetterKind.INV)
+    common = tuple(s for s in letters if words.letter_of(prover.meaning, s).kind == Op.INV)
     number = min(max(c, -c) for c in matrices[0].terms.values())
     weight = Terms(prover.meaning).polynomial(words.scalar_polynomial(prover.meaning, *common).times(number))
     return weight, [words.divided(matrix, common).times(quotient(1, number)) for matrix in matrices]

@@ -6,7 +6,7 @@ A variable under a logarithm, such as a variance, gives a multiple of t - 1 - lo
 from typing import NamedTuple
 
 from exactreg.errors import require
-from exactreg.proof.kernel.polynomials import LOOP, LetterKind, Polynomial, quotient
+from exactreg.proof.kernel.polynomials import LOOP, Named, Polynomial, quotient
 from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.building import (
     UNIT,
@@ -237,7 +237,7 @@ class _Completion:
             core, side = self._named(row[at], pivots), moves[at]
             if not at and len(rows) == 2 and row[1].shape == SCALAR and not self.prover.nonzero(core):
                 self._learn_diagonal(core, row[1], rows[1][1])
-            inverse = self.meaning.apply(LetterKind.INV, self.meaning.value(core))
+            inverse = self.meaning.apply(Op.INV, self.meaning.value(core))
             for later in range(at + 1, len(rows)):
                 if row[later]:
                     shift = self._named(inverse * row[later], [])
@@ -275,7 +275,7 @@ class _Completion:
         known += [
             over(term, pivot) for term in known for pivot in pivots if pivot.shape == term.shape == SCALAR
         ]
-        is_simple = words.single_letter(matrix, LetterKind.DIMENSION, LetterKind.SYMBOL) or matrix.constant()
+        is_simple = words.single_letter(matrix, Named.DIMENSION, Named.SYMBOL) or matrix.constant()
         for term in dict.fromkeys(known) if not is_simple else ():
             values = self.prover.space.numerics.values(self.meaning.value(term) - matrix)
             if (zeros := [not any(value.entries()) for value in values]) and all(zeros):

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import product
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact
-from exactreg.proof.kernel.polynomials import LetterKind
+from exactreg.proof.kernel.polynomials import Named
 from exactreg.proof.search.building import minus, negated, product_of
 from exactreg.proof.search.calculus.powers import (
     Powers,
@@ -48,7 +48,7 @@ def _learn_sign(prover: Prover, node: Term) -> None:
     sign, nonzero = shapes.relation(">=", node, shapes.ZERO), Statement(Predicate.INVERTIBLE, (node,))
     if node.op != Op.SQRT:
         for statement in (sign, nonzero):
-            space.learn(prover.step(statement, "function", of=node))
+            space.learn(prover.step(statement, "function", exponent=next(iter(node.operands), None)))
         return
     (radicand,) = node.operands
     is_new = Fact(SEMIDEFINITE, value) not in space.facts
@@ -57,18 +57,16 @@ def _learn_sign(prover: Prover, node: Term) -> None:
             prover.require(need)
     if not (premise := prover.nonnegative(radicand)):
         return
-    square = equation(
-        prover.shown(shapes.power(node, 2)), prover.shown(radicand), "function", premise, of=node
-    )
+    square = equation(prover.shown(shapes.power(node, 2)), prover.shown(radicand), "function", premise)
     if is_new:
-        space.learn(prover.step(sign, "function", premise, of=node))
+        space.learn(prover.step(sign, "function", premise))
         space.learn(square)
     if known := space.facts.get(Fact(INVERTIBLE, value)):
         twice = invertible(value * value, "factors", known, known)
         space.learn(prover.step(Statement(Predicate.INVERTIBLE, (radicand,)), "substitution", twice, square))
         learn_factors(prover, radicand)
     elif is_new and (inner := _nonzero(prover, radicand)):
-        space.learn(prover.step(nonzero, "function", premise, inner, of=node))
+        space.learn(prover.step(nonzero, "function", premise, inner))
 
 
 def _nonzero(prover: Prover, radicand: Term) -> ProofStep | None:
@@ -100,7 +98,7 @@ def learn_factors(prover: Prover, term: Term) -> None:
             )
             if premise := space.equal(inverse * factor, prover.meaning.number(1)):
                 space.learn(invertible(factor, "one-sided-inverse", premise, inverse=inverse))
-                if letter := single_letter(factor, LetterKind.LET):
+                if letter := single_letter(factor, Named.LET):
                     learn_factors(prover, prover.claim.leaves[letter.key])
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from exactreg.proof.kernel.meaning import FactKind
 from exactreg.proof.search.building import UNIT, added, zero_like
 from exactreg.proof.search.chance.factoring import Powers
 from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
@@ -101,7 +100,7 @@ class Equations:
     def learn_nonzero_factors(self) -> None:
         """A proviso that a product is not zero says so of each factor, and of each radicand's."""
         space = self.prover.space
-        for proviso in [step for step in space.known(FactKind.INVERTIBLE) if step.rule == "proviso"]:
+        for proviso in [step for step in space.known(Predicate.INVERTIBLE) if step.rule == "proviso"]:
             (whole,) = proviso.statement.sides
             scalars, inverse = self.forms.scalars(whole), shapes.unary(Op.INV, whole)
             if whole.shape != SCALAR:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import combinations, permutations, product
 
 from exactreg.errors import ExactregError
-from exactreg.proof.kernel.polynomials import LetterKind
 from exactreg.proof.search.building import UNIT, added, minus
 from exactreg.proof.search.chance.factoring import Powers, joined
 from exactreg.proof.search.chance.forms import Form, Forms
@@ -129,7 +128,7 @@ class Guesses:
             return moment
         self.prover.prepare([moment])
         value = self.prover.space.normal(self.meaning.value(moment))
-        if any(self.meaning.letters[each].kind in (LetterKind.E, LetterKind.VAR) for each in value.letters()):
+        if any(self.meaning.letters[each].kind in (Op.E, Op.VAR) for each in value.letters()):
             return moment
         common, terms = words.common_scalars(value), Terms(self.meaning)
         scale = self.forms.scalars(terms.polynomial(words.scalar_polynomial(self.meaning, *common)))

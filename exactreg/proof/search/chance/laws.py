@@ -6,7 +6,6 @@ from itertools import product
 from typing import NamedTuple
 
 from exactreg.proof.kernel.analysis import HIGHEST_DEGREE
-from exactreg.proof.kernel.meaning import FactKind
 from exactreg.proof.search.building import added, minus, zero_like
 from exactreg.proof.search.chance.equations import Equations, found
 from exactreg.proof.search.chance.factoring import Powers, joined
@@ -153,7 +152,7 @@ class Laws:
 
     def student(self, statement: Statement) -> ProofStep:
         statistic, df = statement.sides
-        signs = self.prover.space.known(FactKind.SEMIDEFINITE)
+        signs = self.prover.space.known(Predicate.POSITIVE_SEMIDEFINITE)
         if any(step.rule == "proviso" and step.fact.matrix.is_random for step in signs):
             raise UnprovedError  # A radicand that is negative by chance would change the law.
         whole = self.forms.scalars(statistic)
@@ -270,7 +269,7 @@ class Laws:
 
     def _joint(self, terms: Sequence[Term]) -> ProofStep:
         names = self.claim.names_in(terms) & {symbol.name for symbol in self.claim.randoms}
-        steps = self.prover.space.known(FactKind.NORMAL)
+        steps = self.prover.space.known(Predicate.NORMAL)
         return found(next((s for s in steps if names <= self.claim.names_in(s.statement.sides)), None))
 
     def _doubled(self, term: Term) -> Term:

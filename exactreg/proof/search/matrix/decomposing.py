@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from exactreg.proof.evidence.values import UndefinedError
 from exactreg.proof.kernel.meaning import SEMIDEFINITE, Fact
-from exactreg.proof.kernel.polynomials import LetterKind, Monomial, Polynomial
+from exactreg.proof.kernel.polynomials import Monomial, Named, Polynomial
 from exactreg.proof.search.matrix.squares import Square, SquaresStep, View, squares_step, views
 from exactreg.proof.search.matrix.words import (
     common_scalars,
@@ -93,11 +93,11 @@ class Decomposer(ABC):
             return
         core, letter = square.middle, single_letter(square.middle)
         others: Squares = []
-        if letter and letter.kind in (LetterKind.INV, LetterKind.PINV):
+        if letter and letter.kind in (Op.INV, Op.PINV):
             others = [part._replace(side=part.side * core) for part in self.parts(letter.key[0])]
         elif isinstance(square.core, SquaresStep) and len(core.terms) > 1:
             others = list(square.core.squares)
-        elif letter is None or letter.kind == LetterKind.LET:
+        elif letter is None or letter.kind == Named.LET:
             others = self.squares(core, 0) or []
         elif (inverse := self.space.inverses.get(core)) and (step := self.prove(inverse, 0)):
             others = [Square(core, step)]
@@ -115,11 +115,11 @@ class Decomposer(ABC):
         return self.space.memory.get(key, [])
 
     def _of_letter(self, matrix: Polynomial) -> ProofStep | None:
-        if single_letter(matrix, LetterKind.DIMENSION):
+        if single_letter(matrix, Named.DIMENSION):
             return semidefinite(matrix, "dimension")
-        letter = single_letter(matrix, LetterKind.INV, LetterKind.PINV, LetterKind.DET)
+        letter = single_letter(matrix, Op.INV, Op.PINV, Op.DET)
         if letter and (inner := self.prove(letter.key[0], 2)):
-            if letter.kind == LetterKind.DET:
+            if letter.kind == Op.DET:
                 return semidefinite(matrix, "determinant-sign", inner)
             return squares_step(self.space, matrix, [Square(matrix, inner)], BRIEF)
         return None
@@ -210,7 +210,7 @@ def guess_square(search: Decomposer, matrix: Polynomial) -> Squares | None:
     either_way = [side for part in (*space.coefficients, *parts) for side in (part, part.T)]
     fitting = (side for side in either_way if side.shape[1] == matrix.shape[1] and side.shape != SCALAR)
     pool = sorted(dict.fromkeys(fitting), key=lambda side: len(side.terms))
-    letters = letters_of_kind(meaning, LetterKind.SYMBOL, LetterKind.LET, LetterKind.INV)
+    letters = letters_of_kind(meaning, Named.SYMBOL, Named.LET, Op.INV)
     cores = [p for p, _ in letters if p == p.T and p.shape != SCALAR]
     with suppress(UndefinedError):
         target = numerics.value(matrix, 0)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from exactreg.proof.kernel.meaning import BASIS, SEMIDEFINITE, ZERO, Fact
-from exactreg.proof.kernel.polynomials import CUT, LetterKind, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, Polynomial
 from exactreg.proof.search.matrix.inverses import establish
 from exactreg.proof.search.matrix.positivity import Positivity
 from exactreg.proof.search.matrix.squares import Square, learn_root, squares_step
@@ -16,7 +16,7 @@ from exactreg.proof.search.matrix.words import (
 )
 from exactreg.proof.search.steps import ProofStep, Shown, stating
 from exactreg.proof.search.workspace import BRIEF, Workspace
-from exactreg.proof.syntax.terms import ONE, SCALAR
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op
 
 _MOST_CASES = 3
 
@@ -29,7 +29,7 @@ def prove_equal(space: Workspace, left: Shown, right: Shown, splits: int = 1) ->
         if method(space, difference) and (step := space.equal(left, right, BRIEF)):
             return step
     letters = [letter_polynomial(space.meaning, c) for c in sorted(difference.letters())]
-    determinants = {p: letter.key[0] for p in letters if (letter := single_letter(p, LetterKind.DET))}
+    determinants = {p: letter.key[0] for p in letters if (letter := single_letter(p, Op.DET))}
     scalars = list(dict.fromkeys([*determinants, *_leading_scalars(space)]))[:_MOST_CASES]
     reciprocals = [space.inverse_of(scalar) for scalar in scalars if establish(space, scalar)]
     if reciprocals and (step := space.equal(left, right, space.effort)):

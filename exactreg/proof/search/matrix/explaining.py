@@ -6,7 +6,7 @@ Before an abbreviation is opened, any short product that simplifies, such as H X
 from collections.abc import Iterator
 from functools import cache
 
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Monomial, Named, Polynomial
 from exactreg.proof.search.matrix.chains import End, advance, chain_step, differing, joined
 from exactreg.proof.search.matrix.completion import System
 from exactreg.proof.search.matrix.rewriting import Rewrite, Rule
@@ -134,7 +134,7 @@ class Explainer:
         """What the window equals, if that is a number, a lighter letter or a shorter product."""
         system = self.system
         normal = system.normal(window)
-        if all(self.meaning.letters[c].kind == LetterKind.DIMENSION for c in normal.letters()):
+        if all(self.meaning.letters[c].kind == Named.DIMENSION for c in normal.letters()):
             return normal
         for character, letter in list(self.meaning.letters.items()):
             if window.shape in (letter.shape, letter.shape[::-1]):

@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from os.path import commonprefix
 
-from exactreg.proof.kernel.polynomials import CUT, Letter, LetterKind, Polynomial
+from exactreg.proof.kernel.polynomials import CUT, Letter, Polynomial
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.matrix.inverses import inverse_on_left
 from exactreg.proof.search.steps import applied, equation
 from exactreg.proof.search.workspace import BRIEF, Workspace
+from exactreg.proof.syntax.terms import Op
 
 _MOST_DETERMINANTS = 24
 
 
-def restated(
-    space: Workspace, kind: LetterKind, old: tuple[Polynomial, ...], new: tuple[Polynomial, ...]
-) -> bool:
+def restated(space: Workspace, kind: Op, old: tuple[Polynomial, ...], new: tuple[Polynomial, ...]) -> bool:
     """Learn that a function of the old arguments is that of the new."""
     if old == new:
         return True
@@ -30,7 +29,7 @@ def work_out_rank(space: Workspace, letter: Letter) -> None:
     (a,) = letter.key
     for inverse, pairs in _generalised_inverses(space, a):
         if premise := space.equal(a * inverse * a, a, pairs):
-            rank = applied(space.meaning, LetterKind.RANK, a)
+            rank = applied(space.meaning, Op.RANK, a)
             space.learn(equation(rank, (a * inverse).trace(), "rank", premise, of=a, inverse=inverse))
             return
 
@@ -47,7 +46,7 @@ def _generalised_inverses(space: Workspace, a: Polynomial) -> Iterator[tuple[Pol
         yield found, 0
     if found := inverse_on_left(space, a.T):
         yield found.T, 0
-    yield meaning.apply(LetterKind.PINV, a), BRIEF
+    yield meaning.apply(Op.PINV, a), BRIEF
 
 
 def work_out_determinants(space: Workspace) -> None:
@@ -55,20 +54,20 @@ def work_out_determinants(space: Workspace) -> None:
     done: list[Letter] = []
     while len(done) < _MOST_DETERMINANTS:
         letters = space.meaning.letters.values()
-        waiting = [letter for letter in letters if letter.kind == LetterKind.DET and letter not in done]
+        waiting = [letter for letter in letters if letter.kind == Op.DET and letter not in done]
         if not waiting:
             return
         done.append(waiting[0])
         (a,) = waiting[0].key
-        if not restated(space, LetterKind.DET, (a,), (space.normal(a),)) or space.normal(a) == a:
+        if not restated(space, Op.DET, (a,), (space.normal(a),)) or space.normal(a) == a:
             _expand_determinant(space, a)
         elif len(a.terms) == 1:
             _split_product(space, a)
 
 
 def _learn_product(space: Workspace, a: Polynomial, b: Polynomial) -> None:
-    whole = applied(space.meaning, LetterKind.DET, a * b)
-    product = space.meaning.apply(LetterKind.DET, a) * space.meaning.apply(LetterKind.DET, b)
+    whole = applied(space.meaning, Op.DET, a * b)
+    product = space.meaning.apply(Op.DET, a) * space.meaning.apply(Op.DET, b)
     space.learn(equation(whole, product, "determinant-product", left=a, right=b))
 
 
@@ -99,7 +98,7 @@ def _expand_determinant(space: Workspace, a: Polynomial) -> None:
             part = Polynomial(meaning, a.shape, {monomial: coefficient})
             if monomial[0] and (inverse := inverse_on_left(space, part)):
                 rest = identity + inverse * (a - part)
-                if restated(space, LetterKind.DET, (a,), (part * rest,)):
+                if restated(space, Op.DET, (a,), (part * rest,)):
                     _learn_product(space, part, rest)
 
 
@@ -113,7 +112,7 @@ def _rotate(space: Workspace, rest: Polynomial) -> None:
             terms = (((word[length:], scalars), c) for (word, scalars), c in matrix.terms.items())
             b = meaning.collect((a.shape[1], a.shape[0]), terms)
             sums = [meaning.identity(x.shape[0]) + x * y for x, y in ((a, b), (b, a))]
-            first, second = (applied(space.meaning, LetterKind.DET, p) for p in sums)
+            first, second = (applied(space.meaning, Op.DET, p) for p in sums)
             space.learn(equation(first, second, "determinant-sylvester", left=a, right=b))
 
 
@@ -123,8 +122,8 @@ def _expand_by_blocks(space: Workspace, a: Polynomial, i: Polynomial, j: Polynom
     inverse = inverse_on_left(space, space.normal(block))
     if inverse and (premise := space.equal(inverse * block, meaning.identity(i.shape[1]), BRIEF)):
         complement = j.T * (a - a * i * inverse * i.T * a) * j
-        product = meaning.apply(LetterKind.DET, block) * meaning.apply(LetterKind.DET, complement)
-        whole = applied(space.meaning, LetterKind.DET, a)
+        product = meaning.apply(Op.DET, block) * meaning.apply(Op.DET, complement)
+        whole = applied(space.meaning, Op.DET, a)
         space.learn(
             equation(whole, product, "determinant-schur", premise, of=a, pivot=i, other=j, inverse=inverse)
         )

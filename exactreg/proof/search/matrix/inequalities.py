@@ -6,8 +6,8 @@ from itertools import combinations, permutations
 from operator import mul
 
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, SEMIDEFINITE, Fact
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
-from exactreg.proof.kernel.rules.order import is_whole
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Named, Polynomial, quotient
+from exactreg.proof.kernel.rules.matrices import is_whole
 from exactreg.proof.search.matrix.decomposing import Decomposer, Move, Squares, taking
 from exactreg.proof.search.matrix.squares import Square, learn_root, squares_step, views
 from exactreg.proof.search.matrix.words import (
@@ -72,7 +72,7 @@ def _determinant_bounds(search: Decomposer, scalar: Polynomial) -> Iterator[Proo
     matrices += [meaning.identity(a.shape[0]) for a in matrices]
     for a, b in permutations(dict.fromkeys(matrices), 2) if scalar.shape == SCALAR else ():
         if a.shape == b.shape and (excess := search.prove(a - b, 2)) and (lower := search.prove(b, 2)):
-            gap = meaning.apply(LetterKind.DET, a) - meaning.apply(LetterKind.DET, b)
+            gap = meaning.apply(Op.DET, a) - meaning.apply(Op.DET, b)
             yield semidefinite(gap, "determinant-order", lower, excess)
 
 
@@ -82,7 +82,7 @@ def by_convexity(search: Decomposer, matrix: Polynomial) -> Iterator[Move]:
     greater, lesser = [], []
     for word, coefficient in by_word(matrix).items():
         inverse = as_polynomial(meaning, word, size=matrix.shape[0])
-        if not (letter := single_letter(inverse, LetterKind.INV)):
+        if not (letter := single_letter(inverse, Op.INV)):
             return
         if (weight := search.prove(coefficient, 1)) and (core := search.prove(letter.key[0], 1)):
             greater.append((inverse, core, weight))
@@ -129,7 +129,7 @@ def _positive_parts(search: Decomposer, matrix: Polynomial) -> Iterator[Square]:
                 for step in search.space.known(BASIS):
                     yield square._replace(side=step.fact.matrix * square.side)
                 for weight in square.weights:
-                    if letter := single_letter(weight.fact.matrix, LetterKind.DIMENSION):
+                    if letter := single_letter(weight.fact.matrix, Named.DIMENSION):
                         rest = square._replace(weights=tuple(w for w in square.weights if w is not weight))
                         size = dimension(letter.key)
                         yield rest._replace(side=meaning.identity(size) * square.side, traced=True)
@@ -152,8 +152,8 @@ def _projections(search: Decomposer, core: Polynomial) -> list[Polynomial]:
         return space.memory[key]
     found = []
     for p, letter in letters_of_kind(meaning):
-        is_usable_inverse = letter.kind == LetterKind.INV and letter.key[0] in space.inverses
-        if letter.kind == LetterKind.PINV or is_usable_inverse:
+        is_usable_inverse = letter.kind == Op.INV and letter.key[0] in space.inverses
+        if letter.kind == Op.PINV or is_usable_inverse:
             for part in search.parts(letter.key[0]) if letter.key[0] == letter.key[0].T else ():
                 for reading in search.readings(part, 1):
                     if reading.middle == core and not reading.traced:
@@ -161,9 +161,9 @@ def _projections(search: Decomposer, core: Polynomial) -> list[Polynomial]:
                         found.append(half.around(p))
         if core.constant() == 1 and size != ONE:
             options = [p, p * p.T, p.T * p]
-            if letter.kind == LetterKind.PINV:
+            if letter.kind == Op.PINV:
                 options += [p * letter.key[0], letter.key[0] * p]
-            if letter.kind == LetterKind.ONES and letter.key == size:
+            if letter.kind == Op.ONES and letter.key == size:
                 options.append(p * p.T * (space.inverse_of(meaning.size(size)) or meaning.number(1)))
             found[:0] = [q for q in options if q.shape == core.shape and space.numerics.ratio(q, core) == 1]
     bases = [step.fact.matrix for step in space.known(BASIS) if step.fact.matrix.shape[0] == size]

@@ -7,8 +7,8 @@ from operator import and_, mul
 from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, Fact, Meaning
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Polynomial, quotient
-from exactreg.proof.kernel.rules.order import is_whole
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Named, Polynomial, quotient
+from exactreg.proof.kernel.rules.matrices import is_whole
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.matrix.positivity import Positivity
 from exactreg.proof.search.matrix.rewriting import Rewriter
@@ -45,16 +45,14 @@ def _is_hopeless(space: Workspace, matrix: Polynomial) -> bool:
     if matrix.shape == SCALAR and len(normal.terms) > _LONGEST_SCALAR:
         return True
     letters = [meaning.letters[c] for c in normal.letters()]
-    has_data = any(
-        each.kind == LetterKind.SYMBOL and each.shape[1] == ONE != each.shape[0] for each in letters
-    )
-    if matrix.shape == SCALAR and has_data and letters_of_kind(meaning, LetterKind.WITHOUT):
+    has_data = any(each.kind == Named.SYMBOL and each.shape[1] == ONE != each.shape[0] for each in letters)
+    if matrix.shape == SCALAR and has_data and letters_of_kind(meaning, Op.WITHOUT):
         return True  # Sums of squares with and without a row are too long to take apart.
     known = [step.fact for step in (*space.facts.values(), *space.stated) if step.rule in _ASSUMING]
     bound = _symbols_in(meaning, {c for fact in known for c in fact.matrix.letters()})
     each_term = (Polynomial(meaning, normal.shape, {monomial: 1}).letters() for monomial in normal.terms)
     common = reduce(and_, each_term, normal.letters())
-    return any(meaning.letters[c].kind == LetterKind.SYMBOL for c in common - bound)
+    return any(meaning.letters[c].kind == Named.SYMBOL for c in common - bound)
 
 
 def _symbols_in(meaning: Meaning, letters: set[str]) -> set[str]:
@@ -62,7 +60,7 @@ def _symbols_in(meaning: Meaning, letters: set[str]) -> set[str]:
     found, waiting = set(letters), list(letters)
     while waiting:
         kind, key, *_ = meaning.letters[waiting.pop()]
-        parts = [meaning.value(meaning.let[key])] if kind == LetterKind.LET else key
+        parts = [meaning.value(meaning.let[key])] if kind == Named.LET else key
         for part in parts if isinstance(parts, list | tuple) else ():
             if isinstance(part, Polynomial):
                 waiting += part.letters() - found
@@ -111,20 +109,15 @@ def _from_known(space: Workspace, matrix: Polynomial) -> ProofStep | None:
             return found
     letter = single_letter(matrix)
     is_size = matrix.shape == SCALAR and matrix in map(space.meaning.size, sorted(space.meaning.claim.sizes))
-    if is_size or (letter and letter.kind == LetterKind.DIMENSION):
+    if is_size or (letter and letter.kind == Named.DIMENSION):
         return invertible(matrix, "dimension")
-    if (
-        letter
-        and letter.kind == LetterKind.INV
-        and matrix.shape == SCALAR
-        and letter.key[0] in space.inverses
-    ):
+    if letter and letter.kind == Op.INV and matrix.shape == SCALAR and letter.key[0] in space.inverses:
         equality = space.equal(letter.key[0] * matrix, space.meaning.number(1))
         return equality and invertible(matrix, "one-sided-inverse", equality, inverse=letter.key[0])
-    if letter and letter.kind == LetterKind.DET and (inner := establish(space, letter.key[0])):
+    if letter and letter.kind == Op.DET and (inner := establish(space, letter.key[0])):
         return invertible(matrix, "determinant-sign", inner)
     for step in space.known(INVERTIBLE):
-        if (det := single_letter(step.fact.matrix, LetterKind.DET)) and det.key == (matrix,):
+        if (det := single_letter(step.fact.matrix, Op.DET)) and det.key == (matrix,):
             return invertible(matrix, "determinant-sign", step)
     return None
 
@@ -172,13 +165,13 @@ class Update(NamedTuple):
 def rank_one_updates(space: Workspace) -> Iterator[Update]:
     """Among the matrices that the claim inverts. The scalar is in the claim's words, where it has them."""
     meaning = space.meaning
-    inverted = list(dict.fromkeys(letter.key[0] for _, letter in letters_of_kind(meaning, LetterKind.INV)))
+    inverted = list(dict.fromkeys(letter.key[0] for _, letter in letters_of_kind(meaning, Op.INV)))
     if sum(each.shape != SCALAR for each in inverted) < 2:
         return
     sums = (meaning.value(term) for term in meaning.terms if term.op == Op.ADD and term.shape == SCALAR)
     scalars_named = [each for each in sums if len(each.terms) == 2 and (CUT, ()) in each.terms]
-    for u, _ in letters_of_kind(meaning, LetterKind.ROW):
-        hats = (h for h, _ in letters_of_kind(meaning, LetterKind.LET) if h.shape == (u.shape[0], u.shape[0]))
+    for u, _ in letters_of_kind(meaning, Op.ROW):
+        hats = (h for h, _ in letters_of_kind(meaning, Named.LET) if h.shape == (u.shape[0], u.shape[0]))
         scalars_named += [meaning.number(1) - u.T * hat * u for hat in hats]
     for matrix, base in permutations([each for each in inverted if each.shape != SCALAR], 2):
         if matrix.shape != base.shape or base not in space.inverses:
@@ -233,7 +226,7 @@ def _update_scalar(space: Workspace, update: Update) -> ProofStep | None:
 def _from_squares(space: Workspace, matrix: Polynomial) -> ProofStep | None:
     """A sum of squares is invertible if one of them is."""
     letter = single_letter(matrix)
-    if matrix != matrix.T or (letter and letter.kind != LetterKind.LET):
+    if matrix != matrix.T or (letter and letter.kind != Named.LET):
         return None
     positivity = Positivity(space)
     squares = positivity.squares(matrix, 1) or []
@@ -354,7 +347,7 @@ def inverse_on_left(space: Workspace, matrix: Polynomial) -> Polynomial | None:
         if constant := space.numerics.constant(product):
             candidate = scale * candidate.times(quotient(1, constant))
             for character in sorted(candidate.letters()):  # Its inverses need their equations as rules.
-                if (letter := meaning.letters[character]).kind == LetterKind.INV:
+                if (letter := meaning.letters[character]).kind == Op.INV:
                     space.inverse_of(letter.key[0])
             if space.vanishes((candidate * matrix).minus_identity(), space.effort):
                 return candidate
@@ -398,7 +391,7 @@ def short_products(space: Workspace, matrix: Polynomial) -> Iterator[Polynomial]
     """Products of known inverses, left inverses and block selectors, in the shape of a left inverse."""
     meaning = space.meaning
     rows, columns = matrix.shape
-    symbols = [p for p, _ in words.letters_of_kind(meaning, LetterKind.SYMBOL)]
+    symbols = [p for p, _ in words.letters_of_kind(meaning, Named.SYMBOL)]
     pieces = [j for partition in space.partitions for selector in partition for j in (selector, selector.T)]
     pieces += [p.T for p in symbols if p.shape != SCALAR and space.numerics.constant(p.T * p)]
     pieces += [step.fact.matrix.T for step in space.known(BASIS)]
@@ -415,9 +408,9 @@ def short_products(space: Workspace, matrix: Polynomial) -> Iterator[Polynomial]
 def _left_inverses(space: Workspace, a: Polynomial, scalars_too: bool) -> Iterator[Polynomial]:
     """Those that an invertible matrix offers: of itself, of its inverse, and of B if it is B'WB."""
     meaning, letter = space.meaning, single_letter(a)
-    if letter and letter.kind == LetterKind.INV:
+    if letter and letter.kind == Op.INV:
         return
-    inverse = meaning.apply(LetterKind.INV, a)
+    inverse = meaning.apply(Op.INV, a)
     if scalars_too or a.shape != SCALAR:
         yield from (inverse, inverse.T, a)
     if len(a.terms) == 1 and not letter:

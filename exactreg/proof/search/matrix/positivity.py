@@ -5,7 +5,7 @@ from functools import partial, reduce
 from operator import mul
 
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE
-from exactreg.proof.kernel.polynomials import CUT, LetterKind, Monomial, Polynomial, Rational, quotient
+from exactreg.proof.kernel.polynomials import CUT, Monomial, Polynomial, Rational, quotient
 from exactreg.proof.search.matrix import inequalities, words
 from exactreg.proof.search.matrix.decomposing import Decomposer, Move, Squares, taking
 from exactreg.proof.search.matrix.squares import Square
@@ -47,7 +47,7 @@ class Positivity(Decomposer):
         if term.op in (Op.DIV, Op.TRACE) and (inner := self._as_written(term.operands[0])):
             if term.op == Op.TRACE:
                 return [square._replace(traced=True) for square in inner]
-            if not (weight := self.prove(meaning.apply(LetterKind.INV, meaning.value(term.operands[1])), 1)):
+            if not (weight := self.prove(meaning.apply(Op.INV, meaning.value(term.operands[1])), 1)):
                 return None
             return [square._replace(weights=(*square.weights, weight)) for square in inner]
         operands = term.operands * term.value if term.op == Op.POWER else term.operands
@@ -130,7 +130,7 @@ class Positivity(Decomposer):
         """A difference of traces is the trace of a difference."""
         meaning = self.meaning
         traced = [meaning.value(term.operands[0]) for term in meaning.terms if term.op == Op.TRACE]
-        for inverse, letter in words.letters_of_kind(meaning, LetterKind.PINV):
+        for inverse, letter in words.letters_of_kind(meaning, Op.PINV):
             traced += [letter.key[0] * inverse, inverse * letter.key[0]]
         for first in traced:
             outer = Square(meaning.identity(first.shape[0]), traced=True)
@@ -208,5 +208,5 @@ def _inverses(space: Workspace, core: Polynomial) -> Iterator[Polynomial]:
         if ratio := space.normal(a).ratio(normal):
             yield scale * inverse.times(ratio)
     yield scale * meaning.identity(core.shape[0]).times(quotient(1, normal.constant() or 1))
-    for p, _ in words.letters_of_kind(meaning, LetterKind.PINV):
+    for p, _ in words.letters_of_kind(meaning, Op.PINV):
         yield from (scale * q for q in (p, p * p.T, p.T * p) if q.shape == core.shape)

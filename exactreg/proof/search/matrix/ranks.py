@@ -6,8 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact
-from exactreg.proof.kernel.polynomials import CUT, LetterKind, Polynomial, quotient
-from exactreg.proof.kernel.rules.order import is_whole
+from exactreg.proof.kernel.polynomials import CUT, Polynomial, quotient
+from exactreg.proof.kernel.rules.matrices import is_whole
 from exactreg.proof.search.matrix.equalities import prove_equal
 from exactreg.proof.search.matrix.inverses import inverse_on_left, opened
 from exactreg.proof.search.matrix.squares import Square, squares_step
@@ -31,7 +31,7 @@ class Bound(NamedTuple):
 def learn_full_ranks(space: Workspace) -> None:
     """A rank that is given as a matrix's number of columns, or of rows, makes something invertible."""
     meaning = space.meaning
-    for rank, letter in letters_of_kind(meaning, LetterKind.RANK):
+    for rank, letter in letters_of_kind(meaning, Op.RANK):
         for a in dict.fromkeys((letter.key[0], letter.key[0].T)):
             if premise := space.equal(rank, meaning.size(a.shape[1])):
                 space.learn(invertible(a if a.is_square else a.T * a, "full-rank", premise, of=a))
@@ -43,7 +43,7 @@ def by_ranks(prover: Prover, statement: Statement) -> list[ProofStep] | None:
         return None
     gap = meaning.facts(statement)[0].matrix
     kinds = {meaning.letters[letter].kind for letter in gap.letters()}
-    if LetterKind.RANK not in kinds or not is_whole(gap):
+    if Op.RANK not in kinds or not is_whole(gap):
         return None
     if statement.predicate == Predicate.EQUAL and not space.normal(gap):
         return None  # The ranks have been worked out.
@@ -90,7 +90,7 @@ def _summed(
 
 def _bounds(space: Workspace) -> Iterator[Bound]:
     meaning = space.meaning
-    rank = partial(meaning.apply, LetterKind.RANK)
+    rank = partial(meaning.apply, Op.RANK)
 
     def by_rule(gap: Polynomial, rule: str, *premises: ProofStep, **witness: Polynomial) -> Bound:
         return Bound(gap, partial(stating, Fact(SEMIDEFINITE, gap), rule, *premises, **witness))
@@ -182,7 +182,7 @@ def _recoveries(space: Workspace, a: Polynomial, b: Polynomial) -> Iterator[Trip
             yield left, b, right
     for before, core, after in _grouped(opened(space, b), [a]) or _grouped(b, [a]) or ():
         if core == a:
-            pinv = partial(meaning.apply, LetterKind.PINV)
+            pinv = partial(meaning.apply, Op.PINV)
             undo_left = inverse_on_left(space, before) or (pinv(a).T if before == a.T else None)
             undo_right = inverse_on_left(space, after.T) or (pinv(a) if after == a.T else None)
             if undo_left and undo_right:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from bisect import insort
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias, assert_never
+from typing import NamedTuple, TypeAlias
 
 from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel import polynomials
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.kernel.polynomials import CUT, LOOP, LetterKind, Monomial, Polynomial, Rational, quotient
+from exactreg.proof.kernel.polynomials import CUT, LOOP, Monomial, Named, Polynomial, Rational, quotient
 from exactreg.proof.search.matrix.words import Context, letter_of, matches
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.syntax.terms import SCALAR, Op
@@ -70,37 +70,37 @@ class Ordering:
 
     def _own(self, character: str) -> int:
         kind, key, shape, _ = self.meaning.letters[character]
-        if kind in (LetterKind.SYMBOL, LetterKind.LET) and key in self._fixed:
+        if kind in (Named.SYMBOL, Named.LET) and key in self._fixed:
             return self._fixed[key]
         match kind:
-            case LetterKind.SYMBOL | LetterKind.DIMENSION | LetterKind.PI | LetterKind.ROW:
+            case Named.SYMBOL | Named.DIMENSION | Op.PI | Op.ROW:
                 return _SCALAR if shape == SCALAR else _MATRIX
-            case LetterKind.LET:
+            case Named.LET:
                 body = self.meaning.value(self.meaning.let[key])
                 # Under a trace, a multiple of the identity turns into a size, which must be lighter too.
                 return self.heaviest(body) + 2 * _SCALAR * any(not word for word, _ in body.terms)
-            case LetterKind.ONES:
+            case Op.ONES:
                 return _MATRIX * (2 * len(key.multiples) + 2 * (key.constant != 0) - 1)
-            case LetterKind.WITHOUT:
+            case Op.WITHOUT:
                 return 2 * _MATRIX  # So WW' is written as I - uu', and not the reverse.
-            case LetterKind.SELECTOR:
+            case Op.SPAN:
                 return _MATRIX // 8
-            case LetterKind.INV | LetterKind.PINV:
+            case Op.INV | Op.PINV:
                 inner = self.heaviest(key[0])
                 if self.heavy_inverses:
                     return inner * (8 + inner // _MATRIX).bit_length() ** 2
                 return _SCALAR if inner < _MATRIX // 16 else _MATRIX
-            case LetterKind.RANK | LetterKind.DET:
+            case Op.RANK | Op.DET:
                 return 64 * (_MATRIX + sum(map(self.heaviest, key)))
-            case LetterKind.SQRT | LetterKind.LOG | LetterKind.EXP:
+            case Op.SQRT | Op.LOG | Op.EXP:
                 return _SCALAR + self.heaviest(key[0])
-            case LetterKind.SUM | LetterKind.DIFF:
+            case Op.SUM | Op.DIFF:
                 return 64 * (_MATRIX + self.heaviest(key[0]))
-            case LetterKind.E | LetterKind.VAR | LetterKind.COV:
+            case Op.E | Op.VAR | Op.COV:
                 moments = [m for law in self.meaning.claim.randoms for m in (law.mean, law.cov) if m]
                 return 64 * (_MATRIX + sum(map(self.heaviest, [*key, *map(self.meaning.value, moments)])))
             case _:
-                assert_never(kind)
+                raise AssertionError(f"No letter stands for {kind}.")
 
 
 class Rule:
@@ -116,7 +116,7 @@ class Rule:
         # Text that any monomial it applies to must hold.
         self.probe = max(word.split(CUT), key=len) or (scalars[0].lstrip(LOOP) if scalars else "")
         letters = (word + "".join(scalars)).replace(CUT, "")
-        self.unfolds = len(letters) == 1 and letter_of(polynomial.algebra, letters).kind == LetterKind.LET
+        self.unfolds = len(letters) == 1 and letter_of(polynomial.algebra, letters).kind == Named.LET
 
 
 class Rewrite(NamedTuple):

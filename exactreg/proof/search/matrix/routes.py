@@ -1,6 +1,6 @@
 """The route through matrix algebra: completion, sums of squares and inverses."""
 
-from exactreg.proof.kernel.meaning import Fact, FactKind
+from exactreg.proof.kernel.meaning import Fact
 from exactreg.proof.search.matrix.equalities import prove_equal
 from exactreg.proof.search.matrix.inverses import establish, establish_term
 from exactreg.proof.search.matrix.positivity import Positivity
@@ -20,13 +20,13 @@ def by_matrices(prover: Prover, statement: Statement) -> list[ProofStep] | None:
     sides = list(map(prover.shown, statement.sides))
     for fact in prover.meaning.facts(statement):
         match fact.kind:
-            case FactKind.ZERO:
+            case Predicate.EQUAL:
                 is_equation = statement.predicate == Predicate.EQUAL
                 left, right = sides if is_equation else property_sides(statement, sides[0], fact)
                 step = prove_equal(space, left, right)
-            case FactKind.SEMIDEFINITE:
+            case Predicate.POSITIVE_SEMIDEFINITE:
                 step = _semidefinite(prover, statement, sides, fact)
-            case FactKind.INVERTIBLE:
+            case Predicate.INVERTIBLE:
                 is_one_side = sides[0].value == fact.matrix
                 step = establish_term(space, sides[0].term) if is_one_side else establish(space, fact.matrix)
             case _:

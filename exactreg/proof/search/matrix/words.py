@@ -13,12 +13,12 @@ from exactreg.proof.kernel.polynomials import (
     LOOP,
     Algebra,
     Letter,
-    LetterKind,
     Monomial,
+    Named,
     Polynomial,
     Rational,
 )
-from exactreg.proof.syntax.terms import ONE, SCALAR, Shape, Size
+from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Shape, Size
 
 Scalars = tuple[str, ...]
 
@@ -101,7 +101,7 @@ def letter_of(algebra: Algebra, character: str) -> Letter:
 
 
 def holds_abbreviation(algebra: Algebra, letters: Iterable[str]) -> bool:
-    return any(letter_of(algebra, character).kind == LetterKind.LET for character in letters)
+    return any(letter_of(algebra, character).kind == Named.LET for character in letters)
 
 
 def shape_of(algebra: Algebra, word: str) -> Shape:
@@ -127,7 +127,7 @@ def letter_polynomial(algebra: Algebra, run: str) -> Polynomial:
     return Polynomial(algebra, shape, {algebra.monomial(word, ()): 1})
 
 
-def letters_of_kind(algebra: Algebra, *kinds: LetterKind) -> list[tuple[Polynomial, Letter]]:
+def letters_of_kind(algebra: Algebra, *kinds: Named | Op) -> list[tuple[Polynomial, Letter]]:
     """The letters so far of these kinds, or else all of them."""
     return [
         (letter_polynomial(algebra, character), letter)
@@ -148,7 +148,7 @@ def by_word(polynomial: Polynomial) -> dict[str, Polynomial]:
     return {word: Polynomial(polynomial.algebra, SCALAR, terms) for word, terms in groups.items()}
 
 
-def single_letter(polynomial: Polynomial, *kinds: LetterKind) -> Letter | None:
+def single_letter(polynomial: Polynomial, *kinds: Named | Op) -> Letter | None:
     """The untransposed letter that the polynomial is, if it is no more, and is of any kinds named."""
     if len(polynomial.terms) == 1 and len(letters := polynomial.letters()) == 1:
         (character,) = letters
@@ -234,7 +234,7 @@ def factor_of_sizes(matrix: Polynomial) -> tuple[Polynomial, Polynomial] | None:
 
     def is_size(scalar: str) -> bool:
         kind, key, *_ = letter_of(algebra, scalar)
-        return all(map(is_size, key[0].letters())) if kind == LetterKind.INV else kind == LetterKind.DIMENSION
+        return all(map(is_size, key[0].letters())) if kind == Op.INV else kind == Named.DIMENSION
 
     groups: dict[Monomial, dict[Monomial, Rational]] = {}
     for (word, scalars), coefficient in matrix.terms.items():

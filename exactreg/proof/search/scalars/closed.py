@@ -15,12 +15,11 @@ from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
 from exactreg.proof.kernel.analysis import Analysis
 from exactreg.proof.kernel.indexed import Factor, Form, Place
-from exactreg.proof.kernel.meaning import FactKind
 from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.scalars.ratios import Ratio, Ratios, constant, product, total
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Size, Term, free_indices, reindexed
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size, Term, free_indices, reindexed
 
 Names = Mapping[int, Index]  # The index for each variable.
 Powers = Sequence[tuple[Factor, int]]
@@ -46,7 +45,7 @@ class ClosedForms(Analysis):
     def __init__(self, prover: Prover) -> None:
         laws = [
             m
-            for step in prover.space.known(FactKind.NORMAL)[:1]
+            for step in prover.space.known(Predicate.NORMAL)[:1]
             for m in (step.fact.matrix, *step.fact.others)
         ]
         normal = [each.name for each in prover.claim.randoms if prover.meaning.named(each.name) in laws]

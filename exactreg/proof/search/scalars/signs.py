@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact, FactKind
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, Fact
 from exactreg.proof.search import building
 from exactreg.proof.search.building import NOUGHT, UNIT, added, fraction, minus, negated, over, raised
 from exactreg.proof.search.scalars.bounds import Bound, projections
@@ -47,7 +47,7 @@ class Signs:
             return self.prover.step(statement, "signs", *dict.fromkeys(premises), of=form, equality=equality)
         return self._as_factor(subject, fact) if fact.kind == INVERTIBLE else None
 
-    def _plain(self, term: Term, kind: FactKind, whole: Term) -> Premises | None:
+    def _plain(self, term: Term, kind: Predicate, whole: Term) -> Premises | None:
         """What the rule `signs` must be told, in order to see this of the term as it is written."""
         fact, operands = Fact(kind, self.prover.meaning.value(term)), term.operands
         if (
@@ -82,7 +82,7 @@ class Signs:
         step = self.prover.nonnegative(term) if kind == SEMIDEFINITE else self.prover.nonzero(term)
         return [step] if step else None
 
-    def _all(self, needs: Sequence[tuple[Term, FactKind]], whole: Term) -> Premises | None:
+    def _all(self, needs: Sequence[tuple[Term, Predicate]], whole: Term) -> Premises | None:
         found: Premises = []
         for term, kind in needs:
             if (premises := self._plain(term, kind, whole)) is None:
@@ -90,7 +90,7 @@ class Signs:
             found += premises
         return found
 
-    def _stated(self, kind: FactKind) -> Iterator[tuple[Term, ProofStep]]:
+    def _stated(self, kind: Predicate) -> Iterator[tuple[Term, ProofStep]]:
         """The scalars that hypotheses and provisos say this of."""
         for step in self.prover.space.known(kind):
             matrix = step.statement.sides[0]
@@ -107,7 +107,7 @@ class Signs:
                 if self.prover.meaning.value(subject) == step.fact.matrix:
                     yield subject, step
 
-    def _given(self, term: Term, kind: FactKind) -> ProofStep | None:
+    def _given(self, term: Term, kind: Predicate) -> ProofStep | None:
         """What is given of every row, what is true of 0 and 1, and that no group is empty."""
         prover = self.prover
         for subject, step in self._stated(kind) if building.loose_indices(term) else ():
@@ -117,7 +117,7 @@ class Signs:
         symbol = self.theory.symbols.get(name)
         if parts and symbol and kind == SEMIDEFINITE and {"binary", "indicator"} & set(symbol.assume):
             return self._by_form(term, raised(term, 2), kind, [], "binary")
-        for groups in prover.space.known(FactKind.INDICATOR) if parts and name in self.closed.basic else ():
+        for groups in prover.space.known(Predicate.INDICATOR) if parts and name in self.closed.basic else ():
             z = next(
                 leaf
                 for leaf in self.theory.leaves.values()
@@ -133,7 +133,7 @@ class Signs:
         return None
 
     def _by_form(
-        self, term: Term, form: Term, kind: FactKind, premises: Premises, idea: str
+        self, term: Term, form: Term, kind: Predicate, premises: Premises, idea: str
     ) -> ProofStep | None:
         statement = Statement(
             Predicate.AT_LEAST if kind == SEMIDEFINITE else Predicate.UNEQUAL, (term, NOUGHT)
@@ -160,7 +160,7 @@ class Signs:
     def _value(self, term: Term) -> Ratio | None:
         return self.givens.value(term)
 
-    def _candidates(self, subject: Term, kind: FactKind, is_goal: bool) -> Iterator[Term]:
+    def _candidates(self, subject: Term, kind: Predicate, is_goal: bool) -> Iterator[Term]:
         """Terms that equal the subject, the simplest first."""
         ratios = self.ratios
         yield subject

@@ -1,0 +1,40 @@
+"""Two rules that only certificates of version 1 may use. In version 2, `algebra` works out moments."""
+
+from exactreg.errors import require
+from exactreg.proof.kernel.polynomials import Polynomial
+from exactreg.proof.kernel.rules import logic
+from exactreg.proof.kernel.steps import Facts, product, zero
+from exactreg.proof.syntax.terms import Op
+
+
+class Retired(logic.Rules):
+    def law(self) -> tuple[Polynomial, Polynomial, Polynomial]:
+        """The random vector, its mean and its covariance."""
+        require(self.theory.randoms, "there is no random vector")
+        vector = self.theory.randoms[0]
+        assert vector.mean and vector.cov
+        return self.meaning.named(vector.name), self.value(vector.mean), self.value(vector.cov)
+
+    def by_expectation(self) -> Facts:
+        """E is linear, and E(yy′) = Var(y) + E(y)E(y)′."""
+        y, mean, cov = self.law()
+        rest = argument = self.matrix("of")
+        result = self.meaning.zero(argument.shape)
+        for key, power, moment in (("linear", y, mean), ("quadratic", y * y.T, cov + mean * mean.T)):
+            for context in self.records(key, []):
+                rest -= self.placed(power, context)
+                result += self.placed(moment, context)
+                parts = [self.matrix(part, context) for part in ("left", "right", "times") if part in context]
+                require(not any(part.is_random for part in parts), "a coefficient is random")
+        require(not rest.is_random, "a random term is left over")
+        return zero(self.meaning.apply(Op.E, argument) - result - rest)
+
+    def by_covariance(self) -> Facts:
+        """Cov(Ay + a, By + b) = A Var(y) B′."""
+        y, _, cov = self.law()
+        term, a, b = self.term("of"), self.matrix("left"), self.matrix("right")
+        require(term.op in (Op.VAR, Op.COV), "'of' must be a variance or a covariance")
+        for operand, coefficient in ((term.operands[0], a), (term.operands[-1], b)):
+            rest = self.value(operand) - product(coefficient, y)
+            require(not rest.is_random and not coefficient.is_random, "an argument is not of the form Ay + a")
+        return zero(self.value(term) - a * cov * b.T)
