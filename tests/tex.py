@@ -38,3 +38,10 @@ def assert_compiles(latex_text: str) -> str:
     assert not faults, "\n\n".join(faults[:5])
     assert run.returncode == 0, log[-2000:]
     return log
+
+
+def assert_fits_slides(document) -> None:
+    """TeX's shrinking of a frame is a last resort, and must not hide a bad estimate."""
+    log = assert_compiles(document.to_latex(slides=True)).replace("\n", "")
+    shrunk = re.findall(r"Frame (\d+) shrinks from ([\d.]+)pt to ([\d.]+)pt", log)
+    assert [frame for frame, size, room in shrunk if float(room) < 0.85 * float(size)] == []

@@ -9,8 +9,8 @@ from exactreg.document.figures import Figure
 
 # What the breaks are chosen by. One more frame costs FRAME, and a frame that is all blank EMPTINESS more.
 FRAME, EMPTINESS = 10, 6
-# A frame may be this much too full, at a cost: TeX then shrinks it, which no one sees.
-SQUEEZE, SQUEEZED = 1.06, 4
+# A frame may be this much too full, and TeX then shrinks it. That has a cost for each per cent.
+SQUEEZE, PER_CENT = 1.13, 1.8
 
 
 class Piece(NamedTuple):
@@ -18,7 +18,7 @@ class Piece(NamedTuple):
 
     `costs` says how bad it is to begin a frame with each part. `markup` writes a run of parts, and
     `margin` is what each run takes besides, such as the header of a table. `rounded` holds the
-    figures that need a note on rounding.
+    figures that need a note on rounding. `grown` gives the same piece with more height to use, if it can.
     """
 
     heights: Sequence[float]
@@ -26,6 +26,7 @@ class Piece(NamedTuple):
     margin: float
     markup: Callable[[range], str]
     rounded: Sequence[Figure] = ()
+    grown: "Callable[[float], Piece] | None" = None
 
 
 class Part(NamedTuple):
@@ -69,11 +70,23 @@ def frames(parts: Sequence[Part], room: float) -> list[Sequence[Part]]:
             height += piece.heights[place] + (piece.margin if place == 0 or stop == start + 1 else 0)
             if height > SQUEEZE * room and stop > start + 1:
                 break
-            cost = before + (SQUEEZED if height > room else EMPTINESS * (1 - height / room) ** 2)
+            excess = height / room - 1
+            cost = before + (100 * PER_CENT * excess if excess > 0 else EMPTINESS * excess**2)
             best[stop] = min(best[stop], (cost, start))
     found, stop = [], len(parts)
     while stop:
         start = best[stop][1]
-        found.append(parts[start:stop])
+        found.append(_filled(parts[start:stop], room))
         stop = start
     return found[::-1]
+
+
+def _filled(parts: Sequence[Part], room: float) -> list[Part]:
+    """What can grow shares the height that is left."""
+    margins = {id(piece): piece.margin for piece, _ in parts}
+    spare = room - sum(margins.values()) - sum(piece.heights[place] for piece, place in parts)
+    share = max(spare, 0) / max(1, sum(piece.grown is not None for piece, _ in parts))
+    return [
+        Part(piece.grown(share)._replace(rounded=piece.rounded), place) if piece.grown else Part(piece, place)
+        for piece, place in parts
+    ]

@@ -3,6 +3,7 @@ r"""Slides for beamer. Each heading begins a frame, and what does not fit contin
 Heights are estimated here. TeX then measures each frame and each display, and shrinks one that is too large.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -11,6 +12,7 @@ from exactreg.document.blocks import Block, Heading, Inline
 from exactreg.document.boxes import Box
 from exactreg.document.characters import isolated, printable
 from exactreg.document.displays import Display, DisplayLayout
+from exactreg.document.expressions import Tex
 from exactreg.document.figures import Style
 from exactreg.document.frames import Part, Piece, enclosing, frames, parts_of, rounded_in, whole, written
 from exactreg.document.latex import PACKAGES, SMALL_SCALE, LatexWriter
@@ -60,11 +62,16 @@ LOOK = r"""\usefonttheme[onlymath]{serif}
 \newcommand{\reason}{\color{accent}}"""
 # In ems: the line of a frame, and of its title.
 WIDTH, TITLE_WIDTH = 40.5, 28
+# The width of a slide's text, against the roman type that is measured.
+SANS_SCALE = 0.96
 # In points: a frame below a title of one line, the lines of each kind of text, and the space between blocks.
 HEIGHT, TITLE_LINE, LINE, SMALL_LINE, GAP = 204, 14, 12, 11, 6
+# In points. A picture shrinks this far to share a frame with the words that introduce it.
+PICTURE_HEIGHT = 145
 # The cost of beginning a frame within a list, table or chain, within a sentence or step, and at a display.
 BETWEEN, WITHIN, AT_DISPLAY = 7, 40, 4
 CONTINUED = r" {\mdseries\small(continued)}"
+_ALIGNMENT = re.compile(r"(?P<begin>\\begin\{(aligned|gathered)\})(?P<rows>.*)(?P<end>\\end\{\2\})")
 
 
 class SlideNotation(TexNotation):
@@ -89,20 +96,22 @@ class SlideWriter(LatexWriter):
             else:
                 sections[-1][1].append(item)
         slides: list[str] = []
-        for heading, pieces in sections:
-            if pieces:
-                slides += self._frames(heading.content, pieces)
-            elif heading.level:
-                slides.append(self._divider(heading.content, r"\Large"))
+        for is_bare, run in groupby(sections, lambda section: not section[1]):
+            if not is_bare:
+                slides += (
+                    frame for heading, pieces in run for frame in self._frames(heading.content, pieces)
+                )
+            elif headings := [heading.content for heading, _ in run if heading.level]:
+                slides.append(self._divider(headings, r"\Large"))
         if not slides or (title and (len(slides) > 1 or len(sections) > 1)):
-            slides.insert(0, self._divider(title, r"\LARGE"))
+            slides.insert(0, self._divider([title], r"\LARGE"))
         notes = [self.comments(block.lines) for block in content if isinstance(block, blocks.Comments)]
         body = isolated("\n\n".join([*notes, *slides]), self.isolate)
         return whole_file(f"{PREAMBLE}\n{LOOK}", f"\n{body}\n")
 
-    def _divider(self, title: Inline, size: str) -> str:
+    def _divider(self, titles: Sequence[Inline], size: str) -> str:
         font = rf"\centering\color{{accent}}\bfseries\boldmath{size}"
-        words = rf"{font} {self.flowing(title, self.width / 2)}\strut"
+        words = font + "".join(f"\n{self.flowing(title, self.width / 2)}\\strut\\par" for title in titles)
         return f"\\begin{{frame}}[c]\n\\begin{{fitted}}{{1}}\n{words}\n\\end{{fitted}}\n\\end{{frame}}"
 
     def _frames(self, heading: Inline, pieces: Sequence[Piece]) -> Iterator[str]:
@@ -158,6 +167,8 @@ class SlideWriter(LatexWriter):
                 yield from map(self._grid, self.grids(block))
             case blocks.Picture():
                 yield self._picture(block)
+            case blocks.Equation(Tex() as typed, "") if piece := self._typed_rows(typed):
+                yield piece
             case blocks.Equation(expression, tag):
                 yield self._display(layout.equation(expression, tag))
             case blocks.Chain(_, steps):
@@ -179,21 +190,20 @@ class SlideWriter(LatexWriter):
         )
 
     def _height(self, content: Inline, room: float) -> float:
-        return sum(LINE * _lines([line]) for line in self.wrapped(content, room))
+        return sum(map(_text_height, self.wrapped(content, room)))
 
     def _paragraph(self, content: Inline) -> Piece:
-        lines = self.wrapped(content, self.width)
+        lines = self.wrapped(content, self.width / SANS_SCALE)
 
         def markup(run: range) -> str:
             is_whole = len(run) == len(lines)
             return self.paragraph(content) if is_whole else " ".join(lines[n].markup for n in run)
 
-        # A paragraph that opens in italics, as "Proof." does, is a good start for a frame.
+        # "Proof." is a good start for a frame, and the rest of a sentence is a bad one.
         first, *rest = [*blocks.spans(content)] or [""]
-        cost = -AT_DISPLAY if isinstance(first, blocks.Emphasis) and rest else 0
-        return Piece(
-            [LINE * _lines([line]) for line in lines], [cost, *[WITHIN] * len(lines)], self.gap, markup
-        )
+        is_opening = isinstance(first, blocks.Emphasis) and bool(rest)
+        cost = BETWEEN * ((isinstance(first, str) and first[:1].islower()) - is_opening)
+        return Piece(list(map(_text_height, lines)), [cost, *[WITHIN] * len(lines)], self.gap, markup)
 
     def _outline(self, entries: Sequence[Sequence[Block]], first: int | None) -> Piece:
         numbered = [(number, part) for number, entry in enumerate(entries) for part in self._within(entry)]
@@ -255,10 +265,15 @@ class SlideWriter(LatexWriter):
         caption = self.flowing(block.caption, self.width)
         below = SMALL_LINE / LINE * self._height(block.caption, self.table_width) + GAP if caption else 0
         drawn = block.image()
-        height = min(drawn.height, max(HEIGHT - TITLE_LINE - below, HEIGHT / 2))
-        image = self.image(drawn, height)
-        height = min(height, 9.9 * self.width * drawn.height / drawn.width)
-        return whole(rf"{{\centering{image}\par\small {caption}\par}}", height + below + GAP)
+        largest = min(drawn.height, 9.9 * self.width * drawn.height / drawn.width)
+        least = min(largest, PICTURE_HEIGHT, max(HEIGHT - TITLE_LINE - below, HEIGHT / 2))
+
+        def grown(extra: float) -> Piece:
+            height = min(least + extra, largest)
+            markup = rf"\smallskip{{\centering{self.image(drawn, height)}\par\small {caption}\par}}"
+            return whole(markup, height + below + GAP)
+
+        return grown(0)._replace(grown=grown)
 
     def _display(self, display: Display, equalities: int = -1) -> Piece:
         """The first `equalities` steps of a chain keep its left side's value, so a frame can repeat it."""
@@ -285,6 +300,22 @@ class SlideWriter(LatexWriter):
         costs = [BETWEEN if not steps or place in steps else WITHIN for place in range(1, len(rows))]
         return Piece(heights, [AT_DISPLAY, *costs], GAP - 1, markup)
 
+    def _typed_rows(self, typed: Tex) -> Piece | None:
+        """A user's display of several rows, which may go on over frames as a chain does."""
+        from exactreg.document.tex_checking import checked
+
+        found = _ALIGNMENT.fullmatch(checked(typed.source).filled(self.notation.words))
+        if not found or len(rows := _rows_of(found["rows"])) < 2:
+            return None
+        height = LINE * self.notation.tex(typed.source, True, self.width).height / len(rows) + 3
+
+        def markup(run: range) -> str:
+            # A bracket at the start would be read as an option.
+            body = "{}" + "\\\\\n".join(rows[run.start : run.stop])
+            return self.display(Display([[[Box(found["begin"] + body + found["end"], 0)]]], "l"))
+
+        return Piece([height] * len(rows), [AT_DISPLAY, *[BETWEEN] * len(rows)], GAP - 1, markup)
+
     def _tagged(self, display: Display) -> Display:
         """A last column, of no width, from which each tag reaches to the margin."""
         if not display.tags:
@@ -304,6 +335,23 @@ def _lines(row: Sequence[Box]) -> float:
     height = max((cell.height for cell in row), default=1)
     has_matrix = any(r"\begin" in cell.markup for cell in row)
     return 1 if height <= TALL else height if has_matrix else min(height, 2 + (height - 2) / 3)
+
+
+def _text_height(line: Box) -> float:
+    """Within a line, fractions and sums are set small."""
+    return LINE * (line.height if r"\begin" in line.markup else min(_lines([line]), 1.25))
+
+
+def _rows_of(alignment: str) -> list[str]:
+    """The rows, with any matrices in them whole. There are none if this is more than one environment."""
+    cuts, depth = [-2], 0
+    for token in re.finditer(r"\\[a-zA-Z]+|\\.|[{}]", alignment):
+        depth += (token[0] in ("{", r"\begin")) - (token[0] in ("}", r"\end"))
+        if depth < 0:
+            return []
+        if depth == 0 and token[0] == "\\\\":
+            cuts.append(token.start())
+    return [alignment[start + 2 : stop] for start, stop in pairwise([*cuts, len(alignment)])]
 
 
 def _coloured(reason: Box) -> Box:

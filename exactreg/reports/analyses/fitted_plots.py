@@ -92,6 +92,7 @@ def fit_plot(fit: LinearPredictor, term: str | None) -> Figure:
     x, others = predictors[term], [name for name in varying if name != term]
     held = {name: each.typical() for name, each in predictors.items()}
     figure, axes = canvas(f"Fit of {design.response_name} against {term}", term, design.response_name)
+    figure.set_size_inches(6, 3.6)
     lines: list[tuple[str, dict[str, float], np.ndarray]] = [("", held, np.ones(len(rows), bool))]
     if len(others) == 1 and not x.levels and 0 < len((group := predictors[others[0]]).levels) <= _LINES:
         name = others.pop()
@@ -114,6 +115,7 @@ def fit_plot(fit: LinearPredictor, term: str | None) -> Figure:
         axes.set_xticks(range(len(x.levels)), map(plain, x.levels), rotation=90 * (len(x.levels) > 8))
         axes.set_xlim(-0.5, len(x.levels) - 0.5)
     if others:
+        figure.set_figheight(4)
         where = ", ".join(predictors[name].at(name, held[name]) for name in others)
         where = where if len(where) <= _NOTE_LENGTH else "the other predictors at typical values"
         note = plain(f"With {where}.\nEach point is the fit there plus its row's residual.")
