@@ -172,6 +172,7 @@ def _gaps(steps: Sequence[Step]) -> Iterator[Gap]:
     for step in sorted(rest, key=lambda step: (step.place, step.row - 1) in taken):
         if any(step.line.reason) or not step.is_told:
             yield Gap(step, any(step.line.reason))
+    yield from (Gap(step, True) for step in hidden if any(step.line.reason))  # In a short derivation.
 
 
 def _widest(step: Step, steps: Sequence[Step]) -> Claim:

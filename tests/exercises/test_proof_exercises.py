@@ -1,4 +1,5 @@
 import json
+import re
 from functools import cache
 
 import pytest
@@ -82,7 +83,7 @@ def test_seeds_notation_and_the_command():
     ("options", "cause"),
     [
         ({}, "at least one"),
-        ({"gaps": 4}, "only 3 gaps"),
+        ({"gaps": 6}, "only [45] gaps"),
         ({"slips": 3}, "room for only"),
         ({"gaps": 1.5}, "whole"),
     ],
@@ -98,3 +99,8 @@ def test_refusals(options, cause):
 def test_what_the_prose_gives_away_is_not_a_gap(told):
     source = er.derive(f"{OWN}\nWe began with {told} here.\n")
     assert all("2*b" in answers(source.exercise(gaps=1, seed=seed))["gaps"][0]["step"] for seed in range(6))
+
+
+def test_a_short_derivation_gives_up_its_reasons_too():
+    sheet = str(er.derive(["tr(M)", ("n - k", "the trace is linear")]).exercise(gaps=2))
+    assert re.search(r"tr\(M\) = \[gap 1\] +\[gap 2: the reason\]", sheet)

@@ -41,11 +41,12 @@ class ProofExercise(Printable):
     def question(self) -> Document:
         """The sheet, which holds no answer in any format."""
         parts, gaps, slips = list(self._tasks.parts), self._tasks.gaps, self._tasks.slips
-        changes = [(gap.step, _blanked(gap, number)) for number, gap in enumerate(gaps, 1)]
-        for step, line in [*changes, *((slip.step, slip.line) for slip in slips)]:
-            chain = cast(Chain, parts[step.place])
-            lines = [line if row == step.row else each for row, each in enumerate(chain.lines)]
-            parts[step.place] = replace(chain, lines=lines)
+        for number, task in enumerate(list[Gap | Planted]([*gaps, *slips]), 1):
+            place, row = task.step.place, task.step.row
+            chain = cast(Chain, parts[place])
+            lines = list(chain.lines)
+            lines[row] = _blanked(lines[row], task, number) if isinstance(task, Gap) else task.line
+            parts[place] = replace(chain, lines=lines)
         blocks = [*self._instructions(), *self._page(parts)]
         return Document(["Exercise: ", self._source.title], blocks, None, self._source.style)
 
@@ -121,8 +122,7 @@ class ProofExercise(Printable):
         }
 
 
-def _blanked(gap: Gap, number: int) -> Line:
-    line = gap.step.line
+def _blanked(line: Line, gap: Gap, number: int) -> Line:
     if gap.is_reason:
         return replace(line, reason=[f"[gap {number}: the reason]"])
     return replace(line, expression=cast(Mathematics, Fenced(Name(f"gap {number}"), "[]")))
