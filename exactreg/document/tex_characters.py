@@ -35,6 +35,7 @@ MATH = {
         lowered: f"{{}}_{plain}"
         for lowered, plain in zip("₀₁₂₃₄₅₆₇₈₉₋₊ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", "0123456789-+aehijklmnoprstuvx")
     },
+    "□": r"\square",
     "ο": "o",
     "−": "-",
     "′": "{}'",

@@ -4,6 +4,7 @@ Users' text cannot call for one, since its backslashes are escaped.
 """
 
 import re
+from collections.abc import Iterable
 
 from exactreg.document.tex_vocabulary import AMS_SYMBOLS
 
@@ -13,10 +14,12 @@ _PACKAGES = {
     "graphicx": {r"\resizebox"},
     "xcolor": {r"\color"},
 }
+# A fragment does without a package for these.
+_STAND_INS = {r"\resizebox": "[3]{#3}", r"\square": r"{\hbox{\fboxsep=0.3em\raise0.3em\hbox{\fbox{}}}}"}
 
 
-def packages_for(body: str) -> list[str]:
-    commands = set(re.findall(r"\\[a-zA-Z]+", body))
+def packages_for(body: str, provided: Iterable[str] = ()) -> list[str]:
+    commands = set(re.findall(r"\\[a-zA-Z]+", body)).difference(provided)
     names = [name for name, own in _PACKAGES.items() if not commands.isdisjoint(own)]
     return [rf"\usepackage{{{','.join(names)}}}"] * bool(names)
 
@@ -35,8 +38,10 @@ def whole_file(preamble: str, body: str) -> str:
 
 def fragment(packages: str, settings: str, body: str) -> str:
     """A group for another document, after a comment that names the packages that it needs."""
-    needed = [packages, *packages_for(body)]
-    settings += r"\providecommand{\resizebox}[3]{#3}" * (r"\resizebox" in body)
+    needed = [packages, *packages_for(body, _STAND_INS)]
+    settings += "".join(
+        rf"\providecommand{{{name}}}{text}" for name, text in _STAND_INS.items() if name in body
+    )
     if not body.isascii():
         from exactreg.document import tex_scripts
 
