@@ -28,7 +28,7 @@ from exactreg.document import Tex
 from exactreg.errors import ExactregError, require, whole_number
 from exactreg.exercises.draws import MAX_SEED, Draws
 from exactreg.exercises.slips import STRAY_MINUS, slips_in
-from exactreg.proof.budget import SECONDS, Budget
+from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.counterexample import Counterexample
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.language.claim import Claim
@@ -40,6 +40,8 @@ from exactreg.proof.verification import extends
 _T = TypeVar("_T", Term, Statement)
 MAX_TASKS = 50
 _TRIES = 300
+# The search stops after a fixed amount of work. If time stopped it first, a key made later could differ.
+_SECONDS = 600
 _REVERSED: dict[Sign, Sign] = {">=": "<=", "<=": ">=", ">": "<", "<": ">"}
 
 
@@ -203,7 +205,7 @@ def _planted(steps: Sequence[Step], draws: Draws) -> Iterator[Planted]:
         false = replace(claim, goals=(each.goal,), text=claim.worded(each.goal))
         with suppress(ExactregError):
             false.validate()
-            if example := examine(false, Budget(SECONDS)).counterexample:
+            if example := examine(false, Budget(_SECONDS)).counterexample:
                 found.append(each)
                 yield Planted(each.step, each.line, each.description, false, example)
 
