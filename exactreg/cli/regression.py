@@ -90,6 +90,7 @@ def fit(**options: Unpack[FitOptions]) -> None:
 @click.command(short_help="Measure the digits that floats lose, or grade an answer.")
 @click.option(
     "--table",
+    "tables",
     multiple=True,
     metavar="NAME",
     help="Add digits, causes, conditioning, cures, sensitivity or all.",
@@ -106,7 +107,7 @@ def fit(**options: Unpack[FitOptions]) -> None:
 )
 @common_options
 def audit(
-    table: tuple[str, ...],
+    tables: tuple[str, ...],
     equations: bool,
     reach: int,
     half_width: tuple[str, ...],
@@ -129,7 +130,7 @@ def audit(
     answer = None if (other := options["other"]) is None else read_answer(other)
     widths = named_pairs(half_width, "--half-width", "year=exact")
     result = least_squares(fitted(options)).audit(answer, reach=reach, half_widths=widths)
-    report = result.report(*table, *["sensitivity"] * bool(widths), equations=equations)
+    report = result.report(*tables, *["sensitivity"] * bool(widths), equations=equations)
     _emit_with_plot(report, lambda: result.plot(kind or "digits"), options)
 
 

@@ -37,6 +37,8 @@ class Typesetter:
         # Whether a rounded number has been written that no sign or note has yet accounted for.
         self._rounded = False
         self._rounded_figures: list[Figure] = []
+        # A quotient inside another takes a slash, so that no fraction has four storeys.
+        self._in_quotient = False
 
     def marked(self, expression: Operand) -> Box:
         """The expression. Rounded numbers that no relation accounts for are left to the note."""
@@ -120,7 +122,10 @@ class Typesetter:
             case ex.Sum(terms):
                 return self._sum(terms)
             case ex.Quotient(numerator, denominator):
-                return self._quotient(self._box(numerator), self._box(denominator))
+                outer, self._in_quotient = self._in_quotient, True
+                top, bottom = self._box(numerator), self._box(denominator)
+                self._in_quotient = outer
+                return self._quotient(top, bottom)
             case ex.Root(radicand):
                 inner = self._box(radicand)
                 if (root := notation.root(inner)).width <= self.room:
@@ -188,6 +193,11 @@ class Typesetter:
         notation = self.notation
         factors = list(_flattened(product)) or [1]
         negative, box = self._signed(factors[0])
+        match factors[0]:
+            case ex.Fenced(ex.Quotient() as quotient, "()") if box.height > 1:
+                # A stacked fraction needs no brackets.
+                if (bare := self._box(quotient)).level == PRODUCT:
+                    box = bare
         parts = []
         for previous, factor in pairwise(factors):
             # Σx Σy is plain, but in Σx y the sum would swallow y.
@@ -204,7 +214,8 @@ class Typesetter:
 
     def _quotient(self, top: Box, bottom: Box) -> Box:
         notation = self.notation
-        can_stack = self.display and top.height + bottom.height <= notation.page_height
+        can_stack = self.display and not self._in_quotient
+        can_stack = can_stack and top.height + bottom.height <= notation.page_height
         if can_stack and (stacked := notation.fraction(top, bottom)).width <= self.room:
             return stacked
         return notation.slashed(self._bound(top, PRODUCT), self._bound(bottom, POWER))

@@ -90,3 +90,10 @@ def test_markdown_leaves_no_accent_without_its_letter():
     page = d.Document("", [d.Equation(d.Name("β\u0302 ά é $\u0301"))])
     expected = r"{\hat{\beta}}\text{ }{\acute{\alpha}}\text{ é }\$\text{[U+0301]}"
     assert expected in page.to_markdown()
+
+
+def test_a_fraction_has_two_storeys_and_no_needless_brackets():
+    assert r"\frac{x/2}{y/3}" in page(d.Equation((x / 2) / (y / 3))).to_latex()
+    product = page(d.Equation(d.Fenced(x / y) * b))
+    assert "\n" + r"\frac{x}{y}" in product.to_latex()
+    assert str(product) == "  (x/y)b"

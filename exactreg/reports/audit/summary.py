@@ -53,13 +53,15 @@ def audit(result: Audit, tables: Collection[str] = (), equations: bool = False) 
     grade = result.grade
     # A fit that has no normal equations refuses, and says why.
     system = cast(WithNormalEquations, result.fit).normal_equations(show="numbers") if equations else None
-    more = ["More tables: ", Code("--table all"), " or ", Code('report("all")'), "."]
+    more: list[Inline] = ["More tables: ", Code("--table all"), " or ", Code('report("all")'), "."]
     blocks = [
         *(system.blocks if system else []),
         *([Paragraph(grading.grading_verdict(grade))] if grade else []),
         Paragraph(_finding(result), " ", conditioning.conditioning_verdict(result)),
         _methods_table(result),
-        Paragraph(_cure(result), " ", _precision_sentence(result), [] if tables else [" ", more]),
+        Paragraph(
+            _cure(result), " ", _precision_sentence(result), " " * (not tables), [] if tables else more
+        ),
         *(grading.grading_blocks(grade) if grade else []),
         *(block for name, section in sections.items() if name in tables for block in section()),
     ]
@@ -134,7 +136,7 @@ def _verdict(result: Audit) -> str:
 
 
 def _methods_table(result: Audit) -> Table:
-    rows = []
+    rows: list[list[Inline]] = []
     for method in METHODS:
         run = result.runs[method]
         loss = _outcome(run) or (_CAUSES[result.causes[method].chief] if run.fewest < FULL_DIGITS else "")

@@ -42,12 +42,15 @@ class OnDemand(Mapping[str, T]):
     """A mapping whose values are each worked out when first read."""
 
     def __init__(self, names: Iterable[str], compute: Callable[[str], T]) -> None:
-        self._names, self._compute = tuple(names), cache(compute)
+        self._names, self._compute = tuple(names), compute
+        self._known: dict[str, T] = {}
 
     def __getitem__(self, name: str) -> T:
         if name not in self._names:
             raise UnknownNameError(f"The audit has no {name!r}. {suggestion(str(name), self._names)}")
-        return self._compute(name)
+        if name not in self._known:
+            self._known[name] = self._compute(name)
+        return self._known[name]
 
     def __contains__(self, name: object) -> bool:
         return name in self._names
