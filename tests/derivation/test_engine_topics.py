@@ -11,7 +11,7 @@ import exactreg as er
 from exactreg.derivation import catalogue, repeating
 from exactreg.derivation.checking import StepError
 from exactreg.reports.collection import documents
-from tests.tex import assert_compiles
+from tests.tex import assert_compiles, assert_fits_slides
 
 FOLDER = Path(__file__).parents[2] / "derivations"
 
@@ -34,6 +34,10 @@ def test_it_compiles_within_the_page(pages, name):
 
 def test_every_topic_fits_a_narrow_page(pages):
     assert_compiles(pages["booklet"].to_latex())
+
+
+def test_every_topic_fits_on_slides(pages):
+    assert_fits_slides(pages["booklet"])
 
 
 def test_another_process_gives_the_same_bytes_without_sympy(pages):

@@ -77,7 +77,7 @@ def test_cp_is_that_of_r():
 def test_the_analysis_of_variance_is_the_fits():
     fit = er.ols("y ~ group", GROUPS)
     expected = [fit.ess, fit.rss, fit.tss, fit.fvalue]
-    assert results("one-way-anova", fit)[1:] == [[[value]] for value in expected]
+    assert results("one-way-anova", fit)[-4:] == [[[value]] for value in expected]
 
 
 @pytest.mark.parametrize(
