@@ -33,13 +33,16 @@ def _read_notation(context: click.Context, option: click.Parameter, path: str | 
 
 
 _FORMATS = ("text", "json", "latex", "markdown", "html")
+notation_option = click.option(
+    "--notation", metavar="FILE", callback=_read_notation, help="A book's notation, in TOML."
+)
 output_options = stacked(
     click.option("--format", "format_", type=click.Choice(_FORMATS), help="The default is text."),
     click.option(
         "-o", "--output", metavar="FILE", help="Write a .txt, .json, .md, .html, .tex, .pdf or .docx file."
     ),
     click.option("--slides", is_flag=True, help="Write beamer slides, as LaTeX or PDF."),
-    click.option("--notation", metavar="FILE", callback=_read_notation, help="A book's notation, in TOML."),
+    notation_option,
 )
 number_options = stacked(
     click.option("--digits", type=int, help="Significant digits to print. The default is 6."),

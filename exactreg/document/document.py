@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
+import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -170,7 +171,8 @@ class StyledResult(Printable):
             with _inheriting(self._settings.get("notation")):
                 value = member(*map(_unstyled, arguments), **options)
             # What the call itself asks for, as in summary(digits=3), stands.
-            settings = {key: each for key, each in self._settings.items() if key not in options}
+            asked = inspect.signature(member).bind(*arguments, **options).arguments
+            settings = {key: each for key, each in self._settings.items() if asked.get(key) is None}
             return value.styled(**settings) if isinstance(value, Printable) else value
 
         return method
@@ -183,6 +185,9 @@ class StyledResult(Printable):
 
     def __len__(self) -> int:
         return len(self._result)
+
+    def __contains__(self, item: object) -> bool:
+        return _unstyled(item) in self._result
 
     def __iter__(self) -> Iterator[Any]:
         return map(self._passed_on, self._result)

@@ -13,13 +13,6 @@ from exactreg.document.notation import USUAL, Notation
 _T = TypeVar("_T")
 _NAME_OF = {letters: name for name, letters in USUAL.items()}
 _DEFAULT = Notation()._symbols()
-_MEANINGS = {
-    "rss": "the residual sum of squares",
-    "ess": "the regression sum of squares",
-    "tss": "the total sum of squares",
-    "estimator": "the estimator",
-    "columns": "the number of columns",
-}
 # The words between the two sizes of a matrix.
 _BY = (" by ", " × ")
 
@@ -81,14 +74,14 @@ class _Renaming:
         # A spelling such as SSE or β̂ for a name of the notation's follows it too.
         for symbol in symbols:
             if (
-                symbol.role in _MEANINGS
+                symbol.role in _DEFAULT
                 and replace(symbol, bold=False, matrix=False, role=None, index="") != (_DEFAULT[symbol.role])
             ):
                 self.changed.add(symbol.role)
         while clash := self._clash(symbols):
             name, old, new = clash
             self.changed.remove(name)
-            meaning = f" for {_MEANINGS[name]}" if name in _MEANINGS else ""
+            meaning = " for the number of columns" if name == "columns" else ""
             kept = [
                 replace(each, role="own", index="", bold=notation.bold and each.matrix) for each in (old, new)
             ]

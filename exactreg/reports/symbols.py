@@ -1,6 +1,6 @@
 """The symbols that reports share, marked so that a notation can find them."""
 
-from exactreg.document import Symbol
+from exactreg.document import Document, Paragraph, Symbol
 
 
 def matrix(letter: str) -> Symbol:
@@ -11,6 +11,11 @@ def matrix(letter: str) -> Symbol:
 def own(letters: str) -> Symbol:
     """A letter that no notation renames, such as a column of data or one of Gauss's."""
     return Symbol(letters, role="own")
+
+
+def spelt(symbol: Symbol) -> str:
+    """The symbol as plain text, for a plot. Within a method of a styled result, it is in that notation."""
+    return str(Document("", [Paragraph(symbol)]))
 
 
 B = Symbol("b", role="estimator")

@@ -43,7 +43,7 @@ class Lettering:
 
     def learn(self, claim: "Claim") -> None:
         """Note what the claim's names mean. A role that one claim gives a name holds for all the document."""
-        self.roles |= roles(claim)
+        self.roles |= {name: role for name, role in roles(claim).items() if self.roles.get(name) != "own"}
 
     def look(self, symbol: object) -> str:
         return look(symbol)
@@ -71,8 +71,12 @@ class Lettering:
         if shown.get("c_ones") == "c_ones" and not any("c" in each for each in letters.values()):
             shown["c_ones"] = "c"
         for name in names:
-            stem = re.split("[0-9_]", name)[0]
-            if stem in SUMS_OF_SQUARES and self.roles.get(name) and name not in self.renamed:
+            stem: str = re.split("[0-9_]", name)[0]
+            if (
+                stem in SUMS_OF_SQUARES
+                and self.roles.get(name) == SUMS_OF_SQUARES[stem]
+                and name not in self.renamed
+            ):
                 capitals = stem.upper() + name[len(stem) :]
                 shown[name] = name if capitals in shown.values() else capitals
         squared = {letter for name in (*scalars, *bases) for letter in letters[name]}
