@@ -20,7 +20,7 @@ from exactreg.cli.options import (
     named_pairs,
     stacked,
 )
-from exactreg.cli.output import emit, number_options, output_options, save_plot
+from exactreg.cli.output import emit, notation_option, number_options, output_options, save_plot
 from exactreg.cli.streaming import fitted_at_any_length
 from exactreg.errors import ExactregError
 
@@ -179,7 +179,7 @@ def path(penalty: str, ridge_form: str | None, **options: Unpack[DataOptions]) -
 )
 @click.option("--term", help="The predictor along a plot of the fit, or the term of an added-variable plot.")
 @click.option("-o", "--output", metavar="FILE", required=True, help="A .png, .svg or .pdf file.")
-@stacked(model_options, data_options)
+@stacked(model_options, notation_option, data_options)
 def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
     """Save a plot of a fit.
 
@@ -188,7 +188,7 @@ def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
       exactreg plot hald "y ~ x2" --kind fit -o fit.png
       exactreg plot hald --kind added-variable --term x1 -o x1.png
     """
-    figure = least_squares(fitted(options)).plot(kind, term)
+    figure = least_squares(fitted(options)).styled(notation=options.get("notation")).plot(kind, term)
     save_plot(figure, options["output"] or "", options)
 
 

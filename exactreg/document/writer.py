@@ -119,17 +119,27 @@ class Writer(ABC):
     def write(self, title: Inline, content: Sequence[Block]) -> str:
         with rounding_note() as note:
             parts = [self.heading(title, 0)] if title else []
-            for page in _pages(content):
-                # The note follows the table that has the last rounded number, or else ends the page.
-                place = None
-                for block in page:
+            for page in _pages(self._flattened(content)):
+                # The note follows the table that has the last rounded number, or else ends that part.
+                place, part = None, None
+                for writer, block in page:
                     before = len(note.figures)
-                    parts.append(self._block(block))
+                    parts.append(writer._block(block))
                     if len(note.figures) > before:
-                        place = len(parts) if isinstance(block, Table | blocks.Facts) else None
+                        place, part = len(parts), None if isinstance(block, Table | blocks.Facts) else writer
+                    elif writer is part:
+                        place = len(parts)
                 if note.figures:
                     parts.insert(place or len(parts), self.paragraph(note.take()))
         return self.page(title, isolated("\n\n".join(filter(None, parts)), self.isolate))
+
+    def _flattened(self, content: Sequence[Block]) -> Iterator[tuple[Writer, Block]]:
+        """Each block with the writer of its part."""
+        for block in content:
+            if isinstance(block, blocks.Styled):
+                yield from self.styled(block.style)._flattened(block.blocks)
+            else:
+                yield self, block
 
     def _block(self, block: Block) -> str:
         match block:
@@ -274,12 +284,12 @@ class Writer(ABC):
         return self.notation.join([self.math(line)._replace(parts=()) for line in lines])
 
 
-def _pages(content: Sequence[Block]) -> list[list[Block]]:
-    pages: list[list[Block]] = [[]]
-    for block in content:
+def _pages(content: Iterator[tuple[Writer, Block]]) -> list[list[tuple[Writer, Block]]]:
+    pages: list[list[tuple[Writer, Block]]] = [[]]
+    for writer, block in content:
         if isinstance(block, blocks.Heading) and block.new_page:
             pages.append([])
-        pages[-1].append(block)
+        pages[-1].append((writer, block))
     return pages
 
 

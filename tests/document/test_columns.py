@@ -116,3 +116,8 @@ def test_plain_words_wrap_as_any_text_does():
         content, room = tuple(draw.choices(pieces, k=draw.randint(1, 12))), draw.randint(20, 80)
         quick, usual = writer.wrapped(content, room), Writer.wrapped(writer, content, room)
         assert [line[:2] for line in quick] == [line[:2] for line in usual]
+
+
+def test_in_a_handout_the_note_stays_with_the_part_that_needs_it():
+    text = str(er.handout("Week", page(d.Paragraph(LONG), d.Paragraph("Its end.")), "Later words."))
+    assert text.index("Its end.") < text.index(NOTE) < text.index("Later words.")
