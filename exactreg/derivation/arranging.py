@@ -16,6 +16,7 @@ from exactreg.derivation.parts import (
     Prose,
     Section,
     Theorem,
+    Unchecked,
     Worked,
 )
 from exactreg.derivation.reading import Passage, terms_in
@@ -279,7 +280,7 @@ def _self_defined(part: Part | None, claim: Claim) -> Iterator[str]:
     """The abbreviations whose definition a paragraph states itself."""
     pieces = part.pieces if isinstance(part, Prose) else ()
     for piece in (item for each in pieces for item in (each.items if isinstance(each, Display) else [each])):
-        match piece:
+        match piece.item if isinstance(piece, Unchecked) else piece:
             case Chain(Term(op=Op.NAME, value=name), [first, *_]) if claim.let.get(name) == first.expression:
                 yield name
             case Chain(Term() as entry, [Line("=", Term() as value)]) if found := entry_parts(entry):

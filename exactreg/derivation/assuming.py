@@ -155,6 +155,8 @@ def assumed(supposed: Mapping[int, Sequence[str]], context: Context) -> dict[int
 
 
 def _in_force(source: str, line: int, context: Context) -> Iterator[Stated]:
+    if source.startswith("intercept("):
+        source = _as_hypothesis(source, line, context)
     scope = context.in_force(line)
     statements: tuple[Statement, ...] = ()
     with suppress(ExactregError):  # Some hypotheses, such as normal(y), cannot be read until they are given.
@@ -162,7 +164,8 @@ def _in_force(source: str, line: int, context: Context) -> Iterator[Stated]:
     moment = re.fullmatch(_MOMENT, plain(source).strip())
     if _has_moment(statements, scope) or _repeats_the_model(source, line, context):
         # Moments are declared with their symbol, so this must follow from that.
-        context.require(source, line)
+        if not _is_as_declared(source, statements, scope):
+            context.require(source, line)
         covered = _moments_fixed_by(source, statements, scope)
         is_row_variance = bool(covered and moment and moment[1] != "E" and re.search(_ROW, moment[2]))
         yield Stated(context.mathematics(source, line).shown, covered, is_row_variance)
@@ -224,7 +227,22 @@ def _moments_fixed_by(source: str, statements: Sequence[Statement], scope: Claim
     return []
 
 
+def _is_as_declared(source: str, statements: Sequence[Statement], scope: Claim) -> bool:
+    """Whether it reads as the very mean or variance that its symbol was declared with, and needs no proof."""
+    found = re.fullmatch(_MOMENT, plain(source).strip())
+    moments = _specs(scope).get(found[2], {}).get("random") if found and re.search(_ROW, found[2]) else None
+    if not (found and isinstance(moments, Mapping)):
+        return all(each in law(scope) for each in statements)
+    value = moments.get("mean") if found[1] == "E" else moments.get("var", moments.get("cov"))
+    with suppress(ExactregError):
+        return scope.statements(f"{found[1]}({found[2]}) = {value}") == tuple(statements)
+    return False
+
+
+def _specs(scope: Claim) -> dict[str, Mapping[str, object]]:
+    own = cast(Mapping[str, Mapping[str, object]], scope.declared["symbols"])
+    return {**(MODELS[scope.model].symbols if scope.model else {}), **own}
+
+
 def _is_by_rows(name: str, scope: Claim) -> bool:
-    specs = {**MODELS[scope.model].symbols} if scope.model else {}
-    specs |= cast(Mapping[str, Mapping[str, object]], scope.declared["symbols"])
-    return scope.model == "oneway" or any(key != name == re.sub(_ROW, "", key) for key in specs)
+    return scope.model == "oneway" or any(key != name == re.sub(_ROW, "", key) for key in _specs(scope))

@@ -140,17 +140,21 @@ class _Splitter:
         if not (found := re.fullmatch(_THEOREM, first.text, re.IGNORECASE)):
             return None
         end = self._at
+        name, statement = _split_heading(found[2])
+        is_waiting = first.text[0].islower() and not statement and len(name.split()) < 7  # For its statement.
         for at in range(self._at, len(self._lines)):
             line = self._lines[at]
             is_inside = line.indent > first.indent or (
                 at == end and self._lines[at - 1].indent <= first.indent
             )
-            is_inside |= line.text.startswith("assumption")
+            is_inside |= line.text.startswith("assumption") or (
+                is_waiting and (end > self._at or not found[2].endswith("."))
+            )
             if line.text and (not is_inside or _MARK.fullmatch(line.text) or _leaves_a_theorem(line, first)):
                 break
             end = at + 1 if line.text else end
+            is_waiting &= not line.text or _classified(line.text)[0] not in ("prose", "cite", *CHAINS)
         lines = self._lines[self._at : end]
-        name, statement = _split_heading(found[2])
         is_plain = first.text[0].islower() and (
             statement
             or not found[2]

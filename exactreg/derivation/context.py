@@ -18,6 +18,7 @@ from exactreg.proof.language.declarations import within
 from exactreg.proof.language.latex.translation import plain
 from exactreg.proof.language.scope import NAME
 from exactreg.proof.language.sections import ClaimEntry, Declarations
+from exactreg.proof.language.splitting import comma_parts
 from exactreg.proof.syntax.terms import SCALAR, Op, Term
 
 MAX_CHECKS = 1_000
@@ -37,11 +38,12 @@ class Context:
         self.squares: dict[str, str] = {}  # The names that were typed as s^2, each with its s.
         self._count = 0
         self._defined: set[str] = set()
+        self._in_prose: set[str] = set()  # The names that a sentence has defined.
         self._typed = [] if declarations else ["section"]
 
     def start_afresh(self, line: int) -> None:
         self.declarations, self.scope = Declarations(f"line {line}"), None
-        self._defined, self._typed = set(), ["section"]
+        self._defined, self._in_prose, self._typed = set(), set(), ["section"]
 
     def declare(self, kind: str, text: str, line: int) -> None:
         if kind == "let":  # As in claims, s^2 is the name s2.
@@ -49,10 +51,20 @@ class Context:
             if square := re.match(r"([^=(]+?)(?:\^2|\^\{2\}|²)\s*(?=:?=)", text):
                 stem = typed_name(square[1])
                 self.squares[f"{stem}2"], text = stem, f"{stem}2 {text[square.end() :]}"
+        for name in self._in_prose & set(self._names_declared_by(kind, text)):  # This line takes over.
+            self._in_prose.remove(name)
+            del self.declarations.let[name], self.declarations.lines[name]
         with within(f"Line {line}"):
             self.declarations.add(kind, text, line)
         self._typed.append(text if kind == "symbol" else f"{kind} {text}")
         self.scope = None
+
+    def _names_declared_by(self, kind: str, text: str) -> list[str]:
+        head = text.partition("=" if kind == "let" else ":")[0]
+        with suppress(ExactregError):
+            if self._in_prose and kind in ("let", "symbol"):
+                return [typed_name(each.removesuffix(":")) for each in comma_parts(head)]
+        return []
 
     def define(self, name: str, body: str, line: int) -> None:
         """Declare an abbreviation, if the name means nothing yet and the body can be read."""
@@ -64,6 +76,7 @@ class Context:
         try:
             self.declare("let", f"{name} = {body}", line)
             self.in_force(line)
+            self._in_prose |= self.declarations.let.keys() - before.let.keys()
             self._defined.update(self.declarations.let.keys() - before.let.keys())
         except ExactregError:
             self.declarations, self._typed, self.scope = before, typed, None

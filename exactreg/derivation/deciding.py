@@ -20,7 +20,7 @@ from exactreg.proof.language.declarations import within
 from exactreg.proof.language.sections import ClaimEntry
 from exactreg.proof.search.prover import algebra_certificate, is_equation_in_sums
 from exactreg.proof.syntax.spelling import spell
-from exactreg.proof.syntax.terms import Index, Predicate, Statement, Term
+from exactreg.proof.syntax.terms import Index, Op, Predicate, Statement, Term
 from exactreg.proof.verdict import Verdict
 from exactreg.proof.verification import checked_verdict, decide, extends, lemmas_for, proved_verdict
 
@@ -63,6 +63,10 @@ class Steps:
 
     def _concluded(self, entry: ClaimEntry) -> list[Checked]:
         """The proofs of a theorem's statement. If it joins the two ends of a chain, they are the chain's."""
+        match entry.claim.goals:
+            case [Statement(Predicate.EQUAL, (Term(op=Op.NAME, value=name), value))]:
+                if entry.claim.let.get(name) == value:
+                    return []  # It only displays a definition.
         return self._path(entry.claim) or [self.accepted(self._widened(entry))]
 
     def _path(self, claim: Claim) -> list[Checked]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from exactreg.derivation import wording
 from exactreg.derivation.checking import TO_TYPESET
 from exactreg.derivation.context import Context
-from exactreg.derivation.mathematics import formulas_in, links_in
+from exactreg.derivation.mathematics import Reading, formulas_in, links_in
 from exactreg.derivation.numbering import LABEL, Numbers
 from exactreg.derivation.parts import Display, Remark, Unchecked
 from exactreg.document import Emphasis
@@ -32,8 +33,9 @@ class Paragraphs:
             advice = r" For a dollar sign, write \$." if mark == "$" else ""
             raise ExactregError(f"Line {line}: A {mark} is not closed.{advice}")
         spans = wording.spans(self._marked_up(text, line, is_reason) if checked else text)
-        for before, formula in zip(spans[::2], spans[1::2]) if checked else ():
-            if formula.mark.startswith("$") and wording.is_defining(before.text):
+        # A name may be used before it is defined, as in "..., where z = Cy".
+        for words, formula in zip(spans[::2], spans[1::2]) if checked else ():
+            if formula.mark.startswith("$") and wording.is_defining(words.text):
                 self._define(LABEL.sub("", formula.text), line)
         pieces: list[object] = []
         taken = 0  # Of the words after a display, what belongs to it.
@@ -47,13 +49,14 @@ class Paragraphs:
                 after = after or (re.match("[.,;]", spans[at + 1].text) if is_display else None)
                 taken = after.end() if after else 0
                 source = LABEL.sub("", each).replace("\n", " ").strip()
-                source = source.replace(":=", "=") if mark.startswith("$") else source
                 source = source.rstrip(".,; ") if is_display else source
-                before = "".join(
-                    span.text.replace(".", "") if span.mark else span.text
-                    for span in spans[max(0, at - 9) : at]
-                )
-                items = self._mathematics(mark, source, line, checked, wording.is_supposed(before, source))
+                before = "".join("$" if span.mark else span.text for span in spans[max(0, at - 9) : at])
+                if mark in wording.UNCHECKED_MARKS or wording.is_a_shape(source):
+                    items: list[object] = [self._typeset(source, line, checked)]
+                elif checked:
+                    items = self._checked(source.replace(":=", "="), line, before, is_reason)
+                else:
+                    items = self._assumed(source, line)
                 if is_display:
                     pieces.append(Display(items, self._numbers.tag(label[1]) if label else ""))
                 else:
@@ -76,41 +79,69 @@ class Paragraphs:
             for starred, braced, following in zip(rest[::3], rest[1::3], rest[2::3]):
                 yield from (Emphasis(starred or braced), following)
 
-    def _mathematics(
-        self, mark: str, source: str, line: int, checked: bool, is_supposed: bool
-    ) -> list[object]:
-        self._context.in_force(line)
-        if mark in wording.UNCHECKED_MARKS or wording.is_a_shape(source):
-            return [self._typeset(source, line, checked)]
+    def _readings(self, source: str, line: int) -> list[Reading]:
         try:
-            readings = [self._context.mathematics(each, line) for each in formulas_in(source)]
+            return [self._context.mathematics(each, line) for each in formulas_in(source)]
+        except ExactregError:
+            if not re.fullmatch(NAME, name := plain(source).strip()):
+                raise
+            return [Reading(Term(Op.NAME, (), SCALAR, name))]  # A letter that is only spoken of, such as F.
+
+    def _assumed(self, source: str, line: int) -> list[object]:
+        """What the claim language can read follows the page's notation. The rest is typeset as written."""
+        self._context.in_force(line)
+        try:
+            return [reading.shown for reading in self._readings(source, line)]
+        except ExactregError:
+            return [self._typeset(source, line, False)]
+
+    def _checked(self, source: str, line: int, before: str, is_reason: bool) -> list[object]:
+        """Between dollars. What is evidently no claim is marked, and anything else must be proved."""
+        context = self._context
+        context.in_force(line)
+        is_supposed = wording.is_supposed(before) or (
+            wording.opens_a_case(before) and self._is_free(source, line)
+        )
+        try:
+            readings = self._readings(source, line)
         except ExactregError as error:
-            if re.fullmatch(NAME, name := plain(source).strip()):
-                return [Term(Op.NAME, (), SCALAR, name)]  # A letter that is only spoken of, such as i or F.
-            if (
-                checked
-                and wording.may_claim(source)
-                and not (is_supposed or wording.is_beyond_claims(source))
-            ):
+            is_unknown = "Unknown name" in str(error)
+            if is_unknown and not (is_supposed or is_reason) and self._define(source, line):
+                if wording.is_defining(before):
+                    return self._checked(source, line, before, is_reason)
+                # It may have been meant as a claim about a mistyped name.
+                return [Unchecked(reading.shown, True) for reading in self._readings(source, line)]
+            # A reason may quote a rule in letters of its own, such as (AB)' = B'A'.
+            is_excused = is_supposed or (is_unknown and is_reason) or wording.is_beyond_claims(source)
+            if wording.may_claim(source) and not is_excused:
                 raise ExactregError(f"{error}\n{TO_TYPESET}") from None
-            return [self._typeset(source, line, checked)]
+            return [self._typeset(source, line, True)]
         shown: list[object] = []
         for reading in readings:
-            # A condition that does not always hold is no claim. It is printed with a mark.
-            is_condition = (
-                checked and is_supposed and any(self._context.fails(each, line) for each in reading.claims)
-            )
-            for claim in reading.claims if checked and not is_condition else ():
-                self._context.require(claim, line, is_prose=True)
+            is_condition = is_supposed and any(context.fails(each, line) for each in reading.claims)
+            for claim in () if is_condition else reading.claims:
+                context.require(claim, line, is_prose=True)
             shown.append(Unchecked(reading.shown, True) if is_condition else reading.shown)
         return shown
 
-    def _define(self, source: str, line: int) -> None:
-        """After a word such as "let", an equation for a name that has no meaning yet is its definition."""
+    def _is_free(self, source: str, line: int) -> bool:
+        """Whether a relation starts with a symbol that may take any value, so that it is no identity."""
+        scope = self._context.in_force(line)
+        for side in links_in(source)[:2]:
+            with suppress(ExactregError):
+                term = self._context.mathematics(side.lstrip("=<>≤≥ "), line).shown
+                if not isinstance(term, Term) or term.op != Op.NUMBER:  # In 0 < c < 1, the subject is second.
+                    return isinstance(term, Term) and term.op == Op.NAME and term.value not in scope.let
+        return False
+
+    def _define(self, source: str, line: int) -> bool:
+        """Take an equation for a name that has no meaning yet as its definition, and say if there was one."""
+        before = self._context.declarations
         for formula in formulas_in(" ".join(source.split()).rstrip(".,;")):
             name, *rest = links_in(formula.replace(":=", "="))
             if rest and rest[0].startswith("=") and not wording.is_beyond_claims(formula):
                 self._context.define(name, rest[0][1:], line)
+        return self._context.declarations is not before
 
     def _typeset(self, source: str, line: int, is_marked: bool) -> Unchecked:
         from exactreg.document.typed import tex  # Few derivations need it.
@@ -131,13 +162,9 @@ class Paragraphs:
         return "\n".join(rows)
 
     def _with_dollars(self, row: str, line: int, may_be_words: bool) -> str:
-        if (found := re.fullmatch(r"(Let|Define) ([^$=]+=[^$=]+?)(\.?)", row)) and not wording.has_words(
-            found[2]
-        ):
-            before = self._context.in_force(line)
-            self._define(found[2], line)
-            if self._context.in_force(line) is not before:
-                return f"{found[1]} ${found[2]}${found[3]}"
+        opening = re.fullmatch(r"(Let|Define) ([^$=]+=[^$=]+?)(\.?)", row)
+        if opening and not wording.has_words(opening[2]) and self._define(opening[2], line):
+            return f"{opening[1]} ${opening[2]}${opening[3]}"
         if not (found := wording.bare_statement(row)):
             return row
         lead, statement, rest = found

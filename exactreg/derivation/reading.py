@@ -156,9 +156,9 @@ class Reader:
             part = self._part(block)
         if context.checks:
             context.hints = []
-        scope = context.in_force(block.line) if context.scope or context.checks else None
-        typed = context.newly_typed() if scope else []
-        return Passage(part, block.line, scope, context.checks, conditions=conditions, typed=typed)
+        claim = context.in_force(block.line) if context.scope or context.checks else None
+        typed = context.newly_typed() if claim else []
+        return Passage(part, block.line, claim, context.checks, conditions=conditions, typed=typed)
 
     def _part(self, block: Block) -> Part:
         if block.kind in CHAINS:
@@ -193,7 +193,8 @@ class Reader:
         lines: list[Line] = []
         for step in block.steps:
             relations, reason = step._replace(text=LABEL.sub("", step.text).strip()).split()
-            reason = "by " * reason.startswith(r"\eqref") + reason  # A bare number would look like its tag.
+            # The word "because" is not printed, and a bare number would look like the step's own.
+            reason = re.sub(r"^(?:of |(?=\\eqref))", "by ", reason)
             *first, final = links_in(relations)
             for place, relation in enumerate([*first, final]):
                 # In ~ N(0, a) = N(0, b), the second is the same distribution again.

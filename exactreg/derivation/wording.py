@@ -28,8 +28,13 @@ _BEYOND = (
 )
 _SUPPOSING = (
     r"\b(?:if|iff|when|whenever|unless|suppose|provided|whether|hypothesis|null|test|against|versus)"
-    r"(?: that| is| of)?[\s,:]*$|"
+    r"(?: that| is| of)?[\s,:]*(?:\$,? (?:and|or) )*$|"
+    r"\b(?:if|when|suppose)\b(?:(?!then)[^.])*\b(?:i\.e\.|that is)[\s,]*$|"
     r"\b(?:sett?(?:ing)?|equat(?:e|ing))\b[^.]*\b(?:zero|0)\b[^.]*$|\bsolving\b[^.]*$"
+)
+_OF_A_CASE = (
+    r"\b(?:for|with|at|case|under|take|taking|set|setting|put|putting|let|letting|choose|choosing|choice|"
+    r"(?:solution|m..imi[sz]er|m..imum|optimum) is)[\s:]*$"
 )
 _HARMLESS = (
     r"\\(?:[,;! |]|(?:(?:var)?(?:epsilon|theta|phi)|alpha|beta|[gG]amma|[dD]elta|eta|[lL]ambda|mu|nu|pi|rho|"
@@ -82,16 +87,14 @@ def is_beyond_claims(tex: str) -> bool:
     return bool(re.search(_BEYOND, tex))
 
 
-def is_supposed(before: str, formula: str) -> bool:
-    """Whether the words before a formula make it a condition, a special case or an equation to solve."""
-    is_case = re.fullmatch(
-        r"(?:[\d.]+ *\S{1,4} *)?\\?[a-zα-ω]+_?\d? *(?:[=<>≤≥≠]=?|\\\w+) *-?[\d.]+", formula
-    )
-    if is_case and re.search(
-        r"(?i)\b(?:for|with|at|case|under|take|taking|set|setting|put|putting) *$", before[-20:]
-    ):
-        return True
+def is_supposed(before: str) -> bool:
+    """Whether the words before a formula make it a condition, or an equation to solve."""
     return bool(re.search(_SUPPOSING, before[-300:], re.IGNORECASE))
+
+
+def opens_a_case(before: str) -> bool:
+    """Whether the words before a formula may bring in one value of a symbol, as in "at a = 0"."""
+    return bool(re.search(_OF_A_CASE, before[-30:], re.IGNORECASE))
 
 
 def is_a_shape(tex: str) -> bool:

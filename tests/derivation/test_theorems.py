@@ -96,6 +96,8 @@ def test_the_booklet_has_page_numbers():
         STEP + "figure projection: Here $y = yhat$.\n",
         STEP + "If the model has an intercept then $sum(e_i) = 1$.\n",
         STEP + "Let $H = M$.\n",
+        STEP + "So it is, with $e = H*eps$.\n",
+        "use simple\ntheorem\n  assumption Mean: E(y_i) = beta0\n  $Sxx > 0$\n",
         STEP + "So $H*H = H, M*M = H$.\n",
     ],
 )
@@ -130,6 +132,9 @@ def test_a_distribution_is_displayed_with_a_fraction():
         (r"\[ H = M \] \label{a}", "(not checked) (1)"),
         (r"So $b \to \beta$.", "β†"),
         ("This holds if $k = 1$.", "k = 1†"),
+        ("It vanishes at $beta = b$.", "β = b†"),
+        ("So $rsss = y'y$.", "y'y†"),
+        ("chain (H*M)'\n  = M'H'  because $(AB)' = B'A'$", "†"),
         (r"theorem: \(H = M\)", "Theorem 1 (not checked)"),
     ],
 )

@@ -140,8 +140,8 @@ class _Page:
                 yield doc.Chain(self._expression(part.start), steps)
             case parts.Worked():
                 stages = (part.symbol, part.formula, part.substituted, part.result)
-                first, *rest = (self._expression(stage) for stage in stages if stage is not None)
-                yield doc.Equation(equals(first, *rest) if rest else first)
+                left, *sides = (self._expression(stage) for stage in stages if stage is not None)
+                yield doc.Equation(equals(left, *sides) if sides else left)
             case parts.Declared():
                 yield from self._declared(part)
             case parts.Assumption():
@@ -200,9 +200,7 @@ class _Page:
 
     def _operand(self, item: object) -> Operand:
         """A property, such as that H is idempotent, has its words set within the display."""
-        first, *rest = (
-            span for span in spans(self._piece(item)) if not isinstance(span, Emphasis | doc.Code)
-        )
+        first, *rest = (span for span in spans(self._piece(item)) if isinstance(span, str | doc.Expression))
         return doc.Product([first, *rest]) if rest else first
 
     def _enter(self, claim: Claim) -> None:
@@ -296,8 +294,9 @@ def _extend(blocks: list[Block], more: Iterable[Block]) -> None:
 
 
 def _is_item(paragraph: Paragraph) -> bool:
+    """Whether it starts with a number or a formula, which must not follow another formula."""
     first = next(spans(paragraph.content), "")
-    return isinstance(first, str) and bool(re.match(r"\(|\d\.", first))
+    return not isinstance(first, str) or bool(re.match(r"\(|\d\.", first))
 
 
 def _marked(label: str) -> str:

@@ -121,4 +121,5 @@ class Premises:
 
 
 def _spaced(sentences: Sequence[Inline]) -> list[Inline]:
-    return [piece for sentence in sentences if sentence for piece in (" ", sentence)][1:]
+    pieces: list[Inline] = [piece for sentence in sentences if sentence for piece in (" ", sentence)]
+    return pieces[1:]
