@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice, product
 
@@ -37,6 +37,7 @@ class Context:
         self.has_checks = False
         self.squares: dict[str, str] = {}  # The names that were typed as s^2, each with its s.
         self._count = 0
+        self._supposed: list[str] = []
         self._defined: set[str] = set()
         self._in_prose: set[str] = set()  # The names that a sentence has defined.
         self._typed = [] if declarations else ["section"]
@@ -81,6 +82,15 @@ class Context:
         except ExactregError:
             self.declarations, self._typed, self.scope = before, typed, None
 
+    @contextmanager
+    def supposing(self, given: str | None) -> Iterator[None]:
+        """For a while, checks may use a condition such as i != j, which their own sentence states."""
+        self._supposed = [given] if given else []
+        try:
+            yield
+        finally:
+            self._supposed = []
+
     def make_random(self, name: str, mean: str, cov: str) -> None:
         self.declarations.symbols[name] = {
             **self.declarations.symbols[name],
@@ -115,10 +125,12 @@ class Context:
         self.scope = self.scope or self._entry("1 = 1", line).claim
         return self.scope
 
-    def _entry(self, text: str, line: int, hints: Sequence[tuple[int, str]] = ()) -> ClaimEntry:
+    def _entry(
+        self, text: str, line: int, hints: Sequence[tuple[int, str]] = (), supposed: Sequence[str] = ()
+    ) -> ClaimEntry:
         """A given such as i != j holds for the steps that have both indices."""
         declarations = replace(self.declarations, hints=list(hints))
-        if not (distinct := self._distinct()):
+        if not (distinct := self._distinct(supposed)):
             return declarations.entry(text, line)
         others = [each for each in declarations.given if each not in distinct]
         entry = replace(declarations, given=others).entry(text, line)
@@ -126,12 +138,14 @@ class Context:
         due = [each for each, letters in distinct.items() if free.issuperset(letters)]
         return replace(declarations, given=[*others, *due]).entry(text, line) if due else entry
 
-    def _distinct(self) -> dict[str, tuple[str, ...]]:
+    def _distinct(self, supposed: Sequence[str] = ()) -> dict[str, tuple[str, ...]]:
         declarations = self.declarations
         shapes = " ".join(str(each.get("shape")) for each in declarations.symbols.values())
         names = {*self.own_names(), *(declarations.dims or ()), *re.findall(NAME, shapes)}
         found = {
-            each: _DISTINCT.fullmatch(plain(each)) for each in declarations.given if isinstance(each, str)
+            each: _DISTINCT.fullmatch(plain(each))
+            for each in (*declarations.given, *supposed)
+            if isinstance(each, str)
         }
         return {
             each: match.groups()
@@ -180,7 +194,7 @@ class Context:
     ) -> None:
         self._spend()
         self.has_checks = True
-        entry = self._entry(text, line, [*self.hints, *hints])
+        entry = self._entry(text, line, [*self.hints, *hints], self._supposed)
         self.checks.append(entry._replace(title=IN_PROSE) if is_prose else entry)
 
     def _spend(self) -> None:

@@ -1,7 +1,7 @@
 """Reads a paragraph or a reason into its words, its checked mathematics and its unchecked mathematics."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from exactreg.derivation import wording
@@ -9,7 +9,7 @@ from exactreg.derivation.checking import TO_TYPESET
 from exactreg.derivation.context import Context
 from exactreg.derivation.mathematics import Reading, formulas_in, links_in
 from exactreg.derivation.numbering import LABEL, Numbers
-from exactreg.derivation.parts import Display, Remark, Unchecked
+from exactreg.derivation.parts import Chain, Display, Line, Remark, Unchecked
 from exactreg.document import Emphasis
 from exactreg.errors import ExactregError
 from exactreg.proof.language.declarations import within
@@ -22,6 +22,19 @@ _REMARK = re.compile(rf"{NAME}\s*[=<>≤≥]\s*[-0-9.,]+")
 _STRESSED = re.compile(
     r"(?<![\w*)'])\*\*?([^\W\d_][\w ,'-]+(?<! ))\*\*?(?![\w*(])|\\(?:emph|textbf|textit)\{([^{}]*)\}"
 )
+_APART = (
+    r"(?:^|(?:(?:,|\\q?quad|\\text\{\s*for\s*\}|\bfor\s)\s*+){1,4})\(?([ijl])\s*(?:!=|≠|\\neq?)\s*([ijl])\)?$"
+)
+
+
+def _indices_apart(spans: Sequence[wording.Span], at: int) -> str | None:
+    """The condition of "for $i != j$, FORMULA" or "FORMULA for $i != j$"."""
+    for other in (at - 2, at + 2):
+        if 0 < other < len(spans) and (found := re.match(_APART, spans[other].text.strip())):
+            between = spans[(at + other) // 2].text
+            if re.fullmatch(r"[\s,:(]*(?:(?:for|if|when|whenever|all|any|we|have|then)[\s,:]+)*", between):
+                return f"{found[1]} != {found[2]}"
+    return None
 
 
 class Paragraphs:
@@ -53,8 +66,16 @@ class Paragraphs:
                 before = "".join("$" if span.mark else span.text for span in spans[max(0, at - 9) : at])
                 if mark in wording.UNCHECKED_MARKS or wording.is_a_shape(source):
                     items: list[object] = [self._typeset(source, line, checked)]
+                elif checked and (apart := re.search(_APART, source)):
+                    # As in "Cov(e_i, e_j) = ..., i != j". Those words are the condition, and no claim.
+                    with self._context.supposing(f"{apart[1]} != {apart[2]}"):
+                        claim = source[: apart.start()]
+                        items = self._checked(claim, line, before, is_reason) if claim else []
+                    first, second = (Term(Op.NAME, (), SCALAR, letter) for letter in apart.groups())
+                    items.append(Chain(first, [Line("!=", second, ())]))
                 elif checked:
-                    items = self._checked(source.replace(":=", "="), line, before, is_reason)
+                    with self._context.supposing(_indices_apart(spans, at)):
+                        items = self._checked(source.replace(":=", "="), line, before, is_reason)
                 else:
                     items = self._assumed(source, line)
                 if is_display:
@@ -107,16 +128,20 @@ class Paragraphs:
         except ExactregError as error:
             is_unknown = "Unknown name" in str(error)
             if is_unknown and not (is_supposed or is_reason) and self._define(source, line):
-                if wording.is_defining(before):
-                    return self._checked(source, line, before, is_reason)
+                shown = self._checked(source, line, before, is_reason)
                 # It may have been meant as a claim about a mistyped name.
-                return [Unchecked(reading.shown, True) for reading in self._readings(source, line)]
-            # A reason may quote a rule in letters of its own, such as (AB)' = B'A'.
-            is_excused = is_supposed or (is_unknown and is_reason) or wording.is_beyond_claims(source)
+                is_plain = wording.is_defining(before) or len(links_in(source)) > 2
+                return [
+                    each if is_plain or isinstance(each, Unchecked) else Unchecked(each, True)
+                    for each in shown
+                ]
+            # A rule may be quoted in letters of its own, as (AB)' = B'A' is.
+            is_rule = is_reason or wording.quotes_a_rule(before)
+            is_excused = is_supposed or (is_unknown and is_rule) or wording.is_beyond_claims(source)
             if wording.may_claim(source) and not is_excused:
                 raise ExactregError(f"{error}\n{TO_TYPESET}") from None
             return [self._typeset(source, line, True)]
-        shown: list[object] = []
+        shown = []
         for reading in readings:
             is_condition = is_supposed and any(context.fails(each, line) for each in reading.claims)
             for claim in () if is_condition else reading.claims:
@@ -139,7 +164,8 @@ class Paragraphs:
         before = self._context.declarations
         for formula in formulas_in(" ".join(source.split()).rstrip(".,;")):
             name, *rest = links_in(formula.replace(":=", "="))
-            if rest and rest[0].startswith("=") and not wording.is_beyond_claims(formula):
+            is_index = name in ("i", "j", "l")
+            if rest and rest[0].startswith("=") and not is_index and not wording.is_beyond_claims(source):
                 self._context.define(name, rest[0][1:], line)
         return self._context.declarations is not before
 

@@ -40,6 +40,7 @@ class Reader:
         self, blocks: Iterable[Block], declarations: Declarations | None = None, model: str | None = None
     ) -> None:
         self.title = ""
+        self.line = 0  # Of the latest block that prints.
         self._blocks = list(blocks)
         self._context = Context(declarations, model)
         self.squares = self._context.squares
@@ -55,7 +56,7 @@ class Reader:
         for block in self._blocks:
             if self._is_silent(block):
                 continue
-            context.checks = []
+            context.checks, self.line = [], block.line
             if block.kind in (*THEOREMS, "assumption"):
                 sections[-1] += self._statement(block)
                 continue

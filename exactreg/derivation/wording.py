@@ -24,7 +24,8 @@ _CLOSING = {"$": "$", "$$": "$$", r"\(": r"\)", r"\[": r"\]"}
 UNCHECKED_MARKS = (r"\(", r"\[")
 _BEYOND = (
     r"\\(?:in|to|pm|infty|lim|plim|propto|approx|[a-zA-Z]*arrow|implies|iff|[lcv]?dots|overset|stackrel|Pr)"
-    r"(?![a-zA-Z])|[∈→±∞∝≈⇒⇔…]|\.\.\.|->|\bplim\b|^\s*H_?\{?[01aA]\}?\s*:|\\alpha\s*/\s*2"
+    r"(?![a-zA-Z])|[∈→±∞∝≈⇒⇔…]|\.\.\.|->|\bplim\b|^\s*H_?\{?[01aA]\}?\s*:|\\alpha\s*/\s*2|"
+    r"\bPr?\}?\s*(?:\\left)?[(\[][^=]*(?:[<>≤≥]|\\[lg]e)"
 )
 _SUPPOSING = (
     r"\b(?:if|iff|when|whenever|unless|suppose|provided|whether|hypothesis|null|test|against|versus)"
@@ -34,7 +35,7 @@ _SUPPOSING = (
 )
 _OF_A_CASE = (
     r"\b(?:for|with|at|case|under|take|taking|set|setting|put|putting|let|letting|choose|choosing|choice|"
-    r"(?:solution|m..imi[sz]er|m..imum|optimum) is)[\s:]*$"
+    r"(?:solution|m..imi[sz]er|m..imum|optimum) is)[\s:]*$|\bunder\b[^.]*$"
 )
 _HARMLESS = (
     r"\\(?:[,;! |]|(?:(?:var)?(?:epsilon|theta|phi)|alpha|beta|[gG]amma|[dD]elta|eta|[lL]ambda|mu|nu|pi|rho|"
@@ -94,7 +95,13 @@ def is_supposed(before: str) -> bool:
 
 def opens_a_case(before: str) -> bool:
     """Whether the words before a formula may bring in one value of a symbol, as in "at a = 0"."""
-    return bool(re.search(_OF_A_CASE, before[-30:], re.IGNORECASE))
+    return bool(re.search(_OF_A_CASE, before[-80:], re.IGNORECASE))
+
+
+def quotes_a_rule(before: str) -> bool:
+    return bool(
+        re.search(r"(?i)\b(?:rule|identity|formula|fact|recall|in general|for any)\b[^.]*$", before[-80:])
+    )
 
 
 def is_a_shape(tex: str) -> bool:

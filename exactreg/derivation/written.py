@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from itertools import chain
+from itertools import chain, product, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,21 +61,34 @@ def text_of(source: object) -> str:
 
 
 def _read(blocks: Sequence[Block], declarations: Declarations | None) -> tuple[Reader, list[list[Passage]]]:
-    """A text that uses a model's names, but forgets to name the model, is read in it. The page states it."""
+    """A text with an unknown name gets the other readings in turn. The page states what it was read in."""
     reader = Reader(blocks, declarations)
     try:
-        sections = reader.sections()
+        return reader, reader.sections()
     except ExactregError as error:
-        is_forgotten = (
-            "Unknown name" in str(error) and not declarations and all(b.kind != "use" for b in blocks)
-        )
-        for model in ("standard", "simple") if is_forgotten else ():
-            with suppress(ExactregError):
-                reader = Reader(blocks, model=model)
-                sections = reader.sections()
-                return reader, sections
-        raise
-    return reader, sections
+        if declarations or "Unknown name" not in str(error):
+            raise
+        # An opening paragraph may use what is declared just below it, and a model may go unnamed.
+        orders = [blocks, _declarations_first(blocks)]
+        models = [None] if any(block.kind == "use" for block in blocks) else [None, "standard", "simple"]
+        failures = [(reader.line, error)]
+    for model, order in list(product(models, orders))[1:]:
+        reader = Reader(order, model=model)
+        try:
+            return reader, reader.sections()
+        except ExactregError as error:
+            failures.append((reader.line, error))
+    # The reading that got furthest is the one that was meant.
+    raise max(failures, key=lambda failure: failure[0])[1]
+
+
+def _declarations_first(blocks: Sequence[Block]) -> list[Block]:
+    """With the opening's symbols and abbreviations above its paragraphs. A given stays where it is."""
+    names = ("use", "dims", "symbol", "let")
+    opening = list(
+        takewhile(lambda block: block.kind in (*names, "given", "title", "heading", "prose"), blocks)
+    )
+    return [*sorted(opening, key=lambda block: block.kind not in names), *blocks[len(opening) :]]
 
 
 def proved(

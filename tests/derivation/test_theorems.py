@@ -96,6 +96,8 @@ def test_the_booklet_has_page_numbers():
         STEP + "figure projection: Here $y = yhat$.\n",
         STEP + "If the model has an intercept then $sum(e_i) = 1$.\n",
         STEP + "Let $H = M$.\n",
+        STEP + "Take $i != j$. Now $M[i,j] = -h_ij$.\n",
+        STEP + "For $i != j$, $M[i,j] = h_ij$.\n",
         STEP + "So it is, with $e = H*eps$.\n",
         "use simple\ntheorem\n  assumption Mean: E(y_i) = beta0\n  $Sxx > 0$\n",
         STEP + "So $H*H = H, M*M = H$.\n",
@@ -116,6 +118,20 @@ def test_a_theorem_shows_what_it_is_proved_under():
     assert (
         flowing(rows).count("Var(y_i) = σ², with uncorrelated rows") == 1 == flowing(rows).count("Var(y_i)")
     )
+
+
+@pytest.mark.parametrize(
+    "form", ["For $i != j$, ${}$.", r"So ${}$ for $i \ne j$.", r"$${}, \quad i \neq j$$"]
+)
+def test_a_sentence_may_keep_two_indices_apart(form):
+    text = flowing(form.format("M[i,j] = -h_ij") + "\n")
+    assert "i ≠ j" in text and "†" not in text
+
+
+def test_an_opening_may_use_what_is_declared_below_it():
+    assert "Z = XA" in flowing("Take $Z = X*A$.\n\nuse standard\nA: k x k\nlet Z = X*A\nchain H*Z\n  = Z\n")
+    with pytest.raises(er.ExactregError, match="Line 4: Unknown name 'q'"):
+        er.derive("chain b1\n  = Sxy/Sxx\n\nSo $b0 = q$.\n")
 
 
 def test_a_distribution_is_displayed_with_a_fraction():

@@ -51,8 +51,11 @@ class Premises:
         if earlier := part.follows:
             assumed.insert(0, ["the conditions of ", earlier.kind.capitalize(), " ", earlier.label])
         opening = ["Assume ", listed(assumed, ", and " if assumed[1:] else ""), "."] if assumed else []
+        definitions = self._definitions(part)
+        if is_listing and opening and not definitions:
+            return _spaced([sizes, [opening[:-1], ". Assume also:" if assumed[1:] else ", and also:"]])
         lead = ("Assume also:" if assumed else "Assume:") if is_listing else ""
-        return _spaced([sizes, opening, self._definitions(part), lead])
+        return _spaced([sizes, opening, definitions, lead])
 
     def hypothesis(self, statement: Statement) -> Inline:
         if not (found := self._intercept(statement)):
