@@ -26,6 +26,7 @@ STYLE = """<style>
 .exactreg table { border-collapse: collapse; margin: 0; table-layout: auto; font-size: inherit; }
 .exactreg table tbody tr { background: none !important; }
 .exactreg table tr > * { padding: 0.12em 0.6em; vertical-align: baseline; }
+.exactreg :is(h4, h5, h6) { font-weight: bold; }
 .exactreg th { font-weight: normal; }
 .exactreg .ruled { border-top: 1.5px solid; border-bottom: 1.5px solid; }
 .exactreg .ruled tbody { border-top: 1px solid; }

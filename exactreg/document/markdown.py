@@ -32,6 +32,8 @@ DOLLAR = r"<span>\$</span>"
 _LIST_MARKER = re.compile(r"^(\(?(?:\d+|[a-zA-Z]|[ivxIVX]+)(?=[.)](?: |$))|(?=[-+=:%]))")
 # Stands after a closing delimiter until its neighbour is known. No printable text holds it.
 END = "\0"
+# Likewise before a link, which a ! would turn into a picture.
+LINK = "\1"
 RULES = {"l": ":{}-", "r": "-{}:", "c": ":{}:"}
 
 
@@ -85,7 +87,7 @@ class MarkdownWriter(Writer):
 
     def link(self, text: str, address: str) -> Box:
         box = self.text(text)
-        return Box(f"[{box.markup}]({address})", box.width)
+        return Box(f"{LINK}[{box.markup}]({address})", box.width)
 
     def code(self, text: str) -> Box:
         return self._with_mathematics(text, _code)
@@ -197,4 +199,5 @@ def _outside_text(letter: str) -> str:
 
 def _closed(markup: str) -> str:
     """An empty comment follows a closing delimiter where the next character would stop it closing."""
+    markup = markup.replace("!" + LINK, r"\!").replace(LINK, "")
     return re.sub(f"{END}(?=[$`*0-9])", "<!-- -->", markup).replace(END, "")

@@ -49,7 +49,7 @@ def docx(markdown: str) -> bytes:
         )
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "page.md").write_bytes(markdown.encode(errors="backslashreplace"))
-        options = ["--from", _MARKDOWN, "--shift-heading-level-by=-2", "--columns=1"]
+        options = ["--from", _MARKDOWN, "--shift-heading-level-by=-2", "--columns=300"]
         run = _run(["pandoc", *options, "--output", "page.docx", "page.md"], folder)
         log = " ".join(run.stderr.decode(errors="replace").split())
         # pandoc only warns of a formula that it leaves as TeX.

@@ -391,7 +391,8 @@ class _Reader:
         rows[0][0] = "{}" * rows[0][0].startswith("[") + rows[0][0]
         if self.basic:
             # An empty group keeps the space before a sign that starts a cell.
-            rows = [[*row[:1], *("{}" + cell for cell in row[1:])] for row in rows]
+            rows = [[*row, *[""] * (count - len(row))] for row in rows]
+            rows = [[row[0] or "{}", *("{}" + cell for cell in row[1:])] for row in rows]
             return _within("array", rows, ("rl" * count)[:count] if count > 1 else "c")
         return _within("aligned" if count > 1 else "gathered", rows)
 

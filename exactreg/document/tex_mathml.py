@@ -11,7 +11,14 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 
 from exactreg.document.boxes import Box, column_widths
-from exactreg.document.characters import SUBSCRIPTS, SUPERSCRIPTS, letter_width, printable, text_width
+from exactreg.document.characters import (
+    SUBSCRIPTS,
+    SUPERSCRIPTS,
+    has_right_to_left,
+    letter_width,
+    printable,
+    text_width,
+)
 from exactreg.document.linear import hidden
 from exactreg.document.tex_checking import checked
 
@@ -175,7 +182,8 @@ class _Converter:
                 if is_letter
                 else f'<mo stretchy="true">{shown if name == "bar" else combining}</mo>'
             )
-            markup = f'<mover accent="true"><mrow>{base.markup}</mrow>{mark}</mover>'
+            body = base.markup if is_letter else hidden("(") + base.markup + hidden(")")
+            markup = f'<mover accent="true"><mrow>{body}</mrow>{mark}</mover>'
             return Converted(markup, unicodedata.normalize("NFC", text), base.width, base.height)
         if tag in ("munder", "mover") and children[1].tag == "mo" and sign in ("⏟", "⏞", "―", "_", "‾"):
             markup = (
@@ -238,6 +246,7 @@ def _word(command: str, text: str) -> Converted:
     text = printable(text)
     # MathML drops ordinary spaces at the ends of a token.
     markup = escape(text).replace(" ", "&#160;")
+    markup = f"<span>{markup}</span>" if has_right_to_left(text) else markup  # As a name has, for Chrome.
     if command.startswith(r"\operatorname"):
         limits = ' movablelimits="true"' * command.endswith("*")
         markup = f'<mo lspace="0.1em" rspace="0.17em"{limits}>{markup}</mo>'

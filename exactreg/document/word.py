@@ -1,49 +1,75 @@
 """Markdown for pandoc alone, which makes a Word file of it."""
 
+import re
+
 from exactreg.document.blocks import Inline, Picture
-from exactreg.document.boxes import Box
+from exactreg.document.boxes import EMPTY, Box, column_widths
 from exactreg.document.characters import SUPERSCRIPTS, text_width
+from exactreg.document.displays import Display
 from exactreg.document.figures import Figure
 from exactreg.document.markdown import MarkdownNotation, MarkdownWriter
+from exactreg.document.tex_notation import standing_alone
 from exactreg.document.writer import Grid
 
-_OPERATOR = r"\operatorname"
+# LibreOffice shows an error for an empty cell, or a sign with nothing beside it, and it drops TeX's spaces.
+_NOTHING, _EM = "\\text{\u200b}", "\u2003"
 
 
 class WordNotation(MarkdownNotation):
+    def space(self, width: float) -> Box:
+        return Box(rf"\text{{{_EM * round(width) or ' '}}}", width) if width else EMPTY
+
+    def name(self, text: str) -> Box:
+        box = super().name(text)
+        return box._replace(markup=re.sub(r"(?<={) | (?=})", "\u2005", box.markup))
+
+    def letters(self, letters: str, bold: bool) -> str:
+        """A word such as RSS is one piece of text, which LibreOffice would otherwise set as a product."""
+        return self.name(letters).markup if len(letters) > 1 and not bold else super().letters(letters, bold)
+
+    def alignment(self, display: Display, environment: str) -> str:
+        rows = (
+            " & ".join(standing_alone(cell.markup) or "{}" for cell in row)
+            + " & {}" * (len(display.align) - len(row))
+            for group in display.groups
+            for row in group
+        )
+        return _filled(f"\\begin{{array}}{{{display.align}}}\n" + " \\\\\n".join(rows) + "\n\\end{array}")
+
     def typed(self, source: str, display: bool, width: float, room: float) -> str:
         from exactreg.document.tex_checking import checked
 
-        return checked(source, basic=True).filled(self.words)
+        markup = checked(source, basic=True).filled(self.words)
+        return _filled(re.sub(r"\\(q?)quad", lambda gap: self.space(1 + len(gap[1])).markup, markup))
 
     def words(self, command: str, text: str) -> str:
-        return (
-            f"{command}{{{text.replace(' ', '')}}}"
-            if command.startswith(_OPERATOR)
-            else super().words(command, text)
-        )
+        if command.startswith(r"\operatorname"):
+            return rf"\text{{{text}}}" + r"\," * (command[-1] != "*")
+        return super().words(command, text)
+
+
+def _filled(markup: str) -> str:
+    return re.sub(r"(?<![\w}*\]]){}", lambda _: _NOTHING, markup)
 
 
 class WordWriter(MarkdownWriter):
     notation: WordNotation = WordNotation()
     # In ems: the line of pandoc's page, less a margin for Word's wider mathematics.
-    width = table_width = 36
+    width = table_width = 38
     page_break = '```{=openxml}\n<w:p><w:r><w:br w:type="page"/></w:r></w:p>\n```\n\n'
-    column_gap = 2
+    column_gap = 1.2
     sets_any_letter = True
 
     def numeral(self, figure: Figure, room: float) -> Box:
         """A number is text, which can be searched for and copied to a spreadsheet."""
-        box = self.notation.join(self.halves(figure))
+        box = self.notation.join([self.text("≈" * figure.rounded), *self.halves(figure)])
         return box._replace(parts=()) if box.width <= room else super().numeral(figure, room)
 
     def halves(self, figure: Figure) -> tuple[Box, Box]:
         whole, point, decimals = figure.body.partition(".")
         power = "" if figure.exponent is None else "×10" + str(figure.exponent).translate(SUPERSCRIPTS)
         below = f"/{figure.denominator}" if figure.denominator else ""
-        return self.text("≈" * figure.rounded + "−" * figure.negative + whole), self.text(
-            point + decimals + power + below
-        )
+        return self.text("−" * figure.negative + whole), self.text(point + decimals + power + below)
 
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
         # A figure space is as wide as a digit, and a punctuation space as a point.
@@ -55,10 +81,13 @@ class WordWriter(MarkdownWriter):
         )
 
     def grid(self, grid: Grid) -> str:
-        """Pandoc shares out the page by the widths of the cells, which have margins in Word."""
+        """Pandoc shares out the page by a table's rules if they are long. If not, Word sets the widths."""
+        parts = [grid.header, *grid.groups]
+        is_wide = sum(column_widths(row for rows in parts for row in rows)) > self.table_width / 2
+        stretch = 8 if is_wide else 1
         groups = [
-            [[cell._replace(width=cell.width + 2) for cell in row] for row in rows]
-            for rows in [grid.header, *grid.groups]
+            [[cell._replace(width=stretch * (cell.width + 1.6)) for cell in row] for row in rows]
+            for rows in parts
         ]
         return super().grid(Grid(groups[0], groups[1:], grid.align))
 

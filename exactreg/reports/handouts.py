@@ -65,7 +65,11 @@ def handout(title: str, *parts: Printable | Figure | Axes | str) -> Document:
                 f"Part {number} must be text, a plot or a result that prints, not {type(part).__name__}."
             )
     heading = [piece.expression if isinstance(piece, Equation) else piece for piece in mixed(title)]
-    return Document(heading, blocks, lambda: {"title": title, "results": [figures() for figures in results]})
+    return Document(
+        title if heading == [title] else heading,
+        blocks,
+        lambda: {"title": title, "results": [figures() for figures in results]},
+    )
 
 
 def _nested(blocks: Iterable[Block], depth: int) -> Iterator[Block]:

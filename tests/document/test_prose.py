@@ -121,3 +121,8 @@ def test_without_pandoc_the_old_file_stays(tmp_path, monkeypatch):
 def test_refusals(text, cause):
     with pytest.raises(er.ExactregError, match=cause):
         er.handout("", "First.", text)
+
+
+def test_a_link_does_not_become_a_picture():
+    markdown = er.handout("", r"Look\![here](https://example.org)").to_markdown()
+    assert 'Look!<a href="https://example.org">here</a>' in MarkdownIt().render(markdown)
