@@ -11,9 +11,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from flint import arb
 
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.double_double import DoubleDouble
@@ -30,6 +31,7 @@ Sources = frozenset[Source]
 _Answers = tuple[np.ndarray, np.ndarray]  # One for each row, and whether it is certain.
 CHUNK = 8192  # Rows whose temporaries stay in the processor's cache.
 _ITEM_CHUNK = 64
+_KEPT_ROWS = 1 << 18  # A costly column keeps its enclosure up to this length, at 24 bytes a row.
 _MANY_OPEN_ROWS = 256
 _FIELD_OPERATIONS = (operator.add, operator.sub, operator.mul, operator.truediv, abs, elementary.whole_power)
 
@@ -71,6 +73,10 @@ class Column(ABC):
     @abstractmethod
     def express(self, form: Form[T]) -> T:
         """The rows of `form`, in that form. Call it through `form.of`, which shares common parts."""
+
+    def unscaled(self) -> tuple["Column", Fraction]:
+        """A column and a factor whose product this is. Doubles hold short whole numbers without error."""
+        return self, Fraction(1)
 
     def floats(self) -> np.ndarray:
         """Every entry, correctly rounded."""
@@ -191,9 +197,16 @@ class Scaled(Column):
         return Scaled(self.values[rows], self.scale, self.sources)
 
     def express(self, form: Form[T]) -> T:
+        if self.scale == 1 and not self.is_long and isinstance(form, AsDoubleDouble):
+            return cast(T, DoubleDouble.of_integers(self.values[form.rows]))
         part = self.take(form.rows)
         part = part if isinstance(form, AsDoubleDouble) else part.whole()
         return form.scaled(part.values, part.scale)
+
+    def unscaled(self) -> tuple[Column, Fraction]:
+        if self.is_long or self.scale == 1:
+            return super().unscaled()
+        return Scaled(self.values, 1, self.sources), self.scale
 
     def floats(self) -> np.ndarray:
         if self.holds_doubles:
@@ -276,9 +289,38 @@ class Power(Scaled):
 
 
 class Recipe(Column):
-    """A column computed on demand. Its fractions come in small batches, and `take` computes nothing."""
+    """A column computed on demand. Its entries come in batches, and `take` computes nothing."""
 
+    is_costly = False  # Whether its enclosure is worth keeping.
     _batch = (0, np.empty(0, object))  # The first row of the last batch, and its fractions.
+    _enclosed = (0, DoubleDouble(np.empty(0)))  # The same, of its double-doubles.
+
+    @abstractmethod
+    def _evaluate(self, form: Form[T]) -> T: ...
+
+    def express(self, form: Form[T]) -> T:
+        if self.is_costly and self.length <= _KEPT_ROWS and isinstance(form, AsDoubleDouble):
+            return cast(T, self._enclosure[form.rows])
+        return self._evaluate(form)
+
+    @cached_property
+    def _enclosure(self) -> DoubleDouble:
+        form = AsDoubleDouble()
+        pieces = [self._evaluate(form.at(rows)) for rows in chunks(self.length or 1)]
+        if len(pieces) == 1:
+            return pieces[0]
+        return DoubleDouble(*map(np.concatenate, zip(*(piece.parts() for piece in pieces))))
+
+    def ball_at(self, row: int) -> arb:
+        """At the working precision, from the double-doubles of a batch of rows."""
+        start, values = self._enclosed
+        if not start <= row < start + len(values.high):
+            size = CHUNK if row == start + len(values.high) and row else _ITEM_CHUNK
+            with np.errstate(all="ignore"):
+                found = AsDoubleDouble().at(slice(row, row + size)).of(self)
+            start, values = self._enclosed = row, DoubleDouble(*found.parts())
+        row -= start
+        return arb(values.high.item(row), values.radius.item(row)) + values.low.item(row)
 
     def _plain_item(self, row: int) -> Fraction:
         row = range(self.length)[row]
@@ -303,7 +345,7 @@ class Selection(Recipe):
     def item(self, row: int) -> Exact:
         return self._plain_item(row) if self.plain else self.source.item(int(self.rows[row]))
 
-    def express(self, form: Form[T]) -> T:
+    def _evaluate(self, form: Form[T]) -> T:
         return form.at(self.rows[form.rows]).of(self.source)
 
 
@@ -314,6 +356,7 @@ class Derived(Recipe):
         self.op, self.args = op, args
         inputs = [a for a in args if isinstance(a, Column)]
         self.length, self.sources = len(inputs[0]), sources_of(inputs)
+        self.is_costly = op not in _FIELD_OPERATIONS
         self.terms = sum(map(_terms, args)) if op is operator.add else 1
         self.plain = (
             op in _FIELD_OPERATIONS
@@ -338,7 +381,7 @@ class Derived(Recipe):
             return _zeros_of(right, zeros)
         return np.union1d(zeros, _zeros_of(right, np.setdiff1d(rows, zeros)))
 
-    def express(self, form: Form[T]) -> T:
+    def _evaluate(self, form: Form[T]) -> T:
         args: list[Any] = [
             form.of(a) if isinstance(a, Column) else a if isinstance(a, int) else form.constant(a)
             for a in self.args

@@ -1,27 +1,27 @@
 """Cross-products of any exact columns."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
 import numpy as np
-from flint import arb, arb_mat, fmpq_mat
+from flint import arb_mat, fmpq_mat
 
+from exactreg.arithmetic import slices
+from exactreg.arithmetic.blocks import BLOCK_ROWS, Block
 from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks
 from exactreg.arithmetic.denominators import over_common_denominator
+from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsBalls, AsDoubleDouble, AsRationals
-from exactreg.arithmetic.matrix import Matrix, Rational
+from exactreg.arithmetic.matrix import Bulk, Matrix, Rational, bulk_scaled
 from exactreg.arithmetic.sparse import scaled_cross
 from exactreg.errors import ExactregError
 from exactreg.numbers.lazy import FlintMatrix
-from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.real import Exact
 
 # Sums of unlike fractions are written out up to these sizes, and are Reals beyond them.
 SHORT_SUM_ROWS = 500
 SHORT_SUM_BITS = 400_000  # The common denominator's length, times the number of columns.
 MAX_SUMS_BYTES = 1_000_000_000
-_DOUBLE_DOUBLE_FROM_ROWS = 200
-_TOP_BITS, _REST_BITS = 62, 41
+_DOUBLE_DOUBLE_FROM_ROWS = 48
 
 
 def cross(left: Sequence[Column], right: Sequence[Column] | None = None) -> Matrix:
@@ -43,25 +43,41 @@ def cross(left: Sequence[Column], right: Sequence[Column] | None = None) -> Matr
     return block if block.shape == shape else _LazyCross(shape, None, sides, known, block)
 
 
+def weighted_cross(columns: Sequence[Column], weights: Column) -> Matrix:
+    """X'WX. Short sums of unlike fractions are only enclosed, until `written_out` is called."""
+    if not _is_short(weights):
+        return cross(columns, [column * weights for column in columns])
+    sides = [list(columns), [column * weights for column in columns]]
+    return _Postponed((len(columns),) * 2, None, sides, [[], []], Rational(fmpq_mat(0, 0)), weights)
+
+
+def _is_short(column: Column) -> bool:
+    """Whether it holds unlike fractions, and so few that their sums are given as fractions."""
+    return not isinstance(column, Scaled) and column.plain and len(column) <= SHORT_SUM_ROWS
+
+
 def written_out(column: Column, companions: int = 1) -> Column:
     """A short column of unlike fractions over one denominator; any other column as it is."""
-    if isinstance(column, Scaled) or not column.plain or len(column) > SHORT_SUM_ROWS:
+    if not _is_short(column):
         return column
     values = AsRationals().at(slice(None)).of(column)
     return over_common_denominator(values, SHORT_SUM_BITS // companions, column.sources) or column
 
 
-class _LazyCross(Matrix):
+class _LazyCross(Bulk):
     """Sums that involve a derived column. Those between scaled columns are still fractions."""
 
+    def diagonal(self) -> list[Exact]:
+        return Matrix.diagonal(self)
+
     def entry(self, i: int, j: int) -> Exact:
-        _, known, block = self.args
+        _, known, block = self.args[:3]
         if i in known[0] and j in known[-1]:
             return block.entry(known[0].index(i), known[-1].index(j))
         return super().entry(i, j)
 
     def take(self, rows: Sequence[int], columns: Sequence[int]) -> Matrix:
-        _, known, block = self.args
+        _, known, block = self.args[:3]
         if set(rows) <= set(known[0]) and set(columns) <= set(known[-1]):
             return block.take([known[0].index(i) for i in rows], [known[-1].index(j) for j in columns])
         part = super().take(rows, columns)
@@ -75,14 +91,28 @@ class _LazyCross(Matrix):
             parts = [sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2)]
         return parts[0]
 
-    def _enclose(self, bits: int) -> arb_mat:
-        sides, known, block = self.args
-        length = len(sides[0][0])
-        is_long = max(column.span for side in sides for column in side) > _DOUBLE_DOUBLE_FROM_ROWS
-        total, form = arb_mat(*self.shape), AsDoubleDouble()
-        for rows in chunks(length, 2 * CHUNK):
-            quick = _double_double_cross(form.at(rows), sides) if bits == FIRST_RUNG and is_long else None
-            total += _flint_cross(AsBalls(bits).at(rows), sides) if quick is None else quick
+    def _in_bulk(self) -> DoubleDouble | None:
+        sides, known, block = self.args[:3]
+        if max(column.span for side in sides for column in side) <= _DOUBLE_DOUBLE_FROM_ROWS:
+            return None
+        blocks, form, parts = [Block(side) for side in sides], AsDoubleDouble(), []
+        for rows in chunks(len(sides[0][0]), BLOCK_ROWS):
+            at_rows = form.at(rows)
+            enclosed = [each.at(at_rows) for each in blocks]
+            parts.append(slices.inner_products(enclosed[0], enclosed[-1]))
+        total = bulk_scaled(slices.total(parts), blocks[0].scales, blocks[-1].scales)
+        if not all(block.shape):
+            return total
+        merged = [np.array(part) for part in total.parts()]
+        for part, exact in zip(merged, block.double_double().parts()):
+            part[np.ix_(known[0], known[-1])] = exact
+        return DoubleDouble(*merged)
+
+    def _in_balls(self, bits: int) -> arb_mat:
+        sides, known, block = self.args[:3]
+        total = arb_mat(*self.shape)
+        for rows in chunks(len(sides[0][0]), 2 * CHUNK):
+            total += _flint_cross(AsBalls(bits).at(rows), sides)
         exact = block.ball(bits)
         for a, i in enumerate(known[0]):
             for b, j in enumerate(known[-1]):
@@ -90,8 +120,22 @@ class _LazyCross(Matrix):
         return total
 
 
-class _CrossBlock(Matrix):
+class _Postponed(_LazyCross):
+    is_of_fractions = True
+
+    def written_out(self) -> Matrix:
+        columns, weights = self.args[0][0], written_out(self.args[3])
+        return cross(columns, [column * weights for column in columns])
+
+
+class _CrossBlock(Bulk):
     """Part of a `_LazyCross`. Its own parts are taken from the whole, which knows the exact ones."""
+
+    def diagonal(self) -> list[Exact]:
+        return Matrix.diagonal(self)
+
+    def _in_bulk(self) -> DoubleDouble | None:
+        return None if self.args[0].enclosure is None else super()._in_bulk()
 
     def entry(self, i: int, j: int) -> Exact:
         whole, rows, columns = self.args
@@ -106,47 +150,3 @@ def _flint_cross(form: AsBalls | AsRationals, sides: list[list[Column]]) -> Flin
     with np.errstate(all="ignore"):  # numpy would report the flags that FLINT's own use of doubles sets.
         blocks = [form.stack([form.of(column) for column in side]) for side in sides]
     return blocks[0] * blocks[-1].transpose()
-
-
-def _double_double_cross(form: AsDoubleDouble, sides: list[list[Column]]) -> arb_mat | None:
-    """The exact sums of nearby scaled columns, widened by what the difference can contribute."""
-    parts, folds, sizes, errors = [], [], [], []
-    for side in sides:
-        with np.errstate(all="ignore"):
-            nearby = [_nearby(column, form) for column in side]
-        if not np.isfinite([bounds for _, *bounds in nearby]).all():
-            return None
-        parts.append([part for columns, _, _ in nearby for part in columns])
-        owners = [i for i, (columns, _, _) in enumerate(nearby) for _ in columns]
-        folds.append(fmpq_mat([[int(owner == i) for owner in owners] for i in range(len(side))]))
-        sizes.append(arb_mat([[size + error] for _, size, error in nearby]))
-        errors.append(arb_mat([[error] for _, _, error in nearby]))
-    spread = sizes[0] * errors[-1].transpose() + errors[0] * sizes[-1].transpose()
-    length = len(parts[0][0])
-    return arb_mat(folds[0] * scaled_cross(*parts).value * folds[-1].transpose()) + spread * arb(0, length)
-
-
-def _nearby(column: Column, form: AsDoubleDouble) -> tuple[list[Scaled], float, float]:
-    """Scaled columns whose sum is near this one, with bounds on the root mean square of it and the gap."""
-    if isinstance(column, Scaled):
-        part = column.take(form.rows)
-        return [part], _root_mean_square(part.floats()), 0.0
-    high, low, radius = form.of(column).parts()
-    if not np.isfinite(high + low).all():
-        return [], np.inf, np.inf
-    shift = _TOP_BITS - int(np.frexp(abs(high).max())[1])
-    stretched = np.ldexp(high, shift)
-    # `low` may reach the last ten bits of the top part, so those are carried across first.
-    top, rest = np.rint(stretched), np.ldexp(low, shift)
-    carry = np.rint(rest)
-    fine = np.rint(((stretched - top) + (rest - carry)) * 2.0**_REST_BITS)
-    unit = Fraction(2) ** -shift
-    whole = Scaled(top.astype(np.int64) + carry.astype(np.int64), unit)
-    error = _root_mean_square(radius) + np.ldexp(1.0, -shift - _REST_BITS)
-    return [whole, Scaled(fine.astype(np.int64), unit / 2**_REST_BITS)], _root_mean_square(high), error
-
-
-def _root_mean_square(values: np.ndarray) -> float:
-    """An upper bound, safe from overflow and underflow."""
-    peak = abs(values).max() + 2.0**-1000
-    return float(peak * (np.sqrt(np.mean((values / peak) ** 2)) * (1 + 2.0**-30) + 2.0**-60) + 2.0**-1000)

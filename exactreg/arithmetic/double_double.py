@@ -2,69 +2,90 @@
 
 This is the first rung of the precision ladder for long columns: numpy runs it hundreds of times faster
 than one FLINT ball per entry. Overflow shows as a non-finite entry, which sends the caller up the ladder.
+
+Errors are counted in units of u^2, where u = 2**-53 is the relative error of one operation on doubles.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import TypeAlias
 
 import numpy as np
 from flint import arb, arb_mat
 
-from exactreg.numbers import elementary
+from exactreg.arithmetic.integers import magnitude_bits
 from exactreg.numbers.precision import working
 
 Doubles: TypeAlias = np.ndarray | float
 
-_ROUNDING = 2.0**-102  # Above the relative error of any one operation here, which is 8 * 2**-106 at most.
-_UNDERFLOW = 2.0**-1000
-_OUTWARD = 1 + 2.0**-40  # Radii are computed in floats too.
+_SUM_ERROR = 4 * 2.0**-106  # Of the operands' sizes. Two roundings add up to 3 units.
+_PRODUCT_ERROR = 9 * 2.0**-106  # Four roundings and the product of the low parts add up to 8.
+_QUOTIENT_ERROR = 16 * 2.0**-106  # Four roundings and the divisor's low part add up to 12.
+_LOG_ERROR = 64 * 2.0**-106  # Not relative. About ten roundings of terms below 2**-50 add up to 35.
+_CORRECTION_ERROR = 2.0**-51  # Of a small last term that is worked out in plain doubles.
+UNDERFLOW = 2.0**-1000
+OUTWARD = 1 + 2.0**-40  # Radii are computed in floats too.
 _BALL_BITS = 128
+_ABSENT = np.zeros(())  # A low part or radius that is known to be zero, and so costs no work.
 
-# For the certified inverse.
-_DOUBLE_ROUNDING = 2.0**-52  # Twice the error of one operation, which also covers rounding in the bounds.
-_MAX_RESIDUAL = 2.0**-26  # Its cube is the relative error, which has to settle a double.
-_MAX_BALANCED = 2.0**20  # Keeps the columns of X so large that the radius of A covers any underflow.
-SAFE_EXPONENT = 400
-_SLICES = 3  # Enough for a double.
+_LOG_STAGES = ((8, 256, 512), (16, 2**16 - 130, 2**16 + 130), (24, 2**24 - 130, 2**24 + 130))
+_LOG_PIECE_BITS = 38
+_LEAST_EXPONENT = -700  # Its exponential is below `UNDERFLOW`.
 
 
-def _two_sum(a: Doubles, b: Doubles) -> tuple[Doubles, Doubles]:
+def two_sum(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rounded sum, and exactly what the rounding lost."""
     total = a + b
     b_part = total - a
-    return total, (a - (total - b_part)) + (b - b_part)
+    error = a - (total - b_part)
+    error += b - b_part
+    return total, error
 
 
 def _halves(a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    spread = a * (2.0**27 + 1)
-    high = spread - (spread - a)
+    high = a * (2.0**27 + 1)
+    high -= high - a
     return high, a - high
 
 
-def _two_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def two_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rounded product, and exactly what the rounding lost."""
     product, (a1, a2), (b1, b2) = a * b, _halves(a), _halves(b)
-    return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
+    error = a1 * b1
+    error -= product
+    error += a1 * b2
+    error += a2 * b1
+    error += a2 * b2
+    return product, error
 
 
 def _in_doubles(ball: arb) -> tuple[float, float, float]:
     high = float(ball)
-    low = float(ball - high)
-    return high, low, float((ball - high - low).abs_upper())
+    low = float(rest := ball - high)
+    return high, low, float((rest - low).abs_upper())
 
 
-@lru_cache(maxsize=1 << 14)
-def _grid_log(point: float) -> tuple[float, float, float]:
-    """Every chunk of a long column meets much the same points."""
-    with working(_BALL_BITS):
-        return _in_doubles(arb(point).log())
+@cache
+def _log_table(bits: int, first: int, last: int) -> np.ndarray:
+    """log(j / 2**bits) in three pieces. The first two are so short that their sums are exact."""
+    with working(2 * _BALL_BITS):
+        rests = [(arb(j) / 2**bits).log() for j in range(first, last + 1)]
+        pieces = []
+        for unit in (2.0**-_LOG_PIECE_BITS, 4.0**-_LOG_PIECE_BITS):
+            pieces.append([round(float(rest) / unit) * unit for rest in rests])
+            rests = [rest - piece for rest, piece in zip(rests, pieces[-1])]
+        return np.array([*pieces, list(map(float, rests))])
 
 
 class DoubleDouble:
-    """Each true value is within `radius` of `high + low`, and `high` is that sum rounded to a double."""
+    """Each true value is within `radius` of `high + low`, and `high` is that sum rounded to a double.
+
+    `low` and `radius` broadcast to the shape of `high`.
+    """
 
     __slots__ = ("high", "low", "radius")
 
-    def __init__(self, high: Doubles, low: Doubles = 0.0, radius: Doubles = 0.0) -> None:
+    def __init__(self, high: Doubles, low: Doubles = _ABSENT, radius: Doubles = _ABSENT) -> None:
         self.high: np.ndarray = np.asarray(high)
         self.low: np.ndarray = np.asarray(low)
         self.radius: np.ndarray = np.asarray(radius)
@@ -72,12 +93,8 @@ class DoubleDouble:
     @classmethod
     def of_balls(cls, balls: Sequence[arb]) -> "DoubleDouble":
         with working(_BALL_BITS):
-            return cls._of_rows(list(map(_in_doubles, balls)))
-
-    @classmethod
-    def _of_rows(cls, rows: list[tuple[float, float, float]]) -> "DoubleDouble":
-        high, low, radius = np.array(rows).reshape(-1, 3).T
-        return cls(*_two_sum(high, low), radius * _OUTWARD + _UNDERFLOW)
+            high, low, radius = np.array(list(map(_in_doubles, balls))).reshape(-1, 3).T
+        return cls(*two_sum(high, low), radius * OUTWARD + UNDERFLOW)
 
     @classmethod
     def of_integers(cls, values: np.ndarray) -> "DoubleDouble":
@@ -85,16 +102,37 @@ class DoubleDouble:
         if values.dtype == object:
             high = values.astype(float)
             rest = (values - np.frompyfunc(int, 1, 1)(high)).astype(float)
-            return cls(*_two_sum(high, rest), abs(rest) * 2.0**-52)
-        if values.dtype.kind == "f" or values.itemsize < 8:
+            return cls(*two_sum(high, rest), abs(rest) * _CORRECTION_ERROR)
+        if values.dtype.kind == "f" or values.itemsize < 8 or magnitude_bits(values) <= 53:
             return cls(values.astype(float))
         low = values & 0xFFFFFFFF
-        return cls(*_two_sum((values - low).astype(float), low.astype(float)))
+        return cls(*two_sum((values - low).astype(float), low.astype(float)))
 
     @classmethod
     def stack(cls, columns: Sequence["DoubleDouble"]) -> "DoubleDouble":
         """One row of the result for each column given."""
-        return cls(*(np.array(part) for part in zip(*(column.parts() for column in columns))))
+        high = np.array([column.high for column in columns])
+
+        def stacked(parts: list[np.ndarray]) -> np.ndarray:
+            if all(part is _ABSENT for part in parts):
+                return _ABSENT
+            rows = np.empty(high.shape)
+            for i, part in enumerate(parts):
+                rows[i] = part
+            return rows
+
+        return cls(high, stacked([c.low for c in columns]), stacked([c.radius for c in columns]))
+
+    @property
+    def has_low(self) -> bool:
+        return self.low is not _ABSENT
+
+    @property
+    def has_radius(self) -> bool:
+        return self.radius is not _ABSENT
+
+    def is_finite(self) -> bool:
+        return bool(np.isfinite(self.high + self.low + self.radius).all())
 
     def balls(self) -> arb_mat:
         """Of a matrix of finite entries, at the working precision."""
@@ -102,97 +140,127 @@ class DoubleDouble:
         return high + low + radius * arb(0, 1)
 
     def parts(self) -> Sequence[np.ndarray]:
-        return np.broadcast_arrays(self.high, self.low, self.radius)
+        shape = self.high.shape
+        return [
+            p if p.shape == shape else np.broadcast_to(p, shape) for p in (self.high, self.low, self.radius)
+        ]
 
-    def __getitem__(self, index: int | np.ndarray | tuple[np.ndarray, ...]) -> "DoubleDouble":
-        return DoubleDouble(*(part[index] for part in self.parts()))
+    def rearranged(self, move: Callable[[np.ndarray], np.ndarray]) -> "DoubleDouble":
+        """The entries as `move` picks or orders those of an array."""
+        shape = self.high.shape
+        low, radius = (
+            p if p is _ABSENT else move(p if p.shape == shape else np.broadcast_to(p, shape))
+            for p in (self.low, self.radius)
+        )
+        return DoubleDouble(move(self.high), low, radius)
+
+    def __getitem__(self, index: int | slice | np.ndarray | tuple[slice | np.ndarray, ...]) -> "DoubleDouble":
+        return self.rearranged(lambda part: part[index])
 
     def reshape(self, *shape: int) -> "DoubleDouble":
-        return DoubleDouble(*(part.reshape(shape) for part in self.parts()))
+        return self.rearranged(lambda part: part.reshape(shape))
+
+    @property
+    def T(self) -> "DoubleDouble":
+        return self.rearranged(np.transpose)
 
     def rounds_to_high(self) -> np.ndarray:
-        slack = (self.radius + abs(self.low) * 2.0**-50) * _OUTWARD
+        slack = (self.radius + abs(self.low) * 2.0**-50) * OUTWARD
         above, below = self.high + (self.low + slack), self.high + (self.low - slack)
         return (above == self.high) & (below == self.high) & np.isfinite(self.high)
 
     def __neg__(self) -> "DoubleDouble":
-        return DoubleDouble(-self.high, -self.low, self.radius)
+        return DoubleDouble(-self.high, -self.low if self.has_low else _ABSENT, self.radius)
 
     def __abs__(self) -> "DoubleDouble":
-        return DoubleDouble(abs(self.high), np.sign(self.high) * self.low, self.radius)
+        low = np.sign(self.high) * self.low if self.has_low else _ABSENT
+        return DoubleDouble(abs(self.high), low, self.radius)
 
     def __add__(self, other: "DoubleDouble") -> "DoubleDouble":
-        high, low = _two_sum(self.high, other.high)
-        radius = self.radius + other.radius + (abs(self.high) + abs(other.high)) * _ROUNDING
-        return DoubleDouble(*_two_sum(high, low + (self.low + other.low)), radius * _OUTWARD)
+        high, low = two_sum(self.high, other.high)
+        low += self.low + other.low
+        radius = abs(self.high) + abs(other.high)
+        radius *= _SUM_ERROR
+        radius += self.radius + other.radius
+        radius *= OUTWARD
+        return DoubleDouble(*two_sum(high, low), radius)
 
     def __sub__(self, other: "DoubleDouble") -> "DoubleDouble":
         return self + -other
 
     def __mul__(self, other: "DoubleDouble") -> "DoubleDouble":
-        high, low = _two_product(self.high, other.high)
-        low += self.high * other.low + self.low * other.high
-        radius = (abs(self.high) + self.radius) * other.radius + abs(other.high) * self.radius
+        if other.high.size > self.high.size:
+            return other * self
+        high, low = two_product(self.high, other.high)
+        size = abs(other.high)
+        # What depends on `other` alone is cheap where it is one number, or one row of a block.
+        radius = abs(self.high) * ((size * _PRODUCT_ERROR + other.radius + UNDERFLOW) * OUTWARD)
+        if self.has_radius:
+            radius += self.radius * ((size + other.radius) * OUTWARD)
+        radius += UNDERFLOW
+        if self.has_low:
+            low += self.high * other.low + self.low * other.high
+        elif other.has_low:
+            low += self.high * other.low
         total = high + low
-        radius = (radius + abs(high) * _ROUNDING) * _OUTWARD + _UNDERFLOW
-        return DoubleDouble(total, low - (total - high), radius)
+        low -= total - high
+        return DoubleDouble(total, low, radius)
 
     def __truediv__(self, other: "DoubleDouble") -> "DoubleDouble":
         first = self.high / other.high
-        rest = self - other * DoubleDouble(first)
-        return rest._corrects(first, other.high, abs(other.low) + other.radius)
+        product, error = two_product(first, other.high)
+        second = (self.high - product - error + self.low - first * other.low) / other.high
+        size, least = abs(first), np.maximum(abs(other.high) / OUTWARD - other.radius, 0)
+        radius = (self.radius + UNDERFLOW + size * other.radius) / least + size * _QUOTIENT_ERROR
+        total = first + second
+        return DoubleDouble(total, second - (total - first), radius * OUTWARD + UNDERFLOW)
 
     def signed_sqrt(self) -> "DoubleDouble":
-        """The square root of |x|, with the sign of x."""
-        size = abs(self)
-        first = np.sqrt(size.high)
-        gap = size - DoubleDouble(first) * DoubleDouble(first)
-        # sqrt(x) = s + (x - s*s) / (s + sqrt(x)), and sqrt(x) is within |x - s*s| / s of s.
-        root = gap._corrects(first, 2 * first, (abs(gap.high) + gap.radius) / first * _OUTWARD)
-        sign, clear_of_zero = np.sign(self.high), size.high > 2 * self.radius
-        return DoubleDouble(
-            np.where(clear_of_zero, sign * root.high, 0.0),
-            np.where(clear_of_zero, sign * root.low, 0.0),
-            np.where(clear_of_zero, root.radius, np.sqrt(size.high + self.radius) * _OUTWARD),
-        )
-
-    def _corrects(self, first: np.ndarray, divisor: np.ndarray, divisor_error: np.ndarray) -> "DoubleDouble":
-        """first + self / d, for a small self and any d within `divisor_error` of `divisor`."""
-        step = self.high / divisor
-        least = np.maximum(abs(divisor) - divisor_error * _OUTWARD, 0)
-        radius = (self.radius + abs(step) * divisor_error) / least + abs(step) * 2.0**-51
-        return DoubleDouble(*_two_sum(first, step), radius * _OUTWARD + _UNDERFLOW)
+        """The square root of |x|, with the sign of x: s + (|x| - s^2) / 2s, for the root s of `high`."""
+        sign, size = np.sign(self.high), abs(self.high)
+        first = np.sqrt(size)
+        square, error = two_product(first, first)
+        second = (size - square - error + sign * self.low) / (2 * first)
+        total = first + second
+        low = second - (total - first)
+        radius = (self.radius + UNDERFLOW) / first + first * _QUOTIENT_ERROR
+        if not (clear_of_zero := size > 2 * self.radius).all():
+            total, low = np.where(clear_of_zero, total, 0.0), np.where(clear_of_zero, low, 0.0)
+            radius = np.where(clear_of_zero, radius, np.sqrt(size + self.radius))
+        return DoubleDouble(sign * total, sign * low, radius * OUTWARD)
 
     def log(self) -> "DoubleDouble":
-        """log(x) = log(g) + 2 atanh(z), for a nearby g on a coarse grid and z = (x - g) / (x + g)."""
+        """Three short factors, whose logarithms are in tables, take the mantissa to within 2**-24.9 of 1."""
         mantissa, exponent = np.frexp(self.high)
-        grid = DoubleDouble(np.ldexp(np.rint(mantissa * 512), exponent - 9))
-        z = (self - grid) / (self + grid)
-        square = z * z
-        s = square.high
-        # With s below 2**-18, the later terms of the series need only one double.
-        rest = s * (1 / 7 + s * (1 / 9 + s / 11))
-        radius = np.where(s + square.radius < 2.0**-18, 2.0**-69 + square.radius, np.inf)
-        series = DoubleDouble(rest, 0.0, radius)
-        for denominator in (5.0, 3.0):
-            series = (series + DoubleDouble(1.0) / DoubleDouble(denominator)) * square
-        atanh = z + z * series
-        points, position = np.unique(grid.high, return_inverse=True)
-        return DoubleDouble._of_rows(list(map(_grid_log, points.tolist())))[position] + atanh + atanh
+        pieces = np.multiply.outer(_log_table(0, 2, 2)[:, 0], exponent.astype(float))
+        factor, reduced = np.asarray(1.0), mantissa
+        for bits, first, last in _LOG_STAGES:
+            whole = np.rint(2.0**bits / reduced)
+            pieces -= _log_table(bits, first, last).take((whole - first).astype(np.intp), axis=1, mode="clip")
+            factor = factor * whole * 2.0**-bits  # Exact: all three have fewer than 50 bits together.
+            reduced = mantissa * factor
+        reduced, error = two_product(mantissa, factor)
+        z = reduced - 1
+        # log(1 + z) - z, and the first order in what `high` and `reduced` leave out.
+        small = z * z * (z * (1 / 3 - z / 4) - 0.5) + (error / reduced + self.low / self.high) + pieces[2]
+        high, low = two_sum(pieces[0], pieces[1] + z)
+        least = np.maximum(self.high / OUTWARD - self.radius, 0)
+        radius = self.radius / least + (abs(high) * _SUM_ERROR + _LOG_ERROR)
+        return DoubleDouble(*two_sum(high, low + small), radius * OUTWARD)
 
     def exp(self) -> "DoubleDouble":
-        """exp(whole + part + z), where the first two take few values, and z is small enough for a series."""
-        whole = np.rint(self.high)
-        part = np.rint((self.high - whole) * 256) / 256
-        z = self - DoubleDouble(whole + part)
-        s = z.high
-        # Horner's rule for 120 exp(z). From the fifth power on, the terms need only one double.
-        rest = 1 + s / 6 * (1 + s / 7 * (1 + s / 8 * (1 + s / 9 * (1 + s / 10))))
-        series = DoubleDouble(rest, 0.0, np.where(abs(s) + z.radius < 2.0**-8, 2.0**-51 + z.radius, np.inf))
-        for coefficient in (5.0, 20.0, 60.0, 120.0, 120.0):
-            series = series * z + DoubleDouble(coefficient)
-        near_one = series * DoubleDouble(part).through_balls(lambda ball: ball.exp() / 120)
-        return near_one * DoubleDouble(whole).through_balls(elementary.exp)
+        """g exp(d), where g is numpy's exponential and d = x - log(g). So nothing rests on g's accuracy."""
+        guess = np.exp(self.high)
+        gap = self - DoubleDouble(guess).log()
+        d = gap.high
+        step = guess * (d + d * d / 2)
+        is_small = (abs(d) < 2.0**-30) & (gap.radius < 2.0**-8)
+        radius = np.where(is_small, guess * (abs(d) * _CORRECTION_ERROR + gap.radius) * 1.01, np.inf)
+        total = guess + step
+        parts = [total, step - (total - guess), radius]
+        if (vanishes := self.high / OUTWARD + self.radius < _LEAST_EXPONENT).any():
+            parts = [np.where(vanishes, 0.0, part) for part in parts]
+        return DoubleDouble(parts[0], parts[1], parts[2] + UNDERFLOW)
 
     def through_balls(self, function: Callable[[arb], arb]) -> "DoubleDouble":
         """Any function, with one FLINT call for each distinct entry."""
@@ -204,92 +272,7 @@ class DoubleDouble:
             entries = zip(distinct.real.tolist(), distinct.imag.tolist(), radii.tolist())
             return DoubleDouble.of_balls([function(arb(h, r) + lo) for h, lo, r in entries])[position]
 
-    def __matmul__(self, other: "DoubleDouble") -> "DoubleDouble":
-        """Cut both sides into slices so short that BLAS multiplies the leading ones without error."""
-        inner = other.high.shape[0]
-        width = slice_width(inner)
-        balance = power_above(other.high, axis=1)
-        left, right = self.scaled(balance.T), other.scaled(1 / balance)
-        size = power_above(left.high, axis=1)
-        left = left.scaled(1 / size)
-        (a1, a2), left_rest = left.slices(1.0, width, 2)
-        (b1, b2), right_rest = right.slices(1.0, width, 2)
-        a3, b3 = left_rest.high, right_rest.high
-        tail = a1 @ b3 + a2 @ (b2 + b3) + a3 @ right.high
-        product = DoubleDouble(*_two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)) + DoubleDouble(tail)
-        left_radius, right_radius = left.radius.sum(axis=1, keepdims=True), right.radius.sum(axis=0)
-        rounding = inner * (inner + 8) * 2.0 ** (-52 - 2 * width)
-        radius = product.radius + rounding + left_radius + right_radius + left_radius * right_radius
-        return DoubleDouble(product.high * size, product.low * size, radius * size * _OUTWARD + _UNDERFLOW)
-
     def scaled(self, factor: np.ndarray) -> "DoubleDouble":
         """Times powers of two."""
-        return DoubleDouble(self.high * factor, self.low * factor, self.radius * factor + _UNDERFLOW)
-
-    def slices(self, top: Doubles, width: int, count: int) -> tuple[list[np.ndarray], "DoubleDouble"]:
-        """For entries up to `top`, a power of two: `count` runs of `width` bits, and the rest."""
-        slices, rest = [], self.high
-        for _ in range(count):
-            top = top * 2.0**-width
-            slices.append(np.rint(rest / top) * top)
-            rest = rest - slices[-1]
-        return slices, DoubleDouble(*_two_sum(rest, self.low), self.radius)
-
-
-def slice_width(terms: int) -> int:
-    """The bits that two doubles may each have, if a sum of this many of their products is to be exact."""
-    return (52 - terms.bit_length()) // 2
-
-
-def power_above(values: np.ndarray, axis: int) -> np.ndarray:
-    """Of the finite entries: one overflow must not leave its neighbours unscaled."""
-    sizes = abs(values)
-    peak = sizes.max(axis=axis, keepdims=True)
-    if not np.isfinite(peak).all():
-        peak = sizes.max(axis=axis, keepdims=True, where=np.isfinite(sizes), initial=0)
-    return np.ldexp(1.0, np.frexp(peak)[1])
-
-
-def corrected_inverse(a: DoubleDouble) -> DoubleDouble | None:
-    """An enclosure of the inverse, or None where doubles do not suffice. Overflow leaves entries non-finite.
-
-    For any X and R = I - AX of norm below 1, the inverse is X + X (R + R^2 + (I - R)^-1 R^3).
-    """
-    diagonal = abs(a.high.diagonal())
-    if not ((diagonal > 2.0**-SAFE_EXPONENT) & (diagonal < 2.0**SAFE_EXPONENT)).all():
-        return None
-    # Powers of two balance the matrix without rounding.
-    scales = np.ldexp(1.0, -np.frexp(diagonal)[1] // 2)
-    balance = np.outer(scales, scales)
-    a = a.scaled(balance)
-    if not abs(a.high).max() < _MAX_BALANCED:
-        return None
-    try:
-        guess, residual = _with_residual(a, np.linalg.inv(a.high))
-    except np.linalg.LinAlgError:
-        return None
-    r, error = residual.high, abs(residual.low) + residual.radius
-    size = abs(r) + error
-    norm, rounding = size.sum(axis=1).max(), (len(r) + 2) * _DOUBLE_ROUNDING
-    if not norm < _MAX_RESIDUAL:
-        return None
-    series = r + r @ r
-    # What R^2 and the later terms can differ by from r @ r, anywhere in a column.
-    share = error.sum(axis=1).max() + norm * (rounding + norm)
-    beyond = norm * error.max(axis=0) + size.max(axis=0) * share
-    radius = abs(guess) @ (2 * (error + beyond) + rounding * abs(series))
-    return (DoubleDouble(guess) + DoubleDouble(guess @ series, 0.0, radius)).scaled(balance)
-
-
-def _with_residual(a: DoubleDouble, guess: np.ndarray) -> tuple[np.ndarray, DoubleDouble]:
-    """X, which is the guess rounded a little, and I - AX. BLAS multiplies their slices without error."""
-    width = slice_width(len(guess))
-    lefts, rest = a.slices(power_above(a.high, axis=1), width, _SLICES)
-    rights, _ = DoubleDouble(guess).slices(power_above(guess, axis=0), width, _SLICES)
-    x = np.sum(rights, axis=0)
-    lost = (len(x) + 2) * _DOUBLE_ROUNDING * abs(rest.high) + 2 * rest.radius
-    residual = DoubleDouble(np.eye(len(x)), 0.0, lost @ abs(x))
-    for left in filter(np.any, lefts):
-        for right in rights:
-            residual += DoubleDouble(-left @ right)
-    return x, residual + DoubleDouble(-rest.high @ x)
+        low = self.low * factor if self.has_low else _ABSENT
+        return DoubleDouble(self.high * factor, low, self.radius * factor + UNDERFLOW)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from exactreg.arithmetic.columns import Column
-from exactreg.arithmetic.combinations import combinations
+from exactreg.arithmetic.combinations import combinations, row_forms
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution, Vector, as_column, as_matrix
@@ -77,6 +77,10 @@ class ExactArithmetic(Arithmetic):
 
     def combine(self, vectors: Sequence[Vector], coefficients: Array) -> list[Column]:
         return combinations([*map(as_column, vectors)], as_matrix(coefficients))
+
+    def row_forms(self, left: Sequence[Vector], middle: Array, right: Sequence[Vector]) -> Column:
+        columns = [*map(as_column, left)]
+        return row_forms(columns, as_matrix(middle), columns if right is left else [*map(as_column, right)])
 
     def cross(self, left: Sequence[Vector], right: Sequence[Vector] | None = None) -> Matrix:
         return cross([*map(as_column, left)], None if right is None else [*map(as_column, right)])

@@ -1,17 +1,20 @@
 """The kinds of number in which rows of a column can be evaluated: rationals, balls and double-doubles."""
 
 import copy
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Generic, Protocol, Self, TypeVar
+from functools import reduce
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from exactreg.arithmetic import slices
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits
-from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.matrix import Matrix, Rational, enclosed_fractions
 from exactreg.numbers import elementary
 from exactreg.numbers.lazy import FlintMatrix, FlintNumber, Lazy
 from exactreg.numbers.precision import FIRST_RUNG, working
@@ -20,7 +23,8 @@ from exactreg.numbers.real import Exact
 
 T = TypeVar("T")
 _DOUBLE_DOUBLE_BITS = 2 * FIRST_RUNG
-_ENOUGH_BITS = 80
+_LOOSEST = 2.0**-64  # The relative radius of a constant with which most rows still round to doubles.
+_SMALL_WHOLES = (0, 1, -1, 2)
 _LONGEST_IN_DOUBLES = 800
 
 
@@ -57,6 +61,11 @@ class Form(ABC, Generic[T]):
     def product(self, columns: Sequence[T], coefficients: Matrix) -> T:
         """(columns @ coefficients), indexed by the column of the result."""
 
+    def row_forms(self, left: Sequence[T], middle: Matrix, right: Sequence[T]) -> T:
+        """The diagonal of left @ middle @ right'."""
+        combined: Any = self.product(left, middle)
+        return reduce(operator.add, map(operator.mul, combined, right))
+
 
 class _InFlint(Form[np.ndarray]):
     """One FLINT object for each entry, in an array."""
@@ -88,6 +97,13 @@ class AsRationals(_InFlint):
     def constant(self, value: Exact | Matrix) -> fmpq | fmpq_mat:
         return value.rational() if isinstance(value, Lazy) else to_fmpq(value)
 
+    def row_forms(
+        self, left: Sequence[np.ndarray], middle: Matrix, right: Sequence[np.ndarray]
+    ) -> np.ndarray:
+        # Over one denominator, each row is reduced to lowest terms only once.
+        whole, denominator = self.constant(middle).numer_denom()
+        return super().row_forms(left, Rational(fmpq_mat(whole)), right) / denominator
+
 
 class AsBalls(_InFlint):
     """To be used inside `working(bits)`."""
@@ -110,7 +126,7 @@ class AsDoubleDouble(Form[DoubleDouble]):
     def constant(self, value: Exact | Matrix) -> DoubleDouble:
         key = id(value) if isinstance(value, Lazy) else value.as_integer_ratio()
         if key not in self._constants:
-            self._constants[key] = DoubleDouble.of_balls(_tight_balls(value))
+            self._constants[key] = _enclosed(value)
         return self._constants[key]
 
     def scaled(self, values: np.ndarray, scale: Fraction) -> DoubleDouble:
@@ -136,18 +152,25 @@ class AsDoubleDouble(Form[DoubleDouble]):
         return args[0].through_balls(op)
 
     def product(self, columns: Sequence[DoubleDouble], coefficients: Matrix) -> DoubleDouble:
-        weights = self.constant(coefficients).reshape(*coefficients.shape)
-        return DoubleDouble(*(part.T for part in weights.parts())) @ DoubleDouble.stack(columns)
+        return slices.product(self.constant(coefficients).T, DoubleDouble.stack(columns))
+
+    def row_forms(
+        self, left: Sequence[DoubleDouble], middle: Matrix, right: Sequence[DoubleDouble]
+    ) -> DoubleDouble:
+        return slices.column_products(self.product(left, middle), DoubleDouble.stack(right))
 
 
-def _tight_balls(value: Exact | Matrix) -> list[arb]:
-    """Balls that are tight enough for double-doubles. The second rung can mean a slow pass over all rows."""
+def _enclosed(value: Exact | Matrix) -> DoubleDouble:
+    """From the first rung if that will do, since the second can mean a slow pass over all rows."""
     if isinstance(value, Fraction):
-        with working(_DOUBLE_DOUBLE_BITS):
-            return [to_ball(value)]
-    for bits in (FIRST_RUNG, _DOUBLE_DOUBLE_BITS):
-        ball = value.ball(bits)
-        balls = ball.entries() if isinstance(value, Matrix) else [ball]
-        if value.op is not None and all(b.rel_accuracy_bits() >= _ENOUGH_BITS for b in balls):
-            break
-    return balls
+        return DoubleDouble(float(value)) if value in _SMALL_WHOLES else enclosed_fractions([value])
+    is_matrix = isinstance(value, Matrix)
+    first = (
+        value.double_double()
+        if isinstance(value, Matrix)
+        else DoubleDouble.of_balls([value.ball(FIRST_RUNG)])
+    )
+    if np.max(first.radius) <= abs(first.high).max() * _LOOSEST:
+        return first
+    second = value.ball(_DOUBLE_DOUBLE_BITS)
+    return DoubleDouble.of_balls(second.entries() if is_matrix else [second]).reshape(*first.high.shape)

@@ -8,7 +8,8 @@ from typing import Any, TypeVar, overload
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz_mat
 
-from exactreg.arithmetic.double_double import SAFE_EXPONENT, DoubleDouble, corrected_inverse
+from exactreg.arithmetic import slices
+from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits, over_one_denominator
 from exactreg.caching import cached_property
 from exactreg.numbers.lazy import FlintMatrix, FlintNumber, Lazy
@@ -16,7 +17,7 @@ from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction
 from exactreg.numbers.real import Exact, Number, Real, require_exact
 
-_CORRECTED_FROM_SIZE = 16
+_BULK_FROM_ENTRIES = 256  # On fewer, FLINT is done before numpy has started.
 _Block = TypeVar("_Block", "Matrix", np.ndarray)
 
 
@@ -25,6 +26,7 @@ class Matrix(Lazy):
 
     __slots__ = ("shape",)
     __array_ufunc__ = None
+    is_of_fractions = False  # Whether `written_out` may give a `Rational`.
 
     def __init__(self, shape: tuple[int, int], op: Callable[..., object] | None, *args: object) -> None:
         super().__init__(op, *args)
@@ -54,6 +56,16 @@ class Matrix(Lazy):
 
     def diagonal(self) -> list[Exact]:
         return [self.entry(i, i) for i in range(self.shape[0])]
+
+    def double_double(self) -> DoubleDouble:
+        """An enclosure of the first rung. To be used with numpy's floating-point warnings off."""
+        return DoubleDouble.of_balls(self.ball(FIRST_RUNG).entries()).reshape(*self.shape)
+
+    def scaled(self, rows: Sequence[Fraction], columns: Sequence[Fraction]) -> "Matrix":
+        """Entry (i, j) times `rows[i] * columns[j]`."""
+        if all(factor == 1 for factor in (*rows, *columns)):
+            return self
+        return _derive(self.shape, _scaled, self, tuple(rows), tuple(columns))
 
     @property
     def T(self) -> "Matrix":
@@ -91,9 +103,17 @@ class Matrix(Lazy):
     def inverse(self) -> "Matrix":
         return _derive(self.shape, _inverse, self)
 
+    def deferred(self) -> "Matrix":
+        """The same matrix. Whatever is computed from it is enclosed, and no fraction is formed unasked."""
+        return self
+
+    def written_out(self) -> "Matrix":
+        """The same matrix as fractions, if forming them was only put off."""
+        return self
+
     def deferred_inverse(self) -> "Matrix":
         """The inverse as balls, also of a rational matrix: far quicker when it is large."""
-        return Matrix(self.shape, _inverse, self)
+        return self.deferred().inverse()
 
     def det(self) -> Exact:
         return Real(_det, self)
@@ -109,6 +129,7 @@ class Matrix(Lazy):
 class Rational(Matrix):
     """A matrix whose entries are all at hand as fractions."""
 
+    is_of_fractions = True
     _last_block: tuple[tuple[tuple[int, ...], ...], Matrix] | None = None
 
     def __init__(self, value: fmpq_mat) -> None:
@@ -145,13 +166,8 @@ class Rational(Matrix):
         """Whole numbers, with the same rank."""
         return self.value.numer_denom()[0]
 
-    def quick_inverse(self) -> DoubleDouble | None:
-        """To be used with numpy's floating-point warnings off."""
-        entries = DoubleDouble.of_balls(self.ball(2 * FIRST_RUNG).entries())
-        return corrected_inverse(entries.reshape(*self.shape))
-
-    def deferred_inverse(self) -> Matrix:
-        return _RationalInverse(self.shape, _inverse, self)
+    def deferred(self) -> Matrix:
+        return _node(self.shape, _same, self)
 
     def det(self) -> Fraction:
         return to_fraction(self.value.det())
@@ -164,46 +180,38 @@ class Rational(Matrix):
         return max((self._fraction(i, i).height_bits() for i in range(min(self.shape))), default=0)
 
 
-class _RationalInverse(Matrix):
-    """At the first precision, correcting an inverse in doubles is quicker than elimination on balls."""
+class Bulk(Matrix):
+    """A large matrix, whose first rung is worked out in double-doubles. Only what is read becomes a ball."""
 
     reads_own_inputs = True
 
+    def _in_bulk(self) -> DoubleDouble | None:
+        assert self.op is not None
+        return _IN_BULK[self.op](*(_bulk_argument(each) for each in self.args))
+
     @cached_property
-    def quick(self) -> DoubleDouble | None:
-        if self.shape[0] < _CORRECTED_FROM_SIZE:
-            return None
+    def enclosure(self) -> DoubleDouble | None:
         with np.errstate(all="ignore"):
-            inverse = self.args[0].quick_inverse()
-        is_finite = inverse is not None and all(np.isfinite(part).all() for part in inverse.parts())
-        return inverse if is_finite else None
+            found = self._in_bulk()
+            return found if found is not None and found.is_finite() else None
+
+    def double_double(self) -> DoubleDouble:
+        return super().double_double() if self.enclosure is None else self.enclosure
 
     def diagonal(self) -> list[Exact]:
-        column = _InverseDiagonal((self.shape[0], 1), _diagonal, self)
+        column = Bulk((self.shape[0], 1), _diagonal, self)
         return [column.entry(i, 0) for i in range(self.shape[0])]
 
     def _enclose(self, bits: int) -> arb_mat:
-        if bits == FIRST_RUNG and self.quick is not None:
-            return self.quick.balls()
-        return _inverse(self.args[0].ball(bits))
+        if bits == FIRST_RUNG and self.enclosure is not None:
+            return self.enclosure.balls()
+        return self._in_balls(bits)
+
+    def _in_balls(self, bits: int) -> arb_mat:
+        return self._apply(lambda node: node.ball(bits), to_ball)
 
     def _compute(self) -> fmpq_mat:
-        return _inverse(self.args[0].value)
-
-
-class _InverseDiagonal(Matrix):
-    """The diagonal of an inverse. Standard errors need it alone, so no other entry is made a ball."""
-
-    reads_own_inputs = True
-
-    def _enclose(self, bits: int) -> arb_mat:
-        inverse, order = self.args[0], np.arange(self.shape[0])[:, None]
-        if bits == FIRST_RUNG and inverse.quick is not None:
-            return inverse.quick[order, order].balls()
-        return _diagonal(inverse.ball(bits))
-
-    def _compute(self) -> fmpq_mat:
-        return _diagonal(self.args[0].rational())
+        return self._apply(Lazy.rational, to_fmpq)
 
 
 def matrix(rows: Sequence[Sequence[Number]], width: int = 0) -> Matrix:
@@ -244,11 +252,17 @@ def _unpickle(shape: tuple[int, int], entries: list[fmpq]) -> Rational:
     return Rational(fmpq_mat(*shape, entries))
 
 
+def _node(shape: tuple[int, int], op: Callable[..., FlintMatrix], *args: object) -> Matrix:
+    shapes = [shape, *(a.shape for a in args if isinstance(a, Matrix))]
+    is_large = op in _IN_BULK and max(rows * columns for rows, columns in shapes) >= _BULK_FROM_ENTRIES
+    return (Bulk if is_large else Matrix)(shape, op, *args)
+
+
 def _derive(shape: tuple[int, int], op: Callable[..., FlintMatrix], *args: object) -> Matrix:
     if not all(shape):
         return Rational(fmpq_mat(*shape))
     if any(isinstance(a, Lazy) and not isinstance(a, Rational) for a in args):
-        return Matrix(shape, op, *args)
+        return _node(shape, op, *args)
     return Rational(
         op(*(a.value if isinstance(a, Rational) else to_fmpq(a) if type(a) is Fraction else a for a in args))
     )
@@ -266,6 +280,16 @@ def _diagonal(m: FlintMatrix) -> FlintMatrix:
     return type(m)([[m[i, i]] for i in range(m.nrows())])
 
 
+def _same(m: FlintMatrix) -> FlintMatrix:
+    return m
+
+
+def _scaled(m: FlintMatrix, rows: Sequence[Fraction], columns: Sequence[Fraction]) -> FlintMatrix:
+    across = list(map(to_fmpq, columns))
+    lines = zip(m.tolist(), map(to_fmpq, rows))
+    return type(m)([[entry * a * b for entry, b in zip(line, across)] for line, a in lines])
+
+
 def _transpose(m: FlintMatrix) -> FlintMatrix:
     return m.transpose()
 
@@ -280,6 +304,48 @@ def _solve(m: FlintMatrix, right: FlintMatrix) -> FlintMatrix:
 
 def _inverse(m: FlintMatrix) -> FlintMatrix:
     return m.inv(nonstop=True) if isinstance(m, arb_mat) else m.inv()
+
+
+def enclosed_fractions(values: Sequence[Fraction]) -> DoubleDouble:
+    with working(2 * FIRST_RUNG):
+        return DoubleDouble.of_balls(list(map(to_ball, values)))
+
+
+def _bulk_argument(value: object) -> object:
+    if isinstance(value, Matrix):
+        return value.double_double()
+    if isinstance(value, Real):
+        return DoubleDouble.of_balls([value.ball(FIRST_RUNG)])
+    return enclosed_fractions([value]) if isinstance(value, Fraction) else value
+
+
+def _bulk_product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
+    return slices.product(left, right) if right.high.ndim == 2 else left * right
+
+
+def _bulk_solve(m: DoubleDouble, right: DoubleDouble) -> DoubleDouble | None:
+    return None if (inverse := slices.inverse(m)) is None else slices.product(inverse, right)
+
+
+def bulk_scaled(m: DoubleDouble, rows: Sequence[Fraction], columns: Sequence[Fraction]) -> DoubleDouble:
+    for factors, shape in ((rows, (-1, 1)), (columns, (1, -1))):
+        if any(factor != 1 for factor in factors):
+            m = m * enclosed_fractions(factors).reshape(*shape)
+    return m
+
+
+_IN_BULK: dict[Callable[..., object], Callable[..., DoubleDouble | None]] = {
+    _same: lambda m: m,
+    _take: lambda m, rows, columns: m[np.ix_(rows, columns)],
+    _diagonal: lambda m: m.rearranged(lambda part: part.diagonal()[:, None]),
+    _transpose: lambda m: m.T,
+    _scaled: bulk_scaled,
+    _solve: _bulk_solve,
+    _inverse: slices.inverse,
+    operator.add: operator.add,
+    operator.sub: operator.sub,
+    operator.mul: _bulk_product,
+}
 
 
 class ScaledMatrix(Rational):
@@ -329,14 +395,7 @@ class ScaledMatrix(Rational):
         below, above = (list(map(to_fmpq, side.column_scales)) for side in (self, right))
         return Rational(fmpq_mat([[v * (a / b) for v, a in zip(row, above)] for row, b in zip(rows, below)]))
 
-    def quick_inverse(self) -> DoubleDouble | None:
-        if magnitude_bits(self.wholes) >= SAFE_EXPONENT:
-            return super().quick_inverse()
-        if (inverse := corrected_inverse(DoubleDouble.of_integers(self.wholes))) is None:
-            return None
-        return inverse * _reciprocals(self.column_scales).reshape(-1, 1) * _reciprocals(self.row_scales)
-
-
-def _reciprocals(scales: list[Fraction]) -> DoubleDouble:
-    with working(2 * FIRST_RUNG):
-        return DoubleDouble.of_balls([1 / to_ball(scale) for scale in scales])
+    def double_double(self) -> DoubleDouble:
+        if magnitude_bits(self.wholes) >= slices.SAFE_EXPONENT:
+            return super().double_double()
+        return bulk_scaled(DoubleDouble.of_integers(self.wholes), self.row_scales, self.column_scales)

@@ -4,9 +4,11 @@ An arithmetic has its own numbers, vectors and matrices. Numbers and vectors tak
 powers. Matrices take `@ + -`, a scalar on the right, `.T`, `.shape`, `.tolist()` and `[numpy.ix_(...)]`.
 """
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any, Protocol, overload
 
 import numpy as np
@@ -119,6 +121,10 @@ class Arithmetic(ABC):
     @abstractmethod
     def combine(self, vectors: Sequence[Vector], coefficients: Array) -> Sequence[Vector]:
         """The columns of (vectors @ coefficients), for at least one vector."""
+
+    def row_forms(self, left: Sequence[Vector], middle: Array, right: Sequence[Vector]) -> Vector:
+        """The diagonal of left @ middle @ right', for at least one vector on each side."""
+        return reduce(operator.add, map(operator.mul, self.combine(left, middle), right))
 
     @abstractmethod
     def cross(self, left: Sequence[Vector], right: Sequence[Vector] | None = None) -> Array:

@@ -109,6 +109,28 @@ class Styled(Block):
     style: Style
 
 
+class Rounded(Block):
+    """Blocks whose long fractions were never formed. `in_fractions` forms them, if the style asks for it."""
+
+    blocks: Sequence[Block]
+    in_fractions: Callable[[], Sequence[Block]]
+
+
+def resolved(blocks: Sequence[Block], style: Style) -> list[Block]:
+    """The blocks with each `Rounded` replaced by those that the style asks for."""
+    result: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Rounded):
+            result += resolved(block.in_fractions() if style.fractions else block.blocks, style)
+        else:
+            result.append(
+                Styled(resolved(block.blocks, block.style), block.style)
+                if isinstance(block, Styled)
+                else block
+            )
+    return result
+
+
 class Facts(Block):
     """Pairs of a label and a value."""
 

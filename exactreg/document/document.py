@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from types import MethodType
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from exactreg.document.blocks import Block, Inline, Json, Styled
+from exactreg.document.blocks import Block, Inline, Json, Styled, resolved
 from exactreg.document.expressions import Node, Number
 from exactreg.document.figures import UNDEFINED, Style, figure_of
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
@@ -105,11 +105,12 @@ class Document(Printable, Node):
     def in_notation(self) -> Document:
         """The document as it is printed, with its notation and those of its parts applied."""
         notation = self.style.notation or _INHERITED.get()
-        if notation is None and not any(isinstance(block, Styled) for block in self.blocks):
-            return self
+        blocks: Sequence[Block] = resolved(self.blocks, self.style)
+        if notation is None and not any(isinstance(block, Styled) for block in blocks):
+            return Document(self.title, blocks, self.data, self.style)
         from exactreg.document.renaming import rewritten
 
-        title, blocks = rewritten(self.title, self.blocks, notation)
+        title, blocks = rewritten(self.title, blocks, notation)
         return Document(title, blocks, self.data, self.style._replace(notation=None))
 
     def figures(self) -> Json:

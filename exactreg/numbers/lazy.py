@@ -6,12 +6,13 @@ from typing import Any, TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from exactreg.numbers.precision import working
+from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq
 
 FlintNumber: TypeAlias = arb | fmpq
 FlintMatrix: TypeAlias = arb_mat | fmpq_mat
 _UNSET = object()
+_GUARD_BITS = 32  # So that the first rung keeps all that double-doubles give it. It is still two words.
 
 
 class Inexact(Exception):
@@ -27,6 +28,7 @@ class Lazy:
 
     __slots__ = ("_ball", "_bits", "_rational", "args", "op")
     reads_own_inputs = False  # If so, its arguments are not evaluated ahead of it.
+    stands_for: Callable[[], Any] | None = None  # Of a node that is a short cut: the full recipe.
 
     def __init__(self, op: Callable[..., object] | None, *args: Any) -> None:
         self.op, self.args = op, args
@@ -41,7 +43,7 @@ class Lazy:
     def ball(self, bits: int) -> arb | arb_mat:
         """An enclosure computed at this working precision or a higher one."""
         if self._bits < bits:
-            with working(bits):
+            with working(bits + _GUARD_BITS):
                 for node in self._inputs_first(lambda node: node._bits < bits):
                     node._ball = node._enclose(bits)
                     node._bits = bits
@@ -92,6 +94,12 @@ class Lazy:
             if a is b or (id(a), id(b)) in seen:
                 continue
             seen.add((id(a), id(b)))
+            if a.stands_for is not None and b.stands_for is not None:
+                if not a.ball(FIRST_RUNG).overlaps(b.ball(FIRST_RUNG)):
+                    return False
+                a, b = a.stands_for(), b.stands_for()
+                if not (isinstance(a, Lazy) and isinstance(b, Lazy)):
+                    return type(a) is type(b) and a == b
             if type(a) is not type(b) or a.op is not b.op or len(a.args) != len(b.args):
                 return False
             for x, y in zip(a.args, b.args):

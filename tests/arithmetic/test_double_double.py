@@ -2,8 +2,9 @@ import operator
 
 import numpy as np
 import pytest
-from flint import arb
+from flint import arb, arb_mat
 
+from exactreg.arithmetic import double_double, slices
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.numbers import elementary
 from exactreg.numbers.precision import working
@@ -79,7 +80,7 @@ def test_matrix_product_encloses(inner, spread, overflow):
     (a, x), (b, y) = sample(rng, (4, inner), spread), sample(rng, (inner, 40), spread)
     if overflow:
         b.high[:, 0] = np.nan
-    assert_encloses(a @ b, x @ y)
+    assert_encloses(slices.product(a, b), x @ y)
 
 
 def test_exponentials_are_tight():
@@ -94,3 +95,107 @@ def test_exponentials_are_tight():
 def test_exponentials_enclose(spread):
     pairs, truths = sample(np.random.default_rng(spread), (SIZE,), spread)
     assert_encloses(pairs.exp(), np.frompyfunc(elementary.exp, 1, 1)(truths))
+
+
+def points(rng, shape, spread=0, positive=False):
+    """Double-doubles of no radius, so that only an operation's own error bound covers its result."""
+    high = np.ldexp(rng.uniform(0.5 if positive else -1, 1, shape), rng.integers(-spread, spread + 1, shape))
+    low = np.spacing(high) * rng.uniform(-0.49, 0.49, shape)
+    balls = np.frompyfunc(arb, 1, 1)
+    return DoubleDouble(high, low), balls(high) + balls(low)
+
+
+def elementwise(op, count=2, spread=2):
+    def case(rng):
+        enclosed, truths = zip(*(points(rng, (SIZE,), spread, positive=count == 1) for _ in range(count)))
+        return op[0](*enclosed), np.frompyfunc(op[-1], count, 1)(*truths)
+
+    return case
+
+
+def inner_products(terms, spread=0, positive=False):
+    def case(rng):
+        (a, x), (b, y) = (points(rng, (4, terms), spread, positive) for _ in range(2))
+        return slices.inner_products(a, b), x @ y.T
+
+    return case
+
+
+def column_products(rng):
+    (a, x), (b, y) = points(rng, (30, 100), 3), points(rng, (30, 100), 3)
+    return slices.column_products(a, b), (x * y).sum(axis=0)
+
+
+def range_sums(rng):
+    a, x = points(rng, (3, 4096), 40)
+    starts = rng.integers(0, 4000, 60)
+    stops = starts + rng.integers(1, 3, 60) ** 6
+    return slices.range_sums(a, starts, stops), np.array(
+        [x[:, i:j].sum(axis=1) for i, j in zip(starts, stops)]
+    ).T
+
+
+def inverse(rng):
+    a = rng.normal(size=(12, 12))
+    a = a @ a.T
+    return slices.inverse(DoubleDouble(a)), np.array(arb_mat(a.tolist()).inv().tolist(), object)
+
+
+def exponentials(rng):
+    a, x = points(rng, (SIZE,), 9, positive=True)
+    return a.exp(), np.frompyfunc(elementary.exp, 1, 1)(x)
+
+
+BOUNDS = {
+    "sum": (elementwise([operator.add]), 100, ["_SUM_ERROR"]),
+    "product": (elementwise([operator.mul]), 100, ["_PRODUCT_ERROR"]),
+    "quotient": (elementwise([operator.truediv]), 100, ["_QUOTIENT_ERROR"]),
+    "root": (elementwise([DoubleDouble.signed_sqrt, elementary.sqrt], 1), 100, ["_QUOTIENT_ERROR"]),
+    "logarithm": (elementwise([DoubleDouble.log, elementary.log], 1), 98, ["_LOG_ERROR"]),
+    "exponential": (exponentials, 90, ["_CORRECTION_ERROR", "_LOG_ERROR", "_SUM_ERROR"]),
+    "underflow": (elementwise([operator.mul], spread=600), 0, ["UNDERFLOW"]),
+    "short products": (inner_products(64, 8), 85, ["_ROUNDING"]),
+    "long products": (inner_products(4096, positive=True), 95, ["_ROUNDING", "_JOINING_ERROR"]),
+    "joining": (inner_products(65, positive=True), 98, ["_JOINING_ERROR"]),
+    "column products": (column_products, 88, ["_ROUNDING"]),
+    "range sums": (range_sums, 98, ["_ROUNDING"]),
+    "inverse": (inverse, 75, ["_ROUNDING", "_JOINING_ERROR", "_SUM_ERROR"]),
+}
+
+
+@pytest.mark.parametrize("name", BOUNDS)
+def test_each_error_bound_holds_is_tight_and_is_needed(name, monkeypatch):
+    case, bits, constants = BOUNDS[name]
+    found, truths = case(np.random.default_rng(1))
+    assert_encloses(found, truths)
+    if bits:
+        assert np.max(found.radius) < abs(found.high).max() * 2.0**-bits
+    for constant in constants:
+        monkeypatch.setattr(double_double if hasattr(double_double, constant) else slices, constant, 0.0)
+    with pytest.raises(AssertionError):
+        assert_encloses(*case(np.random.default_rng(1)))
+
+
+@pytest.mark.parametrize("spread", [0, 30, 450])
+@pytest.mark.parametrize("terms", [1, 5, 64, 65, 700])
+def test_sums_of_products_carry_their_radii(terms, spread):
+    rng = np.random.default_rng(terms)
+    (a, x), (b, y) = sample(rng, (3, terms), spread), sample(rng, (3, terms), spread)
+    for each, truths in ((a, x), (b, y)):
+        each.radius = abs(each.high) * 1e-18
+        truths[:] = np.frompyfunc(arb, 1, 1)(each.high) + each.low + each.radius * np.sign(each.high)
+    if spread < 200:
+        assert_encloses(slices.inner_products(a, b), x @ y.T)
+        assert_encloses(slices.inner_products(a, a), x @ x.T)
+    assert_encloses(slices.column_products(a, b), (x * y).sum(axis=0))
+    ends = np.arange(1, terms + 1)
+    assert_encloses(slices.range_sums(a, 0 * ends, ends), x.cumsum(axis=1))
+
+
+def test_logarithms_at_the_edges_of_their_tables():
+    edges = np.array([0.5, 1, 2, 256 / 256.5, 256 / 511.5, 1 + 2.0**-17, 1 - 2.0**-25, 5e-324, 1.7e308])
+    values = np.concatenate([edges, np.nextafter(edges, 0)[:-2], np.nextafter(edges, np.inf)])
+    found = DoubleDouble(values).log()
+    assert found.is_finite()
+    assert_encloses(found, np.array([arb(value).log() for value in values.tolist()]))
+    assert not np.isfinite(DoubleDouble(np.array([0, -1, np.inf, np.nan])).log().radius).any()

@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from exactreg.arithmetic import slices
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix, matrix
@@ -54,7 +55,7 @@ def test_corrected_inverse_encloses_the_exact_one(seed):
     units = np.array([Fraction(10) ** (seed * (j - 8) // 2) for j in range(16)])
     m = matrix(((fractions(seed, 16, 16) + 100 * np.eye(16, dtype=int)) * np.outer(units, units)).tolist())
     with working(FIRST_RUNG):
-        enclosure = m.quick_inverse().balls()
+        enclosure = m.deferred_inverse().enclosure.balls()
     assert enclosure.contains(m.inverse().ball(8 * FIRST_RUNG))
     assert list(map(float, m.deferred_inverse().diagonal())) == list(map(float, m.inverse().diagonal()))
 
@@ -62,7 +63,7 @@ def test_corrected_inverse_encloses_the_exact_one(seed):
 @pytest.mark.parametrize("corner", [1, 1 + Fraction(1, 10**12), 0, 10**400])
 def test_corrected_inverse_declines_what_doubles_cannot_do(corner):
     with np.errstate(all="ignore"):
-        assert matrix([[1, 1], [1, corner]]).quick_inverse() is None
+        assert slices.inverse(matrix([[1, 1], [1, corner]]).double_double()) is None
 
 
 @pytest.mark.parametrize("offset", [0, 30, 3000])

@@ -1,9 +1,9 @@
 """Coefficients, then their covariance, then their tests and intervals. Each class builds on the last."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Protocol, Self
+from functools import cache, partial
+from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
 import numpy as np
 
@@ -13,29 +13,63 @@ from exactreg.arithmetic.protocol import Arithmetic, Array, Number, as_matrix, d
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.caching import cached_property
 from exactreg.data import NumberLike
-from exactreg.document import Printable
+from exactreg.document import Document, Printable
+from exactreg.document.blocks import Rounded
 from exactreg.errors import ExactregError
 from exactreg.models.core.problem import Problem
 from exactreg.models.core.undefined import ratio, root, tail
-from exactreg.models.core.values import Interval, MatrixValues, T, TermValues
+from exactreg.models.core.values import Interval, MatrixValues, T, TermValues, Values
 from exactreg.numbers import is_zero
 from exactreg.numbers.text import exact_number
+
+V = TypeVar("V", bound=Values)
 
 
 class SingularError(ExactregError):
     """The covariance of the tested combinations has no inverse."""
 
 
-@dataclass(frozen=True)  # Makes the members read-only.
 class CovarianceKind(Protocol):
     """What tests and reports need to know of a robust covariance."""
 
-    kind: str
-    name: str
-    clusters: int | None
-    df: int | None
-    lags: int | None
-    groups_name: str | None
+    @property
+    def kind(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def clusters(self) -> int | None: ...
+    @property
+    def df(self) -> int | None: ...
+    @property
+    def lags(self) -> int | None: ...
+    @property
+    def groups_name(self) -> str | None: ...
+
+
+class statistic(Generic[V]):
+    """A cached property that holds many values. Reading them as floats forms no fraction."""
+
+    def __init__(self, kind: type[V], compute: Callable[[Any], V]) -> None:
+        self.kind: type[V] = kind
+        self.compute: Callable[[Any], V] = compute
+        self.__doc__ = compute.__doc__
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.key = f"_{owner.__name__}_{name}"
+
+    def exact(self, model: "Model") -> V:
+        if self.key not in vars(model):
+            vars(model).setdefault(self.key, self.compute(model))
+        return cast(V, vars(model)[self.key])
+
+    def __get__(self, model: "Model | None", owner: type | None = None) -> V:
+        if model is None:
+            return cast(V, self)
+        return model.on_demand(self.kind, self.exact)
+
+
+def term_statistic(compute: Callable[[Any], TermValues]) -> statistic[TermValues]:
+    return statistic(TermValues, compute)
 
 
 class Model(Printable):
@@ -45,6 +79,7 @@ class Model(Printable):
     arithmetic: Arithmetic
     sandwich: CovarianceKind | None = None  # The setting that `robust` makes.
     is_least_squares = False  # Whether the coefficients minimise e'We, with no penalty or instruments.
+    is_deferred = False  # The setting that `deferred` makes.
     _settings: dict[str, object]
 
     def __init__(self, problem: Problem, arithmetic: Arithmetic, **settings: object) -> None:
@@ -58,6 +93,35 @@ class Model(Printable):
 
     def in_exact_arithmetic(self) -> Self:
         return self if self.arithmetic.name in ("exact", "symbolic") else self.replacing(arithmetic=EXACT)
+
+    @property
+    def deferred(self) -> Self:
+        """The same model, with each result a `Real`: it is enclosed, and no fraction is formed unasked.
+
+        Floats and printed digits come from this. It is the model itself where that would save nothing.
+        """
+        return self
+
+    def on_demand(self, kind: type[V], compute: Callable[[Self], V]) -> V:
+        """Values whose entries come from this model, and whose floats come from the deferred one."""
+        if (deferred := self.deferred) is self:
+            return compute(self)
+        return kind.on_demand(partial(compute, self), partial(compute, deferred))
+
+    def printed(self, report: Callable[[Self], Document]) -> Document:
+        """The report, from the deferred model if its fractions would be costly and too long to print."""
+        if not self._has_long_fractions:
+            return report(self)
+        rounded, exact = report(self.deferred), cache(partial(report, self))
+        blocks = [Rounded(rounded.blocks, lambda: exact().blocks)]
+        return Document(rounded.title, blocks, lambda: exact().figures(), rounded.style)
+
+    @property
+    def _has_long_fractions(self) -> bool:
+        return False
+
+    def __getstate__(self) -> dict[str, object]:
+        return dict(vars(self))  # A copy, since pickling a result may work out others.
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A fit cannot be changed, so {name!r} cannot be set.")
@@ -105,7 +169,7 @@ class Model(Printable):
         """The terms in a dependency. Their coefficients would change if another of them were left out."""
         return [self.problem.names[j] for j in self.problem.rank.entangled()]
 
-    @cached_property
+    @term_statistic
     def params(self) -> TermValues:
         return self.by_term(first_column(self.coefficients))
 
@@ -127,12 +191,15 @@ class WithCovariance(Model):
     def variances(self) -> Sequence[Number | None]:
         return [None] * self.rank if self.covariance is None else diagonal(self.covariance)
 
-    @cached_property
+    @term_statistic
     def bse(self) -> TermValues:
         return self.by_term(root(self.arithmetic, variance) for variance in self.variances)
 
     def cov_params(self) -> MatrixValues:
         """The covariance of the coefficients, with None in the rows and columns of aliased terms."""
+        return self.on_demand(MatrixValues, WithCovariance._covariance_by_name)
+
+    def _covariance_by_name(self) -> MatrixValues:
         names = self.problem.names
         entries = np.full((len(names), len(names)), None)
         if self.covariance is not None and self.kept:
@@ -184,11 +251,11 @@ class Estimates(WithCovariance):
         shortest = padded - null @ arithmetic.solve(null.T @ null, null.T @ padded)
         return TermValues(self.problem.names, first_column(shortest))
 
-    @cached_property
+    @term_statistic
     def tvalues(self) -> TermValues:
         return TermValues(self.problem.names, map(ratio, self.params, self.bse))
 
-    @cached_property
+    @term_statistic
     def pvalues(self) -> TermValues:
         """Two-sided."""
         squares = (ratio(self.params[j] ** 2, variance) for j, variance in zip(self.kept, self.variances))
@@ -196,7 +263,10 @@ class Estimates(WithCovariance):
 
     def conf_int(self, alpha: NumberLike = 0.05) -> TermValues[Interval]:
         """(lower, upper) for each term, at the level 1 - alpha."""
-        return TermValues(self.problem.names, self.intervals(self.params, self.bse, alpha))
+        significance_level(alpha)
+        return self.on_demand(
+            TermValues, lambda fit: TermValues(fit.problem.names, fit.intervals(fit.params, fit.bse, alpha))
+        )
 
     def intervals(
         self, centres: Iterable[Number], errors: Iterable[Number | None], alpha: NumberLike

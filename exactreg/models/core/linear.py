@@ -1,12 +1,12 @@
 """Least squares: each statistic of a linear fit, written once for all arithmetics."""
 
 import math
-from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Protocol, Self, TypeVar
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, constant
-from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.protocol import Array, Number, Solution, Vector, diagonal
 from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
@@ -15,9 +15,12 @@ from exactreg.models.core.projection import Projection
 from exactreg.models.core.undefined import mean_square, ratio, root, tail
 from exactreg.models.core.values import MatrixValues, RowValues
 from exactreg.numbers import Exact, is_zero
+from exactreg.numbers.short import may_be_short
 
 MAX_HAT_ROWS = 2_000
 _INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a residual sum of squares.
+_CHEAP_BITS = 800  # Terms times the bits of a sum, up to which fractions are as quick as balls.
+_BESIDE_COVARIANCE = ("gram", "solution", "regressors", "residual_vector", "leverage_vector")
 
 Linear = TypeVar("Linear", bound="LinearModel")
 
@@ -39,6 +42,10 @@ class LinearPredictor(estimates.Model):
     def method(self) -> str:
         return self.problem.weighting.method
 
+    @cached_property
+    def gram(self) -> Matrix:
+        return self.problem.sums.deferred() if self.is_deferred else self.problem.gram
+
     def require_least_squares(self, purpose: str) -> None:
         if not self.is_least_squares:
             raise ExactregError(
@@ -54,7 +61,7 @@ class LinearPredictor(estimates.Model):
     @cached_property
     def tss(self) -> Number:
         """The total sum of squares: about the mean if there is an intercept, and about zero if not."""
-        gram, one, y = self.problem.gram, self.problem.intercept, self.problem.response
+        gram, one, y = self.gram, self.problem.intercept, self.problem.response
         total = gram.entry(y, y)
         return self.arithmetic.number(
             total if one is None else total - gram.entry(one, y) ** 2 / gram.entry(one, one)
@@ -98,12 +105,18 @@ class LinearPredictor(estimates.Model):
 
     @property
     def fittedvalues(self) -> RowValues:
-        return RowValues(self.fitted_vector)
+        return self._by_row(lambda model: model.fitted_vector)
+
+    def _by_row(self, vector: Callable[[Self], Vector]) -> RowValues:
+        """Sums that are fractions already are soon solved, and then exact zeros are found in bulk."""
+        if self.problem.design is None or isinstance(self.problem.sums, Rational):
+            return RowValues(vector(self))
+        return self.on_demand(RowValues, lambda model: RowValues(vector(model)))
 
     @property
     def resid(self) -> RowValues:
         """The response less the fitted value, without weights."""
-        return RowValues(self.residual_vector)
+        return self._by_row(lambda model: model.residual_vector)
 
 
 class LinearSmoother(LinearPredictor, estimates.WithCovariance):
@@ -112,7 +125,7 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
     @property
     def system(self) -> Matrix:
         """The exact cross-products whose normal equations are solved."""
-        return self.problem.gram
+        return self.gram
 
     @cached_property
     def projection(self) -> Projection | None:
@@ -126,7 +139,8 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
 
     @cached_property
     def solution(self) -> Solution:
-        return self.arithmetic.regress(self.system, self.kept, self.problem.response)
+        system = self.system.deferred() if self.is_deferred else self.system
+        return self.arithmetic.regress(system, self.kept, self.problem.response)
 
     @property
     def coefficients(self) -> Array:
@@ -146,7 +160,10 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
         """The columns S for which the coefficients are (inverse) S'y: here, those of WX."""
         if self.problem.weighting.is_identity:
             return self.regressors
-        weighted = self.problem.weighting.times(self.kept_columns("row statistics"))
+        weighting = self.problem.weighting
+        weighted = (weighting.deferred() if self.is_deferred else weighting).times(
+            self.kept_columns("row statistics")
+        )
         return list(map(self.arithmetic.vector, weighted))
 
     @cached_property
@@ -156,13 +173,17 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
 
     @cached_property
     def leverage_vector(self) -> Vector:
-        zeros = self.zeros("leverage")
-        return sum((a * b for a, b in zip(self.solved_regressors, self.weighted_regressors)), zeros)
+        if not self.kept:
+            return self.zeros("leverage")
+        return self.arithmetic.row_forms(
+            self.regressors, self.solution.working_inverse, self.weighted_regressors
+        )
 
     @property
     def leverage(self) -> RowValues:
         """The diagonal of the hat matrix."""
-        return RowValues(self.leverage_vector)
+        self.problem.rows("leverage")
+        return self.on_demand(RowValues, lambda model: RowValues(model.leverage_vector))
 
     def _hat_matrix(self) -> MatrixValues:
         n, arithmetic = self.problem.rows("the hat matrix").nrows, self.arithmetic
@@ -187,6 +208,34 @@ class LinearModel(LinearSmoother, estimates.Estimates):
     sandwich: RobustCovariance | None = None
     is_least_squares = True
     has_sandwich = False  # Allows `robust` on a fit that is not least squares.
+
+    @property
+    def deferred(self) -> Self:
+        return self._deferred or self
+
+    @cached_property
+    def _deferred(self) -> Self | None:
+        """None stands for the model itself, which must not refer to itself if its rows are to be freed."""
+        if self.is_deferred or self.arithmetic.name != "exact" or not self.problem.sums.is_of_fractions:
+            return None
+        return self.replacing(is_deferred=True)
+
+    @cached_property
+    def _has_long_fractions(self) -> bool:
+        sums, deferred = self.problem.sums, self.deferred
+        is_cheap = isinstance(sums, Rational) and self.rank * sums.height_bits() <= _CHEAP_BITS
+        if deferred is self or (is_cheap and not self.sandwich):
+            return False
+        # Short results come from a simple design, whose fractions are cheap and worth printing.
+        return not any(may_be_short(value) for value in (*deferred.params, deferred.rss))
+
+    def with_covariance(self, sandwich: RobustCovariance) -> Self:
+        """The same model with another covariance. What does not depend on it is not worked out again."""
+        model = self.replacing(sandwich=sandwich)
+        vars(model).update({name: vars(self)[name] for name in _BESIDE_COVARIANCE if name in vars(self)})
+        if self._deferred:
+            vars(model)["_deferred"] = self._deferred.with_covariance(sandwich)
+        return model
 
     @cached_property
     def covariance(self) -> Array | None:

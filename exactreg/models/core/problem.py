@@ -27,7 +27,8 @@ class SummedDesign:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`gram` is [X y]'W[X y], where y is the response less any offset.
+    """`gram` is [X y]'W[X y], where y is the response less any offset. `sums` are the same, but
+    may not have been written out as fractions.
 
     Without rows, `unweighted` holds the sums in which rounding is looked for, and their `Provenance`.
     """
@@ -36,7 +37,7 @@ class Problem:
     terms: tuple[Term, ...]
     intercept: int | None
     response_name: str
-    gram: Matrix
+    sums: Matrix
     nobs: int
     rank: Rank
     formula: str | None = None
@@ -69,6 +70,10 @@ class Problem:
             literal_rank,
         )
 
+    @cached_property
+    def gram(self) -> Matrix:
+        return self.sums.written_out() if isinstance(self.sums, Matrix) else self.sums
+
     @property
     def response(self) -> int:
         """The position of y in `gram`."""
@@ -89,7 +94,7 @@ class Problem:
     @cached_property
     def _data(self) -> Provenance | None:
         """Of [X y], unless no rounding is to be looked for."""
-        if self.literal_rank or not isinstance(self.gram, Matrix):
+        if self.literal_rank or not isinstance(self.sums, Matrix):
             return None
         if self.design is None:
             return self.unweighted[1] if self.unweighted else None
@@ -107,7 +112,7 @@ class Problem:
     def rounded_response(self) -> Dependency | None:
         """How y follows from the kept columns, if nothing but rounding keeps the fit from being perfect."""
         kept, data = self.rank.kept, self._data
-        if self.nobs <= len(kept) or not data or Screen(self.gram, data).last_stands_apart(kept, _CLEAR):
+        if self.nobs <= len(kept) or not data or Screen(self.sums, data).last_stands_apart(kept, _CLEAR):
             return None
         if not data.may_be_rounded:
             return None
@@ -140,7 +145,7 @@ def pose(design: Design, weighting: Weighting | None = None, literal_rank: bool 
     if weighting is None:
         weighting = Weighting() if design.weights is None else Weights(design.weights, design.weights_name)
     regressors = design.regressors
-    gram = weighting.cross([*regressors.columns, target(design)])
+    gram = weighting.sums([*regressors.columns, target(design)])
     every = range(len(regressors.columns))
     rank = rank_of(regressors.columns, gram.take(every, every), weighting, literal_rank)
     return Problem.of(design, gram, rank, weighting, literal_rank)
@@ -151,7 +156,9 @@ def rank_of(columns: Sequence[Column], gram: Matrix, weighting: Weighting, liter
     data = _data(columns, weighting, literal)
     if weighting.is_identity:
         return decide_rank(gram, data)
-    if isinstance(gram, Rational) and (Screen(gram, data).is_clear(_CLEAR) or not data.may_be_rounded):
+    if Screen(gram, data).is_clear(_CLEAR):
+        return Rank(tuple(range(len(columns))))
+    if isinstance(gram, Rational) and not data.may_be_rounded:
         return decide_rank(gram)
     # Positive weights change no dependency, and the plain sums are often rational when these are not.
     return decide_rank(cross(data.columns or ()), data)

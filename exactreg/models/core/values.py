@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, Self, TypeAlias, cast, over
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.columns import Column, floats_of
 from exactreg.arithmetic.protocol import Number
 from exactreg.document import Document, Printable
 from exactreg.errors import UnknownNameError, suggestion
@@ -28,8 +28,34 @@ Interval: TypeAlias = tuple[Number, Number] | tuple[None, None]
 _Key: TypeAlias = str | int
 
 
-class _Values(Printable):
+class Values(Printable):
     """Converts to numpy: exact entries by default, correctly rounded ones for `dtype=float`."""
+
+    _FIELDS: tuple[str, ...] = ()
+    _rounded: "Callable[[], Values] | None" = None
+
+    @classmethod
+    def on_demand(cls, exact: Callable[[], Self], rounded: Callable[[], Self]) -> Self:
+        """Values whose fractions are formed when one is read. Floats come from the same values, enclosed."""
+        values = cls.__new__(cls)
+        vars(values).update(_exact=exact, _rounded=rounded)
+        return values
+
+    def _form(self) -> None:
+        if (exact := vars(self).get("_exact")) is not None:
+            vars(self).update(vars(exact()))
+            vars(self).pop("_exact", None)
+
+    if not TYPE_CHECKING:  # A type checker that saw this would accept every misspelling.
+
+        def __getattr__(self, name: str) -> object:
+            if name in self._FIELDS:
+                self._form()
+            return object.__getattribute__(self, name)
+
+    def __getstate__(self) -> dict[str, object]:
+        self._form()
+        return {name: value for name, value in vars(self).items() if name != "_rounded"}
 
     def tolist(self) -> Sequence[object]:
         raise NotImplementedError
@@ -40,7 +66,7 @@ class _Values(Printable):
 
     def __array__(self, dtype: "DTypeLike | None" = None, copy: bool | None = None) -> np.ndarray:
         if dtype is not None and np.dtype(dtype) != object:
-            return self._floats().astype(dtype, copy=False)
+            return (self._rounded() if self._rounded else self)._floats().astype(dtype, copy=False)
         entries = np.array(self.tolist(), object)
         if dtype is None and all(isinstance(v, float) or v is None for v in entries.flat):
             return self._floats()
@@ -48,17 +74,19 @@ class _Values(Printable):
         return entries
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, _Values):
+        if isinstance(other, Values):
             return self.tolist() == other.tolist()
         return self.tolist() == list(other) if isinstance(other, list | tuple) else NotImplemented
 
 
-class TermValues(_Values, Generic[T]):
+class TermValues(Values, Generic[T]):
     """One value for each term, by name or position. Like a pandas Series, it iterates over the values.
 
     An undefined value is None. The types of all three containers leave that out, so that ordinary
     arithmetic on an entry passes a type checker.
     """
+
+    _FIELDS = ("_names", "_values")
 
     def _document(self: "TermValues[Number]") -> Document:
         from exactreg.reports.values import term_values
@@ -113,8 +141,10 @@ class RowSource(Protocol[T]):
     def item(self, row: int, /) -> T | None: ...
 
 
-class RowValues(_Values, Sequence[T]):
+class RowValues(Values, Sequence[T]):
     """One value for each row, worked out when it is read."""
+
+    _FIELDS = ("_vector",)
 
     def _document(self: "RowValues[Number]") -> Document:
         from exactreg.reports.values import row_values
@@ -144,8 +174,18 @@ class RowValues(_Values, Sequence[T]):
         return self._vector.floats() if isinstance(self._vector, Column) else super()._floats()
 
 
-class MatrixValues(_Values):
+def floats_side_by_side(values: Sequence[RowValues]) -> np.ndarray:
+    """What their columns share is worked out once."""
+    columns = [each._vector for each in values if isinstance(each._vector, Column)]
+    return np.column_stack(
+        floats_of(columns) if len(columns) == len(values) else [v._floats() for v in values]
+    )
+
+
+class MatrixValues(Values):
     """A matrix indexed `[i, j]`, by position or by name. Each row is worked out when it is read."""
+
+    _FIELDS = ("title", "shape", "row_names", "column_names", "_row", "_last")
 
     def _document(self) -> Document:
         from exactreg.reports.values import matrix_values

@@ -1,13 +1,15 @@
 """The matrix W in the sum of squares e'We: the one hook that tells OLS, WLS and GLS apart."""
 
 from collections.abc import Sequence
+from copy import copy
 from fractions import Fraction
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Derived, constant
-from exactreg.arithmetic.cross import cross, written_out
+from exactreg.arithmetic.cross import cross, weighted_cross, written_out
 from exactreg.arithmetic.matrix import Matrix
+from exactreg.caching import cached_property
 from exactreg.design.weights import require_some_weight
 from exactreg.numbers import Exact, elementary, is_zero
 
@@ -30,6 +32,14 @@ class Weighting:
     def cross(self, columns: Sequence[Column]) -> Matrix:
         return cross(columns) if self.is_identity else cross(columns, self.times(columns))
 
+    def sums(self, columns: Sequence[Column]) -> Matrix:
+        """`cross`, with costly fractions put off until `written_out` is called."""
+        return self.cross(columns)
+
+    def deferred(self) -> "Weighting":
+        """The same weighting, for results that are only enclosed."""
+        return self
+
     def log_determinant(self) -> Exact:
         """Of W, over the rows that count."""
         return Fraction(0)
@@ -50,13 +60,25 @@ class Weights(Weighting):
     is_identity = False
 
     def __init__(self, weights: Column, description: str | None) -> None:
-        self.weights, self.description = written_out(weights), description
+        self.weights, self.description = weights, description
         positive = weights.signs() > 0
         require_some_weight(positive.any())
         self.counted = None if positive.all() else np.flatnonzero(positive)
 
     def times(self, columns: Sequence[Column]) -> list[Column]:
-        return [column * self.weights for column in columns]
+        return [column * self._factor for column in columns]
+
+    @cached_property
+    def _factor(self) -> Column:
+        return written_out(self.weights)
+
+    def sums(self, columns: Sequence[Column]) -> Matrix:
+        return weighted_cross(columns, self.weights)
+
+    def deferred(self) -> Weighting:
+        unwritten = copy(self)
+        unwritten._factor = self.weights
+        return unwritten
 
     def log_determinant(self) -> Exact:
         weights = self.counted_rows(self.weights)

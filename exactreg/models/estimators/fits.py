@@ -146,7 +146,7 @@ class LinearFit(TestableFit, LinearModel):
     def _document(self) -> Document:
         from exactreg.reports.fits.summary import linear_summary
 
-        return linear_summary(self)
+        return self.printed(linear_summary)
 
     def _why_not(self, name: str) -> str:
         if self.is_least_squares:
@@ -195,7 +195,7 @@ class WithRobustErrors(LinearFit, Plottable, WithHatMatrix):
         """
         from exactreg.models.analyses.inference.robust import sandwich
 
-        return self.replacing(sandwich=sandwich(self, kind, groups, lags, df))
+        return self.with_covariance(sandwich(self, kind, groups, lags, df))
 
 
 class WithDecompositions(LinearFit, WithNormalEquations):
@@ -276,7 +276,7 @@ class RestrictedFit(Restricted, WithRestrictions, WithRobustErrors):
     def _document(self) -> Document:
         from exactreg.reports.analyses.inference import restricted
 
-        return restricted(self)
+        return self.printed(restricted)
 
 
 class PartialFit(PartialModel, WithDecompositions, WithWorksheet, WithDiagnostics):

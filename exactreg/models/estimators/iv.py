@@ -37,7 +37,7 @@ class TwoStageFit(fits.WithPrediction, fits.WithRobustErrors, fits.Auditable, fi
     def _document(self) -> Document:
         from exactreg.reports.fits.two_stage import summary
 
-        return summary(self)
+        return self.printed(summary)
 
     @cached_property
     def projection(self) -> Projection:

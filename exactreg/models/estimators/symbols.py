@@ -33,7 +33,7 @@ class SymbolicWeights(Weights):
     """A weight that is not zero throughout is taken to be positive."""
 
     def __init__(self, weights: Any, design: Design) -> None:
-        self.weights, self.description = weights, design.weights_name
+        self.weights, self._factor, self.description = weights, weights, design.weights_name
         self.positive = {row: weight.as_expr() for row, weight in enumerate(weights) if weight != 0}
         require_some_weight(self.positive)
         for row, weight in self.positive.items():

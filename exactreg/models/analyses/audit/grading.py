@@ -221,7 +221,7 @@ def _on_doubles(fit: LinearSmoother) -> LinearSmoother | None:
         if isinstance(weighting, Weights):
             weighting = Weights(_rounded(weighting.weights), weighting.description)
         gram = weighting.cross([*design.regressors.columns, design.response])
-        rounded = fit.replacing(problem=replace(problem, design=design, gram=gram, weighting=weighting))
+        rounded = fit.replacing(problem=replace(problem, design=design, sums=gram, weighting=weighting))
         _ = rounded.params
     except (OverflowError, ZeroDivisionError, ExactregError):
         return None

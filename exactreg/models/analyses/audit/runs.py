@@ -60,7 +60,7 @@ class FloatProblem:
     @cached_property
     def units(self) -> dict[int, Exact]:
         """|y| / |x|, against which an error in a coefficient or standard error of 0 is measured."""
-        gram = self.fit.problem.gram
+        gram = self.fit.problem.sums
         return {j: signed_root(self.total / (gram.entry(j, j) or 1)) for j in self.fit.kept}
 
     @cached_property

@@ -92,7 +92,7 @@ def frisch_waugh_lovell(fit: LinearModel, terms: Sequence[str]) -> PartialModel:
         names=names,
         terms=left_terms,
         intercept=None,
-        gram=whole.gram.schur_complement(both, both, others),
+        sums=whole.gram.schur_complement(both, both, others),
         rank=Rank(tuple(range(len(chosen)))),
         design=design,
     )

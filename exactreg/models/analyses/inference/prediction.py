@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
+from typing import cast
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
+from exactreg.arithmetic.combinations import Shortcut
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
 from exactreg.caching import cached_property
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
@@ -18,7 +21,8 @@ from exactreg.errors import UnavailableError
 from exactreg.models.analyses.inference.estimable import require_estimable
 from exactreg.models.core.estimates import Estimates, Model, significance_level
 from exactreg.models.core.linear import LinearModel
-from exactreg.models.core.values import Interval, RowValues
+from exactreg.models.core.values import Interval, RowValues, floats_side_by_side
+from exactreg.numbers import is_zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +121,7 @@ class Intervals(RowValues[Interval]):
 
     def _floats(self) -> np.ndarray:
         ends = self._vector
-        both = np.column_stack([ends.lower._floats(), ends.upper._floats()])
+        both = floats_side_by_side([ends.lower, ends.upper])
         return np.where(ends.unbounded[:, None], [-math.inf, math.inf], both)
 
 
@@ -146,23 +150,36 @@ class Prediction(Printable):
         if covariance is None:
             return None
         vectors = list(map(arithmetic.vector, self.rows.columns))
-        spread = arithmetic.combine(vectors, covariance) if vectors else []
-        return sum((a * b for a, b in zip(vectors, spread)), arithmetic.vector(constant(0, self.rows.count)))
+        if not vectors:
+            return arithmetic.vector(constant(0, self.rows.count))
+        return arithmetic.row_forms(vectors, covariance, vectors)
 
     @property
     def mean(self) -> RowValues:
         return self.rows.values(self._mean)
 
-    @cached_property
+    @property
     def se(self) -> RowValues:
         """The standard error of the mean."""
+        if deferred := self._deferred:
+            return RowValues.on_demand(lambda: self._se, lambda: deferred._se)
+        return self._se
+
+    @cached_property
+    def _se(self) -> RowValues:
         if self._variance is None:
             return RowValues(np.full(self.rows.count, None))
         return self.rows.values(_roots(self.fit.arithmetic, self._variance))
 
     @cached_property
+    def _deferred(self) -> "Prediction | None":
+        """The same prediction without fractions. Only a perfect fit has rational intervals."""
+        fit = self.fit.deferred
+        return None if fit is self.fit or is_zero(fit.scale) else replace(self, fit=fit)
+
+    @cached_property
     def conf_int(self) -> Intervals:
-        return self._intervals(self._variance, np.zeros(self.rows.count, bool))
+        return self._intervals(False, False)
 
     @property
     def lacks_weights(self) -> bool:
@@ -183,21 +200,47 @@ class Prediction(Printable):
                 "After weighted least squares, a prediction interval needs the weight of each new row. Give "
                 "them as in predict(new, weights=[1, 1]), or add the columns of the fit's weights to `new`."
             )
-        if self._variance is None or fit.scale is None:
-            return self.conf_int
-        weights = constant(1, self.rows.count) if self.weights is None else self.weights
-        weightless = weights.signs() == 0
-        noise = fit.arithmetic.vector(1 / (weights + Scaled(weightless))) * fit.scale
-        return self._intervals(self._variance + noise, weightless)
+        return self._intervals(True, self._weights.signs() == 0 if self._has_scale else False)
 
-    def _intervals(self, variance: Vector | None, unbounded: np.ndarray) -> Intervals:
-        if variance is None or (critical := self.fit.critical_value(self.alpha)) is None:
+    @property
+    def _has_scale(self) -> bool:
+        return self.fit.deferred.scale is not None and self.fit.critical_value(self.alpha) is not None
+
+    @property
+    def _weights(self) -> Column:
+        return constant(1, self.rows.count) if self.weights is None else self.weights
+
+    def _ends_around(self, variance: Vector) -> list[Vector]:
+        half_width = _roots(self.fit.arithmetic, variance) * cast(Number, self.fit.critical_value(self.alpha))
+        return [self._mean - half_width, self._mean + half_width]
+
+    @cached_property
+    def _mean_ends(self) -> list[Vector]:
+        assert self._variance is not None
+        return self._ends_around(self._variance)
+
+    @cached_property
+    def _response_ends(self) -> list[Vector]:
+        assert self._variance is not None and self.fit.scale is not None
+        inverses = 1 / (self._weights + Scaled(self._weights.signs() == 0))
+        return self._ends_around(self._variance + self.fit.arithmetic.vector(inverses) * self.fit.scale)
+
+    def _end(self, of_response: bool, side: int) -> Column:
+        return cast(Column, (self._response_ends if of_response else self._mean_ends)[side])
+
+    def _intervals(self, of_response: bool, unbounded: np.ndarray | bool) -> Intervals:
+        gaps = self.rows.gaps
+        unbounded = np.ones(self.rows.count, bool) & unbounded & (True if gaps is None else ~gaps)
+        if not self._has_scale:
             undefined = RowValues(np.full(self.rows.count, None))
             return Intervals(_Ends(undefined, undefined, unbounded))
-        half_width = _roots(self.fit.arithmetic, variance) * critical
-        lower, upper = map(self.rows.values, (self._mean - half_width, self._mean + half_width))
-        gaps = self.rows.gaps
-        return Intervals(_Ends(lower, upper, unbounded if gaps is None else unbounded & ~gaps))
+        ends = [(self._deferred or self)._end(of_response, side) for side in (0, 1)]
+        if self._deferred:
+            # A copy, so that this prediction and its intervals do not keep each other alive.
+            full = replace(self)
+            ends = [Shortcut(end, partial(full._end, of_response, side)) for side, end in enumerate(ends)]
+        lower, upper = map(self.rows.values, ends)
+        return Intervals(_Ends(lower, upper, unbounded))
 
 
 def predict(

@@ -6,6 +6,7 @@ from exactreg.arithmetic.matrix import Matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Array, Number, Solution
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.caching import cached_property
+from exactreg.models.core.estimates import term_statistic
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.undefined import ratio, tail
 from exactreg.models.core.values import TermValues
@@ -78,13 +79,13 @@ class Restricted(LinearModel):
         """Undefined, since the constant model need not obey the restrictions."""
         return None
 
-    @cached_property
+    @term_statistic
     def tvalues(self) -> TermValues:
         """Undefined for a coefficient that the restrictions fix."""
         pairs = zip(self.kept, self.directions.tolist())
         return self.by_term(ratio(self.params[j], self.bse[j]) if any(row) else None for j, row in pairs)
 
-    @cached_property
+    @term_statistic
     def pvalues(self) -> TermValues:
         squares = (None if self.tvalues[j] is None else self.params[j] ** 2 for j in self.kept)
         ratios = map(ratio, squares, self.variances)

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from exactreg.arithmetic import integers
-from exactreg.arithmetic.columns import Column, Rows, Scaled, Selection
-from exactreg.arithmetic.cross import SHORT_SUM_ROWS
-from exactreg.arithmetic.forms import Form
+from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.matrix import Rational
-from exactreg.arithmetic.protocol import Array, Vector, as_column, first_column
+from exactreg.arithmetic.protocol import Array, Vector, first_column
+from exactreg.arithmetic.ranges import range_sums
 from exactreg.data import ColumnLike
 from exactreg.design.groups import given_labels, group_codes
 from exactreg.errors import ExactregError, require_choice, whole_number
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.problem import target
 from exactreg.models.core.undefined import vanishes
-from exactreg.numbers import Exact
 from exactreg.numbers.real import require_exact, sign
 
 Model = TypeVar("Model", bound=LinearModel)
@@ -72,7 +69,7 @@ class Sandwich:
     def applied_to(self, fit: Model) -> Model:
         """Another fit of the same rows with this covariance, or with HC1 if a leverage of 1 rules it out."""
         is_undefined = self.kind in _USE_LEVERAGE and _leverage_obstacle(fit, self.kind)
-        return fit.replacing(sandwich=replace(self, kind="HC1") if is_undefined else self)
+        return fit.with_covariance(replace(self, kind="HC1") if is_undefined else self)
 
     def _meat(self, fit: LinearModel, columns: Sequence[Vector]) -> Array:
         residuals, cross = _residuals(fit), fit.arithmetic.cross
@@ -84,11 +81,11 @@ class Sandwich:
         if self.codes is not None:
             sizes = np.bincount(self.codes + 1)
             stops = sizes.cumsum()
-            scores = _range_sums(scores, self.codes.argsort(kind="stable"), stops[:-1], stops[1:])
+            scores = range_sums(scores, self.codes.argsort(kind="stable"), stops[:-1], stops[1:])
         elif self.lags:
             # Rows j apart share lags + 1 - j windows, which is Bartlett's weight times lags + 1.
             ends = np.arange(1, n + self.lags + 1)
-            scores = _range_sums(scores, np.arange(n), (ends - self.lags - 1).clip(0), ends.clip(0, n))
+            scores = range_sums(scores, np.arange(n), (ends - self.lags - 1).clip(0), ends.clip(0, n))
         return cross(scores)
 
     def _factor(self, fit: LinearModel) -> Fraction:
@@ -189,74 +186,3 @@ def _clusters(fit: LinearModel, groups: str | ColumnLike | None) -> np.ndarray:
         raise ExactregError("All rows are in one cluster. A cluster-robust covariance needs two or more.")
     result.flags.writeable = False
     return result
-
-
-def _range_sums(
-    vectors: Sequence[Vector], order: np.ndarray, starts: np.ndarray, stops: np.ndarray
-) -> list[Vector]:
-    """For each vector, the sums of `vector[order][start:stop]`. No range is empty."""
-    if not isinstance(vectors[0], Column):
-        return [_by_doubling(np.asarray(vector)[order], starts, stops, np.asarray) for vector in vectors]
-    scaled = [vector for vector in vectors if isinstance(vector, Scaled)]
-    if len(scaled) == len(vectors):
-        return [_by_differences(column.take(order).whole(), starts, stops) for column in scaled]
-    ranges = _Ranges(list(map(as_column, vectors)), order, starts, stops)
-    return [_RangeSums(ranges, j) for j in range(len(vectors))]
-
-
-def _by_differences(column: Scaled, starts: np.ndarray, stops: np.ndarray) -> Scaled:
-    values = integers.widened(column.values, column.bits + len(column).bit_length())
-    running = np.append(0, values.cumsum())
-    return Scaled(running[stops] - running[starts], column.scale)
-
-
-def _by_doubling(
-    blocks: Any, starts: np.ndarray, stops: np.ndarray, lift: Callable[[np.ndarray], object]
-) -> Any:
-    """Adds blocks of 1, 2, 4, ... rows, so that nothing cancels. `lift` makes a mask into numbers."""
-    lengths, last = stops - starts, stops.max() - 1
-    total = blocks[starts] * lift(lengths & 1)
-    for bit in range(1, int(lengths.max()).bit_length()):
-        half = 1 << (bit - 1)
-        blocks, last = blocks[:-half] + blocks[half:], last - half
-        done = lengths & (2 * half - 1)
-        total = total + blocks[np.minimum(starts + done, last)] * lift(lengths >> bit & 1)
-    return total
-
-
-class _Ranges:
-    """The sums of several columns, formed together so that their common parts are worked out once."""
-
-    def __init__(self, columns: Sequence[Column], order: np.ndarray, starts: np.ndarray, stops: np.ndarray):
-        self.columns, self.order, self.starts, self.stops = columns, order, starts, stops
-
-    def express(self, form: Form[Any]) -> Any:
-        starts, stops = self.starts[form.rows], self.stops[form.rows]
-        first = starts.min()
-        rows = form.at(self.order[first : stops.max()])
-        return [
-            _by_doubling(rows.of(c), starts - first, stops - first, lambda m: form.scaled(m, Fraction(1)))
-            for c in self.columns
-        ]
-
-
-class _RangeSums(Column):
-    def __init__(self, ranges: _Ranges, index: int) -> None:
-        self.ranges, self.index = ranges, index
-        self.length = len(ranges.starts)
-        self.plain = len(ranges.order) <= SHORT_SUM_ROWS and all(column.plain for column in ranges.columns)
-
-    @property
-    def span(self) -> int:
-        return len(self.ranges.order)
-
-    def item(self, row: int) -> Exact:
-        ranges = self.ranges
-        rows = ranges.order[ranges.starts[row] : ranges.stops[row]].tolist()
-        return sum(map(ranges.columns[self.index].item, rows), Fraction(0))
-
-    def take(self, rows: Rows) -> Column:
-        return Selection(self, np.arange(self.length)[rows])
-
-    def express(self, form: Form[Any]) -> Any:
-        return form.of(self.ranges)[self.index]

@@ -17,6 +17,7 @@ from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsDoubleDouble, Form
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
 from exactreg.arithmetic.rank import is_positive_definite
+from exactreg.arithmetic.slices import product
 from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.models.core.weighting import Weighting
@@ -222,7 +223,7 @@ class FloatImage:
             V = DoubleDouble.stack([form.of(column) for column in self.columns])
             V = V * DoubleDouble(np.outer(units, units))
             R *= self.scales / units
-            E = DoubleDouble(R) @ V @ DoubleDouble(R.T) - DoubleDouble(np.eye(len(R)))
+            E = product(product(DoubleDouble(R), V), DoubleDouble(R.T)) - DoubleDouble(np.eye(len(R)))
             squares = 2 * float(((abs(E.high) + E.radius) ** 2).sum())  # Doubled, to cover its rounding.
         if not squares < 0.25:
             return None

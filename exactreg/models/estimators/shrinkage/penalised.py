@@ -121,7 +121,7 @@ def without_rounding(problem: Problem) -> Problem:
         return problem
     every = range(problem.response + 1)
     change = matrix([[relations.get(j, {j: 1}).get(k, 0) for k in every] for j in every])
-    return replace(problem, gram=change @ problem.gram @ change.T)
+    return replace(problem, sums=change @ problem.gram @ change.T)
 
 
 def sum_of_squares(problem: Problem, column: int, one: int | None) -> Exact:

@@ -1,0 +1,179 @@
+"""Sums of products of double-doubles, at the speed of BLAS.
+
+Each side is cut into slices so short that their products, and the sums of those, are exact in doubles. Only
+what the slices leave over is rounded, and that is far smaller than the result.
+"""
+
+import numpy as np
+
+from exactreg.arithmetic.double_double import OUTWARD, UNDERFLOW, DoubleDouble, two_product, two_sum
+
+_ROUNDING = 2.0**-52  # Twice the error of one operation, which also covers rounding in the bounds.
+_JOINING_ERROR = 2.0**-102  # Of adding up a few exact parts as a double-double.
+_SLICE_BITS = 25  # Of a slice's length. Three products of two slices still add up to less than 2**53.
+_SHORT_SUM = 64  # Up to so many terms, two slices give about 90 bits.
+_LEAST_LENGTH = 2.0**-400  # Keeps the products of slices clear of underflow.
+_MAX_RESIDUAL = 2.0**-26  # Its cube is the relative error of an inverse, which has to settle a double.
+_MAX_BALANCED = 2.0**20  # Keeps the columns of X so large that the radius of A covers any underflow.
+SAFE_EXPONENT = 400
+
+
+def _power_above(sizes: np.ndarray) -> np.ndarray:
+    """It is NaN where the size is not finite, and so is all that is computed from it."""
+    return np.ldexp(1 + 0 * sizes, np.frexp(sizes)[1])
+
+
+def _peaks(values: np.ndarray) -> np.ndarray:
+    """A power of two above the finite entries of each row: one overflow must not spoil its neighbours."""
+    sizes = abs(values)
+    peak = sizes.max(axis=1, keepdims=True)
+    if not np.isfinite(peak).all():
+        peak = sizes.max(axis=1, keepdims=True, where=np.isfinite(sizes), initial=0)
+    return _power_above(peak)
+
+
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    """An upper bound on the length of each row, as a column."""
+    squares = np.einsum("ij,ij->i", rows, rows)[:, None]
+    return np.sqrt(squares + _LEAST_LENGTH**2) * (1 + rows.shape[1] * _ROUNDING) * OUTWARD
+
+
+def _rounded(values: np.ndarray, unit: np.ndarray) -> np.ndarray:
+    """To multiples of a power of two, for values of at most 2**51 units."""
+    shift = unit * (1.5 * 2.0**52)
+    result = values + shift
+    result -= shift
+    return result
+
+
+class _Sliced:
+    """The rows of a matrix in slices. `rests[j]` is what the first j slices leave, rounded to doubles.
+
+    Slice j and rest j are no longer than about `top * 2**(-width * j)`.
+    """
+
+    def __init__(self, rows: DoubleDouble, width: int, count: int) -> None:
+        self.length = _lengths(rows.high)
+        self.top = _power_above(self.length)
+        self.radius = _radius_lengths(rows)
+        self.slices, self.rests = [], [rows.high]
+        unit, exact_rest = self.top * 2.0**-_SLICE_BITS, rows.high
+        for _ in range(count):
+            self.slices.append(_rounded(self.rests[-1], unit))
+            exact_rest = exact_rest - self.slices[-1]
+            self.rests.append(exact_rest + rows.low if rows.has_low else exact_rest)
+            unit = unit * 2.0**-width
+
+
+def _radius_lengths(rows: DoubleDouble) -> np.ndarray:
+    radius, terms = np.atleast_2d(rows.radius), rows.high.shape[1]
+    if radius.shape[1] == terms:
+        return _lengths(radius)
+    return radius * (np.sqrt(terms) * OUTWARD)  # One radius stands for its whole row.
+
+
+def inner_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
+    """Each row of `left` times each row of `right`. The errors are relative to the lengths of the rows."""
+    terms = left.high.shape[1]
+    width, count = _SLICE_BITS + 1 - ((terms - 1).bit_length() + 1) // 2, 2 if terms <= _SHORT_SUM else 3
+    a = _Sliced(left, width, count)
+    b = a if right is left else _Sliced(right, width, count)
+    low = a.rests[count] @ b.rests[0].T
+    for j in range(count):
+        low += a.slices[j] @ b.rests[count - j].T
+    high = a.slices[0] @ b.slices[0].T
+    for level in range(1, count):
+        exact = a.slices[0] @ b.slices[level].T
+        for j in range(level):
+            exact += a.slices[level - j] @ b.slices[j].T
+        high, error = two_sum(high, exact)
+        low += error
+    rounding = (count + 1) * (terms + 8) * _ROUNDING * 0.55 * 2.0 ** (-width * count) + _JOINING_ERROR
+    mine = np.hstack(np.broadcast_arrays(a.top * rounding, a.radius, a.length)) * OUTWARD
+    theirs = np.hstack(np.broadcast_arrays(b.top, b.length + b.radius, b.radius))
+    return DoubleDouble(*two_sum(high, low), mine @ theirs.T + UNDERFLOW)
+
+
+def product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
+    """The matrix product. The rows of `right` may be of very different sizes, as variables are."""
+    balance = _peaks(right.high)
+    left = left.scaled(balance.T)
+    size = _peaks(left.high)
+    return inner_products(left.scaled(1 / size), right.scaled(1 / balance).T).scaled(size)
+
+
+def column_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
+    """Each column of `left` times the same column of `right`."""
+    high, low = two_product(left.high, right.high)
+    low += left.low * right.high
+    sizes, terms = abs(right.high), len(high)
+    if right.has_low:
+        low += left.high * right.low
+    spread = left.radius * (sizes + right.radius if right.has_radius else sizes)
+    if right.has_radius:
+        spread += abs(left.high) * right.radius
+    top = _power_above(abs(high).sum(axis=0))
+    leading = _rounded(high, top * 2.0**-51)
+    low += high - leading
+    # Each of the rounded terms is below 2**-52 of the top, apart from a share of 2**-51 among them all.
+    rounding = (terms + 4) ** 2 * 2.0**-53 * _ROUNDING
+    radius = (spread.sum(axis=0) + top * rounding) * OUTWARD + UNDERFLOW
+    return DoubleDouble(*two_sum(leading.sum(axis=0), low.sum(axis=0)), radius)
+
+
+def range_sums(rows: DoubleDouble, starts: np.ndarray, stops: np.ndarray) -> DoubleDouble:
+    """The sums of `row[start:stop]`, as differences of running sums. Those of two slices are exact."""
+    terms = rows.high.shape[1]
+
+    def sums(values: np.ndarray) -> np.ndarray:
+        running = np.zeros((len(values), terms + 1))
+        np.cumsum(values, axis=1, out=running[:, 1:])
+        return running.take(stops, axis=1) - running.take(starts, axis=1)
+
+    unit = _power_above(abs(rows.high).sum(axis=1, keepdims=True) + _LEAST_LENGTH) * 2.0**-51
+    fine = unit * 2.0 ** (terms.bit_length() - 51)
+    rest = rows.high - (first := _rounded(rows.high, unit))
+    second = _rounded(rest + rows.low, fine)
+    radius = np.atleast_2d(rows.radius).max(axis=1, keepdims=True) * (stops - starts)
+    radius = (radius + fine * (2 * terms**2 * _ROUNDING)) * OUTWARD
+    exact = DoubleDouble(*two_sum(sums(first), sums(second)))
+    return exact + DoubleDouble(sums(rest - second + rows.low), radius=radius)
+
+
+def total(parts: list[DoubleDouble]) -> DoubleDouble:
+    """Added in pairs, so that each part meets few roundings."""
+    while len(parts) > 1:
+        parts = [sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2)]
+    return parts[0]
+
+
+def inverse(a: DoubleDouble) -> DoubleDouble | None:
+    """An enclosure of the inverse, or None where doubles do not suffice. Overflow leaves entries non-finite.
+
+    For any X and R = I - AX of norm below 1, the inverse is X + X (R + R^2 + (I - R)^-1 R^3).
+    """
+    diagonal = abs(a.high.diagonal())
+    if not ((diagonal > 2.0**-SAFE_EXPONENT) & (diagonal < 2.0**SAFE_EXPONENT)).all():
+        return None
+    # Powers of two balance the matrix without rounding.
+    scales = np.ldexp(1.0, -np.frexp(diagonal)[1] // 2)
+    balance = np.outer(scales, scales)
+    a = a.scaled(balance)
+    if not abs(a.high).max() < _MAX_BALANCED:
+        return None
+    try:
+        guess = np.linalg.inv(a.high)
+    except np.linalg.LinAlgError:
+        return None
+    residual = DoubleDouble(np.eye(len(guess))) - inner_products(a, DoubleDouble(guess.T))
+    r, error = residual.high, abs(residual.low) + residual.radius
+    size = abs(r) + error
+    norm, rounding = size.sum(axis=1).max(), (len(r) + 2) * _ROUNDING
+    if not norm < _MAX_RESIDUAL:
+        return None
+    series = r + r @ r
+    # What R^2 and the later terms can differ by from r @ r, anywhere in a column.
+    share = error.sum(axis=1).max() + norm * (rounding + norm)
+    beyond = norm * error.max(axis=0) + size.max(axis=0) * share
+    radius = abs(guess) @ (2 * (error + beyond) + rounding * abs(series))
+    return (DoubleDouble(guess) + DoubleDouble(guess @ series, radius=radius)).scaled(balance)
