@@ -16,9 +16,9 @@ SQUEEZE, PER_CENT = 1.13, 1.8
 class Piece(NamedTuple):
     """A block as parts, such as lines or steps, between which a frame may end. Heights are in points.
 
-    `costs` says how bad it is to begin a frame with each part. `markup` writes a run of parts, and
-    `margin` is what each run takes besides, such as the header of a table. `rounded` holds the
-    figures that need a note on rounding. `grown` gives the same piece with more height to use, if it can.
+    `costs` says how bad it is to begin a frame with each part, and `cost_after` to end one with the last.
+    `markup` writes a run of parts, and `margin` is what each run takes besides, such as a table's header.
+    `rounded` holds the figures that need a note on rounding. `grown` gives the piece with more height to use.
     """
 
     heights: Sequence[float]
@@ -26,6 +26,7 @@ class Piece(NamedTuple):
     margin: float
     markup: Callable[[range], str]
     rounded: Sequence[Figure] = ()
+    cost_after: float = 0
     grown: "Callable[[float], Piece] | None" = None
 
 
@@ -59,12 +60,16 @@ def rounded_in(parts: Sequence[Part]) -> list[Figure]:
     return [figure for piece in {id(piece): piece for piece, _ in parts}.values() for figure in piece.rounded]
 
 
+def cost_between(above: Part, below: Part) -> float:
+    return below.piece.costs[below.place] + above.piece.cost_after * (below.place == 0)
+
+
 def frames(parts: Sequence[Part], room: float) -> list[Sequence[Part]]:
     """The cheapest division into frames of this height. A part that is higher has a frame to itself."""
     best = [(0.0, 0)] + [(math.inf, 0)] * len(parts)
     for start, first in enumerate(parts):
         height = 0.0
-        before = best[start][0] + FRAME + (first.piece.costs[first.place] if start else 0)
+        before = best[start][0] + FRAME + (cost_between(parts[start - 1], first) if start else 0)
         for stop in range(start + 1, len(parts) + 1):
             piece, place = parts[stop - 1]
             height += piece.heights[place] + (piece.margin if place == 0 or stop == start + 1 else 0)

@@ -5,7 +5,7 @@ Heights are estimated here. TeX then measures each frame and each display, and s
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, starmap
 
 from exactreg.document import blocks
 from exactreg.document.blocks import Block, Heading, Inline
@@ -14,7 +14,17 @@ from exactreg.document.characters import isolated, printable
 from exactreg.document.displays import Display, DisplayLayout
 from exactreg.document.expressions import Tex
 from exactreg.document.figures import Style
-from exactreg.document.frames import Part, Piece, enclosing, frames, parts_of, rounded_in, whole, written
+from exactreg.document.frames import (
+    Part,
+    Piece,
+    cost_between,
+    enclosing,
+    frames,
+    parts_of,
+    rounded_in,
+    whole,
+    written,
+)
 from exactreg.document.latex import PACKAGES, SMALL_SCALE, LatexWriter
 from exactreg.document.measured import TALL
 from exactreg.document.rounding import rounding_note
@@ -151,7 +161,7 @@ class SlideWriter(LatexWriter):
                 yield self._theorem(block)
             case blocks.Quotation(inner):
                 parts = self._within(inner)
-                costs = [piece.costs[place] for piece, place in parts]
+                costs = [0, *starmap(cost_between, pairwise(parts))]
                 yield enclosing(
                     parts, costs, 0, lambda run: self.quotation(written(parts[run.start : run.stop]))
                 )
@@ -203,7 +213,9 @@ class SlideWriter(LatexWriter):
         first, *rest = [*blocks.spans(content)] or [""]
         is_opening = isinstance(first, blocks.Emphasis) and bool(rest)
         cost = BETWEEN * ((isinstance(first, str) and first[:1].islower()) - is_opening)
-        return Piece(list(map(_text_height, lines)), [cost, *[WITHIN] * len(lines)], self.gap, markup)
+        heights, costs = list(map(_text_height, lines)), [cost, *[WITHIN] * len(lines)]
+        introduces = lines[-1].markup.rstrip().endswith(":")
+        return Piece(heights, costs, self.gap, markup, cost_after=3 * BETWEEN * introduces)
 
     def _outline(self, entries: Sequence[Sequence[Block]], first: int | None) -> Piece:
         numbered = [(number, part) for number, entry in enumerate(entries) for part in self._within(entry)]
@@ -213,8 +225,10 @@ class SlideWriter(LatexWriter):
             items = [written([part for _, part in pairs]) for _, pairs in shown]
             return self.outline(items, None if first is None else first + numbered[run.start][0])
 
-        inside = [(above == below, part) for (above, _), (below, part) in pairwise(numbered)]
-        costs = [BETWEEN + is_inside * (BETWEEN + piece.costs[place]) for is_inside, (piece, place) in inside]
+        costs = [
+            BETWEEN + (one == other) * (BETWEEN + cost_between(above, below))
+            for (one, above), (other, below) in pairwise(numbered)
+        ]
         return enclosing([part for _, part in numbered], [AT_DISPLAY, *costs], 0, markup)
 
     def outline(self, items: Sequence[str], first: int | None) -> str:
@@ -242,7 +256,7 @@ class SlideWriter(LatexWriter):
             head += rf"\setlength{{\parskip}}{{{close.gap:g}pt}}"
             return f"{head}\n{written(parts[run.start : run.stop])}\n\\end{{block}}"
 
-        costs = [0, *(3 * BETWEEN + piece.costs[place] for piece, place in parts[1:])]
+        costs = [0, *(3 * BETWEEN + cost_between(*pair) for pair in pairwise(parts))]
         return enclosing(parts, costs, self._height(block.heading, 0.85 * self.width) + 2 * GAP, markup)
 
     def _grid(self, grid: Grid) -> Piece:
@@ -256,8 +270,11 @@ class SlideWriter(LatexWriter):
 
         rules = [0, *(5 * (above != below) for (above, _), (below, _) in pairwise(rows))]
         heights = [SMALL_LINE * _lines(row) + rule for (_, row), rule in zip(rows, rules)]
-        # A row without a stub is the rest of the row above.
-        costs = [AT_DISPLAY, *(BETWEEN if row and row[0].markup else 2 * BETWEEN for _, row in rows[1:])]
+        # A row without a stub is the rest of the row above. No row or two should stand alone.
+        costs = [0] + [
+            2 * BETWEEN if row and row[0].markup and 3 <= place <= len(rows) - 3 else WITHIN
+            for place, (_, row) in enumerate(rows[1:], 1)
+        ]
         header = sum(SMALL_LINE * _lines(row) for row in grid.header) + 12 * bool(grid.header)
         return Piece(heights, costs, header + GAP + 3, markup)
 
@@ -271,7 +288,7 @@ class SlideWriter(LatexWriter):
         def grown(extra: float) -> Piece:
             height = min(least + extra, largest)
             markup = rf"\smallskip{{\centering{self.image(drawn, height)}\par\small {caption}\par}}"
-            return whole(markup, height + below + GAP)
+            return whole(markup, height + below + 2 * GAP)
 
         return grown(0)._replace(grown=grown)
 
@@ -297,7 +314,9 @@ class SlideWriter(LatexWriter):
 
         gaps = [0, *(9 * (above != below) for (above, _), (below, _) in pairwise(rows))]
         heights = [LINE * _lines(row) + 3 + gap for (_, row), gap in zip(rows, gaps)]
-        costs = [BETWEEN if not steps or place in steps else WITHIN for place in range(1, len(rows))]
+        # A system's equations are its groups.
+        starts = {*steps} or {place for place, gap in enumerate(gaps) if gap}
+        costs = [BETWEEN if not starts or place in starts else WITHIN for place in range(1, len(rows))]
         return Piece(heights, [AT_DISPLAY, *costs], GAP - 1, markup)
 
     def _typed_rows(self, typed: Tex) -> Piece | None:

@@ -74,6 +74,13 @@ def test_a_long_table_repeats_its_header_and_its_note_on_rounding():
     assert latex.count("Name & Value") == latex.count("are rounded") == latex.count(r"\frametitle{") > 2
 
 
+def test_words_stay_with_what_they_introduce():
+    for count in range(8, 13):
+        table = doc.Table(["Head"], [[n] for n in range(6)])
+        found = frames(*[doc.Paragraph("Text.")] * count, doc.Paragraph("As follows:"), table)
+        assert ["As follows:" in frame for frame in found] == ["tabular" in frame for frame in found]
+
+
 def test_a_list_keeps_its_numbers():
     first, second = frames(doc.Items([f"item{n}" for n in range(20)], numbered=True))
     assert re.findall(r"(\d+)\.\]\{\}item(\d+)", first + second) == [(str(n + 1), str(n)) for n in range(20)]

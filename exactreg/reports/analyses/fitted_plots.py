@@ -109,7 +109,7 @@ def fit_plot(fit: LinearPredictor, term: str | None) -> Figure:
             up = design.response.floats()[rows][among]
         colour, many = f"C{number}", len(rows) > MANY_POINTS
         _draw(axes, grid, mean, bands, colour, label, bool(x.levels), explained=number == 0)
-        dots = colour if label else "0.15"
+        dots = colour if label else "0.55" if many else "0.15"
         axes.scatter(across, up, 4 if many else 18, dots, alpha=0.3 if many else 0.9, lw=0, rasterized=many)
     if x.levels:
         axes.set_xticks(range(len(x.levels)), map(plain, x.levels), rotation=90 * (len(x.levels) > 8))
