@@ -64,7 +64,7 @@ def cost_between(above: Part, below: Part) -> float:
     return below.piece.costs[below.place] + above.piece.cost_after * (below.place == 0)
 
 
-def frames(parts: Sequence[Part], room: float) -> list[Sequence[Part]]:
+def frames(parts: Sequence[Part], room: float) -> list[list[Part]]:
     """The cheapest division into frames of this height. A part that is higher has a frame to itself."""
     best = [(0.0, 0)] + [(math.inf, 0)] * len(parts)
     for start, first in enumerate(parts):

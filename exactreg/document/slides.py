@@ -314,9 +314,13 @@ class SlideWriter(LatexWriter):
 
         gaps = [0, *(9 * (above != below) for (above, _), (below, _) in pairwise(rows))]
         heights = [LINE * _lines(row) + 3 + gap for (_, row), gap in zip(rows, gaps)]
-        # A system's equations are its groups.
-        starts = {*steps} or {place for place, gap in enumerate(gaps) if gap}
-        costs = [BETWEEN if not starts or place in starts else WITHIN for place in range(1, len(rows))]
+        if steps:
+            # One equation on several lines is worse to divide than a chain of reasoning.
+            cost = BETWEEN if display.align.startswith("rll") else 3 * BETWEEN
+            costs = [cost if place in steps[1:] else WITHIN for place in range(1, len(rows))]
+        else:
+            # A system's equations are its groups, or else its rows.
+            costs = [BETWEEN if gap or not any(gaps) else WITHIN for gap in gaps[1:]]
         return Piece(heights, [AT_DISPLAY, *costs], GAP - 1, markup)
 
     def _typed_rows(self, typed: Tex) -> Piece | None:

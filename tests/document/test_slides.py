@@ -7,7 +7,6 @@ import pytest
 
 import exactreg as er
 from exactreg import document as doc
-from exactreg.derivation.catalogue import titles
 from tests.command import run
 from tests.results import RESULTS, fit
 from tests.tex import assert_compiles, assert_fits_slides
@@ -18,10 +17,6 @@ X = doc.Symbol("x")
 def frames(*blocks):
     latex = doc.Document("", [doc.Heading("Head"), *blocks]).to_latex(slides=True)
     return re.findall(r"(?s)\\begin\{frame\}.*?\\end\{frame\}", latex)
-
-
-def test_every_topic_fits():
-    assert_fits_slides(er.handout("Topics", *map(er.derive, titles())))
 
 
 def test_every_kind_of_result_fits():

@@ -161,3 +161,8 @@ def test_sketches_need_no_matplotlib(monkeypatch):
 def test_a_sketch_takes_the_notation():
     page = Document("", [sketch("projection", "Caption")]).styled(notation=er.Notation(bold=True))
     assert r"\mathbf{X}" in page.to_latex()
+
+
+def test_the_projection_takes_the_notation():
+    figure = fit().styled(notation=er.Notation(names={"e": "u"})).plot("projection")
+    assert "‖u‖ ≈ 7.609" in [text.get_text() for text in figure.axes[0].texts]

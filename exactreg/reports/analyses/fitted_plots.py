@@ -10,7 +10,7 @@ from exactreg.data import Categorical
 from exactreg.design.design import Design
 from exactreg.design.formula import column_names
 from exactreg.design.rows import factor_column
-from exactreg.document import Number, Operand, Style, equals
+from exactreg.document import Number, Operand, Style, Symbol, equals
 from exactreg.document.images import Diagram
 from exactreg.document.pictures import paint
 from exactreg.errors import ExactregError, UnavailableError, suggestion
@@ -19,6 +19,7 @@ from exactreg.models.core.linear import LinearPredictor
 from exactreg.models.estimators.fits import WithPrediction
 from exactreg.reports.canvas import canvas, plain
 from exactreg.reports.sketches import projection_drawing
+from exactreg.reports.symbols import spelt
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -177,29 +178,25 @@ def projection_plot(fit: LinearPredictor) -> Figure:
     fit.require_least_squares("the picture of a projection")
     problem = fit.problem
     total = fit.arithmetic.number(problem.gram.entry(problem.response, problem.response))
-    y = "y − offset" if problem.offsets else "y"
-    fitted = "ŷ" + y[1:]
-    panels = {"To scale": (total, y, fitted, "column space of X")}
+    y, hat, bar = (spelt(Symbol("y", accent=accent)) for accent in (None, "hat", "bar"))
+    less = " − offset" if problem.offsets else ""
+    panels = {"To scale": (total, y + less, hat + less, f"column space of {spelt(Symbol('X'))}")}
     if problem.intercept is not None and fit.rank > 1:
-        mean = "mean" if problem.offsets else "ȳ"
-        panels["To scale, about the mean"] = (
-            fit.tss,
-            f"{y} − {mean}",
-            f"{fitted} − {mean}",
-            "centred columns",
-        )
+        less += " − mean" if problem.offsets else f" − {bar}"
+        panels["To scale, about the mean"] = (fit.tss, y + less, hat + less, "centred columns")
     drawings = {}
     for title, (whole, *names, plane) in panels.items():
         lengths = [fit.arithmetic.sqrt(abs(square)) for square in (whole, whole - fit.rss, fit.rss)]
         labels: list[list[Operand]] = [
-            [equals(f"‖{name}‖", Number(length, digits=4))] for name, length in zip([*names, "e"], lengths)
+            [equals(f"‖{name}‖", Number(length, digits=4))]
+            for name, length in zip([*names, spelt(Symbol("e"))], lengths)
         ]
         shares = [float(length / lengths[0]) if float(lengths[0]) else 0.0 for length in lengths[1:]]
         drawings[title] = projection_drawing(shares[0], shares[1], [*labels, [plane]])
     weighted = "" if problem.weighting.is_identity else ", weighted"
     figure, first = canvas("", "", "")
     first.remove()
-    figure.suptitle(f"The projection of y on the column space{weighted}")
+    figure.suptitle(f"The projection of {y} on the column space{weighted}")
     height = max(drawing.height for drawing in drawings.values())
     figure.set_size_inches(4.4 * len(drawings) + 0.4, height / 72 + 0.8)
     for place, (title, drawing) in enumerate(drawings.items(), 1):
