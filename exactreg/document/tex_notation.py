@@ -104,8 +104,8 @@ class TexNotation(MeasuredNotation):
                 rows.append([cells.get(place, "") for place in range(max(cells, default=0) + 1)])
                 gaps.append(self.no_page_break * is_kept + _gap(row))
             gaps[-1] = "[2ex]"
-        for row, tag in zip(rows, display.tags):
-            row[-1] += self.tag(tag)
+        for line, tag in zip(rows, display.tags):
+            line[-1] += self.tag(tag)
         pairs = places[-1] // 2 + 1
         return f"\\begin{{{environment}}}{{{pairs}}}\n{_stacked(rows, gaps)}\n\\end{{{environment}}}"
 

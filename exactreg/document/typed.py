@@ -81,8 +81,8 @@ def _is_formula(before: str, inside: str, after: str) -> bool:
     if SWALLOWED.search(inside):
         return True
     if inside != inside.strip():
-        is_price = re.match(r"\s*[\d.]", inside) and not (inside[0].isspace() and inside[-1].isspace())
-        return not (is_price or before.isalnum() or after.isalnum() or after == "\\") and bool(
+        is_amount = re.match(r"\s*[\d.]", inside) and not (inside[0].isspace() and inside[-1].isspace())
+        return not (is_amount or before.isalnum() or after.isalnum() or after == "\\") and bool(
             re.search(r"\\[a-zA-Z]|[_^=]|^ [a-zA-Z] $", inside)
         )
     if inside[0] in "\\^_":

@@ -57,7 +57,7 @@ class WordWriter(MarkdownWriter):
     # In ems: the line of pandoc's page, less a margin for Word's wider mathematics.
     width = table_width = 38
     page_break = '```{=openxml}\n<w:p><w:r><w:br w:type="page"/></w:r></w:p>\n```\n\n'
-    column_gap = 1.2
+    column_gap = 1
     sets_any_letter = True
 
     def numeral(self, figure: Figure, room: float) -> Box:
