@@ -44,7 +44,8 @@ def test_intervals_are_those_of_r():
 
 def test_leverage_and_cooks_distance_are_the_first_rows():
     assert results("leverage", FIT)[:2] == [[[FIT.leverage[0]]], [[3]]]
-    assert results("cooks-distance", FIT)[-1] == [[FIT.influence().cooks_distance[0]]]
+    distance = results("cooks-distance", FIT)[-1][0][0]
+    assert er.to_decimal(distance, 30) == er.to_decimal(FIT.influence().cooks_distance[0], 30)
 
 
 @pytest.mark.parametrize("kind", ["HC0", "HC1", "HC2", "HC3"])
