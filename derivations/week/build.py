@@ -38,6 +38,7 @@ Woods, Steinour and Starke (1932) measured the heat that 13 cements gave off as 
 one ingredient, the percentage of tricalcium silicate.
 """,
     fit.equation(standard_errors=True).styled(digits=4),
+    "## How much the line explains",
     fit.anova().styled(digits=4),
     """
 ## Two kinds of interval
