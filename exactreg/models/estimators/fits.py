@@ -98,7 +98,11 @@ class TestableFit(NumericFit, Estimates):
 
 class Plottable(LinearPredictor):
     def plot(self, kind: str = "residuals", term: str | None = None) -> Figure:
-        """A matplotlib figure: "residuals", "qq", "leverage", "influence" or "added-variable" of a term."""
+        """A matplotlib figure.
+
+        kind: "fit" along a term, "projection", "residuals", "qq", "leverage", "influence", or
+            "added-variable" of a term.
+        """
         from exactreg.reports.analyses.plots import plot
 
         return plot(self, kind=kind, term=term)

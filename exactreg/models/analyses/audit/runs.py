@@ -55,7 +55,7 @@ class FloatProblem:
     def total(self) -> Exact:
         """y'y, against which an error in a residual sum of 0 is measured."""
         problem = self.fit.problem
-        return problem.gram.entry(problem.response, problem.response) or Fraction(1)
+        return problem.sums.entry(problem.response, problem.response) or Fraction(1)
 
     @cached_property
     def units(self) -> dict[int, Exact]:
