@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from types import MappingProxyType
@@ -27,6 +28,7 @@ USUAL = {
 _PLAIN = ("X", "y", "beta", "n", "sigma")
 _RESERVED = {"I": "the identity matrix", "E": "a mean", "F": "the F statistic", "t": "the t statistic"}
 _NAME = re.compile(r"([^\W\d_]+?)(?:_?(hat|bar|tilde))?(?:_([^\W_]+))?(\^?2|²)?")
+_ACCENTS = str.maketrans({"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"})
 _COLUMNS = re.compile(r"([A-Za-z])(\+1)?")
 _LONGEST_NAME = 30
 _LARGEST_FILE = 100_000
@@ -126,6 +128,8 @@ def _checked_names(given: Mapping[str, str]) -> dict[str, str]:
             raise ExactregError(f"names cannot rename {key!r}. {advice}")
         if name in names:
             raise ExactregError(f"names gives {name} twice.")
+        if isinstance(text, str):  # A û is a uhat.
+            text = unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).translate(_ACCENTS))
         is_short = isinstance(text, str) and len(text) <= _LONGEST_NAME
         if not is_short or not (parts := _NAME.fullmatch(text.strip())) or (parts[4] and name != "s2"):
             raise ExactregError(

@@ -37,6 +37,8 @@ def _uses(item: object) -> Iterator[Symbol]:
     """Each symbol outside the Styled parts."""
     if isinstance(item, Symbol):
         yield item
+    elif isinstance(item, ex.Call) and isinstance(item.function, Symbol) and item.function.role is None:
+        yield from _uses(item.argument)  # Books let N(0, 1) stand beside N rows.
     elif isinstance(item, Node) and not isinstance(item, Styled):
         yield from _uses(tuple(vars(item).values()))
     elif isinstance(item, tuple | list):

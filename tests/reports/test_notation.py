@@ -142,6 +142,9 @@ def test_sums_of_squares_swap_their_names_at_once():
 def test_other_names():
     assert "P_ii ≤ 1" in flowed(er.verify("H[i,i] <= 1"), WOOLDRIDGE)
     assert "E(σ̂²) = σ²" in flowed(er.verify("E(s2) = sigma^2"), WOOLDRIDGE)
+    assert er.Notation(names={"e": "û", "s2": "σ̂²"}).names == {"e": "uhat", "s2": "σhat²"}
+    normal = flowed(er.verify("b ~ N(beta, sigma^2*G)", given="normal(y)"), er.Notation(names={"n": "N"}))
+    assert "X is N by k" in normal and "b ~ N(" in normal
     other = er.Notation(names={"s2": "MSE", "rss": "SS_res", "y": "Y"})
     text = flowed(hald().normal_equations("fisher"), other)
     assert "MSE = SS_res/10" in text and "√MSE" in text and "Ȳ" in text

@@ -124,7 +124,7 @@ class Formulas:
             name: len(re.sub(r"[\s*]|inv", "", spell(body)))
             for name, body in claim.let.items()
             if body.op == Op.INV and body.shape != SCALAR and name not in named
-            if all(node.op in (Op.MUL, Op.TRANSPOSE, Op.NAME) for node in body.operands[0].walk())
+            if all(node.op in (Op.MUL, Op.TRANSPOSE, Op.INV, Op.NAME) for node in body.operands[0].walk())
         }
         for term in printed if inverses else ():
             inside = [node.value for node in term.walk() if node.op == Op.NAME and node.value in inverses]
