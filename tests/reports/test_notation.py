@@ -280,3 +280,8 @@ def test_an_inverse_is_written_out_unless_the_claim_names_it():
 def test_a_sum_that_leaves_out_a_row():
     verdict = er.verify("sum_{j!=i}(y_j) = n*ybar - y_i")
     assert "Σ[j ≠ i] y_j = nȳ - y_i" in str(verdict)
+
+
+def test_every_command_takes_a_notation():
+    for name in main.list_commands(None):
+        assert "--notation" in CliRunner().invoke(main, [name, "--help"]).output, name
