@@ -155,8 +155,8 @@ class _Renaming:
             case ex.Relation(ex.Relation() as start, sign, right):
                 return ex.Relation(self._chained(start), sign, self.applied(right))
             # A size of k = 3 is p = 2. The value of a side is a Fraction, and stays that of p + 1.
-            case ex.Relation(left, sign, int(size) | ex.Sum([int(size)])) if self._counts_columns(left):
-                return ex.Relation(self._renamed(_bare(left)), sign, size - 1)
+            case ex.Relation(left, sign, right) if self._counts_columns(left) and type(_bare(right)) is int:
+                return ex.Relation(self._renamed(_bare(left)), sign, cast(int, _bare(right)) - 1)
             case ex.Range(first, last):
                 return ex.Range(self._enclosed(first), self._enclosed(last))
             case Node():
