@@ -65,7 +65,7 @@ def isolated(markup: str, isolate: str) -> str:
     return re.sub(_RTL_PHRASE, lambda phrase: isolate % phrase[0], markup)
 
 
-# Widths in ems. They are those of Latin Modern, rounded up, so what fits here fits in TeX.
+# Widths in ems. They are those of Latin Modern and its kin, rounded up, so what fits here fits in TeX.
 _UPRIGHT = {
     0.29: "il.,:;!'|[]",
     0.34: " fj-",
@@ -73,6 +73,7 @@ _UPRIGHT = {
     0.46: "cez",
     0.51: "0123456789ago$*/?\\{}`",
     0.57: 'bdhknpquvxyJS"^~',
+    0.66: "абвгдезиклнопрстухцчъьэяієαβγδεζηθικλμνξοπρςστυφχψω",
     0.73: "wBCEFLPTZ",
     0.79: "ADGHKNOQRUVXY&+<=>@_",
     0.85: "m#%",

@@ -1,10 +1,12 @@
 """PDF and Word files, made by the programs that the user has installed."""
 
+import io
 import os
 import re
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -59,7 +61,19 @@ def docx(markdown: str) -> bytes:
             or not Path(folder, "page.docx").exists()
         ):
             raise ExactregError(f"pandoc failed: {log[:300] or 'no reason given'}")
-        return Path(folder, "page.docx").read_bytes()
+        return _in_schema_order(Path(folder, "page.docx"))
+
+
+def _in_schema_order(path: Path) -> bytes:
+    """Some versions of pandoc name a closing bracket too early, and LibreOffice then draws it as a )."""
+    mended = io.BytesIO()
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(mended, "w") as new:
+        for entry in old.infolist():
+            content = old.read(entry)
+            if entry.filename == "word/document.xml":
+                content = re.sub(rb"(<m:endChr [^>]*/>)(<m:sepChr [^>]*/>)", rb"\2\1", content)
+            new.writestr(entry, content)
+    return mended.getvalue()
 
 
 def _engine(latex: str) -> str:

@@ -28,6 +28,7 @@ _AMS = {
     "ъ": (127, "hard"),
 }
 _AMS_ACCENTS = {"\u0308": 32, "\u0306": 64, "\u0301": 38}
+_AMS_LETTERS = {*_AMS, *"ЇїЎўЃѓЌќ"}
 # The encodings that pdfTeX uses where they are installed, and the letters of each.
 _ENCODINGS = {
     "Cyrillic": ("T2A", re.compile("[ЁЂЄ-ЋЎ-яёђє-ћўџҐґҒғҖҗҚқҢңҮ-ҳҶҷҺһӘәӨө]")),
@@ -142,13 +143,13 @@ def encodings_for(body: str) -> list[str]:
     return [
         _ENCODINGS[script][0]
         for script, letters in _letters(body).items()
-        if script in _ENCODINGS and not _AMS.keys() >= set(letters)
+        if script in _ENCODINGS and not set(letters) <= _AMS_LETTERS
     ]
 
 
 def is_beyond_pdftex(body: str) -> bool:
     return any(
-        script not in _ENCODINGS or not all(map(_ENCODINGS[script][1].match, set(letters) - _AMS.keys()))
+        script not in _ENCODINGS or not all(map(_ENCODINGS[script][1].match, set(letters) - _AMS_LETTERS))
         for script, letters in _letters(body).items()
     )
 

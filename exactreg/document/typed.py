@@ -22,7 +22,7 @@ _DOLLARS = (
 )
 # In a code span or a fenced block, dollars are only dollars.
 _CODE = (
-    r"^[ \t>]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^[ \t>]*(?P=fence)|\Z)"
+    r"^[ \t>]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
     r"|(?<!`)(?P<ticks>`++)(?:[^\n]|\n(?![ \t]*\n)){1,2000}?(?<!`)(?P=ticks)(?!`)"
 )
 
@@ -85,7 +85,7 @@ def _is_formula(before: str, inside: str, after: str) -> bool:
         return not (is_amount or before.isalnum() or after.isalnum() or after == "\\") and bool(
             re.search(r"\\[a-zA-Z]|[_^=]|^ [a-zA-Z] $", inside)
         )
-    if inside[0] in "\\^_":
+    if inside[0] in "\\^_" or re.fullmatch(r"[a-zA-Z]\S*[\\^]\S+", inside):
         return True
     is_price = inside[0].isdigit() and re.search(
         r"[(\[/*-]$|^[^\\^=]*\s[a-zA-Z]{3}|^\S+\s+(?:to|or|a|in|is|of)\s", inside

@@ -13,6 +13,8 @@ from exactreg.document.writer import Grid
 
 # LibreOffice shows an error for an empty cell, or a sign with nothing beside it, and it drops TeX's spaces.
 _NOTHING, _EM = "\\text{\u200b}", "\u2003"
+# It reads a bar that is not one of a marked pair as "or".
+_LONE_BAR = re.compile(r"(?<!\\left)(?<!\\right)(?:(?<!\\)\||\\[lr]?vert(?![a-zA-Z]))")
 
 
 class WordNotation(MarkdownNotation):
@@ -27,6 +29,10 @@ class WordNotation(MarkdownNotation):
         """A word such as RSS is one piece of text, which LibreOffice would otherwise set as a product."""
         return self.name(letters).markup if len(letters) > 1 and not bold else super().letters(letters, bold)
 
+    def brackets(self, body: str, fences: str, tall: bool) -> str:
+        """LibreOffice reads bars as a pair only if they are marked as one."""
+        return super().brackets(body, fences, tall or fences == "||")
+
     def alignment(self, display: Display, environment: str) -> str:
         rows = (
             " & ".join(standing_alone(cell.markup) or "{}" for cell in row)
@@ -39,7 +45,7 @@ class WordNotation(MarkdownNotation):
     def typed(self, source: str, display: bool, width: float, room: float) -> str:
         from exactreg.document.tex_checking import checked
 
-        markup = checked(source, basic=True).filled(self.words)
+        markup = _LONE_BAR.sub(r"\\text{|}", checked(source, basic=True).filled(self.words))
         return _filled(re.sub(r"\\(q?)quad", lambda gap: self.space(1 + len(gap[1])).markup, markup))
 
     def words(self, command: str, text: str) -> str:

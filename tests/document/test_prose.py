@@ -126,3 +126,8 @@ def test_refusals(text, cause):
 def test_a_link_does_not_become_a_picture():
     markdown = er.handout("", r"Look\![here](https://example.org)").to_markdown()
     assert 'Look!<a href="https://example.org">here</a>' in MarkdownIt().render(markdown)
+
+
+def test_a_fence_ends_only_at_a_bare_one():
+    markup = er.handout("", "```\n$a$\n```r\n$b$\n```\n$c$").to_html()
+    assert "$a$\n```r\n$b$" in markup and markup.count("<math") == 1

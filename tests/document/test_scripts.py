@@ -48,6 +48,10 @@ def test_pdflatex_names_what_it_cannot_set(tmp_path):
     assert "[U+4FA1]" in by_pdflatex(page("価格", "цена").to_latex(standalone=True), tmp_path)
 
 
+def test_long_names_fit_the_page():
+    assert_compiles(page("цдлп" * 30, "ωψφχ" * 30).to_latex(standalone=True))
+
+
 def test_a_fragment_needs_no_more_packages():
     assert_compiles(page("ціна_їжака", "μέγεθος").to_latex())
 
@@ -61,6 +65,6 @@ def test_another_engine_sets_other_scripts(tmp_path):
 
 
 def test_pdflatex_without_its_language_packages(tmp_path):
-    latex = page("їжак", "κόστος").to_latex(standalone=True).replace("enc.def", "absent.def")
+    latex = page("їжакЇ", "κόστος").to_latex(standalone=True).replace("enc.def", "absent.def")
     text = by_pdflatex(latex, tmp_path).replace(" ", "")
     assert "їжак" in text and "κόστος" in text
