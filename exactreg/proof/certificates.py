@@ -2,16 +2,15 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Mapping
 
 from exactreg.proof.budget import budget_of
 from exactreg.proof.kernel import checker
-from exactreg.proof.syntax.records import unique_fields
 from exactreg.proof.witnesses import require_instance
-from exactreg.refusals import ExactregError
+from exactreg.refusals import ExactregError, require
 
 LARGEST_FILE = 50_000_000
-
 Source = Mapping[str, object] | str | bytes | os.PathLike[str]
 
 
@@ -31,25 +30,24 @@ def check(certificate: Source, timeout: float = checker.SECONDS) -> bool:
     return True
 
 
-def load(source: Source | None) -> object:
+def load(data: object) -> object:
     """The JSON data of a certificate, or of the verdict that holds it."""
-    data: object = source
     if isinstance(data, os.PathLike) or (isinstance(data, str) and not data.lstrip().startswith(("{", "["))):
-        data = _read(data)
-    if isinstance(data, str | bytes):
+        path, limit = data, f"The limit is {LARGEST_FILE:,} bytes."
         try:
-            data = json.loads(data, object_pairs_hook=unique_fields)
-        except (ValueError, RecursionError) as error:
-            raise ExactregError(f"The certificate is not valid JSON: {error}.") from None
-    return data
-
-
-def _read(path: str | os.PathLike[str]) -> bytes:
+            with open(os.path.expanduser(path), "rb") as file:
+                data = file.read(LARGEST_FILE + 1)
+        except (OSError, ValueError) as error:
+            raise ExactregError(f"Cannot read '{path}': {getattr(error, 'strerror', 0) or error}.") from None
+        require(len(data) <= LARGEST_FILE, f"'{path}' is too large for a certificate. {limit}")
     try:
-        with open(os.path.expanduser(path), "rb") as file:
-            content = file.read(LARGEST_FILE + 1)
-    except (OSError, ValueError) as error:
-        raise ExactregError(f"Cannot read '{path}': {getattr(error, 'strerror', None) or error}.") from None
-    if len(content) > LARGEST_FILE:
-        raise ExactregError(f"'{path}' is too large for a certificate. The limit is {LARGEST_FILE:,} bytes.")
-    return content
+        return json.loads(data, object_pairs_hook=_unique_fields) if isinstance(data, str | bytes) else data
+    except (ValueError, RecursionError) as error:
+        raise ExactregError(f"The certificate is not valid JSON: {error}.") from None
+
+
+def _unique_fields(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """A JSON object. Of a repeated field a reader may see the first, where Python would keep the last."""
+    for key, times in Counter(key for key, _ in pairs).most_common(1):
+        require(times == 1, f"The field {key[:40]!r} appears twice.")
+    return dict(pairs)

@@ -25,6 +25,7 @@ _VERDICT_FIELDS = ("status", "certificate", "understood", "hypotheses", "counter
 _STATEMENTS = ("statement", "hypothesis")
 _TERMS = ("of", "start", "to", "left", "right", "times", "side", "inverse", "pivot", "other")
 _LISTS = ("links", "by", "terms", "linear", "quadratic")
+_WITHOUT_PREMISES = ("ones", "penrose", "determinant-product", "determinant-sylvester")
 _APPLIED = re.compile(rf"({NAME})(?=\(|\s+\(\s*{NAME}\s*\))")
 
 
@@ -93,6 +94,8 @@ def _record(record: object, scope: Claim) -> object:
     if not isinstance(record, dict):
         return record
     new = dict(record)
+    if record.get("rule") in _WITHOUT_PREMISES:  # Version 1 did not look at theirs.
+        new.pop("from", None)
     for key, item in record.items():
         if key in _STATEMENTS and isinstance(item, str):
             new[key] = _canonical(item, scope, read_statement, scope.statement)

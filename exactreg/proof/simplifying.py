@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import combinations
 
 from exactreg.errors import ExactregError
-from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.ratios import Ratios
 from exactreg.proof.syntax import shapes
@@ -57,7 +57,7 @@ def _without_twins(claim: Theory, provisos: list[Statement]) -> list[Statement]:
         if Op.SUM in (a.op, b.op) and not is_general(a) and not is_general(b):
             with suppress(ExactregError):
                 gap = Term(Op.ADD, (a, Term(Op.NEG, (b,), SCALAR)), SCALAR)
-                twins |= {second} if Analysis(Meaning(claim, Work()), {}, ()).is_zero(gap) else set()
+                twins |= {second} if Entries(Meaning(claim, Work()), {}, ()).is_zero(gap) else set()
     return [proviso for proviso in provisos if proviso not in twins]
 
 

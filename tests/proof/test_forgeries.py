@@ -92,7 +92,7 @@ def test_abbreviations_that_double_are_not_written_out_in_an_optimum():
     claim = "argmin(q40,a,0)"
     forgery = Forgery(claim, {"a": SCALAR}, let=let)
     forgery.step(claim, "optimum", parts=[])
-    forgery.is_refused("written out")
+    forgery.is_refused("may vanish elsewhere")
 
 
 @pytest.mark.parametrize("change", [{"provisos": []}, {"also_proved": "1 = 2"}])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from exactreg.proof.budget import Budget
-from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.syntax.canonical import Reader, read_statement, read_term
 from exactreg.proof.syntax.spelling import spell
@@ -99,7 +99,7 @@ CASES = [
 
 
 def vanishes(model, text, normal=("y",)):
-    return Analysis(Meaning(model, Budget(60)), {}, normal=normal).is_zero(read_term(written(text), model))
+    return Entries(Meaning(model, Budget(60)), {}, normal=normal).is_zero(read_term(written(text), model))
 
 
 @pytest.mark.parametrize(("model", "left", "right"), CASES, ids=[case[1] for case in CASES])

@@ -16,7 +16,7 @@ from exactreg.proof.conclusions import as_claim
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.values import UndefinedError
-from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.kernel.reading import read_theory
 from exactreg.proof.syntax.canonical import read_statement, read_term
@@ -132,7 +132,7 @@ def closed(text):
 def working(seconds=60):
     """Abbreviations are opened, kept and replaced."""
     equal = {read_term("h", THEORY): read_term("A*u", THEORY)}
-    return Analysis(Meaning(THEORY, Budget(seconds)), equal, ["L"], ["y", "z"])
+    return Entries(Meaning(THEORY, Budget(seconds)), equal, ["L"], ["y", "z"])
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ import pytest
 import exactreg as er
 from exactreg.proof.budget import Budget
 from exactreg.proof.conclusions import proviso_text
+from exactreg.proof.migration import migrated
 from exactreg.proof.reviewing import checked
 
 PACKED = Path(__file__).parent / "certificates" / "version-1.jsonl.xz"
@@ -36,3 +37,17 @@ def test_a_misreading_of_that_release_is_not_accepted(claim):
     assert er.check({**old, "claim": "x*1 = x"})
     with pytest.raises(er.ExactregError, match="rejected"):
         er.check({**old, "claim": claim})
+
+
+@pytest.mark.parametrize("rule", ["expectation", "covariance"])
+def test_a_retired_rule_serves_version_1_alone(rule):
+    old = next(each for each in STORED if any(step["rule"] == rule for step in each.get("steps", ())))
+    assert er.check(old)
+    with pytest.raises(er.ExactregError, match="there is no rule"):
+        er.check(migrated(old, Budget(60))[0])
+
+
+def test_a_premise_that_version_1_ignored_is_still_ignored():
+    old = next(each for each in STORED if any(step["rule"] == "penrose" for step in each.get("steps", ())))
+    steps = [{**step, "from": [1]} if step["rule"] == "penrose" else step for step in old["steps"]]
+    assert er.check({**old, "steps": steps})

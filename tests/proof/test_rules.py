@@ -6,10 +6,12 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from proof.soundness import evidence, follow, follows, mutants
+from proof.soundness import Case, evidence, follow, follows, mutants
 
 from exactreg.proof.kernel.checker import FAMILIES
+from exactreg.proof.kernel.rules.axioms import AXIOMS, VARIABLES
 from exactreg.proof.retired import Retired
+from exactreg.proof.syntax.plain import theory_data
 
 HERE = Path(__file__).parent
 CURRENT = [import_module(f"exactreg.proof.kernel.rules.{name}").Rules for name in FAMILIES]
@@ -50,3 +52,23 @@ def test_whatever_is_accepted_after_one_edit_still_holds(case):
         edited += [case._replace(premises=[*before, text, *after]) for text in mutants(premise)]
     for each in edited[:: 1 + len(edited) // 60]:
         assert not (follows(each, each.right) and evidence(each, each.right).counterexample), each
+
+
+def _statements(text):
+    return re.split(r", ", text) if text else []
+
+
+@pytest.mark.parametrize(
+    ("rule", "fields", "premises", "conclusions"), AXIOMS, ids=[row[0] for row in AXIOMS]
+)
+def test_each_axiom_is_a_true_claim_and_its_own_instance(rule, fields, premises, conclusions):
+    declared = theory_data(VARIABLES)
+    used = set(re.findall(r"\w+", f"{premises} {conclusions}")) | set(fields.values())
+    symbols = {name: spec for name, spec in declared["symbols"].items() if name in used}
+    for conclusion in _statements(conclusions):
+        theory = {"dims": declared["dims"], "symbols": symbols, "let": {}}
+        case = Case(rule, conclusion, "", _statements(premises), fields, theory)
+        found = evidence(case, conclusion)
+        assert found.instances and not found.counterexample, found.obstacle
+        for fact in (" >= ", " != ") if " > " in conclusion else (" > ",):
+            follow(case, conclusion.replace(" > ", fact))

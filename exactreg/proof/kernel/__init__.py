@@ -1,1 +1,1 @@
-"""The checker. With `syntax`, it is all that a proof asks anyone to trust."""
+"""The checker. With the parts of `syntax` that it imports, it is all that a proof asks anyone to trust."""

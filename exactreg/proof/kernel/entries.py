@@ -4,32 +4,28 @@ Nothing is assumed silently: `needs` collects what must be non-zero or non-negat
 and `used` the properties of symbols that it drew on. What cannot be worked out is an unknown of its own.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import suppress
 from itertools import count
 from typing import assert_never
 
-from exactreg.proof.kernel.indexed import Form, Head, Place, free_variables, number, scaled
+from exactreg.proof.kernel.indexed import Factor, Form, Head, Indexed, Place, Power, number, scaled
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
-from exactreg.proof.kernel.quotients import Quotients
-from exactreg.proof.syntax import canonical
-from exactreg.proof.syntax.terms import (
-    ONE,
-    SCALAR,
-    Index,
-    Op,
-    Predicate,
-    Size,
-    Statement,
-    Term,
-    dimension,
-    free_indices,
-    total,
-)
+from exactreg.proof.syntax import canonical, terms
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term, total
 
+HIGHEST_DEGREE = 2
+HIGHEST_NORMAL_DEGREE = 4
 _BY_COFACTORS = (ONE, Size(2), Size(3))
+_JUMPING = (Op.RANK, Op.PINV)  # What holds one may have a value at a point, and none near it.
 
 
-class Entries(Quotients):
+class _NotPolynomialError(Exception):
+    """The moment or the derivative stays an unknown."""
+
+
+class Entries(Indexed):
     """`replace` holds terms that equal others, and `keep` the abbreviations to leave closed.
 
     `normal` names random symbols that are jointly normal. The `known` facts may say that two rows differ.
@@ -45,7 +41,7 @@ class Entries(Quotients):
     ) -> None:
         super().__init__(meaning.budget, meaning.claim.axes)
         self.meaning, self.theory = meaning, meaning.claim
-        self.replace, self.normal, self.known = replace, normal, known
+        self.replace, self.normal, self.known, self.takes_moments = replace, normal, known, False
         self.needs: set[tuple[Predicate, Term]] = set()
         self.used: set[Statement] = set()
         # The terms that are still to be replaced or kept where they are met.
@@ -127,23 +123,22 @@ class Entries(Quotients):
             case Op.WITHOUT | Op.PI:
                 return self.entry(Head(op, term.shape), self._indices(value or ()) + r + c)
             case Op.E | Op.VAR | Op.COV | Op.DIFF:
-                return self.analysed(term, r, c)
+                with suppress(_NotPolynomialError):
+                    return self._gradient(term, r, c) if op is Op.DIFF else self._moment(term, r, c)
+                free = self._indices(sorted(terms.free_indices(term, self.theory.let)))
+                return self.entry(Head("unknown", term, frozenset(self.theory.symbols)), free + r + c)
             case _:
                 assert_never(op)
-
-    def analysed(self, term: Term, r: Place, c: Place) -> Form:
-        """A moment or a derivative as an unknown. It may depend on every symbol."""
-        free = self._indices(sorted(free_indices(term, self.theory.let)))
-        return self.entry(Head("unknown", term, frozenset(self.theory.symbols)), free + r + c)
 
     def _indices(self, indices: Collection[Index]) -> Place:
         """The variables for indices. A fixed one is compared with the others when it is first met."""
         place = tuple(self.variable(index, index.size) for index in indices)
         for index, new in zip(indices, place):
             if index.fixed and new not in self.fixed:
-                row = self.fixed[new] = self.meaning.value(Term(Op.ROW, (), (index.size, ONE), (index,)))
+                self.fixed[new] = index
                 for old, other in self.fixed.items():
-                    if other.shape == row.shape and Fact(ZERO, row.T * other) in self.known:
+                    u, v = (self.meaning.letter(Op.ROW, (i,), (i.size, ONE)) for i in (index, other))
+                    if u.shape == v.shape and Fact(ZERO, u.T * v) in self.known:
                         self.apart.add((old, new))
         return place
 
@@ -154,7 +149,7 @@ class Entries(Quotients):
             if (kind := next((each for each in kinds if each in symbol.assume), "symbol")) != "symbol":
                 self.used.add(Statement(Predicate(kind), (term,)))
         elif name not in self.theory.let:
-            return self.size(dimension(name))
+            return self.size(terms.dimension(name))
         elif term not in self._special:
             return self.at(self.theory.let[name], r, c)
         head, matrix = Head(kind, name, frozenset(self.theory.names_in([term]))), self.meaning.value(term)
@@ -170,9 +165,8 @@ class Entries(Quotients):
         if SCALAR in (left.shape, right.shape):
             return self.product(self.at(t) if t.shape == SCALAR else self.at(t, r, c) for t in (left, right))
         inner = self.places(left.shape[1], r, c)
-        return self.add(
-            self.summed(self.product([self.at(left, r, p), self.at(right, p, c)]), p) for p in inner
-        )
+        parts = (self.product([self.at(left, r, p), self.at(right, p, c)]) for p in inner)
+        return self.add(map(self.summed, parts, inner))
 
     def _selector(self, sizes: tuple[Size, ...], r: Place, c: Place) -> Form:
         """An entry of a block of columns of an identity, given the sizes before it, of it and after it."""
@@ -215,11 +209,107 @@ class Entries(Quotients):
         matrix = term.operands[0]
         cells = list(self.cells(matrix))
         forms = [self.at(matrix, *cell) for cell in cells]
-        free = sorted(set[int]().union(*map(free_variables, forms)).difference(*cells[0]))
+        free = sorted(self.free(*forms).difference(*cells[0]))
         entries = tuple(frozenset(self.renamed(form, self.slots(free)).items()) for form in forms)
         symmetric = len(r) == 1 and matrix.shape[0] == matrix.shape[1]
         symmetric = symmetric and forms == [self.at(matrix, q, p) for p, q in cells]
-        symbols = frozenset[str]().union(*map(self.symbols, forms))
-        return self.entry(
-            Head("unknown", (term.op, matrix.shape, entries), symbols, symmetric), (*free, *r, *c)
-        )
+        head = Head("unknown", (term.op, matrix.shape, entries), self.symbols(*forms), symmetric)
+        return self.entry(head, (*free, *r, *c))
+
+    def _moment(self, term: Term, r: Place, c: Place) -> Form:
+        claim = self.theory
+        # A quotient by something random could cancel, though it may have no value.
+        nodes = claim.reachable([*term.operands, *self.replace.values()])
+        if claim.is_random(*(t.operands[-1] for t in nodes if t.op in (Op.DIV, Op.INV, Op.SQRT, Op.LOG))):
+            raise _NotPolynomialError
+        self.takes_moments = True
+        if term.op is Op.E:
+            return self._mean(self.at(term.operands[0], r, c))
+        left, right = self.at(term.operands[0], r, ()), self.at(term.operands[-1], c, ())
+        means = self.product([self._mean(left), self._mean(right)])
+        return self.add([self._mean(self.product([left, right])), scaled(means, -1)])
+
+    def _mean(self, form: Form) -> Form:
+        """The random part of each monomial is written as one sum, and its summand averaged."""
+        random = {symbol.name for symbol in self.theory.randoms}
+        coefficients: dict[tuple[Power, ...], Form] = defaultdict(dict)
+        for monomial, coefficient in form.items():
+            chance = tuple(item for item in monomial if random & self.heads[item[0][0]].symbols)
+            coefficients[chance][tuple(item for item in monomial if item not in chance)] = coefficient
+        parts = []
+        for chance, outside in coefficients.items():
+            entries, bound = self.opened(chance, {})
+            draws = [item for item in entries if random & self.heads[item[0][0]].symbols]
+            factors = [factor for factor, power in draws for _ in range(power)]
+            is_normal = all(self.heads[head].key in self.normal for head, _ in factors)
+            is_known = len(factors) <= (HIGHEST_NORMAL_DEGREE if is_normal else HIGHEST_DEGREE)
+            if not is_known or any(self.kind(factor) != "symbol" or power < 0 for factor, power in draws):
+                raise _NotPolynomialError
+            fixed = self.simplified(item for item in entries if item not in draws)
+            mean = self.summed(self.product([fixed, self._isserlis(factors)]), bound)
+            parts.append(self.product([outside, mean]))
+        return self.add(parts)
+
+    def _isserlis(self, draws: list[Factor]) -> Form:
+        """The mean of a product, by Isserlis' theorem. Up to two factors this needs no normality."""
+        if not draws:
+            return number(1)
+        (head, place), *rest = draws
+        symbol = self.theory.symbols[str(self.heads[head].key)]
+        assert symbol.mean and symbol.cov
+        parts = [self.product([self._placed(symbol.mean, place, ()), self._isserlis(rest)])]
+        for at, other in enumerate(rest):
+            if other[0] == head:
+                others = self._isserlis(rest[:at] + rest[at + 1 :])
+                parts.append(self.product([self._placed(symbol.cov, place, other[1]), others]))
+        return self.add(parts)
+
+    def _placed(self, term: Term, r: Place, c: Place) -> Form:
+        """An entry at any variables. Those of a claim's indices could be captured by a sum in the term."""
+        parts = []
+        for p, q in self.cells(term):
+            names = {old: new for old, new in zip(p + q, r + c) if old >= 0}
+            known = [(old, new) for old, new in zip(p + q, r + c) if old < 0]
+            if here := self.product(self.delta((old,), (new,)) for old, new in known):
+                parts.append(self.product([here, self.renamed(self.at(term, p, q), names)]))
+        return self.add(parts)
+
+    def _gradient(self, term: Term, r: Place, c: Place) -> Form:
+        """An equation may hold at one point only, so nothing is replaced under a derivative."""
+        body, variable = term.operands
+        # Roots and logs have a slope only away from zero. Those in a mean or a covariance count too.
+        varying = self.theory.depending_on({variable.value}, [body, *self.theory.moments])
+        if any(inner.op in _JUMPING for inner in varying):
+            raise _NotPolynomialError
+        self.needs.update((INVERTIBLE, t.operands[0]) for t in varying if t.op in (Op.SQRT, Op.LOG))
+        return self._derivative(self._with(frozenset(), body), variable.value, r + c)
+
+    def _derivative(self, form: Form, name: str, place: Place) -> Form:
+        parts = []
+        for monomial, coefficient in form.items():
+            for factor, power in monomial:
+                if name in self.heads[factor[0]].symbols:
+                    rest = scaled(self.simplified([*monomial, (factor, -1)]), coefficient * power)
+                    parts.append(self.product([rest, self._slope(factor, name, place)]))
+        return self.add(parts)
+
+    def _slope(self, factor: Factor, name: str, place: Place) -> Form:
+        head, itself = self.heads[factor[0]], self.simplified([(factor, 1)])
+        if head.kind == "symbol" and not head.symmetric:
+            return self.delta(factor[1], place)
+        if head.kind == "sum":
+            entries, bound = self.opened([(factor, 1)], {})
+            return self.summed(self._derivative(self.simplified(entries), name, place), bound)
+        if factor[0] not in self.arguments:
+            raise _NotPolynomialError
+        argument = self.argument(factor)
+        match head.kind:
+            case Op.EXP:
+                outer = itself
+            case Op.LOG:
+                outer = self.inverse(argument)
+            case Op.SQRT:
+                outer = self.inverse(scaled(itself, 2))
+            case _:
+                outer = scaled(self.product([itself, itself]), -1)
+        return self.product([outer, self._derivative(argument, name, place)])

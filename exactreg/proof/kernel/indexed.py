@@ -1,19 +1,19 @@
 """Polynomials in entries, which commute, with sums over their indices.
 
 A variable is an int. A negative one is a known position: -2 is the second row. A monomial is a product of
-powers of factors, and a factor is an entry or a sum that cannot be split. Sums are never nested, and their
-variables are numbered by their places in the sum. So equal normal forms are equal as numbers.
+powers of factors. A factor is an entry, a function of a scalar, or a sum that cannot be split. Sums are never
+nested, and their variables are numbered by their places in the sum. So equal forms are equal as numbers.
 """
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from itertools import combinations, count
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from itertools import combinations, permutations
 from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from exactreg.proof.budget import Budget, ExhaustedError
-from exactreg.proof.kernel.polynomials import LONGEST_MONOMIAL, MOST_PRODUCTS, Polynomial, Rational, collected
-from exactreg.proof.syntax.terms import Size, dimension
+from exactreg.proof.kernel.polynomials import LONGEST_MONOMIAL, MOST_PRODUCTS, Rational, collected, quotient
+from exactreg.proof.syntax.terms import Index, Size, dimension
 
 
 class Head(NamedTuple):
@@ -27,7 +27,8 @@ class Head(NamedTuple):
 
 # A head's number and its variables. For a sum, these are the free ones, and the head holds the summand.
 Factor: TypeAlias = tuple[int, tuple[int, ...]]
-Monomial: TypeAlias = tuple[tuple[Factor, int], ...]
+Power: TypeAlias = tuple[Factor, int]
+Monomial: TypeAlias = tuple[Power, ...]
 Form: TypeAlias = dict[Monomial, Rational]
 # A row or a column: no variable in a size of 1, and otherwise one for each axis.
 Place: TypeAlias = tuple[int, ...]
@@ -35,6 +36,9 @@ Place: TypeAlias = tuple[int, ...]
 DELTA = 0
 _HEAD, _POWER = itemgetter(0), itemgetter(1)
 _COMPOSITE = ("sum", "reciprocal", "sqrt", "log", "exp")
+# These take no negative power: a sum must be opened, and the others may be zero at the next row or point.
+_KEPT_WHOLE = ("sum", "delta", "binary", "indicator", "unknown")
+_MOST_PERMUTED = 3
 
 
 class Indexed:
@@ -50,8 +54,7 @@ class Indexed:
         self._variables: dict[Hashable, int] = {}
         self._simplified: dict[tuple[Monomial, frozenset[int]], Form] = {}
         self._ruled = {DELTA}  # The heads that can simplify a product outside a sum.
-        self._fresh = count()
-        self.fixed: dict[int, Polynomial] = {}  # The variables that are one row, with its basis vector.
+        self.fixed: dict[int, Index] = {}  # The variables that are one row throughout.
         self.apart: set[tuple[int, int]] = set()  # Pairs of them that are known to differ.
         self.slotted: set[int] = set()  # The variables that stand for others, which may be fixed.
 
@@ -94,14 +97,11 @@ class Indexed:
             self.budget.check()
             if len(result) * len(part) > MOST_PRODUCTS:
                 raise ExhaustedError(f"Multiplying out gives over {MOST_PRODUCTS:,} terms.")
-            result = part if result == {(): 1} else collected(self._products(result, part), self.budget)
+            pairs = ((self.simplified(u + v), a, b) for u, a in result.items() for v, b in part.items())
+            # b and c are most often ints, which multiply quickly.
+            terms = ((monomial, a * (b * c)) for form, a, b in pairs for monomial, c in form.items())
+            result = part if result == {(): 1} else collected(terms, self.budget)
         return result
-
-    def _products(self, left: Form, right: Form) -> Iterator[tuple[Monomial, Rational]]:
-        for u, a in left.items():
-            for v, b in right.items():
-                for monomial, c in self.simplified(u + v).items():
-                    yield monomial, a * (b * c)  # The last two are most often ints, which multiply quickly.
 
     def summed(self, form: Form, place: Iterable[int]) -> Form:
         bound = frozenset(v for v in place if v >= 0)
@@ -111,9 +111,7 @@ class Indexed:
         parts = ((self.opened(monomial, names), c) for monomial, c in form.items())
         return self.add(scaled(self.simplified(*opened), c) for opened, c in parts)
 
-    def opened(
-        self, powers: Iterable[tuple[Factor, int]], names: Mapping[int, int]
-    ) -> tuple[list[tuple[Factor, int]], frozenset[int]]:
+    def opened(self, powers: Iterable[Power], names: Mapping[int, int]) -> tuple[list[Power], frozenset[int]]:
         """A product as the summand of one sum, with its free variables renamed, and that sum's variables."""
         entries, bound = [], list[int]()
         for factor, power in powers:
@@ -122,7 +120,7 @@ class Indexed:
                 continue
             summand, own = self.summands[factor[0]]
             for _ in range(power):
-                fresh = {v: self.variable(next(self._fresh), self.sizes[v]) for v in own}
+                fresh = {v: self.variable(len(self.sizes), self.sizes[v]) for v in own}
                 entries += [(self._renamed(inner, {**names, **fresh}), p) for inner, p in summand]
                 bound += fresh.values()
         return entries, frozenset(bound)
@@ -131,7 +129,7 @@ class Indexed:
         head, variables = factor[0], tuple([names.get(v, v) for v in factor[1]])
         return head, (*variables[:-2], *sorted(variables[-2:])) if self.heads[head].symmetric else variables
 
-    def simplified(self, powers: Iterable[tuple[Factor, int]], bound: frozenset[int] = frozenset()) -> Form:
+    def simplified(self, powers: Iterable[Power], bound: frozenset[int] = frozenset()) -> Form:
         """The normal form of a product, summed over the `bound` variables."""
         merged: dict[Factor, int] = {}
         for factor, power in powers:
@@ -163,9 +161,7 @@ class Indexed:
         found = self._grouped(monomial, bound)
         return self._split(monomial, bound) if found is None else found
 
-    def _contracted(
-        self, delta: tuple[Factor, int], monomial: Monomial, bound: frozenset[int]
-    ) -> Form | None:
+    def _contracted(self, delta: Power, monomial: Monomial, bound: frozenset[int]) -> Form | None:
         """A delta makes its two variables one. It goes if either is summed over, and stays if not."""
         kept, gone = sorted(delta[0][1], key=lambda v: (v in bound, v >= 0 and v not in self.fixed, v))
         rest = [item for item in monomial if item != delta]
@@ -220,17 +216,16 @@ class Indexed:
         rest = [item for item in monomial if item not in inside]
         return self.product([first, self.simplified(rest, bound - linked)])
 
-    def _sum(self, summand: list[tuple[Factor, int]], bound: set[int]) -> Form:
+    def _sum(self, summand: list[Power], bound: set[int]) -> Form:
         order = self._ordered(summand, bound)
         names = {v: self.variable(("bound", at), self.sizes[v]) for at, v in enumerate(order)}
         key = tuple(sorted((self._renamed(factor, names), power) for factor, power in summand))
-        symbols = frozenset[str]().union(*(self.heads[head].symbols for (head, _), _ in summand))
         free = sorted({v for (_, variables), _ in summand for v in variables} - bound)
-        factor = self.factor(Head("sum", key, symbols), tuple(free))
+        factor = self.factor(Head("sum", key, self.symbols({key: 1})), tuple(free))
         self.summands[factor[0]] = key, tuple(names.values())
         return {((factor, 1),): 1}
 
-    def _ordered(self, summand: list[tuple[Factor, int]], bound: set[int]) -> list[int]:
+    def _ordered(self, summand: list[Power], bound: set[int]) -> list[int]:
         """Variables are ranked by their neighbours until they differ. Any order at all would be sound."""
         ranks = dict.fromkeys(bound, 0)
         while len(set(ranks.values())) < len(bound):
@@ -250,8 +245,69 @@ class Indexed:
             ranks = finer
         return sorted(bound, key=ranks.__getitem__)
 
-    def symbols(self, form: Form) -> frozenset[str]:
-        return frozenset[str]().union(*(self.heads[head].symbols for m in form for (head, _), _ in m))
+    def symbols(self, *forms: Form) -> frozenset[str]:
+        return frozenset[str]().union(*(self.heads[h].symbols for f in forms for m in f for (h, _), _ in m))
+
+    def free(self, *forms: Form) -> set[int]:
+        return {v for form in forms for m in form for (_, variables), _ in m for v in variables if v >= 0}
+
+    def slots(self, variables: Collection[int]) -> dict[int, int]:
+        """A standard name for each variable, by its position."""
+        slots = {v: self.variable(("slot", at), self.sizes[v]) for at, v in enumerate(variables)}
+        self.slotted.update(slots.values())
+        return slots
+
+    def function(self, kind: str, argument: Form) -> Form:
+        """A function of a scalar. Its head holds the argument, with slots for the free variables."""
+        free = sorted(self.free(argument))
+        orders = permutations(free) if len(free) <= _MOST_PERMUTED else [tuple(free)]
+        key, order = min((sorted(self.renamed(argument, self.slots(o)).items()), o) for o in orders)
+        factor = self.factor(Head(kind, tuple(key), self.symbols(argument)), order)
+        self.arguments[factor[0]] = dict(key), tuple(self.slots(order).values())
+        return {((factor, 1),): 1}
+
+    def argument(self, factor: Factor) -> Form:
+        """A factor in a sum must be `opened` first, or a sum in the argument could capture its variables."""
+        form, slots = self.arguments[factor[0]]
+        return self.renamed(form, dict(zip(slots, factor[1]))) if slots else form
+
+    def inverse(self, form: Form) -> Form:
+        """One over a scalar that is not zero."""
+        if len(form) != 1:
+            lead = quotient(1, form[min(form)]) if form else 1
+            return scaled(self.function("reciprocal", scaled(form, lead)), lead)
+        ((monomial, coefficient),) = form.items()
+        parts = [number(quotient(1, coefficient))]
+        for factor, power in monomial:
+            if self.kind(factor) == "reciprocal":
+                parts += [self.argument(factor)] * power
+            elif self.kind(factor) in _KEPT_WHOLE:
+                parts += [self.function("reciprocal", {((factor, 1),): 1})] * power
+            else:
+                parts.append({((factor, -power),): 1})
+        return self.product(parts)
+
+    def cleared(self, form: Form) -> Form:
+        """A non-zero multiple of the form, without quotients or squared roots outside its sums."""
+        done: set[Factor] = set()
+        while found := {f for m in form for f, _ in m if self.kind(f) in ("reciprocal", "sqrt")} - done:
+            factor = max(found)  # Its argument holds only older heads.
+            done.add(factor)
+            by_power: dict[int, Form] = defaultdict(dict)
+            for monomial, coefficient in form.items():
+                rest = dict(monomial)
+                by_power[rest.pop(factor, 0)][tuple(rest.items())] = coefficient
+            argument, parts = self.argument(factor), []
+            for power, part in by_power.items():
+                if self.kind(factor) == "sqrt":
+                    times, odd = divmod(power - min(*by_power, 0), 2)
+                elif argument:
+                    times, odd = max(by_power) - power, 0
+                else:
+                    return number(1)  # Nothing follows from dividing by zero.
+                parts.append(self.product([part, *[argument] * times, self.simplified([(factor, odd)])]))
+            form = self.add(parts)
+        return form
 
 
 def number(value: Rational) -> Form:
@@ -260,7 +316,3 @@ def number(value: Rational) -> Form:
 
 def scaled(form: Form, factor: Rational) -> Form:
     return form if factor == 1 else {monomial: factor * c for monomial, c in form.items() if factor}
-
-
-def free_variables(form: Form) -> set[int]:
-    return {v for monomial in form for (_, variables), _ in monomial for v in variables if v >= 0}

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
-from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.scope import Scope
@@ -202,7 +202,7 @@ class Prover:
         for normal in [None, *self.space.known(Predicate.NORMAL)]:
             laws = [normal.fact.matrix, *normal.fact.others] if normal else []
             names = [each.name for each in self.claim.randoms if self.meaning.named(each.name) in laws]
-            working = Analysis(
+            working = Entries(
                 self.meaning, {use.old: use.new for use in using}, keep, names, [step.fact for step in apart]
             )
             try:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise, product
 
-from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.steps import ProofStep, equation
+from exactreg.proof.search.substituting import replaced
 from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term
 
 

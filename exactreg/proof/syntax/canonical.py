@@ -36,15 +36,10 @@ def read_statement(text: str, theory: Theory) -> Statement:
     return Reader(text, theory).whole(Reader.statement)
 
 
-def depth_of(term: Term, named: Mapping[str, int]) -> int:
+def depth_of(term: Term, named: Mapping[str, int], level: int = 1) -> int:
     """The level of the deepest leaf, which must be within the limit. `named` has those of abbreviations."""
-    deepest, level, row = 1, 1, [term]
-    while row:
-        names = (named.get(each.value, 0) for each in row if each.op == Op.NAME) if named else ()
-        deepest = max(deepest, level + max(names, default=0))
-        require(deepest <= MAX_DEPTH, _TOO_DEEP)
-        level, row = level + 1, [operand for each in row for operand in each.operands]
-    return deepest
+    require((own := level + named.get(term.value, 0)) <= MAX_DEPTH, _TOO_DEEP)
+    return max([depth_of(each, named, level + 1) for each in term.operands]) if term.operands else own
 
 
 def fitted(parts: Sequence[Term], signature: list[tuple[str, str]]) -> tuple[tuple[Term, ...], Shape]:

@@ -23,13 +23,3 @@ def require_only(record: Record, keys: Collection[str]) -> None:
     """Refuse any other field, which a reader might take to have been checked."""
     for key in record:
         require(key in keys, f"no step vouches for the field {str(key)[:40]!r}")
-
-
-def unique_fields(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    """A JSON object. Of a repeated field a reader may see the first, where Python would keep the last."""
-    fields: dict[str, object] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise ExactregError(f"The field {key[:40]!r} appears twice.")
-        fields[key] = value
-    return fields

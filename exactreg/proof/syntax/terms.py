@@ -104,12 +104,6 @@ class Op(_Signed):
     DIFF = "diff", "11 nk nk"  # The second operand is the NAME of a symbol.
 
 
-MOMENTS = (Op.E, Op.VAR, Op.COV)
-CONSTANTS = (Op.IDENTITY, Op.ZEROS, Op.ONES)
-INDEXED = (Op.ROW, Op.WITHOUT, Op.SUM)
-_LINEAR = (Op.ADD, Op.NEG, Op.TRANSPOSE, Op.TRACE, Op.HSTACK, Op.VSTACK, Op.SUM, Op.E)
-
-
 class Term(NamedTuple):
     """An expression. A scalar and a 1 by 1 matrix are the same thing.
 
@@ -133,6 +127,10 @@ class Term(NamedTuple):
 
 
 NOUGHT = Term(Op.NUMBER, (), SCALAR, 0)
+MOMENTS = (Op.E, Op.VAR, Op.COV)
+CONSTANTS = (Op.IDENTITY, Op.ZEROS, Op.ONES)
+INDEXED = (Op.ROW, Op.WITHOUT, Op.SUM)
+_LINEAR = (Op.NAME, Op.ADD, Op.NEG, Op.TRANSPOSE, Op.TRACE, Op.HSTACK, Op.VSTACK, Op.SUM, Op.E)
 
 
 class Predicate(_Signed):

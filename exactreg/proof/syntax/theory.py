@@ -1,7 +1,5 @@
 """What a certificate is about: goals, and all that they are declared with."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -49,9 +47,7 @@ class Theory:
     @cached_property
     def hypotheses(self) -> tuple[Statement, ...]:
         """The properties of the symbols, then the givens."""
-        assumed = (
-            Statement(each, (self.leaves[s.name],)) for s in self.symbols.values() for each in s.assume
-        )
+        assumed = (Statement(p, (self.leaves[name],)) for name, s in self.symbols.items() for p in s.assume)
         return (*assumed, *self.given)
 
     @property
@@ -135,11 +131,8 @@ class Theory:
         """A bound on the degree in the random symbols, outside E, Var and Cov. It may be infinite."""
         found: dict[Term, float] = {self.leaves[symbol.name]: 1 for symbol in self.randoms}
         for node in self.reachable([term]):
-            if node.op == Op.NAME:
-                found.setdefault(node, found[self.let[node.value]] if node.value in self.let else 0)
-            else:
-                degrees = [found[each] for each in node.operands]
-                found[node] = 0 if node.op in MOMENTS else terms.degree_of(node, degrees)
+            degrees = [found[each] for each in self.parts(node)]
+            found.setdefault(node, 0 if node.op in MOMENTS else terms.degree_of(node, degrees))
         return found[term]
 
     def is_random(self, *parts: Term) -> bool:

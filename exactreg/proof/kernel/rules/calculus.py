@@ -1,6 +1,5 @@
 """Rules for logarithms and optima. A logarithm is known only where its argument is positive."""
 
-from collections.abc import Mapping
 from functools import reduce
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
@@ -9,10 +8,7 @@ from exactreg.proof.kernel.steps import Facts, Step, product, sandwich, zero
 from exactreg.proof.syntax.canonical import MAX_POWER
 from exactreg.proof.syntax.records import Record, field
 from exactreg.proof.syntax.terms import MOMENTS, OPTIMA, SCALAR, Op, Predicate, Term, is_general
-from exactreg.proof.syntax.theory import Theory
 from exactreg.refusals import require
-
-MOST_NODES = 20_000  # In a term with its abbreviations written out.
 
 
 class Rules(Step):
@@ -69,14 +65,14 @@ class Rules(Step):
         if "positive" in self.record:
             require(self.positive("positive", self.record) == value(objective), "it is not the objective")
             objective = Term(Op.LOG, (objective,), SCALAR)
-        gap = value(objective) - value(replaced(objective, point, theory))
+        gap = value(objective) - self.at(objective, point)
         gap, settled = gap if predicate == Predicate.ARGMIN else -gap, dict[Term, Term]()
         for part in self.records("parts"):
             excess = self.part(part)
             gap -= self.positive("weight", part, scalar=True) * excess if "weight" in part else excess
             require(not is_general(term := self.term("side", part)), "'side' has an index for every row")
             # Where the part vanishes so does its side, and that may settle one more variable.
-            side = value(replaced(term, settled, theory))
+            side = self.at(term, settled)
             for variable, a, b in ((each, value(each), value(point[each])) for each in point):
                 is_positive = Predicate.POSITIVE in theory.symbols[variable.value].assume
                 if side.ratio(a - b) or (is_positive and side.ratio(a * a - b * b)):
@@ -85,6 +81,17 @@ class Rules(Step):
         require(not gap or gap.ratio(*self.premises(ZERO)), "the parts do not add up to the difference")
         require(not any(a.restricts(names, theory) for a in self.assumptions), "a variable is restricted")
         yield self.fact
+
+    def at(self, term: Term, point: dict[Term, Term]) -> Polynomial:
+        """The value with other terms for some symbols. An abbreviation that holds one is opened."""
+        found = {variable: self.value(value) for variable, value in point.items()}
+        in_the_way = (Op.DIFF, *MOMENTS) if self.theory.is_random(*point.values()) else (Op.DIFF,)
+        for node in self.theory.reachable([term]):
+            if not found.keys().isdisjoint(inner := self.theory.parts(node)):
+                require(node.op not in in_the_way, "a moment or a derivative is in the way")
+                parts = [found[each] if each in found else self.value(each) for each in inner]
+                found[node] = parts[0] if node.op == Op.NAME else self.meaning.operated(node, parts)
+        return found.get(term, self.value(term))
 
     def part(self, part: Record) -> Polynomial:
         """A number that is positive unless the part's side is zero."""
@@ -109,18 +116,3 @@ def divergence(meaning: Meaning, a: Polynomial, b: Polynomial) -> Polynomial:
     dets = meaning.apply(Op.DET, a), meaning.apply(Op.DET, b)
     first, second = (meaning.number(0) if d.constant() == 1 else meaning.apply(Op.LOG, d) for d in dets)
     return product(meaning.apply(Op.INV, b), a).minus_identity().trace() - first + second
-
-
-def replaced(term: Term, values: Mapping[Term, Term], theory: Theory) -> Term:
-    """The term with others in the place of some of its nodes. An abbreviation that holds one is opened."""
-    found, let, lengths = dict(values), theory.let, dict[Term, int]()
-    for node in theory.reachable([term]):
-        lengths[node] = 1 + sum(map(lengths.__getitem__, node.operands))
-        if node.op == Op.NAME and node.value in let and found[let[node.value]] != let[node.value]:
-            found.setdefault(node, found[let[node.value]])
-            lengths[node] = lengths[let[node.value]]
-        require(lengths[node] <= MOST_NODES, "a term is too long with its abbreviations written out")
-        new = found.setdefault(node, node._replace(operands=tuple(map(found.__getitem__, node.operands))))
-        is_bound = node.op == Op.DIFF or (node.op in MOMENTS and any(map(theory.is_random, values.values())))
-        require(new == node or node in values or not is_bound, "a moment or a derivative is in the way")
-    return found[term]

@@ -1,6 +1,6 @@
 """Rules for entries and sums. A fact with a general index holds for each of its values."""
 
-from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, refusal
 from exactreg.proof.kernel.steps import Assumption, Facts, Step
 from exactreg.proof.syntax.canonical import Reader
@@ -23,7 +23,7 @@ class Rules(Step):
         known = [self.theorem(number).fact for number in self.sources]
         normal = next(([fact.matrix, *fact.others] for fact in known if fact.kind == Predicate.NORMAL), [])
         names = [symbol.name for symbol in self.theory.randoms if meaning.named(symbol.name) in normal]
-        working = Analysis(meaning, replace, field(self.record, "keep", list, []), names, known)
+        working = Entries(meaning, replace, field(self.record, "keep", list, []), names, known)
         difference = Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)
         for predicate, sides in (self.theorem(number).statement for number in self.sources):
             # A factor that is 1, as for a row that is in its group.

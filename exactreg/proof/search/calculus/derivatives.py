@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from exactreg.errors import ExactregError, require
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Named, Polynomial
-from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.obligations import Prover, Use
+from exactreg.proof.search.substituting import replaced
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
 from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Term, free_indices

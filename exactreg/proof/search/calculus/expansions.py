@@ -6,13 +6,13 @@ from operator import and_
 
 from exactreg.errors import require
 from exactreg.proof.kernel.polynomials import Polynomial, quotient
-from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.building import UNIT, minus, multiple, negated, plus, times
 from exactreg.proof.search.calculus.derivatives import Slopes, opened
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.replacing import briefly_equal
 from exactreg.proof.search.steps import ProofStep, equation
+from exactreg.proof.search.substituting import replaced
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
 from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Term

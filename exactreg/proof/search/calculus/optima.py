@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from exactreg.errors import require
 from exactreg.proof.kernel.polynomials import LOOP, Named, Polynomial, quotient
-from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.building import (
     UNIT,
     is_arithmetic,
@@ -28,6 +27,7 @@ from exactreg.proof.search.matrix import words
 from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.replacing import briefly_equal, joined
 from exactreg.proof.search.steps import ProofStep, invertible
+from exactreg.proof.search.substituting import replaced
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
 from exactreg.proof.syntax.terms import (

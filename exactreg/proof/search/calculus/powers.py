@@ -9,9 +9,9 @@ from typing import TypeAlias, TypeVar
 from flint import fmpq, fmpz
 
 from exactreg.errors import ExactregError
-from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.building import UNIT, over, scalar_factors, times
 from exactreg.proof.search.obligations import Prover
+from exactreg.proof.search.substituting import replaced
 from exactreg.proof.syntax import shapes
 from exactreg.proof.syntax.terms import SCALAR, Op, Term
 

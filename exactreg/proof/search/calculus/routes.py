@@ -6,7 +6,6 @@ Those that are related to the others are written in terms of them. What is left 
 from collections.abc import Iterator
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO
-from exactreg.proof.kernel.rules.calculus import replaced
 from exactreg.proof.search.building import minus
 from exactreg.proof.search.calculus import logarithms, roots
 from exactreg.proof.search.calculus.derivatives import opened, worked_derivatives
@@ -20,6 +19,7 @@ from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.products import by_factors
 from exactreg.proof.search.replacing import briefly_equal, by_replacing, joined
 from exactreg.proof.search.steps import ProofStep, stating
+from exactreg.proof.search.substituting import replaced
 from exactreg.proof.syntax.terms import RELATIONS, SCALAR, Op, Predicate, Statement, Term
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from exactreg.proof.kernel.analysis import HIGHEST_DEGREE
+from exactreg.proof.kernel.entries import HIGHEST_DEGREE
 from exactreg.proof.search.building import added, minus, zero_like
 from exactreg.proof.search.chance.equations import Equations, found
 from exactreg.proof.search.chance.factoring import Powers, joined

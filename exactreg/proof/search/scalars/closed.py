@@ -13,7 +13,7 @@ from typing import NamedTuple, cast
 from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
-from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.indexed import Factor, Form, Place
 from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover
@@ -41,7 +41,7 @@ def is_opaque(term: Term) -> bool:
     return is_large or term.op in (Op.PINV, Op.RANK)
 
 
-class ClosedForms(Analysis):
+class ClosedForms(Entries):
     def __init__(self, prover: Prover) -> None:
         laws = [
             m

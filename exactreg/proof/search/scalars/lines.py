@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from exactreg.proof.kernel.analysis import Analysis
+from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.search.building import length, minus
 from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use
@@ -35,7 +35,7 @@ def kept(prover: Prover, opens: Collection[str], *terms: Term) -> set[str]:
 
 def is_plain(prover: Prover, left: Term, right: Term, opens: Collection[str] = ()) -> bool:
     """Whether the terms multiply out alike with just these abbreviations opened."""
-    return Analysis(prover.meaning, {}, kept(prover, opens, left, right)).is_zero(minus(left, right))
+    return Entries(prover.meaning, {}, kept(prover, opens, left, right)).is_zero(minus(left, right))
 
 
 def _merged(lines: Sequence[Line]) -> list[Line]:
