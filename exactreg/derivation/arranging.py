@@ -5,6 +5,7 @@ from functools import cache
 from itertools import pairwise, takewhile
 
 from exactreg.derivation.parts import (
+    Apart,
     Assumption,
     Chain,
     Declared,
@@ -204,6 +205,9 @@ class _Arrangement:
             claim, self._symbols(claim, names), stated, assumed, recalled=recalled, follows=follows
         )
         cut = max((at for at, part in enumerate(theorem.parts, 1) if isinstance(part, Assumption)), default=0)
+        if any(len(checked.claim.namespace.fixed) > 1 for checked in checks):
+            earlier = takewhile(lambda part: part is not theorem, (each.part for each in self._passages))
+            functions = [*functions, *(p for p in earlier if isinstance(p, Apart) and p not in functions)]
         definitions = [Declared(claim, definitions=self._definitions(claim, names)), *functions]
         body = [setting, *theorem.parts[:cut], *definitions, *theorem.parts[cut:]]
         return theorem._replace(parts=[*body, *self._provisos(claim, checks)])

@@ -55,7 +55,7 @@ def formulas(text: str, line: int) -> list[str]:
         spans = wording.spans(text)
         if any(wording.states(span.text) for span in spans[::2]):
             raise ExactregError(f"Line {line}: Put each relation of this assumption between dollars.")
-        for at in range(1, len(spans), 2):  # As in "$X$ has full column rank".
+        for at in range(1, len(spans) - 1, 2):  # As in "$X$ has full column rank".
             if found := re.match(rf" {_VERB}\b", spans[at + 1].text):
                 spans[at] = spans[at]._replace(text=spans[at].text + found[0])
         sources = [span.text for span in spans if span.mark.startswith("$")]
@@ -110,7 +110,7 @@ def _repeats_the_model(source: str, line: int, context: Context) -> bool:
         equations = [each for each in scope.statements(source) if each.predicate == Predicate.EQUAL]
         nodes = (node for each in equations for side in each.sides for node in side.walk())
         has_error = any(node.op == Op.NAME and node.value == "eps" for node in nodes)
-        return (has_error or _has_moment(equations, scope)) and not context.fails(source, line)
+        return (has_error or _has_moment(equations, scope)) and context.seems_true(source, line)
     return False
 
 
@@ -186,6 +186,8 @@ def _in_force(source: str, line: int, context: Context) -> Iterator[Stated]:
             covered = [*meanings, *moments] if hypothesis == source else []
             yield Stated(context.mathematics(source, line).shown, covered)
             return
+    if not meanings:  # Such as i != j, which holds only in the steps that have both.
+        yield Stated(source.replace("!=", "≠"), [])
     is_about_rows = any(free_indices(side, {}) for each in meanings for side in each.sides)
     if statements and not is_about_rows and all(each.sides[-1].op != Op.ONES for each in meanings):
         yield Stated(context.mathematics(source, line).shown, meanings)

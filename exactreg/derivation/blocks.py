@@ -234,8 +234,11 @@ def _leaves_a_theorem(line: Line, first: Line) -> bool:
 def _starts_a_chain(text: str, following: str) -> bool:
     """Whether a line of mathematics has steps below it, though the word chain is missing."""
     head = BECAUSE.split(text)[0]
-    is_mathematics = len(wording.spans(head)) == 1 and not wording.has_words(head)
-    return is_mathematics and starts_with_sign(following, known=True)
+    return (
+        len(wording.spans(head)) == 1
+        and not wording.has_words(head)
+        and starts_with_sign(following, known=True)
+    )
 
 
 def _is_another_chain(text: str, steps: Sequence[WrittenStep]) -> bool:

@@ -8,10 +8,10 @@ from itertools import islice, product
 
 from exactreg.derivation.checking import IN_PROSE
 from exactreg.derivation.mathematics import Reading, read
-from exactreg.derivation.parts import AsTyped, Chain, Defined, Line, Prose
+from exactreg.derivation.parts import Apart, AsTyped, Chain, Defined, Line, Prose
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import SECONDS, budget_of
-from exactreg.proof.evidence.refuter import examine
+from exactreg.proof.evidence.refuter import Evidence, examine
 from exactreg.proof.language.abbreviations import head_of, typed_name
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
@@ -105,8 +105,15 @@ class Context:
 
     def fails(self, text: str, line: int) -> bool:
         """Whether a quick look finds a counterexample. That it finds none proves nothing."""
+        return self._evidence(text, line).counterexample is not None
+
+    def seems_true(self, text: str, line: int) -> bool:
+        evidence = self._evidence(text, line)
+        return bool(evidence.instances) and evidence.counterexample is None
+
+    def _evidence(self, text: str, line: int) -> Evidence:
         self._spend()
-        return examine(self._entry(text, line).claim, budget_of(SECONDS)).counterexample is not None
+        return examine(self._entry(text, line).claim, budget_of(SECONDS))
 
     def newly_typed(self) -> list[str]:
         """The declarations since the last call. A section that names no model and no symbol is standard."""
@@ -170,7 +177,7 @@ class Context:
             if text not in self._defined:
                 self._defined.add(text)
                 first, second = (Term(Op.NAME, (), SCALAR, letter) for letter in letters)
-                yield Defined(["Assume ", Chain(first, [Line("!=", second, ())]), "."])
+                yield Apart(["Assume ", Chain(first, [Line("!=", second, ())]), "."])
 
     def _definition(self, name: str, body: str, parameters: Sequence[str], line: int) -> object:
         """Parameters need no declaration, so the first shapes that fit serve to print them."""

@@ -31,6 +31,10 @@ class Defined(Prose):
     """The definitions of functions. They leave no name in a claim, so no Declared can give them."""
 
 
+class Apart(Defined):
+    """That two indices differ. It holds in the steps that have both, so it is in no scope's claim."""
+
+
 class Remark(str):
     """Words that tell the reader that something beside them is not checked."""
 

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from exactreg.derivation import assuming, parts
-from exactreg.derivation.blocks import CHAINS, DECLARING, THEOREMS, Block
+from exactreg.derivation.blocks import CHAINS, DECLARING, THEOREMS, Block, WrittenStep
 from exactreg.derivation.context import Context
 from exactreg.derivation.mathematics import bare, links_in
 from exactreg.derivation.numbering import LABEL, Numbers
 from exactreg.derivation.paragraphs import Paragraphs
 from exactreg.derivation.parts import Chain, Cited, Line, Part, Prose, Section, Theorem, Worked
+from exactreg.derivation.wording import BECAUSE
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
@@ -193,7 +195,7 @@ class Reader:
         links: list[Chain] = []
         lines: list[Line] = []
         for step in block.steps:
-            relations, reason = step._replace(text=LABEL.sub("", step.text).strip()).split()
+            relations, reason = self._step_and_reason(previous, step)
             # The word "because" is not printed, and a bare number would look like the step's own.
             reason = re.sub(r"^(?:of |(?=\\eqref))", "by ", reason)
             *first, final = links_in(relations)
@@ -213,6 +215,16 @@ class Reader:
                 lines.append(Line(sign, link.lines[0].expression, pieces, tag, check))
                 previous = last or previous
         return Chain(links[0].start, lines)
+
+    def _step_and_reason(self, previous: str, step: WrittenStep) -> tuple[str, str]:
+        """Without "because", what looks like a reason is a factor if it can be one."""
+        text = LABEL.sub("", step.text).strip()
+        relations, reason = step._replace(text=text).split()
+        if reason and not BECAUSE.search(text):
+            with suppress(ExactregError):
+                self._context.mathematics(f"{previous} {' '.join(text.split())}", step.line)
+                return " ".join(text.split()), ""
+        return relations, reason
 
     def _worked(self, block: Block) -> Worked:
         symbol = bare(self._context.mathematics(block.text, block.line).shown)

@@ -118,6 +118,8 @@ def is_defining(before: str) -> bool:
 
 def starts_with_sign(text: str, known: bool = False) -> bool:
     """With `known`, only a sign of the claim language counts."""
+    if text[:1].isalnum():  # Most lines are words, which would be slow to read as LaTeX.
+        return False
     return bool((_SIGN if known else _ANY_SIGN).match(plain(text).lstrip("& ")))
 
 
@@ -131,7 +133,8 @@ def sign_position(text: str) -> int | None:
 
 def states(words: str) -> bool:
     """Whether words from outside dollars hold a relation or a property."""
-    return bool(_ANY_SIGN.search(plain(words)) or _PROPERTY.search(words))
+    text = words if words.isascii() and "\\" not in words else plain(words)
+    return bool(_ANY_SIGN.search(text) or _PROPERTY.search(words))
 
 
 def is_about_chance(text: str) -> bool:

@@ -134,6 +134,15 @@ def test_an_opening_may_use_what_is_declared_below_it():
         er.derive("chain b1\n  = Sxy/Sxx\n\nSo $b0 = q$.\n")
 
 
+def test_each_theorem_shows_that_two_indices_differ():
+    theorem = "theorem: $M[i,j] = -h_ij$.\n\n"
+    assert flowing(f"given i != j\n{theorem}{theorem}").count("Assume i ≠ j") == 2
+
+
+def test_a_factor_is_never_taken_for_a_reason():
+    assert "= 2 dimension" in flowing("let dimension = k\nchain 2*tr(H)\n  = 2  (dimension)\n")
+
+
 def test_a_distribution_is_displayed_with_a_fraction():
     source = "use simple\ngiven normal(y)\n$$(b1 - beta1)/sqrt(s2/Sxx) ~ t(n - 2)$$\n"
     assert re.search(r"\\\[\n\\frac\{.*\\sim t\(n - 2\)", er.derive(source).to_latex())
@@ -175,6 +184,7 @@ def test_what_claims_nothing_is_not_marked():
         ("So $tr(M) = n - q$.", "Unknown name 'q'"),
         (r"$H*H = H$ \label{one} by \eqref{ome}", "Line 4: Nothing has the label 'ome'"),
         (r"$H*H = H$ \label{a} $M*M = M$ \label{a}", "in use already"),
+        ("assumption Rank: $X has full rank", "not closed"),
         (r"Words \label{a}", "Put .label after a formula"),
         ("theorem Empty\n  assumption Size: n > k", "states nothing"),
         ("figure projecton: A typo.", "projection"),

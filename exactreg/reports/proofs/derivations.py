@@ -233,7 +233,7 @@ class _Page:
         if part.typed and self.keeps_names and self.result.says_checked:  # So that the page can be proofread.
             yield doc.Comments([f"exactreg: {line}" for line in part.typed])
         if sentences := self.premises.in_passing(part):
-            is_brief = not (part.symbols or part.hypotheses) and len(part.definitions) < 4
+            is_brief = not part.hypotheses and len(part.symbols) < 3 and len(part.definitions) < 4
             yield _Lead(sentences) if is_brief else Paragraph(sentences)
 
     def _inline(self, pieces: parts.Pieces) -> list[Inline]:

@@ -27,7 +27,10 @@ class Premises:
         }
 
     def in_passing(self, part: Declared) -> list[Inline]:
-        sentences: list[Inline] = [size_words(self._claim, self._formulas, set(part.symbols) - self._unsaid)]
+        symbols = [name for name in part.symbols if name not in self._unsaid]
+        sentences: list[Inline] = [size_words(self._claim, self._formulas, set(symbols))]
+        if len(symbols) < 3 and not part.hypotheses and (sizes := self._sizes(symbols, ())):
+            sentences = [[sizes, "."]]  # A symbol or two, in the middle of the text.
         if hypotheses := self._hypotheses(part.hypotheses):
             label = Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:")
             sentences.append([label, " ", listed(hypotheses), "."])
