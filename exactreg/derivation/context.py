@@ -211,5 +211,14 @@ class Context:
 
     def mathematics(self, text: str, line: int) -> Reading:
         scope = self.in_force(line)
-        with within(f"Line {line}"):
-            return read(text, scope)
+        try:
+            with within(f"Line {line}"):
+                return read(text, scope)
+        except ExactregError as error:
+            # Books write s for the root of s² without saying so. The page does say so.
+            if "Unknown name 's'" not in str(error) or "s2" not in scope.let or text.strip() == "s":
+                raise
+            self.define("s", "sqrt(s2)", line)
+            if "s" not in self.declarations.let:
+                raise
+        return self.mathematics(text, line)

@@ -114,6 +114,9 @@ def test_a_theorem_shows_what_it_is_proved_under():
     assert "X has an intercept" in text and "𝟏" not in text and " c " not in text
     text = flowing(SQUARE + "theorem: $inv(A)*A = I$.\nproof\nchain inv(A)*A\n  = I\n")
     assert text.index("provided that A is invertible") < text.index("Proof")
+    assert "y is uncorrelated with u" in flowing(
+        "use standard\nu: random, mean 0, var 1\ntheorem: $Cov(b, u) = 0$.\n"
+    )
     rows = "use simple\ntheorem\n  assumption Spread: Var(y_i) = sigma^2\n  $Var(b1) = sigma^2/Sxx$\n"
     assert (
         flowing(rows).count("Var(y_i) = σ², with uncorrelated rows") == 1 == flowing(rows).count("Var(y_i)")
@@ -141,6 +144,10 @@ def test_each_theorem_shows_that_two_indices_differ():
 
 def test_a_factor_is_never_taken_for_a_reason():
     assert "= 2 dimension" in flowing("let dimension = k\nchain 2*tr(H)\n  = 2  (dimension)\n")
+
+
+def test_s_is_the_root_of_its_square():
+    assert "s = √(s²)" in flowing("use simple\ngiven normal(y)\n$$(b1 - beta1)/(s/sqrt(Sxx)) ~ t(n - 2)$$\n")
 
 
 def test_a_distribution_is_displayed_with_a_fraction():

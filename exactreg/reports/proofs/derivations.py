@@ -159,8 +159,9 @@ class _Page:
         setting, *rest = theorem.parts
         assert isinstance(setting, parts.Declared)
         self._enter(setting.claim)
-        is_listing = any(isinstance(part, parts.Assumption) for part in rest)
-        opening = self.premises.of_theorem(setting, is_listing)
+        opening = self.premises.of_theorem(
+            setting, [each for each in rest if isinstance(each, parts.Assumption)]
+        )
         body: list[Block] = [Paragraph(opening)] if opening else []
         _extend(body, (block for part in rest for block in self.blocks(part)))
         name = f" ({theorem.name})" if theorem.name else ""
@@ -209,7 +210,9 @@ class _Page:
             own = claim.declared.get("let")
             kept = {*self.typed, *(claim.let.keys() - {"G"}), *(own if isinstance(own, dict) else ())}
             self.formulas.write_out_inverses([], typed=kept)
-        for name, stem in self.result.squares.items():
+        root = claim.let.get("s")  # Beside s = sqrt(s2), s2 is still a square.
+        is_root = root and root.op == Op.SQRT and root.operands[0].value == "s2"
+        for name, stem in {**self.result.squares, **({"s2": "s"} if is_root else {})}.items():
             if name in claim.let and not isinstance(self.formulas.symbols.get(name), doc.Script):
                 self.formulas.symbols[name] = self.lettering.symbol(stem) ** 2
         self.premises = Premises(claim, self.formulas, self.spoken_of)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from exactreg.derivation.parts import Declared
+from exactreg.derivation.parts import Assumption, Declared
 from exactreg.document import Emphasis, Inline, Relation
 from exactreg.proof.conclusions import law
 from exactreg.proof.language.claim import Claim
@@ -31,18 +31,21 @@ class Premises:
         sentences: list[Inline] = [size_words(self._claim, self._formulas, set(symbols))]
         if len(symbols) < 3 and not part.hypotheses and (sizes := self._sizes(symbols, ())):
             sentences = [[sizes, "."]]  # A symbol or two, in the middle of the text.
-        if hypotheses := self._hypotheses(part.hypotheses):
+        if hypotheses := [*self._hypotheses(part.hypotheses), *self._uncorrelated(part.symbols)]:
             label = Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:")
             sentences.append([label, " ", listed(hypotheses), "."])
         return _spaced([*sentences, self._definitions(part)])
 
-    def of_theorem(self, part: Declared, is_listing: bool) -> list[Inline]:
-        """With `is_listing`, named assumptions follow."""
+    def of_theorem(self, part: Declared, assumptions: Sequence[Assumption]) -> list[Inline]:
+        """What stands above the named assumptions."""
+        is_listing = bool(assumptions)
         symbols = [name for name in part.symbols if name not in self._unsaid]
         signs = [Statement(Predicate.POSITIVE, (self._claim.leaves[name],)) for name in symbols]
         positive = [each for each in signs if each in part.hypotheses and each.sides[0].shape == SCALAR]
         sizes = self._sizes(symbols, {each.sides[0].value for each in positive})
         hypotheses = self._hypotheses([each for each in part.hypotheses if each not in positive or not sizes])
+        if not any(map(self._says_uncorrelated, assumptions)):
+            hypotheses += self._uncorrelated(part.symbols if part.follows else self._claim.symbols)
         is_brief = all(isinstance(each, Relation) for each in hypotheses) and 0 < len(hypotheses) < 3
         if is_listing and is_brief and sizes and not (part.recalled or part.follows):
             sizes, hypotheses = [sizes, ", with ", listed(hypotheses)], []
@@ -81,6 +84,26 @@ class Premises:
         laws = [each for each in statements if each in law(self._claim)]
         stated = [h for h in statements if h not in laws and not self._formulas.subscripts.is_hidden(h)]
         return [*map(self.hypothesis, stated), *self._formulas.laws(laws)]
+
+    def _uncorrelated(self, new: Collection[str]) -> list[Inline]:
+        """The prover takes different random symbols to be uncorrelated, so the page must say so."""
+        names = [symbol.name for symbol in self._claim.randoms]
+        if len(names) < 2 or not any(name in new for name in names):
+            return []
+        first, *others = (self._formulas.symbols[name] for name in names)
+        return [
+            [listed([first, *others]), " are uncorrelated"]
+            if others[1:]
+            else [first, " is uncorrelated with ", others]
+        ]
+
+    def _says_uncorrelated(self, assumption: Assumption) -> bool:
+        """Whether its words do, of all the random symbols."""
+        alone = {
+            piece.value for piece in assumption.pieces if isinstance(piece, Term) and piece.op == Op.NAME
+        }
+        words = "".join(piece for piece in assumption.pieces if isinstance(piece, str))
+        return "uncorrelated" in words and all(symbol.name in alone for symbol in self._claim.randoms)
 
     def _sizes(self, names: Sequence[str], positive: Collection[str]) -> list[Inline]:
         formulas, groups = self._formulas, dict[object, list[str]]()
