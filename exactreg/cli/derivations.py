@@ -83,7 +83,7 @@ def _print_one(topic: str, settings: TopicArguments, options: _DeriveOptions) ->
     fit = None
     if options["data"] is not None:
         fit = fitted(options)
-    elif used := next((key for key in ESTIMATORS if options.get(key) is not None), None):
+    elif used := next((key for key in (*ESTIMATORS, "subset") if options.get(key) is not None), None):
         raise ExactregError(f"{flag(used)} goes with data and a formula.")
     derived = partial(deriving.derive, topic, fit=fit, **settings)
     try:

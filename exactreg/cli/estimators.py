@@ -58,6 +58,7 @@ class Arguments(TypedDict):
 
     formula: str
     data: Table
+    subset: str | None
     arithmetic: str
     digits: int | None
     literal_rank: bool
@@ -80,6 +81,7 @@ def shared_arguments(options: DataOptions) -> tuple[Arguments, str | None]:
     arguments: Arguments = {
         "formula": formula,
         "data": table,
+        "subset": options["subset"],
         "arithmetic": options["arithmetic"],
         "digits": chosen_arithmetic(options)["digits"],
         "literal_rank": options["literal_rank"],
@@ -102,7 +104,7 @@ def fitted(options: ModelOptions) -> Fit:
 def _from_summary(options: ModelOptions) -> Fit:
     if options["formula"] is not None:
         raise ExactregError("A file of sums or correlations sets its own model, so it takes no formula.")
-    if used := [key for key in (*ESTIMATORS, "names") if options.get(key) is not None]:
+    if used := [key for key in (*ESTIMATORS, "names", "subset") if options.get(key) is not None]:
         raise ExactregError(f"{flag(used[0])} needs rows of data, not a file of sums or correlations.")
     return read_summary(options["data"])(**chosen_arithmetic(options))
 

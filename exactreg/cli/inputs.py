@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from exactreg.models.estimators.fits import Fit
 
 reading_options = stacked(
+    click.option(
+        "--subset",
+        metavar="ROWS",
+        help='A condition such as "year <= 1996", or positions such as "-c(6, 16)".',
+    ),
     click.option("--sheet", help="The sheet of a workbook: its name, or its position from 1."),
     click.option(
         "--floats",

@@ -44,6 +44,7 @@ class DataOptions(OutputOptions):
     data: str
     formula: str | None
     table: NotRequired["Table"]
+    subset: str | None
     sheet: str | None
     floats: str
     delimiter: str | None

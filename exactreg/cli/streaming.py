@@ -80,12 +80,10 @@ def _streamed(path: FilePath, formula: str, options: FitOptions) -> Fit | None:
 
 def _refinable_sums(path: FilePath, formula: str, options: FitOptions) -> Sums:
     """The file's sums, which read it again when they are asked for more digits."""
-    from exactreg.data.streaming.adding import sum_over_chunks
     from exactreg.data.streaming.refining import Refinable
-    from exactreg.models.estimators.sufficient.sums import sums_of
+    from exactreg.models.estimators.sufficient.sums import sums_of_file
     from exactreg.numbers.precision import FIRST_RUNG
 
-    weights, literal_rank = options["weights"] or None, options["literal_rank"]
     version = _version(path)
 
     def require_unchanged() -> None:
@@ -95,9 +93,14 @@ def _refinable_sums(path: FilePath, formula: str, options: FitOptions) -> Sums:
     @cache
     def at(bits: int) -> Sums:
         require_unchanged()
-        sums = sum_over_chunks(
+        sums = sums_of_file(
+            formula,
             path,
-            lambda rows: sums_of(formula, rows.with_floats(options["floats"]), weights, literal_rank, bits),
+            options["weights"] or None,
+            options["subset"],
+            options["floats"],
+            options["literal_rank"],
+            bits,
             # Whatever asks for more digits holds FLINT's lock, so other threads would wait for ever.
             threaded=bits == FIRST_RUNG,
             **text_options(options),

@@ -39,6 +39,7 @@ class Table:
     index: RowIndex | None = None
     row_names: Collection[str] = ()
     borrowed: Sequence[tuple[str, object]] | None = None  # Columns that their owner may still edit.
+    before: int = 0  # The rows that precede these, in a file whose chunks are numbered.
 
     def __post_init__(self) -> None:
         variables.require_reading(self.floats)

@@ -2,7 +2,9 @@
 
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, as_data
 from exactreg.data import Categorical, Table, as_table, read_matrix, read_vector
@@ -16,6 +18,7 @@ from exactreg.design.limits import MAX_COLUMNS
 from exactreg.design.regressors import Regressors, one_term_each, regressors_of
 from exactreg.design.rows import CompleteRows, Input, float_readings, read_inputs
 from exactreg.design.schema import INTERCEPT, schema_of
+from exactreg.design.subsets import chosen_rows
 from exactreg.design.weights import WEIGHTS, checked_weights, given_weights, weights_expression
 from exactreg.errors import ExactregError
 
@@ -52,9 +55,14 @@ class ModelFrame:
         self.inputs = read_inputs(table, self.nodes)
         self.named = [*self.inputs.items(), *self.given]
 
-    def evaluated(self, evaluator_for: EvaluatorFor = numeric_evaluator, binary: bool = False) -> Evaluated:
+    def evaluated(
+        self,
+        evaluator_for: EvaluatorFor = numeric_evaluator,
+        binary: bool = False,
+        chosen: np.ndarray | None = None,
+    ) -> Evaluated:
         parsed = self.formula
-        rows = CompleteRows(self.named, self.table.nrows, self.table.place)
+        rows = CompleteRows(self.named, self.table.nrows, self.table.place, chosen)
         inputs = rows.select(self.inputs)
         evaluator = evaluator_for(self.source, inputs, rows)
         response = evaluator.response(parsed.response, binary)
@@ -79,6 +87,7 @@ def build(
     *,
     floats: str = "auto",
     weights: object = None,
+    subset: object = None,
     instruments: bool = False,
     binary_response: bool = False,
     evaluator_for: EvaluatorFor = numeric_evaluator,
@@ -94,7 +103,7 @@ def build(
     table = as_table(data, floats=floats)
     model = ModelFrame(formula, table, weights, instruments)
     snapshot = Snapshot(data, table, model.inputs)
-    found = model.evaluated(evaluator_for, binary_response)
+    found = model.evaluated(evaluator_for, binary_response, chosen_rows(subset, table))
     rows, variables, sides = found.rows, found.variables, model.formula.sides
     matrices = [regressors_of(schema_of(side, variables), variables, rows.count, cast) for side in sides]
     for matrix in matrices:
@@ -112,6 +121,7 @@ def build(
         weights_name=model.weights_name,
         nrows=rows.count,
         dropped=rows.dropped,
+        excluded=rows.excluded,
         readings=float_readings(model.named),
         floats=table.floats,
         variables=variables,
@@ -120,7 +130,9 @@ def build(
     )
 
 
-def from_arrays(y: object, X: object, *, floats: str = "auto", weights: object = None) -> Design:
+def from_arrays(
+    y: object, X: object, *, floats: str = "auto", weights: object = None, subset: object = None
+) -> Design:
     """The design of a vector and a matrix. No column is added; the first constant one is the intercept."""
     if isinstance(weights, str):
         raise ExactregError("With arrays, give the weights as values. A name or expression needs a formula.")
@@ -136,7 +148,11 @@ def from_arrays(y: object, X: object, *, floats: str = "auto", weights: object =
         raise ExactregError(f"y has {nrows:,} values, but X has {len(inputs[0].column):,} rows.")
     given = given_weights(weights, nrows, floats)
     places = given_names or [f"X[:, {j}]" for j in range(len(inputs))]
-    rows = CompleteRows([("y", response), *zip(places, inputs), *given], nrows, row_number)
+    chosen = None
+    if subset is not None:
+        named = as_table(X, floats=floats) if given_names else Table([], nrows)
+        chosen = chosen_rows(subset, replace(named, index=index))
+    rows = CompleteRows([("y", response), *zip(places, inputs), *given], nrows, row_number, chosen)
 
     columns = [as_data(rows.numbers(each).column) for each in inputs]
     intercept = next((j for j, column in enumerate(columns) if _is_nonzero_constant(column)), None)
@@ -149,6 +165,7 @@ def from_arrays(y: object, X: object, *, floats: str = "auto", weights: object =
         weights_name=WEIGHTS if given else None,
         nrows=rows.count,
         dropped=rows.dropped,
+        excluded=rows.excluded,
         readings=float_readings([("y", response), *zip(regressors.names, inputs), *given]),
         floats=floats,
         array_names=tuple(given_names) if given_names else None,

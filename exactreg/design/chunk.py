@@ -31,14 +31,14 @@ class Chunk:
     evaluated: Evaluated | None = None
 
 
-def read_chunk(formula: str, table: Table, weights: object) -> Chunk:
+def read_chunk(formula: str, table: Table, weights: object, chosen: np.ndarray | None = None) -> Chunk:
     model = ModelFrame(formula, table, weights)
     parsed, side = model.formula, model.formula.sides[0]
     spellings = _spellings(model)
     readings = {name: _reading(model, name, found, name in spellings) for name, found in model.named}
     outline = Outline(parsed.text, parsed.response, side, model.weights_name, table.floats, readings)
     try:
-        found = model.evaluated()
+        found = model.evaluated(chosen=chosen)
     except NoRowsError:
         return Chunk(outline)
     for key, read in model.inputs.items():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from exactreg.arithmetic.columns import Column
+from exactreg.caching import cached_property
 from exactreg.data.table import RowIndex
 from exactreg.data.variables import row_number
 from exactreg.design.evaluation import Variable
@@ -19,6 +20,7 @@ from exactreg.errors import UnknownNameError, suggestion
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Design:
     """The complete rows of a model. `dropped` holds the positions of the others, counted from 0.
+    Of those, `excluded` were left out by a subset, and the rest lack a value.
 
     The evaluated `variables` are kept so that they can be coded again. `array_names` are those of a frame
     that was given as X. The `snapshot` serves columns that are named later, as groups. The `index`
@@ -35,6 +37,7 @@ class Design:
     weights_name: str | None
     nrows: int
     dropped: np.ndarray
+    excluded: int = 0
     readings: Mapping[str, str]
     floats: str = "auto"
     variables: Mapping[str, Variable] = field(default_factory=dict, repr=False)
@@ -42,9 +45,16 @@ class Design:
     snapshot: Snapshot | None = field(default=None, repr=False)
     index: RowIndex | None = field(default=None, repr=False)
 
+    @cached_property
+    def positions(self) -> np.ndarray:
+        """Where the complete rows stand among all rows of the data, counted from 0."""
+        positions = np.delete(np.arange(self.nrows + len(self.dropped)), self.dropped)
+        positions.flags.writeable = False
+        return positions
+
     def place(self, row: int) -> str:
         """Where a complete row stands among all rows of the data."""
-        return row_number(int(np.delete(np.arange(self.nrows + len(self.dropped)), self.dropped)[row]))
+        return row_number(int(self.positions[row]))
 
     def for_new_rows(self, data: object) -> NewColumns:
         """The regressors and the offset on other data, coded with this design's levels."""

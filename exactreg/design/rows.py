@@ -88,25 +88,46 @@ class NoRowsError(ExactregError):
     """No row is complete."""
 
 
-class CompleteRows:
-    """Which rows have a value in every one of some columns."""
+def no_rows_chosen(nrows: int) -> str:
+    return f"The subset leaves out every row of the {nrows:,}."
 
-    def __init__(self, inputs: Iterable[tuple[str, Input]], nrows: int, place: Callable[[int], str]) -> None:
+
+class CompleteRows:
+    """Which rows have a value in every one of some columns, among those that a subset has `chosen`.
+
+    `dropped` holds the positions of all others, and `excluded` counts those of them that were not chosen.
+    """
+
+    def __init__(
+        self,
+        inputs: Iterable[tuple[str, Input]],
+        nrows: int,
+        place: Callable[[int], str],
+        chosen: np.ndarray | None = None,
+    ) -> None:
         gaps = [(name, each.missing) for name, each in inputs if each.missing is not None]
+        self.excluded = 0 if chosen is None else nrows - int(np.count_nonzero(chosen))
+        masks = [mask for _, mask in gaps]
+        if chosen is not None and self.excluded:
+            masks.append(~chosen)
+            gaps = [(name, mask[chosen]) for name, mask in gaps]
         self._place = place
         self._kept: np.ndarray | None = None
         self.dropped = np.empty(0, np.intp)
-        if gaps:
-            missing = np.logical_or.reduce([mask for _, mask in gaps])
+        if masks:
+            missing = np.logical_or.reduce(masks)
             self._kept, self.dropped = np.flatnonzero(~missing), np.flatnonzero(missing)
         self.dropped.flags.writeable = False
         self.count = nrows - len(self.dropped)
         if not nrows:
             raise NoRowsError("The data has no rows.")
+        if self.excluded == nrows:
+            raise NoRowsError(no_rows_chosen(nrows))
         if not self.count:
             name, mask = max(gaps, key=lambda gap: int(gap[1].sum()))
             raise NoRowsError(
-                f"There are no complete rows: column {name!r} is missing in {mask.sum():,} of {nrows:,}."
+                f"There are no complete rows{' in the subset' * bool(self.excluded)}: "
+                f"column {name!r} is missing in {mask.sum():,} of {len(mask):,}."
             )
 
     def place(self, row: int) -> str:

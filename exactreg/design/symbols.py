@@ -12,13 +12,14 @@ from exactreg.arithmetic.columns import Column
 from exactreg.data import Categorical, Numeric, as_table, read_matrix, read_vector
 from exactreg.data.memory.containers import is_pandas, is_sequence, is_sympy_matrix, named_columns
 from exactreg.data.memory.indexes import aligned, paired_arrays
-from exactreg.data.memory.sources import is_symbolic
+from exactreg.data.memory.sources import SymbolsFoundError, is_symbolic
 from exactreg.design.building import array_regressors, build, from_arrays
 from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import column_names
 from exactreg.design.limits import MAX_POWER
 from exactreg.design.rows import CompleteRows, Input
+from exactreg.design.subsets import chosen_rows
 from exactreg.design.sympy_reader import SympyReader, Values, is_finite_real
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError
@@ -86,12 +87,14 @@ def _mapped(on_value: Callable[[object], object], on_typed: Callable[[Any], obje
     return type(data)(values, index=data.index, dtype=object) if is_pandas(data) else values
 
 
-def symbolic_design(model: object, data: object, floats: str, weights: object) -> Design:
+def symbolic_design(
+    model: object, data: object, floats: str, weights: object, subset: object = None
+) -> Design:
     expressions = Expressions()
     if isinstance(model, str):
-        design = _from_formula(model, data, floats, weights, expressions)
+        design = _from_formula(model, data, floats, weights, subset, expressions)
     else:
-        design = _from_arrays(model, data, floats, weights, expressions)
+        design = _from_arrays(model, data, floats, weights, subset, expressions)
     if weights is None or isinstance(weights, str):
         return design
     assert design.weights is not None
@@ -106,14 +109,27 @@ def _joined(expressions: Expressions, numbers: Column, codes: Input, dropped: np
     return expressions.column(numbers, codes.column.take(complete))
 
 
+def _refuse_symbols_in(subset: object, data: object, floats: str) -> None:
+    """A condition must not be tested on the 1 that stands in for a symbol."""
+    if isinstance(subset, str):
+        try:
+            chosen_rows(subset, as_table(data, floats=floats))
+        except SymbolsFoundError:
+            raise ExactregError("The subset reads a column that holds symbols. Give positions.") from None
+
+
 def _check_rows(count: int) -> None:
     if count > MAX_ROWS:
         raise ExactregError(f"Symbols in the data are limited to {MAX_ROWS:,} rows, and there are {count:,}.")
 
 
-def _from_arrays(y: object, X: object, floats: str, weights: object, expressions: Expressions) -> Design:
+def _from_arrays(
+    y: object, X: object, floats: str, weights: object, subset: object, expressions: Expressions
+) -> Design:
     plain_y, plain_X, plain_weights = map(expressions.numbers, (y, X, weights))
-    plain = from_arrays(plain_y, plain_X, floats=floats, weights=plain_weights)
+    if named_columns(X) is not None:
+        _refuse_symbols_in(subset, X, floats)
+    plain = from_arrays(plain_y, plain_X, floats=floats, weights=plain_weights, subset=subset)
     y_codes, X_codes, _, _ = paired_arrays(expressions.codes(y), expressions.codes(X), None)
     codes = [read_vector(y_codes, "y"), *read_matrix(X_codes)[1]]
     response, *columns = (
@@ -125,7 +141,7 @@ def _from_arrays(y: object, X: object, floats: str, weights: object, expressions
 
 
 def _from_formula(
-    formula: str, data: object, floats: str, weights: object, expressions: Expressions
+    formula: str, data: object, floats: str, weights: object, subset: object, expressions: Expressions
 ) -> Design:
     coded = expressions.codes(data)
     codes = as_table(coded) if coded else None  # A file holds no symbols, though its weights may.
@@ -140,8 +156,17 @@ def _from_formula(
                 columns[name] = _joined(expressions, each.column, found, rows.dropped)
         return _SymbolEvaluator(source, inputs, rows, columns)
 
+    _refuse_symbols_in(subset, data, floats)
     data, weights = expressions.numbers(data), expressions.numbers(weights)
-    return build(formula, data, floats=floats, weights=weights, evaluator_for=evaluator, cast=sympy_column)
+    return build(
+        formula,
+        data,
+        floats=floats,
+        weights=weights,
+        subset=subset,
+        evaluator_for=evaluator,
+        cast=sympy_column,
+    )
 
 
 class _SymbolEvaluator(Evaluator):

@@ -37,17 +37,36 @@ TableMaker = Callable[[FieldGrid], list[Table]]
 
 
 def sum_over_chunks(
-    path: FilePath, work: Callable[[Table], T], threaded: bool = True, **options: Unpack[GivenOptions]
+    path: FilePath,
+    work: Callable[[Table], T],
+    threaded: bool = True,
+    numbered: bool = False,
+    **options: Unpack[GivenOptions],
 ) -> T:
-    """The sum of the work's results on the rows of a file, which must be one that can be read again."""
-    chunks = Chunks(path, TextOptions(options), threaded)
+    """The sum of the work's results on the rows of a file, which must be one that can be read again.
+
+    If the chunks are `numbered`, each table says how many rows came `before` it.
+    """
+    chunks = Chunks(path, TextOptions(options), threaded and not numbered)
     try:
-        return reduce(operator.add, _unsurveyed_results(chunks, work))
+        return reduce(operator.add, _unsurveyed_results(chunks, _numbering(work) if numbered else work))
     except _DoubtError:
         pass
-    table_of = surveyed_tables(chunks)
+    table_of, work = surveyed_tables(chunks), _numbering(work) if numbered else work
     with closing(chunks.map(lambda grid: [work(table) for table in table_of(grid)], "Fitting")) as results:
         return reduce(operator.add, chain.from_iterable(results))
+
+
+def _numbering(work: Callable[[Table], T]) -> Callable[[Table], T]:
+    """For one pass over the chunks, in order."""
+    count = 0
+
+    def run(table: Table) -> T:
+        nonlocal count
+        table.before, count = count, count + table.nrows
+        return work(table)
+
+    return run
 
 
 class _DoubtError(Exception):

@@ -36,8 +36,10 @@ def ols(
     options = Options(**keywords)
     if not isinstance(formula, Summed):
         return _fit(formula, data, None, options)
-    if data is not None or options.floats != "auto":
-        raise ExactregError("Sums are fitted alone. The data and floats= belong to er.cross_products.")
+    if data is not None or options.floats != "auto" or options.subset is not None:
+        raise ExactregError(
+            "Sums are fitted alone. The data, subset= and floats= belong to er.cross_products."
+        )
     from exactreg.models.estimators.sufficient.fits import SumsFit  # A plain fit need not load it.
 
     return SumsFit(formula.problem(options.literal_rank), options.working)
@@ -65,4 +67,4 @@ def _fit(model: object, data: object, weights: object, options: Options) -> Fit:
     from exactreg.design.symbols import symbolic_design  # These two load sympy.
     from exactreg.models.estimators.symbols import symbolic_fit
 
-    return symbolic_fit(symbolic_design(model, data, options.floats, weights))
+    return symbolic_fit(symbolic_design(model, data, options.floats, weights, options.subset))

@@ -9,6 +9,7 @@ from typing import ParamSpec, TypedDict, TypeVar, get_args
 
 from exactreg.arithmetic import arithmetic_named
 from exactreg.arithmetic.protocol import Arithmetic
+from exactreg.data import ColumnLike
 from exactreg.design import Design, build, from_arrays
 from exactreg.errors import ExactregError, checks_flags, suggestion
 from exactreg.models.core.problem import Problem, pose
@@ -28,6 +29,7 @@ class ArithmeticKeywords(TypedDict, total=False):
 class Keywords(ArithmeticKeywords, total=False):
     """The fields of `Options` as keywords, which editors complete and type checkers check."""
 
+    subset: str | ColumnLike | None
     floats: str
     literal_rank: bool
 
@@ -46,6 +48,7 @@ class Summed(ABC):
 _HELP = {
     "arithmetic": '"exact", "mpmath" or "float". The last two also start from exact sums.',
     "digits": "the working precision of mpmath.",
+    "subset": 'the rows to use: a condition such as "x > 0", positions from 1 such as "1:4", or booleans.',
     "floats": 'read float columns as the "decimal" numbers that they print as, or as "binary", bit for bit.',
     "literal_rank": "take rounding errors in the data as real, in the rank and in the residuals.",
 }
@@ -57,6 +60,7 @@ class Options:
 
     arithmetic: str = "exact"
     digits: int | None = None
+    subset: str | ColumnLike | None = None
     floats: str = "auto"
     literal_rank: bool = False
     working: Arithmetic = field(init=False)
@@ -79,12 +83,13 @@ class Options:
         if data is None:
             raise ExactregError("Give a formula and its data, or the response y and the matrix X.")
         if not isinstance(model, str):
-            return from_arrays(model, data, floats=self.floats, weights=weights)
+            return from_arrays(model, data, floats=self.floats, weights=weights, subset=self.subset)
         return build(
             model,
             data,
             floats=self.floats,
             weights=weights,
+            subset=self.subset,
             instruments=instruments,
             binary_response=binary_response,
         )

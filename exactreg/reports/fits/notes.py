@@ -30,12 +30,19 @@ def r_squared(problem: Problem) -> list[Inline]:
     return [_R_SQUARED, " (uncentred)" if problem.intercept is None else ""]
 
 
+def _excluded(problem: Problem) -> int:
+    source = problem.design
+    return source.excluded if source else 0
+
+
 def setting(fit: Model) -> Paragraph:
     """The rows that were used, and how they were read."""
     problem, arithmetic = fit.problem, fit.arithmetic
     parts: list[Inline] = [count(fit.nobs, "row")]
-    if problem.dropped:
-        parts.append(f" ({count(problem.dropped, 'row')} with missing values dropped)")
+    excluded = _excluded(problem)
+    unused = {"left out by the subset": excluded, "with missing values dropped": problem.dropped - excluded}
+    if reasons := [f"{count(rows, 'row')} {reason}" for reason, rows in unused.items() if rows]:
+        parts.append(f" ({', '.join(reasons)})")
     summed = problem.summed.weightless if problem.summed else 0
     if unweighted := problem.design.nrows - fit.nobs if problem.design else summed:
         parts.append(f" ({count(unweighted, 'row')} of zero weight not counted)")
@@ -160,7 +167,8 @@ def setting_data(fit: Model) -> dict[str, Json]:
         "formula": problem.formula,
         "arithmetic": fit.arithmetic.name,
         "nobs": fit.nobs,
-        "dropped_rows": problem.dropped,
+        "dropped_rows": problem.dropped - _excluded(problem),
+        **({"excluded_rows": _excluded(problem)} if _excluded(problem) else {}),
         "float_columns": {name: read for name, read in problem.readings.items() if read != "fraction"},
         "fraction_columns": _fraction_columns(problem),
         "rank": fit.rank,

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, replace
+from typing import Unpack
 
 import numpy as np
 from flint import fmpq_mat
@@ -11,18 +12,21 @@ from exactreg.arithmetic.rank import decide_rank
 from exactreg.arithmetic.sources import DOUBLE_DIGITS, Digits, Source
 from exactreg.arithmetic.totals import HELD_BITS, HELD_DIGITS, Totals
 from exactreg.data import ColumnLike, Data, Table, as_table
+from exactreg.data.files.delimited import GivenOptions
 from exactreg.data.files.formats import file_format, read_table
 from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
 from exactreg.design.outline import Outline
 from exactreg.design.regressors import Regressors
+from exactreg.design.rows import no_rows_chosen
+from exactreg.design.subsets import chosen_rows, typed_positions
 from exactreg.design.weights import require_some_weight, weight_signs
 from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.core.problem import Problem, SummedDesign
 from exactreg.models.core.weighting import Weighting
 from exactreg.models.estimators.options import Summed
 from exactreg.models.estimators.sufficient.fits import SummedWeights
-from exactreg.textfiles import is_long, rereadable
+from exactreg.textfiles import FilePath, is_long, rereadable
 
 # Sums of squares with 28 digits resolve half as many of a column.
 _INEXACT = Digits(DOUBLE_DIGITS, whole=False, single=False, half=False, place=0.0, norms=(1.0, 1.0, 1.0))
@@ -33,6 +37,7 @@ class Sums(Summed):
     """The cross-products of some rows. Add those of other rows with `+`, and fit them with `ols`.
 
     `totals` has the outline's columns, then the response. With weights, `unweighted` decides the rank.
+    Of the rows that were `dropped`, a subset left out those `excluded`.
     """
 
     outline: Outline
@@ -43,6 +48,7 @@ class Sums(Summed):
     dropped: int
     weightless: int
     literal_rank: bool
+    excluded: int = 0
 
     def __add__(self, other: "Sums | int") -> "Sums":
         if type(other) is int and other == 0:  # Where the built-in sum starts.
@@ -67,13 +73,15 @@ class Sums(Summed):
             self.dropped + other.dropped,
             self.weightless + other.weightless,
             self.literal_rank,
+            self.excluded + other.excluded,
         )
 
     __radd__ = __add__
 
     def __repr__(self) -> str:
         facts = [f"{self.nobs:,} row{'s' * (self.nobs != 1)}"]
-        facts += [f"{self.dropped:,} dropped"] * bool(self.dropped)
+        facts += [f"{self.excluded:,} left out by a subset"] * bool(self.excluded)
+        facts += [f"{self.dropped - self.excluded:,} dropped"] * (self.dropped > self.excluded)
         facts += [f"{self.weightless:,} of zero weight"] * bool(self.weightless)
         facts += [f"weighted by {self.outline.weights_name}"] * bool(self.unweighted)
         facts += ["exact" if self.totals.is_exact else f"held to about {HELD_DIGITS} digits"]
@@ -98,7 +106,10 @@ class Sums(Summed):
         if self.weightless:
             require_some_weight(self.nobs)
         if not self.nobs:
-            gaps = f"There are no complete rows: each of the {self.dropped:,} has a missing value."
+            if self.excluded and self.excluded == self.dropped:
+                raise ExactregError(no_rows_chosen(self.excluded))
+            count = f"{self.dropped - self.excluded:,}{' in the subset' * bool(self.excluded)}"
+            gaps = f"There are no complete rows: each of the {count} has a missing value."
             raise ExactregError(gaps if self.dropped else "The data has no rows.")
         regressors, places = outline.settled()
         width = len(regressors.names)
@@ -143,6 +154,7 @@ def cross_products(
     weights: str | ColumnLike | None = None,
     floats: str = "auto",
     literal_rank: bool = False,
+    subset: str | ColumnLike | None = None,
 ) -> Sums:
     """The sums that a least-squares fit needs from these rows. The options are those of `ols` and `wls`.
 
@@ -151,27 +163,58 @@ def cross_products(
     >>> ols(sum(cross_products("y ~ x", chunk) for chunk in chunks)).params["x"]
     Fraction(13, 14)
     """
-    if isinstance(data, str | os.PathLike) and (weights is None or isinstance(weights, str)):
+    is_typed = isinstance(weights, str | None) and isinstance(subset, str | None)
+    if isinstance(data, str | os.PathLike) and is_typed:
         with rereadable(data) as path:
             if is_long(path) and file_format(path) == "text":
-                from exactreg.data.streaming.adding import sum_over_chunks
+                return sums_of_file(formula, path, weights, subset, floats, literal_rank, HELD_BITS)
+            data = read_table(path)
+    return sums_of(formula, as_table(data, floats=floats), weights, subset, literal_rank, HELD_BITS)
 
-                return sum_over_chunks(
-                    path, lambda rows: cross_products(formula, rows, weights, floats, literal_rank)
-                )
-            return cross_products(formula, read_table(path), weights, floats, literal_rank)
-    return sums_of(formula, as_table(data, floats=floats), weights, literal_rank, HELD_BITS)
+
+def sums_of_file(
+    formula: str,
+    path: FilePath,
+    weights: str | ColumnLike | None,
+    subset: str | ColumnLike | None,
+    floats: str,
+    literal_rank: bool,
+    bits: int,
+    threaded: bool = True,
+    **options: Unpack[GivenOptions],
+) -> Sums:
+    """The sums of a text file, a chunk at a time. The weights and the subset are text, if there are any."""
+    from exactreg.data.streaming.adding import sum_over_chunks
+
+    positions = typed_positions(subset) if isinstance(subset, str) else None
+
+    def work(rows: Table) -> Sums:
+        chosen = positions.among(rows.nrows, rows.before) if positions else subset
+        return sums_of(formula, rows.with_floats(floats), weights, chosen, literal_rank, bits)
+
+    sums = sum_over_chunks(path, work, threaded, numbered=positions is not None, **options)
+    if positions:
+        positions.require_rows(sums.nobs + sums.dropped + sums.weightless)
+    return sums
 
 
 def sums_of(
-    formula: str, table: Table, weights: str | ColumnLike | None, literal_rank: bool, bits: int
+    formula: str,
+    table: Table,
+    weights: str | ColumnLike | None,
+    subset: str | ColumnLike | None,
+    literal_rank: bool,
+    bits: int,
 ) -> Sums:
     """`bits` is the precision of the sums that are not exact."""
-    chunk = read_chunk(formula, table, weights)
+    chosen = chosen_rows(subset, table)
+    chunk = read_chunk(formula, table, weights, chosen)
     nothing = Totals.exact(fmpq_mat(1, 1))
     empty = Sums(
         chunk.outline, nothing, None if weights is None else nothing, nothing, 0, table.nrows, 0, literal_rank
     )
+    if chosen is not None:
+        empty = replace(empty, excluded=table.nrows - int(np.count_nonzero(chosen)))
     if (found := chunk.evaluated) is None:
         return empty
     columns = [*chunk.columns, found.response if found.offset is None else found.response - found.offset]
