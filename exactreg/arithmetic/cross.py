@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from flint import arb_mat, fmpq_mat
 
-from exactreg.arithmetic import slices
-from exactreg.arithmetic.blocks import BLOCK_ROWS, Block
+from exactreg.arithmetic.blocks import enclosed_cross
 from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks
 from exactreg.arithmetic.denominators import over_common_denominator
 from exactreg.arithmetic.double_double import DoubleDouble
-from exactreg.arithmetic.forms import AsBalls, AsDoubleDouble, AsRationals
-from exactreg.arithmetic.matrix import Bulk, Matrix, Rational, bulk_scaled
+from exactreg.arithmetic.forms import AsBalls, AsRationals
+from exactreg.arithmetic.matrix import Bulk, Matrix, Rational
 from exactreg.arithmetic.sparse import scaled_cross
 from exactreg.errors import ExactregError
 from exactreg.numbers.lazy import FlintMatrix
@@ -95,12 +94,7 @@ class _LazyCross(Bulk):
         sides, known, block = self.args[:3]
         if max(column.span for side in sides for column in side) <= _DOUBLE_DOUBLE_FROM_ROWS:
             return None
-        blocks, form, parts = [Block(side) for side in sides], AsDoubleDouble(), []
-        for rows in chunks(len(sides[0][0]), BLOCK_ROWS):
-            at_rows = form.at(rows)
-            enclosed = [each.at(at_rows) for each in blocks]
-            parts.append(slices.inner_products(enclosed[0], enclosed[-1]))
-        total = bulk_scaled(slices.total(parts), blocks[0].scales, blocks[-1].scales)
+        total = enclosed_cross(sides)
         if not all(block.shape):
             return total
         merged = [np.array(part) for part in total.parts()]

@@ -74,8 +74,9 @@ class _InFlint(Form[np.ndarray]):
 
     def scaled(self, values: np.ndarray, scale: Fraction) -> np.ndarray:
         factor = self.constant(scale)
-        whole = values.view(np.int8) if values.dtype == bool else values
-        return np.fromiter((factor * v for v in whole.tolist()), object, len(values))
+        if values.dtype == bool:
+            return np.array([factor * 0, factor], object)[values.astype(np.intp)]
+        return np.fromiter((factor * v for v in values.tolist()), object, len(values))
 
     def function(self, op: Callable[..., object], *args: np.ndarray) -> np.ndarray:
         return np.frompyfunc(op, len(args), 1)(*args)

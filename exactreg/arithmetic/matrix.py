@@ -57,6 +57,11 @@ class Matrix(Lazy):
     def diagonal(self) -> list[Exact]:
         return [self.entry(i, i) for i in range(self.shape[0])]
 
+    def rough_diagonal(self) -> np.ndarray:
+        """Floats that are not certified, for choosing a method."""
+        balls = self.ball(FIRST_RUNG)
+        return np.array([float(balls[i, i]) for i in range(self.shape[0])])
+
     def double_double(self) -> DoubleDouble:
         """An enclosure of the first rung. To be used with numpy's floating-point warnings off."""
         return DoubleDouble.of_balls(self.ball(FIRST_RUNG).entries()).reshape(*self.shape)
@@ -187,7 +192,22 @@ class Bulk(Matrix):
 
     def _in_bulk(self) -> DoubleDouble | None:
         assert self.op is not None
+        if self.op in (_inverse, _solve):
+            matrix, *right = self.args
+            inverse = (
+                matrix.inverse_enclosure
+                if isinstance(matrix, Bulk)
+                else slices.inverse(matrix.double_double())
+            )
+            if inverse is None or not right:
+                return inverse
+            return slices.solve(matrix.double_double(), inverse, right[0].double_double())
         return _IN_BULK[self.op](*(_bulk_argument(each) for each in self.args))
+
+    @cached_property
+    def inverse_enclosure(self) -> DoubleDouble | None:
+        """A fit both solves and inverts its matrix."""
+        return slices.inverse(self.double_double())
 
     @cached_property
     def enclosure(self) -> DoubleDouble | None:
@@ -197,6 +217,9 @@ class Bulk(Matrix):
 
     def double_double(self) -> DoubleDouble:
         return super().double_double() if self.enclosure is None else self.enclosure
+
+    def rough_diagonal(self) -> np.ndarray:
+        return super().rough_diagonal() if self.enclosure is None else self.enclosure.high.diagonal()
 
     def diagonal(self) -> list[Exact]:
         column = Bulk((self.shape[0], 1), _diagonal, self)
@@ -217,6 +240,8 @@ class Bulk(Matrix):
 def matrix(rows: Sequence[Sequence[Number]], width: int = 0) -> Matrix:
     """A matrix from its rows. `width` matters only where there are none."""
     shape = (len(rows), len(rows[0]) if rows else width)
+    if all(type(v) is int for row in rows for v in row):  # Such as the rows that pick a large factor's terms.
+        return Rational(fmpq_mat(*shape, [v for row in rows for v in row]))
     entries = [require_exact(v) for row in rows for v in row]
     return _derive(shape, _assemble, shape, *entries)
 
@@ -254,7 +279,10 @@ def _unpickle(shape: tuple[int, int], entries: list[fmpq]) -> Rational:
 
 def _node(shape: tuple[int, int], op: Callable[..., FlintMatrix], *args: object) -> Matrix:
     shapes = [shape, *(a.shape for a in args if isinstance(a, Matrix))]
-    is_large = op in _IN_BULK and max(rows * columns for rows, columns in shapes) >= _BULK_FROM_ENTRIES
+    is_large = (
+        op in (*_IN_BULK, _inverse, _solve)
+        and max(rows * columns for rows, columns in shapes) >= _BULK_FROM_ENTRIES
+    )
     return (Bulk if is_large else Matrix)(shape, op, *args)
 
 
@@ -323,10 +351,6 @@ def _bulk_product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
     return slices.product(left, right) if right.high.ndim == 2 else left * right
 
 
-def _bulk_solve(m: DoubleDouble, right: DoubleDouble) -> DoubleDouble | None:
-    return None if (inverse := slices.inverse(m)) is None else slices.product(inverse, right)
-
-
 def bulk_scaled(m: DoubleDouble, rows: Sequence[Fraction], columns: Sequence[Fraction]) -> DoubleDouble:
     for factors, shape in ((rows, (-1, 1)), (columns, (1, -1))):
         if any(factor != 1 for factor in factors):
@@ -334,14 +358,12 @@ def bulk_scaled(m: DoubleDouble, rows: Sequence[Fraction], columns: Sequence[Fra
     return m
 
 
-_IN_BULK: dict[Callable[..., object], Callable[..., DoubleDouble | None]] = {
+_IN_BULK: dict[Callable[..., object], Callable[..., DoubleDouble]] = {
     _same: lambda m: m,
     _take: lambda m, rows, columns: m[np.ix_(rows, columns)],
     _diagonal: lambda m: m.rearranged(lambda part: part.diagonal()[:, None]),
     _transpose: lambda m: m.T,
     _scaled: bulk_scaled,
-    _solve: _bulk_solve,
-    _inverse: slices.inverse,
     operator.add: operator.add,
     operator.sub: operator.sub,
     operator.mul: _bulk_product,

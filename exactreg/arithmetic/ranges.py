@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from exactreg.arithmetic import integers, slices
-from exactreg.arithmetic.blocks import BLOCK_ROWS, Block
+from exactreg.arithmetic.blocks import BLOCK_ROWS, Block, add_into
 from exactreg.arithmetic.columns import Column, Rows, Scaled, Selection, chunks
 from exactreg.arithmetic.cross import SHORT_SUM_ROWS
 from exactreg.arithmetic.double_double import DoubleDouble
@@ -77,10 +77,7 @@ class _Ranges:
             met = np.flatnonzero((starts < rows.stop) & (stops > rows.start))
             ends = (each[met].clip(rows.start, rows.stop) - rows.start for each in (starts, stops))
             sums = slices.range_sums(self.block.at(form.at(order[rows])), *ends)
-            if rows.start:
-                sums += DoubleDouble(*(part[:, met] for part in total))
-            for part, new in zip(total, sums.parts()):
-                part[:, met] = new
+            add_into(total, (slice(None), met), sums)
         return DoubleDouble(*total)
 
 

@@ -96,6 +96,18 @@ def inner_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
 
 def product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
     """The matrix product. The rows of `right` may be of very different sizes, as variables are."""
+    if len(right.high) > _SHORT_SUM:
+        # Large matrices are often sparse, and then lengths would overstate what the radii contribute.
+        sizes, terms = abs(right.high), len(right.high)
+        mine, theirs = left.parts()[2], right.parts()[2]
+        spread = mine @ (sizes + theirs) + abs(left.high) @ theirs
+        centre = _product(DoubleDouble(left.high, left.low), DoubleDouble(right.high, right.low))
+        radius = (centre.radius + spread * (1 + terms * _ROUNDING)) * OUTWARD
+        return DoubleDouble(centre.high, centre.low, radius)
+    return _product(left, right)
+
+
+def _product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
     balance = _peaks(right.high)
     left = left.scaled(balance.T)
     size = _peaks(left.high)
@@ -134,8 +146,9 @@ def range_sums(rows: DoubleDouble, starts: np.ndarray, stops: np.ndarray) -> Dou
     fine = unit * 2.0 ** (terms.bit_length() - 51)
     rest = rows.high - (first := _rounded(rows.high, unit))
     second = _rounded(rest + rows.low, fine)
-    radius = np.atleast_2d(rows.radius).max(axis=1, keepdims=True) * (stops - starts)
-    radius = (radius + fine * (2 * terms**2 * _ROUNDING)) * OUTWARD
+    radii = rows.parts()[2]
+    rounding = (radii.sum(axis=1, keepdims=True) + fine * terms) * (2 * terms * _ROUNDING)
+    radius = (sums(radii) + rounding) * OUTWARD
     exact = DoubleDouble(*two_sum(sums(first), sums(second)))
     return exact + DoubleDouble(sums(rest - second + rows.low), radius=radius)
 
@@ -177,3 +190,9 @@ def inverse(a: DoubleDouble) -> DoubleDouble | None:
     beyond = norm * error.max(axis=0) + size.max(axis=0) * share
     radius = abs(guess) @ (2 * (error + beyond) + rounding * abs(series))
     return (DoubleDouble(guess) + DoubleDouble(guess @ series, radius=radius)).scaled(balance)
+
+
+def solve(a: DoubleDouble, inverse: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
+    """x + A^-1 (right - Ax), for a guess x. So the radius of the inverse meets only a small residual."""
+    guess = DoubleDouble(inverse.high @ right.high)
+    return guess + product(inverse, right - product(a, guess))

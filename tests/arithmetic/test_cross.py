@@ -12,7 +12,7 @@ import pytest
 from exactreg.arithmetic.columns import Derived, Scaled, constant
 from exactreg.arithmetic.cross import cross
 from exactreg.numbers import elementary, to_decimal
-from exactreg.numbers.precision import FIRST_RUNG
+from exactreg.numbers.precision import FIRST_RUNG, working
 
 
 def columns(length, scale=1):
@@ -100,3 +100,17 @@ def test_a_part_of_a_part_keeps_its_exact_sums():
     part = cross([Derived(elementary.log, x), x, y]).take([2, 0, 1], [0, 1, 2])
     assert part.take([2, 0], [1, 2]).value == cross([x, y]).value
     assert type(part[0, 1]) is Fraction and part[0, 1] == exact_cross([y], [x])[0][0]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_sums_beside_a_large_factor_enclose_the_fractions(weighted):
+    rng = np.random.default_rng(5)
+    levels, other = rng.integers(0, 70, 900), rng.integers(0, 40, 900)
+    dense = Scaled(rng.integers(1, 9, 900), Fraction(1, 10))
+    columns = [Scaled(levels == j) for j in range(1, 71)] + [Scaled(other == 3) * dense, 1 / dense]
+    weights = 1 / (dense + 1)
+    sums = cross(columns, [column * weights for column in columns] if weighted else None)
+    found = sums.ball(FIRST_RUNG)
+    with working(4 * FIRST_RUNG):
+        assert found.contains(flint.arb_mat(sums.rational()))
+    assert min(found[j, j].rel_accuracy_bits() for j in (0, 33, 70, 71)) > 90

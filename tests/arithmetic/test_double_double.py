@@ -141,6 +141,13 @@ def inverse(rng):
     return slices.inverse(DoubleDouble(a)), np.array(arb_mat(a.tolist()).inv().tolist(), object)
 
 
+def solution(rng):
+    a, right = rng.normal(size=(12, 12)), rng.normal(size=(12, 2))
+    a = DoubleDouble(a @ a.T)
+    truth = arb_mat(a.high.tolist()).solve(arb_mat(right.tolist()))
+    return slices.solve(a, slices.inverse(a), DoubleDouble(right)), np.array(truth.tolist(), object)
+
+
 def exponentials(rng):
     a, x = points(rng, (SIZE,), 9, positive=True)
     return a.exp(), np.frompyfunc(elementary.exp, 1, 1)(x)
@@ -159,6 +166,7 @@ BOUNDS = {
     "joining": (inner_products(65, positive=True), 98, ["_JOINING_ERROR"]),
     "column products": (column_products, 88, ["_ROUNDING"]),
     "range sums": (range_sums, 98, ["_ROUNDING"]),
+    "solution": (solution, 75, ["_ROUNDING", "_JOINING_ERROR", "_SUM_ERROR"]),
     "inverse": (inverse, 75, ["_ROUNDING", "_JOINING_ERROR", "_SUM_ERROR"]),
 }
 

@@ -293,9 +293,11 @@ class LinearModel(LinearSmoother, estimates.Estimates):
 
     def wald_fvalue(self, columns: Sequence[int]) -> Number | None:
         """The F statistic for these columns, from the covariance. It is undefined if theirs is singular."""
-        rows = [[int(j == k) for j in self.kept] for k in columns]
-        if not rows:
+        if not columns or (
+            self.sandwich and len(columns) >= (self.sandwich.clusters or math.inf) and self.scale
+        ):
             return None
+        rows = [[int(j == k) for j in self.kept] for k in columns]
         left, right = matrix(rows), matrix([[0]] * len(rows))
         try:
             return mean_square(estimates.wald_statistic(self, left, right), len(rows))

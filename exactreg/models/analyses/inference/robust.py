@@ -11,7 +11,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.matrix import Rational
-from exactreg.arithmetic.protocol import Array, Vector, first_column
+from exactreg.arithmetic.protocol import Array, Vector, as_matrix, first_column
 from exactreg.arithmetic.ranges import range_sums
 from exactreg.data import ColumnLike
 from exactreg.design.groups import given_labels, group_codes
@@ -26,6 +26,7 @@ KINDS = ("HC0", "HC1", "HC2", "HC3", "cluster", "newey_west")
 _USE_LEVERAGE = ("HC2", "HC3")
 MAX_DF = 1_000_000_000
 _PURPOSE = "a robust covariance"
+_MILD_INFLATION = 500  # The sum of the uncentred variance inflation factors.
 WRITTEN_OUT_WORK = 200_000  # Rows times terms squared, up to which whole numbers are as quick as balls.
 
 
@@ -52,13 +53,15 @@ class Sandwich:
 
     def covariance(self, fit: LinearModel) -> Array:
         arithmetic, bread = fit.arithmetic, fit.solution.working_inverse
-        if arithmetic.name == "exact":
+        if arithmetic.name == "exact" and (
+            isinstance(fit.coefficients, Rational) or _is_well_conditioned(fit)
+        ):
             meat = self._meat(fit, fit.weighted_regressors)
             bread = fit.solution.inverse if isinstance(meat, Rational) else bread
             product = bread @ meat @ bread
         else:
             # Rounding M first would lose twice as many digits, and could make a variance negative.
-            product = self._meat(fit, arithmetic.combine(fit.weighted_regressors, bread))
+            product = self._meat(fit, fit.weighted_regressors, bread)
         return product * arithmetic.number(self._factor(fit))
 
     def score_covariance(self, fit: LinearModel, columns: Sequence[Vector]) -> Array:
@@ -71,8 +74,11 @@ class Sandwich:
         is_undefined = self.kind in _USE_LEVERAGE and _leverage_obstacle(fit, self.kind)
         return fit.with_covariance(replace(self, kind="HC1") if is_undefined else self)
 
-    def _meat(self, fit: LinearModel, columns: Sequence[Vector]) -> Array:
-        residuals, cross = _residuals(fit), fit.arithmetic.cross
+    def _meat(self, fit: LinearModel, columns: Sequence[Vector], bread: Array | None = None) -> Array:
+        """The sums of products of the scores, each first multiplied by any `bread`."""
+        residuals, cross, combine = _residuals(fit), fit.arithmetic.cross, fit.arithmetic.combine
+        if bread is not None and self.codes is None:
+            columns = combine(columns, bread)
         if self.kind in _USE_LEVERAGE:
             inflated = residuals / (1 - fit.leverage_vector)
             left = [column * inflated for column in columns]
@@ -82,7 +88,8 @@ class Sandwich:
             sizes = np.bincount(self.codes + 1)
             stops = sizes.cumsum()
             scores = range_sums(scores, self.codes.argsort(kind="stable"), stops[:-1], stops[1:])
-        elif self.lags:
+            return cross(scores if bread is None else combine(scores, bread))
+        if self.lags:
             # Rows j apart share lags + 1 - j windows, which is Bartlett's weight times lags + 1.
             ends = np.arange(1, n + self.lags + 1)
             scores = range_sums(scores, np.arange(n), (ends - self.lags - 1).clip(0), ends.clip(0, n))
@@ -92,6 +99,12 @@ class Sandwich:
         if self.clusters:
             return Fraction(self.clusters, self.clusters - 1) * Fraction(fit.nobs - 1, fit.df_resid)
         return Fraction(fit.nobs, fit.df_resid) if self.kind == "HC1" else Fraction(1, (self.lags or 0) + 1)
+
+
+def _is_well_conditioned(fit: LinearModel) -> bool:
+    """Whether an enclosure of M, which is the cheaper to form, keeps enough digits between two inverses."""
+    inverse = as_matrix(fit.solution.working_inverse)
+    return bool(fit.system.rough_diagonal()[list(fit.kept)] @ inverse.rough_diagonal() < _MILD_INFLATION)
 
 
 def _residuals(fit: LinearModel) -> Vector:
