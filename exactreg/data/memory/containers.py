@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 
+from exactreg.data.memory.results import ColumnsResult, RowResult
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, is_machine_float, label
 from exactreg.data.variables import RawColumn
 from exactreg.errors import ExactregError
@@ -39,6 +40,8 @@ def _is_polars_frame(value: object) -> TypeGuard["pl.DataFrame"]:
 
 def named_columns(data: object) -> list[tuple[str, object]] | None:
     """The columns of a mapping, frame or structured array; None for anything else."""
+    if isinstance(data, ColumnsResult):
+        return list(data._columns().items())
     if isinstance(data, Mapping) or (is_pandas(data) and data.ndim == 2):
         return [(str(name), values) for name, values in data.items()]
     if _is_polars_frame(data):
@@ -58,6 +61,8 @@ def is_sequence(values: object) -> TypeGuard[Collection[object]]:
 
 def as_source(values: object, name: str) -> RawColumn:
     """One column, from any container."""
+    if isinstance(values, RowResult):
+        return values._as_source()
     if any(_is_from("pandas", kind, values) for kind in ("Series", "Index", "ExtensionArray")):
         return _pandas_source(values, name)
     if _is_from("polars", "Series", values):

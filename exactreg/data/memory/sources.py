@@ -10,6 +10,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.denominators import from_fractions
+from exactreg.arithmetic.listed import Listed
 from exactreg.data import variables
 from exactreg.data.memory.floats import read_floats
 from exactreg.data.scaling import narrowed
@@ -18,6 +19,7 @@ from exactreg.data.text.column import TextColumn, is_word
 from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation
 from exactreg.data.variables import Categorical, Holding, Numeric, Origin, RawColumn, if_any
 from exactreg.errors import ExactregError
+from exactreg.numbers import Exact, Real
 from exactreg.numbers.text import exact_number, plain_number, typed_limit
 
 _NONE = type(None)
@@ -187,7 +189,7 @@ def _of_one_kind(values: Sequence[object]) -> RawColumn | None:
 
 def _read_mixture(values: list[object], origin: Origin, floats: str) -> Numeric:
     """Numbers of several types. The floats of one type are read together, and so are the strings."""
-    exact = [Fraction(0)] * len(values)
+    exact: list[Exact] = [Fraction(0)] * len(values)
     missing = np.array([value is None for value in values])
     groups: dict[type, list[int]] = {}
     for row, value in enumerate(values):
@@ -209,10 +211,14 @@ def _read_mixture(values: list[object], origin: Origin, floats: str) -> Numeric:
             missing[row] = part.missing is not None and part.missing[i]
         if result.reading != "binary" and part.reading != "exact":
             result = part
-    return Numeric(from_fractions(exact), if_any(missing), result.reading)
+    fractions = [value for value in exact if isinstance(value, Fraction)]
+    column = from_fractions(fractions) if len(fractions) == len(exact) else Listed(exact)
+    return Numeric(column, if_any(missing), result.reading)
 
 
-def _exact_value(value: object, row: int, origin: Origin) -> Fraction:
+def _exact_value(value: object, row: int, origin: Origin) -> Exact:
+    if isinstance(value, Real):
+        return value
     if is_symbolic(value):
         reason = "is not a rational number. Only ols and wls, in exact arithmetic, take sympy expressions."
         raise SymbolsFoundError(*origin.refusal(row, value, reason).args)
