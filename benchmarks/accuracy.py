@@ -1,10 +1,8 @@
 """Digits kept on NIST's linear sets, as a Markdown table: python -m benchmarks.accuracy"""
 
-import json
 import warnings
 from fractions import Fraction
 from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
 import statsmodels.api as sm
@@ -13,7 +11,6 @@ from sklearn.linear_model import LinearRegression
 import exactreg as er
 from exactreg.models.analyses.audit.digits import correct_digits
 
-CERTIFIED = Path(__file__).with_name("nist-certified.json")
 LIBRARIES = ("numpy", "statsmodels", "scikit-learn", "exactreg")
 
 
@@ -36,15 +33,14 @@ def coefficients(name: str) -> list[list]:
 
 def fewest_digits() -> dict[str, list[float]]:
     """For each set and library, the correct digits of the worst coefficient."""
-    return {
-        name: [
-            min(
-                correct_digits(value, Fraction(text), 1) for value, text in zip(found, certified, strict=True)
-            )
+    table = {}
+    for name in er.datasets.names(certified=True):
+        certified = list(map(Fraction, er.datasets.certified(name).params.values()))
+        table[name] = [
+            min(correct_digits(value, right, 1) for value, right in zip(found, certified, strict=True))
             for found in coefficients(name)
         ]
-        for name, certified in json.loads(CERTIFIED.read_text())["coefficients"].items()
-    }
+    return table
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 # The names of `public.py`, for type checkers. With `__getattr__` they would accept every misspelling.
 from exactreg import datasets as datasets
 from exactreg import symbolic as symbolic
+from exactreg import testing as testing
 from exactreg.data import read_table as read_table
 from exactreg.derivation.deriving import derive as derive
 from exactreg.document.notation import Notation as Notation
@@ -35,6 +36,7 @@ from exactreg.proof.verdict import Verdict as Verdict
 from exactreg.proof.verification import verify as verify
 from exactreg.proof.verification import verify_file as verify_file
 from exactreg.proofreading.judging import proofread as proofread
+from exactreg.reports.fits.side_by_side import table as table
 from exactreg.reports.handouts import handout as handout
 
 __version__: str

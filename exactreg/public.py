@@ -2,7 +2,12 @@
 
 import importlib
 
-_MODULES = {"catalogue": "proof.catalogue", "datasets": "datasets", "symbolic": "symbolic"}
+_MODULES = {
+    "catalogue": "proof.catalogue",
+    "datasets": "datasets",
+    "symbolic": "symbolic",
+    "testing": "testing",
+}
 _NAMES = {
     "errors": ("ExactregError", "UndecidedError"),
     "data": ("read_table",),
@@ -27,6 +32,7 @@ _NAMES = {
     "proof.verdict": ("Verdict",),
     "proof.verification": ("verify", "verify_file"),
     "proofreading.judging": ("proofread",),
+    "reports.fits.side_by_side": ("table",),
     "reports.handouts": ("handout",),
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}

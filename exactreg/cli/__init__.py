@@ -61,6 +61,9 @@ def _commands() -> Iterator[click.Command]:
     from exactreg.cli.regression import audit, fit, path, plot, subsets
 
     yield from (fit, audit, subsets, path, plot)
+    from exactreg.cli.table import table
+
+    yield table
     from exactreg.cli.by_hand import equations, worksheet
     from exactreg.cli.exercises import exercise
 

@@ -1,14 +1,16 @@
 """Classic data sets, with their credits and usual models."""
 
 import csv
+import json
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
 
-from exactreg.errors import UnknownNameError, suggestion
+from exactreg.errors import ExactregError, UnknownNameError, checks_flags, suggestion
 from exactreg.numbers.text import parse_number
 
-__all__ = ["Dataset", "describe", "load", "names"]
+__all__ = ["Certified", "Dataset", "certified", "describe", "load", "names"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,28 @@ class Dataset:
     @property
     def path(self) -> Path:
         return Path(__file__).parent / "files" / f"{self.name}.csv"
+
+
+@dataclass(frozen=True)
+class Certified:
+    """NIST's values for a set's usual formula, as NIST prints them, under the names that a fit has.
+
+    `mean_square` is that of the regression, and `difficulty` is NIST's rating of the set.
+    """
+
+    difficulty: str
+    nobs: int
+    df_model: int
+    df_resid: int
+    params: dict[str, Decimal]
+    bse: dict[str, Decimal]
+    sigma: Decimal
+    rsquared: Decimal
+    ess: Decimal
+    mean_square: Decimal
+    rss: Decimal
+    scale: Decimal
+    fvalue: Decimal
 
 
 def _polynomial(degree: int) -> str:
@@ -76,9 +100,10 @@ _DATASETS = [
 _ALIASES = {"cement": "hald"}
 
 
-def names() -> list[str]:
-    """The names of the bundled sets."""
-    return [dataset.name for dataset in _DATASETS]
+@checks_flags
+def names(certified: bool = False) -> list[str]:
+    """The names of the bundled sets, or of those that have `certified` values."""
+    return [dataset.name for dataset in _DATASETS if dataset.credit == _NIST or not certified]
 
 
 def describe(name: str) -> Dataset:
@@ -98,6 +123,24 @@ def load(name: str) -> dict[str, list[int] | list[Fraction]]:
     """
     rows = csv.reader(describe(name).path.read_text("ascii").splitlines())
     return {title: _exact_column(cells) for title, *cells in zip(*rows)}
+
+
+def certified(name: str) -> Certified:
+    """NIST's certified values, to 15 digits. They are those of the data as decimals, not as doubles.
+
+    >>> certified("longley").params["x1"]
+    Decimal('15.0618722713733')
+    """
+    dataset = describe(name)
+    if dataset.credit != _NIST:
+        raise ExactregError(f"NIST certifies no values for {name}, only for {', '.join(names(True))}.")
+    values = json.loads(dataset.path.with_name("certified.json").read_text("ascii"))[dataset.name]
+    for key, value in values.items():
+        if isinstance(value, dict):
+            values[key] = {term: Decimal(text) for term, text in value.items()}
+        elif isinstance(value, str) and key != "difficulty":
+            values[key] = Decimal(value)
+    return Certified(**values)
 
 
 def _exact_column(cells: list[str]) -> list[int] | list[Fraction]:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from exactreg.document.images import Diagram, Raster
 
 # A piece of running text, in which None is "undefined".
-Span: TypeAlias = "Operand | Emphasis | Code | Strong | Link"
+Span: TypeAlias = "Operand | Emphasis | Code | Strong | Link | Reported"
 Inline: TypeAlias = "Span | Sequence[Inline]"
 # The data behind a document, as its JSON form shows them.
 Json: TypeAlias = "str | Value | Number | Mapping[str, Json] | Iterable[Json]"
@@ -41,6 +41,15 @@ class Code(Node):
     """Text in a typewriter font, such as a formula or the name of a term."""
 
     text: str
+
+
+class Reported(Node):
+    """A cell of a journal's table: a decimal with its own digits, and any stars or brackets."""
+
+    value: Value
+    places: int | None = None
+    stars: int = 0
+    bracketed: bool = False
 
 
 class Block(Node):

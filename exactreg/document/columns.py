@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from exactreg.document.blocks import Reported
 from exactreg.document.expressions import Number, Value
 from exactreg.document.figures import (
     LONGEST_DECIMAL,
@@ -25,6 +26,7 @@ from exactreg.numbers.precision import MAX_DIGITS
 EXTRA_DIGITS = 9
 # Of a floating-point number, extra digits stop this far short of its precision.
 _DOUBTFUL_DIGITS = 5
+_WRITTEN_OUT = 8  # The power of ten from which a journal's figure takes an exponent.
 
 
 class Column(NamedTuple):
@@ -82,6 +84,19 @@ def in_one_style(
     if not any(figure.rounded for figure in shown.values()):
         return Column(shown, {})
     return Column(shown, {i: figure for i, figure in exact.items() if figure != shown[i]})
+
+
+def reported(cell: Reported, style: Style) -> Figure:
+    """Thousands and millions are written out, as journals write them."""
+    if style.fractions and known_rational(cell.value) is not None:
+        figure = figure_of(cell.value, style)
+    else:
+        figure = figure_of(Number(cell.value, style.digits, cell.places), style)
+        if figure.rounded and cell.places is None and 0 < (figure.exponent or 0) < _WRITTEN_OUT:
+            figure = figure_of(Number(cell.value, places=1), style)
+        elif cell.places is None:
+            figure = unlike_a_whole(cell.value, style, figure)
+    return figure._replace(stars=cell.stars, bracketed=cell.bracketed)
 
 
 class _Bare(NamedTuple):

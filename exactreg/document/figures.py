@@ -38,6 +38,8 @@ class Figure(NamedTuple):
     rounded: bool = False
     exponent: int | None = None
     denominator: str | None = None
+    stars: int = 0
+    bracketed: bool = False
 
     def plain(self) -> str:
         """The figure on one line, without the mark of rounding."""

@@ -194,6 +194,9 @@ class HtmlWriter(Writer):
         rest = f'<span style="{style}">{self.math(tail).markup}</span>' if tail_width else ""
         return Box(self.math(head).markup + rest, head.width + tail_width)
 
+    def blank(self, width: float) -> str:
+        return f'<span style="margin-left:{width:.2f}em"></span>' if width > 0.005 else ""
+
     def heading(self, content: Inline, level: int) -> str:
         tag = f"h{min(level + 2, 6)}"
         return f"<{tag}>{self.flowing(content, self.width / 2)}</{tag}>"

@@ -1,13 +1,13 @@
 """LaTeX on standard packages, as a fragment or a whole document."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from exactreg.document.blocks import Heading, Inline, Picture, spelt_link
 from exactreg.document.boxes import Box
 from exactreg.document.characters import TYPEWRITER, printable, text_width
 from exactreg.document.displays import Display
-from exactreg.document.figures import Style
+from exactreg.document.figures import Figure, Style
 from exactreg.document.images import Diagram, Raster
 from exactreg.document.tex_characters import escaped, spelt
 from exactreg.document.tex_notation import TexNotation, standing_alone
@@ -28,6 +28,7 @@ THEOREM = (
 # In ems: the page above, and the narrowest line of the article class at 10, 11 or 12 points.
 PAGE_WIDTH, FRAGMENT_WIDTH = 47, 32.5
 SMALL_SCALE = 0.94
+PAGE_LINES = 38  # Those of a table that fit on any page of the article class.
 HEADINGS = ("section", "subsection", "subsubsection")
 # In points, so that two pictures and some text share a page.
 PICTURE_HEIGHT = 250
@@ -76,6 +77,21 @@ class LatexWriter(Writer):
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
         rest = rf"\makebox[{tail_width:.2f}em][l]{{{self.math(tail).markup}}}" if tail_width else ""
         return Box(self.math(head).markup + rest, head.width + tail_width)
+
+    def centred_cells(self, figures: Mapping[int, Figure], room: float) -> dict[int, Box]:
+        """Authors edit and search the source of a journal's table, so each of its figures stays whole."""
+        halves = {i: self.with_marks(figure, *self.halves(figure)) for i, figure in figures.items()}
+        left, right = (max(half.width for half in side) for side in zip(*halves.values()))
+        cells = {}
+        for i, (head, tail) in halves.items():
+            whole = self.math(self.notation.join([head, tail])).markup
+            cells[i] = Box(
+                self.blank(left - head.width) + whole + self.blank(right - tail.width), left + right
+            )
+        return cells if left + right <= room else {}
+
+    def blank(self, width: float) -> str:
+        return rf"\hspace*{{{width:.2f}em}}" if width > 0.005 else ""
 
     def heading(self, content: Inline, level: int) -> str:
         # Large bold type is nearly twice as wide.
@@ -129,7 +145,8 @@ class LatexWriter(Writer):
         return "\n".join(f"% {printable(line)}" for line in lines if self.standalone)
 
     def grid(self, grid: Grid) -> str:
-        is_long = sum(map(len, [grid.header, *grid.groups])) > self.unbroken_lines
+        most = max(self.unbroken_lines, PAGE_LINES * grid.kept_whole)
+        is_long = sum(map(len, [grid.header, *grid.groups])) > most
         lines = []
         if grid.header:
             lines += [r"\toprule", _rows(grid.header), r"\midrule", *[r"\endhead"] * is_long]

@@ -224,10 +224,17 @@ class TextWriter(Writer):
     def figure_cells(self, figures: Mapping[int, Figure], room: float) -> dict[int, Box]:
         texts = {i: figure.plain() for i, figure in figures.items()}
         heads = {i: figure.negative + len(figure.body.partition(".")[0]) for i, figure in figures.items()}
+        for i, figure in figures.items():
+            if figure.bracketed:
+                texts[i], heads[i] = f"({texts[i]})", heads[i] + 1
+            texts[i] += "*" * figure.stars
         tail = max([len(texts[i]) - heads[i] for i in texts])
         if max(heads.values()) + tail > room:
             return {}
         return {i: Box(text.ljust(heads[i] + tail), heads[i] + tail) for i, text in texts.items()}
+
+    def blank(self, width: float) -> str:
+        return " " * int(width)
 
     def numeral(self, figure: Figure, room: float) -> Box:
         # One that fits has nowhere to break, so it needs no typesetting.

@@ -77,6 +77,17 @@ class WordWriter(MarkdownWriter):
         below = f"/{figure.denominator}" if figure.denominator else ""
         return self.text("−" * figure.negative + whole), self.text(point + decimals + power + below)
 
+    def with_marks(self, figure: Figure, head: Box, tail: Box) -> tuple[Box, Box]:
+        before, after = (
+            self.text("(" * figure.bracketed),
+            self.text(")" * figure.bracketed + "*" * figure.stars),
+        )
+        return self.notation.join([before, head]), self.notation.join([tail, after])
+
+    def blank(self, width: float) -> str:
+        spaces = "\u2007" * round(width / text_width("0"))
+        return "\u200b" * bool(spaces) + spaces
+
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
         # A figure space is as wide as a digit, and a punctuation space as a point.
         point = "\u2008" * (tail_width > 0 and not tail.markup)

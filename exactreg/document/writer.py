@@ -14,7 +14,7 @@ from exactreg.document import blocks
 from exactreg.document.blocks import Block, Code, Emphasis, Inline, Span, Table, spans
 from exactreg.document.boxes import EMPTY, Box, even_runs, fragments, runs, spill
 from exactreg.document.characters import isolated, printable
-from exactreg.document.columns import Column, in_one_style
+from exactreg.document.columns import Column, in_one_style, reported
 from exactreg.document.displays import Display, DisplayLayout
 from exactreg.document.drawing import Drawing
 from exactreg.document.expressions import Name
@@ -218,13 +218,33 @@ class Writer(ABC):
             tail += [notation.mark("/"), notation.digits(figure.denominator)]
         return head, notation.join(tail)
 
+    def with_marks(self, figure: Figure, head: Box, tail: Box) -> tuple[Box, Box]:
+        """The halves of a figure, with its brackets and stars."""
+        notation = self.notation
+        if figure.bracketed:
+            head, tail = notation.join([notation.mark("("), head]), notation.join([tail, notation.mark(")")])
+        if figure.stars:
+            stars = notation.join([notation.mark("*")] * figure.stars)._replace(width=figure.stars / 2)
+            tail = notation.join([tail, notation.script(EMPTY, None, stars)])
+        return head, tail
+
     def figure_cells(self, figures: Mapping[int, Figure], room: float) -> dict[int, Box]:
         """Figures padded on the right so that their points line up, or nothing if that is too wide."""
-        halves = {i: self.halves(figure) for i, figure in figures.items()}
+        halves = {i: self.with_marks(figure, *self.halves(figure)) for i, figure in figures.items()}
         tail_width = max([tail.width for _, tail in halves.values()])
         if max([head.width for head, _ in halves.values()]) + tail_width > room:
             return {}
         return {i: self.padded(head, tail, tail_width) for i, (head, tail) in halves.items()}
+
+    def centred_cells(self, figures: Mapping[int, Figure], room: float) -> dict[int, Box]:
+        """Figures padded on both sides to one width, so that their points line up when they are centred."""
+        cells = self.figure_cells(figures, room)
+        width = max([cell.width for cell in cells.values()], default=0)
+        return {i: Box(self.blank(width - cell.width) + cell.markup, width) for i, cell in cells.items()}
+
+    def blank(self, width: float) -> str:
+        """Space within a table's cell, if the format has any."""
+        return ""
 
     def numeral(self, figure: Figure, room: float) -> Box:
         """A figure within a line of text."""
@@ -265,6 +285,12 @@ class Writer(ABC):
 
     def _span(self, span: Span | Figure, room: float) -> Box:
         draw: Callable[[str], Box] = self.text
+        if isinstance(span, blocks.Reported):
+            span = reported(span, self.style)
+        if isinstance(span, Figure) and (span.stars or span.bracketed):
+            bare = self._span(span._replace(stars=0, bracketed=False), room - 2 * self.notation.em)
+            marks = "(" * span.bracketed, ")" * span.bracketed + "*" * span.stars
+            return self.notation.join([self.text(marks[0]), bare, self.text(marks[1])])
         if isinstance(span, blocks.Link):
             return self.link(span.text, span.address)
         if isinstance(span, blocks.Strong):
@@ -299,6 +325,7 @@ class Grid(NamedTuple):
     header: list[list[Box]]
     groups: list[list[list[Box]]]
     align: str
+    kept_whole: bool = False  # It should run over a page only if no page can hold it.
 
 
 class _Column(NamedTuple):
@@ -325,15 +352,15 @@ def _cells(writer: Writer, table: Table, alike: bool) -> list[_Cells]:
     numbers = [{i: cell for i, cell in enumerate(column) if is_number(cell)} for column in contents]
     figures = [{i: figure_of(cell, style) for i, cell in column.items()} for column in numbers]
     rounded = any(figure.rounded for column in figures for figure in column.values())
-    return [
-        _Cells(
-            header[j],
-            contents[j],
-            table.align[j] if table.align else "d" if numbers[j] else "l",
-            in_one_style(numbers[j], figures[j], style, among_rounded=rounded, alike=alike),
+    cells = []
+    for j, column in enumerate(contents):
+        styled = in_one_style(numbers[j], figures[j], style, among_rounded=rounded, alike=alike)
+        styled.figures.update(
+            {i: reported(cell, style) for i, cell in enumerate(column) if type(cell) is blocks.Reported}
         )
-        for j in range(count)
-    ]
+        align = table.align[j] if table.align else "d" if styled.figures else "l"
+        cells.append(_Cells(header[j], column, align, styled))
+    return cells
 
 
 def _grids(writer: Writer, table: Table, alike: bool = True) -> list[Grid]:
@@ -359,7 +386,22 @@ def _grids(writer: Writer, table: Table, alike: bool = True) -> list[Grid]:
         if index < stub:
             room -= columns[-1].width + gap
     parts = even_runs([column.width for column in columns[stub:]], room, gap)
-    return [_grid(table, columns[:stub] + columns[stub:][run]) for run in parts]
+    grid = _journal_grid if any(_is_reported(each) for each in cells) else _grid
+    return [grid(table, columns[:stub] + columns[stub:][run]) for run in parts]
+
+
+def _is_reported(cells: _Cells) -> bool:
+    return any(type(cell) is blocks.Reported for cell in cells.contents)
+
+
+def _journal_grid(table: Table, columns: Sequence[_Column]) -> Grid:
+    """A part of a journal's table has only the rows that its own models fill."""
+    rows = range(len(table.rows))
+    filled = [i for i in rows if any(line.markup for column in columns[1:] for line in column.cells[i])]
+    rules = [sum(i < rule for i in filled) for rule in table.rules]
+    part = Table(table.header, [table.rows[i] for i in filled], rules=rules)
+    grid = _grid(part, [column._replace(cells=[column.cells[i] for i in filled]) for column in columns])
+    return grid._replace(kept_whole=True)
 
 
 def _grid(table: Table, columns: Sequence[_Column]) -> Grid:
@@ -404,8 +446,11 @@ def _column(writer: Writer, cells: _Cells, room: float) -> _Column:
     numerals = {i: figure for i, figure in figures.items() if figure.body[0].isdigit()}
     # Without a note, each rounded figure is written by itself, with its mark.
     rounded = [figure for figure in numerals.values() if figure.rounded]
-    is_aligned = numerals and cells.align in "dr" and (not rounded or noted(*rounded))
-    aligned = writer.figure_cells(numerals, room) if is_aligned else {}
+    is_centred = cells.align == "c" and _is_reported(cells)
+    is_aligned = numerals and (cells.align in "dr" or is_centred) and (not rounded or noted(*rounded))
+    aligned = (
+        (writer.centred_cells if is_centred else writer.figure_cells)(numerals, room) if is_aligned else {}
+    )
     lines = [
         [aligned[i]] if i in aligned else writer.wrapped(figures.get(i) or cell, room)
         for i, cell in enumerate(cells.contents)

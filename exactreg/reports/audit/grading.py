@@ -1,15 +1,19 @@
 """The grade of somebody else's answer."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from exactreg.document import Block, Document, Heading, Inline, Json, Number, Paragraph, Table
 from exactreg.models.analyses.audit import figures
 from exactreg.models.analyses.audit.figures import BY_TERM, LAST_PLACE, LEADING, LEADING_DIGITS, OF_FIT
 from exactreg.models.analyses.audit.grading import AS_READ, DOUBLES, Grade, Mark, Marks
-from exactreg.numbers.real import to_decimal
+from exactreg.models.analyses.audit.solutions import floored
+from exactreg.models.core.values import TermValues
+from exactreg.numbers.real import Exact, to_decimal
 from exactreg.reports.tables import filled_table
 
 _SHOWN_DIGITS = 15
+_DOUBLE_DIGITS, _SINGLE_DIGITS = 17, 7
 _DIGITS_BESIDE_BOUND = 3
 _HEADER = ["Given", "Exact", "Digits", "Verdict"]
 _VERDICTS = (figures.CORRECT, figures.BOUNDED, LAST_PLACE, LEADING, figures.WRONG)
@@ -32,6 +36,42 @@ def term_marks(marks: Marks) -> Document:
 
 def one_mark(mark: Mark) -> Document:
     return Document("", [filled_table(_HEADER, [_cells(mark)], "rrrl")], lambda: _data(mark))
+
+
+def shortfall(
+    digits: TermValues[float],
+    found: Mapping[int, Exact | None],
+    exact: Mapping[int, Exact],
+    wanted: float,
+    is_single: bool,
+) -> Document:
+    """Why a solver failed `assert_digits`. The mappings hold the terms that are not aliased."""
+    rows: list[list[Inline]] = []
+    shown = max(_DOUBLE_DIGITS, int(wanted) + 2)
+    for j, (name, kept) in enumerate(digits.items()):
+        if kept is None:
+            rows.append([name, "aliased", "", "", ""])
+            continue
+        # As text, since a column of numbers would give them all the same places.
+        given, right = (
+            "not finite" if x is None else f"{to_decimal(x, shown):g}" for x in (found[j], exact[j])
+        )
+        rows.append([name, floored(kept), "<" * (kept < wanted), given, right])
+    short = [(kept, name) for name, kept in digits.items() if kept is not None and kept < wanted]
+    opening = (
+        f"Fewer than {wanted:g} correct digits in {len(short)} of {len(exact)} coefficients. "
+        f"The worst is {min(short)[1]}, with {floored(min(short)[0])}."
+    )
+    notes = []
+    if len(exact) < len(digits):
+        notes.append(
+            f"X has rank {len(exact)}, so the share of each aliased term was moved to the terms that it "
+            "depends on. Every least-squares solution then has the same values."
+        )
+    if is_single and wanted > _SINGLE_DIGITS:
+        notes.append(f"The coefficients are float32, which holds about {_SINGLE_DIGITS} digits.")
+    table = Table(["Term", "Digits", "", "Given", "Exact"], rows, "lrlrr")
+    return Document("", [Paragraph(opening), table, *map(Paragraph, notes)])
 
 
 def grading_verdict(grade: Grade) -> str:

@@ -22,18 +22,28 @@ def assert_every_digit(value, printed, most=99):
         assert er.to_decimal(value, digits) == er.to_decimal(certified, digits)
 
 
+@pytest.mark.parametrize("name", er.datasets.names(certified=True))
+def test_nist_linear(name):
+    dataset, nist = er.datasets.describe(name), er.datasets.certified(name)
+    fit = er.ols(dataset.formula, dataset.path)
+    assert (fit.nobs, fit.df_model, fit.df_resid) == (nist.nobs, nist.df_model, nist.df_resid)
+    assert list(nist.params) == list(fit.params.keys())
+    for term in nist.params:
+        assert_every_digit(fit.params[term], nist.params[term])
+        assert_every_digit(fit.bse[term], nist.bse[term])
+    for key in ("sigma", "rsquared", "ess", "rss", "scale"):
+        assert_every_digit(getattr(fit, key), getattr(nist, key))
+    assert_every_digit(fit.ess / fit.df_model, nist.mean_square)
+    # NIST prints this one F to 17 digits, with float error in the last two.
+    assert_every_digit(fit.fvalue, nist.fvalue, 15 if name == "wampler5" else 99)
+
+
 @pytest.mark.parametrize("case", stored_cases("nist/certified.json"))
-def test_nist(case, tmp_path):
-    if case["kind"] == "linear":
-        path = er.datasets.describe(case["id"].lower()).path
-    else:
-        path = tmp_path / case["data"].name
-        path.write_bytes(gzip.decompress(case["data"].with_suffix(".csv.gz").read_bytes()))
+def test_nist_anova(case, tmp_path):
+    path = tmp_path / case["data"].name
+    path.write_bytes(gzip.decompress(case["data"].with_suffix(".csv.gz").read_bytes()))
     fit = er.ols(case["formula"], path)
     assert (fit.nobs, fit.df_model, fit.df_resid) == (case["n"], int(case["df_model"]), int(case["df_resid"]))
-    for term in case.get("terms", []):
-        assert_every_digit(fit.params[term], case["coef"][term])
-        assert_every_digit(fit.bse[term], case["se"][term])
     found = {
         "residual_sd": fit.sigma,
         "r_squared": fit.rsquared,
@@ -41,11 +51,10 @@ def test_nist(case, tmp_path):
         "ms_model": fit.ess / fit.df_model,
         "ss_resid": fit.rss,
         "ms_resid": fit.scale,
+        "f": fit.fvalue,
     }
     for name, value in found.items():
         assert_every_digit(value, case[name])
-    # NIST prints this one F to 17 digits, with float error in the last two.
-    assert_every_digit(fit.fvalue, case["f"], 15 if case["id"] == "Wampler5" else 99)
 
 
 @pytest.mark.parametrize("case", stored_cases("hard-inputs/cases.json", lambda case: "coef" in case["exact"]))

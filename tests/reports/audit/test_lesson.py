@@ -1,6 +1,5 @@
 """The lesson on ill-conditioning, and the table of NIST's sets."""
 
-import json
 import math
 import subprocess
 import sys
@@ -20,7 +19,7 @@ ROOT = Path(__file__).parents[3]
 
 @pytest.mark.parametrize("method", [by_normal_equations, by_gram_schmidt])
 def test_with_ample_precision_each_algorithm_gives_the_certified_values(method):
-    certified = json.loads((ROOT / "benchmarks/nist-certified.json").read_text())["coefficients"]["Longley"]
+    certified = er.datasets.certified("longley").params.values()
     fit = er.ols("y ~ .", er.datasets.load("longley"))
     found = method(rounded_data([*fit.kept_columns(""), fit.problem.design.response], 40))
     assert [Fraction(er.to_decimal(value, 15)) for value in found] == list(map(Fraction, certified))
