@@ -35,7 +35,7 @@ class Limbs:
             if max(-low, high, high - low) < _SAFE_EXPONENT:
                 self.count = max(1, -((low - high) // LIMB_BITS))
                 self._top = high - LIMB_BITS
-                self.scale *= Fraction(2) ** (high - LIMB_BITS * self.count)
+                self.scale = _times_power_of_two(self.scale, high - LIMB_BITS * self.count)
                 return
             self.column = column = column.whole()
             self.scale = column.scale
@@ -98,6 +98,10 @@ class Limbs:
             for k in range(self.count):
                 shifted = words[k // 3] >> (LIMB_BITS * (k % 3))
                 out[k][:] = shifted if k == self.count - 1 else shifted & ((1 << LIMB_BITS) - 1)
+
+
+def _times_power_of_two(value: Fraction, exponent: int) -> Fraction:
+    return Fraction(value.numerator << max(exponent, 0), value.denominator << max(-exponent, 0))
 
 
 def _words(values: np.ndarray, count: int) -> list[np.ndarray]:

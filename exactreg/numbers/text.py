@@ -4,6 +4,7 @@ import re
 import reprlib
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,7 @@ def printed_parts(value: float | np.floating) -> tuple[int, int]:
     return int(whole + decimals), int(exponent) - len(decimals)
 
 
+@cache
 def typed_limit(dtype: np.dtype | type[np.floating]) -> int:
     """A float was typed if the digits that it prints, as an integer, stay below this."""
     return 10 ** int(np.finfo(dtype).precision)

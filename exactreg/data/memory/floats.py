@@ -19,7 +19,7 @@ from exactreg.numbers.text import printed_parts, typed_limit
 
 _BLOCK_VALUES = 1 << 16
 _THREADED_VALUES = 1 << 20
-_SAMPLE_ROWS = 64
+_SAMPLE_ROWS = 48
 _SECOND_SAMPLE_ROWS = 1024
 # How far a column may exceed its sample and still fit the integers chosen for it.
 _HEADROOM = 4
@@ -28,10 +28,10 @@ _HEADROOM = 4
 def read_floats(matrix: np.ndarray, origins: Sequence[Origin], floats: str) -> list[Numeric]:
     """Each column of a matrix of float16, float32 or float64. NaN is missing."""
     found = _read_fixed_point(matrix, _spread(matrix, _SAMPLE_ROWS)) if floats != "binary" else {}
-    others = [j for j in range(matrix.shape[1]) if j not in found]
-    for j, values, finite in zip(others, *_copy_columns(matrix, others)):
-        missing = None if finite else _clear_missing(values, origins[j])
-        found[j] = _read_column(values, missing, floats)
+    if others := [j for j in range(matrix.shape[1]) if j not in found]:
+        for j, values, finite in zip(others, *_copy_columns(matrix, others)):
+            missing = None if finite else _clear_missing(values, origins[j])
+            found[j] = _read_column(values, missing, floats)
     return [found[j] for j in range(matrix.shape[1])]
 
 
@@ -74,30 +74,39 @@ def _spread(values: np.ndarray, rows: int) -> np.ndarray:
     return values[:: max(1, len(values) // rows)]
 
 
-def _guess_decimals(sample: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each column's number of decimals in a sample (-1 if none suits), and the largest integer they give."""
-    sample = np.where(np.isnan(sample), 0, sample)
-    powers = _exact_powers(sample.dtype)[:, None, None]
-    with np.errstate(all="ignore"):
-        integers = np.rint(sample * powers)
-        sizes = np.abs(integers).max(axis=1, initial=0)
-        suits = (integers / powers == sample).all(axis=1) & (sizes < typed_limit(sample.dtype))
-    decimals = np.where(suits.any(axis=0), suits.argmax(axis=0), -1)
-    largest = sizes[decimals, np.arange(len(decimals))].max(where=decimals >= 0, initial=0)
-    return decimals, float(largest)
+def _guess_decimals(sample: list[float], dtype: np.dtype) -> tuple[int, float] | None:
+    """The fewest decimals that seem to suit a sample of one column, and the largest integer they give."""
+    limit, error, most = typed_limit(dtype), _relative_spacing(dtype), len(_exact_powers(dtype)) - 1
+    places, power, peak = 0, 1.0, 0.0
+    for size in map(abs, sample):
+        if size > peak:
+            peak = size
+        # NaN fails each comparison, and so passes.
+        while error * (scaled := size * power) < scaled % 1 < 1 - error * scaled:
+            places, power = places + 1, power * 10
+        if places > most or peak * power >= limit:
+            return None
+    return places, peak * power
+
+
+@cache
+def _relative_spacing(dtype: np.dtype) -> float:
+    return float(np.finfo(dtype).eps)
 
 
 def _read_fixed_point(matrix: np.ndarray, sample: np.ndarray) -> dict[int, Numeric]:
     """By position, the columns that have no more decimals, and not many more digits, than their sample."""
-    decimals, largest = _guess_decimals(sample)
-    columns = np.flatnonzero(decimals >= 0).tolist()
+    guesses = enumerate(_guess_decimals(column, matrix.dtype) for column in sample.T.tolist())
+    if not (suited := [(j, *guess) for j, guess in guesses if guess]):
+        return {}
+    columns, decimals, sizes = map(list, zip(*suited))
     shape = (len(columns), len(matrix))
-    integers: np.ndarray = np.empty(shape, narrowest_dtype(largest * _HEADROOM))
+    integers: np.ndarray = np.empty(shape, narrowest_dtype(max(sizes) * _HEADROOM))
     missing = np.zeros(shape, bool)
-    incomplete, failed = np.zeros((2, len(columns)), bool)
+    incomplete, failed = np.zeros(len(columns), bool), np.zeros(len(columns), bool)
     # Laid out like a whole block, so that numpy runs one flat loop and not one for each row.
     powers = np.empty_like(matrix, shape=(min(len(matrix), _block_rows(len(columns))), len(columns)))
-    powers[:] = _exact_powers(matrix.dtype)[decimals[columns]]
+    powers[:] = [float(10**places) for places in decimals]
 
     def convert(rows: slice, block: np.ndarray) -> None:
         scaled = block * powers[: len(block)]
@@ -105,7 +114,7 @@ def _read_fixed_point(matrix: np.ndarray, sample: np.ndarray) -> dict[int, Numer
         # Dividing what was stored also catches a value too large for the integer type.
         np.copyto(scaled, rounded, casting="unsafe")
         wrong = np.divide(scaled, powers[: len(block)], out=scaled) != block
-        if wrong.any():
+        if np.count_nonzero(wrong):
             absent = np.isnan(block)
             rounded[wrong] = 0
             missing[:, rows] = absent.T
@@ -115,10 +124,10 @@ def _read_fixed_point(matrix: np.ndarray, sample: np.ndarray) -> dict[int, Numer
 
     _for_blocks(matrix, columns, convert)
     limit = typed_limit(matrix.dtype)
-    always_short = np.iinfo(integers.dtype).max < limit
+    always_short = 256**integers.itemsize <= 2 * limit
     return {
         j: Numeric(
-            Scaled(integers[i], Fraction(1, 10 ** int(decimals[j]))),
+            Scaled(integers[i], Fraction(1, 10 ** decimals[i])),
             missing[i] if incomplete[i] else None,
             "decimal",
         )
@@ -133,7 +142,7 @@ def _copy_columns(matrix: np.ndarray, columns: list[int]) -> tuple[np.ndarray, n
     finite = np.ones(len(columns), bool)
 
     def copy(rows: slice, block: np.ndarray) -> None:
-        if not (is_finite := np.isfinite(block)).all():
+        if np.count_nonzero(is_finite := np.isfinite(block)) < block.size:
             finite[~is_finite.all(axis=0)] = False
         copies[:, rows] = block.T
 
