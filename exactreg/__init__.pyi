@@ -10,7 +10,7 @@ from exactreg.errors import UndecidedError as UndecidedError
 from exactreg.exercises.exercise import exercise as exercise
 from exactreg.exercises.exercise import variants as variants
 from exactreg.models.analyses.audit.answer_files import read_answer as read_answer
-from exactreg.models.analyses.inference.anova import compare as compare
+from exactreg.models.estimators.comparison import compare as compare
 from exactreg.models.estimators.fits import Fit as Fit
 from exactreg.models.estimators.fits import LeastSquaresFit as LeastSquaresFit
 from exactreg.models.estimators.glm import glm as glm

@@ -13,7 +13,7 @@ _NAMES = {
     "data": ("read_table",),
     "models.estimators.least_squares": ("ols", "wls"),
     "models.estimators.fits": ("Fit", "LeastSquaresFit"),
-    "models.analyses.inference.anova": ("compare",),
+    "models.estimators.comparison": ("compare",),
     "models.analyses.audit.answer_files": ("read_answer",),
     "models.estimators.gls": ("ar1", "gls"),
     "models.estimators.iv": ("iv",),

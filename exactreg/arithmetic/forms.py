@@ -11,7 +11,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 import numpy as np
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from exactreg.arithmetic import slices
+from exactreg.arithmetic import slices, special
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits
 from exactreg.arithmetic.matrix import Matrix, Rational, enclosed_fractions
@@ -150,6 +150,8 @@ class AsDoubleDouble(Form[DoubleDouble]):
                 return args[0].log() / DoubleDouble.of_balls([arb.const_log10()])
         if op is elementary.power:
             return (args[0].log() * args[1]).exp()
+        if op in special.IN_DOUBLE_DOUBLES:
+            return special.IN_DOUBLE_DOUBLES[op](args[0])
         return args[0].through_balls(op)
 
     def product(self, columns: Sequence[DoubleDouble], coefficients: Matrix) -> DoubleDouble:

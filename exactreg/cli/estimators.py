@@ -31,7 +31,13 @@ model_options = stacked(
     click.option("--ridge", metavar="K", help="Ridge regression: a number, hkb, lw or gcv."),
     form_option,
     click.option("--lasso", metavar="LAMBDA", help="The lasso."),
-    click.option("--family", type=click.Choice(["binomial", "poisson", "gaussian"]), help="A GLM."),
+    click.option(
+        "--family",
+        help="A GLM: binomial, poisson, gaussian, Gamma, inverse.gaussian, quasibinomial or quasipoisson.",
+    ),
+    click.option(
+        "--link", help="For --family: logit, probit, cloglog, log, identity, inverse, sqrt or 1/mu^2."
+    ),
     click.option("--stepwise", type=click.Choice(["both", "forward", "backward"]), help="Select terms."),
     click.option(
         "--criterion", type=click.Choice(["aic", "bic"]), help="For --stepwise. The default is aic."
@@ -46,6 +52,7 @@ _EXCLUSIVE = ("covariance", "ar1", "ridge", "lasso", "family", "stepwise")
 ESTIMATORS = ("weights", *_EXCLUSIVE, "robust")
 GOES_WITH = {
     "ridge_form": "ridge",
+    "link": "family",
     "criterion": "stepwise",
     "groups": "robust",
     "lags": "robust",
@@ -124,7 +131,7 @@ def estimate(options: ModelOptions, arguments: Arguments, weights: str | None) -
     if (lam := options["lasso"]) is not None:
         return exactreg.lasso(lam=lam, weights=weights, **arguments)
     if (family := options["family"]) is not None:
-        return exactreg.glm(family=family, weights=weights, **arguments)
+        return exactreg.glm(family=family, link=options["link"], weights=weights, **arguments)
     if (direction := options["stepwise"]) is not None:
         criterion = options["criterion"] or "aic"
         return exactreg.stepwise(direction=direction, criterion=criterion, weights=weights, **arguments)

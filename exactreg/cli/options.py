@@ -67,6 +67,7 @@ class ModelOptions(DataOptions):
     ridge_form: str | None
     lasso: str | None
     family: str | None
+    link: str | None
     stepwise: str | None
     criterion: str | None
     robust: str | None

@@ -194,7 +194,7 @@ def plot(kind: str, term: str | None, **options: Unpack[ModelOptions]) -> None:
 
 def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
     """The documents that follow the summary, by their keys in JSON."""
-    from exactreg.models.estimators.fits import LinearFit
+    from exactreg.models.estimators.fits import TestableFit
 
     results: dict[str, Printable] = {}
     if hypotheses := options["test"]:
@@ -204,8 +204,8 @@ def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
     if smaller := options["compare"]:
         arguments, weights = shared_arguments(options)
         small = estimators.estimate(options, arguments | {"formula": smaller}, weights)
-        if not isinstance(small, LinearFit) or not isinstance(fit, LinearFit):
-            raise ExactregError("--compare can only test one least-squares fit against another.")
+        if not isinstance(small, TestableFit) or not isinstance(fit, TestableFit):
+            raise ExactregError("--compare can only test one least-squares fit or GLM against another.")
         results["compare"] = exactreg.compare(small, fit)
     if kind := options["anova"]:
         results["anova"] = least_squares(fit).anova(kind)

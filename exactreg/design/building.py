@@ -36,6 +36,7 @@ class Evaluated:
     variables: dict[str, Variable]
     offset: Column | None
     weights: Column | None
+    failures: Column | None = None
 
 
 class ModelFrame:
@@ -65,7 +66,11 @@ class ModelFrame:
         rows = CompleteRows(self.named, self.table.nrows, self.table.place, chosen)
         inputs = rows.select(self.inputs)
         evaluator = evaluator_for(self.source, inputs, rows)
-        response = evaluator.response(parsed.response, binary)
+        failures = None
+        if binary and parsed.response.is_call("cbind") and len(parsed.response.args) == 2:
+            response, failures = map(evaluator.column, parsed.response.args)
+        else:
+            response = evaluator.response(parsed.response, binary)
         used = {label: node for side in parsed.sides for label, node in side.variables.items()}
         variables = {label: evaluator.variable(node) for label, node in used.items()}
         for label, node in parsed.repeats.items():
@@ -73,12 +78,18 @@ class ModelFrame:
                 power = node.args[1] if node.is_chain("^") else 2
                 message = f"In a formula, {label} crossed with itself is just {label}."
                 raise evaluator.error(f"{message} For a power, write I({label}^{power}).", node)
-        if binary and isinstance(outcome := evaluator.any_value(parsed.response), Categorical):
+        if (
+            binary
+            and not failures
+            and isinstance(outcome := evaluator.any_value(parsed.response), Categorical)
+        ):
             variables[str(parsed.response)] = outcome  # So that the fit can name the level that it models.
         weights = rows.numbers(self.given[0][1]).column if self.given else None
         if self.expression:
             weights = evaluator_for(str(self.weights), inputs, rows).column(self.expression[0])
-        return Evaluated(rows, response, variables, evaluator.offset(parsed.sides[0].offsets), weights)
+        return Evaluated(
+            rows, response, variables, evaluator.offset(parsed.sides[0].offsets), weights, failures
+        )
 
 
 def build(
@@ -115,6 +126,7 @@ def build(
         response_name=str(model.formula.response),
         response=found.response,
         offset=found.offset,
+        failures=found.failures,
         regressors=matrices[0],
         instruments=matrices[1] if instruments else None,
         weights=found.weights,

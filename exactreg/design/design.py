@@ -31,6 +31,7 @@ class Design:
     response_name: str
     response: Column
     offset: Column | None = None
+    failures: Column | None = None  # Of cbind(successes, failures), where `response` holds the successes.
     regressors: Regressors
     instruments: Regressors | None = None
     weights: Column | None

@@ -42,6 +42,11 @@ ESTIMATORS = [
     (FORMULA, "--lasso 1/2 --weights w", lambda d: er.lasso(FORMULA, d, lam="1/2", weights="w")),
     ("s ~ x", "--family binomial", lambda d: er.glm("s ~ x", d, family="binomial")),
     (
+        "s ~ x",
+        "--family binomial --link probit --robust HC0",
+        lambda d: er.glm("s ~ x", d, family="binomial", link="probit").robust("HC0"),
+    ),
+    (
         FORMULA,
         "--stepwise forward --criterion bic",
         lambda d: er.stepwise(FORMULA, d, direction="forward", criterion="bic"),

@@ -15,7 +15,7 @@ from exactreg.reports.values import figures
 
 _SOURCE = ("df", "ss", "mean_square", "fvalue", "pvalue")
 _TEST_HEADER: list[Inline] = [Symbol("F"), Symbol("p")]
-_ADJUSTED = {
+ADJUSTED = {
     1: "Each term is adjusted for those above it.",
     2: "Each term is adjusted for all that do not contain it.",
     3: "Each term is adjusted for all others, with sum-to-zero contrasts.",
@@ -43,7 +43,7 @@ def anova(table: Anova) -> Document:
     remark = " A term with 0 df is aliased with those." if any(not s.df for s in table.values()[:-1]) else ""
     return Document(
         notes.title(f"Analysis of variance, type {'I' * table.type}", table.fit.problem),
-        [notes.setting(table.fit), Table(header, rows, "lrdddd"), Paragraph(_ADJUSTED[table.type] + remark)],
+        [notes.setting(table.fit), Table(header, rows, "lrdddd"), Paragraph(ADJUSTED[table.type] + remark)],
         lambda: {"type": table.type, "terms": {s.term: figures(s, _SOURCE) for s in table}},
     )
 

@@ -7,18 +7,41 @@ from exactreg.reports.phrases import confidence
 from exactreg.reports.tables import row_table
 from exactreg.reports.values import figures
 
-_METHODS = {"binomial": "Logistic regression", "poisson": "Poisson regression"}
+_METHODS = {
+    ("binomial", "logit"): "Logistic regression",
+    ("binomial", "probit"): "Probit regression",
+    ("binomial", "cloglog"): "Complementary log-log regression",
+}
+_FAMILIES = {
+    "quasibinomial": "Quasi-binomial",
+    "quasipoisson": "Quasi-Poisson",
+    "inverse.gaussian": "Inverse Gaussian",
+}
+
+
+def _note(fit: GeneralisedFit) -> str:
+    family = fit.likelihood.family
+    dispersion = "Pearson's estimate" if family.has_dispersion else "1"
+    note = f"The link is the {fit.link} and the dispersion is {dispersion}. "
+    if not family.has_likelihood:
+        note += "A quasi-likelihood has no AIC. "
+    if fit.is_global_maximum:
+        return note + "The maximum is certified in ball arithmetic."
+    return note + (
+        "A local maximum is certified in ball arithmetic. "
+        "This likelihood is not concave, so a higher one is not ruled out."
+    )
 
 
 def generalised(fit: GeneralisedFit) -> Document:
-    link = fit.likelihood.link.name
+    family = fit.likelihood.family
     facts = [
+        *([("Dispersion", Number(fit.scale))] if family.has_dispersion else []),
         (f"Deviance ({fit.df_resid:,} df)", Number(fit.deviance)),
         (f"Null deviance ({fit.df_resid + fit.df_model:,} df)", Number(fit.null_deviance)),
-        *likelihood_facts(fit),
+        *(likelihood_facts(fit) if family.has_likelihood else []),
     ]
-    note = f"The link is the {link} and the dispersion is 1. The maximum is certified in ball arithmetic."
-    levels = ("modelled_level", "reference_level") if fit.family == "binomial" else ()
+    levels = ("modelled_level", "reference_level") if family.is_binomial else ()
     opening: list[Block] = []
     if fit.modelled_level is not None and fit.reference_level is not None:
         event: list[Inline] = [Code(fit.problem.response_name), " is ", Code(fit.modelled_level)]
@@ -26,11 +49,13 @@ def generalised(fit: GeneralisedFit) -> Document:
         opening.append(Paragraph("The model is for the probability that ", *event, ", and not ", other, "."))
 
     def data() -> dict[str, Json]:
-        shown = ("family", "deviance", "null_deviance", "llf", "aic", "bic", *levels)
-        return {"link": link, **figures(fit, shown)}
+        shown = ("link", "family", "scale", "deviance", "null_deviance", "llf", "aic", "bic")
+        return figures(fit, (*shown, "is_global_maximum", *levels))
 
-    method = _METHODS[fit.family]
-    return summary(fit, method, [Facts(facts)], data, opening=opening, closing=[Paragraph(note)])
+    method = _METHODS.get(
+        (fit.family, fit.link), f"{_FAMILIES.get(fit.family, fit.family.title())} regression"
+    )
+    return summary(fit, method, [Facts(facts)], data, opening=opening, closing=[Paragraph(_note(fit))])
 
 
 def prediction(result: MeanPrediction) -> Document:

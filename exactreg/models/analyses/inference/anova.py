@@ -75,20 +75,24 @@ class Anova(TermValues[Source]):
         return self._type
 
 
-def anova(fit: LinearModel, type: int = 1) -> Anova:
+def require_type(type: int) -> None:
     if isinstance(type, bool) or type not in (1, 2, 3):
         raise ExactregError(f"The type of an analysis of variance is 1, 2 or 3, not {type!r}.")
+
+
+def anova(fit: LinearModel, type: int = 1) -> Anova:
+    require_type(type)
     fit.require_least_squares(_PURPOSE)
     _refuse_sandwich(fit, _PURPOSE)
-    problem = _sum_coded(fit) if type == 3 else fit.problem
+    problem = sum_coded(fit) if type == 3 else fit.problem
 
     @cache
     def rss(columns: tuple[int, ...]) -> Exact:
         return EXACT.regress(problem.gram, columns, problem.response).rss
 
     rows = []
-    for term, before in _adjustments(problem, type):
-        without, within = _independent(problem, before), _independent(problem, [*before, term])
+    for term, before in adjustments(problem, type):
+        without, within = independent(problem, before), independent(problem, [*before, term])
         df = len(within) - len(without)
         # The difference is taken exactly, since it can cancel.
         ss = fit.arithmetic.number(rss(without) - rss(within) if df else 0)
@@ -96,7 +100,7 @@ def anova(fit: LinearModel, type: int = 1) -> Anova:
     return Anova(fit, type, [*rows, Source(RESIDUALS, fit.df_resid, fit.rss, fit, is_tested=False)])
 
 
-def _adjustments(problem: Problem, type: int) -> Iterator[tuple[Term, list[Term]]]:
+def adjustments(problem: Problem, type: int) -> Iterator[tuple[Term, list[Term]]]:
     """Each term of the table, and those that are fitted before it."""
     terms = sorted(problem.terms, key=lambda term: bool(term.variables))
     for i, term in enumerate(terms):
@@ -106,7 +110,7 @@ def _adjustments(problem: Problem, type: int) -> Iterator[tuple[Term, list[Term]
             yield term, terms[:i] if type == 1 else [t for t in terms if not term.variables <= t.variables]
 
 
-def _independent(problem: Problem, terms: Iterable[Term]) -> tuple[int, ...]:
+def independent(problem: Problem, terms: Iterable[Term]) -> tuple[int, ...]:
     """A basis of these terms' columns. One that is aliased in the whole model may not be so here."""
     chosen = sorted(j for term in terms for j in term.columns)
     kept = tuple(j for j in chosen if j in problem.rank.kept)
@@ -119,7 +123,7 @@ def _independent(problem: Problem, terms: Iterable[Term]) -> tuple[int, ...]:
     return tuple(chosen[j] for j in rank.kept)
 
 
-def _sum_coded(fit: LinearModel) -> Problem:
+def sum_coded(fit: LinearModel) -> Problem:
     if fit.aliased:
         raise ExactregError(
             f"Type 3 sums of squares are not estimable, since {fit.aliased[0]} is aliased with other terms. "
@@ -171,16 +175,8 @@ class Comparison(Printable):
         return comparison(self)
 
 
-def compare(*fits: LinearModel) -> Comparison:
-    """F tests between nested least-squares fits, against the error variance of the largest.
-
-    >>> from exactreg import ols
-    >>> data = {"x": [1, 2, 4], "y": [1, 3, 4]}
-    >>> compare(ols("y ~ 1", data), ols("y ~ x", data)).statistic
-    Fraction(169, 27)
-    """
-    if len(fits) < 2 or not all(isinstance(fit, LinearModel) for fit in fits):
-        raise ExactregError("compare takes two or more least-squares fits, as in compare(small, big).")
+def compare(fits: Sequence[LinearModel]) -> Comparison:
+    """F tests between nested least-squares fits, against the error variance of the largest."""
     for fit in fits:
         if not isinstance(fit, Restricted):
             fit.require_least_squares(_COMPARISON)
@@ -188,7 +184,7 @@ def compare(*fits: LinearModel) -> Comparison:
     ordered = sorted(fits, key=lambda fit: -fit.df_resid)
     largest, steps = ordered[-1], []
     for number, (small, big) in enumerate(pairwise(ordered), 2):
-        to_rounding = _require_nested(small, big)
+        to_rounding = require_nested(small, big)
         df = small.df_resid - big.df_resid
         ss = small.in_exact_arithmetic().rss - big.in_exact_arithmetic().rss if df else 0
         if to_rounding and ss < 0:
@@ -197,12 +193,12 @@ def compare(*fits: LinearModel) -> Comparison:
     return Comparison(tuple(ordered), tuple(steps))
 
 
-def _require_nested(small: LinearModel, big: LinearModel) -> bool:
+def require_nested(small: LinearModel, big: LinearModel) -> bool:
     """Compare the columns themselves, since names prove nothing. True if they nest only to rounding."""
     _require_same_rows(small.problem, big.problem)
     (inner, inner_origin), (outer, outer_origin) = _space(small), _space(big)
-    extra = {name: c for name, c in inner.items() if not (name in outer and _same(c, outer[name]))}
-    if not _same(inner_origin, outer_origin):
+    extra = {name: c for name, c in inner.items() if not (name in outer and same(c, outer[name]))}
+    if not same(inner_origin, outer_origin):
         extra["offset or restrictions"] = inner_origin - outer_origin
     if not extra:
         return False
@@ -237,18 +233,18 @@ def _require_same_rows(small: Problem, big: Problem) -> None:
             f"The models were not fitted to the same rows: they use {one.nrows:,} and {other.nrows:,}, and "
             f"drop {len(one.dropped):,} and {len(other.dropped):,}. Leave out incomplete rows before fitting."
         )
-    if not _same(one.response, other.response):
+    if not same(one.response, other.response):
         raise ExactregError("The models do not have the same response in the same rows.")
     if small.weighting.is_diagonal and big.weighting.is_diagonal:
         ones = [constant(1, one.nrows)]
-        alike = _same(small.weighting.times(ones)[0], big.weighting.times(ones)[0])
+        alike = same(small.weighting.times(ones)[0], big.weighting.times(ones)[0])
     else:
         alike = small.weighting.same_as(big.weighting, [*other.regressors.columns, target(other)])
     if not alike:
         raise ExactregError("The models do not have the same weights or covariance.")
 
 
-def _same(one: Column | Exact, other: Column | Exact) -> bool:
+def same(one: Column | Exact, other: Column | Exact) -> bool:
     """Whether these are equal. Expressions are compared first, as no ball shows log(x) - log(x) = 0."""
     if not (isinstance(one, Column) and isinstance(other, Column)):
         return not isinstance(one, Column) and not isinstance(other, Column) and is_zero(one - other)
@@ -258,4 +254,4 @@ def _same(one: Column | Exact, other: Column | Exact) -> bool:
 
 
 def _same_recipe(one: Derived, other: Derived) -> bool:
-    return one.op is other.op and all(map(_same, one.args, other.args))
+    return one.op is other.op and all(map(same, one.args, other.args))

@@ -1,11 +1,8 @@
 """Generalised linear models."""
 
-from dataclasses import replace
 from typing import Unpack
 
 from exactreg.data import ColumnLike, Data, MatrixLike
-from exactreg.errors import require_choice
-from exactreg.models.estimators.glm.families import FAMILIES
 from exactreg.models.estimators.glm.fit import GaussianFit, GeneralisedFit
 from exactreg.models.estimators.glm.likelihood import Likelihood
 from exactreg.models.estimators.options import Keywords, Options, takes_options
@@ -17,25 +14,28 @@ def glm(
     data: Data | MatrixLike | None = None,
     family: str = "gaussian",
     *,
+    link: str | None = None,
     weights: str | ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> GeneralisedFit | GaussianFit:
-    """Maximum likelihood for the "binomial" (logit), "poisson" (log) or "gaussian" (identity) family.
+    """Maximum likelihood for a family and a link, by R's names.
 
-    A binomial response is 0 or 1, a factor of two levels, or a proportion of `weights` trials.
-    Data for which the likelihood has no maximum are refused.
+    family: "gaussian", "binomial", "poisson", "Gamma", "inverse.gaussian", "quasibinomial" or "quasipoisson".
+    link: "logit", "probit", "cloglog", "log", "identity", "inverse", "sqrt" or "1/mu^2", as the family
+        allows. The default is its canonical link.
+
+    A binomial response is 0 or 1, a factor of two levels, cbind(successes, failures), or a proportion of
+    `weights` trials. Data for which the likelihood has no maximum are refused.
 
     >>> fit = glm("y ~ x", {"x": [0, 0, 0, 1, 1, 1], "y": [0, 0, 1, 0, 1, 1]}, family="binomial")
     >>> f"{fit.params['x']:.25f}"
     '1.3862943611198906188344642'
     """
-    require_choice("family", family, [*FAMILIES, "gaussian"])
-    options = Options(**keywords)
-    design = options.design(formula, data, weights, binary_response=family == "binomial")
-    if family == "gaussian":
+    likelihood, options = Likelihood.named(family, link), Options(**keywords)
+    design = options.design(formula, data, weights, binary_response=likelihood.family.is_binomial)
+    if likelihood.family.name == "gaussian" and likelihood.is_canonical:
         return GaussianFit(options.pose(design), options.working)
-    chosen = FAMILIES[family]
-    problem = options.pose(replace(design, response=chosen.checked_response(design)))
-    fit = GeneralisedFit(problem, options.working, likelihood=Likelihood(chosen, chosen.canonical_link))
+    problem = options.pose(likelihood.family.checked(design))
+    fit = GeneralisedFit(problem, options.working, likelihood=likelihood)
     _ = fit.maximum  # Separation is refused now, not when a figure is first read.
     return fit

@@ -1,7 +1,6 @@
 """Proofs that a coefficient is exactly zero, or that the fitted means are rational. Balls cannot show either.
 
-Both proofs need the canonical link, under which the score equations X'W(y - mean) = 0 are linear in the
-means. Under another link, the coefficients are known only through their balls.
+Both find another zero of the score. Where the log-likelihood is concave, that is the maximum.
 """
 
 import math
@@ -9,6 +8,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 
@@ -20,58 +20,72 @@ from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Matrix, Rational
-from exactreg.models.estimators.glm.likelihood import Sample, rationals
-from exactreg.models.estimators.glm.links import LogOfRatio
+from exactreg.errors import ExactregError
+from exactreg.models.estimators.glm.existence import maximum_of
+from exactreg.models.estimators.glm.links import Rational as RationalLink
 from exactreg.models.estimators.glm.newton import TIGHT_BITS
+from exactreg.models.estimators.glm.sample import Sample, rationals
 from exactreg.numbers import Exact, elementary, real
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import working
-from exactreg.numbers.rational import to_ball, to_fraction
+from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction
 
 _LONGEST_DENOMINATOR = 2**64
 _LONGEST_FACTORED_BITS = 140
 _FIRST_ROWS = 8
 
 
-def closed_form(sample: Sample, eta: Column, maximum: Matrix) -> tuple[list[Exact], Column] | None:
+def closed_form(sample: Sample, means: Column, maximum: Matrix) -> tuple[list[Exact], Column] | None:
     """The coefficients and the means, if the means are short fractions, as in a saturated model."""
     link = sample.likelihood.link
-    if not (sample.likelihood.is_canonical and isinstance(link, LogOfRatio)):
+    if not issubclass(link, RationalLink):
         return None
-    means = link.mean(eta)
     # A long sample's first balls show shorter denominators. Tighter ones are worth their time for a zero.
     is_worth_more = sample.is_long and _possible_zeros(maximum)
     for bits in (TIGHT_BITS, 2 * TIGHT_BITS) if is_worth_more else (TIGHT_BITS,):
         with suppress(Inexact, ZeroDivisionError):
             _short_fractions(means.take(slice(_FIRST_ROWS)), bits)
-            firsts, codes = _patterns([*sample.columns, _exponentials(sample.offset)])
+            shifts = _exponentials(sample.offset) if link.is_logarithm else sample.offset
+            firsts, codes = _patterns([*sample.columns, shifts])
             guesses = from_fractions(_short_fractions(means.take(firsts), bits))
-            return _coefficients(sample, link, guesses, firsts, codes), guesses.take(codes)
+            _require_maximum(sample, guesses.take(codes))
+            ratios, shifted = link.ratio(rationals(guesses)), rationals(shifts.take(firsts))
+            if link.is_logarithm:
+                return _from_logarithms(sample, ratios / shifted, firsts), guesses.take(codes)
+            solved = _solved(sample, fmpq_mat(len(firsts), 1, (ratios - shifted).tolist()), firsts)
+            return [value for (value,) in solved], guesses.take(codes)
     return None
 
 
-def _coefficients(
-    sample: Sample, link: LogOfRatio, means: Column, firsts: np.ndarray, codes: np.ndarray
-) -> list[Exact]:
-    """The coefficients that give these means, one for each pattern. Raises `Inexact` if not the maximum.
-
-    The means must solve the score equations, and their links must be linear in X. The logarithms of primes
-    are independent over the rationals, so the latter is a question about the exponents of each prime.
-    """
-    residuals = sample.weights * (sample.response - means.take(codes))
-    if any(cross(sample.columns, [residuals]).rational().entries()):
+def _require_maximum(sample: Sample, means: Column) -> None:
+    """Raises `Inexact` unless these means solve the score equations. Without concavity, they must fit."""
+    rows = sample.likelihood.at(sample.response, sample.offset, means)  # The link reads only the means.
+    if not sample.likelihood.is_concave and rows.residual.signs().any():
         raise Inexact
-    ratios = link.ratio(rationals(means)) / rationals(_exponentials(sample.offset).take(firsts))
+    if any(cross(sample.columns, [sample.weighted(rows.score)]).rational().entries()):
+        raise Inexact
+
+
+def _from_logarithms(sample: Sample, ratios: np.ndarray, firsts: np.ndarray) -> list[Exact]:
+    """The coefficients whose linear predictors are the logarithms of these fractions.
+
+    The logarithms of primes are independent over the rationals, so each prime's exponents are linear in X.
+    """
     powers = list(map(cache(_prime_powers), ratios))
     primes = sorted({prime for each in powers for prime in each})
     exponents = fmpq_mat(len(powers), len(primes), [each.get(p, 0) for each in powers for p in primes])
+    logs = [real.evaluate(elementary.log, Fraction(prime)) for prime in primes]
+    return [sum(map(operator.mul, logs, row), Fraction(0)) for row in _solved(sample, exponents, firsts)]
+
+
+def _solved(sample: Sample, targets: fmpq_mat, firsts: np.ndarray) -> list[list[Exact]]:
+    """The B with XB = targets at these rows. Raises `Inexact` if there is none."""
     transposed = fmpq_mat([rationals(column.take(firsts)).tolist() for column in sample.columns])
     X = transposed.transpose()
-    solved = (transposed * X).solve(transposed * exponents)
-    if X * solved != exponents:
+    solved = (transposed * X).solve(transposed * targets)
+    if X * solved != targets:
         raise Inexact
-    logs = [real.evaluate(elementary.log, Fraction(prime)) for prime in primes]
-    return [sum(map(operator.mul, logs, row), Fraction(0)) for row in Rational(solved).tolist()]
+    return Rational(solved).tolist()
 
 
 def _patterns(columns: Sequence[Column]) -> tuple[np.ndarray, np.ndarray]:
@@ -90,39 +104,49 @@ def _possible_zeros(maximum: Matrix) -> list[int]:
 
 def with_zeros(sample: Sample, maximum: Matrix) -> list[Exact]:
     """The coefficients, with an exact 0 for those that a balance in the data makes zero."""
-    zeros = _possible_zeros(maximum) if sample.likelihood.is_canonical else []
+    zeros = _possible_zeros(maximum) if sample.likelihood.is_concave else []
     try:
-        proved = zeros if zeros and _are_balanced(sample, zeros) else []
-    except Inexact:
+        proved = (
+            zeros if zeros and _are_balanced(sample, zeros) and _has_maximum_without(sample, zeros) else []
+        )
+    except (Inexact, ExactregError):
         proved = []
     return [Fraction(0) if j in proved else maximum.entry(j, 0) for j in range(maximum.shape[0])]
+
+
+def _has_maximum_without(sample: Sample, zeros: Sequence[int]) -> bool:
+    """With no edge to run into, a concave likelihood that has one maximum has one on every subspace."""
+    if not sample.likelihood.is_bounded:
+        return True
+    kept = [j for j in range(len(sample.columns)) if j not in zeros]
+    names, columns = tuple(sample.names[j] for j in kept), tuple(sample.columns[j] for j in kept)
+    return bool(kept and maximum_of(replace(sample, names=names, columns=columns), str))
 
 
 def _are_balanced(sample: Sample, zeros: Sequence[int]) -> bool:
     """Whether the score equations of these columns follow from those of the others, in the fit without them.
 
-    Rows that agree in the other columns and the offset share a mean, so each score is a linear function
-    of the groups' unknown means.
+    Rows that agree in the other columns and the offset share a mean and a slope of the natural parameter. So
+    each score is linear in the groups' unknown slopes, and slopes times means. A canonical link has
+    one slope.
     """
-    link, columns = sample.likelihood.link, sample.columns
+    link, columns, is_canonical = sample.likelihood.link, sample.columns, sample.likelihood.is_canonical
     others = [column for j, column in enumerate(columns) if j not in zeros]
     usable = [column for column in others if column.plain]
     X = np.column_stack([rationals(column) for column in [*usable, *(columns[j] for j in zeros)]])
     keys = np.column_stack([part for column in [*others, sample.offset] for part in _inputs(column)])
     is_linear = len(usable) == len(others) and sample.offset.plain  # Whether eta is linear in the keys.
-    centre = rationals(link.mean(constant(0, 1)))[0]
-    observed = np.full(X.shape[1], fmpq(0), object)
-    groups: dict[tuple[fmpq, ...], np.ndarray] = defaultdict(lambda: np.zeros(X.shape[1], object))
+    sums: dict[object, np.ndarray] = defaultdict(lambda: np.full(X.shape[1], fmpq(0), object))
     for x, key, y, weight in zip(X, keys, rationals(sample.response), rationals(sample.weights)):
         leading = next(filter(None, key), 0) if is_linear else 1
-        if not leading:
-            observed += x * (weight * (y - centre))
-            continue
         if leading < 0 and link.is_symmetric:
             x, key, y = -x, -key, 1 - y
-        observed += x * (weight * y)
-        groups[tuple(key)] += x * weight
-    scores = np.array([observed, *groups.values()], object)
+        if not leading and link.centre is not None:
+            y = y - to_fmpq(link.centre)
+        else:
+            sums["mean", *key] += x * weight
+        sums["slope", *(() if is_canonical else key)] += x * (weight * y)
+    scores = np.array(list(sums.values()), object)
     return fmpq_mat(scores.tolist()).rank() == fmpq_mat(scores[:, : len(usable)].tolist()).rank()
 
 

@@ -1,40 +1,45 @@
-"""The statistics of a generalised linear model."""
+"""The fits that `glm` returns, with their residuals, predictions and analyses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from typing import Self
 
-from flint import fmpq_mat
+import numpy as np
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
-from exactreg.arithmetic.combinations import combinations
-from exactreg.arithmetic.cross import cross
-from exactreg.arithmetic.matrix import Matrix, Rational
-from exactreg.arithmetic.protocol import Array, Number
+from exactreg.arithmetic.combinations import row_forms
+from exactreg.arithmetic.protocol import Number
 from exactreg.caching import cached_property
-from exactreg.data import Categorical, Data, MatrixLike, NumberLike
+from exactreg.data import Categorical, ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document, Printable
-from exactreg.errors import UndecidedError
 from exactreg.models.analyses.inference.prediction import NewRows, new_rows
+from exactreg.models.analyses.inference.robust import sandwich
 from exactreg.models.core.estimates import significance_level
-from exactreg.models.core.problem import pose
-from exactreg.models.core.values import RowValues, TermValues
+from exactreg.models.core.values import RowValues
 from exactreg.models.estimators.fits import LeastSquaresFit, TestableFit
-from exactreg.models.estimators.glm.exact_values import closed_form, with_zeros
-from exactreg.models.estimators.glm.families import total
-from exactreg.models.estimators.glm.likelihood import Likelihood, Sample, sample_of
-from exactreg.models.estimators.glm.newton import TIGHT_BITS, Maximum, is_bounded, rough_maximum
-from exactreg.models.estimators.glm.separation import refuse_separation
-from exactreg.numbers import Exact, elementary
+from exactreg.models.estimators.glm.deviance import AnalysisOfDeviance, analysis_of_deviance
+from exactreg.models.estimators.glm.likelihood import Contributions
+from exactreg.models.estimators.glm.links import Identity
+from exactreg.models.estimators.glm.model import GeneralisedModel
+from exactreg.models.estimators.glm.robust import ScoreSandwich
+from exactreg.models.estimators.glm.sample import linear_predictor
+from exactreg.numbers import elementary
 
-_PROOF_BITS = (TIGHT_BITS, 4 * TIGHT_BITS)
+_BESIDE_COVARIANCE = (
+    "sample", "maximum", "_at_maximum", "_by_column", "_closed_form", "_rows", "exact_params",
+    "_informed", "_inverse_information", "_working_model", "exact_deviance",
+)  # fmt: skip
 
 
 class GaussianFit(LeastSquaresFit):
     """Least squares, with the names that the other families use."""
 
-    family = "gaussian"
+    family, link, is_global_maximum = "gaussian", "identity", True
+
+    @property
+    def dispersion(self) -> Number | None:
+        return self.scale
 
     @property
     def deviance(self) -> Number:
@@ -67,14 +72,15 @@ class MeanPrediction(Printable):
         return tuple(zip(self.lower, self.upper))
 
 
-class GeneralisedFit(TestableFit):
-    """A binomial or Poisson fit. The other arithmetics round its certified figures."""
-
-    likelihood: Likelihood
-    reference_df = None
+class GeneralisedFit(TestableFit, GeneralisedModel):
+    """A fit by maximum likelihood, or by maximum quasi-likelihood."""
 
     def _why_not(self, name: str) -> str:
         return f"This is a {self.family} model, fitted by maximum likelihood, and {super()._why_not(name)}"
+
+    @property
+    def link(self) -> str:
+        return self.likelihood.link.name
 
     @property
     def family(self) -> str:
@@ -99,151 +105,99 @@ class GeneralisedFit(TestableFit):
         response = self.problem.rows("the levels").variables.get(self.problem.response_name)
         return response.levels if isinstance(response, Categorical) else (None, None)
 
-    @cached_property
-    def sample(self) -> Sample:
-        return sample_of(self.problem, self.likelihood)
+    def robust(
+        self,
+        kind: str = "HC3",
+        *,
+        groups: str | ColumnLike | None = None,
+        lags: int | None = None,
+        df: int | None = None,
+    ) -> Self:
+        """The same fit with the covariance "HC0" to "HC3", "cluster" by `groups`, or "newey_west".
+
+        df: the degrees of freedom of t tests and intervals. Without it they are by the normal distribution.
+        """
+        chosen = sandwich(self._working_model, kind, groups, lags, df)
+        fit = self.replacing(sandwich=ScoreSandwich(**vars(replace(chosen, df=df and chosen.df))))
+        vars(fit).update({name: vars(self)[name] for name in _BESIDE_COVARIANCE if name in vars(self)})
+        return fit
+
+    def anova(self, type: int = 1, test: str | None = None) -> AnalysisOfDeviance:
+        """The deviance of each term: in sequence (1), after all that do not contain it (2), or last (3).
+
+        test: "Chisq" or "F". The default is F where the dispersion is estimated.
+        """
+        return analysis_of_deviance(self, type, test)
+
+    def _predictor(self, rows: NewRows) -> Column:
+        return linear_predictor(self.sample.along_axes(rows.columns), self.maximum, rows.offset, rows.count)
 
     @cached_property
-    def maximum(self) -> Matrix:
-        """The exact coefficients of the sample's axes. That they exist is proved here."""
-        if not self.kept:
-            return Rational(fmpq_mat(0, 1))
-        start, seems_near = rough_maximum(self.sample)
-        found = Maximum((self.rank, 1), None, self.sample, start)
-        if seems_near and is_bounded(found.ball(TIGHT_BITS)):
-            return found
-        refuse_separation(self.sample)
-        if not any(is_bounded(found.ball(bits)) for bits in _PROOF_BITS):
-            raise UndecidedError(
-                f"No maximum of the likelihood could be certified at {_PROOF_BITS[-1]} bits. "
-                "The data are extremely close to separation, or the columns to dependence."
-            )
-        return found
-
-    @cached_property
-    def _eta(self) -> Column:
-        return self.sample.predictor(self.maximum)
-
-    @cached_property
-    def _by_column(self) -> Matrix:
-        return self.sample.for_columns(self.maximum)
-
-    @cached_property
-    def _closed_form(self) -> tuple[list[Exact], Column] | None:
-        return closed_form(self.sample, self._eta, self._by_column) if self.kept else None
-
-    @cached_property
-    def _means(self) -> Column:
-        if self._closed_form:
-            return self._closed_form[1]
-        return self.likelihood.link.mean(self._eta) if self.df_resid else self.sample.response
-
-    @cached_property
-    def params(self) -> TermValues:
-        exact = self._closed_form[0] if self._closed_form else with_zeros(self.sample, self._by_column)
-        return self.by_term(map(self.arithmetic.number, exact))
-
-    @cached_property
-    def coefficients(self) -> Array:
-        return self.arithmetic.from_rows([[self.params[j]] for j in self.kept], 1)
-
-    @cached_property
-    def _informed(self) -> Sample:
-        """The sample whose axes the information is along. At rational means it is exact without a basis."""
-        return replace(self.sample, basis=None) if self._means.plain else self.sample
-
-    @cached_property
-    def _inverse_information(self) -> Matrix:
-        information = self.likelihood.expected_information(self._eta, self._means)
-        return cross(self._informed.axes, self._informed.weighted_axes(information)).inverse()
-
-    @cached_property
-    def covariance(self) -> Array:
-        for_columns = self._informed.for_columns
-        return self.arithmetic.array(for_columns(for_columns(self._inverse_information).T))
-
-    @cached_property
-    def _kernel(self) -> Exact:
-        return self.sample.kernel(self._eta)
-
-    @cached_property
-    def deviance(self) -> Number:
-        sample = self.sample
-        if not self.df_resid or (self._closed_form and not (sample.response - self._means).signs().any()):
-            return self.arithmetic.number(Fraction(0))
-        saturated = total(self.likelihood.family.saturated(sample.response), sample.weights)
-        return self.arithmetic.number(2 * (saturated - self._kernel))
-
-    @cached_property
-    def null_deviance(self) -> Number:
-        """Of the model with only the intercept and the offset, where it has them."""
-        if not self.df_model:
-            return self.deviance
-        return self.replacing(problem=pose(self.problem.rows("the null deviance").with_terms([]))).deviance
-
-    @cached_property
-    def llf(self) -> Number:
-        log_constant = self.likelihood.family.log_constant(self.sample.response, self.sample.weights)
-        return self.arithmetic.number(self._kernel + log_constant)
-
-    def _rows(self, new: Data | MatrixLike | None = None) -> tuple[NewRows, Column]:
-        """The kept columns and the linear predictor, at new rows or at all complete ones."""
-        rows = new_rows(self, new)
-        offset = rows.offset or constant(0, rows.count)
-        return rows, replace(self.sample, columns=rows.columns, offset=offset).predictor(self.maximum)
-
-    @cached_property
-    def _fitted(self) -> Column:
+    def _complete_rows(self) -> Contributions[Column]:
+        """Those of zero weight too."""
         if self.problem.weighting.counted is None:
-            return self._means
-        return self.likelihood.link.mean(self._rows()[1])
+            return self._rows
+        return self.likelihood.at(self.problem.rows("residuals").response, self._predictor(new_rows(self)))
 
     def _by_row(self, column: Column) -> RowValues:
         return RowValues(self.arithmetic.vector(column))
 
+    def _weighted(self, values: Column) -> Column:
+        weights = self.problem.rows("residuals").weights
+        return values if weights is None else values * weights
+
     @property
     def fittedvalues(self) -> RowValues:
         """The fitted means."""
-        return self._by_row(self._fitted)
-
-    @cached_property
-    def _residuals(self) -> tuple[Column, Column]:
-        """The response less the mean, and the weights."""
-        design = self.problem.rows("residuals")
-        return design.response - self._fitted, design.weights or constant(1, design.nrows)
+        return self._by_row(self._complete_rows.link.mean)
 
     @property
     def resid(self) -> RowValues:
         """The response less the fitted mean."""
-        return self._by_row(self._residuals[0])
+        return self._by_row(self._complete_rows.residual)
 
     resid_response = resid
 
     @cached_property
     def resid_pearson(self) -> RowValues:
-        residuals, weights = self._residuals
-        return self._by_row(
-            residuals * Derived(elementary.sqrt, weights / self.likelihood.family.variance(self._fitted))
-        )
+        rows = self._complete_rows
+        return self._by_row(rows.residual * Derived(elementary.sqrt, self._weighted(1 / rows.variance)))
 
     @cached_property
     def resid_deviance(self) -> RowValues:
         """Signed roots, whose squares add up to the deviance."""
-        (residuals, weights), y = self._residuals, self.problem.rows("residuals").response
-        shares = weights * self.likelihood.unit_deviance(y, self._rows()[1])
-        return self._by_row(Scaled(residuals.signs()) * Derived(elementary.sqrt, shares))
+        rows = self._complete_rows
+        shares = self._weighted(2 * (self.likelihood.family.saturated(rows.y) - rows.kernel))
+        return self._by_row(Scaled(rows.residual.signs()) * Derived(elementary.sqrt, shares))
 
     def predict(self, new: Data | MatrixLike | None = None, alpha: NumberLike = 0.05) -> MeanPrediction:
         """Means, with their standard errors and intervals, at new rows or at the fit's own."""
-        link = self.likelihood.link
-        critical = EXACT.t_critical(significance_level(alpha), None)
-        rows, eta = self._rows(new)
-        axes = replace(self._informed, columns=rows.columns).axes
-        solved = combinations(axes, self._inverse_information) if axes else []
-        error = Derived(elementary.sqrt, sum((a * b for a, b in zip(solved, axes)), constant(0, len(eta))))
-        mean = self._fitted if new is None else link.mean(eta)
-        sides = (-1, 1) if link.limits[0] < link.limits[1] else (1, -1)
-        ends = (link.mean(eta + error * (critical * side)) for side in sides)
-        columns = (eta, mean, error * link.derivative(eta, mean) * sides[1], *ends)
-        etas, means, errors, lower, upper = (rows.values(self.arithmetic.vector(each)) for each in columns)
+        level, link, rows = significance_level(alpha), self.likelihood.link, new_rows(self, new)
+        at = self._complete_rows.link if new is None else link(self._predictor(rows))
+
+        def values(column: Column, *predictors: Column) -> RowValues:
+            return replace(rows, gaps=self._gaps(rows, at.eta, predictors)).values(
+                self.arithmetic.vector(column)
+            )
+
+        etas, means = values(at.eta), values(at.mean, at.eta)
+        if self._axes_covariance is None:
+            errors = RowValues(np.full(rows.count, None))
+            return MeanPrediction(etas, means, errors, errors, errors, alpha, self.modelled_level)
+        axes = self._informed.along_axes(rows.columns)
+        variance = row_forms(axes, self._axes_covariance, axes) if axes else constant(0, rows.count)
+        error, direction = Derived(elementary.sqrt, variance), 1 if link.limits[0] < link.limits[1] else -1
+        half_width = error * (EXACT.t_critical(level, self.reference_df) * direction)
+        lower, upper = (values(link(end).mean, end) for end in (at.eta - half_width, at.eta + half_width))
+        errors = values(error * at.derivative * direction, at.eta)
         return MeanPrediction(etas, means, errors, lower, upper, alpha, self.modelled_level)
+
+    def _gaps(self, rows: NewRows, eta: Column, predictors: Sequence[Column]) -> np.ndarray | None:
+        """The rows with a missing value, or with a predictor past zero, where a root or an inverse turns."""
+        gaps, likelihood = rows.gaps, self.likelihood
+        if likelihood.link.is_power and likelihood.link is not Identity:
+            for predictor in predictors:
+                is_past = (predictor if likelihood.is_bounded else predictor * eta).signs() <= 0
+                if is_past.any():
+                    gaps = is_past if gaps is None else gaps | is_past
+        return gaps

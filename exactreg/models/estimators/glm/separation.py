@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_mat
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.errors import ExactregError
-from exactreg.models.estimators.glm.likelihood import Sample, rationals
+from exactreg.models.estimators.glm.sample import Sample, rationals
 from exactreg.numbers import to_decimal
 from exactreg.numbers.precision import bits_for, working
 from exactreg.numbers.rational import to_fmpq, to_fraction
@@ -27,7 +27,9 @@ _SHORT_DIGITS = 12
 def refuse_separation(sample: Sample) -> None:
     family, link = sample.likelihood.family, sample.likelihood.link
     edges = family.edges(sample.response).astype(int)
-    if not edges.any() or link.limits != family.canonical_link.limits:
+    if link.limits != (0, 1):
+        edges = edges.clip(max=0)  # Under the log link, a probability of 1 lies at a finite predictor.
+    if not edges.any() or link.is_power:
         return
     X = np.column_stack([_entries(column) for column in sample.columns])
     peaks = abs(X).max(axis=0)
@@ -145,6 +147,8 @@ def _message(sample: Sample, direction: dict[int, Fraction], count: int) -> str:
     if sample.likelihood.link.limits == (0, 1):
         kind = "Complete separation" if count == total else "Quasi-complete separation"
         limit = "probabilities tend to 0 or 1"
+    elif sample.likelihood.family.is_binomial:
+        kind, limit = "Separation of failures", "probabilities tend to 0"
     else:
         kind, limit = "Separation of zero counts", "means tend to 0"
     moves = ", ".join(f"{sample.names[j]} {_figure(value)}" for j, value in direction.items())

@@ -1,0 +1,157 @@
+"""The rows and columns that enter a likelihood."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from exactreg.arithmetic.columns import Column, Scaled, constant
+from exactreg.arithmetic.combinations import combinations
+from exactreg.arithmetic.forms import AsRationals
+from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.caching import cached_property
+from exactreg.models.core.problem import Problem
+from exactreg.models.estimators.glm.families import total
+from exactreg.models.estimators.glm.likelihood import Contributions, Likelihood
+from exactreg.numbers import Exact
+
+_LONG_ROWS = 48
+# Below these condition numbers, double-doubles have digits to spare. Above them, floats find no basis.
+_MENDED_CONDITIONS = (2.0**6, 2.0**50)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Independent columns, on rows of positive weight. Without an offset or weights, those are None.
+
+    Balls forget that the errors of nearly dependent columns cancel. So the likelihood is taken along `axes`,
+    which are exactly the columns times `basis`, if there is one.
+    """
+
+    likelihood: Likelihood
+    names: tuple[str, ...]
+    columns: tuple[Column, ...]
+    response: Column
+    given_weights: Column | None
+    given_offset: Column | None
+    has_basis: bool = True  # Whether it may have one.
+
+    @cached_property
+    def weights(self) -> Column:
+        return self.given_weights or constant(1, len(self.response))
+
+    @cached_property
+    def offset(self) -> Column:
+        return self.given_offset or constant(0, len(self.response))
+
+    @property
+    def is_long(self) -> bool:
+        """Whether a pass over the rows in FLINT's balls is worth avoiding."""
+        return len(self.response) > _LONG_ROWS
+
+    @property
+    def allows_offset(self) -> bool:
+        """Whether the offset alone gives means that the family allows."""
+        likelihood = self.likelihood
+        if likelihood.link.centre is None and likelihood.link.is_power and not self.offset.signs().all():
+            return False
+        return all((margin.signs() > 0).all() for margin in likelihood.margins(self.offset))
+
+    @cached_property
+    def column_floats(self) -> np.ndarray:
+        """Correctly rounded, with one row for each column."""
+        return np.array([column.floats() for column in self.columns])
+
+    @cached_property
+    def triangle(self) -> np.ndarray | None:
+        """`basis` in floats, which hold it exactly."""
+        return _basis(self.column_floats) if self.columns and self.has_basis else None
+
+    @cached_property
+    def basis(self) -> Matrix | None:
+        if self.triangle is None:
+            return None
+        return matrix([list(map(Fraction, row)) for row in self.triangle.tolist()])
+
+    @cached_property
+    def axes(self) -> Sequence[Column]:
+        return self.along_axes(self.columns)
+
+    @cached_property
+    def axis_floats(self) -> np.ndarray:
+        return self.column_floats if self.triangle is None else self.triangle.T @ self.column_floats
+
+    def along_axes(self, columns: Sequence[Column]) -> Sequence[Column]:
+        """The axes, at the rows of these columns."""
+        return columns if self.basis is None else combinations(columns, self.basis)
+
+    def for_columns(self, along_axes: Matrix) -> Matrix:
+        """The same coefficients, for the columns."""
+        return along_axes if self.basis is None else self.basis @ along_axes
+
+    def predictor(self, along_axes: Matrix) -> Column:
+        return linear_predictor(self.axes, along_axes, self.given_offset, len(self.response))
+
+    def at(self, along_axes: Matrix) -> Contributions[Column]:
+        return self.likelihood.at(self.response, self.predictor(along_axes))
+
+    def weighted(self, values: Column) -> Column:
+        return values if self.given_weights is None else values * self.given_weights
+
+    def total(self, values: Column) -> Exact:
+        return total(values, self.weights)
+
+    @cached_property
+    def tally(self) -> tuple[Column, Column]:
+        """Responses and weights with the same weighted sums as the rows. Counts have few distinct values."""
+        y = self.response
+        if self.given_weights is not None or not isinstance(y, Scaled) or y.is_long:
+            return y, self.weights
+        values, counts = np.unique(y.values, return_counts=True)
+        return Scaled(values, y.scale), Scaled(counts.astype(np.int64))
+
+    def weighted_axes(self, information: Column) -> list[Column]:
+        """The axes times each row's information. Their cross-products with the axes are the whole of it."""
+        weights = self.weighted(information)
+        return [axis * weights for axis in self.axes]
+
+
+def linear_predictor(
+    axes: Sequence[Column], coefficients: Matrix, offset: Column | None, rows: int
+) -> Column:
+    if not axes:
+        return offset or constant(0, rows)
+    combined = combinations(axes, coefficients)[0]
+    return combined if offset is None else combined + offset
+
+
+def sample_of(problem: Problem, likelihood: Likelihood) -> Sample:
+    design, rows = problem.rows("a generalised linear model"), problem.weighting.counted_rows
+    names = tuple(problem.names[j] for j in problem.rank.kept)
+    columns = tuple(rows(design.regressors.columns[j]) for j in problem.rank.kept)
+    weights, offset = (column and rows(column) for column in (design.weights, design.offset))
+    return Sample(likelihood, names, columns, rows(design.response), weights, offset)
+
+
+def _basis(X: np.ndarray) -> np.ndarray | None:
+    """An invertible triangle that makes these rows nearly orthonormal, if they need one."""
+    least, most = _MENDED_CONDITIONS
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
+        gram = X @ X.T
+        lengths = np.sqrt(gram.diagonal())
+        spectrum = np.linalg.eigvalsh(gram / np.outer(lengths, lengths))
+        if spectrum[-1] < least**2 * spectrum[0]:
+            return None
+        triangle = np.linalg.qr(X.T, mode="r")
+        inverse = np.triu(np.linalg.inv(triangle))
+        is_usable = np.isfinite(inverse).all() and inverse.diagonal().all()
+        if is_usable and np.linalg.cond(triangle / lengths) < most:
+            return inverse
+    return None
+
+
+def rationals(column: Column) -> np.ndarray:
+    """The entries as FLINT's fractions. Raises `Inexact` if one is not known to be rational."""
+    return AsRationals().at(slice(None)).of(column)
