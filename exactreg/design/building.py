@@ -46,7 +46,7 @@ class ModelFrame:
     """
 
     def __init__(self, source: str, table: Table, weights: object, instruments: bool = False) -> None:
-        weights = aligned(weights, table.index, "the weights")
+        weights = aligned(weights, table.index, "the weights", nrows=table.nrows)
         self.source, self.table, self.weights = source, table, weights
         self.formula = parsed = read_formula(source, table, instruments)
         self.expression = [weights_expression(weights, table)] if isinstance(weights, str) else []

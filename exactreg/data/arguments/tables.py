@@ -1,7 +1,6 @@
 """Whatever a user passes as data, to a table, a vector or a matrix."""
 
 import os
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import TypeGuard
@@ -11,7 +10,7 @@ import numpy as np
 from exactreg.data.files.formats import read_table
 from exactreg.data.memory.containers import as_source, is_sequence, is_sympy_matrix, named_columns
 from exactreg.data.memory.floats import read_floats
-from exactreg.data.memory.indexes import aligned, index_of
+from exactreg.data.memory.indexes import aligned, index_of, row_count
 from exactreg.data.memory.sources import is_machine_float
 from exactreg.data.scaling import narrowed
 from exactreg.data.table import RowIndex, Table
@@ -36,9 +35,7 @@ def as_table(data: object, *, floats: str = "auto") -> Table:
         )
     if not columns:
         raise ExactregError("The data has no columns.")
-    # The commonest length, so that the odd column is the one refused, and only if it is used.
-    lengths = Counter(len(values) for _, values in columns if is_sequence(values))
-    nrows = max(lengths, key=lengths.__getitem__, default=0)
+    nrows = row_count(values for _, values in columns)
     table = table_of(columns, nrows, index_of(data), floats)
     table.borrowed = borrowed
     return table
@@ -54,12 +51,14 @@ def table_of(
     columns: Iterable[tuple[str, object]], nrows: int, index: RowIndex | None, floats: str = "auto"
 ) -> Table:
     """Series among the columns are put in the order of the index."""
-    sources = [(name, partial(_source, values, name, index)) for name, values in columns]
+    sources = [(name, partial(_source, values, name, index, nrows)) for name, values in columns]
     return Table(sources, nrows, floats, index=index)
 
 
-def _source(values: object, name: str, index: RowIndex | None) -> RawColumn:
-    return as_source(aligned(values, index, f"column {name!r}", "the other columns", spare=False), name)
+def _source(values: object, name: str, index: RowIndex | None, nrows: int) -> RawColumn:
+    return as_source(
+        aligned(values, index, f"column {name!r}", "the other columns", spare=False, nrows=nrows), name
+    )
 
 
 def read_vector(values: object, name: str, floats: str = "auto") -> Numeric:
