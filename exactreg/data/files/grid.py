@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from exactreg.data.text.cells import MARGIN, Cells, is_blank
+from exactreg.errors import ExactregError
 
 WHITESPACE = " "
 NO_DELIMITER = "\n"
+MAX_LINE_BYTES = 1 << 23
 _NEWLINE = ord("\n")
+_FIELDS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +51,7 @@ class FieldGrid:
         """Every cell as a string, for a few rows."""
         stops = self.counts.cumsum()
         fields = np.arange(self.counts.sum()) + np.repeat(self.firsts - stops + self.counts, self.counts)
-        bare = Cells(self.buffer, self.bounds[fields] + 1, self.bounds[fields + 1]).unquoted()
-        codes, texts = bare.distinct()
+        codes, texts = self._fields(fields).distinct()
         cells = [texts[code].strip().replace('""', '"') for code in codes.tolist()]
         return [cells[stop - count : stop] for stop, count in zip(stops.tolist(), self.counts.tolist())]
 
@@ -63,16 +65,25 @@ class FieldGrid:
     def empty_from(self, position: int) -> np.ndarray:
         """For each row, whether all its fields from this position on are empty."""
         empty = np.ones(len(self), bool)
-        rows = np.arange(len(self))
+        rows, width = np.arange(len(self)), 1
         while len(rows := rows[self.counts[rows] > position]):
-            filled = self.take(rows).column(position).lengths > 0
+            # The fewer rows are left, the more fields each tries, so a very wide row takes few steps.
+            places = np.minimum(position + np.arange(width), self.counts[rows, None] - 1)
+            fields = self._fields((self.firsts[rows, None] + places).ravel())
+            filled = fields.lengths.reshape(-1, width).any(axis=1)
             empty[rows[filled]] = False
-            rows, position = rows[~filled], position + 1
+            rows, position = rows[~filled], position + width
+            width = min(2 * width, _FIELDS_AT_ONCE // (len(rows) + 1) + 1)
         return empty
+
+    def _fields(self, fields: np.ndarray) -> Cells:
+        cells = Cells(self.buffer, self.bounds[fields] + 1, self.bounds[fields + 1])
+        return cells if self.is_bare else cells.unquoted()
 
 
 def split(text: bytes, delimiter: str, first_line: int = 1) -> FieldGrid:
     """The non-empty rows of UTF-8 text whose lines end in a line feed."""
+    _refuse_long_lines(text, first_line)
     padded = b"".join((MARGIN, text, MARGIN))
     buffer = np.frombuffer(padded, np.uint8)
     # From the line feed before the text to the one after it.
@@ -102,6 +113,18 @@ def split(text: bytes, delimiter: str, first_line: int = 1) -> FieldGrid:
     grid = FieldGrid(buffer, bounds, firsts, counts, lines + first_line, is_bare, continued)
     empty = grid.empty_from(0)
     return grid.take(~empty) if empty.any() else grid
+
+
+def _refuse_long_lines(text: bytes, first_line: int) -> None:
+    start = 0
+    while len(text) - start > MAX_LINE_BYTES:
+        if not (end := text.rfind(b"\n", start, start + MAX_LINE_BYTES + 1) + 1):
+            line = first_line + text.count(b"\n", 0, start)
+            raise ExactregError(
+                f"Line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB. Shorten its cells, or "
+                "leave it out with drop= (--drop)."
+            )
+        start = end
 
 
 def fields_of_line(line: bytes, delimiter: str) -> list[str]:

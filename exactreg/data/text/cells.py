@@ -10,6 +10,7 @@ from exactreg.data.variables import distinct
 # Every buffer starts and ends with this, so that a window around any cell stays inside it.
 WIDEST_WINDOW = 32
 MARGIN = b"\n" * WIDEST_WINDOW
+_BYTES_AT_ONCE = 1 << 16
 
 
 def is_blank(characters: np.ndarray) -> np.ndarray:
@@ -49,9 +50,15 @@ class Cells:
         starts, ends = self.starts.copy(), self.ends.copy()
         for edge, offset, step in ((starts, 0, 1), (ends, -1, -1)):
             rows = np.flatnonzero(is_blank(self.buffer[edge + offset]))
+            width = 1
             while len(rows := rows[starts[rows] < ends[rows]]):
-                edge[rows] += step
+                # The fewer cells are left, the further each looks ahead, so a long run takes few steps.
+                ahead = np.arange(width)
+                blank = is_blank(self.buffer.take((edge[rows] + offset)[:, None] + step * ahead, mode="clip"))
+                blank &= ahead < (ends[rows] - starts[rows])[:, None]
+                edge[rows] += step * np.logical_and.accumulate(blank, axis=1).sum(axis=1)
                 rows = rows[is_blank(self.buffer[edge[rows] + offset])]
+                width = min(2 * width, _BYTES_AT_ONCE // (len(rows) + 1) + 1)
         return Cells(self.buffer, starts, ends)
 
     def unquoted(self) -> "Cells":
