@@ -5,7 +5,7 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -85,13 +85,27 @@ def rereadable(path: FilePath) -> Iterator[FilePath]:
     if not is_pipe(path):
         yield path
         return
-    import shutil
+    with temporary_copy(path, _blocks_of(path)) as copy:
+        yield copy
+
+
+def _blocks_of(path: FilePath) -> Iterator[bytes]:
+    with _opened(path) as file:
+        yield from byte_chunks(file)
+
+
+@contextmanager
+def temporary_copy(path: FilePath, blocks: Iterable[bytes]) -> Iterator[FilePath]:
+    """A file of these blocks, which stands for the path."""
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="exactreg-") as folder:
         copy = _Copy(path, os.path.join(folder, "input" + Path(path).suffix))
-        with _opened(path) as source, open(copy, "wb") as target:
-            shutil.copyfileobj(source, target)
+        try:
+            with open(copy, "wb") as target:
+                target.writelines(blocks)
+        except OSError as error:
+            raise ExactregError(f"Cannot make a temporary copy of {path}: {error.strerror}.") from None
         yield copy
 
 

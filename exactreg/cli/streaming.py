@@ -14,6 +14,7 @@ from exactreg.cli.inputs import is_summary, table_of, text_options
 from exactreg.cli.options import FitOptions, spare_the_collector
 from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath, is_long, is_pipe, rereadable
+from exactreg.unpacking import compression, unpacked
 
 if TYPE_CHECKING:
     from exactreg.arithmetic.totals import Totals
@@ -28,12 +29,12 @@ _NEED_ROWS = {*ESTIMATORS, *GOES_WITH, *_ROW_ANALYSES, "sheet"} - {"weights"}
 def fitted_at_any_length(options: FitOptions) -> Iterator[Fit]:
     """The fit. If the rows are read whole here, they are left in `options` for any further fit."""
     data, formula = options["data"], options["formula"]
-    if formula is None or is_summary(data) or not (is_pipe(data) or is_long(data)):
+    if formula is None or is_summary(data) or not (is_pipe(data) or is_long(data) or compression(data)):
         # Not for long files, whose large arrays should be freed promptly.
         spare_the_collector()
         yield fitted(options)
         return
-    with rereadable(data) as path:
+    with rereadable(data) as stored, unpacked(stored) as path:
         if is_long(path) and not _needs_rows(options):
             # Set before numpy loads: BLAS's threads would compete with those that read the chunks.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -41,12 +41,14 @@ class Categorical:
     """A factor: each code is a position in `levels`, or -1 at a missing row. Every level occurs.
 
     With `as_written`, the levels are text as it was given, even where they look like numbers.
+    Where the levels are value labels, `numbers` holds the values behind them, which serve in arithmetic.
     """
 
     codes: np.ndarray
     levels: tuple[str, ...]
     missing: np.ndarray | None = None
     as_written: bool = False
+    numbers: Numeric | None = None
 
 
 def row_number(row: int) -> str:

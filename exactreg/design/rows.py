@@ -79,7 +79,13 @@ def filled(
 def taken(values: Input, rows: np.ndarray) -> Input:
     """These rows of a column. A factor loses the levels that only other rows have."""
     if isinstance(values, Categorical):
-        return replace(factor(values.codes[rows], values.levels, sort=False), as_written=values.as_written)
+        found = factor(values.codes[rows], values.levels, sort=False)
+        numbers = values.numbers and _taken_numbers(values.numbers, rows)
+        return replace(values, codes=found.codes, levels=found.levels, missing=found.missing, numbers=numbers)
+    return _taken_numbers(values, rows)
+
+
+def _taken_numbers(values: Numeric, rows: np.ndarray) -> Numeric:
     missing = None if values.missing is None else if_any(values.missing[rows])
     return replace(values, column=values.column.take(rows), missing=missing)
 

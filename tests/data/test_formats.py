@@ -338,16 +338,10 @@ def test_categoricals_in_parquet(tmp_path, entries):
 @pytest.mark.parametrize(
     ("name", "save", "called"),
     [
-        ("a.dta", FRAME.to_stata, "Stata"),
-        ("a.dta", lambda path: FRAME.to_stata(path, version=118), "Stata"),
-        ("a.csv.gz", FRAME.to_csv, "gzip"),
-        ("a.csv.bz2", FRAME.to_csv, "bzip2"),
-        ("a.csv.xz", FRAME.to_csv, "with xz"),
-        ("a.csv.zip", FRAME.to_csv, "zip archive"),
+        ("a.csv.tar.gz", FRAME.to_csv, "tar archive"),
         ("a.csv.tar", FRAME.to_csv, "tar archive"),
         ("a.feather", FRAME.to_feather, "Feather"),
         ("a.pkl", FRAME.to_pickle, "pickle"),
-        ("a.sav", lambda path: path.write_bytes(b"$FL2@(#) SPSS DATA FILE" + bytes(99)), "SPSS"),
         ("a.xpt", lambda path: path.write_bytes(b"HEADER RECORD*******LIBRARY" + bytes(99)), "SAS"),
         ("a.rds", lambda path: path.write_bytes(gzip.compress(b"X\n\0\0\0\3")), "R data"),
         ("a.RData", lambda path: path.write_bytes(lzma.compress(b"RDX3\nX\n")), "R data"),

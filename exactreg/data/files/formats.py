@@ -8,6 +8,7 @@ from exactreg.data.files.signatures import file_format, foreign_refusal
 from exactreg.data.table import Table
 from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath
+from exactreg.unpacking import unpacked
 
 
 def read_table(
@@ -22,7 +23,9 @@ def read_table(
     drop: int | Iterable[int] = (),
     totals: str = "refuse",
 ) -> Table:
-    """Read delimited text, a workbook or Parquet; "-" is standard input. Ordinary files need no options.
+    """Read delimited text, a workbook, Parquet, or a file of Stata or SPSS. Any of them may be compressed.
+
+    "-" is standard input. Ordinary files need no options.
 
     sheet: a workbook's sheet, by name or by position from 1. Needed only if several hold data.
     delimiter: one character, "tab", or "space" for any run of spaces and tabs.
@@ -42,20 +45,30 @@ def read_table(
         drop=drop,
         totals=totals,
     )
+    with unpacked(path) as plain:
+        return _read(plain, sheet, options)
+
+
+def _read(path: FilePath, sheet: str | int | None, options: GivenOptions) -> Table:
     kind = file_format(path)
     if kind == "text":
         _refuse_options(path, "workbooks", sheet=sheet is not None)
         return read_delimited(path, options)
     if kind == "workbook":
-        _refuse_options(path, "text files", delimiter=delimiter)
+        _refuse_options(path, "text files", delimiter=options["delimiter"])
         _require("python-calamine", "Workbooks")
         from exactreg.data.files.workbooks import read_sheet
 
         return read_sheet(path, sheet, options)
-    if kind != "Parquet":
+    if kind not in ("Parquet", "Stata", "SPSS"):
         raise foreign_refusal(path, kind)
     _refuse_options(path, "workbooks", sheet=sheet is not None)
-    _refuse_options(path, "text files", **{**options, "totals": totals == "drop"})
+    _refuse_options(path, "text files", **{**options, "totals": options["totals"] == "drop"})
+    if kind != "Parquet":
+        _require("pyreadstat", f"{kind} files")
+        from exactreg.data.files.labelled import read_labelled
+
+        return read_labelled(path, kind)
     _require("pyarrow", "Parquet files")
     from exactreg.data.files.parquet import read_parquet
 

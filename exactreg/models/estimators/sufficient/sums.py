@@ -27,6 +27,7 @@ from exactreg.models.core.weighting import Weighting
 from exactreg.models.estimators.options import Summed
 from exactreg.models.estimators.sufficient.fits import SummedWeights
 from exactreg.textfiles import FilePath, is_long, rereadable
+from exactreg.unpacking import unpacked
 
 # Sums of squares with 28 digits resolve half as many of a column.
 _INEXACT = Digits(DOUBLE_DIGITS, whole=False, single=False, half=False, place=0.0, norms=(1.0, 1.0, 1.0))
@@ -165,7 +166,7 @@ def cross_products(
     """
     is_typed = isinstance(weights, str | None) and isinstance(subset, str | None)
     if isinstance(data, str | os.PathLike) and is_typed:
-        with rereadable(data) as path:
+        with rereadable(data) as stored, unpacked(stored) as path:
             if is_long(path) and file_format(path) == "text":
                 return sums_of_file(formula, path, weights, subset, floats, literal_rank, HELD_BITS)
             data = read_table(path)
