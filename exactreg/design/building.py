@@ -14,9 +14,11 @@ from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator, Variable
 from exactreg.design.formula import read_formula
 from exactreg.design.groups import Snapshot
+from exactreg.design.inputs import Input
+from exactreg.design.learning import Learner
 from exactreg.design.limits import MAX_COLUMNS
 from exactreg.design.regressors import Regressors, one_term_each, regressors_of
-from exactreg.design.rows import CompleteRows, Input, float_readings, read_inputs
+from exactreg.design.rows import CompleteRows, float_readings
 from exactreg.design.schema import INTERCEPT, schema_of
 from exactreg.design.subsets import chosen_rows
 from exactreg.design.weights import WEIGHTS, checked_weights, given_weights, weights_expression
@@ -48,12 +50,15 @@ class ModelFrame:
     def __init__(self, source: str, table: Table, weights: object, instruments: bool = False) -> None:
         weights = aligned(weights, table.index, "the weights", nrows=table.nrows)
         self.source, self.table, self.weights = source, table, weights
-        self.formula = parsed = read_formula(source, table, instruments)
+        parsed = read_formula(source, table, instruments)
         self.expression = [weights_expression(weights, table)] if isinstance(weights, str) else []
         self.given = [] if self.expression else given_weights(weights, table.nrows, table.floats)
         self.weights_name = str(self.expression[0]) if self.expression else WEIGHTS if self.given else None
         self.nodes = [parsed.response, *(n for side in parsed.sides for n in side.nodes()), *self.expression]
-        self.inputs = read_inputs(table, self.nodes)
+        learner = Learner(table, self.nodes)
+        self.formula = learner.formula(source, parsed)
+        self.expression = [learner.expression(str(weights), node) for node in self.expression]
+        self.inputs, self.gaps = learner.inputs, [*learner.gaps.items(), *self.given]
         self.named = [*self.inputs.items(), *self.given]
 
     def evaluated(
@@ -63,7 +68,7 @@ class ModelFrame:
         chosen: np.ndarray | None = None,
     ) -> Evaluated:
         parsed = self.formula
-        rows = CompleteRows(self.named, self.table.nrows, self.table.place, chosen)
+        rows = CompleteRows(self.gaps, self.table.nrows, self.table.place, chosen)
         inputs = rows.select(self.inputs)
         evaluator = evaluator_for(self.source, inputs, rows)
         failures = None

@@ -14,9 +14,11 @@ from exactreg.data import Categorical, Numeric, Table
 from exactreg.data.memory.sources import Levels, NumberArray
 from exactreg.design.building import Evaluated, ModelFrame
 from exactreg.design.gains import Magnified
+from exactreg.design.inputs import FACTOR_CALLS, factor_column
+from exactreg.design.learning import refuse_in_chunks
 from exactreg.design.outline import Key, Level, Outline, Reading, may_read_either_way, reading_of
 from exactreg.design.regressors import regressors_of
-from exactreg.design.rows import FACTOR_CALLS, NoRowsError, factor_column
+from exactreg.design.rows import NoRowsError
 from exactreg.design.schema import crossed, schema_of
 from exactreg.design.weights import given_weights
 from exactreg.numbers.text import parse_number
@@ -32,6 +34,8 @@ class Chunk:
 
 
 def read_chunk(formula: str, table: Table, weights: object, chosen: np.ndarray | None = None) -> Chunk:
+    refuse_in_chunks(formula, table)
+    refuse_in_chunks(weights, table)
     model = ModelFrame(formula, table, weights)
     parsed, side = model.formula, model.formula.sides[0]
     spellings = _spellings(model)

@@ -7,8 +7,9 @@ from functools import reduce
 
 from exactreg.data import Table
 from exactreg.design.limits import MAX_COLUMNS, MAX_EXPANSION, MAX_ORDER
-from exactreg.design.parser import parse
-from exactreg.design.syntax import Checker, Node, quoted
+from exactreg.design.parser import COMPARISONS, parse
+from exactreg.design.spellings import MIXED_MODELS, SPELLINGS, refuse_out_of_scope
+from exactreg.design.syntax import WORDS, Checker, Node, quoted
 from exactreg.errors import error_at, suggestion
 
 # A term is a set of variables, held as bits. A dict keeps terms distinct and in order.
@@ -24,6 +25,7 @@ class Side:
     terms: tuple[tuple[str, ...], ...]
     intercept: bool
     offsets: tuple[Node, ...]
+    response: Node
 
     def nodes(self) -> list[Node]:
         return [*self.variables.values(), *self.offsets]
@@ -53,10 +55,15 @@ def read_formula(source: str, table: Table, instruments: bool) -> Formula:
     tree = parse(source)
     if not tree.is_chain("~") or len(tree.args) != 2:
         raise error_at("A formula has one ~ after its response, as in 'y ~ x'.", source, tree.start, tree.end)
+    if "|" in source:
+        _refuse_random_effects(tree.args[1], source)
     response, right = bind(tree, source, table).args
     parts = right.args if right.is_chain("|") else (right,)
     if len(parts) > 1 and not instruments:
-        message = "A bar introduces instruments: use er.iv for this formula."
+        message = (
+            "A bar introduces instruments: use er.iv for this formula. Absorbed fixed effects are not "
+            "supported: add factor(g) as a term for each."
+        )
         raise error_at(message, source, source.index("|", parts[0].end))
     if len(parts) != 2 and instruments:
         message = "Give all the instruments after one bar, as in 'y ~ x + w | z + w'."
@@ -66,8 +73,11 @@ def read_formula(source: str, table: Table, instruments: bool) -> Formula:
     repeats: dict[str, Node] = {}
     sides, texts = [], []
     for position, part in enumerate(parts):
-        expansion = _Expansion(source, None if position else others, repeats)
-        side = expansion.side(part)
+        expansion = _Expansion(source, others, repeats)
+        # As in R's ivreg, a dot after the bar is the regressors, unless they have a dot themselves.
+        if position and not any(node.kind == "dot" for node in parts[0].walk()):
+            expansion.regressors = parts[0]
+        side = expansion.side(part, response)
         if node := side.variables.get(str(response)):
             raise expansion.error(f"The response {response} cannot also be on the right of the ~.", node)
         if position and side.offsets:
@@ -80,28 +90,57 @@ def read_formula(source: str, table: Table, instruments: bool) -> Formula:
 
 
 def bind(node: Node, source: str, table: Table) -> Node:
-    """The tree with every name spelt as the table spells it."""
+    """The tree with every name spelt as the table spells it, and every function under its usual name."""
     if node.kind == "name":
-        if node.text == "pi" and "pi" not in table.names:
-            return replace(node, kind="pi")
-        if (name := table.resolve(node.text)) is None:
-            message = f"There is no column {node.text[:80]!r}. {suggestion(node.text[:80], table.names)}"
-            raise error_at(message, source, node.start, node.end)
-        return node if name == node.text else replace(node, text=name)
-    if node.kind == "keyword" or not node.args:
-        return node
-    return replace(node, args=tuple(bind(arg, source, table) for arg in node.args))
+        return node if node.text in table.names else _bound_name(node, source, table)
+    if node.kind == "call":
+        refuse_out_of_scope(node, source)
+        if node.text == "Q" and [arg.kind for arg in node.args] == ["string"]:
+            return node.standing_in("call", "I", [bind(replace(node.args[0], kind="name"), source, table)])
+    args = tuple([bind(arg, source, table) for arg in node.args])
+    if args != node.args:
+        node = replace(node, args=args)
+    if node.kind == "call" and node.text in SPELLINGS:
+        return node.standing_in("call", SPELLINGS[node.text], args)
+    return node
+
+
+def _bound_name(node: Node, source: str, table: Table) -> Node:
+    if node.text in ("pi", "np.pi", "math.pi"):
+        return replace(node, kind="pi")
+    name = table.resolve(node.text)
+    if node.text in WORDS and name is None:
+        return replace(node, kind="word")
+    if name is None:
+        message = f"There is no column {node.text[:80]!r}. {suggestion(node.text[:80], table.names)}"
+        raise error_at(message, source, node.start, node.end)
+    return replace(node, text=name)
 
 
 def column_names(nodes: Iterable[Node]) -> dict[str, None]:
-    """The columns that these expressions read, in order. Options such as raw=TRUE read none."""
+    """The columns that these expressions read, in order."""
     names: dict[str, None] = {}
     for node in nodes:
         if node.kind == "name":
             names[node.text] = None
-        elif node.kind != "keyword":
+        elif node.args:
             names |= column_names(node.args)
     return names
+
+
+def _is_computed(node: Node) -> bool:
+    """Whether this is an operation that has no other meaning in a formula, and so needs no I()."""
+    if node.is_chain("%in%"):
+        return node.args[1].is_call("c")
+    return node.is_chain(*COMPARISONS, "&", "%%", "%/%") or (node.kind, node.text) == ("prefix", "!")
+
+
+def _refuse_random_effects(node: Node, source: str) -> None:
+    if node.kind == "brackets" and node.args[0].is_chain("|"):
+        raise error_at(MIXED_MODELS, source, node.start, node.end)
+    if node.kind == "brackets" or (node.kind == "chain" and not _is_computed(node)):
+        for arg in node.args:
+            _refuse_random_effects(arg, source)
 
 
 def _positions(term: int) -> Iterator[int]:
@@ -112,20 +151,21 @@ def _positions(term: int) -> Iterator[int]:
 
 
 class _Expansion(Checker):
-    def __init__(self, source: str, others: list[str] | None, repeats: dict[str, Node]) -> None:
+    def __init__(self, source: str, others: list[str], repeats: dict[str, Node]) -> None:
         self.source, self.others, self.repeats = source, others, repeats
+        self.regressors: Node | None = None
         self.bits: dict[str, int] = {}
         self.variables: list[tuple[str, Node]] = []
         self.offsets: dict[str, Node] = {}
         self.intercept, self.dotted, self.work = True, False, 0
 
-    def side(self, node: Node) -> Side:
+    def side(self, node: Node, response: Node) -> Side:
         found = sorted(self.terms(node, 1), key=int.bit_count)
         if found and found[-1].bit_count() > MAX_ORDER:
             raise self.error(f"An interaction has more than {MAX_ORDER} variables, the limit.", node)
         terms = [tuple(self.variables[i][0] for i in _positions(term)) for term in found]
         offsets = tuple(self.offsets.values())
-        return Side(self.source, dict(self.variables), (), self.intercept, offsets).keeping(terms)
+        return Side(self.source, dict(self.variables), (), self.intercept, offsets, response).keeping(terms)
 
     def terms(self, node: Node, sign: int) -> _Terms:
         """`sign` is 1 where terms are added, -1 where they are removed, and 0 inside a product."""
@@ -134,10 +174,10 @@ class _Expansion(Checker):
                 raise self.error("An offset can only be added. To subtract one, write offset(-x).", node)
             self.offsets[str(node)] = node
             return {}
-        if node.kind in ("name", "call"):
+        if node.kind in ("name", "call") or _is_computed(node):
             return {self.variable(node): None}
         if node.kind == "dot":
-            return self.dot(node)
+            return self.dot(node, sign)
         if node.kind == "number" and node.text in ("0", "1") and sign:
             self.intercept = (node.text == "1") == (sign == 1)
             return {}
@@ -156,7 +196,7 @@ class _Expansion(Checker):
             raise self.error(f"A column name takes backticks, not quotes: {quoted(node.text[:80])}.", node)
         if node.is_chain("|", "~"):
             raise self.error(f"A {node.operators[0]} has no meaning inside a term.", node)
-        raise self.error("This is not a term. Arithmetic and comparisons go inside I(), as in I(x/2).", node)
+        raise self.error("This is not a term. Arithmetic goes inside I(), as in I(x/2).", node)
 
     def variable(self, node: Node) -> int:
         label = str(node)
@@ -165,10 +205,13 @@ class _Expansion(Checker):
             self.variables.append((label, node))
         return self.bits[label]
 
-    def dot(self, node: Node) -> _Terms:
-        if self.others is None:
-            raise self.error("Name the instruments: a dot has no meaning after the bar.", node)
+    def dot(self, node: Node, sign: int) -> _Terms:
         self.dotted = True
+        if self.regressors:
+            offsets = dict(self.offsets)
+            terms = self.terms(self.regressors, sign)
+            self.offsets = offsets
+            return terms
         # Spelling a name costs far more than joining two terms.
         self.spend(20 * len(self.others), len(self.others), node)
         return {self.variable(Node("name", name, node.start, node.end)): None for name in self.others}

@@ -11,7 +11,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.design import values
-from exactreg.design.values import Value, add, applied, divide, multiply, negative, refuse_where, sqrt
+from exactreg.design.values import Value, add, applied, divide, floor, multiply, negative, refuse_where, sqrt
 from exactreg.numbers import elementary
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class FormulaFunction(NamedTuple):
 
     value: Callable[[Value], Value]
     derivative: Callable[[Value], Value]
-    symbolic: Callable[[ModuleType, "Expr"], "Expr"]
+    symbolic: Callable[[ModuleType, "Expr"], "Expr"] | None
 
 
 def _log(x: Value, logarithm: Callable[..., object] = elementary.log) -> Value:
@@ -37,6 +37,12 @@ def _log(x: Value, logarithm: Callable[..., object] = elementary.log) -> Value:
 _log10 = partial(_log, logarithm=elementary.log10)
 
 
+def _log2(x: Value) -> Value:
+    """Powers of 2 give fractions. Any other column goes through log, which is enclosed fastest."""
+    direct = _log(x, elementary.log2)
+    return direct if direct.rational else Value(applied(elementary.log, x.data) / _log(_TWO).data)
+
+
 def _exp(x: Value) -> Value:
     bits = values.check_size(values.largest(x) / math.log(2) + 1, _ONE)
     return Value(applied(elementary.exp, x.data), bits)
@@ -45,6 +51,32 @@ def _exp(x: Value) -> Value:
 def _sign(x: Value) -> Value:
     """The derivative of abs, taken from the right at 0."""
     return Value(Scaled(np.where(x.signs() < 0, -1, 1).astype(np.int8)))
+
+
+def _signum(x: Value) -> Value:
+    signs = x.signs()
+    return Value(Scaled(signs.astype(np.int8)) if signs.ndim else Fraction(int(signs)))
+
+
+def _ceiling(x: Value) -> Value:
+    return negative(floor(negative(x)))
+
+
+def _trunc(x: Value) -> Value:
+    return multiply(_signum(x), floor(Value(abs(x.data), x.estimate)))
+
+
+def _round(x: Value) -> Value:
+    """To the nearest whole number, and from a half to the even one."""
+    half = Value(Fraction(1, 2))
+    up, down = floor(add(x, half)), _ceiling(add(x, negative(half)))
+    is_odd = values.remainder(up, _TWO).signs() != 0
+    return values.chosen(is_odd, down, up)
+
+
+def _flat(x: Value) -> Value:
+    """The derivative of a step function."""
+    return Value(Fraction(0))
 
 
 def _sin(x: Value) -> Value:
@@ -72,10 +104,14 @@ FUNCTIONS = {
     "log10": FormulaFunction(
         _log10, lambda x: _reciprocal(multiply(x, _log(_TEN))), lambda sympy, x: sympy.log(x, 10)
     ),
+    "log2": FormulaFunction(
+        _log2, lambda x: _reciprocal(multiply(x, _log(_TWO))), lambda sympy, x: sympy.log(x, 2)
+    ),
     "log1p": FormulaFunction(
         lambda x: _log(add(x, _ONE)), lambda x: _reciprocal(add(x, _ONE)), lambda sympy, x: sympy.log(1 + x)
     ),
     "exp": FormulaFunction(_exp, _exp, lambda sympy, x: sympy.exp(x)),
+    "expm1": FormulaFunction(lambda x: add(_exp(x), negative(_ONE)), _exp, lambda sympy, x: sympy.exp(x) - 1),
     "sqrt": FormulaFunction(
         sqrt, lambda x: _reciprocal(multiply(_TWO, sqrt(x))), lambda sympy, x: sympy.sqrt(x)
     ),
@@ -85,4 +121,9 @@ FUNCTIONS = {
     "tan": FormulaFunction(
         _tan, lambda x: add(_ONE, multiply(_tan(x), _tan(x))), lambda sympy, x: sympy.tan(x)
     ),
+    "sign": FormulaFunction(_signum, _flat, None),
+    "floor": FormulaFunction(floor, _flat, None),
+    "ceiling": FormulaFunction(_ceiling, _flat, None),
+    "trunc": FormulaFunction(_trunc, _flat, None),
+    "round": FormulaFunction(_round, _flat, None),
 }

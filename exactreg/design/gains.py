@@ -12,7 +12,8 @@ from exactreg.arithmetic.forms import AsDoubleDouble
 from exactreg.arithmetic.sources import Source
 from exactreg.caching import cached_property
 from exactreg.data import Numeric
-from exactreg.design.rows import Input, taken
+from exactreg.design.inputs import Input
+from exactreg.design.rows import taken
 from exactreg.errors import ExactregError
 
 _SAMPLE_ROWS = 64

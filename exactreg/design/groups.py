@@ -13,7 +13,7 @@ from exactreg.data.memory.containers import is_pandas
 from exactreg.data.memory.indexes import on_complete_rows
 from exactreg.data.table import RowIndex
 from exactreg.data.variables import distinct
-from exactreg.design.rows import Input
+from exactreg.design.inputs import Input
 from exactreg.errors import ExactregError
 
 _ALWAYS_COPIED_ROWS = 10_000

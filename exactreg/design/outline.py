@@ -15,10 +15,10 @@ from exactreg.data.variables import are_codes, number_labels, sorted_levels
 from exactreg.design.evaluation import Variable
 from exactreg.design.formula import Side
 from exactreg.design.gains import Gain, Magnified
+from exactreg.design.inputs import FACTOR_CALLS, factor_column
 from exactreg.design.limits import MAX_COLUMNS
 from exactreg.design.parser import COMPARISONS
 from exactreg.design.regressors import Regressors, regressors_of
-from exactreg.design.rows import FACTOR_CALLS, factor_column
 from exactreg.design.schema import schema_of, term_label
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError
@@ -203,6 +203,6 @@ class Outline:
 def _numbers_in(node: Node) -> Iterator[str]:
     if node.kind == "name":
         yield node.text
-    elif node.kind != "keyword" and not node.is_chain(*COMPARISONS, "&", "|"):
+    elif not node.is_chain(*COMPARISONS, "&", "|", "%in%"):
         for arg in node.args:
             yield from _numbers_in(arg)

@@ -6,22 +6,23 @@ from typing import NamedTuple
 
 from exactreg.data.variables import double_label
 from exactreg.design.limits import MAX_DEPTH, MAX_LENGTH
-from exactreg.design.syntax import Kind, Node, is_word
+from exactreg.design.syntax import WORDS, Kind, Node, is_word
 from exactreg.errors import ExactregError, error_at
 from exactreg.numbers.text import parse_number
 
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _TOKEN = re.compile(
-    rf"""(?P<number>{NUMBER})
-      | (?P<word>(?:[A-Za-z0-9_.]|[^\x00-\x7f\s])++)
+    rf"""(?P<number>{NUMBER})(?:L\b)?
+      | (?P<word>(?:[A-Za-z][A-Za-z0-9.]*+::)?(?:[A-Za-z0-9_.]|[^\x00-\x7f\s])++)
       | (?P<name>`(?:[^`\\]|\\.)*+`)
       | (?P<string>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')
-      | (?P<sign>%in%|\*\*|[<>=!]=|[-+*/^:~|&!<>=(),])
+      | (?P<sign>%in%|%/?%|\*\*|[<>=!]=|[-+*/^:~|&!<>=(),\[\]])
       | (?P<other>\S)""",
     re.VERBOSE | re.DOTALL,
 )
 COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
-_LEVELS = (("~",), ("|",), ("&",), (), COMPARISONS, ("+", "-"), ("*", "/"), ("%in%",), (":",), (), ("^",))
+_SPECIAL = ("%in%", "%%", "%/%")
+_LEVELS = (("~",), ("|",), ("&",), (), COMPARISONS, ("+", "-"), ("*", "/"), _SPECIAL, (":",), (), ("^",))
 _INFIX = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs}
 _PREFIX = {"!": _INFIX["<"], "+": _INFIX["^"], "-": _INFIX["^"]}
 _BACKTICKS = "A name with spaces or symbols goes in `backticks`."
@@ -59,12 +60,12 @@ def has_instruments(formula: str) -> bool:
 
 
 def _token(match: re.Match[str]) -> _Token:
-    kind, text = str(match.lastgroup), match[0]
+    kind, text = str(match.lastgroup), match[match.lastgroup or 0]
     if kind == "sign":
         kind = text = "^" if text == "**" else text
     elif kind in ("name", "string"):
         text = re.sub(r"\\([\\`'\"])", r"\1", text[1:-1])
-    elif kind == "other" or (kind == "word" and not is_word(text)):
+    elif kind == "other" or (kind == "word" and not is_word(text.replace("::", "."))):
         if text in ("`", "'", '"'):
             raise error_at(f"This {text} is never closed.", match.string, *match.span())
         raise error_at(f"Unexpected {text[:40]!r}. {_BACKTICKS}", match.string, *match.span())
@@ -112,7 +113,7 @@ class _Parser:
         node = self.operand()
         while (level := _INFIX.get(self.next.kind, -1)) >= lowest:
             args, signs = [node], []
-            while _INFIX.get(self.next.kind) == level:
+            while _INFIX.get(self.next.kind) == level and not (signs and signs[0] in _SPECIAL):
                 signs.append(self.take().text)
                 args.append(self.expression(level if signs[0] == "^" else level + 1))
             node = self.branch("chain", "", node.start, args[-1].end, args, signs)
@@ -133,6 +134,9 @@ class _Parser:
             return Node("string", text, start, end)
         if kind == "word" and self.next.kind == "(":
             return self.call(token)
+        if kind == "[":
+            # A list, as patsy's users write levels.
+            return self.branch("call", "c", start, *self.arguments("]"))
         if kind in ("word", "name"):
             return Node("dot" if (kind, text) == ("word", ".") else "name", text, start, end)
         raise self.unexpected(token, "a name, a number or a bracket")
@@ -147,14 +151,27 @@ class _Parser:
             raise error_at(str(error), self.source, token.start, token.end) from None
 
     def call(self, function: _Token) -> Node:
+        self.take()
+        end, args = self.arguments(")")
+        if function.text == "C":
+            # After the factor comes the name of a contrast, which is no column.
+            for arg in args[1:]:
+                if (value := arg.args[0] if arg.kind == "keyword" else arg).kind == "name":
+                    value.kind = "word"
+        return self.branch("call", function.text, function.start, end, args)
+
+    def arguments(self, closing: str) -> tuple[int, list[Node]]:
+        """Where a list of arguments ends, and the arguments."""
         args: list[Node] = []
-        while not args or self.next.kind == ",":
-            self.take()
+        while self.next.kind == "," if args else self.next.kind != closing:
+            if args:
+                self.take()
             arg = self.expression()
             if arg.kind == "name" and self.next.kind == "=":
                 self.take()
                 value = self.expression()
+                if value.kind == "name" and self.source[value.start : value.end] in WORDS:
+                    value.kind = "word"
                 arg = self.branch("keyword", arg.text, arg.start, value.end, [value])
             args.append(arg)
-        end = self.expect(")", "a closing bracket").end
-        return self.branch("call", function.text, function.start, end, args)
+        return self.expect(closing, "a closing bracket").end, args

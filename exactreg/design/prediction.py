@@ -12,11 +12,13 @@ from exactreg.data.memory.containers import is_pandas, is_sequence, named_column
 from exactreg.data.memory.indexes import index_of, is_numbered
 from exactreg.data.table import RowIndex
 from exactreg.data.variables import are_codes, row_number
-from exactreg.design.evaluation import Evaluator, Variable
+from exactreg.design.evaluation import Evaluator, Variable, is_strict
 from exactreg.design.formula import column_names
+from exactreg.design.inputs import Input, factor_column, read_inputs
 from exactreg.design.regressors import regressors_of
-from exactreg.design.rows import Input, factor_column, filled, gaps_in, read_inputs
+from exactreg.design.rows import filled, gaps_in, taken
 from exactreg.design.schema import INTERCEPT, Part, Schema
+from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError, suggestion
 from exactreg.numbers.text import parse_number
 
@@ -43,19 +45,43 @@ def formula_rows(schema: Schema, data: object, floats: str) -> NewColumns:
         if (name := factor_column(side.variables[label])) and name not in numeric
     }
     inputs = read_inputs(table, side.nodes(), factors)
-    gaps = gaps_in(inputs.values())
-    evaluator = Evaluator(side.source, filled(inputs, gaps, table.place), table.nrows, table.place)
+    evaluator, gaps = filled_evaluator(side.source, side.nodes(), inputs, table)
     variables: dict[str, Variable] = {}
     for label, node in side.variables.items():
         if label in parts:
             with evaluator.blaming(node):
                 variables[label] = _with_levels(evaluator.factor(node), parts[label], table)
-        elif node.is_call("poly"):
+        elif node.is_call("poly", "lags"):
             variables[label] = evaluator.variable(node)
         else:
             variables[label] = (evaluator.column(node),)
     columns = regressors_of(schema, variables, table.nrows).columns
     return NewColumns(columns, evaluator.offset(side.offsets), gaps)
+
+
+def filled_evaluator(
+    source: str,
+    nodes: Sequence[Node],
+    inputs: Mapping[str, Input],
+    table: Table,
+    ignored: np.ndarray | None = None,
+) -> tuple[Evaluator, np.ndarray | None]:
+    """The evaluator of new rows, and their gaps: those of the expressions, unless `ignored` gives them."""
+    if all(map(is_strict, nodes)):
+        gaps = gaps_in(inputs.values()) if ignored is None else ignored
+        return Evaluator(source, filled(inputs, gaps, table.place), table.nrows, table.place), gaps
+    whole = Evaluator(source, inputs, table.nrows, table.place)
+    masks = {node: mask for node in nodes if (mask := whole.gaps(node)) is not None}
+    if not masks:
+        return whole, ignored
+    gaps = np.logical_or.reduce([*masks.values()]) if ignored is None else ignored
+    rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
+    for node, mask in masks.items():
+        if mask[rows].any():
+            place = table.place(int(rows[mask[rows].argmax()]))
+            raise whole.error(f"{node.short} is missing at {place}, so no prediction can be made.", node)
+    inputs = {name: taken(each, rows) for name, each in inputs.items()}
+    return Evaluator(source, inputs, table.nrows, table.place), gaps
 
 
 def array_rows(data: object, width: int, names: Sequence[str] | None, floats: str) -> NewColumns:

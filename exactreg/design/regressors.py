@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from exactreg.arithmetic.columns import Column, Scaled, constant
 from exactreg.data import Categorical
 from exactreg.design.evaluation import Variable
@@ -78,8 +76,6 @@ def one_term_each(names: Sequence[str], columns: Sequence[Column], intercept: in
 def _columns(part: Part, variable: Variable) -> Sequence[Column]:
     if not isinstance(variable, Categorical):
         return variable
-    codes, count = variable.codes, len(part.levels)
-    if part.coding == "sum":
-        last = (codes == count - 1).view(np.int8)
-        return [Scaled((codes == code).view(np.int8) - last) for code in range(count - 1)]
-    return [Scaled(codes == code) for code in range(part.coding == "treatment", count)]
+    if part.coding == "contrasts":
+        return part.contrast.columns(variable.codes, part.levels)
+    return [Scaled(variable.codes == code) for code in range(len(part.levels))]

@@ -1,53 +1,14 @@
 """The complete rows of the columns that a model reads."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from exactreg.data import Categorical, Numeric, Table
+from exactreg.data import Categorical, Numeric
 from exactreg.data.variables import factor, if_any
-from exactreg.design.formula import column_names
-from exactreg.design.syntax import Node
+from exactreg.design.inputs import Input
 from exactreg.errors import ExactregError
-
-FACTOR_CALLS = ("factor", "C", "as.factor")
-Input = Numeric | Categorical
-
-
-def factor_column(node: Node) -> str | None:
-    """The column that this variable merely names, if it does no more."""
-    while node.kind == "brackets" or node.is_call("I", *FACTOR_CALLS):
-        node = node.args[0]
-    return node.text if node.kind == "name" else None
-
-
-def read_inputs(
-    table: Table, nodes: Sequence[Node], factors: Mapping[str, bool] | None = None
-) -> dict[str, Input]:
-    """The columns behind these expressions. One that serves only as a factor is read as labels.
-
-    `factors` are those that a fit has read already, with whether it took their text as written.
-    """
-    parts = [part for node in nodes for part in node.walk()]
-    uses = Counter(part.text for part in parts if part.kind == "name")
-    uses.subtract(p.args[0].text for p in parts if p.is_call(*FACTOR_CALLS) and p.args[0].kind == "name")
-    compared = [
-        arg.text
-        for part in parts
-        if part.is_chain("==", "!=") and any(arg.kind == "string" for arg in part.args)
-        for arg in part.args
-        if arg.kind == "name"
-    ]
-    uses.subtract(compared)
-
-    def read(name: str) -> Input:
-        if factors and name in factors:
-            return table.labels(name, True) if factors[name] else table.column_or_words(name)
-        return table.column(name) if uses[name] else table.labels(name, name in compared)
-
-    return {name: read(name) for name in column_names(nodes)}
 
 
 def float_readings(inputs: Iterable[tuple[str, Input]]) -> dict[str, str]:

@@ -7,14 +7,17 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from exactreg.data import Categorical
+from exactreg.design.contrasts import SUM, TREATMENT, Contrast
 from exactreg.design.evaluation import Variable
 from exactreg.design.formula import Side
-from exactreg.design.limits import MAX_COLUMNS
+from exactreg.design.limits import MAX_COLUMNS, MAX_ORTHOGONAL_DEGREE
+from exactreg.design.rules import Recoding
+from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError, error_at
 
 T = TypeVar("T")
 INTERCEPT = "(Intercept)"
-Coding = Literal["numbers", "dummies", "treatment", "sum"]
+Coding = Literal["numbers", "dummies", "contrasts"]
 
 
 def crossed(choices: Sequence[Sequence[T]]) -> Iterator[tuple[T, ...]]:
@@ -30,13 +33,12 @@ class Part:
     levels: tuple[str, ...]
     coding: Coding
     as_written: bool = False
+    contrast: Contrast = TREATMENT
 
     @property
     def suffixes(self) -> tuple[str, ...]:
         """What follows the variable in the name of each column."""
-        if self.coding == "sum":
-            return tuple(map(str, range(1, len(self.levels))))
-        return self.levels[1:] if self.coding == "treatment" else self.levels
+        return self.contrast.suffixes(self.levels) if self.coding == "contrasts" else self.levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +58,23 @@ class Schema:
             )
 
     def column_keys(self) -> list[tuple[str, tuple[str, ...]]]:
-        """For each column, its term and levels. Outside sum coding, a key names one function of a row."""
+        """For each column, its term and levels. Under treatment coding, a key names one function of a row."""
         return [(term_label(term), key) for term in self.terms for key in crossed([p.suffixes for p in term])]
 
-    def recoded(self, coding: Coding) -> "Schema":
-        """Another coding in place of treatment contrasts. "dummies" gives a superset of their columns."""
-        terms = (
-            tuple(replace(p, coding=coding) if p.coding == "treatment" else p for p in t) for t in self.terms
-        )
+    def recoded(self, coding: Literal["dummies", "sum"]) -> "Schema":
+        """Another coding in place of the contrasts. "dummies" gives a superset of their columns."""
+
+        def other(part: Part) -> Part:
+            if coding == "sum":
+                return replace(part, contrast=SUM)
+            if part.contrast.kind != "treatment" or part.contrast.numbered:
+                raise ExactregError(
+                    f"Leaving out a term can change the coding of {part.variable} here, so its contrasts "
+                    "cannot be kept. Choose the terms with the plain factor."
+                )
+            return replace(part, coding=coding)
+
+        terms = (tuple(other(p) if p.coding == "contrasts" else p for p in t) for t in self.terms)
         return Schema(self.side, tuple(terms))
 
 
@@ -84,8 +95,7 @@ def schema_of(side: Side, variables: Mapping[str, Variable], all_dummies: bool =
         for label in labels:
             variable = variables[label]
             if not isinstance(variable, Categorical):
-                powers = tuple(map(str, range(1, len(variable) + 1))) if len(variable) > 1 else ("",)
-                parts.append(Part(label, powers, "numbers"))
+                parts.append(Part(label, _numbers(side.variables[label], len(variable)), "numbers"))
                 continue
             if len(variable.levels) < 2 and not all_dummies:
                 node = side.variables[label]
@@ -95,8 +105,32 @@ def schema_of(side: Side, variables: Mapping[str, Variable], all_dummies: bool =
             # Without an intercept, the first factor stands in for it.
             contrasts = not needs_constant and any(map((whole - {label}).issubset, earlier))
             needs_constant = False
-            coding: Coding = "treatment" if contrasts and not all_dummies else "dummies"
-            parts.append(Part(label, variable.levels, coding, variable.as_written))
+            coding: Coding = "contrasts" if contrasts and not all_dummies else "dummies"
+            contrast = _contrast(side, label, variable.levels) if coding == "contrasts" else TREATMENT
+            parts.append(Part(label, variable.levels, coding, variable.as_written, contrast))
         terms.append(tuple(parts))
         earlier.append(whole)
     return Schema(side, tuple(terms))
+
+
+def _numbers(node: Node, width: int) -> tuple[str, ...]:
+    """What tells the columns of a numeric variable apart: its powers, or its lags."""
+    if width == 1:
+        return ("",)
+    return tuple(map(str, node.learned if isinstance(node.learned, list) else range(1, width + 1)))
+
+
+def _contrast(side: Side, label: str, levels: tuple[str, ...]) -> Contrast:
+    node = side.variables[label]
+    if not isinstance(node.learned, Recoding) or not (contrast := node.learned.contrast):
+        return TREATMENT
+    needed = contrast.levels or ([] if contrast.base is None else [contrast.base])
+    if absent := [level for level in needed if level not in levels]:
+        message = f"The contrasts of {label} need the level {absent[0]!r}, which no row of the fit has."
+        if contrast.levels:
+            message += ' R would drop them. C(g, Sum) and C(g, Treatment("b")) use the levels that remain.'
+    elif contrast.kind == "poly" and len(levels) > MAX_ORTHOGONAL_DEGREE + 1:
+        message = f"Polynomial contrasts are limited to {MAX_ORTHOGONAL_DEGREE + 1} levels."
+    else:
+        return contrast
+    raise error_at(message, side.source, node.start, node.end)

@@ -17,12 +17,15 @@ from exactreg.design.building import array_regressors, build, from_arrays
 from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import column_names
+from exactreg.design.inputs import Input
+from exactreg.design.learning import calls_on_all_rows
 from exactreg.design.limits import MAX_POWER
-from exactreg.design.rows import CompleteRows, Input
+from exactreg.design.parser import parse
+from exactreg.design.rows import CompleteRows
 from exactreg.design.subsets import chosen_rows
 from exactreg.design.sympy_reader import SympyReader, Values, is_finite_real
 from exactreg.design.syntax import Node
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, error_at
 from exactreg.numbers.text import exact_number
 
 MAX_ROWS = 1_000
@@ -146,14 +149,25 @@ def _from_formula(
     coded = expressions.codes(data)
     codes = as_table(coded) if coded else None  # A file holds no symbols, though its weights may.
 
+    def holds_symbols(name: str) -> bool:
+        found = codes.column(name) if codes and codes.resolve(name) else None
+        return isinstance(found, Numeric) and bool(found.column.signs().any())
+
+    # What is learned from a whole column would be learned from the 1s that stand in for its symbols.
+    for text in (formula, weights):
+        if isinstance(text, str) and not (codes and codes.resolve(text)):
+            for call in calls_on_all_rows(parse(text)):
+                if any(map(holds_symbols, column_names([call]))):
+                    raise error_at(f"{call.text}() cannot take symbols.", text, call.start, call.end)
+
     def evaluator(source: str, inputs: Mapping[str, Input], rows: CompleteRows) -> Evaluator:
         _check_rows(rows.count)
         columns = {}
         for name, each in inputs.items():
-            if codes and isinstance(found := codes.column(name), Numeric) and found.column.signs().any():
+            if codes and holds_symbols(name):
                 if not isinstance(each, Numeric):
                     raise ExactregError(f"Column {name!r} holds symbols, so it cannot be a factor.")
-                columns[name] = _joined(expressions, each.column, found, rows.dropped)
+                columns[name] = _joined(expressions, each.column, codes.column(name), rows.dropped)
         return _SymbolEvaluator(source, inputs, rows, columns)
 
     _refuse_symbols_in(subset, data, floats)
@@ -189,7 +203,7 @@ class _SymbolEvaluator(Evaluator):
 
     # These give arrays of expressions where the numeric evaluator gives columns.
     def variable(self, node: Node) -> Any:
-        may_be_factor = self._is_plain(node) and not node.is_call("poly")
+        may_be_factor = self._is_plain(node) and not node.is_call("poly", "lags")
         if may_be_factor and isinstance(found := self.plain.variable(node), Categorical):
             return found
         return tuple(np.array(values, object) for values in self.reader.columns(node))

@@ -6,12 +6,13 @@ from functools import partial
 import sympy
 
 from exactreg.design.functions import FUNCTIONS
-from exactreg.design.rows import FACTOR_CALLS
+from exactreg.design.inputs import FACTOR_CALLS
 from exactreg.design.syntax import Checker, Node
 from exactreg.errors import suggestion
 from exactreg.numbers.text import parse_number
 
 Values = Sequence[sympy.Expr]
+_SYMBOLIC = {name: each.symbolic for name, each in FUNCTIONS.items() if each.symbolic}
 
 
 def is_finite_real(value: sympy.Expr) -> bool:
@@ -35,8 +36,12 @@ class SympyReader(Checker):
         """The columns of a variable: one, or the powers of a polynomial."""
         if not node.is_call("poly"):
             return [self.values(node)]
-        degree, base = self.degree(node), self.values(node.args[0])
-        return [[value**power for value in base] for power in range(1, degree + 1)]
+        base, degree, raw = self.polynomial_of(node)
+        if not raw:
+            fixed = f"poly({base.short}, {degree}, raw=TRUE)"
+            raise self.error(f"With symbols, polynomials cannot be orthogonal. Write {fixed}.", node)
+        values = self.values(base)
+        return [[value**power for value in values] for power in range(1, degree + 1)]
 
     def values(self, node: Node) -> Values:
         if (found := self.known(node)) is not None:
@@ -55,9 +60,9 @@ class SympyReader(Checker):
         return found
 
     def _operation(self, node: Node) -> Callable[..., sympy.Expr]:
-        if node.is_call(*FUNCTIONS):
+        if node.is_call(*_SYMBOLIC):
             self.argument(node)
-            return partial(FUNCTIONS[node.text].symbolic, sympy)
+            return partial(_SYMBOLIC[node.text], sympy)
         if node.kind == "prefix" and node.text in "+-":
             return partial(sympy.Mul, -1 if node.text == "-" else 1)
         signs = ("", *node.operators)
@@ -69,7 +74,7 @@ class SympyReader(Checker):
             return sympy.Pow
         if node.kind == "call" and not node.is_call(*FACTOR_CALLS):
             name = node.text[:40]
-            raise self.error(f"There is no function {name!r} here. {suggestion(name, FUNCTIONS)}", node)
+            raise self.error(f"There is no function {name!r} here. {suggestion(name, _SYMBOLIC)}", node)
         advice = "Name one variable for each dummy" if node.kind == "call" else "Give this a name of its own"
-        offered = ", ".join(FUNCTIONS)
+        offered = ", ".join(_SYMBOLIC)
         raise self.error(f"With symbols, a term may use only arithmetic and {offered}. {advice}.", node)

@@ -1,27 +1,32 @@
 """The syntax tree of a formula, and its text as R writes it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from exactreg.design.limits import MAX_POWER
+from exactreg.design.limits import MAX_ORTHOGONAL_DEGREE, MAX_POWER
 from exactreg.errors import ExactregError, error_at
 from exactreg.numbers.text import parse_number
 
-Kind = Literal["name", "dot", "pi", "number", "string", "call", "keyword", "brackets", "prefix", "chain"]
+# A "word" belongs to the language, as TRUE does. A "constant" is a number that was learned from the data.
+_Leaf = Literal["name", "dot", "pi", "number", "string", "word", "constant"]
+Kind = _Leaf | Literal["call", "keyword", "brackets", "prefix", "chain"]
+TRUTHS = {"TRUE": True, "True": True, "T": True, "FALSE": False, "False": False, "F": False}
+WORDS = {*TRUTHS, "NA", "Inf", "NULL", "None", "np.inf", "np.nan"}
 
 _RESERVED = re.compile(
     r"if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA|\.|\.\.\.|\.\.[0-9]+"
 )
-_TIGHT = ("^", ":", "/")
+_TIGHT = ("^", ":", "/", "%%", "%/%")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     """A piece of a formula and its place there.
 
-    Operators of one precedence form a flat chain, so that a long sum is not a deep tree.
+    Operators of one precedence form a flat chain, so that a long sum is not a deep tree. A node that stands
+    in for another keeps that one's text as its `label`, and what the data settled about it in `learned`.
     """
 
     kind: Kind
@@ -31,6 +36,8 @@ class Node:
     args: tuple["Node", ...] = ()
     operators: tuple[str, ...] = ()
     depth: int = 0
+    label: str = ""
+    learned: object = None
 
     def walk(self) -> Iterator["Node"]:
         yield self
@@ -43,12 +50,19 @@ class Node:
     def is_chain(self, *operators: str) -> bool:
         return self.kind == "chain" and self.operators[0] in operators
 
+    def standing_in(
+        self, kind: Kind, text: str, args: Iterable["Node"] = (), learned: object = None
+    ) -> "Node":
+        return Node(kind, text, self.start, self.end, tuple(args), (), self.depth, str(self), learned)
+
     @property
     def short(self) -> str:
         text = str(self)
         return text if len(text) <= 80 else text[:77] + "..."
 
     def __str__(self) -> str:
+        if self.label:
+            return self.label
         parts = [str(arg) for arg in self.args]
         match self.kind:
             case "name":
@@ -58,8 +72,7 @@ class Node:
             case "call" | "brackets":
                 return f"{self.text}({', '.join(parts)})"
             case "keyword":
-                # An option's value is a word of the language, such as TRUE, and not a column.
-                return f"{self.text} = {self.args[0].text if self.args[0].kind == 'name' else parts[0]}"
+                return f"{self.text} = {parts[0]}"
             case "chain":
                 signs = (sign if sign in _TIGHT else f" {sign} " for sign in self.operators)
                 return parts[0] + "".join(sign + part for sign, part in zip(signs, parts[1:]))
@@ -87,23 +100,46 @@ class Checker:
         return error_at(message, self.source, node.start, node.end)
 
     def argument(self, call: Node) -> Node:
+        if not call.args:
+            raise self.error(f"{call.text}() needs an argument.", call)
         if len(call.args) > 1 or call.args[0].kind == "keyword":
             raise self.error(f"{call.text}() takes one argument, without a name.", call.args[-1])
         return call.args[0]
 
-    def degree(self, call: Node) -> int:
-        """The degree in a call to poly."""
-        base, *rest = call.args
-        options = {arg.text: arg.args[0] for arg in rest if arg.kind == "keyword"}
-        degrees = [arg for arg in rest if arg.kind != "keyword"]
-        degrees += [options["degree"]] if "degree" in options else []
-        if len(degrees) != 1 or degrees[0].kind != "number" or len(rest) != 1 + ("raw" in options):
+    def arguments(self, call: Node, *names: str, needed: int = 1) -> dict[str, Node]:
+        """The arguments by name, matched as R does: by name, by the start of a name, and then in order."""
+        found: dict[str, Node] = {}
+        for arg in call.args:
+            if arg.kind == "keyword":
+                fits = [arg.text] if arg.text in names else [n for n in names if n.startswith(arg.text)]
+                if len(fits) != 1 or fits[0] in found:
+                    raise self.error(
+                        f"{call.text}() takes these arguments, each once: {', '.join(names)}.", arg
+                    )
+                found[fits[0]] = arg.args[0]
+        free = [name for name in names if name not in found]
+        unnamed = [arg for arg in call.args if arg.kind != "keyword"]
+        if len(unnamed) > len(free):
+            raise self.error(f"{call.text}() takes only these arguments: {', '.join(names)}.", unnamed[-1])
+        found |= zip(free, unnamed)
+        found = {k: v for k, v in found.items() if v.kind != "word" or v.text not in ("NULL", "None")}
+        if absent := [name for name in names[:needed] if name not in found]:
+            raise self.error(f"{call.text}() needs its argument {absent[0]}.", call)
+        return found
+
+    def flag(self, node: Node | None, default: bool) -> bool:
+        if node is not None and (node.kind != "word" or node.text not in TRUTHS):
+            raise self.error("Write TRUE or FALSE here.", node)
+        return default if node is None else TRUTHS[node.text]
+
+    def polynomial_of(self, call: Node) -> tuple[Node, int, bool]:
+        """The variable in a call to poly, the degree, and whether the powers are raw."""
+        given = self.arguments(call, "x", "degree", "raw")
+        typed = given.get("degree")
+        if typed and typed.kind != "number":
             raise self.error("poly() takes a variable and a degree, as in poly(x, 3, raw=TRUE).", call)
-        if "raw" not in options or options["raw"].text not in ("TRUE", "T", "True"):
-            fixed = f"poly({base.short}, {degrees[0].short}, raw=TRUE)"
-            advice = f"Write {fixed}: the fitted values are the same."
-            raise self.error(f"Orthogonal polynomials are not offered. {advice}", call)
-        degree = parse_number(degrees[0].text)
-        if degree.denominator != 1 or not 1 <= degree <= MAX_POWER:
-            raise self.error(f"The degree must be a whole number from 1 to the limit of {MAX_POWER:,}.", call)
-        return int(degree)
+        degree, raw = parse_number(typed.text if typed else "1"), self.flag(given.get("raw"), False)
+        limit = MAX_POWER if raw else MAX_ORTHOGONAL_DEGREE
+        if degree.denominator != 1 or not 1 <= degree <= limit:
+            raise self.error(f"The degree must be a whole number from 1 to the limit of {limit:,}.", call)
+        return given["x"], int(degree), raw

@@ -173,11 +173,11 @@ def _simplified(data: Exact | Column) -> Exact | Column:
         return data
     inputs = [arg for arg in data.args if isinstance(arg, Column)]
     if len(inputs) == 1 and isinstance(inputs[0], Scaled):
-        _, rows, spread = np.unique(inputs[0].values, return_index=True, return_inverse=True)
+        _, rows, places = np.unique(inputs[0].values, return_index=True, return_inverse=True)
     else:
-        rows = spread = np.arange(len(data))
+        rows = places = np.arange(len(data))
     found = _fractions(data, rows.tolist())
-    return data if found is None else from_fractions(found, data.sources).take(spread)
+    return data if found is None else from_fractions(found, data.sources).take(places)
 
 
 def _fractions(column: Column, rows: Sequence[int]) -> list[Fraction] | None:
@@ -192,3 +192,41 @@ def _fractions(column: Column, rows: Sequence[int]) -> list[Fraction] | None:
 def sqrt(a: Value) -> Value:
     refuse_where(a.signs() < 0, "a negative number has no square root")
     return Value(applied(elementary.signed_sqrt, a.data), a.bits // 2 + 1)
+
+
+def floor(a: Value) -> Value:
+    data = a.data
+    if not isinstance(data, Column):
+        return Value(Fraction(math.floor(data)))
+    if isinstance(data, Scaled):
+        whole = data.whole()
+        above, below = whole.scale.as_integer_ratio()
+        bits = max(whole.bits + above.bit_length(), below.bit_length())
+        return Value(Scaled(integers.fitted(integers.widened(whole.values, bits) * above // below)))
+    # Rounding keeps the order, so a float that is not whole has the floor of the number itself.
+    rounded = (abs(data) + 1).floats()
+    floors = (np.floor(np.nan_to_num(rounded, posinf=0)) - 1).clip(0, 2.0**53).astype(np.int64)
+    floors = np.where(data.signs() < 0, -floors - 1, floors).astype(object)
+    for row in np.flatnonzero(rounded == np.floor(rounded)).tolist():
+        floors[row] = math.floor(data.item(row))
+    return Value(Scaled(integers.fitted(floors)))
+
+
+def remainder(a: Value, b: Value) -> Value:
+    """With the sign of the divisor, as in R."""
+    return add(a, negative(multiply(b, floor(divide(a, b)))))
+
+
+def chosen(where: np.ndarray, a: Value, b: Value) -> Value:
+    """The first value in the rows `where`, and the second in the others."""
+    if where.all() or not where.any():
+        return a if where.all() else b
+    total = add(multiply(truth(where), a), multiply(truth(~where), b))
+    return Value(total.data, max(a.bits, b.bits), logical=a.logical and b.logical)
+
+
+def spread(a: Value, where: np.ndarray) -> Value:
+    """A value that is known in the rows `where`, on all rows. In the others it repeats a neighbour."""
+    if not isinstance(a.data, Column):
+        return a
+    return Value(a.data.take(np.maximum(np.cumsum(where) - 1, 0)), a.estimate, a.logical)

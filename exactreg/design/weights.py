@@ -9,11 +9,12 @@ from exactreg.data import Numeric, Table, read_vector
 from exactreg.data.memory.indexes import aligned, on_complete_rows
 from exactreg.data.variables import row_number
 from exactreg.design.design import Design
-from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import bind
+from exactreg.design.inputs import read_inputs
+from exactreg.design.learning import Learner, needs_all_rows
 from exactreg.design.parser import parse
-from exactreg.design.prediction import new_index, new_table
-from exactreg.design.rows import CompleteRows, filled, read_inputs
+from exactreg.design.prediction import filled_evaluator, new_index, new_table
+from exactreg.design.rows import CompleteRows, filled
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError
 
@@ -76,8 +77,13 @@ def weights_of(
         if weights is None:
             return None
         raise
-    inputs = filled(read_inputs(table, [expression]), gaps, table.place)
-    return _not_negative(Evaluator(text, inputs, nrows, table.place).column(expression), table.place)
+    if weights is None and needs_all_rows(str(expression)):
+        # The new rows have other statistics than those of the fit.
+        return None
+    expression = Learner(table, [expression]).expression(text, expression)
+    ignored = np.zeros(nrows, bool) if gaps is None else gaps
+    evaluator, _ = filled_evaluator(text, [expression], read_inputs(table, [expression]), table, ignored)
+    return _not_negative(evaluator.column(expression), table.place)
 
 
 def require_some_weight(is_any_positive: object) -> None:

@@ -60,6 +60,13 @@ def log10(x: FlintNumber) -> FlintNumber:
     return only_at(x / fmpq(10) ** exponent, 1, exponent)
 
 
+def log2(x: FlintNumber) -> FlintNumber:
+    if isinstance(x, arb):
+        return x.log() / arb.const_log2()
+    exponent = x.p.bit_length() - x.q.bit_length()
+    return only_at(x / fmpq(2) ** exponent, 1, exponent)
+
+
 def exp(x: FlintNumber) -> FlintNumber:
     return x.exp() if isinstance(x, arb) else only_at(x, 0, 1)
 

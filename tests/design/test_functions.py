@@ -13,7 +13,14 @@ from exactreg.design.functions import FUNCTIONS
 from exactreg.design.values import Value
 
 X, Y = [1, 2, 4, 7], [3, 1, 4, 9]
-every_function = pytest.mark.parametrize("name", FUNCTIONS)
+STEPS = {
+    "sign": lambda x: (x > 0) - (x < 0),
+    "floor": math.floor,
+    "ceiling": math.ceil,
+    "trunc": math.trunc,
+    "round": round,
+}
+every_function = pytest.mark.parametrize("name", [name for name in FUNCTIONS if name not in STEPS])
 
 
 def reference(name):
@@ -37,6 +44,16 @@ def test_derivatives_match_differences(name):
     found = FUNCTIONS[name].derivative(Value(read_vector(X, "x").column)).column(len(X)).floats()
     f, step = reference(name), 1e-6
     assert list(found) == pytest.approx([(f(x + step) - f(x - step)) / (2 * step) for x in X], rel=1e-6)
+
+
+@pytest.mark.parametrize("name", STEPS)
+def test_step_functions_are_exact_at_and_beside_their_steps(name):
+    tiny = Fraction(1, 10**30)
+    x = [Fraction(j, 2) + off for j in (*range(-6, 7), 2 * 10**20 + 1) for off in (-tiny, 0, tiny)]
+    data = {"x": x, "y": x, "one": [1] * len(x)}
+    for inner in ("x", "x/one"):
+        column = build(f"y ~ {name}({inner})", data).regressors.columns[1]
+        assert [column.item(row) for row in range(len(x))] == list(map(STEPS[name], x))
 
 
 def test_tangents_of_multiples_of_pi():

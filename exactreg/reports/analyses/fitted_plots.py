@@ -9,7 +9,7 @@ import numpy as np
 from exactreg.data import Categorical
 from exactreg.design.design import Design
 from exactreg.design.formula import column_names
-from exactreg.design.rows import factor_column
+from exactreg.design.inputs import factor_column
 from exactreg.document import Number, Operand, Style, Symbol, equals
 from exactreg.document.images import Diagram
 from exactreg.document.pictures import paint

@@ -2,9 +2,10 @@
 
 import operator
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
+from typing import Self
 
 import numpy as np
 
@@ -14,16 +15,18 @@ from exactreg.design import Design, values
 from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import column_names
 from exactreg.design.functions import FUNCTIONS
+from exactreg.design.inputs import Input
 from exactreg.design.parser import parse
 from exactreg.design.regressors import Regressors, regressors_of
-from exactreg.design.rows import Input
+from exactreg.design.rows import taken
 from exactreg.design.schema import Schema
+from exactreg.design.statistics import Orthogonal
 from exactreg.design.syntax import Node
 from exactreg.design.values import Value
 from exactreg.numbers import Exact
 
 Derivative = Column | Exact
-_ONE = Value(Fraction(1))
+_ZERO, _ONE = Value(Fraction(0)), Value(Fraction(1))
 
 
 @dataclass
@@ -52,6 +55,12 @@ class RecordedData:
         self.sides = [each for each in (design.regressors, design.instruments) if each and each.schema]
         self.inputs = self._formula_inputs() if self.sides else self._array_inputs()
 
+    @property
+    def _response(self) -> Node:
+        """That of the formula, unless this is a first stage."""
+        schema, name = self.design.regressors.schema, self.design.response_name
+        return schema.side.response if schema and str(schema.side.response) == name else parse(name)
+
     def _array_inputs(self) -> dict[str, Input]:
         X = self.design.regressors
         inputs: dict[str, Input] = {"(response)" if "y" in X.names else "y": Numeric(self.design.response)}
@@ -61,16 +70,11 @@ class RecordedData:
         design = self.design
         assert design.snapshot is not None
         nodes = [node for each in self.sides if each.schema for node in each.schema.side.nodes()]
-        inputs = {n: design.snapshot.inputs[n] for n in column_names([parse(design.response_name), *nodes])}
+        inputs = {n: design.snapshot.inputs[n] for n in column_names([self._response, *nodes])}
         if not len(design.dropped):
             return inputs
         rows = np.delete(np.arange(design.nrows + len(design.dropped)), design.dropped)
-        return {
-            name: replace(each, column=each.column.take(rows), missing=None)
-            if isinstance(each, Numeric)
-            else Categorical(each.codes[rows], each.levels)
-            for name, each in inputs.items()
-        }
+        return {name: taken(each, rows) for name, each in inputs.items()}
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -87,7 +91,7 @@ class RecordedData:
         by = _Differentiator(self, name, shifts or {})
         assert design.regressors.schema is not None
         offsets = [by.derivative(node.args[0]) for node in design.regressors.schema.side.offsets]
-        target = _total(by.derivative(parse(design.response_name)), *map(_negative, offsets))
+        target = _total(by.derivative(self._response), *map(_negative, offsets))
         found = Derivatives()
         if target is not None:
             found.target, found.curved = target.data, isinstance(target.data, Column)
@@ -115,14 +119,24 @@ def _product(*factors: Value | None) -> Value | None:
 
 
 class _Differentiator(Evaluator):
-    """The chain rule on a formula's expressions. None stands for 0, as for factors and comparisons."""
+    """The chain rule on a formula's expressions. None stands for 0, as for factors and comparisons.
+
+    What was learned from the data, such as a mean, counts as fixed.
+    """
 
     def __init__(self, recorded: RecordedData, name: str, shifts: Mapping[str, Fraction]) -> None:
         self.design, self.name, self.shifts = recorded.design, name, shifts
         super().__init__(self.design.formula or "", recorded.inputs, self.design.nrows, self.design.place)
         self.unshifted = Evaluator(self.source, self.inputs, self.nrows, self.place)
 
+    def at(self, where: np.ndarray | None, node: Node) -> Self:
+        part = super().at(where, node)
+        part.unshifted = self.unshifted.at(where, node)
+        return part
+
     def any_value(self, node: Node) -> Value | Categorical:
+        if node.learned is not None and node.kind != "name" and not node.is_call("ifelse"):
+            return self.unshifted.any_value(node)
         found = super().any_value(node)
         if node.kind == "name" and isinstance(found, Value) and self.shifts.get(node.text):
             return Value(found.data + self.shifts[node.text])
@@ -130,6 +144,9 @@ class _Differentiator(Evaluator):
 
     def comparison(self, node: Node) -> Value:
         return self.unshifted.comparison(node)
+
+    def truths(self, node: Node) -> np.ndarray:
+        return self.unshifted.truths(node)
 
     def columns(self, side: Regressors, found: Derivatives) -> dict[int, Derivative]:
         """The product rule over the variables of each term."""
@@ -160,11 +177,16 @@ class _Differentiator(Evaluator):
         return self.variable(schema.side.variables[label])
 
     def _variable_derivatives(self, node: Node) -> list[Value]:
-        inner = self.derivative(node.args[0] if node.is_call("poly") else node)
-        if inner is None or not node.is_call("poly"):
-            return [] if inner is None else [inner]
-        base = self.number(node.args[0]).data
-        return [inner, *(Value(base**k * (k + 1) * inner.data) for k in range(1, self.degree(node)))]
+        if not node.is_call("poly"):
+            found = [self.derivative(each) for each in (node.args if node.is_call("lags") else [node])]
+            return [each or _ZERO for each in found] if any(found) else []
+        variable, degree, _ = self.polynomial_of(node)
+        if (inner := self.derivative(variable)) is None:
+            return []
+        if isinstance(node.learned, Orthogonal):
+            return [Value(each * inner.data) for each in node.learned.derivatives(self.column(variable))]
+        base = self.number(variable).data
+        return [inner, *(Value(base**k * (k + 1) * inner.data) for k in range(1, degree))]
 
     def derivative(self, node: Node) -> Value | None:
         if self.name not in column_names([node]):
@@ -183,7 +205,26 @@ class _Differentiator(Evaluator):
             return _total(*(_negative(s) if sign == "-" else s for sign, s in signed))
         if node.is_chain("*", "/"):
             return self._product_derivative(node)
+        if node.is_chain("%%"):
+            quotient = values.floor(values.divide(*map(self.number, node.args)))
+            above, below = map(self.derivative, node.args)
+            return _total(above, _negative(_product(below, quotient)))
+        if node.is_call("ifelse", "pmin", "pmax"):
+            return self._chosen_derivative(node)
         return self._power_derivative(node) if node.is_chain("^") else None
+
+    def _chosen_derivative(self, node: Node) -> Value | None:
+        """In each row, that of the branch which gives the value there."""
+        if node.is_call("ifelse"):
+            branches, taken_by = node.args[1:], 1 - self.truths(node.args[0])
+        else:
+            branches, floats = node.args, np.array([self.unshifted.column(a).floats() for a in node.args])
+            taken_by = floats.argmax(axis=0) if node.is_call("pmax") else floats.argmin(axis=0)
+        parts = []
+        for j, branch in enumerate(branches):
+            if (where := taken_by == j).any() and (found := self.at(where, branch).derivative(branch)):
+                parts.append(values.chosen(where, values.spread(found, where), _ZERO))
+        return _total(*parts)
 
     def _product_derivative(self, node: Node) -> Value | None:
         value, derivative = self.number(node.args[0]), self.derivative(node.args[0])

@@ -62,7 +62,7 @@ class Sweeps:
         self.schema = schema = design.regressors.schema
         # Leaving out a term can change the coding of a factor in another, as in 0 + f + g.
         self.recodes = schema is not None and (
-            (problem.intercept is None and any(p.coding == "treatment" for t in schema.terms for p in t))
+            (problem.intercept is None and any(p.coding == "contrasts" for t in schema.terms for p in t))
             or not all(map(self._has_one_coding, self.everything))
         )
         if schema and self.recodes:

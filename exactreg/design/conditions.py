@@ -1,0 +1,62 @@
+"""The rows that a condition or a list of positions picks from a table."""
+
+import numpy as np
+
+from exactreg.data import Table
+from exactreg.design.constants import is_vector
+from exactreg.design.formula import bind, column_names
+from exactreg.design.learning import Learner
+from exactreg.design.limits import MAX_POSITIONS
+from exactreg.design.parser import parse
+from exactreg.design.syntax import Node
+from exactreg.design.values import Value
+
+_FARTHEST = 2**62
+
+
+def selection(text: str, table: Table) -> np.ndarray:
+    """For a condition, whether it holds in each row; a missing value fails it. Else the positions as typed.
+
+    >>> from exactreg.data import as_table
+    >>> table = as_table({"x": [1, None, 3]})
+    >>> selection("x < max(x, na.rm=TRUE)", table).tolist(), selection("-(1:2)", table).tolist()
+    ([True, False, False], [-1, -2])
+    """
+    is_name = table.resolve(text) is not None
+    tree = bind(Node("name", text, 0, len(text)) if is_name else parse(text), text, table)
+    learner = Learner(table, [tree])
+    learner.source = text
+    if is_vector(tree) or (tree.kind in ("number", "prefix") and not column_names([tree])):
+        return _positions(learner, tree)
+    node = learner.settled(tree)
+    evaluator = learner.evaluator(node)
+    truths = evaluator.truths(node)
+    if (known := truths >= 0).any():
+        first = np.arange(len(known)) == known.argmax()
+        found = evaluator.at(first, node).any_value(node)
+        if not (isinstance(found, Value) and found.logical):
+            raise learner.error(f"This is a number, and not a condition such as {node.short} == 1.", node)
+    return truths == 1
+
+
+def _positions(learner: Learner, node: Node) -> np.ndarray:
+    """A range may be as long as a file, so it is not written out in fractions."""
+    if node.kind == "brackets" or (node.kind, node.text) == ("prefix", "-"):
+        return _positions(learner, node.args[0]) * (-1 if node.text else 1)
+    if node.is_call("c") and node.args:
+        found = []
+        for arg in node.args:
+            found.append(_positions(learner, arg))
+            _check_count(learner, sum(map(len, found)), node)
+        return np.concatenate(found)
+    if node.is_chain(":") and len(node.args) == 2:
+        first, last = (learner.whole(arg, 0, -_FARTHEST, _FARTHEST) for arg in node.args)
+        _check_count(learner, abs(last - first), node)
+        step = 1 if last >= first else -1
+        return np.arange(first, last + step, step, dtype=np.int64)
+    return np.array([max(-_FARTHEST, min(each, _FARTHEST)) for each in learner.wholes(node)], np.int64)
+
+
+def _check_count(learner: Learner, count: int, node: Node) -> None:
+    if count > MAX_POSITIONS:
+        raise learner.error(f"These are more than {MAX_POSITIONS:,} positions, the limit.", node)

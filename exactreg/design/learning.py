@@ -1,0 +1,282 @@
+"""Settles what a formula takes from whole columns, so that the rest can be worked out row by row.
+
+As in R, this comes before any row is left out. A statistic becomes a constant, a lag a column of its own, and
+a call such as cut() gets its rule. Prediction works out the settled expressions, and so reuses all of these.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from exactreg.arithmetic.columns import Scaled
+from exactreg.data import Numeric, Table
+from exactreg.design import statistics
+from exactreg.design.constants import STATISTICS
+from exactreg.design.evaluation import Evaluator, is_strict
+from exactreg.design.factors import Factors
+from exactreg.design.formula import Formula, column_names
+from exactreg.design.functions import FUNCTIONS
+from exactreg.design.inputs import FACTOR_CALLS, Input, Lag, read_inputs
+from exactreg.design.limits import MAX_COLUMNS, MAX_ORDER, MAX_STEPS, MAX_VECTOR
+from exactreg.design.parser import parse
+from exactreg.design.rules import Recoding
+from exactreg.design.spellings import SPELLINGS, unsupported
+from exactreg.design.syntax import Node, quoted
+from exactreg.design.values import Fault
+from exactreg.errors import ExactregError, error_at
+from exactreg.numbers import real
+
+_ONE_ARGUMENT = ("I", "offset", "as.factor", "as.character", "is.na", *FUNCTIONS)
+_ROW_BY_ROW = {"I", "Q", "offset", "c", "cbind", "pmin", "pmax", "power", "square", *FUNCTIONS}
+
+
+def calls_on_all_rows(tree: Node) -> Iterator[Node]:
+    """The calls whose value, type or levels in some rows depend on the other rows."""
+    for node in tree.walk():
+        name = SPELLINGS.get(node.text, node.text)
+        if node.kind != "call" or name in _ROW_BY_ROW or (name not in _CALLS and name not in _ONE_ARGUMENT):
+            continue
+        is_raw = name == "poly" and any(
+            a.text == "raw" and a.args[0].text[:1] == "T" for a in node.args if a.args
+        )
+        if not is_raw and (name not in FACTOR_CALLS or len(node.args) > 1):
+            yield node
+
+
+def needs_all_rows(text: str) -> bool:
+    """Whether a formula, weights or a condition cannot be worked out a chunk at a time."""
+    try:
+        return "(" in text and any(calls_on_all_rows(parse(text)))
+    except ExactregError:
+        return False  # It may be the name of a column.
+
+
+def refuse_in_chunks(text: object, table: Table) -> None:
+    if isinstance(text, str) and needs_all_rows(text) and table.resolve(text) is None:
+        call = next(calls_on_all_rows(parse(text)))
+        message = (
+            f"{call.short} needs all the rows at once, so it cannot be used in sums that are added. "
+            "Fit the rows themselves, or work it out first as a column of the data."
+        )
+        raise error_at(message, text, call.start, call.end)
+
+
+def _chain(at: Node, first: Node, *rest: tuple[str, Node]) -> Node:
+    args, signs = (first, *(node for _, node in rest)), tuple(sign for sign, _ in rest)
+    return Node("chain", "", at.start, at.end, args, signs, at.depth, str(at))
+
+
+class Learner(Factors):
+    """Settles bound expressions, which must be among `nodes`.
+
+    `inputs` then holds the columns that they read, lags included, and `gaps` all that can leave a row out.
+    """
+
+    def __init__(self, table: Table, nodes: Sequence[Node]) -> None:
+        self.table, self.source = table, ""
+        self.inputs = read_inputs(table, nodes)
+        self.gaps: dict[str, Input] = {}
+        self._steps = itertools.count()
+
+    def formula(self, source: str, formula: Formula) -> Formula:
+        response = self.expression(source, formula.response)
+        sides = tuple(
+            replace(
+                side,
+                variables={label: self.expression(source, node) for label, node in side.variables.items()},
+                offsets=tuple(self.expression(source, node) for node in side.offsets),
+                response=response,
+            )
+            for side in formula.sides
+        )
+        return Formula(formula.text, response, sides, formula.repeats)
+
+    def expression(self, source: str, node: Node) -> Node:
+        if node.kind == "name":
+            self.gaps[node.text] = self.inputs[node.text]
+            return node
+        self.source = source
+        node = self._rewritten(node)
+        if is_strict(node):
+            self.gaps |= {name: self.inputs[name] for name in column_names([node])}
+        elif (gaps := self.evaluator(node).gaps(node)) is not None:
+            self.gaps[str(node)] = Numeric(Scaled(gaps), gaps)
+        return node
+
+    def evaluator(self, node: Node) -> Evaluator:
+        inputs = {name: self.inputs[name] for name in column_names([node])}
+        return Evaluator(self.source, inputs, self.table.nrows, self.table.place)
+
+    def settled(self, node: Node) -> Node:
+        found = self._rewritten(node)
+        if isinstance(found.learned, Recoding) and found.learned.contrast:
+            raise self.error("A factor with contrasts must be a term of its own.", node)
+        return found
+
+    def _rewritten(self, node: Node) -> Node:
+        if node.kind == "call":
+            if node.text in _CALLS:
+                try:
+                    return _CALLS[node.text](self, node)
+                except Fault as fault:
+                    raise self.error(f"Cannot work out {node.short}: {fault}.", node) from None
+            if node.text not in _ONE_ARGUMENT:
+                raise self.error(unsupported(node.text[:40], dict.fromkeys([*_ONE_ARGUMENT, *_CALLS])), node)
+            self.argument(node)
+        elif node.is_chain("%in%"):
+            subject, items = node.args
+            # The items stay as they were typed, since they tell how the column is to be read.
+            kept = Node("string", "", items.start, items.end)
+            learned = self.vector(items)
+            args = (self.settled(subject), *[kept] * any(isinstance(item, str) for item in learned))
+            return replace(node, args=args, label=str(node), learned=learned)
+        return self._with_settled_arguments(node)
+
+    def _with_settled_arguments(self, node: Node) -> Node:
+        args = tuple([self.settled(arg) for arg in node.args])
+        return node if args == node.args else replace(node, args=args, label=str(node))
+
+    def _statistic(self, call: Node) -> Node:
+        return self.constant(call, self.statistic(call))
+
+    def _log(self, call: Node) -> Node:
+        given = {name: self.settled(arg) for name, arg in self.arguments(call, "x", "base").items()}
+        if (given["x"],) == call.args:
+            return call
+        base = given.get("base")
+        if base is None or (base.kind == "number" and base.text in ("2", "10")):
+            return call.standing_in("call", "log" + (base.text if base else ""), [given["x"]])
+        above, below = (call.standing_in("call", "log", [arg]) for arg in (given["x"], base))
+        return _chain(call, above, ("/", below))
+
+    def _power(self, call: Node) -> Node:
+        if call.is_call("square"):
+            base, exponent = self.argument(call), self.constant(call, Fraction(2))
+        else:
+            base, exponent = self.arguments(call, "x", "exponent", needed=2).values()
+        return _chain(call, self.settled(base), ("^", self.settled(exponent)))
+
+    def _several(self, call: Node) -> Node:
+        if not call.args or any(arg.kind == "keyword" for arg in call.args):
+            raise self.error(f"{call.text}() takes columns or numbers, without names or options.", call)
+        return self._with_settled_arguments(call)
+
+    def _ifelse(self, call: Node) -> Node:
+        given = self.arguments(call, "test", "yes", "no", needed=3)
+        test, *branches = (self.settled(given[name]) for name in ("test", "yes", "no"))
+        texts = [b.kind == "string" or b.is_call("as.character") or b.learned is True for b in branches]
+        if any(texts) and not all(is_text or b.kind == "word" for b, is_text in zip(branches, texts)):
+            raise self.error(
+                "If one branch is text, both must be. For a factor, write as.character(g).", call
+            )
+        return call.standing_in("call", "ifelse", [test, *branches], any(texts) or None)
+
+    def _poly(self, call: Node) -> Node:
+        base, degree, raw = self.polynomial_of(call)
+        x = self.settled(base)
+        rule = None if raw else statistics.Orthogonal.on(self.present(x).column(x), degree)
+        options = [call.standing_in("number", str(degree)), call.standing_in("word", str(raw))]
+        return call.standing_in("call", "poly", [x, *options], rule)
+
+    def _scale(self, call: Node) -> Node:
+        """R's scale, and patsy's center and standardize, which divides by n and not n - 1."""
+        given = self.arguments(call, "x", *["center", "scale"] * call.is_call("scale"))
+        x = self.settled(given["x"])
+        column = self.present(x).column(x)
+        centre, scale = given.get("center"), given.get("scale")
+        if centre and centre.kind != "word":
+            middle = self.number(centre)
+        else:
+            middle = statistics.mean(column) if self.flag(centre, True) else Fraction(0)
+        centred = _chain(call, x, ("-", self.constant(call, middle)))
+        if scale and scale.kind != "word":
+            return _chain(call, centred, ("/", self.constant(call, self.number(scale))))
+        if not self.flag(scale, not call.is_call("center")):
+            return centred
+        lost = int(call.is_call("scale"))
+        square = statistics.variance(column, lost)
+        if centre and (centre.kind != "word" or not self.flag(centre, True)):
+            # About another centre than the mean, R divides by the root mean square.
+            square += (statistics.mean(column) - middle) ** 2 * Fraction(len(column), len(column) - lost)
+        if not square:
+            raise Fault(f"{x.short} is the same in every row")
+        return _chain(call, centred, ("*", self.constant(call, real.signed_root(1 / square))))
+
+    def _lag(self, call: Node) -> Node:
+        given = self.arguments(call, "x", "k", "n")
+        x, typed = self.settled(given["x"]), given.get("k") or given.get("n")
+        steps = self.wholes(typed) if typed else [1]
+        if not 0 < len(steps) <= MAX_COLUMNS or len(given) > 2:
+            raise self.error(f"Give from 1 to {MAX_COLUMNS:,} lags, once.", call)
+        if call.is_call("lag") and min(steps) < 0:
+            advice = "Write L(x, 1) for the row before, or L(x, -1) for the row after."
+            raise self.error(f"R's packages disagree on what a negative lag means. {advice}", call)
+        lags = [self._lagged(x, each) for each in steps]
+        return (
+            call.standing_in("call", "lags", lags, steps) if lags[1:] else call.standing_in("call", "I", lags)
+        )
+
+    def _diff(self, call: Node) -> Node:
+        given = self.arguments(call, "x", "lag", "differences")
+        x, lag = self.settled(given["x"]), self.whole(given.get("lag"), 1, 1, MAX_VECTOR)
+        order = self.whole(given.get("differences"), 1, 1, MAX_ORDER)
+        terms = []
+        for j in range(1, order + 1):
+            multiple = self.constant(call, Fraction(math.comb(order, j)))
+            terms.append(("-" if j % 2 else "+", _chain(call, multiple, ("*", self._lagged(x, j * lag)))))
+        return _chain(call, x, *terms)
+
+    def _lagged(self, node: Node, steps: int) -> Node:
+        if not steps:
+            return node
+        moved = self._moved(node, steps)
+        if is_strict(node) and column_names([node]):
+            return moved
+        # Before the first row even is.na(x) is missing.
+        branches = [self._lag_of(None, steps, node), moved, node.standing_in("word", "NA")]
+        part = self.present(node)
+        with part.blaming(node):
+            if hasattr(part.any_value(node), "levels"):
+                levels = self.levels(node)
+                text = node.standing_in("call", "ifelse", branches, True)
+                return node.standing_in("call", "factor", [text], Recoding(levels, levels))
+        return node.standing_in("call", "ifelse", branches)
+
+    def _moved(self, node: Node, steps: int) -> Node:
+        """A settled expression is worked out row by row, so to lag it is to lag its columns."""
+        if next(self._steps) > MAX_STEPS:
+            raise self.error(f"These nested lags take more than {MAX_STEPS:,} steps, the limit.", node)
+        if node.kind == "name":
+            return self._lag_of(node, steps, node)
+        return replace(node, args=tuple(self._moved(arg, steps) for arg in node.args), label=str(node))
+
+    def _lag_of(self, column: Node | None, steps: int, at: Node) -> Node:
+        inner = "" if column is None else column.text if column.learned else quoted(column.text)
+        name = f"lag({inner})" if steps == 1 else f"lag({inner}, {steps})"
+        while name in self.table.names:
+            name += "'"
+        lag = Lag(column, steps)
+        if name not in self.inputs:
+            self.inputs[name] = lag.read(column and self.inputs[column.text], self.table.nrows)
+        return Node("name", name, at.start, at.end, label=name, learned=lag)
+
+
+_CALLS: dict[str, Callable[[Learner, Node], Node]] = {
+    "log": Learner._log,
+    **dict.fromkeys(["power", "square"], Learner._power),
+    **dict.fromkeys(["pmin", "pmax", "cbind"], Learner._several),
+    "ifelse": Learner._ifelse,
+    "poly": Learner._poly,
+    **dict.fromkeys(["scale", "center", "standardize"], Learner._scale),
+    **dict.fromkeys([*STATISTICS, "quantile"], Learner._statistic),
+    **dict.fromkeys(["lag", "L"], Learner._lag),
+    "diff": Learner._diff,
+    **dict.fromkeys(["factor", "ordered"], Learner.factor),
+    "relevel": Learner.relevel,
+    "C": Learner.coded,
+    "cut": Learner.cut,
+    **dict.fromkeys(["as.numeric", "as.integer"], Learner.as_numeric),
+    "as.Date": Learner.as_date,
+}
