@@ -130,7 +130,9 @@ class Evaluator(Checker):
                 truths[undecided] = np.where(found == 1 - deciding, truths[undecided], found)
         return truths
 
-    def _where_known(self, node: Node, test: Callable[[Self], object], otherwise: int) -> np.ndarray:
+    def _where_known(
+        self, node: Node, test: Callable[[Self], np.ndarray | bool], otherwise: int
+    ) -> np.ndarray:
         gaps = self.gaps(node)
         found = np.full(self.nrows, otherwise, np.int8)
         if gaps is None or not gaps.all():

@@ -67,7 +67,7 @@ def read_inputs(
     def read(name: str, use: _Use, lag: object, as_text: bool | None) -> Input:
         # New rows may give a lag outright, under its own name.
         if isinstance(lag, Lag) and name not in table.names:
-            return lag.read(lag.of and read(lag.of.text, use, lag.of.learned, as_text), table.nrows)
+            return lag.read(read(lag.of.text, use, lag.of.learned, as_text) if lag.of else None, table.nrows)
         if as_text is not None:
             return table.labels(name, True) if as_text else table.column_or_words(name)
         if use in (_Use.LABELS, _Use.TEXT):

@@ -259,7 +259,7 @@ class Learner(Factors):
             name += "'"
         lag = Lag(column, steps)
         if name not in self.inputs:
-            self.inputs[name] = lag.read(column and self.inputs[column.text], self.table.nrows)
+            self.inputs[name] = lag.read(self.inputs[column.text] if column else None, self.table.nrows)
         return Node("name", name, at.start, at.end, label=name, learned=lag)
 
 

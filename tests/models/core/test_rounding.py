@@ -282,8 +282,8 @@ def test_text_is_compared_exactly():
     assert er.ols("I(x > 0.3) ~ 1", data).params[0] * 3 == 2
 
 
-@pytest.mark.parametrize("call", ["lag(y)", "log2(x)", "bs(x)", "ns(x, 3)"])
+@pytest.mark.parametrize("call", ["lead(y)", "log3(x)", "bs(x)", "ns(x, 3)"])
 def test_no_other_function_is_suggested(call):
-    with pytest.raises(er.ExactregError, match="is not supported") as refusal:
+    with pytest.raises(er.ExactregError, match="not supported") as refusal:
         er.ols(f"y ~ {call}", {"x": [1, 2, 3], "y": [1, 3, 2]})
     assert "Did you mean" not in str(refusal.value)
