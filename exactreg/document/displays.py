@@ -27,11 +27,11 @@ class Display(NamedTuple):
     tags: Sequence[str] = ()
     steps: Sequence[int] = ()
 
-    def with_tags_in_a_column(self, notation: Drawing, gap: float) -> "Display":
+    def with_tags_in_a_column(self, drawing: Drawing, gap: float) -> "Display":
         """For a format that has no margin."""
         if not self.tags:
             return self
-        cells = [notation.join([notation.space(gap), notation.name(t)]) if t else EMPTY for t in self.tags]
+        cells = [drawing.join([drawing.space(gap), drawing.name(t)]) if t else EMPTY for t in self.tags]
         return Display([[[*row, cell] for row, cell in zip(self.groups[0], cells)]], self.align + "r")
 
     def only(self) -> Box | None:
@@ -41,13 +41,13 @@ class Display(NamedTuple):
 
 
 class DisplayLayout:
-    def __init__(self, notation: Drawing, style: Style, room: float, reasons_beside: bool = False) -> None:
+    def __init__(self, drawing: Drawing, style: Style, room: float, reasons_beside: bool = False) -> None:
         """With `reasons_beside`, a step is broken rather than have its reason beneath it."""
         self.reasons_beside = reasons_beside
-        self.notation = notation
+        self.drawing = drawing
         self.style = style
         self.room = room
-        self.indent = notation.space(2 * notation.em)
+        self.indent = drawing.space(2 * drawing.em)
 
     def equation(self, expression: Operand, tag: str = "") -> Display:
         if not tag:
@@ -61,14 +61,14 @@ class DisplayLayout:
 
     def _beside(self, tags: Sequence[str]) -> "DisplayLayout":
         """A layout that leaves the margin free."""
-        margin = max(self.notation.name(tag).width for tag in tags) + self.indent.width
+        margin = max(self.drawing.name(tag).width for tag in tags) + self.indent.width
         narrower = copy.copy(self)
         narrower.room = self.room - margin
         return narrower
 
     def _equation(self, expression: Operand) -> Display:
         whole = self._typesetter(self.room).marked(expression)
-        if whole.width <= self.room and whole.height <= self.notation.page_height:
+        if whole.width <= self.room and whole.height <= self.drawing.page_height:
             return Display([[[whole]]], "l")
         start, links = unchain(expression)
         if not links:
@@ -78,7 +78,7 @@ class DisplayLayout:
 
     def _chain(self, chain: Chain) -> Display:
         """Reasons stand beside the steps if there is room, and otherwise beneath them."""
-        notation = self.notation
+        drawing = self.drawing
         start, _ = self._typesetter(self.room).side(chain.start)
         leads = bool(chain.steps) and start.width <= self.room / 3
         room = self.room - (start.width if leads else 0)
@@ -97,8 +97,8 @@ class DisplayLayout:
         tags, firsts = [""] * len(above), []
         for step, lines in zip(chain.steps, steps):
             reason = self._reason(step.reason, reason_room)
-            reason_lines = notation.lines(reason, reason_room)
-            notes = [notation.join([*margin, line]) for line in reason_lines if line.width]
+            reason_lines = drawing.lines(reason, reason_room)
+            notes = [drawing.join([*margin, line]) for line in reason_lines if line.width]
             left = [] if groups else [start]
             groups.append(spill([left, lines, notes] if beside else [left, lines + notes, []]))
             firsts.append(len(tags))
@@ -119,14 +119,14 @@ class DisplayLayout:
             rows = [row for group in groups for row in group]
             if sum(column_widths(rows)) <= self.room:
                 return Display([rows] if per_line > count else groups, "lr" * per_line)
-        join = self.notation.join
+        join = self.drawing.join
         wholes = [join([join(slot) for slot in slots]) for slots in equations]
         return Display([[[line] for line in self._hanging(whole, self.room)] for whole in wholes], "l")
 
     def _slots(
         self, setter: Typesetter, terms: Sequence[Operand], total: Operand, total_first: bool
     ) -> list[Slot]:
-        operator = self.notation.operator
+        operator = self.drawing.operator
         if all(term is None for term in terms):
             terms = [*terms[:-1], 0]
         total_box, any_rounded = setter.side(total)
@@ -148,22 +148,22 @@ class DisplayLayout:
 
     def _typesetter(self, room: float) -> Typesetter:
         """A typesetter that leaves room for an indent and a sign before each piece."""
-        return Typesetter(self.notation, self.style, room - 2 * self.indent.width, display=True)
+        return Typesetter(self.drawing, self.style, room - 2 * self.indent.width, display=True)
 
     def _hanging(self, box: Box, room: float) -> list[Box]:
         """Lines that fit, all but the first indented."""
         if box.width <= room:
             return [box]
-        first, *rest = self.notation.lines(box, room - self.indent.width)
-        return [first, *(self.notation.join([self.indent, line]) for line in rest)]
+        first, *rest = self.drawing.lines(box, room - self.indent.width)
+        return [first, *(self.drawing.join([self.indent, line]) for line in rest)]
 
     def _reason(self, reason: Inline, room: float) -> Box:
-        setter = Typesetter(self.notation, self.style, room, display=False)
+        setter = Typesetter(self.drawing, self.style, room, display=False)
         parts = (
             span.text if isinstance(span, Emphasis | Code | Strong | Link) else span for span in spans(reason)
         )
         pieces = [setter.marked(part) for part in parts if not isinstance(part, str) or part]
-        return self.notation.join(pieces)
+        return self.drawing.join(pieces)
 
 
 def _folded(slots: Sequence[Slot], per_line: int) -> list[list[Box]]:

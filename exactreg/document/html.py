@@ -15,7 +15,7 @@ from exactreg.document.boxes import POWER, PRODUCT, Box
 from exactreg.document.characters import has_right_to_left, printable, text_width
 from exactreg.document.displays import Display
 from exactreg.document.linear import hidden
-from exactreg.document.measured import MeasuredNotation
+from exactreg.document.measured import MeasuredDrawing
 from exactreg.document.writer import Grid, Writer
 
 # Scoped, and without colours, so that a fragment suits a notebook's theme.
@@ -87,7 +87,7 @@ _ONE_TOKEN = re.compile(r"<(m[in])>[^<]*</\1>")
 SIDES = {"l": "left", "c": "center", "r": "right"}
 
 
-class MathmlNotation(MeasuredNotation):
+class MathmlDrawing(MeasuredDrawing):
     forms = MappingProxyType(FORMS)
 
     def name(self, text: str) -> Box:
@@ -161,7 +161,7 @@ def _bold(letter: str) -> str:
 
 
 class HtmlWriter(Writer):
-    notation: MathmlNotation = MathmlNotation()
+    drawing: MathmlDrawing = MathmlDrawing()
     width = 50
     table_width = 54
     page_break = '<div style="break-before: page"></div>\n'
@@ -226,7 +226,7 @@ class HtmlWriter(Writer):
         return _table("ruled" if header else "plain", header + groups)
 
     def display(self, display: Display) -> str:
-        display = display.with_tags_in_a_column(self.notation, 2)
+        display = display.with_tags_in_a_column(self.drawing, 2)
         groups = (
             [[_element("math", cell, ' displaystyle="true"') for cell in row] for row in group]
             for group in display.groups

@@ -10,7 +10,7 @@ from exactreg.document.displays import Display
 from exactreg.document.figures import Figure, Style
 from exactreg.document.images import Diagram, Raster
 from exactreg.document.tex_characters import escaped, spelt
-from exactreg.document.tex_notation import TexNotation, standing_alone
+from exactreg.document.tex_drawing import TexDrawing, standing_alone
 from exactreg.document.tex_packages import fragment, whole_file
 from exactreg.document.writer import Grid, Writer
 
@@ -35,7 +35,7 @@ PICTURE_HEIGHT = 250
 
 
 class LatexWriter(Writer):
-    notation: TexNotation = TexNotation()
+    drawing: TexDrawing = TexDrawing()
     column_gap = 1.2
     # Longer tables may run over a page.
     unbroken_lines = 16
@@ -63,7 +63,7 @@ class LatexWriter(Writer):
 
     def link(self, text: str, address: str) -> Box:
         pieces = re.findall(r"[^/?&]{1,20}[/?&]*|[/?&]+", spelt_link(text, address))
-        box = self.notation.join([self.text(piece) for piece in pieces])
+        box = self.drawing.join([self.text(piece) for piece in pieces])
         return Box(self.break_point.join(part.markup for part in box.parts), box.width)
 
     def code(self, text: str) -> Box:
@@ -84,7 +84,7 @@ class LatexWriter(Writer):
         left, right = (max(half.width for half in side) for side in zip(*halves.values()))
         cells = {}
         for i, (head, tail) in halves.items():
-            whole = self.math(self.notation.join([head, tail])).markup
+            whole = self.math(self.drawing.join([head, tail])).markup
             cells[i] = Box(
                 self.blank(left - head.width) + whole + self.blank(right - tail.width), left + right
             )
@@ -159,9 +159,9 @@ class LatexWriter(Writer):
 
     def display(self, display: Display) -> str:
         if (only := display.only()) is not None:
-            tag = self.notation.tag("".join(display.tags))
+            tag = self.drawing.tag("".join(display.tags))
             return f"\\[\n{only.markup.strip() or '{}'}{tag}\n\\]"
-        return self.notation.alignment(display, "alignat*")
+        return self.drawing.alignment(display, "alignat*")
 
     def page(self, title: Inline, body: str) -> str:
         # A display that starts a paragraph would stand below an empty line.

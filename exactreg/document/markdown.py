@@ -11,7 +11,7 @@ from exactreg.document.boxes import Box, column_widths, even_runs
 from exactreg.document.characters import code_point, columns, printable, text_width
 from exactreg.document.displays import Display
 from exactreg.document.tex_characters import LETTER, MATH, mathematics
-from exactreg.document.tex_notation import TexNotation, standing_alone
+from exactreg.document.tex_drawing import TexDrawing, standing_alone
 from exactreg.document.writer import Grid, Writer, hanging
 
 # MathJax and KaTeX disagree on escapes inside \text, and agree on these outside it.
@@ -37,7 +37,7 @@ LINK = "\1"
 RULES = {"l": ":{}-", "r": "-{}:", "c": ":{}:"}
 
 
-class MarkdownNotation(TexNotation):
+class MarkdownDrawing(TexDrawing):
     no_page_break = ""
 
     def name(self, text: str) -> Box:
@@ -69,7 +69,7 @@ class MarkdownNotation(TexNotation):
 
 
 class MarkdownWriter(Writer):
-    notation: MarkdownNotation = MarkdownNotation()
+    drawing: MarkdownDrawing = MarkdownDrawing()
     # In ems: the line of Quarto's PDF, on which a wider table would print one number over the next.
     width = 40
     table_width = 38
@@ -156,18 +156,18 @@ class MarkdownWriter(Writer):
 
     def display(self, display: Display) -> str:
         """In a PDF no display runs over a page, so a tall one is written as several."""
-        display = display.with_tags_in_a_column(self.notation, 2)  # No \tag works in every reader.
+        display = display.with_tags_in_a_column(self.drawing, 2)  # No \tag works in every reader.
         rows = [(number, row) for number, group in enumerate(display.groups) for row in group]
         heights = [max(cell.height for cell in row) for _, row in rows]
         parts = (
             [[row for _, row in group] for _, group in groupby(rows[run], itemgetter(0))]
-            for run in even_runs(heights, self.notation.page_height)
+            for run in even_runs(heights, self.drawing.page_height)
         )
         return "\n\n".join(self._between_dollars(Display(groups, display.align)) for groups in parts)
 
     def _between_dollars(self, display: Display) -> str:
         only = display.only()
-        body = self.notation.alignment(display, "alignedat") if only is None else only.markup.strip()
+        body = self.drawing.alignment(display, "alignedat") if only is None else only.markup.strip()
         # To Markdown, a line that starts with a sign would start a list.
         return "$$\n" + re.sub(r"(?m)^(?=[-+>] )", "{}", body) + "\n$$"
 

@@ -19,7 +19,7 @@ TALL = 1.3
 WIDEST_HAT = 6
 
 
-class MeasuredNotation(Drawing):
+class MeasuredDrawing(Drawing):
     """Subclasses give the markup of each construct, as a %-template in `forms` or by a method."""
 
     forms: Mapping[str, str]

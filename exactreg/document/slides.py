@@ -28,7 +28,7 @@ from exactreg.document.frames import (
 from exactreg.document.latex import PACKAGES, SMALL_SCALE, LatexWriter
 from exactreg.document.measured import TALL
 from exactreg.document.rounding import rounding_note
-from exactreg.document.tex_notation import TexNotation
+from exactreg.document.tex_drawing import TexDrawing
 from exactreg.document.tex_packages import whole_file
 from exactreg.document.writer import Grid
 
@@ -84,13 +84,13 @@ CONTINUED = r" {\mdseries\small(continued)}"
 _ALIGNMENT = re.compile(r"(?P<begin>\\begin\{(aligned|gathered)\})(?P<rows>.*)(?P<end>\\end\{\2\})")
 
 
-class SlideNotation(TexNotation):
+class SlideDrawing(TexDrawing):
     page_height = 13
     no_page_break = ""
 
 
 class SlideWriter(LatexWriter):
-    notation = SlideNotation()
+    drawing = SlideDrawing()
     unbroken_lines = HEIGHT
     gap: float = GAP
 
@@ -151,7 +151,7 @@ class SlideWriter(LatexWriter):
                 yield from (piece._replace(rounded=[*piece.rounded, *note.figures]) for piece in pieces)
 
     def _measured(self, block: Block) -> Iterator[Piece]:
-        layout = DisplayLayout(self.notation, self.style, self.width - self.notation.em, reasons_beside=True)
+        layout = DisplayLayout(self.drawing, self.style, self.width - self.drawing.em, reasons_beside=True)
         match block:
             case blocks.Comments():
                 pass
@@ -327,10 +327,10 @@ class SlideWriter(LatexWriter):
         """A user's display of several rows, which may go on over frames as a chain does."""
         from exactreg.document.tex_checking import checked
 
-        found = _ALIGNMENT.fullmatch(checked(typed.source).filled(self.notation.words))
+        found = _ALIGNMENT.fullmatch(checked(typed.source).filled(self.drawing.words))
         if not found or len(rows := _rows_of(found["rows"])) < 2:
             return None
-        height = LINE * self.notation.tex(typed.source, True, self.width).height / len(rows) + 3
+        height = LINE * self.drawing.tex(typed.source, True, self.width).height / len(rows) + 3
 
         def markup(run: range) -> str:
             # A bracket at the start would be read as an option.
@@ -349,7 +349,7 @@ class SlideWriter(LatexWriter):
     def display(self, display: Display) -> str:
         display = self._tagged(display)
         only = display.only()
-        body = self.notation.alignment(display, "alignedat") if only is None else only.markup.strip()
+        body = self.drawing.alignment(display, "alignedat") if only is None else only.markup.strip()
         return f"\\centred{{$\\displaystyle\n{body}$}}"
 
 

@@ -27,7 +27,7 @@ def _letters(symbol: Symbol) -> str:
     return unicodedata.normalize("NFC", letters + ACCENTS[symbol.accent]) + symbol.index.translate(SUBSCRIPTS)
 
 
-class TextNotation(Drawing):
+class TextDrawing(Drawing):
     em = 2
 
     def digits(self, text: str) -> Box:
@@ -176,7 +176,7 @@ def _words_alone(content: Inline) -> str | None:
 
 
 class TextWriter(Writer):
-    notation: TextNotation = TextNotation()
+    drawing: TextDrawing = TextDrawing()
     width = table_width = 80
     column_gap = 2
 
@@ -270,7 +270,7 @@ class TextWriter(Writer):
 
     def grid(self, grid: Grid) -> str:
         rows = grid.header + [row for group in grid.groups for row in group]
-        lines = self.notation.aligned(rows, grid.align, self.column_gap)
+        lines = self.drawing.aligned(rows, grid.align, self.column_gap)
         rule = "-" * columns(lines[0])
         position = len(lines)
         for group in reversed(grid.groups):
@@ -282,12 +282,12 @@ class TextWriter(Writer):
     def display(self, display: Display) -> str:
         if display.tags:
             spare = self.width - 2 - sum(column_widths(display.groups[0])) - max(map(len, display.tags))
-            display = display.with_tags_in_a_column(self.notation, max(spare, 2))
-        blank = [self.notation.space(0)] * len(display.align)
+            display = display.with_tags_in_a_column(self.drawing, max(spare, 2))
+        blank = [self.drawing.space(0)] * len(display.align)
         rows: list[list[Box]] = []
         for group in display.groups:
             for index, row in enumerate(group):
                 if rows and (index == 0 or any(cell.height > 1 for cell in rows[-1])):
                     rows.append(blank)
                 rows.append(row)
-        return "\n".join(f"  {line}".rstrip() for line in self.notation.aligned(rows, display.align, 0))
+        return "\n".join(f"  {line}".rstrip() for line in self.drawing.aligned(rows, display.align, 0))

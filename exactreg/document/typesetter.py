@@ -1,4 +1,4 @@
-"""Expressions to boxes: parentheses, signs and the mark of rounding, for any notation."""
+"""Expressions to boxes: parentheses, signs and the mark of rounding, for any format."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -29,8 +29,8 @@ class Typesetter:
     Without `display`, everything stays on one line.
     """
 
-    def __init__(self, notation: Drawing, style: Style, room: float, display: bool) -> None:
-        self.notation = notation
+    def __init__(self, drawing: Drawing, style: Style, room: float, display: bool) -> None:
+        self.drawing = drawing
         self.style = style
         self.room = room
         self.display = display
@@ -69,7 +69,7 @@ class Typesetter:
                 box = self.with_mark(box, rounded)
             elif (rounded or was_rounded) and (self.display or sign == "≈" or not self._noted()):
                 sign = "≈"
-            sides.append(self.notation.join([self.notation.operator(sign), box]))
+            sides.append(self.drawing.join([self.drawing.operator(sign), box]))
             was_rounded = rounded
         return sides
 
@@ -78,16 +78,16 @@ class Typesetter:
 
     def magnitude(self, figure: Figure) -> Box:
         """A figure without its sign."""
-        notation = self.notation
+        drawing = self.drawing
         if figure.body.isalpha():
-            return notation.name(figure.body)
+            return drawing.name(figure.body)
         if figure.body == "∞":
-            return notation.mark("∞")
-        body = notation.divisible(figure.body, notation.digits, self.room)
+            return drawing.mark("∞")
+        body = drawing.divisible(figure.body, drawing.digits, self.room)
         if figure.denominator:
-            return self._quotient(body, notation.divisible(figure.denominator, notation.digits, self.room))
+            return self._quotient(body, drawing.divisible(figure.denominator, drawing.digits, self.room))
         if figure.exponent is not None:
-            return notation.join([body, notation.power_of_ten(figure.exponent)], PRODUCT)
+            return drawing.join([body, drawing.power_of_ten(figure.exponent)], PRODUCT)
         return body
 
     def with_mark(self, box: Box, rounded: bool) -> Box:
@@ -98,27 +98,27 @@ class Typesetter:
         return noted(*figures)
 
     def _prefixed(self, character: str, box: Box, level: int) -> Box:
-        return self.notation.join([self.notation.mark(character), box], level)
+        return self.drawing.join([self.drawing.mark(character), box], level)
 
     def _box(self, expression: Operand) -> Box:
-        notation = self.notation
+        drawing = self.drawing
         match expression:
             case str(text) | ex.Name(text):
-                box = notation.divisible(text, notation.name, self.room)
+                box = drawing.divisible(text, drawing.name, self.room)
                 # A power of the name "a + b" must not read as a power of b.
                 return box._replace(level=POWER) if any(c in text for c in " +-*/^:") else box
             case ex.Tex(source):
-                return notation.tex(source, self.display, self.room)
+                return drawing.tex(source, self.display, self.room)
             case ex.Symbol():
-                return notation.symbol(expression)
+                return drawing.symbol(expression)
             case ex.Script(base, lower, upper):
                 return self._script(base, lower, upper)
             case ex.Transpose(base, mark):
                 is_subscripted = isinstance(base, ex.Script) and base.upper is None
                 inner = self._bound(self._box(base), POWER if is_subscripted else ATOM)
-                if inner.width + notation.em > self.room:
-                    return notation.join([inner, notation.transpose(EMPTY, mark)], POWER)
-                return notation.transpose(inner, mark)._replace(level=POWER)
+                if inner.width + drawing.em > self.room:
+                    return drawing.join([inner, drawing.transpose(EMPTY, mark)], POWER)
+                return drawing.transpose(inner, mark)._replace(level=POWER)
             case ex.Sum(terms):
                 return self._sum(terms)
             case ex.Quotient(numerator, denominator):
@@ -128,34 +128,32 @@ class Typesetter:
                 return self._quotient(top, bottom)
             case ex.Root(radicand):
                 inner = self._box(radicand)
-                if (root := notation.root(inner)).width <= self.room:
+                if (root := drawing.root(inner)).width <= self.room:
                     return root._replace(level=POWER)
-                half = notation.slashed(notation.digits("1"), notation.digits("2"))
-                return notation.join([self._fenced(inner), notation.script(EMPTY, None, half)], POWER)
+                half = drawing.slashed(drawing.digits("1"), drawing.digits("2"))
+                return drawing.join([self._fenced(inner), drawing.script(EMPTY, None, half)], POWER)
             case ex.Hat(body):
-                return notation.wide_hat(self._box(body)) or self._box(ex.Call("fitted", body))
+                return drawing.wide_hat(self._box(body)) or self._box(ex.Call("fitted", body))
             case ex.Call(function, argument):
-                return notation.join([self._box(function), self._fenced(self._box(argument))])
+                return drawing.join([self._box(function), self._fenced(self._box(argument))])
             case ex.Fenced(body, fences):
                 return self._fenced(self._box(body), fences)
             case ex.BigSum(body, lower, upper):
-                sign = notation.big_sum(self._small(lower), self._small(upper))
-                return notation.join([sign, self._bound(self._box(body), BIG_SUM)], BIG_SUM)
+                sign = drawing.big_sum(self._small(lower), self._small(upper))
+                return drawing.join([sign, self._bound(self._box(body), BIG_SUM)], BIG_SUM)
             case ex.Partial(body, variable):
                 top, bottom = (self._bound(self._box(part), POWER) for part in (body, variable))
                 return self._quotient(self._prefixed("∂", top, POWER), self._prefixed("∂", bottom, POWER))
             case ex.Commas(items):
                 return self._separated([self._box(item) for item in items], ",")
             case ex.Range(first, last):
-                return notation.join([self._box(first), notation.mark(":"), self._box(last)], RELATION)
+                return drawing.join([self._box(first), drawing.mark(":"), self._box(last)], RELATION)
             case ex.Given(body, condition):
-                return notation.join(
-                    [self._box(body), notation.operator("∣"), self._box(condition)], RELATION
-                )
+                return drawing.join([self._box(body), drawing.operator("∣"), self._box(condition)], RELATION)
             case ex.Matrix(rows):
                 return self._matrix(rows)
             case ex.Relation():
-                return notation.join(self.related(*unchain(expression)), RELATION)
+                return drawing.join(self.related(*unchain(expression)), RELATION)
         if not (is_number(expression) or isinstance(expression, ex.Negative | ex.Product | ex.Annotated)):
             raise TypeError(f"{expression!r} is not an expression")
         return self.negated(*self._signed(expression))
@@ -171,8 +169,8 @@ class Typesetter:
                 negative, box = self._signed(body)
                 below = self._fenced(self._box(note))
                 if self.display and max(box.width, below.width) <= self.room:
-                    return negative, self.notation.beneath(box, below)._replace(level=max(box.level, PRODUCT))
-                return negative, self.notation.join([box, self.notation.name(" "), below], PRODUCT)
+                    return negative, self.drawing.beneath(box, below)._replace(level=max(box.level, PRODUCT))
+                return negative, self.drawing.join([box, self.drawing.name(" "), below], PRODUCT)
         if is_number(expression):
             figure = (figure_of if self.display else unlike_a_whole)(expression, self.style)
             if figure.rounded:
@@ -186,11 +184,11 @@ class Typesetter:
             return self._box(terms[0] if terms else 0)
         parts = [self._box(terms[0])]
         for negative, box in map(self._signed, terms[1:]):
-            parts.append(self.notation.join([self.notation.operator("-" if negative else "+"), box]))
-        return self.notation.join(parts, SUM)
+            parts.append(self.drawing.join([self.drawing.operator("-" if negative else "+"), box]))
+        return self.drawing.join(parts, SUM)
 
     def _product(self, product: ex.Product) -> tuple[bool, Box]:
-        notation = self.notation
+        drawing = self.drawing
         factors = list(_flattened(product)) or [1]
         negative, box = self._signed(factors[0])
         match factors[0]:
@@ -205,35 +203,35 @@ class Typesetter:
             parts.append(self._bound(box, BIG_SUM if both_sums else PRODUCT))
             box = self._box(factor)
             if product.dot or (_begins_with_digit(factor) and box.level >= PRODUCT):
-                parts.append(notation.operator("·"))
+                parts.append(drawing.operator("·"))
             else:
-                parts.append(notation.between_factors(_is_letter_like(previous) and _is_letter_like(factor)))
+                parts.append(drawing.between_factors(_is_letter_like(previous) and _is_letter_like(factor)))
         ends_in_sum = isinstance(factors[-1], ex.BigSum)
         parts.append(box if ends_in_sum else self._bound(box, PRODUCT))
-        return negative, notation.join(parts, BIG_SUM if ends_in_sum else PRODUCT)
+        return negative, drawing.join(parts, BIG_SUM if ends_in_sum else PRODUCT)
 
     def _quotient(self, top: Box, bottom: Box) -> Box:
-        notation = self.notation
+        drawing = self.drawing
         can_stack = self.display and not self._in_quotient
-        can_stack = can_stack and top.height + bottom.height <= notation.page_height
-        if can_stack and (stacked := notation.fraction(top, bottom)).width <= self.room:
+        can_stack = can_stack and top.height + bottom.height <= drawing.page_height
+        if can_stack and (stacked := drawing.fraction(top, bottom)).width <= self.room:
             return stacked
-        return notation.slashed(self._bound(top, PRODUCT), self._bound(bottom, POWER))
+        return drawing.slashed(self._bound(top, PRODUCT), self._bound(bottom, POWER))
 
     def _script(self, base: Operand, lower: Operand, upper: Operand) -> Box:
-        notation = self.notation
+        drawing = self.drawing
         inner, below, above = self._bound(self._box(base), ATOM), self._small(lower), self._small(upper)
-        if (whole := notation.script(inner, below, above)).width <= self.room:
+        if (whole := drawing.script(inner, below, above)).width <= self.room:
             return whole._replace(level=POWER, parts=())
-        if (scripts := notation.script(EMPTY, below, above)).width <= 2 * notation.em and inner.parts:
-            return notation.glued(EMPTY, inner, scripts)._replace(level=POWER)
+        if (scripts := drawing.script(EMPTY, below, above)).width <= 2 * drawing.em and inner.parts:
+            return drawing.glued(EMPTY, inner, scripts)._replace(level=POWER)
         if scripts.width <= self.room:
-            return notation.join([inner, scripts._replace(parts=())], POWER)
+            return drawing.join([inner, scripts._replace(parts=())], POWER)
         parts = [inner]
         for sign, script in (("_", below), ("^", above)):
             if script:
-                parts += [notation.name(sign), self._fenced(script)]
-        return notation.join(parts, POWER)
+                parts += [drawing.name(sign), self._fenced(script)]
+        return drawing.join(parts, POWER)
 
     def _small(self, script: Operand) -> Box | None:
         if script is None:
@@ -244,16 +242,16 @@ class Typesetter:
         return box
 
     def _matrix(self, rows: Sequence[Sequence[Operand]]) -> Box:
-        notation = self.notation
+        drawing = self.drawing
         is_numeric = all(is_number(entry) for row in rows for entry in row)
         if is_numeric and (scaled := common_denominator(rows, self.style)):
             factor = self._box(scaled.factors[0])
-            with self._narrowed(min(factor.width + notation.em, self.room / 4)):
+            with self._narrowed(min(factor.width + drawing.em, self.room / 4)):
                 return self._box(scaled)
-        with self._narrowed(2 * notation.em):
+        with self._narrowed(2 * drawing.em):
             cells = [[self._box(entry) for entry in row] for row in rows]
         if self.display and cells and cells[0]:
-            return matrix_blocks(notation, cells, "r" if is_numeric else "c", self.room)
+            return matrix_blocks(drawing, cells, "r" if is_numeric else "c", self.room)
         return self._fenced(self._separated([self._separated(row, ",") for row in cells], ";"), "[]")
 
     @contextmanager
@@ -263,17 +261,17 @@ class Typesetter:
         self.room += margin
 
     def _separated(self, items: Sequence[Box], separator: str) -> Box:
-        followed = (self.notation.join([box, self.notation.operator(separator)]) for box in items[:-1])
-        return self.notation.join([*followed, *items[-1:]], RELATION)
+        followed = (self.drawing.join([box, self.drawing.operator(separator)]) for box in items[:-1])
+        return self.drawing.join([*followed, *items[-1:]], RELATION)
 
     def _bound(self, box: Box, level: int) -> Box:
         return box if box.level >= level else self._fenced(box)
 
     def _fenced(self, body: Box, fences: str = "()") -> Box:
-        notation = self.notation
-        if (whole := notation.fenced(body, fences)).width <= self.room:
+        drawing = self.drawing
+        if (whole := drawing.fenced(body, fences)).width <= self.room:
             return whole
-        return notation.glued(notation.mark(fences[0]), body, notation.mark(fences[1]))
+        return drawing.glued(drawing.mark(fences[0]), body, drawing.mark(fences[1]))
 
 
 def is_number(content: Inline) -> TypeGuard[ex.Number | ex.Value]:
@@ -338,35 +336,35 @@ def common_denominator(rows: Sequence[Sequence[Operand]], style: Style) -> ex.Pr
     return ex.Product((ex.Quotient(1, common), ex.Matrix([[next(scaled) for _ in row] for row in rows])))
 
 
-def matrix_blocks(notation: Drawing, cells: Sequence[Sequence[Box]], align: str, room: float) -> Box:
+def matrix_blocks(drawing: Drawing, cells: Sequence[Sequence[Box]], align: str, room: float) -> Box:
     """The matrix whole if it fits, or else as blocks that each say which rows and columns they hold."""
-    inside = room - 2 * notation.em
-    entries = [[notation.lines(cell, inside) for cell in row] for row in cells]
+    inside = room - 2 * drawing.em
+    entries = [[drawing.lines(cell, inside) for cell in row] for row in cells]
     widths = boxes.column_widths(line for row in entries for line in boxes.spill(row))
-    column_runs = boxes.even_runs(widths, inside, notation.em)
+    column_runs = boxes.even_runs(widths, inside, drawing.em)
     blocks = []
     for columns in column_runs:
-        numbered = [(i, line) for i, row in enumerate(entries) for line in _spilled(notation, row[columns])]
+        numbered = [(i, line) for i, row in enumerate(entries) for line in _spilled(drawing, row[columns])]
         heights = [max(cell.height for cell in line) for _, line in numbered]
-        row_runs = boxes.even_runs(heights, notation.page_height)
+        row_runs = boxes.even_runs(heights, drawing.page_height)
         for rows in row_runs:
             indices, lines = zip(*numbered[rows])
-            block = notation.matrix(lines, align)
+            block = drawing.matrix(lines, align)
             places = [_span("row", indices[0], indices[-1])] * (len(row_runs) > 1)
             places += [_span("column", columns.start, columns.stop - 1)] * (len(column_runs) > 1)
             if places:
-                block = notation.beneath(block, notation.name(", ".join(places)))
+                block = drawing.beneath(block, drawing.name(", ".join(places)))
                 # Claiming most of the width gives each block a line of its own.
                 block = block._replace(width=max(block.width, math.ceil(0.7 * room)))
             blocks.append(block)
     # At this level a power or transpose encloses all the blocks, not the last alone.
-    return blocks[0] if len(blocks) == 1 else notation.join(blocks, PRODUCT)
+    return blocks[0] if len(blocks) == 1 else drawing.join(blocks, PRODUCT)
 
 
-def _spilled(notation: Drawing, row: Sequence[Sequence[Box]]) -> list[list[Box]]:
+def _spilled(drawing: Drawing, row: Sequence[Sequence[Box]]) -> list[list[Box]]:
     """The lines of one row. A blank line sets off a row whose entries run on."""
     lines = boxes.spill(row)
-    return lines if len(lines) == 1 else [*lines, [notation.space(0)] * len(row)]
+    return lines if len(lines) == 1 else [*lines, [drawing.space(0)] * len(row)]
 
 
 def _span(noun: str, first: int, last: int) -> str:

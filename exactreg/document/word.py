@@ -7,8 +7,8 @@ from exactreg.document.boxes import EMPTY, Box, column_widths
 from exactreg.document.characters import SUPERSCRIPTS, text_width
 from exactreg.document.displays import Display
 from exactreg.document.figures import Figure
-from exactreg.document.markdown import MarkdownNotation, MarkdownWriter
-from exactreg.document.tex_notation import standing_alone
+from exactreg.document.markdown import MarkdownDrawing, MarkdownWriter
+from exactreg.document.tex_drawing import standing_alone
 from exactreg.document.writer import Grid
 
 # LibreOffice shows an error for an empty cell, or a sign with nothing beside it, and it drops TeX's spaces.
@@ -17,7 +17,7 @@ _NOTHING, _EM = "\\text{\u200b}", "\u2003"
 _LONE_BAR = re.compile(r"(?<!\\left)(?<!\\right)(?:(?<!\\)\||\\[lr]?vert(?![a-zA-Z]))")
 
 
-class WordNotation(MarkdownNotation):
+class WordDrawing(MarkdownDrawing):
     def space(self, width: float) -> Box:
         return Box(rf"\text{{{_EM * round(width) or ' '}}}", width) if width else EMPTY
 
@@ -59,7 +59,7 @@ def _filled(markup: str) -> str:
 
 
 class WordWriter(MarkdownWriter):
-    notation: WordNotation = WordNotation()
+    drawing: WordDrawing = WordDrawing()
     # In ems: the line of pandoc's page, less a margin for Word's wider mathematics.
     width = table_width = 38
     page_break = '```{=openxml}\n<w:p><w:r><w:br w:type="page"/></w:r></w:p>\n```\n\n'
@@ -68,7 +68,7 @@ class WordWriter(MarkdownWriter):
 
     def numeral(self, figure: Figure, room: float) -> Box:
         """A number is text, which can be searched for and copied to a spreadsheet."""
-        box = self.notation.join([self.text("≈" * figure.rounded), *self.halves(figure)])
+        box = self.drawing.join([self.text("≈" * figure.rounded), *self.halves(figure)])
         return box._replace(parts=()) if box.width <= room else super().numeral(figure, room)
 
     def halves(self, figure: Figure) -> tuple[Box, Box]:
@@ -82,7 +82,7 @@ class WordWriter(MarkdownWriter):
             self.text("(" * figure.bracketed),
             self.text(")" * figure.bracketed + "*" * figure.stars),
         )
-        return self.notation.join([before, head]), self.notation.join([tail, after])
+        return self.drawing.join([before, head]), self.drawing.join([tail, after])
 
     def blank(self, width: float) -> str:
         spaces = "\u2007" * round(width / text_width("0"))

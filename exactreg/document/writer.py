@@ -26,7 +26,7 @@ from exactreg.document.typesetter import Typesetter, is_number
 class Writer(ABC):
     """Subclasses supply the markup. What goes on which line is decided here and in the layouts."""
 
-    notation: Drawing
+    drawing: Drawing
     width: float
     table_width: float
     column_gap: float
@@ -62,7 +62,7 @@ class Writer(ABC):
 
     def padded(self, head: Box, tail: Box, tail_width: float) -> Box:
         """A table cell from the halves of a figure, the second widened to `tail_width` if the format can."""
-        return self.math(self.notation.join([head, tail]))
+        return self.math(self.drawing.join([head, tail]))
 
     @abstractmethod
     def heading(self, content: Inline, level: int) -> str:
@@ -166,7 +166,7 @@ class Writer(ABC):
                 return "\n\n".join(filter(None, map(self.styled(style)._block, content)))
             case blocks.Message(lines, details):
                 indented = type(self)(self.style, self.standalone)
-                indented.width = indented.table_width = self.table_width - 2 * self.notation.em
+                indented.width = indented.table_width = self.table_width - 2 * self.drawing.em
                 return self.message(lines, "\n\n".join(filter(None, map(indented._block, details))))
             case blocks.Picture():
                 return self.picture(block)
@@ -176,7 +176,7 @@ class Writer(ABC):
                 return self.marked(block)
             case blocks.Table() | blocks.Facts():
                 return "\n\n".join(map(self.grid, self.grids(block)))
-        layout = DisplayLayout(self.notation, self.style, self.width - 2 * self.notation.em)
+        layout = DisplayLayout(self.drawing, self.style, self.width - 2 * self.drawing.em)
         match block:
             case blocks.Equation(expression, tag):
                 return self.display(layout.equation(expression, tag))
@@ -200,7 +200,7 @@ class Writer(ABC):
 
     def narrower(self, ems: float) -> Self:
         writer = copy.copy(self)
-        writer.width = writer.table_width = self.width - ems * self.notation.em
+        writer.width = writer.table_width = self.width - ems * self.drawing.em
         return writer
 
     def _indented(self, content: Sequence[Block], ems: float) -> str:
@@ -208,24 +208,24 @@ class Writer(ABC):
 
     def halves(self, figure: Figure) -> tuple[Box, Box]:
         """A figure's mathematics up to the decimal point, and from there on."""
-        notation = self.notation
+        drawing = self.drawing
         whole, point, decimals = figure.body.partition(".")
-        head = notation.join([*[notation.mark("-")] * figure.negative, notation.digits(whole)])
-        tail = [notation.digits(point + decimals)] if point else []
+        head = drawing.join([*[drawing.mark("-")] * figure.negative, drawing.digits(whole)])
+        tail = [drawing.digits(point + decimals)] if point else []
         if figure.exponent is not None:
-            tail.append(notation.power_of_ten(figure.exponent))
+            tail.append(drawing.power_of_ten(figure.exponent))
         if figure.denominator:
-            tail += [notation.mark("/"), notation.digits(figure.denominator)]
-        return head, notation.join(tail)
+            tail += [drawing.mark("/"), drawing.digits(figure.denominator)]
+        return head, drawing.join(tail)
 
     def with_marks(self, figure: Figure, head: Box, tail: Box) -> tuple[Box, Box]:
         """The halves of a figure, with its brackets and stars."""
-        notation = self.notation
+        drawing = self.drawing
         if figure.bracketed:
-            head, tail = notation.join([notation.mark("("), head]), notation.join([tail, notation.mark(")")])
+            head, tail = drawing.join([drawing.mark("("), head]), drawing.join([tail, drawing.mark(")")])
         if figure.stars:
-            stars = notation.join([notation.mark("*")] * figure.stars)._replace(width=figure.stars / 2)
-            tail = notation.join([tail, notation.script(EMPTY, None, stars)])
+            stars = drawing.join([drawing.mark("*")] * figure.stars)._replace(width=figure.stars / 2)
+            tail = drawing.join([tail, drawing.script(EMPTY, None, stars)])
         return head, tail
 
     def figure_cells(self, figures: Mapping[int, Figure], room: float) -> dict[int, Box]:
@@ -248,7 +248,7 @@ class Writer(ABC):
 
     def numeral(self, figure: Figure, room: float) -> Box:
         """A figure within a line of text."""
-        setter = Typesetter(self.notation, self.style, room, display=False)
+        setter = Typesetter(self.drawing, self.style, room, display=False)
         box = setter.negated(figure.negative, setter.magnitude(figure))
         return self._in_line(setter.with_mark(box, figure.rounded), room)
 
@@ -258,7 +258,7 @@ class Writer(ABC):
         if whole.width <= room:
             return [whole]
         pieces = [piece for word in self._words(content, room) for piece in fragments(word, room)]
-        lines = (self.notation.join(pieces[run]) for run in runs([piece.width for piece in pieces], room))
+        lines = (self.drawing.join(pieces[run]) for run in runs([piece.width for piece in pieces], room))
         return [line._replace(markup=line.markup.strip()) for line in lines]
 
     def flowing(self, content: Inline, room: float) -> str:
@@ -270,7 +270,7 @@ class Writer(ABC):
         """Running text on one line, with parts no wider than `room`."""
         if isinstance(content, str | Figure) or not isinstance(content, Sequence):
             return self._span(content, room)
-        return self.notation.join([self._span(span, room) for span in spans(content)])
+        return self.drawing.join([self._span(span, room) for span in spans(content)])
 
     def _words(self, content: Inline, room: float) -> Iterator[Box]:
         """Each word with the space after it. Punctuation stays with the mathematics that it touches."""
@@ -279,35 +279,35 @@ class Writer(ABC):
             for piece in re.findall(r"\S+\s*|\s+", span) if isinstance(span, str) else [span]:
                 word.append(self._span(piece, room))
                 if isinstance(piece, str) and piece[-1].isspace():
-                    yield word[0] if len(word) == 1 else self.notation.join(word)
+                    yield word[0] if len(word) == 1 else self.drawing.join(word)
                     word = []
-        yield self.notation.join(word)
+        yield self.drawing.join(word)
 
     def _span(self, span: Span | Figure, room: float) -> Box:
         draw: Callable[[str], Box] = self.text
         if isinstance(span, blocks.Reported):
             span = reported(span, self.style)
         if isinstance(span, Figure) and (span.stars or span.bracketed):
-            bare = self._span(span._replace(stars=0, bracketed=False), room - 2 * self.notation.em)
+            bare = self._span(span._replace(stars=0, bracketed=False), room - 2 * self.drawing.em)
             marks = "(" * span.bracketed, ")" * span.bracketed + "*" * span.stars
-            return self.notation.join([self.text(marks[0]), bare, self.text(marks[1])])
+            return self.drawing.join([self.text(marks[0]), bare, self.text(marks[1])])
         if isinstance(span, blocks.Link):
             return self.link(span.text, span.address)
         if isinstance(span, blocks.Strong):
-            return self.notation.divisible(span.text, partial(self.strong, italic=span.italic), room)
+            return self.drawing.divisible(span.text, partial(self.strong, italic=span.italic), room)
         if isinstance(span, (Name, Emphasis, Code)):
             draw = {Name: self.text, Emphasis: self.emphasis, Code: self.code}[type(span)]
             span = span.text
         if isinstance(span, str):
-            return self.notation.divisible(span, draw, room) if span else EMPTY
+            return self.drawing.divisible(span, draw, room) if span else EMPTY
         if isinstance(span, Figure) or is_number(span):
             figure = span if isinstance(span, Figure) else unlike_a_whole(span, self.style)
             return self.text(figure.body) if figure.body.isalpha() else self.numeral(_unmarked(figure), room)
-        return self._in_line(Typesetter(self.notation, self.style, room, display=False).marked(span), room)
+        return self._in_line(Typesetter(self.drawing, self.style, room, display=False).marked(span), room)
 
     def _in_line(self, box: Box, room: float) -> Box:
-        lines = self.notation.lines(box, room)
-        return self.notation.join([self.math(line)._replace(parts=()) for line in lines])
+        lines = self.drawing.lines(box, room)
+        return self.drawing.join([self.math(line)._replace(parts=()) for line in lines])
 
 
 def _pages(content: Iterator[tuple[Writer, Block]]) -> list[list[tuple[Writer, Block]]]:

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from exactreg.document.boxes import Box
 from exactreg.document.characters import text_width
 from exactreg.document.displays import Display
-from exactreg.document.measured import TALL, MeasuredNotation
+from exactreg.document.measured import TALL, MeasuredDrawing
 from exactreg.document.tex_characters import MATH, escaped, spelt
 
 FORMS = {
@@ -34,7 +34,7 @@ FORMS = {
 KEPT_LINES = 8
 
 
-class TexNotation(MeasuredNotation):
+class TexDrawing(MeasuredDrawing):
     forms = MappingProxyType(FORMS)
     page_height = 30
     no_page_break = "*"
