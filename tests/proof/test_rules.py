@@ -1,11 +1,13 @@
 """Each rule is sound: what it concludes holds exactly on drawn instances of its premises."""
 
+import random
 import re
 import runpy
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+from proof.corpus import matrix
 from proof.soundness import Case, evidence, follow, follows, mutants
 
 from exactreg.proof.kernel.checker import FAMILIES
@@ -72,3 +74,15 @@ def test_each_axiom_is_a_true_claim_and_its_own_instance(rule, fields, premises,
         assert found.instances and not found.counterexample, found.obstacle
         for fact in (" >= ", " != ") if " > " in conclusion else (" > ",):
             follow(case, conclusion.replace(" > ", fact))
+
+
+@pytest.mark.parametrize("axiom", AXIOMS, ids=[row[0] for row in AXIOMS])
+def test_an_axiom_with_other_shapes_is_refused_or_still_true(axiom):
+    """A 1 by 1 factor scales, so a text can be read with shapes that its axiom does not cover."""
+    rule, fields, premises, conclusions = axiom
+    rng, names = random.Random(rule), sorted(VARIABLES.symbols.keys() & re.findall(r"\w+", str(axiom[1:])))
+    for _ in range(25):
+        symbols = {name: matrix(*rng.choice(["11", "11", "nn", "nn", "n1", "1n", "nk"])) for name in names}
+        conclusion = rng.choice(_statements(conclusions)).replace(" > ", " != ")
+        case = Case(rule, conclusion, "", _statements(premises), fields, {"symbols": symbols, "let": {}})
+        assert not (follows(case, conclusion) and evidence(case, conclusion).counterexample), symbols

@@ -97,11 +97,14 @@ class Indexed:
             self.budget.check()
             if len(result) * len(part) > MOST_PRODUCTS:
                 raise ExhaustedError(f"Multiplying out gives over {MOST_PRODUCTS:,} terms.")
-            pairs = ((self.simplified(u + v), a, b) for u, a in result.items() for v, b in part.items())
-            # b and c are most often ints, which multiply quickly.
-            terms = ((monomial, a * (b * c)) for form, a, b in pairs for monomial, c in form.items())
-            result = part if result == {(): 1} else collected(terms, self.budget)
+            result = part if result == {(): 1} else collected(self._products(result, part), self.budget)
         return result
+
+    def _products(self, left: Form, right: Form) -> Iterable[tuple[Monomial, Rational]]:
+        for u, a in left.items():
+            for v, b in right.items():
+                for monomial, c in self.simplified(u + v).items():
+                    yield monomial, a * (b * c)  # The last two are most often ints, which multiply quickly.
 
     def summed(self, form: Form, place: Iterable[int]) -> Form:
         bound = frozenset(v for v in place if v >= 0)

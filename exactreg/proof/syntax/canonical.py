@@ -66,10 +66,11 @@ def multiplied(factors: Sequence[Term]) -> Term:
     return Term(Op.MUL, tuple(factors), shape) if len(factors) > 1 else factors[0]
 
 
-def _checked(size: Size) -> Size:
-    counts = [count for _, count in size.multiples]
-    is_small = abs(size.constant) <= MAX_SIZE_CONSTANT and sum(map(abs, counts)) <= MAX_SIZE_DIMS
-    require(is_small and not terms.at_least(Size(0), size), "A size is too large, or is never positive.")
+def _checked(size: Size, spare: int = 0) -> Size:
+    """With `spare` added, it must be a size that a matrix can have."""
+    constant, counts = size.constant + spare, [count for _, count in size.multiples]
+    is_small = abs(constant) <= MAX_SIZE_CONSTANT and sum(map(abs, counts)) <= MAX_SIZE_DIMS
+    require(is_small and max([constant + sum(counts), *counts]) > 0, "A size is too large or never positive.")
     return size
 
 
@@ -80,7 +81,7 @@ class Reader:
         if not isinstance(text, str) or len(text) > MAX_CHARACTERS:
             raise ExactregError(f"Text of at most {MAX_CHARACTERS:,} characters is expected.")
         self.tokens = ["", "", *reversed(_TOKEN.findall(text))]
-        self.theory, self.depth = theory, 0
+        self.theory, self.depth, self.is_long = theory, 0, len(self.tokens) > MAX_DEPTH
 
     def whole(self, item: Callable[["Reader"], _T]) -> _T:
         return self.then("", item(self))
@@ -136,7 +137,7 @@ class Reader:
             parts.append(self.signed())
         self.depth -= 1
         term = Term(Op.ADD, *fitted(parts, [("n", "k")] * len(parts))) if len(parts) > 1 else parts[0]
-        if not self.depth:
+        if not self.depth and self.is_long:  # Each level takes a token.
             depth_of(term, {})
         return term
 
@@ -175,15 +176,14 @@ class Reader:
         return Term(Op.NUMBER, (), SCALAR, self.number())
 
     def size(self, spare: int = 0) -> Size:
-        """A sum such as 2*k-n+1. With `spare` added, it must be a size that a matrix can have."""
+        """A sum such as 2*k-n+1."""
         parts, dims = list[Size](), self.theory.dims
         while not parts or self.tokens[-1] == "-" or self.take("+"):
             sign, is_named = -1 if self.take("-") else 1, self.tokens[-1] in dims
             count = sign if is_named else sign * self.number()
             unit = terms.dimension(self.token(self.tokens[-1] in dims)) if is_named or self.take("*") else ONE
-            parts.append(unit.times(count))
-        _checked(total([*parts, Size(spare)]))
-        return total(parts)
+            parts.append(unit if count == 1 else unit.times(count))
+        return _checked(total(parts), spare)
 
     def index(self) -> Index:
         name = self.token(re.fullmatch("[a-z][0-9]*", self.tokens[-1]))
