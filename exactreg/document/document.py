@@ -13,10 +13,9 @@ from types import MethodType
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from exactreg.document.blocks import Block, Inline, Json, Styled, resolved
-from exactreg.document.expressions import Node, Number
-from exactreg.document.figures import UNDEFINED, Style, figure_of
+from exactreg.document.expressions import Node
+from exactreg.document.figures import Style
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
-from exactreg.numbers import fraction_text, known_rational
 from exactreg.numbers.precision import MAX_DIGITS
 
 if TYPE_CHECKING:
@@ -132,10 +131,10 @@ class Document(Printable, Node):
         if slides and format != "latex":
             raise ExactregError("Slides are made in LaTeX only. Save them as .tex or .pdf.")
         if format == "json":
-            import json  # Most commands print text, and start sooner without it.
+            from exactreg.document.json_text import json_text  # Most commands start sooner without it.
 
             with _inheriting(self.style.notation):
-                return json.dumps(_encoded(self.figures(), self.style), indent=2)
+                return json_text(self.figures(), self.style)
         shown = self.in_notation()
         return _writer("slides" if slides else format)(shown.style, standalone).write(
             shown.title, shown.blocks
@@ -249,22 +248,3 @@ def _writer(format: str) -> type[Writer]:
     from exactreg.document.html import HtmlWriter
 
     return HtmlWriter
-
-
-def _encoded(item: Json, style: Style) -> Json:
-    """The data in JSON's own types. A number becomes its exact fraction and its decimal."""
-    if item is None or isinstance(item, str | int):
-        return item
-    if isinstance(item, Mapping) or hasattr(item, "items"):
-        return {str(key): _encoded(value, style) for key, value in item.items()}
-    if isinstance(item, Iterable):
-        return [_encoded(value, style) for value in item]
-    number = item if isinstance(item, Number) else Number(item)
-    figure = figure_of(Number(number.value, number.digits or style.digits, number.places), style)
-    if figure == UNDEFINED:
-        return None
-    exact = known_rational(number.value)
-    return {
-        "exact": None if exact is None else fraction_text(exact),
-        "decimal": figure.plain().replace("∞", "Infinity"),
-    }

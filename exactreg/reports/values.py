@@ -1,15 +1,21 @@
 """Values by term, by row and as matrices."""
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from typing import Any
 
 from exactreg import document as doc
 from exactreg.document import Block, Document, Equation, Expression, Json, Paragraph, Symbol, Table, Value
+from exactreg.document.blocks import Rounded
 from exactreg.models.core.values import MatrixValues, RowValues, TermValues
+from exactreg.numbers.short import may_be_short
 from exactreg.reports.phrases import count, names
 from exactreg.reports.symbols import B_VECTOR, matrix
 from exactreg.reports.tables import SHOWN_ROWS, row_table
 
+Container = TermValues[Any] | RowValues[Any] | MatrixValues
+Reader = Callable[[Container, Any], Any]  # Gives an entry, by its key.
 _SYMBOLS = {"Hat matrix": matrix("H"), "Covariance of the coefficients": doc.Call(Symbol("Var"), B_VECTOR)}
 
 
@@ -29,13 +35,51 @@ def figures(result: object, attributes: Iterable[str]) -> dict[str, Json]:
     return {name: getattr(result, name) for name in attributes}
 
 
+def to_print(enclosed: Any, exact: Callable[[], Any]) -> Any:
+    """A number or a pair as it is enclosed, unless its fraction may be short enough to print."""
+    return (
+        exact()
+        if any(map(may_be_short, enclosed if isinstance(enclosed, tuple) else [enclosed]))
+        else enclosed
+    )
+
+
+def _to_print(values: Any, key: object) -> Any:
+    enclosed = values.enclosed
+    return values[key] if enclosed is values else to_print(enclosed[key], lambda: values[key])
+
+
+def reading(blocks: Callable[[Reader], Sequence[Block]]) -> Block:
+    """Blocks that show entries of results. Long fractions are formed only if the style prints them."""
+    return Rounded(blocks(_to_print), lambda: blocks(operator.getitem))
+
+
+def in_bulk(values: RowValues[Any] | MatrixValues, is_cheap: bool = True) -> Json:
+    """For JSON, without long fractions. Short ones are looked for in few rows, if that `is_cheap`."""
+    from exactreg.document.json_text import Numbers
+
+    is_small = is_cheap and len(values) <= SHOWN_ROWS
+    source: Any = values if is_small else values.enclosed
+
+    def entry(index: tuple[int, ...]) -> Value:
+        if isinstance(source, MatrixValues):
+            return source[index[0], index[1]]
+        return source[index[0]][index[1]] if len(index) > 1 else source[index[0]]
+
+    return Numbers(lambda: values, values.shape, entry, None if is_small else lambda: values.to_numpy(float))
+
+
 def term_values(values: TermValues) -> Document:
-    rows = [[name, *(value if isinstance(value, tuple) else [value])] for name, value in values.items()]
-    return Document("", [Table([], rows)] if rows else [Paragraph("No terms.")], values)
+    def table(read: Reader) -> list[Block]:
+        entries = ((name, read(values, j)) for j, name in enumerate(values.keys()))
+        return [Table([], [[name, *(each if isinstance(each, tuple) else [each])] for name, each in entries])]
+
+    return Document("", [reading(table) if len(values) else Paragraph("No terms.")], values)
 
 
 def row_values(values: RowValues) -> Document:
-    return Document("", [row_table(["Value"], len(values), lambda i: [values[i]])], values)
+    table = reading(lambda read: [row_table(["Value"], len(values), lambda i: [read(values, i)])])
+    return Document("", [table], values)
 
 
 def matrix_values(
@@ -51,7 +95,10 @@ def matrix_values(
         return Document(values.title, [Paragraph(notice)], data or values.tolist)
     order = values.column_names
     legend = [Paragraph("The columns are ", names(order, SHOWN_ROWS), ".")] if order else []
-    rows = values.tolist()
     symbol = _SYMBOLS.get(values.title, values.title)
-    shown: list[Block] = display(rows) if display else [Equation(doc.equals(symbol, doc.Matrix(rows)))]
-    return Document(values.title, [*shown, *legend], data or values.tolist)
+
+    def shown(read: Reader) -> list[Block]:
+        rows = [[read(values, (i, j)) for j in range(values.shape[1])] for i in range(len(values))]
+        return display(rows) if display else [Equation(doc.equals(symbol, doc.Matrix(rows)))]
+
+    return Document(values.title, [reading(shown), *legend], data or values.tolist)

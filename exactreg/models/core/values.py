@@ -324,6 +324,8 @@ class RowValues(Vector, RowResult, Sequence[T]):
 
     def _floats(self) -> np.ndarray:
         vector = self._vector
+        if isinstance(vector, np.ndarray) and vector.dtype != object:
+            return vector.astype(float)
         return vector.floats() if isinstance(vector, Column | Entries) else super()._floats()
 
     def _holds_numbers(self) -> bool:

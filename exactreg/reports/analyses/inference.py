@@ -1,7 +1,9 @@
 """Restricted fits, analyses of variance, comparisons and predictions as documents."""
 
-from exactreg.document import Code, Document, Facts, Inline, Items, Paragraph, Symbol, Table
-from exactreg.models.analyses.inference.anova import Anova, Comparison, Source
+from functools import partial
+
+from exactreg.document import Code, Document, Facts, Inline, Items, Json, Paragraph, Symbol, Table
+from exactreg.models.analyses.inference.anova import SOURCE_FIGURES, Anova, Comparison, Source
 from exactreg.models.analyses.inference.prediction import Intervals, Prediction
 from exactreg.models.analyses.inference.restricted import Restricted
 from exactreg.models.core.linear import LinearModel
@@ -11,9 +13,8 @@ from exactreg.reports.fits.summary import STATISTICS, likelihood_facts, residual
 from exactreg.reports.phrases import confidence
 from exactreg.reports.symbols import RSS
 from exactreg.reports.tables import row_table
-from exactreg.reports.values import figures
+from exactreg.reports.values import Reader, figures, in_bulk, reading
 
-_SOURCE = ("df", "ss", "mean_square", "fvalue", "pvalue")
 _TEST_HEADER: list[Inline] = [Symbol("F"), Symbol("p")]
 ADJUSTED = {
     1: "Each term is adjusted for those above it.",
@@ -44,7 +45,7 @@ def anova(table: Anova) -> Document:
     return Document(
         notes.title(f"Analysis of variance, type {'I' * table.type}", table.fit.problem),
         [notes.setting(table.fit), Table(header, rows, "lrdddd"), Paragraph(ADJUSTED[table.type] + remark)],
-        lambda: {"type": table.type, "terms": {s.term: figures(s, _SOURCE) for s in table}},
+        lambda: {"type": table.type, "terms": {s.term: figures(s, SOURCE_FIGURES) for s in table}},
     )
 
 
@@ -63,34 +64,37 @@ def comparison(result: Comparison) -> Document:
         Paragraph("Each model is tested against the one above it, with the error variance of the last."),
     ]
     models = [figures(fit, ("formula", "df_resid", "rss")) for fit in result.fits]
-    data = {"models": models, "steps": [figures(step, _SOURCE) for step in result.steps]}
+    data = {"models": models, "steps": [figures(step, SOURCE_FIGURES) for step in result.steps]}
     return Document("Comparison of nested models", blocks, data)
 
 
 def intervals(values: Intervals) -> Document:
-    return Document("", [row_table(["Lower", "Upper"], len(values), lambda row: values[row])], values.tolist)
+    table = row_table(["Lower", "Upper"], len(values), lambda row: values[row])
+    return Document("", [table], lambda: in_bulk(values))
 
 
 def prediction(result: Prediction) -> Document:
     fit, weighting = result.fit, result.fit.problem.weighting
-    header, parts = ["Mean", "Std. error", "CI lower", "CI upper"], ["mean", "se", "conf_int"]
+    header = ["Mean", "Std. error", "CI lower", "CI upper"]
+    parts = {name: getattr(result, name) for name in result.parts}
     text = f"CI is the {confidence(result.alpha)} confidence interval for the mean."
     if result.lacks_weights:
         text += " A prediction interval needs the weights of the new rows: give them as weights=."
     elif weighting.is_diagonal:
-        header, parts = [*header, "PI lower", "PI upper"], [*parts, "pred_int"]
+        header += ["PI lower", "PI upper"]
         text += " PI is the prediction interval for one new response"
         if result.weights is not None:
             text += ", at its row's weight"
         text += ", and takes its variance from the classical estimate." if fit.sandwich else "."
 
-    def cells(i: int) -> list[Inline]:
-        ends = (end for name in parts[2:] for end in getattr(result, name)[i])
-        return [result.mean[i], result.se[i], *ends]
+    def cells(read: Reader, row: int) -> list[Inline]:
+        mean, error, *pairs = (read(values, row) for values in parts.values())
+        return [mean, error, *(end for pair in pairs for end in pair)]
 
-    blocks = [row_table(header, result.rows.count, cells), Paragraph(text), *notes.sandwich_notes(fit)]
-    return Document(
-        notes.title("Prediction", fit.problem),
-        blocks,
-        lambda: {"alpha": result.alpha, **{name: getattr(result, name).tolist() for name in parts}},
-    )
+    def data() -> dict[str, Json]:
+        is_cheap = not fit._has_long_fractions
+        return {"alpha": result.alpha, **{name: in_bulk(values, is_cheap) for name, values in parts.items()}}
+
+    table = reading(lambda read: [row_table(header, result.rows.count, partial(cells, read))])
+    blocks = [table, Paragraph(text), *notes.sandwich_notes(fit)]
+    return Document(notes.title("Prediction", fit.problem), blocks, data)

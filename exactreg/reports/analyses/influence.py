@@ -3,13 +3,16 @@
 import numpy as np
 
 from exactreg.document import Block, Document, Facts, Heading, Inline, Json, Number, Paragraph, Table
-from exactreg.models.analyses.diagnostics.influence import Influence
+from exactreg.document.blocks import Rounded
+from exactreg.models.analyses.diagnostics.influence import MEASURES, Influence
 from exactreg.models.core.problem import Problem
+from exactreg.models.core.values import places_of
 from exactreg.models.estimators.fits import PartialFit
+from exactreg.reports import tables
 from exactreg.reports.fits import notes
 from exactreg.reports.fits.summary import linear_summary
 from exactreg.reports.phrases import count, listed, names
-from exactreg.reports.values import figures
+from exactreg.reports.values import Reader, in_bulk, reading, to_print
 
 SHOWN_ROWS = 60
 _FEW_ROWS = 20
@@ -25,8 +28,7 @@ _MEASURES = {
 
 def row_numbers(problem: Problem) -> np.ndarray:
     """The numbers of the complete rows in the user's data, counted from 1."""
-    design = problem.rows("row numbers")
-    return np.delete(np.arange(design.nrows + len(design.dropped)), design.dropped.astype(int)) + 1
+    return places_of(problem.rows("row numbers")).positions + 1
 
 
 def influence(result: Influence) -> Document:
@@ -39,10 +41,17 @@ def influence(result: Influence) -> Document:
         distances = np.asarray(result.cooks_distance, dtype=float)
         shown = np.argsort(-distances, kind="stable")[:_FEW_ROWS].tolist()
         blocks.append(Paragraph(f"The {_FEW_ROWS} rows with the largest Cook's distance:"))
-    rows: list[list[Inline]] = [
-        [str(numbers[i]), *(Number(getattr(result, name)[i], 4) for name in _MEASURES)] for i in shown
-    ]
-    blocks += [Table(["Row", *_MEASURES.values()], rows, "rdddddd"), Facts([("PRESS", Number(result.press))])]
+    press = to_print(result.enclosed.press, lambda: result.press)
+
+    def table(read: Reader) -> list[Block]:
+        measures = [getattr(result, name) for name in _MEASURES]
+        rows: list[list[Inline]] = [
+            [str(numbers[i]), *(Number(read(each, i), 4) for each in measures)] for i in shown
+        ]
+        return [Table(["Row", *_MEASURES.values()], rows, "rdddddd")]
+
+    total = Rounded([Facts([("PRESS", Number(press))])], lambda: [Facts([("PRESS", Number(result.press))])])
+    blocks += [reading(table), total]
     if alone := [str(numbers[i]) for i in result.indispensable_rows]:
         if len(alone) > _FEW_ROWS:
             alone[_FEW_ROWS:] = [count(len(alone) - _FEW_ROWS, "other")]
@@ -51,8 +60,14 @@ def influence(result: Influence) -> Document:
         blocks.append(Paragraph(opening, listed(alone), ending))
 
     def data() -> dict[str, Json]:
-        measures = figures(result, (*_MEASURES, "loo_errors", "dfbetas", "press"))
-        return {"rows": numbers, "terms": result.dfbetas.column_names, "covariance": "classical", **measures}
+        from exactreg.document.json_text import Numbers
+
+        is_cheap = not result.has_long_fractions
+        measures = {name: in_bulk(getattr(result, name), is_cheap) for name in (*MEASURES, "dfbetas")}
+        is_small = is_cheap and len(numbers) <= tables.SHOWN_ROWS
+        measures["press"] = Numbers(lambda: result.press, (), lambda _: result.press if is_small else press)
+        terms = result.dfbetas.enclosed.column_names
+        return {"rows": numbers, "terms": terms, "covariance": "classical", **measures}
 
     return Document(notes.title("Influence", result.fit.problem), blocks, data)
 

@@ -1,9 +1,10 @@
 """The summaries of ridge regression and the lasso, at one penalty or along a path."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from exactreg import document as doc
 from exactreg.document import Block, Code, Document, Facts, Inline, Json, Number, Paragraph, Symbol, Table
+from exactreg.models.core.values import RowValues
 from exactreg.models.estimators.shrinkage.lasso import Lasso, LassoPath
 from exactreg.models.estimators.shrinkage.penalised import Means, PenalisedPredictor
 from exactreg.models.estimators.shrinkage.ridge import Ridge, RidgeTrace
@@ -14,7 +15,7 @@ from exactreg.reports.fits import notes
 from exactreg.reports.phrases import count, names
 from exactreg.reports.symbols import RSS, N, own
 from exactreg.reports.tables import filled_table
-from exactreg.reports.values import figures
+from exactreg.reports.values import figures, in_bulk
 
 if TYPE_CHECKING:
     from exactreg.models.estimators.shrinkage.ridge_symbolic import SymbolicRidge
@@ -39,8 +40,13 @@ def _fit_data(fit: PenalisedPredictor, *statistics: str) -> dict[str, Json]:
 
 
 def means(prediction: Means) -> Document:
-    table = prediction.mean._document()
-    return Document("Predicted means", table.blocks, lambda: {"mean": table.figures()})
+    mean, table = prediction.mean, prediction.mean._document()
+    is_by_row = type(mean) is RowValues
+    return Document(
+        "Predicted means",
+        table.blocks,
+        lambda: {"mean": in_bulk(cast(RowValues, mean)) if is_by_row else table.figures()},
+    )
 
 
 def ridge_summary(fit: Ridge) -> Document:

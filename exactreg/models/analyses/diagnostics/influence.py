@@ -4,23 +4,33 @@ The formulas subtract nearly equal numbers just where they matter, so they are w
 arithmetic, and rounded once.
 """
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial, wraps
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, Scaled, constant, floats_of, square_root
-from exactreg.arithmetic.protocol import Arithmetic, Number, as_column, diagonal
+from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
+from exactreg.arithmetic.protocol import Number, as_column, diagonal
 from exactreg.caching import cached_property
+from exactreg.data.memory.results import Places
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
+from exactreg.models.core import frames
+from exactreg.models.core.entries import Entries
 from exactreg.models.core.linear import LinearModel, LinearPredictor
 from exactreg.models.core.undefined import ratio, vanishes
-from exactreg.models.core.values import MatrixValues, RowValues
-from exactreg.numbers import Exact, Real, is_zero, to_float
+from exactreg.models.core.values import ColumnValues, RowValues, Values, floats_side_by_side, places_of
+from exactreg.numbers import Exact, is_zero
 from exactreg.numbers.real import require_exact, signed_root
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+V = TypeVar("V", bound=Values)
+MEASURES = ("leverage", "rstandard", "rstudent", "cooks_distance", "dffits", "covratio", "loo_errors")
 
 
 def with_independent_rows(fit: LinearModel, purpose: str) -> LinearModel:
@@ -51,57 +61,19 @@ def _ones_at(rows: list[int], length: int) -> Column:
     return Scaled(np.isin(np.arange(length), rows))
 
 
-@dataclass(frozen=True, eq=False)
-class _Entries:
-    """An exact column, except in the `special` rows, where the formula has no finite value."""
+def _on_demand(kind: type[V]) -> Callable[[Callable[["Influence"], V]], Callable[["Influence"], V]]:
+    """Makes a measure take its floats from the enclosed influence, where fractions would be long."""
 
-    column: Column
-    special: Mapping[int, Number | None]
-    arithmetic: Arithmetic
+    def decorate(compute: Callable[["Influence"], V]) -> Callable[["Influence"], V]:
+        @wraps(compute)
+        def measure(self: "Influence") -> V:
+            if not self.has_long_fractions:
+                return compute(self)
+            return kind.on_demand(partial(compute, self._in_fractions), partial(compute, self.enclosed))
 
-    def __len__(self) -> int:
-        return len(self.column)
+        return measure
 
-    def item(self, row: int) -> Number | None:
-        if self.arithmetic.name == "float":
-            return self._in_floats[row]
-        value = self.special[row] if row in self.special else self.column.item(row)
-        return self.arithmetic.number(value) if isinstance(value, Fraction | Real) else value
-
-    @cached_property
-    def _in_floats(self) -> list[float | None]:
-        floats = self.completed(self.column.floats()).tolist()
-        return [None if math.isnan(value) else value for value in floats]
-
-    def completed(self, floats: np.ndarray) -> np.ndarray:
-        floats[list(self.special)] = [to_float(value) for value in self.special.values()]
-        return floats
-
-
-class _Measure(RowValues):
-    _vector: _Entries
-
-    def _floats(self) -> np.ndarray:
-        return self._vector.completed(self._vector.column.floats())
-
-
-class _MeasuresByTerm(MatrixValues):
-    """One measure for each term, side by side."""
-
-    def __init__(self, title: str, rows: int, measures: Mapping[str, _Measure]) -> None:
-        self._measures = measures
-        super().__init__(title, (rows, len(measures)), self._across, (), tuple(measures))
-
-    def _across(self, row: int) -> list[Number | None]:
-        return [measure[row] for measure in self._measures.values()]
-
-    def _floats(self) -> np.ndarray:
-        measures = [measure._vector for measure in self._measures.values()]
-        columns = floats_of([measure.column for measure in measures])
-        return np.reshape([m.completed(c) for m, c in zip(measures, columns)], self.shape[::-1]).T
-
-    def __reduce__(self) -> tuple[object, ...]:
-        return _MeasuresByTerm, (self.title, len(self), self._measures)
+    return decorate
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -109,6 +81,7 @@ class Influence(Printable):
     """One value for each complete row. Those of a row with leverage 1 or weight 0 are undefined."""
 
     fit: LinearModel
+    is_enclosed: bool = False
 
     def _document(self) -> Document:
         from exactreg.reports.analyses.influence import influence
@@ -120,7 +93,31 @@ class Influence(Printable):
 
     @cached_property
     def _exact(self) -> LinearModel:
-        return with_independent_rows(self.fit, "influence")
+        exact = with_independent_rows(self.fit, "influence")
+        return exact.deferred if self.is_enclosed else exact
+
+    @property
+    def has_long_fractions(self) -> bool:
+        return self._exact._has_long_fractions
+
+    @cached_property
+    def enclosed(self) -> "Influence":
+        """The same measures, with no fraction formed."""
+        return replace(self, is_enclosed=True)
+
+    @cached_property
+    def _in_fractions(self) -> "Influence":
+        return replace(self)  # A copy, so that this and its measures do not keep each other alive.
+
+    @cached_property
+    def _places(self) -> Places:
+        return places_of(self.fit.problem.rows("influence"))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Every measure as floats, with a column of DFBETAS for each term."""
+        by_term = {f"dfbetas_{name}": each for name, each in self.dfbetas.enclosed._by_name.items()}
+        measures = {name: getattr(self, name) for name in MEASURES} | by_term
+        return frames.labelled(floats_side_by_side([*measures.values()]), self._places.labels(), [*measures])
 
     @property
     def _leverage(self) -> Column:
@@ -141,6 +138,8 @@ class Influence(Printable):
     @cached_property
     def indispensable_rows(self) -> list[int]:
         """The positions of the rows with leverage 1. Without one of them, the rank would fall."""
+        if self.has_long_fractions:
+            return self.enclosed.indispensable_rows
         return _zero_rows(1 - self._leverage)
 
     @cached_property
@@ -181,25 +180,27 @@ class Influence(Printable):
     def _has_scale_without(self) -> bool:
         return self.fit.df_resid > 1 and self._has_scale
 
-    def _measure(self, column: Column, special: Mapping[int, Number | None]) -> _Measure:
-        return _Measure(_Entries(column, special, self.fit.arithmetic))
+    def _measure(self, column: Column, special: Mapping[int, Number | None]) -> RowValues:
+        return RowValues(Entries(column, special, self.fit.arithmetic), self._places)
 
     @cached_property
-    def _undefined(self) -> _Measure:
+    def _undefined(self) -> RowValues:
         return self._measure(constant(0, self._length), dict.fromkeys(range(self._length)))
 
-    def _studentised(self, change: Column, factor: Column) -> _Measure:
+    def _studentised(self, change: Column, factor: Column) -> RowValues:
         """change * factor, where the factor divides by the standard error without the row."""
         changes = {row: change.item(row) for row in self._sole_outliers}
         infinite = {row: None if vanishes(each) else ratio(each, 0) for row, each in changes.items()}
         return self._measure(change * factor, infinite | self._unmeasured)
 
     @cached_property
+    @_on_demand(RowValues)
     def leverage(self) -> RowValues:
         """The diagonal of the hat matrix."""
         return self._measure(self._leverage, dict.fromkeys(self.indispensable_rows, Fraction(1)))
 
     @cached_property
+    @_on_demand(RowValues)
     def loo_errors(self) -> RowValues:
         """The response less its prediction from all other rows, without weights."""
         return self._measure(self._errors, dict.fromkeys(self.indispensable_rows))
@@ -213,6 +214,7 @@ class Influence(Printable):
         return self.fit.arithmetic.number(total)
 
     @cached_property
+    @_on_demand(RowValues)
     def rstandard(self) -> RowValues:
         """Each residual over its standard error."""
         if not self._has_scale:
@@ -221,6 +223,7 @@ class Influence(Printable):
         return self._measure(self._residuals * square_root(precision), self._unmeasured)
 
     @cached_property
+    @_on_demand(RowValues)
     def rstudent(self) -> RowValues:
         """The same, with the error variance estimated without the row."""
         if not self._has_scale_without:
@@ -229,6 +232,7 @@ class Influence(Printable):
         return self._studentised(self._residuals, square_root(precision))
 
     @cached_property
+    @_on_demand(RowValues)
     def cooks_distance(self) -> RowValues:
         if not self._has_scale or not self.fit.rank:
             return self._undefined
@@ -236,6 +240,7 @@ class Influence(Printable):
         return self._measure(self._share * odds * factor, self._unmeasured)
 
     @cached_property
+    @_on_demand(RowValues)
     def dffits(self) -> RowValues:
         """The change in the row's fitted value, in standard errors."""
         if not self._has_scale_without:
@@ -244,7 +249,8 @@ class Influence(Printable):
         return self._studentised(change, square_root(row_weights(self._exact) / self._variance_without))
 
     @cached_property
-    def dfbetas(self) -> MatrixValues:
+    @_on_demand(ColumnValues)
+    def dfbetas(self) -> ColumnValues:
         """The change in each coefficient, in standard errors, as `[row, term]`. Aliased terms have none."""
         exact = self._exact
         measures = [self._undefined] * exact.rank
@@ -256,9 +262,10 @@ class Influence(Printable):
                 for solved, spread in zip(exact.solved_regressors, diagonal(exact.solution.working_inverse))
             ]
         names = [exact.problem.names[j] for j in exact.kept]
-        return _MeasuresByTerm("DFBETAS", self._length, dict(zip(names, measures)))
+        return ColumnValues("DFBETAS", self._places, dict(zip(names, measures)))
 
     @cached_property
+    @_on_demand(RowValues)
     def covratio(self) -> RowValues:
         """The determinant of the coefficients' covariance without the row, over that with it."""
         if not self._has_scale_without:

@@ -11,7 +11,7 @@ from exactreg.design.regressors import Regressors
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.problem import Problem, target
-from exactreg.models.core.values import MatrixValues, RowValues
+from exactreg.models.core.values import MatrixValues, RowValues, places_of
 
 
 class PartialModel(LinearModel):
@@ -43,7 +43,9 @@ class PartialModel(LinearModel):
         design = self.problem.rows("the partialled columns")
         names = [design.response_name, *self.problem.names]
         columns = zip(names, [design.response, *design.regressors.columns])
-        return {name: RowValues(self.arithmetic.vector(column)) for name, column in columns}
+        return {
+            name: RowValues(self.arithmetic.vector(column), places_of(design)) for name, column in columns
+        }
 
     @property
     def df_resid(self) -> int:

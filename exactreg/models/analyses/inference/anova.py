@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,13 +17,18 @@ from exactreg.design import Term
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.models.analyses.inference.restricted import Restricted
+from exactreg.models.core import frames
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.problem import Problem, pose, rank_of, target
 from exactreg.models.core.undefined import mean_square, ratio, tail
 from exactreg.models.core.values import TermValues
 from exactreg.models.core.weighting import Weighting
-from exactreg.numbers import Exact, is_zero
+from exactreg.numbers import Exact, is_zero, to_float
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+SOURCE_FIGURES = ("df", "ss", "mean_square", "fvalue", "pvalue")
 RESIDUALS = "Residuals"
 _PURPOSE = "an analysis of variance"
 _COMPARISON = "a comparison of models"
@@ -73,6 +79,15 @@ class Anova(TermValues[Source]):
     @property
     def type(self) -> int:
         return self._type
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The table as floats."""
+        return _in_pandas(self.values())
+
+
+def _in_pandas(sources: Sequence[Source]) -> "pd.DataFrame":
+    columns = {name: [to_float(getattr(each, name)) for each in sources] for name in SOURCE_FIGURES}
+    return frames.frame(columns, [each.term for each in sources])
 
 
 def require_type(type: int) -> None:
@@ -173,6 +188,10 @@ class Comparison(Printable):
         from exactreg.reports.analyses.inference import comparison
 
         return comparison(self)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The steps as floats."""
+        return _in_pandas(self.steps)
 
 
 def compare(fits: Sequence[LinearModel]) -> Comparison:

@@ -5,24 +5,31 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled, constant, square_root
 from exactreg.arithmetic.combinations import Shortcut
+from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
 from exactreg.caching import cached_property
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
-from exactreg.design.prediction import NewColumns
+from exactreg.data.memory.results import Places
+from exactreg.design.prediction import NewColumns, new_index
 from exactreg.design.weights import new_weights
 from exactreg.document import Document, Printable
 from exactreg.errors import UnavailableError
 from exactreg.models.analyses.inference.estimable import require_estimable
+from exactreg.models.core import frames
+from exactreg.models.core.entries import Entries
 from exactreg.models.core.estimates import Estimates, Model, significance_level
 from exactreg.models.core.linear import LinearModel
-from exactreg.models.core.values import Interval, RowValues, floats_side_by_side
+from exactreg.models.core.values import Interval, RowValues, floats_side_by_side, places_of
 from exactreg.numbers import is_zero
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +40,17 @@ class NewRows:
     offset: Column | None
     count: int
     gaps: np.ndarray | None = None
+    places: Places | None = None  # Among the rows of the data, if that is more than their order.
 
-    def values(self, vector: Vector) -> RowValues:
-        return RowValues(vector if self.gaps is None else _WithGaps(vector, self.gaps))
+    def values(self, vector: Vector | np.ndarray) -> RowValues:
+        if self.gaps is None:
+            return RowValues(vector, self.places)
+        if isinstance(vector, Column):
+            return RowValues(Entries(vector, dict.fromkeys(np.flatnonzero(self.gaps).tolist())), self.places)
+        return RowValues(np.where(self.gaps, np.array(None), np.asarray(vector, object)), self.places)
 
-
-@dataclass(frozen=True, eq=False)
-class _WithGaps:
-    vector: Vector
-    gaps: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.gaps)
-
-    def item(self, row: int) -> Number | None:
-        return None if self.gaps[row] else self.vector.item(row)
+    def labelled_as(self, new: object) -> "NewRows":
+        return replace(self, places=Places(self.count, index=new_index(new, self.count)))
 
 
 def new_rows(fit: Estimates, new: object = None) -> NewRows:
@@ -57,8 +60,8 @@ def new_rows(fit: Estimates, new: object = None) -> NewRows:
     columns, offset, gaps = own if new is None else design.for_new_rows(new)
     count = next((len(column) for column in (*columns, offset) if column is not None), design.nrows)
     if new is None:
-        return NewRows(tuple(columns[j] for j in fit.kept), offset, count)
-    return estimable_rows(fit, columns, offset, count, gaps)
+        return NewRows(tuple(columns[j] for j in fit.kept), offset, count, None, places_of(design))
+    return estimable_rows(fit, columns, offset, count, gaps).labelled_as(new)
 
 
 def estimable_rows(
@@ -114,6 +117,14 @@ class Intervals(RowValues[Interval]):
 
     _vector: _Ends
 
+    def __init__(self, lower: RowValues, upper: RowValues, unbounded: np.ndarray | None = None) -> None:
+        unbounded = np.zeros(len(lower), bool) if unbounded is None else unbounded
+        super().__init__(_Ends(lower, upper, unbounded), lower.places)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), 2
+
     def _document(self) -> Document:
         from exactreg.reports.analyses.inference import intervals
 
@@ -156,7 +167,19 @@ class Prediction(Printable):
 
     @property
     def mean(self) -> RowValues:
-        return self.rows.values(self._mean)
+        if isinstance(self.fit.problem.sums, Rational) or not (deferred := self._deferred):
+            return self.rows.values(self._mean)
+        return RowValues.on_demand(lambda: self.rows.values(self._mean), lambda: deferred.mean)
+
+    @property
+    def parts(self) -> list[str]:
+        """The names of the results that these rows have."""
+        has_interval = self.fit.problem.weighting.is_diagonal and not self.lacks_weights
+        return ["mean", "se", "conf_int", *["pred_int"] * has_interval]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The means, their errors and the ends of the intervals, as floats."""
+        return frames.frame({name: getattr(self, name) for name in self.parts}, self.mean.places.labels())
 
     @property
     def se(self) -> RowValues:
@@ -168,7 +191,7 @@ class Prediction(Printable):
     @cached_property
     def _se(self) -> RowValues:
         if self._variance is None:
-            return RowValues(np.full(self.rows.count, None))
+            return self.rows.values(np.full(self.rows.count, None))
         return self.rows.values(_roots(self.fit.arithmetic, self._variance))
 
     @cached_property
@@ -232,15 +255,15 @@ class Prediction(Printable):
         gaps = self.rows.gaps
         unbounded = np.ones(self.rows.count, bool) & unbounded & (True if gaps is None else ~gaps)
         if not self._has_scale:
-            undefined = RowValues(np.full(self.rows.count, None))
-            return Intervals(_Ends(undefined, undefined, unbounded))
+            undefined = self.rows.values(np.full(self.rows.count, None))
+            return Intervals(undefined, undefined, unbounded)
         ends = [(self._deferred or self)._end(of_response, side) for side in (0, 1)]
         if self._deferred:
             # A copy, so that this prediction and its intervals do not keep each other alive.
             full = replace(self)
             ends = [Shortcut(end, partial(full._end, of_response, side)) for side, end in enumerate(ends)]
         lower, upper = map(self.rows.values, ends)
-        return Intervals(_Ends(lower, upper, unbounded))
+        return Intervals(lower, upper, unbounded)
 
 
 def predict(

@@ -19,6 +19,9 @@ from exactreg.models.estimators.fits import Fit, NumericFit, Plottable
 from exactreg.numbers import Exact, is_zero
 from exactreg.numbers.text import exact_number
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def why_not(name: str) -> str:
     return (
@@ -37,6 +40,9 @@ class Means(Printable):
         from exactreg.reports.fits.shrinkage import means
 
         return means(self)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return self.mean.to_pandas().to_frame("mean")
 
     if not TYPE_CHECKING:  # A type checker that saw this would accept every misspelling.
 
@@ -84,7 +90,7 @@ class PenalisedPredictor(Penalised, NumericFit, Plottable):
         if new is None:
             return Means(self.fittedvalues)
         columns, offset, gaps = self.problem.rows("prediction").for_new_rows(new)
-        rows = NewRows(tuple(columns[j] for j in self.kept), offset, len(columns[0]), gaps)
+        rows = NewRows(tuple(columns[j] for j in self.kept), offset, len(columns[0]), gaps).labelled_as(new)
         return Means(rows.values(linear_predictor(self, rows)))
 
 

@@ -43,10 +43,10 @@ class SumsFit(WithRestrictions, WithDecompositions, WithWorksheet):
             self.problem.rows("a prediction at its own rows")
         level = significance_level(alpha)
         if summed is None:
-            return Prediction(self, self._named_rows(new), level, None)
+            return Prediction(self, self._named_rows(new).labelled_as(new), level, None)
         assert summed.regressors.schema
         columns, offset, gaps = formula_rows(summed.regressors.schema, new, summed.floats)
-        rows = estimable_rows(self, columns, offset, len(columns[0]), gaps)
+        rows = estimable_rows(self, columns, offset, len(columns[0]), gaps).labelled_as(new)
         found = weights_of(new, weights, self.problem.weighting.description, rows.count, summed.floats, gaps)
         return Prediction(self, rows, level, found)
 
