@@ -57,6 +57,11 @@ def _is_missing(node: Node) -> bool:
     return node.kind == "word" and node.text in ("NA", "np.nan")
 
 
+def _numbers_behind(found: Value | Categorical) -> Value | Categorical:
+    """Where numbers are needed, a factor of value labels gives the values that it labels."""
+    return Value(found.numbers.column) if isinstance(found, Categorical) and found.numbers else found
+
+
 def _column_of(source: str, node: Node, inputs: Mapping[str, Input], nrows: int) -> Column:
     return Evaluator(source, inputs, nrows, str).column(node)
 
@@ -190,6 +195,8 @@ class Evaluator(Checker):
     def response(self, node: Node, binary: bool) -> Column:
         with self.blaming(node):
             found = self.any_value(node)
+        if not binary:
+            found = _numbers_behind(found)
         if isinstance(found, Value):
             return self._magnified(found.column(self.nrows), node)
         if binary and len(found.levels) == 2:
@@ -264,7 +271,7 @@ class Evaluator(Checker):
         raise self.error("This has no meaning in arithmetic.", node)
 
     def number(self, node: Node) -> Value:
-        found = self.any_value(node)
+        found = _numbers_behind(self.any_value(node))
         if isinstance(found, Categorical):
             message = f"{node.short} is a factor, with levels such as {found.levels[0][:40]!r}"
             raise self.error(f"{message}, but numbers are needed here.", node)
@@ -280,7 +287,7 @@ class Evaluator(Checker):
         if isinstance(call.learned, Numbering):
             return call.learned(self.labels(call.args[0]))
         if call.is_call(*FACTOR_CALLS, "as.character"):
-            return self.factor(self.argument(call))
+            return replace(self.factor(self.argument(call)), numbers=None)
         if call.is_call("is.na"):
             # The values are worked out, since R would call log(-1) missing, where it is refused here.
             node = call.args[0]
@@ -323,7 +330,7 @@ class Evaluator(Checker):
         is_text = any(isinstance(item, str) for item in items)
 
         def test(part: Evaluator) -> np.ndarray:
-            return among(part.labels(subject) if is_text else part.any_value(subject), items)
+            return among(part.labels(subject) if is_text else _numbers_behind(part.any_value(subject)), items)
 
         return values.truth(self._where_known(subject, test, any(item is None for item in items)) == 1)
 
@@ -348,7 +355,7 @@ class Evaluator(Checker):
         test = _TESTS[node.operators[0]]
         if any(arg.kind == "string" for arg in node.args):
             return values.truth(test(self._text_order(node), 0))
-        left, right = map(self.any_value, node.args)
+        left, right = (_numbers_behind(self.any_value(arg)) for arg in node.args)
         if isinstance(left, Value) and isinstance(right, Value):
             return values.truth(test(values.compare(left, right), 0))
         found, other = (left, right) if isinstance(left, Categorical) else (right, left)

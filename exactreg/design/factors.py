@@ -96,6 +96,9 @@ class Factors(Constants, ABC):
             levels = tuple(each for each in self.vector(given["levels"]) if each is not None)
             if len(set(map(label_of, levels))) < len(levels):
                 raise self.error("A level is given twice.", given["levels"])
+            labelled = self.present(x).any_value(x) if all(isinstance(v, Fraction) for v in levels) else None
+            if isinstance(labelled, Categorical) and labelled.numbers:
+                x = x.standing_in("prefix", "+", [x])  # The levels are the values behind the labels.
             if max(matches(found := self._occurring(x), levels)) < 0:
                 raise self.error(f"None of these is a value of {x.short}, such as {found[0][:40]!r}.", call)
         else:
@@ -221,14 +224,10 @@ class Factors(Constants, ABC):
     def as_numeric(self, call: Node) -> Node:
         x = self.settled(self.argument(call))
         part = self.present(x)
-        found = part.inputs[x.text] if x.kind == "name" else None
-        if found is None:
-            with part.blaming(x):
-                is_factor = isinstance(part.any_value(x), Categorical)
-        else:
-            is_factor = isinstance(found, Categorical)
+        with part.blaming(x):
+            found = part.any_value(x)
         name = self._column_behind(x)
-        if not is_factor:
+        if not isinstance(found, Categorical) or found.numbers:
             number = call.standing_in("prefix", "+", [x])
         elif _bare(x).is_call("as.character"):
             number = call.standing_in("call", "as.numeric", [x], Numbering())

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import cast
 
 import numpy as np
 
@@ -41,7 +42,8 @@ class Lag:
         missing = rows != wanted if values.missing is None else (rows != wanted) | values.missing[rows]
         if isinstance(values, Categorical):
             moved = factor(np.where(missing, -1, values.codes[rows]), values.levels, sort=False)
-            return replace(moved, as_written=values.as_written)
+            numbers = cast(Numeric, self.read(values.numbers, nrows)) if values.numbers else None
+            return replace(moved, as_written=values.as_written, numbers=numbers)
         return replace(values, column=values.column.take(rows), missing=if_any(missing))
 
 
