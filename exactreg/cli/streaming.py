@@ -56,11 +56,14 @@ def _streamed(path: FilePath, formula: str, options: FitOptions) -> Fit | None:
     """The fit from sums, or None if the rows would give another output."""
     from exactreg.arithmetic.totals import HELD_DIGITS
     from exactreg.data.files.signatures import file_format
+    from exactreg.design.learning import needs_all_rows
     from exactreg.design.parser import has_instruments
     from exactreg.models.estimators.least_squares import ols
     from exactreg.reports.fits.summary import SMALL_DATA
 
     if has_instruments(formula) or file_format(path) != "text":
+        return None
+    if any(needs_all_rows(text) for text in (formula, options["weights"], options["subset"]) if text):
         return None
     sums = _refinable_sums(path, formula, options)
     arithmetic = chosen_arithmetic(options)

@@ -18,8 +18,7 @@ if TYPE_CHECKING:
 class Positions:
     """R's positions, counted from 1: the rows to keep or, if they are negative, those to leave out."""
 
-    def __init__(self, typed: "np.ndarray | list[int]") -> None:
-        values = np.asarray(typed)
+    def __init__(self, values: np.ndarray) -> None:
         if (values == 0).any():
             raise ExactregError("The subset has the position 0, but its rows are counted from 1, as in R.")
         self.keeps = not (values < 0).any()
@@ -39,7 +38,7 @@ class Positions:
         """Which are chosen of `nrows` rows that come after `before` others."""
         start, stop = np.searchsorted(self.rows, [before, before + nrows])
         chosen = np.full(nrows, not self.keeps)
-        chosen[self.rows[start:stop].astype(np.int64) - before] = self.keeps
+        chosen[self.rows[start:stop] - before] = self.keeps
         return chosen
 
 
@@ -70,7 +69,10 @@ def _selection(text: str, table: Table) -> np.ndarray | Positions:
         raise ExactregError(
             'The subset is empty. Give a condition such as "x > 0", or positions such as "1:4".'
         )
-    raise ExactregError("Give the subset as True or False for each row.")
+    from exactreg.design.conditions import selection
+
+    found = selection(text, table)
+    return found if found.dtype == bool else Positions(found)
 
 
 def _given(values: object, table: Table) -> np.ndarray:

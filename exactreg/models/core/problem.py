@@ -23,6 +23,7 @@ class SummedDesign:
     regressors: Regressors
     floats: str
     weightless: int
+    excluded: int = 0  # The rows that a subset left out.
 
 
 @dataclass(frozen=True, eq=False)

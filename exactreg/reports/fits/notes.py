@@ -31,7 +31,7 @@ def r_squared(problem: Problem) -> list[Inline]:
 
 
 def _excluded(problem: Problem) -> int:
-    source = problem.design
+    source = problem.design or problem.summed
     return source.excluded if source else 0
 
 

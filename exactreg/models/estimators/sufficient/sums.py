@@ -16,6 +16,7 @@ from exactreg.data.files.delimited import GivenOptions
 from exactreg.data.files.formats import file_format, read_table
 from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
+from exactreg.design.learning import needs_all_rows
 from exactreg.design.outline import Outline
 from exactreg.design.regressors import Regressors
 from exactreg.design.rows import no_rows_chosen
@@ -134,7 +135,7 @@ class Sums(Summed):
             dropped=self.dropped,
             readings={name: each.floats for name, each in outline.readings.items() if each.floats != "exact"},
             literal_rank=literal_rank,
-            summed=SummedDesign(regressors, outline.floats, self.weightless),
+            summed=SummedDesign(regressors, outline.floats, self.weightless, self.excluded),
             unweighted=(plain, data),
         )
 
@@ -164,6 +165,11 @@ def cross_products(
     >>> ols(sum(cross_products("y ~ x", chunk) for chunk in chunks)).params["x"]
     Fraction(13, 14)
     """
+    if isinstance(subset, str) and needs_all_rows(subset):
+        raise ExactregError(
+            f"The subset {subset} looks beyond each row, so it would mean something else in each chunk. "
+            "Work out that value first, or give True or False for each row."
+        )
     is_typed = isinstance(weights, str | None) and isinstance(subset, str | None)
     if isinstance(data, str | os.PathLike) and is_typed:
         with rereadable(data) as stored, unpacked(stored) as path:
