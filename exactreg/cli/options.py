@@ -85,6 +85,9 @@ class FitOptions(ModelOptions):
     predict: str | None
     alpha: str | None
     fwl: tuple[str, ...]
+    estimate: tuple[str, ...]
+    breusch_pagan_on: str | None
+    reset_power: tuple[int, ...]
 
 
 def stacked(*decorators: Decorator) -> Decorator:

@@ -39,6 +39,9 @@ _FLAGS = {
     "partial_correlations": "Of each term with the response.",
     "durbin_watson": "Test for autocorrelation.",
     "breusch_pagan": "Test for unequal variances.",
+    "white": "The same, on all squares and products.",
+    "white_fitted": "The same, on the fitted values and their squares.",
+    "reset": "Test the functional form.",
 }
 
 
@@ -52,13 +55,16 @@ def _emit_with_plot(result: Printable, draw: Callable[[], Figure], options: Data
 @common_options
 @click.option("--equations", is_flag=True, help="Print the normal equations first.")
 @click.option("--test", multiple=True, metavar="HYPOTHESIS", help='Such as "a - b = 0". Tested jointly.')
+@click.option("--estimate", multiple=True, metavar="COMBINATION", help='Such as "a - b", with its interval.')
 @click.option("--restrict", multiple=True, metavar="RESTRICTION", help="Add the fit subject to these.")
 @click.option("--compare", metavar="FORMULA", help="Test a smaller model against this one.")
 @click.option("--anova", type=click.IntRange(1, 3), metavar="TYPE", help="1, 2 or 3.")
 @click.option("--predict", metavar="FILE", help="Predict the rows of a file.")
-@click.option("--alpha", help="For --predict. The default, 0.05, gives 95% intervals.")
+@click.option("--alpha", help="For --predict and --estimate. The default, 0.05, gives 95% intervals.")
 @click.option("--fwl", multiple=True, metavar="TERM", help="The Frisch-Waugh-Lovell regression on these.")
 @stacked(*(click.option(flag(key), is_flag=True, help=text) for key, text in _FLAGS.items()))
+@click.option("--breusch-pagan-on", metavar="TERMS", help='Test for variances that follow these, as "x + z".')
+@click.option("--reset-power", multiple=True, type=int, metavar="N", help="For --reset, instead of 2 and 3.")
 def fit(**options: Unpack[FitOptions]) -> None:
     """Fit FORMULA to DATA: a file, - for standard input, or a bundled set such as longley.
 
@@ -78,8 +84,10 @@ def fit(**options: Unpack[FitOptions]) -> None:
       Xty = [8, 23]               sds = [3, 2, 1.5]
       yty = 26                    correlations = [[0.8, 0.4], [0.3]]
     """
-    if options["alpha"] and not options["predict"]:
-        raise ExactregError("--alpha goes with --predict FILE.")
+    if options["alpha"] and not options["predict"] and not options["estimate"]:
+        raise ExactregError("--alpha goes with --predict FILE or --estimate COMBINATION.")
+    if options["reset_power"] and not options.get("reset"):
+        raise ExactregError("--reset-power goes with --reset.")
     with fitted_at_any_length(options) as result:
         from exactreg.reports.handouts import joined
 
@@ -199,6 +207,11 @@ def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
     results: dict[str, Printable] = {}
     if hypotheses := options["test"]:
         results["test"] = least_squares(fit).test(*hypotheses)
+    if combinations := options["estimate"]:
+        from exactreg.reports.analyses.inference import contrasts
+
+        level = options["alpha"] or 0.05
+        results["estimate"] = contrasts([least_squares(fit).estimate(text, level) for text in combinations])
     if restrictions := options["restrict"]:
         results["restrict"] = least_squares(fit).restrict(*restrictions)
     if smaller := options["compare"]:
@@ -220,6 +233,11 @@ def _sections(fit: Fit, options: FitOptions) -> dict[str, Document]:
         "partial_correlations": lambda fit: fit.partial_correlations(),
         "durbin_watson": lambda fit: fit.durbin_watson(),
         "breusch_pagan": lambda fit: fit.breusch_pagan(),
+        "white": lambda fit: fit.white(),
+        "white_fitted": lambda fit: fit.white(fitted=True),
+        "reset": lambda fit: fit.reset(options["reset_power"] or (2, 3)),
     }
     results |= {key: analyses[key](least_squares(fit)) for key in _FLAGS if options.get(key)}
+    if variables := options["breusch_pagan_on"]:
+        results["breusch_pagan_on"] = least_squares(fit).breusch_pagan(on=variables)
     return {key: result._document() for key, result in results.items()}

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from exactreg.models.estimators.fits import Fit
     from exactreg.models.estimators.sufficient.sums import Sums
 
-_ROW_ANALYSES = ("compare", "fwl", "influence", "durbin_watson", "breusch_pagan")
+_ROW_ANALYSES = (
+    *("compare", "fwl", "influence", "durbin_watson"),
+    *("breusch_pagan", "breusch_pagan_on", "white", "white_fitted", "reset"),
+)
 _NEED_ROWS = {*ESTIMATORS, *GOES_WITH, *_ROW_ANALYSES, "sheet"} - {"weights"}
 
 

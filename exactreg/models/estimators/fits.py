@@ -13,28 +13,35 @@ from exactreg.document import Document
 from exactreg.errors import UnavailableError, checks_flags, suggestion
 from exactreg.models.analyses.diagnostics.partial import PartialModel, frisch_waugh_lovell
 from exactreg.models.analyses.inference.restricted import Restricted
+from exactreg.models.core import frames
 from exactreg.models.core.estimates import Estimates, Model
 from exactreg.models.core.linear import LinearModel, LinearPredictor, LinearSmoother
-from exactreg.models.core.values import MatrixValues, TermValues
+from exactreg.models.core.values import ColumnValues, MatrixValues, RowValues, TermValues, places_of
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    import numpy as np
+    import pandas as pd
     from matplotlib.figure import Figure
 
     from exactreg.models.analyses.audit import Audit
     from exactreg.models.analyses.diagnostics.influence import Influence
     from exactreg.models.analyses.inference.anova import Anova
+    from exactreg.models.analyses.inference.contrasts import Contrast
     from exactreg.models.analyses.inference.prediction import Prediction
     from exactreg.models.analyses.inference.significance import Test
     from exactreg.models.analyses.worksheets import Worksheet
 
 # Members of every linear model that need its rows, which a fit from sums does not have.
 _ROW_STATISTICS = {
-    *("fittedvalues", "resid", "leverage", "fitted_vector", "residual_vector"),
+    *("fittedvalues", "resid", "leverage", "rows_used", "design_matrix", "fitted_vector", "residual_vector"),
     *("leverage_vector", "regressors", "weighted_regressors", "solved_regressors"),
 }
-_NEED_INDEPENDENT_ROWS = {"robust", "influence", "press", "durbin_watson", "breusch_pagan", "worksheet"}
+_NEED_INDEPENDENT_ROWS = {
+    *("robust", "influence", "press", "worksheet"),
+    *("durbin_watson", "breusch_pagan", "white", "reset"),
+}
 
 
 class Fit(Model):
@@ -44,6 +51,11 @@ class Fit(Model):
     def summary(self, digits: int | None = None, fractions: bool = False) -> Document:
         """The table of coefficients and the fit's statistics, as a document."""
         return self._document().styled(digits, fractions)
+
+    @property
+    def rows_used(self) -> np.ndarray:
+        """The positions in the data, from 0, of the rows that were not left out or incomplete."""
+        return places_of(self.problem.rows("the rows used")).positions
 
     @classmethod
     def _of(cls, model: Model) -> Self:
@@ -85,6 +97,19 @@ class NumericFit(Fit):
 
         return fitted_equation(self, standard_errors=standard_errors)
 
+    def design_matrix(self) -> ColumnValues:
+        """X on the rows used, with a column for every term, aliased or not. It serves as data."""
+        design = self.problem.rows("the design matrix")
+        places, vectors = places_of(design), map(self.arithmetic.vector, design.regressors.columns)
+        columns = {name: RowValues(vector, places) for name, vector in zip(self.problem.names, vectors)}
+        return ColumnValues("Design matrix", places, columns)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The table of coefficients as floats, with as many of their statistics as this fit has."""
+        columns = {n: getattr(self, n) for n in ("params", "bse", "tvalues", "pvalues") if hasattr(self, n)}
+        intervals = {"conf_int": self.conf_int()} if isinstance(self, Estimates) else {}
+        return frames.frame(columns | intervals, list(self.problem.names))
+
 
 class TestableFit(NumericFit, Estimates):
     __test__ = False  # Keeps pytest from collecting it.
@@ -94,6 +119,12 @@ class TestableFit(NumericFit, Estimates):
         from exactreg.models.analyses.inference.hypotheses import wald_test
 
         return wald_test(self, hypotheses)
+
+    def estimate(self, combination: str, alpha: NumberLike = 0.05) -> Contrast:
+        """A combination of the coefficients, such as "a - b", with its error, test and interval."""
+        from exactreg.models.analyses.inference.contrasts import estimate
+
+        return estimate(self, combination, alpha)
 
 
 class Plottable(LinearPredictor):
@@ -263,11 +294,27 @@ class WithDiagnostics(WithRobustErrors, Auditable):
         return durbin_watson(self._diagnosed, alternative)
 
     @checks_flags
-    def breusch_pagan(self, studentize: bool = True) -> Test:
-        """The test for an error variance that depends on the regressors."""
-        from exactreg.models.analyses.diagnostics.residual_tests import breusch_pagan
+    def breusch_pagan(self, studentize: bool = True, *, on: str | MatrixLike | None = None) -> Test:
+        """The test for an error variance that depends on the regressors.
 
-        return breusch_pagan(self._diagnosed, studentize)
+        on: other variables, as the right side of a formula, a list of names, or values.
+        """
+        from exactreg.models.analyses.diagnostics.specification import breusch_pagan
+
+        return breusch_pagan(self._diagnosed, studentize, on)
+
+    @checks_flags
+    def white(self, fitted: bool = False) -> Test:
+        """White's test on the regressors, their squares and products, or on the `fitted` values."""
+        from exactreg.models.analyses.diagnostics.specification import white
+
+        return white(self._diagnosed, fitted)
+
+    def reset(self, powers: int | Sequence[int] = (2, 3)) -> Test:
+        """Ramsey's test of the functional form: whether these powers of the fitted values add anything."""
+        from exactreg.models.analyses.diagnostics.specification import reset
+
+        return reset(self._diagnosed, powers)
 
 
 class LeastSquaresFit(WithRestrictions, WithDecompositions, WithWorksheet, WithDiagnostics):

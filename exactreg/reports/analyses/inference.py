@@ -1,9 +1,12 @@
 """Restricted fits, analyses of variance, comparisons and predictions as documents."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from exactreg.document import Code, Document, Facts, Inline, Items, Json, Paragraph, Symbol, Table
 from exactreg.models.analyses.inference.anova import SOURCE_FIGURES, Anova, Comparison, Source
+from exactreg.models.analyses.inference.contrasts import Contrast
 from exactreg.models.analyses.inference.prediction import Intervals, Prediction
 from exactreg.models.analyses.inference.restricted import Restricted
 from exactreg.models.core.linear import LinearModel
@@ -66,6 +69,27 @@ def comparison(result: Comparison) -> Document:
     models = [figures(fit, ("formula", "df_resid", "rss")) for fit in result.fits]
     data = {"models": models, "steps": [figures(step, SOURCE_FIGURES) for step in result.steps]}
     return Document("Comparison of nested models", blocks, data)
+
+
+def contrasts(results: Sequence[Contrast], as_list: bool = True) -> Document:
+    """Of one fit, and at one level."""
+    return results[0].fit.printed(lambda fit: _contrasts([replace(r, fit=fit) for r in results], as_list))
+
+
+def _contrasts(results: Sequence[Contrast], as_list: bool) -> Document:
+    fit = results[0].fit
+    df, level = fit.reference_df, confidence(results[0].alpha)
+    header: list[Inline] = ["Combination", "Estimate", "Std. error", Symbol("z" if df is None else "t")]
+    rows = [[Code(r.text), r.value, r.se, r.tvalue, r.pvalue, *r.conf_int] for r in results]
+    law = "the normal distribution" if df is None else f"t on {df:,} df"
+    covariance = f", with the {fit.sandwich.name} covariance" if fit.sandwich else ""
+    blocks = [
+        Table([*header, Symbol("p"), "Lower", "Upper"], rows, "ldddddd"),
+        Paragraph(f"Tests and {level} confidence intervals use {law}{covariance}."),
+    ]
+    names = ("value", "se", "tvalue", "pvalue", "conf_int", "alpha")
+    data = [{"combination": r.text, **figures(r, names), "df": df} for r in results]
+    return Document(notes.title("Estimated combinations", fit.problem), blocks, data if as_list else data[0])
 
 
 def intervals(values: Intervals) -> Document:

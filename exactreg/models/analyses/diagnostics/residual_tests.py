@@ -1,4 +1,4 @@
-"""Tests on the residuals: Durbin-Watson and Breusch-Pagan. Both are exact, then rounded to the arithmetic."""
+"""The Durbin-Watson test of the residuals. It is exact, then rounded to the arithmetic."""
 
 import operator
 from collections.abc import Sequence
@@ -9,18 +9,15 @@ import numpy as np
 from flint import arb
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.columns import Column, constant, square_root
+from exactreg.arithmetic.columns import Column, square_root
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.forms import AsBalls
 from exactreg.arithmetic.matrix import Rational, diagonal_matrix, matrix
 from exactreg.arithmetic.protocol import Arithmetic, Number, as_column
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.analyses.diagnostics.influence import is_perfect, row_weights, with_independent_rows
-from exactreg.models.analyses.inference.significance import Test, chi_squared_test
+from exactreg.models.analyses.inference.significance import Test
 from exactreg.models.core.linear import LinearModel
-from exactreg.models.core.problem import rank_of
-from exactreg.models.core.undefined import ratio
-from exactreg.models.core.weighting import Weighting
 from exactreg.numbers import Exact, Real, is_zero
 from exactreg.numbers.durbin_watson import Determinant, tail
 from exactreg.numbers.lazy import Inexact, Lazy
@@ -48,7 +45,7 @@ def durbin_watson(fit: LinearModel, alternative: str) -> Test:
     null = (f"the errors have no {which}autocorrelation",)
     rounded = None if statistic is None else fit.arithmetic.number(statistic)
     find_pvalue = partial(_pvalue, fit.arithmetic, regressors, fit.nobs, statistic, _SIDES[alternative])
-    return Test("Durbin-Watson test" + _classical(fit), null, "d", rounded, None, find_pvalue)
+    return Test("Durbin-Watson test" + classical(fit), null, "d", rounded, None, find_pvalue)
 
 
 def _pvalue(
@@ -112,29 +109,5 @@ class _Tail(Lazy):
         raise Inexact
 
 
-def breusch_pagan(fit: LinearModel, studentize: bool) -> Test:
-    """Regress the weighted squared residuals on a constant and the regressors."""
-    exact = with_independent_rows(fit, "the Breusch-Pagan test")
-    n = fit.nobs
-    every_row = [exact.residual_vector**2 * row_weights(exact), *exact.regressors]
-    squares, *regressors = map(fit.problem.weighting.counted_rows, map(as_column, every_row))
-    columns = [constant(1, n), *(c for j, c in zip(fit.kept, regressors) if j != fit.problem.intercept)]
-    gram, every = cross([*columns, squares]), range(len(columns))
-    kept = rank_of(columns, gram.take(every, every), Weighting(), fit.problem.literal_rank).kept
-    if len(kept) < 2:
-        raise ExactregError("The Breusch-Pagan test needs a regressor that is not constant.")
-    statistic = None
-    if not is_perfect(exact):
-        last, mean = len(columns), exact.rss / n
-        total = gram.entry(last, last) - n * mean**2
-        explained = total - EXACT.regress(gram, kept, last).rss
-        statistic = ratio(n * explained, total) if studentize else explained / (2 * mean**2)
-    form = "studentised (Koenker)" if studentize else "original form"
-    name = f"Breusch-Pagan test, {form}{_classical(fit)}"
-    null = ("the error variance does not depend on the regressors",)
-    rounded = None if statistic is None else fit.arithmetic.number(statistic)
-    return chi_squared_test(name, null, fit.arithmetic, rounded, len(kept) - 1)
-
-
-def _classical(fit: LinearModel) -> str:
+def classical(fit: LinearModel) -> str:
     return f", classical: it does not use the {fit.sandwich.name} covariance" if fit.sandwich else ""

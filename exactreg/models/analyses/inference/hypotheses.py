@@ -1,6 +1,6 @@
 """Wald tests of linear hypotheses R b = r."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from exactreg.arithmetic.denominators import from_fractions
@@ -34,14 +34,18 @@ def constraints(fit: Estimates, texts: Sequence[object]) -> Constraints:
         raise ExactregError('Give one or more equations as text, such as "a - b = 0".')
     given = [each for text in lines for each in read_hypotheses(text, fit.problem.names)]
     independent = _independent(given)
-    if fit.rank < len(fit.problem.names):
-        columns = [from_fractions(column) for column in zip(*(each.multiples for each in given))]
-        require_estimable(fit.problem, columns, lambda i: f"The hypothesis {given[i].text!r}", are_data=False)
+    require_determined(fit, given, lambda i: f"The hypothesis {given[i].text!r}")
     return Constraints(
         matrix([[given[i].multiples[j] for j in fit.kept] for i in independent]),
         matrix([[given[i].value] for i in independent]),
         tuple(each.text + ("" if i in independent else " (redundant)") for i, each in enumerate(given)),
     )
+
+
+def require_determined(fit: Estimates, given: Sequence[Hypothesis], describe: Callable[[int], str]) -> None:
+    if fit.rank < len(fit.problem.names):
+        columns = [from_fractions(column) for column in zip(*(each.multiples for each in given))]
+        require_estimable(fit.problem, columns, describe, are_data=False)
 
 
 def _independent(given: Sequence[Hypothesis]) -> tuple[int, ...]:
