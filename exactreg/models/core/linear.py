@@ -13,7 +13,7 @@ from exactreg.errors import ExactregError
 from exactreg.models.core import estimates
 from exactreg.models.core.projection import Projection
 from exactreg.models.core.undefined import mean_square, ratio, root, tail
-from exactreg.models.core.values import MatrixValues, RowValues
+from exactreg.models.core.values import MatrixValues, RowValues, places_of
 from exactreg.numbers import Exact, is_zero
 from exactreg.numbers.short import may_be_short
 
@@ -109,9 +109,10 @@ class LinearPredictor(estimates.Model):
 
     def _by_row(self, vector: Callable[[Self], Vector]) -> RowValues:
         """Sums that are fractions already are soon solved, and then exact zeros are found in bulk."""
-        if self.problem.design is None or isinstance(self.problem.sums, Rational):
-            return RowValues(vector(self))
-        return self.on_demand(RowValues, lambda model: RowValues(vector(model)))
+        places = places_of(self.problem.rows("fitted values and residuals"))
+        if isinstance(self.problem.sums, Rational):
+            return RowValues(vector(self), places)
+        return self.on_demand(RowValues, lambda model: RowValues(vector(model), places))
 
     @property
     def resid(self) -> RowValues:
@@ -182,8 +183,8 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
     @property
     def leverage(self) -> RowValues:
         """The diagonal of the hat matrix."""
-        self.problem.rows("leverage")
-        return self.on_demand(RowValues, lambda model: RowValues(model.leverage_vector))
+        places = places_of(self.problem.rows("leverage"))
+        return self.on_demand(RowValues, lambda model: RowValues(model.leverage_vector, places))
 
     def _hat_matrix(self) -> MatrixValues:
         n, arithmetic = self.problem.rows("the hat matrix").nrows, self.arithmetic
@@ -199,7 +200,7 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
         def row(i: int) -> Sequence[Number]:
             return (arithmetic.from_rows([[column[i] for column in left]]) @ inverse @ right).tolist()[0]
 
-        return MatrixValues("Hat matrix", (n, n), row)
+        return MatrixValues("Hat matrix", (n, n), row, places=places_of(self.problem.rows("the hat matrix")))
 
 
 class LinearModel(LinearSmoother, estimates.Estimates):

@@ -122,9 +122,11 @@ def _by_term(name: str) -> "cached_property[values.TermValues]":
 
 
 def _by_row(name: str) -> "cached_property[values.RowValues]":
-    return cached_property(
-        lambda fit: values.RowExpressions(np.array(list(map(_in_sympy, getattr(fit._working, name))), object))
-    )
+    def expressions(fit: "SymbolicFit") -> values.RowValues:
+        found = getattr(fit._working, name)
+        return values.RowExpressions(np.array(list(map(_in_sympy, found)), object), found.places)
+
+    return cached_property(expressions)
 
 
 class SymbolicFit(Fit):
