@@ -98,7 +98,7 @@ def _entries(coefficients: object, names: list[str] | None, count: int) -> list[
             entries = list(np.atleast_1d(np.asarray(coefficients).squeeze()))
         except ValueError:
             raise ShapeError("Give the coefficients alone, as in lstsq(X, y)[0].") from None
-    if any(np.ndim(entry) for entry in entries):  # type: ignore[arg-type]
+    if any(np.ndim(entry) for entry in entries):
         raise ShapeError("The coefficients must be one vector. Check one response at a time.")
     if len(entries) != count:
         hint = " No intercept is added: give X its column of ones." * (len(entries) == count + 1)

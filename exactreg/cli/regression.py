@@ -105,6 +105,10 @@ def fit(**options: Unpack[FitOptions]) -> None:
 )
 @click.option("--equations", is_flag=True, help="Print the normal equations and their solution first.")
 @click.option("--other", metavar="FILE", help="Grade the answer in this file.")
+@click.option("--model", type=int, metavar="N", help="Which of the file's models to grade, from 1.")
+@click.option("--brackets", type=click.Choice(["se", "t", "p"]), help="What a table's brackets hold.")
+@click.option("--term", multiple=True, metavar="LABEL=NAME", help="The term that a row of the file means.")
+@click.option("--min-digits", metavar="N", help="Exit with 1 if a coefficient in the file keeps fewer.")
 @click.option("--reach", default=15, show_default=True, help="Find mpmath's precision for this many digits.")
 @click.option(
     "--half-width", multiple=True, metavar="NAME=VALUE", help="How far a variable may be off, or exact."
@@ -117,6 +121,10 @@ def fit(**options: Unpack[FitOptions]) -> None:
 def audit(
     tables: tuple[str, ...],
     equations: bool,
+    model: int | None,
+    brackets: str | None,
+    term: tuple[str, ...],
+    min_digits: str | None,
     reach: int,
     half_width: tuple[str, ...],
     kind: str | None,
@@ -128,18 +136,37 @@ def audit(
     Examples:
       exactreg audit visitors --equations
       exactreg audit filip --table all --plot digits.png
-      exactreg audit longley --other paper.csv
+      exactreg audit longley --other summary.txt
+      exactreg audit longley --other solver.json --min-digits 10
       exactreg audit filip --reach 30 --plot precision.png --kind precision
     """
-    from exactreg.models.analyses.audit.answer_files import read_answer
+    from exactreg.models.analyses.audit.digits import FULL_DIGITS
+    from exactreg.models.analyses.audit.solutions import floored, required_digits
 
     if kind and not options["plot"]:
         raise ExactregError("--kind goes with --plot FILE.")
-    answer = None if (other := options["other"]) is None else read_answer(other)
+    answer = None
+    if (other := options["other"]) is not None:
+        terms = named_pairs(term, "--term", "Schooling=educ")
+        answer = exactreg.read_answer(other, model=model, brackets=brackets, terms=terms)
+    elif model is not None or brackets or term or min_digits is not None:
+        raise ExactregError("--model, --brackets, --term and --min-digits go with --other FILE.")
+    wanted = None if min_digits is None else required_digits(min_digits, "--min-digits", FULL_DIGITS)
     widths = named_pairs(half_width, "--half-width", "year=exact")
-    result = least_squares(fitted(options)).audit(answer, reach=reach, half_widths=widths)
-    report = result.report(*tables, *["sensitivity"] * bool(widths), equations=equations)
-    _emit_with_plot(report, lambda: result.plot(kind or "digits"), options)
+    exact = least_squares(fitted(options))
+    if answer is None or hasattr(exact, "audit") or tables or equations or widths or options["plot"]:
+        result = exact.audit(answer, reach=reach, half_widths=widths)
+        report, grade = (
+            result.report(*tables, *["sensitivity"] * bool(widths), equations=equations),
+            result.grade,
+        )
+        _emit_with_plot(report, lambda: result.plot(kind or "digits"), options)
+    else:
+        emit(grade := exact.grade(answer), options)
+    if wanted and grade and (short := grade.short_of(wanted)):
+        listed = ", ".join(f"{name} ({floored(digits)})" for name, digits in short.items())
+        click.echo(f"Fewer than {wanted:g} correct digits: {listed}.", err=True)
+        raise click.exceptions.Exit(1)
 
 
 @click.command()

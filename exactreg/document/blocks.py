@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from exactreg.document.images import Diagram, Raster
 
 # A piece of running text, in which None is "undefined".
-Span: TypeAlias = "Operand | Emphasis | Code | Strong | Link | Reported"
+Span: TypeAlias = "Operand | Emphasis | Code | Strong | Link"
 Inline: TypeAlias = "Span | Sequence[Inline]"
 # The data behind a document, as its JSON form shows them.
 Json: TypeAlias = "str | Value | Number | Mapping[str, Json] | Iterable[Json]"
@@ -43,7 +43,7 @@ class Code(Node):
     text: str
 
 
-class Reported(Node):
+class Reported(ex.Expression):
     """A cell of a journal's table: a decimal with its own digits, and any stars or brackets."""
 
     value: Value

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from exactreg.models.analyses.audit import Audit
+    from exactreg.models.analyses.audit.grading import Grade
     from exactreg.models.analyses.diagnostics.influence import Influence
     from exactreg.models.analyses.inference.anova import Anova
     from exactreg.models.analyses.inference.contrasts import Contrast
@@ -109,6 +110,12 @@ class NumericFit(Fit):
         columns = {n: getattr(self, n) for n in ("params", "bse", "tvalues", "pvalues") if hasattr(self, n)}
         intervals = {"conf_int": self.conf_int()} if isinstance(self, Estimates) else {}
         return frames.frame(columns | intervals, list(self.problem.names))
+
+    def grade(self, other: object) -> Grade:
+        """Somebody else's answer against this fit. Unlike `audit`, it serves every estimator."""
+        from exactreg.models.analyses.audit.grading import Grade
+
+        return Grade(self.in_exact_arithmetic(), other)
 
 
 class TestableFit(NumericFit, Estimates):

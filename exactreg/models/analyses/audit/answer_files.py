@@ -1,75 +1,58 @@
-"""Reads somebody else's answer from a small CSV or JSON file, keeping each figure as it is printed."""
+"""Reads somebody else's answer from a small file, keeping each figure as it is printed."""
 
-import csv
-import json
-import re
 from collections.abc import Mapping
-from typing import TypeVar
 
 from exactreg.data import PathLike
-from exactreg.errors import ExactregError
-from exactreg.models.analyses.audit.figures import BY_TERM, key_of
+from exactreg.errors import ExactregError, require_choice, suggestion, whole_number
+from exactreg.models.analyses.audit.figures import BY_TERM
+from exactreg.models.analyses.audit.printouts import MAX_BYTES, read_printout
+from exactreg.models.analyses.audit.printouts.printout import Printout
 from exactreg.textfiles import read_text
 
-T = TypeVar("T")
-MAX_BYTES = 1_000_000
-_FIGURE = re.compile(r"\(?[-+−–]?\.?\d[-+−\d.,/eE]*\)?[*†‡ ]*|NA|nan")
+_IN_BRACKETS = {"se": "bse", "t": "tvalues", "p": "pvalues"}
 
 
-def read_answer(path: PathLike) -> Mapping[str, object] | list[object]:
-    """The figures of a CSV or JSON file, for `fit.audit`. Each is judged at its printed precision.
+def read_answer(
+    path: PathLike,
+    *,
+    model: int | None = None,
+    brackets: str | None = None,
+    terms: Mapping[str, str] | None = None,
+) -> Mapping[str, object] | list[object]:
+    """The figures in a file, for `fit.audit`. Each is judged at its printed precision.
 
-    CSV has a row for each term: its name, its coefficient and, optionally, its standard error. With a header
-    it may have t values and p-values too. Rows such as R-squared and F hold those statistics. JSON is a list,
-    a mapping by term, or a mapping with the names that a fit has: params, bse, rsquared and so on.
+    The file holds what R, statsmodels or Stata printed, a journal's table, a frame as CSV, or JSON.
+
+    model: which of several models to read, counting from 1.
+    brackets: "se", "t" or "p", if a journal's table does not say what its brackets hold.
+    terms: the model's name for any term that the file calls otherwise, as {"Schooling": "educ"}.
     """
-    text = read_text(path, MAX_BYTES).strip()
-    try:
-        if text.startswith(("{", "[")):
-            return json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_without_repeats)
-        delimiter = next((mark for mark in "\t;" if mark in text.partition("\n")[0]), ",")
-        rows = csv.reader(text.splitlines(), delimiter=delimiter, skipinitialspace=True)
-        return _from_rows([[cell.strip() for cell in row] for row in rows if any(row)])
-    except (ValueError, RecursionError, csv.Error) as error:
-        raise ExactregError(f"Cannot read an answer from {path}: {error}.") from None
+    model = None if model is None else whole_number("model", model, 1, MAX_BYTES)
+    answer = read_printout(read_text(path, MAX_BYTES), str(path), model)
+    if brackets is not None:
+        require_choice("kind of figure in brackets", brackets, _IN_BRACKETS)
+        part = _IN_BRACKETS[brackets]
+        if isinstance(answer, Printout) and answer.in_brackets:
+            answer[part], answer.in_brackets = answer.in_brackets, {}
+        elif part not in answer:
+            raise ExactregError(f"{path} has no brackets, or says that they hold no {BY_TERM[part]}s.")
+    if terms:
+        _rename(answer, terms)
+    return answer
 
 
-def _without_repeats(pairs: list[tuple[str, T]]) -> dict[str, T]:
-    found: dict[str, T] = {}
-    for name, value in pairs:
-        if name in found:
-            raise ValueError(f"{name!r} is given twice")
-        found[name] = value
-    return found
-
-
-def _from_rows(rows: list[list[str]]) -> dict[str, object]:
-    has_header = rows and not any(map(_FIGURE.fullmatch, rows[0][1:] or rows[0]))
-    header = rows.pop(0) if has_header else []
-    if not rows:
-        raise ValueError("it has no figures")
-    places = {part: j for j, title in reversed([*enumerate(header)]) if (part := key_of(title, BY_TERM))}
-    if len(rows) == 1 and "bse" not in places and all(map(_FIGURE.fullmatch, rows[0])) and len(rows[0]) > 1:
-        if header and len(header) != len(rows[0]):
-            raise ValueError(f"it has {len(header)} names and {len(rows[0])} figures")
-        return {"params": _without_repeats(list(zip(header, rows[0]))) or rows[0]}
-    named = places.get("params") != 0 and not all(_FIGURE.fullmatch(row[0]) for row in rows)
-    if named:  # The terms' own column may have a title such as "Statistic".
-        places = {part: j for part, j in places.items() if j}
-    if int(named) not in places.values():
-        places.setdefault("params", int(named))
-    first = places.get("params", int(named))
-    if not header:
-        places["bse"] = first + 1
-    widest = len(header) or first + 2
-    for row in rows:
-        if not first < len(row) <= widest:
-            raise ValueError(
-                f"the row {', '.join(row)!r} should be a term, its coefficient and any standard error"
-            )
-
-    def column(j: int) -> dict[str, str | None] | list[str | None]:
-        cells = [row[j] if j < len(row) else None for row in rows]
-        return _without_repeats([(row[0], cell) for row, cell in zip(rows, cells)]) if named else cells
-
-    return {part: column(j) for part, j in places.items()}
+def _rename(answer: dict[str, object] | list[object], terms: Mapping[str, str]) -> None:
+    if not isinstance(terms, Mapping) or not all(isinstance(name, str) for name in terms.values()):
+        raise ExactregError('terms must map labels to names, as {"Schooling": "educ"} does.')
+    parts = [answer.get(part) for part in BY_TERM] if isinstance(answer, dict) else []
+    parts += [answer.in_brackets, answer.doubtful] if isinstance(answer, Printout) else []
+    columns = [each for each in (parts if any(parts) else [answer]) if isinstance(each, dict)]
+    labels = dict.fromkeys(label for column in columns for label in column)
+    if unknown := [label for label in terms if label not in labels]:
+        raise ExactregError(f"The answer has no term {unknown[0]!r}. {suggestion(str(unknown[0]), labels)}")
+    for column in columns:
+        renamed = {terms.get(label, label): figure for label, figure in column.items()}
+        if len(renamed) < len(column):
+            raise ExactregError("Two terms of the answer would have the same name.")
+        column.clear()
+        column.update(renamed)

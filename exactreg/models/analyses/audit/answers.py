@@ -4,6 +4,7 @@ import re
 import reprlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,13 @@ import numpy as np
 from exactreg.data.arguments.published import items, labels_of
 from exactreg.data.memory.containers import is_sequence
 from exactreg.design.schema import INTERCEPT
+from exactreg.document import Document
 from exactreg.errors import ExactregError, require_choice, suggestion
 from exactreg.models.analyses.audit.figures import BY_TERM, OF_FIT, UNGRADED, is_blank, key_of
-from exactreg.models.core.estimates import WithCovariance
-from exactreg.models.core.linear import LinearPredictor, LinearSmoother
+from exactreg.models.analyses.audit.printouts import read_printout
+from exactreg.models.analyses.audit.printouts.frames import read_frame
+from exactreg.models.analyses.audit.printouts.printout import Printout, UnplacedError
+from exactreg.models.core.estimates import Model
 from exactreg.models.core.problem import Problem
 
 BY_NAME, BY_COLUMN, BY_POSITION = "name", "the values in their columns", "position"
@@ -22,6 +26,10 @@ _INTERCEPTS = {"intercept", "(intercept)", "const", "constant", "(constant)", "_
 _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\s|`|\b(np|numpy|math)\.", ""),
     (r"\*\*", "^"),
+    (r"[²³]", lambda found: "^" + str("²³".index(found[0]) + 2)),
+    (r"\b(lag|diff)\(", lambda found: found[1][0].upper() + "("),
+    (r"\b([LD]\([^(),]*),(?:k=)?1\)", r"\1)"),
+    (r"^relevel\((?:(?:as\.)?factor\()?([^(),]*)\)?,[^()]*\)", r"\1"),
     (r"\bQ\(['\"](.*?)['\"]\)", r"\1"),
     (r"^(?:C|factor|as\.factor)\(([^(),]*)(?:,Treatment(?:\([^()]*\))?)?\)", r"\1"),
     (r"\[(?:T\.)?(True|False)\]$", lambda found: found[1].upper()),
@@ -31,6 +39,8 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^I\((.*)\)(TRUE|FALSE)?$", r"\1\2"),
     (r"\^1$", ""),
 ]
+_OF_COVARIANCE = ("bse", "tvalues", "pvalues", "fvalue", "f_pvalue")
+_MOST_FACTORS = 5  # Of an abbreviated interaction, whose factors are tried in every order.
 _SAME_COLUMN = 1e-6  # Loose enough for a design held in float32.
 
 
@@ -43,15 +53,22 @@ class Answer:
     by_term: Mapping[str, Mapping[int, object]]
     of_fit: Mapping[str, object] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    in_brackets: Mapping[int, object] = field(default_factory=dict)  # The text does not say what these are.
 
 
-def answer_of(other: Any, fit: LinearSmoother) -> Answer:
+def answer_of(other: Any, fit: Model) -> Answer:
     problem = fit.problem
-    if isinstance(other, LinearPredictor):
+    if isinstance(other, Model):
         notes = _other_covariance(_kind(other), fit)
-        errors = other.bse if isinstance(other, WithCovariance) and not notes else None
-        parts = {"params": other.params, "bse": errors, "rss": other.rss}
+        errors = None if notes else getattr(other, "bse", None)
+        parts = {"params": other.params, "bse": errors, "rss": getattr(other, "rss", None)}
         return replace(_from_parts(parts, problem), notes=tuple(notes))
+    if isinstance(other, Document) or hasattr(other, "as_text") or (isinstance(other, str) and "\n" in other):
+        other = read_printout(str(other), "the text")
+    elif hasattr(other, "columns") and hasattr(other, "shape"):
+        other = _from_frame(other)
+    if isinstance(other, Printout):
+        return _from_printout(other, fit)
     if hasattr(other, "keys") or is_sequence(other):
         # A model may have a term named "params", but its coefficient is one number.
         given = map(other.get, BY_TERM) if isinstance(other, Mapping) else ()
@@ -69,20 +86,73 @@ def answer_of(other: Any, fit: LinearSmoother) -> Answer:
     if hasattr(other, "fit"):
         raise ExactregError(f"This {type(other).__name__} has no coefficients. Is it linear, and fitted?")
     raise ExactregError(
-        "The answer to grade must be a statsmodels result, a scikit-learn estimator, or a mapping or list "
-        f"of coefficients, not {reprlib.repr(other)}. For a file, use exactreg.read_answer(path)."
+        "The answer to grade must be a statsmodels result, a scikit-learn estimator, a printed table, or a "
+        f"frame, mapping or list of coefficients, not {reprlib.repr(other)}. "
+        "For a file, use exactreg.read_answer(path)."
     )
 
 
-def _kind(fit: LinearPredictor) -> str:
+def _kind(fit: Model) -> str:
     return fit.sandwich.kind if fit.sandwich else "nonrobust"
 
 
-def _other_covariance(theirs: str, fit: LinearSmoother) -> list[str]:
+def _other_covariance(theirs: str, fit: Model) -> list[str]:
     """A note, if standard errors of that kind cannot be compared with this fit's."""
-    if theirs.casefold() == _kind(fit).casefold():
+    alike = [_kind(fit), *([fit.sandwich.name, "robust"] if fit.sandwich else [])]
+    if theirs.casefold() in map(str.casefold, alike):
         return []
     return [f"Its standard errors are {theirs} and this fit's are {_kind(fit)}, so they are not graded."]
+
+
+def _from_frame(frame: Any) -> Printout:
+    """Of pandas or polars."""
+    header = list(map(str, frame.columns))
+    rows = [list(row) for row in (frame.itertuples(False) if hasattr(frame, "index") else frame.rows())]
+    if labels := labels_of(dict.fromkeys(getattr(frame, "index", ()))):
+        if len(labels) < len(rows):
+            raise ExactregError("The frame names a term twice, as if it had several models.")
+        header, rows = ["", *header], [[label, *row] for label, row in zip(labels, rows)]
+    try:
+        return read_frame(header, rows)
+    except UnplacedError as error:
+        raise ExactregError(f"Cannot read an answer from the frame: {error}.") from None
+
+
+def _from_printout(printout: Printout, fit: Model) -> Answer:
+    problem, notes, parts = fit.problem, [], dict(printout)
+    if printout.nobs not in (None, fit.nobs):
+        notes.append(f"It was fitted to {printout.nobs:,} rows, and this model to {fit.nobs:,}.")
+    in_brackets = printout.in_brackets
+    if printout.covariance and (unlike := _other_covariance(printout.covariance, fit)):
+        parts = {key: each for key, each in parts.items() if key not in _OF_COVARIANCE}
+        notes, in_brackets = [*notes, *unlike, "Nor are its tests."], {}
+    elif printout.has_z and getattr(fit, "reference_df", None) and parts.pop("pvalues", None):
+        notes.append(
+            "Its p-values are from the normal distribution and this fit's from t, so they are not graded."
+        )
+    known = set(map(_loose_spelling, problem.names))
+    terms = {label: each for label, each in printout.doubtful.items() if _loose_spelling(label) in known}
+    if isinstance(params := parts.get("params"), dict):
+        parts["params"] = terms | params
+    if ungraded := [*(label for label in printout.doubtful if label not in terms), *printout.ungraded]:
+        notes.append(f"Not graded: {', '.join(ungraded)}.")
+    for part, column in parts.items():
+        if isinstance(column, dict):
+            parts[part] = {_without_indicators(label, known, problem): each for label, each in column.items()}
+    answer = _from_parts(parts, problem)
+    placed = _placed(in_brackets, problem, [], ()) if in_brackets else {}
+    return replace(answer, source=printout.source, notes=(*notes, *answer.notes), in_brackets=placed)
+
+
+def _without_indicators(label: str, known: Collection[tuple[str, ...]], problem: Problem) -> str:
+    """The level 1 of a variable that holds only 0 and 1 is that variable, as in Stata's 1.female."""
+    if "[T.1]" not in label or _loose_spelling(label) in known or problem.design is None:
+        return label
+    for name, column in zip(problem.names, problem.design.regressors.columns):
+        written = rf"(?<![^:])(C\()?{re.escape(name)}(?(1)\))\[T\.1\]"
+        if re.search(written, label) and np.isin(column.floats(), (0, 1)).all():
+            label = re.sub(written, name.replace("\\", r"\\"), label)
+    return label
 
 
 def _placed(values: Any, problem: Problem, order: list[int], foot: Collection[str]) -> dict[int, object]:
@@ -150,7 +220,7 @@ def _statistics(
     return found
 
 
-def _from_statsmodels(result: Any, fit: LinearSmoother) -> Answer:
+def _from_statsmodels(result: Any, fit: Model) -> Answer:
     problem, params, design = fit.problem, np.asarray(result.params), getattr(result.model, "exog", None)
     if params.ndim != 1:
         raise ExactregError("This statsmodels result has several responses. Grade one at a time.")
@@ -201,11 +271,16 @@ def _from_scikit_learn(estimator: Any, problem: Problem) -> Answer:
     return Answer("scikit-learn", BY_NAME if labels else BY_POSITION, {"params": params})
 
 
+def _without_carets(name: str) -> tuple[str, ...]:
+    """R's stargazer prints I(x^2) as I(x2), which must not be taken for a variable x2."""
+    return (name.replace("^", ""),)
+
+
 def _spelling(name: str) -> tuple[str, ...]:
     """A form that R, patsy and formulaic share, whatever the order within an interaction."""
     if name.strip().casefold() in _INTERCEPTS:
         return (INTERCEPT,)
-    parts = re.split(r":(?![^\[]*\])", name)
+    parts = re.split(r"[:×](?![^\[]*\])", name)
     for pattern, replacement in _RESPELLINGS:
         parts = [re.sub(pattern, replacement, part) for part in parts]
     return tuple(sorted(":".join(parts).split(":")))  # A level may have a colon of its own.
@@ -218,7 +293,12 @@ def _loose_spelling(name: str) -> tuple[str, ...]:
 
 def by_name(labels: Sequence[str], names: Sequence[str]) -> list[int]:
     """The position of each label among the names. The strictest spelling that finds any must find one."""
-    spellings: list[Callable[[str], object]] = [str, _spelling, _loose_spelling]
+    spellings: list[Callable[[str], tuple[str, ...]]] = [
+        lambda name: (name,),
+        _without_carets,
+        _spelling,
+        _loose_spelling,
+    ]
     known = [(spell, list(map(spell, names))) for spell in spellings]
     places: dict[int, str] = {}
     for label in labels:
@@ -226,7 +306,7 @@ def by_name(labels: Sequence[str], names: Sequence[str]) -> list[int]:
             key = spell(label)
             if found := [j for j, each in enumerate(keys) if each == key]:
                 break
-        else:
+        if not (found := found or _abbreviated(label, known[-1][1])):
             raise ExactregError(
                 f"The other answer has a term {label!r}, which this model lacks. {suggestion(label, names)}"
             )
@@ -238,6 +318,20 @@ def by_name(labels: Sequence[str], names: Sequence[str]) -> list[int]:
             )
         places[found[0]] = label
     return list(places)
+
+
+def _abbreviated(label: str, keys: Sequence[tuple[str, ...]]) -> list[int]:
+    """The terms that fit a name that Stata shortened: with ~ within a variable, or .. after a level."""
+    parts = [re.split(r"~|\.\.$", part, maxsplit=2) for part in _loose_spelling(label)]
+    if all(len(pieces) == 1 for pieces in parts) or len(parts) > _MOST_FACTORS:
+        return []
+    patterns = [".*".join(map(re.escape, pieces)) for pieces in parts]
+    return [
+        j
+        for j, key in enumerate(keys)
+        if len(key) == len(parts)
+        and any(all(map(re.fullmatch, patterns, each)) for each in permutations(key))
+    ]
 
 
 def by_column(design: np.ndarray, problem: Problem) -> list[int] | None:

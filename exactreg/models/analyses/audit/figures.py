@@ -33,7 +33,7 @@ _LABELS = {
     "params": r"estimates?|coef|coefficients?|params|value|b",
     "bse": r"b?se|std(err|error)|standarderror",
     "tvalues": r"[tz](values?|stat|statistic|ratio)?|statistic",
-    "pvalues": r"p(values?)?|pr?t|prob|sig",
+    "pvalues": r"p(values?)?|pr?[tz]|prob|sig",
     "rss": r"rss|resid(ual)?sumofsquares|sumsquaredresid",
     "sigma": r"sigma|rootmse|resid(ual)?(se|(std|standard)err(or)?)|seofregression|stderroroftheestimate",
     "rsquared": rf"(multiple)?r{_SQUARED}",
@@ -51,10 +51,10 @@ LEADING_DIGITS = 6  # Those that must be right in it, as many as a summary print
 SURE_DIGITS = 3  # In a whole number, final zeros after this many digits may only fill places.
 
 _REAL_DIGITS = 30
-_BLANKS = {"", "na", "n/a", "-", "—", "."}
+_BLANKS = {"", "na", "n/a", "-", "—", ".", "undefined", "aliased"}
 _STARS = "*†‡ "
 _R_DOT = " ."  # What R prints for significance at 10%.
-_NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity)", re.IGNORECASE)
+_NOT_FINITE = re.compile(r"[+-]?(nan|inf|infinity|∞)", re.IGNORECASE)
 # "1,234" alone is left to be refused, since its comma may be a decimal mark.
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,})")
 _DEGREES = re.compile(r"\(df\b[^()]*\)$")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, cast
 
 import numpy as np
 
@@ -14,8 +14,10 @@ from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.models.analyses.audit.answers import BY_POSITION, answer_of
 from exactreg.models.analyses.audit.digits import correct_digits, fewest
-from exactreg.models.analyses.audit.figures import BY_TERM, OF_FIT, Figure, read_figure
+from exactreg.models.analyses.audit.figures import BY_TERM, CORRECT, LAST_PLACE, OF_FIT, Figure, read_figure
 from exactreg.models.analyses.audit.runs import FloatProblem
+from exactreg.models.analyses.audit.solutions import on_kept_terms
+from exactreg.models.core.estimates import Model
 from exactreg.models.core.linear import LinearSmoother
 from exactreg.models.core.problem import target
 from exactreg.models.core.undefined import is_infinite
@@ -67,11 +69,14 @@ class Grade(Printable):
 
         return graded(self)
 
-    def __init__(self, fit: LinearSmoother, other: object) -> None:
-        answer, self._fit, self._floats = answer_of(other, fit), fit, FloatProblem(fit)
+    def __init__(self, fit: Model, other: object) -> None:
+        # Only the scales of errors about zero are taken from the float problem, and any model has those.
+        answer, self._fit, self._floats = answer_of(other, fit), fit, FloatProblem(cast(LinearSmoother, fit))
         self.source, self.matched_by, self.notes = answer.source, answer.matched_by, list(answer.notes)
         figures = {part: self._figures(part, answer.by_term.get(part, {})) for part in BY_TERM}
-        params = figures["params"]
+        params = self._params = figures["params"]
+        if answer.in_brackets:
+            figures["bse"] = self._as_errors(self._figures("bse", answer.in_brackets))
         if not any(figures.values()) and not answer.of_fit:
             raise ExactregError("The other answer has no coefficients to grade.")
         self._comparable = self._comparable_terms(params)
@@ -112,6 +117,39 @@ class Grade(Printable):
         by_term = (mark for marks in self.by_term.values() for mark in marks if mark)
         return [*by_term, *self.statistics.values()]
 
+    def short_of(self, digits: float) -> dict[str, float]:
+        """The digits of each coefficient that has fewer than these. One that is not given has none.
+
+        With aliased terms, any of the solutions will do.
+        """
+        fit = self._fit
+        given = {j: each.value for j, each in self._params.items() if str(each.text).casefold() != "nan"}
+        found = on_kept_terms(fit, given) if fit.aliased and len(fit.kept) == fit.rank else given
+        kept = {j: self._floats.term_digits(found.get(j), fit.params[j], j) for j in fit.kept}
+        return {fit.problem.names[j]: each for j, each in kept.items() if each < digits}
+
+    def _as_errors(self, figures: dict[int, Figure]) -> dict[int, Figure]:
+        """Unexplained figures in brackets pass for standard errors only if most of them are just that."""
+        hits = {}
+        for part in ("bse", "tvalues", "pvalues"):
+            values = self._exact(part)
+            pairs = [(each, values[j]) for j, each in figures.items() if values is not None]
+            hits[part] = sum(
+                not {each.verdict(exact), each.verdict(abs(exact))}.isdisjoint((CORRECT, LAST_PLACE))
+                for each, exact in pairs
+                if _is_finite(exact)
+            )
+        best = max(reversed(hits), key=hits.__getitem__)
+        is_clear = 2 * hits[best] > len(figures)
+        if best != "bse" or not is_clear:
+            raise ExactregError(
+                "The table does not say whether its brackets hold standard errors, t values or p-values"
+                f"{f', and they look like {BY_TERM[best]}s' * is_clear}. "
+                'Say which, with read_answer(path, brackets="se") or --brackets se, t or p.'
+            )
+        self.notes.append("The table does not say what its brackets hold. They match the standard errors.")
+        return figures
+
     def _figures(self, part: str, given: Mapping[int, object]) -> dict[int, Figure]:
         names = self._fit.problem.names
         return {
@@ -135,7 +173,9 @@ class Grade(Printable):
     def _choose_reference(self, params: Mapping[int, Figure]) -> None:
         """Floats that were read as decimals pose two problems, and a program may have been given either."""
         fit = self._fit
-        if not any(each.is_raw for each in params.values()) or (rounded := _on_doubles(fit)) is None:
+        if not isinstance(fit, LinearSmoother) or not any(each.is_raw for each in params.values()):
+            return
+        if (rounded := _on_doubles(fit)) is None:
             return
         digits, term_digits = self.fewest_digits, self._floats.term_digits
         for name, exact in ((AS_READ, fit), (DOUBLES, rounded)):
@@ -157,7 +197,8 @@ class Grade(Printable):
         return Marks(fit.problem.names, map(marks.get, range(len(fit.problem.names))))
 
     def _statistics(self, given: Mapping[str, object]) -> dict[str, Mark]:
-        total, is_noise, marks = self._floats.total, self._floats.fit.is_perfect_to_rounding, {}
+        total, marks = self._floats.total, {}
+        is_noise = getattr(self._floats.fit, "is_perfect_to_rounding", False)
         units = {"rss": total, "sigma": signed_root(total / self._fit.nobs)}
         for key, title in OF_FIT.items():
             if figure := read_figure(given.get(key), f"The {title}", key):

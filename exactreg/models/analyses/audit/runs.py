@@ -26,7 +26,10 @@ class FloatProblem:
 
     def __init__(self, fit: LinearSmoother) -> None:
         self.fit = fit.replacing(sandwich=None) if fit.sandwich else fit
-        self.penalty = fit.penalty_diagonal
+
+    @property
+    def penalty(self) -> list[Exact]:
+        return self.fit.penalty_diagonal
 
     @cached_property
     def unweighted(self) -> np.ndarray:
@@ -67,7 +70,7 @@ class FloatProblem:
     def noise(self) -> set[int]:
         """In a fit that is perfect to rounding, the terms whose coefficients come only from that rounding."""
         fit = self.fit
-        relation = fit.problem.rounded_response if fit.is_perfect_to_rounding else None
+        relation = fit.problem.rounded_response if getattr(fit, "is_perfect_to_rounding", False) else None
         return set(fit.kept) - set(relation.coefficients) if relation else set()
 
     def term_digits(self, found: object, exact: Number, j: int) -> float:
