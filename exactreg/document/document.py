@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import MethodType
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast
 
 from exactreg.document.blocks import Block, Inline, Json, Styled, resolved
 from exactreg.document.expressions import Node
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from exactreg.document.notation import Notation
     from exactreg.document.writer import Writer
 
+_T = TypeVar("_T")
 FORMATS = ("text", "json", "latex", "markdown", "html")
 NotationSource: TypeAlias = "Notation | str | os.PathLike[str] | None"
 # The notation of a styled result while it writes other documents, such as the questions in Moodle's XML.
@@ -169,7 +170,7 @@ class StyledResult(Printable):
         @functools.wraps(member)
         def method(*arguments: object, **options: object) -> object:
             with _inheriting(self._settings.get("notation")):
-                value = member(*map(_unstyled, arguments), **options)
+                value = member(*map(unstyled, arguments), **options)
             # What the call itself asks for, as in summary(digits=3), stands.
             asked = inspect.signature(member).bind(*arguments, **options).arguments
             settings = {key: each for key, each in self._settings.items() if asked.get(key) is None}
@@ -187,7 +188,7 @@ class StyledResult(Printable):
         return len(self._result)
 
     def __contains__(self, item: object) -> bool:
-        return _unstyled(item) in self._result
+        return unstyled(item) in self._result
 
     def __iter__(self) -> Iterator[Any]:
         return map(self._passed_on, self._result)
@@ -198,8 +199,14 @@ class StyledResult(Printable):
         return type(found)(map(self._passed_on, found)) if is_slice else self._passed_on(found)
 
 
-def _unstyled(value: object) -> object:
-    return value._result if isinstance(value, StyledResult) else value
+def unstyled(value: _T) -> _T:
+    return cast(_T, value._result) if isinstance(value, StyledResult) else value
+
+
+def in_style_of(results: Iterable[object], value: _T) -> _T:
+    """What a function made from these results, in the style of the first that has one."""
+    styled = next((each for each in results if isinstance(each, StyledResult)), None)
+    return cast(_T, styled._passed_on(value)) if styled is not None else value
 
 
 def _settings(digits: int | None, fractions: bool | None, notation: NotationSource) -> dict[str, Any]:
