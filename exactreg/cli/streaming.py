@@ -61,12 +61,15 @@ def _streamed(path: FilePath, formula: str, options: FitOptions) -> Fit | None:
     from exactreg.data.files.signatures import file_format
     from exactreg.design.learning import needs_all_rows
     from exactreg.design.parser import has_instruments
+    from exactreg.design.subsets import looks_beyond_rows
     from exactreg.models.estimators.least_squares import ols
     from exactreg.reports.fits.summary import SMALL_DATA
 
     if has_instruments(formula) or file_format(path) != "text":
         return None
-    if any(needs_all_rows(text) for text in (formula, options["weights"], options["subset"]) if text):
+    if any(needs_all_rows(text) for text in (formula, options["weights"]) if text):
+        return None
+    if looks_beyond_rows(options["subset"] or ""):
         return None
     sums = _refinable_sums(path, formula, options)
     arithmetic = chosen_arithmetic(options)

@@ -15,14 +15,14 @@ from exactreg.design.evaluation import Evaluator, Variable
 from exactreg.design.formula import read_formula
 from exactreg.design.groups import Snapshot
 from exactreg.design.inputs import Input
-from exactreg.design.learning import Learner
+from exactreg.design.learning import Learner, needs_all_rows
 from exactreg.design.limits import MAX_COLUMNS
 from exactreg.design.regressors import Regressors, one_term_each, regressors_of
 from exactreg.design.rows import CompleteRows, float_readings
 from exactreg.design.schema import INTERCEPT, schema_of
-from exactreg.design.subsets import chosen_rows
+from exactreg.design.subsets import chosen_rows, without_other_infinities
 from exactreg.design.weights import WEIGHTS, checked_weights, given_weights, weights_expression
-from exactreg.errors import ExactregError
+from exactreg.errors import ExactregError, error_at
 
 EvaluatorFor = Callable[[str, Mapping[str, Input], CompleteRows], Evaluator]
 
@@ -117,13 +117,18 @@ def build(
     ('(Intercept)', 'gb', 'x', 'gb:x')
     """
     table = as_table(data, floats=floats)
+    chosen = chosen_rows(subset, table)
+    # A statistic or a lag would reach into the other rows.
+    if chosen is not None and not any(needs_all_rows(t) for t in (formula, weights) if isinstance(t, str)):
+        table = without_other_infinities(table, chosen)
     model = ModelFrame(formula, table, weights, instruments)
     snapshot = Snapshot(data, table, model.inputs)
-    found = model.evaluated(evaluator_for, binary_response, chosen_rows(subset, table))
+    found = model.evaluated(evaluator_for, binary_response, chosen)
     rows, variables, sides = found.rows, found.variables, model.formula.sides
     matrices = [regressors_of(schema_of(side, variables), variables, rows.count, cast) for side in sides]
     for matrix in matrices:
         matrix.check_names()
+        _refuse_ambiguous_dummies(matrix, variables)
     if isinstance(found.weights, Column):
         checked_weights(found.weights, rows)
     return Design(
@@ -145,6 +150,21 @@ def build(
         snapshot=snapshot,
         index=table.index,
     )
+
+
+def _refuse_ambiguous_dummies(matrix: Regressors, variables: Mapping[str, Variable]) -> None:
+    """A labelled 0/1 column is a number to some programs and a factor to others. Mostly the two agree."""
+    assert matrix.schema
+    side = matrix.schema.side
+    for part in (part for term in matrix.schema.terms for part in term if part.coding == "dummies"):
+        node, variable = side.variables[part.variable], variables[part.variable]
+        numbers = variable.numbers if node.kind == "name" and isinstance(variable, Categorical) else None
+        if numbers and np.isin(numbers.column.floats(), (0, 1)).all():
+            message = (
+                f"{node} is 0 or 1 with value labels, and here a factor and a number give different "
+                f"models. Write factor({node}) for a column for each label, or as.numeric({node}) for one."
+            )
+            raise error_at(message, side.source, node.start, node.end)
 
 
 def from_arrays(

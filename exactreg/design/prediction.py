@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.columns import Column, constant
 from exactreg.data import Categorical, Table, as_table, read_matrix
 from exactreg.data.arguments.tables import columns_of_rows
 from exactreg.data.memory.containers import is_pandas, is_sequence, named_columns
@@ -16,7 +16,7 @@ from exactreg.design.evaluation import Evaluator, Variable, is_strict
 from exactreg.design.formula import column_names
 from exactreg.design.inputs import Input, factor_column, read_inputs
 from exactreg.design.regressors import regressors_of
-from exactreg.design.rows import filled, gaps_in, taken
+from exactreg.design.rows import OnlyGapsError, filled, gaps_in, require_complete_row, taken
 from exactreg.design.schema import INTERCEPT, Part, Schema
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError, suggestion
@@ -45,7 +45,10 @@ def formula_rows(schema: Schema, data: object, floats: str) -> NewColumns:
         if (name := factor_column(side.variables[label])) and name not in numeric
     }
     inputs = read_inputs(table, side.nodes(), factors)
-    evaluator, gaps = filled_evaluator(side.source, side.nodes(), inputs, table)
+    try:
+        evaluator, gaps = filled_evaluator(side.source, side.nodes(), inputs, table)
+    except OnlyGapsError:
+        return _only_gaps(len(schema.column_keys()), table.nrows)
     variables: dict[str, Variable] = {}
     for label, node in side.variables.items():
         if label in parts:
@@ -57,6 +60,11 @@ def formula_rows(schema: Schema, data: object, floats: str) -> NewColumns:
             variables[label] = (evaluator.column(node),)
     columns = regressors_of(schema, variables, table.nrows).columns
     return NewColumns(columns, evaluator.offset(side.offsets), gaps)
+
+
+def _only_gaps(width: int, nrows: int) -> NewColumns:
+    """Zeros stand in, since their mean is always estimable."""
+    return NewColumns((constant(0, nrows),) * width, None, np.ones(nrows, bool))
 
 
 def filled_evaluator(
@@ -75,6 +83,7 @@ def filled_evaluator(
     if not masks:
         return whole, ignored
     gaps = np.logical_or.reduce([*masks.values()]) if ignored is None else ignored
+    require_complete_row(gaps)
     rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
     for node, mask in masks.items():
         if mask[rows].any():
@@ -110,6 +119,8 @@ def array_rows(data: object, width: int, names: Sequence[str] | None, floats: st
 
 def numeric_columns(inputs: Mapping[str, Input], place: Callable[[int], str]) -> NewColumns:
     gaps, columns = gaps_in(inputs.values()), []
+    if gaps is not None and gaps.all():
+        return _only_gaps(len(inputs), len(gaps))
     for name, each in filled(inputs, gaps, place).items():
         if isinstance(each, Categorical):
             raise ExactregError(f"Column {name!r} must hold numbers, but it has {each.levels[0]!r}.")

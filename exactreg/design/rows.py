@@ -23,11 +23,21 @@ def gaps_in(inputs: Iterable[Input]) -> np.ndarray | None:
     return np.logical_or.reduce(masks) if masks else None
 
 
+class OnlyGapsError(ExactregError):
+    """No new row is complete, so none can stand in for the others."""
+
+
+def require_complete_row(gaps: np.ndarray) -> None:
+    if len(gaps) and gaps.all():
+        raise OnlyGapsError("Every new row has a missing value.")
+
+
 def filled(
     inputs: Mapping[str, Input], gaps: np.ndarray | None, place: Callable[[int], str]
 ) -> dict[str, Input]:
     """For a prediction: a complete row stands in at the gaps, so that the others keep their positions."""
-    if gaps is not None and not gaps.all():
+    if gaps is not None:
+        require_complete_row(gaps)
         rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
         inputs = {name: taken(each, rows) for name, each in inputs.items()}
     for name, each in inputs.items():

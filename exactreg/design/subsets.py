@@ -1,6 +1,9 @@
 """The rows that `subset=` chooses: by R's condition or positions, by truth values, or by pandas labels."""
 
 import reprlib
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -8,7 +11,11 @@ import numpy as np
 from exactreg.data import Numeric, Table
 from exactreg.data.memory.containers import as_source, is_pandas, is_sequence
 from exactreg.data.memory.indexes import aligned
-from exactreg.data.variables import Origin
+from exactreg.data.memory.sources import NumberArray
+from exactreg.data.variables import Origin, RawColumn
+from exactreg.design.conditions import selection
+from exactreg.design.learning import calls_on_all_rows, needs_all_rows
+from exactreg.design.parser import parse
 from exactreg.errors import ExactregError
 
 if TYPE_CHECKING:
@@ -64,13 +71,30 @@ def chosen_rows(subset: object, table: Table) -> np.ndarray | None:
     return found
 
 
+def looks_beyond_rows(text: str) -> bool:
+    """Whether a condition depends on other rows than the one that it tests, as with max(x) or lag(x)."""
+    calls = calls_on_all_rows(parse(text)) if needs_all_rows(text) else ()
+    return any(not call.is_call("is.na", "as.Date") for call in calls)
+
+
+def without_other_infinities(table: Table, chosen: np.ndarray) -> Table:
+    """An infinite float is refused as it is read, so in the rows that are left out it counts as missing."""
+    return replace(table, sources=[(name, partial(_finite, make, chosen)) for name, make in table.sources])
+
+
+def _finite(make: Callable[[], RawColumn], chosen: np.ndarray) -> RawColumn:
+    source = make()
+    if not isinstance(source, NumberArray) or source.values.dtype.kind != "f" or len(source) != len(chosen):
+        return source
+    spared = np.isinf(source.values) & ~chosen
+    return replace(source, missing=spared if source.missing is None else spared | source.missing)
+
+
 def _selection(text: str, table: Table) -> np.ndarray | Positions:
     if not text.strip():
         raise ExactregError(
             'The subset is empty. Give a condition such as "x > 0", or positions such as "1:4".'
         )
-    from exactreg.design.conditions import selection
-
     found = selection(text, table)
     return found if found.dtype == bool else Positions(found)
 

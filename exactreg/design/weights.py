@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column
+from exactreg.arithmetic.columns import Column, constant
 from exactreg.data import Numeric, Table, read_vector
 from exactreg.data.memory.indexes import aligned, on_complete_rows
 from exactreg.data.variables import row_number
@@ -60,6 +60,8 @@ def weights_of(
     new: object, weights: object, default: str | None, nrows: int, floats: str, gaps: np.ndarray | None
 ) -> Column | None:
     """The weights given, or else the expression `default` if the new rows have its columns."""
+    if gaps is not None and gaps.all():
+        return None if weights is None and default is None else constant(1, nrows)
     if weights is not None and not isinstance(weights, str):
         weights = aligned(weights, new_index(new, nrows), "the weights", "the new rows")
         found = filled(dict(given_weights(weights, nrows, floats)), gaps, row_number)[WEIGHTS]

@@ -1,5 +1,6 @@
 """A file read in tiny chunks must give the output, or the refusal, of the same file read whole."""
 
+import gzip
 import os
 import random
 from fractions import Fraction
@@ -251,3 +252,39 @@ def test_plain_decimals_leave_the_rest(text):
 def test_columns_of_many_rows(read_text, entries):
     table = read_text("a,b\n" + "".join(f"{i},-{i}.25\n" for i in range(1500)))
     assert entries(table.column("b")) == [-i - Fraction(1, 4) for i in range(1500)]
+
+
+@pytest.mark.parametrize(
+    "subset",
+    [
+        'g != "a" & x > 5',
+        "-c(6, 16, 90)",
+        "20:70",
+        "y > 3 & !is.na(x)",
+        'n != "note 3"',
+        'n %in% "x" | y > 3',
+    ],
+)
+@pytest.mark.parametrize("content", [lines(x7=""), lines(x40="1/3", g=lambda i: "TFa"[i // 30])])
+def test_a_subset_of_a_stream(compare, content, subset):
+    assert "left out by the subset" in compare(content, "y ~ log(x) + g", "--subset", subset)
+
+
+def test_subsets_that_only_the_whole_file_settles(compare):
+    assert "row 91, but the data has 90" in compare(lines(), "y ~ x", "--subset", "80:91")
+    assert "89 rows" in compare(summed(), "y ~ x", "--subset", "-90", "--totals", "drop")
+    assert "every row" in compare(lines(), "y ~ x", "--subset", "y > 99", streams=False)
+    assert "left out" in compare(lines(), "y ~ scale(x)", "--subset", "y > 3", streams=False)
+    assert "left out" in compare(lines(), "y ~ x", "--subset", "x < max(x)", streams=False)
+    compare(lines(), "y ~ x", "--subset", 'g != "absent"')
+    compare(lines(x80="abc"), "y ~ g", "--subset", "x > 3")
+
+
+def test_a_compressed_file_is_streamed(tmp_path, compare, monkeypatch):
+    expected = compare(lines(), "y ~ x + g")
+    (path := tmp_path / "data.csv.gz").write_bytes(packed := gzip.compress(lines().encode()))
+    monkeypatch.setattr(textfiles, "CHUNK_BYTES", 97)
+    monkeypatch.delattr(formats, "read_delimited")
+    for source in (path, "-"):
+        assert run("fit", source, "y ~ x + g", input=packed).output.split() == expected.split()
+    assert er.cross_products("y ~ x", path, subset="1:50").nobs == 50

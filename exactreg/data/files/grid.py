@@ -11,7 +11,7 @@ from exactreg.errors import ExactregError
 
 WHITESPACE = " "
 NO_DELIMITER = "\n"
-MAX_LINE_BYTES = 1 << 23
+MAX_ROW_BYTES = 1 << 23
 _NEWLINE = ord("\n")
 _FIELDS_AT_ONCE = 1 << 16
 
@@ -108,6 +108,8 @@ def split(text: bytes, delimiter: str, first_line: int = 1) -> FieldGrid:
     else:
         edges = np.searchsorted(np.flatnonzero(is_newline), bounds[row_bounds])
         lines, continued = edges[:-1], edges[:-1][np.diff(edges) > 1] + first_line
+        if len(long := np.flatnonzero(np.diff(bounds[row_bounds]) > MAX_ROW_BYTES + 1)):
+            raise _too_long(int(lines[long[0]]) + first_line, "Shorten its cells, or look for a stray quote.")
     bounds += start
     is_bare = b'"' not in text and b" " not in text and (delimiter == "\t" or b"\t" not in text)
     grid = FieldGrid(buffer, bounds, firsts, counts, lines + first_line, is_bare, continued)
@@ -117,14 +119,17 @@ def split(text: bytes, delimiter: str, first_line: int = 1) -> FieldGrid:
 
 def _refuse_long_lines(text: bytes, first_line: int) -> None:
     start = 0
-    while len(text) - start > MAX_LINE_BYTES:
-        if not (end := text.rfind(b"\n", start, start + MAX_LINE_BYTES + 1) + 1):
+    while len(text) - start > MAX_ROW_BYTES:
+        if not (end := text.rfind(b"\n", start, start + MAX_ROW_BYTES + 1) + 1):
             line = first_line + text.count(b"\n", 0, start)
-            raise ExactregError(
-                f"Line {line} is longer than the limit of {MAX_LINE_BYTES >> 20} MiB. Shorten its cells, or "
-                "leave it out with drop= (--drop)."
-            )
+            raise _too_long(line, "Shorten its cells, or leave it out with drop= (--drop).")
         start = end
+
+
+def _too_long(line: int, advice: str) -> ExactregError:
+    return ExactregError(
+        f"The row at line {line} is longer than the limit of {MAX_ROW_BYTES >> 20} MiB. {advice}"
+    )
 
 
 def fields_of_line(line: bytes, delimiter: str) -> list[str]:

@@ -17,7 +17,7 @@ import pyreadstat
 
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, label
 from exactreg.data.table import Table
-from exactreg.data.variables import Categorical, Numeric, Origin, RawColumn, distinct, factor
+from exactreg.data.variables import Categorical, Numeric, Origin, RawColumn, distinct
 from exactreg.errors import ExactregError
 from exactreg.textfiles import FilePath
 
@@ -49,9 +49,14 @@ class _File:
     def __init__(self, path: FilePath, program: str) -> None:
         self.name, self.program = str(path), program
         self.content = Path(path).expanduser().read_bytes()
+        # The value labels come last, and without them a factor would pass for numbers.
+        if self.content.startswith(b"<stata_dta>") and self.content.rfind(b"</stata_dta>") < 0:
+            raise ExactregError(f"Cannot read {path} as a file of Stata: its end is cut off.")
         self.columns: dict[str, RawColumn] = {}
         described = self._read(metadataonly=True)[1]
         self.names: list[str] = described.column_names
+        if not all(self.names):
+            raise ExactregError(f"Cannot read {path} as a file of {program}: a column has no name.")
         # SPSS need not state the number of rows, and a damaged file may state too many.
         self.nrows = max(described.number_rows or 0, 0)
         self.nrows = len(self.column(self.names[0])) if self.names else 0
@@ -100,7 +105,7 @@ def _column(values: list, name: str, described: "metadata_container") -> RawColu
     if time := next((time for pattern, time in _TIME_FORMATS.items() if re.match(pattern, shown)), None):
         with suppress(OverflowError):  # Beyond the calendar, they stay numbers.
             return _times(floats, *time)
-    return _Labelled(numbers, labels) if labels else numbers
+    return _Labelled.of(numbers, labels) if labels else numbers
 
 
 def _times(counts: np.ndarray, zero: datetime, unit: timedelta, is_day: bool) -> Values:
@@ -117,27 +122,25 @@ def _names(codes: list, labels: Mapping) -> list[str]:
     return [name if uses[name] == 1 else f"{name} ({label(code)})" for name, code in zip(names, codes)]
 
 
-@dataclass(frozen=True, eq=False)
-class _Labelled:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Labelled(Levels):
     """Numbers with value labels. They are a factor if every value that occurs has one."""
 
     numbers: NumberArray
-    labels: Mapping
+    is_factor: bool
     holds = "text"
 
-    def __len__(self) -> int:
-        return len(self.numbers)
+    @classmethod
+    def of(cls, numbers: NumberArray, labels: Mapping) -> "_Labelled":
+        assert numbers.missing is not None
+        values = np.unique(numbers.values[~numbers.missing])
+        codes = np.where(numbers.missing, -1, np.searchsorted(values, numbers.values))
+        is_factor = len(values) > 0 and all(labels.get(value, "").strip() for value in values.tolist())
+        return cls(codes, _names(values.tolist(), labels), numbers=numbers, is_factor=is_factor)
 
-    def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
-        numbers = self.numbers.read(origin, floats)
-        named = [code for code, text in self.labels.items() if not isinstance(code, str) and text.strip()]
-        is_labelled = np.isin(self.numbers.values, named)
-        if numbers.missing is not None:
-            is_labelled = is_labelled[~numbers.missing]
-        return self.read_labels(origin) if len(is_labelled) and is_labelled.all() else numbers
+    def read(self, origin: Origin, floats: str) -> Numeric | Categorical:  # type: ignore[override]
+        return self.read_labels(origin) if self.is_factor else self.numbers.read(origin, floats)
 
     def read_labels(self, origin: Origin) -> Categorical:
-        values, codes = np.unique(self.numbers.values, return_inverse=True)
-        codes[self.numbers.missing] = -1
-        found = factor(codes, _names(values.tolist(), self.labels), sort=False)
+        found = super().read_labels(origin)
         return replace(found, as_written=True, numbers=self.numbers.read(origin, "auto"))

@@ -16,11 +16,10 @@ from exactreg.data.files.delimited import GivenOptions
 from exactreg.data.files.formats import file_format, read_table
 from exactreg.data.streaming.refining import logarithm_at, totals_at
 from exactreg.design.chunk import read_chunk
-from exactreg.design.learning import needs_all_rows
 from exactreg.design.outline import Outline
 from exactreg.design.regressors import Regressors
 from exactreg.design.rows import no_rows_chosen
-from exactreg.design.subsets import chosen_rows, typed_positions
+from exactreg.design.subsets import chosen_rows, looks_beyond_rows, typed_positions
 from exactreg.design.weights import require_some_weight, weight_signs
 from exactreg.errors import ExactregError, checks_flags
 from exactreg.models.core.problem import Problem, SummedDesign
@@ -165,7 +164,7 @@ def cross_products(
     >>> ols(sum(cross_products("y ~ x", chunk) for chunk in chunks)).params["x"]
     Fraction(13, 14)
     """
-    if isinstance(subset, str) and needs_all_rows(subset):
+    if isinstance(subset, str) and looks_beyond_rows(subset):
         raise ExactregError(
             f"The subset {subset} looks beyond each row, so it would mean something else in each chunk. "
             "Work out that value first, or give True or False for each row."
