@@ -17,6 +17,7 @@ from exactreg.errors import ExactregError
 
 @click.command(add_help_option=False)
 @model_options
+@click.option("--subset")
 def _one_model() -> None:
     """The options that --for may give to one model."""
 

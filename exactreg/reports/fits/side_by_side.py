@@ -334,6 +334,8 @@ def _notes(models: Sequence[_Model], levels: Sequence[Fraction], hidden: Sequenc
             parts.append(f"Model {name} has no tests, and so no stars. ")
         if fit.arithmetic.name in ("float", "mpmath"):
             parts.append(f"Model {name} is not in exact arithmetic, so its last digits may be wrong. ")
+        if (source := fit.problem.design or fit.problem.summed) and source.excluded:
+            parts.append(f"Model {name} is for a subset of the rows. ")
         if level := getattr(fit, "modelled_level", None):
             parts.append(f"Model {name} is for the probability of {level}. ")
         if levels and hasattr(fit, "direction"):

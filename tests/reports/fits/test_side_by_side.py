@@ -93,4 +93,5 @@ def test_the_command_gives_one_model_its_own_options():
     arguments = ["table", "hald", "y ~ x1", "y ~ x1", "--stars", "--for", "2"]
     result = CliRunner().invoke(main, [*arguments, "--robust HC3"])
     assert result.stdout.strip() == str(er.table(SMALL, SMALL.robust("HC3"), stars=True))
+    assert ["n", "13", "11"] in rows(CliRunner().invoke(main, [*arguments, "--subset=-c(1,2)"]).stdout)
     assert CliRunner().invoke(main, [*arguments, "--robuts HC3"]).exit_code == 2

@@ -39,6 +39,7 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"^I\((.*)\)(TRUE|FALSE)?$", r"\1\2"),
     (r"\^1$", ""),
 ]
+_OBSERVED = "from the observed information"
 _OF_COVARIANCE = ("bse", "tvalues", "pvalues", "fvalue", "f_pvalue")
 _MOST_FACTORS = 5  # Of an abbreviated interaction, whose factors are tried in every order.
 _SAME_COLUMN = 1e-6  # Loose enough for a design held in float32.
@@ -96,6 +97,12 @@ def _kind(fit: Model) -> str:
     return fit.sandwich.kind if fit.sandwich else "nonrobust"
 
 
+def _has_other_link(fit: Model) -> bool:
+    """Only under a GLM's canonical link is the observed information the same as the expected one."""
+    likelihood = getattr(fit, "likelihood", None)
+    return likelihood is not None and not likelihood.is_canonical
+
+
 def _other_covariance(theirs: str, fit: Model) -> list[str]:
     """A note, if standard errors of that kind cannot be compared with this fit's."""
     alike = [_kind(fit), *([fit.sandwich.name, "robust"] if fit.sandwich else [])]
@@ -123,7 +130,8 @@ def _from_printout(printout: Printout, fit: Model) -> Answer:
     if printout.nobs not in (None, fit.nobs):
         notes.append(f"It was fitted to {printout.nobs:,} rows, and this model to {fit.nobs:,}.")
     in_brackets = printout.in_brackets
-    if printout.covariance and (unlike := _other_covariance(printout.covariance, fit)):
+    covariance = _OBSERVED if printout.uses_hessian and _has_other_link(fit) else printout.covariance
+    if covariance and (unlike := _other_covariance(covariance, fit)):
         parts = {key: each for key, each in parts.items() if key not in _OF_COVARIANCE}
         notes, in_brackets = [*notes, *unlike, "Nor are its tests."], {}
     elif printout.has_z and getattr(fit, "reference_df", None) and parts.pop("pvalues", None):
@@ -241,7 +249,9 @@ def _from_statsmodels(result: Any, fit: Model) -> Answer:
         )
     with np.errstate(all="ignore"):
         bse = dict(zip(places, np.asarray(getattr(result, "bse", ()))))
-    if bse and (unlike := _other_covariance(getattr(result, "cov_type", "nonrobust"), fit)):
+    is_observed = _has_other_link(fit) and getattr(result, "method", "") != "IRLS"
+    theirs = _OBSERVED if is_observed else getattr(result, "cov_type", "nonrobust")
+    if bse and (unlike := _other_covariance(theirs, fit)):
         bse = {}
         notes += unlike
     by_term = {"params": dict(zip(places, params)), "bse": bse}

@@ -14,7 +14,15 @@ from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError
 from exactreg.models.analyses.audit.answers import BY_POSITION, answer_of
 from exactreg.models.analyses.audit.digits import correct_digits, fewest
-from exactreg.models.analyses.audit.figures import BY_TERM, CORRECT, LAST_PLACE, OF_FIT, Figure, read_figure
+from exactreg.models.analyses.audit.figures import (
+    BY_TERM,
+    CORRECT,
+    LAST_PLACE,
+    OF_FIT,
+    WRONG,
+    Figure,
+    read_figure,
+)
 from exactreg.models.analyses.audit.runs import FloatProblem
 from exactreg.models.analyses.audit.solutions import on_kept_terms
 from exactreg.models.core.estimates import Model
@@ -94,6 +102,12 @@ class Grade(Printable):
             self.notes.append(
                 f"The fit is perfect to rounding, and only that rounding keeps {', '.join(noise)} from 0, so "
                 "an error there is measured as one in an exact zero is."
+            )
+        near = [mark for mark in self.marks if mark.verdict == WRONG and (mark.digits or 0) > _LIKENESS]
+        if near and hasattr(fit, "likelihood"):
+            self.notes.append(
+                "A program that stops iterating early can miss the last digits that it prints. "
+                "In R, try glm(..., epsilon = 1e-14)."
             )
         if answer.matched_by == BY_POSITION:
             self._note_misplaced()

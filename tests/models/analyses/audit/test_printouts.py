@@ -88,6 +88,14 @@ def test_other_errors_and_rows_are_not_taken_for_faults():
     assert "31 rows" in STATA.grade(robust.replace("=        30", "=        31")).notes[0]
 
 
+def test_errors_from_the_observed_information_are_not_graded():
+    theirs = smf.probit("s ~ x + g", pd.read_csv(DATA)).fit(disp=0)
+    fit = er.glm("s ~ x + g", DATA, family="binomial", link="probit")
+    for other in (theirs, theirs.summary(), theirs.summary2()):
+        grade = fit.grade(other)
+        assert len(grade.marks) == 4 and min(grade.digits) > 3 and "observed" in grade.notes[0]
+
+
 def test_frames_and_summaries_in_memory():
     theirs = smf.ols("y ~ x + household_income + g + I(x**2)", pd.read_csv(DATA)).fit()
     frame = theirs.summary2().tables[1]

@@ -128,7 +128,8 @@ def read_journal(rows: Sequence[Row], text: str, model: int | None) -> Printout:
         figure = _in_column(cells, place, count, extents).replace("∗", "*").rstrip("+")
         return _THOUSANDS.sub(lambda found: found[0].replace(",", ""), figure) if has_points else figure
 
-    found, params, beneath, in_foot = Printout("the table"), [], {}, False
+    found, params, in_foot = Printout("the table"), [], False
+    beneath: dict[str, str] = {}
     for i, (label, figures, bracketed) in enumerate(rows):
         is_outside = bool(paired) and not paired[0] <= i <= paired[-1]
         key = key_of(label, [*OF_FIT, UNGRADED]) if is_outside or not paired else None

@@ -35,6 +35,7 @@ class Printout(dict[str, object]):
         self.covariance: str | None = None
         self.nobs: int | None = None
         self.has_z = False
+        self.uses_hessian = False  # Whether a GLM's errors are from the observed information.
         self.in_brackets: dict[str, str] = {}
         self.doubtful: dict[str, str] = {}
         self.ungraded: list[str] = []

@@ -44,9 +44,14 @@ def _printout(above: Sequence[str], below: Sequence[str], has_z: bool) -> Printo
     elif "Instrumental" in text and has_z:
         found.covariance = "uncorrected for degrees of freedom"
     else:
-        known = {"": "nonrobust", "OIM": "nonrobust", "Robust": "robust" if has_z else "HC1"}
+        known = {
+            "": "nonrobust",
+            "OIM": "nonrobust",
+            "EIM": "nonrobust",
+            "Robust": "robust" if has_z else "HC1",
+        }
         found.covariance = known.get(kind, kind.removeprefix("Robust ").replace("–", "-"))
-    found.has_z = has_z
+    found.has_z, found.uses_hessian = has_z, kind != "EIM"
     found.ungraded.append("the confidence limits")
     rows = without_repeats(_rows(below))
     for j, part in enumerate(BY_TERM):

@@ -102,6 +102,7 @@ def _printout(table: _Table, before: Sequence[str], after: Sequence[str]) -> Pri
     if "Df Residuals:" in above:
         found = Printout("statsmodels")
         found.read_statistics(before)
+        found.uses_hessian = "Pseudo R-squ" in above and "IRLS" not in above
         kind = re.search(r"Covariance Type: +(\S+)", above) or re.search(r"robust\s+\((\w+)\)", below)
         found.covariance = kind[1] if kind else None
     elif "Coefficients:" in above or "test of coefficients:" in above:
