@@ -1,7 +1,7 @@
 """Columns that are an irrational constant times a scaled column, as those of scale(x) and poly(x, 2) are.
 
-Their sums are a fraction times the constants. So a sum that is zero is exactly zero, which balls added over the
-rows could never show, and the intercept of a standardised model is 0 and not undecided.
+Their sums are a fraction times the constants. So a sum that is zero is exactly zero, which balls added over
+the rows could never show, and the intercept of a standardised model is 0 and not undecided.
 """
 
 import operator

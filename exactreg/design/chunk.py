@@ -21,6 +21,7 @@ from exactreg.design.regressors import regressors_of
 from exactreg.design.rows import NoRowsError
 from exactreg.design.schema import crossed, schema_of
 from exactreg.design.weights import given_weights
+from exactreg.errors import ExactregError
 from exactreg.numbers.text import parse_number
 
 
@@ -37,6 +38,10 @@ def read_chunk(formula: str, table: Table, weights: object, chosen: np.ndarray |
     refuse_in_chunks(formula, table)
     refuse_in_chunks(weights, table)
     model = ModelFrame(formula, table, weights)
+    if typed := [name for name in model.inputs if table.resolve(name) is None]:
+        raise ExactregError(
+            f"{typed[0][:80]} stands for all the rows, so it cannot be used in sums that are added."
+        )
     parsed, side = model.formula, model.formula.sides[0]
     spellings = _spellings(model)
     readings = {name: _reading(model, name, found, name in spellings) for name, found in model.named}

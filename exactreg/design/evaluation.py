@@ -292,6 +292,8 @@ class Evaluator(Checker):
             # The values are worked out, since R would call log(-1) missing, where it is refused here.
             node = call.args[0]
             return values.truth(self._where_known(node, lambda part: not part.any_value(node), 1) == 1)
+        if call.is_call("interaction"):
+            return reduce(_combined, map(self.factor, call.args))
         if call.is_call("ifelse"):
             return self.choice(call)
         if call.is_call("pmin", "pmax"):
@@ -373,17 +375,22 @@ class Evaluator(Checker):
         sides = [self.labels(arg) for arg in node.args]
         texts = {level for side in sides for level in side.levels}
         seconds = {text: each for text in texts if (each := seconds_of(text)) is not None}
-        if len(seconds) == len(texts):
-            order = {each: j for j, each in enumerate(sorted(seconds.values()))}
-            rank = {text: order[each] for text, each in seconds.items()}
-        elif node.is_chain("==", "!="):
-            rank = {text: j for j, text in enumerate(texts)}
-        else:
+        order = {each: j for j, each in enumerate(sorted(seconds.values()))}
+        rank = {text: order[seconds[text]] if text in seconds else -1 - j for j, text in enumerate(texts)}
+        if len(seconds) < len(texts) and not node.is_chain("==", "!="):
             raise self.error(
                 "Text can only be compared with == or !=, unless it is a date as 2020-12-31.", node
             )
         left, right = (np.array([rank[level] for level in side.levels])[side.codes] for side in sides)
         return left - right
+
+
+def _combined(first: Categorical, second: Categorical) -> Categorical:
+    """A level for each pair that occurs, with the first varying fastest."""
+    width = len(first.levels)
+    pairs, codes = np.unique(second.codes.astype(np.int64) * width + first.codes, return_inverse=True)
+    labels = [f"{first.levels[pair % width]}.{second.levels[pair // width]}" for pair in pairs.tolist()]
+    return replace(factor(codes, labels, sort=False), as_written=True)
 
 
 def _extreme(is_largest: bool, a: Value, b: Value) -> Value:

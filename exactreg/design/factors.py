@@ -1,8 +1,9 @@
 """The calls that make factors or number them, settled on whole columns."""
 
+import math
 from abc import ABC
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, cast
 
 from exactreg.data import Categorical, Table
@@ -45,7 +46,7 @@ class Factors(Constants, ABC):
         behind: Node | None = _bare(node)
         while behind and isinstance(behind.learned, Lag):
             behind = behind.learned.of
-        return behind.text if behind and behind.kind == "name" else None
+        return self.table.resolve(behind.text) if behind and behind.kind == "name" else None
 
     def _declared(self, node: Node) -> tuple[str, ...] | None:
         """The levels that a frame or a call declares. As in R, they count even where no row has them."""
@@ -54,6 +55,10 @@ class Factors(Constants, ABC):
             return tuple(dict.fromkeys(node.learned.labels))
         if node.is_call("as.factor", "C"):
             return self._declared(node.args[0])
+        if node.is_call("interaction"):
+            each = [self.levels(arg) for arg in node.args]
+            self._length(math.prod(map(len, each)), node)
+            return tuple(dict.fromkeys(".".join(choice[::-1]) for choice in product(*each[::-1])))
         name = self._column_behind(node)
         if name and isinstance(source := self.table.source(name), Levels) and not source.sort:
             return tuple(dict.fromkeys(source.labels))

@@ -99,6 +99,22 @@ def _tan(x: Value) -> Value:
     return divide(_sin(double), below)
 
 
+def _cosine_of(sine: Value) -> Value:
+    return sqrt(add(_ONE, negative(multiply(sine, sine))))
+
+
+def _asin(x: Value) -> Value:
+    """By the half angle, since the arcsine of a ball that reaches past 1 is not defined."""
+    refuse_where(Value(abs(x.data) - 1).signs() > 0, "an arcsine needs a number from -1 to 1")
+    return multiply(_TWO, Value(applied(elementary.atan, divide(x, add(_ONE, _cosine_of(x))).data)))
+
+
+def _logit(x: Value) -> Value:
+    rest = add(_ONE, negative(x))
+    refuse_where((x.signs() <= 0) | (rest.signs() <= 0), "a logit needs a number between 0 and 1")
+    return _log(divide(x, rest))
+
+
 FUNCTIONS = {
     "log": FormulaFunction(_log, _reciprocal, lambda sympy, x: sympy.log(x)),
     "log10": FormulaFunction(
@@ -120,6 +136,22 @@ FUNCTIONS = {
     "cos": FormulaFunction(_cos, lambda x: negative(_sin(x)), lambda sympy, x: sympy.cos(x)),
     "tan": FormulaFunction(
         _tan, lambda x: add(_ONE, multiply(_tan(x), _tan(x))), lambda sympy, x: sympy.tan(x)
+    ),
+    "asin": FormulaFunction(_asin, lambda x: _reciprocal(_cosine_of(x)), lambda sympy, x: sympy.asin(x)),
+    "atan": FormulaFunction(
+        lambda x: Value(applied(elementary.atan, x.data)),
+        lambda x: _reciprocal(add(_ONE, multiply(x, x))),
+        lambda sympy, x: sympy.atan(x),
+    ),
+    "asinh": FormulaFunction(
+        lambda x: Value(applied(elementary.asinh, x.data)),
+        lambda x: _reciprocal(sqrt(add(_ONE, multiply(x, x)))),
+        lambda sympy, x: sympy.asinh(x),
+    ),
+    "qlogis": FormulaFunction(
+        _logit,
+        lambda x: _reciprocal(multiply(x, add(_ONE, negative(x)))),
+        lambda sympy, x: sympy.log(x / (1 - x)),
     ),
     "sign": FormulaFunction(_signum, _flat, None),
     "floor": FormulaFunction(floor, _flat, None),

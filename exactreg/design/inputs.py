@@ -93,6 +93,10 @@ def _use_within(node: Node, position: int, use: _Use) -> _Use:
         if node.is_chain(*COMPARISONS, "%in%") and any(map(_holds_text, node.args)):
             return _Use.TEXT if node.is_chain("==", "!=", "%in%") else _Use.NUMBERS_OR_WORDS
         return _Use.ITSELF
+    if node.is_call("interaction"):
+        return _Use.LABELS
+    if node.is_call("is.na", "complete.cases", "seq_along"):
+        return _Use.PRESENCE
     if position:
         return _Use.ITSELF
     if node.kind in ("brackets", "keyword") or node.is_call(*_PASS_ON):
@@ -101,7 +105,7 @@ def _use_within(node: Node, position: int, use: _Use) -> _Use:
         return _Use.LABELS
     if node.is_call("as.numeric", "as.integer", "as.Date"):
         return _Use.NUMBERS_OR_WORDS
-    return _Use.PRESENCE if node.is_call("is.na") else _Use.ITSELF
+    return _Use.ITSELF
 
 
 def _holds_text(node: Node) -> bool:

@@ -10,7 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from exactreg.arithmetic.columns import Scaled
+import numpy as np
+
+from exactreg.arithmetic.columns import Column, Scaled
+from exactreg.arithmetic.denominators import from_fractions
 from exactreg.data import Numeric, Table
 from exactreg.design import statistics
 from exactreg.design.constants import STATISTICS
@@ -116,6 +119,8 @@ class Learner(Factors):
         return found
 
     def _rewritten(self, node: Node) -> Node:
+        if node.is_call("c", "seq") or (node.is_chain(":") and len(node.args) == 2):
+            return self._typed_column(node)
         if node.kind == "call":
             if node.text in _CALLS:
                 try:
@@ -137,6 +142,37 @@ class Learner(Factors):
     def _with_settled_arguments(self, node: Node) -> Node:
         args = tuple([self.settled(arg) for arg in node.args])
         return node if args == node.args else replace(node, args=args, label=str(node))
+
+    def _typed_column(self, node: Node) -> Node:
+        items = self.vector(node)
+        numbers = [each for each in items if isinstance(each, Fraction)]
+        if not len(items) == len(numbers) == self.table.nrows:
+            raise self.error(f"Here this must be one number for each of the {self.table.nrows:,} rows.", node)
+        return self._added(node, from_fractions(numbers))
+
+    def _counting(self, call: Node) -> Node:
+        if not column_names([self.argument(call)]):
+            raise self.error("seq_along() takes a column.", call)
+        return self._added(call, Scaled(np.arange(1, self.table.nrows + 1)))
+
+    def _added(self, node: Node, column: Column) -> Node:
+        """A column of its own. New rows must give it, under the same name."""
+        name = self._unused(str(node))
+        self.inputs[name] = Numeric(column)
+        return node.standing_in("name", name)
+
+    def _unused(self, name: str) -> str:
+        while name in self.table.names:
+            name += "'"
+        return name
+
+    def _complete(self, call: Node) -> Node:
+        absent = [call.standing_in("call", "is.na", [arg]) for arg in self._several(call).args]
+        anywhere = _chain(call, absent[0], *(("|", each) for each in absent[1:])) if absent[1:] else absent[0]
+        return call.standing_in("prefix", "!", [anywhere])
+
+    def _logical(self, call: Node) -> Node:
+        return _chain(call, self.settled(self.argument(call)), ("!=", self.constant(call, Fraction(0))))
 
     def _statistic(self, call: Node) -> Node:
         return self.constant(call, self.statistic(call))
@@ -254,9 +290,7 @@ class Learner(Factors):
 
     def _lag_of(self, column: Node | None, steps: int, at: Node) -> Node:
         inner = "" if column is None else column.text if column.learned else quoted(column.text)
-        name = f"lag({inner})" if steps == 1 else f"lag({inner}, {steps})"
-        while name in self.table.names:
-            name += "'"
+        name = self._unused(f"lag({inner})" if steps == 1 else f"lag({inner}, {steps})")
         lag = Lag(column, steps)
         if name not in self.inputs:
             self.inputs[name] = lag.read(self.inputs[column.text] if column else None, self.table.nrows)
@@ -266,13 +300,16 @@ class Learner(Factors):
 _CALLS: dict[str, Callable[[Learner, Node], Node]] = {
     "log": Learner._log,
     **dict.fromkeys(["power", "square"], Learner._power),
-    **dict.fromkeys(["pmin", "pmax", "cbind"], Learner._several),
+    **dict.fromkeys(["pmin", "pmax", "cbind", "interaction"], Learner._several),
     "ifelse": Learner._ifelse,
     "poly": Learner._poly,
     **dict.fromkeys(["scale", "center", "standardize"], Learner._scale),
     **dict.fromkeys([*STATISTICS, "quantile"], Learner._statistic),
     **dict.fromkeys(["lag", "L"], Learner._lag),
     "diff": Learner._diff,
+    "seq_along": Learner._counting,
+    "complete.cases": Learner._complete,
+    "as.logical": Learner._logical,
     **dict.fromkeys(["factor", "ordered"], Learner.factor),
     "relevel": Learner.relevel,
     "C": Learner.coded,

@@ -79,6 +79,14 @@ def cos(x: FlintNumber) -> FlintNumber:
     return x.cos() if isinstance(x, arb) else only_at(x, 0, 1)
 
 
+def atan(x: FlintNumber) -> FlintNumber:
+    return x.atan() if isinstance(x, arb) else only_at(x, 0, 0)
+
+
+def asinh(x: FlintNumber) -> FlintNumber:
+    return x.asinh() if isinstance(x, arb) else only_at(x, 0, 0)
+
+
 def sin_pi(x: FlintNumber) -> FlintNumber:
     """sin(pi x). By Niven's theorem, no other sine of a rational angle is rational."""
     if isinstance(x, arb):

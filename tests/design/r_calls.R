@@ -52,6 +52,8 @@ calls <- list(
   "y ~ I(m %in% c(NA, 1.5))", 'y ~ I(!g %in% "a")', "y ~ x * (x > 4)", 'y ~ (g == "b") + (z <= 0)', "y ~ (z > 0 & m > 3)",
   "y ~ I(z > 0 | m > 3)", "y ~ I(!(z > 0 & (m > 3 | k == 1)))", "y ~ poly(x, 3)", "y ~ poly(x, 2) * g", "y ~ poly(log(x), degree=2)",
   "y ~ poly(k, 1) + poly(z, 5)", "y ~ floor(z) + ceiling(log(x)) + round(k/2) + trunc(m) + sign(z)", "y ~ x + offset(lag(z))",
+  "y ~ interaction(g, z > 0)", "y ~ as.numeric(interaction(h, k))", "y ~ unclass(g) + as.logical(k) + droplevels(h)",
+  "y ~ complete.cases(m, h)", "asin(sqrt(k/7)) ~ atan(z) + asinh(m) + qlogis(x/30)",
   c("np.log(y) ~ np.sqrt(x) + np.exp(z) + np.log1p(k)", "log(y) ~ sqrt(x) + exp(z) + log1p(k)"),
   c("y ~ np.power(x, 3) + np.square(z) + np.maximum(k, 2)", "y ~ I(x^3) + I(z^2) + pmax(k, 2)"),
   c("y ~ np.where(z > 0, 1, 0) + I(m - np.mean(m))", "y ~ ifelse(z > 0, 1, 0) + I(m - mean(m, na.rm=TRUE))")

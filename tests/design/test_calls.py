@@ -1,12 +1,18 @@
 """Formulas that call functions, against R's answers on made-up data with gaps (see r_calls.R)."""
 
 import json
+import re
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+import sympy
 
 import exactreg as er
+from exactreg.design import build
+from exactreg.models.analyses.audit.derivatives import RecordedData
 
 DATA = Path(__file__).with_name("r_calls.csv")
 CALLS = json.loads(DATA.with_suffix(".json").read_text())
@@ -24,3 +30,142 @@ def test_a_call_means_what_it_does_in_r(formula, names, params, nobs):
     assert names in (None, list(fit.params.keys()))
     predicted = np.delete(np.array(floats(fit.predict(DATA).mean)), fit.problem.rows("rows").dropped)
     assert predicted.tolist() == pytest.approx(floats(fit.fittedvalues))
+
+
+SMALL = {"y": [3, 5, 4, 9, 8, 12, 11, 17], "x": [1, 2, 3, 4, 6, 7, 9, 16], "g": list("abcabcab")}
+
+
+@pytest.mark.parametrize(
+    "terms",
+    ["scale(x)", "I(x - mean(x))", "I(x/max(x))", "poly(x, 3)", "cut(x, 3)", "as.numeric(g)", "C(g, Sum)",
+     'relevel(g, "c")', 'factor(g, labels=c("u", "v", "w"))', "ordered(g)", "I(x > median(x))"],
+)  # fmt: skip
+def test_one_new_row_is_coded_as_the_fit_coded_it(terms):
+    fit = er.ols(f"y ~ {terms}", SMALL)
+    for row in (2, 7):
+        new = {name: values[row] for name, values in SMALL.items()}
+        assert float(fit.predict(new).mean[0]) == pytest.approx(float(fit.fittedvalues[row]))
+
+
+def test_new_rows_without_a_value_get_none():
+    assert floats(er.ols("y ~ cut(x, c(0, 4, 20))", SMALL).predict({"x": [21, 4]}).mean) == [None, 5.25]
+    fit = er.ols("y ~ lag(x)", SMALL)
+    assert list(fit.predict({"x": [1, 2]}).mean) == [None, fit.fittedvalues[0]]
+    assert list(fit.predict({"lag(x)": [1]}).mean) == [fit.fittedvalues[0]]
+
+
+def test_statistics_and_lags_come_before_the_subset():
+    fit = er.ols("y ~ I(x - mean(x)) + lag(y)", SMALL, subset="x > 2")
+    by_hand = {"y": SMALL["y"][2:], "x": [x - 6 for x in SMALL["x"][2:]], "before": SMALL["y"][1:-1]}
+    assert list(fit.params) == list(er.ols("y ~ x + before", by_hand).params)
+
+
+def test_levels_are_dropped_after_the_subset():
+    fit = er.ols('y ~ relevel(g, "c")', SMALL, subset='g != "c"')
+    assert list(fit.params.keys())[1:] == ['relevel(g, "c")b']
+    assert list(er.ols("y ~ C(g, Sum)", SMALL, subset='g != "c"').params.keys())[1:] == ["C(g, Sum)1"]
+    with pytest.raises(er.ExactregError, match="R would drop them"):
+        er.ols("y ~ C(g, sum)", SMALL, subset='g != "c"')
+
+
+def test_declared_levels_count_though_no_row_has_them():
+    frame = pd.DataFrame(SMALL).assign(g=pd.Categorical(SMALL["g"], ["c", "unused", "a", "b"]))
+    by_hand = SMALL | {"g": [{"c": 1, "a": 3, "b": 4}[g] for g in SMALL["g"]]}
+    assert list(er.ols("y ~ as.numeric(g)", frame).params) == list(er.ols("y ~ g", by_hand).params)
+
+
+@pytest.mark.parametrize(("unit", "first"), [("D", 18262), ("h", 18262 * 86400)])
+def test_dates_count_days_and_times_count_seconds(unit, first):
+    times = pd.Timestamp("2020-01-01") + pd.to_timedelta(SMALL["x"], unit)
+    by_hand = SMALL | {"x": [first + x * (3600 if unit == "h" else 1) for x in SMALL["x"]]}
+    fit = er.ols("y ~ as.numeric(t)", pd.DataFrame({"y": SMALL["y"], "t": times}))
+    assert list(fit.params) == list(er.ols("y ~ x", by_hand).params)
+    midnight = fit.predict(pd.DataFrame({"t": [pd.Timestamp("2020-01-01")]}))
+    assert midnight.mean[0] == fit.params[0] + first * fit.params[1]
+
+
+@pytest.mark.parametrize("trend", ["seq_along(y)", "I(1:8)", "c(1:4, 5, 6, 7, 8)"])
+def test_a_trend(trend):
+    by_hand = SMALL | {"x": range(1, 9)}
+    assert list(er.ols(f"y ~ {trend}", SMALL).params) == list(er.ols("y ~ x", by_hand).params)
+
+
+def test_a_dot_after_the_bar_is_the_regressors():
+    short = er.iv("y ~ x + g + offset(m) | . - x + z + k", DATA)
+    assert short.formula == "y ~ x + g + offset(m) | g + z + k"
+    assert list(short.params) == list(er.iv(short.formula, DATA).params)
+
+
+@pytest.mark.parametrize(
+    "terms",
+    ["scale(x)", "I(x - mean(x))", "lag(x)", "D(x)", "cut(x, 2)", "poly(x, 2)", "as.numeric(g)", "I(1:8)",
+     'relevel(g, "b")', "C(g, Sum)", 'factor(g, labels="L")', "pmin(x, np.median(x))"],
+)  # fmt: skip
+def test_sums_refuse_what_needs_all_rows(terms):
+    with pytest.raises(er.ExactregError, match="all the rows"):
+        er.sums(f"y ~ {terms}", SMALL)
+
+
+def test_sums_add_for_functions_of_one_row():
+    formula = (
+        'y ~ (x > 9) + I(h %in% c("lo", "hi")) + pmax(k, 2) + factor(k %% 3) + I(z > 0 | m > 3) + floor(z)'
+    )
+    frame = pd.read_csv(DATA)
+    first, *rest = (er.sums(formula, frame[start : start + 2]) for start in range(0, len(frame), 2))
+    added, whole = er.ols(sum(rest, first)), er.ols(formula, frame)
+    assert dict(added.params.items()) == dict(whole.params.items())
+
+
+def test_nothing_is_learned_from_symbols():
+    with pytest.raises(er.ExactregError, match=r"mean\(\) cannot take symbols"):
+        er.ols("y ~ I(x - mean(x))", SMALL | {"x": [sympy.Symbol("a"), *SMALL["x"][1:]]})
+
+
+def test_orthogonal_polynomials_are_not_printed_as_powers():
+    assert "poly(x, 2)2" in str(er.ols("y ~ poly(x, 2)", SMALL).equation())
+
+
+@pytest.mark.parametrize(
+    "term", ["poly(x, 3)", "ifelse(x > 5, x^2, log(x))", "pmax(x^2, 10)", "I(x^2 %% 0.7)"]
+)
+def test_the_audit_differentiates_the_new_functions(term):
+    design, step = build(f"y ~ {term}", SMALL), Fraction(1, 10**9)
+    found = RecordedData(design).derivatives("x").regressors
+    moved = design.for_new_rows({"x": [x + step for x in SMALL["x"]]}).columns
+    for j, column in enumerate(design.regressors.columns[1:], 1):
+        assert found[j].floats() == pytest.approx(((moved[j] - column) / step).floats(), rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("terms", "message"),
+    [
+        ("x + (1 | g)", "Mixed models"),
+        ("x | g", "Absorbed fixed effects"),
+        ("splines::bs(x, df=4)", "Splines"),
+        ("I(m - mean(m))", "na.rm=TRUE"),
+        ("max(x, 0)", "pmax"),
+        ("lag(x, -1)", "disagree"),
+        ("stats::lag(x)", "does not move"),
+        ('relevel(g, "B")', "no level 'B'"),
+        ("relevel(k, 3)", 'ref="3"'),
+        ("factor(g, levels=1:3)", "None of these"),
+        ('factor(g, labels=c("u", "v"))', "one label for each"),
+        ("cut(x, c(1, 1, 3))", "different numbers"),
+        ("cut(x, z)", "fixed values"),
+        ("scale(x - x)", "same in every row"),
+        ('ifelse(x > 5, "u", 0)', "both must be"),
+        ("ifelse(x > 5, g, h)", "is a factor"),
+        ("I(C(g, sum))", "term of its own"),
+        ("log(poly(x, 2))", "term of its own"),
+        ("C(g, Diff)", "not supported"),
+        ("I(k %% 0)", "divides by zero"),
+        ('I(g < "b")', "only be compared"),
+        ("I(x %in% 1:1e9)", "limit"),
+        ("diff(" * 25 + "x" + ")" * 25, "limit"),
+        ("log()", "needs its argument"),
+    ],
+    ids=lambda text: text[:25],
+)
+def test_refusal(terms, message):
+    with pytest.raises(er.ExactregError, match=re.escape(message)):
+        er.ols(f"y ~ {terms}", DATA)

@@ -24,16 +24,21 @@ every_function = pytest.mark.parametrize("name", [name for name in FUNCTIONS if 
 
 
 def reference(name):
-    return abs if name == "abs" else getattr(math, name)
+    return {"abs": abs, "qlogis": lambda p: math.log(p / (1 - p))}.get(name) or getattr(math, name)
+
+
+def arguments(name):
+    return [Fraction(x, 8) for x in X] if name in ("asin", "qlogis") else X
 
 
 @every_function
 def test_numbers_and_both_kinds_of_symbols_agree(name):
     formula, a = f"y ~ 0 + {name}(x)", sympy.Symbol("a", positive=True)
+    X = arguments(name)
     column = list(map(reference(name), X))
     expected = pytest.approx(sum(x * y for x, y in zip(column, Y)) / sum(x * x for x in column))
     assert float(er.ols(formula, {"x": X, "y": Y}).params[f"{name}(x)"]) == expected
-    for data in ({"x": [a, *X[1:]], "y": Y}, {"x": X, "y": [3 * a, *Y[1:]]}):
+    for data in ({"x": [a * X[0], *X[1:]], "y": Y}, {"x": X, "y": [3 * a, *Y[1:]]}):
         assert float(er.ols(formula, data).params[f"{name}(x)"].subs(a, 1)) == expected
     model = er.symbolic.model(formula=formula)
     assert float(model.evaluate(model.solution[model.slopes[0]], {"x": X, "y": Y})) == expected
@@ -41,6 +46,7 @@ def test_numbers_and_both_kinds_of_symbols_agree(name):
 
 @every_function
 def test_derivatives_match_differences(name):
+    X = arguments(name)
     found = FUNCTIONS[name].derivative(Value(read_vector(X, "x").column)).column(len(X)).floats()
     f, step = reference(name), 1e-6
     assert list(found) == pytest.approx([(f(x + step) - f(x - step)) / (2 * step) for x in X], rel=1e-6)
