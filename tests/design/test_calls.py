@@ -103,7 +103,7 @@ def test_a_dot_after_the_bar_is_the_regressors():
 )  # fmt: skip
 def test_sums_refuse_what_needs_all_rows(terms):
     with pytest.raises(er.ExactregError, match="all the rows"):
-        er.sums(f"y ~ {terms}", SMALL)
+        er.cross_products(f"y ~ {terms}", SMALL)
 
 
 def test_sums_add_for_functions_of_one_row():
@@ -111,9 +111,14 @@ def test_sums_add_for_functions_of_one_row():
         'y ~ (x > 9) + I(h %in% c("lo", "hi")) + pmax(k, 2) + factor(k %% 3) + I(z > 0 | m > 3) + floor(z)'
     )
     frame = pd.read_csv(DATA)
-    first, *rest = (er.sums(formula, frame[start : start + 2]) for start in range(0, len(frame), 2))
+    first, *rest = (er.cross_products(formula, frame[start : start + 2]) for start in range(0, len(frame), 2))
     added, whole = er.ols(sum(rest, first)), er.ols(formula, frame)
     assert dict(added.params.items()) == dict(whole.params.items())
+
+
+def test_marginal_means_are_refused_by_name():
+    with pytest.raises(er.ExactregError, match="Marginal means"):
+        er.ols("y ~ g", SMALL).emmeans("g")
 
 
 def test_nothing_is_learned_from_symbols():

@@ -84,6 +84,10 @@ class Fit(Model):
                 return object.__getattribute__(self, name)
             if hasattr(LeastSquaresFit, name):
                 raise UnavailableError(self._why_not(name))
+            if name in ("emmeans", "lsmeans", "margins", "marginal_means"):
+                raise UnavailableError(
+                    "Marginal means are not supported. `predict` gives the mean at given values."
+                )
             known = (each for each in dir(self) if not each.startswith("_"))
             raise UnavailableError(f"This fit has no `{name}`. {suggestion(name, known)}")
 

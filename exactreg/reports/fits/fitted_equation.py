@@ -16,7 +16,7 @@ from exactreg.reports.symbols import own
 
 _SYMBOL = re.compile(r"([A-Za-z])(0|[1-9][0-9]{0,5})?")
 _POWER = re.compile(r"I\((\w+)\^([0-9]{1,4})\)")
-_POLYNOMIAL = re.compile(r"poly\((\w+), [^()]*\)([0-9]{1,4})")
+_POLYNOMIAL = re.compile(r"poly\((\w+), [^()]*\braw = T[^()]*\)([0-9]{1,4})")
 _QUOTED = re.compile(r"`(?:[^`\\]|\\[`\\])+`")
 
 
