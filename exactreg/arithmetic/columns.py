@@ -4,7 +4,6 @@ A `Scaled` column holds its numbers. A `Derived` one holds a recipe, and is work
 time in whichever form is asked for: double-doubles, balls or rationals.
 """
 
-import copy
 import math
 import operator
 from abc import ABC, abstractmethod
@@ -33,6 +32,7 @@ CHUNK = 8192  # Rows whose temporaries stay in the processor's cache.
 _ITEM_CHUNK = 64
 _KEPT_ROWS = 1 << 18  # A costly column keeps its enclosure up to this length, at 24 bytes a row.
 _MANY_OPEN_ROWS = 256
+_ONE = Fraction(1)
 _FIELD_OPERATIONS = (operator.add, operator.sub, operator.mul, operator.truediv, abs, elementary.whole_power)
 
 
@@ -76,7 +76,7 @@ class Column(ABC):
 
     def unscaled(self) -> tuple["Column", Fraction]:
         """A column and a factor whose product this is. Doubles hold short whole numbers without error."""
-        return self, Fraction(1)
+        return self, _ONE
 
     def floats(self) -> np.ndarray:
         """Every entry, correctly rounded."""
@@ -100,6 +100,8 @@ class Column(ABC):
         of_scaled: Callable[["Scaled"], np.ndarray],
         of_item: Callable[[Exact], float],
     ) -> np.ndarray:
+        if np.count_nonzero(settled) == len(settled):
+            return result
         zeros = self._zeros_among(np.flatnonzero(~settled))
         result[zeros], settled[zeros] = 0, True
         open_rows = np.flatnonzero(~settled)
@@ -165,9 +167,11 @@ class Scaled(Column):
 
     plain = True
 
-    def __init__(self, values: np.ndarray, scale: Fraction | int = 1, sources: Sources = frozenset()) -> None:
+    def __init__(
+        self, values: np.ndarray, scale: Fraction | int = _ONE, sources: Sources = frozenset()
+    ) -> None:
         self.values, self.sources, self.length = values, sources, len(values)
-        self.scale = known_rational(scale) or Fraction(scale)
+        self.scale = _ONE if scale is _ONE else known_rational(scale) or Fraction(scale)
 
     @cached_property
     def bits(self) -> int:
@@ -206,7 +210,7 @@ class Scaled(Column):
     def unscaled(self) -> tuple[Column, Fraction]:
         if self.is_long or self.scale == 1:
             return super().unscaled()
-        return Scaled(self.values, 1, self.sources), self.scale
+        return Scaled(self.values, _ONE, self.sources), self.scale
 
     def floats(self) -> np.ndarray:
         if self.holds_doubles:
@@ -415,8 +419,8 @@ def as_data(column: Column) -> Column:
 
 
 def with_sources(column: Column, sources: Sources) -> Column:
-    marked = copy.copy(column)
-    marked.sources = sources
+    marked = object.__new__(type(column))
+    vars(marked).update(vars(column), sources=sources)
     return marked
 
 
@@ -425,7 +429,8 @@ def digits_of(column: Column) -> Digits:
 
 
 def constant(value: Exact | int, length: int) -> Column:
-    return Scaled(np.ones(length, bool)) * value
+    ones = Scaled(np.ones(length, bool))
+    return ones if type(value) is int and value == 1 else ones * value
 
 
 def square_root(column: Column) -> Column:

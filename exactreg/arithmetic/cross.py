@@ -10,7 +10,7 @@ from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks
 from exactreg.arithmetic.denominators import over_common_denominator
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsBalls, AsRationals
-from exactreg.arithmetic.matrix import Bulk, Matrix, Rational
+from exactreg.arithmetic.matrix import BULK_FROM_ENTRIES, Bulk, Matrix, Rational
 from exactreg.arithmetic.sparse import scaled_cross
 from exactreg.errors import ExactregError
 from exactreg.numbers.lazy import FlintMatrix
@@ -95,7 +95,8 @@ class _LazyCross(Bulk):
         if max(column.span for side in sides for column in side) <= _DOUBLE_DOUBLE_FROM_ROWS:
             return None
         total = enclosed_cross(sides)
-        if not all(block.shape):
+        # Only in a large matrix do the radii of the exact sums add up to much.
+        if block.shape[0] * block.shape[1] < BULK_FROM_ENTRIES:
             return total
         merged = [np.array(part) for part in total.parts()]
         for part, exact in zip(merged, block.double_double().parts()):
@@ -130,6 +131,10 @@ class _CrossBlock(Bulk):
 
     def _in_bulk(self) -> DoubleDouble | None:
         return None if self.args[0].enclosure is None else super()._in_bulk()
+
+    def _enclose(self, bits: int) -> arb_mat:
+        rows, columns = self.args[0].shape
+        return self._in_balls(bits) if rows * columns < BULK_FROM_ENTRIES else super()._enclose(bits)
 
     def entry(self, i: int, j: int) -> Exact:
         whole, rows, columns = self.args

@@ -6,7 +6,10 @@ than one FLINT ball per entry. Overflow shows as a non-finite entry, which sends
 Errors are counted in units of u^2, where u = 2**-53 is the relative error of one operation on doubles.
 """
 
+import math
+import operator
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache
 from typing import TypeAlias
 
@@ -23,6 +26,7 @@ _PRODUCT_ERROR = 9 * 2.0**-106  # Four roundings and the product of the low part
 _QUOTIENT_ERROR = 16 * 2.0**-106  # Four roundings and the divisor's low part add up to 12.
 _LOG_ERROR = 64 * 2.0**-106  # Not relative. About ten roundings of terms below 2**-50 add up to 35.
 _CORRECTION_ERROR = 2.0**-51  # Of a small last term that is worked out in plain doubles.
+_LOW_ERROR = 2.0**-53  # Of a low part that is rounded to the nearest double.
 UNDERFLOW = 2.0**-1000
 OUTWARD = 1 + 2.0**-40  # Radii are computed in floats too.
 _BALL_BITS = 128
@@ -59,10 +63,17 @@ def two_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return product, error
 
 
-def _in_doubles(ball: arb) -> tuple[float, float, float]:
-    high = float(ball)
-    low = float(rest := ball - high)
-    return high, low, float((rest - low).abs_upper())
+def _in_doubles(value: Fraction) -> tuple[float, float, float]:
+    """Python rounds a quotient of integers correctly."""
+    top, bottom = value.as_integer_ratio()
+    try:
+        high = top / bottom
+        above, below = high.as_integer_ratio()
+    except OverflowError:
+        return math.nan, math.nan, math.nan
+    low = (top * below - above * bottom) / (bottom * below)
+    total = high + low
+    return total, low - (total - high), abs(low) * _LOW_ERROR + UNDERFLOW
 
 
 @cache
@@ -93,8 +104,16 @@ class DoubleDouble:
     @classmethod
     def of_balls(cls, balls: Sequence[arb]) -> "DoubleDouble":
         with working(_BALL_BITS):
-            high, low, radius = np.array(list(map(_in_doubles, balls))).reshape(-1, 3).T
-        return cls(*two_sum(high, low), radius * OUTWARD + UNDERFLOW)
+            highs = list(map(float, balls))
+            rests = list(map(operator.sub, balls, highs))
+        high, low, radius = np.array([highs, [*map(float, rests)], [*map(float, map(arb.rad, rests))]])
+        total = high + low
+        return cls(total, low - (total - high), (radius + abs(low) * _LOW_ERROR) * OUTWARD + UNDERFLOW)
+
+    @classmethod
+    def of_fractions(cls, values: Sequence[Fraction]) -> "DoubleDouble":
+        parts = np.array(list(map(_in_doubles, values))).reshape(-1, 3)
+        return cls(parts[:, 0], parts[:, 1], parts[:, 2])
 
     @classmethod
     def of_integers(cls, values: np.ndarray) -> "DoubleDouble":
@@ -132,7 +151,7 @@ class DoubleDouble:
         return self.radius is not _ABSENT
 
     def is_finite(self) -> bool:
-        return bool(np.isfinite(self.high + self.low + self.radius).all())
+        return bool(np.count_nonzero(np.isfinite(self.high + self.low + self.radius)) == self.high.size)
 
     def balls(self) -> arb_mat:
         """Of a matrix of finite entries, at the working precision."""
@@ -162,7 +181,10 @@ class DoubleDouble:
 
     @property
     def T(self) -> "DoubleDouble":
-        return self.rearranged(np.transpose)
+        if self.low.ndim == 1 or self.radius.ndim == 1:
+            return self.rearranged(np.transpose)
+        low, radius = (part if part is _ABSENT else part.T for part in (self.low, self.radius))
+        return DoubleDouble(self.high.T, low, radius)
 
     def rounds_to_high(self) -> np.ndarray:
         slack = (self.radius + abs(self.low) * 2.0**-50) * OUTWARD
@@ -178,7 +200,8 @@ class DoubleDouble:
 
     def __add__(self, other: "DoubleDouble") -> "DoubleDouble":
         high, low = two_sum(self.high, other.high)
-        low += self.low + other.low
+        if self.has_low or other.has_low:
+            low += self.low + other.low
         radius = abs(self.high) + abs(other.high)
         radius *= _SUM_ERROR
         radius += self.radius + other.radius
@@ -203,7 +226,8 @@ class DoubleDouble:
         elif other.has_low:
             low += self.high * other.low
         total = high + low
-        low -= total - high
+        high -= total
+        low += high
         return DoubleDouble(total, low, radius)
 
     def __truediv__(self, other: "DoubleDouble") -> "DoubleDouble":

@@ -46,7 +46,9 @@ class ExactSolution(Solution):
 
 def _perfect_fit(gram: Matrix, regressors: Sequence[int], response: int) -> Matrix | None:
     """The coefficients, if the rational columns alone leave no residual. Balls cannot prove a zero."""
-    rational = [j for j in regressors if isinstance(gram.take([j], [j]), Rational)]
+    if not isinstance(gram.entry(response, response), Fraction):
+        return None
+    rational = [j for j in regressors if isinstance(gram.entry(j, j), Fraction)]
     block = gram.take([*rational, response], [*rational, response])
     if not isinstance(block, Rational) or block.det():
         return None

@@ -1,6 +1,5 @@
 """The kinds of number in which rows of a column can be evaluated: rationals, balls and double-doubles."""
 
-import copy
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -14,7 +13,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 from exactreg.arithmetic import slices, special
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits
-from exactreg.arithmetic.matrix import Matrix, Rational, enclosed_fractions
+from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.numbers import elementary
 from exactreg.numbers.lazy import FlintMatrix, FlintNumber, Lazy
 from exactreg.numbers.precision import FIRST_RUNG, working
@@ -39,8 +38,8 @@ class Form(ABC, Generic[T]):
     _done: dict[int, T]
 
     def at(self, rows: slice | np.ndarray) -> Self:
-        form = copy.copy(self)
-        form.rows, form._done = rows, {}
+        form = object.__new__(type(self))
+        vars(form).update(vars(self), rows=rows, _done={})
         return form
 
     def of(self, column: Expressible) -> T:
@@ -166,14 +165,14 @@ class AsDoubleDouble(Form[DoubleDouble]):
 def _enclosed(value: Exact | Matrix) -> DoubleDouble:
     """From the first rung if that will do, since the second can mean a slow pass over all rows."""
     if isinstance(value, Fraction):
-        return DoubleDouble(float(value)) if value in _SMALL_WHOLES else enclosed_fractions([value])
+        return DoubleDouble(float(value)) if value in _SMALL_WHOLES else DoubleDouble.of_fractions([value])
     is_matrix = isinstance(value, Matrix)
     first = (
         value.double_double()
         if isinstance(value, Matrix)
         else DoubleDouble.of_balls([value.ball(FIRST_RUNG)])
     )
-    if np.max(first.radius) <= abs(first.high).max() * _LOOSEST:
+    if first.radius.max() <= abs(first.high).max() * _LOOSEST:
         return first
     second = value.ball(_DOUBLE_DOUBLE_BITS)
     return DoubleDouble.of_balls(second.entries() if is_matrix else [second]).reshape(*first.high.shape)

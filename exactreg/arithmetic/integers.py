@@ -30,8 +30,9 @@ def fitted(values: np.ndarray) -> np.ndarray:
 
 
 def over_one_denominator(values: Sequence[Fraction]) -> tuple[np.ndarray, int]:
-    denominator = math.lcm(*(value.denominator for value in values))
-    return np.array([v.numerator * (denominator // v.denominator) for v in values], object), denominator
+    ratios = [value.as_integer_ratio() for value in values]
+    denominator = math.lcm(*[below for _, below in ratios])
+    return np.array([above * (denominator // below) for above, below in ratios], object), denominator
 
 
 def binary_range(values: np.ndarray) -> tuple[int, int]:

@@ -17,7 +17,7 @@ from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction
 from exactreg.numbers.real import Exact, Number, Real, require_exact
 
-_BULK_FROM_ENTRIES = 256  # On fewer, FLINT is done before numpy has started.
+BULK_FROM_ENTRIES = 256  # On fewer, FLINT is done before numpy has started.
 _Block = TypeVar("_Block", "Matrix", np.ndarray)
 
 
@@ -278,19 +278,20 @@ def _unpickle(shape: tuple[int, int], entries: list[fmpq]) -> Rational:
 
 
 def _node(shape: tuple[int, int], op: Callable[..., FlintMatrix], *args: object) -> Matrix:
-    shapes = [shape, *(a.shape for a in args if isinstance(a, Matrix))]
-    is_large = (
-        op in (*_IN_BULK, _inverse, _solve)
-        and max(rows * columns for rows, columns in shapes) >= _BULK_FROM_ENTRIES
-    )
+    entries = shape[0] * shape[1]
+    for each in args:
+        if isinstance(each, Matrix):
+            entries = max(entries, each.shape[0] * each.shape[1])
+    is_large = entries >= BULK_FROM_ENTRIES and (op in _IN_BULK or op in (_inverse, _solve))
     return (Bulk if is_large else Matrix)(shape, op, *args)
 
 
 def _derive(shape: tuple[int, int], op: Callable[..., FlintMatrix], *args: object) -> Matrix:
     if not all(shape):
         return Rational(fmpq_mat(*shape))
-    if any(isinstance(a, Lazy) and not isinstance(a, Rational) for a in args):
-        return _node(shape, op, *args)
+    for each in args:
+        if isinstance(each, Lazy) and not isinstance(each, Rational):
+            return _node(shape, op, *args)
     return Rational(
         op(*(a.value if isinstance(a, Rational) else to_fmpq(a) if type(a) is Fraction else a for a in args))
     )
@@ -313,9 +314,10 @@ def _same(m: FlintMatrix) -> FlintMatrix:
 
 
 def _scaled(m: FlintMatrix, rows: Sequence[Fraction], columns: Sequence[Fraction]) -> FlintMatrix:
-    across = list(map(to_fmpq, columns))
-    lines = zip(m.tolist(), map(to_fmpq, rows))
-    return type(m)([[entry * a * b for entry, b in zip(line, across)] for line, a in lines])
+    convert = to_ball if isinstance(m, arb_mat) else to_fmpq
+    across, down = list(map(convert, columns)), [a for a in map(convert, rows) for _ in columns]
+    entries = map(operator.mul, map(operator.mul, m.entries(), down), across * len(rows))
+    return type(m)(len(rows), len(columns), list(entries))
 
 
 def _transpose(m: FlintMatrix) -> FlintMatrix:
@@ -334,17 +336,12 @@ def _inverse(m: FlintMatrix) -> FlintMatrix:
     return m.inv(nonstop=True) if isinstance(m, arb_mat) else m.inv()
 
 
-def enclosed_fractions(values: Sequence[Fraction]) -> DoubleDouble:
-    with working(2 * FIRST_RUNG):
-        return DoubleDouble.of_balls(list(map(to_ball, values)))
-
-
 def _bulk_argument(value: object) -> object:
     if isinstance(value, Matrix):
         return value.double_double()
     if isinstance(value, Real):
         return DoubleDouble.of_balls([value.ball(FIRST_RUNG)])
-    return enclosed_fractions([value]) if isinstance(value, Fraction) else value
+    return DoubleDouble.of_fractions([value]) if isinstance(value, Fraction) else value
 
 
 def _bulk_product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
@@ -354,13 +351,13 @@ def _bulk_product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
 def bulk_scaled(m: DoubleDouble, rows: Sequence[Fraction], columns: Sequence[Fraction]) -> DoubleDouble:
     for factors, shape in ((rows, (-1, 1)), (columns, (1, -1))):
         if any(factor != 1 for factor in factors):
-            m = m * enclosed_fractions(factors).reshape(*shape)
+            m = m * DoubleDouble.of_fractions(factors).reshape(*shape)
     return m
 
 
 _IN_BULK: dict[Callable[..., object], Callable[..., DoubleDouble]] = {
     _same: lambda m: m,
-    _take: lambda m, rows, columns: m[np.ix_(rows, columns)],
+    _take: lambda m, rows, columns: m.rearranged(lambda part: part.take(rows, 0).take(columns, 1)),
     _diagonal: lambda m: m.rearranged(lambda part: part.diagonal()[:, None]),
     _transpose: lambda m: m.T,
     _scaled: bulk_scaled,
@@ -385,9 +382,16 @@ class ScaledMatrix(Rational):
         return ScaledMatrix, (self.wholes, self.row_scales, self.column_scales)
 
     @cached_property
-    def value(self) -> fmpq_mat:
+    def _quotient(self) -> tuple[fmpz_mat, int]:
         (rows, above), (columns, beside) = map(over_one_denominator, (self.row_scales, self.column_scales))
-        return fmpq_mat(fmpz_mat((self.wholes * rows[:, None] * columns).tolist())) / (above * beside)
+        return fmpz_mat((self.wholes * rows[:, None] * columns).tolist()), above * beside
+
+    @cached_property
+    def value(self) -> fmpq_mat:
+        return fmpq_mat(self._quotient[0]) / self._quotient[1]
+
+    def _enclose(self, bits: int) -> arb_mat:
+        return arb_mat(self._quotient[0]) / self._quotient[1]
 
     @cached_property
     def _in_flint(self) -> fmpz_mat:
@@ -403,7 +407,7 @@ class ScaledMatrix(Rational):
         if not len(rows) or not len(columns):
             return Rational(fmpq_mat(len(rows), len(columns)))
         return ScaledMatrix(
-            self.wholes[np.ix_(rows, columns)],
+            self.wholes.take(rows, 0).take(columns, 1),
             [self.row_scales[i] for i in rows],
             [self.column_scales[j] for j in columns],
         )

@@ -13,7 +13,8 @@ from flint import arb, arb_mat, fmpz_mat
 
 from exactreg.arithmetic import dependencies
 from exactreg.arithmetic.dependencies import NEAR_UNEXPLAINED, UNEXPLAINED, Dependency, Provenance, Search
-from exactreg.arithmetic.matrix import Matrix, Rational, ScaledMatrix, matrix, partial_out
+from exactreg.arithmetic.matrix import Bulk, Matrix, Rational, ScaledMatrix, matrix, partial_out
+from exactreg.arithmetic.slices import SAFE_EXPONENT
 from exactreg.arithmetic.sources import DOUBLE
 from exactreg.caching import cached_property
 from exactreg.numbers import to_float
@@ -82,13 +83,18 @@ class Screen:
     def _search(self) -> Search:
         return Search(self.gram, self.data)
 
-    def is_clear(self, unexplained: float = UNEXPLAINED) -> bool:
-        """Whether every column stands further than this share of its length from those before it."""
+    @cached_property
+    def _distances(self) -> list[float]:
+        """The share of its length by which each column stands off those before it; 0 if floats cannot tell."""
         with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
             factor = np.linalg.cholesky(self.cosines)
-            sizes = abs(np.linalg.inv(factor)).sum(axis=1)
-            return bool((factor.diagonal() > 2 * unexplained).all() and (self._doubt * sizes**2 < 1).all())
-        return False
+            sizes = abs(np.linalg.inv(factor)).sum(axis=1).tolist()
+            return [d if self._doubt * s * s < 1 else 0.0 for d, s in zip(factor.diagonal().tolist(), sizes)]
+        return [0.0] * self.size
+
+    def is_clear(self, unexplained: float = UNEXPLAINED, count: int | None = None) -> bool:
+        """Whether all columns, or the first `count`, stand further than this share from those before."""
+        return all(distance > 2 * unexplained for distance in self._distances[:count])
 
     def dependencies(self) -> list[Dependency]:
         kept: list[int] = []
@@ -102,7 +108,8 @@ class Screen:
 
     def near_relations(self, independent: Sequence[int]) -> Iterator[Dependency]:
         """Relations among independent columns that hold to within the last decimal of their data."""
-        if self.data.nobs - len(independent) < _NEAR_MIN_DF or self.is_clear(NEAR_UNEXPLAINED):
+        count = max(independent, default=0) + 1
+        if self.data.nobs - len(independent) < _NEAR_MIN_DF or self.is_clear(NEAR_UNEXPLAINED, count):
             return
         if not any(source.digits.last_digit for j in independent for source in self.data.sources[j]):
             return
@@ -115,7 +122,7 @@ class Screen:
 
     def last_stands_apart(self, kept: Sequence[int], share: float) -> bool:
         """Whether these independent columns clearly leave this share of the last one's length."""
-        return bool(self._last_regression(kept)[1] > share**2)
+        return self.is_clear(share) or bool(self._last_regression(kept)[1] > share**2)
 
     def _last_regression(self, kept: Sequence[int]) -> tuple[np.ndarray, float]:
         """The coefficients of the last column, and a lower bound on its squared residual."""
@@ -211,9 +218,15 @@ def _cosines(gram: Matrix) -> np.ndarray:
     if isinstance(gram, ScaledMatrix) and gram.row_scales == gram.column_scales:
         with suppress(OverflowError):
             wholes = gram.wholes.astype(float)
-            signs = np.array([1.0 if scale > 0 else -1.0 for scale in gram.row_scales])
+            signs = [1.0 if scale.numerator > 0 else -1.0 for scale in gram.row_scales]
             units = signs / np.sqrt(np.maximum(wholes.diagonal(), 1))
             return wholes * units[:, None] * units
+    if isinstance(gram, Bulk) and (sums := gram.enclosure) is not None:
+        squares, limit = sums.high.diagonal(), 2.0**SAFE_EXPONENT
+        radii = sums.parts()[2].diagonal().tolist()
+        if all(1 / limit < v < limit and r < v * 2.0**-56 for v, r in zip(squares.tolist(), radii)):
+            lengths = np.sqrt(squares)
+            return sums.high / lengths[:, None] / lengths
     return _ball_cosines(gram.ball(FIRST_RUNG))
 
 

@@ -4,6 +4,8 @@ Each side is cut into slices so short that their products, and the sums of those
 what the slices leave over is rounded, and that is far smaller than the result.
 """
 
+import math
+
 import numpy as np
 
 from exactreg.arithmetic.double_double import OUTWARD, UNDERFLOW, DoubleDouble, two_product, two_sum
@@ -15,6 +17,7 @@ _SHORT_SUM = 64  # Up to so many terms, two slices give about 90 bits.
 _LEAST_LENGTH = 2.0**-400  # Keeps the products of slices clear of underflow.
 _MAX_RESIDUAL = 2.0**-26  # Its cube is the relative error of an inverse, which has to settle a double.
 _MAX_BALANCED = 2.0**20  # Keeps the columns of X so large that the radius of A covers any underflow.
+_MILD_SIZE = 2.0**200  # Rows within this factor of 1 need no scaling.
 SAFE_EXPONENT = 400
 
 
@@ -27,15 +30,15 @@ def _peaks(values: np.ndarray) -> np.ndarray:
     """A power of two above the finite entries of each row: one overflow must not spoil its neighbours."""
     sizes = abs(values)
     peak = sizes.max(axis=1, keepdims=True)
-    if not np.isfinite(peak).all():
+    if not math.isfinite(sum(peak.ravel().tolist())):
         peak = sizes.max(axis=1, keepdims=True, where=np.isfinite(sizes), initial=0)
     return _power_above(peak)
 
 
 def _lengths(rows: np.ndarray) -> np.ndarray:
-    """An upper bound on the length of each row, as a column."""
-    squares = np.einsum("ij,ij->i", rows, rows)[:, None]
-    return np.sqrt(squares + _LEAST_LENGTH**2) * (1 + rows.shape[1] * _ROUNDING) * OUTWARD
+    """An upper bound on the length of each row."""
+    squares = np.vecdot(rows, rows) if rows.flags.c_contiguous else np.einsum("ij,ij->i", rows, rows)
+    return np.sqrt(squares + _LEAST_LENGTH**2) * ((1 + rows.shape[1] * _ROUNDING) * OUTWARD)
 
 
 def _rounded(values: np.ndarray, unit: np.ndarray) -> np.ndarray:
@@ -49,27 +52,78 @@ def _rounded(values: np.ndarray, unit: np.ndarray) -> np.ndarray:
 class _Sliced:
     """The rows of a matrix in slices. `rests[j]` is what the first j slices leave, rounded to doubles.
 
-    Slice j and rest j are no longer than about `top * 2**(-width * j)`.
+    Slice j and rest j are no longer than about `top * 2**(-width * j)`. Both lists end early if nothing
+    is left, as of short whole numbers.
     """
 
     def __init__(self, rows: DoubleDouble, width: int, count: int) -> None:
-        self.length = _lengths(rows.high)
+        high, has_low = rows.high, rows.has_low
+        self.length = _lengths(high)
         self.top = _power_above(self.length)
         self.radius = _radius_lengths(rows)
-        self.slices, self.rests = [], [rows.high]
-        unit, exact_rest = self.top * 2.0**-_SLICE_BITS, rows.high
-        for _ in range(count):
-            self.slices.append(_rounded(self.rests[-1], unit))
-            exact_rest = exact_rest - self.slices[-1]
-            self.rests.append(exact_rest + rows.low if rows.has_low else exact_rest)
-            unit = unit * 2.0**-width
+        # One allocation, in the order of `high`: fresh memory costs more than the arithmetic done in it.
+        if high.flags.c_contiguous:
+            lines = np.empty((2 * count + 1, *high.shape))
+        else:
+            lines = np.empty((2 * count + 1, *high.shape[::-1])).transpose(0, 2, 1)
+        self.slices, self.rests = [], [high]
+        shift, exact_rest = self.top[:, None] * (1.5 * 2.0 ** (52 - _SLICE_BITS)), high
+        for j in range(count):
+            piece, rest = np.add(self.rests[j], shift, out=lines[2 * j]), lines[2 * j + 1]
+            piece -= shift
+            self.slices.append(piece)
+            if has_low:
+                exact_rest = np.subtract(exact_rest, piece, out=lines[-1])
+                np.add(exact_rest, rows.low, out=rest)
+            elif not np.subtract(self.rests[j], piece, out=rest).any():
+                break
+            self.rests.append(rest)
+            shift *= 2.0**-width
 
 
-def _radius_lengths(rows: DoubleDouble) -> np.ndarray:
-    radius, terms = np.atleast_2d(rows.radius), rows.high.shape[1]
-    if radius.shape[1] == terms:
-        return _lengths(radius)
-    return radius * (np.sqrt(terms) * OUTWARD)  # One radius stands for its whole row.
+def _radius_lengths(rows: DoubleDouble) -> np.ndarray | float:
+    if not rows.has_radius:
+        return 0.0
+    radius, terms = rows.radius, rows.high.shape[1]
+    if radius.ndim and radius.shape[-1] == terms:
+        return _lengths(radius.reshape(-1, terms))
+    return radius.ravel() * (math.sqrt(terms) * OUTWARD)  # One radius stands for its whole row.
+
+
+def _diagonal_sum(
+    left: list[np.ndarray], right: list[np.ndarray], level: int, total: np.ndarray | None = None
+) -> np.ndarray | None:
+    """Adds `left[j] @ right[level - j].T` to the total, for each j at which both exist."""
+    for j in range(max(0, level + 1 - len(right)), min(level + 1, len(left))):
+        term = left[j] @ right[level - j].T
+        total = term if total is None else np.add(total, term, out=total)
+    return total
+
+
+def _level(left: list[np.ndarray], right: list[np.ndarray], level: int) -> np.ndarray | None:
+    """The same sum. Between a list and itself, half of its terms mirror the others."""
+    if left is not right:
+        return _diagonal_sum(left, right, level)
+    half = _diagonal_sum(left[: (level + 1) // 2], right, level)
+    middle = [] if level % 2 else left[level // 2 :][:1]
+    return _diagonal_sum(middle, middle, 0, None if half is None else half + half.T)
+
+
+def _left_over(a: _Sliced, b: _Sliced, count: int) -> np.ndarray | None:
+    """The products of all slices i and j, endless in number, with i + j >= count."""
+    if a is not b:
+        return _diagonal_sum(a.rests[count:], b.rests, 0, _diagonal_sum(a.slices, b.rests, count))
+    middle = (count + 1) // 2
+    half, rest = _diagonal_sum(a.slices[:middle], a.rests, count), a.rests[middle:]
+    return _diagonal_sum(rest, rest, 0, None if half is None else half + half.T)
+
+
+def _absorb(high: np.ndarray, part: np.ndarray) -> np.ndarray:
+    """The rounded sum, leaving its error in `part`. `high` is a multiple of the last bit of `part`."""
+    total = high + part
+    high -= total
+    part += high
+    return total
 
 
 def inner_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
@@ -78,20 +132,18 @@ def inner_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
     width, count = _SLICE_BITS + 1 - ((terms - 1).bit_length() + 1) // 2, 2 if terms <= _SHORT_SUM else 3
     a = _Sliced(left, width, count)
     b = a if right is left else _Sliced(right, width, count)
-    low = a.rests[count] @ b.rests[0].T
-    for j in range(count):
-        low += a.slices[j] @ b.rests[count - j].T
-    high = a.slices[0] @ b.slices[0].T
+    high, low = a.slices[0] @ b.slices[0].T, _left_over(a, b, count)
+    low = np.zeros(high.shape) if low is None else low
     for level in range(1, count):
-        exact = a.slices[0] @ b.slices[level].T
-        for j in range(level):
-            exact += a.slices[level - j] @ b.slices[j].T
-        high, error = two_sum(high, exact)
-        low += error
+        if (exact := _level(a.slices, b.slices, level)) is not None:
+            high = _absorb(high, exact)
+            low += exact
     rounding = (count + 1) * (terms + 8) * _ROUNDING * 0.55 * 2.0 ** (-width * count) + _JOINING_ERROR
-    mine = np.hstack(np.broadcast_arrays(a.top * rounding, a.radius, a.length)) * OUTWARD
-    theirs = np.hstack(np.broadcast_arrays(b.top, b.length + b.radius, b.radius))
-    return DoubleDouble(*two_sum(high, low), mine @ theirs.T + UNDERFLOW)
+    # The tops are so far above underflow that rounding outward covers it.
+    mine, theirs = np.empty((3, len(a.top))), np.empty((3, len(b.top)))
+    mine[0], mine[1], mine[2] = a.top * rounding, a.radius, a.length
+    theirs[0], theirs[1], theirs[2] = b.top, b.length + b.radius, b.radius
+    return DoubleDouble(_absorb(high, low), low, (mine.T * OUTWARD) @ theirs)
 
 
 def product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
@@ -109,9 +161,11 @@ def product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
 
 def _product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
     balance = _peaks(right.high)
-    left = left.scaled(balance.T)
+    left, right = left.scaled(balance.T), right.scaled(1 / balance).T
     size = _peaks(left.high)
-    return inner_products(left.scaled(1 / size), right.scaled(1 / balance).T).scaled(size)
+    if all(1 / _MILD_SIZE < each < _MILD_SIZE for each in size.ravel().tolist()):
+        return inner_products(left, right)
+    return inner_products(left.scaled(1 / size), right).scaled(size)
 
 
 def column_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
@@ -134,10 +188,13 @@ def column_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
 
 
 def range_sums(rows: DoubleDouble, starts: np.ndarray, stops: np.ndarray) -> DoubleDouble:
-    """The sums of `row[start:stop]`, as differences of running sums. Those of two slices are exact."""
+    """The sums of `row[start:stop]`, directly or as differences of running sums. Those of two slices are exact."""
     terms = rows.high.shape[1]
+    is_partition = stops[-1] == terms and np.array_equal(starts[1:], stops[:-1]) and (starts < stops).all()
 
     def sums(values: np.ndarray) -> np.ndarray:
+        if is_partition:
+            return np.add.reduceat(values, starts, axis=1)
         running = np.zeros((len(values), terms + 1))
         np.cumsum(values, axis=1, out=running[:, 1:])
         return running.take(stops, axis=1) - running.take(starts, axis=1)

@@ -54,16 +54,19 @@ def scaled_cross(left: Sequence[Scaled], right: Sequence[Scaled] | None = None) 
     """The exact matrix left' right, or left' left."""
     sides = [_Side(side) for side in ([left] if right is None else [left, right])]
     a, b = sides[0], sides[-1]
-    blocks: list[tuple[tuple[np.ndarray, ...], np.ndarray]] = []
     if a.dense and b.dense:
-        sums = limb_cross([list(side.dense.values()) for side in sides])
-        blocks.append((np.ix_(list(a.dense), list(b.dense)), fitted(sums)))
+        wholes = limb_cross([list(side.dense.values()) for side in sides])
+        wholes = fitted(wholes) if wholes.dtype == object else wholes
     if a.groups or b.groups:
-        blocks += _group_blocks(a, b, len(left[0]))
-    wholes = np.zeros((len(a.scales), len(b.scales)), np.result_type(np.int64, *(sums for _, sums in blocks)))
-    for place, sums in blocks:
-        wholes[place] = sums
-    wholes[[not scale for scale in a.scales]] = wholes[:, [not scale for scale in b.scales]] = 0
+        blocks = list(_group_blocks(a, b, len(left[0])))
+        if a.dense and b.dense:
+            blocks.append((np.ix_(list(a.dense), list(b.dense)), wholes))
+        dtype = np.result_type(np.int64, *(sums for _, sums in blocks))
+        wholes = np.zeros((len(a.scales), len(b.scales)), dtype)
+        for place, sums in blocks:
+            wholes[place] = sums
+    if not (all(a.scales) and all(b.scales)):
+        wholes[[not scale for scale in a.scales]] = wholes[:, [not scale for scale in b.scales]] = 0
     return ScaledMatrix(wholes, *([scale or Fraction(1) for scale in side.scales] for side in (a, b)))
 
 

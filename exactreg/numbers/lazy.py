@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
@@ -12,6 +13,7 @@ from exactreg.numbers.rational import to_ball, to_fmpq
 FlintNumber: TypeAlias = arb | fmpq
 FlintMatrix: TypeAlias = arb_mat | fmpq_mat
 _UNSET = object()
+_BALL = attrgetter("_ball")
 _GUARD_BITS = 32  # So that the first rung keeps all that double-doubles give it. It is still two words.
 
 
@@ -56,7 +58,7 @@ class Lazy:
         return self._rational
 
     def _enclose(self, bits: int) -> arb | arb_mat:
-        return self._apply(lambda node: node._ball, to_ball)
+        return self._apply(_BALL, to_ball)
 
     def _compute(self) -> fmpq | fmpq_mat:
         return self._apply(lambda node: node._rational, to_fmpq)
@@ -74,17 +76,17 @@ class Lazy:
 
     def _inputs_first(self, pending: Callable[["Lazy"], bool]) -> Iterator["Lazy"]:
         # A loop, not recursion: summing a column of values nests as deep as the column is long.
-        stack = [self]
+        stack = [(self, False)]
         while stack:
-            node = stack[-1]
-            if not pending(node):
-                stack.pop()
-            elif not node.reads_own_inputs and (
-                inputs := [a for a in node.args if isinstance(a, Lazy) and pending(a)]
-            ):
-                stack.extend(inputs)
-            else:
-                yield stack.pop()
+            node, is_ready = stack.pop()
+            if is_ready:
+                yield node
+            elif pending(node):
+                stack.append((node, True))
+                if not node.reads_own_inputs:
+                    for each in node.args:
+                        if isinstance(each, Lazy):
+                            stack.append((each, False))
 
     def same_recipe(self, other: "Lazy") -> bool:
         """Whether both are the same operations on the same inputs, which proves them equal."""

@@ -34,7 +34,8 @@ def to_fmpq(value: Fraction | int) -> fmpq:
 
 
 def to_ball(value: Fraction | int) -> arb:
-    return arb(value.numerator) / value.denominator
+    above, below = value.as_integer_ratio()
+    return arb(above) / below
 
 
 def midpoint(ball: arb) -> Fraction:
@@ -43,8 +44,12 @@ def midpoint(ball: arb) -> Fraction:
 
 def known_rational(value: object) -> Fraction | None:
     """The value as a Fraction if its type is an exact one; nothing is computed."""
-    if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
-        return value
+    if type(value) is Fraction:
+        above, below = value.as_integer_ratio()
+        if type(above) is type(below) is int:
+            return value
+    elif type(value) is int:
+        return Fraction(value)
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     return None

@@ -20,12 +20,13 @@ T = TypeVar("T")
 # An operation, its arguments, and those that are earlier steps.
 _Step = tuple[Callable[..., object] | None, list[object], dict[int, int]]
 _FLOAT_DIGITS = 15
+_QUICK_ROOT_BITS = 4_000  # Past this, FLINT's roots are much quicker than Python's.
 _HIGH_POWER = 10_000  # Past this, a power is written out only if it is short.
 
 
 def _binary(op: Callable[..., Any], reflected: bool = False) -> Callable[["Real", "Number"], "Exact"]:
     def method(self: "Real", other: object) -> Any:
-        value = as_exact(other)
+        value = other if type(other) is Real else as_exact(other)
         if value is None:
             if not isinstance(other, Decimal | numbers.Real):
                 return NotImplemented
@@ -264,6 +265,8 @@ def is_zero(value: object) -> bool:
     try:
         if isinstance(value, Real) and value.op is elementary.signed_sqrt:
             value = value.args[0]
+        if isinstance(value, Real):
+            return value.ball(FIRST_RUNG).contains(0) and not sign(value)
         return bool(value == 0)
     except UndecidedError:
         return False
@@ -312,7 +315,13 @@ def evaluate(op: Callable[..., object], *args: object) -> Exact:
 
 def signed_root(signed_square: Exact) -> Exact:
     """The square root of |x| with the sign of x. Products and quotients of these stay in this form."""
+    if isinstance(signed_square, Real) or not _may_be_square(signed_square.denominator):
+        return Real(elementary.signed_sqrt, signed_square)
     return evaluate(elementary.signed_sqrt, signed_square)
+
+
+def _may_be_square(whole: int) -> bool:
+    return whole.bit_length() > _QUICK_ROOT_BITS or math.isqrt(whole) ** 2 == whole
 
 
 def power(base: Exact, exponent: Exact) -> Exact:
@@ -339,13 +348,14 @@ def power(base: Exact, exponent: Exact) -> Exact:
 
 def _signed_squares(*values: Exact) -> list[Exact] | None:
     """x|x| for each value, if all are rationals or square roots."""
-    if any(isinstance(v, Real) and v.op is not elementary.signed_sqrt for v in values):
-        return None
+    for value in values:
+        if isinstance(value, Real) and value.op is not elementary.signed_sqrt:
+            return None
     return [v.args[0] if isinstance(v, Real) else v**2 if v.numerator >= 0 else -(v**2) for v in values]
 
 
 def _combine(op: Callable[..., Any], left: Exact, right: Exact) -> Exact:
-    left_zero, right_zero = (isinstance(v, Fraction) and not v for v in (left, right))
+    left_zero, right_zero = not (isinstance(left, Real) or left), not (isinstance(right, Real) or right)
     if op in (operator.mul, operator.truediv):
         if right_zero and op is operator.truediv:
             raise ZeroDivisionError("division of a Real by zero")

@@ -1,10 +1,11 @@
 """Tails and quantiles of the t, F, chi-squared and normal distributions, to any number of digits."""
 
 import itertools
+import operator
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import arb, ctx, fmpq
+from flint import arb, arb_poly, ctx, fmpq
 
 from exactreg.numbers import elementary
 from exactreg.numbers.lazy import FlintNumber, Inexact
@@ -14,7 +15,9 @@ from exactreg.numbers.rounding import binary_exponent
 
 _SHORT_TAIL_BITS = 4_000
 _NEWTON_STEPS = 200
+_NEWTON_SLACK = 2.0**-12
 _GUARD_BITS = 64
+_RUN = 48  # The terms of a series that FLINT sums in one call.
 _MANY_BITS = 1_000  # From here on, series are long and each product counts.
 
 
@@ -101,24 +104,45 @@ def _finite_tail(odds: arb, df1: int, df2: int) -> arb:
     else:
         tail = x if first == second else x.sqrt() if first == 2 else 1 - y.sqrt()
         kernel = kernel * first * second / 4
-    for df in range(second, df2, 2):
-        tail -= 2 * kernel / df
-        kernel *= x * (first + df) / df
-    for df in range(first, df1, 2):
-        tail += 2 * kernel / df
-        kernel *= y * (df2 + df) / df
+    # From one step to the next, kernel / df is multiplied by x (first + df) / (df + 2).
+    total, last = _partial_sum(x, first + second, second + 2, (df2 - second) // 2)
+    tail, kernel = tail - 2 * kernel / second * total, kernel * last * df2 / second
+    if df1 > first:
+        tail += 2 * kernel / first * _partial_sum(y, df2 + first, first + 2, (df1 - first) // 2)[0]
     return tail
+
+
+@lru_cache(maxsize=32)
+def _run(top: int, bottom: int, count: int) -> tuple[arb_poly, int, int]:
+    """The coefficients of `_partial_sum`, and the next one, as whole numbers; and their denominator."""
+    tops = list(itertools.accumulate(range(top, top + 2 * count, 2), operator.mul, initial=1))
+    falling = range(bottom + 2 * count - 2, bottom - 2, -2)
+    bottoms = list(itertools.accumulate(falling, operator.mul, initial=1))[::-1]
+    return arb_poly(list(map(operator.mul, tops[:-1], bottoms))), tops[-1], bottoms[0]
+
+
+def _partial_sum(x: arb, top: int, bottom: int, count: int) -> tuple[arb, arb]:
+    """The sum of so many terms, and the next. They start at 1, with ratios x (top + 2n) / (bottom + 2n)."""
+    total, term = arb(0), arb(1)
+    for start in range(0, count, _RUN):
+        length = min(_RUN, count - start)
+        polynomial, following, denominator = _run(top + 2 * start, bottom + 2 * start, length)
+        term /= denominator
+        total += term * polynomial(x)
+        term *= x**length * following
+    return total, term
 
 
 def _beta_series(x: arb, twice_a: int, twice_b: int, bits: int) -> arb:
     """2F1(a + b, 1; a + 1; x) / a, for x up to about 1/2. All its terms are positive."""
-    total = term = arb(2) / twice_a
+    total, term = arb(0), arb(2) / twice_a
     small = arb(2) ** (-bits - 8)
-    for n in itertools.count(0, 2):
-        ratio = x * (twice_a + twice_b + n) / (twice_a + 2 + n)
-        term *= ratio
-        total += term
-        if not n % 16 and term < total * small and ratio < 1:
+    for n in itertools.count(0, 2 * _RUN):
+        top, bottom = twice_a + twice_b + n, twice_a + 2 + n
+        part, following = _partial_sum(x, top, bottom, _RUN)
+        total, term = total + term * part, term * following
+        ratio = x * (top + 2 * _RUN) / (bottom + 2 * _RUN)
+        if term < total * small and ratio < 1:
             break
     # The ratios move steadily towards x, so a geometric series bounds what is left.
     return total + arb(0, (term / (1 - ratio.max(x))).abs_upper())
@@ -190,6 +214,7 @@ def _near_t_critical(alpha: arb, df: int, bits: int) -> arb:
             tail = _f_tail_at(square, 1, df)
             step = ((tail / alpha).log() * tail / (2 * _f_kernel(square, 1, df))).mid()
             t = (t * step.exp()).mid()
-            if not abs(step) > margin / 4:
+            # The error that is left is about the square of the step.
+            if not step * step > margin * _NEWTON_SLACK:
                 break
     return t

@@ -1,11 +1,11 @@
 """What a linear fit starts from: named cross-products, their rank and, where they are kept, the rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.cross import cross
-from exactreg.arithmetic.dependencies import Dependency, Provenance
+from exactreg.arithmetic.dependencies import UNEXPLAINED, Dependency, Provenance
 from exactreg.arithmetic.matrix import Matrix, Rational
 from exactreg.arithmetic.rank import Rank, Screen, decide_rank
 from exactreg.caching import cached_property
@@ -110,20 +110,31 @@ class Problem:
         return self.gram if self.weighting.is_identity else cross(self._data.columns or ())
 
     @cached_property
+    def _screen(self) -> Screen:
+        """Of `sums`. One factorisation serves the rank, the near relations and the response."""
+        assert self._data
+        return Screen(self.sums, self._data)
+
+    @property
+    def _plain_screen(self) -> Screen:
+        assert self._data
+        return self._screen if self._plain is self.sums else Screen(self._plain, self._data)
+
+    @cached_property
     def rounded_response(self) -> Dependency | None:
         """How y follows from the kept columns, if nothing but rounding keeps the fit from being perfect."""
         kept, data = self.rank.kept, self._data
-        if self.nobs <= len(kept) or not data or Screen(self.sums, data).last_stands_apart(kept, _CLEAR):
+        if self.nobs <= len(kept) or not data or self._screen.last_stands_apart(kept, _CLEAR):
             return None
         if not data.may_be_rounded:
             return None
-        found = Screen(self._plain, data).last(kept)
+        found = self._plain_screen.last(kept)
         return found if found and found.holds == "to rounding" else None
 
     @cached_property
     def near_relations(self) -> tuple[Dependency, ...]:
         """Relations among the kept columns that hold to within the last decimal of the data."""
-        return tuple(Screen(self._plain, self._data).near_relations(self.rank.kept)) if self._data else ()
+        return tuple(self._plain_screen.near_relations(self.rank.kept)) if self._data else ()
 
     def is_ones(self, j: int) -> bool:
         """Whether this column is the intercept, and holds 1 and not some other constant."""
@@ -148,8 +159,12 @@ def pose(design: Design, weighting: Weighting | None = None, literal_rank: bool 
     regressors = design.regressors
     gram = weighting.sums([*regressors.columns, target(design)])
     every = range(len(regressors.columns))
-    rank = rank_of(regressors.columns, gram.take(every, every), weighting, literal_rank)
-    return Problem.of(design, gram, rank, weighting, literal_rank)
+    full = Problem.of(design, gram, Rank(tuple(every)), weighting, literal_rank)
+    if not literal_rank and full._screen.is_clear(
+        UNEXPLAINED if weighting.is_identity else _CLEAR, len(every)
+    ):
+        return full
+    return replace(full, rank=rank_of(regressors.columns, gram.take(every, every), weighting, literal_rank))
 
 
 def rank_of(columns: Sequence[Column], gram: Matrix, weighting: Weighting, literal: bool) -> Rank:
