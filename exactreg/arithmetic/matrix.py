@@ -13,7 +13,7 @@ from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.integers import magnitude_bits, over_one_denominator
 from exactreg.caching import cached_property
 from exactreg.numbers.lazy import FlintMatrix, FlintNumber, Lazy
-from exactreg.numbers.precision import FIRST_RUNG, working
+from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction
 from exactreg.numbers.real import Exact, Number, Real, require_exact
 

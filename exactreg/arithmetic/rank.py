@@ -85,7 +85,7 @@ class Screen:
 
     @cached_property
     def _distances(self) -> list[float]:
-        """The share of its length by which each column stands off those before it; 0 if floats cannot tell."""
+        """The share of its length by which each column stands off those before; 0 if in doubt."""
         with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
             factor = np.linalg.cholesky(self.cosines)
             sizes = abs(np.linalg.inv(factor)).sum(axis=1).tolist()

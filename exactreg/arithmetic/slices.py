@@ -188,7 +188,7 @@ def column_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
 
 
 def range_sums(rows: DoubleDouble, starts: np.ndarray, stops: np.ndarray) -> DoubleDouble:
-    """The sums of `row[start:stop]`, directly or as differences of running sums. Those of two slices are exact."""
+    """The sums of `row[start:stop]`, from running sums if they overlap. Those of two slices are exact."""
     terms = rows.high.shape[1]
     is_partition = stops[-1] == terms and np.array_equal(starts[1:], stops[:-1]) and (starts < stops).all()
 

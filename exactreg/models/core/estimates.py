@@ -20,6 +20,7 @@ from exactreg.models.core.problem import Problem
 from exactreg.models.core.undefined import ratio, root, tail
 from exactreg.models.core.values import Interval, MatrixValues, T, TermValues, Values
 from exactreg.numbers import is_zero
+from exactreg.numbers.short import may_be_short
 from exactreg.numbers.text import exact_number
 
 V = TypeVar("V", bound=Values)
@@ -108,9 +109,12 @@ class Model(Printable):
             return compute(self)
         return kind.on_demand(partial(compute, self), partial(compute, deferred))
 
-    def printed(self, report: Callable[[Self], Document]) -> Document:
-        """The report, from the deferred model if its fractions would be costly and too long to print."""
-        if not self._has_long_fractions:
+    def printed(self, report: Callable[[Self], Document], enclosed: Iterable[object] = ()) -> Document:
+        """The report, from the deferred model if its fractions would be costly and too long to print.
+
+        `enclosed` are figures of the report that could be short although the coefficients are long.
+        """
+        if not self._has_long_fractions or any(map(may_be_short, enclosed)):
             return report(self)
         rounded, exact = report(self.deferred), cache(partial(report, self))
         blocks = [Rounded(rounded.blocks, lambda: exact().blocks)]
