@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from fractions import Fraction
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,8 @@ import numpy as np
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, Derived, constant
 from exactreg.arithmetic.combinations import combinations
-from exactreg.arithmetic.protocol import Number
+from exactreg.arithmetic.matrix import Matrix
+from exactreg.arithmetic.protocol import Number, Solution, as_matrix
 from exactreg.caching import cached_property
 from exactreg.design import Term
 from exactreg.document import Document, Printable
@@ -34,15 +35,74 @@ _PURPOSE = "an analysis of variance"
 _COMPARISON = "a comparison of models"
 
 
+class _Regressions:
+    """The response on sets of a problem's columns. If `is_deferred`, the results are only enclosed."""
+
+    def __init__(self, problem: Problem, is_deferred: bool = False) -> None:
+        self.problem, self.is_deferred = problem, is_deferred
+        self._solved: dict[tuple[int, ...], Solution] = {}
+
+    @cached_property
+    def deferred(self) -> "_Regressions":
+        return _Regressions(self.problem, True)
+
+    @cached_property
+    def _gram(self) -> Matrix:
+        return self.problem.sums.deferred() if self.is_deferred else self.problem.gram
+
+    def _on(self, columns: tuple[int, ...]) -> Solution:
+        if columns not in self._solved:
+            self._solved[columns] = EXACT.regress(self._gram, columns, self.problem.response)
+        return self._solved[columns]
+
+    def reduction(self, without: tuple[int, ...], within: tuple[int, ...]) -> Number:
+        """By how much the residual sum of squares is smaller on the second set."""
+        if len(within) == len(without):
+            return Fraction(0)
+        if self.is_deferred and within == self.problem.rank.kept and (earlier := set(without)) < set(within):
+            # b' V^-1 b, for the added columns: one inverse then serves every term.
+            full, added = self._on(within), [i for i, j in enumerate(within) if j not in earlier]
+            slopes = as_matrix(full.coefficients).take(added, [0])
+            return (slopes.T @ as_matrix(full.inverse).take(added, added).solve(slopes)).entry(0, 0)
+        return self._on(without).rss - self._on(within).rss
+
+
+@dataclass(frozen=True, eq=False)
+class _Reduction:
+    """A sum of squares that is worked out when it is read."""
+
+    regressions: _Regressions
+    without: tuple[int, ...]
+    within: tuple[int, ...]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Source:
-    """A sum of squares, tested against the error variance of `fit`."""
+    """A sum of squares, tested against the error variance of `fit`. That of the residuals is not tested."""
 
     term: str
     df: int
-    ss: Number
+    _sum: Number | _Reduction | None
     fit: LinearModel
-    is_tested: bool = True
+
+    @property
+    def is_tested(self) -> bool:
+        return self._sum is not None
+
+    @cached_property
+    def ss(self) -> Number:
+        found = self._sum
+        if isinstance(found, _Reduction):
+            # The difference is taken exactly, since it can cancel.
+            return self.fit.arithmetic.number(found.regressions.reduction(found.without, found.within))
+        return self.fit.rss if found is None else found
+
+    @cached_property
+    def _deferred(self) -> "Source":
+        found = self._sum
+        if isinstance(found, _Reduction):
+            found = _Reduction(found.regressions.deferred, found.without, found.within)
+        return Source(self.term, self.df, found, self.fit.deferred)
 
     @property
     def mean_square(self) -> Number | None:
@@ -66,7 +126,10 @@ class Anova(TermValues[Source]):
     def _document(self) -> Document:
         from exactreg.reports.analyses.inference import anova
 
-        return anova(self)
+        def report(fit: LinearModel) -> Document:
+            return anova(self if fit is self.fit else Anova(fit, self.type, [row._deferred for row in self]))
+
+        return self.fit.printed(report, (row._deferred.ss for row in self if row.df))
 
     def __init__(self, fit: LinearModel, type: int, rows: Sequence[Source]) -> None:
         super().__init__((row.term for row in rows), rows)
@@ -100,19 +163,12 @@ def anova(fit: LinearModel, type: int = 1) -> Anova:
     fit.require_least_squares(_PURPOSE)
     _refuse_sandwich(fit, _PURPOSE)
     problem = sum_coded(fit) if type == 3 else fit.problem
-
-    @cache
-    def rss(columns: tuple[int, ...]) -> Exact:
-        return EXACT.regress(problem.gram, columns, problem.response).rss
-
-    rows = []
+    regressions, rows = _Regressions(problem), []
     for term, before in adjustments(problem, type):
         without, within = independent(problem, before), independent(problem, [*before, term])
         df = len(within) - len(without)
-        # The difference is taken exactly, since it can cancel.
-        ss = fit.arithmetic.number(rss(without) - rss(within) if df else 0)
-        rows.append(Source(term.label, df, ss, fit))
-    return Anova(fit, type, [*rows, Source(RESIDUALS, fit.df_resid, fit.rss, fit, is_tested=False)])
+        rows.append(Source(term.label, df, _Reduction(regressions, without, within), fit))
+    return Anova(fit, type, [*rows, Source(RESIDUALS, fit.df_resid, None, fit)])
 
 
 def adjustments(problem: Problem, type: int) -> Iterator[tuple[Term, list[Term]]]:
@@ -128,6 +184,8 @@ def adjustments(problem: Problem, type: int) -> Iterator[tuple[Term, list[Term]]
 def independent(problem: Problem, terms: Iterable[Term]) -> tuple[int, ...]:
     """A basis of these terms' columns. One that is aliased in the whole model may not be so here."""
     chosen = sorted(j for term in terms for j in term.columns)
+    if not problem.rank.dependencies:
+        return tuple(chosen)
     kept = tuple(j for j in chosen if j in problem.rank.kept)
     dependencies = [each for each in problem.rank.dependencies if each.column in chosen]
     if all(set(each.coefficients) <= set(kept) for each in dependencies):
