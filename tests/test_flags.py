@@ -39,6 +39,7 @@ FLAGS = {
     for function in public_functions()
     for name, parameter in inspect.signature(function).parameters.items()
     if not function.__name__.startswith("_")
+    and name != "marks"  # It also takes numbers, so its refusal says more.
     and (isinstance(parameter.default, bool) or str(parameter.annotation) in ("bool", "bool | None"))
 }
 
