@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
-from flint import arb
-
 from exactreg.models.core.undefined import vanishes
 from exactreg.numbers import is_zero
 from exactreg.numbers.precision import FIRST_RUNG, working
@@ -13,7 +11,8 @@ from exactreg.numbers.rational import stored_value, to_ball
 from exactreg.numbers.real import Exact, Real, to_float
 
 FULL_DIGITS = 15.0
-_NARROW_BITS = 80  # These leave nine good digits in the smallest error that counts, 1e-15.
+_ERROR_BITS = 20  # These give a count of digits to six decimals.
+_NO_ERROR = 10**-FULL_DIGITS
 
 
 def correct_digits(
@@ -37,8 +36,13 @@ def correct_digits(
 
 
 def digits_of_float(found: object, exact: object) -> float | None:
-    """`correct_digits` in the commonest case, a finite float against a fraction other than 0; else None."""
-    if type(found) is not float or type(exact) is not Fraction or not exact or not math.isfinite(found):
+    """`correct_digits` in the commonest case, a finite float against a number clear of 0; else None."""
+    if type(found) is not float or not math.isfinite(found):
+        return None
+    if type(exact) is Real:
+        error = _error_from_ball(found, exact)
+        return None if error is None else _digits(error, FULL_DIGITS)
+    if type(exact) is not Fraction or not exact:
         return None
     top, bottom = found.as_integer_ratio()
     size = abs(exact.numerator) * bottom
@@ -54,10 +58,8 @@ def _error_from_ball(found: float | Fraction, exact: Exact) -> float | None:
     """The relative error, if the first enclosure of the exact value is narrow enough. It usually is."""
     with working(FIRST_RUNG):
         ball = exact.ball(FIRST_RUNG) if isinstance(exact, Real) else to_ball(exact)
-        if ball.contains(0) or ball.rel_accuracy_bits() < _NARROW_BITS:
-            return None
-        error = (arb(found) if isinstance(found, float) else to_ball(found)) / ball - 1
-        return abs(float(error)) if error.is_finite() else None
+        error = abs((found if isinstance(found, float) else to_ball(found)) / ball - 1)
+        return float(error) if error.rel_accuracy_bits() >= _ERROR_BITS or error < _NO_ERROR else None
 
 
 def fewest(digits: Iterable[float | None]) -> float:

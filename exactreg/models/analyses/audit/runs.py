@@ -73,6 +73,10 @@ class FloatProblem:
         relation = fit.problem.rounded_response if getattr(fit, "is_perfect_to_rounding", False) else None
         return set(fit.kept) - set(relation.coefficients) if relation else set()
 
+    @cached_property
+    def _coefficients(self) -> list[Number]:
+        return list(map(self.fit.params.values().__getitem__, self.fit.kept))
+
     def term_digits(self, found: object, exact: Number, j: int) -> float:
         """The correct digits of a coefficient or a standard error of column j."""
         is_noise = j in self.noise
@@ -85,7 +89,7 @@ class FloatProblem:
     ) -> TermValues[float]:
         """The correct digits of a value for each kept column. `exact` defaults to the coefficients."""
         fit = self.fit
-        exact = [fit.params[j] for j in fit.kept] if exact is None else exact
+        exact = self._coefficients if exact is None else exact
         return fit.by_term(map(self.term_digits, np.asarray(found).tolist(), exact, fit.kept))
 
 
