@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import update_wrapper
 from types import MappingProxyType
 from typing import Literal, cast
 
@@ -115,6 +116,9 @@ class Notation:
                     f"This notation has a clash: {shown} would stand for both {other} and {name}. "
                     "Choose another name, or rename both."
                 )
+
+
+update_wrapper(Notation.__new__, Notation.__init__)  # So that help() shows the keys.
 
 
 def _checked_names(given: Mapping[str, str]) -> dict[str, str]:
