@@ -1,5 +1,6 @@
-"""Influence measures and the exact Durbin-Watson p-value, with the fit included."""
+"""Influence, predictions by row, feasible GLS and the exact Durbin-Watson p-value, with the fit included."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -49,7 +50,60 @@ def _statsmodels(data: tuple[Problem, Problem]) -> np.ndarray:
     )
 
 
+def _printed(data: Problem) -> np.ndarray:
+    influence = er.ols(*data).influence()
+    str(influence)
+    return np.asarray(influence.cooks_distance)
+
+
+def _printed_frame(data: Problem) -> np.ndarray:
+    frame = sm.OLS(*data).fit().get_influence().summary_frame()
+    str(frame)
+    return frame["cooks_d"].to_numpy()
+
+
+def _columns(kind: str, rows: int, terms: int) -> tuple[str, dict[str, np.ndarray]]:
+    y, X = problem(rows, terms, kind != "doubles")
+    data = {"y": y, **{f"x{j}": X[:, j] for j in range(1, terms)}}
+    names = list(data)
+    if kind == "logs":
+        data, names = {name: (abs(v) + 1).round(3) for name, v in data.items()}, [f"log({n})" for n in names]
+    return f"{names[0]} ~ {' + '.join(names[1:])}", data
+
+
+def _feasible_gls(model: tuple[str, dict[str, np.ndarray]]) -> np.ndarray:
+    formula, data = model
+    auxiliary = er.ols("log(e^2) ~" + formula.partition("~")[2], {**data, "e": er.ols(*model).resid})
+    return np.asarray(er.wls(formula, data, weights=1 / np.exp(auxiliary.fittedvalues)).bse)
+
+
+_BY_ROW: dict[str, Callable[[er.LeastSquaresFit], list[float]]] = {
+    "Iterating over `leverage`": lambda fit: [float(value) for value in fit.leverage],
+    "Iterating over intervals": lambda fit: [
+        float(end or 0) for pair in fit.predict().pred_int for end in pair
+    ],
+    "Printing influence": lambda fit: [len(str(fit.influence()))],
+    "JSON of influence": lambda fit: [len(fit.influence().to_json())],
+    "Printing predictions": lambda fit: [len(str(fit.predict()))],
+    "JSON of predictions": lambda fit: [len(fit.predict().to_json())],
+}
+
+
+def _by_row(work: str, kind: str) -> Case:
+    prepare = partial(_columns, kind, 10_000, 30)
+    return Case(f"{work}, 10,000 x 30 {kind}", prepare, lambda model: _BY_ROW[work](er.ols(*model)), limit=2)
+
+
 CASES = [
+    Case(
+        "Printing `influence()`, 1,000 x 30 doubles",
+        partial(problem, 1_000, 30, False),
+        _printed,
+        [Peer("statsmodels `summary_frame()`, printed", _printed_frame, 2)],
+    ),
+    *(_by_row(work, kind) for work in _BY_ROW for kind in ("decimals", "doubles", "logs")),
+    Case("Feasible GLS, 100 x 6", partial(_columns, "decimals", 100, 6), _feasible_gls, limit=0.05),
+    Case("Feasible GLS, 100,000 x 6", partial(_columns, "decimals", 100_000, 6), _feasible_gls, limit=1),
     Case(
         "`influence()`, 2,000 x 10, every measure as floats",
         _problems,

@@ -56,7 +56,11 @@ def auxiliary_columns(design: Design, places: Places, variables: object) -> dict
         name += "_"
     # This response is missing at the rows that the fit left out, so nothing is evaluated there.
     unused = Numeric(Scaled(np.zeros(places.total, np.int8)), if_any(places.spread() < 0))
-    table = replace(table, sources=[*table.sources, (name, partial(_Read, unused, places.total))])
+    table = replace(
+        table,
+        sources=[*table.sources, (name, partial(_Read, unused, places.total))],
+        row_names=[*table.row_names, name],
+    )
     built = build(f"{name} ~ {side.removeprefix('~')}", table)
     if len(extra := np.setdiff1d(built.dropped, places.dropped)):
         raise _missing(table.place(int(extra[0])))
@@ -79,8 +83,8 @@ def _data(design: Design, places: Places) -> Table:
         return _Read(snapshot.inputs[name], places.total)
 
     table, skipped = snapshot._table, snapshot._skipped
-    sources = [(name, partial(uncopied, name) if name in skipped else make) for name, make in table.sources]
-    return replace(table, sources=sources, floats=design.floats)
+    known = [(name, partial(uncopied, name) if name in skipped else make) for name, make in table.sources]
+    return replace(table, sources=known, floats=design.floats)
 
 
 def _given(values: object, places: Places, floats: str) -> dict[str, Column]:

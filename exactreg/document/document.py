@@ -159,6 +159,8 @@ class StyledResult(Printable):
         return value.styled(**self._settings) if isinstance(value, Printable) else value
 
     def __getattr__(self, name: str) -> Any:
+        if name == "__array__":
+            return self._result.__array__
         if name.startswith("__") or "_result" not in vars(self):
             raise AttributeError(name)
         if name in ("blocks", "figures", "fields", "style", "title") and not hasattr(self._result, name):

@@ -87,18 +87,18 @@ def matrix_values(
     display: Callable[[Sequence[Sequence[Value]]], list[Block]] | None = None,
     data: Callable[[], Json] | None = None,
 ) -> Document:
+    title, order = values.enclosed.title, values.enclosed.column_names
     if not all(values.shape):
-        return Document(values.title, [Paragraph("The matrix is empty.")], [])
+        return Document(title, [Paragraph("The matrix is empty.")], [])
     if max(values.shape) > SHOWN_ROWS:
         size = f"{count(values.shape[0], 'row')} and {count(values.shape[1], 'column')}"
         notice = f"The matrix has {size}; at most {SHOWN_ROWS} of each are printed. Read it by index."
-        return Document(values.title, [Paragraph(notice)], data or values.tolist)
-    order = values.column_names
+        return Document(title, [Paragraph(notice)], data or values.tolist)
     legend = [Paragraph("The columns are ", names(order, SHOWN_ROWS), ".")] if order else []
-    symbol = _SYMBOLS.get(values.title, values.title)
+    symbol = _SYMBOLS.get(title, title)
 
     def shown(read: Reader) -> list[Block]:
         rows = [[read(values, (i, j)) for j in range(values.shape[1])] for i in range(len(values))]
         return display(rows) if display else [Equation(doc.equals(symbol, doc.Matrix(rows)))]
 
-    return Document(values.title, [reading(shown), *legend], data or values.tolist)
+    return Document(title, [reading(shown), *legend], data or values.tolist)

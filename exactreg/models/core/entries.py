@@ -1,6 +1,7 @@
 """Exact columns in which some rows are undefined or infinite."""
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -8,11 +9,18 @@ from fractions import Fraction
 import numpy as np
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.columns import Column, Scaled, constant
+from exactreg.arithmetic.columns import Column, Scaled, constant, with_sources
+from exactreg.arithmetic.cross import SHORT_SUM_ROWS
+from exactreg.arithmetic.denominators import over_common_denominator
+from exactreg.arithmetic.forms import AsRationals
 from exactreg.arithmetic.listed import Listed
 from exactreg.arithmetic.protocol import Arithmetic, Number
 from exactreg.caching import cached_property
+from exactreg.data.memory.results import ExactColumn
+from exactreg.data.variables import if_any
 from exactreg.numbers import Real, to_float
+
+_SHORT_BITS = 2_000  # Of the common denominator of data whose fit is given in fractions.
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +74,16 @@ class Entries:
         gaps = ~np.isfinite(given)
         column, wholes = self.column * Scaled(is_ordinary), np.where(gaps, 0, given).astype(np.int8)
         return column + Scaled(wholes) if wholes.any() else column, gaps
+
+    def as_data(self) -> ExactColumn:
+        """For another fit. None of the entries is infinite."""
+        column, gaps = self.finite()
+        if column.plain and not isinstance(column, Scaled) and len(column) <= SHORT_SUM_ROWS:
+            # Weights such as 1/e**2 would give huge fractions. A factor that is a Real puts those off.
+            values = AsRationals().at(slice(None)).of(column)
+            column = over_common_denominator(values, _SHORT_BITS) or column * Real(operator.pos, Fraction(1))
+        # The entries are exact, whatever rounding the data behind them carried.
+        return ExactColumn(with_sources(column, frozenset()), if_any(gaps))
 
     def take(self, rows: np.ndarray) -> "Entries":
         """Row -1 is undefined."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from numbers import Number
-from typing import Any, Protocol, TypeGuard
+from typing import Any, Protocol, TypeGuard, cast
 
 import numpy as np
 
@@ -34,11 +34,11 @@ def _is_result(value: object) -> TypeGuard[_Vector]:
     return hasattr(type(value), "enclosed")
 
 
-def _is_vector(value: object) -> TypeGuard[_Vector]:
+def _is_vector(value: Any) -> TypeGuard[_Vector]:
     return hasattr(type(value), "_paired") and np.ndim(value) == 1
 
 
-def dispatch(ufunc: np.ufunc, method: str, inputs: Sequence[object], options: dict[str, Any]) -> Any:
+def dispatch(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[str, Any]) -> Any:
     if any(map(_is_result, options.get("out", ()))):
         del options["out"]  # Results never change, so `values *= 2` binds the name to new ones.
     first = next(filter(_is_vector, inputs), None)
@@ -54,7 +54,7 @@ def dispatch(ufunc: np.ufunc, method: str, inputs: Sequence[object], options: di
     return getattr(ufunc, method)(*map(_rounded, inputs), **options)
 
 
-def _on_vectors(ufunc: np.ufunc, first: _Vector, inputs: Sequence[object]) -> _Vector | np.ndarray:
+def _on_vectors(ufunc: np.ufunc, first: _Vector, inputs: Sequence[Any]) -> _Vector | np.ndarray:
     # Other operands are read now, since their owner may edit them.
     given = [each if _is_result(each) else _read(each) for each in inputs]
 
@@ -76,7 +76,7 @@ def _on_vectors(ufunc: np.ufunc, first: _Vector, inputs: Sequence[object]) -> _V
     return result.on_demand(lambda: first._like(applied(ufunc, operands(False)) or entries), lambda: result)
 
 
-def _read(value: object) -> Operand | None:
+def _read(value: Any) -> Operand | None:
     """Floats are read as in data. None stands for anything but finite numbers."""
     with suppress(ExactregError):
         if not np.ndim(value):
@@ -87,7 +87,7 @@ def _read(value: object) -> Operand | None:
     return None
 
 
-def _inexactly(ufunc: np.ufunc, first: _Vector, inputs: Sequence[object]) -> _Vector:
+def _inexactly(ufunc: np.ufunc, first: _Vector, inputs: Sequence[Any]) -> _Vector:
     """In the numbers of another arithmetic: floats, those of mpmath, or expressions."""
     arrays = [each.to_numpy(object) if _is_result(each) else each for each in inputs]
     is_float = all(isinstance(v, float | Real) for v in first.to_numpy(object)[:1])
@@ -97,9 +97,9 @@ def _inexactly(ufunc: np.ufunc, first: _Vector, inputs: Sequence[object]) -> _Ve
     return first._like(ufunc(*map(_rounded, inputs)))
 
 
-def _rounded(value: object) -> object:
+def _rounded(value: Any) -> Any:
     if _is_result(value):
         return value.to_numpy()
-    if isinstance(value, Number) and not isinstance(value, int | float | complex | np.generic):
-        return to_float(value)
-    return value
+    if isinstance(value, int | float | complex | np.generic) or not isinstance(value, Number):
+        return value
+    return to_float(cast(Any, value))

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeAlias, cast,
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from exactreg.arithmetic.columns import Column, floats_of, with_sources
+from exactreg.arithmetic.columns import Column, floats_of
 from exactreg.arithmetic.protocol import Number
 from exactreg.data.memory.containers import as_source, is_pandas
 from exactreg.data.memory.indexes import on_rows
-from exactreg.data.memory.results import ColumnsResult, ExactColumn, Places, RowResult
-from exactreg.data.variables import RawColumn, if_any
+from exactreg.data.memory.results import ColumnsResult, Places, RowResult
+from exactreg.data.variables import RawColumn
 from exactreg.design import Design
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
@@ -138,7 +138,11 @@ class Values(Printable, NDArrayOperatorsMixin):
         """One truth value beside a list or a result, and one for each entry beside a number or array."""
         if isinstance(other, Values | list | tuple):
             return self.tolist() == (other.tolist() if isinstance(other, Values) else list(other))
-        return np.equal(self, other) if _is_elementwise(other) else NotImplemented
+        return (
+            self.__array_ufunc__(np.equal, "__call__", self, other)
+            if _is_elementwise(other)
+            else NotImplemented
+        )
 
     def __ne__(self, other: object) -> Any:
         equal = self.__eq__(other)
@@ -371,9 +375,7 @@ class RowValues(Vector, RowResult, Sequence[T]):
         if infinite := [row for row, value in entries.special.items() if isinstance(value, float)]:
             row = self.places.positions[min(infinite)] + 1
             raise ExactregError(f"A result that is infinite at row {row} cannot serve as data or weights.")
-        column, gaps = entries.finite()
-        # Its entries are exact, whatever rounding the data behind it carried.
-        return ExactColumn(with_sources(column, frozenset()), if_any(gaps))
+        return entries.as_data()
 
 
 def _as_data(value: object) -> object:
@@ -394,7 +396,7 @@ def floats_side_by_side(values: Sequence[RowValues]) -> np.ndarray:
 class MatrixValues(Values):
     """A matrix indexed `[i, j]`, by position or by name. Each row is worked out when it is read."""
 
-    _FIELDS = ("title", "_shape", "row_names", "column_names", "places", "_row", "_last")
+    _FIELDS: tuple[str, ...] = ("title", "_shape", "row_names", "column_names", "places", "_row", "_last")
 
     def _document(self) -> Document:
         from exactreg.reports.values import matrix_values

@@ -1,6 +1,7 @@
 """Tests by an auxiliary regression: Breusch-Pagan, White and RESET. Each is exact, then rounded."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import combinations_with_replacement
 
 from exactreg.arithmetic import EXACT
@@ -35,6 +36,13 @@ def _slopes(fit: LinearModel) -> list[Column]:
     return [as_column(c) for j, c in zip(fit.kept, fit.regressors) if j != fit.problem.intercept]
 
 
+def _centred(column: Column) -> Column:
+    """Roughly. Beside a constant its powers span the same space, and their enclosures lose fewer digits."""
+    if isinstance(column, Scaled):
+        return column
+    return column - Fraction(f"{column.take(slice(None, None, len(column) // 64 + 1)).floats().mean():.4g}")
+
+
 def _left_over(gram: Matrix, kept: Sequence[int]) -> Exact:
     """The residual sum of squares of the last column."""
     gram = gram if len(kept) <= _SOLVED_IN_FRACTIONS else gram.deferred()
@@ -61,10 +69,10 @@ def breusch_pagan(fit: LinearModel, studentize: bool, variables: object = None) 
 def white(fit: LinearModel, fitted: bool) -> Test:
     exact = _tested(fit, "White's test")
     if fitted:
-        values = as_column(exact.fitted_vector)
+        values = _centred(as_column(exact.fitted_vector))
         subject = "the fitted values or their squares"
         return _variance_test(fit, exact, [values, values**2], True, "White's test, special form", subject)
-    slopes = _slopes(exact)
+    slopes = list(map(_centred, _slopes(exact)))
     columns = list(slopes)
     for a, b in combinations_with_replacement(slopes, 2):
         is_dummy = all(isinstance(c, Scaled) and not c.is_long and c.values.dtype == bool for c in (a, b))

@@ -77,7 +77,7 @@ class Contrast(Printable):
     @cached_property
     def tvalue(self) -> Number | None:
         """t, or z where the fit has z tests. It is undefined where restrictions fix the value."""
-        return None if self._is_fixed else ratio(self._enclosed.value, self.se)
+        return None if self._is_fixed else ratio(self.value, self.se)
 
     @cached_property
     def pvalue(self) -> Number | None:
@@ -91,8 +91,8 @@ class Contrast(Printable):
 
     def to_pandas(self) -> "pd.DataFrame":
         """One row of floats."""
-        columns = {"value": self._enclosed.value, "se": self.se, "tvalue": self.tvalue, "pvalue": self.pvalue}
-        floats = {name: [to_float(value)] for name, value in columns.items()}
+        names = ("value", "se", "tvalue", "pvalue")
+        floats = {name: [to_float(getattr(self._enclosed, name))] for name in names}
         return frames.frame({**floats, "conf_int": [[*map(to_float, self.conf_int)]]}, [self.text])
 
 
