@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 
 from exactreg.document import Code, Document, Inline, Items, Json, Number, Paragraph, Symbol, Table
-from exactreg.models.estimators.glm.deviance import AnalysisOfDeviance, DevianceComparison, DevianceDrop
+from exactreg.models.estimators.glm.deviance import (
+    FIGURES,
+    AnalysisOfDeviance,
+    DevianceComparison,
+    DevianceDrop,
+)
 from exactreg.models.estimators.glm.model import GeneralisedModel
 from exactreg.reports.analyses.inference import ADJUSTED
 from exactreg.reports.fits import notes
 from exactreg.reports.values import figures
-
-_FIGURES = ("df", "deviance", "df_resid", "resid_deviance", "statistic", "pvalue")
 
 
 def _test_header(fit: GeneralisedModel, test: str) -> list[Inline]:
@@ -63,7 +66,7 @@ def analysis_of_deviance(table: AnalysisOfDeviance) -> Document:
         return {
             "type": table.type,
             "test": table.test,
-            "terms": {s.term: figures(s, _FIGURES) for s in table},
+            "terms": {s.term: figures(s, FIGURES) for s in table},
         }
 
     return Document(notes.title(f"Analysis of deviance, type {'I' * table.type}", fit.problem), blocks, data)
@@ -87,6 +90,6 @@ def comparison(result: DevianceComparison) -> Document:
     data = {
         "test": result.test,
         "models": models,
-        "steps": [figures(step, _FIGURES) for step in result.steps],
+        "steps": [figures(step, FIGURES) for step in result.steps],
     }
     return Document("Comparison of nested models", blocks, data)

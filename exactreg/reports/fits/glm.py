@@ -5,7 +5,7 @@ from exactreg.models.estimators.glm.fit import GeneralisedFit, MeanPrediction
 from exactreg.reports.fits.summary import likelihood_facts, summary
 from exactreg.reports.phrases import confidence
 from exactreg.reports.tables import row_table
-from exactreg.reports.values import figures
+from exactreg.reports.values import figures, in_bulk
 
 _METHODS = {
     ("binomial", "logit"): "Logistic regression",
@@ -65,8 +65,11 @@ def prediction(result: MeanPrediction) -> Document:
         lambda i: [result.mean[i], result.se[i], result.lower[i], result.upper[i]],
     )
     blocks = [table, Paragraph(f"These are {confidence(result.alpha)} confidence intervals for the mean.")]
-    names = ["link", "mean", "se", "conf_int"]
+    named: dict[str, Json] = {}
     if result.modelled_level is not None:
         blocks.insert(0, Paragraph("Each mean is the probability of ", Code(result.modelled_level), "."))
-        names.append("modelled_level")
-    return Document("Predicted means", blocks, lambda: figures(result, names))
+        named["modelled_level"] = result.modelled_level
+    parts = ("link", "mean", "se", "conf_int")
+    return Document(
+        "Predicted means", blocks, lambda: {n: in_bulk(getattr(result, n)) for n in parts} | named
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.protocol import Number
@@ -12,11 +13,17 @@ from exactreg.caching import cached_property
 from exactreg.document import Document, Printable
 from exactreg.errors import ExactregError, require_choice
 from exactreg.models.analyses.inference import anova
+from exactreg.models.core import frames
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.core.undefined import mean_square, ratio, tail
 from exactreg.models.core.values import TermValues
 from exactreg.models.estimators.glm.model import GeneralisedModel
-from exactreg.numbers import Exact
+from exactreg.numbers import Exact, to_float
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FIGURES = ("df", "deviance", "df_resid", "resid_deviance", "statistic", "pvalue")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -70,6 +77,15 @@ class AnalysisOfDeviance(TermValues[DevianceDrop]):
         super().__init__((row.term for row in rows), rows)
         self.fit, self.type, self.test = fit, type, test
 
+    def to_pandas(self) -> "DataFrame":
+        """The table as floats."""
+        return _in_pandas(self.values())
+
+
+def _in_pandas(steps: Sequence[DevianceDrop]) -> "DataFrame":
+    columns = {name: [to_float(getattr(step, name)) for step in steps] for name in FIGURES}
+    return frames.frame(columns, [step.term for step in steps])
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DevianceComparison(Printable):
@@ -103,6 +119,10 @@ class DevianceComparison(Printable):
         from exactreg.reports.analyses.deviance import comparison
 
         return comparison(self)
+
+    def to_pandas(self) -> "DataFrame":
+        """The steps as floats."""
+        return _in_pandas(self.steps)
 
 
 def analysis_of_deviance(fit: GeneralisedModel, type: int, test: str | None) -> AnalysisOfDeviance:

@@ -24,6 +24,7 @@ from exactreg.errors import ExactregError
 from exactreg.models.estimators.glm.existence import maximum_of
 from exactreg.models.estimators.glm.links import Rational as RationalLink
 from exactreg.models.estimators.glm.newton import TIGHT_BITS
+from exactreg.models.estimators.glm.optimum import Optimum
 from exactreg.models.estimators.glm.sample import Sample, rationals
 from exactreg.numbers import Exact, elementary, real
 from exactreg.numbers.lazy import Inexact
@@ -35,11 +36,12 @@ _LONGEST_FACTORED_BITS = 140
 _FIRST_ROWS = 8
 
 
-def closed_form(sample: Sample, means: Column, maximum: Matrix) -> tuple[list[Exact], Column] | None:
+def closed_form(optimum: Optimum, maximum: Matrix) -> tuple[list[Exact], Column] | None:
     """The coefficients and the means, if the means are short fractions, as in a saturated model."""
-    link = sample.likelihood.link
-    if not issubclass(link, RationalLink):
+    sample, link = optimum.sample, optimum.sample.likelihood.link
+    if not (issubclass(link, RationalLink) and all(column.plain for column in sample.columns)):
         return None
+    means = optimum.rows.link.mean
     # A long sample's first balls show shorter denominators. Tighter ones are worth their time for a zero.
     is_worth_more = sample.is_long and _possible_zeros(maximum)
     for bits in (TIGHT_BITS, 2 * TIGHT_BITS) if is_worth_more else (TIGHT_BITS,):

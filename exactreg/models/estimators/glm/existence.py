@@ -23,17 +23,25 @@ def maximum_of(sample: Sample, place: Callable[[int], str]) -> Matrix:
             raise ExactregError(f"Without terms, some means lie outside those of {_model(sample)}.")
         return Rational(fmpq_mat(0, 1))
     search = Search(sample)
-    start = search.found(FEW_STEPS)
-    if start and is_bounded((found := Maximum((size, 1), None, sample, start)).ball(TIGHT_BITS)):
+
+    def proved(start: Start | None, *precisions: int) -> Matrix | None:
+        found = Maximum((size, 1), None, sample, start)
+        return found if start and any(is_bounded(found.ball(bits)) for bits in precisions) else None
+
+    # The quick ways to prove that there is a maximum, or that there is none, come before the slow ones.
+    if found := proved(start := search.found(FEW_STEPS), TIGHT_BITS):
         return found
     refuse_separation(sample)
-    start = start or search.found(MANY_STEPS)
+    if not start and (start := search.found(MANY_STEPS)):
+        maximum = Maximum((size, 1), None, sample, start)
+        if maximum.quick_proof:
+            return maximum
+    if not search.edge:
+        refuse_separation(sample, exhaustively=True)
     if not start and likelihood.is_concave and not likelihood.is_bounded:
         start = Start((0.0,) * size)  # The maximum exists, so enough precision finds it from anywhere.
-    if start:
-        found = Maximum((size, 1), None, sample, start)
-        if any(is_bounded(found.ball(bits)) for bits in _PROOF_BITS):
-            return found
+    if found := proved(start, *_PROOF_BITS):
+        return found
     if search.edge:
         row, mean = search.edge
         raise ExactregError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -13,10 +13,11 @@ from exactreg.arithmetic.protocol import Number
 from exactreg.caching import cached_property
 from exactreg.data import Categorical, ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document, Printable
-from exactreg.models.analyses.inference.prediction import NewRows, new_rows
+from exactreg.models.analyses.inference.prediction import Intervals, NewRows, new_rows
 from exactreg.models.analyses.inference.robust import sandwich
+from exactreg.models.core import frames
 from exactreg.models.core.estimates import significance_level
-from exactreg.models.core.values import RowValues
+from exactreg.models.core.values import RowValues, places_of
 from exactreg.models.estimators.fits import LeastSquaresFit, TestableFit
 from exactreg.models.estimators.glm.deviance import AnalysisOfDeviance, analysis_of_deviance
 from exactreg.models.estimators.glm.likelihood import Contributions
@@ -26,8 +27,11 @@ from exactreg.models.estimators.glm.robust import ScoreSandwich
 from exactreg.models.estimators.glm.sample import linear_predictor
 from exactreg.numbers import elementary
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 _BESIDE_COVARIANCE = (
-    "sample", "maximum", "_at_maximum", "_by_column", "_closed_form", "_rows", "exact_params",
+    "sample", "maximum", "_optimum", "_by_column", "_closed_form", "_rows", "exact_params",
     "_informed", "_inverse_information", "_working_model", "exact_deviance",
 )  # fmt: skip
 
@@ -68,8 +72,13 @@ class MeanPrediction(Printable):
         return prediction(self)
 
     @cached_property
-    def conf_int(self) -> tuple[tuple[Number, Number], ...]:
-        return tuple(zip(self.lower, self.upper))
+    def conf_int(self) -> Intervals:
+        return Intervals(self.lower, self.upper)
+
+    def to_pandas(self) -> "DataFrame":
+        """The figures as floats, with the index of the rows."""
+        columns = {name: getattr(self, name) for name in ("link", "mean", "se", "conf_int")}
+        return frames.frame(columns, self.mean.places.labels())
 
 
 class GeneralisedFit(TestableFit, GeneralisedModel):
@@ -140,7 +149,7 @@ class GeneralisedFit(TestableFit, GeneralisedModel):
         return self.likelihood.at(self.problem.rows("residuals").response, self._predictor(new_rows(self)))
 
     def _by_row(self, column: Column) -> RowValues:
-        return RowValues(self.arithmetic.vector(column))
+        return RowValues(self.arithmetic.vector(column), places_of(self.problem.rows("residuals")))
 
     def _weighted(self, values: Column) -> Column:
         weights = self.problem.rows("residuals").weights
@@ -182,13 +191,14 @@ class GeneralisedFit(TestableFit, GeneralisedModel):
 
         etas, means = values(at.eta), values(at.mean, at.eta)
         if self._axes_covariance is None:
-            errors = RowValues(np.full(rows.count, None))
+            errors = rows.values(np.full(rows.count, None))
             return MeanPrediction(etas, means, errors, errors, errors, alpha, self.modelled_level)
         axes = self._informed.along_axes(rows.columns)
         variance = row_forms(axes, self._axes_covariance, axes) if axes else constant(0, rows.count)
         error, direction = Derived(elementary.sqrt, variance), 1 if link.limits[0] < link.limits[1] else -1
         half_width = error * (EXACT.t_critical(level, self.reference_df) * direction)
-        lower, upper = (values(link(end).mean, end) for end in (at.eta - half_width, at.eta + half_width))
+        ends = at.eta - half_width, at.eta + half_width
+        lower, upper = (values(link(end).mean, *ends) for end in ends)
         errors = values(error * at.derivative * direction, at.eta)
         return MeanPrediction(etas, means, errors, lower, upper, alpha, self.modelled_level)
 

@@ -132,8 +132,10 @@ class Logit(Rational[Values]):
         return 1 - 2 * self.mean
 
     def binomial_kernel(self, y: Values) -> Values:
-        softplus = log(self._reciprocal) if isinstance(y, Column) else np.logaddexp(0, -self.eta)
-        return (y - 1) * self.eta - softplus
+        if isinstance(y, Column):
+            return (y - 1) * self.eta - log(self._reciprocal)
+        # The same, without overflow.
+        return y * self.eta - np.maximum(self.eta, 0) - np.log(1 + np.exp(-abs(self.eta)))
 
 
 class Probit(Link[Values]):

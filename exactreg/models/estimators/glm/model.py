@@ -19,6 +19,7 @@ from exactreg.models.estimators.glm.existence import maximum_of
 from exactreg.models.estimators.glm.families import total
 from exactreg.models.estimators.glm.likelihood import Contributions, Likelihood
 from exactreg.models.estimators.glm.links import Identity
+from exactreg.models.estimators.glm.optimum import Optimum
 from exactreg.models.estimators.glm.robust import ScoreSandwich, WorkingModel
 from exactreg.models.estimators.glm.sample import Sample, sample_of
 from exactreg.numbers import Exact, is_zero
@@ -43,8 +44,8 @@ class GeneralisedModel(Estimates):
         )
 
     @cached_property
-    def _at_maximum(self) -> Contributions[Column]:
-        return self.sample.at(self.maximum)
+    def _optimum(self) -> Optimum:
+        return Optimum(self.sample, self.maximum)
 
     @cached_property
     def _by_column(self) -> Matrix:
@@ -52,7 +53,7 @@ class GeneralisedModel(Estimates):
 
     @cached_property
     def _closed_form(self) -> tuple[list[Exact], Column] | None:
-        return closed_form(self.sample, self._at_maximum.link.mean, self._by_column) if self.kept else None
+        return closed_form(self._optimum, self._by_column) if self.kept else None
 
     @property
     def rational_means(self) -> Column | None:
@@ -65,7 +66,9 @@ class GeneralisedModel(Estimates):
     def _rows(self) -> Contributions[Column]:
         """At the maximum, with the means as fractions where they are known to be."""
         y, means = self.sample.response, self.rational_means
-        return self._at_maximum if means is None else self.likelihood.at(y, self._at_maximum.link.eta, means)
+        return (
+            self._optimum.rows if means is None else self.likelihood.at(y, self._optimum.rows.link.eta, means)
+        )
 
     @cached_property
     def _is_perfect(self) -> bool:
@@ -113,6 +116,8 @@ class GeneralisedModel(Estimates):
 
     @cached_property
     def _inverse_information(self) -> Matrix:
+        if self.rational_means is None:
+            return self._optimum.inverse_information
         sample = self._informed
         return cross(sample.axes, sample.weighted_axes(self._rows.expected_information)).inverse()
 
@@ -134,8 +139,13 @@ class GeneralisedModel(Estimates):
     def covariance(self) -> Array | None:
         if self._axes_covariance is None:
             return None
-        basis, covariance = self._informed.basis, self._axes_covariance
-        return self.arithmetic.array(covariance if basis is None else basis @ covariance @ basis.T)
+        return self.arithmetic.array(self._informed.covariance_for_columns(self._axes_covariance))
+
+    @cached_property
+    def variances(self) -> Sequence[Number | None]:
+        if self.sandwich or self.rational_means or self._dispersion is None or not self.kept:
+            return super().variances
+        return list(map(self.arithmetic.number, self._optimum.variances(self._dispersion)))
 
     @cached_property
     def _saturated(self) -> Exact:
@@ -146,7 +156,7 @@ class GeneralisedModel(Estimates):
     def exact_deviance(self) -> Exact:
         if self._is_perfect:
             return Fraction(0)
-        return 2 * (self._saturated - self.sample.total(self._at_maximum.kernel))
+        return 2 * (self._saturated - self._optimum.kernel())
 
     @cached_property
     def deviance(self) -> Number:

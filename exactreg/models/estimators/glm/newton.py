@@ -16,17 +16,18 @@ On the way there the mean information is within a factor exp(m) of H. So the New
 coefficient j of the maximum by at most (exp(m) - 1) e_j / 2, which is below m e_j.
 """
 
-import operator
+from dataclasses import dataclass
 
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
+from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.cross import cross
-from exactreg.arithmetic.double_double import OUTWARD, UNDERFLOW
 from exactreg.arithmetic.forms import AsBalls
-from exactreg.arithmetic.matrix import Matrix, Rational, partial_out
-from exactreg.arithmetic.slices import SAFE_EXPONENT
+from exactreg.arithmetic.matrix import Matrix, partial_out
+from exactreg.caching import cached_property
+from exactreg.models.estimators.glm.likelihood import Contributions
 from exactreg.models.estimators.glm.links import log
 from exactreg.models.estimators.glm.sample import Sample
 from exactreg.models.estimators.glm.start import Start
@@ -34,11 +35,31 @@ from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import FIRST_RUNG, working
 
 TIGHT_BITS = 2 * FIRST_RUNG
+# At the rung above that, one pass over a long sample in short balls doubles the digits of the maximum.
+MIDDLE_RUNG, MIDDLE_BITS = 2 * TIGHT_BITS, TIGHT_BITS + 8
+_MIDDLE_TOLERANCE = 2.0**-120
 _GUARD_BITS = 64
 _QUICK_TOLERANCE = 2.0**-80
 _BALL_STEPS = 300
 _LONGEST_MOVE = 2**10
-_ROUNDING = 2.0**-52
+_ROUGHEST = 2.0**-24  # The relative radius of the inverse, up to which information in floats will do.
+_LEAST_SHARE = 2.0**-300
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    """`balls` hold the maximum, and `rows` are at a point whose kernel is within `gain` of that there.
+
+    Either `near` encloses the rows at the maximum, or the information there is within a factor exp(move) of
+    the one with this `inverse`.
+    """
+
+    balls: arb_mat
+    rows: Contributions[Column]
+    gain: arb
+    move: arb
+    inverse: Matrix
+    near: Contributions[Column] | None = None
 
 
 class Maximum(Matrix):
@@ -47,32 +68,42 @@ class Maximum(Matrix):
     Up to `TIGHT_BITS`, a long sample gives only what its double-double sums can prove.
     """
 
-    __slots__ = ()
+    @cached_property
+    def quick_proof(self) -> Proof | None:
+        sample, start = self.args
+        if not sample.is_long:
+            return None
+        return _maximise(sample, start, _first_point(start), FIRST_RUNG, arb(_QUICK_TOLERANCE))
 
     def _compute(self) -> fmpq_mat:
         raise Inexact
 
     def _enclose(self, bits: int) -> arb_mat:
         sample, start = self.args
-        known = self._ball is not None and is_bounded(self._ball)
-        if known and bits <= TIGHT_BITS:
-            return self._ball
-        point = self._ball.mid() if known else arb_mat(len(start.point), 1, start.point)
-        if bits <= TIGHT_BITS and sample.is_long:
-            quick = _maximise(sample, start, point, FIRST_RUNG, arb(_QUICK_TOLERANCE))
-            if is_bounded(quick):
-                return quick
-        bits = max(bits, TIGHT_BITS)
-        found = _maximise(sample, start, point, bits + _GUARD_BITS, arb(2) ** -bits)
-        # Only a zero of the score within the earlier balls is sure to be the same one.
-        is_same = not known or sample.likelihood.is_concave or self._ball.contains(found)
-        return found if is_same else self._ball
+        known = self._ball if self._ball is not None and is_bounded(self._ball) else None
+        if known is None and self.quick_proof:
+            known = self.quick_proof.balls
+        if known is not None and bits <= TIGHT_BITS:
+            return known
+        bits, point = max(bits, TIGHT_BITS), _first_point(start) if known is None else known.mid()
+        if bits == MIDDLE_RUNG and self.quick_proof:
+            proof = _maximise(sample, start, point, MIDDLE_BITS, arb(_MIDDLE_TOLERANCE))
+        else:
+            proof = _maximise(sample, start, point, bits + _GUARD_BITS, arb(2) ** -bits)
+        # Without concavity, only a zero of the score within the earlier balls is sure to be the same one.
+        if proof and (known is None or sample.likelihood.is_concave or known.contains(proof.balls)):
+            return proof.balls
+        return arb_mat([[arb.nan()]] * len(start.point)) if known is None else known
 
 
 class _Box(Matrix):
     """All the points within some balls, at every precision."""
 
     __slots__ = ()
+
+    @classmethod
+    def of(cls, balls: arb_mat) -> "_Box":
+        return cls((balls.nrows(), balls.ncols()), None, balls)
 
     def _compute(self) -> fmpq_mat:
         raise Inexact
@@ -85,64 +116,94 @@ def is_bounded(balls: arb_mat) -> bool:
     return all(entry.is_finite() for entry in balls.entries())
 
 
-def _maximise(sample: Sample, start: Start, point: arb_mat, bits: int, tolerance: arb) -> arb_mat:
-    """Balls around the maximum. They fix each predictor to about `tolerance`, if this precision can."""
-    size, likelihood = point.nrows(), sample.likelihood
+def _first_point(start: Start) -> arb_mat:
+    return arb_mat(len(start.point), 1, start.point)
+
+
+def _maximise(sample: Sample, start: Start, point: arb_mat, bits: int, tolerance: arb) -> Proof | None:
+    """The balls fix each linear predictor to about `tolerance`, if this precision can."""
+    likelihood, is_rough = sample.likelihood, bits == FIRST_RUNG
+    is_self_concordant = likelihood.is_canonical and likelihood.family.is_self_concordant
     with working(max(bits, TIGHT_BITS)), np.errstate(all="ignore"):
         for _ in range(_BALL_STEPS):
-            try:
-                score, information = _score_and_information(sample, _middle(point), bits)
-            except ZeroDivisionError:  # Some links can put a mean exactly where the variance is zero.
-                break
-            inverse = information.inv(nonstop=True)
-            step = inverse * score
+            rows = sample.at(_Box.of(point))
+            score = cross(sample.axes, [sample.weighted(rows.score)])
+            inverse, variances, is_rough = _inverse(sample, rows.observed_information, bits, is_rough)
+            step = (inverse @ score).ball(bits)
             if not is_bounded(step):
                 break
-            decrement = (score.transpose() * step)[0, 0]
-            errors = [inverse[j, j].abs_upper().sqrt() for j in range(size)]
-            reach = 2 * decrement.abs_upper().sqrt()
-            radii = [reach * error for error in errors]
-            move = reach * _spread(sample, errors, bits) / start.unit
+            decrement = (score.ball(bits).transpose() * step)[0, 0]
+            radii = [2 * (decrement * variance).abs_upper().sqrt() for variance in variances]
+            if not is_self_concordant:  # The box must hold the step, also where rounding blurs it.
+                radii = [radius + 2 * abs(entry) for radius, entry in zip(radii, step.entries())]
+            radii = [radius.abs_upper() for radius in radii]
+            move = _greatest_change(sample, radii, bits)
             is_stalled = not decrement > 0  # Rounding hides any more progress.
-            if move < 0.5 and (is_stalled or move**2 < tolerance):
-                if likelihood.is_canonical and likelihood.family.is_self_concordant:
-                    return point + step + _about_zero([move * radius for radius in radii])
-                box = point + _about_zero([r + 2 * abs(s) for r, s in zip(radii, step.entries())])
-                if (found := _interval_newton(sample, point, score, box, bits)) is not None:
-                    return found
-            if is_stalled:
+            is_close = move < start.unit / 2
+            if is_close and (is_stalled or (move / start.unit) ** 2 < tolerance):
+                near = None
+                if is_self_concordant:
+                    found: arb_mat | None = step + _about_zero([move * radius for radius in radii])
+                else:
+                    near = likelihood.at(rows.y, rows.link.eta + _Box.of(_about_zero([move])).entry(0, 0))
+                    found = _interval_newton(sample, near, score, radii, bits, is_rough)
+                if found is not None:
+                    # The likelihood is concave on the way, so it rises by no more than its slope says.
+                    gain = (score.ball(bits).transpose() * found)[0, 0].abs_upper()
+                    return Proof(point + found, rows, gain, move, inverse, near)
+            if is_stalled and not is_rough:
                 break
-            point = (point + step * (1 if move < 0.5 else _step_length(sample, point, step, bits))).mid()
-    return arb_mat(size, 1, [arb.nan()] * size)
+            is_rough = False
+            point = (point + step * (1 if is_close else _step_length(sample, point, step, bits))).mid()
+    return None
 
 
-def _spread(sample: Sample, errors: list[arb], bits: int) -> arb:
-    """At least sum_j errors[j] |x_ij|, in every row i of the axes."""
-    rough = np.array(list(map(float, errors)))
-    if not (abs(np.log2(rough)) < SAFE_EXPONENT).all():
-        squares = cross(sample.axes).ball(bits)  # No entry of a column is above its length.
-        return sum(map(operator.mul, errors, (squares[j, j].abs_upper().sqrt() for j in range(len(errors)))))
-    bounds = rough @ abs(sample.axis_floats)
-    if sample.triangle is not None:  # What the floats of the axes have lost.
-        rough = abs(sample.triangle) @ rough
-        bounds += rough @ abs(sample.column_floats) * ((len(rough) + 2) * _ROUNDING)
-    return arb((bounds.max() + (rough.sum() + 1) * UNDERFLOW) * OUTWARD)
+def information(sample: Sample, by_row: Column, is_rough: bool) -> Matrix:
+    """A step from near the maximum is so short that a few digits of this are enough."""
+    if is_rough and not sample.axis_floats.factors:
+        return sample.axis_floats.enclosed_gram(sample.weighted(by_row))
+    return cross(sample.weighted_axes(by_row), sample.axes)
+
+
+def _inverse(sample: Sample, by_row: Column, bits: int, is_rough: bool) -> tuple[Matrix, list[arb], bool]:
+    """Of the information, with its diagonal, and whether floats were enough for it."""
+    inverse = information(sample, by_row, is_rough).inverse()
+    if bits == MIDDLE_BITS:
+        inverse = _Box.of(inverse.ball(FIRST_RUNG))
+    diagonal = list(map(AsBalls(bits).constant, inverse.diagonal()))
+    if is_rough and not all(entry.rad() < abs(entry) * _ROUGHEST for entry in diagonal):
+        return _inverse(sample, by_row, bits, False)
+    return inverse, diagonal, is_rough
+
+
+def _greatest_change(sample: Sample, radii: list[arb], bits: int) -> arb:
+    """Of any linear predictor, when no coefficient moves by more than its radius."""
+    if (top := max(radii)).is_zero():
+        return top
+    shares = np.array([float(radius / top) for radius in radii])
+    if (shares > _LEAST_SHARE).all() and sample.axis_floats.is_ordinary:
+        return (top * sample.axis_floats.greatest_change(shares)).abs_upper()
+    squares = cross(sample.axes).ball(bits)  # No entry of a column is above its length.
+    return sum(radius * squares[j, j].abs_upper().sqrt() for j, radius in enumerate(radii)).abs_upper()
 
 
 def _interval_newton(
-    sample: Sample, point: arb_mat, score: arb_mat, box: arb_mat, bits: int
+    sample: Sample, near: Contributions[Column], score: Matrix, radii: list[arb], bits: int, is_rough: bool
 ) -> arb_mat | None:
-    """Balls around the maximum, if the interval Newton test shows that the box holds it."""
-    rows = sample.at(_Box((box.nrows(), 1), None, box))
+    """The way to the maximum, if the interval Newton test shows that it lies within the radii."""
     # Some links reach means that the family does not allow, where the score may vanish too.
-    margins = sample.likelihood.margins(rows.link.eta)
+    margins = sample.likelihood.margins(near.link.eta)
     if not all(AsBalls(bits).constant(sample.total(log(margin))).is_finite() for margin in margins):
         return None
-    information = cross(sample.weighted_axes(rows.observed_information), sample.axes).ball(bits)
-    if not (sample.likelihood.is_concave or _is_positive_definite(information)):
+    anywhere = information(sample, near.observed_information, is_rough)
+    inverse = anywhere.inverse()
+    if bits == MIDDLE_BITS:
+        anywhere, inverse = (_Box.of(each.ball(FIRST_RUNG)) for each in (anywhere, inverse))
+    if not (sample.likelihood.is_concave or _is_positive_definite(anywhere.ball(bits))):
         return None
-    found = point + information.solve(score, nonstop=True)
-    return found if is_bounded(found) and box.contains(found) else None
+    found = (inverse @ score).ball(bits)
+    is_inside = all(entry.abs_upper() <= radius for entry, radius in zip(found.entries(), radii))
+    return found if is_bounded(found) and is_inside else None
 
 
 def _is_positive_definite(balls: arb_mat) -> bool:
@@ -160,31 +221,19 @@ def _about_zero(radii: list[arb]) -> arb_mat:
     return arb_mat([[arb(0, radius.abs_upper())] for radius in radii])
 
 
-def _middle(balls: arb_mat) -> Rational:
-    return Rational(fmpq_mat([[entry.mid().fmpq()] for entry in balls.entries()]))
-
-
-def _score_and_information(sample: Sample, point: Matrix, bits: int) -> tuple[arb_mat, arb_mat]:
-    """The score and the observed information, in one pass over the rows."""
-    rows = sample.at(point)
-    weighted = [*sample.weighted_axes(rows.observed_information), sample.weighted(rows.score)]
-    *information, score = cross(weighted, sample.axes).ball(bits).tolist()
-    return arb_mat([score]).transpose(), arb_mat(information)
-
-
 def _step_length(sample: Sample, point: arb_mat, step: arb_mat, bits: int) -> arb:
     """The fraction of the Newton step to take.
 
     The step is halved until it raises the likelihood, or moves no linear predictor by more than 1/2.
     Under a canonical link, a step as short as that always raises it. No proof rests on this choice.
     """
-    change = combinations(sample.axes, _middle(step))[0]
+    change = combinations(sample.axes, _Box.of(step.mid()))[0]
     move = max(map(arb.abs_upper, AsBalls(bits).at(slice(None)).of(change)))
     if move < 0.5:
         return arb(1)
 
     def log_likelihood(length: arb) -> arb:
-        return AsBalls(bits).constant(sample.total(sample.at(_middle(point + step * length)).kernel))
+        return AsBalls(bits).constant(sample.total(sample.at(_Box.of((point + step * length).mid())).kernel))
 
     floor, length = log_likelihood(arb(0)), arb(1).min(_LONGEST_MOVE / move).mid()
     while move * length > 0.5 and not log_likelihood(length) > floor:

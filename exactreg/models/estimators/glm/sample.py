@@ -3,21 +3,24 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, Scaled, constant
+from exactreg.arithmetic.columns import Column, Recipe, Rows, Scaled, constant
 from exactreg.arithmetic.combinations import combinations
-from exactreg.arithmetic.forms import AsRationals
-from exactreg.arithmetic.matrix import Matrix, matrix
+from exactreg.arithmetic.double_double import DoubleDouble
+from exactreg.arithmetic.forms import AsBalls, AsRationals, Form
+from exactreg.arithmetic.matrix import Matrix
 from exactreg.caching import cached_property
 from exactreg.models.core.problem import Problem
 from exactreg.models.estimators.glm.families import total
+from exactreg.models.estimators.glm.floats import Doubles, Dummies, FloatColumns, large_factors
 from exactreg.models.estimators.glm.likelihood import Contributions, Likelihood
 from exactreg.numbers import Exact
 
 _LONG_ROWS = 48
+_KEPT_BALLS = 500_000  # At about 100 bytes each.
 # Below these condition numbers, double-doubles have digits to spare. Above them, floats find no basis.
 _MENDED_CONDITIONS = (2.0**6, 2.0**50)
 
@@ -60,39 +63,68 @@ class Sample:
         return all((margin.signs() > 0).all() for margin in likelihood.margins(self.offset))
 
     @cached_property
-    def column_floats(self) -> np.ndarray:
-        """Correctly rounded, with one row for each column."""
-        return np.array([column.floats() for column in self.columns])
+    def _factors(self) -> list[Dummies]:
+        return large_factors(self.columns)
 
     @cached_property
-    def triangle(self) -> np.ndarray | None:
-        """`basis` in floats, which hold it exactly."""
-        return _basis(self.column_floats) if self.columns and self.has_basis else None
+    def column_floats(self) -> FloatColumns:
+        return FloatColumns.of(self.columns, self._factors)
+
+    @cached_property
+    def _triangle(self) -> np.ndarray | None:
+        """The basis of the dense columns. Mixing in those of a large factor would make them dense too."""
+        return _basis(self.column_floats.dense) if self.columns and self.has_basis else None
 
     @cached_property
     def basis(self) -> Matrix | None:
-        if self.triangle is None:
+        if self._triangle is None:
             return None
-        return matrix([list(map(Fraction, row)) for row in self.triangle.tolist()])
+        whole, places = np.eye(len(self.columns)), self.column_floats.places
+        whole[np.ix_(places, places)] = self._triangle
+        return Doubles.of(whole)
 
     @cached_property
     def axes(self) -> Sequence[Column]:
-        return self.along_axes(self.columns)
+        axes = self.along_axes(self.columns)
+        if not self.is_long or len(axes) * len(self.response) > _KEPT_BALLS:
+            return axes
+        return [axis if axis.plain else _KeptInBalls(axis) for axis in axes]
 
     @cached_property
-    def axis_floats(self) -> np.ndarray:
-        return self.column_floats if self.triangle is None else self.triangle.T @ self.column_floats
+    def axis_floats(self) -> FloatColumns:
+        return self.column_floats if self._triangle is None else FloatColumns.of(self.axes, self._factors)
 
     def along_axes(self, columns: Sequence[Column]) -> Sequence[Column]:
         """The axes, at the rows of these columns."""
-        return columns if self.basis is None else combinations(columns, self.basis)
+        if self._triangle is None:
+            return columns
+        places = self.column_floats.places
+        mixed = dict(zip(places, combinations([columns[j] for j in places], Doubles.of(self._triangle))))
+        return [mixed.get(j, column) for j, column in enumerate(columns)]
 
     def for_columns(self, along_axes: Matrix) -> Matrix:
         """The same coefficients, for the columns."""
         return along_axes if self.basis is None else self.basis @ along_axes
 
+    def floats_for_columns(self, along_axes: np.ndarray) -> np.ndarray:
+        found, places = along_axes.copy(), self.column_floats.places
+        if self._triangle is not None:
+            found[places] = self._triangle @ along_axes[places]
+        return found
+
+    def covariance_for_columns(self, along_axes: Matrix) -> Matrix:
+        return along_axes if self.basis is None else self.basis @ along_axes @ self.basis.T
+
     def predictor(self, along_axes: Matrix) -> Column:
-        return linear_predictor(self.axes, along_axes, self.given_offset, len(self.response))
+        if not self._factors:
+            return linear_predictor(self.axes, along_axes, self.given_offset, len(self.response))
+        places = self.column_floats.places
+        axes, coefficients = [self.axes[j] for j in places], along_axes.take(places, [0])
+        eta = linear_predictor(axes, coefficients, self.given_offset, len(self.response))
+        for factor in self._factors:
+            effects = _Effects(along_axes.take(factor.places, [0]), (factor.codes - 1).clip(0))
+            eta += effects * Scaled(factor.codes > 0)
+        return eta
 
     def at(self, along_axes: Matrix) -> Contributions[Column]:
         return self.likelihood.at(self.response, self.predictor(along_axes))
@@ -116,6 +148,51 @@ class Sample:
         """The axes times each row's information. Their cross-products with the axes are the whole of it."""
         weights = self.weighted(information)
         return [axis * weights for axis in self.axes]
+
+
+class _KeptInBalls(Recipe):
+    """An irrational column that remembers its balls, since each pass over the rows would form them again."""
+
+    plain = False
+
+    def __init__(self, source: Column) -> None:
+        self.source, self.length = source, len(source)
+        self._balls: dict[tuple[int, int, int], tuple[int, Any]] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _KeptInBalls, (self.source,)
+
+    def item(self, row: int) -> Exact:
+        return self.source.item(row)
+
+    def take(self, rows: Rows) -> Column:
+        return self.source.take(rows)
+
+    def _evaluate(self, form: Form[Any]) -> Any:
+        if not (isinstance(form, AsBalls) and isinstance(form.rows, slice)):
+            return form.of(self.source)
+        key = form.rows.indices(self.length)
+        if self._balls.get(key, (0, None))[0] < form.bits:
+            self._balls[key] = form.bits, form.of(self.source)
+        return self._balls[key][1]
+
+
+class _Effects(Recipe):
+    """In each row, the coefficient of its level."""
+
+    plain = False
+
+    def __init__(self, coefficients: Matrix, codes: np.ndarray) -> None:
+        self.coefficients, self.codes, self.length = coefficients, codes, len(codes)
+
+    def item(self, row: int) -> Exact:
+        return self.coefficients.entry(int(self.codes[row]), 0)
+
+    def _evaluate(self, form: Form[Any]) -> Any:
+        values, codes = form.constant(self.coefficients), self.codes[form.rows]
+        if isinstance(values, DoubleDouble):
+            return values.reshape(-1)[codes]
+        return np.array(values.entries(), object)[codes]
 
 
 def linear_predictor(
@@ -142,7 +219,7 @@ def _basis(X: np.ndarray) -> np.ndarray | None:
         gram = X @ X.T
         lengths = np.sqrt(gram.diagonal())
         spectrum = np.linalg.eigvalsh(gram / np.outer(lengths, lengths))
-        if spectrum[-1] < least**2 * spectrum[0]:
+        if not len(X) or spectrum[-1] < least**2 * spectrum[0]:
             return None
         triangle = np.linalg.qr(X.T, mode="r")
         inverse = np.triu(np.linalg.inv(triangle))

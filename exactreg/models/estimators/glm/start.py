@@ -9,7 +9,7 @@ from exactreg.models.estimators.glm.likelihood import Contributions
 from exactreg.models.estimators.glm.sample import Sample
 
 FEW_STEPS, MANY_STEPS = 20, 200  # After the few, separation is the likelier cause.
-_CLOSE = 1e-8  # After a step this short, Newton's method is at the limit of floats.
+_CLOSE = 1e-7  # After a step this short, Newton's method is at the limit of floats.
 _NEAR = 1e-2
 _HALVINGS = 60
 _PULLS = (1e-1, 1e-2, 1e-3, 1e-5, 1e-7, 1e-9)
@@ -28,6 +28,7 @@ class Search:
     def __init__(self, sample: Sample) -> None:
         self.likelihood, self.X = sample.likelihood, sample.axis_floats
         self.y, self.weights = sample.response.floats(), sample.weights.floats()
+        self._is_weighted = sample.given_weights is not None
         self.offset = 0.0 if sample.given_offset is None else sample.offset.floats()
         self.edge: tuple[int, float] | None = None  # A row whose mean seems to end on an edge, and that mean.
 
@@ -44,12 +45,12 @@ class Search:
         return None
 
     def _eta(self, point: np.ndarray) -> np.ndarray:
-        return point @ self.X + self.offset
+        return self.X.times(point) + self.offset
 
     def _solved(self, information: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        return np.linalg.solve(
-            (self.X * (self.weights * information)) @ self.X.T, self.X @ (self.weights * scores)
-        )
+        if self._is_weighted:
+            information, scores = self.weights * information, self.weights * scores
+        return np.linalg.solve(self.X.gram(information), self.X.sums(scores))
 
     def _log_likelihood(self, rows: Contributions[np.ndarray]) -> float:
         is_allowed = all((margin > 0).all() for margin in self.likelihood.margins(rows.link.eta))
@@ -99,7 +100,7 @@ class Search:
             step = self._solved(
                 rows.observed_information if is_newton else rows.expected_information, rows.score
             )
-            change = step @ self.X
+            change = self.X.times(step)
             move = (abs(change) / likelihood.units(rows.link.eta)).max()
             if move < _CLOSE and is_newton:
                 return point + step, True
@@ -109,10 +110,10 @@ class Search:
             is_safe = move < (0.5 if likelihood.is_canonical else _NEAR)
             floor = -np.inf if is_safe else self._log_likelihood(before)
             for _ in range(_HALVINGS):
-                rows = likelihood.at(y, self._eta(point + step))
+                rows = likelihood.at(y, before.link.eta + change)
                 if is_safe or move < _NEAR or self._log_likelihood(rows) > floor:
                     break
-                step, move = step / 2, move / 2
+                step, change, move = step / 2, change / 2, move / 2
             else:
                 break
             point = point + step

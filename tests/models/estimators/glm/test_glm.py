@@ -56,9 +56,10 @@ def test_a_long_sample_has_the_digits_of_its_weighted_rows(family, formula):
     one = er.glm(formula, short, family, weights=counts)
     other = er.glm(formula, {name: values.repeat(counts) for name, values in short.items()}, family)
     pairs = list(zip(*([*fit.params, *fit.bse, fit.deviance, fit.llf] for fit in (one, other))))
-    for true, found in pairs:
-        quick = found.ball(FIRST_RUNG)
-        assert quick.contains(true.ball(4 * FIRST_RUNG)) and quick.rel_accuracy_bits() > 50
+    for rung, bits in ((FIRST_RUNG, 32), (2 * FIRST_RUNG, 50)):  # From floats, and from double-doubles.
+        for true, found in pairs:
+            quick = found.ball(rung)
+            assert quick.contains(true.ball(4 * FIRST_RUNG)) and quick.rel_accuracy_bits() > bits
     pairs += zip(*([*fit.predict(short).mean, *fit.predict(short).se] for fit in (one, other)))
     assert all(er.to_decimal(true, 40) == er.to_decimal(found, 40) for true, found in pairs)
 

@@ -72,7 +72,7 @@ def test_the_certified_digits_are_those_of_mpmath(family, link):
     (response, variance), mean = VARIANCES[family], MEANS[link]
     fit = er.glm(f"{response} ~ x", DATA, family, link=link)
     ours = [*fit.params, *fit.bse]
-    quick = [er.Real(abs, value).ball(FIRST_RUNG) for value in ours]
+    quick = [[er.Real(abs, value).ball(bits) for value in ours] for bits in (FIRST_RUNG, 2 * FIRST_RUNG)]
     with mpmath.workdps(80), DATA.open() as file:
         rows = [(mpmath.mpf(row["x"]), mpmath.mpf(row[response])) for row in csv.DictReader(file)]
         a, b = (mpmath.mpf(str(er.to_decimal(value, 47))) for value in fit.params)
@@ -87,10 +87,11 @@ def test_the_certified_digits_are_those_of_mpmath(family, link):
         assert mpmath.norm(inverse * mpmath.matrix(scores)) < 1e-43  # So a and b are the root.
         scale = 1 if family == "binomial" else pearson / (len(rows) - 2)
         truths = [a, b, *(mpmath.sqrt(inverse[j, j] * scale) for j in (0, 1))]
-        for value, ball, truth in zip(ours, quick, truths):
+        for value, truth, *balls in zip(ours, truths, *quick):
             assert abs(mpmath.mpf(str(er.to_decimal(value, 47))) - truth) < 1e-42
-            middle, radius = (mpmath.mpf(part.str(60, radius=False)) for part in (ball.mid(), ball.rad()))
-            assert abs(middle - abs(truth)) <= radius < abs(truth) * 2.0**-58
+            for ball, bits in zip(balls, (32, 58)):
+                middle, radius = (mpmath.mpf(part.str(75, radius=False)) for part in (ball.mid(), ball.rad()))
+                assert abs(middle - abs(truth)) <= radius + 1e-44 < abs(truth) * 2.0**-bits
 
 
 @pytest.mark.parametrize("link", ["probit", "cloglog"])
@@ -101,7 +102,7 @@ def test_rows_far_out_in_the_tails_change_nothing(link):
     far = {"x": np.append(x, [-300, -150, 45, 300]), "y": np.append(near["y"], [False, False, True, True])}
     one, other = (er.glm("y ~ x", data, "binomial", link=link) for data in (near, far))
     for a, b in zip(*([*fit.params, *fit.bse, fit.deviance] for fit in (one, other))):
-        assert float(a) == float(b) and b.ball(FIRST_RUNG).rel_accuracy_bits() > 55
+        assert float(a) == float(b) and b.ball(2 * FIRST_RUNG).rel_accuracy_bits() > 55
 
 
 @pytest.mark.parametrize(
@@ -175,10 +176,10 @@ def test_a_perfect_fit_has_no_dispersion():
     assert "undecided" not in f"{fit}{saturated}"
 
 
-def test_an_interval_that_passes_zero_has_no_end_under_the_inverse_link():
+def test_an_interval_that_passes_zero_is_undefined_under_the_inverse_link():
     fit = er.glm("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 5, 2, 9]}, "Gamma")
-    lower, upper = fit.predict({"x": [4]}).conf_int[0]
-    assert 0 < lower < fit.fittedvalues[3] and upper is None
+    found = fit.predict({"x": [4, 9]})
+    assert (found.conf_int[0], found.mean[1]) == ((None, None), None) and found.mean[0] > 0
 
 
 def test_successes_and_failures():
