@@ -184,6 +184,8 @@ def _rational_beta(x: fmpq, twice_a: int, twice_b: int) -> fmpq:
 def _chi_squared_tail(statistic: FlintNumber, df: int) -> FlintNumber:
     if not isinstance(statistic, arb):
         return elementary.only_at(statistic, 0, 1)
+    if df == 1 and statistic > 0:
+        return (statistic / 2).sqrt().erfc()  # The incomplete gamma function can lose 30 bits of a ball.
     if statistic > 0 or not statistic.is_finite():
         return (statistic / 2).gamma_upper(arb(df) / 2, regularized=1)
     return (statistic.abs_upper() / 2).gamma_upper(arb(df) / 2, regularized=1).union(arb(1))
