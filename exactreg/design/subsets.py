@@ -1,6 +1,5 @@
 """The rows that `subset=` chooses: by R's condition or positions, by truth values, or by pandas labels."""
 
-import reprlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -14,6 +13,7 @@ from exactreg.data.memory.indexes import aligned
 from exactreg.data.memory.sources import NumberArray
 from exactreg.data.variables import Origin, RawColumn
 from exactreg.design.conditions import selection
+from exactreg.design.formula import column_names
 from exactreg.design.learning import calls_on_all_rows, needs_all_rows
 from exactreg.design.parser import parse
 from exactreg.errors import ExactregError
@@ -53,7 +53,7 @@ def typed_positions(text: str) -> Positions | None:
     """The positions that this text gives without reading any column, if it does."""
     try:
         found = _selection(text, Table([], 1))
-    except ExactregError:
+    except ExactregError:  # It names a column, or has a fault that the table's own reading will show.
         return None
     return found if isinstance(found, Positions) else None
 
@@ -94,6 +94,10 @@ def _selection(text: str, table: Table) -> np.ndarray | Positions:
     if not text.strip():
         raise ExactregError(
             'The subset is empty. Give a condition such as "x > 0", or positions such as "1:4".'
+        )
+    if not table.sources and (names := column_names([parse(text)])):
+        raise ExactregError(
+            f"The subset names {next(iter(names))!r}, but X has no column names. Give booleans."
         )
     found = selection(text, table)
     return found if found.dtype == bool else Positions(found)
@@ -138,9 +142,8 @@ def _labelled(labels: "pd.Index", table: Table) -> np.ndarray:
 
 
 def _ambiguous(values: object) -> ExactregError:
-    shown = type(values).__name__ if hasattr(values, "shape") else reprlib.repr(values)
     return ExactregError(
-        f"The subset must be True or False for each row, or text, but this {shown} is neither. Numbers could "
-        "be labels, flags, or positions from 0 or from 1. Give positions from 1 as R's text, such as "
-        '"c(2, 5)" or "1:4", flags as `flags == 1`, and labels as a pandas Index.'
+        f"The subset must be True or False for each row, or text, not this {type(values).__name__}. "
+        "Numbers could be labels, flags, or positions from 0 or from 1. Give positions from 1 as R's text, "
+        'such as "c(2, 5)" or "1:4", flags as `flags == 1`, and labels as a pandas Index.'
     )

@@ -136,6 +136,13 @@ def test_a_covariance_keeps_the_rows_and_columns_of_the_chosen():
         assert er.gls("y ~ x", DATA, covariance, subset=CONDITION).params == expected.params
 
 
+def test_plain_arrays_have_no_names_for_a_condition():
+    y, X = [1, 2, 4], [[1], [2], [3]]
+    assert er.ols(y, X, subset="seq(1, 2)").params[0] == 1
+    with pytest.raises(er.ExactregError, match="X has no column names"):
+        er.ols(y, X, subset="x1 > 1")
+
+
 def test_symbols():
     t = sympy.Symbol("t")
     data = {"y": [t, 5, 1, 2], "x": [0, 9, 1, 2]}
