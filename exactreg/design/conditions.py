@@ -26,9 +26,21 @@ def selection(text: str, table: Table) -> np.ndarray:
     tree = bind(Node("name", text, 0, len(text)) if is_name else parse(text), text, table)
     learner = Learner(table, [tree])
     learner.source = text
+    if tree.is_call("which"):
+        return _holds(learner, learner.argument(tree))
+    if (tree.kind, tree.text) == ("prefix", "-") and tree.args[0].is_call("which"):
+        if not (found := _holds(learner, learner.argument(tree.args[0]))).any():
+            raise learner.error(
+                "The condition holds in no row, and R would then keep none. Leave it out.", tree
+            )
+        return ~found
     if is_vector(tree) or (tree.kind in ("number", "prefix") and not column_names([tree])):
         return _positions(learner, tree)
-    node = learner.settled(tree)
+    return _holds(learner, tree)
+
+
+def _holds(learner: Learner, condition: Node) -> np.ndarray:
+    node = learner.settled(condition)
     evaluator = learner.evaluator(node)
     truths = evaluator.truths(node)
     if (known := truths >= 0).any():

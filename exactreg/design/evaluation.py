@@ -309,6 +309,16 @@ class Evaluator(Checker):
             return Categorical(np.zeros(self.nrows, np.int8), (node.text,), as_written=True)
         return self.factor(node)
 
+    def _compared(self, node: Node, texts: list[str]) -> Categorical:
+        """The labels of what is compared with these texts. A word would silently match no number."""
+        found = None if node.kind == "string" else self.any_value(node)
+        words = [text for text in texts if number_in(text) is None and text not in ("TRUE", "FALSE")]
+        if isinstance(found, Value) and words:
+            raise self.error(
+                f"{node.short} is read as numbers here, so it cannot be {words[0][:40]!r}.", node
+            )
+        return found if isinstance(found, Categorical) else self.labels(node)
+
     def choice(self, call: Node) -> Value | Categorical:
         """Each branch is worked out only in its own rows, so ifelse(x > 0, log(x), 0) is safe."""
         chosen = self.truths(call.args[0]) == 1
@@ -329,10 +339,12 @@ class Evaluator(Checker):
 
     def membership(self, node: Node) -> Value:
         subject, items = node.args[0], cast(list, node.learned)
-        is_text = any(isinstance(item, str) for item in items)
+        texts = [item for item in items if isinstance(item, str)]
 
         def test(part: Evaluator) -> np.ndarray:
-            return among(part.labels(subject) if is_text else _numbers_behind(part.any_value(subject)), items)
+            return among(
+                part._compared(subject, texts) if texts else _numbers_behind(part.any_value(subject)), items
+            )
 
         return values.truth(self._where_known(subject, test, any(item is None for item in items)) == 1)
 
@@ -372,7 +384,8 @@ class Evaluator(Checker):
 
     def _text_order(self, node: Node) -> np.ndarray:
         """Negative, zero or positive in each row. Text has an order only where it is a date."""
-        sides = [self.labels(arg) for arg in node.args]
+        typed = [arg.text for arg in node.args if arg.kind == "string"]
+        sides = [self._compared(arg, typed) for arg in node.args]
         texts = {level for side in sides for level in side.levels}
         seconds = {text: each for text in texts if (each := seconds_of(text)) is not None}
         order = {each: j for j, each in enumerate(sorted(seconds.values()))}

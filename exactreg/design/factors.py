@@ -183,6 +183,7 @@ class Factors(Constants, ABC):
         breaks = self.numbers(given["breaks"], infinite=True)
         if len(breaks) == 1:
             breaks, floats = self._even_breaks(x, self.whole(given["breaks"], 0, 2, MAX_LEVELS))
+            self._refuse_rounded_ties(call, x, breaks, floats, right)
         else:
             breaks = sorted(breaks[: MAX_LEVELS + 2])
             floats = [each if isinstance(each, float) else real.to_float(each) for each in breaks]
@@ -216,6 +217,19 @@ class Factors(Constants, ABC):
             return [a - (b - a) / 1000, *inner, b + (b - a) / 1000]
 
         return between(low, high), between(real.to_float(low), real.to_float(high))
+
+    def _refuse_rounded_ties(
+        self, call: Node, x: Node, breaks: list[Exact | float], floats: list[float], right: bool
+    ) -> None:
+        """R's breaks are rounded, which can move a value on a break into the other interval."""
+        rounded = self.present(x).column(x).floats()
+        for exact, theirs in zip(breaks, floats):
+            ours = real.to_float(exact)
+            if (theirs < ours if right else theirs > ours) and (rounded == ours).any():
+                message = (
+                    f"The value {ours:.15g} lies on a break, and R's rounding puts it in the wrong interval."
+                )
+                raise self.error(f"{message} Give the breaks themselves, as in cut(x, c(0, 5, 10)).", call)
 
     def _positions(self, call: Node, x: Node) -> Node:
         positions = {level: j for j, level in enumerate(self.levels(x), 1)}

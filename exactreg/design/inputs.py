@@ -54,6 +54,10 @@ def factor_column(node: Node) -> str | None:
     return node.text if node.kind == "name" else None
 
 
+def compares_dates(node: Node) -> bool:
+    return node.is_chain(*COMPARISONS) and any(arg.is_call("as.Date") for arg in node.args)
+
+
 def read_inputs(
     table: Table, nodes: Sequence[Node], factors: Mapping[str, bool] | None = None
 ) -> dict[str, Input]:
@@ -92,7 +96,7 @@ def _use_within(node: Node, position: int, use: _Use) -> _Use:
     if node.kind == "chain":
         if node.is_chain(*COMPARISONS, "%in%") and any(map(_holds_text, node.args)):
             return _Use.TEXT if node.is_chain("==", "!=", "%in%") else _Use.NUMBERS_OR_WORDS
-        return _Use.ITSELF
+        return _Use.NUMBERS_OR_WORDS if compares_dates(node) else _Use.ITSELF
     if node.is_call("interaction"):
         return _Use.LABELS
     if node.is_call("is.na", "complete.cases", "seq_along"):

@@ -14,17 +14,17 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.arithmetic.denominators import from_fractions
-from exactreg.data import Numeric, Table
+from exactreg.data import Categorical, Numeric, Table
 from exactreg.design import statistics
 from exactreg.design.constants import STATISTICS
 from exactreg.design.evaluation import Evaluator, is_strict
 from exactreg.design.factors import Factors
 from exactreg.design.formula import Formula, column_names
 from exactreg.design.functions import FUNCTIONS
-from exactreg.design.inputs import FACTOR_CALLS, Input, Lag, read_inputs
+from exactreg.design.inputs import FACTOR_CALLS, Input, Lag, compares_dates, read_inputs
 from exactreg.design.limits import MAX_COLUMNS, MAX_ORDER, MAX_STEPS, MAX_VECTOR
 from exactreg.design.parser import parse
-from exactreg.design.rules import Recoding
+from exactreg.design.rules import DAY, Numbering, Recoding
 from exactreg.design.spellings import SPELLINGS, unsupported
 from exactreg.design.syntax import Node, quoted
 from exactreg.design.values import Fault
@@ -137,7 +137,20 @@ class Learner(Factors):
             learned = self.vector(items)
             args = (self.settled(subject), *[kept] * any(isinstance(item, str) for item in learned))
             return replace(node, args=args, label=str(node), learned=learned)
+        elif compares_dates(node):
+            return replace(
+                node, args=tuple(self._in_days(self.settled(arg)) for arg in node.args), label=str(node)
+            )
         return self._with_settled_arguments(node)
+
+    def _in_days(self, node: Node) -> Node:
+        is_text = node.kind == "string" or (
+            node.kind == "name" and isinstance(self.inputs[node.text], Categorical)
+        )
+        return node.standing_in("call", "as.Date", [node], Numbering(unit=DAY)) if is_text else node
+
+    def _which(self, call: Node) -> Node:
+        raise self.error("which() can only be the whole of a subset, as which(x > 0) or -which(x > 0).", call)
 
     def _with_settled_arguments(self, node: Node) -> Node:
         args = tuple([self.settled(arg) for arg in node.args])
@@ -274,7 +287,7 @@ class Learner(Factors):
         branches = [self._lag_of(None, steps, node), moved, node.standing_in("word", "NA")]
         part = self.present(node)
         with part.blaming(node):
-            if hasattr(part.any_value(node), "levels"):
+            if isinstance(part.any_value(node), Categorical):
                 levels = self.levels(node)
                 text = node.standing_in("call", "ifelse", branches, True)
                 return node.standing_in("call", "factor", [text], Recoding(levels, levels))
@@ -308,7 +321,8 @@ _CALLS: dict[str, Callable[[Learner, Node], Node]] = {
     **dict.fromkeys(["lag", "L"], Learner._lag),
     "diff": Learner._diff,
     "seq_along": Learner._counting,
-    "complete.cases": Learner._complete,
+    **dict.fromkeys(["complete.cases", "is.finite"], Learner._complete),
+    "which": Learner._which,
     "as.logical": Learner._logical,
     **dict.fromkeys(["factor", "ordered"], Learner.factor),
     "relevel": Learner.relevel,

@@ -112,7 +112,7 @@ class _Parser:
         self.open += 1
         node = self.operand()
         while (level := _INFIX.get(self.next.kind, -1)) >= lowest:
-            args, signs = [node], []
+            args, signs = [node], list[str]()
             while _INFIX.get(self.next.kind) == level and not (signs and signs[0] in _SPECIAL):
                 signs.append(self.take().text)
                 args.append(self.expression(level if signs[0] == "^" else level + 1))

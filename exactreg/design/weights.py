@@ -11,7 +11,7 @@ from exactreg.data.variables import row_number
 from exactreg.design.design import Design
 from exactreg.design.formula import bind
 from exactreg.design.inputs import read_inputs
-from exactreg.design.learning import Learner, needs_all_rows
+from exactreg.design.learning import Learner, calls_on_all_rows
 from exactreg.design.parser import parse
 from exactreg.design.prediction import filled_evaluator, new_index, new_table
 from exactreg.design.rows import CompleteRows, filled
@@ -79,7 +79,7 @@ def weights_of(
         if weights is None:
             return None
         raise
-    if weights is None and needs_all_rows(str(expression)):
+    if weights is None and any(not call.is_call("ifelse", "is.na") for call in calls_on_all_rows(expression)):
         # The new rows have other statistics than those of the fit.
         return None
     expression = Learner(table, [expression]).expression(text, expression)

@@ -90,6 +90,43 @@ def test_a_trend(trend):
     assert list(er.ols(f"y ~ {trend}", SMALL).params) == list(er.ols("y ~ x", by_hand).params)
 
 
+def test_a_value_that_r_would_cut_wrongly_is_refused():
+    data = {"y": [1, 2, 4, 3], "x": [-2, -0.1, 3, 3.7]}
+    assert "cut(x, 6)(-1.05,-0.1]" in build("y ~ cut(x, 6)", data).regressors.names
+    with pytest.raises(er.ExactregError, match="lies on a break"):
+        er.ols("y ~ cut(x, 6, right=FALSE)", data)
+
+
+def test_new_rows_get_the_weights_that_need_no_other_row():
+    fit, new = er.wls("y ~ x", SMALL, weights="ifelse(x > 4, 1, 3)"), {"x": [2, 9]}
+    assert fit.predict(new).pred_int[0] == fit.predict(new, weights=[3, 1]).pred_int[0]
+    with pytest.raises(er.ExactregError, match="weight of each new row"):
+        er.wls("y ~ x", SMALL, weights="x/mean(x)").predict(new).pred_int  # noqa: B018
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ('day > as.Date("2020-06-01")', 'day > "2020-06-01"'),
+        ('as.Date(day) <= "2020-06-01"', 'day <= "2020-06-01"'),
+        ("which(m > 3)", "m > 3"),
+        ("-which(m > 3)", "is.na(m) | m <= 3"),
+        ("is.finite(m)", "!is.na(m)"),
+    ],
+)
+def test_other_ways_to_type_a_subset(typed, plain):
+    first, second = (er.ols("y ~ x", DATA, subset=text) for text in (typed, plain))
+    assert 5 < first.nobs < 38
+    assert list(first.params) == list(second.params)
+
+
+def test_coefficients_that_vanish_beside_roots_are_exactly_zero():
+    assert er.ols("scale(y) ~ scale(x) + scale(x^2)", SMALL).params[0] == 0
+    assert er.ols("y ~ poly(x, 2)", {"x": [1, 2, 3, 4, 5], "y": [1, 3, 4, 3, 1]}).params[1] == 0
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["x", "y"])
+    assert er.ols("scale(y) ~ scale(x)", frame).params[0] == 0
+
+
 def test_a_dot_after_the_bar_is_the_regressors():
     short = er.iv("y ~ x + g + offset(m) | . - x + z + k", DATA)
     assert short.formula == "y ~ x + g + offset(m) | g + z + k"
@@ -164,6 +201,8 @@ def test_the_audit_differentiates_the_new_functions(term):
         ("log(poly(x, 2))", "term of its own"),
         ("C(g, Diff)", "not supported"),
         ("I(k %% 0)", "divides by zero"),
+        ('I(k == "none" | k > 5)', "read as numbers"),
+        ('I(k %in% c("none", "1")) + k', "read as numbers"),
         ('I(g < "b")', "only be compared"),
         ("I(x %in% 1:1e9)", "limit"),
         ("diff(" * 25 + "x" + ")" * 25, "limit"),

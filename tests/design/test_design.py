@@ -143,7 +143,6 @@ def test_new_rows_repeat_the_coding():
     ("new", "message"),
     [
         ({"g": ["a", "d"], "x": [1, 2]}, "g has the new level 'd' at row 2"),
-        ({"g": ["a", "b"], "x": [None, None]}, "'x', row 1.*missing"),
         ({"g": ["a"]}, "no column 'x'"),
         ({"g": ["a"], "x": ["b"]}, "x is a factor"),
     ],
@@ -151,6 +150,10 @@ def test_new_rows_repeat_the_coding():
 def test_bad_new_rows(new, message):
     with pytest.raises(ExactregError, match=message):
         build("y ~ g + x", DATA).for_new_rows(new)
+
+
+def test_new_rows_may_all_have_a_gap():
+    assert build("y ~ g + x", DATA).for_new_rows({"g": ["a", "b"], "x": [None, None]}).gaps.all()
 
 
 def test_fewer_terms_are_coded_afresh_on_the_same_rows():
