@@ -11,6 +11,7 @@ from exactreg.arithmetic.denominators import over_common_denominator
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsBalls, AsRationals
 from exactreg.arithmetic.matrix import BULK_FROM_ENTRIES, Bulk, Matrix, Rational
+from exactreg.arithmetic.multiples import sums_of_multiples
 from exactreg.arithmetic.sparse import scaled_cross
 from exactreg.errors import ExactregError
 from exactreg.numbers.lazy import FlintMatrix
@@ -105,6 +106,8 @@ class _LazyCross(Bulk):
 
     def _in_balls(self, bits: int) -> arb_mat:
         sides, known, block = self.args[:3]
+        if (multiples := sums_of_multiples(sides, bits)) is not None:
+            return multiples
         total = arb_mat(*self.shape)
         for rows in chunks(len(sides[0][0]), 2 * CHUNK):
             total += _flint_cross(AsBalls(bits).at(rows), sides)
