@@ -122,7 +122,7 @@ class Screen:
 
     def last_stands_apart(self, kept: Sequence[int], share: float) -> bool:
         """Whether these independent columns clearly leave this share of the last one's length."""
-        return self.is_clear(share) or bool(self._last_regression(kept)[1] > share**2)
+        return bool(self._last_regression(kept)[1] > share**2)
 
     def _last_regression(self, kept: Sequence[int]) -> tuple[np.ndarray, float]:
         """The coefficients of the last column, and a lower bound on its squared residual."""

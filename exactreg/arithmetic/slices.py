@@ -20,6 +20,10 @@ _MAX_BALANCED = 2.0**20  # Keeps the columns of X so large that the radius of A 
 _MILD_SIZE = 2.0**200  # Rows within this factor of 1 need no scaling.
 SAFE_EXPONENT = 400
 
+# glibc hands freed memory back to the system beyond twice the largest block that it has freed, and each
+# block of rows would then fault its pages in again. This one is never touched, so it costs nothing.
+np.empty(8 << 20, np.uint8)
+
 
 def _power_above(sizes: np.ndarray) -> np.ndarray:
     """It is NaN where the size is not finite, and so is all that is computed from it."""

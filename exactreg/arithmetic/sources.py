@@ -159,7 +159,7 @@ class Source:
         is_computed = self.may_be_rounded and self.digits.is_full_double and not self.digits.whole
         return np.float64 if is_computed else None
 
-    @property
+    @cached_property
     def may_be_rounded(self) -> bool:
         """A quick look, which spares short decimals any other."""
         values = self.values

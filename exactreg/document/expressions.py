@@ -15,6 +15,7 @@ Operand: TypeAlias = "Expression | str | Value"
 Accent: TypeAlias = Literal["hat", "bar", "tilde"]
 Role: TypeAlias = Literal["estimator", "columns", "rss", "ess", "tss", "entry", "own", "label"]
 RelationSign: TypeAlias = Literal["=", "≈", "≥", "≤", ">", "<", "≠", "∼", "⇒"]
+_SERIES = (list, tuple, Iterator)
 
 
 @dataclass_transform(eq_default=False, frozen_default=True)
@@ -28,7 +29,7 @@ class Node:
     def __post_init__(self) -> None:
         """Store lists as tuples, so that the node is hashable and a caller's later edits cannot change it."""
         for field, value in vars(self).items():
-            if isinstance(value, Iterator | list | tuple) and not hasattr(value, "_fields"):
+            if isinstance(value, _SERIES) and not hasattr(value, "_fields"):
                 vars(self)[field] = _frozen(value)
 
 

@@ -14,6 +14,7 @@ FlintNumber: TypeAlias = arb | fmpq
 FlintMatrix: TypeAlias = arb_mat | fmpq_mat
 _UNSET = object()
 _BALL = attrgetter("_ball")
+_SHALLOW = 12
 _GUARD_BITS = 32  # So that the first rung keeps all that double-doubles give it. It is still two words.
 
 
@@ -46,10 +47,21 @@ class Lazy:
         """An enclosure computed at this working precision or a higher one."""
         if self._bits < bits:
             with working(bits + _GUARD_BITS):
-                for node in self._inputs_first(lambda node: node._bits < bits):
-                    node._ball = node._enclose(bits)
-                    node._bits = bits
+                self._enclose_all(bits, _SHALLOW)
         return self._ball
+
+    def _enclose_all(self, bits: int, depth: int) -> None:
+        """Recursion is the quicker, and most recipes are shallow."""
+        if not depth:
+            for node in self._inputs_first(lambda node: node._bits < bits):
+                node._enclose_all(bits, 1)
+            return
+        if not self.reads_own_inputs:
+            for each in self.args:
+                if isinstance(each, Lazy) and each._bits < bits:
+                    each._enclose_all(bits, depth - 1)
+        self._ball = self._enclose(bits)
+        self._bits = bits
 
     def rational(self) -> fmpq | fmpq_mat:
         """The exact value in FLINT's type, however long it takes. Raises `Inexact` if there is none."""

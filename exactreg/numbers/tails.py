@@ -52,10 +52,12 @@ def _f_tail(statistic: FlintNumber, df1: int, df2: int) -> FlintNumber:
         return arb.nan()
     if statistic > 0:
         middle = statistic.mid()
-        slope = _f_kernel(statistic, df1, df2) / statistic
-        return _f_tail_at(middle, df1, df2) + slope * (statistic - middle)
+        kernel = _f_kernel(statistic, df1, df2)
+        return _f_tail_at(middle, kernel, df1, df2) + kernel / statistic * (statistic - middle)
+    if statistic.is_zero():
+        return arb(1)
     # The statistic may be zero, where the slope can be unbounded: the tail lies between its end values.
-    return arb(1) if statistic.is_zero() else _f_tail_at(statistic.abs_upper(), df1, df2).union(arb(1))
+    return _f_tail(statistic.abs_upper(), df1, df2).union(arb(1))
 
 
 def _f_kernel(statistic: arb, df1: int, df2: int) -> arb:
@@ -72,21 +74,23 @@ def _inverse_beta(df1: int, df2: int, bits: int) -> arb:
         return (a + b).gamma() / (a.gamma() * b.gamma())
 
 
-def _f_tail_at(point: arb, df1: int, df2: int) -> arb:
+def _f_tail_at(point: arb, kernel: arb, df1: int, df2: int) -> arb:
     """At an exact point, so that extra working precision makes up for any cancellation.
 
-    The series are summed here because `arb.beta_lower` takes minutes on tails as plain as F(3, 898) > 220.
+    `kernel` encloses `_f_kernel` there. The series are summed here because `arb.beta_lower` takes minutes
+    on tails as plain as F(3, 898) > 220.
     """
     bits = ctx.prec
-    with working(bits + _GUARD_BITS):
-        kernel, odds = _f_kernel(point, df1, df2), point * df1 / df2
-        cancelled = max(0, -binary_exponent(kernel)) if point > 1 and kernel.is_finite() else 0
-        # The finite sum has (df1 + df2) / 2 terms. A series gains a few bits with each.
-        is_finite_shorter = df1 + df2 + cancelled < bits
-        if not is_finite_shorter and odds >= 1:
-            return kernel * _beta_series(1 / (1 + odds), df2, df1, bits)
-        if cancelled > bits and (far := _far_series(odds, df1, df2, bits)) is not None:
-            return kernel * far
+    cancelled = max(0, -binary_exponent(kernel)) if point > 1 and kernel.is_finite() else 0
+    # The finite sum has (df1 + df2) / 2 terms. A series gains a few bits with each.
+    is_finite_shorter = df1 + df2 + cancelled < bits
+    if not is_finite_shorter:
+        with working(bits + _GUARD_BITS):
+            odds = point * df1 / df2
+            if odds >= 1:
+                return kernel * _beta_series(1 / (1 + odds), df2, df1, bits)
+            if cancelled > bits and (far := _far_series(odds, df1, df2, bits)) is not None:
+                return kernel * far
     with working(bits + cancelled + _GUARD_BITS):
         odds = point * df1 / df2
         if is_finite_shorter:
@@ -213,8 +217,9 @@ def _near_t_critical(alpha: arb, df: int, bits: int) -> arb:
         t = _near_t_critical(alpha, df, bits // 2) if bits > _MANY_BITS else (-2 * alpha.log()).sqrt().mid()
         for _ in range(_NEWTON_STEPS):
             square = (t * t).mid()
-            tail = _f_tail_at(square, 1, df)
-            step = ((tail / alpha).log() * tail / (2 * _f_kernel(square, 1, df))).mid()
+            kernel = _f_kernel(square, 1, df)
+            tail = _f_tail_at(square, kernel, 1, df)
+            step = ((tail / alpha).log() * tail / (2 * kernel)).mid()
             t = (t * step.exp()).mid()
             # The error that is left is about the square of the step.
             if not step * step > margin * _NEWTON_SLACK:

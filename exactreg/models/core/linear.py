@@ -19,7 +19,7 @@ from exactreg.numbers.short import may_be_short
 
 MAX_HAT_ROWS = 2_000
 _INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a residual sum of squares.
-_CHEAP_BITS = 800  # Terms times the bits of a sum, up to which fractions are as quick as balls.
+_CHEAP_BITS = 300  # Terms times the bits of a sum, up to which fractions are as quick as balls.
 _BESIDE_COVARIANCE = ("gram", "solution", "regressors", "residual_vector", "leverage_vector")
 
 Linear = TypeVar("Linear", bound="LinearModel")

@@ -124,9 +124,9 @@ class Problem:
     def rounded_response(self) -> Dependency | None:
         """How y follows from the kept columns, if nothing but rounding keeps the fit from being perfect."""
         kept, data = self.rank.kept, self._data
-        if self.nobs <= len(kept) or not data or self._screen.last_stands_apart(kept, _CLEAR):
+        if self.nobs <= len(kept) or not data or self._screen.is_clear(_CLEAR):
             return None
-        if not data.may_be_rounded:
+        if not data.may_be_rounded or self._screen.last_stands_apart(kept, _CLEAR):
             return None
         found = self._plain_screen.last(kept)
         return found if found and found.holds == "to rounding" else None

@@ -8,6 +8,7 @@ from exactreg.models.core.estimates import Estimates
 from exactreg.models.core.linear import LinearModel
 from exactreg.models.estimators.fits import Auditable, LinearFit
 from exactreg.numbers import Real, is_zero
+from exactreg.numbers.precision import FIRST_RUNG
 from exactreg.reports.audit.summary import digits_sentence
 from exactreg.reports.fits import notes
 from exactreg.reports.values import figures
@@ -114,7 +115,7 @@ def edge_notes(fit: "LinearModel | SymbolicFit") -> list[Block]:
         reason = "The response is constant, so there is no variation to explain."
     elif is_zero(fit.rss):
         reason = "The fit is perfect: every residual is exactly zero."
-    elif isinstance(fit.rss, Real) and str(fit.rss) == "undecided":
+    elif isinstance(fit.rss, Real) and not fit.rss.ball(FIRST_RUNG) > 0 and str(fit.rss) == "undecided":
         reason = "The fit may be perfect: no precision that was tried tells the residuals from zero."
     elif fit.sandwich and fit.scale is not None and fit.df_model and fit.fvalue is None:
         reason = "The robust covariance of the slopes is singular, so they have no joint test."
