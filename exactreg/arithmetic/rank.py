@@ -17,7 +17,6 @@ from exactreg.arithmetic.matrix import Bulk, Matrix, Rational, ScaledMatrix, mat
 from exactreg.arithmetic.slices import SAFE_EXPONENT
 from exactreg.arithmetic.sources import DOUBLE
 from exactreg.caching import cached_property
-from exactreg.numbers import to_float
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.real import Exact
 
@@ -210,7 +209,7 @@ class Screen:
 
     @cached_property
     def _lengths(self) -> np.ndarray:
-        return np.sqrt([to_float(square) for square in self.gram.diagonal()])
+        return np.sqrt(self.gram.rough_diagonal())
 
 
 def _cosines(gram: Matrix) -> np.ndarray:

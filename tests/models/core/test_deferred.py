@@ -127,3 +127,17 @@ def test_results_pickle_and_a_fit_is_freed_at_once():
         assert alive() is None
     finally:
         gc.enable()
+
+
+def test_a_sum_of_squared_roots_may_lie_halfway_between_two_doubles():
+    x = np.exp(np.random.default_rng(3).normal(size=55) / 10)
+    for shift in range(64):  # One of these puts the sum of x on a tie.
+        x[0] = 1 + shift * 2.0**-52
+        total = sum(map(Fraction, x))
+        if abs(total - Fraction(float(total))) == Fraction(np.spacing(float(total))) / 2:
+            break
+    else:
+        pytest.fail("No tie was found.")
+    fit = er.ols("y ~ sqrt(x) + g", {"x": x, "y": np.arange(55) % 7, "g": np.arange(55) % 2})
+    assert "sqrt(x)" in str(fit)
+    assert "QR" in str(fit.audit().report("all"))
