@@ -73,8 +73,12 @@ def chosen_rows(subset: object, table: Table) -> np.ndarray | None:
 
 def looks_beyond_rows(text: str) -> bool:
     """Whether a condition depends on other rows than the one that it tests, as with max(x) or lag(x)."""
-    calls = calls_on_all_rows(parse(text)) if needs_all_rows(text) else ()
-    return any(not call.is_call("is.na", "as.Date") for call in calls)
+    if not needs_all_rows(text):
+        return False
+    tree = parse(text)
+    # Not -which(), which is refused if it finds no row.
+    calls = calls_on_all_rows(tree.args[0] if tree.is_call("which") and len(tree.args) == 1 else tree)
+    return any(not call.is_call("is.na", "is.finite", "complete.cases", "as.Date") for call in calls)
 
 
 def without_other_infinities(table: Table, chosen: np.ndarray) -> Table:

@@ -260,6 +260,7 @@ def test_columns_of_many_rows(read_text, entries):
         'g != "a" & x > 5',
         "-c(6, 16, 90)",
         "20:70",
+        "which(y > 3 & complete.cases(x, g))",
         "y > 3 & !is.na(x)",
         'n != "note 3"',
         'n %in% "x" | y > 3',
