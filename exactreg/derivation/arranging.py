@@ -1,6 +1,8 @@
 """Puts checked passages in reading order, with each assumption, definition and proviso where it is due."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise, takewhile
 
@@ -8,6 +10,7 @@ from exactreg.derivation.parts import (
     Apart,
     Assumption,
     Chain,
+    Continued,
     Declared,
     Defined,
     Display,
@@ -47,7 +50,7 @@ def arranged(
 ) -> Iterator[Part]:
     """Worked lines are left out. Of a named model, only what the derivation uses is stated."""
     _require_one_reading(passages, proofs)
-    return _Arrangement(passages, proofs).parts(_opening(passages, is_first), is_first)
+    return _Arrangement(passages, proofs).parts(_opening(passages, is_first))
 
 
 def _opening(passages: Sequence[Passage], is_first: bool) -> int:
@@ -72,8 +75,30 @@ def _only_defines_more(later: Claim, claim: Claim) -> bool:
 
 def _runs_on(part: Part | None) -> bool:
     """Whether a paragraph ends in the middle of a sentence, which the next part completes."""
-    last = part.pieces[-1] if isinstance(part, Prose) and part.pieces else "."
+    pieces = [piece for piece in part.pieces if piece != ""] if isinstance(part, Prose) else []
+    last = pieces[-1] if pieces else "."
+    last = last.ending if isinstance(last, Display) else last
     return not isinstance(last, str) or not last.rstrip().endswith((".", "?", "!", ")"))
+
+
+def _continues(part: Part | None) -> bool:
+    """Whether a paragraph starts in the middle of a sentence, as "so b is unbiased" does."""
+    first = part.pieces[0] if isinstance(part, Prose) and part.pieces else ""
+    return isinstance(first, str) and first.lstrip()[:1].islower()
+
+
+def _whole_sentences(part: Prose) -> tuple[Prose | None, Prose | None]:
+    """The sentences of a paragraph that come before its first display or its unfinished end, and the rest."""
+    pieces = part.pieces
+    end = next((at for at, piece in enumerate(pieces) if isinstance(piece, Display)), len(pieces))
+    if end == len(pieces) and not _runs_on(part):
+        return part, None
+    for at, words in reversed(list(enumerate(pieces[:end]))):
+        if isinstance(words, str) and (stops := list(re.finditer(r"[.?!]\s+(?=[A-Z])", words))):
+            cut = stops[-1]
+            rest = Continued([words[cut.end() :], *pieces[at + 1 :]])
+            return Prose([*pieces[:at], words[: cut.start() + 1]]), rest
+    return (None, part) if _runs_on(part) else (part, None)
 
 
 class _Arrangement:
@@ -89,11 +114,11 @@ class _Arrangement:
         self._early = {name for p in shown if p.scope for name in names_in(p.scope, [p.part, _own_terms(p)])}
         self._used = self._used_from(0)
 
-    def parts(self, opening: int, is_first: bool) -> Iterator[Part]:
+    def parts(self, opening: int) -> Iterator[Part]:
         held: list[Passage] = []  # Declarations that wait for their place.
-        first = next((p.part for p in self._passages if p.part and not isinstance(p.part, Defined)), None)
-        # An opening paragraph that needs the declarations still comes first. They follow, after "Here".
-        lead = first if is_first and isinstance(first, Prose) and not _runs_on(first) else None
+        shown = [p.part for p in self._passages if p.part and not isinstance(p.part, Defined | Worked)]
+        # The words under a heading come first even if they need the declarations, which follow after "Here".
+        leads = {id(part) for above, part in pairwise([Section(""), *shown]) if isinstance(above, Section)}
         for at, (passage, checks) in enumerate(zip(self._passages, self._proofs)):
             part, claim = passage.part, passage.scope
             if part is None or isinstance(part, Defined):
@@ -101,7 +126,7 @@ class _Arrangement:
                 yield from [Declared(claim, typed=passage.typed)] if claim else []
             elif isinstance(part, Worked):
                 continue
-            elif at < opening or (isinstance(part, Mark | Section) and self._has_theorem):
+            elif at < opening or isinstance(part, Mark | Section):
                 yield from [Declared(claim, typed=passage.typed), part] if claim else [part]
             elif isinstance(part, Theorem):
                 assert claim
@@ -113,14 +138,19 @@ class _Arrangement:
                 if isinstance(part, Assumption):
                     self._name(self._assumptions_from(at))
                 claim = claim or (held[-1].scope if held else None)
-                if claim and part is lead:
-                    yield from (Declared(claim), part)
+                lead: Part | None = None
+                rest: Part | None = part
                 if claim:
-                    yield self._declared(at, claim, held)
+                    declared = self._declared(at, claim, held)
+                    is_new = held or declared.symbols or declared.hypotheses or declared.definitions
+                    if is_new and id(part) in leads and isinstance(part, Prose):
+                        lead, rest = _whole_sentences(part)
+                    if lead:
+                        yield from (Declared(claim, typed=declared.typed), lead)
+                    yield replace(declared, typed=(), is_after_use=True) if lead else declared
                 yield from (each.part for each in held if each.part)
                 held = []
-                if not (claim and part is lead):
-                    yield part
+                yield from [rest] if rest else []
                 if claim:
                     yield from self._provisos(claim, checks)
 
@@ -152,9 +182,8 @@ class _Arrangement:
         following = [each for each in self._passages[at : at + _LONGEST_SENTENCE] if each.part]
         for above, later in pairwise(following):
             is_text = type(later.part) in (Chain, Prose)
-            if not (
-                _runs_on(above.part) and is_text and later.scope and _only_defines_more(later.scope, claim)
-            ):
+            is_one_sentence = _runs_on(above.part) or _continues(later.part)
+            if not (is_one_sentence and is_text and later.scope and _only_defines_more(later.scope, claim)):
                 break
             claim = later.scope
             self._told |= {(name, claim.let[name]) for name in _self_defined(later.part, claim)}

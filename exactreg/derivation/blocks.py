@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exactreg.derivation import wording
-from exactreg.derivation.layout import Line, lines_of, step_and_reason
+from exactreg.derivation.layout import Line, cut_at_reason, lines_of, step_and_reason
 from exactreg.derivation.mathematics import links_in
 from exactreg.derivation.wording import BECAUSE, starts_with_sign
 from exactreg.errors import ExactregError
@@ -177,7 +177,7 @@ class _Splitter:
         steps: list[WrittenStep] = []
         hints: list[tuple[int, str]] = []
         text = re.sub(r"^\$([^$]*)\$", r"\1", text)
-        if kind == "chain" and len(links := links_in(BECAUSE.split(text)[0])) > 1:
+        if kind == "chain" and len(links := links_in(cut_at_reason(text)[0])) > 1:
             steps.append(WrittenStep(first.number, text[text.index(links[1], len(links[0])) :]))
             text = links[0]
         while (line := self._lines[self._at]).text or self._skips_to_a_step():

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from exactreg.derivation import blocks, catalogue, repeating, written
 from exactreg.derivation.parts import Derivation
+from exactreg.document.document import in_style_of, unstyled
 from exactreg.errors import ExactregError, checks_flags, require_choice
 from exactreg.proof.budget import SECONDS
 from exactreg.proof.language.declarations import mapped
@@ -59,7 +60,8 @@ def derive(
         derivation = replace(derivation, title=str(title))
     from exactreg.reports.proofs import derivations, lettering
 
-    return derivations.derivation(derivation, lettering.Lettering(transpose, bold, names, estimator))
+    page = derivations.derivation(derivation, lettering.Lettering(transpose, bold, names, estimator))
+    return in_style_of([data, fit], page)
 
 
 def checked(
@@ -97,6 +99,7 @@ def _fit_of(data: Data | Fit | None, formula: str | None, fit: Fit | None) -> Li
     from exactreg.models.estimators.iv import iv
     from exactreg.models.estimators.least_squares import ols
 
+    data, fit = unstyled(data), unstyled(fit)
     if fit is None and formula is None and isinstance(data, Fit):
         fit, data = data, None
     if fit is None:

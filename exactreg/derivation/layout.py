@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from exactreg.derivation import wording
+from exactreg.proof.language.declarations import within
 from exactreg.proof.syntax.limits import TYPED
 
 _COMMENT = re.compile(r"(?:^|\s)#(?![#\d]).*")
@@ -37,12 +38,14 @@ _REASONS = (
     r"\s(?:--|—|//)\s+(.*)()",
     r"\s\s[(\[](.*)[)\]]()",
     r"\s[(\[]((?:by|since|using|from|as) .*|[A-Za-z ]+)[)\]]()",
+    r"\s\s([A-Za-z][a-z]+(?:,?\s.*)?)()",
     r"\s((?:since|using|from|by|as) .*)()",
 )
 _NO_FACTOR = re.compile(
     r"[$=<>]|\\(?:eq)?ref|\b(?:since|using|from|of|the|is|and|[a-z]*(?:ing|ion|ity|ute|try|rule|ify))\b|"
     r"(?<![\\\w])(?!epsilon|betahat|sigmahat|\w*tilde)[A-Za-z][a-z]{6,}\b(?!\()|\b(?:expand|above|cancel)\b"
 )
+_HAS_MACROS = re.compile(r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator)\b")
 _BREAK = "\x1e"  # Between lines that share a number. splitlines has left none in the text.
 
 
@@ -55,7 +58,8 @@ class Line(NamedTuple):
 def lines_of(source: str) -> Iterator[Line]:
     is_latex = bool(re.search(r"(?m)^\s*\\(?:begin|(?:sub)*section\*?)\{", source))
     has_proof = bool(re.search(r"(?im)^\s*(?:\\begin\{)?proof\b", source))
-    rows = _ROWS.sub(_as_chains, "\n".join(source.expandtabs(4).splitlines())).split("\n")
+    text = "\n".join(source.expandtabs(4).splitlines())
+    rows = _ROWS.sub(_as_chains, _without_macros(text) if _HAS_MACROS.search(text) else text).split("\n")
     for number, raw in enumerate(rows, 1):
         if _COMMENT.fullmatch(raw.strip(" \xa0")) or (is_latex and raw.lstrip().startswith("%")):
             continue
@@ -70,6 +74,27 @@ def lines_of(source: str) -> Iterator[Line]:
                 yield from (Line(number, found[1], indent), Line(number, "qed", indent))
             else:
                 yield Line(number, text.strip(), indent)
+
+
+def _without_macros(source: str) -> str:
+    """With the author's macros written out. A definition leaves a comment, so lines keep their numbers."""
+    from exactreg.document.tex_macros import Macros  # Few derivations need it.
+
+    macros, rows = Macros(), list[str]()
+    lines = iter(source.split("\n"))
+    for line in lines:
+        if not line.lstrip().startswith(("#", "%")) or line.lstrip().startswith("##"):
+            count = 0
+            # An argument may run over several lines.
+            while line.count("{") > line.count("}") and count < 20 and (more := next(lines, "")):
+                line, count = f"{line} {more.strip()}", count + 1
+            with within(f"Line {len(rows) + 1}"):
+                written = macros.expanded(line)
+            is_left = written.strip("$ ") or written == line
+            rows += [written if is_left and not written.lstrip().startswith("%") else "#", *["#"] * count]
+        else:
+            rows.append(line)
+    return "\n".join(rows)
 
 
 def _as_chains(found: re.Match[str]) -> str:
@@ -89,8 +114,8 @@ def _as_chains(found: re.Match[str]) -> str:
     rows = [(start, row) for start, row in rows if row.strip()]
     for place, (start, row) in enumerate(rows):
         at = found.string.count("\n", found.start(), start + len(row) - len(row.lstrip()))
-        text = " ".join(re.sub(r"\\no(?:number|tag)\b", "", row).split()).lstrip("& ")
-        text = re.sub(r"&\s*([=<>]|\\[lg]eq?)\s*&", r"\1", text)
+        text = " ".join(re.sub(r"\\no(?:number|tag)\b", "", row).split())
+        text = re.sub(r"&\s*([=<>]|\\(?:[lg]eq?|neq?|sim))\s*&", r" \1 ", text).lstrip("& ")
         text += f" {found['before'].strip()}" * (place == len(rows) - 1)
         if re.match(r"[-+]|\\q?quad\s*[-+]", text) and place:  # A side that was too long for one row.
             earlier = max(each for each in range(at + 1) if lines[each])
@@ -111,6 +136,14 @@ def _as_chains(found: re.Match[str]) -> str:
 
 def step_and_reason(text: str) -> tuple[str, str]:
     """A step's sign and expression, and its reason."""
+    relation, reason = cut_at_reason(text)
+    # LaTeX's marks of alignment mean nothing, and nor does the punctuation of the sentence.
+    relation = " ".join(relation.replace("$", " ").split()).lstrip("& ").removesuffix("\\\\")
+    return re.sub(r"(?<!\\)[,;]$", "", relation.strip()).strip(), reason
+
+
+def cut_at_reason(text: str) -> tuple[str, str]:
+    """All that stands before the reason, as it was typed, and the reason."""
     relation, *rest = wording.BECAUSE.split(text, maxsplit=1)
     reason = "".join(rest)
     may_have_one = not rest or relation.count("{") > relation.count("}")
@@ -121,9 +154,7 @@ def step_and_reason(text: str) -> tuple[str, str]:
             relation = text[: found.start()]
             reason = re.sub("^because ", "", words) + (f" ${formula}$" if formula else "")
             break
-    # LaTeX's marks of alignment mean nothing, and nor does the punctuation of the sentence.
-    relation = " ".join(relation.replace("$", " ").split()).lstrip("& ").removesuffix("\\\\")
-    return re.sub(r"(?<!\\)[,;]$", "", relation.strip()).strip(), reason
+    return relation, reason
 
 
 def _ends_an_expression(text: str) -> bool:

@@ -62,24 +62,30 @@ class Paragraphs:
                 after = after or (re.match("[.,;]", spans[at + 1].text) if is_display else None)
                 taken = after.end() if after else 0
                 source = LABEL.sub("", each).replace("\n", " ").strip()
-                source = source.rstrip(".,; ") if is_display else source
+                outside = LABEL.sub("", after[0]).strip()[:1] if after else ""
+                ending = wording.ending(source) if is_display else ""
+                source = source[: source.rindex(ending)].rstrip() if ending else source
+                source = re.sub(r"\\[,; ]?$", "", source) if ending else source
                 before = "".join("$" if span.mark else span.text for span in spans[max(0, at - 9) : at])
+                # A rule may be quoted in letters of its own, as (AB)' = B'A' is.
+                is_rule = is_reason or wording.quotes_a_rule(before, spans[at + 1].text)
                 if mark in wording.UNCHECKED_MARKS or wording.is_a_shape(source):
                     items: list[object] = [self._typeset(source, line, checked)]
                 elif checked and (apart := re.search(_APART, source)):
                     # As in "Cov(e_i, e_j) = ..., i != j". Those words are the condition, and no claim.
                     with self._context.supposing(f"{apart[1]} != {apart[2]}"):
                         claim = source[: apart.start()]
-                        items = self._checked(claim, line, before, is_reason) if claim else []
+                        items = self._checked(claim, line, before, is_reason, is_rule) if claim else []
                     first, second = (Term(Op.NAME, (), SCALAR, letter) for letter in apart.groups())
                     items.append(Chain(first, [Line("!=", second, ())]))
                 elif checked:
                     with self._context.supposing(_indices_apart(spans, at)):
-                        items = self._checked(source.replace(":=", "="), line, before, is_reason)
+                        items = self._checked(source.replace(":=", "="), line, before, is_reason, is_rule)
                 else:
                     items = self._assumed(source, line)
                 if is_display:
-                    pieces.append(Display(items, self._numbers.tag(label[1]) if label else ""))
+                    tag = self._numbers.tag(label[1]) if label else ""
+                    pieces.append(Display(items, tag, ending or outside))
                 else:
                     pieces += [piece for item in items for piece in (", ", item)][1:]
             line += each.count("\n")
@@ -114,9 +120,9 @@ class Paragraphs:
         try:
             return [reading.shown for reading in self._readings(source, line)]
         except ExactregError:
-            return [self._typeset(source, line, False)]
+            return [self._typeset(wording.as_tex(source), line, False)]
 
-    def _checked(self, source: str, line: int, before: str, is_reason: bool) -> list[object]:
+    def _checked(self, source: str, line: int, before: str, is_reason: bool, is_rule: bool) -> list[object]:
         """Between dollars. What is evidently no claim is marked, and anything else must be proved."""
         context = self._context
         context.in_force(line)
@@ -128,19 +134,17 @@ class Paragraphs:
         except ExactregError as error:
             is_unknown = "Unknown name" in str(error)
             if is_unknown and not (is_supposed or is_reason) and self._define(source, line):
-                shown = self._checked(source, line, before, is_reason)
+                shown = self._checked(source, line, before, is_reason, is_rule)
                 # It may have been meant as a claim about a mistyped name.
                 is_plain = wording.is_defining(before) or len(links_in(source)) > 2
                 return [
                     each if is_plain or isinstance(each, Unchecked) else Unchecked(each, True)
                     for each in shown
                 ]
-            # A rule may be quoted in letters of its own, as (AB)' = B'A' is.
-            is_rule = is_reason or wording.quotes_a_rule(before)
             is_excused = is_supposed or (is_unknown and is_rule) or wording.is_beyond_claims(source)
             if wording.may_claim(source) and not is_excused:
                 raise ExactregError(f"{error}\n{TO_TYPESET}") from None
-            return [self._typeset(source, line, True)]
+            return [self._typeset(wording.as_tex(source), line, True)]
         shown = []
         for reading in readings:
             is_condition = is_supposed and any(context.fails(each, line) for each in reading.claims)
@@ -154,7 +158,7 @@ class Paragraphs:
         scope = self._context.in_force(line)
         for side in links_in(source)[:2]:
             with suppress(ExactregError):
-                term = self._context.mathematics(side.lstrip("=<>≤≥ "), line).shown
+                term = self._context.mathematics(plain(side).lstrip("=<>≤≥ "), line).shown
                 if not isinstance(term, Term) or term.op != Op.NUMBER:  # In 0 < c < 1, the subject is second.
                     return isinstance(term, Term) and term.op == Op.NAME and term.value not in scope.let
         return False

@@ -27,6 +27,10 @@ class Prose:
     pieces: Pieces
 
 
+class Continued(Prose):
+    """The rest of a paragraph, after the declarations that its first sentences needed."""
+
+
 class Defined(Prose):
     """The definitions of functions. They leave no name in a claim, so no Declared can give them."""
 
@@ -44,6 +48,7 @@ class Display(NamedTuple):
 
     items: Pieces
     label: str = ""
+    ending: str = ""  # The punctuation of its sentence.
 
 
 class Unchecked(NamedTuple):
@@ -121,6 +126,7 @@ class Line:
 class Chain:
     start: Mathematics
     lines: Sequence[Line]
+    ending: str = ""  # The punctuation of its sentence.
 
 
 @dataclass(frozen=True)
@@ -144,6 +150,7 @@ class Declared:
     typed: Sequence[str] = ()  # The declarations that are new here, as a claim file has them.
     recalled: Sequence[str] = ()  # In a theorem, the labels of assumptions that stand further up.
     follows: Theorem | None = None  # An earlier theorem, all of whose assumptions this one has.
+    is_after_use: bool = False  # Whether the words above have these names already.
 
 
 Part: TypeAlias = Section | Prose | Cited | Chain | Worked | Declared | Assumption | Theorem | Mark | Figure

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from exactreg.derivation import assuming, parts
 from exactreg.derivation.blocks import CHAINS, DECLARING, THEOREMS, Block, WrittenStep
 from exactreg.derivation.context import Context
+from exactreg.derivation.layout import cut_at_reason
 from exactreg.derivation.mathematics import bare, links_in
 from exactreg.derivation.numbering import LABEL, Numbers
 from exactreg.derivation.paragraphs import Paragraphs
 from exactreg.derivation.parts import Chain, Cited, Line, Part, Prose, Section, Theorem, Worked
-from exactreg.derivation.wording import BECAUSE
+from exactreg.derivation.wording import BECAUSE, ending
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.declarations import within
@@ -214,7 +215,8 @@ class Reader:
                 sign = "=" if restates else link.lines[0].sign
                 lines.append(Line(sign, link.lines[0].expression, pieces, tag, check))
                 previous = last or previous
-        return Chain(links[0].start, lines)
+        closing, _ = cut_at_reason(LABEL.sub("", block.steps[-1].text))
+        return Chain(links[0].start, lines, ending(closing))
 
     def _step_and_reason(self, previous: str, step: WrittenStep) -> tuple[str, str]:
         """Without "because", what looks like a reason is a factor if it can be one."""

@@ -50,6 +50,8 @@ _LEAD = re.compile(
     r"we (?:have|get|know|find|obtain|see)|it follows|this gives)[,:]?\s+|[-*•∴]\s+)*",
     re.IGNORECASE,
 )
+_IN_TEX = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "->": r"\to", "~": r"\sim", "eps": r"\varepsilon"}
+_PLAIN = r"[<>!]=|->|~|\b(?:alpha|beta|gamma|delta|eps|theta|lambda|mu|rho|sigma|tau|tr)(?![a-z])"
 BECAUSE = re.compile(r"\sbecause(?:\s+|$)")
 
 
@@ -98,10 +100,28 @@ def opens_a_case(before: str) -> bool:
     return bool(re.search(_OF_A_CASE, before[-80:], re.IGNORECASE))
 
 
-def quotes_a_rule(before: str) -> bool:
+def quotes_a_rule(before: str, after: str) -> bool:
+    """Whether the sentence round a formula says that it holds in general."""
+    cues = r"rule|identity|formula|fact|property|recall|in general|for any"
     return bool(
-        re.search(r"(?i)\b(?:rule|identity|formula|fact|recall|in general|for any)\b[^.]*$", before[-80:])
+        re.search(rf"(?i)\b(?:{cues})\b[^.]*$", before[-80:])
+        or re.match(r"[^.]*\b(?:in general|(?:for|of) (?:any|every))\b", after[:80])
     )
+
+
+def ending(tex: str) -> str:
+    """The sentence's stop, comma or semicolon, if the formula ends in one."""
+    found = re.search(r"(?<![\\.])(?<!\\right)([.,;])(?:[\s$&]|\\[\\,; ]){0,20}$", tex)
+    return found[1] if found else ""
+
+
+def as_tex(text: str) -> str:
+    """A formula that may be in plain text, where TeX would raise only the minus of A^-1."""
+    text = re.sub(r"\^(-\w+|\d\d+)|\^\((-\d)\)", lambda power: f"^{{{power[1] or power[2]}}}", text)
+    if "\\" in text:
+        return text
+    text = re.sub(r"(?<=[\w)'}])\*(?=[a-zA-Z(])", " ", text)
+    return re.sub(_PLAIN, lambda found: _IN_TEX.get(found[0], "\\" + found[0]) + " ", text)
 
 
 def is_a_shape(tex: str) -> bool:
@@ -166,6 +186,7 @@ def bare_statement(line: str) -> tuple[str, str, str] | None:
     """If a line may be one statement outside dollars: its leading words, that statement, and the rest."""
     lead = line[: found.end()] if (found := _LEAD.match(line)) else ""
     head = BECAUSE.split(line[len(lead) :], maxsplit=1)[0].rstrip(".,; ")
+    head = re.sub(r"[,;]? (?:and|so|but|while|whereas|and so|so that)$", "", head)
     marks, parts = zip(*spans(head))
     if is_open(head) or not any(map(states, parts[::2])) or any(mark in UNCHECKED_MARKS for mark in marks):
         return None

@@ -162,10 +162,11 @@ class Table(Block):
 
 
 class Equation(Block):
-    """An expression on display. `tag` stands in the right margin."""
+    """An expression on display. `tag` stands in the right margin. `ending` is a comma or a stop."""
 
     expression: Operand
     tag: str = ""
+    ending: str = ""
 
 
 class ChainStep(Node):
@@ -175,6 +176,7 @@ class ChainStep(Node):
     reason: Inline = ""
     sign: RelationSign = "="
     tag: str = ""
+    ending: str = ""
 
 
 class Chain(Block):

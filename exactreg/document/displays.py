@@ -2,14 +2,15 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from exactreg.document.blocks import Chain, ChainStep, Code, Emphasis, Inline, Link, Strong, System, spans
 from exactreg.document.boxes import EMPTY, Box, column_widths, spill
 from exactreg.document.drawing import Drawing
-from exactreg.document.expressions import Operand
+from exactreg.document.expressions import Number, Operand, Quotient, Relation, equals
 from exactreg.document.figures import Style
-from exactreg.document.typesetter import Typesetter, unchain
+from exactreg.document.typesetter import Typesetter, is_number, unchain
 
 # An operator or relation, and the term behind it.
 Slot = tuple[Box, Box]
@@ -49,10 +50,11 @@ class DisplayLayout:
         self.room = room
         self.indent = drawing.space(2 * drawing.em)
 
-    def equation(self, expression: Operand, tag: str = "") -> Display:
+    def equation(self, expression: Operand, tag: str = "", ending: str = "") -> Display:
+        expression = self._without_repeat(expression)
         if not tag:
-            return self._equation(expression)
-        display = self._beside([tag])._equation(expression)
+            return self._equation(expression, ending)
+        display = self._beside([tag])._equation(expression, ending)
         return display._replace(tags=[*[""] * (len(display.groups[0]) - 1), tag])
 
     def chain(self, chain: Chain) -> Display:
@@ -66,15 +68,28 @@ class DisplayLayout:
         narrower.room = self.room - margin
         return narrower
 
-    def _equation(self, expression: Operand) -> Display:
-        whole = self._typesetter(self.room).marked(expression)
+    def _without_repeat(self, expression: Operand) -> Operand:
+        """In x = 29/7 = 29/7, the result is given as a decimal, or else only once."""
+        match expression:
+            case Relation(Relation(_, "=", Quotient() as working) as start, "=", result) if is_number(result):
+                setter = self._typesetter(self.room)
+                if setter.side(working)[0].markup == setter.side(result)[0].markup:
+                    value = result.value if isinstance(result, Number) else result
+                    return start if self.style.fractions else equals(start, Number(value, self.style.digits))
+        return expression
+
+    def _ended(self, box: Box, ending: str) -> Box:
+        return self.drawing.glued(EMPTY, box, self.drawing.mark(ending)) if ending else box
+
+    def _equation(self, expression: Operand, ending: str) -> Display:
+        whole = self._ended(self._typesetter(self.room).marked(expression), ending)
         if whole.width <= self.room and whole.height <= self.drawing.page_height:
             return Display([[[whole]]], "l")
         start, links = unchain(expression)
         if not links:
-            lines = self._hanging(self._typesetter(self.room).marked(expression), self.room)
-            return Display([[[line] for line in lines]], "l")
-        return self.chain(Chain(start, [ChainStep(side, "", sign) for sign, side in links]))
+            return Display([[[line] for line in self._hanging(whole, self.room)]], "l")
+        *steps, last = (ChainStep(side, "", sign) for sign, side in links)
+        return self.chain(Chain(start, [*steps, replace(last, ending=ending)]))
 
     def _chain(self, chain: Chain) -> Display:
         """Reasons stand beside the steps if there is room, and otherwise beneath them."""
@@ -87,7 +102,7 @@ class DisplayLayout:
         least = min(longest, self.room / (4 if self.reasons_beside else 3))
         step_room = room - least - self.indent.width if self.reasons_beside and longest else room
         start, *sides = self._typesetter(step_room).related(chain.start, links)
-        steps = [self._hanging(side, step_room) for side in sides]
+        steps = [self._hanging(self._ended(s, step.ending), step_room) for s, step in zip(sides, chain.steps)]
         above = [] if leads else self._hanging(start, step_room)
         spare = room - max(line.width for lines in [above, *steps] for line in lines) - self.indent.width
         beside = longest > 0 and (spare >= least or self.reasons_beside)

@@ -162,6 +162,7 @@ def _bold(letter: str) -> str:
 
 class HtmlWriter(Writer):
     drawing: MathmlDrawing = MathmlDrawing()
+    tie = "\u00a0"
     width = 50
     table_width = 54
     page_break = '<div style="break-before: page"></div>\n'

@@ -41,6 +41,7 @@ class LatexWriter(Writer):
     unbroken_lines = 16
     page_break = "\\clearpage\n"
     rule = r"\noindent\hrulefill"
+    tie = "~"
     isolate = "%s"
     break_point = r"\allowbreak{}"
 

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,7 +41,21 @@ def pdf(latex: str) -> bytes:
                 raise ExactregError(f"{engine} failed: {next(causes, 'no reason given')}")
             if "Rerun" not in log:
                 break
+        if not latex.isascii():
+            _warn_of_code_points(log, engine)
         return Path(folder, "page.pdf").read_bytes()
+
+
+def _warn_of_code_points(log: str, engine: str) -> None:
+    from exactreg.document.tex_scripts import LACKING
+
+    if LACKING in log:
+        needs = "xelatex or lualatex (on Debian: apt install texlive-xetex), and " * (engine == "pdflatex")
+        warnings.warn(
+            f"Some letters print as code points in this PDF. Install {needs}a font for their script, such as "
+            "Noto, or save as .html or .docx.",
+            stacklevel=2,
+        )
 
 
 def docx(markdown: str) -> bytes:

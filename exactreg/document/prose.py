@@ -14,6 +14,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from exactreg.document import blocks
 from exactreg.document.blocks import Block, Code, Emphasis, Equation, Link, Paragraph, Span, Strong
+from exactreg.document.tex_macros import Macros
 from exactreg.document.typed import formulas, paragraphs, tex
 from exactreg.errors import ExactregError
 
@@ -27,9 +28,12 @@ _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _MOST_NESTING = 40
 
 
-def prose(text: str) -> list[Block]:
-    """Markdown as blocks. Its mathematics is typeset, and anything else between its dollars is refused."""
-    return _Prose(text).blocks
+def prose(text: str, macros: Macros | None = None) -> list[Block]:
+    """Markdown as blocks. Its mathematics is typeset, and anything else between its dollars is refused.
+
+    `macros` are those of the texts before it, and gain its own.
+    """
+    return _Prose(text, macros or Macros()).blocks
 
 
 @cache
@@ -42,16 +46,20 @@ def _parser() -> MarkdownIt:
 
 
 class _Prose:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, macros: Macros) -> None:
         text = re.sub(f"[{_OPEN}{_CLOSE}]", "\ufffd", text.replace("\r\n", "\n"))
         self.formulas: list[tuple[str, str, bool]] = []
         masked, start = [], 0
         for match, source, is_display in formulas(text, dollars=True, markdown=True):
+            end = match.start() + len(source) if match.lastgroup == "definition" else match.end()
             if "\n" in source and text[text.rfind("\n", 0, match.start()) + 1 :].lstrip(" ").startswith(">"):
                 source = re.sub(r"\n(?: *>)+", "\n", source)
-            masked += [text[start : match.start()], f"{_OPEN}{len(self.formulas)}{_CLOSE}"]
-            self.formulas.append((match[0], source, is_display))
-            start = match.end()
+            masked.append(text[start : match.start()])
+            written = macros.expanded(source)
+            if written.strip() or written == source:  # Definitions alone print nothing.
+                masked.append(f"{_OPEN}{len(self.formulas)}{_CLOSE}")
+                self.formulas.append((match[0], written, is_display))
+            start = end
         tokens = _parser().parse("".join([*masked, text[start:]]))
         if any(token.level >= _MOST_NESTING - 1 for token in tokens):
             raise ExactregError("The text has lists or quotations nested too deeply.")

@@ -18,12 +18,12 @@ _BY = (" by ", " × ")
 
 
 def rewritten(
-    title: Inline, blocks: Sequence[Block], notation: Notation | None
+    title: Inline, blocks: Sequence[Block], notation: Notation | None, keeps_spellings: bool = False
 ) -> tuple[Inline, list[Block]]:
     """The title and the blocks in the notation. Each Styled part is judged for clashes on its own."""
     if notation is None:
         return title, [_part(block, None) if isinstance(block, Styled) else block for block in blocks]
-    renaming = _Renaming(notation, list(dict.fromkeys(_uses((title, tuple(blocks))))))
+    renaming = _Renaming(notation, list(dict.fromkeys(_uses((title, tuple(blocks))))), keeps_spellings)
     new = [renaming.applied(block) for block in blocks]
     return renaming.applied(title), [*new, *renaming.notes]
 
@@ -67,14 +67,14 @@ def _stem(expression: Expression) -> tuple[Symbol, Operand]:
 class _Renaming:
     """A notation as it applies to one part. A name whose new symbol is taken there keeps its old one."""
 
-    def __init__(self, notation: Notation, symbols: Sequence[Symbol]) -> None:
+    def __init__(self, notation: Notation, symbols: Sequence[Symbol], keeps_spellings: bool) -> None:
         self.notation, self.notes = notation, list[Block]()
         self.extra_column = int("+" in notation.columns)
         self.symbols = notation._symbols()
         self.changed = {name for name, symbol in self.symbols.items() if symbol != _DEFAULT[name]}
         self.changed |= {"columns"} if self.extra_column else set()
         # A spelling such as SSE or β̂ for a name of the notation's follows it too.
-        for symbol in symbols:
+        for symbol in () if keeps_spellings else symbols:
             if (
                 symbol.role in _DEFAULT
                 and replace(symbol, bold=False, matrix=False, role=None, index="") != (_DEFAULT[symbol.role])

@@ -177,10 +177,10 @@ class SlideWriter(LatexWriter):
                 yield from map(self._grid, self.grids(block))
             case blocks.Picture():
                 yield self._picture(block)
-            case blocks.Equation(Tex() as typed, "") if piece := self._typed_rows(typed):
+            case blocks.Equation(Tex() as typed, "", ending) if piece := self._typed_rows(typed, ending):
                 yield piece
-            case blocks.Equation(expression, tag):
-                yield self._display(layout.equation(expression, tag))
+            case blocks.Equation(expression, tag, ending):
+                yield self._display(layout.equation(expression, tag, ending))
             case blocks.Chain(_, steps):
                 equalities = next((n for n, step in enumerate(steps) if step.sign != "="), len(steps))
                 yield self._display(layout.chain(block), equalities)
@@ -323,13 +323,14 @@ class SlideWriter(LatexWriter):
             costs = [BETWEEN if gap or not any(gaps) else WITHIN for gap in gaps[1:]]
         return Piece(heights, [AT_DISPLAY, *costs], GAP - 1, markup)
 
-    def _typed_rows(self, typed: Tex) -> Piece | None:
+    def _typed_rows(self, typed: Tex, ending: str) -> Piece | None:
         """A user's display of several rows, which may go on over frames as a chain does."""
         from exactreg.document.tex_checking import checked
 
         found = _ALIGNMENT.fullmatch(checked(typed.source).filled(self.drawing.words))
         if not found or len(rows := _rows_of(found["rows"])) < 2:
             return None
+        rows[-1] += ending
         height = LINE * self.drawing.tex(typed.source, True, self.width).height / len(rows) + 3
 
         def markup(run: range) -> str:

@@ -36,6 +36,10 @@ _HINTS = {
 }
 
 
+class UnknownCommandError(ExactregError):
+    """A command that is not mathematics."""
+
+
 class Checked(NamedTuple):
     """Mathematics in which \\0 stands for each of `words`: a command such as \\textbf, and its text."""
 
@@ -68,9 +72,9 @@ class _Reader:
         self.depth = 0
         self.is_bold = False
 
-    def refuse(self, cause: str) -> NoReturn:
+    def refuse(self, cause: str, kind: type[ExactregError] = ExactregError) -> NoReturn:
         shown = printable(" ".join(self.source.split()))
-        raise ExactregError(f"Cannot typeset '{shown[:60]}{'...' * (len(shown) > 60)}': {cause}.")
+        raise kind(f"Cannot typeset '{shown[:60]}{'...' * (len(shown) > 60)}': {cause}.")
 
     def whole(self) -> Checked:
         markup = self._display(self._rows())
@@ -268,7 +272,8 @@ class _Reader:
     def _unknown(self, command: str) -> NoReturn:
         self.refuse(
             f"{printable(command)} is not one of the commands of mathematics that pass through. "
-            "Write a macro of your own out in full"
+            r"If it is a macro of your own, define it above with \newcommand",
+            UnknownCommandError,
         )
 
     def _command(self, command: str) -> str:

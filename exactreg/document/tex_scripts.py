@@ -70,8 +70,11 @@ _PHRASE = re.compile(r"(?m)^%.*|[^\0-\x7f]+(?:[ ,.-]{1,2}[^\0-\x7f]+)*")
 _GREEK_ARTICLE = re.compile(r"\\ensuremath{(\\eta|o|\\mathrm{[HO]})}(?= [Ά-ώ])")
 _ARTICLES = {r"\eta": "η", "o": "ο", r"\mathrm{H}": "Η", r"\mathrm{O}": "Ο"}
 
+# TeX says this once, with the cure, if it meets a letter that it cannot set.
+LACKING = "exactreg: Some letters print as code points."
+_WARNING = rf"\def\lacking#1{{\global\let\lacking\@gobble\@latex@warning@no@line{{{LACKING}^^J#1}}}}"
 _UNICODE = r"""\def\orcode#1{\ifnum`#1<128 #1\else\iffontchar\font`#1 #1\else
-  [U+\ifnum`#1<4096 0\fi\@nameuse{int_to_Hex:n}{`#1}]\fi\fi}
+  \lacking{Install a font for them, such as Noto}[U+\ifnum`#1<4096 0\fi\@nameuse{int_to_Hex:n}{`#1}]\fi\fi}
 \def\letters#1{\@nameuse{str_map_function:nN}{#1}\orcode}
 \ifdefined\XeTeXversion\TeXXeTstate=1 \def\leftward#1{\beginR#1\endR}\def\shaper{}
 \else\def\leftward#1{{\textdir TRT #1}}\def\shaper{Renderer=HarfBuzz,}\fi
@@ -82,7 +85,8 @@ _UNICODE_USE = r"""\protected\def\inscript#1#2{{\leavevmode%
 # A code point takes two rows, since the page was laid out for the width of its letter.
 _PDF = r"""\def\pdfmark@#1{\ifnum\pdfoutput>0 \pdfliteral page{#1}\fi}
 \def\copiedas#1#2{\leavevmode\pdfmark@{/Span<</ActualText#1>>BDC}#2\pdfmark@{EMC}}
-\def\codepoint#1#2{\copiedas{([U+#1#2])}{\hbox to1em{\hss\normalfont\tiny
+\def\codepoint#1#2{\lacking{Compile with xelatex or lualatex}%
+  \copiedas{([U+#1#2])}{\hbox to1em{\hss\normalfont\tiny
   \vrule\vbox{\offinterlineskip\hrule\kern.5pt\hbox{#1}\kern.5pt\hbox{#2}\kern.5pt\hrule}%
   \vrule\hss}}}
 \def\setletter#1{\expandafter\def\csname u8:\detokenize{#1}\endcsname}
@@ -112,8 +116,8 @@ def packages(body: str) -> str:
 def definitions(body: str, sans: bool) -> str:
     """What \\inscript does in each engine. These lines can also stand inside a document."""
     scripts = _letters(body)
-    unicode = [_UNICODE]
-    pdf = [_PDF, *[_PDF_AMS] * ("Cyrillic" in scripts)]
+    unicode = [_WARNING, _UNICODE]
+    pdf = [_WARNING, _PDF, *[_PDF_AMS] * ("Cyrillic" in scripts)]
     for script, letters in scripts.items():
         fonts = _FONTS.get(script, [f"Noto {{}} {script}", f"Noto Sans {script}"])
         names = (

@@ -74,7 +74,8 @@ class TextDrawing(Drawing):
             scripts += lower.markup if is_bare else "_" + _index(lower)
         if upper:
             can_rise = re.fullmatch(r"-?[0-9]+|\+", upper.markup)
-            scripts += upper.markup.translate(SUPERSCRIPTS) if can_rise else "^" + _grouped(upper)
+            raised = "*" if upper.markup == "∗" else "^" + _grouped(upper)
+            scripts += upper.markup.translate(SUPERSCRIPTS) if can_rise else raised
         return self.join([base, plain(scripts)])
 
     def transpose(self, base: Box, mark: str) -> Box:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from exactreg.document.blocks import Block, Equation, Paragraph, Span
 from exactreg.document.expressions import Tex
 from exactreg.document.tex_checking import SWALLOWED, checked
+from exactreg.document.tex_macros import DEFINING, definition_end
 from exactreg.document.tex_vocabulary import ENVIRONMENTS
 
 # A search for a closing mark stops at the next opening one, so that the time stays linear.
@@ -20,6 +21,7 @@ _DOLLARS = (
     r"\$\$(?P<double>(?:\\.|[^\\$]|\$(?!\$))++)\$\$"
     r"|\$(?P<single>(?:\\(?:text|mbox){[^{}]*}|\\[^()]|[^\\$`\n]|\n(?![ \t]*\n))++)\$"
 )
+_DEFINITION = rf"(?P<definition>{DEFINING})(?=\*?\s*{{?\s*\\[a-zA-Z])"
 # In a code span or a fenced block, dollars are only dollars.
 _CODE = (
     r"^[ \t>]*(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)"
@@ -61,8 +63,8 @@ def paragraphs(pieces: Iterable[Span | Block]) -> list[Block]:
 
 
 def formulas(text: str, dollars: bool, markdown: bool = False) -> Iterator[tuple[re.Match[str], str, bool]]:
-    """Each formula's place, its source, and whether it is on display."""
-    kinds = [_BRACKETS, *[_DOLLARS] * dollars, *[_ENVIRONMENT, _CODE] * markdown, r"\\."]
+    """Each formula's place, its source, and whether it is on display. A macro's definition counts as one."""
+    kinds = [_BRACKETS, *[_DOLLARS] * dollars, *[_ENVIRONMENT, _CODE, _DEFINITION] * markdown, r"\\."]
     pattern = re.compile("|".join(kinds), re.DOTALL | re.MULTILINE)
     start = 0
     while match := pattern.search(text, start):
@@ -72,13 +74,16 @@ def formulas(text: str, dollars: bool, markdown: bool = False) -> Iterator[tuple
             text[match.start() - 1 : match.start()], match[kind], text[start : start + 1]
         ):
             start = match.start() + 1
+        elif kind == "definition":
+            start = definition_end(text, match.start())
+            yield match, text[match.start() : start], False
         elif kind in ("inline", "single", "display", "double", "environment"):
             yield match, match[kind], kind not in ("inline", "single")
 
 
 def _is_formula(before: str, inside: str, after: str) -> bool:
     """Whether two dollar signs enclose mathematics, rather than belong to prices or to R's data$column."""
-    if SWALLOWED.search(inside):
+    if SWALLOWED.search(inside) or re.match(rf"\s*{DEFINING}", inside):
         return True
     if inside != inside.strip():
         is_amount = re.match(r"\s*[\d.]", inside) and not (inside[0].isspace() and inside[-1].isspace())

@@ -60,6 +60,7 @@ def _filled(markup: str) -> str:
 
 class WordWriter(MarkdownWriter):
     drawing: WordDrawing = WordDrawing()
+    tie = "\u00a0"
     # In ems: the line of pandoc's page, less a margin for Word's wider mathematics.
     width = table_width = 38
     page_break = '```{=openxml}\n<w:p><w:r><w:br w:type="page"/></w:r></w:p>\n```\n\n'

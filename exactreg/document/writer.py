@@ -22,6 +22,9 @@ from exactreg.document.figures import Figure, Style, figure_of, unlike_a_whole
 from exactreg.document.rounding import noted, rounding_note
 from exactreg.document.typesetter import Typesetter, is_number
 
+# Only within a sentence, since a heading or a caption that starts so has no break there.
+_NUMBERED = re.compile(r"(?<=[ (])((?:Figure|Table|Theorem|Lemma|Proposition|Corollary|Section)s?) (?=\d)")
+
 
 class Writer(ABC):
     """Subclasses supply the markup. What goes on which line is decided here and in the layouts."""
@@ -32,6 +35,8 @@ class Writer(ABC):
     column_gap: float
     # Markup that lets the reader's program break a line inside a word.
     break_point = ""
+    # The space in "Figure 1", where a line must not break.
+    tie = " "
     page_break = ""
     rule = "* * *"
     # The markup around right-to-left words that keeps their neighbours in order.
@@ -178,8 +183,8 @@ class Writer(ABC):
                 return "\n\n".join(map(self.grid, self.grids(block)))
         layout = DisplayLayout(self.drawing, self.style, self.width - 2 * self.drawing.em)
         match block:
-            case blocks.Equation(expression, tag):
-                return self.display(layout.equation(expression, tag))
+            case blocks.Equation(expression, tag, ending):
+                return self.display(layout.equation(expression, tag, ending))
             case blocks.Chain():
                 return self.display(layout.chain(block))
             case blocks.System(terms):
@@ -264,7 +269,8 @@ class Writer(ABC):
     def flowing(self, content: Inline, room: float) -> str:
         """Running text for a format that breaks its own lines, and needs help only with overlong words."""
         words = (fragments(word, room) for word in self._words(content, room))
-        return "".join(self.break_point.join(piece.markup for piece in word) for word in words).strip()
+        text = "".join(self.break_point.join(piece.markup for piece in word) for word in words).strip()
+        return _NUMBERED.sub(lambda found: found[1] + self.tie, text) if self.tie != " " else text
 
     def line(self, content: Inline, room: float) -> Box:
         """Running text on one line, with parts no wider than `room`."""

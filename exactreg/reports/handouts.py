@@ -33,6 +33,7 @@ def handout(title: str, *parts: Printable | Figure | Axes | str) -> Document:
     the first under a heading of a text. It keeps its digits and fractions.
     """
     from exactreg.document.prose import prose  # slow to import
+    from exactreg.document.tex_macros import Macros
     from exactreg.document.typed import mixed
     from exactreg.reports.canvas import picture_of
 
@@ -41,11 +42,11 @@ def handout(title: str, *parts: Printable | Figure | Axes | str) -> Document:
     blocks: list[Block] = []
     results: list[Callable[[], Json]] = []
     is_headed = False
-    depth = 1
+    depth, macros = 1, Macros()
     for number, part in enumerate(parts, 1):
         if isinstance(part, str):
             try:
-                blocks += (written := prose(part))
+                blocks += (written := prose(part, macros))
             except ExactregError as error:
                 raise ExactregError(f"In part {number}: {error}") from error
             levels = [block.level for block in written if isinstance(block, Heading)]

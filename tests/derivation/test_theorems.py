@@ -62,7 +62,7 @@ def test_a_page_opens_with_its_words_and_refers_by_number():
     text = flowing(TRACE)
     assert text.startswith("Trace ===== Why it matters: see Theorem 1. Theorem 1 (Degrees of freedom) Let X")
     assert "(A1) Full rank. rank(X) = k." in text and "full column rank" not in text
-    assert "tr(M) = n - k (1)" in text and "by (A1) So (2) gives (1). □" in text
+    assert "tr(M) = n - k. (1)" in text and "by (A1) So (2) gives (1). □" in text
 
 
 @pytest.mark.parametrize("format", ["text", "latex", "markdown", "html"])
@@ -71,7 +71,7 @@ def test_numbers_run_on_in_a_handout_and_by_chapter_in_a_booklet(format):
     joined = er.handout("Week", page, er.handout("More", page), page.styled(digits=3)).render(format)
     assert re.findall(r"So \((\d)\) gives \((\d)\)", joined) == [("2", "1"), ("4", "3"), ("6", "5")]
     assert [joined.count(f"({number})") for number in range(1, 7)] == [2] * 6
-    assert joined.count("Theorem 3") == 2
+    assert len(re.findall("Theorem[ ~\xa0]3", joined)) == 2
     chapters = booklet("All", [page, page]).render(format)
     assert "So (2.2) gives (2.1)" in chapters and chapters.count("exactreg proved") == 1
 

@@ -1,5 +1,6 @@
 """Tests between nested fits of any kind."""
 
+from exactreg.document.document import in_style_of, unstyled
 from exactreg.errors import ExactregError
 from exactreg.models.analyses.inference import anova
 from exactreg.models.core.estimates import Estimates
@@ -20,6 +21,7 @@ def compare(*fits: Estimates, test: str | None = None) -> anova.Comparison | dev
     >>> compare(ols("y ~ 1", data), ols("y ~ x", data)).statistic
     Fraction(169, 27)
     """
+    given, fits = fits, tuple(map(unstyled, fits))
     linear = [fit for fit in fits if isinstance(fit, LinearModel)]
     generalised = [fit for fit in fits if isinstance(fit, GeneralisedModel)]
     if len(fits) < 2 or len(fits) not in (len(linear), len(generalised)):
@@ -28,7 +30,7 @@ def compare(*fits: Estimates, test: str | None = None) -> anova.Comparison | dev
             "as in compare(small, big)."
         )
     if generalised:
-        return deviance.compare(generalised, test)
+        return in_style_of(given, deviance.compare(generalised, test))
     if test not in (None, "F"):
         raise ExactregError(f"Least-squares fits are compared by the F test, not by {test!r}.")
-    return anova.compare(linear)
+    return in_style_of(given, anova.compare(linear))

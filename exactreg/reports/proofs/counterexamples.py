@@ -177,10 +177,9 @@ def _failure(example: Counterexample, formulas: Formulas) -> Inline:
     entries = [entry for (entry,) in _fractions(example.direction)]
     numbered = list(enumerate(entries))
     form = sum(a * (left[i][j] - right[i][j]) * b for i, a in numbered for j, b in numbered)
-    mark = formulas.lettering.transpose
-    vector, difference = doc.Transpose(Matrix([entries]), mark), formulas.spare("Δ", matrix=True)
+    vector, difference = doc.Transpose(Matrix([entries])), formulas.spare("Δ", matrix=True)
     letter = formulas.spare("v", matrix=True)
-    product = doc.Product([doc.Transpose(letter, mark), difference, letter])
+    product = doc.Product([doc.Transpose(letter), difference, letter])
     return [
         ["so their difference ", difference, " is not positive "],
         "semidefinite: " if statement.predicate == Predicate.AT_LEAST else "definite: ",

@@ -72,13 +72,16 @@ class _Lead(Paragraph):
     """A sentence that only defines a few names. It opens the next paragraph, if there is one."""
 
 
+class _Gloss(Paragraph):
+    """Sentences that run on from the paragraph above, such as one that defines a few of its names."""
+
+
 class _Page:
     formulas: Formulas  # Set by the Declared that comes before any Term.
     premises: Premises
 
     def __init__(self, result: parts.Derivation, lettering: Lettering) -> None:
         self.result, self.lettering = result, lettering
-        self.keeps_names = not lettering.renamed and lettering.estimator != "betahat"
         self.has_dagger = self.has_unchecked = False
         everything = list(_flattened(result.parts))
         said = [part.pieces if isinstance(part, parts.Assumption) else part for part in everything]
@@ -102,7 +105,7 @@ class _Page:
             elif not isinstance(part, parts.Section) or part.title:
                 _extend(blocks, self.blocks(part))
         note = what_was_checked("above", self.has_unchecked, self.has_dagger)
-        return [*blocks, note] if self.result.says_checked else blocks
+        return self.lettering.applied("", [*blocks, note] if self.result.says_checked else blocks)[1]
 
     def _is_within_proof(self, part: parts.Part) -> bool:
         """A heading ends a proof, unless the author has marked an end further on."""
@@ -121,6 +124,9 @@ class _Page:
                 isinstance(piece, parts.Display) for piece in rest
             ):
                 yield doc.Items([self._inline([first[2:], *rest])])
+            case parts.Continued():
+                opening, *others = self._paragraphs(part.pieces)
+                yield from [_Gloss(opening.content) if isinstance(opening, Paragraph) else opening, *others]
             case parts.Prose():
                 yield from self._paragraphs(part.pieces)
             case parts.Cited():
@@ -137,6 +143,7 @@ class _Page:
                     )
                     for line in part.lines
                 ]
+                steps[-1] = replace(steps[-1], ending=part.ending)
                 yield doc.Chain(self._expression(part.start), steps)
             case parts.Worked():
                 stages = (part.symbol, part.formula, part.substituted, part.result)
@@ -187,17 +194,17 @@ class _Page:
                 yield from (self._display(each) for each in run if isinstance(each, parts.Display))
             elif any(not isinstance(piece, str) or piece.strip() for piece in run):
                 run[0] = run[0].lstrip() if type(run[0]) is str else run[0]
+                run[-1] = run[-1].rstrip() if type(run[-1]) is str else run[-1]
                 yield Paragraph(self._inline(run))
 
     def _display(self, display: parts.Display) -> Block:
         match display.items:
             case [parts.Unchecked(item, may_claim)]:
                 self.has_unchecked |= may_claim
-                return doc.Equation(
-                    self._operand(item), display.label if not may_claim else _marked(display.label)
-                )
+                tag = _marked(display.label) if may_claim else display.label
+                return doc.Equation(self._operand(item), tag, display.ending)
         first, *rest = map(self._operand, display.items)
-        return doc.Equation(doc.Commas([first, *rest]) if rest else first, display.label)
+        return doc.Equation(doc.Commas([first, *rest]) if rest else first, display.label, display.ending)
 
     def _operand(self, item: object) -> Operand:
         """A property, such as that H is idempotent, has its words set within the display."""
@@ -221,11 +228,11 @@ class _Page:
         """In sums, b0 and b1 follow a new name for b, and xbar follows one for x."""
         renamed = self.lettering.renamed
         if not renamed or not any(term.op == Op.SUM for term in claim.reachable(claim.let.values())):
-            return Formulas(claim, self.lettering)
+            return Formulas(claim, self.lettering, self.typed)
         for name in claim.leaves if "b" in renamed and "b" not in claim.leaves else ():
             if re.fullmatch("b[0-9]+", name):
                 renamed.setdefault(name, renamed["b"] + name[1:])
-        formulas = Formulas(claim, self.lettering)
+        formulas = Formulas(claim, self.lettering, self.typed)
         for name in claim.let.keys() - renamed.keys():
             if "bar" in name and (column := name.replace("bar", "")) in renamed and column in claim.symbols:
                 formulas.symbols[name] = doc.Call(doc.Symbol("mean"), formulas.symbols[column])
@@ -233,18 +240,21 @@ class _Page:
 
     def _declared(self, part: parts.Declared) -> Iterator[Block]:
         self._enter(part.claim)
-        if part.typed and self.keeps_names and self.result.says_checked:  # So that the page can be proofread.
+        if (
+            part.typed and not self.lettering.renamed and self.result.says_checked
+        ):  # So that the page can be proofread.
             yield doc.Comments([f"exactreg: {line}" for line in part.typed])
         if sentences := self.premises.in_passing(part):
             is_brief = not part.hypotheses and len(part.symbols) < 3 and len(part.definitions) < 4
-            yield _Lead(sentences) if is_brief else Paragraph(sentences)
+            kind = _Gloss if part.is_after_use else _Lead
+            yield kind(sentences) if is_brief else Paragraph(sentences)
 
     def _inline(self, pieces: parts.Pieces) -> list[Inline]:
         return [self._piece(piece) for piece in pieces if piece != ""]
 
     def _piece(self, piece: object) -> Inline:
         if isinstance(piece, parts.Display):  # A reason or a caption has no room for one.
-            return listed(self._inline(piece.items))
+            return [listed(self._inline(piece.items)), piece.ending]
         if isinstance(piece, parts.Unchecked):
             self.has_unchecked |= piece.may_claim
             self.has_dagger |= piece.may_claim
@@ -285,6 +295,8 @@ def _extend(blocks: list[Block], more: Iterable[Block]) -> None:
     for block in more:
         if isinstance(block, doc.Items) and blocks and isinstance(last := blocks[-1], doc.Items):
             blocks[-1] = doc.Items([*last.items, *block.items])
+        elif isinstance(block, _Gloss) and blocks and isinstance(above := blocks[-1], Paragraph):
+            blocks[-1] = Paragraph(above.content, " ", block.content)
         elif (
             isinstance(block, Paragraph)
             and blocks
@@ -325,8 +337,8 @@ def _as_proof(blocks: Sequence[Block]) -> list[Block]:
             shown[-1] = doc.Items([*items, [final, f" {_END_OF_PROOF}"]])
         case doc.Chain(start, [*steps, last]) if not last.tag:
             shown[-1] = doc.Chain(start, [*steps, replace(last, tag=_END_OF_PROOF)])
-        case doc.Equation(expression, ""):
-            shown[-1] = doc.Equation(expression, _END_OF_PROOF)
+        case doc.Equation(_, "") as equation:
+            shown[-1] = replace(equation, tag=_END_OF_PROOF)
         case _:
             shown.append(Paragraph(_END_OF_PROOF))
     return shown

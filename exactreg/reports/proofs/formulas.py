@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
-from typing import Any, Literal, Protocol, assert_never
+from typing import Any, Protocol, assert_never
 
 from exactreg import document as doc
 from exactreg.document import Expression, Inline, Matrix, Operand, Relation, Script, Symbol, Transpose
@@ -45,8 +45,6 @@ _LONGEST_WRITTEN_OUT = 64
 class Letters(Protocol):
     """What formulas ask of a `Lettering`, which in turn prints a new name such as p+1 as a formula."""
 
-    transpose: Literal["prime", "T"]
-    bold: bool
     renamed: dict[str, str]
 
     def learn(self, claim: Claim) -> None: ...
@@ -74,7 +72,8 @@ class _Symbols(dict[str, Expression]):
 
 
 class Formulas:
-    def __init__(self, claim: Claim, lettering: Letters) -> None:
+    def __init__(self, claim: Claim, lettering: Letters, typed: Collection[str] = ()) -> None:
+        """`typed` are the names that the author wrote outside the claim, whose spellings are kept too."""
         self.lettering = lettering
         shapes = {
             **dict.fromkeys(claim.dims, SCALAR),
@@ -87,6 +86,7 @@ class Formulas:
         # Abbreviations that are printed as what they stand for, and so need no definition.
         self.unnamed: set[str] = set()
         self._stated = mentioned(side for each in (*claim.goals, *claim.given) for side in each.sides)
+        self._stated.update(typed)
         self.symbols = _Symbols(self._spelt(claim, list(shapes), scalars, squares), self.lettering)
         self._looks = set(map(lettering.look, self.symbols.values()))
         if claim.randoms:  # A matrix named E before a bracket would read as a mean.
@@ -259,7 +259,7 @@ class Formulas:
         return None  # A mean is plainer as a sum over its number of terms.
 
     def _transposed(self, base: Operand) -> Operand:
-        return base.base if isinstance(base, Transpose) else Transpose(base, self.lettering.transpose)
+        return base.base if isinstance(base, Transpose) else Transpose(base)
 
     def term(self, term: Term, sized: bool = False) -> Operand:
         if (form := self._typed.of(term)) and (shown := self._as_typed(term, form)) is not None:
@@ -307,7 +307,7 @@ class Formulas:
             case Op.IDENTITY:
                 self.lettering.reserve("the identity matrix", "I")
                 is_sized = sized or "I" in self._looks
-                return self._constant("I", self.lettering.bold, term.shape[: int(is_sized)])
+                return self._constant("I", False, term.shape[: int(is_sized)])
             case Op.ONES if term.shape[1] == ONE:
                 return self._constant("1", True, term.shape[: int(term.shape[0] != self._rows)])
             case Op.ONES:
@@ -333,7 +333,7 @@ class Formulas:
             case Op.TRANSPOSE:
                 base = next(operands)
                 is_row = term.operands[0].op in (Op.MUL, Op.WITHOUT)  # A row x_i' is transposed back to x_i.
-                return self._transposed(base) if is_row else Transpose(base, self.lettering.transpose)
+                return self._transposed(base) if is_row else Transpose(base)
             case Op.ROW | Op.SPAN | Op.WITHOUT:
                 return self.subscripts.selector(term)
             case Op.SUM:
@@ -401,7 +401,7 @@ class Formulas:
         return False
 
 
-def algebra(text: str, words: Sequence[str], lettering: Letters) -> Expression | None:
+def algebra(text: str, words: Sequence[str], lettering: Letters, matrix: bool) -> Expression | None:
     """A new name such as p+1 as an expression in its words, or None if it is not algebra."""
     # Words side by side are a phrase, and a word before a bracket is a function.
     if re.search(r"[^\W\d]\w\s*\(|[^\W\d]\w\s+\w", text):
@@ -412,7 +412,7 @@ def algebra(text: str, words: Sequence[str], lettering: Letters) -> Expression |
     except ExactregError:
         return None
     formulas = Formulas(claim, lettering)
-    if lettering.bold:
+    if matrix:
         formulas.symbols.update(lettering.symbols(words, ()))
     shown = formulas.term(term)
     return shown if isinstance(shown, Expression) else None

@@ -1,10 +1,12 @@
 """What a verdict takes for granted: sizes, hypotheses and definitions."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
-from exactreg.document import Block, Inline, Paragraph, Relation
+from exactreg.document import Block, Inline, Paragraph, Relation, Symbol
 from exactreg.proof.conclusions import law
 from exactreg.proof.language.claim import Claim
+from exactreg.proof.language.declarations import named_model
 from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Shape, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
@@ -40,8 +42,27 @@ def setting(
     if sentences:
         yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
     names = {name for name in names if formulas.is_named(claim.leaves[name])}
-    if defined := [*(formulas.definition(name) for name in claim.let if name in names), *functions]:
-        yield Paragraph("By definition, ", listed(defined), ".")
+    counts = [name for name in claim.let if name in names and counts_rows(claim, name)]
+    sentences = [[group_size(formulas, name), "."] for name in counts]
+    others = [formulas.definition(name) for name in claim.let if name in names and name not in counts]
+    if defined := [*others, *functions]:
+        sentences.append(["By definition, ", listed(defined), "."])
+    if sentences:
+        yield Paragraph(sentences[0], [[" ", sentence] for sentence in sentences[1:]])
+
+
+def counts_rows(claim: Claim, name: str) -> bool:
+    """Whether it is the n_i of the one-way model, which is defined as a sum of ones."""
+    return claim.model == "oneway" and name == "n_i" and claim.let[name] == _group_sizes()
+
+
+@cache
+def _group_sizes() -> Term:
+    return named_model("oneway").let["n_i"]
+
+
+def group_size(formulas: Formulas, name: str) -> Inline:
+    return ["Group ", Symbol("i", role="label"), " has ", formulas.definition(name).left, " observations"]
 
 
 def hypothesis_words(formulas: Formulas, statement: Statement, subject_first: bool = True) -> Inline:

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from exactreg.document import Expression, Fenced, Name, Product, Script, Symbol
+from exactreg.document import Block, Expression, Fenced, Inline, Name, Product, Script, Symbol
 from exactreg.document.expressions import Role
-from exactreg.document.notation import GREEK
+from exactreg.document.notation import GREEK, Notation
 from exactreg.document.text import ACCENTS, SUBSCRIPTS
 from exactreg.errors import ExactregError
 from exactreg.reports.proofs.roles import ESTIMATOR, SUMS_OF_SQUARES, roles
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # As scalars, these are squares and not the second of a series.
 SQUARES = ("s2", "sigma2", "R2")
 _PARTS = re.compile(r"([^\W\d_]+?)(?:_?(hat|bar|tilde))?(?:_?([0-9]+)|_([^\W_]+))?")
+_STARRED = re.compile(rf"((?:[^\W\d_]|{'|'.join(GREEK)})(?:hat|bar|tilde)?[0-9]*)_?star")
 _CROSS_PRODUCT = re.compile(r"([Ss])_?([xyz]{2})")
 _ITALIC_LABEL = re.compile(r"[ijkl]{2,3}|[xyz]{2}")
 _OPERATOR = re.compile(r"[-+*/^'=<>,:;|~&!−–·⋅×∗′ᵀ²³¹⁰-⁻]|^[0-9.]")
@@ -27,7 +28,10 @@ _CALL = re.compile(r"\w+\([^()]*\)")
 
 
 class Lettering:
-    """How one document writes its algebra. `renamed` maps a name to what to print, as {"k": "p+1"}."""
+    """How one document writes its algebra. `renamed` maps a name to what to print, as {"k": "p+1"}.
+
+    The other settings are shorthands for a Notation, and take effect in `applied`.
+    """
 
     def __init__(
         self,
@@ -36,7 +40,7 @@ class Lettering:
         renamed: Mapping[str, str] | None = None,
         estimator: str | None = None,  # "betahat" prints b, b1 and b_r with a β̂.
     ) -> None:
-        self.transpose, self.bold, self.estimator = transpose, bold, estimator
+        self._notation = Notation(transpose, bold, "betahat" if estimator == "betahat" else "b")
         self.renamed = _renames({} if renamed is None else renamed)
         self._printed: dict[str, dict[str, str | None]] = {}
         self.roles: dict[str, Role | None] = {}  # Any other name is its author's own.
@@ -48,11 +52,17 @@ class Lettering:
     def look(self, symbol: object) -> str:
         return look(symbol)
 
+    def applied(self, title: Inline, blocks: list[Block]) -> tuple[Inline, list[Block]]:
+        """A finished page in the settings. Unlike a book's notation, they leave an author's SSE as it is."""
+        if self._notation == Notation():
+            return title, blocks
+        from exactreg.document.renaming import rewritten
+
+        return rewritten(title, blocks, self._notation, keeps_spellings=True)
+
     def shown(self, name: str) -> str:
         """The name to print in place of this one."""
-        if name in self.renamed:
-            return self.renamed[name]
-        return ESTIMATOR.sub("betahat", name) if self.estimator == "betahat" else name
+        return self.renamed.get(name, name)
 
     def symbol(self, name: str, square: bool = True) -> Expression:
         """A scalar's symbol, outside any claim. Without `square`, s2 is s₂."""
@@ -129,16 +139,18 @@ class Lettering:
         users[name] = cause
 
     def _typeset(self, name: str, text: str, matrix: bool, square: bool) -> Expression:
-        role, bold = "own" if name in self.renamed else self.roles.get(name, "own"), self.bold and matrix
+        role: Role | None = "own" if name in self.renamed else self.roles.get(name, "own")
+        if self._notation.estimator == "betahat" and name not in self.renamed and ESTIMATOR.match(name):
+            role = "estimator"  # Whoever asks for it in one derivation means that derivation's b.
         if square and text in SQUARES:
             return _symbol(text[:-1], role=role) ** 2
         if name not in self.renamed or not _OPERATOR.search(text) or _CALL.fullmatch(text):
-            return _symbol(text, bold, role, matrix)
+            return _symbol(text, role, matrix)
         # Only a rename to algebra waits for the parser of claims to be imported.
         from exactreg.reports.proofs.formulas import algebra
 
         # Text that is not algebra keeps to itself in brackets.
-        return algebra(text, _WORD.findall(text), Lettering(self.transpose, bold)) or Fenced(Name(text))
+        return algebra(text, _WORD.findall(text), Lettering(), matrix) or Fenced(Name(text))
 
 
 def look(symbol: object) -> str:
@@ -178,14 +190,16 @@ def _letters(text: str) -> Iterator[str]:
             yield look(_symbol(word[0]))
 
 
-def _symbol(name: str, bold: bool = False, role: Role | None = "own", matrix: bool = False) -> Expression:
+def _symbol(name: str, role: Role | None = "own", matrix: bool = False) -> Expression:
+    if starred := _STARRED.fullmatch(name):
+        return _symbol(starred[1], role, matrix) ** Symbol("∗", role="label")
     if cross := _CROSS_PRODUCT.fullmatch(name):
         name = "_".join(cross.groups())
     if not (parts := _PARTS.fullmatch(name)):
         return Name(name)
     accent: Any  # The pattern admits only the accents of a Symbol.
     letters, accent, index, label = parts.groups()
-    symbol = Symbol(GREEK.get(letters, letters), bold, accent, index or "", role, matrix)
+    symbol = Symbol(GREEK.get(letters, letters), False, accent, index or "", role, matrix)
     if label and _ITALIC_LABEL.fullmatch(label):
         return Script(
             symbol, Product([Symbol(letter, role=None if letter == "y" else "label") for letter in label])

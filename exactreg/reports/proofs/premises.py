@@ -9,7 +9,7 @@ from exactreg.proof.language.claim import Claim
 from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Predicate, Statement, Term
 from exactreg.reports.phrases import listed
 from exactreg.reports.proofs.formulas import Formulas
-from exactreg.reports.proofs.hypotheses import size_words
+from exactreg.reports.proofs.hypotheses import counts_rows, group_size, size_words
 
 
 class Premises:
@@ -29,12 +29,14 @@ class Premises:
     def in_passing(self, part: Declared) -> list[Inline]:
         symbols = [name for name in part.symbols if name not in self._unsaid]
         sentences: list[Inline] = [size_words(self._claim, self._formulas, set(symbols))]
-        if len(symbols) < 3 and not part.hypotheses and (sizes := self._sizes(symbols, ())):
+        is_brief = len(symbols) < 3 and not part.hypotheses and not part.is_after_use
+        if is_brief and (sizes := self._sizes(symbols, ())):
             sentences = [[sizes, "."]]  # A symbol or two, in the middle of the text.
         if hypotheses := [*self._hypotheses(part.hypotheses), *self._uncorrelated(part.symbols)]:
             label = Emphasis("Assumptions:" if hypotheses[1:] else "Assumption:")
             sentences.append([label, " ", listed(hypotheses), "."])
-        return _spaced([*sentences, self._definitions(part)])
+        verb = "Here " if part.is_after_use and not any(sentences) else "Write "
+        return _spaced([*sentences, self._definitions(part, verb)])
 
     def of_theorem(self, part: Declared, assumptions: Sequence[Assumption]) -> list[Inline]:
         """What stands above the named assumptions."""
@@ -142,11 +144,16 @@ class Premises:
         is_own = isinstance(declared, dict) and f"{name}_i" in declared
         return is_own or (self._claim.model == "simple" and name in ("x", "y"))
 
-    def _definitions(self, part: Declared) -> list[Inline]:
-        definitions = [
-            self._formulas.definition(name) for name in part.definitions if name not in self._formulas.unnamed
-        ]
-        return ["Write ", listed(definitions), "."] if definitions else []
+    def _definitions(self, part: Declared, verb: str = "Write ") -> list[Inline]:
+        names = [name for name in part.definitions if name not in self._formulas.unnamed]
+        counts = [name for name in names if counts_rows(self._claim, name)]
+        definitions = [self._formulas.definition(name) for name in names if name not in counts]
+        return _spaced(
+            [
+                *([group_size(self._formulas, name), "."] for name in counts),
+                [verb, listed(definitions), "."] if definitions else [],
+            ]
+        )
 
 
 def _spaced(sentences: Sequence[Inline]) -> list[Inline]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from exactreg.document import Call, Commas, Inline, Symbol, Transpose, equals
 
 if TYPE_CHECKING:
-    from exactreg.reports.proofs.formulas import Letters
+    pass
 
 # By the name of the rule.
 RULES = {
@@ -136,24 +136,21 @@ def idea_of(record: Mapping[str, object]) -> str | None:
     return IDEAS.get(idea) if isinstance(idea, str) else None
 
 
-def reason_of(step: Mapping[str, object], lettering: "Letters") -> Inline:
+def reason_of(step: Mapping[str, object]) -> Inline:
     rule = str(step["rule"])
-    return idea_of(step) or _in_symbols(rule, lettering) or RULES.get(rule, rule.replace("-", " "))
+    return idea_of(step) or _in_symbols(rule) or RULES.get(rule, rule.replace("-", " "))
 
 
-def _in_symbols(rule: str, lettering: "Letters") -> Inline:
+def _in_symbols(rule: str) -> Inline:
     """The rules that speak of matrices in general. Their letters are labels, and no part of the claim."""
-    A, B, P, V, unit, a, d, w = (
-        Symbol(each, lettering.bold, role="label", matrix=True) for each in "ABPVIadw"
-    )
+    A, B, P, V, unit, a, d, w = (Symbol(each, role="label", matrix=True) for each in "ABPVIadw")
     mean, var, cov, tr, det, rank = (
         partial(Call, Symbol(name)) for name in ("E", "Var", "Cov", "tr", "det", "rank")
     )
-    turned = partial(Transpose, mark=lettering.transpose)
     forms: dict[str, Inline] = {
         "rank": [equals(rank(A), tr(A * B)), " when ", equals(A * B * A, A)],
         "definite": [
-            turned(B) * P * B,
+            Transpose(B) * P * B,
             " is positive definite if ",
             P,
             " is and ",
@@ -162,13 +159,13 @@ def _in_symbols(rule: str, lettering: "Letters") -> Inline:
         ],
         "expectation": [
             "the mean is linear, and ",
-            equals(mean(w * turned(w)), var(w) + mean(w) * turned(mean(w))),
+            equals(mean(w * Transpose(w)), var(w) + mean(w) * Transpose(mean(w))),
         ],
-        "covariance": equals(cov(Commas([A * w + a, B * w + d])), A * var(w) * turned(B)),
+        "covariance": equals(cov(Commas([A * w + a, B * w + d])), A * var(w) * Transpose(B)),
         "determinant-product": equals(det(A * B), det(A) * det(B)),
         "determinant-sylvester": equals(det(unit + A * B), det(unit + B * A)),
         "chi-squared": [
-            [turned(w) * A * w, " is χ² with ", tr(A * V), " degrees of freedom"],
+            [Transpose(w) * A * w, " is χ² with ", tr(A * V), " degrees of freedom"],
             [" if ", A * V, " is idempotent, where ", equals(V, var(w))],
         ],
     }

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from exactreg.document import (
@@ -126,9 +125,8 @@ class Proof(Outline):
 
     def _title(self, title: str) -> Inline:
         """A title of the catalogue, with its letters as symbols, which a notation can then reach."""
-        lettering = self.formulas.lettering
-        symbols: dict[str, Operand] = {name: replace(matrix(name), bold=lettering.bold) for name in "HMXy"}
-        square = Transpose(symbols["X"], lettering.transpose) * symbols["X"]
+        symbols: dict[str, Operand] = {name: matrix(name) for name in "HMXy"}
+        square = Transpose(symbols["X"]) * symbols["X"]
         symbols |= {"X'X": square, "s²": Symbol("s") ** 2, "n": N}
         return [
             symbols[piece] if at % 2 else piece for at, piece in enumerate(_IN_TITLES.split(title)) if piece
@@ -243,7 +241,7 @@ class Proof(Outline):
             return reason
         if step["rule"] == "optimum" and (bounds := [part for part in step["parts"] if "above" in part]):
             is_scalar = all(read_term(part["side"], self.claim).shape == SCALAR for part in bounds)
-            return [reason_of(step, self.formulas.lettering), ", as ", LOG_BOUNDS[not is_scalar]]
+            return [reason_of(step), ", as ", LOG_BOUNDS[not is_scalar]]
         if step["rule"] == "cases":
             return [
                 "it holds whether or not ",
@@ -260,7 +258,7 @@ class Proof(Outline):
                     whole,
                     "" if has_core else ", a sum of squares" if squares[1:] else ", a square",
                 ]
-        return reason_of(step, self.formulas.lettering)
+        return reason_of(step)
 
     def _square(self, record: Mapping[str, Any]) -> Term | None:
         """One term of a `squares` step as B'AB, with its weights. None if that would show nothing."""
@@ -346,7 +344,7 @@ class Proof(Outline):
             elif rule in BLOCK_RULES:
                 rules += [RULES["blocks"]] * (RULES["blocks"] not in rules)
             elif rule == "deleted-row":
-                rules.append(reason_of(self.steps[number], self.formulas.lettering))
+                rules.append(reason_of(self.steps[number]))
             elif self._is_worth_quoting(number):
                 shown = self.formulas.statement(self.assumed(number))
                 quoted += [shown] * (shown not in quoted)
@@ -375,7 +373,7 @@ class Proof(Outline):
         step, (before, after) = self.steps[number], self.statements[number].sides
         grounds, idea = self._grounds(self.cited[number]), idea_of(step)
         if step["rule"] == "congruence":
-            return grounds or reason_of(step, self.formulas.lettering)
+            return grounds or reason_of(step)
         if step["rule"] != "algebra":
             return idea or self._moment_reason(number)
         if not idea and not grounds and before.op == Op.MUL and before.operands == (after, after):

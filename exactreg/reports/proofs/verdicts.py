@@ -27,7 +27,8 @@ def verdict(
 ) -> Document:
     require_choice("transpose", transpose, ("prime", "T"))
     claim = result.checked.claim if result.checked else result.parsed  # As the checker read it.
-    formulas = Formulas(claim, Lettering(transpose, bold, renamed))
+    lettering = Lettering(transpose, bold, renamed)
+    formulas = Formulas(claim, lettering)
     title, blocks = opening(result.status.capitalize(), claim, result.checked, formulas)
     if result.name:
         blocks.insert(0, Paragraph(result.name, "."))
@@ -37,7 +38,7 @@ def verdict(
         blocks += counterexample(claim, example, formulas)
     else:
         blocks.append(Paragraph(result.reason))
-    return Document(title, blocks, lambda: _data(result), EXACT)
+    return Document(*lettering.applied(title, blocks), lambda: _data(result), EXACT)
 
 
 def overview(results: Verdicts) -> Document:

@@ -43,7 +43,8 @@ def test_terms(text, plain, latex):
 
 
 def test_lettering():
-    latex = printed("sigma*X'*yhat", Lettering("T", True, {"X": "Z"})).to_latex()
+    lettering = Lettering("T", True, {"X": "Z"})
+    latex = Document(*lettering.applied("", printed("sigma*X'*yhat", lettering).blocks)).to_latex()
     assert r"{\sigma}\mathbf{Z}^{\mathsf{T}}\hat{\mathbf{y}}" in latex
 
 
