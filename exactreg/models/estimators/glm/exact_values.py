@@ -28,7 +28,7 @@ from exactreg.models.estimators.glm.optimum import Optimum
 from exactreg.models.estimators.glm.sample import Sample, rationals
 from exactreg.numbers import Exact, elementary, real
 from exactreg.numbers.lazy import Inexact
-from exactreg.numbers.precision import working
+from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction
 
 _LONGEST_DENOMINATOR = 2**64
@@ -43,8 +43,8 @@ def closed_form(optimum: Optimum, maximum: Matrix) -> tuple[list[Exact], Column]
         return None
     means = optimum.rows.link.mean
     # A long sample's first balls show shorter denominators. Tighter ones are worth their time for a zero.
-    is_worth_more = sample.is_long and _possible_zeros(maximum)
-    for bits in (TIGHT_BITS, 2 * TIGHT_BITS) if is_worth_more else (TIGHT_BITS,):
+    is_worth_more = not sample.is_long or _possible_zeros(maximum)
+    for bits in [FIRST_RUNG] * sample.is_long + [TIGHT_BITS] * bool(is_worth_more):
         with suppress(Inexact, ZeroDivisionError):
             _short_fractions(means.take(slice(_FIRST_ROWS)), bits)
             shifts = _exponentials(sample.offset) if link.is_logarithm else sample.offset
@@ -101,7 +101,7 @@ def _patterns(columns: Sequence[Column]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _possible_zeros(maximum: Matrix) -> list[int]:
-    return [j for j, ball in enumerate(maximum.ball(TIGHT_BITS).entries()) if ball.contains(0)]
+    return [j for j, ball in enumerate(maximum.ball(FIRST_RUNG).entries()) if ball.contains(0)]
 
 
 def with_zeros(sample: Sample, maximum: Matrix) -> list[Exact]:
@@ -171,7 +171,7 @@ def _exponentials(offset: Column) -> Column:
 def _short_fractions(means: Column, bits: int) -> list[Fraction]:
     """Raises `Inexact` unless the ball of each mean holds one, too short to be there by chance."""
     found = []
-    with working(bits), np.errstate(all="ignore"):
+    with working(TIGHT_BITS), np.errstate(all="ignore"):
         for ball in AsBalls(bits).at(slice(None)).of(means):
             if not ball > 1 / _LONGEST_DENOMINATOR or not ball.is_finite():
                 raise Inexact

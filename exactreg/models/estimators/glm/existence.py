@@ -11,8 +11,9 @@ from exactreg.models.estimators.glm.newton import TIGHT_BITS, Maximum, is_bounde
 from exactreg.models.estimators.glm.sample import Sample
 from exactreg.models.estimators.glm.separation import refuse_separation
 from exactreg.models.estimators.glm.start import FEW_STEPS, MANY_STEPS, Search, Start
+from exactreg.numbers.precision import FIRST_RUNG
 
-_PROOF_BITS = (TIGHT_BITS, 4 * TIGHT_BITS)
+_PROOF_BITS = (FIRST_RUNG, 4 * TIGHT_BITS)
 
 
 def maximum_of(sample: Sample, place: Callable[[int], str]) -> Matrix:
@@ -29,7 +30,7 @@ def maximum_of(sample: Sample, place: Callable[[int], str]) -> Matrix:
         return found if start and any(is_bounded(found.ball(bits)) for bits in precisions) else None
 
     # The quick ways to prove that there is a maximum, or that there is none, come before the slow ones.
-    if found := proved(start := search.found(FEW_STEPS), TIGHT_BITS):
+    if found := proved(start := search.found(FEW_STEPS), FIRST_RUNG):
         return found
     refuse_separation(sample)
     if not start and (start := search.found(MANY_STEPS)):

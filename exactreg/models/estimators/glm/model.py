@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, Scaled, constant
-from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Array, Number
 from exactreg.arithmetic.rank import Rank
@@ -19,6 +19,7 @@ from exactreg.models.estimators.glm.existence import maximum_of
 from exactreg.models.estimators.glm.families import total
 from exactreg.models.estimators.glm.likelihood import Contributions, Likelihood
 from exactreg.models.estimators.glm.links import Identity
+from exactreg.models.estimators.glm.newton import information
 from exactreg.models.estimators.glm.optimum import Optimum
 from exactreg.models.estimators.glm.robust import ScoreSandwich, WorkingModel
 from exactreg.models.estimators.glm.sample import Sample, sample_of
@@ -76,7 +77,9 @@ class GeneralisedModel(Estimates):
 
     @cached_property
     def exact_params(self) -> list[Exact]:
-        return self._closed_form[0] if self._closed_form else with_zeros(self.sample, self._by_column)
+        if self._closed_form:
+            return self._closed_form[0]
+        return list(map(self._optimum.held_back, with_zeros(self.sample, self._by_column)))
 
     @cached_property
     def params(self) -> TermValues:
@@ -115,17 +118,27 @@ class GeneralisedModel(Estimates):
         return replace(self.sample, has_basis=False) if self._rows.expected_information.plain else self.sample
 
     @cached_property
-    def _inverse_information(self) -> Matrix:
+    def _information(self) -> Matrix:
         if self.rational_means is None:
-            return self._optimum.inverse_information
-        sample = self._informed
-        return cross(sample.axes, sample.weighted_axes(self._rows.expected_information)).inverse()
+            return self._optimum.information
+        return information(self._informed, self._rows.expected_information)
+
+    @cached_property
+    def _inverse_information(self) -> Matrix:
+        return self._information.inverse() if self.rational_means else self._optimum.inverse_information
 
     @cached_property
     def _working_model(self) -> WorkingModel:
         scores = constant(0, self.nobs) if self._is_perfect else self._rows.score
-        information = self._rows.expected_information
-        return WorkingModel.of(self.problem, self._informed, scores, information, self._inverse_information)
+        return WorkingModel(
+            self.problem,
+            EXACT,
+            sample=self._informed,
+            scores=scores,
+            by_row=self._rows.expected_information,
+            information=self._information,
+            inverse=self._inverse_information,
+        )
 
     @cached_property
     def _axes_covariance(self) -> Matrix | None:

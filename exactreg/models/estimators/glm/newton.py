@@ -2,9 +2,10 @@
 
 Where the log-likelihood is concave, a point where the score is zero is its maximum. There are two proofs.
 
-Under any link, the interval Newton test serves. Take a box about a point with score g, and let H enclose the
-observed information on the whole box. If the point plus H^-1 g lies in the box, it encloses the box's only
-zero of the score. Without concavity, H must be positive definite too, and the zero is a local maximum.
+Under any link, Krawczyk's test serves. At a point with score g and observed information H, a step d is a zero
+of the score if d = H^-1 (g - X' (h~ - h) X d), where h is each row's information and h~ its mean on the way.
+If balls show that the right side takes a box of steps strictly into itself, the box holds just one zero. The
+information is then positive definite there if H is, so that without concavity the zero is a local maximum.
 
 Under a canonical link, a proof of Kantorovich's kind saves that pass over the rows. At a point with score g
 and information H, let r = 2 sqrt(g' H^-1 g). Within the ellipsoid d'Hd <= r^2, coefficient j moves by at most
@@ -31,15 +32,13 @@ from exactreg.models.estimators.glm.likelihood import Contributions
 from exactreg.models.estimators.glm.links import log
 from exactreg.models.estimators.glm.sample import Sample
 from exactreg.models.estimators.glm.start import Start
+from exactreg.numbers import Exact
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import FIRST_RUNG, working
 
 TIGHT_BITS = 2 * FIRST_RUNG
-# At the rung above that, one pass over a long sample in short balls doubles the digits of the maximum.
-MIDDLE_RUNG, MIDDLE_BITS = 2 * TIGHT_BITS, TIGHT_BITS + 8
-_MIDDLE_TOLERANCE = 2.0**-120
 _GUARD_BITS = 64
-_QUICK_TOLERANCE = 2.0**-80
+_QUICK_TOLERANCE, _SECOND_TOLERANCE = 2.0**-80, 2.0**-120
 _BALL_STEPS = 300
 _LONGEST_MOVE = 2**10
 _ROUGHEST = 2.0**-24  # The relative radius of the inverse, up to which information in floats will do.
@@ -65,7 +64,7 @@ class Proof:
 class Maximum(Matrix):
     """The coefficients of a sample's axes, from a `Start`. The balls are unbounded if the proof fails.
 
-    Up to `TIGHT_BITS`, a long sample gives only what its double-double sums can prove.
+    On a long sample the first rung comes from double-doubles, and the second from one more step.
     """
 
     @cached_property
@@ -79,16 +78,17 @@ class Maximum(Matrix):
         raise Inexact
 
     def _enclose(self, bits: int) -> arb_mat:
-        sample, start = self.args
-        known = self._ball if self._ball is not None and is_bounded(self._ball) else None
-        if known is None and self.quick_proof:
-            known = self.quick_proof.balls
-        if known is not None and bits <= TIGHT_BITS:
+        (sample, start), quick = self.args, self.quick_proof
+        if quick and bits <= FIRST_RUNG:
+            return quick.balls
+        known = self._ball if self._ball is not None and is_bounded(self._ball) else quick and quick.balls
+        point = _first_point(start) if known is None else known.mid()
+        if quick and bits <= TIGHT_BITS:
+            proof = _maximise(sample, start, point, TIGHT_BITS, arb(_SECOND_TOLERANCE))
+        elif known is not None and bits <= TIGHT_BITS:
             return known
-        bits, point = max(bits, TIGHT_BITS), _first_point(start) if known is None else known.mid()
-        if bits == MIDDLE_RUNG and self.quick_proof:
-            proof = _maximise(sample, start, point, MIDDLE_BITS, arb(_MIDDLE_TOLERANCE))
         else:
+            bits = max(bits, TIGHT_BITS)
             proof = _maximise(sample, start, point, bits + _GUARD_BITS, arb(2) ** -bits)
         # Without concavity, only a zero of the score within the earlier balls is sure to be the same one.
         if proof and (known is None or sample.likelihood.is_concave or known.contains(proof.balls)):
@@ -141,12 +141,15 @@ def _maximise(sample: Sample, start: Start, point: arb_mat, bits: int, tolerance
             is_stalled = not decrement > 0  # Rounding hides any more progress.
             is_close = move < start.unit / 2
             if is_close and (is_stalled or (move / start.unit) ** 2 < tolerance):
-                near = None
+                near, found = None, None
                 if is_self_concordant:
-                    found: arb_mat | None = step + _about_zero([move * radius for radius in radii])
-                else:
-                    near = likelihood.at(rows.y, rows.link.eta + _Box.of(_about_zero([move])).entry(0, 0))
-                    found = _interval_newton(sample, near, score, radii, bits, is_rough)
+                    found = step + _about_zero([move * radius for radius in radii])
+                elif likelihood.is_concave or _is_positive_definite(inverse.ball(bits)):
+                    change = _Box.of(_about_zero([move])).entry(0, 0)
+                    near = likelihood.at(rows.y, rows.link.eta + change)
+                    if remainder := _remainder(sample, rows, near, change, bits):
+                        found = step - (inverse @ remainder).ball(bits)
+                        found = found if _is_inside(found, radii) else None
                 if found is not None:
                     # The likelihood is concave on the way, so it rises by no more than its slope says.
                     gain = (score.ball(bits).transpose() * found)[0, 0].abs_upper()
@@ -158,7 +161,7 @@ def _maximise(sample: Sample, start: Start, point: arb_mat, bits: int, tolerance
     return None
 
 
-def information(sample: Sample, by_row: Column, is_rough: bool) -> Matrix:
+def information(sample: Sample, by_row: Column, is_rough: bool = False) -> Matrix:
     """A step from near the maximum is so short that a few digits of this are enough."""
     if is_rough and not sample.axis_floats.factors:
         return sample.axis_floats.enclosed_gram(sample.weighted(by_row))
@@ -168,7 +171,7 @@ def information(sample: Sample, by_row: Column, is_rough: bool) -> Matrix:
 def _inverse(sample: Sample, by_row: Column, bits: int, is_rough: bool) -> tuple[Matrix, list[arb], bool]:
     """Of the information, with its diagonal, and whether floats were enough for it."""
     inverse = information(sample, by_row, is_rough).inverse()
-    if bits == MIDDLE_BITS:
+    if bits == TIGHT_BITS:  # That step is shorter still, and double-doubles are enough for it.
         inverse = _Box.of(inverse.ball(FIRST_RUNG))
     diagonal = list(map(AsBalls(bits).constant, inverse.diagonal()))
     if is_rough and not all(entry.rad() < abs(entry) * _ROUGHEST for entry in diagonal):
@@ -187,23 +190,20 @@ def _greatest_change(sample: Sample, radii: list[arb], bits: int) -> arb:
     return sum(radius * squares[j, j].abs_upper().sqrt() for j, radius in enumerate(radii)).abs_upper()
 
 
-def _interval_newton(
-    sample: Sample, near: Contributions[Column], score: Matrix, radii: list[arb], bits: int, is_rough: bool
-) -> arb_mat | None:
-    """The way to the maximum, if the interval Newton test shows that it lies within the radii."""
+def _remainder(
+    sample: Sample, rows: Contributions[Column], near: Contributions[Column], change: Exact, bits: int
+) -> Matrix | None:
+    """X' (h~ - h) X d, for steps that `change` the predictors so much. None if they may leave the domain."""
     # Some links reach means that the family does not allow, where the score may vanish too.
     margins = sample.likelihood.margins(near.link.eta)
     if not all(AsBalls(bits).constant(sample.total(log(margin))).is_finite() for margin in margins):
         return None
-    anywhere = information(sample, near.observed_information, is_rough)
-    inverse = anywhere.inverse()
-    if bits == MIDDLE_BITS:
-        anywhere, inverse = (_Box.of(each.ball(FIRST_RUNG)) for each in (anywhere, inverse))
-    if not (sample.likelihood.is_concave or _is_positive_definite(anywhere.ball(bits))):
-        return None
-    found = (inverse @ score).ball(bits)
-    is_inside = all(entry.abs_upper() <= radius for entry, radius in zip(found.entries(), radii))
-    return found if is_bounded(found) and is_inside else None
+    gaps = near.observed_information - rows.observed_information
+    return cross(sample.axes, [sample.weighted(gaps * change)])
+
+
+def _is_inside(steps: arb_mat, radii: list[arb]) -> bool:
+    return all(d.is_zero() or d.abs_upper() < radius for d, radius in zip(steps.entries(), radii))
 
 
 def _is_positive_definite(balls: arb_mat) -> bool:

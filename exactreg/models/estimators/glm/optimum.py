@@ -1,7 +1,8 @@
 """A sample at its maximum.
 
 Printing needs few digits, and the proof of the maximum has already enclosed the kernel and the variances well
-enough. So the rows are gone through again only when more digits are read.
+enough. That is their first rung. A pass in double-doubles is then their second, so that a float of them
+needs no pass in FLINT's balls. The coefficients are held back by a rung to match.
 """
 
 import numpy as np
@@ -13,15 +14,13 @@ from exactreg.arithmetic.matrix import Matrix
 from exactreg.caching import cached_property
 from exactreg.models.estimators.glm.likelihood import Contributions
 from exactreg.models.estimators.glm.newton import (
-    MIDDLE_BITS,
-    MIDDLE_RUNG,
     TIGHT_BITS,
     Maximum,
     Proof,
     information,
 )
 from exactreg.models.estimators.glm.sample import Sample
-from exactreg.numbers import Exact
+from exactreg.numbers import Exact, Real
 from exactreg.numbers.lazy import Inexact
 from exactreg.numbers.precision import FIRST_RUNG
 
@@ -39,8 +38,12 @@ class Optimum:
         return self.sample.at(self.maximum)
 
     @cached_property
+    def information(self) -> Matrix:
+        return information(self.sample, self.rows.expected_information)
+
+    @cached_property
     def inverse_information(self) -> Matrix:
-        return information(self.sample, self.rows.expected_information, False).inverse()
+        return self.information.inverse()
 
     @cached_property
     def full_kernel(self) -> Exact:
@@ -49,6 +52,14 @@ class Optimum:
     @cached_property
     def full_variances(self) -> list[Exact]:
         return self.sample.covariance_for_columns(self.inverse_information).diagonal()
+
+    def held_back(self, value: Exact) -> Exact:
+        """The same number, for use beside the kernel and the variances."""
+        return (
+            _Behind((1, 1), None, self, value).entry(0, 0)
+            if self.proof and isinstance(value, Real)
+            else value
+        )
 
     def kernel(self) -> Exact:
         """The part of the log-likelihood that the coefficients change."""
@@ -62,37 +73,38 @@ class Optimum:
         return [column.entry(j, 0) for j in range(column.shape[0])]
 
 
-class _FromProof(Matrix):
-    """Up to `TIGHT_BITS` the maximum has the digits of double-doubles, and FLINT's sums would add none."""
+class _Behind(Matrix):
+    """A number whose second rung is the first of another, and whose third is that one's second."""
 
     reads_own_inputs = True
 
     def _compute(self) -> fmpq_mat:
         raise Inexact
 
-    def _form(self, bits: int) -> AsBalls:
-        """At the precision that the maximum has on this rung."""
-        self.args[0].maximum.ball(bits)
-        return AsBalls(FIRST_RUNG if bits <= TIGHT_BITS else MIDDLE_BITS if bits == MIDDLE_RUNG else bits)
-
-
-class _Kernel(_FromProof):
     def _enclose(self, bits: int) -> arb_mat:
-        optimum = self.args[0]
-        if bits > TIGHT_BITS:
-            return arb_mat([[self._form(bits).constant(optimum.full_kernel)]])
+        return arb_mat([[_form(bits).constant(self.args[1])]])
+
+
+def _form(bits: int) -> AsBalls:
+    return AsBalls(max(bits // 2, FIRST_RUNG) if bits in (TIGHT_BITS, 2 * TIGHT_BITS) else bits)
+
+
+class _Kernel(_Behind):
+    def _enclose(self, bits: int) -> arb_mat:
+        optimum, form = self.args[0], _form(bits)
+        if form.bits > FIRST_RUNG:
+            return arb_mat([[form.constant(optimum.full_kernel)]])
         if self._ball is not None:
             return self._ball
-        at_point = AsBalls(FIRST_RUNG).constant(optimum.sample.total(optimum.proof.rows.kernel))
+        at_point = form.constant(optimum.sample.total(optimum.proof.rows.kernel))
         return arb_mat([[at_point + arb(0, optimum.proof.gain)]])
 
 
-class _Variances(_FromProof):
+class _Variances(_Behind):
     def _enclose(self, bits: int) -> arb_mat:
-        optimum, dispersion = self.args
-        form = self._form(bits)
+        (optimum, dispersion), form = self.args, _form(bits)
         factor, proof, sample = form.constant(dispersion), optimum.proof, optimum.sample
-        if bits > FIRST_RUNG:
+        if bits > FIRST_RUNG or (proof.near and sample.axis_floats.factors):
             variances = optimum.full_variances
         elif proof.near:
             with np.errstate(all="ignore"):

@@ -4,7 +4,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.arithmetic.combinations import row_forms
 from exactreg.arithmetic.matrix import Matrix, matrix
@@ -12,7 +11,6 @@ from exactreg.arithmetic.protocol import Number, Solution, Vector, as_matrix
 from exactreg.caching import cached_property
 from exactreg.models.analyses.inference.robust import Sandwich
 from exactreg.models.core.linear import LinearModel
-from exactreg.models.core.problem import Problem
 from exactreg.models.estimators.glm.sample import Sample
 
 
@@ -38,16 +36,19 @@ class _LastStep(Solution):
 class WorkingModel(LinearModel):
     """What a sandwich reads of a fit. The residuals carry the weights, so that they are the rows' scores."""
 
-    @classmethod
-    def of(
-        cls, problem: Problem, sample: Sample, scores: Column, information: Column, inverse: Matrix
-    ) -> "WorkingModel":
-        return cls(problem, EXACT, sample=sample, scores=scores, information=information, inverse=inverse)
-
     sample: Sample
     scores: Column
-    information: Column
+    by_row: Column  # Each row's information.
+    information: Matrix
     inverse: Matrix
+
+    @property
+    def kept(self) -> tuple[int, ...]:
+        return tuple(range(len(self.sample.columns)))
+
+    @property
+    def system(self) -> Matrix:
+        return self.information
 
     def _at_all_rows(self, column: Column) -> Column:
         """With 0 at the rows of zero weight."""
@@ -76,7 +77,7 @@ class WorkingModel(LinearModel):
     @cached_property
     def leverage_vector(self) -> Vector:
         axes = self.sample.axes
-        return self._at_all_rows(row_forms(axes, self.inverse, axes) * self.sample.weighted(self.information))
+        return self._at_all_rows(row_forms(axes, self.inverse, axes) * self.sample.weighted(self.by_row))
 
     @property
     def deferred(self) -> "WorkingModel":

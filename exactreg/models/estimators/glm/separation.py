@@ -24,11 +24,11 @@ from exactreg.arithmetic.rank import decide_rank
 from exactreg.errors import ExactregError, UndecidedError
 from exactreg.models.estimators.glm.cones import SHORT_DIGITS, widest_direction
 from exactreg.models.estimators.glm.divergence import diverging_rows, sparse_direction
-from exactreg.models.estimators.glm.newton import TIGHT_BITS, Maximum, is_bounded
+from exactreg.models.estimators.glm.newton import Maximum, is_bounded
 from exactreg.models.estimators.glm.sample import Sample, rationals
 from exactreg.models.estimators.glm.start import MANY_STEPS, Search
 from exactreg.numbers import to_decimal
-from exactreg.numbers.precision import bits_for, working
+from exactreg.numbers.precision import FIRST_RUNG, bits_for, working
 from exactreg.numbers.rounding import trimmed
 
 _IRRATIONAL_DIGITS = 60
@@ -144,7 +144,7 @@ def _has_maximum(sample: Sample, rows: np.ndarray, kept: Sequence[int]) -> bool:
         given_offset=offset,
     )
     start = Search(part).found(MANY_STEPS)
-    return start is not None and is_bounded(Maximum((len(kept), 1), None, part, start).ball(TIGHT_BITS))
+    return start is not None and is_bounded(Maximum((len(kept), 1), None, part, start).ball(FIRST_RUNG))
 
 
 def _decided(sample: Sample, edges: np.ndarray) -> _Separation:
