@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Collection, Mapping, Set
+from functools import lru_cache
 from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
@@ -16,13 +17,19 @@ if TYPE_CHECKING:
     import polars as pl
     import sympy
 
+_FEW_ROWS = 1_000  # Python tells so few texts apart before pandas has started to.
 _POLARS_ARRAYS = {"Boolean", "Float32", "Float64"} | {
     f"{u}Int{n}" for u in ("", "U") for n in (8, 16, 32, 64)
 }
 
 
 def _is_from(library: str, kind: str, value: object) -> bool:
-    return any(t.__name__ == kind and t.__module__.partition(".")[0] == library for t in type(value).__mro__)
+    return (library, kind) in _ancestry(type(value))
+
+
+@lru_cache(maxsize=64)
+def _ancestry(kind: type) -> frozenset[tuple[str, str]]:
+    return frozenset((each.__module__.partition(".")[0], each.__name__) for each in kind.__mro__)
 
 
 def is_pandas(value: object) -> TypeGuard["pd.Series | pd.DataFrame"]:
@@ -91,19 +98,23 @@ def _array_source(array: np.ndarray) -> RawColumn:
 
 
 def _pandas_source(values: "pd.Series | pd.Index", name: str) -> RawColumn:
-    array, dtype = getattr(values, "array", values), values.dtype
+    dtype = values.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind != "O":
+        return _array_source(values.to_numpy())
+    array = getattr(values, "array", values)
     if dtype.name == "category":
         return Levels(array.codes, [label(level) for level in array.categories])
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         zero = dtype.numpy_dtype.type(0).item()
         return NumberArray(array.to_numpy(dtype.numpy_dtype, na_value=zero), array.isna())
-    if dtype.kind in "OU" and isinstance(next(iter(array.dropna()[:1]), None), str):
+    is_long = dtype.kind in "OU" and len(array) > _FEW_ROWS
+    if is_long and (dtype.name in ("str", "string") or isinstance(next(iter(array.dropna()[:1]), None), str)):
         try:
-            codes, texts = array.factorize()
+            codes, distinct = array.factorize()
         except TypeError:  # an unhashable value, which Values will point at
             return Values(array.tolist())
-        if all(isinstance(text, str) for text in texts.tolist()):
-            return Strings(codes, texts.tolist())
+        if (texts := distinct.tolist()) and all(isinstance(text, str) for text in texts):
+            return Strings(codes, texts)
     return as_source(np.asarray(values), name)
 
 

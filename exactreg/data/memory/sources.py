@@ -16,6 +16,7 @@ from exactreg.data.memory.floats import read_floats
 from exactreg.data.scaling import narrowed
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.column import TextColumn, is_word
+from exactreg.data.text.lookalikes import lookalike_complaint
 from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation
 from exactreg.data.variables import Categorical, Holding, Numeric, Origin, RawColumn, if_any
 from exactreg.errors import ExactregError
@@ -23,6 +24,7 @@ from exactreg.numbers import Exact, Real
 from exactreg.numbers.text import exact_number, plain_number, typed_limit
 
 _NONE = type(None)
+_FEW_TEXTS = 1_000
 _SHORT_INTEGER = typed_limit(np.float64)  # Below this, an integer means the same as its float.
 
 
@@ -97,6 +99,8 @@ class Strings:
         return len(self.codes)
 
     def read(self, origin: Origin, floats: str) -> Numeric | Categorical:
+        if len(self.texts) <= _FEW_TEXTS and all(map(_is_plain_word, self.texts)):
+            return variables.factor(self.codes, self.texts, sort=True)
         found = self._distinct().read(self._first_rows(origin), floats)
         if isinstance(found, Categorical):
             return self._spread(found)
@@ -151,6 +155,12 @@ class Values:
     def read_labels(self, origin: Origin) -> Categorical:
         texts = ["" if _is_missing(value) else label(value) for value in self.values]
         return Strings(*variables.distinct(texts)).read_labels(origin)
+
+
+def _is_plain_word(text: str) -> bool:
+    """Whether a column of such texts is a factor of them as they stand, with nothing to ask or to clean."""
+    is_clean = text[:1].isalpha() and text.isascii() and text.isprintable() and not text.endswith(" ")
+    return is_clean and text not in DEFAULT_MISSING and is_word(text) and not lookalike_complaint(text)
 
 
 def label(value: object) -> str:

@@ -30,8 +30,9 @@ def long_fit(rows=120):
 def test_rows_have_the_index_of_the_data(arithmetic):
     fit = er.ols(PLAIN, FRAME, arithmetic=arithmetic)
     influence, own = fit.influence(), fit.predict()
-    vectors = [fit.resid, fit.leverage, influence.dffits, own.se]
-    tables = [influence, influence.dfbetas, own, own.pred_int, fit.design_matrix()]
+    logit = er.glm("k ~ x", FRAME, family="binomial", arithmetic=arithmetic)
+    vectors = [fit.resid, fit.leverage, influence.dffits, own.se, logit.resid, logit.fittedvalues]
+    tables = [influence, influence.dfbetas, own, own.pred_int, fit.design_matrix(), logit.predict()]
     for result in (*vectors, *tables, fit.hat_matrix()):
         found = result.to_pandas()
         assert list(found.index) == KEPT and found.to_numpy().dtype == float

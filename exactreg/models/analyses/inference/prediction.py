@@ -93,6 +93,8 @@ def _roots(arithmetic: Arithmetic, variances: Vector) -> Vector:
         return square_root(variances)
     # A variance of zero can be rounded to just below it.
     entries = np.asarray(variances)
+    if entries.dtype != object:
+        return np.sqrt(abs(entries))
     return np.array([arithmetic.sqrt(abs(v)) for v in entries.tolist()], entries.dtype)
 
 
