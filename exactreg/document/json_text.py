@@ -15,15 +15,15 @@ from exactreg.numbers import fraction_text, known_rational
 _INDENT = "  "
 _LONGEST_UNASKED = 10**50  # Of the numerator and the denominator of a fraction among `Numbers`.
 _DIGITS_OF_FLOATS = 13
-_FLOAT_ERROR = 2.0**-48  # Of a correctly rounded float, and of scaling it by a power of ten.
+_FLOAT_ERROR = 2.0**-48  # Of a nearby float, and of scaling it by a power of ten.
 
 
 @dataclass(frozen=True)
 class Numbers:
     """A number, or rows of numbers, whose long fractions are written only if the style asks for them.
 
-    `exact` gives them all. Otherwise each is read as `entry(index)`, unless its correctly rounded
-    float in `floats` settles its digits.
+    `exact` gives them all. Otherwise each is read as `entry(index)`, unless its float in `floats`
+    settles its digits. Those are off by less than 2**-51 of their size, unless they are infinite.
     """
 
     exact: Callable[[], Json]
@@ -83,7 +83,12 @@ def _numbers(numbers: Numbers, style: Style, margin: str) -> str:
         texts = _from_floats(floats.ravel().tolist(), style.digits, inner)
         for place in np.flatnonzero(np.isnan(floats)).tolist():
             texts[place] = "null"
-        unsettled = ~np.isnan(floats) & ~_settles(floats, style.digits)
+        if len(zeros := np.flatnonzero(floats == 0)):
+            first = tuple(map(int, np.unravel_index(zeros[0], shape)))
+            zero = _number(numbers.entry(first), style, inner)
+            for place in zeros.tolist():
+                texts[place] = zero
+        unsettled = ~np.isnan(floats) & (floats != 0) & ~_settles(floats, style.digits)
         for place, index in zip(np.flatnonzero(unsettled).tolist(), np.argwhere(unsettled).tolist()):
             texts[place] = _number(numbers.entry(tuple(index)), style, inner, short=True)
     for depth in reversed(range(len(shape))):

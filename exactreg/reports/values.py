@@ -66,7 +66,7 @@ def in_bulk(values: RowValues[Any] | MatrixValues, is_cheap: bool = True) -> Jso
             return source[index[0], index[1]]
         return source[index[0]][index[1]] if len(index) > 1 else source[index[0]]
 
-    return Numbers(lambda: values, values.shape, entry, None if is_small else lambda: values.to_numpy(float))
+    return Numbers(lambda: values, values.shape, entry, None if is_small else source._nearby_floats)
 
 
 def term_values(values: TermValues) -> Document:

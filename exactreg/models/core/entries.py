@@ -58,7 +58,14 @@ class Entries:
         return [None if math.isnan(value) else value for value in self.floats().tolist()]
 
     def floats(self) -> np.ndarray:
-        return self.completed(self.column.floats())
+        return self.completed(self.ordinary.floats())
+
+    @cached_property
+    def ordinary(self) -> Column:
+        """The column with 0 in the special rows, where its own value may be costly to round."""
+        if not self.special:
+            return self.column
+        return Scaled(~np.isin(np.arange(len(self)), list(self.special))) * self.column
 
     def completed(self, floats: np.ndarray) -> np.ndarray:
         """The floats of the column, with those of the special rows put in."""
@@ -69,10 +76,9 @@ class Entries:
         """The entries with 0 for each that is undefined or infinite, and a mask of those."""
         if not self.special:
             return self.column, np.zeros(len(self), bool)
-        given, is_ordinary = self.completed(np.zeros(len(self))), np.ones(len(self), bool)
-        is_ordinary[list(self.special)] = False
+        given = self.completed(np.zeros(len(self)))
         gaps = ~np.isfinite(given)
-        column, wholes = self.column * Scaled(is_ordinary), np.where(gaps, 0, given).astype(np.int8)
+        column, wholes = self.ordinary, np.where(gaps, 0, given).astype(np.int8)
         return column + Scaled(wholes) if wholes.any() else column, gaps
 
     def as_data(self) -> ExactColumn:

@@ -187,20 +187,29 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
         return self.on_demand(RowValues, lambda model: RowValues(model.leverage_vector, places))
 
     def _hat_matrix(self) -> MatrixValues:
-        n, arithmetic = self.problem.rows("the hat matrix").nrows, self.arithmetic
+        n = self.problem.rows("the hat matrix").nrows
         if n > MAX_HAT_ROWS:
             raise ExactregError(
                 f"The hat matrix would have {n * n:,} entries; the limit is {MAX_HAT_ROWS:,} rows. "
                 "Its diagonal is `leverage`."
             )
+        if not self._has_long_fractions:
+            return self._hat_rows()
+        return self.on_demand(MatrixValues, LinearSmoother._hat_rows)
+
+    def _hat_rows(self) -> MatrixValues:
+        arithmetic, places = self.arithmetic, places_of(self.problem.rows("the hat matrix"))
+        n, inverse = len(places), self.solution.inverse
         left = [arithmetic.entries(vector) for vector in self.regressors]
+        if self.is_deferred:
+            rows = arithmetic.combine(self.weighted_regressors, inverse.T @ arithmetic.from_rows(left, n))
+            return MatrixValues("Hat matrix", (n, n), lambda i: RowValues(rows[i]), places=places)
         right = arithmetic.from_rows([arithmetic.entries(vector) for vector in self.weighted_regressors], n)
-        inverse = self.solution.inverse
 
         def row(i: int) -> Sequence[Number]:
             return (arithmetic.from_rows([[column[i] for column in left]]) @ inverse @ right).tolist()[0]
 
-        return MatrixValues("Hat matrix", (n, n), row, places=places_of(self.problem.rows("the hat matrix")))
+        return MatrixValues("Hat matrix", (n, n), row, places=places)
 
 
 class LinearModel(LinearSmoother, estimates.Estimates):

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from exactreg.arithmetic.columns import Column, floats_of
+from exactreg.arithmetic.nearby import nearby_floats
 from exactreg.arithmetic.protocol import Number
 from exactreg.data.memory.containers import as_source, is_pandas
 from exactreg.data.memory.indexes import on_rows
@@ -102,6 +103,11 @@ class Values(Printable, NDArrayOperatorsMixin):
     def _floats(self) -> np.ndarray:
         entries = np.array(self.tolist(), object)
         return np.array([to_float(entry) for entry in entries.flat], float).reshape(entries.shape)
+
+    def _nearby_floats(self) -> np.ndarray:
+        """Enough for a few digits, and never costly. See `nearby_floats`."""
+        floats = self._floats()
+        return np.where(floats == 0, np.inf, floats)
 
     def _holds_numbers(self) -> bool:
         return True
@@ -332,6 +338,9 @@ class RowValues(Vector, RowResult, Sequence[T]):
             return vector.astype(float)
         return vector.floats() if isinstance(vector, Column | Entries) else super()._floats()
 
+    def _nearby_floats(self) -> np.ndarray:
+        return floats_side_by_side([self], nearby=True)[:, 0]
+
     def _holds_numbers(self) -> bool:
         vector = self._vector
         return not isinstance(vector, np.ndarray) or all(
@@ -383,13 +392,14 @@ def _as_data(value: object) -> object:
     return as_exact(value) if hasattr(value, "_mpf_") and hasattr(value, "context") else value
 
 
-def floats_side_by_side(values: Sequence[RowValues]) -> np.ndarray:
+def floats_side_by_side(values: Sequence[RowValues], nearby: bool = False) -> np.ndarray:
     """What their columns share is worked out once."""
     vectors = [each.enclosed._vector for each in values]
     entries = [Entries(v) if isinstance(v, Column) else v for v in vectors if isinstance(v, Column | Entries)]
     if len(entries) < len(values):
-        return np.column_stack([each.to_numpy(float) for each in values])
-    floats = floats_of([each.column for each in entries])
+        side_by_side = np.column_stack([each.to_numpy(float) for each in values])
+        return np.where(side_by_side == 0, np.inf, side_by_side) if nearby else side_by_side
+    floats = (nearby_floats if nearby else floats_of)([each.ordinary for each in entries])
     return np.column_stack([each.completed(column) for each, column in zip(entries, floats)])
 
 
@@ -455,6 +465,12 @@ class MatrixValues(Values):
     def tolist(self) -> list[list[Number]]:
         return list(self)
 
+    def _floats(self) -> np.ndarray:
+        are_vectors = len(self) and isinstance(self._row(0), RowValues)
+        return (
+            floats_side_by_side(cast("list[RowValues]", list(self))).T if are_vectors else super()._floats()
+        )
+
     def __reduce__(self) -> tuple[object, ...]:
         row = self.tolist().__getitem__  # The original may be a closure, which does not pickle.
         return type(self), (self.title, self.shape, row, self.row_names, self.column_names, self.places)
@@ -477,6 +493,9 @@ class ColumnValues(MatrixValues, ColumnsResult):
 
     def _floats(self) -> np.ndarray:
         return floats_side_by_side(list(self._by_name.values())) if self._by_name else np.empty(self.shape)
+
+    def _nearby_floats(self) -> np.ndarray:
+        return floats_side_by_side([*self._by_name.values()], True) if self._by_name else self._floats()
 
     def __reduce__(self) -> tuple[object, ...]:
         return ColumnValues, (self.title, self.places, self._by_name)

@@ -12,6 +12,8 @@ import pytest
 import sympy
 
 import exactreg as er
+from exactreg.arithmetic.columns import Scaled
+from exactreg.arithmetic.nearby import nearby_floats
 from exactreg.document import Style, json_text
 from exactreg.models.core.values import RowValues
 from tests.made_up import DATA, LABELS, LOGS, PLAIN, USED
@@ -205,6 +207,29 @@ def test_reading_in_bulk_forms_no_fraction():
     assert str(fit.params[0].denominator) in "".join(str(fit.params.styled(fractions=True)).split())
 
 
+def test_the_hat_matrix_has_the_floats_of_its_fractions():
+    rng = np.random.default_rng(0)
+    hat = er.wls(rng.normal(size=12), rng.normal(size=(12, 8)), range(1, 13)).hat_matrix()
+    floats = hat.to_numpy()
+    assert "_exact" in vars(hat) and floats.tolist() == [[*map(float, row)] for row in hat]
+
+
+def test_json_of_a_factor_with_a_row_alone():
+    influence = er.ols(
+        "y ~ factor(g)", {"y": np.arange(121) ** 2 % 17, "g": np.arange(121) // 40}
+    ).influence()
+    quick, full = (json.loads(influence.styled(fractions=each).to_json()) for each in (False, True))
+    assert quick["dfbetas"][120] == [None] * 4 and quick["dfbetas"][50][0] == {"exact": "0", "decimal": "0"}
+    for name in ("dfbetas", "leverage", "covratio"):
+        assert np.array_equal(*(np.array(decimals(each[name]), float) for each in (quick, full)), True)
+
+
+def test_a_loose_enclosure_gives_no_nearby_float():
+    third = Scaled(np.array([1, 1])) / Scaled(np.array([3, 3]))
+    loose, tight, zero = nearby_floats([third + 2**70 - 2**70, third, third - third])
+    assert (loose[0], tight[0], zero[0]) == (np.inf, 1 / 3, 0)
+
+
 def test_short_fractions_are_still_printed():
     assert "13/14" in str(er.ols("y ~ x", {"x": [1, 2, 4], "y": [1, 3, 4]}).params)
 
@@ -227,11 +252,19 @@ def decimals(item):
 def test_json_does_not_take_a_near_tie_from_a_float():
     tie, tiny = Fraction(1234565, 10**7), Fraction(1, 10**30)
     values = [tie - tiny, tie + tiny, Fraction(10**7, 3), Fraction(-1, 3 * 10**7), Fraction(1, 10**400), None]
-    floats = np.asarray(RowValues(np.array(values, object)))
+    floats = RowValues(np.array(values, object))._nearby_floats()
     numbers = json_text.Numbers(lambda: values, (6,), lambda index: values[index[0]], lambda: floats)
     text = json_text.json_text(numbers, Style())
     assert decimals(json.loads(text)) == ["0.123456", "0.123457", "3.33333e+6", "-3.33333e-8", "1e-400", None]
     assert text == json.dumps(json.loads(text), indent=2)
+
+
+def test_json_beside_many_ties():
+    ties = [Fraction(1000005 + 7770 * i, 10 ** (i % 20)) for i in range(100)]
+    values = [tie + side * tie / 10**30 for tie in ties for side in (-1, 1)]
+    numbers = json_text.Numbers(list, (200,), lambda at: values[at[0]], lambda: np.array(values, float))
+    found = decimals(json.loads(json_text.json_text(numbers, Style())))
+    assert [*map(Fraction, found)] == [Fraction(er.to_decimal(value, 6)) for value in values]
 
 
 def test_json_of_a_small_table_keeps_short_fractions():

@@ -187,11 +187,11 @@ class Influence(Printable):
     def _undefined(self) -> RowValues:
         return self._measure(constant(0, self._length), dict.fromkeys(range(self._length)))
 
-    def _studentised(self, change: Column, factor: Column) -> RowValues:
-        """change * factor, where the factor divides by the standard error without the row."""
+    def _studentised(self, change: Column, measure: Column) -> RowValues:
+        """The measure is a positive multiple of the change, over the standard error without the row."""
         changes = {row: change.item(row) for row in self._sole_outliers}
         infinite = {row: None if vanishes(each) else ratio(each, 0) for row, each in changes.items()}
-        return self._measure(change * factor, infinite | self._unmeasured)
+        return self._measure(measure, infinite | self._unmeasured)
 
     @cached_property
     @_on_demand(RowValues)
@@ -229,7 +229,7 @@ class Influence(Printable):
         if not self._has_scale_without:
             return self._undefined
         precision = row_weights(self._exact) / self._complement / self._variance_without
-        return self._studentised(self._residuals, square_root(precision))
+        return self._studentised(self._residuals, self._residuals * square_root(precision))
 
     @cached_property
     @_on_demand(RowValues)
@@ -246,7 +246,8 @@ class Influence(Printable):
         if not self._has_scale_without:
             return self._undefined
         change = self._errors * square_root(self._leverage)
-        return self._studentised(change, square_root(row_weights(self._exact) / self._variance_without))
+        factor = square_root(row_weights(self._exact) / self._variance_without)
+        return self._studentised(change, change * factor)
 
     @cached_property
     @_on_demand(ColumnValues)
@@ -255,11 +256,15 @@ class Influence(Printable):
         exact = self._exact
         measures = [self._undefined] * exact.rank
         if self._has_scale_without:
-            factor = square_root(1 / self._variance_without)
             scores = self._errors * row_weights(exact)
+            factor = scores * square_root(1 / self._variance_without)
+            roots = (
+                signed_root(1 / require_exact(each)) for each in diagonal(exact.solution.working_inverse)
+            )
+            # A factor's columns are mostly zeros, which are found in bulk if they stand alone on the left.
             measures = [
-                self._studentised(as_column(solved) * scores, factor * signed_root(1 / require_exact(spread)))
-                for solved, spread in zip(exact.solved_regressors, diagonal(exact.solution.working_inverse))
+                self._studentised(solved * scores, solved * (factor * root))
+                for solved, root in zip(map(as_column, exact.solved_regressors), roots)
             ]
         names = [exact.problem.names[j] for j in exact.kept]
         return ColumnValues("DFBETAS", self._places, dict(zip(names, measures)))

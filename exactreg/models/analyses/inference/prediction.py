@@ -132,9 +132,12 @@ class Intervals(RowValues[Interval]):
 
         return intervals(self)
 
-    def _floats(self) -> np.ndarray:
+    def _nearby_floats(self) -> np.ndarray:
+        return self._floats(nearby=True)
+
+    def _floats(self, nearby: bool = False) -> np.ndarray:
         ends = self._vector
-        both = floats_side_by_side([ends.lower, ends.upper])
+        both = floats_side_by_side([ends.lower, ends.upper], nearby)
         return np.where(ends.unbounded[:, None], [-math.inf, math.inf], both)
 
 
