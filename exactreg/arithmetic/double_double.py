@@ -111,6 +111,10 @@ class DoubleDouble:
         return cls(total, low - (total - high), (radius + abs(low) * _LOW_ERROR) * OUTWARD + UNDERFLOW)
 
     @classmethod
+    def of_fraction(cls, value: Fraction) -> "DoubleDouble":
+        return cls(*_in_doubles(value))
+
+    @classmethod
     def of_fractions(cls, values: Sequence[Fraction]) -> "DoubleDouble":
         parts = np.array(list(map(_in_doubles, values))).reshape(-1, 3)
         return cls(parts[:, 0], parts[:, 1], parts[:, 2])

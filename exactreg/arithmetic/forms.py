@@ -165,7 +165,7 @@ class AsDoubleDouble(Form[DoubleDouble]):
 def _enclosed(value: Exact | Matrix) -> DoubleDouble:
     """From the first rung if that will do, since the second can mean a slow pass over all rows."""
     if isinstance(value, Fraction):
-        return DoubleDouble(float(value)) if value in _SMALL_WHOLES else DoubleDouble.of_fractions([value])
+        return DoubleDouble(float(value)) if value in _SMALL_WHOLES else DoubleDouble.of_fraction(value)
     is_matrix = isinstance(value, Matrix)
     first = (
         value.double_double()

@@ -341,7 +341,7 @@ def _bulk_argument(value: object) -> object:
         return value.double_double()
     if isinstance(value, Real):
         return DoubleDouble.of_balls([value.ball(FIRST_RUNG)])
-    return DoubleDouble.of_fractions([value]) if isinstance(value, Fraction) else value
+    return DoubleDouble.of_fraction(value) if isinstance(value, Fraction) else value
 
 
 def _bulk_product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:

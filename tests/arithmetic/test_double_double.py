@@ -1,4 +1,6 @@
 import operator
+from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -135,6 +137,31 @@ def range_sums(rng):
     ).T
 
 
+def cluster_sums(rng):
+    a, x = points(rng, (3, 4096), 40)
+    ends = np.unique([0, *rng.integers(0, 4096, 60), 4096])
+    truths = [x[:, i:j].sum(axis=1) for i, j in pairwise(ends)]
+    return slices.range_sums(a, ends[:-1], ends[1:]), np.array(truths).T
+
+
+def squares(terms):
+    def case(rng):
+        a, x = points(rng, (4, terms), 8)
+        return slices.inner_products(a, a), x @ x.T
+
+    return case
+
+
+def fractions(rng):
+    values = [Fraction(*pair) for pair in rng.integers(1, 10**15, (SIZE, 2)).tolist()]
+    return DoubleDouble.of_fractions(values), np.array([arb(v.numerator) / v.denominator for v in values])
+
+
+def balls(rng):
+    truths = [arb(v).sqrt().mid() for v in rng.uniform(1, 4, SIZE).tolist()]
+    return DoubleDouble.of_balls(truths), np.array(truths)
+
+
 def inverse(rng):
     a = rng.normal(size=(12, 12))
     a = a @ a.T
@@ -166,6 +193,11 @@ BOUNDS = {
     "joining": (inner_products(65, positive=True), 98, ["_JOINING_ERROR"]),
     "column products": (column_products, 88, ["_ROUNDING"]),
     "range sums": (range_sums, 98, ["_ROUNDING"]),
+    "cluster sums": (cluster_sums, 98, ["_ROUNDING"]),
+    "short squares": (squares(64), 85, ["_ROUNDING"]),
+    "long squares": (squares(700), 95, ["_ROUNDING", "_JOINING_ERROR"]),
+    "fractions": (fractions, 104, ["_LOW_ERROR"]),
+    "balls": (balls, 104, ["_LOW_ERROR"]),
     "solution": (solution, 75, ["_ROUNDING", "_JOINING_ERROR", "_SUM_ERROR"]),
     "inverse": (inverse, 75, ["_ROUNDING", "_JOINING_ERROR", "_SUM_ERROR"]),
 }
@@ -198,6 +230,26 @@ def test_sums_of_products_carry_their_radii(terms, spread):
     assert_encloses(slices.column_products(a, b), (x * y).sum(axis=0))
     ends = np.arange(1, terms + 1)
     assert_encloses(slices.range_sums(a, 0 * ends, ends), x.cumsum(axis=1))
+
+
+@pytest.mark.parametrize("terms", [3, 64, 65, 900])
+@pytest.mark.parametrize("bits", [0, 1, 15, 30, 52])
+@pytest.mark.parametrize("order", "CF")
+def test_slices_that_end_early(terms, bits, order):
+    rng = np.random.default_rng(bits)
+    wholes = rng.integers(1 - 2**bits, 2**bits, (3, terms))
+    a, x = DoubleDouble(wholes.astype(float, order)), np.frompyfunc(arb, 1, 1)(wholes.astype(object))
+    b, y = points(rng, (2, terms), 5)
+    assert_encloses(slices.inner_products(a, a), x @ x.T)
+    assert_encloses(slices.inner_products(a, b), x @ y.T)
+    assert_encloses(slices.inner_products(b, a), y @ x.T)
+    assert_encloses(slices.inner_products(a, a[:2]), x @ x[:2].T)
+
+
+def test_fractions_beyond_the_range_of_doubles():
+    assert not DoubleDouble.of_fraction(Fraction(10**400, 3)).is_finite()
+    tiny = [Fraction(1, 3 * 10**power) for power in (290, 310, 400)]
+    assert_encloses(DoubleDouble.of_fractions(tiny), np.array([1 / arb(v.denominator) for v in tiny]))
 
 
 def test_logarithms_at_the_edges_of_their_tables():
