@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from exactreg.data.variables import double_label
@@ -45,6 +46,12 @@ def parse(source: str) -> Node:
         raise ExactregError(f"A formula is text such as 'y ~ x', not {type(source).__name__}.")
     if len(source) > MAX_LENGTH:
         raise ExactregError(f"The formula is longer than the limit of {MAX_LENGTH:,} characters.")
+    return _parsed(source)
+
+
+@lru_cache(maxsize=32)
+def _parsed(source: str) -> Node:
+    """A loop often fits one formula to many sets of data. No tree is changed once it is made."""
     parser = _Parser(source)
     tree = parser.expression()
     parser.expect("end", "an operator such as +")
