@@ -50,11 +50,10 @@ def generalised(fit: GeneralisedFit) -> Document:
 
     def data() -> dict[str, Json]:
         shown = ("link", "family", "scale", "deviance", "null_deviance", "llf", "aic", "bic")
-        return figures(fit, (*shown, "is_global_maximum", *levels))
+        return figures(fit, (*shown, "llnull", "prsquared", "is_global_maximum", *levels))
 
-    method = _METHODS.get(
-        (fit.family, fit.link), f"{_FAMILIES.get(fit.family, fit.family.title())} regression"
-    )
+    name = _FAMILIES.get(fit.family, fit.family.capitalize())
+    method = _METHODS.get((fit.family, fit.link), f"{name} regression")
     return summary(fit, method, [Facts(facts)], data, opening=opening, closing=[Paragraph(_note(fit))])
 
 

@@ -4,7 +4,7 @@ from typing import Unpack
 
 from exactreg.data import ColumnLike, Data, MatrixLike
 from exactreg.models.estimators.glm.fit import GaussianFit, GeneralisedFit
-from exactreg.models.estimators.glm.likelihood import Likelihood
+from exactreg.models.estimators.glm.naming import likelihood_named
 from exactreg.models.estimators.options import Keywords, Options, takes_options
 
 
@@ -15,14 +15,17 @@ def glm(
     family: str = "gaussian",
     *,
     link: str | None = None,
+    variance: str | None = None,
     weights: str | ColumnLike | None = None,
     **keywords: Unpack[Keywords],
 ) -> GeneralisedFit | GaussianFit:
     """Maximum likelihood for a family and a link, by R's names.
 
-    family: "gaussian", "binomial", "poisson", "Gamma", "inverse.gaussian", "quasibinomial" or "quasipoisson".
+    family: "gaussian", "binomial", "poisson", "Gamma", "inverse.gaussian", "quasibinomial", "quasipoisson"
+        or "quasi". A call such as "binomial(link=probit)" is read too.
     link: "logit", "probit", "cloglog", "log", "identity", "inverse", "sqrt" or "1/mu^2", as the family
         allows. The default is its canonical link.
+    variance: of the quasi family: "constant", "mu(1-mu)", "mu", "mu^2" or "mu^3".
 
     A binomial response is 0 or 1, a factor of two levels, cbind(successes, failures), or a proportion of
     `weights` trials. Data for which the likelihood has no maximum are refused.
@@ -31,7 +34,7 @@ def glm(
     >>> f"{fit.params['x']:.25f}"
     '1.3862943611198906188344642'
     """
-    likelihood, options = Likelihood.named(family, link), Options(**keywords)
+    likelihood, options = likelihood_named(family, link, variance), Options(**keywords)
     design = options.design(formula, data, weights, binary_response=likelihood.family.is_binomial)
     if likelihood.family.name == "gaussian" and likelihood.is_canonical:
         return GaussianFit(options.pose(design), options.working)

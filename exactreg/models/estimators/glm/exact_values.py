@@ -50,7 +50,7 @@ def closed_form(optimum: Optimum, maximum: Matrix) -> tuple[list[Exact], Column]
             shifts = _exponentials(sample.offset) if link.is_logarithm else sample.offset
             firsts, codes = _patterns([*sample.columns, shifts])
             guesses = from_fractions(_short_fractions(means.take(firsts), bits))
-            _require_maximum(sample, guesses.take(codes))
+            _require_maximum(sample, guesses.take(codes), len(firsts))
             ratios, shifted = link.ratio(rationals(guesses)), rationals(shifts.take(firsts))
             if link.is_logarithm:
                 return _from_logarithms(sample, ratios / shifted, firsts), guesses.take(codes)
@@ -59,10 +59,13 @@ def closed_form(optimum: Optimum, maximum: Matrix) -> tuple[list[Exact], Column]
     return None
 
 
-def _require_maximum(sample: Sample, means: Column) -> None:
-    """Raises `Inexact` unless these means solve the score equations. Without concavity, they must fit."""
+def _require_maximum(sample: Sample, means: Column, patterns: int) -> None:
+    """Raises `Inexact` unless these means solve the score equations.
+
+    Without concavity, that gives the maximum if they fit every row, or if each pattern has a mean of its own.
+    """
     rows = sample.likelihood.at(sample.response, sample.offset, means)  # The link reads only the means.
-    if not sample.likelihood.is_concave and rows.residual.signs().any():
+    if not sample.likelihood.is_concave and patterns > len(sample.columns) and rows.residual.signs().any():
         raise Inexact
     if any(cross(sample.columns, [sample.weighted(rows.score)]).rational().entries()):
         raise Inexact

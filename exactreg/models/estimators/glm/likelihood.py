@@ -9,8 +9,7 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Column
 from exactreg.caching import cached_property
-from exactreg.errors import ExactregError, require_choice
-from exactreg.models.estimators.glm.families import FAMILIES, Family, Pairing
+from exactreg.models.estimators.glm.families import Family, Pairing
 from exactreg.models.estimators.glm.links import Link, Values
 
 
@@ -18,19 +17,6 @@ from exactreg.models.estimators.glm.links import Link, Values
 class Likelihood:
     family: Family
     pairing: Pairing
-
-    @classmethod
-    def named(cls, family: str, link: str | None = None) -> "Likelihood":
-        """By R's names. Without a link, the canonical one."""
-        family = {name.lower(): name for name in FAMILIES}.get(str(family).lower(), family)
-        require_choice("family", family, list(FAMILIES))
-        chosen = FAMILIES[family]
-        pairings = {each.link.name: each for each in chosen.pairings}
-        if link is not None and (not isinstance(link, str) or link not in pairings):
-            raise ExactregError(
-                f"The {family} family does not take the {link} link. Its links are {', '.join(pairings)}."
-            )
-        return cls(chosen, pairings[link] if link else chosen.pairings[0])
 
     @property
     def link(self) -> type[Link]:

@@ -7,12 +7,14 @@ from fractions import Fraction
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.columns import Column, Scaled, constant
+from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Array, Number
 from exactreg.arithmetic.rank import Rank
 from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.models.core.estimates import Estimates
+from exactreg.models.core.undefined import ratio
 from exactreg.models.core.values import TermValues
 from exactreg.models.estimators.glm.exact_values import closed_form, with_zeros
 from exactreg.models.estimators.glm.existence import maximum_of
@@ -182,32 +184,52 @@ class GeneralisedModel(Estimates):
         return self.replacing(problem=replace(self.problem, rank=Rank(tuple(kept))), sandwich=None)
 
     @cached_property
-    def null_deviance(self) -> Number | None:
+    def _null_deviance(self) -> Exact | None:
         """Of the model with only the intercept and the offset, where it has them and they give a maximum."""
         intercept = self.problem.intercept
         if not self.df_model:
-            return self.deviance
+            return self.exact_deviance
         if intercept is None or self.sample.given_offset is not None:
             try:
-                return self.with_columns([] if intercept is None else [intercept]).deviance
+                return self.with_columns([] if intercept is None else [intercept]).exact_deviance
             except ExactregError:
                 return None
         # Every mean is then the average response, and the deviance is that of the responses about it.
         y, weights = self.sample.tally
-        count = total(constant(1, len(y)), weights)
-        average = total(y, weights) / count
+        (count,), (amount,) = cross([constant(1, len(y)), y], [weights]).tolist()
+        average = amount / count
         if not (y - average).signs().any():
-            return self.arithmetic.number(0)
+            return Fraction(0)
         level = self.likelihood.family.saturated(constant(average, 1)).item(0)
-        return self.arithmetic.number(2 * (self._saturated - count * level))
+        return 2 * (self._saturated - count * level)
+
+    @cached_property
+    def null_deviance(self) -> Number | None:
+        return None if self._null_deviance is None else self.arithmetic.number(self._null_deviance)
 
     @cached_property
     def llf(self) -> Number | None:
         """None for a quasi-likelihood."""
+        return self._log_likelihood(self.exact_deviance)
+
+    @cached_property
+    def llnull(self) -> Number | None:
+        """The log-likelihood of the null model."""
+        return None if self._null_deviance is None else self._log_likelihood(self._null_deviance)
+
+    @cached_property
+    def prsquared(self) -> Number | None:
+        """McFadden's pseudo R-squared, for a binomial or Poisson model."""
+        null, llnull = self.null_deviance, self.llnull
+        if self.likelihood.family.has_dispersion or null is None or llnull is None:
+            return None
+        return ratio(self.deviance - null, 2 * llnull)
+
+    def _log_likelihood(self, deviance: Exact) -> Number | None:
         family, design = self.likelihood.family, self.problem.rows("the log-likelihood")
         if not family.has_likelihood:
             return None
-        if family.has_dispersion and is_zero(self.exact_deviance):
+        if family.has_dispersion and is_zero(deviance):
             return math.inf
         y, weights = (
             (self.sample.response, self.sample.weights) if family.has_dispersion else self.sample.tally
@@ -217,7 +239,7 @@ class GeneralisedModel(Estimates):
             trials = self.problem.weighting.counted_rows(design.failures) / (
                 1 - y + Scaled(family.edges(y) > 0)
             )
-        return self.arithmetic.number(family.log_likelihood(y, weights, trials, self.exact_deviance))
+        return self.arithmetic.number(family.log_likelihood(y, weights, trials, deviance))
 
     @property
     def _parameters(self) -> int:
@@ -231,12 +253,12 @@ class GeneralisedModel(Estimates):
         If the log-likelihood is not concave, each row's still is over a range of means. A row that leaves
         its range may add more deviance than the whole fit has. All better fits then lie where it is concave.
         """
-        ratio, y = self.likelihood.pairing.concave_until, self.sample.response
-        if ratio is None or self._is_perfect:
+        edge, y = self.likelihood.pairing.concave_until, self.sample.response
+        if edge is None or self.rational_means:
             return True
         if (y.signs() <= 0).any():
             return False
-        means = y * ratio
+        means = y * edge
         kernel = self.likelihood.family.kernel(y, Identity(means))
         least = self.sample.weighted(2 * (self.likelihood.family.saturated(y) - kernel))
         return not len((room := least - self.exact_deviance).possible_zeros()) and bool(

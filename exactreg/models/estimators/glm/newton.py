@@ -81,7 +81,9 @@ class Maximum(Matrix):
         (sample, start), quick = self.args, self.quick_proof
         if quick and bits <= FIRST_RUNG:
             return quick.balls
-        known = self._ball if self._ball is not None and is_bounded(self._ball) else quick and quick.balls
+        known = quick.balls if quick else None
+        if self._ball is not None and is_bounded(self._ball):
+            known = self._ball
         point = _first_point(start) if known is None else known.mid()
         if quick and bits <= TIGHT_BITS:
             proof = _maximise(sample, start, point, TIGHT_BITS, arb(_SECOND_TOLERANCE))
@@ -187,7 +189,7 @@ def _greatest_change(sample: Sample, radii: list[arb], bits: int) -> arb:
     if (shares > _LEAST_SHARE).all() and sample.axis_floats.is_ordinary:
         return (top * sample.axis_floats.greatest_change(shares)).abs_upper()
     squares = cross(sample.axes).ball(bits)  # No entry of a column is above its length.
-    return sum(radius * squares[j, j].abs_upper().sqrt() for j, radius in enumerate(radii)).abs_upper()
+    return sum((r * squares[j, j].abs_upper().sqrt() for j, r in enumerate(radii)), arb(0)).abs_upper()
 
 
 def _remainder(

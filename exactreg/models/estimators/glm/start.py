@@ -12,6 +12,7 @@ FEW_STEPS, MANY_STEPS = 20, 200  # After the few, separation is the likelier cau
 _CLOSE = 1e-7  # After a step this short, Newton's method is at the limit of floats.
 _NEAR = 1e-2
 _HALVINGS = 60
+_WARY_MOVE = 2.0
 _PULLS = (1e-1, 1e-2, 1e-3, 1e-5, 1e-7, 1e-9)
 _ON_EDGE = 1e-4
 
@@ -35,11 +36,13 @@ class Search:
     def found(self, steps: int) -> Start | None:
         """A point that seems to be near a maximum."""
         with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
-            if (point := self._first_point()) is None:
+            # If R's start has failed without concavity, it may have led to a plateau.
+            is_wary = steps > FEW_STEPS and not self.likelihood.is_concave
+            if (point := self._first_point(is_wary)) is None:
                 return None
             is_hemmed_in = steps > FEW_STEPS and self.likelihood.is_bounded
             point = self._from_inside(point) if is_hemmed_in else point
-            point, has_arrived = self._climb(self.y, point, steps)
+            point, has_arrived = self._climb(self.y, point, steps, _WARY_MOVE if is_wary else np.inf)
             if has_arrived:
                 return Start(tuple(point.tolist()), float(np.min(self.likelihood.units(self._eta(point)))))
         return None
@@ -56,8 +59,8 @@ class Search:
         is_allowed = all((margin > 0).all() for margin in self.likelihood.margins(rows.link.eta))
         return float(self.weights @ rows.kernel) if is_allowed else np.nan
 
-    def _first_point(self) -> np.ndarray | None:
-        """The first step of R. Where that leaves the domain, the same mean in every row."""
+    def _first_point(self, is_level: bool) -> np.ndarray | None:
+        """The first step of R, or else the same mean in every row, which stays within the domain."""
         likelihood, y = self.likelihood, self.y
         means = likelihood.family.starting_means(y, self.weights)
         rows = likelihood.at(y, likelihood.link.predictor(means))
@@ -65,7 +68,7 @@ class Search:
         point = self._solved(weights, weights * (rows.link.eta - self.offset) + rows.score)
         if likelihood.is_concave and not likelihood.is_bounded and np.isfinite(point).all():
             return point
-        if np.isfinite(self._log_likelihood(likelihood.at(y, self._eta(point)))):
+        if not is_level and np.isfinite(self._log_likelihood(likelihood.at(y, self._eta(point)))):
             return point
         level = likelihood.link.predictor(np.full(len(y), np.average(means, weights=self.weights)))
         for shift in (self.offset, np.min(self.offset), np.max(self.offset)):
@@ -90,7 +93,9 @@ class Search:
             self.edge = row, float(likelihood.link(np.array([end], float)).mean[0])
         return point
 
-    def _climb(self, y: np.ndarray, point: np.ndarray, steps: int) -> tuple[np.ndarray, bool]:
+    def _climb(
+        self, y: np.ndarray, point: np.ndarray, steps: int, longest: float = np.inf
+    ) -> tuple[np.ndarray, bool]:
         """The last point, and whether the steps have died away there."""
         likelihood, is_near = self.likelihood, False
         rows = likelihood.at(y, self._eta(point))
@@ -106,6 +111,8 @@ class Search:
                 return point + step, True
             if not np.isfinite(move):
                 break
+            if move > longest:
+                step, change, move = step * (longest / move), change * (longest / move), longest
             is_near, before = move < _NEAR, rows
             is_safe = move < (0.5 if likelihood.is_canonical else _NEAR)
             floor = -np.inf if is_safe else self._log_likelihood(before)

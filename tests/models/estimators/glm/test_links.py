@@ -155,6 +155,40 @@ def test_a_stationary_point_that_is_no_maximum_is_not_certified():
         er.glm("y ~ x", {"x": [-1, 0, 0, 0, 0, 0, 1], "y": [9, 1, 1, 1, 1, 1, 9]}, "gaussian", link="log")
 
 
+def test_r_s_ways_to_name_a_family():
+    def figures(family, **names):
+        fit = er.glm("time ~ x", DATA, family, **names)
+        return [*floats(fit.bse), float(fit.deviance), fit.aic is None]
+
+    assert figures('Gamma(link = "log")') == figures("gamma(log)") == figures("Gamma", link="log")
+    quasi = figures("quasi", link="log", variance="mu^2")
+    assert quasi == figures("quasi(link=log, variance=mu^2)") == [*figures("Gamma(log)")[:-1], True]
+    assert figures("quasi", variance="constant")[:2] == floats(er.ols("time ~ x", DATA).bse)
+    for family, names, message in [
+        ("quasi", {}, "needs variance="),
+        ("Gamma", {"variance": "mu"}, "belongs to the quasi"),
+        ("Gamma(log)", {"link": "inverse"}, "given twice"),
+        ("Gamma(lnk=log)", {}, "Did you mean 'link'"),
+        ("Negative Binomial(2)", {}, "no negative binomial"),
+        (object(), {}, "by its name"),
+    ]:
+        with pytest.raises(er.ExactregError, match=message):
+            figures(family, **names)
+
+
+def test_the_null_likelihood_and_mcfaddens_r_squared():
+    fit, null = (er.glm(f"cbind(s, n - s) ~ {terms}", DATA, "binomial(probit)") for terms in ("x", "1"))
+    assert floats([fit.llnull, fit.prsquared, null.prsquared]) == floats(
+        [null.llf, 1 - fit.llf / null.llf, 0]
+    )
+
+
+def test_a_start_that_leads_to_a_plateau_is_given_up():
+    y = [Fraction(1, 10**6), 1, 2, 5]  # R starts from the smallest.
+    fit = er.glm("y ~ 1", {"y": y}, "inverse.gaussian", link="log")
+    assert fit.fittedvalues[0] == sum(y) / 4 and fit.is_global_maximum
+
+
 def test_group_means_are_fractions():
     fit = er.glm("y ~ g", {"g": list("aabbb"), "y": [1, 2, 2, 3, 7]}, "Gamma")
     assert (fit.params, fit.scale) == ([Fraction(2, 3), Fraction(-5, 12)], Fraction(79, 216))
