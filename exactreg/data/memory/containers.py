@@ -24,7 +24,8 @@ _POLARS_ARRAYS = {"Boolean", "Float32", "Float64"} | {
 
 
 def _is_from(library: str, kind: str, value: object) -> bool:
-    return (library, kind) in _ancestry(type(value))
+    own: type = type(value)
+    return (library, kind) in _ancestry(own)
 
 
 @lru_cache(maxsize=64)

@@ -392,7 +392,7 @@ def _as_data(value: object) -> object:
     return as_exact(value) if hasattr(value, "_mpf_") and hasattr(value, "context") else value
 
 
-def floats_side_by_side(values: Sequence[RowValues], nearby: bool = False) -> np.ndarray:
+def floats_side_by_side(values: "Sequence[RowValues[Any]]", nearby: bool = False) -> np.ndarray:
     """What their columns share is worked out once."""
     vectors = [each.enclosed._vector for each in values]
     entries = [Entries(v) if isinstance(v, Column) else v for v in vectors if isinstance(v, Column | Entries)]
