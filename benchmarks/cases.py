@@ -25,6 +25,7 @@ class Peer:
     name: str
     run: Run
     speedup: float  # The target: the peer's time over exactreg's.
+    prepare: Run = lambda data: data  # Puts the input in the peer's own form, and is not timed.
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ def measure(case: Case) -> Iterator[Result]:
     """Time each side in turn, so that a busy spell hits them alike, and keep each one's best."""
     data = case.prepare()
     runs = [case.run, *(peer.run for peer in case.peers)]
+    inputs = [data, *(peer.prepare(data) for peer in case.peers)]
     times: list[list[float]] = [[] for _ in runs]
     answers: list[Any] = [None] * len(runs)
     for finished in range(ROUNDS):
@@ -69,7 +71,7 @@ def measure(case: Case) -> Iterator[Result]:
             if finished < _FEWEST_ROUNDS or sum(times[side]) < _SECONDS_PER_SIDE:
                 time.sleep(_PAUSE)
                 start = time.perf_counter()
-                answers[side] = run(data)
+                answers[side] = run(inputs[side])
                 times[side].append(time.perf_counter() - start)
     for peer, answer, seconds in zip(case.peers, answers[1:], times[1:]):
         _require_agreement(answers[0], answer, f"{case.work}: exactreg and {peer.name} disagree")

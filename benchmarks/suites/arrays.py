@@ -5,6 +5,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
+import polars_ds
 import statsmodels.api as sm  # type: ignore[import-untyped]
 from flint import fmpz_mat
 
@@ -39,6 +41,21 @@ def _lstsq(data: Problem) -> np.ndarray:
     return np.linalg.lstsq(X, y)[0]
 
 
+def _frame(data: Problem) -> pl.DataFrame:
+    y, X = data
+    return pl.from_numpy(X, orient="row").with_columns(y=y)
+
+
+def _polars(frame: pl.DataFrame) -> list[float]:
+    report = frame.select(polars_ds.lin_reg_report(*frame.columns[:-1], target="y"))
+    report = report.unnest(report.columns)
+    return [*report["beta"], *report["std_err"]]
+
+
+def _polars_peer(speedup: float) -> Peer:
+    return Peer("polars-ds `lin_reg_report`", _polars, speedup, prepare=_frame)
+
+
 def _flint(data: Problem) -> list[float]:
     y, X = (fmpz_mat(np.rint(np.c_[part] * 10**_DECIMALS).astype(np.int64).tolist()) for part in data)
     transposed = X.transpose()
@@ -51,8 +68,13 @@ def _case(rows: int, terms: int, typed: bool, peers: Sequence[Peer]) -> Case:
 
 
 CASES = [
-    _case(1_000_000, 20, True, [Peer("numpy.linalg.lstsq", _lstsq, 3), Peer("statsmodels", _statsmodels, 5)]),
+    _case(
+        1_000_000,
+        20,
+        True,
+        [_polars_peer(1.2), Peer("numpy.linalg.lstsq", _lstsq, 3), Peer("statsmodels", _statsmodels, 5)],
+    ),
     _case(100_000, 20, True, [Peer("FLINT called directly", _flint, 15)]),
-    _case(1_000_000, 20, False, [Peer("statsmodels", _statsmodels, 2)]),
+    _case(1_000_000, 20, False, [_polars_peer(0.6), Peer("statsmodels", _statsmodels, 2)]),
     _case(10_000, 100, True, [Peer("statsmodels", _statsmodels, 1)]),
 ]

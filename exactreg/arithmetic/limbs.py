@@ -4,6 +4,7 @@ Each column is cut into limbs of 21 bits. BLAS then multiplies blocks of limbs w
 partial sum is a whole number below 2**53, and the blocks are added up as integers.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -12,6 +13,7 @@ from flint import fmpz_mat
 from exactreg.arithmetic.columns import Power, Scaled, chunks
 from exactreg.arithmetic.integers import binary_range, widened
 from exactreg.arithmetic.shifted import Shifted
+from exactreg.arithmetic.threads import in_halves
 from exactreg.caching import cached_property
 from exactreg.numbers.elementary import whole_power
 
@@ -21,8 +23,11 @@ _RADIX = 2.0**LIMB_BITS
 _EXACT_BITS = 53
 _BUFFER_ENTRIES = 1 << 21
 _CUT_ROWS = 1 << 14  # Enough to repay each call of numpy, while one column's limbs stay in cache.
-_BLOCKS_PER_WORD = 1 << (63 - _EXACT_BITS)
+_ROWS_PER_WORD = 1 << (62 - 2 * (LIMB_BITS + 1))  # Their sum of products fits a machine word.
 _SAFE_EXPONENT = 900
+_STRIP_LINES, _STRIP_ROWS = 8, 1 << (_EXACT_BITS - 2 * (LIMB_BITS + 1))
+_MOST_STRIPPED_LINES = 127  # OpenBLAS starts threads of its own at 2**19 products in a call.
+_CACHE_LINE = 8  # In doubles.
 
 
 class Limbs:
@@ -73,11 +78,11 @@ class Limbs:
 
     def fill(self, out: np.ndarray, rows: slice) -> None:
         """Writes the limbs of some rows, one limb to a line."""
-        if isinstance(self.column, Power):
+        if self.column.is_long and isinstance(self.column, Power):
             base = _LongIntegers(self._base.cut(rows), self.column.base.bits, self.count)
             out[:] = whole_power(base, self.column.exponent).limbs
             return
-        if isinstance(self.column, Shifted):
+        if self.column.is_long and isinstance(self.column, Shifted):
             base = _LongIntegers(self._base.cut(rows), self._base.column.bits, self.count)
             powers = self._power_limbs.take(self.column.shifts[rows], axis=1)
             out[:] = (_LongIntegers(powers, self._powers.column.bits, self.count) * base).limbs
@@ -157,25 +162,54 @@ def _filled(buffer: np.ndarray, side: list[Limbs], rows: slice) -> np.ndarray:
     return lines
 
 
+def _buffer(height: int, width: int) -> np.ndarray:
+    """Each line starts a line of the cache. Lines a power of two apart would compete for the same ones."""
+    width = (-(-width // _CACHE_LINE) | 1) * _CACHE_LINE
+    flat = np.empty(height * width + _CACHE_LINE)
+    start = -flat.ctypes.data // flat.itemsize % _CACHE_LINE if width >= _STRIP_ROWS else 0
+    return flat[start : start + height * width].reshape(height, width)
+
+
 def _sums_of_limbs(sides: list[list[Limbs]]) -> np.ndarray:
     length = len(sides[0][0])
     heights = [sum(limbs.count for limbs in side) for side in sides]
     bits = max(limbs.bits for side in sides for limbs in side)
     block = 1 << (_EXACT_BITS - 2 * bits)
     width = min(_CUT_ROWS, max(2048, 1 << (_BUFFER_ENTRIES // sum(heights)).bit_length() - 1))
-    # Lines a power of two apart would compete for the same places in the cache.
-    buffers = [np.empty((height, min(width, length) + 8)) for height in heights]
-    running, pending = np.zeros((heights[0], heights[-1]), np.int64), 0
-    full_words = []
-    for rows in chunks(length, width):
-        filled = [_filled(buffer, side, rows) for buffer, side in zip(buffers, sides)]
-        for part in chunks(rows.stop - rows.start, block):
-            running += _block_product([lines[:, part] for lines in filled])
-            pending += 1
-            if pending == _BLOCKS_PER_WORD - 1:
+    in_strips = len(sides) == 1 and heights[0] <= _MOST_STRIPPED_LINES
+
+    def add_up(parts: Sequence[slice]) -> np.ndarray:
+        buffers = [_buffer(height, min(width, length)) for height in heights]
+        running = np.zeros((heights[0], heights[-1]), np.int64)
+        full_words = []
+        for done, rows in enumerate(parts, 1):
+            filled = [_filled(buffer, side, rows) for buffer, side in zip(buffers, sides)]
+            if in_strips and rows.stop - rows.start == width:
+                running += _strip_product(filled[0])
+            else:
+                for part in chunks(rows.stop - rows.start, block):
+                    running += _block_product([lines[:, part] for lines in filled])
+            if done % (_ROWS_PER_WORD // width) == 0:
                 full_words.append(running.astype(object))
-                running[:], pending = 0, 0
-    return sum(full_words, running)
+                running[:] = 0
+        return sum(full_words, running)
+
+    # On larger products BLAS has its own threads, and a third would only hold them up.
+    first, *others = in_halves(add_up, list(chunks(length, width)), length * heights[0] * in_strips)
+    return sum((each.astype(object) for each in others), first)
+
+
+def _strip_product(lines: np.ndarray) -> np.ndarray:
+    """lines @ lines.T, from products so small that BLAS neither repacks them nor starts threads."""
+    height = len(lines)
+    stack = lines.reshape(height, -1, _STRIP_ROWS).swapaxes(0, 1)
+    product = np.empty((height, height), np.int64)
+    for strip in chunks(height, _STRIP_LINES):
+        # numpy would take a square for a symmetric product, which BLAS does repack.
+        rest = slice(min(strip.start, max(0, height - _STRIP_LINES - 1)), height)
+        sums = (stack[:, strip] @ stack[:, rest].mT).sum(axis=0, dtype=np.int64)
+        product[strip, rest], product[rest, strip] = sums, sums.T
+    return product
 
 
 def _block_product(blocks: list[np.ndarray]) -> np.ndarray:

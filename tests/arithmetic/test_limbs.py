@@ -158,3 +158,12 @@ def test_random_mixtures(seed):
     left, right = ([random_column(rng, rows) for _ in range(rng.randint(1, 4))] for _ in range(2))
     assert_exact(left)
     assert_exact(left, right)
+
+
+@pytest.mark.parametrize(("count", "rows"), [(1, 1_100_000), (3, 40_000), (9, 130_000), (17, 70_000)])
+def test_strips_and_threads_at_the_largest_limbs(count, rows):
+    rng = np.random.default_rng(count)
+    values = (2**22 - 1 - rng.integers(0, 3, (count, rows))) * rng.choice([-1, 1], (count, 1))
+    parts = np.array_split(values, 4, axis=1)
+    expected = sum((part @ part.T).astype(object) for part in parts)
+    assert scaled_cross([Scaled(column) for column in values]).tolist() == expected.tolist()

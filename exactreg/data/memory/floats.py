@@ -13,12 +13,12 @@ import numpy as np
 
 from exactreg.arithmetic.columns import Scaled
 from exactreg.arithmetic.integers import magnitude
+from exactreg.arithmetic.threads import in_halves
 from exactreg.data.scaling import narrowest_dtype, scaled_decimals, without_trailing_zeros
 from exactreg.data.variables import Numeric, Origin, if_any
 from exactreg.numbers.text import printed_parts, typed_limit
 
 _BLOCK_VALUES = 1 << 16
-_THREADED_VALUES = 1 << 20
 _SAMPLE_ROWS = 48
 _SECOND_SAMPLE_ROWS = 1024
 # How far a column may exceed its sample and still fit the integers chosen for it.
@@ -46,24 +46,14 @@ def _for_blocks(matrix: np.ndarray, columns: list[int], work: Callable[[slice, n
     height = _block_rows(len(columns))
     chosen = slice(None) if len(columns) == matrix.shape[1] else columns
 
-    def run(starts: range) -> None:
+    def run(starts: Sequence[int]) -> None:
         with np.errstate(all="ignore"):
             for start in starts:
                 rows = slice(start, start + height)
                 work(rows, matrix[rows, chosen])
 
     starts = range(0, len(matrix) if columns else 0, height)
-    if len(matrix) * len(columns) < _THREADED_VALUES:
-        return run(starts)
-    from concurrent.futures import ThreadPoolExecutor  # slow to import, and small data never needs it
-
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            second_half = pool.submit(run, starts[len(starts) // 2 :])
-        except RuntimeError:  # No thread can start, as in Pyodide.
-            return run(starts)
-        run(starts[: len(starts) // 2])
-        second_half.result()
+    in_halves(run, starts, len(matrix) * len(columns))
 
 
 def _block_rows(width: int) -> int:
