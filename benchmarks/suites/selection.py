@@ -12,9 +12,9 @@ def _noise(predictors: int) -> dict[str, np.ndarray]:
     return {name: rng.normal(size=1_000).round(3) for name in ["y", *(f"x{j}" for j in range(predictors))]}
 
 
-def _equal_effects() -> dict[str, np.ndarray]:
+def _equal_effects(predictors: int) -> dict[str, np.ndarray]:
     """All predictors matter alike, so the bounds prune almost nothing."""
-    data = _noise(20)
+    data = _noise(predictors)
     return {**data, "y": np.sum(list(data.values()), axis=0).round(3)}
 
 
@@ -23,7 +23,8 @@ def _cp(data: dict[str, np.ndarray]) -> list[float]:
 
 
 CASES = [
-    Case("`best_subsets`, 1,000 x 20, equal effects", _equal_effects, _cp, limit=5),
+    Case("`best_subsets`, 1,000 x 20, equal effects", lambda: _equal_effects(20), _cp, limit=5),
+    Case("`best_subsets`, 1,000 x 30, equal effects", lambda: _equal_effects(30), _cp, limit=5),
     Case("`best_subsets`, 1,000 x 20, noise", lambda: _noise(20), _cp, limit=5),
     Case("`stepwise`, 1,000 x 50", lambda: _noise(50), lambda data: er.stepwise("y ~ .", data).rss, limit=5),
 ]

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_TERMS = 30
-_SCREENED_TERMS = 18  # A branch with no more free terms than this is tried whole, in floats.
-_MOST_CONTENDERS = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,11 +146,9 @@ class _Search:
     def _branch(self, subset: Subset, free: Sequence[int]) -> None:
         """Search the subsets that lack one or more of the free terms."""
         sweeps = self.sweeps
-        contenders = sweeps.contenders(subset, free) if len(free) <= _SCREENED_TERMS else None
-        if contenders is not None and len(contenders) <= _MOST_CONTENDERS:
+        if (contenders := sweeps.contenders(subset, free, self.advance)) is not None:
             for child, score in zip(contenders, sweeps.scores_within(subset, contenders)):
                 self._offer(child, score)
-            self.advance(2 ** len(free))
             return
         lost = [{term, *sweeps.containing(term, subset)} for term in free]
         smaller = [tuple(i for i in subset if i not in terms) for terms in lost]

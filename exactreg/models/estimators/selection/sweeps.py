@@ -1,9 +1,8 @@
 """Sums of squares for subsets of a model's terms, from its cross-products alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 from flint import arb, arb_mat
 
 from exactreg.arithmetic import EXACT
@@ -14,13 +13,12 @@ from exactreg.design.regressors import regressors_of
 from exactreg.design.schema import schema_of
 from exactreg.errors import UndecidedError
 from exactreg.models.core.problem import Problem, pose, rank_of
+from exactreg.models.estimators.selection import screening
 from exactreg.numbers import Exact
 from exactreg.numbers.real import sign
 
 BITS = 384  # Balls only save time: wherever two overlap, the exact values decide.
 Subset = tuple[int, ...]  # Positions in `Sweeps.terms`.
-_LOOSEST = 1e-3
-_INPUT_RADIUS = 2.0**-200
 
 
 @dataclass(eq=False)
@@ -180,24 +178,22 @@ class Sweeps:
             scores.append(ResidualSum(self.pool, kept, rss))
         return scores
 
-    def contenders(self, subset: Subset, free: Sequence[int]) -> list[Subset] | None:
+    def contenders(
+        self, subset: Subset, free: Sequence[int], advance: Callable[[float], object]
+    ) -> list[Subset] | None:
         """Of the subsets without some free terms, those that may be best; None if floats cannot tell."""
         if self.recodes or self.entangled(subset).intersection(free):
             return None
         columns = self._independent(self._columns(subset))
         inverse, solved, _ = self._swept(columns)
-        bounds = _cost_bounds(inverse, solved, [[columns.index(j) for j in self._spans[i]] for i in free])
-        if bounds is None:
+        free = [i for i in free if self.containing(i, subset).issubset(free)]
+        if not free:
+            return []
+        groups = [[columns.index(j) for j in self._spans[i]] for i in free]
+        containing = [set(map(free.index, self.containing(i, subset))) for i in free]
+        if (found := screening.contenders(inverse, solved, groups, containing, advance)) is None:
             return None
-        (low, high), bits = bounds, {term: 1 << k for k, term in enumerate(free)}
-        lost = np.arange(1, len(low))
-        for term, bit in bits.items():
-            for other in self.containing(term, subset):
-                lost = lost[(lost & bit == 0) | (lost & bits.get(other, 0) != 0)]
-        counts, least = np.bitwise_count(lost), np.full(len(free) + 1, np.inf)
-        np.minimum.at(least, counts, high[lost])
-        close = lost[low[lost] <= least[counts]].tolist()
-        return [tuple(i for i in subset if not each & bits.get(i, 0)) for each in close]
+        return [tuple(sorted(set(subset).difference(free[k] for k in lost))) for lost in found]
 
     def subproblem(self, subset: Subset) -> Problem:
         """The problem with only these terms, on the same rows and from the same sums."""
@@ -212,35 +208,3 @@ class Sweeps:
         order = [*positions, pool.response]
         rank = self._rank(positions) if self._entangled else Rank(tuple(range(len(positions))))
         return Problem.of(design, pool.gram.take(order, order), rank, pool.weighting, pool.literal_rank)
-
-
-def _cost_bounds(
-    inverse: arb_mat, solved: arb_mat, groups: Sequence[Sequence[int]]
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """Bounds on b_S' (V_SS)^-1 b_S, in a common unit. Bit k of the index says that S holds group k.
-
-    Branch and bound cuts little where all terms matter about equally. There, this rules out most subsets.
-
-    Elimination on a positive definite C of size n with a unit diagonal is exact for entries that are off by
-    about n roundings. So its relative error is below 4 n (n + 2) roundings times |C^-1|, and four times that
-    is allowed. None if the columns are too ill-conditioned for this to be of use.
-    """
-    places = [i for group in groups for i in group]
-    size, roots = len(places), {i: inverse[i, i].sqrt() for i in places}
-    unit_diagonal = [[inverse[i, j] / (roots[i] * roots[j]) for j in places] for i in places]
-    right = [solved[i, 0] / roots[i] for i in places]
-    peak = max(entry.abs_upper() for entry in right)
-    right = [entry / peak for entry in right]
-    bordered = arb_mat([*([*row, entry] for row, entry in zip(unit_diagonal, right)), [*right, arb(0)]])
-    error = arb_mat(unit_diagonal).inv(nonstop=True).trace() * 16 * size * (size + 2) * 2.0**-53
-    if not error < _LOOSEST or not all(entry.rad() < _INPUT_RADIUS for entry in bordered.entries()):
-        return None
-    stack = np.array(bordered.tolist(), float)[:, :, None]
-    for group in groups:
-        swept = stack
-        for _ in group:
-            swept = swept[1:, 1:] - swept[1:, :1] * (swept[:1, 1:] / swept[0, 0])
-        stack = np.concatenate([stack[len(group) :, len(group) :], swept], axis=2)
-    costs = -stack[0, 0]
-    slack = costs * float(error.abs_upper()) + _INPUT_RADIUS**0.5
-    return costs - slack, costs + slack
