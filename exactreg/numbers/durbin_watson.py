@@ -15,7 +15,7 @@ from functools import cache
 from itertools import accumulate
 
 import numpy as np
-from flint import acb, acb_mat, arb, arb_poly, ctx
+from flint import acb, acb_mat, arb, arb_mat, ctx, fmpz_mat, fmpz_poly
 
 from exactreg.errors import UndecidedError
 from exactreg.numbers.precision import FIRST_RUNG
@@ -24,6 +24,7 @@ from exactreg.progress import progress
 _MAX_WORK = 150_000_000  # In products of balls at the first precision, for one integral.
 _NODE_WORK = 5_000
 _SADDLE_STEPS = 14
+_LARGEST = 8  # No coefficient of a series exceeds this.
 _OFF_AXIS = 2.0**-40  # The slope at which a real point is approached from above.
 
 
@@ -37,11 +38,15 @@ class Determinant:
     def __init__(self, columns: Sequence[Sequence[arb]], rows: int, statistic: arb, side: int) -> None:
         self.rows, self.rank, self.statistic, self.side = rows, len(columns), statistic, side
         self.work = 0
-        units = [np.array(column) / sum((v * v for v in column), arb(0)).sqrt() for column in columns]
+        units = _orthonormal(columns)
         self._pairs = np.triu_indices(self.rank)
-        series = [_lag_series(units[a].tolist(), units[b].tolist()) for a, b in zip(*self._pairs)]
-        self._leading = cache(lambda length: _Polynomials(series, length))
-        self._log_gram = self._log_det([acb(units[a] @ units[b]) for a, b in zip(*self._pairs)])
+        pairs = np.transpose(self._pairs).tolist()
+        # At the first rung a coefficient fills two words, which FLINT multiplies five times as fast as three.
+        self._places = ctx.prec * 2 // 3 - 5
+        series, radius = _lag_series(units, pairs, self._places)
+        self._leading = cache(lambda length: _Polynomials(series, radius, self._places, length))
+        gram = units * units.transpose()
+        self._log_gram = self._log_det([acb(gram[a, b]) for a, b in pairs])
 
     def log(self, t: acb) -> acb:
         signed = t * self.side
@@ -53,11 +58,11 @@ class Determinant:
         return whole + self._log_det([value * factor for value in self._series_at(r)]) - self._log_gram
 
     def _series_at(self, r: acb) -> list[acb]:
-        """Powers of r below the working precision are bounded, not summed. No coefficient exceeds 8."""
+        """Powers of r below the working precision are bounded, not summed."""
         size, length = abs(r).upper(), 16
-        while length <= 2 * self.rows and not size**length < arb(2) ** -ctx.prec:
+        while length <= 2 * self.rows and not size**length < arb(2) ** -self._places:
             length *= 2
-        rest = arb(0, (8 * size**length / (1 - size)).upper()) if length <= 2 * self.rows else arb(0)
+        rest = arb(0, (_LARGEST * size**length / (1 - size)).upper()) if length <= 2 * self.rows else arb(0)
         length = min(length, 2 * self.rows + 1)
         self.work += _NODE_WORK + self.rank**2 * (length // 4 + 2 * self.rank)
         return [value + acb(rest, rest) for value in self._leading(length).at(r)]
@@ -74,30 +79,92 @@ class Determinant:
 
 
 class _Polynomials:
-    """The first terms of several polynomials. Summing them in blocks is faster than Horner's rule."""
+    """The first terms of several polynomials, whose coefficients are within `radius` of whole / 2**places.
 
-    def __init__(self, polynomials: Sequence[arb_poly], length: int) -> None:
-        self.count, self.width = len(polynomials), min(length, math.isqrt(length * len(polynomials)))
-        self.blocks = -(-length // self.width)
-        padded = range(self.blocks * self.width)
-        terms = [each[j] if j < length else 0 for each in polynomials for j in padded]
-        self.terms = acb_mat(self.count * self.blocks, self.width, terms)
+    Summing them in blocks of whole numbers is faster than Horner's rule.
+    """
+
+    def __init__(self, wholes: np.ndarray, radius: arb, places: int, length: int) -> None:
+        self.count, self.width = len(wholes), min(length, math.isqrt(length * len(wholes)) + 1)
+        self.blocks, self.radius, self.places = -(-length // self.width), radius, places
+        terms = np.zeros((self.count, self.blocks * self.width), object)
+        terms[:, :length] = wholes[:, :length]
+        self.terms = fmpz_mat(self.count * self.blocks, self.width, terms.ravel().tolist())
 
     def at(self, r: acb) -> list[acb]:
-        sums = acb_mat(self.count, self.blocks, (self.terms * _powers(r, self.width)).entries())
-        return (sums * _powers(r**self.width, self.blocks)).entries()
+        """For |r| <= 1."""
+        if not (self.count and r.is_finite()):
+            return [r] * self.count
+        powers, off = _whole_powers(r, self.width, self.places)
+        sums = (self.terms * powers).entries()
+        steps = accumulate([r**self.width] * (self.blocks - 1), operator.mul, initial=acb(4) ** -self.places)
+        outer = acb_mat(self.blocks, 1, list(steps))
+        real, imaginary = (acb_mat(self.count, self.blocks, sums[part::2]) * outer for part in (0, 1))
+        error = arb(0, (self.blocks * self.width * (self.radius * (1 + off) + _LARGEST * off)).upper())
+        return [value + acb(error, error) for value in (real + imaginary * acb(0, 1)).entries()]
 
 
-def _powers(r: acb, count: int) -> acb_mat:
-    return acb_mat(count, 1, list(accumulate([r] * (count - 1), operator.mul, initial=acb(1))))
+def _whole(value: arb, places: int) -> int:
+    """The middle of a ball times 2**places, rounded down."""
+    mantissa, exponent = map(int, value.mid().man_exp())
+    return mantissa << (exponent + places) if exponent + places >= 0 else mantissa >> -(exponent + places)
 
 
-def _lag_series(x: list[arb], z: list[arb]) -> arb_poly:
-    n, left = len(x), arb_poly(x)
-    lags, sums = left * arb_poly(z[::-1]), left * arb_poly(z)
-    by_distance = arb_poly([lags[n - 1], *(lags[n - 1 + lag] + lags[n - 1 - lag] for lag in range(1, n))])
-    half = by_distance + sums.left_shift(1)
-    return half + arb_poly([half[2 * n - power] for power in range(2 * n + 1)])
+def _whole_powers(r: acb, count: int, places: int) -> tuple[fmpz_mat, arb]:
+    """The two parts of r**j times 2**places, for |r| <= 1, and how far the powers may be off."""
+    bits = ctx.prec
+    a, b, x, y, parts = _whole(r.real, bits), _whole(r.imag, bits), 1 << bits, 0, []
+    for _ in range(count):
+        parts += x >> bits - places, y >> bits - places
+        x, y = (a * x - b * y) >> bits, (a * y + b * x) >> bits
+    each = r.real.rad() + r.imag.rad() + arb(2) ** (2 - bits)
+    return fmpz_mat(count, 2, parts), (each * count).expm1() + arb(2) ** (1 - places)
+
+
+def _orthonormal(columns: Sequence[Sequence[arb]]) -> arb_mat:
+    """Rows of length 1 with the same span. They are nearly orthogonal, so that little cancels later."""
+    if not columns:
+        return arb_mat(0, 0)
+    rows, rank = arb_mat(columns), len(columns)
+    swept = np.hstack([np.array((rows * rows.transpose()).tolist()), np.eye(rank, dtype=int).astype(object)])
+    for i in range(rank):
+        swept[i + 1 :] -= np.outer(swept[i + 1 :, i] / swept[i, i], swept[i])
+    triangle = np.tril(swept[:, rank:], -1) + np.eye(rank, dtype=int)
+    rows = arb_mat(triangle.tolist()).mid() * rows
+    gram = rows * rows.transpose()
+    return arb_mat(np.diag([gram[i, i].rsqrt() for i in range(rank)]).tolist()) * rows
+
+
+def _lag_series(units: arb_mat, pairs: list[list[int]], places: int) -> tuple[np.ndarray, arb]:
+    """For each pair of rows, the coefficients of its series in r, times 2**places; and their error."""
+    n, bits, entries = units.ncols(), ctx.prec, units.tolist()
+    series = np.zeros((len(pairs), 2 * n + 1), object)
+    drift = max((sum((v.rad() for v in row), arb(0)).upper() for row in entries), default=arb(0))
+    if not all(v.is_finite() for row in entries for v in row):
+        return series, arb.nan()
+    wholes = [[_whole(v, bits) for v in row] for row in entries]
+    forward, backward = [fmpz_poly(row) for row in wholes], [fmpz_poly(row[::-1]) for row in wholes]
+    for half, (a, b) in zip(series, pairs):
+        # Sums by i - j, and by i + j. FLINT leaves out leading zeros.
+        lags, sums = np.zeros(2 * n - 1, object), (forward[a] * forward[b]).coeffs()
+        found = (forward[a] * backward[b]).coeffs()
+        lags[: len(found)], half[1 : len(sums) + 1] = found, sums
+        half[:n] += lags[n - 1 :]
+        half[1:n] += lags[: n - 1][::-1]
+        half[: n + 1] = (half[: n + 1] + half[n:][::-1]) >> 2 * bits - places
+        half[n:] = half[n::-1]
+    # A coefficient adds at most six inner products of shifted rows, each off by `drift` in length.
+    drift += n * arb(2) ** -bits
+    return series, 6 * drift * (2 + drift) + arb(2) ** -places
+
+
+def require_within_reach(bits: int, work: float | None = None) -> None:
+    """Refuses too much work at this precision. By default that is the least that any integral takes."""
+    if (work or _NODE_WORK * bits / 3) * (bits / FIRST_RUNG) ** 1.5 > _MAX_WORK:
+        raise UndecidedError(
+            "The Durbin-Watson p-value would take too long to certify so closely. Ask for fewer digits: "
+            "small data allow about 100, and large data about 15."
+        )
 
 
 def tail(determinant: Determinant, bits: int) -> arb:
@@ -137,8 +204,7 @@ def tail(determinant: Determinant, bits: int) -> arb:
                 return arb.nan()
             if node > 1 and level < -wanted:
                 break
-            if determinant.work * (bits / FIRST_RUNG) ** 1.5 > _MAX_WORK:
-                raise UndecidedError("The Durbin-Watson p-value would take too long to certify so closely.")
+            require_within_reach(bits, determinant.work)
             advance(1)
 
     # The level is concave in log(height), so from here on it falls at least as fast as it just did.

@@ -1,8 +1,11 @@
 """The tail of the Durbin-Watson statistic lies in its ball, even when the rule is coarse."""
 
-import pytest
-from flint import arb
+import itertools
 
+import pytest
+from flint import acb, arb
+
+import exactreg as er
 from exactreg.numbers import durbin_watson as serial
 from exactreg.numbers.precision import working
 
@@ -30,3 +33,24 @@ def test_the_error_of_the_rule_is_enclosed(monkeypatch, rows, d, law, bits):
         found = serial.tail(serial.Determinant([[arb(1)] * rows], rows, arb(d), 1), bits)
         assert found.contains(law(arb(d)))
         assert found.rad() < 2.0 ** (5 - bits)
+
+
+@pytest.mark.parametrize("places", [10, 30, 123])
+@pytest.mark.parametrize("rows", [5, 40])
+def test_series_in_whole_numbers_enclose_their_definition(rows, places):
+    with working(192):
+        units = serial._orthonormal([[arb(i + 2).log() for i in range(rows)], [arb(1)] * rows])
+        r = acb(arb(9) / 10, arb(1) / 7)
+        series = serial._lag_series(units, [[0, 1]], places)
+        (found,) = serial._Polynomials(*series, places, 2 * rows + 1).at(r)
+        powers = lambda i, j: (abs(i - j), i + j + 1, 2 * rows - abs(i - j), 2 * rows - i - j - 1)  # noqa: E731
+        places_in = itertools.product(range(rows), repeat=2)
+        expected = sum(units[0, i] * units[1, j] * r**p for i, j in places_in for p in powers(i, j))
+        assert found.overlaps(expected)
+        assert found.rad() < 2.0 ** (13 - places)
+
+
+def test_too_many_digits_are_refused():
+    test = er.ols("y ~ x", {"x": range(8), "y": [1, 3, 2, 5, 7, 4, 9, 8]}).durbin_watson()
+    with pytest.raises(er.UndecidedError, match="fewer digits"):
+        er.to_decimal(test.pvalue, 100_000)

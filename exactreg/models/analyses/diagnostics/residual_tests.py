@@ -19,7 +19,7 @@ from exactreg.models.analyses.diagnostics.influence import is_perfect, row_weigh
 from exactreg.models.analyses.inference.significance import Test
 from exactreg.models.core.linear import LinearModel
 from exactreg.numbers import Exact, Real, is_zero
-from exactreg.numbers.durbin_watson import Determinant, tail
+from exactreg.numbers.durbin_watson import Determinant, require_within_reach, tail
 from exactreg.numbers.lazy import Inexact, Lazy
 from exactreg.numbers.precision import working
 from exactreg.numbers.real import require_exact
@@ -100,6 +100,7 @@ class _Tail(Lazy):
 
     def _enclose(self, bits: int) -> arb:
         regressors, rows, statistic, side = self.args
+        require_within_reach(bits)
         with working(2 * bits), np.errstate(all="ignore"):
             form = AsBalls(2 * bits).at(slice(None))
             columns = [form.of(column).tolist() for column in regressors]
