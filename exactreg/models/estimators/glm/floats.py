@@ -14,8 +14,9 @@ from exactreg.caching import cached_property
 from exactreg.numbers.lazy import Inexact
 
 _MANY_LEVELS = 32
-_SUM_ROWS = 2048  # Short sums round less, and stay in the processor's cache.
-_ROUNDING = 2.0**-52  # Twice the error of one operation.
+_CACHED_ROWS = 4096  # Their products stay in the processor's cache.
+_SUM_ROWS = 256  # Shorter sums round less.
+_ROUNDING = 1.01 * 2.0**-53  # Of one operation, with room for the products of such errors.
 _TINY = 2.0**-400  # Its square covers any underflow.
 _ORDINARY_BITS = 200
 _LOOSEST = 2.0**-60  # Of a column's peak: the radius up to which its double-doubles stand in for it.
@@ -163,12 +164,17 @@ class FloatColumns:
             found[factor.places] = factor.sums(values)
         return found
 
-    def gram(self, weights: np.ndarray) -> np.ndarray:
+    def _dense_gram(self, weights: np.ndarray, start: int, stop: int, run: int) -> np.ndarray:
+        """By halves, down to a `run` of rows. Each term so meets few roundings."""
+        if stop - start <= run:
+            part = self.dense[:, start:stop]
+            return (part * weights[start:stop]) @ part.T
+        middle = (start + stop) // 2
+        return self._dense_gram(weights, start, middle, run) + self._dense_gram(weights, middle, stop, run)
+
+    def gram(self, weights: np.ndarray, run: int = _CACHED_ROWS) -> np.ndarray:
         """X'WX."""
-        dense = np.zeros((len(self.places),) * 2)
-        for rows in chunks(self.length, _SUM_ROWS):
-            part = self.dense[:, rows]
-            dense += (part * weights[rows]) @ part.T
+        dense = self._dense_gram(weights, 0, self.length, run)
         if not self.factors:
             return dense
         found, weighted = np.zeros((self.size, self.size)), self.dense * weights
@@ -192,13 +198,13 @@ class FloatColumns:
         """
         high, error = enclosed(weights)
         sizes = abs(high) + error
-        steps = min(self.length, _SUM_ROWS) + self.length // _SUM_ROWS + 8
+        steps = min(self.length, _SUM_ROWS) + self.length.bit_length() + 8
         both, squares = np.array([sizes, error + sizes * (steps * _ROUNDING)]), np.zeros((2, self.size))
-        for rows in chunks(self.length, _SUM_ROWS):
+        for rows in chunks(self.length, _CACHED_ROWS):
             squares += both[:, rows] @ np.square(self.dense[:, rows]).T
         lengths, errors = np.sqrt(squares + _TINY**2 * (1 + sizes.max()))
         slack = self.slack * np.sqrt(sizes.sum())
         radius = errors[:, None] * errors + slack[:, None] * (lengths + slack) + lengths[:, None] * slack
         # A product that underflows loses less than _TINY^2.5, before one more entry multiplies it.
         radius += _TINY**2 * self._peaks.max()
-        return Doubles.of(self.gram(high), radius * (1 + (self.length + 16) * _ROUNDING))
+        return Doubles.of(self.gram(high, _SUM_ROWS), radius * (1 + (self.length + 32) * _ROUNDING))

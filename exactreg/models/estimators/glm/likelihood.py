@@ -10,7 +10,7 @@ import numpy as np
 from exactreg.arithmetic.columns import Column
 from exactreg.caching import cached_property
 from exactreg.models.estimators.glm.families import Family, Pairing
-from exactreg.models.estimators.glm.links import Link, Values
+from exactreg.models.estimators.glm.links import Link, Values, kept
 
 
 @dataclass(frozen=True)
@@ -74,11 +74,11 @@ class Contributions(Generic[Values]):
 
     @cached_property
     def _slope(self) -> Values:
-        return self._family.natural_slope(self.link)
+        return kept(self._family.natural_slope(self.link))
 
     def _times_slope(self, values: Values) -> Values:
         if not self._is_canonical:
-            return values * self._slope
+            return kept(values * self._slope)
         slope: Fraction = self._family.canonical_slope
         return values if slope == 1 else values * (slope if isinstance(values, Column) else float(slope))
 
@@ -98,4 +98,4 @@ class Contributions(Generic[Values]):
         if self._is_canonical:
             return self.expected_information
         growth = self.link.bend - self._slope * self._family.variance_derivative(self.link.mean)
-        return self.expected_information - self.score * growth
+        return kept(self.expected_information - self.score * growth)

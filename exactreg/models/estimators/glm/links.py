@@ -25,6 +25,13 @@ def _function(exact: Callable[..., object], rough: Callable[..., np.ndarray], x:
     return Derived(exact, x) if isinstance(x, Column) else rough(x)
 
 
+def kept(x: Values) -> Values:
+    """The same values. A column that several sums read keeps its enclosure."""
+    if isinstance(x, Derived):
+        x.is_costly = True
+    return x
+
+
 def exp(x: Values) -> Values:
     return _function(elementary.exp, np.exp, x)
 
@@ -118,10 +125,7 @@ class Logit(Rational[Values]):
         return 1 + exp(-self.eta)
 
     def _mean(self) -> Values:
-        mean = 1 / self._reciprocal
-        if isinstance(mean, Derived):
-            mean.is_costly = True
-        return mean
+        return kept(1 / self._reciprocal)
 
     @property
     def derivative(self) -> Values:
@@ -151,7 +155,7 @@ class Probit(Link[Values]):
         self._log_density: Values = eta * eta / -2 - constant
         self._density: Values = exp(self._log_density)
         self._mills: Values = _function(special.mills, special.rough_mills, z)
-        self._tail: Values = self._density * self._mills
+        self._tail: Values = kept(self._density * self._mills)
         self._signed_tail: Values = self._side * self._tail
         self.eta, self.mean = eta, self._mean() if mean is None else mean
 
