@@ -36,7 +36,7 @@ _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": ope
 
 def is_vector(node: Node) -> bool:
     """Whether this may hold several values, and not one for each row."""
-    if node.is_call("c", "seq") or node.is_chain(":"):
+    if node.is_call("c", "seq", "rep") or node.is_chain(":"):
         return True
     return (node.kind in ("brackets", "prefix") or node.is_chain(*_OPERATIONS)) and any(
         map(is_vector, node.args)
@@ -96,6 +96,8 @@ class Constants(Checker, ABC):
             return found[: self._length(len(found), node)]
         if node.is_call("seq") or (node.is_chain(":") and len(node.args) == 2):
             return [*self._sequence(node)]
+        if node.is_call("rep"):
+            return self._repeated(node)
         if node.is_call("quantile"):
             return [*self._quantiles(node)]
         if (node.kind, node.text) == ("prefix", "-"):
@@ -156,6 +158,22 @@ class Constants(Checker, ABC):
         if not step or (last - first) / step < 0 or len(given) == 4:
             raise self.error("This step does not lead from the first value to the last.", node)
         return [first + j * step for j in range(self._length(math.floor((last - first) / step) + 1, node))]
+
+    def _repeated(self, call: Node) -> list[Item]:
+        given = self.arguments(call, "x", "times", "length.out", "each")
+        items, each = self.vector(given["x"]), self.whole(given.get("each"), 1, 1, MAX_VECTOR)
+        self._length(len(items) * each, call)
+        items = [item for item in items for _ in range(each)]
+        if "length.out" in given:
+            count = self.whole(given["length.out"], 0, 1, MAX_VECTOR)
+            return list(itertools.islice(itertools.cycle(items), count))
+        times = self.wholes(given["times"]) if "times" in given else [1]
+        if not items or len(times) not in (1, len(items)) or min(times) < 0:
+            raise self.error("Give one count that is not negative, or one for each value.", call)
+        if len(times) == 1:
+            return items * (self._length(len(items) * times[0], call) // len(items))
+        self._length(sum(times), call)
+        return [item for item, count in zip(items, times) for _ in range(count)]
 
     def _quantiles(self, call: Node) -> list[Exact]:
         given = self.arguments(call, "x", "probs", "na.rm")

@@ -16,12 +16,14 @@ class Contrast:
     """`base` is the level that has no column of its own: by default the first, and for sums the last.
 
     With `numbered`, treatment columns are named by position. With `levels`, it holds only for those.
+    With `count`, only so many of the columns are kept.
     """
 
     kind: Kind = "treatment"
     base: str | None = None
     numbered: bool = False
     levels: tuple[str, ...] | None = None
+    count: int | None = None
 
     def _base(self, levels: tuple[str, ...]) -> int:
         if self.base is None:
@@ -29,6 +31,9 @@ class Contrast:
         return levels.index(self.base)
 
     def suffixes(self, levels: tuple[str, ...]) -> tuple[str, ...]:
+        return self._suffixes(levels)[: self.count]
+
+    def _suffixes(self, levels: tuple[str, ...]) -> tuple[str, ...]:
         if self.kind == "treatment":
             base = self._base(levels)
             names = tuple(map(str, range(1, len(levels) + 1))) if self.numbered else levels
@@ -41,8 +46,10 @@ class Contrast:
         count, base = len(levels), self._base(levels)
         if self.kind == "poly":
             scores = Scaled(np.arange(count))
-            return [each.take(codes) for each in Orthogonal.on(scores, count - 1).columns(scores)]
-        others = [code for code in range(count) if code != base]
+            return [
+                each.take(codes) for each in Orthogonal.on(scores, self.count or count - 1).columns(scores)
+            ]
+        others = [code for code in range(count) if code != base][: self.count]
         if self.kind == "treatment":
             return [Scaled(codes == code) for code in others]
         if self.kind == "helmert":

@@ -23,7 +23,7 @@ from exactreg.design.inputs import FACTOR_CALLS, Input
 from exactreg.design.limits import MAX_LEVELS, MAX_STEPS
 from exactreg.design.parser import COMPARISONS
 from exactreg.design.rows import taken
-from exactreg.design.rules import Cuts, Numbering, Recoding, among, number_in, seconds_of
+from exactreg.design.rules import Cuts, Numbering, Recoding, Rounding, among, number_in, seconds_of
 from exactreg.design.statistics import Orthogonal
 from exactreg.design.syntax import TRUTHS, Checker, Node
 from exactreg.design.values import Fault, Value
@@ -158,7 +158,7 @@ class Evaluator(Checker):
         with self.blaming(node):
             if node.is_call("poly"):
                 return self.polynomial(node)
-            if node.is_call("lags"):
+            if node.is_call("columns"):
                 return tuple(self._magnified(self.column(arg), arg) for arg in node.args)
             found = self.any_value(node)
         if isinstance(found, Categorical):
@@ -278,6 +278,8 @@ class Evaluator(Checker):
         return found
 
     def function(self, call: Node) -> Value | Categorical:
+        if isinstance(call.learned, Rounding):
+            return call.learned(self.number(call.args[0]), self.nrows)
         if call.text in FUNCTIONS:
             return FUNCTIONS[call.text].value(self.number(self.argument(call)))
         if isinstance(call.learned, Cuts):
@@ -299,7 +301,7 @@ class Evaluator(Checker):
         if call.is_call("pmin", "pmax"):
             return values.balanced(partial(_extreme, call.text == "pmax"), [*map(self.number, call.args)])
         if call.is_call("cbind"):
-            message = "cbind(successes, failures) can only be the response of er.glm"
+            message = "cbind() can only be a term of its own, or the successes and failures of er.glm"
             raise self.error(f"{message} with the binomial or quasibinomial family.", call)
         raise self.error(f"{call.short} must be a term of its own.", call)
 

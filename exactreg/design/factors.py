@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
 from typing import Any, cast
@@ -132,17 +133,24 @@ class Factors(Constants, ABC):
 
     def coded(self, call: Node) -> Node:
         """C(g, ...), as R's users or patsy's write it."""
-        given = self.arguments(call, "object", "contr", "base", "levels")
+        given = self.arguments(call, "object", "contr", "how.many", "base", "levels")
         x = self.settled(given["object"])
         if "levels" in given:
             x = self.factor(call.standing_in("call", "factor", [given["object"], given.pop("levels")]))
         if len(given) == 1:
             return x if x.learned and x.label == str(call) else call.standing_in("call", "C", [x])
         levels, how = self.levels(x), given.get("contr")
-        if how and how.text in _PATSY_CONTRASTS and "base" not in given:
+        if how and how.text in _PATSY_CONTRASTS and given.keys().isdisjoint(["base", "how.many"]):
             contrast = self._patsy_contrast(how, levels)
         else:
             contrast = self._r_contrast(how, given.get("base"), levels)
+        if "how.many" in given:
+            if not how:
+                message = "R's choice of contrasts depends on whether this factor is ordered."
+                raise self.error(f"{message} Name them, as in C({x.short}, contr.poly, 1).", call)
+            count = self.whole(given["how.many"], 0, 1, len(levels) - 1)
+            # Given a count, R makes the matrix itself, and so numbers the columns.
+            contrast = replace(contrast, count=count, numbered=True)
         return call.standing_in("call", "factor", [x], Recoding(levels, levels, contrast=contrast))
 
     def _patsy_contrast(self, how: Node, levels: tuple[str, ...]) -> Contrast:
@@ -181,9 +189,10 @@ class Factors(Constants, ABC):
         x = self.settled(given["x"])
         right, outer = self.flag(given.get("right"), True), self.flag(given.get("include.lowest"), False)
         breaks = self.numbers(given["breaks"], infinite=True)
+        upward: dict[int, bool] = {}
         if len(breaks) == 1:
             breaks, floats = self._even_breaks(x, self.whole(given["breaks"], 0, 2, MAX_LEVELS))
-            self._refuse_rounded_ties(call, x, breaks, floats, right)
+            upward = self._rounded_ties(call, x, breaks, floats, right)
         else:
             breaks = sorted(breaks[: MAX_LEVELS + 2])
             floats = [each if isinstance(each, float) else real.to_float(each) for each in breaks]
@@ -197,7 +206,7 @@ class Factors(Constants, ABC):
             labels = self._labels(typed, len(breaks) - 1)
         else:
             labels = tuple(interval_labels(floats, self.whole(given.get("dig.lab"), 3, 1, 17), right, outer))
-        found = call.standing_in("call", "cut", [x], Cuts(tuple(breaks), labels, right, outer))
+        found = call.standing_in("call", "cut", [x], Cuts(tuple(breaks), labels, right, outer, upward))
         if as_numbers:
             return self._positions(call, found)
         if self.flag(given.get("ordered_result"), False):
@@ -218,18 +227,19 @@ class Factors(Constants, ABC):
 
         return between(low, high), between(real.to_float(low), real.to_float(high))
 
-    def _refuse_rounded_ties(
+    def _rounded_ties(
         self, call: Node, x: Node, breaks: list[Exact | float], floats: list[float], right: bool
-    ) -> None:
-        """R's breaks are rounded, which can move a value on a break into the other interval."""
+    ) -> dict[int, bool]:
+        """Where R's rounding moves a break, whether a value on that break goes to the interval above."""
+        ours = list(map(real.to_float, breaks))
+        upward = {j: theirs < ours[j] for j, theirs in enumerate(floats) if theirs != ours[j]}
+        if _bare(x).kind == "name":
+            return upward
         rounded = self.present(x).column(x).floats()
-        for exact, theirs in zip(breaks, floats):
-            ours = real.to_float(exact)
-            if (theirs < ours if right else theirs > ours) and (rounded == ours).any():
-                message = (
-                    f"The value {ours:.15g} lies on a break, and R's rounding puts it in the wrong interval."
-                )
-                raise self.error(f"{message} Give the breaks themselves, as in cut(x, c(0, 5, 10)).", call)
+        if tied := [ours[j] for j, up in upward.items() if up == right and (rounded == ours[j]).any()]:
+            message = f"The computed value {tied[0]:.15g} lies on a break, where R's rounding errors decide."
+            raise self.error(f"{message} Give the breaks themselves, as in cut(x, c(0, 5, 10)).", call)
+        return {}
 
     def _positions(self, call: Node, x: Node) -> Node:
         positions = {level: j for j, level in enumerate(self.levels(x), 1)}

@@ -14,8 +14,8 @@ from exactreg.design.syntax import Node
 
 FACTOR_CALLS = ("factor", "C", "as.factor")
 Input = Numeric | Categorical
-_LABELS = (*FACTOR_CALLS, "relevel", "ordered", "relabel", "as.character")
-_PASS_ON = ("I", "lag", "L")
+_LABELS = (*FACTOR_CALLS, "relevel", "reorder", "ordered", "relabel", "as.character")
+_PASS_ON = ("I", "lag", "L", "lead")
 
 
 class _Use(IntEnum):
@@ -97,7 +97,7 @@ def _use_within(node: Node, position: int, use: _Use) -> _Use:
         if node.is_chain(*COMPARISONS, "%in%") and any(map(_holds_text, node.args)):
             return _Use.TEXT if node.is_chain("==", "!=", "%in%") else _Use.NUMBERS_OR_WORDS
         return _Use.NUMBERS_OR_WORDS if compares_dates(node) else _Use.ITSELF
-    if node.is_call("interaction"):
+    if node.is_call("interaction") or (node.is_call("ave") and position):
         return _Use.LABELS
     if node.is_call("is.na", "complete.cases", "seq_along"):
         return _Use.PRESENCE

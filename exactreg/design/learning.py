@@ -15,18 +15,20 @@ import numpy as np
 from exactreg.arithmetic.columns import Column, Scaled
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.data import Categorical, Numeric, Table
+from exactreg.data.variables import if_any
 from exactreg.design import statistics
+from exactreg.design.aggregates import Aggregates
 from exactreg.design.constants import STATISTICS
 from exactreg.design.evaluation import Evaluator, is_strict
-from exactreg.design.factors import Factors
 from exactreg.design.formula import Formula, column_names
 from exactreg.design.functions import FUNCTIONS
 from exactreg.design.inputs import FACTOR_CALLS, Input, Lag, compares_dates, read_inputs
 from exactreg.design.limits import MAX_COLUMNS, MAX_ORDER, MAX_STEPS, MAX_VECTOR
+from exactreg.design.matrices import Matrices, matrix
 from exactreg.design.parser import parse
-from exactreg.design.rules import DAY, Numbering, Recoding
+from exactreg.design.rules import DAY, Numbering, Recoding, Rounding
 from exactreg.design.spellings import SPELLINGS, unsupported
-from exactreg.design.syntax import Node, quoted
+from exactreg.design.syntax import Node, chain, quoted
 from exactreg.design.values import Fault
 from exactreg.errors import ExactregError, error_at
 from exactreg.numbers import real
@@ -66,12 +68,7 @@ def refuse_in_chunks(text: object, table: Table) -> None:
         raise error_at(message, text, call.start, call.end)
 
 
-def _chain(at: Node, first: Node, *rest: tuple[str, Node]) -> Node:
-    args, signs = (first, *(node for _, node in rest)), tuple(sign for sign, _ in rest)
-    return Node("chain", "", at.start, at.end, args, signs, at.depth, str(at))
-
-
-class Learner(Factors):
+class Learner(Aggregates, Matrices):
     """Settles bound expressions, which must be among `nodes`.
 
     `inputs` then holds the columns that they read, lags included, and `gaps` all that can leave a row out.
@@ -88,7 +85,7 @@ class Learner(Factors):
         sides = tuple(
             replace(
                 side,
-                variables={label: self.expression(source, node) for label, node in side.variables.items()},
+                variables={label: self._term(source, node) for label, node in side.variables.items()},
                 offsets=tuple(self.expression(source, node) for node in side.offsets),
                 response=response,
             )
@@ -96,12 +93,18 @@ class Learner(Factors):
         )
         return Formula(formula.text, response, sides, formula.repeats)
 
+    def _term(self, source: str, node: Node) -> Node:
+        self.source = source
+        return self._noting_gaps(self.cbind(node)) if node.is_call("cbind") else self.expression(source, node)
+
     def expression(self, source: str, node: Node) -> Node:
         if node.kind == "name":
             self.gaps[node.text] = self.inputs[node.text]
             return node
         self.source = source
-        node = self._rewritten(node)
+        return self._noting_gaps(self._rewritten(node))
+
+    def _noting_gaps(self, node: Node) -> Node:
         if is_strict(node):
             self.gaps |= {name: self.inputs[name] for name in column_names([node])}
         elif (gaps := self.evaluator(node).gaps(node)) is not None:
@@ -119,8 +122,10 @@ class Learner(Factors):
         return found
 
     def _rewritten(self, node: Node) -> Node:
-        if node.is_call("c", "seq") or (node.is_chain(":") and len(node.args) == 2):
+        if node.is_call("c") or (node.is_chain(":") and len(node.args) == 2):
             return self._typed_column(node)
+        if (node.kind, node.text) == ("word", ""):
+            raise self.error("An argument is missing here.", node)
         if node.kind == "call":
             if node.text in _CALLS:
                 try:
@@ -161,17 +166,16 @@ class Learner(Factors):
         numbers = [each for each in items if isinstance(each, Fraction)]
         if not len(items) == len(numbers) == self.table.nrows:
             raise self.error(f"Here this must be one number for each of the {self.table.nrows:,} rows.", node)
-        return self._added(node, from_fractions(numbers))
+        return self.added(node, from_fractions(numbers))
 
     def _counting(self, call: Node) -> Node:
         if not column_names([self.argument(call)]):
             raise self.error("seq_along() takes a column.", call)
-        return self._added(call, Scaled(np.arange(1, self.table.nrows + 1)))
+        return self.added(call, Scaled(np.arange(1, self.table.nrows + 1)))
 
-    def _added(self, node: Node, column: Column) -> Node:
-        """A column of its own. New rows must give it, under the same name."""
+    def added(self, node: Node, column: Column, missing: np.ndarray | None = None) -> Node:
         name = self._unused(str(node))
-        self.inputs[name] = Numeric(column)
+        self.inputs[name] = Numeric(column, if_any(missing))
         return node.standing_in("name", name)
 
     def _unused(self, name: str) -> str:
@@ -181,11 +185,11 @@ class Learner(Factors):
 
     def _complete(self, call: Node) -> Node:
         absent = [call.standing_in("call", "is.na", [arg]) for arg in self._several(call).args]
-        anywhere = _chain(call, absent[0], *(("|", each) for each in absent[1:])) if absent[1:] else absent[0]
+        anywhere = chain(call, absent[0], *(("|", each) for each in absent[1:])) if absent[1:] else absent[0]
         return call.standing_in("prefix", "!", [anywhere])
 
     def _logical(self, call: Node) -> Node:
-        return _chain(call, self.settled(self.argument(call)), ("!=", self.constant(call, Fraction(0))))
+        return chain(call, self.settled(self.argument(call)), ("!=", self.constant(call, Fraction(0))))
 
     def _statistic(self, call: Node) -> Node:
         return self.constant(call, self.statistic(call))
@@ -198,14 +202,14 @@ class Learner(Factors):
         if base is None or (base.kind == "number" and base.text in ("2", "10")):
             return call.standing_in("call", "log" + (base.text if base else ""), [given["x"]])
         above, below = (call.standing_in("call", "log", [arg]) for arg in (given["x"], base))
-        return _chain(call, above, ("/", below))
+        return chain(call, above, ("/", below))
 
     def _power(self, call: Node) -> Node:
         if call.is_call("square"):
             base, exponent = self.argument(call), self.constant(call, Fraction(2))
         else:
             base, exponent = self.arguments(call, "x", "exponent", needed=2).values()
-        return _chain(call, self.settled(base), ("^", self.settled(exponent)))
+        return chain(call, self.settled(base), ("^", self.settled(exponent)))
 
     def _several(self, call: Node) -> Node:
         if not call.args or any(arg.kind == "keyword" for arg in call.args):
@@ -222,12 +226,21 @@ class Learner(Factors):
             )
         return call.standing_in("call", "ifelse", [test, *branches], any(texts) or None)
 
-    def _poly(self, call: Node) -> Node:
-        base, degree, raw = self.polynomial_of(call)
-        x = self.settled(base)
-        rule = None if raw else statistics.Orthogonal.on(self.present(x).column(x), degree)
-        options = [call.standing_in("number", str(degree)), call.standing_in("word", str(raw))]
-        return call.standing_in("call", "poly", [x, *options], rule)
+    def _round(self, call: Node) -> Node:
+        given = self.arguments(call, "x", "digits", "decimals")
+        x, digits = (
+            self.settled(given["x"]),
+            self.whole(given.get("digits") or given.get("decimals"), 0, -22, 22),
+        )
+        as_in_r = x.kind == "name" and str(call).startswith("round")
+        return call.standing_in("call", "round", [x], Rounding(digits, as_in_r) if digits else None)
+
+    def _box_cox(self, call: Node) -> Node:
+        """The constructed variable of R's car package: y (log(y / geometric mean) - 1)."""
+        y = self.settled(self.argument(call))
+        log = call.standing_in("call", "log", [y])
+        centre = self.constant(call, statistics.mean(self.present(log).column(log)) + 1)
+        return chain(call, y, ("*", chain(call, log, ("-", centre))))
 
     def _scale(self, call: Node) -> Node:
         """R's scale, and patsy's center and standardize, which divides by n and not n - 1."""
@@ -239,9 +252,9 @@ class Learner(Factors):
             middle = self.number(centre)
         else:
             middle = statistics.mean(column) if self.flag(centre, True) else Fraction(0)
-        centred = _chain(call, x, ("-", self.constant(call, middle)))
+        centred = chain(call, x, ("-", self.constant(call, middle)))
         if scale and scale.kind != "word":
-            return _chain(call, centred, ("/", self.constant(call, self.number(scale))))
+            return chain(call, centred, ("/", self.constant(call, self.number(scale))))
         if not self.flag(scale, not call.is_call("center")):
             return centred
         lost = int(call.is_call("scale"))
@@ -251,7 +264,7 @@ class Learner(Factors):
             square += (statistics.mean(column) - middle) ** 2 * Fraction(len(column), len(column) - lost)
         if not square:
             raise Fault(f"{x.short} is the same in every row")
-        return _chain(call, centred, ("*", self.constant(call, real.signed_root(1 / square))))
+        return chain(call, centred, ("*", self.constant(call, real.signed_root(1 / square))))
 
     def _lag(self, call: Node) -> Node:
         given = self.arguments(call, "x", "k", "n")
@@ -259,13 +272,11 @@ class Learner(Factors):
         steps = self.wholes(typed) if typed else [1]
         if not 0 < len(steps) <= MAX_COLUMNS or len(given) > 2:
             raise self.error(f"Give from 1 to {MAX_COLUMNS:,} lags, once.", call)
-        if call.is_call("lag") and min(steps) < 0:
-            advice = "Write L(x, 1) for the row before, or L(x, -1) for the row after."
+        if not call.is_call("L") and min(steps) < 0:
+            advice = "Write L(x, 1) for the row before, or lead(x) for the row after."
             raise self.error(f"R's packages disagree on what a negative lag means. {advice}", call)
-        lags = [self._lagged(x, each) for each in steps]
-        return (
-            call.standing_in("call", "lags", lags, steps) if lags[1:] else call.standing_in("call", "I", lags)
-        )
+        lags = [self._lagged(x, -each if call.is_call("lead") else each) for each in steps]
+        return matrix(call, lags, [*map(str, steps)]) if lags[1:] else call.standing_in("call", "I", lags)
 
     def _diff(self, call: Node) -> Node:
         given = self.arguments(call, "x", "lag", "differences")
@@ -274,8 +285,8 @@ class Learner(Factors):
         terms = []
         for j in range(1, order + 1):
             multiple = self.constant(call, Fraction(math.comb(order, j)))
-            terms.append(("-" if j % 2 else "+", _chain(call, multiple, ("*", self._lagged(x, j * lag)))))
-        return _chain(call, x, *terms)
+            terms.append(("-" if j % 2 else "+", chain(call, multiple, ("*", self._lagged(x, j * lag)))))
+        return chain(call, x, *terms)
 
     def _lagged(self, node: Node, steps: int) -> Node:
         if not steps:
@@ -315,10 +326,17 @@ _CALLS: dict[str, Callable[[Learner, Node], Node]] = {
     **dict.fromkeys(["power", "square"], Learner._power),
     **dict.fromkeys(["pmin", "pmax", "cbind", "interaction"], Learner._several),
     "ifelse": Learner._ifelse,
-    "poly": Learner._poly,
+    "poly": Learner.poly,
+    "round": Learner._round,
+    "boxCoxVariable": Learner._box_cox,
+    "ave": Learner.ave,
+    "cumsum": Learner.cumsum,
+    "rank": Learner.rank,
+    "reorder": Learner.reorder,
+    **dict.fromkeys(["seq", "rep"], Learner._typed_column),
     **dict.fromkeys(["scale", "center", "standardize"], Learner._scale),
     **dict.fromkeys([*STATISTICS, "quantile"], Learner._statistic),
-    **dict.fromkeys(["lag", "L"], Learner._lag),
+    **dict.fromkeys(["lag", "L", "lead"], Learner._lag),
     "diff": Learner._diff,
     "seq_along": Learner._counting,
     **dict.fromkeys(["complete.cases", "is.finite"], Learner._complete),

@@ -13,3 +13,4 @@ MAX_POSITIONS = 100_000_000  # Rows that are picked by their positions.
 MAX_STEPS = 50_000  # Parts of nested conditions and lags, which are worked out more than once.
 MAX_NUMBER_BITS = 200_000
 MAX_COLUMN_BITS = 2**34
+MAX_RUNNING_ROWS = 2_000  # Of a running sum whose entries are each added up anew.

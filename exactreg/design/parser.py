@@ -28,6 +28,8 @@ _INFIX = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs}
 _PREFIX = {"!": _INFIX["<"], "+": _INFIX["^"], "-": _INFIX["^"]}
 _BACKTICKS = "A name with spaces or symbols goes in `backticks`."
 
+_NO_INDEX = "A column cannot be indexed. Choose rows with subset=, and write lag(x) for the row before."
+
 
 class _Token(NamedTuple):
     kind: str  # An operator or bracket is its own kind.
@@ -75,7 +77,8 @@ def _token(match: re.Match[str]) -> _Token:
     elif kind == "other" or (kind == "word" and not is_word(text.replace("::", "."))):
         if text in ("`", "'", '"'):
             raise error_at(f"This {text} is never closed.", match.string, *match.span())
-        raise error_at(f"Unexpected {text[:40]!r}. {_BACKTICKS}", match.string, *match.span())
+        advice = "Name a column alone, as x and not d$x. " * (text == "$") + _BACKTICKS
+        raise error_at(f"Unexpected {text[:40]!r}. {advice}", match.string, *match.span())
     return _Token(kind, text, *match.span())
 
 
@@ -93,7 +96,9 @@ class _Parser:
 
     def unexpected(self, token: _Token, wanted: str) -> ExactregError:
         found = "the end" if token.kind == "end" else repr(token.text[:40])
-        hint = f" {_BACKTICKS}" if token.kind in ("word", "number") else ""
+        hint = {"word": f" {_BACKTICKS}", "number": f" {_BACKTICKS}", "[": f" {_NO_INDEX}"}.get(
+            token.kind, ""
+        )
         return error_at(f"Expected {wanted}, but found {found}.{hint}", self.source, token.start, token.end)
 
     def expect(self, kind: str, wanted: str) -> _Token:
@@ -160,11 +165,12 @@ class _Parser:
     def call(self, function: _Token) -> Node:
         self.take()
         end, args = self.arguments(")")
-        if function.text == "C":
-            # After the factor comes the name of a contrast, which is no column.
-            for arg in args[1:]:
-                if (value := arg.args[0] if arg.kind == "keyword" else arg).kind == "name":
-                    value.kind = "word"
+        # The name of a contrast or of a function is no column.
+        for position, arg in enumerate(args[1:], 1):
+            is_option = function.text == "C" or (function.text, position) == ("reorder", 2)
+            value = arg.args[0] if arg.kind == "keyword" else arg
+            if value.kind == "name" and (is_option or (arg.kind, arg.text) == ("keyword", "FUN")):
+                value.kind = "word"
         return self.branch("call", function.text, function.start, end, args)
 
     def arguments(self, closing: str) -> tuple[int, list[Node]]:
@@ -173,6 +179,9 @@ class _Parser:
         while self.next.kind == "," if args else self.next.kind != closing:
             if args:
                 self.take()
+                if self.next.kind == ",":  # R leaves an argument out so.
+                    args.append(Node("word", "", self.next.start, self.next.end))
+                    continue
             arg = self.expression()
             if arg.kind == "name" and self.next.kind == "=":
                 self.take()

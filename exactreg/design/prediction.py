@@ -54,7 +54,7 @@ def formula_rows(schema: Schema, data: object, floats: str) -> NewColumns:
         if label in parts:
             with evaluator.blaming(node):
                 variables[label] = _with_levels(evaluator.factor(node), parts[label], table)
-        elif node.is_call("poly", "lags"):
+        elif node.is_call("poly", "columns"):
             variables[label] = evaluator.variable(node)
         else:
             variables[label] = (evaluator.column(node),)

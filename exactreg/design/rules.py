@@ -125,20 +125,53 @@ class Numbering:
 
 @dataclass(frozen=True, eq=False)
 class Cuts:
-    """Intervals between `breaks`, closed on the `right` or else the left. `outer` closes the open end too."""
+    """Intervals between `breaks`, closed on the `right` or else the left. `outer` closes the open end too.
+
+    `upward` overrules that at some breaks: it tells whether a value on one goes to the interval above.
+    """
 
     breaks: tuple[Exact | float, ...]
     labels: tuple[str, ...]
     right: bool
     outer: bool
+    upward: Mapping[int, bool]
 
     def __call__(self, x: Value, nrows: int) -> Categorical:
         passed = np.zeros(nrows, np.int16)
         for j, each in enumerate(self.breaks):
             signs = -np.sign(each) if isinstance(each, float) else values.compare(x, Value(each))
             is_open_end = j == (0 if self.right else len(self.breaks) - 1)
-            passed += signs > 0 if self.right != (self.outer and is_open_end) else signs >= 0
+            goes_up = self.upward.get(j, self.right == (self.outer and is_open_end))
+            passed += signs >= 0 if goes_up else signs > 0
         return factor(np.where(passed == len(self.breaks), -1, passed - 1), self.labels, sort=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Rounding:
+    """To some decimal places. At a half, R goes by rounding errors, which are known only `as_in_r`."""
+
+    digits: int
+    as_in_r: bool
+
+    def __call__(self, x: Value, nrows: int) -> Value:
+        unit, half = Value(Fraction(10) ** -self.digits), Value(Fraction(1, 2))
+        x = Value(x.column(nrows), x.estimate)
+        below = values.floor(values.divide(x, unit))
+        signs = values.compare(x, values.multiply(values.add(below, half), unit))
+        if not self.as_in_r:
+            complaint = "it lies halfway, where programs differ. To round up, use floor(10 * x + 0.5)/10"
+            values.refuse_where(signs == 0, complaint)
+        elif (ties := signs == 0).any():
+            signs[ties] = self._r_signs(x.column(nrows).take(np.flatnonzero(ties)).floats())
+        return values.multiply(values.add(below, values.truth(signs > 0)), unit)
+
+    def _r_signs(self, floats: np.ndarray) -> np.ndarray:
+        """1 where R 4 rounds up. It takes the neighbour that is nearer in floats, or else the even one."""
+        size = abs(floats)
+        power = 10.0**self.digits if self.digits > 0 else 1 / 10.0**-self.digits
+        lower = np.floor(size * power)
+        down, up = size - lower / power, np.ceil(size * power) / power - size
+        return np.where((down < up) | ((down == up) & (lower % 2 == 0)), -1, 1) * np.sign(floats)
 
 
 def interval_labels(breaks: Sequence[float], digits: int, right: bool, outer: bool) -> list[str]:

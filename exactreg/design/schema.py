@@ -65,8 +65,14 @@ class Schema:
         """Another coding in place of the contrasts. "dummies" gives a superset of their columns."""
 
         def other(part: Part) -> Part:
-            if coding == "sum":
+            if coding == "sum" and part.contrast.count is None:
                 return replace(part, contrast=SUM)
+            if coding == "sum":
+                if part.contrast.kind == "treatment":
+                    raise ExactregError(
+                        f"The chosen contrasts of {part.variable} cannot be made to sum to zero."
+                    )
+                return part
             if part.contrast.kind != "treatment" or part.contrast.numbered:
                 raise ExactregError(
                     f"Leaving out a term can change the coding of {part.variable} here, so its contrasts "
@@ -114,7 +120,7 @@ def schema_of(side: Side, variables: Mapping[str, Variable], all_dummies: bool =
 
 
 def _numbers(node: Node, width: int) -> tuple[str, ...]:
-    """What tells the columns of a numeric variable apart: its powers, or its lags."""
+    """What tells the columns of a numeric variable apart: its powers, its lags or their names."""
     if width == 1:
         return ("",)
     return tuple(map(str, node.learned if isinstance(node.learned, list) else range(1, width + 1)))

@@ -23,13 +23,14 @@ _NUMPY |= {name: f"np.{name}" for name in ("mean", "std", "var", "median", "min"
 SPELLINGS = {
     **{f"{module}.{name}": usual for module in ("np", "numpy") for name, usual in _NUMPY.items()},
     **dict.fromkeys(["dplyr::lag", "plm::lag"], "lag"),
+    **dict.fromkeys(["dplyr::lead", "plm::lead"], "lead"),
     **dict.fromkeys(["if_else", "dplyr::if_else"], "ifelse"),
     **dict.fromkeys(["D", "d"], "diff"),
     **dict.fromkeys(["as.double", "unclass"], "as.numeric"),
     "droplevels": "factor",
     "logit": "qlogis",
     "as.ordered": "ordered",
-    "stats::poly": "poly",
+    **dict.fromkeys(["polym", "stats::poly"], "poly"),
     "stats::relevel": "relevel",
 }
 
@@ -38,12 +39,17 @@ MIXED_MODELS = (
     "add factor(g). For 'a or b', write I(a | b)."
 )
 _SPLINES = "Splines are not supported. Use poly(x, 3), or a piecewise line such as x + pmax(x - 10, 0)."
+_TIME_SERIES = (
+    "A column has no calendar, as R's time series have. For a trend write seq_along(y), and for quarters "
+    "factor(seq_along(y) %% 4)."
+)
 _OUT_OF_SCOPE = {
-    **dict.fromkeys(["bs", "ns", "s", "te", "cr", "cc", "rcs", "lspline", "pspline"], _SPLINES),
+    **dict.fromkeys(["bs", "ns", "nsk", "s", "te", "cr", "cc", "rcs", "lspline", "pspline"], _SPLINES),
     **dict.fromkeys(["splines::bs", "splines::ns"], _SPLINES),
     **dict.fromkeys(["Error", "re"], MIXED_MODELS),
     **dict.fromkeys(["absorb", "fe"], "Absorbed fixed effects are not supported: add factor(g) as a term."),
     **dict.fromkeys(["emmeans", "lsmeans"], "Marginal means are not supported."),
+    **dict.fromkeys(["cycle", "season", "time", "trend"], _TIME_SERIES),
     "stats::lag": "stats::lag() does not move the values of a column. For the row before, write lag(x).",
 }
 _SYNONYMS = {"ln": "log", "absolute": "abs", "fabs": "abs", "ceil": "ceiling", "std": "sd"}

@@ -93,6 +93,19 @@ class Orthogonal:
     def derivatives(self, x: Column) -> tuple[Column, ...]:
         return self._normalised(self._recurrence(x, self._recurrence(x)))
 
+    def norms(self) -> list[Exact]:
+        return [real.signed_root(1 / square) for square in self.squares[1:]]
+
+    def coefficients(self) -> list[list[Exact]]:
+        """Of each polynomial from degree 1 up, in rising powers of x less its mean."""
+        zero = Fraction(0)
+        found: list[list[Exact]] = [[Fraction(1)], [zero, Fraction(1)]]
+        for k, centre in enumerate(self.centres[1:], 1):
+            shift, ratio = centre - self.centres[0], self.squares[k] / self.squares[k - 1]
+            rows = zip([zero, *found[k]], [*found[k], zero], [*found[k - 1], zero, zero])
+            found.append([raised - shift * same - ratio * before for raised, same, before in rows])
+        return found[1:]
+
     def _recurrence(self, x: Column, added: Sequence[Column] = ()) -> list[Column]:
         """The polynomials. Given those, their derivatives, which obey the same rule with p[k] added."""
         found = [constant(0 if added else 1, len(x))]
@@ -105,6 +118,4 @@ class Orthogonal:
         return found
 
     def _normalised(self, columns: Sequence[Column]) -> tuple[Column, ...]:
-        return tuple(
-            each * real.signed_root(1 / square) for each, square in zip(columns[1:], self.squares[1:])
-        )
+        return tuple(map(operator.mul, columns[1:], self.norms()))

@@ -203,7 +203,7 @@ class _SymbolEvaluator(Evaluator):
 
     # These give arrays of expressions where the numeric evaluator gives columns.
     def variable(self, node: Node) -> Any:
-        may_be_factor = self._is_plain(node) and not node.is_call("poly", "lags")
+        may_be_factor = self._is_plain(node) and not node.is_call("poly", "columns")
         if may_be_factor and isinstance(found := self.plain.variable(node), Categorical):
             return found
         return tuple(np.array(values, object) for values in self.reader.columns(node))

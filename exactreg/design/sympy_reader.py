@@ -34,6 +34,8 @@ class SympyReader(Checker):
 
     def columns(self, node: Node) -> list[Values]:
         """The columns of a variable: one, or the powers of a polynomial."""
+        if node.is_call("columns"):
+            return [self.values(arg) for arg in node.args]
         if not node.is_call("poly"):
             return [self.values(node)]
         base, degree, raw = self.polynomial_of(node)

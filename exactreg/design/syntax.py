@@ -79,6 +79,12 @@ class Node:
         return self.text + "".join(parts)
 
 
+def chain(at: Node, first: Node, *rest: tuple[str, Node]) -> Node:
+    """Operations of one precedence, which stand in for the node `at`."""
+    args, signs = (first, *(node for _, node in rest)), tuple(sign for sign, _ in rest)
+    return Node("chain", "", at.start, at.end, args, signs, at.depth, str(at)) if rest else first
+
+
 def is_word(text: str) -> bool:
     """Whether the text has the letters of a name: those of a Python identifier, and dots."""
     return text.replace(".", "_").isidentifier()
@@ -122,7 +128,7 @@ class Checker:
         if len(unnamed) > len(free):
             raise self.error(f"{call.text}() takes only these arguments: {', '.join(names)}.", unnamed[-1])
         found |= zip(free, unnamed)
-        found = {k: v for k, v in found.items() if v.kind != "word" or v.text not in ("NULL", "None")}
+        found = {k: v for k, v in found.items() if v.kind != "word" or v.text not in ("NULL", "None", "")}
         if absent := [name for name in names[:needed] if name not in found]:
             raise self.error(f"{call.text}() needs its argument {absent[0]}.", call)
         return found

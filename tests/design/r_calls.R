@@ -54,6 +54,18 @@ calls <- list(
   "y ~ poly(k, 1) + poly(z, 5)", "y ~ floor(z) + ceiling(log(x)) + round(k/2) + trunc(m) + sign(z)", "y ~ x + offset(lag(z))",
   "y ~ interaction(g, z > 0)", "y ~ as.numeric(interaction(h, k))", "y ~ unclass(g) + as.logical(k) + droplevels(h)",
   "y ~ complete.cases(m, h)", "asin(sqrt(k/7)) ~ atan(z) + asinh(m) + qlogis(x/30)",
+  "y ~ C(factor(k), contr.poly, 2)", "y ~ C(g, contr.treatment, 1)", "y ~ C(factor(k), sum, 3) * x", "y ~ C(h, helmert, how.many=1)",
+  "y ~ poly(x, z, degree=2)", "y ~ polym(log(x), z, k, degree=3)", "y ~ g + poly(x, m, degree=2, raw=TRUE)", "y ~ poly(x, z)",
+  "y ~ cbind(x, m)", "y ~ cbind(x, x^2) * g", "y ~ cbind(log(x), z > 0)", "y ~ cbind(a=x, b=z)", "y ~ cbind(x)",
+  "y ~ round(z, 1) + round(x, -1) + round(log(x), digits=2)", 'y ~ reorder(g, x)', "y ~ reorder(factor(k), z, FUN=median)",
+  "y ~ reorder(g, -x, max)", c("y ~ lead(x) + dplyr::lead(z, 2)", "y ~ L(x, -1) + L(z, -2)"),
+  c("y ~ boxCoxVariable(x)", "y ~ I(x * (log(x) - mean(log(x)) - 1))"),
+  # New rows cannot work these out.
+  "y ~ ave(x, g) + I(x - ave(x, g))", "y ~ ave(log(x), g, k > 3)", "y ~ ave(m, k)", "y ~ ave(x/(k + 1), k, FUN=sum)",
+  "y ~ ave(z, k, FUN=median) + ave(x, k, FUN=min) + ave(-z, k, FUN=max) + ave(m, k, FUN=length)", "x ~ cumsum(y)",
+  "y ~ cumsum(z) + cumsum(log(x)) + cumsum(1/x) + cumsum(k > 3)", "rank(z) ~ rank(k) + rank(-x) + rank(log(x) * z)",
+  'y ~ rank(k, ties.method="min") + rank(k, ties.method="first") + rank(k, ties="max") + rank(m, na.last="keep")',
+  "y ~ factor(rep(1:4, each=10)) + rep(c(0, 1), 20) + rep(1:3, c(5, 7, 28)) + rep(1:7, length.out=40)",
   c("np.log(y) ~ np.sqrt(x) + np.exp(z) + np.log1p(k)", "log(y) ~ sqrt(x) + exp(z) + log1p(k)"),
   c("y ~ np.power(x, 3) + np.square(z) + np.maximum(k, 2)", "y ~ I(x^3) + I(z^2) + pmax(k, 2)"),
   c("y ~ np.where(z > 0, 1, 0) + I(m - np.mean(m))", "y ~ ifelse(z > 0, 1, 0) + I(m - mean(m, na.rm=TRUE))")

@@ -12,6 +12,7 @@ import sympy
 
 import exactreg as er
 from exactreg.design import build
+from exactreg.design.values import Value
 from exactreg.models.analyses.audit.derivatives import RecordedData
 
 DATA = Path(__file__).with_name("r_calls.csv")
@@ -28,6 +29,10 @@ def test_a_call_means_what_it_does_in_r(formula, names, params, nobs):
     assert fit.nobs == nobs
     assert floats(fit.params) == pytest.approx(params, rel=1e-9, abs=1e-12)
     assert names in (None, list(fit.params.keys()))
+    if re.search(r"\b(ave|cumsum|rank|rep)\(", formula):
+        with pytest.raises(er.ExactregError, match="no column"):
+            fit.predict(DATA)
+        return
     predicted = np.delete(np.array(floats(fit.predict(DATA).mean)), fit.problem.rows("rows").dropped)
     assert predicted.tolist() == pytest.approx(floats(fit.fittedvalues))
 
@@ -90,11 +95,29 @@ def test_a_trend(trend):
     assert list(er.ols(f"y ~ {trend}", SMALL).params) == list(er.ols("y ~ x", by_hand).params)
 
 
-def test_a_value_that_r_would_cut_wrongly_is_refused():
+def test_a_value_on_a_computed_break_goes_where_r_puts_it():
     data = {"y": [1, 2, 4, 3], "x": [-2, -0.1, 3, 3.7]}
-    assert "cut(x, 6)(-1.05,-0.1]" in build("y ~ cut(x, 6)", data).regressors.names
+    for right in ("TRUE", "FALSE"):
+        design = build(f"y ~ 0 + cut(x, 6, right={right}, labels=FALSE)", data)
+        assert design.regressors.columns[0].floats().tolist() == [1, 2, 6, 6]
     with pytest.raises(er.ExactregError, match="lies on a break"):
-        er.ols("y ~ cut(x, 6, right=FALSE)", data)
+        er.ols("y ~ cut(x + 0, 6, right=FALSE)", data)
+
+
+def test_a_half_is_rounded_as_in_r():
+    data = {"y": range(7), "x": [0.15, 0.25, 0.35, 0.45, 0.55, 0.65, -0.15]}
+    found = build("y ~ 0 + round(x, 1)", data).regressors.columns[0].floats()
+    assert found.tolist() == [0.1, 0.2, 0.3, 0.4, 0.6, 0.7, -0.1]
+    for term in ("np.round(x, 1)", "round(3 * x, 1)"):
+        with pytest.raises(er.ExactregError, match="halfway"):
+            er.ols(f"y ~ {term}", data)
+
+
+def test_means_of_more_groups_than_a_factor_may_have():
+    units = np.arange(9000) // 3
+    data = {"unit": units, "x": np.arange(9000) ** 2 % 17}
+    data["y"] = 3 * data["x"] + units**2
+    assert er.ols("I(y - ave(y, unit)) ~ I(x - ave(x, unit))", data).params == [0, 3]
 
 
 def test_new_rows_get_the_weights_that_need_no_other_row():
@@ -168,14 +191,24 @@ def test_orthogonal_polynomials_are_not_printed_as_powers():
 
 
 @pytest.mark.parametrize(
-    "term", ["poly(x, 3)", "ifelse(x > 5, x^2, log(x))", "pmax(x^2, 10)", "I(x^2 %% 0.7)"]
+    "term",
+    [
+        "poly(x, 3)",
+        "ifelse(x > 5, x^2, log(x))",
+        "pmax(x^2, 10)",
+        "I(x^2 %% 0.7)",
+        "poly(x, log(x), degree=2)",
+        "cbind(x^2, 1/x)",
+    ],
 )
 def test_the_audit_differentiates_the_new_functions(term):
     design, step = build(f"y ~ {term}", SMALL), Fraction(1, 10**9)
     found = RecordedData(design).derivatives("x").regressors
     moved = design.for_new_rows({"x": [x + step for x in SMALL["x"]]}).columns
     for j, column in enumerate(design.regressors.columns[1:], 1):
-        assert found[j].floats() == pytest.approx(((moved[j] - column) / step).floats(), rel=1e-6)
+        assert Value(found[j]).column(8).floats() == pytest.approx(
+            ((moved[j] - column) / step).floats(), rel=1e-6
+        )
 
 
 @pytest.mark.parametrize(
@@ -206,6 +239,17 @@ def test_the_audit_differentiates_the_new_functions(term):
         ('I(g < "b")', "only be compared"),
         ("I(x %in% 1:1e9)", "limit"),
         ("diff(" * 25 + "x" + ")" * 25, "limit"),
+        ("C(g, , 1)", "contr.poly"),
+        ("C(g, sum, 3)", "from 1 to 2"),
+        ("pmin(x, , z)", "argument is missing"),
+        ("ave(x, h)", "every row"),
+        ("ave(x, g, FUN=sd)", "choices"),
+        ("rank(m)", "na.last"),
+        ("log(cbind(x, z))", "term of its own"),
+        ("poly(x, z, k, m, degree=30)", "limit"),
+        ("rep(1:9, 1e9)", "limit"),
+        ("x[-1]", "subset="),
+        ("factor(cycle(x))", "seq_along"),
         ("log()", "needs its argument"),
     ],
     ids=lambda text: text[:25],

@@ -178,7 +178,7 @@ class _Differentiator(Evaluator):
 
     def _variable_derivatives(self, node: Node) -> list[Value]:
         if not node.is_call("poly"):
-            found = [self.derivative(each) for each in (node.args if node.is_call("lags") else [node])]
+            found = [self.derivative(each) for each in (node.args if node.is_call("columns") else [node])]
             return [each or _ZERO for each in found] if any(found) else []
         variable, degree, _ = self.polynomial_of(node)
         if (inner := self.derivative(variable)) is None:
