@@ -4,6 +4,8 @@ import compileall
 import importlib
 import pkgutil
 import sys
+from collections.abc import Iterable
+from types import ModuleType
 
 import click
 
@@ -31,6 +33,13 @@ def _print_row(cells: list[str]) -> None:
     click.echo(f"| {' | '.join(cells)} |")
 
 
+def _results(suite: ModuleType) -> Iterable[Result]:
+    """A suite lists its `CASES`, or gives `results` that sum up many timings."""
+    if hasattr(suite, "results"):
+        return suite.results()
+    return (result for case in suite.CASES for result in measure(case))
+
+
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(_SUITES))
 def main(names: tuple[str, ...]) -> None:
@@ -41,10 +50,9 @@ def main(names: tuple[str, ...]) -> None:
     _print_row(["---"] * len(_HEADER))
     all_met = True
     for name in names or _SUITES:
-        for case in importlib.import_module(f"{suites.__name__}.{name}").CASES:
-            for result in measure(case):
-                _print_row(_cells(result))
-                all_met &= result.met
+        for result in _results(importlib.import_module(f"{suites.__name__}.{name}")):
+            _print_row(_cells(result))
+            all_met &= result.met
     sys.exit(not all_met)
 
 

@@ -74,13 +74,13 @@ def measure(case: Case) -> Iterator[Result]:
                 answers[side] = run(inputs[side])
                 times[side].append(time.perf_counter() - start)
     for peer, answer, seconds in zip(case.peers, answers[1:], times[1:]):
-        _require_agreement(answers[0], answer, f"{case.work}: exactreg and {peer.name} disagree")
+        require_agreement(answers[0], answer, f"{case.work}: exactreg and {peer.name} disagree")
         yield Result(case, min(times[0]), peer, min(seconds))
     if case.limit is not None:
         yield Result(case, min(times[0]))
 
 
-def _require_agreement(ours: Any, theirs: Any, complaint: str) -> None:
+def require_agreement(ours: Any, theirs: Any, complaint: str) -> None:
     ours, theirs = np.asarray(ours, dtype=float), np.asarray(theirs, dtype=float)
     if not len(theirs):
         raise AssertionError(complaint)
