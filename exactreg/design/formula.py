@@ -82,7 +82,8 @@ def read_formula(source: str, table: Table, instruments: bool) -> Formula:
             raise expansion.error(f"The response {response} cannot also be on the right of the ~.", node)
         if position and side.offsets:
             raise expansion.error("An offset belongs before the bar.", side.offsets[0])
-        if not (side.terms or side.intercept):
+        # A model may have no coefficient, but only where that is asked for outright.
+        if not (side.terms or side.intercept) and (expansion.variables or expansion.dotted or instruments):
             raise expansion.error("This leaves no term and no intercept.", part)
         sides.append(side)
         texts.append(str(side if expansion.dotted else part))

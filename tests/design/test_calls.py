@@ -104,6 +104,14 @@ def test_a_value_on_a_computed_break_goes_where_r_puts_it():
         er.ols("y ~ cut(x + 0, 6, right=FALSE)", data)
 
 
+def test_a_model_without_coefficients():
+    empty, line = er.ols("y ~ 0 + offset(x)", SMALL), er.ols("y ~ x + offset(x)", SMALL)
+    assert (len(empty.params), empty.df_resid, empty.rss) == (0, 8, 73)
+    assert list(empty.predict({"x": [5]}).mean) == [5]
+    assert er.compare(empty, line).statistic == line.test("(Intercept) = x = 0").statistic
+    assert "y ~ 0" in str(er.glm("y ~ 0", SMALL, family="poisson"))
+
+
 def test_a_half_is_rounded_as_in_r():
     data = {"y": range(7), "x": [0.15, 0.25, 0.35, 0.45, 0.55, 0.65, -0.15]}
     found = build("y ~ 0 + round(x, 1)", data).regressors.columns[0].floats()

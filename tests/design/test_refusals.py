@@ -30,7 +30,7 @@ REFUSALS = [
     ("y ~ poly(x, 0, raw=TRUE)", "degree"),
     ("y ~ x | z", "er.iv"),
     ("y ~ x + y", "response y"),
-    ("y ~ 0", "no term"),
+    ("y ~ 0 + x - x", "no term"),
     ("y ~ (x - x)*z", "No term is left"),
     ("y ~ x - offset(z)", "only be added"),
     ("g ~ x", "must be numbers"),
