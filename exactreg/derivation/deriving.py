@@ -70,7 +70,8 @@ def checked(
     if isinstance(source, list | tuple):
         declarations, hints = _called(written.declared, **options)
         return written.proved([*hints, blocks.block_of_steps(source)], declarations, fit, timeout)
-    if isinstance(source, str) and source in catalogue.written():
+    is_topic = isinstance(source, str) and source in catalogue.written()
+    if isinstance(source, str) and is_topic:
         text = catalogue.source(source)
         if repeating.repeats(text):
             option = "degree" if source == "polynomial" else "predictors"
@@ -79,7 +80,16 @@ def checked(
         text = written.text_of(source)
     if options:
         raise ExactregError(f"This derivation takes no option {next(iter(options))!r}.")
-    return written.proved(list(blocks.blocks_of_text(text)), None, fit, timeout)
+    parts = list(blocks.blocks_of_text(text))
+    return written.proved(_printed(parts) if is_topic and fit is None else parts, None, fit, timeout)
+
+
+def _printed(parts: Sequence[blocks.Block]) -> list[blocks.Block]:
+    """A topic without its worked lines, which no page shows without data, and what only they declare."""
+    kept = [block for block in parts if block.kind != "worked"]
+    while kept[-1].kind in blocks.DECLARING:
+        kept.pop()
+    return kept
 
 
 def _called(function: Callable[..., _T], *arguments: object, **options: object) -> _T:

@@ -8,6 +8,7 @@ from exactreg.derivation.binding import bindings, predictors
 from exactreg.derivation.evaluating import FitEvaluator, holds
 from exactreg.derivation.parts import Declared, Part, Prose, Section, Worked
 from exactreg.derivation.reading import Passage, terms_in
+from exactreg.document import Code
 from exactreg.errors import ExactregError
 from exactreg.models.core.linear import LinearPredictor
 from exactreg.models.estimators.fits import RestrictedFit
@@ -110,10 +111,8 @@ def _tested(claim: Claim, part: Worked, proofs: Sequence[Checked]) -> list[str]:
 
 
 def _introduction(fit: LinearPredictor, needed: Sequence[str]) -> Prose:
-    model = f" of {fit.formula}" if fit.formula else ""
-    pieces: list[object] = [
-        f"The fit{model} has {fit.nobs:,} rows and the columns {', '.join(fit.problem.names)}."
-    ]
+    pieces: list[object] = ["The fit", *([" of ", Code(fit.formula)] if fit.formula else [])]
+    pieces.append(f" has {fit.nobs:,} rows and the columns {', '.join(fit.problem.names)}.")
     for name in (name for name in _MEANINGS if name in needed):
         pieces += [" Here ", Term(Op.NAME, (), SCALAR, name), _MEANINGS[name], "."]
     if "R" in needed:

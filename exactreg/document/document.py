@@ -155,6 +155,13 @@ class StyledResult(Printable):
         document: Document = self._result._document()
         return document.styled(**self._settings)
 
+    def save(self, path: str | os.PathLike[str], slides: bool = False) -> None:
+        """As the result's own, which may know more formats than a document does."""
+        from exactreg.document.files import EXTENSIONS
+
+        is_document = os.path.splitext(path)[1].lower() in EXTENSIONS
+        (super().save if is_document else self.__getattr__("save"))(path, slides)
+
     def _passed_on(self, value: object) -> Any:
         return value.styled(**self._settings) if isinstance(value, Printable) else value
 

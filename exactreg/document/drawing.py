@@ -13,6 +13,7 @@ class Drawing(ABC):
 
     em: float = 1
     page_height: float = math.inf
+    equation_gap: float = 0  # After the comma between two equations on display.
 
     @abstractmethod
     def digits(self, text: str) -> Box: ...

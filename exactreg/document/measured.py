@@ -23,6 +23,7 @@ class MeasuredDrawing(Drawing):
     """Subclasses give the markup of each construct, as a %-template in `forms` or by a method."""
 
     forms: Mapping[str, str]
+    equation_gap = 1
 
     @abstractmethod
     def letters(self, letters: str, bold: bool) -> str: ...

@@ -144,6 +144,8 @@ class Typesetter:
             case ex.Partial(body, variable):
                 top, bottom = (self._bound(self._box(part), POWER) for part in (body, variable))
                 return self._quotient(self._prefixed("∂", top, POWER), self._prefixed("∂", bottom, POWER))
+            case ex.Commas([ex.Relation(), *_] as items) if self.display:
+                return self._separated([self._box(item) for item in items], ",", drawing.equation_gap)
             case ex.Commas(items):
                 return self._separated([self._box(item) for item in items], ",")
             case ex.Range(first, last):
@@ -260,8 +262,9 @@ class Typesetter:
         yield
         self.room += margin
 
-    def _separated(self, items: Sequence[Box], separator: str) -> Box:
-        followed = (self.drawing.join([box, self.drawing.operator(separator)]) for box in items[:-1])
+    def _separated(self, items: Sequence[Box], separator: str, gap: float = 0) -> Box:
+        marks = [self.drawing.operator(separator), *([self.drawing.space(gap)] if gap else [])]
+        followed = (self.drawing.join([box, *marks]) for box in items[:-1])
         return self.drawing.join([*followed, *items[-1:]], RELATION)
 
     def _bound(self, box: Box, level: int) -> Box:

@@ -1,8 +1,10 @@
 """Setting an exercise, or several variants of one."""
 
 import operator
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import cast, overload
 
 from exactreg.caching import cached_property
@@ -53,6 +55,16 @@ class Paper(Printable):
         from exactreg.reports.exercises.exports import moodle_xml
 
         return moodle_xml(self, kind)
+
+    @checks_flags
+    def save(self, path: str | os.PathLike[str], slides: bool = False) -> None:
+        """Write the question sheet as any document is saved, the data as .csv, or a Moodle bank as .xml."""
+        from exactreg.document.files import write_whole
+
+        exports = {".csv": self.to_csv, ".xml": self.to_moodle}
+        if slides or not (export := exports.get(Path(path).suffix.lower())):
+            return super().save(path, slides)
+        return write_whole(path, export().encode())
 
 
 @dataclass(frozen=True, repr=False)

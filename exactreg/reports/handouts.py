@@ -60,6 +60,7 @@ def handout(title: str, *parts: Printable | Figure | Axes | str) -> Document:
             is_headed = False
         elif picture := picture_of(part):
             blocks.append(picture)
+            is_headed = False
             results.append({"picture": picture.title, "caption": str(picture.caption)}.copy)
         else:
             raise ExactregError(

@@ -90,3 +90,31 @@ def test_a_styled_fit_passes_its_style_on():
     compared = er.compare(small, big.styled(notation=book))
     assert str(compared) == str(er.compare(small, big).styled(notation=book)) != str(er.compare(small, big))
     assert "SSE" in str(er.derive("worked rss = e'*e\n", big.styled(notation=book)))
+
+
+def test_a_given_binary_is_as_good_as_a_declared_one():
+    for claim in ("x_i^2 = x_i", "x_i >= 0"):
+        verdict = er.verify(claim, model="simple", given=["binary(x)"])
+        assert verdict.status == "proved" and "only the values 0 and 1" in " ".join(str(verdict).split())
+        assert er.verify(claim, model="simple").status == "refuted"
+    assert er.verify("y_i^2 = y_i", model="simple", given=["binary(x)"]).status == "refuted"
+
+
+def test_a_numbered_entry_gets_advice():
+    with pytest.raises(er.ExactregError, match=r"For an entry, write y\[n\]"):
+        er.derive("use simple\nchain y_n\n  = ybar\n")
+
+
+def test_a_matrix_is_bold_above_its_declaration():
+    source = "Take $Z$.\n\nchain H*H\n  = H\n\nZ: n x k\n\nSo $H*H*Z = H*Z$.\n"
+    assert r"Take $\mathbf{Z}$" in er.derive("use standard\n" + source, bold=True).to_latex()
+
+
+def test_a_styled_exercise_saves_its_bank_and_its_data(tmp_path):
+    homework = er.exercise(seed=1).styled(notation=er.Notation(names={"rss": "SSE"}))
+    homework.save(tmp_path / "quiz.xml")
+    homework.save(tmp_path / "data.csv")
+    assert (
+        (tmp_path / "quiz.xml").read_text("utf-8") == homework.to_moodle() != er.exercise(seed=1).to_moodle()
+    )
+    assert (tmp_path / "data.csv").read_bytes() == homework.to_csv().encode()

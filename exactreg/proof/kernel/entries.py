@@ -146,7 +146,11 @@ class Entries(Indexed):
         name, kind = term.value, "let"
         if symbol := self.theory.symbols.get(name):
             kinds = ("indicator",) * (len(r) == len(c) == 1) + ("binary", "diagonal")
-            if (kind := next((each for each in kinds if each in symbol.assume), "symbol")) != "symbol":
+            known = (
+                *symbol.assume,
+                *["binary"] * (Statement(Predicate.BINARY, (term,)) in self.theory.given),
+            )
+            if (kind := next((each for each in kinds if each in known), "symbol")) != "symbol":
                 self.used.add(Statement(Predicate(kind), (term,)))
         elif name not in self.theory.let:
             return self.size(terms.dimension(name))

@@ -395,6 +395,9 @@ def _word(source: str, start: int, end: int, words: _Words, whole: bool) -> list
         if (indexed := _INDEXED.fullmatch(word)) and set(indexed[2]) <= set(words.letters):
             advice = f"Declare it, as in '{word}: data', or define it with let. {advice}"
         elif has_subscript(word):
+            stem, _, place = word.rpartition("_")
+            is_entry = stem in scope.names and (place.isdigit() or place in scope.dims)
+            advice = f"For an entry, write {stem}[{place}]. {advice}" if is_entry else advice
             advice = f"A subscript is part of the name. {advice}"
         message = f"Unknown name {word[:MAX_NAME]!r}. {advice}"
         fault = _missing(source, start, end, words, whole)

@@ -21,7 +21,7 @@ from exactreg.exercises.exercise import Exercise
 from exactreg.exercises.output import ASKED_PLACES, SHOWN_PLACES, WHOLE, Operation, Output, rounded
 from exactreg.numbers import Number as Result
 from exactreg.numbers.real import require_exact
-from exactreg.reports.exercises.symbols import RSQUARED, VARIANCE, F, T, b, headed
+from exactreg.reports.exercises.symbols import RSQUARED, F, T, b, headed
 from exactreg.reports.symbols import ESS, RSS, TSS, K, N
 
 _LEAST_PVALUE = Fraction(1, 10**SHOWN_PLACES)
@@ -38,7 +38,7 @@ _SYMBOLS: dict[str, Expression] = {
         for key, word in (("model", "reg"), ("resid", "res"), ("total", "tot"))
     },
     "mse_model": Symbol("MS").sub(Symbol("reg")),
-    "mse_resid": VARIANCE,
+    "mse_resid": Symbol("MS").sub(Symbol("res")),
 }
 
 
@@ -92,7 +92,7 @@ def filling(exercise: Exercise) -> Iterator[Block]:
     output = exercise._output
     yield Paragraph(
         ["Each line uses only printed figures and the lines above it. There are "],
-        [K, " coefficients, and ", VARIANCE, " is the residual mean square."],
+        [K, " coefficients, and ", Symbol("MS"), " is a mean square."],
     )
     for cell, operation, operands in output.steps:
         result = Number(output.cells[cell], places=None if cell in WHOLE else ASKED_PLACES)

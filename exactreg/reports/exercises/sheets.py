@@ -85,6 +85,7 @@ def preamble(exercise: Exercise) -> list[Block]:
     """The story, the model, and the data or else the output."""
     names, options = variables(exercise), exercise.options
     slopes = [beta(j) * name for j, name in enumerate(names[:-1], 1)]
+    named = meanings(exercise)
     blocks: list[Block] = [
         *story(options.story),
         Paragraph(
@@ -93,9 +94,9 @@ def preamble(exercise: Exercise) -> list[Block]:
             else "The output below comes from made-up data, and is rounded to four decimal places. ",
             "The model, with independent normal errors of equal variance, is",
         ),
-        doc.Equation(equals(Y, Sum([beta(0), *slopes, Symbol("ε")]))),
+        doc.Equation(equals(Y, Sum([beta(0), *slopes, Symbol("ε")])), ending="," if named else "."),
     ]
-    blocks += [Paragraph("where ", named, ".")] if (named := meanings(exercise)) else []
+    blocks += [Paragraph("where ", named, ".")] if named else []
     if not options.by_hand:
         return blocks + outputs.tables(exercise)
     return [*blocks, by_row([headed(exercise, j) for j in range(len(names))], exercise.columns)]

@@ -83,6 +83,7 @@ class _Page:
     def __init__(self, result: parts.Derivation, lettering: Lettering) -> None:
         self.result, self.lettering = result, lettering
         self.has_dagger = self.has_unchecked = False
+        self._entered: Claim | None = None
         everything = list(_flattened(result.parts))
         said = [part.pieces if isinstance(part, parts.Assumption) else part for part in everything]
         self.spoken_of = {node.value for term in terms_in(said) for node in term.walk() if node.op == Op.NAME}
@@ -212,7 +213,9 @@ class _Page:
         return doc.Product([first, *rest]) if rest else first
 
     def _enter(self, claim: Claim) -> None:
-        self.formulas = self._formulas(claim)
+        if claim is self._entered:
+            return
+        self._entered, self.formulas = claim, self._formulas(claim)
         if claim.model:  # The model's G is written out, unless the author uses it.
             own = claim.declared.get("let")
             kept = {*self.typed, *(claim.let.keys() - {"G"}), *(own if isinstance(own, dict) else ())}

@@ -9,6 +9,7 @@ from exactreg import document as doc
 from exactreg.document import Expression, Inline, Matrix, Operand, Relation, Script, Symbol, Transpose
 from exactreg.errors import ExactregError
 from exactreg.proof.language.claim import Claim, declare
+from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Typed
 from exactreg.proof.syntax import shapes, terms
@@ -81,6 +82,8 @@ class Formulas:
             **{name: term.shape for name, term in claim.let.items()},
         }
         scalars = {name for name in shapes if shapes[name] == SCALAR}
+        if claim.model in MODELS:  # The n_i of a layout is held as a column, but printed as one entry.
+            scalars |= shapes.keys() & MODELS[claim.model].tables
         squares = [name for name, (rows, columns) in shapes.items() if rows == columns]
         lettering.learn(claim)
         # Abbreviations that are printed as what they stand for, and so need no definition.

@@ -10,6 +10,7 @@ from exactreg.document.expressions import Role
 from exactreg.document.notation import GREEK, Notation
 from exactreg.document.text import ACCENTS, SUBSCRIPTS
 from exactreg.errors import ExactregError
+from exactreg.proof.syntax.terms import SCALAR
 from exactreg.reports.proofs.roles import ESTIMATOR, SUMS_OF_SQUARES, roles
 
 if TYPE_CHECKING:
@@ -44,9 +45,16 @@ class Lettering:
         self.renamed = _renames({} if renamed is None else renamed)
         self._printed: dict[str, dict[str, str | None]] = {}
         self.roles: dict[str, Role | None] = {}  # Any other name is its author's own.
+        self._is_matrix: dict[str, bool] = {}  # In every claim that has the name.
+        self._learnt: dict[int, Claim] = {}
 
     def learn(self, claim: "Claim") -> None:
         """Note what the claim's names mean. A role that one claim gives a name holds for all the document."""
+        if id(claim) in self._learnt:
+            return
+        self._learnt[id(claim)] = claim
+        for name, leaf in claim.leaves.items():
+            self._is_matrix[name] = self._is_matrix.get(name, True) and leaf.shape != SCALAR
         self.roles |= {name: role for name, role in roles(claim).items() if self.roles.get(name) != "own"}
 
     def look(self, symbol: object) -> str:
@@ -65,8 +73,9 @@ class Lettering:
         return self.renamed.get(name, name)
 
     def symbol(self, name: str, square: bool = True) -> Expression:
-        """A scalar's symbol, outside any claim. Without `square`, s2 is s₂."""
-        return self._typeset(name, self.shown(name), False, square)
+        """A symbol outside any claim, as above its declaration. Without `square`, s2 is s₂."""
+        is_matrix = self._is_matrix.get(name, False)
+        return self._typeset(name, self.shown(name), is_matrix, square and not is_matrix)
 
     def symbols(
         self, names: Collection[str], scalars: Collection[str], bases: Collection[str] = ()

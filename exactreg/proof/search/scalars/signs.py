@@ -114,8 +114,9 @@ class Signs:
             for indices in instances(subject, term):
                 return self.givens.instance(step, indices)
         name, parts = building.name_of(term) or "", building.entry_parts(term)
-        symbol = self.theory.symbols.get(name)
-        if parts and symbol and kind == SEMIDEFINITE and {"binary", "indicator"} & set(symbol.assume):
+        subject = (self.theory.leaves[name],) if name in self.theory.symbols else ()
+        properties = {predicate for predicate, sides in self.theory.hypotheses if sides == subject}
+        if parts and kind == SEMIDEFINITE and properties & {Predicate.BINARY, Predicate.INDICATOR}:
             return self._by_form(term, raised(term, 2), kind, [], "binary")
         for groups in prover.space.known(Predicate.INDICATOR) if parts and name in self.closed.basic else ():
             z = next(
