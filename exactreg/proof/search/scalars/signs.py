@@ -114,8 +114,8 @@ class Signs:
             for indices in instances(subject, term):
                 return self.givens.instance(step, indices)
         name, parts = building.name_of(term) or "", building.entry_parts(term)
-        subject = (self.theory.leaves[name],) if name in self.theory.symbols else ()
-        properties = {predicate for predicate, sides in self.theory.hypotheses if sides == subject}
+        named = (self.theory.leaves[name],) if name in self.theory.symbols else ()
+        properties = {predicate for predicate, sides in self.theory.hypotheses if sides == named}
         if parts and kind == SEMIDEFINITE and properties & {Predicate.BINARY, Predicate.INDICATOR}:
             return self._by_form(term, raised(term, 2), kind, [], "binary")
         for groups in prover.space.known(Predicate.INDICATOR) if parts and name in self.closed.basic else ():
