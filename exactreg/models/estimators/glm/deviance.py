@@ -134,7 +134,10 @@ def analysis_of_deviance(fit: GeneralisedModel, type: int, test: str | None) -> 
     for term, before in anova.adjustments(whole.problem, type):
         if term.variables:
             small, big = (model(anova.independent(whole.problem, each)) for each in (before, [*before, term]))
-            rows.append(_step(term.label, small, big, fit, test))
+            try:
+                rows.append(_step(term.label, small, big, fit, test))
+            except ExactregError as error:
+                raise ExactregError(f"The test of {term.label} needs the fit of a smaller model. {error}") from None
     return AnalysisOfDeviance(fit, type, test, rows)
 
 

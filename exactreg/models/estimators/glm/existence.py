@@ -21,7 +21,7 @@ def maximum_of(sample: Sample, place: Callable[[int], str]) -> Matrix:
     likelihood, size = sample.likelihood, len(sample.columns)
     if not size:
         if not sample.allows_offset:
-            raise ExactregError(f"Without terms, some means lie outside those of {_model(sample)}.")
+            raise ExactregError(f"With no terms, the means are not all ones that {_model(sample)} allows.")
         return Rational(fmpq_mat(0, 1))
     search = Search(sample)
 

@@ -52,6 +52,8 @@ def test_what_cannot_be_compared():
             er.compare(other, fit)
     with pytest.raises(er.ExactregError, match="quasipoisson"):
         fit.anova(test="F")
+    with pytest.raises(er.ExactregError, match="test of n needs the fit of a smaller model"):
+        er.glm("time ~ 0 + n", DATA, "Gamma").anova()
 
 
 def test_a_term_that_explains_nothing_has_a_deviance_of_exactly_zero():
