@@ -137,7 +137,9 @@ def analysis_of_deviance(fit: GeneralisedModel, type: int, test: str | None) -> 
             try:
                 rows.append(_step(term.label, small, big, fit, test))
             except ExactregError as error:
-                raise ExactregError(f"The test of {term.label} needs the fit of a smaller model. {error}") from None
+                raise ExactregError(
+                    f"The test of {term.label} needs the fit of a smaller model. {error}"
+                ) from None
     return AnalysisOfDeviance(fit, type, test, rows)
 
 
