@@ -16,12 +16,14 @@ from exactreg.arithmetic.sparse import scaled_cross
 from exactreg.errors import ExactregError
 from exactreg.numbers.lazy import FlintMatrix
 from exactreg.numbers.real import Exact
+from exactreg.progress import step
 
 # Sums of unlike fractions are written out up to these sizes, and are Reals beyond them.
 SHORT_SUM_ROWS = 500
 SHORT_SUM_BITS = 400_000  # The common denominator's length, times the number of columns.
 MAX_SUMS_BYTES = 1_000_000_000
 _DOUBLE_DOUBLE_FROM_ROWS = 48
+_CHUNK_BITS = 1 << 22  # Of one column, so that many digits take no more memory than few.
 
 
 def cross(left: Sequence[Column], right: Sequence[Column] | None = None) -> Matrix:
@@ -109,8 +111,9 @@ class _LazyCross(Bulk):
         if (multiples := sums_of_multiples(sides, bits)) is not None:
             return multiples
         total = arb_mat(*self.shape)
-        for rows in chunks(len(sides[0][0]), 2 * CHUNK):
+        for rows in chunks(len(sides[0][0]), min(2 * CHUNK, max(8, _CHUNK_BITS // bits))):
             total += _flint_cross(AsBalls(bits).at(rows), sides)
+            step()
         exact = block.ball(bits)
         for a, i in enumerate(known[0]):
             for b, j in enumerate(known[-1]):

@@ -171,9 +171,12 @@ def _context(digits: int) -> "mpmath.MPContext":
 
 def _nearest_mpf(value: Number, digits: int) -> Number:
     """The nearest number with this many digits. Arithmetic on it keeps that precision."""
-    from mpmath.libmp import from_rational, round_nearest
+    from mpmath.libmp import from_man_exp, from_rational, round_nearest
 
     context = _context(digits)
     if (rational := known_rational(value)) is not None:
-        return context.make_mpf(from_rational(*rational.as_integer_ratio(), context.prec, round_nearest))
+        top, bottom = rational.as_integer_ratio()
+        if bottom.bit_count() == 1:  # mpmath would strip its zeros a byte at a time.
+            return context.make_mpf(from_man_exp(top, 1 - bottom.bit_length(), context.prec, round_nearest))
+        return context.make_mpf(from_rational(top, bottom, context.prec, round_nearest))
     return context.mpf(value)

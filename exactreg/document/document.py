@@ -17,6 +17,7 @@ from exactreg.document.expressions import Node
 from exactreg.document.figures import Style
 from exactreg.errors import ExactregError, checks_flags, require_choice, whole_number
 from exactreg.numbers.precision import MAX_DIGITS
+from exactreg.progress import digits_progress
 
 if TYPE_CHECKING:
     from exactreg.document.notation import Notation
@@ -134,12 +135,12 @@ class Document(Printable, Node):
         if format == "json":
             from exactreg.document.json_text import json_text  # Most commands start sooner without it.
 
-            with _inheriting(self.style.notation):
+            with _inheriting(self.style.notation), digits_progress(self.style.digits):
                 return json_text(self.figures(), self.style)
         shown = self.in_notation()
-        return _writer("slides" if slides else format)(shown.style, standalone).write(
-            shown.title, shown.blocks
-        )
+        writer = _writer("slides" if slides else format)(shown.style, standalone)
+        with digits_progress(shown.style.digits):
+            return writer.write(shown.title, shown.blocks)
 
 
 class StyledResult(Printable):

@@ -9,6 +9,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_ball, to_fmpq
+from exactreg.progress import step
 
 FlintNumber: TypeAlias = arb | fmpq
 FlintMatrix: TypeAlias = arb_mat | fmpq_mat
@@ -62,6 +63,8 @@ class Lazy:
                     each._enclose_all(bits, depth - 1)
         self._ball = self._enclose(bits)
         self._bits = bits
+        if bits > FIRST_RUNG:
+            step()
 
     def rational(self) -> fmpq | fmpq_mat:
         """The exact value in FLINT's type, however long it takes. Raises `Inexact` if there is none."""

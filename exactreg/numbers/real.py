@@ -15,6 +15,7 @@ from exactreg.numbers import elementary, rounding
 from exactreg.numbers.lazy import Inexact, Lazy
 from exactreg.numbers.precision import FIRST_RUNG, MAX_WRITTEN_BITS, bits_for, ladder, working
 from exactreg.numbers.rational import known_rational, stored_value, to_fmpq, to_fraction
+from exactreg.progress import digits_progress, step
 
 T = TypeVar("T")
 # An operation, its arguments, and those that are earlier steps.
@@ -154,9 +155,18 @@ class Real(Lazy):
         return f"Real(≈{self})"
 
     def _mpmath_(self, bits: int, mode: str) -> object:
-        import mpmath
+        from mpmath import libmp, mp
 
-        return mpmath.mpf(str(to_decimal(self, bits // 3 + 10)), prec=bits, rounding=mode)
+        def of_ball(ball: arb) -> object:
+            ends = (map(int, end.man_exp()) for end in (ball.lower(), ball.upper()))
+            low, high = (libmp.from_man_exp(*end, bits, mode) for end in ends)
+            return low if low == high else None
+
+        def of_rational(value: Fraction) -> object:
+            return libmp.from_rational(*value.as_integer_ratio(), bits, mode)
+
+        with digits_progress(libmp.prec_to_dps(bits)):
+            return mp.make_mpf(self.settle(bits, of_ball, of_rational))
 
     def _sympy_(self) -> object:
         import sympy
@@ -289,12 +299,14 @@ def to_decimal(value: Number | Decimal | None, digits: int) -> Decimal:
         ):
             return quick
     bits, digits = bits_for(digits), int(digits)
+    step()
     if isinstance(value, Real):
-        return value.settle(
-            bits,
-            lambda ball: rounding.ball_to_decimal(ball, digits),
-            lambda rational: rounding.rational_to_decimal(rational, digits),
-        )
+        with digits_progress(digits):
+            return value.settle(
+                bits,
+                lambda ball: rounding.ball_to_decimal(ball, digits),
+                lambda rational: rounding.rational_to_decimal(rational, digits),
+            )
     if (rational := stored_value(value)) is not None:
         return rounding.rational_to_decimal(rational, digits)
     if isinstance(value, numbers.Real):
