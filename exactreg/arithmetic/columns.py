@@ -17,11 +17,12 @@ from flint import arb
 
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.double_double import DoubleDouble
-from exactreg.arithmetic.forms import AsDoubleDouble, AsRationals, Form, T
+from exactreg.arithmetic.forms import AsBalls, AsDoubleDouble, AsRationals, Form, T
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.sources import Digits, Source, sampled_digits
 from exactreg.caching import cached_property
-from exactreg.numbers import elementary, real
+from exactreg.numbers import elementary, real, rounding
+from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import known_rational, to_fraction
 from exactreg.numbers.real import Exact, Real
 
@@ -83,7 +84,8 @@ class Column(ABC):
         return floats_of([self])[0]
 
     def signs(self) -> np.ndarray:
-        return self._finish(*_first_pass([self], _certain_signs)[0], Scaled.signs, real.sign)
+        first = _first_pass([self], _certain_signs)[0]
+        return self._finish(*first, Scaled.signs, rounding.ball_sign, real.sign)
 
     def possible_zeros(self) -> np.ndarray:
         """The rows that about 30 digits do not tell from zero."""
@@ -98,12 +100,15 @@ class Column(ABC):
         result: np.ndarray,
         settled: np.ndarray,
         of_scaled: Callable[["Scaled"], np.ndarray],
+        of_ball: Callable[[arb], float | None],
         of_item: Callable[[Exact], float],
     ) -> np.ndarray:
         if np.count_nonzero(settled) == len(settled):
             return result
         zeros = self._zeros_among(np.flatnonzero(~settled))
         result[zeros], settled[zeros] = 0, True
+        if not self.plain:
+            self._settle_in_balls(result, settled, of_ball)
         open_rows = np.flatnonzero(~settled)
         for part in chunks(len(open_rows), 4 * CHUNK):
             picked = open_rows[part]
@@ -116,6 +121,18 @@ class Column(ABC):
                     continue
             result[picked] = [of_item(rest.item(i)) for i in range(len(picked))]
         return result
+
+    def _settle_in_balls(
+        self, result: np.ndarray, settled: np.ndarray, of_ball: Callable[[arb], float | None]
+    ) -> None:
+        """The second rung, for the open rows together. Nearly collinear terms can leave them all open."""
+        open_rows, bits = np.flatnonzero(~settled), 2 * FIRST_RUNG
+        with working(bits), np.errstate(all="ignore"):
+            for part in chunks(len(open_rows)):
+                rows = open_rows[part]
+                for row, ball in zip(rows.tolist(), AsBalls(bits).at(rows).of(self).tolist()):
+                    if ball.is_finite() and (answer := of_ball(ball)) is not None:
+                        result[row], settled[row] = answer, True
 
     def __neg__(self) -> "Column":
         return self * -1
@@ -159,7 +176,8 @@ def _certain_signs(values: DoubleDouble) -> _Answers:
 def floats_of(columns: Sequence[Column]) -> list[np.ndarray]:
     """Columns of one length, correctly rounded. What they share is worked out once."""
     answers = _first_pass(columns, lambda values: (values.high, values.rounds_to_high()))
-    return [c._finish(*answer, Scaled.floats, real.to_float) for c, answer in zip(columns, answers)]
+    finish = Scaled.floats, rounding.ball_to_float, real.to_float
+    return [column._finish(*answer, *finish) for column, answer in zip(columns, answers)]
 
 
 class Scaled(Column):
