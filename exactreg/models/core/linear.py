@@ -19,7 +19,6 @@ from exactreg.numbers.short import may_be_short
 
 MAX_HAT_ROWS = 2_000
 _INEFFICIENCY = 10**6  # How far instruments or true restrictions may inflate a residual sum of squares.
-_CHEAP_BITS = 300  # Terms times the bits of a sum, up to which fractions are as quick as balls.
 _BESIDE_COVARIANCE = ("gram", "solution", "regressors", "residual_vector", "leverage_vector")
 
 Linear = TypeVar("Linear", bound="LinearModel")
@@ -232,9 +231,7 @@ class LinearModel(LinearSmoother, estimates.Estimates):
 
     @cached_property
     def _has_long_fractions(self) -> bool:
-        sums, deferred = self.problem.sums, self.deferred
-        is_cheap = isinstance(sums, Rational) and self.rank * sums.height_bits() <= _CHEAP_BITS
-        if deferred is self or (is_cheap and not self.sandwich):
+        if (deferred := self.deferred) is self:
             return False
         # Short results come from a simple design, whose fractions are cheap and worth printing.
         return not any(may_be_short(value) for value in (*deferred.params, deferred.rss))
