@@ -1,7 +1,6 @@
 """The groups that rows fall into, by a column that the formula need not use."""
 
 import copy
-import sys
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from exactreg.arithmetic.columns import Scaled
 from exactreg.data import Categorical, Table, as_table
 from exactreg.data.arguments.tables import table_of
-from exactreg.data.memory.containers import is_pandas
+from exactreg.data.memory.containers import copies_on_write, is_pandas
 from exactreg.data.memory.indexes import on_complete_rows
 from exactreg.data.table import RowIndex
 from exactreg.data.variables import distinct
@@ -59,8 +58,8 @@ def _owned(values: object) -> object:
     library = type(values).__module__.partition(".")[0]
     if library == "polars" and hasattr(values, "clone"):
         return values.clone()
-    if is_pandas(values) and int(sys.modules["pandas"].__version__[0]) >= 3:
-        return values.copy(deep=False)  # From this version on, pandas copies on write.
+    if copies_on_write(values):
+        return values.copy(deep=False)
     is_float = getattr(getattr(values, "dtype", None), "kind", "") == "f"
     if is_float and np.asarray(values).size > _ALWAYS_COPIED_ROWS:
         sample = np.asarray(values)[:100]

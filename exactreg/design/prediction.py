@@ -197,12 +197,12 @@ def _with_levels(found: Categorical, part: Part, table: Table) -> Categorical:
     levels, label = part.levels, part.variable
     by_label = {level: code for code, level in enumerate(levels)}
     by_meaning: dict[object, int | None] = {}
-    if not found.as_written:
+    if not found.as_written and not by_label.keys() >= set(found.levels):
         for code, level in enumerate(levels):
             if "/" not in level:
                 meaning = _meaning(level)
                 by_meaning[meaning] = None if meaning in by_meaning else code
-    codes = [by_label.get(level, by_meaning.get(_meaning(level))) for level in found.levels]
+    codes = [by_label[each] if each in by_label else by_meaning.get(_meaning(each)) for each in found.levels]
     if None in codes:
         new = codes.index(None)
         level, place = found.levels[new], table.place(int((found.codes == new).argmax()))

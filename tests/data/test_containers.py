@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 import sympy
 
+import exactreg as er
 from exactreg.data import as_table, read_matrix, read_vector
 from exactreg.data.variables import factor_of
 from exactreg.errors import ExactregError
@@ -236,3 +237,13 @@ def test_an_integer_among_typed_floats_leaves_them_typed(whole, entries):
 def test_a_matrix_of_integer_extremes(dtype, entries):
     rows = [[int(np.iinfo(dtype).min), 1], [int(np.iinfo(dtype).max), 2]]
     assert list(map(entries, read_matrix(np.array(rows, dtype))[1])) == list(map(list, zip(*rows)))
+
+
+@pytest.mark.parametrize("labels", [["y", "x", "g"], ["y", "x", 7]])
+def test_a_frame_is_read_as_it_was_when_the_fit_was_made(labels):
+    frame = pd.DataFrame(dict(zip(labels, ([1, 2, 4, 8, 3, 5], [1, 2, 3, 4, 6, 7], [1, 1, 2, 2, 3, 3]))))
+    expected = er.ols("y ~ x", frame).robust("cluster", groups=[1, 1, 2, 2, 3, 3]).cov_params().tolist()
+    fit = er.ols("y ~ x", frame)
+    frame.iloc[0] = 3
+    frame.columns = ["a", "b", "c"]
+    assert fit.robust("cluster", groups=str(labels[2])).cov_params().tolist() == expected

@@ -3,12 +3,18 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
-from typing import TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
 
 from exactreg.data.files.formats import read_table
-from exactreg.data.memory.containers import as_source, is_sequence, is_sympy_matrix, named_columns
+from exactreg.data.memory.containers import (
+    as_source,
+    copies_on_write,
+    is_sequence,
+    is_sympy_matrix,
+    named_columns,
+)
 from exactreg.data.memory.floats import read_floats
 from exactreg.data.memory.indexes import aligned, index_of, row_count
 from exactreg.data.memory.sources import is_machine_float
@@ -17,6 +23,9 @@ from exactreg.data.table import RowIndex, Table
 from exactreg.data.variables import Categorical, Numeric, Origin, RawColumn, require_reading
 from exactreg.errors import ExactregError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 def as_table(data: object, *, floats: str = "auto") -> Table:
     """The table of a path, a dict of columns, a frame, a structured array or a list of row dicts."""
@@ -24,6 +33,8 @@ def as_table(data: object, *, floats: str = "auto") -> Table:
         data = read_table(data)
     if isinstance(data, Table):
         return data if floats in ("auto", data.floats) else data.with_floats(floats)
+    if copies_on_write(data) and data.ndim == 2 and data.shape[1]:
+        return _frame_table(data.copy(deep=False), floats)
     columns = borrowed = named_columns(data)
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
         data = columns_of_rows(data)
@@ -39,6 +50,17 @@ def as_table(data: object, *, floats: str = "auto") -> Table:
     table = table_of(columns, nrows, index_of(data), floats)
     table.borrowed = borrowed
     return table
+
+
+def _frame_table(frame: "pd.DataFrame", floats: str) -> Table:
+    """Of a frame that nobody else can edit. pandas is slow to hand out columns, so each waits until read."""
+    labels = enumerate(frame.columns.tolist())
+    sources = [(str(label), partial(_frame_source, frame, j, label)) for j, label in labels]
+    return Table(sources, len(frame), floats, index=RowIndex(frame.index))
+
+
+def _frame_source(frame: "pd.DataFrame", position: int, label: object) -> RawColumn:
+    return as_source(frame[label] if type(label) is str else frame.iloc[:, position], str(label))
 
 
 def columns_of_rows(rows: Sequence[Mapping[str, object]]) -> dict[str, list[object]]:

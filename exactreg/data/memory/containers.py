@@ -1,6 +1,7 @@
 """Recognising the containers of numpy, pandas, polars and sympy, without importing the last three."""
 
 import reprlib
+import sys
 from collections.abc import Collection, Mapping, Set
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeGuard
@@ -36,6 +37,11 @@ def _ancestry(kind: type) -> frozenset[tuple[str, str]]:
 def is_pandas(value: object) -> TypeGuard["pd.Series | pd.DataFrame"]:
     """Whether this is a series or a frame, whose rows have labels."""
     return _is_from("pandas", "NDFrame", value)
+
+
+def copies_on_write(value: object) -> TypeGuard["pd.Series | pd.DataFrame"]:
+    """Whether a shallow copy of this is safe from later edits, as it is from pandas 3 on."""
+    return is_pandas(value) and int(sys.modules["pandas"].__version__.partition(".")[0]) >= 3
 
 
 def is_sympy_matrix(value: object) -> TypeGuard["sympy.MatrixBase"]:
