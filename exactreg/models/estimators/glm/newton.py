@@ -81,6 +81,8 @@ class Maximum(Matrix):
         (sample, start), quick = self.args, self.quick_proof
         if quick and bits <= FIRST_RUNG:
             return quick.balls
+        if bits > 8 * TIGHT_BITS:  # Each step doubles the digits, so the early ones need few.
+            self.ball(bits // 2)
         known = quick.balls if quick else None
         if self._ball is not None and is_bounded(self._ball):
             known = self._ball
