@@ -26,6 +26,7 @@ _SPELLINGS = (
     (r"^(chain|given|let|hint|assumption):\s+(?=.*[=<>(])", r"\1 "),
     (rf"^\\begin\{{{_ENVIRONMENT}\}}(?:\[(.*?)\])?\s*(\\label\{{[^{{}}]*\}})?", r"\1 \2 \3:"),
     (rf"^\\end\{{{_ENVIRONMENT}\}}$", ""),
+    (r"\\qedhere\b", ""),
     (r"^\\begin\{proof\}", "proof:"),
     (r"^\\end\{proof\}$", "qed"),
 )
@@ -114,7 +115,8 @@ def _as_chains(found: re.Match[str]) -> str:
     rows = [(start, row) for start, row in rows if row.strip()]
     for place, (start, row) in enumerate(rows):
         at = found.string.count("\n", found.start(), start + len(row) - len(row.lstrip()))
-        text = " ".join(re.sub(r"\\no(?:number|tag)\b", "", row).split())
+        text = " ".join(re.sub(r"\\(?:nonumber|notag|qedhere)\b", "", row).split())
+        text = re.sub(r"(?<!quad)(?<!quad )\\tag(?=\*?\{[^{}]*[a-zA-Z]{2})", r"&& \\tag", text)
         text = re.sub(r"&\s*([=<>]|\\(?:[lg]eq?|neq?|sim))\s*&", r" \1 ", text).lstrip("& ")
         text += f" {found['before'].strip()}" * (place == len(rows) - 1)
         if re.match(r"[-+]|\\q?quad\s*[-+]", text) and place:  # A side that was too long for one row.
@@ -150,9 +152,11 @@ def cut_at_reason(text: str) -> tuple[str, str]:
     for pattern in _REASONS if may_have_one and len(text) <= TYPED.characters else ():
         found = re.search(rf"{pattern}[\s.,\\]*$", text, re.DOTALL)
         if found and _ends_an_expression(text[: found.start()]) and _is_a_reason(found):
-            words, formula = re.sub(r"^\((.*)\)$", r"\1", found[1].strip()), found[2].strip(" .,\\")
+            # Words and mathematics by turns, as in \text{the } y_i \text{ are fixed}.
+            pieces = [piece.strip() for piece in (found[1], *re.split(_TEXT, found[2].strip(" .,\\")))]
+            reason = " ".join(f"${each}$" if at % 2 else each for at, each in enumerate(pieces) if each)
+            reason = re.sub("^because ", "", re.sub(r"^\((.*)\)$", r"\1", reason))
             relation = text[: found.start()]
-            reason = re.sub("^because ", "", words) + (f" ${formula}$" if formula else "")
             break
     return relation, reason
 

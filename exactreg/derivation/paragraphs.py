@@ -188,8 +188,18 @@ class Paragraphs:
             is_wrapped = not is_reason and at > 0 and rows[at - 1][-1:].isalpha()
             if not opening and not (is_wrapped and _REMARK.fullmatch(row)):
                 rows[at] = self._with_dollars(row, line + at, is_wrapped or (is_reason and not at))
+                rows[at] = self._with_true_clauses(rows[at], line + at)
             opening = wording.spans(opening + row)[-1].mark
         return "\n".join(rows)
+
+    def _with_true_clauses(self, row: str, line: int) -> str:
+        """A clause that reads as an identity is checked. Any other may be a condition, and is only marked."""
+        for clause in reversed(wording.clauses(row) if wording.states(row) else ()):
+            with suppress(ExactregError):
+                is_plain = not wording.is_about_chance(clause[0]) and not wording.has_words(clause[0])
+                if is_plain and self._context.seems_true(clause[0], line):
+                    row = f"{row[: clause.start()]}${clause[0]}${row[clause.end() :]}"
+        return row
 
     def _with_dollars(self, row: str, line: int, may_be_words: bool) -> str:
         opening = re.fullmatch(r"(Let|Define) ([^$=]+=[^$=]+?)(\.?)", row)

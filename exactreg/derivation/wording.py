@@ -40,7 +40,7 @@ _OF_A_CASE = (
 _HARMLESS = (
     r"\\(?:[,;! |]|(?:(?:var)?(?:epsilon|theta|phi)|alpha|beta|[gG]amma|[dD]elta|eta|[lL]ambda|mu|nu|pi|rho|"
     r"[sS]igma|tau|chi|psi|[oO]mega|(?:wide)?(?:hat|tilde)|bar|overline|math[a-z]+|boldsymbol|bm|text|"
-    r"operatorname|[dt]?frac|sqrt|sum|prod|top|prime|left|right|[lc]?dots|cdot|times|partial|log|exp|ell)"
+    r"operatorname|[dt]?frac|sqrt|sum|prod|top|prime|left|right|[lc]?dots|cdot|times|partial|log|exp|ell|max|min)"
     r"(?![a-zA-Z]))"
 )
 _WORD = re.compile(r"[(\"“]?([^\W\d_]{2,})[.,;:)\"”]*")
@@ -52,6 +52,10 @@ _LEAD = re.compile(
 )
 _IN_TEX = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "->": r"\to", "~": r"\sim", "eps": r"\varepsilon"}
 _PLAIN = r"[<>!]=|->|~|\b(?:alpha|beta|gamma|delta|eps|theta|lambda|mu|rho|sigma|tau|tr)(?![a-z])"
+_CLAUSE = re.compile(
+    r"(?:(?<=[a-z]{2}, )|(?<= that )|(?<= hence )|(?<= so )|(?<= thus )|(?<= since )|(?<= gives ))"
+    r"(?![a-z]{2,} [^-+*/=<>])(?:[^$\\(),;.]|\.\d|\((?:[^$()]|\([^$()]*\))*+\)){3,200}+(?=[.,;](?: |$))"
+)
 BECAUSE = re.compile(r"\sbecause(?:\s+|$)")
 
 
@@ -180,6 +184,12 @@ def starts_as_mathematics(text: str) -> bool:
     return (
         first in "&\\" and not re.match(r"\\(?:[$(]|(?:eq)?ref\b|label\b)", text)
     ) or unicodedata.category(first) == "Sm"
+
+
+def clauses(line: str) -> list[re.Match[str]]:
+    """The clauses outside dollars that may each be one relation, as in "Recall that tr(H) = k, so ..."."""
+    found = (each for each in _CLAUSE.finditer(line) if states(each[0]))
+    return [each for each in found if not is_open(line[: each.start()])]
 
 
 def bare_statement(line: str) -> tuple[str, str, str] | None:

@@ -143,14 +143,10 @@ class Entries(Indexed):
         return place
 
     def _named(self, term: Term, r: Place, c: Place) -> Form:
-        name, kind = term.value, "let"
-        if symbol := self.theory.symbols.get(name):
+        name, kind, known = term.value, "let", self.theory.hypotheses
+        if name in self.theory.symbols:
             kinds = ("indicator",) * (len(r) == len(c) == 1) + ("binary", "diagonal")
-            known = (
-                *symbol.assume,
-                *["binary"] * (Statement(Predicate.BINARY, (term,)) in self.theory.given),
-            )
-            if (kind := next((each for each in kinds if each in known), "symbol")) != "symbol":
+            if (kind := next((each for each in kinds if (each, (term,)) in known), "symbol")) != "symbol":
                 self.used.add(Statement(Predicate(kind), (term,)))
         elif name not in self.theory.let:
             return self.size(terms.dimension(name))
