@@ -1,8 +1,9 @@
 """Named columns, each converted when it is first asked for."""
 
 import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from exactreg.data import variables
@@ -49,6 +50,18 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table of {self.nrows} rows: {', '.join(self.names)}>"
+
+    def keys(self) -> tuple[str, ...]:
+        """With these and indexing, {**table, "e": fit.resid} adds a column."""
+        return self.names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __getitem__(self, name: str) -> "TableColumn":
+        if self.index is not None:
+            raise ExactregError("A column of this table would lose its pandas index. Take it from the frame.")
+        return TableColumn(self, self.origin(str(name)).name)
 
     def with_floats(self, floats: str) -> "Table":
         """The same data with its float columns read another way."""
@@ -111,3 +124,24 @@ class Table:
                 f"Column {name!r} has {len(source)} values, but the data has {self.nrows} rows."
             )
         return source
+
+
+@dataclass(frozen=True, eq=False)
+class TableColumn(Collection[Fraction | str | None]):
+    """As data it is read as it would be in its table. Iterating gives fractions or labels, and None."""
+
+    table: Table
+    name: str
+
+    def __len__(self) -> int:
+        return self.table.nrows
+
+    def __iter__(self) -> Iterator[Fraction | str | None]:
+        found = self.table.column(self.name)
+        if isinstance(found, Categorical):
+            return (None if code < 0 else found.levels[code] for code in found.codes.tolist())
+        missing = found.missing
+        return (None if missing is not None and missing[i] else found.fraction(i) for i in range(len(self)))
+
+    def __contains__(self, value: object) -> bool:
+        return any(each == value for each in self)

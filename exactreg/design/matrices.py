@@ -40,12 +40,13 @@ class Matrices(Constants, ABC):
         return matrix(call, columns, names)
 
     def poly(self, call: Node) -> Node:
-        bases = [arg for arg in call.args if arg.kind != "keyword" and column_names([arg])]
+        unnamed = {arg: self.settled(arg) for arg in call.args if arg.kind not in ("keyword", "word")}
+        bases = [arg for arg, settled in unnamed.items() if column_names([settled])]
         others = tuple(arg for arg in call.args if arg not in bases[1:])
         base, degree, raw = self.polynomial_of(replace(call, args=others))
         if len(bases) > 1:
-            return self._in_several(call, bases, degree, raw)
-        x = self.settled(base)
+            return self._in_several(call, [unnamed[arg] for arg in bases], degree, raw)
+        x = unnamed.get(base) or self.settled(base)
         rule = None if raw else Orthogonal.on(self.present(x).column(x), degree)
         options = [call.standing_in("number", str(degree)), call.standing_in("word", str(raw))]
         return call.standing_in("call", "poly", [x, *options], rule)
@@ -54,7 +55,7 @@ class Matrices(Constants, ABC):
         """The products of a polynomial in each variable, up to that degree in all."""
         if math.comb(len(bases) + degree, degree) > MAX_COLUMNS:
             raise self.error(f"This expands to more than {MAX_COLUMNS:,} columns, the limit.", call)
-        polynomials = [self._polynomials(self.settled(base), degree, raw) for base in bases]
+        polynomials = [self._polynomials(base, degree, raw) for base in bases]
         exponents = _exponents(len(bases), degree)[1:]
         products = []
         for powers in exponents:

@@ -1,6 +1,6 @@
 """The columns of a fitted design, on rows that it has not seen."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,12 +11,12 @@ from exactreg.data.arguments.tables import columns_of_rows
 from exactreg.data.memory.containers import is_pandas, is_sequence, named_columns
 from exactreg.data.memory.indexes import index_of, is_numbered
 from exactreg.data.table import RowIndex
-from exactreg.data.variables import are_codes, row_number
+from exactreg.data.variables import are_codes
 from exactreg.design.evaluation import Evaluator, Variable, is_strict
 from exactreg.design.formula import column_names
 from exactreg.design.inputs import Input, factor_column, read_inputs
 from exactreg.design.regressors import regressors_of
-from exactreg.design.rows import OnlyGapsError, filled, gaps_in, require_complete_row, taken
+from exactreg.design.rows import OnlyGapsError, filled, gaps_in
 from exactreg.design.schema import INTERCEPT, Part, Schema
 from exactreg.design.syntax import Node
 from exactreg.errors import ExactregError, suggestion
@@ -46,7 +46,7 @@ def formula_rows(schema: Schema, data: object, floats: str) -> NewColumns:
     }
     inputs = read_inputs(table, side.nodes(), factors)
     try:
-        evaluator, gaps = filled_evaluator(side.source, side.nodes(), inputs, table)
+        evaluator, gaps = _filled_evaluator(side.source, side.nodes(), inputs, table)
     except OnlyGapsError:
         return _only_gaps(len(schema.column_keys()), table.nrows)
     variables: dict[str, Variable] = {}
@@ -59,38 +59,31 @@ def formula_rows(schema: Schema, data: object, floats: str) -> NewColumns:
         else:
             variables[label] = (evaluator.column(node),)
     columns = regressors_of(schema, variables, table.nrows).columns
-    return NewColumns(columns, evaluator.offset(side.offsets), gaps)
+    # Without any column, an offset still tells how many rows there are.
+    offset = evaluator.offset(side.offsets) if columns or side.offsets else constant(0, table.nrows)
+    return NewColumns(columns, offset, gaps)
 
 
 def _only_gaps(width: int, nrows: int) -> NewColumns:
     """Zeros stand in, since their mean is always estimable."""
-    return NewColumns((constant(0, nrows),) * width, None, np.ones(nrows, bool))
+    return NewColumns(
+        (constant(0, nrows),) * width, None if width else constant(0, nrows), np.ones(nrows, bool)
+    )
 
 
-def filled_evaluator(
-    source: str,
-    nodes: Sequence[Node],
-    inputs: Mapping[str, Input],
-    table: Table,
-    ignored: np.ndarray | None = None,
+def _filled_evaluator(
+    source: str, nodes: Sequence[Node], inputs: Mapping[str, Input], table: Table
 ) -> tuple[Evaluator, np.ndarray | None]:
-    """The evaluator of new rows, and their gaps: those of the expressions, unless `ignored` gives them."""
+    """The evaluator of new rows, and their gaps."""
     if all(map(is_strict, nodes)):
-        gaps = gaps_in(inputs.values()) if ignored is None else ignored
-        return Evaluator(source, filled(inputs, gaps, table.place), table.nrows, table.place), gaps
+        gaps = gaps_in(inputs.values())
+        return Evaluator(source, filled(inputs, gaps), table.nrows, table.place), gaps
     whole = Evaluator(source, inputs, table.nrows, table.place)
-    masks = {node: mask for node in nodes if (mask := whole.gaps(node)) is not None}
+    masks = [mask for mask in map(whole.gaps, nodes) if mask is not None]
     if not masks:
-        return whole, ignored
-    gaps = np.logical_or.reduce([*masks.values()]) if ignored is None else ignored
-    require_complete_row(gaps)
-    rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
-    for node, mask in masks.items():
-        if mask[rows].any():
-            place = table.place(int(rows[mask[rows].argmax()]))
-            raise whole.error(f"{node.short} is missing at {place}, so no prediction can be made.", node)
-    inputs = {name: taken(each, rows) for name, each in inputs.items()}
-    return Evaluator(source, inputs, table.nrows, table.place), gaps
+        return whole, None
+    gaps = np.logical_or.reduce(masks)
+    return Evaluator(source, filled(inputs, gaps), table.nrows, table.place), gaps
 
 
 def array_rows(data: object, width: int, names: Sequence[str] | None, floats: str) -> NewColumns:
@@ -114,14 +107,14 @@ def array_rows(data: object, width: int, names: Sequence[str] | None, floats: st
         columns = read_matrix([list(data)], floats)[1]
     if len(columns) != width:
         raise ExactregError(f"The new rows have {len(columns)} column(s), but X has {width}.")
-    return numeric_columns(dict(zip(found or [f"X[:, {j}]" for j in range(width)], columns)), row_number)
+    return numeric_columns(dict(zip(found or [f"X[:, {j}]" for j in range(width)], columns)))
 
 
-def numeric_columns(inputs: Mapping[str, Input], place: Callable[[int], str]) -> NewColumns:
+def numeric_columns(inputs: Mapping[str, Input]) -> NewColumns:
     gaps, columns = gaps_in(inputs.values()), []
     if gaps is not None and gaps.all():
         return _only_gaps(len(inputs), len(gaps))
-    for name, each in filled(inputs, gaps, place).items():
+    for name, each in filled(inputs, gaps).items():
         if isinstance(each, Categorical):
             raise ExactregError(f"Column {name!r} must hold numbers, but it has {each.levels[0]!r}.")
         columns.append(each.column)

@@ -27,24 +27,14 @@ class OnlyGapsError(ExactregError):
     """No new row is complete, so none can stand in for the others."""
 
 
-def require_complete_row(gaps: np.ndarray) -> None:
+def filled(inputs: Mapping[str, Input], gaps: np.ndarray | None) -> dict[str, Input]:
+    """For a prediction: a complete row stands in at the gaps, so that the others keep their positions."""
+    if gaps is None:
+        return dict(inputs)
     if len(gaps) and gaps.all():
         raise OnlyGapsError("Every new row has a missing value.")
-
-
-def filled(
-    inputs: Mapping[str, Input], gaps: np.ndarray | None, place: Callable[[int], str]
-) -> dict[str, Input]:
-    """For a prediction: a complete row stands in at the gaps, so that the others keep their positions."""
-    if gaps is not None:
-        require_complete_row(gaps)
-        rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
-        inputs = {name: taken(each, rows) for name, each in inputs.items()}
-    for name, each in inputs.items():
-        if each.missing is not None:
-            row = place(int(each.missing.argmax()))
-            raise ExactregError(f"Column {name!r}, {row}: a prediction cannot be made from a missing value.")
-    return dict(inputs)
+    rows = np.where(gaps, gaps.argmin(), np.arange(len(gaps)))
+    return {name: taken(each, rows) for name, each in inputs.items()}
 
 
 def taken(values: Input, rows: np.ndarray) -> Input:

@@ -8,14 +8,17 @@ from exactreg.arithmetic.columns import Column, constant
 from exactreg.data import Numeric, Table, read_vector
 from exactreg.data.memory.indexes import aligned, on_complete_rows
 from exactreg.data.variables import row_number
+from exactreg.design import values
 from exactreg.design.design import Design
+from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import bind
 from exactreg.design.inputs import read_inputs
 from exactreg.design.learning import Learner, calls_on_all_rows
 from exactreg.design.parser import parse
-from exactreg.design.prediction import filled_evaluator, new_index, new_table
-from exactreg.design.rows import CompleteRows, filled
+from exactreg.design.prediction import new_index, new_table
+from exactreg.design.rows import CompleteRows
 from exactreg.design.syntax import Node
+from exactreg.design.values import Value
 from exactreg.errors import ExactregError
 
 WEIGHTS = "weights"
@@ -45,10 +48,10 @@ def weight_signs(weights: Column, place: Callable[[int], str]) -> np.ndarray:
 
 def new_weights(
     design: Design, new: object, weights: object, nrows: int, gaps: np.ndarray | None
-) -> Column | None:
+) -> Numeric | None:
     """The weights of rows to predict: those given, or else the design's own if the rows have its columns."""
     if weights is None and (new is None or design.weights is None):
-        return design.weights
+        return None if design.weights is None else Numeric(design.weights)
     if new is None:
         weights = on_complete_rows(weights, design.index, design.dropped, "the weights")
     elif design.formula is None:
@@ -58,15 +61,19 @@ def new_weights(
 
 def weights_of(
     new: object, weights: object, default: str | None, nrows: int, floats: str, gaps: np.ndarray | None
-) -> Column | None:
-    """The weights given, or else the expression `default` if the new rows have its columns."""
+) -> Numeric | None:
+    """The weights given, or else the expression `default` if the new rows have its columns.
+
+    A known weight stands in at the `gaps`, and where one is missing.
+    """
     if gaps is not None and gaps.all():
-        return None if weights is None and default is None else constant(1, nrows)
+        return None if weights is None and default is None else Numeric(constant(1, nrows), gaps)
     if weights is not None and not isinstance(weights, str):
         weights = aligned(weights, new_index(new, nrows), "the weights", "the new rows")
-        found = filled(dict(given_weights(weights, nrows, floats)), gaps, row_number)[WEIGHTS]
-        assert isinstance(found, Numeric)
-        return _not_negative(found.column, row_number)
+        given = given_weights(weights, nrows, floats)[0][1]
+        return _where_known(
+            lambda known: given.column.take(np.flatnonzero(known)), nrows, row_number, gaps, given.missing
+        )
     text = weights or default
     if new is None or text is None:
         if weights is None:
@@ -83,9 +90,29 @@ def weights_of(
         # The new rows have other statistics than those of the fit.
         return None
     expression = Learner(table, [expression]).expression(text, expression)
-    ignored = np.zeros(nrows, bool) if gaps is None else gaps
-    evaluator, _ = filled_evaluator(text, [expression], read_inputs(table, [expression]), table, ignored)
-    return _not_negative(evaluator.column(expression), table.place)
+    evaluator = Evaluator(text, read_inputs(table, [expression]), nrows, table.place)
+    missing = evaluator.gaps(expression)
+    return _where_known(
+        lambda known: evaluator.at(known, expression).column(expression), nrows, table.place, gaps, missing
+    )
+
+
+def _where_known(
+    column_at: Callable[[np.ndarray], Column],
+    nrows: int,
+    place: Callable[[int], str],
+    *masks: np.ndarray | None,
+) -> Numeric:
+    missing = np.logical_or.reduce([np.zeros(nrows, bool), *(mask for mask in masks if mask is not None)])
+    if missing.all():
+        return Numeric(constant(1, nrows), missing)
+    column, rows = column_at(~missing), np.flatnonzero(~missing)
+    weight_signs(column, lambda row: place(int(rows[row])))
+    return (
+        Numeric(values.spread(Value(column), ~missing).column(nrows), missing)
+        if missing.any()
+        else Numeric(column)
+    )
 
 
 def require_some_weight(is_any_positive: object) -> None:
@@ -95,9 +122,4 @@ def require_some_weight(is_any_positive: object) -> None:
 
 def checked_weights(weights: Column, rows: CompleteRows) -> Column:
     require_some_weight(weight_signs(weights, rows.place).any())
-    return weights
-
-
-def _not_negative(weights: Column, place: Callable[[int], str]) -> Column:
-    weight_signs(weights, place)
     return weights

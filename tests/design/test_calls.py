@@ -112,6 +112,35 @@ def test_a_model_without_coefficients():
     assert "y ~ 0" in str(er.glm("y ~ 0", SMALL, family="poisson"))
 
 
+def test_a_model_without_coefficients_predicts_each_new_row():
+    for fit in (er.ols("y ~ 0", SMALL), er.ols(er.cross_products("y ~ 0", SMALL))):
+        assert list(fit.predict({"x": [1, 2]}).mean) == [0, 0]
+    assert list(er.ols("y ~ 0 + offset(x)", SMALL).predict({"x": [None]}).mean) == [None]
+
+
+@pytest.mark.parametrize("weights", [None, "1/w", [None, 1, Fraction(1, 2), 1]])
+def test_a_new_row_without_a_weight_still_has_a_mean(weights):
+    fit = er.wls("y ~ x", SMALL | {"w": SMALL["x"]}, weights="1/w")
+    whole = fit.predict({"x": [3, 4], "w": [1, 2]})
+    found = fit.predict({"x": [3, None, 4, 3], "w": [None, 0, 2, 1]}, weights=weights)
+    assert list(found.mean) == [whole.mean[0], None, whole.mean[1], whole.mean[0]]
+    assert found.conf_int[0] == whole.conf_int[0]
+    assert list(found.pred_int) == [(None, None), (None, None), whole.pred_int[1], whole.pred_int[0]]
+    assert "PI lower" in str(found)
+
+
+def test_a_result_joins_the_columns_of_a_file():
+    table, frame = er.read_table(DATA), pd.read_csv(DATA)
+    found = [
+        er.ols("log(e^2) ~ h + m", {**d, "e": er.ols("y ~ x", d, subset="k > 0").resid})
+        for d in (table, frame)
+    ]
+    assert found[0].rows_used.tolist() == found[1].rows_used.tolist()
+    assert floats(found[0].params) == floats(found[1].params)
+    assert list(table["m"])[:2] == [Fraction(19, 5), None]
+    assert er.wls("y ~ x", table, weights=table["k"]).params == er.wls("y ~ x", table, weights="k").params
+
+
 def test_a_half_is_rounded_as_in_r():
     data = {"y": range(7), "x": [0.15, 0.25, 0.35, 0.45, 0.55, 0.65, -0.15]}
     found = build("y ~ 0 + round(x, 1)", data).regressors.columns[0].floats()
@@ -258,6 +287,7 @@ def test_the_audit_differentiates_the_new_functions(term):
         ("rep(1:9, 1e9)", "limit"),
         ("x[-1]", "subset="),
         ("factor(cycle(x))", "seq_along"),
+        ("poly(x, max(k), raw=TRUE)", "a variable and a degree"),
         ("log()", "needs its argument"),
     ],
     ids=lambda text: text[:25],

@@ -10,6 +10,7 @@ import numpy as np
 
 from exactreg.data.memory.results import ColumnsResult, RowResult
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, is_machine_float, label
+from exactreg.data.table import TableColumn
 from exactreg.data.variables import RawColumn
 from exactreg.errors import ExactregError
 
@@ -77,6 +78,8 @@ def as_source(values: object, name: str) -> RawColumn:
     """One column, from any container."""
     if isinstance(values, RowResult):
         return values._as_source()
+    if isinstance(values, TableColumn):
+        return values.table.source(values.name)
     if any(_is_from("pandas", kind, values) for kind in ("Series", "Index", "ExtensionArray")):
         return _pandas_source(values, name)
     if _is_from("polars", "Series", values):

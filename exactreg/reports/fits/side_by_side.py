@@ -45,6 +45,7 @@ _STATISTICS: dict[str, Inline] = {
     "nobs": N,
     "rsquared": _R_SQUARED,
     "rsquared_adj": ["Adjusted ", _R_SQUARED],
+    "prsquared": ["Pseudo ", _R_SQUARED],
     "sigma": "Residual std. error",
     "rss": RSS,
     "fvalue": Symbol("F"),
@@ -322,22 +323,37 @@ def _weights(fit: Fit) -> str:
     return (weighting.description or "") if weighting.is_diagonal else ""
 
 
+def _scopes(models: Sequence[_Model]) -> list[Inline]:
+    """What the models are for, said once for all that share it."""
+    sharing: dict[str, list[str]] = {}
+    for name, fit, _ in models:
+        if (source := fit.problem.design or fit.problem.summed) and source.excluded:
+            sharing.setdefault("a subset of the rows", []).append(name)
+        if level := getattr(fit, "modelled_level", None):
+            sharing.setdefault(f"the probability that {fit.problem.response_name} is {level}", []).append(
+                name
+            )
+    return [
+        f"Models {', '.join(names[:-1])} and {names[-1]} are for {scope}. "
+        if names[1:]
+        else f"Model {names[0]} is for {scope}. "
+        for scope, names in sharing.items()
+    ]
+
+
 def _notes(models: Sequence[_Model], levels: Sequence[Fraction], hidden: Sequence[str]) -> list[Block]:
     parts: list[Inline] = []
     if kinds := {_errors(model.fit) for model in models} - {""}:
         parts.append(f"Standard errors in brackets{f' ({min(kinds)})' * (len(kinds) == 1)}. ")
     if hidden:
         parts += ["Fitted but not shown: ", phrases.names(hidden), ". "]
+    parts += _scopes(models)
     conditions: list[Block] = []
     for name, fit, _ in models:
         if levels and not isinstance(fit, Estimates):
             parts.append(f"Model {name} has no tests, and so no stars. ")
         if fit.arithmetic.name in ("float", "mpmath"):
             parts.append(f"Model {name} is not in exact arithmetic, so its last digits may be wrong. ")
-        if (source := fit.problem.design or fit.problem.summed) and source.excluded:
-            parts.append(f"Model {name} is for a subset of the rows. ")
-        if level := getattr(fit, "modelled_level", None):
-            parts.append(f"Model {name} is for the probability of {level}. ")
         if levels and hasattr(fit, "direction"):
             parts.append(f"The stars of model {name} take no account of how its terms were chosen. ")
         if fit.aliased:

@@ -95,3 +95,11 @@ def test_the_command_gives_one_model_its_own_options():
     assert result.stdout.strip() == str(er.table(SMALL, SMALL.robust("HC3"), stars=True))
     assert ["n", "13", "11"] in rows(CliRunner().invoke(main, [*arguments, "--subset=-c(1,2)"]).stdout)
     assert CliRunner().invoke(main, [*arguments, "--robuts HC3"]).exit_code == 2
+
+
+def test_models_share_a_note_and_show_a_pseudo_r_squared():
+    trial = {"dose": [1, 2, 3, 4, 5, 6], "cured": ["no", "no", "yes", "no", "yes", "yes"]}
+    fits = [er.glm("cured ~ dose", trial, family="binomial", link=link) for link in ("logit", "probit")]
+    text = " ".join(str(er.table(fits, statistics=["prsquared"])).split())
+    assert "Pseudo R² 0.4042" in text  # R: 1 - deviance / null.deviance
+    assert "Models (1) and (2) are for the probability that cured is yes." in text

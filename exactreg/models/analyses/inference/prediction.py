@@ -14,7 +14,7 @@ from exactreg.arithmetic.combinations import Shortcut
 from exactreg.arithmetic.matrix import Rational
 from exactreg.arithmetic.protocol import Arithmetic, Number, Vector
 from exactreg.caching import cached_property
-from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
+from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike, Numeric
 from exactreg.data.memory.results import Places
 from exactreg.design.prediction import NewColumns, new_index
 from exactreg.design.weights import new_weights
@@ -148,7 +148,7 @@ class Prediction(Printable):
     fit: LinearModel
     rows: NewRows
     alpha: Fraction
-    weights: Column | None
+    weights: Numeric | None
 
     def _document(self) -> Document:
         from exactreg.reports.analyses.inference import prediction
@@ -236,7 +236,7 @@ class Prediction(Printable):
 
     @property
     def _weights(self) -> Column:
-        return constant(1, self.rows.count) if self.weights is None else self.weights
+        return constant(1, self.rows.count) if self.weights is None else self.weights.column
 
     def _ends_around(self, variance: Vector) -> list[Vector]:
         half_width = _roots(self.fit.arithmetic, variance) * cast(Number, self.fit.critical_value(self.alpha))
@@ -257,7 +257,10 @@ class Prediction(Printable):
         return cast(Column, (self._response_ends if of_response else self._mean_ends)[side])
 
     def _intervals(self, of_response: bool, unbounded: np.ndarray | bool) -> Intervals:
-        gaps = self.rows.gaps
+        rows = self.rows
+        if of_response and self.weights is not None and self.weights.missing is not None:
+            rows = replace(rows, gaps=self.weights.missing)
+        gaps = rows.gaps
         unbounded = np.ones(self.rows.count, bool) & unbounded & (True if gaps is None else ~gaps)
         if not self._has_scale:
             undefined = self.rows.values(np.full(self.rows.count, None))
@@ -267,7 +270,7 @@ class Prediction(Printable):
             # A copy, so that this prediction and its intervals do not keep each other alive.
             full = replace(self)
             ends = [Shortcut(end, partial(full._end, of_response, side)) for side, end in enumerate(ends)]
-        lower, upper = map(self.rows.values, ends)
+        lower, upper = map(rows.values, ends)
         return Intervals(lower, upper, unbounded)
 
 

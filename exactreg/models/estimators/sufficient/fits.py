@@ -46,7 +46,8 @@ class SumsFit(WithRestrictions, WithDecompositions, WithWorksheet):
             return Prediction(self, self._named_rows(new).labelled_as(new), level, None)
         assert summed.regressors.schema
         columns, offset, gaps = formula_rows(summed.regressors.schema, new, summed.floats)
-        rows = estimable_rows(self, columns, offset, len(columns[0]), gaps).labelled_as(new)
+        count = next(len(column) for column in (*columns, offset) if column is not None)
+        rows = estimable_rows(self, columns, offset, count, gaps).labelled_as(new)
         found = weights_of(new, weights, self.problem.weighting.description, rows.count, summed.floats, gaps)
         return Prediction(self, rows, level, found)
 
@@ -59,7 +60,7 @@ class SumsFit(WithRestrictions, WithDecompositions, WithWorksheet):
             count = len(found.columns[0])
         else:
             table = new_table(new, "auto")
-            found = numeric_columns({name: table.column(name) for name in names}, table.place)
+            found = numeric_columns({name: table.column(name) for name in names})
             count = table.nrows
         columns = list(found.columns)
         if one is not None:
