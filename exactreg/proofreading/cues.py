@@ -68,6 +68,10 @@ _NORMAL = re.compile(
     re.IGNORECASE,
 )
 _CLOSED = re.compile(r"(?:assuming|if|when\w*|under|provided|case)\b.{3,},", re.IGNORECASE | re.DOTALL)
+_NAMED_ITEM = r"\(A\d+\) +([A-Z][a-z ,-]{2,40})\. "
+_NAMED_LIST = re.compile(
+    rf"\bAssume(?: also)?:\s+(?P<items>(?:{_NAMED_ITEM}[^\n]*(?:\n\s*\n|\s*\Z))+)(?!\(A\d)"
+)
 _DENIED = re.compile(r"\b(?:not|no|never|without|neither)\b|n't", re.IGNORECASE)
 
 
@@ -101,11 +105,18 @@ class Sentence(NamedTuple):
 def sentences(prose: Prose) -> list[Sentence]:
     """The last one runs into the next display, and may be empty."""
     words = "".join(part.replace(_MATH, "") if isinstance(part, str) else _MATH for part in prose.parts)
+    words = _NAMED_LIST.sub(_by_their_names, words)
     maths = iter(part for part in prose.parts if isinstance(part, Inline))
     return [
         Sentence(each, tuple(next(maths) for _ in range(each.count(_MATH))))
         for each in _SENTENCE_END.split(words.rstrip())
     ]
+
+
+def _by_their_names(found: re.Match[str]) -> str:
+    """A bare "Assume:" above "(A1) Full rank. ..." assumes what the items are named for."""
+    names = re.findall(_NAMED_ITEM, found["items"])
+    return "".join(f"Assume {name}. " for name in names) + found["items"]
 
 
 def cue_of(words: str, end: int | None = None) -> Cue:

@@ -23,3 +23,10 @@ def test_a_slip_in_one_is_found(tmp_path):
     assert r"I - 2\,H + HH" in text
     (tmp_path / "slip.tex").write_text(text.replace(r"I - 2\,H + HH", r"I + 2\,H + HH"), "utf-8")
     assert er.proofread(tmp_path / "slip.tex").counts["wrong"]
+
+
+def test_a_named_assumption_that_is_not_usual_casts_doubt(tmp_path):
+    text = (FOLDER / "hat-matrix.tex").read_text("utf-8").replace("{Full rank.}", "{Orthogonal design.}")
+    (tmp_path / "slip.tex").write_text(text.replace(r"I - 2\,H + HH", r"I + 2\,H + HH"), "utf-8")
+    counts = er.proofread(tmp_path / "slip.tex").counts
+    assert counts["doubtful"] and not counts["wrong"]
