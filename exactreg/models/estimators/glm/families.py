@@ -19,6 +19,8 @@ from exactreg.numbers.lazy import Inexact
 
 # How far a proportion may lie from successes / trials: the rounding of one saved with 15 digits.
 _PROPORTION_ROUNDING = 1e-14
+_FOR_SHARES = " The quasibinomial family takes any proportion."
+_FOR_AMOUNTS = " The quasipoisson family takes any number from 0."
 _EVERYWHERE, _POSITIVE = (-math.inf, math.inf), (0, math.inf)
 
 
@@ -151,14 +153,17 @@ class Binomial(QuasiBinomial):
             return design
         if trials is None:
             _refuse_rows(
-                design, mixed, "Without the numbers of trials as weights, a binomial response is 0 or 1"
+                design,
+                mixed,
+                "Without the numbers of trials as weights, a binomial response is 0 or 1",
+                _FOR_SHARES,
             )
             return design
         counts = trials.floats()
         successes = np.rint(y.floats() * counts)
         is_off = abs(y.floats() * counts - successes) > _PROPORTION_ROUNDING * successes
         rule = "A proportion is whole successes over whole trials, the weights, as in I(successes/trials)"
-        _refuse_rows(design, mixed & (is_off | _is_fractional(trials)), rule)
+        _refuse_rows(design, mixed & (is_off | _is_fractional(trials)), rule, _FOR_SHARES)
         # A float such as 1/3 stands for the ratio that it was rounded from.
         mixed &= counts > 0
         exact = Scaled(successes * mixed) / Scaled(np.where(mixed, counts, 1.0))
@@ -202,7 +207,7 @@ class Poisson(QuasiPoisson):
     def checked(self, design: Design) -> Design:
         y = design.response
         rule = "A Poisson response is a count: 0, 1, 2, ..."
-        _refuse_rows(design, (y.signs() < 0) | _is_fractional(y), rule)
+        _refuse_rows(design, (y.signs() < 0) | _is_fractional(y), rule, _FOR_AMOUNTS)
         return design
 
 
@@ -333,8 +338,8 @@ def _is_fractional(values: Column) -> np.ndarray:
     return found
 
 
-def _refuse_rows(design: Design, faulty: np.ndarray, rule: str) -> None:
+def _refuse_rows(design: Design, faulty: np.ndarray, rule: str, advice: str = "") -> None:
     if faulty.any():
         row = int(faulty.argmax())
         value = design.response.take(slice(row, row + 1)).floats()[0]
-        raise ExactregError(f"{rule}, but {design.response_name} is {value} at {design.place(row)}.")
+        raise ExactregError(f"{rule}, but {design.response_name} is {value} at {design.place(row)}.{advice}")
