@@ -176,8 +176,10 @@ def _certain_signs(values: DoubleDouble) -> _Answers:
 def floats_of(columns: Sequence[Column]) -> list[np.ndarray]:
     """Columns of one length, correctly rounded. What they share is worked out once."""
     answers = _first_pass(columns, lambda values: (values.high, values.rounds_to_high()))
-    finish = Scaled.floats, rounding.ball_to_float, real.to_float
-    return [column._finish(*answer, *finish) for column, answer in zip(columns, answers)]
+    return [
+        column._finish(*answer, Scaled.floats, rounding.ball_to_float, real.to_float)
+        for column, answer in zip(columns, answers)
+    ]
 
 
 class Scaled(Column):

@@ -94,7 +94,7 @@ def relative_errors(sources: frozenset[Source], measure: str) -> dict[Source, fl
     """
     if measure != "rounding":
         counted = measure == "last_digit"
-        errors = {s: s.digits.last_digit / 2 * (counted or not s.digits.is_count) for s in sources}
+        errors = {s: s.last_digit / 2 if counted or not s.is_count else 0.0 for s in sources}
     else:
         # Short decimals passed through the same type of float as what was computed from them.
         stored = 2 * max((source.digits.storage for source in sources), default=0.0)

@@ -110,7 +110,7 @@ class Screen:
         count = max(independent, default=0) + 1
         if self.data.nobs - len(independent) < _NEAR_MIN_DF or self.is_clear(NEAR_UNEXPLAINED, count):
             return
-        if not any(source.digits.last_digit for j in independent for source in self.data.sources[j]):
+        if not any(source.last_digit for j in independent for source in self.data.sources[j]):
             return
         kept: list[int] = []
         for j in self._suspects(independent, kept, NEAR_UNEXPLAINED, "last_digit"):

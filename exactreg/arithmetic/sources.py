@@ -152,6 +152,24 @@ class Source:
         return self.values if isinstance(self.values, Digits) else sampled_digits(self.values)
 
     @property
+    def is_count(self) -> bool:
+        return self._short_wholes is not None or self.digits.is_count
+
+    @cached_property
+    def last_digit(self) -> float:
+        if (wholes := self._short_wholes) is None:
+            return self.digits.last_digit
+        return math.sqrt(np.count_nonzero(wholes) / (wholes @ wholes or 1))
+
+    @cached_property
+    def _short_wholes(self) -> np.ndarray | None:
+        """The values of a short column of counts, whose digits need no study."""
+        values = self.origin.values
+        if isinstance(values, Digits) or len(values) > _SAMPLE_ROWS or values.scale != 1:
+            return None
+        return None if self.origin.may_be_rounded else values.values.astype(float)
+
+    @property
     def float_type(self) -> type | None:
         """The type of float that the values were computed in, if they were."""
         if not isinstance(self.values, Digits) and self.values.holds_doubles:

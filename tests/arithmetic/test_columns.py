@@ -13,6 +13,7 @@ from exactreg.arithmetic.columns import Derived, Scaled, constant
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.denominators import from_fractions
 from exactreg.arithmetic.matrix import matrix
+from exactreg.arithmetic.sources import Source
 from exactreg.numbers import elementary, to_float
 from exactreg.numbers.real import signed_root
 
@@ -139,3 +140,10 @@ def test_unlike_fractions():
     column = from_fractions(values)
     assert_holds(column, values)
     assert_holds(column - column, [0] * 300)
+
+
+@pytest.mark.parametrize("values", [[0, 0], [1, 0, 1], [1947, -1962, 0, 3], [8388607, 1000000], [10**12, 7]])
+def test_the_last_digit_of_counts_is_that_of_their_digits(values):
+    source = Source(Scaled(np.array(values)))
+    assert source.is_count == source.digits.is_count
+    assert source.last_digit == pytest.approx(source.digits.last_digit, rel=1e-12, abs=0)
