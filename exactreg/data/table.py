@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from exactreg.data import variables
 from exactreg.data.variables import Categorical, Holding, Numeric, Origin, RawColumn, are_codes, row_number
 from exactreg.errors import ExactregError, UnknownNameError, suggestion
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import DTypeLike
 
 
 def _folded(name: str) -> str:
@@ -142,6 +145,14 @@ class TableColumn(Collection[Fraction | str | None]):
             return (None if code < 0 else found.levels[code] for code in found.codes.tolist())
         missing = found.missing
         return (None if missing is not None and missing[i] else found.fraction(i) for i in range(len(self)))
+
+    def __array__(self, dtype: "DTypeLike | None" = None, copy: bool | None = None) -> np.ndarray:
+        """Floats with NaN, or labels."""
+        found = self.table.column(self.name)
+        if isinstance(found, Categorical):
+            return np.array(list(self), dtype or object)
+        floats = found.column.floats()
+        return np.asarray(floats if found.missing is None else np.where(found.missing, np.nan, floats), dtype)
 
     def __contains__(self, value: object) -> bool:
         return any(each == value for each in self)

@@ -19,7 +19,7 @@ _OF_GROUPS = ("mean", "sum", "median", "min", "max", "length")
 _TIES = ("average", "min", "max", "first")
 
 
-def _ranks(column: Column) -> np.ndarray:
+def dense_ranks(column: Column) -> np.ndarray:
     """From 0, without gaps. Irrational numbers tie if they round to the same float."""
     if isinstance(column, Scaled):
         ranks = np.unique(column.values, return_inverse=True)[1]
@@ -46,7 +46,7 @@ def _by_group(name: str, column: Column, codes: np.ndarray) -> Column:
         # Over one denominator the means stay whole numbers, whose sums are the quick ones.
         sizes, places = np.unique(counts, return_inverse=True)
         return sums * from_fractions([Fraction(1, size) for size in sizes.tolist()]).take(places)
-    order = np.lexsort((_ranks(column), codes))
+    order = np.lexsort((dense_ranks(column), codes))
     if name == "median":
         return (column.take(order[starts + (counts - 1) // 2]) + column.take(order[starts + counts // 2])) / 2
     return column.take(order[starts if name == "min" else stops - 1])
@@ -67,7 +67,7 @@ class Aggregates(Factors, ABC):
         evaluator = self.evaluator(self._whole(node, call))
         with evaluator.blaming(node):
             found = evaluator.any_value(node)
-        return found.codes if isinstance(found, Categorical) else _ranks(found.column(evaluator.nrows))
+        return found.codes if isinstance(found, Categorical) else dense_ranks(found.column(evaluator.nrows))
 
     def _choice(self, node: Node | None, choices: tuple[str, ...]) -> str:
         if node and (node.kind not in ("word", "string") or node.text not in choices):
@@ -113,7 +113,7 @@ class Aggregates(Factors, ABC):
             message = f'R would rank the missing values of {x.short} last. To drop them, add na.last="keep".'
             raise self.error(message, call)
         column, gaps = self._spread(x)
-        dense = _ranks(column)
+        dense = dense_ranks(column)
         dense = np.where(gaps, dense.max() + 1, dense)
         counts = np.bincount(dense)
         highest = counts.cumsum()[dense]
@@ -130,6 +130,6 @@ class Aggregates(Factors, ABC):
         with evaluator.blaming(x):
             groups = evaluator.factor(x)
         name = self._choice(given.get("FUN"), _OF_GROUPS)
-        ranks = _ranks(_by_group(name, self.evaluator(by).column(by), groups.codes))
+        ranks = dense_ranks(_by_group(name, self.evaluator(by).column(by), groups.codes))
         order = tuple(groups.levels[j] for j in np.argsort(ranks, kind="stable"))
         return call.standing_in("call", "factor", [x], Recoding(order, order))

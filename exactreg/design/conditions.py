@@ -3,13 +3,13 @@
 import numpy as np
 
 from exactreg.data import Table
+from exactreg.design.aggregates import dense_ranks
 from exactreg.design.constants import is_vector
 from exactreg.design.formula import bind, column_names
-from exactreg.design.learning import Learner
+from exactreg.design.learning import EXTREMES, Learner
 from exactreg.design.limits import MAX_POSITIONS
 from exactreg.design.parser import parse
 from exactreg.design.syntax import Node
-from exactreg.design.values import Value
 
 _FARTHEST = 2**62
 
@@ -34,27 +34,33 @@ def selection(text: str, table: Table) -> np.ndarray:
                 "The condition holds in no row, and R would then keep none. Leave it out.", tree
             )
         return ~found
-    if is_vector(tree) or (tree.kind in ("number", "prefix") and not column_names([tree])):
+    if (
+        is_vector(tree)
+        or any(node.is_call(*EXTREMES) for node in (tree, *tree.args))
+        or (tree.kind in ("number", "prefix") and not column_names([tree]))
+    ):
         return _positions(learner, tree)
     return _holds(learner, tree)
 
 
 def _holds(learner: Learner, condition: Node) -> np.ndarray:
-    node = learner.settled(condition)
-    evaluator = learner.evaluator(node)
-    truths = evaluator.truths(node)
-    if (known := truths >= 0).any():
-        first = np.arange(len(known)) == known.argmax()
-        found = evaluator.at(first, node).any_value(node)
-        if not (isinstance(found, Value) and found.logical):
-            raise learner.error(f"This is a number, and not a condition such as {node.short} == 1.", node)
-    return truths == 1
+    return learner.condition(condition) == 1
+
+
+def _extreme_row(learner: Learner, call: Node) -> int:
+    """The position of the first largest or smallest value, from 1."""
+    node = learner.settled(learner.argument(call))
+    ranks, gaps = dense_ranks(learner.present(node).column(node)), learner.evaluator(node).gaps(node)
+    found = int(ranks.argmax() if call.is_call("which.max") else ranks.argmin())
+    return 1 + (found if gaps is None else int(np.flatnonzero(~gaps)[found]))
 
 
 def _positions(learner: Learner, node: Node) -> np.ndarray:
     """A range may be as long as a file, so it is not written out in fractions."""
     if node.kind == "brackets" or (node.kind, node.text) == ("prefix", "-"):
         return _positions(learner, node.args[0]) * (-1 if node.text else 1)
+    if node.is_call(*EXTREMES):
+        return np.array([_extreme_row(learner, node)])
     if node.is_call("c") and node.args:
         found = []
         for arg in node.args:

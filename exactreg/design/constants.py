@@ -7,6 +7,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from fractions import Fraction
 
+import numpy as np
+
 from exactreg.arithmetic.columns import Column
 from exactreg.design import statistics
 from exactreg.design.evaluation import Evaluator
@@ -61,15 +63,34 @@ class Constants(Checker, ABC):
         return whole.at(None if gaps is None else ~gaps, node)
 
     def _column(self, call: Node, given: dict[str, Node]) -> Column:
-        node = self.settled(given["x"])
-        part = self.present(node)
-        skips = self.flag(given.get("na.rm"), call.text.startswith("np."))
-        if not skips and part.nrows < self.evaluator(node).nrows:
-            advice = f"Write {call.text}({node.short}, na.rm=TRUE) to use the others."
+        """The values that a statistic takes: those of x, or of x[condition]."""
+        typed = given["x"]
+        is_indexed = typed.is_call("[") and len(typed.args) == 2
+        node = self.settled(typed.args[0] if is_indexed else typed)
+        whole = self.evaluator(node)
+        truths = self.condition(typed.args[1]) if is_indexed else np.ones(whole.nrows, np.int8)
+        gaps = whole.gaps(node)
+        known = truths == 1 if gaps is None else (truths == 1) & ~gaps
+        if not known.any():
+            raise self.error(f"{typed.short} has no value in any row.", typed)
+        if not self.flag(given.get("na.rm"), call.text.startswith("np.")) and truths[~known].any():
+            advice = f"Write {call.text}({typed.short}, na.rm=TRUE) to use the others."
             raise self.error(
-                f"{node.short} has missing values, so {call.short} is missing too. {advice}", call
+                f"{typed.short} has missing values, so {call.short} is missing too. {advice}", call
             )
-        return part.column(node)
+        return whole.at(known, node).column(node)
+
+    def condition(self, typed: Node) -> np.ndarray:
+        """1 where it holds, 0 where it fails, and -1 where it is missing."""
+        node = self.settled(typed)
+        evaluator = self.evaluator(node)
+        truths = evaluator.truths(node)
+        if (known := truths >= 0).any():
+            first = np.arange(len(known)) == known.argmax()
+            found = evaluator.at(first, node).any_value(node)
+            if not (isinstance(found, Value) and found.logical):
+                raise self.error(f"This is a number, and not a condition such as {node.short} == 1.", node)
+        return truths
 
     def statistic(self, call: Node) -> Exact:
         if call.is_call("quantile"):

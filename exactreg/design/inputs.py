@@ -99,7 +99,7 @@ def _use_within(node: Node, position: int, use: _Use) -> _Use:
         return _Use.NUMBERS_OR_WORDS if compares_dates(node) else _Use.ITSELF
     if node.is_call("interaction") or (node.is_call("ave") and position):
         return _Use.LABELS
-    if node.is_call("is.na", "complete.cases", "seq_along"):
+    if node.is_call("is.na", "complete.cases", "seq_along", "length"):
         return _Use.PRESENCE
     if position:
         return _Use.ITSELF

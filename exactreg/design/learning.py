@@ -33,14 +33,17 @@ from exactreg.design.values import Fault
 from exactreg.errors import ExactregError, error_at
 from exactreg.numbers import real
 
+EXTREMES = ("which.max", "which.min")
 _ONE_ARGUMENT = ("I", "offset", "as.factor", "as.character", "is.na", *FUNCTIONS)
-_ROW_BY_ROW = {"I", "Q", "offset", "c", "cbind", "pmin", "pmax", "power", "square", *FUNCTIONS}
+_ROW_BY_ROW = {"I", "Q", "offset", "c", "cbind", "pmin", "pmax", "power", "square", "xor", *FUNCTIONS}
 
 
 def calls_on_all_rows(tree: Node) -> Iterator[Node]:
     """The calls whose value, type or levels in some rows depend on the other rows."""
     for node in tree.walk():
         name = SPELLINGS.get(node.text, node.text)
+        if node.is_call("head"):
+            yield node
         if node.kind != "call" or name in _ROW_BY_ROW or (name not in _CALLS and name not in _ONE_ARGUMENT):
             continue
         is_raw = name == "poly" and any(
@@ -122,6 +125,8 @@ class Learner(Aggregates, Matrices):
         return found
 
     def _rewritten(self, node: Node) -> Node:
+        if node.is_call("c") and node.args and node.args[-1].is_call("diff", "head"):
+            return self._padded(node)
         if node.is_call("c") or (node.is_chain(":") and len(node.args) == 2):
             return self._typed_column(node)
         if (node.kind, node.text) == ("word", ""):
@@ -155,7 +160,38 @@ class Learner(Aggregates, Matrices):
         return node.standing_in("call", "as.Date", [node], Numbering(unit=DAY)) if is_text else node
 
     def _which(self, call: Node) -> Node:
-        raise self.error("which() can only be the whole of a subset, as which(x > 0) or -which(x > 0).", call)
+        raise self.error(f"{call.text}() can only be the whole of a subset, with or without a minus.", call)
+
+    def _indexed(self, call: Node) -> Node:
+        message = "A column can only be indexed in a statistic, as in mean(x[z > 0])."
+        raise self.error(f"{message} Choose rows with subset=, and write lag(x) for the row before.", call)
+
+    def _padded(self, call: Node) -> Node:
+        """c(NA, diff(x)) and c(NA, head(x, -1)), which are a difference and a lag in plain R."""
+        *padding, last = call.args
+        if last.is_call("diff"):
+            given = self.arguments(last, "x", "lag", "differences")
+            steps = math.prod(self.whole(given.get(k), 1, 1, MAX_VECTOR) for k in ("lag", "differences"))
+        else:
+            given = self.arguments(last, "x", "n", needed=2)
+            steps = -self.whole(given["n"], 0, -MAX_VECTOR, -1)
+        is_shortened = any(node.is_call("diff") for node in given["x"].walk())
+        if is_shortened or [each for arg in padding for each in self.vector(arg)] != [None] * steps:
+            raise self.error("This does not give one value for each row. Write diff(x) or lag(x).", call)
+        found = self._diff(last) if last.is_call("diff") else self._lagged(self.settled(given["x"]), steps)
+        return call.standing_in("call", "I", [found])
+
+    def _xor(self, call: Node) -> Node:
+        a, b = (
+            call.standing_in("prefix", "!", [self.settled(arg)])
+            for arg in self.arguments(call, "x", "y", needed=2).values()
+        )
+        return chain(call, a, ("!=", b))
+
+    def _row_count(self, call: Node) -> Node:
+        if self.argument(call).kind != "name":
+            raise self.error("length() takes the name of a column.", call)
+        return self.constant(call, Fraction(self.table.nrows))
 
     def _with_settled_arguments(self, node: Node) -> Node:
         args = tuple([self.settled(arg) for arg in node.args])
@@ -340,7 +376,10 @@ _CALLS: dict[str, Callable[[Learner, Node], Node]] = {
     "diff": Learner._diff,
     "seq_along": Learner._counting,
     **dict.fromkeys(["complete.cases", "is.finite"], Learner._complete),
-    "which": Learner._which,
+    **dict.fromkeys(["which", *EXTREMES], Learner._which),
+    "[": Learner._indexed,
+    "xor": Learner._xor,
+    "length": Learner._row_count,
     "as.logical": Learner._logical,
     **dict.fromkeys(["factor", "ordered"], Learner.factor),
     "relevel": Learner.relevel,

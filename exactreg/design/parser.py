@@ -28,8 +28,6 @@ _INFIX = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs}
 _PREFIX = {"!": _INFIX["<"], "+": _INFIX["^"], "-": _INFIX["^"]}
 _BACKTICKS = "A name with spaces or symbols goes in `backticks`."
 
-_NO_INDEX = "A column cannot be indexed. Choose rows with subset=, and write lag(x) for the row before."
-
 
 class _Token(NamedTuple):
     kind: str  # An operator or bracket is its own kind.
@@ -96,9 +94,7 @@ class _Parser:
 
     def unexpected(self, token: _Token, wanted: str) -> ExactregError:
         found = "the end" if token.kind == "end" else repr(token.text[:40])
-        hint = {"word": f" {_BACKTICKS}", "number": f" {_BACKTICKS}", "[": f" {_NO_INDEX}"}.get(
-            token.kind, ""
-        )
+        hint = f" {_BACKTICKS}" if token.kind in ("word", "number") else ""
         return error_at(f"Expected {wanted}, but found {found}.{hint}", self.source, token.start, token.end)
 
     def expect(self, kind: str, wanted: str) -> _Token:
@@ -123,6 +119,10 @@ class _Parser:
         self.check_depth(self.open, self.next.start)
         self.open += 1
         node = self.operand()
+        while self.next.kind == "[":
+            self.take()
+            end, args = self.arguments("]")
+            node = self.branch("call", "[", node.start, end, [node, *args])
         while (level := _INFIX.get(self.next.kind, -1)) >= lowest:
             args, signs = [node], list[str]()
             while _INFIX.get(self.next.kind) == level and not (signs and signs[0] in _SPECIAL):

@@ -62,7 +62,7 @@ def refuse_out_of_scope(call: Node, source: str) -> None:
 
 def unsupported(name: str, known: Iterable[str]) -> str:
     """A function with a similar name would be another model, so only the same one is offered."""
-    known = [each for each in known if not each.startswith("np.")]
+    known = [each for each in known if not each.startswith(("np.", "["))]
     bare = name.rpartition(".")[2].rpartition(":")[2].lower()
     if same := [each for each in known if each.lower() in (name.lower(), _SYNONYMS.get(bare, bare))]:
         return f"There is no function {name!r}. Did you mean {same[0]!r}?"

@@ -69,6 +69,8 @@ class Node:
                 return quoted(self.text)
             case "string":
                 return '"' + re.sub(r'(["\\])', r"\\\1", self.text) + '"'
+            case "call" if self.text == "[":
+                return f"{parts[0]}[{', '.join(parts[1:])}]"
             case "call" | "brackets":
                 return f"{self.text}({', '.join(parts)})"
             case "keyword":

@@ -60,6 +60,9 @@ calls <- list(
   "y ~ round(z, 1) + round(x, -1) + round(log(x), digits=2)", 'y ~ reorder(g, x)', "y ~ reorder(factor(k), z, FUN=median)",
   "y ~ reorder(g, -x, max)", c("y ~ lead(x) + dplyr::lead(z, 2)", "y ~ L(x, -1) + L(z, -2)"),
   c("y ~ boxCoxVariable(x)", "y ~ I(x * (log(x) - mean(log(x)) - 1))"),
+  "y ~ I(x - mean(x[k > 3])) + I(z/sd(z[m > 0], na.rm=TRUE))", 'y ~ I(m - max(m[!is.na(m) & g == "a"]))',
+  "y ~ xor(k, m > 3) + I(x/length(g))", "y ~ c(NA, head(x, -1)) + c(NA, NA, head(log(x), -2))",
+  c("y ~ c(NA, diff(x)) + c(rep(NA, 4), diff(z, 2, 2))", "y ~ c(NA, base::diff(x)) + c(rep(NA, 4), base::diff(z, 2, 2))"),
   # New rows cannot work these out.
   "y ~ ave(x, g) + I(x - ave(x, g))", "y ~ ave(log(x), g, k > 3)", "y ~ ave(m, k)", "y ~ ave(x/(k + 1), k, FUN=sum)",
   "y ~ ave(z, k, FUN=median) + ave(x, k, FUN=min) + ave(-z, k, FUN=max) + ave(m, k, FUN=length)", "x ~ cumsum(y)",

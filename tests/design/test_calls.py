@@ -29,7 +29,7 @@ def test_a_call_means_what_it_does_in_r(formula, names, params, nobs):
     assert fit.nobs == nobs
     assert floats(fit.params) == pytest.approx(params, rel=1e-9, abs=1e-12)
     assert names in (None, list(fit.params.keys()))
-    if re.search(r"\b(ave|cumsum|rank|rep)\(", formula):
+    if re.search(r"\b(ave|cumsum|rank|rep(?!\(NA))\(", formula):
         with pytest.raises(er.ExactregError, match="no column"):
             fit.predict(DATA)
         return
@@ -137,6 +137,7 @@ def test_a_result_joins_the_columns_of_a_file():
     ]
     assert found[0].rows_used.tolist() == found[1].rows_used.tolist()
     assert floats(found[0].params) == floats(found[1].params)
+    assert np.array_equal(table["m"], frame.m, equal_nan=True)
     assert list(table["m"])[:2] == [Fraction(19, 5), None]
     assert er.wls("y ~ x", table, weights=table["k"]).params == er.wls("y ~ x", table, weights="k").params
 
@@ -171,6 +172,8 @@ def test_new_rows_get_the_weights_that_need_no_other_row():
         ('as.Date(day) <= "2020-06-01"', 'day <= "2020-06-01"'),
         ("which(m > 3)", "m > 3"),
         ("-which(m > 3)", "is.na(m) | m <= 3"),
+        ("-which.max(y)", "y < max(y, na.rm=TRUE)"),
+        ("-c(which.min(m), 1)", "seq_along(m) > 1 & (is.na(m) | m > min(m, na.rm=TRUE))"),
         ("is.finite(m)", "!is.na(m)"),
     ],
 )
@@ -288,6 +291,9 @@ def test_the_audit_differentiates_the_new_functions(term):
         ("x[-1]", "subset="),
         ("factor(cycle(x))", "seq_along"),
         ("poly(x, max(k), raw=TRUE)", "a variable and a degree"),
+        ("c(NA, diff(x, 2))", "one value for each row"),
+        ("I(x - mean(x[m > 0]))", "na.rm=TRUE"),
+        ("I(x - mean(x[k]))", "not a condition"),
         ("log()", "needs its argument"),
     ],
     ids=lambda text: text[:25],
