@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 import exactreg as er
 from benchmarks.cases import Case
@@ -23,4 +24,27 @@ def _case(kind: str, rows: int) -> Case:
     return Case(work, prepare, partial(_errors, kind), limit=rows * _SECONDS_PER_ROW)
 
 
+def _panel(kind: str) -> tuple[str, pd.DataFrame]:
+    rng, rows = np.random.default_rng(1), 10_000
+    data = pd.DataFrame({f"x{j}": 10 * np.exp(rng.normal(size=rows)) + 1 for j in range(30)})
+    data.insert(0, "y", data["x1"] ** 0.3 * np.exp(0.3 * rng.normal(size=rows)) + 1)
+    response, *terms = (f"log({name})" if kind == "logs" else name for name in data)
+    data = data if kind == "doubles" else data.round(3)
+    data["firm"], data["town"] = [f"f{k}" for k in rng.integers(0, 500, rows)], rng.integers(0, 200, rows)
+    return f"{response} ~ {' + '.join(terms)} + firm", data
+
+
+def _clustered_summary(model: tuple[str, pd.DataFrame]) -> list[int]:
+    return [len(str(er.ols(*model).robust("cluster", groups="town")))]
+
+
 CASES = [_case("HC3", 25_000), _case("HC3", 100_000), _case("cluster", 100_000), _case("newey_west", 100_000)]
+CASES += [
+    Case(
+        f"Clustered errors beside a factor of 500 levels, printed, 10,000 x 30 {kind}",
+        partial(_panel, kind),
+        _clustered_summary,
+        limit=2,
+    )
+    for kind in ("decimals", "doubles", "logs")
+]

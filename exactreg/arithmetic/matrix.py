@@ -18,6 +18,7 @@ from exactreg.numbers.rational import to_ball, to_fmpq, to_fraction
 from exactreg.numbers.real import Exact, Number, Real, require_exact
 
 BULK_FROM_ENTRIES = 256  # On fewer, FLINT is done before numpy has started.
+_BY_ROWS_FROM = 128  # From this size on, reading an entry makes balls of its row alone.
 _Block = TypeVar("_Block", "Matrix", np.ndarray)
 
 
@@ -220,6 +221,17 @@ class Bulk(Matrix):
 
     def rough_diagonal(self) -> np.ndarray:
         return super().rough_diagonal() if self.enclosure is None else self.enclosure.high.diagonal()
+
+    def entry(self, i: int, j: int) -> Exact:
+        if min(self.shape) < _BY_ROWS_FROM:
+            return super().entry(i, j)
+        if i not in self._rows:
+            self._rows[i] = Bulk((1, self.shape[1]), _take, self, (i,), tuple(range(self.shape[1])))
+        return self._rows[i].entry(0, j)
+
+    @cached_property
+    def _rows(self) -> dict[int, "Bulk"]:
+        return {}
 
     def diagonal(self) -> list[Exact]:
         column = Bulk((self.shape[0], 1), _diagonal, self)

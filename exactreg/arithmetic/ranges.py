@@ -15,6 +15,8 @@ from exactreg.arithmetic.forms import AsDoubleDouble, Form
 from exactreg.arithmetic.protocol import Vector, as_column
 from exactreg.numbers import Exact
 
+_BLOCK_ENTRIES = 1 << 20  # A block has some twenty temporaries, and a large factor makes it wide.
+
 
 def range_sums(
     vectors: Sequence[Vector], order: np.ndarray, starts: np.ndarray, stops: np.ndarray
@@ -73,7 +75,7 @@ class _Ranges:
         first = starts.min()
         order, starts, stops = self.order[first : stops.max()], starts - first, stops - first
         total = [np.zeros((len(self.columns), len(starts))) for _ in range(3)]
-        for rows in chunks(len(order), BLOCK_ROWS):
+        for rows in chunks(len(order), min(BLOCK_ROWS, max(64, _BLOCK_ENTRIES // len(self.columns)))):
             met = np.flatnonzero((starts < rows.stop) & (stops > rows.start))
             ends = (each[met].clip(rows.start, rows.stop) - rows.start for each in (starts, stops))
             sums = slices.range_sums(self.block.at(form.at(order[rows])), *ends)

@@ -18,6 +18,7 @@ _LEAST_LENGTH = 2.0**-400  # Keeps the products of slices clear of underflow.
 _MAX_RESIDUAL = 2.0**-26  # Its cube is the relative error of an inverse, which has to settle a double.
 _MAX_BALANCED = 2.0**20  # Keeps the columns of X so large that the radius of A covers any underflow.
 _MILD_SIZE = 2.0**200  # Rows within this factor of 1 need no scaling.
+_PIECE_ENTRIES = 1 << 19  # The slices take a dozen times the memory of what is sliced.
 SAFE_EXPONENT = 400
 
 # glibc hands freed memory back to the system beyond twice the largest block that it has freed, and each
@@ -152,6 +153,10 @@ def inner_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
 
 def product(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
     """The matrix product. The rows of `right` may be of very different sizes, as variables are."""
+    count = right.high.shape[1]
+    if count > (step := max(len(left.high), _PIECE_ENTRIES // len(right.high))):
+        pieces = [product(left, right[:, start : start + step]).parts() for start in range(0, count, step)]
+        return DoubleDouble(*map(np.hstack, zip(*pieces)))
     if len(right.high) > _SHORT_SUM:
         # Large matrices are often sparse, and then lengths would overstate what the radii contribute.
         sizes, terms = abs(right.high), len(right.high)

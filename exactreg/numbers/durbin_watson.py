@@ -113,7 +113,8 @@ def _whole(value: arb, places: int) -> int:
 def _whole_powers(r: acb, count: int, places: int) -> tuple[fmpz_mat, arb]:
     """The two parts of r**j times 2**places, for |r| <= 1, and how far the powers may be off."""
     bits = ctx.prec
-    a, b, x, y, parts = _whole(r.real, bits), _whole(r.imag, bits), 1 << bits, 0, []
+    a, b, x, y = _whole(r.real, bits), _whole(r.imag, bits), 1 << bits, 0
+    parts: list[int] = []
     for _ in range(count):
         parts += x >> bits - places, y >> bits - places
         x, y = (a * x - b * y) >> bits, (a * y + b * x) >> bits

@@ -93,3 +93,15 @@ def test_schur_complement():
     assert gram.schur_complement([1, 2], [1, 2], [0]).tolist() == [[2, 3], [3, Fraction(14, 3)]]
     assert gram.schur_complement([2], [2], [0, 1]).tolist() == [[Fraction(1, 6)]]
     assert gram.schur_complement([1], [0, 2], []).tolist() == [[6, 17]]
+
+
+def test_wide_products_in_pieces_and_entries_by_row(monkeypatch):
+    monkeypatch.setattr(slices, "_PIECE_ENTRIES", 100)
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(-99, 99, (130, 70)), rng.integers(-99, 99, (70, 300))
+    product = (matrix(a.tolist()).deferred() * Fraction(1, 3)) @ matrix(b.tolist())
+    for i, j in [(0, 0), (5, 129), (5, 130), (129, 299)]:
+        expected = Fraction(int(a[i] @ b[:, j]), 3)
+        assert product[i, j].ball(FIRST_RUNG).rel_accuracy_bits() > 70
+        assert float(product[i, j]) == float(expected)
+        assert pickle.loads(pickle.dumps(product[i, j])).exact() == expected

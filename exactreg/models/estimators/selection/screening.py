@@ -117,7 +117,7 @@ class _Screen:
             least[more + 1] = least[more] + each
         counts = np.bitwise_count(lost) + np.arange(len(least))[:, None]
         reach = self._may_reach(least / self.norms[level] - stack[-1, -1], counts)
-        return _among(branches, reach.any(axis=0))
+        return _among(branches, np.logical_or.reduce(reach))
 
     def _leaves(self, branches: _Branches, level: int) -> Iterator[tuple[_Branches, int]]:
         """The whole choices that are not cut, in batches, each with the number of sets that it settles."""
