@@ -46,8 +46,8 @@ class _Witness:
     def meets(self, accepted: Accepted) -> bool:
         theory, value = accepted.theory, self.meaning.value
         require(all(field(self.dims, name, int) > 0 for name in theory.dims), "a dimension is not positive")
-        met = [self.length(size) > 0 for size in theory.sizes]
-        met += [self.length(size) == math.prod(map(self.length, axes)) for size, axes in theory.axes.items()]
+        require(all(map(self.length, theory.sizes)), "a size is zero")
+        met = [self.length(size) == math.prod(map(self.length, axes)) for size, axes in theory.axes.items()]
         met += [self.read(value(theory.leaves[name])).nrows() > 0 for name in theory.symbols]
         for name, _, _, mean, cov in theory.randoms:
             assert mean and cov  # Its deviation from the mean must lie in the range of the covariance.

@@ -67,6 +67,63 @@ def test_what_jumps_does_not_cancel_under_a_derivative(jump):
     forgery.is_refused("multiply out alike")
 
 
+def test_an_inverse_does_not_cancel_under_a_derivative_where_it_is_singular():
+    """A step may write inv of a singular matrix. It is then the pseudoinverse, which jumps."""
+    jump = "(1 - tr(a*inv(a*I(n)))/n)"
+    root, forgery = f"sqrt({jump})", Forgery("0 = 0", {"a": SCALAR}, dims=["n"])
+    signs = [
+        forgery.step(f"{each} 0", "suppose") for each in (f"{jump} >=", f"{jump} !=", f"{root} !=", "n !=")
+    ]
+    forgery.step(f"diff(a*({root}/{root}),a) = 1", "algebra", *signs)
+    forgery.is_refused(r"a\*I\(n\) is invertible")
+
+
+def test_an_abbreviation_cannot_be_given_as_normal():
+    """No instance can show that such a hypothesis is impossible, so the proof would be vacuous."""
+    z, instance = (
+        {**SCALAR, "random": {"mean": "0", "cov": "1"}},
+        {"dims": {}, "rows": {}, "values": {"z": ["1"]}},
+    )
+    forgery = Forgery("normal(r)", {"z": z}, let={"r": "z^2"}, instance=instance)
+    forgery.given("normal(r)")
+    forgery.is_refused("only symbols")
+
+
+@pytest.mark.parametrize(
+    ("statement", "rule", "fields"),
+    [
+        ("basis_vector(row(i@n-1))", "row", {}),
+        ("ones(n-1)'*ones(n-1) = n - 1", "ones", {"of": "u"}),
+        ("rank(u) >= 0", "rank-size", {"of": "u"}),
+        ("sum(1,i:n-1) != 0", "signs", {"of": "sum(1,i:n-1)"}),
+        ("without(i@n)'*row(i@n) = 0", "deleted-row", {"of": "without(i@n)"}),
+        ("basis_vector(span(n-2,1,1))", "row", {}),
+    ],
+)
+def test_no_step_brings_in_a_size_that_may_be_zero(statement, rule, fields):
+    forgery = Forgery("n >= 2", {}, dims=["n"], abbreviations={"u": "ones(n-1)"})
+    forgery.step(statement, rule, **fields)
+    forgery.is_refused("not known to be positive")
+
+
+@pytest.mark.parametrize("index", ["j:n", "j@n"])
+def test_a_sum_does_not_capture_the_index_of_an_instance(index):
+    forgery = Forgery("0 = 0", {"A": matrix("n", "n")}, dims=["n"])
+    rows = forgery.given("sum(row(i:n)'*A*row(j:n),j:n) = 0")
+    diagonal = f"sum(row({index})'*A*row({index}),j:n) = 0"
+    forgery.step(diagonal, "instance", rows, indices=[{"replace": "i:n", "by": index}])
+    forgery.is_refused("does not give")
+
+
+def test_cached_abbreviations_are_not_read_with_the_symbols_of_another_certificate():
+    for assume in (["symmetric"], []):
+        forgery = Forgery("K' = K", {"A": matrix("n", "n", *assume)}, dims=["n"], let={"K": "A*A"})
+        forgery.step("K' = K", "chain", start="K", links=[])
+        if assume:
+            checker.check(forgery.data)
+    forgery.is_refused("does not give")
+
+
 def test_a_proviso_that_holds_with_probability_zero_gives_no_law():
     """1 - rank(z) is zero unless z is, and then 7z² and z² agree."""
     z = {**SCALAR, "random": {"mean": "0", "cov": "1"}}

@@ -42,6 +42,7 @@ def test_the_stored_instance_is_enough(claim, options, monkeypatch):
         (["indicator"], ["ones(n)'*A*ones(n) > n"], ["1 1", "0 1"]),
         ([], ["row(i:n)'*A*row(i:n) = 1", "tr(A) = 0"], ["1 0", "0 -1"]),
         ([], ["tr(I(n-2)) = 0"], ["1 0", "0 1"]),
+        ([], ["span(0,n-2,2)*ones(n-2) = 0"], ["1 0", "0 1"]),
         ([], ["1 = 2"], ["1/0 0", "0 1e99"]),
     ],
 )

@@ -18,6 +18,7 @@ from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size,
 HIGHEST_DEGREE = 2
 HIGHEST_NORMAL_DEGREE = 4
 _BY_COFACTORS = (ONE, Size(2), Size(3))
+_SINGULAR = (Op.SQRT, Op.LOG, Op.INV)
 _JUMPING = (Op.RANK, Op.PINV)  # What holds one may have a value at a point, and none near it.
 
 
@@ -277,11 +278,11 @@ class Entries(Indexed):
     def _gradient(self, term: Term, r: Place, c: Place) -> Form:
         """An equation may hold at one point only, so nothing is replaced under a derivative."""
         body, variable = term.operands
-        # Roots and logs have a slope only away from zero. Those in a mean or a covariance count too.
+        # Roots, logs and inverses have a slope only away from zero. Those in a declared law count too.
         varying = self.theory.depending_on({variable.value}, [body, *self.theory.moments])
         if any(inner.op in _JUMPING for inner in varying):
             raise _NotPolynomialError
-        self.needs.update((INVERTIBLE, t.operands[0]) for t in varying if t.op in (Op.SQRT, Op.LOG))
+        self.needs.update((INVERTIBLE, t.operands[0]) for t in varying if t.op in _SINGULAR)
         return self._derivative(self._with(frozenset(), body), variable.value, r + c)
 
     def _derivative(self, form: Form, name: str, place: Place) -> Form:

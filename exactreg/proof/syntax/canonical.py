@@ -118,7 +118,7 @@ class Reader:
             left, predicate = self.term(), Predicate(self.token(self.tokens[-1] in terms.RELATIONS))
             sides = [left, self.term()]
         if predicate == Predicate.NORMAL:
-            require(all(side.op == Op.NAME for side in sides), "normal takes the names of random symbols.")
+            require(all(side.value in self.theory.symbols for side in sides), "normal takes only symbols.")
             return Statement(predicate, tuple(sides))
         if predicate in terms.OPTIMA:
             variables = [each for each in sides[1 : 1 + len(sides) // 2] if each.value in self.theory.symbols]
