@@ -1,4 +1,10 @@
-"""The one exception that the checker of proofs needs. All else takes it from `errors`."""
+"""How the checker of proofs refuses what is false or malformed. All else takes these from `errors`."""
+
+from collections.abc import Collection, Mapping
+from typing import TypeAlias, TypeVar
+
+_T = TypeVar("_T")
+Record: TypeAlias = Mapping[str, object]  # A JSON object whose members are not yet checked.
 
 
 class ExactregError(Exception):
@@ -10,3 +16,19 @@ class ExactregError(Exception):
 def require(condition: object, complaint: str) -> None:
     if not condition:
         raise ExactregError(complaint)
+
+
+def field(record: object, key: str, kind: type[_T], default: _T | None = None) -> _T:
+    """A JSON object's member, which must be of this type."""
+    if not isinstance(record, dict):
+        raise ExactregError("a JSON object is expected")
+    value = record.get(key, default)
+    if type(value) is not kind:  # A bool is not an int here.
+        raise ExactregError(f"{key!r} must be of type {kind.__name__}")
+    return value
+
+
+def require_only(record: Record, keys: Collection[str]) -> None:
+    """Refuse any other field, which a reader might take to have been checked."""
+    for key in record:
+        require(key in keys, f"no step vouches for the field {str(key)[:40]!r}")

@@ -30,16 +30,9 @@ from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.indices import entry_parts
 from exactreg.proof.provisos import forced_sizes, size_provisos
 from exactreg.proof.syntax.canonical import read_term
+from exactreg.proof.syntax.indices import free_indices, is_general
 from exactreg.proof.syntax.spelling import spell_size
-from exactreg.proof.syntax.terms import (
-    DISTRIBUTIONS,
-    Op,
-    Predicate,
-    Statement,
-    Term,
-    free_indices,
-    is_general,
-)
+from exactreg.proof.syntax.terms import DISTRIBUTIONS, Op, Predicate, Statement, Term
 from exactreg.proof.verification import extends
 
 _LONGEST_SENTENCE = 12  # In passages, such as the items of a list.

@@ -20,8 +20,9 @@ from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.splitting import comma_parts
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.spelling import spell_size
-from exactreg.proof.syntax.terms import MOMENTS, Op, Predicate, Statement, Term, free_indices
+from exactreg.proof.syntax.terms import MOMENTS, Op, Predicate, Statement, Term
 
 _VERB = (
     r"(?:is|has|contains|includes)(?: an| of)? (full (?:column |row )?rank|positive (?:semi-?)?definite|"

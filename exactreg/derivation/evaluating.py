@@ -15,18 +15,9 @@ from exactreg.proof.evidence import matrices
 from exactreg.proof.evidence.evaluation import Evaluator, extent
 from exactreg.proof.evidence.profiles import Profiles
 from exactreg.proof.language.claim import Claim
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.spelling import spell, spell_shape
-from exactreg.proof.syntax.terms import (
-    COMPOUND,
-    ONE,
-    SCALAR,
-    Index,
-    Op,
-    Predicate,
-    Statement,
-    Term,
-    free_indices,
-)
+from exactreg.proof.syntax.terms import COMPOUND, ONE, SCALAR, Index, Op, Predicate, Statement, Term
 
 MAX_ENTRIES = 250_000
 # Telling an irrational matrix from zero takes the highest precision, for every entry.

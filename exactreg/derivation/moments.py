@@ -15,17 +15,8 @@ from exactreg.numbers import Exact, is_zero
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.indices import entry_parts
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import (
-    SCALAR,
-    Index,
-    Op,
-    Predicate,
-    Statement,
-    Term,
-    degree_of,
-    dimension,
-    is_general,
-)
+from exactreg.proof.syntax.indices import is_general
+from exactreg.proof.syntax.terms import SCALAR, Index, Op, Predicate, Statement, Term, degree_of, dimension
 
 _NO_ROWS = "This fit was made from sums alone, and these worked numbers cannot be had without the rows."
 _ROWS = dimension("n")

@@ -12,7 +12,7 @@ from exactreg.proof.simplifying import simplest
 from exactreg.proof.syntax import shapes
 from exactreg.proof.syntax.canonical import read_statement
 from exactreg.proof.syntax.spelling import spell
-from exactreg.proof.syntax.terms import DISTRIBUTIONS, MOMENTS, Op, Predicate, Statement, Term
+from exactreg.proof.syntax.terms import DISTRIBUTIONS, MOMENTS, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.syntax.theory import Theory
 
 # These steps may hold a moment, but do not work it out.
@@ -27,6 +27,7 @@ class Checked(NamedTuple):
     hypotheses: list[Statement]
     moments: list[Statement]  # The means and covariances that the proof used.
     certificate: Mapping[str, Any]  # Of the current version.
+    borrowed: list[Statement]  # That a divisor is not zero, where this is shown from a later proviso.
 
     @property
     def inverted(self) -> list[Term]:
@@ -40,12 +41,23 @@ def concluded(accepted: Accepted, certificate: Mapping[str, Any], typed: Claim |
     claim = replace(typed or as_claim(theory), let=theory.let)
     steps = [step for step in certificate["steps"] if theory.randoms and step["rule"] not in _WITHOUT_LAW]
     moments = moments_needed(theory, [read_statement(step["statement"], theory) for step in steps])
-    return Checked(claim, accepted.provisos, _hypotheses(accepted, moments), moments, certificate)
+    hypotheses = _hypotheses(accepted, moments)
+    return Checked(claim, accepted.provisos, hypotheses, moments, certificate, _borrowed(accepted))
+
+
+def _borrowed(accepted: Accepted) -> list[Statement]:
+    order = {need: at for at, need in enumerate(accepted.theory.requirements)}
+    divisors = (n for n in order if n.predicate == Predicate.INVERTIBLE and n.sides[0].shape == SCALAR)
+    return [
+        need
+        for need in divisors
+        if any(each.role == "proviso" and order[each.source] > order[need] for each in accepted.grounds[need])
+    ]
 
 
 def _hypotheses(accepted: Accepted, moments: Sequence[Statement]) -> list[Statement]:
     """The cited hypotheses, and the symmetry of any symbol involved, which transposing uses implicitly."""
-    theory, _, cited = accepted
+    theory, cited = accepted.theory, {each.source for used in accepted.grounds.values() for each in used}
     sides = [side for statement in (*theory.goals, *cited, *moments) for side in statement.sides]
     names = {term for term in theory.reachable(sides) if term.op == Op.NAME}
     implicit = {h for h in theory.hypotheses if h.predicate in SYMMETRIC_PROPERTIES and h.sides[0] in names}
@@ -58,8 +70,12 @@ def proviso_text(proviso: Statement, words: Callable[[Term | Statement], str] = 
 
 
 def listed_provisos(result: Checked) -> list[Statement]:
-    """The provisos of the proof, less those that follow, and then the sizes that must be at least 1."""
-    return [*simplest(result.claim, result.provisos, result.hypotheses), *size_provisos(result.claim)]
+    """The provisos of the proof, less those that follow, and then the sizes that must be at least 1.
+
+    A proviso may follow from a requirement that was shown from it. That requirement is then listed instead.
+    """
+    assumed = [*result.provisos, *result.borrowed]
+    return [*simplest(result.claim, assumed, result.hypotheses), *size_provisos(result.claim)]
 
 
 def proviso_texts(result: Checked) -> list[str]:

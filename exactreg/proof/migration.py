@@ -16,9 +16,9 @@ from exactreg.proof.kernel.meaning import Meaning
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.syntax.canonical import NAME, read_statement, read_term
 from exactreg.proof.syntax.plain import theory_data
-from exactreg.proof.syntax.records import field
 from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.syntax.terms import SCALAR, Predicate, Statement, Term
+from exactreg.refusals import field
 
 _KINDS: dict[str, type[object]] = {"dims": list, "symbols": dict, "let": dict, "given": list}
 _VERDICT_FIELDS = ("status", "certificate", "understood", "hypotheses", "counterexample")

@@ -3,7 +3,7 @@
 from exactreg.errors import require
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.kernel.rules import logic
-from exactreg.proof.kernel.steps import Facts, product, zero
+from exactreg.proof.kernel.steps import Facts, zero
 from exactreg.proof.syntax.terms import Op
 
 
@@ -19,7 +19,7 @@ class Retired(logic.Rules):
         """E is linear, and E(yy′) = Var(y) + E(y)E(y)′."""
         y, mean, cov = self.law()
         rest = argument = self.matrix("of")
-        result = self.meaning.zero(argument.shape)
+        result = argument.times(0)
         for key, power, moment in (("linear", y, mean), ("quadratic", y * y.T, cov + mean * mean.T)):
             for context in self.records(key, []):
                 rest -= self.placed(power, context)
@@ -35,6 +35,6 @@ class Retired(logic.Rules):
         term, a, b = self.term("of"), self.matrix("left"), self.matrix("right")
         require(term.op in (Op.VAR, Op.COV), "'of' must be a variance or a covariance")
         for operand, coefficient in ((term.operands[0], a), (term.operands[-1], b)):
-            rest = self.value(operand) - product(coefficient, y)
+            rest = self.value(operand) - coefficient @ y
             require(not rest.is_random and not coefficient.is_random, "an argument is not of the form Ay + a")
         return zero(self.value(term) - a * cov * b.T)

@@ -5,11 +5,12 @@ from contextlib import suppress
 from itertools import combinations
 
 from exactreg.errors import ExactregError
-from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import Meaning
+from exactreg.proof.kernel.rules.algebra import Entries
 from exactreg.proof.ratios import Ratios
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term, is_general
+from exactreg.proof.syntax.indices import is_general
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.syntax.theory import Theory
 from exactreg.proof.work import Work
 

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
 from itertools import product
 
 from flint import fmpq, fmpq_mat
@@ -16,9 +17,8 @@ from exactreg.proof.kernel.checker import Accepted, rejected
 from exactreg.proof.kernel.meaning import Fact, Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Named, Polynomial
 from exactreg.proof.syntax.canonical import Reader
-from exactreg.proof.syntax.records import field
-from exactreg.proof.syntax.terms import Index, Op, Predicate, Size, free_indices
-from exactreg.refusals import ExactregError, require
+from exactreg.proof.syntax.terms import Index, Op, Predicate, Size, general_indices
+from exactreg.refusals import ExactregError, field, require
 
 _MOST_ROWS = 60
 _MOST_BITS = 200_000  # In one matrix, so that no single operation takes long.
@@ -54,7 +54,7 @@ class _Witness:
             spread, deviation = self.read(value(cov)), self.read(value(theory.leaves[name]) - value(mean))
             met.append((spread + deviation * deviation.transpose()).rank() == spread.rank())
         for statement in (*theory.conditions, *accepted.provisos):
-            general = {i for side in statement.sides for i in free_indices(side, {}) if not i.fixed}
+            general = {i for side in statement.sides for i in general_indices(side)}
             met += [all(map(self.holds, self.meaning.facts(statement))) for _ in self.ranging(general)]
         return all(met)
 
@@ -107,10 +107,7 @@ class _Witness:
         return total
 
     def word(self, word: str) -> fmpq_mat:
-        first, *others = map(self.letter, word.replace(CUT, "").lstrip(LOOP))
-        for other in others:
-            first = self.bounded(first * other)
-        return first
+        return reduce(lambda a, b: self.bounded(a * b), map(self.letter, word.replace(CUT, "").lstrip(LOOP)))
 
     def letter(self, character: str) -> fmpq_mat:
         code = ord(character) & ~1

@@ -14,11 +14,11 @@ from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel.checker import replay
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.kernel.reading import read_theory
 from exactreg.proof.language.claim import as_claim
 from exactreg.proof.retired import Retired
-from exactreg.proof.syntax.canonical import read_statement
-from exactreg.proof.syntax.terms import free_indices, reindexed
+from exactreg.proof.syntax.canonical import read_statement, read_theory
+from exactreg.proof.syntax.indices import free_indices
+from exactreg.proof.syntax.terms import reindexed
 
 SYMBOLS = {
     "a": matrix("1", "1"),

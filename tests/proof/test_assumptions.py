@@ -8,7 +8,7 @@ from proof.soundness import LET, SYMBOLS, Case, follows
 
 import exactreg as er
 from exactreg.proof.kernel.checker import check
-from exactreg.proof.kernel.reading import read_theory
+from exactreg.proof.syntax.canonical import read_theory
 from exactreg.proof.syntax.spelling import spell
 
 BLANK = {

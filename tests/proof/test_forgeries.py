@@ -13,8 +13,8 @@ import exactreg as er
 from exactreg.proof.budget import Budget
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.kernel import checker
-from exactreg.proof.kernel.reading import read_theory
 from exactreg.proof.syntax import terms
+from exactreg.proof.syntax.canonical import read_theory
 
 SCALAR = matrix("1", "1")
 
@@ -144,6 +144,19 @@ def test_a_proviso_that_holds_with_probability_zero_gives_no_law():
     forgery.is_refused("just some values")
 
 
+@pytest.mark.parametrize(("divisor", "inverse"), [("a*a", "inv(a*a)*a"), ("2*a", "2*inv(2*a)")])
+def test_a_proviso_is_not_dropped_for_a_requirement_that_was_shown_from_it(divisor, inverse):
+    """Otherwise the verdict would be that any a is not zero, with nothing provided."""
+    forgery = Forgery(f"a != 0, 0/a = 0/({divisor})", {"a": SCALAR})
+    one = forgery.step(f"inv({divisor})*{divisor} = 1", "inverse", forgery.proviso(f"invertible({divisor})"))
+    forgery.step("a != 0", "one-sided-inverse", one, inverse=inverse)
+    forgery.step("0 = 0", "chain", start="0", links=[])
+    verdict = {"status": "proved", "certificate": forgery.data}
+    assert er.check(verdict | {"provisos": ["a"]})
+    with pytest.raises(er.ExactregError, match="provisos"):
+        er.check(verdict | {"provisos": []})
+
+
 def test_abbreviations_that_double_are_not_written_out_in_an_optimum():
     let = {"q0": "a", **{f"q{at + 1}": f"q{at} + q{at}" for at in range(40)}}
     claim = "argmin(q40,a,0)"
@@ -213,8 +226,14 @@ def test_an_edited_certificate_is_refused_or_still_true(tmp_path):
 def test_reading_a_theory_visits_a_shared_abbreviation_a_few_times(monkeypatch):
     """Reading has no time budget, so it must not open the abbreviation again for each use."""
     uses, visits = " + ".join(f"1/(q + {at})" for at in range(200)), []
-    parts_of = terms.parts_of
-    monkeypatch.setattr(terms, "parts_of", lambda node, let: visits.append(node.value) or parts_of(node, let))
+    reachable = terms.reachable
+
+    def counted(roots, let):
+        nodes = list(reachable(roots, let))
+        visits.extend(node.value for node in nodes)
+        return iter(nodes)
+
+    monkeypatch.setattr(terms, "reachable", counted)
     symbols = {"a": SCALAR, "b": SCALAR, "z": {**SCALAR, "random": {"mean": uses, "cov": "1"}}}
     given = [f"q >= {at}" for at in range(200)]
     forgery = Forgery(f"argmin(E(z) + {uses},b,0)", symbols, let={"q": "a*a"}, given=given)

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from exactreg.proof.budget import Budget
-from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import Meaning
+from exactreg.proof.kernel.rules.algebra import Entries
 from exactreg.proof.syntax.canonical import Reader, read_statement, read_term
 from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.syntax.terms import Predicate, dimension
@@ -99,7 +99,9 @@ CASES = [
 
 
 def vanishes(model, text, normal=("y",)):
-    return Entries(Meaning(model, Budget(60)), {}, normal=normal).is_zero(read_term(written(text), model))
+    meaning = Meaning(model, Budget(60))
+    known = meaning.facts(read_statement(f"normal({','.join(normal)})", model)) if normal else []
+    return Entries(meaning, {}, known=known).is_zero(read_term(written(text), model))
 
 
 @pytest.mark.parametrize(("model", "left", "right"), CASES, ids=[case[1] for case in CASES])

@@ -16,11 +16,11 @@ from exactreg.proof.conclusions import as_claim
 from exactreg.proof.evidence.evaluation import extent
 from exactreg.proof.evidence.refuter import examine
 from exactreg.proof.evidence.values import UndefinedError
-from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import Meaning
-from exactreg.proof.kernel.reading import read_theory
-from exactreg.proof.syntax.canonical import read_statement, read_term
-from exactreg.proof.syntax.terms import ONE, is_general
+from exactreg.proof.kernel.rules.algebra import Entries
+from exactreg.proof.syntax.canonical import read_statement, read_term, read_theory
+from exactreg.proof.syntax.indices import is_general
+from exactreg.proof.syntax.terms import ONE
 
 # Made up, with a symbol of each kind. The rows of size w are numbered by the axes k and m.
 THEORY = read_theory(
@@ -132,7 +132,8 @@ def closed(text):
 def working(seconds=60):
     """Abbreviations are opened, kept and replaced."""
     equal = {read_term("h", THEORY): read_term("A*u", THEORY)}
-    return Entries(Meaning(THEORY, Budget(seconds)), equal, ["L"], ["y", "z"])
+    meaning = Meaning(THEORY, Budget(seconds))
+    return Entries(meaning, equal, ["L"], meaning.facts(read_statement("normal(y,z)", THEORY)))
 
 
 @pytest.fixture(scope="module")

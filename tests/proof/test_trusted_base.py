@@ -14,7 +14,7 @@ for certificate in json.load(sys.stdin):
 loaded = {name: module.__file__ for name, module in sys.modules.items() if name.startswith("exactreg")}
 print(json.dumps({name: len(open(path, "rb").readlines()) for name, path in loaded.items()}))
 """
-UNTRUSTED = (".language", ".search", ".evidence", ".retired", ".shapes", ".spelling")
+UNTRUSTED = (".language", ".search", ".evidence", ".retired", ".shapes", ".indices", ".spelling")
 
 
 def loaded(*claims):
@@ -35,16 +35,16 @@ def families(lines):
 def test_a_proof_about_matrices_loads_only_their_rules():
     lines = loaded(["M*X = 0"], ["H >= 0"])
     assert families(lines) == ["logic", "axioms", "matrices"]
-    assert sum(lines.values()) <= 1_950
+    assert sum(lines.values()) <= 1_930
 
 
 def test_sums_add_index_notation():
     lines = loaded(["sum(e_i^2) = rss"])
-    assert families(lines) == ["logic", "axioms", "matrices", "sums"]
-    assert sum(lines.values()) <= 2_650
+    assert families(lines) == ["logic", "axioms", "matrices", "algebra"]
+    assert sum(lines.values()) <= 2_600
 
 
 def test_the_base_with_every_rule():
     lines = loaded(["rss/sigma^2 ~ chi2(n-k)", "normal(y)"])
     assert families(lines) == list(FAMILIES)
-    assert sum(lines.values()) <= 2_920
+    assert sum(lines.values()) <= 2_860

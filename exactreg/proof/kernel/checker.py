@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from exactreg.proof.budget import Budget, ExhaustedError
 from exactreg.proof.kernel.meaning import Meaning, refusal
-from exactreg.proof.kernel.reading import read_theory
-from exactreg.proof.kernel.steps import Assumption, Step, Theorem
-from exactreg.proof.syntax.canonical import read_statement
-from exactreg.proof.syntax.records import Record, field, require_only
+from exactreg.proof.kernel.steps import Assumption, Step
+from exactreg.proof.syntax.canonical import read_statement, read_theory
 from exactreg.proof.syntax.terms import Statement
 from exactreg.proof.syntax.theory import Theory
-from exactreg.refusals import ExactregError, require
+from exactreg.refusals import ExactregError, Record, field, require, require_only
 
 FORMAT = "exactreg-certificate"
 VERSION = 2
@@ -20,15 +18,15 @@ SECONDS = 60
 THEORY_FIELDS = ("claim", "dims", "axes", "symbols", "let", "given")
 _FIELDS = ("format", "version", *THEORY_FIELDS, "abbreviations", "provisos", "instance", "steps")
 # A family of rules is loaded only if those before it lack a rule, so a proof about matrices trusts less.
-FAMILIES = ("logic", "axioms", "matrices", "sums", "calculus", "distributions")
+FAMILIES = ("logic", "axioms", "matrices", "algebra", "calculus", "distributions")
 
 
 class Accepted(NamedTuple):
-    """The goals hold wherever the hypotheses and provisos do. `cited` has those that the steps rest on."""
+    """The goals hold wherever the hypotheses and provisos do. `grounds` has those that each rests on."""
 
     theory: Theory
     provisos: list[Statement]
-    cited: set[Statement]
+    grounds: dict[Statement, set[Assumption]]  # For each goal and requirement.
 
 
 def check(certificate: Record, budget: Budget | None = None, *retired: type[Step]) -> Accepted:
@@ -62,22 +60,22 @@ def _check(certificate: Record, budget: Budget, *retired: type[Step]) -> Accepte
         for theorem in reversed(replay(field(certificate, "steps", list), meaning, provisos, *retired))
         if all(assumption.role != "supposition" for assumption in theorem.assumptions)
     }
-    used: set[Assumption] = set()
+    grounds: dict[Statement, set[Assumption]] = {}
     for statement in (*theory.goals, *theory.requirements):
-        for fact in meaning.facts(statement):
-            if fact not in shown and not fact.is_evident:
-                raise refusal("no step shows {}", statement)
-            used |= (grounds := shown.get(fact, frozenset()))
-            is_about_variables = theory.requirements.get(statement) is False
-            if is_about_variables and any(each.restricts(theory.variables, theory) for each in grounds):
-                raise refusal("{} is shown for just some values of the variables", statement)
-    return Accepted(theory, provisos, {assumption.source for assumption in used})
+        facts = meaning.facts(statement)
+        if not all(fact in shown or fact.is_evident for fact in facts):
+            raise refusal("no step shows {}", statement)
+        grounds[statement] = used = {each for fact in facts for each in shown.get(fact, ())}
+        is_about_variables = theory.requirements.get(statement) is False
+        if is_about_variables and any(each.restricts(theory.variables, theory) for each in used):
+            raise refusal("{} is shown for just some values of the variables", statement)
+    return Accepted(theory, provisos, grounds)
 
 
 def replay(
     records: list[Record], meaning: Meaning, provisos: list[Statement], *retired: type[Step]
-) -> list[Theorem]:
-    theorems: list[Theorem] = []
+) -> list[Step]:
+    theorems: list[Step] = []
     for number, record in enumerate(records, 1):
         meaning.budget.check()
         try:
@@ -92,5 +90,5 @@ def replay(
             raise
         except ExactregError as error:
             raise ExactregError(f"in step {number}, {error}") from None
-        theorems.append(Theorem(step.fact, frozenset(step.assumptions), step.statement))
+        theorems.append(step)
     return theorems

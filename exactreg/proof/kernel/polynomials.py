@@ -71,9 +71,6 @@ class Algebra:
             self._known[kind, key] = Polynomial(self, shape, {self.monomial(word, ()): 1})
         return self._known[kind, key]
 
-    def zero(self, shape: Shape) -> Polynomial:
-        return Polynomial(self, shape, {})
-
     def identity(self, size: Size) -> Polynomial:
         return Polynomial(self, (size, size), {(CUT * (size == ONE), ()): 1})
 
@@ -162,6 +159,11 @@ class Polynomial:
             for (v, t), b in other.terms.items()
         )
         return algebra.collect(shape, products)
+
+    def __matmul__(self, other: Polynomial) -> Polynomial:
+        """A true matrix product, never a multiple."""
+        require(self.shape[1] == other.shape[0], "the shapes do not fit")
+        return self * other
 
     @property
     def T(self) -> Polynomial:

@@ -6,10 +6,9 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 from exactreg.proof.kernel.meaning import ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.syntax.canonical import read_statement
-from exactreg.proof.syntax.records import Record, field
 from exactreg.proof.syntax.terms import LAWS, Predicate, Statement, Term
 from exactreg.proof.syntax.theory import Theory
-from exactreg.refusals import ExactregError, require
+from exactreg.refusals import ExactregError, Record, field, require
 
 Facts: TypeAlias = Iterable[Fact]
 
@@ -33,16 +32,8 @@ class Assumption(NamedTuple):
         return source.predicate not in LAWS and any(each.is_random for each in (fact.matrix, *fact.others))
 
 
-class Theorem(NamedTuple):
-    """A fact, with all that it rests on."""
-
-    fact: Fact
-    assumptions: frozenset[Assumption]
-    statement: Statement
-
-
 class Step:
-    """One record of a certificate. Citing an earlier theorem adds its assumptions to those of the step.
+    """One record of a certificate. Once checked it is a theorem, and citing it brings in its assumptions.
 
     A subclass is a family of rules, in which `by_deleted_row` is the rule `deleted-row`. A rule gives the
     facts that the step may state, or refuses its premises.
@@ -53,7 +44,7 @@ class Step:
     def __init_subclass__(cls) -> None:
         cls.rules = {key[3:].replace("_", "-"): rule for key, rule in vars(cls).items() if key[:3] == "by_"}
 
-    def __init__(self, record: Record, meaning: Meaning, earlier: list[Theorem], provisos: list[Statement]):
+    def __init__(self, record: Record, meaning: Meaning, earlier: list["Step"], provisos: list[Statement]):
         self.record, self.meaning, self.earlier, self.provisos = record, meaning, earlier, provisos
         self.theory, self.value, self.sources = meaning.claim, meaning.value, field(record, "from", list, [])
         self.statement = read_statement(field(record, "statement", str), self.theory)
@@ -61,17 +52,17 @@ class Step:
         require(not more, "a step states one fact")
         self.assumptions: set[Assumption] = set()
 
-    def theorem(self, number: object) -> Theorem:
+    def theorem(self, number: object) -> "Step":
         self.meaning.budget.check()
         if type(number) is not int or not 0 < number <= len(self.earlier):
             raise ExactregError("only earlier steps can be cited")
         return self.earlier[number - 1]
 
     def cite(self, number: object, kind: Predicate) -> Polynomial:
-        fact, assumptions, _ = self.theorem(number)
-        require(fact.kind == kind, f"step {number} is not the kind of fact that is needed")
-        self.assumptions |= assumptions
-        return fact.matrix
+        theorem = self.theorem(number)
+        require(theorem.fact.kind == kind, f"step {number} is not the kind of fact that is needed")
+        self.assumptions |= theorem.assumptions
+        return theorem.fact.matrix
 
     def premises(self, *kinds: Predicate) -> list[Polynomial]:
         require(len(self.sources) == len(kinds), f"the rule takes {len(kinds)} premises")
@@ -110,13 +101,3 @@ class Step:
 
 def zero(*matrices: Polynomial) -> Facts:
     return (Fact(ZERO, matrix) for matrix in matrices)
-
-
-def product(a: Polynomial, b: Polynomial) -> Polynomial:
-    """A true matrix product, never a multiple."""
-    require(a.shape[1] == b.shape[0], "the shapes do not fit")
-    return a * b
-
-
-def sandwich(side: Polynomial, core: Polynomial) -> Polynomial:
-    return product(product(side.T, core), side)

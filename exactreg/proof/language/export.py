@@ -12,6 +12,7 @@ from sympy.printing.printer import Printer
 
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.indices import entry_parts
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.terms import (
     COMPOUND,
     ONE,
@@ -22,7 +23,6 @@ from exactreg.proof.syntax.terms import (
     Size,
     Statement,
     Term,
-    free_indices,
     reindexed,
 )
 

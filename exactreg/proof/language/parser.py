@@ -17,20 +17,11 @@ from exactreg.proof.language.indices import MEMBER, Indices
 from exactreg.proof.language.scope import Scope, Typed
 from exactreg.proof.language.tokens import CLOSERS, RELATION_SIGNS, tokenize
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.limits import TYPED, Limits
 from exactreg.proof.syntax.shapes import ShapeError
 from exactreg.proof.syntax.spelling import spell_size
-from exactreg.proof.syntax.terms import (
-    ONE,
-    OPTIMA,
-    PROPERTIES,
-    Predicate,
-    Shape,
-    Size,
-    Statement,
-    Term,
-    free_indices,
-)
+from exactreg.proof.syntax.terms import ONE, OPTIMA, PROPERTIES, Predicate, Shape, Size, Statement, Term
 
 _T = TypeVar("_T")
 

@@ -10,14 +10,10 @@ from exactreg.proof.language.faults import Fault
 from exactreg.proof.language.indices import Slot, entry_parts, picked
 from exactreg.proof.language.scope import Definition, Token, Typed, plain
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.shapes import ShapeError
 from exactreg.proof.syntax.spelling import spell_size
-from exactreg.proof.syntax.terms import (
-    ONE,
-    Op,
-    Term,
-    free_indices,
-)
+from exactreg.proof.syntax.terms import ONE, Op, Term
 
 # The tokens and factors that functions may bring into one text, as a multiple of its limit of length.
 _EXPANSION = 3

@@ -11,14 +11,10 @@ from exactreg.proof.language.scope import Definition, Token, Typed
 from exactreg.proof.language.substitutions import Substitutions
 from exactreg.proof.language.tokens import tokenize
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.shapes import ShapeError
 from exactreg.proof.syntax.spelling import spell_size
-from exactreg.proof.syntax.terms import (
-    SCALAR,
-    Op,
-    Term,
-    free_indices,
-)
+from exactreg.proof.syntax.terms import SCALAR, Op, Term
 
 
 class Sums(Substitutions):

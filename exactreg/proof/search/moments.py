@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import mul
 
-from exactreg.proof.kernel.entries import HIGHEST_DEGREE, HIGHEST_NORMAL_DEGREE, Entries
 from exactreg.proof.kernel.meaning import Fact, Meaning
 from exactreg.proof.kernel.polynomials import CUT, LOOP, Letter, Monomial, Named, Polynomial
+from exactreg.proof.kernel.rules.algebra import HIGHEST_DEGREE, HIGHEST_NORMAL_DEGREE, Entries
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.matrix.functions import restated
 from exactreg.proof.search.matrix.inverses import establish
@@ -62,7 +62,7 @@ def _is_justified(space: Workspace, step: ProofStep, normal: list[ProofStep]) ->
     randoms = {symbol.name for symbol in claim.randoms}
     names = claim.names_in([left, right]) & claim.let.keys()
     keep = sorted(name for name in names if randoms.isdisjoint(claim.names_in([claim.leaves[name]])))
-    working = Entries(meaning, {}, keep, [side.value for each in normal for side in each.statement.sides])
+    working = Entries(meaning, {}, keep, [each.fact for each in normal])
     if not working.is_zero(Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)):
         return False
     needs = [Fact(kind, meaning.value(term)) for kind, term in sorted(working.needs, key=repr)]

@@ -9,15 +9,16 @@ from typing import NamedTuple, TypeAlias
 
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
-from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact
+from exactreg.proof.kernel.rules.algebra import Entries
 from exactreg.proof.language.claim import Claim
 from exactreg.proof.language.scope import Scope
 from exactreg.proof.search.building import minus, zero_like
 from exactreg.proof.search.steps import ProofStep, Shown, equation, stating
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import COMPOUND, SCALAR, Op, Predicate, Statement, Term, free_indices
+from exactreg.proof.syntax.indices import free_indices
+from exactreg.proof.syntax.terms import COMPOUND, SCALAR, Op, Predicate, Statement, Term
 
 # A route gives a step for each fact of a statement, or None if it fails or the statement is not of its kind.
 Route: TypeAlias = Callable[["Prover", Statement], list[ProofStep] | None]
@@ -200,11 +201,8 @@ class Prover:
         members = [step for step in self.memberships if free_indices(step.statement.sides[0], {}) & indices]
         whole = shapes.multiplied([*(step.statement.sides[0] for step in members), whole])
         for normal in [None, *self.space.known(Predicate.NORMAL)]:
-            laws = [normal.fact.matrix, *normal.fact.others] if normal else []
-            names = [each.name for each in self.claim.randoms if self.meaning.named(each.name) in laws]
-            working = Entries(
-                self.meaning, {use.old: use.new for use in using}, keep, names, [step.fact for step in apart]
-            )
+            known = [step.fact for step in (normal, *apart) if step]
+            working = Entries(self.meaning, {use.old: use.new for use in using}, keep, known)
             try:
                 if working.is_zero(whole):
                     break

@@ -14,19 +14,10 @@ from exactreg.proof.kernel.polynomials import CUT, LOOP, Named, Polynomial, Rati
 from exactreg.proof.search.matrix.words import Context, Scalars, shape_of, single_letter
 from exactreg.proof.search.steps import ProofStep, holds_polynomial
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.indices import is_general
 from exactreg.proof.syntax.plain import theory_data
 from exactreg.proof.syntax.spelling import spell, spell_index
-from exactreg.proof.syntax.terms import (
-    ONE,
-    SCALAR,
-    Index,
-    Op,
-    Shape,
-    Size,
-    Statement,
-    Term,
-    is_general,
-)
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Shape, Size, Statement, Term
 
 _LONGEST_UNNAMED = 26  # Characters in an inverse or a determinant.
 

@@ -1,4 +1,4 @@
-"""The strict reader of canonical text, which is what `spell` writes.
+"""The strict reader of a certificate's theory and of its canonical text, which is what `spell` writes.
 
 It infers nothing. Every product has its `*`, every constant and index its size, and a name is a call only
 if a bracket follows it.
@@ -6,22 +6,27 @@ if a bracket follows it.
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from dataclasses import replace
+from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, TypeVar
 
 from exactreg.proof.syntax import terms
 from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Shape, Size, Statement, Term, total
-from exactreg.proof.syntax.theory import Theory
-from exactreg.refusals import ExactregError, require
+from exactreg.proof.syntax.theory import Symbol, Theory
+from exactreg.refusals import ExactregError, Record, field, require, require_only
 
 # Not \w, which takes the superscripts in X² and Xᵀ for part of the name.
 LETTER = "A-Za-zµÀ-ÖØ-öø-ɏΑ-ϵЀ-ӿḀ-ỿ"
 NAME = rf"[{LETTER}][{LETTER}0-9_\u0300-\u036f₀-₉ₐ-ₜ]*"
 MAX_CHARACTERS, MAX_DEPTH, MAX_DIGITS = 1_000_000, 100, 4_000
 MAX_POWER, MAX_SIZE_CONSTANT, MAX_SIZE_DIMS = 1_000, 50, 20
+MOST_DECLARED = 2_000  # Names and givens.
 
 _T = TypeVar("_T")
 _SIGNS = "-+*/^'(),:@=>!"
 _TOKEN = re.compile(rf"[0-9]+|>=|!=|[{_SIGNS}]|[^{_SIGNS} ]+")
+_USED = re.compile(rf"({NAME})( *[(:@])?")  # Before one of these signs, a name is a call or an index.
 _NOT_CALLED = (Op.NUMBER, Op.NAME, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POWER, Op.TRANSPOSE)
 _CALLS = {op.value: op for op in Op if op not in _NOT_CALLED}
 _PREDICATES = {predicate.value: predicate for predicate in Predicate if predicate not in terms.RELATIONS}
@@ -36,10 +41,10 @@ def read_statement(text: str, theory: Theory) -> Statement:
     return Reader(text, theory).whole(Reader.statement)
 
 
-def depth_of(term: Term, named: Mapping[str, int], level: int = 1) -> int:
+def _depth_of(term: Term, named: Mapping[str, int], level: int = 1) -> int:
     """The level of the deepest leaf, which must be within the limit. `named` has those of abbreviations."""
     require((own := level + named.get(term.value, 0)) <= MAX_DEPTH, _TOO_DEEP)
-    return max([depth_of(each, named, level + 1) for each in term.operands]) if term.operands else own
+    return max([_depth_of(each, named, level + 1) for each in term.operands]) if term.operands else own
 
 
 def fitted(parts: Sequence[Term], signature: list[tuple[str, str]]) -> tuple[tuple[Term, ...], Shape]:
@@ -85,11 +90,6 @@ class Reader:
 
     def whole(self, item: Callable[["Reader"], _T]) -> _T:
         return self.then("", item(self))
-
-    def names(self, among: Mapping[str, object]) -> list[str]:
-        """The tokens that are names among these. Before a bracket, `:` or `@` it is a call or an index."""
-        pairs = zip(self.tokens[1:], self.tokens)
-        return [token for token, following in pairs if token in among and following not in ("(", ":", "@")]
 
     def take(self, sign: str) -> bool:
         return self.tokens[-1] == sign and self.tokens.pop() == sign
@@ -138,7 +138,7 @@ class Reader:
         self.depth -= 1
         term = Term(Op.ADD, *fitted(parts, [("n", "k")] * len(parts))) if len(parts) > 1 else parts[0]
         if not self.depth and self.is_long:  # Each level takes a token.
-            depth_of(term, {})
+            _depth_of(term, {})
         return term
 
     def signed(self) -> Term:
@@ -227,3 +227,67 @@ class Reader:
                 require(is_free, "A derivative is taken by a symbol that is free, or just positive.")
                 return _node(op, body, variable)
         return _node(op) if op == Op.PI else _node(op, *self.listed(self.term))
+
+
+def read_theory(certificate: object) -> Theory:
+    """The abbreviations of the proof join those of the claim."""
+    dims, specs = field(certificate, "dims", list), field(certificate, "symbols", dict)
+    let, coined = field(certificate, "let", dict), field(certificate, "abbreviations", dict, {})
+    given, axes = field(certificate, "given", list), field(certificate, "axes", dict, {})
+    names = [*dims, *specs, *let, *coined]
+    require(len(names) + len(given) <= MOST_DECLARED, "it declares too much")
+    require(all(isinstance(name, str) and re.fullmatch(NAME, name) for name in names), "a name is malformed")
+    require(len(set(names)) == len(names), "a name is declared twice")
+    for whole in axes:
+        parts = field(axes, whole, list)
+        is_product = len(parts) > 1 and all(part in dims and part not in axes for part in parts)
+        require(whole in dims and is_product and [*axes.values()].count(parts) == 1, "the axes are malformed")
+    products = tuple((terms.dimension(n), tuple(map(terms.dimension, parts))) for n, parts in axes.items())
+    plain = tuple(_symbol(name, spec, Theory((), tuple(dims), {}, {}, ())) for name, spec in specs.items())
+    texts = tuple((name, field(group, name, str)) for group in (let, coined) for name in group)
+    theory, depths = _defined(tuple(dims), products, plain, texts)
+    symbols = {name: _with_law(theory.symbols[name], spec, theory) for name, spec in specs.items()}
+    goals = Reader(field(certificate, "claim", str), theory).whole(lambda each: each.listed(each.statement))
+    givens = tuple(read_statement(text, theory) for text in given)
+    theory = replace(theory, goals=tuple(goals), symbols=symbols, let=dict(theory.let), given=givens)
+    for term in theory.stated:
+        _depth_of(term, depths)
+    require(coined.keys().isdisjoint(theory.names_in(theory.stated)), "the claim uses a name of the proof")
+    theory.validate()
+    return theory
+
+
+def _symbol(name: str, spec: Record, theory: Theory) -> Symbol:
+    sizes, assume = field(spec, "shape", list), field(spec, "assume", list, [])
+    require_only(spec, ("shape", "assume", "random"))
+    require(len(sizes) == 2 and all(each in terms.PROPERTIES for each in assume), f"{name} is malformed")
+    rows, columns = (Reader(size, theory).whole(Reader.size) for size in sizes)
+    for each in assume:
+        fitted([Term(Op.NAME, (), (rows, columns), name)], Predicate(each).signature)
+    return Symbol(name, (rows, columns), tuple(map(Predicate, dict.fromkeys(assume))))
+
+
+@lru_cache(8)  # The steps of a derivation have the same abbreviations.
+def _defined(*declared: tuple[Any, ...]) -> tuple[Theory, dict[str, int]]:
+    """Each abbreviation comes after those that it uses, since JSON keeps no order. With their depths."""
+    dims, axes, symbols, let = declared
+    theory = Theory((), dims, {symbol.name: symbol for symbol in symbols}, {}, (), axes=dict(axes))
+    texts, depths = dict(let), dict[str, int]()
+    uses = {key: [n for n, sign in _USED.findall(text)[::-1] if n in texts and not sign] for key, text in let}
+    try:
+        for name in TopologicalSorter(uses).static_order():
+            term = theory.let[name] = read_term(texts[name], theory)
+            theory.leaves[name], depths[name] = Term(Op.NAME, (), term.shape, name), _depth_of(term, depths)
+    except CycleError:
+        raise ExactregError("the abbreviations are circular") from None
+    return theory, depths
+
+
+def _with_law(symbol: Symbol, spec: Record, theory: Theory) -> Symbol:
+    if "random" not in spec:
+        return symbol
+    law, rows = field(spec, "random", dict), symbol.shape[0]
+    require_only(law, ("mean", "cov"))
+    mean, cov = (read_term(field(law, key, str), theory) for key in ("mean", "cov"))
+    require(symbol.shape == mean.shape == (rows, ONE) and cov.shape == (rows, rows), "a law does not fit")
+    return symbol._replace(mean=mean, cov=cov)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from itertools import count, repeat
+from itertools import count
 from typing import Any, NamedTuple, Self, TypeAlias
 
 
@@ -130,6 +130,7 @@ NOUGHT = Term(Op.NUMBER, (), SCALAR, 0)
 MOMENTS = (Op.E, Op.VAR, Op.COV)
 CONSTANTS = (Op.IDENTITY, Op.ZEROS, Op.ONES)
 INDEXED = (Op.ROW, Op.WITHOUT, Op.SUM)
+_NO_INDICES = frozenset[Index]()
 _LINEAR = (Op.NAME, Op.ADD, Op.NEG, Op.TRANSPOSE, Op.TRACE, Op.HSTACK, Op.VSTACK, Op.SUM, Op.E)
 
 
@@ -177,11 +178,6 @@ class Statement(NamedTuple):
     sides: tuple[Term, ...]
 
 
-def parts_of(term: Term, let: Mapping[str, Term]) -> tuple[Term, ...]:
-    """The operands, or the definition of an abbreviation."""
-    return (let[term.value],) if term.op == Op.NAME and term.value in let else term.operands
-
-
 def reachable(terms: Iterable[Term], let: Mapping[str, Term]) -> Iterator[Term]:
     """Every distinct node, operands first. An abbreviation comes after the nodes of its definition."""
     seen: dict[Term, None] = {}
@@ -192,29 +188,19 @@ def reachable(terms: Iterable[Term], let: Mapping[str, Term]) -> Iterator[Term]:
                 if term.operands:
                     visit(term.operands)
                 elif term.value in let:
-                    visit(parts_of(term, let))
+                    visit([let[term.value]])
                 seen[term] = None
 
     visit(terms)
     return iter(seen)
 
 
-def free_indices(term: Term, let: Mapping[str, Term]) -> frozenset[Index]:
-    """The indices that no sum binds. An abbreviation may hold fixed ones."""
-    found: dict[Term, frozenset[Index]] = {}
-    for node in reachable([term], let):
-        inner = frozenset[Index]().union(*(found[part] for part in parts_of(node, let)))
-        own = frozenset(node.value if node.op in INDEXED else ())
-        found[node] = inner - own if node.op == Op.SUM else inner | own
-    return found[term]
-
-
-def is_general(term: Term, bound: tuple[Index, ...] = ()) -> bool:
-    """Whether the term has a free index that is not fixed. No abbreviation has one."""
-    op, operands, _, value = term
-    if not operands:
-        return op in INDEXED and any(not index.fixed and index not in bound for index in value)
-    return any(map(is_general, operands, repeat(bound + value if op in INDEXED else bound)))
+def general_indices(term: Term) -> frozenset[Index]:
+    """The indices that are neither fixed nor bound by a sum. No abbreviation has one."""
+    if not term.operands:
+        return frozenset(i for i in term.value if not i.fixed) if term.op in INDEXED else _NO_INDICES
+    inner = _NO_INDICES.union(*map(general_indices, term.operands))
+    return inner.difference(term.value) if term.op == Op.SUM else inner
 
 
 def reindexed(term: Term, indices: Mapping[Index, Index]) -> Term:

@@ -81,7 +81,8 @@ class Theory:
         return terms.reachable(roots, self.let)
 
     def parts(self, node: Term) -> tuple[Term, ...]:
-        return terms.parts_of(node, self.let)
+        """The operands, or the definition of an abbreviation."""
+        return (self.let[node.value],) if node.op == Op.NAME and node.value in self.let else node.operands
 
     @cached_property
     def requirements(self) -> dict[Statement, bool]:
@@ -142,7 +143,7 @@ class Theory:
     def validate(self) -> None:
         """Refuse declarations under which the rules would not be sound."""
         closed = [*self.let.values(), *self.moments, *(side for goal in self.goals for side in goal.sides)]
-        require(not any(map(terms.is_general, closed)), "Only a given can hold an index for every row.")
+        require(not any(map(terms.general_indices, closed)), "Only a given can hold an index for every row.")
         in_laws = list(self.reachable(self.moments))
         require(
             not any(node.op in MOMENTS for node in in_laws) and not self.is_random(*in_laws),

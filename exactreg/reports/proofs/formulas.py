@@ -13,6 +13,7 @@ from exactreg.proof.language.named import MODELS
 from exactreg.proof.language.parser import Parser
 from exactreg.proof.language.scope import Typed
 from exactreg.proof.syntax import shapes, terms
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.limits import MAX_NAME
 from exactreg.proof.syntax.spelling import spell
 from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term
@@ -172,7 +173,7 @@ class Formulas:
 
     def assumption(self, statement: Statement, subject_first: bool = True) -> Inline:
         """A hypothesis or a proviso, which says so where it holds for every row."""
-        free = {index for side in statement.sides for index in terms.free_indices(side, {})}
+        free = {index for side in statement.sides for index in free_indices(side, {})}
         general = [self.subscripts.indices([index]) for index in sorted(free) if not index.fixed]
         shown = self.statement(statement, subject_first)
         return [shown, " for all ", listed(general)] if general else shown
@@ -320,7 +321,7 @@ class Formulas:
                 parts = list(operands)
                 for at, part in enumerate(parts):
                     if _closed(part) != part and any(
-                        terms.free_indices(each, {}) for each in term.operands[at + 1 :]
+                        free_indices(each, {}) for each in term.operands[at + 1 :]
                     ):
                         parts[at] = _closed(part)
                 return doc.Sum([*parts[0].terms, *parts[1:]] if isinstance(parts[0], doc.Sum) else parts)

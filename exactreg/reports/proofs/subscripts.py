@@ -10,6 +10,7 @@ from exactreg import document as doc
 from exactreg.document import Expression, Operand, Script, Symbol
 from exactreg.document.expressions import Role
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.terms import (
     INDEXED,
     ONE,
@@ -21,7 +22,6 @@ from exactreg.proof.syntax.terms import (
     Size,
     Statement,
     Term,
-    free_indices,
     reindexed,
     total,
 )

@@ -1,14 +1,13 @@
 """Rules for logarithms and optima. A logarithm is known only where its argument is positive."""
 
-from functools import reduce
+from math import prod
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
 from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.kernel.steps import Facts, Step, product, sandwich, zero
+from exactreg.proof.kernel.steps import Facts, Step, zero
 from exactreg.proof.syntax.canonical import MAX_POWER
-from exactreg.proof.syntax.records import Record, field
-from exactreg.proof.syntax.terms import MOMENTS, OPTIMA, SCALAR, Op, Predicate, Term, is_general
-from exactreg.refusals import require
+from exactreg.proof.syntax.terms import MOMENTS, OPTIMA, SCALAR, Op, Predicate, Term, general_indices
+from exactreg.refusals import Record, field, require
 
 
 class Rules(Step):
@@ -35,7 +34,7 @@ class Rules(Step):
                 log = apply(Op.LOG, base := self.positive("of", factor, scalar=True))
             require(abs(power := field(factor, "power", int)) <= MAX_POWER, "a power is too high")
             logs += log.times(power)  # This refuses any but a scalar.
-            whole = reduce(product, [apply(Op.INV, base) if power < 0 else base] * abs(power), whole)
+            whole = prod([apply(Op.INV, base) if power < 0 else base] * abs(power), start=whole)
         return whole, logs
 
     def by_determinant_scale(self) -> Facts:
@@ -70,7 +69,7 @@ class Rules(Step):
         for part in self.records("parts"):
             excess = self.part(part)
             gap -= self.positive("weight", part, scalar=True) * excess if "weight" in part else excess
-            require(not is_general(term := self.term("side", part)), "'side' has an index for every row")
+            require(not general_indices(term := self.term("side", part)), "'side' has an index for every row")
             # Where the part vanishes so does its side, and that may settle one more variable.
             side = self.at(term, settled)
             for variable, a, b in ((each, value(each), value(point[each])) for each in point):
@@ -107,12 +106,12 @@ class Rules(Step):
             entry, core = self.value(row).T * side, self.positive("core", part, scalar=True)
             require(self.value(total.operands[0]) == core * entry * entry, "'sum' has other terms")
             return self.value(total)
-        square = sandwich(side, self.positive("core", part)) if "core" in part else side.T * side
-        return (product(square, self.positive("against", part)) if "against" in part else square).trace()
+        square = side.T @ self.positive("core", part) @ side if "core" in part else side.T * side
+        return (square @ self.positive("against", part) if "against" in part else square).trace()
 
 
 def divergence(meaning: Meaning, a: Polynomial, b: Polynomial) -> Polynomial:
     """The sum of t - 1 - log t over the eigenvalues t of inv(B)A. It is positive, unless A = B."""
     dets = meaning.apply(Op.DET, a), meaning.apply(Op.DET, b)
     first, second = (meaning.number(0) if d.constant() == 1 else meaning.apply(Op.LOG, d) for d in dets)
-    return product(meaning.apply(Op.INV, b), a).minus_identity().trace() - first + second
+    return (meaning.apply(Op.INV, b) @ a).minus_identity().trace() - first + second

@@ -4,21 +4,21 @@ Each rule lists the facts that it needs. `from` cites them in any order, after a
 """
 
 import math
-from itertools import product as pairs
+from itertools import product
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import Polynomial
-from exactreg.proof.kernel.steps import Assumption, Facts, Step, product, sandwich
-from exactreg.proof.syntax.records import Record
-from exactreg.proof.syntax.terms import ONE, Op, Predicate, Term, is_general
-from exactreg.refusals import require
+from exactreg.proof.kernel.rules import matrices
+from exactreg.proof.kernel.steps import Assumption, Facts
+from exactreg.proof.syntax.terms import ONE, Op, Predicate, Term, general_indices
+from exactreg.refusals import Record, require
 
 GAUSSIAN, CHI_SQUARED, INDEPENDENT = Predicate.GAUSSIAN, Predicate.CHI_SQUARED, Predicate.INDEPENDENT
 _PRODUCTS = (Op.NAME, Op.MUL, Op.DIV, Op.INV, Op.NEG, Op.POWER)
 _NOT_RATIONAL = (Op.SQRT, Op.LOG, Op.EXP, Op.RANK, Op.PINV)  # 1 - rank(z) is non-zero at z = 0 alone.
 
 
-class Rules(Step):
+class Rules(matrices.Rules):
     def by_normal(self) -> Facts:
         """A linear function of a normal vector is normal."""
         self.laws(GAUSSIAN)
@@ -31,12 +31,12 @@ class Rules(Step):
         ((_, w, (mean, cov)),), (_, q, (df,)) = self.laws(CHI_SQUARED, GAUSSIAN), self.fact
         a, p = self.form(self.record), self.matrix("idempotent")
         centre = mean if self.is_shown(mean) else a * mean
-        return self.given([q - sandwich(w, a), centre, a * cov - p, p * p - p, p.trace() - df])
+        return self.given([q - w.T @ a @ w, centre, a * cov - p, p * p - p, p.trace() - df])
 
     def by_t(self) -> Facts:
         """T = zP, where P is a product of roots whose square is df/(Var(z) Q), and Q is an independent χ²."""
         (_, z, (mean, variance)), (_, q, (df,)) = self.laws(Predicate.STUDENT, GAUSSIAN, CHI_SQUARED)
-        require(_is_root_product(self.term("roots")), "'roots' must be a product or a quotient of roots")
+        require(SEMIDEFINITE in self.signs(self.term("roots"), []), "'roots' may be negative")
         p, (_, t, (stated,)) = self.matrix("roots"), self.fact
         zeros = [mean, df - stated, t - z * p, p * p * variance * q - df]
         return self.given(zeros, Fact(INDEPENDENT, z, (q,)), Fact(INVERTIBLE, stated))
@@ -67,8 +67,8 @@ class Rules(Step):
                 a = self.meaning.identity(w.shape[0])
                 if "form" in record:
                     a, part = self.form(record), self.matrix("equals", record)
-                    zeros.append(part - sandwich(w, a))
-                is_closed = not any(is_general(self.term(k, record)) for k in record)
+                    zeros.append(part - w.T @ a @ w)
+                is_closed = not any(general_indices(self.term(k, record)) for k in record)
                 require(is_closed and w.shape[1] == ONE, "a part must be one column, at no general index")
                 parts.add(part)
                 forms.append((w, a))
@@ -81,9 +81,9 @@ class Rules(Step):
             require(side in within, "a side is not written in its parts alone")
             sides.append(forms)
         self.require_affine(*columns)
-        for (w, a), (v, b) in pairs(*sides):
+        for (w, a), (v, b) in product(*sides):
             cov = self.meaning.apply(Op.COV, w, v)
-            zeros.append(cov if self.is_shown(cov) else product(product(a, cov), b))
+            zeros.append(cov if self.is_shown(cov) else a @ cov @ b)
         return self.given(zeros)
 
     def laws(self, kind: Predicate, *first: Predicate) -> list[Fact]:
@@ -117,7 +117,7 @@ class Rules(Step):
         require(all(map(self.is_shown, zeros)), "an equation that is needed is not cited")
         require(all(f in self.known or f.is_evident for f in facts), "a premise that is needed is not cited")
         signs: set[Polynomial] = set()
-        for fact, assumptions, _ in self.earlier:
+        for fact, assumptions in ((theorem.fact, theorem.assumptions) for theorem in self.earlier):
             if fact.kind == SEMIDEFINITE and fact.matrix.is_random:
                 self.meaning.budget.check()
                 if all(a.role != "supposition" and self.is_almost_sure(a, signs) for a in assumptions):
@@ -145,8 +145,3 @@ class Rules(Step):
             roots[node] = max(depth - is_square, 0) if self.value(node).is_random else 0
         is_nonzero = role == "proviso" and fact.kind == INVERTIBLE
         return is_nonzero and max(roots.values()) < math.inf and self.is_normal(*source.sides)
-
-
-def _is_root_product(term: Term) -> bool:
-    is_product = term.op in (Op.MUL, Op.DIV) and all(map(_is_root_product, term.operands))
-    return is_product or term.op in (Op.SQRT, Op.NUMBER)

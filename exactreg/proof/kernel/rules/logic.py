@@ -1,12 +1,11 @@
-"""Rules for assumptions and for equality."""
+"""Rules for assumptions, for equality, and for a fact with a general index, which holds at each row."""
 
 from exactreg.proof.kernel.meaning import INVERTIBLE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import Polynomial
 from exactreg.proof.kernel.steps import Assumption, Facts, Step, zero
-from exactreg.proof.syntax.canonical import read_statement
-from exactreg.proof.syntax.records import Record, field
-from exactreg.proof.syntax.terms import COMPOUND, MOMENTS, SCALAR, Op, is_general
-from exactreg.refusals import require
+from exactreg.proof.syntax.canonical import Reader, read_statement
+from exactreg.proof.syntax.terms import COMPOUND, MOMENTS, SCALAR, Op, Statement, general_indices, reindexed
+from exactreg.refusals import Record, field, require
 
 # Not a derivative, since an equation may hold at one point only.
 _FUNCTIONS = (*MOMENTS, Op.DET, Op.RANK, Op.PINV, Op.INV, Op.SUM, Op.SQRT, Op.LOG, Op.EXP)
@@ -27,7 +26,7 @@ class Rules(Step):
                 yield self.fact
 
     def by_suppose(self) -> Facts:
-        require(not any(map(is_general, self.statement.sides)), "a case cannot be about every row")
+        require(not any(map(general_indices, self.statement.sides)), "a case cannot be about every row")
         self.assumptions.add(Assumption("supposition", self.fact, self.statement))
         yield self.fact
 
@@ -36,9 +35,8 @@ class Rules(Step):
         scalar = self.matrix("of")
         require(scalar.shape == SCALAR and len(self.sources) == 2, "the rule takes a scalar and two cases")
         for number, kind in zip(self.sources, (ZERO, INVERTIBLE)):
-            fact, assumptions, _ = self.theorem(number)
-            require(fact == self.fact, f"step {number} states something else")
-            self.assumptions |= {a for a in assumptions if a[:2] != ("supposition", Fact(kind, scalar))}
+            require((case := self.theorem(number)).fact == self.fact, f"step {number} states something else")
+            self.assumptions |= {a for a in case.assumptions if a[:2] != ("supposition", Fact(kind, scalar))}
         yield self.fact
 
     def by_definition(self) -> Facts:
@@ -83,3 +81,14 @@ class Rules(Step):
         if sides[0].op in MOMENTS:
             self.require_every_value()
         return zero(self.value(sides[0]) - self.value(sides[1]))
+
+    def by_instance(self) -> Facts:
+        """It holds for every row."""
+        indices = {}
+        for pair in self.records("indices"):
+            old, new = (Reader(pair.get(key), self.theory).whole(Reader.index) for key in ("replace", "by"))
+            require(not old.fixed and old.size == new.size, "only a general index gives way, to its own size")
+            indices[old] = new
+        self.premises(self.fact.kind)
+        predicate, sides = self.theorem(self.sources[0]).statement
+        return self.meaning.facts(Statement(predicate, tuple(reindexed(side, indices) for side in sides)))

@@ -1,15 +1,25 @@
-"""The rules about matrices that are no single theorem: they take any number of parts, or read sizes."""
+"""The rules about matrices and signs that are no single theorem: they take many parts, or read sizes."""
 
 from functools import reduce
 from itertools import combinations
-from operator import mul
+from operator import matmul, mul
 
 from exactreg.proof.kernel.meaning import BASIS, INVERTIBLE, SEMIDEFINITE, ZERO, Fact
 from exactreg.proof.kernel.polynomials import Named, Polynomial
-from exactreg.proof.kernel.steps import Facts, Step, product, sandwich, zero
-from exactreg.proof.syntax.records import field
-from exactreg.proof.syntax.terms import ONE, SCALAR, Op, Term, dimension, total
-from exactreg.refusals import require
+from exactreg.proof.kernel.steps import Facts, Step, zero
+from exactreg.proof.syntax.terms import (
+    ONE,
+    SCALAR,
+    Op,
+    Predicate,
+    Term,
+    at_least,
+    dimension,
+    total,
+)
+from exactreg.refusals import field, require
+
+_SIGNS = frozenset({SEMIDEFINITE, INVERTIBLE})
 
 
 class Rules(Step):
@@ -55,9 +65,8 @@ class Rules(Step):
         if size == k.shape[0]:
             place = total([before, start]), width, total([rest, after])
             yield from zero(j * k - self.value(Term(Op.SPAN, (), (j.shape[0], width), place)))
-        gap = total([start, before.times(-1), size.times(-1)])
-        if min([gap.constant, *dict(gap.multiples).values()]) >= 0:
-            yield from zero(product(j.T, k))
+        if at_least(start, total([before, size])):
+            yield from zero(j.T @ k)
 
     def by_deleted_row(self) -> Facts:
         term, ones = self.term("of"), self.meaning.ones
@@ -83,7 +92,7 @@ class Rules(Step):
         """Multiplying never raises a rank, and adding at most adds ranks."""
         a, apply = self.matrix("of"), self.meaning.apply
         parts = [[self.matrix(key, t) for key in ("left", "of", "right")] for t in self.records("terms")]
-        self.require_equal(a, self.meaning.sum(a.shape, [reduce(product, part) for part in parts]))
+        self.require_equal(a, self.meaning.sum(a.shape, [reduce(matmul, part) for part in parts]))
         yield Fact(SEMIDEFINITE, sum((apply(Op.RANK, part[1]) for part in parts), -apply(Op.RANK, a)))
 
     def by_determinant_schur(self) -> Facts:
@@ -91,8 +100,8 @@ class Rules(Step):
         a, i, j, inverse = map(self.matrix, ("of", "pivot", "other", "inverse"))
         sizes, selectors = [i.shape[1], j.shape[1]], self.meaning.selectors
         require([i, j] == selectors(sizes) or [j, i] == selectors(sizes[::-1]), "these are not two blocks")
-        if product(inverse, sandwich(i, a)).minus_identity().ratio(*self.premises(ZERO)):
-            matrices = a, sandwich(i, a), sandwich(j, a - a * i * inverse * i.T * a)
+        if (inverse @ i.T @ a @ i).minus_identity().ratio(*self.premises(ZERO)):
+            matrices = a, i.T @ a @ i, j.T @ (a - a @ i @ inverse @ i.T @ a) @ j
             whole, block, complement = (self.meaning.apply(Op.DET, each) for each in matrices)
             yield Fact(ZERO, whole - block * complement)
 
@@ -101,9 +110,9 @@ class Rules(Step):
         squares = []
         for term in self.records("terms"):
             b = self.matrix("side", term)
-            square = sandwich(b, self.cite(term["core"], SEMIDEFINITE)) if "core" in term else b.T * b
+            square = b.T @ self.cite(term["core"], SEMIDEFINITE) @ b if "core" in term else b.T * b
             if "against" in term:
-                square = product(square, self.cite(term["against"], SEMIDEFINITE)).trace()
+                square = (square @ self.cite(term["against"], SEMIDEFINITE)).trace()
             elif field(term, "trace", bool, False):
                 square = square.trace()
             weights = [self.cite(number, SEMIDEFINITE) for number in field(term, "weights", list, [])]
@@ -113,6 +122,35 @@ class Rules(Step):
             squares.append(reduce(mul, weights, square).times(multiple or 0))
         self.require_equal(self.fact.matrix, self.meaning.sum(self.fact.matrix.shape, squares))
         yield Fact(SEMIDEFINITE, self.fact.matrix)
+
+    def by_summation(self) -> Facts:
+        """Terms that are all zero, all semidefinite or all definite have such a sum."""
+        total, kind = self.term("of"), self.fact.kind
+        require(total.op == Op.SUM and kind in (ZERO, *_SIGNS), "the rule is about a sum")
+        premises = self.premises(*[SEMIDEFINITE] * (kind == INVERTIBLE), kind)
+        if set(premises) == {self.value(total.operands[0])}:
+            yield Fact(kind, self.value(total))
+
+    def by_signs(self) -> Facts:
+        """`of` is read as it is written. `from` gives the signs of any of its parts."""
+        self.require_equal(self.fact.matrix, self.matrix("of"))
+        return (Fact(kind, self.fact.matrix) for kind in self.signs(self.term("of"), self.cited()))
+
+    def signs(self, term: Term, known: list[Fact]) -> frozenset[Predicate]:
+        """Squares are not negative, and sums and products keep signs."""
+        facts = (Fact(kind, self.value(term)) for kind in _SIGNS)
+        found = frozenset(fact.kind for fact in facts if fact in known or fact.is_evident)
+        if any(operand.shape != SCALAR for operand in (term, *term.operands)):
+            return found
+        parts = [self.signs(operand, known) for operand in term.operands]
+        common = _SIGNS.intersection(*parts)
+        if term.op == Op.SQRT or (term.op == Op.POWER and term.value % 2 == 0):
+            found |= {SEMIDEFINITE}
+        if term.op in (Op.MUL, Op.DIV, Op.POWER, Op.INV, Op.TRANSPOSE, Op.NEG):
+            return found | (common - {SEMIDEFINITE} if term.op == Op.NEG else common)
+        if term.op in (Op.ADD, Op.SUM, Op.SQRT) and SEMIDEFINITE in common:
+            return found.union(*parts)
+        return _SIGNS if term.op in (Op.EXP, Op.PI) or term.value in self.theory.dims else found
 
 
 def is_whole(number: Polynomial) -> bool:

@@ -17,6 +17,7 @@ from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.indices import free_indices
 from exactreg.proof.syntax.terms import (
     MOMENTS,
     ONE,
@@ -26,7 +27,6 @@ from exactreg.proof.syntax.terms import (
     Predicate,
     Statement,
     Term,
-    free_indices,
     reachable,
     reindexed,
 )

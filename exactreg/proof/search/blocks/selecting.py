@@ -82,7 +82,7 @@ def _learn_deletion(space: Workspace, term: Term, with_ones: bool) -> None:
     sides = [
         (w * w.T, meaning.identity(rows) - u * u.T),
         (w.T * w, meaning.identity(kept)),
-        (w.T * u, meaning.zero((kept, ONE))),
+        (w.T * u, meaning.sum((kept, ONE), [])),
     ]
     if with_ones:
         sides.append((meaning.ones(kept), w.T * meaning.ones(rows)))

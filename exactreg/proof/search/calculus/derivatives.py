@@ -11,7 +11,8 @@ from exactreg.proof.search.obligations import Prover, Use
 from exactreg.proof.search.substituting import replaced
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Term, free_indices
+from exactreg.proof.syntax.indices import free_indices
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Term
 
 
 def opened(prover: Prover, term: Term, held: Collection[Term]) -> Term:
@@ -50,7 +51,7 @@ class Slopes:
             return self._of_letter(scalar)
         require(scalar[0] != LOOP, "A trace is not differentiated.")
         row = words.letter_polynomial(self.meaning, scalar[0])
-        slope = self.meaning.zero((ONE, self.variable.shape[0]))
+        slope = self.meaning.sum((ONE, self.variable.shape[0]), [])
         if self.holds(scalar[1:]):
             slope += row * self._of_column(scalar[1:])
         if self.holds(scalar[0]):

@@ -19,9 +19,10 @@ from exactreg.proof.search.replacing import briefly_equal, by_replacing
 from exactreg.proof.search.steps import ProofStep, equation, invertible, semidefinite
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
+from exactreg.proof.syntax.indices import is_general
 from exactreg.proof.syntax.limits import MAX_POWER
 from exactreg.proof.syntax.spelling import spell
-from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term, is_general
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term
 
 
 def log_of(term: Term) -> Term:

@@ -30,17 +30,8 @@ from exactreg.proof.search.steps import ProofStep, invertible
 from exactreg.proof.search.substituting import replaced
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import (
-    MOMENTS,
-    ONE,
-    OPTIMA,
-    SCALAR,
-    Op,
-    Predicate,
-    Statement,
-    Term,
-    is_general,
-)
+from exactreg.proof.syntax.indices import is_general
+from exactreg.proof.syntax.terms import MOMENTS, ONE, OPTIMA, SCALAR, Op, Predicate, Statement, Term
 
 
 class Part(NamedTuple):

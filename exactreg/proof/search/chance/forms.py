@@ -9,7 +9,8 @@ from exactreg.proof.search.matrix import words
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import ONE, Index, Op, Predicate, Term, is_general
+from exactreg.proof.syntax.indices import is_general
+from exactreg.proof.syntax.terms import ONE, Index, Op, Predicate, Term
 
 
 class Form(NamedTuple):

@@ -11,14 +11,8 @@ from exactreg.proof.search.chance.forms import Form, Forms
 from exactreg.proof.search.matrix import words
 from exactreg.proof.search.writing import Terms
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import (
-    SCALAR,
-    Op,
-    Predicate,
-    Statement,
-    Term,
-    is_general,
-)
+from exactreg.proof.syntax.indices import is_general
+from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Statement, Term
 
 _MOST_SCALE_FACTORS = 3
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
 
-from exactreg.proof.kernel.entries import HIGHEST_DEGREE
+from exactreg.proof.kernel.rules.algebra import HIGHEST_DEGREE
 from exactreg.proof.search.building import added, minus, zero_like
 from exactreg.proof.search.chance.equations import Equations, found
 from exactreg.proof.search.chance.factoring import Powers, joined
@@ -14,17 +14,8 @@ from exactreg.proof.search.chance.guesses import Guesses, UnprovedError, mean_of
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.steps import ProofStep
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import (
-    LAWS,
-    MOMENTS,
-    ONE,
-    SCALAR,
-    Op,
-    Predicate,
-    Statement,
-    Term,
-    is_general,
-)
+from exactreg.proof.syntax.indices import is_general
+from exactreg.proof.syntax.terms import LAWS, MOMENTS, ONE, SCALAR, Op, Predicate, Statement, Term
 from exactreg.proof.syntax.theory import Theory
 
 

@@ -13,13 +13,14 @@ from typing import NamedTuple, cast
 from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.proof.budget import ExhaustedError
-from exactreg.proof.kernel.entries import Entries
 from exactreg.proof.kernel.indexed import Factor, Form, Place
+from exactreg.proof.kernel.rules.algebra import Entries
 from exactreg.proof.search import building
 from exactreg.proof.search.obligations import Prover
 from exactreg.proof.search.scalars.ratios import Ratio, Ratios, constant, product, total
 from exactreg.proof.syntax import shapes
-from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size, Term, free_indices, reindexed
+from exactreg.proof.syntax.indices import free_indices
+from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size, Term, reindexed
 
 Names = Mapping[int, Index]  # The index for each variable.
 Powers = Sequence[tuple[Factor, int]]
@@ -43,13 +44,8 @@ def is_opaque(term: Term) -> bool:
 
 class ClosedForms(Entries):
     def __init__(self, prover: Prover) -> None:
-        laws = [
-            m
-            for step in prover.space.known(Predicate.NORMAL)[:1]
-            for m in (step.fact.matrix, *step.fact.others)
-        ]
-        normal = [each.name for each in prover.claim.randoms if prover.meaning.named(each.name) in laws]
-        super().__init__(prover.meaning, {}, (), normal, [step.fact for step in prover.apart])
+        known = [*prover.space.known(Predicate.NORMAL)[:1], *prover.apart]
+        super().__init__(prover.meaning, {}, (), [step.fact for step in known])
         self.prover, self.ratios = prover, Ratios(prover.claim, prover.meaning.budget)
         self._ranges = prover.scope.ranges
         self._solved: dict[Hashable, _Solved] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from exactreg.proof.kernel.entries import Entries
+from exactreg.proof.kernel.rules.algebra import Entries
 from exactreg.proof.search.building import length, minus
 from exactreg.proof.search.matrix.chains import linked
 from exactreg.proof.search.obligations import Prover, Use

@@ -1,4 +1,4 @@
-"""Terms, entry by entry, as polynomials in index notation. This decides identities among sums and quotients.
+"""The rule `algebra`, which writes terms entry by entry to decide identities among sums and quotients.
 
 Nothing is assumed silently: `needs` collects what must be non-zero or non-negative for the working to hold,
 and `used` the properties of symbols that it drew on. What cannot be worked out is an unknown of its own.
@@ -8,13 +8,15 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count
-from typing import assert_never
 
 from exactreg.proof.kernel.indexed import Factor, Form, Head, Indexed, Place, Power, number, scaled
-from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning
+from exactreg.proof.kernel.meaning import INVERTIBLE, SEMIDEFINITE, ZERO, Fact, Meaning, refusal
+from exactreg.proof.kernel.steps import Assumption, Facts, Step
 from exactreg.proof.syntax import canonical, terms
 from exactreg.proof.syntax.terms import ONE, SCALAR, Index, Op, Predicate, Size, Statement, Term, total
+from exactreg.refusals import field, require
 
+_Equals = Mapping[Term, Term]
 HIGHEST_DEGREE = 2
 HIGHEST_NORMAL_DEGREE = 4
 _BY_COFACTORS = (ONE, Size(2), Size(3))
@@ -29,20 +31,15 @@ class _NotPolynomialError(Exception):
 class Entries(Indexed):
     """`replace` holds terms that equal others, and `keep` the abbreviations to leave closed.
 
-    `normal` names random symbols that are jointly normal. The `known` facts may say that two rows differ.
+    The `known` facts may say that random symbols are jointly normal, or that two rows differ.
     """
 
     def __init__(
-        self,
-        meaning: Meaning,
-        replace: Mapping[Term, Term],
-        keep: Collection[str] = (),
-        normal: Collection[str] = (),
-        known: Collection[Fact] = (),
+        self, meaning: Meaning, replace: _Equals, keep: Collection[str] = (), known: Collection[Fact] = ()
     ) -> None:
         super().__init__(meaning.budget, meaning.claim.axes)
         self.meaning, self.theory = meaning, meaning.claim
-        self.replace, self.normal, self.known, self.takes_moments = replace, normal, known, False
+        self.replace, self.known, self.takes_moments = replace, known, False
         self.needs: set[tuple[Predicate, Term]] = set()
         self.used: set[Statement] = set()
         # The terms that are still to be replaced or kept where they are met.
@@ -126,10 +123,8 @@ class Entries(Indexed):
             case Op.E | Op.VAR | Op.COV | Op.DIFF:
                 with suppress(_NotPolynomialError):
                     return self._gradient(term, r, c) if op is Op.DIFF else self._moment(term, r, c)
-                free = self._indices(sorted(terms.free_indices(term, self.theory.let)))
+                free = self._indices(sorted(terms.general_indices(term)))
                 return self.entry(Head("unknown", term, frozenset(self.theory.symbols)), free + r + c)
-            case _:
-                assert_never(op)
 
     def _indices(self, indices: Collection[Index]) -> Place:
         """The variables for indices. A fixed one is compared with the others when it is first met."""
@@ -233,6 +228,8 @@ class Entries(Indexed):
     def _mean(self, form: Form) -> Form:
         """The random part of each monomial is written as one sum, and its summand averaged."""
         random = {symbol.name for symbol in self.theory.randoms}
+        normal = [(fact.matrix, *fact.others) for fact in self.known if fact.kind == Predicate.NORMAL]
+        joint = [{name for name in random if self.meaning.named(name) in each} for each in normal]
         coefficients: dict[tuple[Power, ...], Form] = defaultdict(dict)
         for monomial, coefficient in form.items():
             chance = tuple(item for item in monomial if random & self.heads[item[0][0]].symbols)
@@ -242,7 +239,7 @@ class Entries(Indexed):
             entries, bound = self.opened(chance, {})
             draws = [item for item in entries if random & self.heads[item[0][0]].symbols]
             factors = [factor for factor, power in draws for _ in range(power)]
-            is_normal = all(self.heads[head].key in self.normal for head, _ in factors)
+            is_normal = any(all(self.heads[head].key in names for head, _ in factors) for names in joint)
             is_known = len(factors) <= (HIGHEST_NORMAL_DEGREE if is_normal else HIGHEST_DEGREE)
             if not is_known or any(self.kind(factor) != "symbol" or power < 0 for factor, power in draws):
                 raise _NotPolynomialError
@@ -314,3 +311,30 @@ class Entries(Indexed):
             case _:
                 outer = scaled(self.product([itself, itself]), -1)
         return self.product([outer, self._derivative(argument, name, place)])
+
+
+class Rules(Step):
+    def by_algebra(self) -> Facts:
+        """`from` cites signs, normality and distinct rows. Each of `using` replaces a term by its equal."""
+        require(self.statement.predicate == Predicate.EQUAL, "the rule gives an equation")
+        meaning, replace, (left, right) = self.meaning, {}, self.statement.sides
+        for use in self.records("using", []):
+            old, new = self.term("replace", use), self.term("by", use)
+            self.require_zero(use.get("step"), self.value(old) - self.value(new))
+            replace[old] = new
+        known = [self.theorem(source).fact for source in self.sources]
+        working = Entries(meaning, replace, field(self.record, "keep", list, []), known)
+        difference = Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)
+        for predicate, sides in (self.theorem(source).statement for source in self.sources):
+            # A factor that is 1, as for a row that is in its group.
+            if predicate == Predicate.EQUAL and sides[1] == Term(Op.NUMBER, (), SCALAR, 1):
+                difference = Term(Op.MUL, (sides[0], difference), left.shape)
+        require(working.is_zero(difference), "the two sides do not multiply out alike")
+        self.assumptions |= {Assumption("hypothesis", meaning.facts(each)[0], each) for each in working.used}
+        if working.takes_moments:
+            self.require_every_value()
+        self.cited()
+        for kind, term in working.needs:
+            if (need := Fact(kind, self.value(term))) not in known and not need.is_evident:
+                raise refusal(f"no premise shows that {{}} is {kind}", term)
+        yield self.fact
