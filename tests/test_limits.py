@@ -26,7 +26,8 @@ TABLES = {
         proof.certificates:LARGEST_FILE""",
     ("formulas", "Limits"): """design.limits:MAX_LENGTH design.limits:MAX_DEPTH design.limits:MAX_COLUMNS
         design.limits:MAX_ORDER design.limits:MAX_EXPANSION design.limits:MAX_POWER
-        design.limits:MAX_NUMBER_BITS""",
+        design.limits:MAX_ORTHOGONAL_DEGREE design.limits:MAX_VECTOR design.limits:MAX_RUNNING_ROWS
+        design.limits:MAX_STEPS design.limits:MAX_NUMBER_BITS""",
 }
 MADE_UP = {"y": [3, 1, 4, 1, 5], "x": [1, 2, 3, 5, 7]}
 NESTED = "(" * 10_000 + "x" + ")" * 10_000

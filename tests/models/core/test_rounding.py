@@ -282,7 +282,7 @@ def test_text_is_compared_exactly():
     assert er.ols("I(x > 0.3) ~ 1", data).params[0] * 3 == 2
 
 
-@pytest.mark.parametrize("call", ["lead(y)", "log3(x)", "bs(x)", "ns(x, 3)"])
+@pytest.mark.parametrize("call", ["lagged(y)", "log3(x)", "bs(x)", "ns(x, 3)"])
 def test_no_other_function_is_suggested(call):
     with pytest.raises(er.ExactregError, match="not supported") as refusal:
         er.ols(f"y ~ {call}", {"x": [1, 2, 3], "y": [1, 3, 2]})
