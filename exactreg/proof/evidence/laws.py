@@ -1,6 +1,6 @@
 """Refuting a distribution or an independence, by a quantity that the law fixes and that differs here.
 
-A statistic of a form that is not recognised is never refuted. docs/counterexamples.md gives the arguments.
+A statistic of a form that is not recognised is never refuted. docs/proving.md gives the arguments.
 """
 
 from __future__ import annotations
