@@ -35,11 +35,12 @@ class Limbs:
 
     def __init__(self, column: Scaled) -> None:
         self.column, self.scale, self.bits = column, column.scale, LIMB_BITS
+        self.rare = 0  # So many of the lowest limbs are zero in all but the smallest values.
         if column.holds_doubles:
             low, high = binary_range(column.values)
             if max(-low, high, high - low) < _SAFE_EXPONENT:
                 self.count = max(1, -((low - high) // LIMB_BITS))
-                self._top = high - LIMB_BITS
+                self._top, self.rare = high - LIMB_BITS, max(0, self.count - 3)
                 self.scale = _times_power_of_two(self.scale, high - LIMB_BITS * self.count)
                 return
             self.column = column = column.whole()
@@ -69,23 +70,29 @@ class Limbs:
         """The limbs of some rows, as integers."""
         kind = float if self.column.holds_doubles else np.int64
         limbs = np.empty((self.count, rows.stop - rows.start), kind)
-        self.fill(limbs, rows)
+        self.fill(list(limbs), rows)
         return limbs.astype(np.int64, copy=False)
 
     @cached_property
     def _power_limbs(self) -> np.ndarray:
         return self._powers.cut(slice(0, len(self._powers)))
 
-    def fill(self, out: np.ndarray, rows: slice) -> None:
-        """Writes the limbs of some rows, one limb to a line."""
-        if self.column.is_long and isinstance(self.column, Power):
+    def _product(self, rows: slice) -> "_LongIntegers | None":
+        """The limbs of a column that is kept as its factors."""
+        if isinstance(self.column, Power):
             base = _LongIntegers(self._base.cut(rows), self.column.base.bits, self.count)
-            out[:] = whole_power(base, self.column.exponent).limbs
-            return
-        if self.column.is_long and isinstance(self.column, Shifted):
+            return whole_power(base, self.column.exponent)
+        if isinstance(self.column, Shifted):
             base = _LongIntegers(self._base.cut(rows), self._base.column.bits, self.count)
             powers = self._power_limbs.take(self.column.shifts[rows], axis=1)
-            out[:] = (_LongIntegers(powers, self._powers.column.bits, self.count) * base).limbs
+            return _LongIntegers(powers, self._powers.column.bits, self.count) * base
+        return None
+
+    def fill(self, out: list[np.ndarray], rows: slice) -> None:
+        """Writes the limbs of some rows, one limb to a line."""
+        if self.column.is_long and (product := self._product(rows)):
+            for line, limb in zip(out, product.limbs, strict=True):
+                line[:] = limb
             return
         values = self.column.values[rows]
         if values.dtype == np.float64:
@@ -153,13 +160,14 @@ def limb_cross(sides: list[list[Limbs]]) -> np.ndarray:
     return _joined(_joined(_sums_of_limbs(sides), sides[0]).T, sides[-1]).T
 
 
-def _filled(buffer: np.ndarray, side: list[Limbs], rows: slice) -> np.ndarray:
-    """The limbs of one side for some rows, one limb to a line of the buffer."""
-    lines, start = buffer[:, : rows.stop - rows.start], 0
+def _filled(buffer: np.ndarray, places: Sequence[int], side: list[Limbs], rows: slice) -> np.ndarray:
+    """The limbs of one side for some rows, each in the line of the buffer that `places` gives."""
+    block, start = buffer[:, : rows.stop - rows.start], 0
+    lines = [block[place] for place in places]
     for limbs in side:
         limbs.fill(lines[start : start + limbs.count], rows)
         start += limbs.count
-    return lines
+    return block
 
 
 def _buffer(height: int, width: int) -> np.ndarray:
@@ -176,16 +184,20 @@ def _sums_of_limbs(sides: list[list[Limbs]]) -> np.ndarray:
     bits = max(limbs.bits for side in sides for limbs in side)
     block = 1 << (_EXACT_BITS - 2 * bits)
     width = min(_CUT_ROWS, max(2048, 1 << (_BUFFER_ENTRIES // sum(heights)).bit_length() - 1))
-    in_strips = len(sides) == 1 and heights[0] <= _MOST_STRIPPED_LINES
+    in_strips = len(sides) == 1 and heights[0] <= _MOST_STRIPPED_LINES and length >= width
+    places: list[Sequence[int]] = list(map(range, heights))
+    if in_strips:  # The rare limbs go last.
+        is_rare = [k < limbs.rare for limbs in sides[0] for k in range(limbs.count)]
+        places, common = [np.argsort(is_rare, kind="stable").argsort().tolist()], is_rare.count(False)
 
     def add_up(parts: Sequence[slice]) -> np.ndarray:
         buffers = [_buffer(height, min(width, length)) for height in heights]
         running = np.zeros((heights[0], heights[-1]), np.int64)
         full_words = []
         for done, rows in enumerate(parts, 1):
-            filled = [_filled(buffer, side, rows) for buffer, side in zip(buffers, sides)]
+            filled = [_filled(*each, rows) for each in zip(buffers, places, sides)]
             if in_strips and rows.stop - rows.start == width:
-                running += _strip_product(filled[0])
+                running += _product_with_rare(filled[0], common)
             else:
                 for part in chunks(rows.stop - rows.start, block):
                     running += _block_product([lines[:, part] for lines in filled])
@@ -196,17 +208,36 @@ def _sums_of_limbs(sides: list[list[Limbs]]) -> np.ndarray:
 
     # On larger products BLAS has its own threads, and a third would only hold them up.
     first, *others = in_halves(add_up, list(chunks(length, width)), length * heights[0] * in_strips)
-    return sum((each.astype(object) for each in others), first)
+    total = sum((each.astype(object) for each in others), first)
+    return total[np.ix_(places[0], places[0])] if in_strips else total
 
 
-def _strip_product(lines: np.ndarray) -> np.ndarray:
-    """lines @ lines.T, from products so small that BLAS neither repacks them nor starts threads."""
-    height = len(lines)
-    stack = lines.reshape(height, -1, _STRIP_ROWS).swapaxes(0, 1)
-    product = np.empty((height, height), np.int64)
-    for strip in chunks(height, _STRIP_LINES):
+def _product_with_rare(lines: np.ndarray, common: int) -> np.ndarray:
+    """lines @ lines.T, where those after the first `common` may be zero in most rows."""
+    height, width = lines.shape
+    if common == height:
+        return _strip_product(lines)
+    has_rare = (lines[common:] != 0).any(axis=0)
+    if 3 * len(rows := np.flatnonzero(has_rare)) > width:
+        return _strip_product(lines)
+    # A row with no rare limb adds nothing to their sums, and so can fill up the last strip.
+    rows = np.append(rows, np.full(-len(rows) % _STRIP_ROWS, has_rare.argmin()))
+    product = _strip_product(lines[:, rows], common)
+    product[:common, :common] = _strip_product(lines[:common])
+    return product
+
+
+def _strip_product(lines: np.ndarray, start: int = 0) -> np.ndarray:
+    """lines @ lines.T, from products so small that BLAS neither repacks them nor starts threads.
+
+    The sums among the lines before `start` are left out.
+    """
+    height, width = lines.shape
+    stack = lines.reshape(height, width // _STRIP_ROWS, _STRIP_ROWS).swapaxes(0, 1)
+    product = np.zeros((height, height), np.int64)
+    for first in range(start, height, _STRIP_LINES):
         # numpy would take a square for a symmetric product, which BLAS does repack.
-        rest = slice(min(strip.start, max(0, height - _STRIP_LINES - 1)), height)
+        strip, rest = slice(first, first + _STRIP_LINES), slice(first + _STRIP_LINES + (not first))
         sums = (stack[:, strip] @ stack[:, rest].mT).sum(axis=0, dtype=np.int64)
         product[strip, rest], product[rest, strip] = sums, sums.T
     return product

@@ -6,6 +6,7 @@ Those are the dummies of a factor, with at most one entry in each row, and high 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 from flint import fmpz
@@ -15,6 +16,7 @@ from exactreg.arithmetic.integers import fitted
 from exactreg.arithmetic.limbs import LIMB_BITS, MAX_LIMBS, Limbs, limb_cross
 from exactreg.arithmetic.matrix import ScaledMatrix
 from exactreg.arithmetic.shifted import Shifted
+from exactreg.arithmetic.threads import in_halves
 
 _FEWEST_ROWS = 1024
 _FEWEST_DISJOINT = 32  # BLAS is quicker on fewer.
@@ -40,7 +42,9 @@ class _Side:
     def __init__(self, columns: Sequence[Scaled]) -> None:
         self.groups = [*_disjoint(columns), *_repeated(columns)] if len(columns[0]) >= _FEWEST_ROWS else []
         units = {j: each.limbs.scale for each in self.groups for j in each.places.tolist()}
-        self.dense = {j: Limbs(column) for j, column in enumerate(columns) if j not in units}
+        dense = [j for j in range(len(columns)) if j not in units]
+        cut = in_halves(lambda some: [Limbs(columns[j]) for j in some], dense, len(dense) * len(columns[0]))
+        self.dense = dict(zip(dense, chain(*cut)))
         self.scales = [
             self.dense[j].scale if j in self.dense else c.scale * units[j] for j, c in enumerate(columns)
         ]

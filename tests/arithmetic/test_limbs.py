@@ -167,3 +167,14 @@ def test_strips_and_threads_at_the_largest_limbs(count, rows):
     parts = np.array_split(values, 4, axis=1)
     expected = sum((part @ part.T).astype(object) for part in parts)
     assert scaled_cross([Scaled(column) for column in values]).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.6])
+def test_rare_limbs_of_long_columns_of_doubles(share):
+    rng, rows = np.random.default_rng(3), 2 * 2**14 + 77
+    small = np.where(rng.random((3, rows)) < share, 2.0 ** -rng.integers(10, 45, (3, rows)), 1)
+    small[0, -1] = 2.0**-30  # Past the whole blocks, which then may hold no rare limb at all.
+    a, b, c = (Scaled(values) for values in rng.uniform(1, 2, (3, rows)) * small * [[1], [-1], [1e5]])
+    columns = [a, Scaled(rng.integers(-(2**40), 2**40, rows)), b, c]
+    wholes = [(column.whole().values.astype(object), column.whole().scale) for column in columns]
+    assert scaled_cross(columns).tolist() == [[(x @ y) * s * t for y, t in wholes] for x, s in wholes]
