@@ -1,41 +1,23 @@
 """Further columns on the rows of a fit, as for the auxiliary regression of a test."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from exactreg.arithmetic.columns import Column, Scaled
-from exactreg.data import Categorical, Numeric, Table, read_matrix, read_vector
+from exactreg.data import Numeric, Table, read_matrix, read_vector
 from exactreg.data.memory.containers import named_columns
 from exactreg.data.memory.indexes import on_rows
 from exactreg.data.memory.results import Places
-from exactreg.data.variables import Origin, RawColumn, if_any, row_number
+from exactreg.data.variables import if_any, row_number
 from exactreg.design.building import build
 from exactreg.design.design import Design
-from exactreg.design.rows import Input, gaps_in
+from exactreg.design.rows import gaps_in
+from exactreg.design.snapshot import ReadColumn
 from exactreg.errors import ExactregError
 
 _RESPONSE = "residuals"
-
-
-@dataclass(frozen=True, eq=False)
-class _Read:
-    """A column that was read already."""
-
-    found: Input
-    length: int
-    holds = "numbers"
-
-    def __len__(self) -> int:
-        return self.length
-
-    def read(self, origin: Origin, floats: str) -> Input:
-        return self.found
-
-    def read_labels(self, origin: Origin) -> Categorical:
-        assert isinstance(self.found, Categorical)
-        return self.found
 
 
 def auxiliary_columns(design: Design, places: Places, variables: object) -> dict[str, Column]:
@@ -58,7 +40,7 @@ def auxiliary_columns(design: Design, places: Places, variables: object) -> dict
     unused = Numeric(Scaled(np.zeros(places.total, np.int8)), if_any(places.spread() < 0))
     table = replace(
         table,
-        sources=[*table.sources, (name, partial(_Read, unused, places.total))],
+        sources=[*table.sources, (name, partial(ReadColumn, unused, places.total))],
         row_names=[*table.row_names, name],
     )
     built = build(f"{name} ~ {side.removeprefix('~')}", table)
@@ -70,21 +52,12 @@ def auxiliary_columns(design: Design, places: Places, variables: object) -> dict
 
 def _data(design: Design, places: Places) -> Table:
     """All rows of the data as they were fitted. Of arrays, only the rows that were used are kept."""
-    snapshot = design.snapshot
-    if snapshot is None:
-        rows, regressors = np.maximum(places.spread(), 0), design.regressors
-        columns = zip(regressors.names, regressors.columns)
-        sources = [(name, partial(_Read, Numeric(c.take(rows)), places.total)) for name, c in columns]
-        return Table(sources, places.total)
-
-    def uncopied(name: str) -> RawColumn:
-        if name not in snapshot.inputs:
-            raise ExactregError(f"The fit kept no copy of the long column {name!r}. Give its values.")
-        return _Read(snapshot.inputs[name], places.total)
-
-    table, skipped = snapshot._table, snapshot._skipped
-    known = [(name, partial(uncopied, name) if name in skipped else make) for name, make in table.sources]
-    return replace(table, sources=known, floats=design.floats)
+    if design.snapshot is not None:
+        return design.snapshot.table().with_floats(design.floats)
+    rows, regressors = np.maximum(places.spread(), 0), design.regressors
+    columns = zip(regressors.names, regressors.columns)
+    sources = [(name, partial(ReadColumn, Numeric(c.take(rows)), places.total)) for name, c in columns]
+    return Table(sources, places.total)
 
 
 def _given(values: object, places: Places, floats: str) -> dict[str, Column]:

@@ -13,13 +13,13 @@ from exactreg.data.variables import row_number
 from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator, Variable
 from exactreg.design.formula import read_formula
-from exactreg.design.groups import Snapshot
 from exactreg.design.inputs import Input
 from exactreg.design.learning import Learner, needs_all_rows
 from exactreg.design.limits import MAX_COLUMNS
 from exactreg.design.regressors import Regressors, one_term_each, regressors_of
 from exactreg.design.rows import CompleteRows, float_readings
 from exactreg.design.schema import INTERCEPT, schema_of
+from exactreg.design.snapshot import Snapshot
 from exactreg.design.subsets import chosen_rows, without_other_infinities
 from exactreg.design.weights import WEIGHTS, checked_weights, given_weights, weights_expression
 from exactreg.errors import ExactregError, error_at
@@ -59,7 +59,7 @@ class ModelFrame:
         self.formula = learner.formula(source, parsed)
         self.expression = [learner.expression(str(weights), node) for node in self.expression]
         self.inputs, self.gaps = learner.inputs, [*learner.gaps.items(), *self.given]
-        self.named = [*self.inputs.items(), *self.given]
+        self.named, self.centred = [*self.inputs.items(), *self.given], learner.centred
 
     def evaluated(
         self,
@@ -147,9 +147,17 @@ def build(
         readings=float_readings(model.named),
         floats=table.floats,
         variables=variables,
+        centred=_centred_columns(model, found),
         snapshot=snapshot,
         index=table.index,
     )
+
+
+def _centred_columns(model: ModelFrame, found: Evaluated) -> tuple[Column, ...]:
+    """A mean that was taken before some rows were left out does not centre the rest."""
+    variables = {**found.variables, str(model.formula.response): (found.response,)}
+    centred = (variables.get(label) for label, count in model.centred.items() if count == found.rows.count)
+    return tuple(each[0] for each in centred if isinstance(each, tuple))
 
 
 def _refuse_ambiguous_dummies(matrix: Regressors, variables: Mapping[str, Variable]) -> None:

@@ -10,10 +10,10 @@ from exactreg.caching import cached_property
 from exactreg.data.table import RowIndex
 from exactreg.data.variables import row_number
 from exactreg.design.evaluation import Variable
-from exactreg.design.groups import Snapshot
 from exactreg.design.prediction import NewColumns, array_rows, formula_rows, refuse_reordered
 from exactreg.design.regressors import Regressors, one_term_each, regressors_of
 from exactreg.design.schema import schema_of
+from exactreg.design.snapshot import Snapshot
 from exactreg.errors import UnknownNameError, suggestion
 
 
@@ -42,6 +42,7 @@ class Design:
     readings: Mapping[str, str]
     floats: str = "auto"
     variables: Mapping[str, Variable] = field(default_factory=dict, repr=False)
+    centred: tuple[Column, ...] = field(default=(), repr=False)  # Known to add up to zero, as scale(x) does.
     array_names: tuple[str, ...] | None = None
     snapshot: Snapshot | None = field(default=None, repr=False)
     index: RowIndex | None = field(default=None, repr=False)
@@ -52,6 +53,13 @@ class Design:
         positions = np.delete(np.arange(self.nrows + len(self.dropped)), self.dropped)
         positions.flags.writeable = False
         return positions
+
+    @property
+    def is_centred(self) -> bool:
+        """Whether the response and every regressor but the intercept are known to add up to zero."""
+        slopes = (c for j, c in enumerate(self.regressors.columns) if j != self.regressors.intercept)
+        columns = (self.response, *slopes)
+        return self.offset is None and all(any(c is each for each in self.centred) for c in columns)
 
     def place(self, row: int) -> str:
         """Where a complete row stands among all rows of the data."""

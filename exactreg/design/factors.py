@@ -5,7 +5,7 @@ from abc import ABC
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
-from typing import Any, cast
+from typing import TypeVar, cast
 
 from exactreg.data import Categorical, Table
 from exactreg.data.memory.sources import Levels
@@ -29,6 +29,7 @@ from exactreg.design.syntax import Node
 from exactreg.errors import suggestion
 from exactreg.numbers import Exact, real
 
+_Break = TypeVar("_Break", Exact, float)
 _R_CONTRASTS = ("treatment", "SAS", "sum", "helmert", "poly")
 _PATSY_CONTRASTS = {"Treatment": ("reference",), "Sum": ("omit",), "Helmert": (), "Poly": ()}
 
@@ -37,6 +38,12 @@ def _bare(node: Node) -> Node:
     while node.kind == "brackets" or node.is_call("I"):
         node = node.args[0]
     return node
+
+
+def _spaced(low: _Break, high: _Break, count: int) -> list[_Break]:
+    """In the order of R's own operations, which decides how floats round."""
+    span: _Break = high - low
+    return [low - span / 1000, *(low + j * (span / count) for j in range(1, count)), high + span / 1000]
 
 
 class Factors(Constants, ABC):
@@ -220,12 +227,7 @@ class Factors(Constants, ABC):
         low, high = statistics.quantiles(self.present(x).column(x), [0, 1])
         if low == high:
             raise self.error(f"{x.short} has only one value, so it cannot be cut.", x)
-
-        def between(a: Any, b: Any) -> list[Any]:
-            inner = (a + j * ((b - a) / count) for j in range(1, count))
-            return [a - (b - a) / 1000, *inner, b + (b - a) / 1000]
-
-        return between(low, high), between(real.to_float(low), real.to_float(high))
+        return [*_spaced(low, high, count)], _spaced(real.to_float(low), real.to_float(high), count)
 
     def _rounded_ties(
         self, call: Node, x: Node, breaks: list[Exact | float], floats: list[float], right: bool

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import cast
 
 import numpy as np
 
@@ -42,7 +41,9 @@ class Lag:
         missing = rows != wanted if values.missing is None else (rows != wanted) | values.missing[rows]
         if isinstance(values, Categorical):
             moved = factor(np.where(missing, -1, values.codes[rows]), values.levels, sort=False)
-            numbers = cast(Numeric, self.read(values.numbers, nrows)) if values.numbers else None
+            numbers = values.numbers and replace(
+                values.numbers, column=values.numbers.column.take(rows), missing=if_any(missing)
+            )
             return replace(moved, as_written=values.as_written, numbers=numbers)
         return replace(values, column=values.column.take(rows), missing=if_any(missing))
 

@@ -75,12 +75,14 @@ class Learner(Aggregates, Matrices):
     """Settles bound expressions, which must be among `nodes`.
 
     `inputs` then holds the columns that they read, lags included, and `gaps` all that can leave a row out.
+    `centred` has the text of each call that takes out a mean, and the number of rows in that mean.
     """
 
     def __init__(self, table: Table, nodes: Sequence[Node]) -> None:
         self.table, self.source = table, ""
         self.inputs = read_inputs(table, nodes)
         self.gaps: dict[str, Input] = {}
+        self.centred: dict[str, int] = {}
         self._steps = itertools.count()
 
     def formula(self, source: str, formula: Formula) -> Formula:
@@ -286,8 +288,11 @@ class Learner(Aggregates, Matrices):
         centre, scale = given.get("center"), given.get("scale")
         if centre and centre.kind != "word":
             middle = self.number(centre)
+        elif self.flag(centre, True):
+            middle = statistics.mean(column)
+            self.centred[str(call)] = len(column)
         else:
-            middle = statistics.mean(column) if self.flag(centre, True) else Fraction(0)
+            middle = Fraction(0)
         centred = chain(call, x, ("-", self.constant(call, middle)))
         if scale and scale.kind != "word":
             return chain(call, centred, ("/", self.constant(call, self.number(scale))))

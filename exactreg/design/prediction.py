@@ -77,12 +77,10 @@ def _filled_evaluator(
     """The evaluator of new rows, and their gaps."""
     if all(map(is_strict, nodes)):
         gaps = gaps_in(inputs.values())
-        return Evaluator(source, filled(inputs, gaps), table.nrows, table.place), gaps
-    whole = Evaluator(source, inputs, table.nrows, table.place)
-    masks = [mask for mask in map(whole.gaps, nodes) if mask is not None]
-    if not masks:
-        return whole, None
-    gaps = np.logical_or.reduce(masks)
+    else:
+        whole = Evaluator(source, inputs, table.nrows, table.place)
+        masks = [mask for mask in map(whole.gaps, nodes) if mask is not None]
+        gaps = np.logical_or.reduce(masks) if masks else None
     return Evaluator(source, filled(inputs, gaps), table.nrows, table.place), gaps
 
 

@@ -54,8 +54,8 @@ def among(found: Value | Categorical, items: Sequence[Item]) -> np.ndarray:
     """The rows whose value is one of the items."""
     if isinstance(found, Categorical):
         return (np.array(matches(found.levels, items, as_written=True)) >= 0)[found.codes]
-    numbers = [Fraction(each) if isinstance(each, bool) else each for each in items]
-    numbers = [each for each in numbers if not isinstance(each, str | float | None)]
+    finite = [each for each in items if each is not None and not isinstance(each, str | float)]
+    numbers = [Fraction(each) if isinstance(each, bool) else each for each in finite]
     data = found.data
     if isinstance(data, Scaled) and data.scale and data.values.dtype.kind in "biu":
         wholes = [each / data.scale for each in numbers if isinstance(each, Fraction)]
@@ -63,7 +63,7 @@ def among(found: Value | Categorical, items: Sequence[Item]) -> np.ndarray:
             return np.isin(data.values, [int(v) for v in wholes if v.denominator == 1 and abs(v) < 2**63])
     inside = np.array(False)
     for number in numbers:
-        inside = inside | (values.compare(found, Value(number)) == 0)  # type: ignore[arg-type]
+        inside = inside | (values.compare(found, Value(number)) == 0)
     return inside
 
 

@@ -12,7 +12,6 @@ from exactreg.design import values
 from exactreg.design.design import Design
 from exactreg.design.evaluation import Evaluator
 from exactreg.design.formula import bind
-from exactreg.design.inputs import read_inputs
 from exactreg.design.learning import Learner, calls_on_all_rows
 from exactreg.design.parser import parse
 from exactreg.design.prediction import new_index, new_table
@@ -89,8 +88,9 @@ def weights_of(
     if weights is None and any(not call.is_call("ifelse", "is.na") for call in calls_on_all_rows(expression)):
         # The new rows have other statistics than those of the fit.
         return None
-    expression = Learner(table, [expression]).expression(text, expression)
-    evaluator = Evaluator(text, read_inputs(table, [expression]), nrows, table.place)
+    learner = Learner(table, [expression])
+    expression = learner.expression(text, expression)
+    evaluator = Evaluator(text, learner.inputs, nrows, table.place)
     missing = evaluator.gaps(expression)
     return _where_known(
         lambda known: evaluator.at(known, expression).column(expression), nrows, table.place, gaps, missing

@@ -23,4 +23,4 @@ B_VECTOR = Symbol("b", role="estimator", matrix=True)
 K = Symbol("k", role="columns")  # It counts the intercept.
 N = Symbol("n")
 RSS, ESS, TSS = map(Symbol, ("RSS", "ESS", "TSS"))
-X_MATRIX, Y_VECTOR = matrix("X"), matrix("y")
+X_MATRIX = matrix("X")

@@ -123,3 +123,19 @@ def test_without_the_extra(path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyreadstat", None)
     with pytest.raises(er.ExactregError, match="files need pyreadstat"):
         er.read_table(path)
+
+
+def test_damage_that_crashes_the_reader_is_refused(tmp_path):
+    frame = pd.DataFrame({"x": [1.0, 2, 3, 4] * 5, "g": [1, 2, 1, 2] * 5, "s": list("abcd") * 5})
+    pyreadstat.write_sav(frame, path := tmp_path / "a.sav", variable_value_labels={"g": {1: "a", 2: "b"}})
+    content = bytearray(path.read_bytes())
+    content[321], content[576], content[671] = 102, 9, 69
+    path.write_bytes(content)
+    with pytest.raises(er.ExactregError, match=r"Cannot read .* as a file of SPSS"):
+        er.read_table(path)
+
+
+@pytest.mark.parametrize("executable", ["", "absent"])
+def test_where_no_process_can_start(path, monkeypatch, executable):
+    monkeypatch.setattr(sys, "executable", executable and str(path.parent / executable))
+    assert er.read_table(path).column("size").levels == ("small", "medium", "large")

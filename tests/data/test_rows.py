@@ -47,7 +47,7 @@ def summary(name, label=None, places=2):
 def outcome(tmp_path, monkeypatch):
     """The number of rows, or the refusal, which must be the same by either route."""
     monkeypatch.setattr(textfiles, "CHUNK_BYTES", 40)
-    monkeypatch.setattr(layout, "_SAMPLE_LINES", 6)
+    monkeypatch.setattr(layout, "_SAMPLE_ROWS", 6)
     monkeypatch.setattr(chunks, "_HEAD_LINES", 7)
 
     def rows(table):

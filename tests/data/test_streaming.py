@@ -16,6 +16,7 @@ from exactreg.data.streaming import chunks
 from exactreg.data.text.cells import Cells
 from exactreg.data.text.decimals import plain_decimals
 from exactreg.models.estimators.sufficient import sums
+from exactreg.models.estimators.sufficient.sums import sums_of_file
 from exactreg.reports.fits import summary
 
 ROWS = 90
@@ -39,7 +40,7 @@ def summed():
 def compare(tmp_path, monkeypatch):
     """The output of `fit`, after checking that chunks and standard input give the same."""
     monkeypatch.setattr(summary, "SMALL_DATA", 0)
-    monkeypatch.setattr(layout, "_SAMPLE_LINES", 10)
+    monkeypatch.setattr(layout, "_SAMPLE_ROWS", 10)
     monkeypatch.setattr(chunks, "_HEAD_LINES", 12)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
 
@@ -289,3 +290,14 @@ def test_a_compressed_file_is_streamed(tmp_path, compare, monkeypatch):
     for source in (path, "-"):
         assert run("fit", source, "y ~ x + g", input=packed).output.split() == expected.split()
     assert er.cross_products("y ~ x", path, subset="1:50").nobs == 50
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", " "])
+@pytest.mark.parametrize("line", ["some more words", "1,2,3,4", "5;6", 'a ""b""\t7'])
+def test_a_quoted_cell_of_many_lines_at_the_top(tmp_path, monkeypatch, delimiter, line):
+    cell = '"' + "\n".join(["Notes:", *[line] * 1500, "end"]) + '"'
+    rows = [("x", "note", "y"), (1, cell, 1), (2, "b", 3), (4, "c", 4)]
+    (path := tmp_path / "a.csv").write_text("".join(delimiter.join(map(str, row)) + "\n" for row in rows))
+    assert er.ols("y ~ x", path).params["x"] == Fraction(13, 14)
+    monkeypatch.setattr(textfiles, "CHUNK_BYTES", 4000)
+    assert er.ols(sums_of_file("y ~ x", path, None, None, "auto", False, 128)).params["x"] == Fraction(13, 14)

@@ -152,6 +152,20 @@ def whole_rows_end(text: bytes, delimiter: str) -> int:
     return int(np.flatnonzero((np.frombuffer(padded, np.uint8) == _NEWLINE) & ~is_quoted)[-1])
 
 
+def end_of_rows(text: bytes, start: int, count: int, delimiters: str) -> int:
+    """Where so many rows end, whichever of the delimiters is theirs. Quoted line breaks do not count."""
+    row = re.compile(rb'(?:[^"\n]++|%b|")*+\n' % _quoted_field(delimiters))
+    for _ in range(count):
+        found = row.match(text, start, start + MAX_ROW_BYTES + 1)
+        start = found.end() if found else text.find(b"\n", start) + 1 or len(text)
+    return start
+
+
+def without_long_cells(text: bytes, delimiters: str) -> bytes:
+    """A word stands in for each quoted field of several lines, which could pass for rows."""
+    return re.sub(_quoted_field(delimiters), lambda cell: b"text" if b"\n" in cell[0] else cell[0], text)
+
+
 def _inside_quotes(padded: bytes, delimiter: str, unfinished: bool = False) -> np.ndarray:
     """Which bytes belong to a quoted field. A quote elsewhere, as in 5" pipe, is an ordinary character."""
     lengths = np.fromiter(map(len, re.split(_quoted_field(delimiter, unfinished), padded)), np.intp)

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyreadstat
 
+from exactreg.data.files.isolation import CrashError, isolated
 from exactreg.data.memory.sources import Levels, NumberArray, Strings, Values, label
 from exactreg.data.table import Table
 from exactreg.data.variables import Categorical, Numeric, Origin, RawColumn, distinct
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 # pyreadstat makes a Python object of each value, and goes through the whole file for any column.
 _VALUES_AT_ONCE = 1 << 22
+_READ_ERRORS = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, MemoryError, CrashError)
 _STATA_EPOCH, _SPSS_EPOCH = datetime(1960, 1, 1), datetime(1582, 10, 14)
 # For the formats that show a number as a time: its zero, its unit, and whether it is a whole day.
 _TIME_FORMATS = {
@@ -73,15 +75,18 @@ class _File:
         self, metadataonly: bool = False, usecols: list[str] | None = None
     ) -> tuple[Mapping[str, list], "metadata_container"]:
         spss = pyreadstat.read_sav if self.content.startswith(b"$FL") else pyreadstat.read_por
+        read = partial(
+            pyreadstat.read_dta if self.program == "Stata" else spss,
+            io.BytesIO(self.content),
+            metadataonly=metadataonly,
+            usecols=usecols,
+            disable_datetime_conversion=True,
+            output_format="dict",
+        )
         try:
-            return (pyreadstat.read_dta if self.program == "Stata" else spss)(
-                io.BytesIO(self.content),
-                metadataonly=metadataonly,
-                usecols=usecols,
-                disable_datetime_conversion=True,
-                output_format="dict",
-            )
-        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, MemoryError) as error:
+            # Damaged bytes can crash its reader of SPSS files.
+            return read() if self.program == "Stata" else isolated(read)
+        except _READ_ERRORS as error:
             reason = str(error).rstrip(".") or "it claims too many rows"
             raise ExactregError(f"Cannot read {self.name} as a file of {self.program}: {reason}.") from None
 

@@ -9,14 +9,24 @@ from itertools import pairwise, takewhile
 
 import numpy as np
 
-from exactreg.data.files.grid import NO_DELIMITER, WHITESPACE, FieldGrid, fields_of_line, split
+from exactreg.data.files.grid import (
+    MAX_ROW_BYTES,
+    NO_DELIMITER,
+    WHITESPACE,
+    FieldGrid,
+    end_of_rows,
+    fields_of_line,
+    split,
+    without_long_cells,
+)
 from exactreg.data.table import Table
 from exactreg.data.text.notation import DEFAULT_MISSING, NumberNotation, plain_spellings
 from exactreg.data.variables import RawColumn
 from exactreg.errors import ExactregError
 
-_SAMPLE_LINES = 100
+_SAMPLE_ROWS = 100
 _DELIMITERS = ("\t", ";", ",", "|", WHITESPACE)
+_ANY_DELIMITER = "".join(_DELIMITERS)
 _HEADER_MARKS = ("#", "Data:")  # What numpy and NIST write before the names.
 ColumnMaker = Callable[[FieldGrid, int, NumberNotation], RawColumn]
 # What pandas and readr call a column of row names that they have read from a file.
@@ -68,14 +78,28 @@ def is_figures(cell: str) -> bool:
     return (any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell))) or bool(plain_spellings(cell))
 
 
+def _sample(text: bytes, delimiter: str | None) -> bytes:
+    start = len(text) - len(text.lstrip())
+    return text[: end_of_rows(text, start, _SAMPLE_ROWS, delimiter or _ANY_DELIMITER)]
+
+
+def holds_sample(head: bytes, delimiter: str | None) -> bool:
+    """Whether the start of a file is enough to find its layout. An odd quote may open a long cell."""
+    sample = _sample(head, delimiter)
+    return len(sample) < len(head) and (sample.count(b'"') % 2 == 0 or len(head) > MAX_ROW_BYTES)
+
+
 def find_layout(text: bytes, delimiter: str | None) -> FileLayout:
     """The layout of a text that is not blank."""
-    end = len(text) - len(text.lstrip())
-    for _ in range(_SAMPLE_LINES):
-        end = text.find(b"\n", end) + 1 or len(text)
-    sample = text[:end]
+    sample = _sample(text, delimiter)
     if delimiter:
         return _layout(sample, delimiter)
+    short = without_long_cells(sample, _ANY_DELIMITER)
+    likeliest = _likeliest_layout(short)
+    return likeliest if short == sample else _layout(sample, likeliest.delimiter)
+
+
+def _likeliest_layout(sample: bytes) -> FileLayout:
     signs = sample.replace(b"\t\t", b"\t ")  # A run of tabs may be one gap.
     layouts = [_layout(sample, each) for each in _DELIMITERS if each.encode() in signs]
     layouts = [layout for layout in layouts if layout.width > 1]

@@ -11,6 +11,7 @@ import numpy as np
 
 from exactreg.data.files.delimited import END_OF_FILE, TextOptions, with_line_feeds
 from exactreg.data.files.grid import FieldGrid, split, whole_rows_end
+from exactreg.data.files.layout import holds_sample
 from exactreg.progress import progress
 from exactreg.textfiles import FilePath, byte_chunks, utf8_opener
 
@@ -30,7 +31,7 @@ class Chunks:
         head, blocks = b"", self._blocks(lambda done: None)
         for block in blocks:
             head += block
-            if _line_feeds(head.lstrip()) > _HEAD_LINES:
+            if _line_feeds(head.lstrip()) > _HEAD_LINES and holds_sample(head, options.delimiter):
                 break
         layout = options.layout(head, path)
         self.delimiter = layout.delimiter

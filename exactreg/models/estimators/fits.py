@@ -5,16 +5,17 @@ No analysis imports this module. Each is imported when it is called only so that
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from fractions import Fraction
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
 
-from exactreg.arithmetic.protocol import Number
+from exactreg.arithmetic.protocol import Number, first_column
 from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike
 from exactreg.document import Document
 from exactreg.errors import UnavailableError, checks_flags, suggestion
 from exactreg.models.analyses.diagnostics.partial import PartialModel, frisch_waugh_lovell
 from exactreg.models.analyses.inference.restricted import Restricted
 from exactreg.models.core import frames
-from exactreg.models.core.estimates import Estimates, Model
+from exactreg.models.core.estimates import Estimates, Model, term_statistic
 from exactreg.models.core.linear import LinearModel, LinearPredictor, LinearSmoother
 from exactreg.models.core.values import ColumnValues, MatrixValues, RowValues, TermValues, places_of
 
@@ -43,6 +44,8 @@ _NEED_INDEPENDENT_ROWS = {
     *("robust", "influence", "press", "worksheet"),
     *("durbin_watson", "breusch_pagan", "white", "reset"),
 }
+RestrictedKind = TypeVar("RestrictedKind", bound="RestrictedFit", covariant=True)
+PartialKind = TypeVar("PartialKind", bound="PartialFit", covariant=True)
 
 
 class Fit(Model):
@@ -67,6 +70,11 @@ class Fit(Model):
         """The reason why this fit lacks a member that a least-squares fit has."""
         if self.problem.design is None:
             return f"This fit was made from sums alone, and `{name}` cannot be had without the rows."
+        if name in _NEED_INDEPENDENT_ROWS and not self.problem.weighting.is_diagonal:
+            return (
+                f"This is a fit by generalised least squares, which has correlated rows, and `{name}` is for "
+                "independent ones. Use it on an ordinary or weighted least squares fit."
+            )
         kinds = (
             "ordinary or weighted" if name in _NEED_INDEPENDENT_ROWS else "ordinary, weighted or generalised"
         )
@@ -195,7 +203,7 @@ class LinearFit(TestableFit, LinearModel):
         return self.printed(linear_summary)
 
     def _why_not(self, name: str) -> str:
-        if self.is_least_squares:
+        if self.is_least_squares or self.problem.design is None or not self.problem.weighting.is_diagonal:
             return super()._why_not(name)
         return f"This is a fit by {self.method[0].lower()}{self.method[1:]}, and {super()._why_not(name)}"
 
@@ -213,15 +221,18 @@ class WithPrediction(LinearFit):
         return predict(self, new, alpha, weights)
 
 
-class WithRestrictions(WithPrediction):
-    def restrict(self, *restrictions: str | Sequence[str]) -> RestrictedFit:
+class WithRestrictions(WithPrediction, Generic[RestrictedKind]):
+    def _restricted_kind(self) -> type[RestrictedKind]:
+        raise NotImplementedError
+
+    def restrict(self, *restrictions: str | Sequence[str]) -> RestrictedKind:
         """The fit subject to linear restrictions, written as for `test`."""
         from exactreg.models.analyses.inference.hypotheses import constraints, unwrapped
 
         earlier = self.texts if isinstance(self, Restricted) else ()
         texts = (*earlier, *unwrapped(restrictions))
         joined = constraints(self, texts)
-        return RestrictedFit(
+        return self._restricted_kind()(
             self.problem, self.arithmetic, restrictions=joined, texts=texts, sandwich=self.sandwich
         )
 
@@ -244,8 +255,11 @@ class WithRobustErrors(LinearFit, Plottable, WithHatMatrix):
         return self.with_covariance(sandwich(self, kind, groups, lags, df))
 
 
-class WithDecompositions(LinearFit, WithNormalEquations):
+class WithDecompositions(LinearFit, WithNormalEquations, Generic[PartialKind]):
     """The analyses of least squares that need only its cross-products."""
+
+    def _partial_kind(self) -> type[PartialKind]:
+        raise NotImplementedError
 
     def anova(self, type: int = 1) -> Anova:
         """Sums of squares by term: in sequence (1), after all that do not contain it (2), or last (3)."""
@@ -265,9 +279,9 @@ class WithDecompositions(LinearFit, WithNormalEquations):
 
         return partial_correlations(self)
 
-    def frisch_waugh_lovell(self, *terms: str) -> PartialFit:
+    def frisch_waugh_lovell(self, *terms: str) -> PartialKind:
         """The regression on these terms, with the others first taken out of both sides."""
-        return PartialFit._of(frisch_waugh_lovell(self, terms))
+        return self._partial_kind()._of(frisch_waugh_lovell(self, terms))
 
 
 class WithWorksheet(LinearModel):
@@ -328,12 +342,8 @@ class WithDiagnostics(WithRobustErrors, Auditable):
         return reset(self._diagnosed, powers)
 
 
-class LeastSquaresFit(WithRestrictions, WithDecompositions, WithWorksheet, WithDiagnostics):
-    """A fit by ordinary or weighted least squares."""
-
-
-class RestrictedFit(Restricted, WithRestrictions, WithRobustErrors):
-    """A least-squares fit subject to linear restrictions."""
+class RestrictedFit(Restricted, WithRestrictions[RestrictedKind]):
+    """A least-squares fit subject to linear restrictions. Each estimator adds what its own kind can do."""
 
     def _document(self) -> Document:
         from exactreg.reports.analyses.inference import restricted
@@ -341,18 +351,60 @@ class RestrictedFit(Restricted, WithRestrictions, WithRobustErrors):
         return self.printed(restricted)
 
 
-class PartialFit(PartialModel, WithDecompositions, WithWorksheet, WithDiagnostics):
-    """A Frisch-Waugh-Lovell regression. Its diagnostics are those of the whole model."""
+class PartialFit(PartialModel, WithDecompositions[PartialKind]):
+    """A Frisch-Waugh-Lovell regression. Each estimator adds what its own kind can do."""
 
     def _document(self) -> Document:
         from exactreg.reports.analyses.influence import partial_fit
 
         return partial_fit(self)
 
+    def _why_not(self, name: str) -> str:
+        if name not in ("restrict", "predict"):
+            return super()._why_not(name)
+        action = "be restricted" if name == "restrict" else name
+        return f"A Frisch-Waugh-Lovell regression cannot {action}. Use the whole model."
+
+
+class RestrictedLeastSquaresFit(RestrictedFit["RestrictedLeastSquaresFit"], WithRobustErrors):
+    def _restricted_kind(self) -> type[RestrictedLeastSquaresFit]:
+        return RestrictedLeastSquaresFit
+
+
+class PartialLeastSquaresFit(PartialFit["PartialLeastSquaresFit"], WithWorksheet, WithDiagnostics):
+    """Its diagnostics are those of the whole model."""
+
+    def _partial_kind(self) -> type[PartialLeastSquaresFit]:
+        return PartialLeastSquaresFit
+
     @property
     def _diagnosed(self) -> LinearModel:
         return LeastSquaresFit._of(self._whole_fit)
 
-    def _why_not(self, name: str) -> str:
-        action = "be restricted" if name == "restrict" else name
-        return f"A Frisch-Waugh-Lovell regression cannot {action}. Use the whole model."
+
+class LeastSquaresFit(
+    WithRestrictions[RestrictedLeastSquaresFit],
+    WithDecompositions[PartialLeastSquaresFit],
+    WithWorksheet,
+    WithDiagnostics,
+):
+    """A fit by ordinary or weighted least squares."""
+
+    def _restricted_kind(self) -> type[RestrictedLeastSquaresFit]:
+        return RestrictedLeastSquaresFit
+
+    def _partial_kind(self) -> type[PartialLeastSquaresFit]:
+        return PartialLeastSquaresFit
+
+    @term_statistic
+    def params(self) -> TermValues:
+        values = first_column(self.coefficients)
+        if (one := self.problem.intercept) is not None and self._passes_through_origin:
+            values[self.kept.index(one)] = Fraction(0)  # No enclosure could show this.
+        return self.by_term(values)
+
+    @property
+    def _passes_through_origin(self) -> bool:
+        """Whether centring makes the intercept zero. Floats keep their rounding errors."""
+        design, is_plain = self.problem.design, self.problem.weighting.is_identity
+        return self.arithmetic.name == "exact" and is_plain and design is not None and design.is_centred

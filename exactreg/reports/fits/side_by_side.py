@@ -21,7 +21,7 @@ from exactreg.document import (
     Value,
 )
 from exactreg.document.blocks import Reported, Rounded
-from exactreg.document.document import StyledResult
+from exactreg.document.document import unstyled
 from exactreg.document.figures import LONGEST_DECIMAL
 from exactreg.errors import ExactregError, UndecidedError, require_choice, suggestion, whole_number
 from exactreg.models.core.estimates import Estimates
@@ -138,8 +138,7 @@ def _named(given: Sequence[object], names: Sequence[str] | None) -> list[tuple[s
     elif len(given) == 1 and isinstance(given[0], list | tuple):
         given = given[0]
     fits = []
-    for place, each in enumerate(given, 1):
-        fit = each._result if isinstance(each, StyledResult) else each
+    for place, fit in enumerate(map(unstyled, given), 1):
         if not isinstance(fit, Fit):
             raise ExactregError(
                 f"A table is made of exactreg's fits, but model {place} is a {type(fit).__name__}."

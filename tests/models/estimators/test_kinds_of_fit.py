@@ -61,3 +61,33 @@ def test_help_shows_the_options_and_others_are_refused(name):
 def test_printed_sums_take_no_option_about_rows():
     with pytest.raises(TypeError, match="no argument 'floats'"):
         er.from_sums([[3, 7], [21]], [8, 23], 26, 3, floats="binary")
+
+
+ROWS = {"x": [1, 2, 4, 7, 9, 3, 5, 6], "z": [1, 0, 3, 2, 2, 8, 1, 1], "y": [2, 3, 5, 4, 9, 1, 1, 7]}
+BY_ROW = ("robust", "hat_matrix", "influence", "audit", "white", "worksheet")
+
+
+@pytest.mark.parametrize(
+    ("make", "restricted", "partial"),
+    [
+        (lambda: er.ols("y ~ x + z", ROWS), {"robust", "hat_matrix"}, set(BY_ROW)),
+        (lambda: er.gls("y ~ x + z", ROWS, er.ar1(0.5)), {"hat_matrix"}, {"hat_matrix", "audit"}),
+        (lambda: er.ols(er.cross_products("y ~ x + z", ROWS)), set(), {"worksheet"}),
+    ],
+)
+def test_a_restricted_or_partial_fit_has_just_the_methods_that_work(make, restricted, partial):
+    fit = make()
+    twice = (
+        fit.restrict("x = z").restrict("x = 1"),
+        fit.frisch_waugh_lovell("x", "z").frisch_waugh_lovell("x"),
+    )
+    for derived, expected in zip(twice, (restricted, partial)):
+        assert {name for name in BY_ROW if hasattr(derived, name)} == expected
+        assert all(getattr(derived, name)() is not None for name in expected)
+
+
+def test_a_restricted_fit_from_sums_predicts_as_the_rows_do():
+    fits = er.ols("y ~ x + z", ROWS), er.ols(er.cross_products("y ~ x + z", ROWS))
+    rows, sums = (fit.restrict("x = z").predict({"x": 3, "z": 5}) for fit in fits)
+    assert sums.mean[0] == rows.mean[0]
+    assert list(map(float, sums.pred_int[0])) == list(map(float, rows.pred_int[0]))

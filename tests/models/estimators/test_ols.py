@@ -178,3 +178,15 @@ def test_matrices_convert_to_sympy():
 def test_refusals(attempt, message):
     with pytest.raises(er.ExactregError, match=message):
         attempt()
+
+
+def test_the_intercept_is_zero_only_if_every_column_is_centred_on_the_rows_used():
+    data = {"x": [1, 2, 4, 7, 9], "y": [2, 3, 5, 4, 9], "z": [3, 1, 1, 8, 2], "gap": [1, None, 5, 2, 2]}
+    fit = er.ols("scale(log(y)) ~ scale(x) + center(sqrt(z))", data)
+    assert fit.params[0] == 0
+    assert "undecided" not in str(fit)
+    plain = "scale(log(y)) ~ scale(x)"
+    others = [er.ols(plain, data, subset="x > 1"), er.wls(plain, data, "z")]
+    for more in ("+ z", "* scale(z)", "+ scale(gap)", "+ offset(z)", "+ scale(z, center=FALSE)"):
+        others.append(er.ols(plain + more, data))
+    assert all(abs(float(each.params[0])) > 1e-3 for each in others)

@@ -1,14 +1,17 @@
 """Tests by an auxiliary regression: Breusch-Pagan, White and RESET. Each is exact, then rounded."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
 from exactreg.arithmetic import EXACT
-from exactreg.arithmetic.columns import Column, Scaled, constant
-from exactreg.arithmetic.cross import cross
+from exactreg.arithmetic.columns import Column, Derived, Scaled, constant
+from exactreg.arithmetic.cross import SHORT_SUM_ROWS, cross
+from exactreg.arithmetic.dependencies import Provenance
 from exactreg.arithmetic.matrix import Matrix
 from exactreg.arithmetic.protocol import Number, as_column
+from exactreg.arithmetic.rank import Screen
 from exactreg.design.auxiliary import auxiliary_columns
 from exactreg.errors import ExactregError, whole_number
 from exactreg.models.analyses.diagnostics.influence import is_perfect, row_weights, with_independent_rows
@@ -24,6 +27,7 @@ from exactreg.numbers.real import require_exact
 
 MAX_WHITE_COLUMNS = 600
 MAX_POWER = 10
+_MANY_PRODUCTS = 50
 _SOLVED_IN_FRACTIONS = 16  # Columns. With more, the statistic is only enclosed.
 
 
@@ -73,19 +77,30 @@ def white(fit: LinearModel, fitted: bool) -> Test:
         subject = "the fitted values or their squares"
         return _variance_test(fit, exact, [values, values**2], True, "White's test, special form", subject)
     slopes = list(map(_centred, _slopes(exact)))
-    columns = list(slopes)
+    pairs = []
     for a, b in combinations_with_replacement(slopes, 2):
         is_dummy = all(isinstance(c, Scaled) and not c.is_long and c.values.dtype == bool for c in (a, b))
         # A dummy is its own square, and two levels of one factor never meet.
         if not is_dummy or (a is not b and (a * b).signs().any()):
-            columns.append(a * b)
-        if len(columns) > MAX_WHITE_COLUMNS:
+            pairs.append((a, b))
+        if len(slopes) + len(pairs) > MAX_WHITE_COLUMNS:
             raise ExactregError(
                 f"White's test would need more than the limit of {MAX_WHITE_COLUMNS} squares and products. "
                 "Use its special form, with fitted=True, or Breusch-Pagan on chosen variables."
             )
     subject = "the regressors, their squares or their products"
-    return _variance_test(fit, exact, columns, True, "White's test", subject)
+    return _variance_test(fit, exact, _with_products(slopes, pairs), True, "White's test", subject)
+
+
+def _with_products(slopes: list[Column], pairs: list[tuple[Column, Column]]) -> list[Column]:
+    """Exact sums of many products of doubles are slow, and are needed only to settle a rank in doubt."""
+    has_doubles = any(isinstance(column, Scaled) and column.holds_doubles for column in slopes)
+    if has_doubles and len(pairs) > _MANY_PRODUCTS and len(slopes[0]) > SHORT_SUM_ROWS:
+        recipes = [*slopes, *(Derived(operator.mul, a, b) for a, b in pairs)]
+        gram = cross([constant(1, len(slopes[0])), *recipes])
+        if Screen(gram, Provenance([frozenset()] * gram.shape[0])).is_clear():
+            return recipes
+    return [*slopes, *(a * b for a, b in pairs)]
 
 
 def _variance_test(

@@ -13,7 +13,15 @@ from exactreg.data import ColumnLike, Data, MatrixLike, NumberLike, PathLike
 from exactreg.data.arguments.square_matrix import read_square
 from exactreg.errors import ExactregError
 from exactreg.models.core.weighting import Weighting
-from exactreg.models.estimators.fits import Auditable, Plottable, WithDecompositions, WithRestrictions
+from exactreg.models.estimators.fits import (
+    Auditable,
+    PartialFit,
+    Plottable,
+    RestrictedFit,
+    WithDecompositions,
+    WithHatMatrix,
+    WithRestrictions,
+)
 from exactreg.models.estimators.gls.covariance import MAX_ROWS, Covariance
 from exactreg.models.estimators.options import Keywords, Options, takes_options
 from exactreg.numbers import Exact, elementary, fraction_text, to_decimal
@@ -80,14 +88,24 @@ def _looked_up(table: list[Fraction], codes: np.ndarray) -> Column:
     return (from_fractions(numerators) / from_fractions(denominators)).take(codes)
 
 
-class GLSFit(WithRestrictions, WithDecompositions, Auditable, Plottable):
+class RestrictedGLSFit(RestrictedFit["RestrictedGLSFit"], Plottable, WithHatMatrix):
+    def _restricted_kind(self) -> type["RestrictedGLSFit"]:
+        return RestrictedGLSFit
+
+
+class PartialGLSFit(PartialFit["PartialGLSFit"], Auditable, Plottable):
+    def _partial_kind(self) -> type["PartialGLSFit"]:
+        return PartialGLSFit
+
+
+class GLSFit(WithRestrictions[RestrictedGLSFit], WithDecompositions[PartialGLSFit], Auditable, Plottable):
     """A fit by generalised least squares. It has no analysis that takes the rows to be independent."""
 
-    def _why_not(self, name: str) -> str:
-        return (
-            f"This is a fit by generalised least squares, which has correlated rows, and `{name}` is for "
-            "independent ones. Use it on an ordinary or weighted least squares fit."
-        )
+    def _restricted_kind(self) -> type[RestrictedGLSFit]:
+        return RestrictedGLSFit
+
+    def _partial_kind(self) -> type[PartialGLSFit]:
+        return PartialGLSFit
 
 
 def ar1(rho: NumberLike) -> AR1:

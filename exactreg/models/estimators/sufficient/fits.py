@@ -9,7 +9,14 @@ from exactreg.errors import ExactregError
 from exactreg.models.analyses.inference.prediction import NewRows, Prediction, estimable_rows
 from exactreg.models.core.estimates import significance_level
 from exactreg.models.core.weighting import Weighting, Weights
-from exactreg.models.estimators.fits import WithDecompositions, WithRestrictions, WithWorksheet
+from exactreg.models.estimators.fits import (
+    PartialFit,
+    RestrictedFit,
+    WithDecompositions,
+    WithPrediction,
+    WithRestrictions,
+    WithWorksheet,
+)
 from exactreg.numbers import Exact
 
 
@@ -26,8 +33,8 @@ class SummedWeights(Weighting):
         return self._log_determinant
 
 
-class SumsFit(WithRestrictions, WithDecompositions, WithWorksheet):
-    """A fit from sums alone. Those of `cross_products` know their formula; printed ones know only names."""
+class WithPredictionFromSums(WithPrediction):
+    """The sums of `cross_products` know their formula; printed ones know only names."""
 
     def predict(
         self,
@@ -66,3 +73,28 @@ class SumsFit(WithRestrictions, WithDecompositions, WithWorksheet):
         if one is not None:
             columns.insert(one, constant(1, count))
         return estimable_rows(self, columns, None, count, found.gaps)
+
+
+class RestrictedSumsFit(RestrictedFit["RestrictedSumsFit"], WithPredictionFromSums):
+    def _restricted_kind(self) -> type["RestrictedSumsFit"]:
+        return RestrictedSumsFit
+
+
+class PartialSumsFit(PartialFit["PartialSumsFit"], WithWorksheet):
+    def _partial_kind(self) -> type["PartialSumsFit"]:
+        return PartialSumsFit
+
+
+class SumsFit(
+    WithPredictionFromSums,
+    WithRestrictions[RestrictedSumsFit],
+    WithDecompositions[PartialSumsFit],
+    WithWorksheet,
+):
+    """A fit from sums alone."""
+
+    def _restricted_kind(self) -> type[RestrictedSumsFit]:
+        return RestrictedSumsFit
+
+    def _partial_kind(self) -> type[PartialSumsFit]:
+        return PartialSumsFit

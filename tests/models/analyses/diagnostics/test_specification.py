@@ -109,3 +109,17 @@ def test_the_command_line(tmp_path):
         assert found[option[0][2:].replace("-", "_")] == json.loads(result.to_json())
     assert found["estimate"] == [json.loads(fit.estimate("x - z", 0.1).to_json())]
     assert run("fit", path, PLAIN, "--estimate", "x = z").exit_code == 2
+
+
+@pytest.mark.parametrize("has_dummy", [False, True])
+def test_white_on_many_doubles_agrees_with_a_regression_in_floats(has_dummy):
+    rng = np.random.default_rng(0)
+    X, y = np.column_stack([np.ones(600), rng.normal(size=(600, 11))]), rng.normal(size=600)
+    if has_dummy:
+        X[:, 1] = X[:, 1] > 0
+    Z = np.column_stack([X[:, i] * X[:, j] for i in range(12) for j in range(i + 1)])
+    squares = (y - X @ np.linalg.lstsq(X, y)[0]) ** 2
+    test = er.ols(y, X).white()
+    assert test.df == 77 - has_dummy
+    explained = (Z @ np.linalg.lstsq(Z, squares)[0]).var() / squares.var()
+    assert float(test.statistic) == pytest.approx(600 * explained, rel=1e-10)
