@@ -14,7 +14,7 @@ from exactreg.cli.regression import common_options
 deviations_option = click.option(
     "--deviations/--raw",
     default=None,
-    help="Sums about the means, or raw sums. The default is the layout's own habit.",
+    help="Sums about the means, or raw sums. The default depends on the style or method.",
 )
 
 

@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 
 arithmetic_options = stacked(
     click.option("--weights", help='A column, or an expression such as "1/x".'),
-    click.option("--arithmetic", type=click.Choice(["exact", "mpmath", "float"]), default="exact"),
+    click.option(
+        "--arithmetic",
+        type=click.Choice(["exact", "mpmath", "float"]),
+        default="exact",
+        help="The default is exact.",
+    ),
     click.option("--precision", type=int, help="The working digits of mpmath arithmetic."),
 )
 form_option = click.option(
@@ -30,22 +35,27 @@ model_options = stacked(
     click.option("--ar1", metavar="RHO", help="Generalised least squares with AR(1) errors."),
     click.option("--ridge", metavar="K", help="Ridge regression: a number, hkb, lw or gcv."),
     form_option,
-    click.option("--lasso", metavar="LAMBDA", help="The lasso."),
+    click.option("--lasso", metavar="LAMBDA", help="The lasso, with this penalty."),
     click.option(
         "--family",
-        help="A GLM: binomial, poisson, gaussian, Gamma, inverse.gaussian, quasibinomial or quasipoisson.",
+        help="A GLM: binomial, poisson, gaussian, Gamma, inverse.gaussian, quasibinomial, quasipoisson, "
+        'or a call such as "quasi(link=log, variance=mu)".',
     ),
     click.option(
         "--link", help="For --family: logit, probit, cloglog, log, identity, inverse, sqrt or 1/mu^2."
     ),
-    click.option("--stepwise", type=click.Choice(["both", "forward", "backward"]), help="Select terms."),
+    click.option(
+        "--stepwise",
+        type=click.Choice(["both", "forward", "backward"]),
+        help="Select terms, one step at a time.",
+    ),
     click.option(
         "--criterion", type=click.Choice(["aic", "bic"]), help="For --stepwise. The default is aic."
     ),
     click.option("--robust", metavar="KIND", help="HC0, HC1, HC2, HC3, cluster or newey_west."),
     click.option("--groups", metavar="COLUMN", help="The clusters of --robust cluster."),
     click.option("--lags", type=int, help="The lags of --robust newey_west."),
-    click.option("--df", type=int, help="The degrees of freedom of --robust tests. For G clusters, G - 1."),
+    click.option("--df", type=int, help="The degrees of freedom of --robust tests, in place of the default."),
 )
 
 _EXCLUSIVE = ("covariance", "ar1", "ridge", "lasso", "family", "stepwise")

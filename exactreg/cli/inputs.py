@@ -29,7 +29,7 @@ reading_options = stacked(
         "--floats",
         type=click.Choice(["auto", "decimal", "binary"]),
         default="auto",
-        help="Read the doubles of a workbook or Parquet file as they print, or bit for bit.",
+        help="Read the floats of a workbook, Parquet, Stata or SPSS file as they print, or bit for bit.",
     ),
     click.option("--delimiter", help='One character, "tab" or "space".'),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),

@@ -39,8 +39,8 @@ _FLAGS = {
     "partial_correlations": "Of each term with the response.",
     "durbin_watson": "Test for autocorrelation.",
     "breusch_pagan": "Test for unequal variances.",
-    "white": "The same, on all squares and products.",
-    "white_fitted": "The same, on the fitted values and their squares.",
+    "white": "Test for unequal variances, on all squares and products.",
+    "white_fitted": "Test for unequal variances, on the fitted values and their squares.",
     "reset": "Test the functional form.",
 }
 
@@ -56,9 +56,16 @@ def _emit_with_plot(result: Printable, draw: Callable[[], Figure], options: Data
 @click.option("--equations", is_flag=True, help="Print the normal equations first.")
 @click.option("--test", multiple=True, metavar="HYPOTHESIS", help='Such as "a - b = 0". Tested jointly.')
 @click.option("--estimate", multiple=True, metavar="COMBINATION", help='Such as "a - b", with its interval.')
-@click.option("--restrict", multiple=True, metavar="RESTRICTION", help="Add the fit subject to these.")
+@click.option(
+    "--restrict", multiple=True, metavar="RESTRICTION", help='Such as "a = b". Also fit subject to these.'
+)
 @click.option("--compare", metavar="FORMULA", help="Test a smaller model against this one.")
-@click.option("--anova", type=click.IntRange(1, 3), metavar="TYPE", help="1, 2 or 3.")
+@click.option(
+    "--anova",
+    type=click.IntRange(1, 3),
+    metavar="TYPE",
+    help="Analysis of variance or deviance, of type 1, 2 or 3.",
+)
 @click.option("--predict", metavar="FILE", help="Predict the rows of a file.")
 @click.option("--alpha", help="For --predict and --estimate. The default, 0.05, gives 95% intervals.")
 @click.option("--fwl", multiple=True, metavar="TERM", help="The Frisch-Waugh-Lovell regression on these.")
@@ -104,14 +111,19 @@ def fit(**options: Unpack[FitOptions]) -> None:
     help="Add digits, causes, conditioning, cures, sensitivity or all.",
 )
 @click.option("--equations", is_flag=True, help="Print the normal equations and their solution first.")
-@click.option("--other", metavar="FILE", help="Grade the answer in this file.")
+@click.option(
+    "--other", metavar="FILE", help="Grade a table, CSV, JSON, or the output of R, statsmodels or Stata."
+)
 @click.option("--model", type=int, metavar="N", help="Which of the file's models to grade, from 1.")
 @click.option("--brackets", type=click.Choice(["se", "t", "p"]), help="What a table's brackets hold.")
 @click.option("--term", multiple=True, metavar="LABEL=NAME", help="The term that a row of the file means.")
 @click.option("--min-digits", metavar="N", help="Exit with 1 if a coefficient in the file keeps fewer.")
 @click.option("--reach", default=15, show_default=True, help="Find mpmath's precision for this many digits.")
 @click.option(
-    "--half-width", multiple=True, metavar="NAME=VALUE", help="How far a variable may be off, or exact."
+    "--half-width",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="How far a variable may be off, as in y=5 or year=exact.",
 )
 @plot_option
 @click.option(
@@ -184,7 +196,7 @@ def subsets(**options: Unpack[DataOptions]) -> None:
 
 
 @click.command()
-@choice_option("--penalty", choices="lasso ridge")
+@choice_option("--penalty", choices="lasso ridge", help="The lasso path or the ridge trace.")
 @estimators.form_option
 @search_options
 def path(penalty: str, ridge_form: str | None, **options: Unpack[DataOptions]) -> None:
