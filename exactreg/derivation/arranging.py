@@ -29,6 +29,7 @@ from exactreg.proof.conclusions import Checked, law, used_hypotheses
 from exactreg.proof.language.claim import Claim, declare
 from exactreg.proof.language.indices import entry_parts
 from exactreg.proof.provisos import forced_sizes, size_provisos
+from exactreg.proof.simplifying import simplest
 from exactreg.proof.syntax.canonical import read_term
 from exactreg.proof.syntax.indices import free_indices, is_general
 from exactreg.proof.syntax.spelling import spell_size
@@ -36,6 +37,7 @@ from exactreg.proof.syntax.terms import DISTRIBUTIONS, Op, Predicate, Statement,
 from exactreg.proof.verification import extends
 
 _LONGEST_SENTENCE = 12  # In passages, such as the items of a list.
+_QED = Mark(is_end=True)
 
 
 def arranged(
@@ -62,8 +64,8 @@ def _opening(passages: Sequence[Passage], is_first: bool) -> int:
     return count
 
 
-def _only_defines_more(later: Claim, claim: Claim) -> bool:
-    return extends(later, claim) and (later.symbols, later.given) == (claim.symbols, claim.given)
+def _only_names_more(later: Claim, claim: Claim) -> bool:
+    return extends(later, claim) and later.given == claim.given
 
 
 def _runs_on(part: Part | None) -> bool:
@@ -78,6 +80,26 @@ def _continues(part: Part | None) -> bool:
     """Whether a paragraph starts in the middle of a sentence, as "so b is unbiased" does."""
     first = part.pieces[0] if isinstance(part, Prose) and part.pieces else ""
     return isinstance(first, str) and first.lstrip()[:1].islower()
+
+
+def _sentence_from(passages: Sequence[Passage], at: int) -> Iterator[Passage]:
+    """The later passages over which this one's last sentence runs, and theirs in turn."""
+    above, has_declared = passages[at].part, False
+    for later in passages[at + 1 : at + _LONGEST_SENTENCE]:
+        if later.part is None or isinstance(later.part, Defined):
+            has_declared = True
+            continue
+        # Between "Stack the rows:" and a new sentence, the declarations themselves are what was announced.
+        is_open = _runs_on(above) and not (has_declared and _opens_with_words(later.part))
+        if not (is_open or _continues(later.part)) or type(later.part) not in (Chain, Prose):
+            return
+        yield later
+        above, has_declared = later.part, False
+
+
+def _opens_with_words(part: Part) -> bool:
+    first = part.pieces[0] if isinstance(part, Prose) and part.pieces else ""
+    return isinstance(first, str) and bool(first.strip())
 
 
 def _whole_sentences(part: Prose) -> tuple[Prose | None, Prose | None]:
@@ -109,6 +131,7 @@ class _Arrangement:
 
     def parts(self, opening: int) -> Iterator[Part]:
         held: list[Passage] = []  # Declarations that wait for their place.
+        owed: list[Sequence[Checked]] = []  # Proofs whose provisos wait for the end of the sentence.
         shown = [p.part for p in self._passages if p.part and not isinstance(p.part, Defined | Worked)]
         # The words under a heading come first even if they need the declarations, which follow after "Here".
         leads = {id(part) for above, part in pairwise([Section(""), *shown]) if isinstance(above, Section)}
@@ -120,6 +143,8 @@ class _Arrangement:
             elif isinstance(part, Worked):
                 continue
             elif at < opening or isinstance(part, Mark | Section):
+                if isinstance(part, Mark) and part.is_end:
+                    self._used = self._used_from(at)
                 yield from [Declared(claim, typed=passage.typed), part] if claim else [part]
             elif isinstance(part, Theorem):
                 assert claim
@@ -145,12 +170,16 @@ class _Arrangement:
                 held = []
                 yield from [rest] if rest else []
                 if claim:
-                    yield from self._provisos(claim, checks)
+                    owed.append(checks)
+                    later = next(_sentence_from(self._passages, at), None)
+                    if not (later and later.scope and extends(later.scope, claim)):
+                        yield from self._provisos(claim, *owed)
+                        owed = []
 
     def _used_from(self, start: int) -> list[Statement]:
-        """The hypotheses that are used from here to the next theorem."""
+        """The hypotheses that are used from here to the next theorem, or to the end of this one's proof."""
         rest = zip(self._passages[start + 1 :], self._proofs[start + 1 :])
-        run = takewhile(lambda pair: not isinstance(pair[0].part, Theorem), rest)
+        run = takewhile(lambda pair: not isinstance(pair[0].part, Theorem) and pair[0].part != _QED, rest)
         proofs = [*self._proofs[start : start + 1], *(checks for _, checks in run)]
         return [each for checks in proofs for checked in checks for each in used_hypotheses(checked)]
 
@@ -172,11 +201,8 @@ class _Arrangement:
         items: list[object] = [passage.part, [each.part for each in held]]
         items += [_own_terms(each) for each in held if not self._has_theorem]
         # Nothing may be declared in the middle of a sentence.
-        following = [each for each in self._passages[at : at + _LONGEST_SENTENCE] if each.part]
-        for above, later in pairwise(following):
-            is_text = type(later.part) in (Chain, Prose)
-            is_one_sentence = _runs_on(above.part) or _continues(later.part)
-            if not (is_one_sentence and is_text and later.scope and _only_defines_more(later.scope, claim)):
+        for later in _sentence_from(self._passages, at):
+            if not (later.scope and _only_names_more(later.scope, claim)):
                 break
             claim = later.scope
             self._told |= {(name, claim.let[name]) for name in _self_defined(later.part, claim)}
@@ -234,11 +260,12 @@ class _Arrangement:
         body = [setting, *theorem.parts[:cut], *definitions, *theorem.parts[cut:]]
         return theorem._replace(parts=[*body, *self._provisos(claim, checks)])
 
-    def _provisos(self, claim: Claim, checks: Sequence[Checked]) -> Iterator[Prose]:
+    def _provisos(self, claim: Claim, *proofs: Sequence[Checked]) -> Iterator[Prose]:
         """The sizes of the declarations are stated once. Any other proviso stands wherever it is needed."""
-        if checks:
+        if checks := [checked for each in proofs for checked in each]:
             standing = size_provisos(claim)
-            yield from _provisos(checks, [size for size in standing if ("size", size) in self._told])
+            stated = [size for size in standing if ("size", size) in self._told]
+            yield from _provisos(checks, stated, "All this" if sum(map(bool, proofs)) > 1 else "This")
             self._told |= {("size", size) for size in standing}
 
 
@@ -267,20 +294,23 @@ def _require_one_reading(passages: Sequence[Passage], proofs: Sequence[Sequence[
                 )
 
 
-def _provisos(checks: Sequence[Checked], stated: Sequence[Statement]) -> Iterator[Prose]:
-    inverses = [proviso for checked in checks for proviso in checked.provisos]
+def _provisos(checks: Sequence[Checked], stated: Sequence[Statement], subject: str) -> Iterator[Prose]:
+    inverses = list(dict.fromkeys(proviso for checked in checks for proviso in checked.provisos))
     sizes = [size for checked in checks for size in size_provisos(checked.claim) if size not in stated]
     forced = [
         Chain(read_term(spell_size(size), claim), (Line(sign, read_term(spell_size(bound), claim), ()),))
         for claim, provisos in ((checked.claim, checked.inverted) for checked in checks)
         for size, sign, bound in forced_sizes(claim, provisos)
     ]
-    conditions: list[object] = list(dict.fromkeys([*inverses, *sizes]))
-    if len(set(inverses)) == 1 and _is_of_a_statistic(inverses[0], checks):
-        conditions[0] = "the denominator is not zero"
+    if len(inverses) == 1 and subject == "This" and _is_of_a_statistic(inverses[0], checks):
+        nonzero: Sequence[object] = ["the denominator is not zero"]
+    else:
+        factors = (each for c in checks for each in simplest(c.claim, c.provisos, c.hypotheses))
+        nonzero = min(list(dict.fromkeys(factors)), inverses, key=len)  # The two lists say the same.
+    conditions = list(dict.fromkeys([*nonzero, *sizes]))
     if conditions:
         forces = [", which forces ", list(dict.fromkeys(forced))] if forced else []
-        yield Prose(["This holds provided that ", conditions, *forces, "."])
+        yield Prose([f"{subject} holds provided that ", conditions, *forces, "."])
 
 
 def _is_of_a_statistic(proviso: Statement, checks: Sequence[Checked]) -> bool:

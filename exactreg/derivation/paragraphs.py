@@ -19,6 +19,7 @@ from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Term
 
 _UNCHECKED = Remark(" (not checked)")
 _REMARK = re.compile(rf"{NAME}\s*[=<>≤≥]\s*[-0-9.,]+")
+_SENTENCE_END = re.compile(r"(?<=[.?!])(?=\s+[A-Z][a-z]*\s[a-z])")
 _STRESSED = re.compile(
     r"(?<![\w*)'])\*\*?([^\W\d_][\w ,'-]+(?<! ))\*\*?(?![\w*(])|\\(?:emph|textbf|textit)\{([^{}]*)\}"
 )
@@ -90,7 +91,23 @@ class Paragraphs:
                     pieces += [piece for item in items for piece in (", ", item)][1:]
             line += each.count("\n")
         is_doubtful = checked and any(wording.states(self._bare(span.text)) for span in spans[::2])
-        return [*pieces, _UNCHECKED] if is_doubtful else pieces
+        return self._with_remarks(pieces) if is_doubtful else pieces
+
+    def _with_remarks(self, pieces: Sequence[object]) -> list[object]:
+        """The mark of a relation among words ends its sentence, so that the reader sees what is meant."""
+        marked: list[object] = []
+        is_due = False
+        for piece in pieces:
+            sentences = _SENTENCE_END.split(piece) if type(piece) is str else [piece]
+            for at, each in enumerate(sentences):
+                if at and is_due:
+                    marked.append(_UNCHECKED)
+                is_due = (is_due and not at) or (type(each) is str and wording.states(each))
+                marked.append(each)
+        has_stress = any(isinstance(piece, Emphasis) for piece in pieces)  # It may split or hold a relation.
+        if has_stress or not any(each is _UNCHECKED for each in marked):
+            return [*pieces, _UNCHECKED]
+        return [*marked, _UNCHECKED] if is_due else marked
 
     def _bare(self, words: str) -> str:
         return self._numbers.without_references(LABEL.sub("", words))

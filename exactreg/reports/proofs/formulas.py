@@ -91,6 +91,7 @@ class Formulas:
         self.unnamed: set[str] = set()
         self._stated = mentioned(side for each in (*claim.goals, *claim.given) for side in each.sides)
         self._stated.update(typed)
+        self._is_authored = bool(typed)
         self.symbols = _Symbols(self._spelt(claim, list(shapes), scalars, squares), self.lettering)
         self._looks = set(map(lettering.look, self.symbols.values()))
         if claim.randoms:  # A matrix named E before a bracket would read as a mean.
@@ -116,6 +117,9 @@ class Formulas:
         self.unnamed |= capitals
         for name in set(spellings.values()) - self._stated - self.lettering.renamed.keys():
             used = [alias for alias in self._stated & spellings.keys() if spellings[alias] == name]
+            if name in ("b0", "b1") and self._stated.isdisjoint(["b0", "b1"]):  # Beside β̂₁ stands β̂₀.
+                hats = {"betahat0", "betahat1"} & spellings.keys()
+                used = used or [each for each in hats if spellings[each] == name and hats & self._stated]
             if len(used) == 1 and used[0] not in self.lettering.renamed:
                 symbols[name] = symbols[used[0]]
                 self.unnamed.add(used[0])
@@ -324,7 +328,11 @@ class Formulas:
                         free_indices(each, {}) for each in term.operands[at + 1 :]
                     ):
                         parts[at] = _closed(part)
-                return doc.Sum([*parts[0].terms, *parts[1:]] if isinstance(parts[0], doc.Sum) else parts)
+                # An author's (a - b) + (b - c) shows two parts, so the first keeps its brackets too.
+                is_grouped = self._is_authored and any(each.op == Op.ADD for each in term.operands[1:])
+                if isinstance(parts[0], doc.Sum):
+                    parts[:1] = [doc.Fenced(parts[0])] if is_grouped else parts[0].terms
+                return doc.Sum(parts)
             case Op.NEG:
                 return doc.Negative(*operands)
             case Op.DIV if (
