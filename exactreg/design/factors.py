@@ -5,7 +5,7 @@ from abc import ABC
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, product
-from typing import TypeVar, cast
+from typing import cast
 
 from exactreg.data import Categorical, Table
 from exactreg.data.memory.sources import Levels
@@ -29,7 +29,6 @@ from exactreg.design.syntax import Node
 from exactreg.errors import suggestion
 from exactreg.numbers import Exact, real
 
-_Break = TypeVar("_Break", Exact, float)
 _R_CONTRASTS = ("treatment", "SAS", "sum", "helmert", "poly")
 _PATSY_CONTRASTS = {"Treatment": ("reference",), "Sum": ("omit",), "Helmert": (), "Poly": ()}
 
@@ -40,9 +39,9 @@ def _bare(node: Node) -> Node:
     return node
 
 
-def _spaced(low: _Break, high: _Break, count: int) -> list[_Break]:
+def _spaced(low: Exact | float, high: Exact | float, count: int) -> list[Exact | float]:
     """In the order of R's own operations, which decides how floats round."""
-    span: _Break = high - low
+    span = high - low
     return [low - span / 1000, *(low + j * (span / count) for j in range(1, count)), high + span / 1000]
 
 
@@ -227,7 +226,8 @@ class Factors(Constants, ABC):
         low, high = statistics.quantiles(self.present(x).column(x), [0, 1])
         if low == high:
             raise self.error(f"{x.short} has only one value, so it cannot be cut.", x)
-        return [*_spaced(low, high, count)], _spaced(real.to_float(low), real.to_float(high), count)
+        floats = _spaced(real.to_float(low), real.to_float(high), count)
+        return _spaced(low, high, count), list(map(float, floats))
 
     def _rounded_ties(
         self, call: Node, x: Node, breaks: list[Exact | float], floats: list[float], right: bool

@@ -115,7 +115,7 @@ def _given(values: object, table: Table) -> np.ndarray:
     if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
         values = values.iloc[:, 0]
     truths = _truths(values)  # Before pairing, so that a series of positions is not blamed for its labels.
-    if (paired := aligned(values, table.index, "the subset")) is not values:
+    if (paired := aligned(values, table.index, "the subset", nrows=table.nrows)) is not values:
         truths = _truths(paired)
     if len(truths) != table.nrows:
         raise ExactregError(f"The subset has {len(truths):,} values, but the data has {table.nrows:,} rows.")

@@ -102,7 +102,7 @@ def require_one_order(index: RowIndex, name: str) -> None:
         )
 
 
-def _placed(result: RowResult, wanted: Places, name: str, other: str) -> RowResult:
+def _placed(result: RowResult, wanted: Places, name: str, other: str) -> RowResult | np.ndarray:
     """The result on the wanted rows, missing at those that its fit left out."""
     own = result.places
     if own.index is not None and wanted.index is not None:

@@ -51,7 +51,7 @@ class RowResult:
     def places(self) -> Places:
         raise NotImplementedError
 
-    def _moved(self, rows: np.ndarray, places: Places) -> "RowResult":
+    def _moved(self, rows: np.ndarray, places: Places) -> "RowResult | np.ndarray":
         """These of its rows, in new places. Row -1 is missing."""
         raise NotImplementedError
 
