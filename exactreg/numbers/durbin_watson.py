@@ -64,7 +64,8 @@ class Determinant:
             length *= 2
         rest = arb(0, (_LARGEST * size**length / (1 - size)).upper()) if length <= 2 * self.rows else arb(0)
         length = min(length, 2 * self.rows + 1)
-        self.work += _NODE_WORK + self.rank**2 * (length // 4 + 2 * self.rank)
+        series_work = length // (16 if ctx.prec <= 2 * FIRST_RUNG else 4)
+        self.work += _NODE_WORK + self.rank**2 * (series_work + 2 * self.rank)
         return [value + acb(rest, rest) for value in self._leading(length).at(r)]
 
     def _log_det(self, upper: list[acb]) -> acb:
@@ -163,8 +164,8 @@ def require_within_reach(bits: int, work: float | None = None) -> None:
     """Refuses too much work at this precision. By default that is the least that any integral takes."""
     if (work or _NODE_WORK * bits / 3) * (bits / FIRST_RUNG) ** 1.5 > _MAX_WORK:
         raise UndecidedError(
-            "The Durbin-Watson p-value would take too long to certify so closely. Ask for fewer digits: "
-            "small data allow about 100, and large data about 15."
+            "The Durbin-Watson p-value would take too long to certify so closely. Ask for fewer digits "
+            "(small data allow about 100), fit fewer terms, or use the statistic alone."
         )
 
 
