@@ -1,10 +1,10 @@
 """The lines of a derivation, with the layout of LaTeX and of handwriting put into its own keywords."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exactreg.derivation import wording
+from exactreg.derivation import annotations, wording
 from exactreg.proof.language.declarations import within
 from exactreg.proof.syntax.limits import TYPED
 
@@ -25,11 +25,18 @@ _SPELLINGS = (
     (r"^Use (?:the )?(standard|simple|oneway|twoway)(?: model)?\.?$", r"use \1"),
     (r"^(chain|given|let|hint|assumption):\s+(?=.*[=<>(])", r"\1 "),
     (rf"^\\begin\{{{_ENVIRONMENT}\}}(?:\[(.*?)\])?\s*(\\label\{{[^{{}}]*\}})?", r"\1 \2 \3:"),
-    (rf"^\\end\{{{_ENVIRONMENT}\}}$", ""),
+    (rf"\\end\{{{_ENVIRONMENT}\}}$", ""),
     (r"\\qedhere\b", ""),
     (r"^\\begin\{proof\}", "proof:"),
     (r"^\\end\{proof\}$", "qed"),
+    (r"^\\paragraph\{([^{}]*)\}", r"\\textbf{\1}"),
+    (r"^\\(?:noindent|(?:small|med|big)skip|maketitle|newpage)\b", ""),
+    (r"^\\(?:(?:documentclass|usepackage|newtheorem)\b.*|(?:begin|end)\{(?:document|center)\})$", ""),
 )
+_ASIDE = r"(remark|definition|example|note|exercise)\*?"
+_OPTION = r"(?:\[([^\[\]]*)\])?"
+_LAYOUT = rf"\\(?:(begin|end)\{{(?:(itemize|enumerate)|{_ASIDE})\}}{_OPTION}|item\b{_OPTION})\s*"
+_BEYOND_SIGN = r"\\(?:to|approx|propto|(?:x|long)?rightarrow)(?![a-zA-Z])"
 _ENDING = re.compile(r"(.*[.$]) +(?:QED|Q\.E\.D\.|[∎□]|\$?\\(?:qed|blacksquare|square|Box)\$?)\.?")
 _TEXT = r"\\(?:text|textrm|mbox|tag\*?)\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
 _WIDE = r"(?:&|\\q?quad)(?:&|\\q?quad|\s)*+"
@@ -61,7 +68,7 @@ def lines_of(source: str) -> Iterator[Line]:
     has_proof = bool(re.search(r"(?im)^\s*(?:\\begin\{)?proof\b", source))
     text = "\n".join(source.expandtabs(4).splitlines())
     rows = _ROWS.sub(_as_chains, _without_macros(text) if _HAS_MACROS.search(text) else text).split("\n")
-    for number, raw in enumerate(rows, 1):
+    for number, raw in enumerate(_with_paragraphs(rows) if is_latex else rows, 1):
         if _COMMENT.fullmatch(raw.strip(" \xa0")) or (is_latex and raw.lstrip().startswith("%")):
             continue
         indent = len(raw) - len(raw.lstrip(" \xa0"))
@@ -75,6 +82,37 @@ def lines_of(source: str) -> Iterator[Line]:
                 yield from (Line(number, found[1], indent), Line(number, "qed", indent))
             else:
                 yield Line(number, text.strip(), indent)
+
+
+def _with_paragraphs(rows: Sequence[str]) -> Iterator[str]:
+    """Lists and remarks as paragraphs. The body of a theorem is indented, so that it may have several."""
+    counts: list[int | None] = []  # The items so far in each open list, if it is numbered.
+
+    def opening(found: re.Match[str]) -> str:
+        edge, kind, aside, name, tag = found.groups()
+        start = ""
+        if kind and edge == "begin":
+            counts.append(0 if kind == "enumerate" else None)
+        elif kind:
+            del counts[-1:]
+        elif aside and edge == "begin":
+            start = rf"\textbf{{{aside.capitalize()}{'' if name else '.'}}} " + (
+                f"({name}). " if name else ""
+            )
+        elif not edge and not tag and counts and counts[-1] is not None:
+            counts[-1] += 1
+            start = f"{counts[-1]}. "
+        elif not edge:
+            start = f"- {tag} " if tag else "- "
+        return _BREAK * 2 + start
+
+    ends = [at for at, row in enumerate(rows) if re.search(rf"\\end\{{{_ENVIRONMENT}\}}", row)]
+    end = -1
+    for at, row in enumerate(rows):
+        is_comment = row.lstrip().startswith(("%", "#"))
+        yield "  " * (at <= end) + (row if is_comment else re.sub(_LAYOUT, opening, row))
+        if re.match(rf"\s*\\begin\{{{_ENVIRONMENT}\}}", row):
+            end = next((each for each in ends if each >= at), -1)
 
 
 def _without_macros(source: str) -> str:
@@ -113,19 +151,20 @@ def _as_chains(found: re.Match[str]) -> str:
             rows.append((last, found.string[last : found.start("rows") + cut.start()]))
             last = found.start("rows") + cut.end()
     rows = [(start, row) for start, row in rows if row.strip()]
+    chain: list[tuple[int, str, list[str]]] = []  # The line, the mathematics and the notes of each row.
     for place, (start, row) in enumerate(rows):
         at = found.string.count("\n", found.start(), start + len(row) - len(row.lstrip()))
         text = " ".join(re.sub(r"\\(?:nonumber|notag|qedhere)\b", "", row).split())
+        text, notes = annotations.without_notes(text)
         text = re.sub(r"(?<!quad)(?<!quad )\\tag(?=\*?\{[^{}]*[a-zA-Z]{2})", r"&& \\tag", text)
         text = re.sub(r"&\s*([=<>]|\\(?:[lg]eq?|neq?|sim))\s*&", r" \1 ", text).lstrip("& ")
         text += f" {found['before'].strip()}" * (place == len(rows) - 1)
         if re.match(r"[-+]|\\q?quad\s*[-+]", text) and place:  # A side that was too long for one row.
-            earlier = max(each for each in range(at + 1) if lines[each])
-            lines[earlier] += " " + re.sub(r"^\\q?quad", "", text)
-        else:
-            lines[at] += _BREAK * bool(lines[at]) + (
-                text if wording.starts_with_sign(text) else f"chain {text}"
-            )
+            at, above, earlier = chain.pop()
+            text, notes = above + " " + re.sub(r"^\\q?quad", "", text), [*earlier, *notes]
+        chain.append((at, text, notes))
+    for at, text, notes in chain:
+        lines[at] += _BREAK * bool(lines[at]) + _as_line(text, notes)
     shown = [f"{margin[0] * bool(at)}{line or '#'}" for at, line in enumerate(lines)]
     before = found.string[found.string.rfind("\n", 0, found.start()) + 1 : found.start()]
     after = re.match(r"[^\n]*", found.string[found.end() :])
@@ -134,6 +173,20 @@ def _as_chains(found: re.Match[str]) -> str:
     if after and after[0].strip():
         shown[-1] = f"{margin[0]}{lines[-1]}{_BREAK}"
     return "\n".join(shown)
+
+
+def _as_line(row: str, notes: Sequence[str]) -> str:
+    if re.match(_BEYOND_SIGN, row):  # The chain ends above it, and it is marked as not checked.
+        relation, reason = cut_at_reason(row)
+        shown = rf"\[ {relation.replace('&', ' ')} \] " + "; ".join(filter(None, [*notes, reason]))
+        return _BREAK + shown + _BREAK
+    if notes:
+        label = r"\\label\{[^{}]*\}"
+        relation, reason = cut_at_reason(re.sub(label, "", row).strip())
+        row = " ".join(
+            [relation, "because", "; ".join(filter(None, [*notes, reason])), *re.findall(label, row)]
+        )
+    return row if wording.starts_with_sign(row) else f"chain {row}"
 
 
 def step_and_reason(text: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from exactreg.derivation import wording
+from exactreg.derivation import annotations, wording
 from exactreg.derivation.checking import TO_TYPESET
 from exactreg.derivation.context import Context
 from exactreg.derivation.mathematics import Reading, formulas_in, links_in
@@ -19,9 +19,9 @@ from exactreg.proof.syntax.terms import SCALAR, Op, Predicate, Term
 
 _UNCHECKED = Remark(" (not checked)")
 _REMARK = re.compile(rf"{NAME}\s*[=<>≤≥]\s*[-0-9.,]+")
-_SENTENCE_END = re.compile(r"(?<=[.?!])(?=\s+[A-Z][a-z]*\s[a-z])")
+_SENTENCE_END = r"(?<=[.?!])(?=\s+[A-Z][a-z]*\s[a-z])"
 _STRESSED = re.compile(
-    r"(?<![\w*)'])\*\*?([^\W\d_][\w ,'-]+(?<! ))\*\*?(?![\w*(])|\\(?:emph|textbf|textit)\{([^{}]*)\}"
+    r"(?<![\w*)'])\*\*?([^\W\d_][\w ,'-]+(?<! )[.:!?]?)\*\*?(?![\w*(])|\\(?:emph|textbf|textit)\{([^{}]*)\}"
 )
 _APART = (
     r"(?:^|(?:(?:,|\\q?quad|\\text\{\s*for\s*\}|\bfor\s)\s*+){1,4})\(?([ijl])\s*(?:!=|≠|\\neq?)\s*([ijl])\)?$"
@@ -98,7 +98,7 @@ class Paragraphs:
         marked: list[object] = []
         is_due = False
         for piece in pieces:
-            sentences = _SENTENCE_END.split(piece) if type(piece) is str else [piece]
+            sentences = re.split(_SENTENCE_END, piece) if type(piece) is str else [piece]
             for at, each in enumerate(sentences):
                 if at and is_due:
                     marked.append(_UNCHECKED)
@@ -115,9 +115,11 @@ class Paragraphs:
     def _words(self, text: str, line: int) -> Iterator[object]:
         if LABEL.search(text):
             raise ExactregError(rf"Line {line}: Put \label after a formula, a step, a theorem or a figure.")
-        for piece in self._numbers.referring(
-            text.replace("\n", " ").replace(r"\$", "$").replace(r"\%", "%"), line
-        ):
+        text = re.sub(r"\\([$%&])", r"\1", text.replace("\n", " "))
+        if "--" in text or "``" in text:  # TeX's dashes and quotation marks. A label keeps its hyphens.
+            text = re.sub(r"(?<!-)---(?!-)(?![^{}]*\})", "—", re.sub("``(.*?)''", r"“\1”", text))
+            text = re.sub(r"(?<=\w)--(?=\w)(?![^{}]*\})", "–", text)
+        for piece in self._numbers.referring(text, line):
             plain_words, *rest = _STRESSED.split(piece) if _STRESSED.search(piece) else [piece]
             yield plain_words
             for starred, braced, following in zip(rest[::3], rest[1::3], rest[2::3]):
@@ -143,6 +145,7 @@ class Paragraphs:
         """Between dollars. What is evidently no claim is marked, and anything else must be proved."""
         context = self._context
         context.in_force(line)
+        source = annotations.unboxed(source)
         is_supposed = wording.is_supposed(before) or (
             wording.opens_a_case(before) and self._is_free(source, line)
         )
