@@ -1,4 +1,4 @@
-"""The outcome of comparing a result by row, as in fit.resid > 0. It is an array that knows its rows."""
+"""An array that knows its rows: truth values such as fit.resid > 0, or floats such as np.sin(fit.resid)."""
 
 from typing import Any
 
@@ -11,16 +11,16 @@ from exactreg.data.variables import RawColumn
 from exactreg.errors import ExactregError
 
 
-class RowTruths(np.ndarray, RowResult):
+class RowArray(np.ndarray, RowResult):
     """Operators and `astype` keep the rows. Any other array that numpy makes from it has only positions."""
 
     _places: Places | None = None
 
     @classmethod
-    def of(cls, values: np.ndarray, places: Places) -> "RowTruths":
-        truths = values.view(cls)
-        truths._places = places
-        return truths
+    def of(cls, values: np.ndarray, places: Places) -> "RowArray":
+        array = values.view(cls)
+        array._places = places
+        return array
 
     @property
     def places(self) -> Places:
@@ -38,7 +38,7 @@ class RowTruths(np.ndarray, RowResult):
             return NotImplemented  # The result pairs the rows, and keeps its numbers exact.
         if "out" in options:
             options["out"] = tuple(map(_plain, options["out"]))
-        if isinstance(options.get("where"), RowTruths):
+        if isinstance(options.get("where"), RowArray):
             options["where"] = np.asarray(options["where"])
         if self._places is None or method != "__call__" or ufunc.signature:
             return getattr(ufunc, method)(*map(_plain, inputs), **options)
@@ -50,17 +50,18 @@ class RowTruths(np.ndarray, RowResult):
 
     def _on_own_rows(self, other: object) -> np.ndarray:
         paired = on_rows(other, self.places, "the operand")
-        if isinstance(other, RowTruths) and np.ma.is_masked(paired):
-            raise ExactregError("These comparisons come from fits that used different rows.")
+        if isinstance(other, RowArray) and np.ma.is_masked(paired):
+            raise ExactregError("These values come from fits that used different rows.")
         return np.asarray(paired)
 
     def _moved(self, rows: np.ndarray, places: Places) -> np.ndarray:
-        values = np.append(np.asarray(self), np.zeros(1, self.dtype))[rows]
+        filler = np.full(1, np.nan if self.dtype.kind == "f" else 0, self.dtype)
+        values = np.append(np.asarray(self), filler)[rows]
         return np.ma.array(values, mask=rows < 0) if (rows < 0).any() else values
 
     def _as_source(self) -> RawColumn:
-        return as_source(np.asarray(self), "a comparison")
+        return as_source(np.asarray(self), "a result")
 
 
 def _plain(value: object) -> object:
-    return np.asarray(value) if isinstance(value, RowTruths) else value
+    return np.asarray(value) if isinstance(value, RowArray) else value
