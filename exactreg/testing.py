@@ -8,8 +8,8 @@ import numpy as np
 from exactreg.data import ColumnLike, MatrixLike
 from exactreg.data.arguments.published import labels_of
 from exactreg.errors import ExactregError
-from exactreg.models.analyses.audit.answers import by_name
 from exactreg.models.analyses.audit.digits import FULL_DIGITS, correct_digits
+from exactreg.models.analyses.audit.matching import by_name
 from exactreg.models.analyses.audit.runs import FloatProblem
 from exactreg.models.analyses.audit.solutions import on_kept_terms, required_digits
 from exactreg.models.core.values import TermValues
