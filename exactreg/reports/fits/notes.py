@@ -30,7 +30,7 @@ def r_squared(problem: Problem) -> list[Inline]:
     return [_R_SQUARED, " (uncentred)" if problem.intercept is None else ""]
 
 
-def _excluded(problem: Problem) -> int:
+def excluded_rows(problem: Problem) -> int:
     source = problem.design or problem.summed
     return source.excluded if source else 0
 
@@ -39,7 +39,7 @@ def setting(fit: Model) -> Paragraph:
     """The rows that were used, and how they were read."""
     problem, arithmetic = fit.problem, fit.arithmetic
     parts: list[Inline] = [count(fit.nobs, "row")]
-    excluded = _excluded(problem)
+    excluded = excluded_rows(problem)
     unused = {"left out by the subset": excluded, "with missing values dropped": problem.dropped - excluded}
     if reasons := [f"{count(rows, 'row')} {reason}" for reason, rows in unused.items() if rows]:
         parts.append(f" ({', '.join(reasons)})")
@@ -167,8 +167,8 @@ def setting_data(fit: Model) -> dict[str, Json]:
         "formula": problem.formula,
         "arithmetic": fit.arithmetic.name,
         "nobs": fit.nobs,
-        "dropped_rows": problem.dropped - _excluded(problem),
-        **({"excluded_rows": _excluded(problem)} if _excluded(problem) else {}),
+        "dropped_rows": problem.dropped - excluded_rows(problem),
+        **({"excluded_rows": excluded_rows(problem)} if excluded_rows(problem) else {}),
         "float_columns": {name: read for name, read in problem.readings.items() if read != "fraction"},
         "fraction_columns": _fraction_columns(problem),
         "rank": fit.rank,

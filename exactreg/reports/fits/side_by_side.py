@@ -30,6 +30,7 @@ from exactreg.models.estimators.fits import Fit, NumericFit
 from exactreg.numbers.precision import MAX_DIGITS
 from exactreg.numbers.text import exact_number
 from exactreg.reports import phrases
+from exactreg.reports.fits.notes import excluded_rows
 from exactreg.reports.symbols import RSS, N
 from exactreg.reports.values import printed
 
@@ -326,7 +327,7 @@ def _scopes(models: Sequence[_Model]) -> list[Inline]:
     """What the models are for, said once for all that share it."""
     sharing: dict[str, list[str]] = {}
     for name, fit, _ in models:
-        if (source := fit.problem.design or fit.problem.summed) and source.excluded:
+        if excluded_rows(fit.problem):
             sharing.setdefault("a subset of the rows", []).append(name)
         if level := getattr(fit, "modelled_level", None):
             sharing.setdefault(f"the probability that {fit.problem.response_name} is {level}", []).append(

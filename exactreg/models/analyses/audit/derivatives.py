@@ -73,8 +73,7 @@ class RecordedData:
         inputs = {n: design.snapshot.inputs[n] for n in column_names([self._response, *nodes])}
         if not len(design.dropped):
             return inputs
-        rows = np.delete(np.arange(design.nrows + len(design.dropped)), design.dropped)
-        return {name: taken(each, rows) for name, each in inputs.items()}
+        return {name: taken(each, design.positions) for name, each in inputs.items()}
 
     @property
     def columns(self) -> dict[str, Column]:

@@ -135,8 +135,7 @@ def gls(
     """
     options = Options(**keywords)
     design = options.design(formula, data)
-    size = design.nrows + len(design.dropped)
-    rows = np.delete(np.arange(size), design.dropped)
+    size, rows = design.nrows + len(design.dropped), design.positions
     if isinstance(covariance, AR1):
         return GLSFit(options.pose(design, Autoregression(covariance, rows)), options.working)
     if size > MAX_ROWS:
