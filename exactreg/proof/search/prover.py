@@ -186,7 +186,7 @@ class _Attempt:
         for hint in hints:
             space.hinted += hint.sides
             for step in prover.prove(hint) or ():
-                space.learn(step)
+                space.lemmas.add(space.learn(step))
         steps = []
         for goal in (*meaning.claim.requirements, *goals):
             self.stuck = goal

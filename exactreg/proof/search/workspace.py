@@ -37,6 +37,7 @@ class Workspace:
         self.prepared: set[Term] = set()
         self.hinted: list[Term] = []  # The sides of hints.
         self.memory: dict[Hashable, Any] = {}  # For searches, which are not worth repeating.
+        self.lemmas: set[ProofStep] = set()  # The hints that are proved. They serve as hypotheses do.
         self._introduced = 0
 
     def learn(self, step: ProofStep) -> ProofStep:

@@ -35,6 +35,7 @@ class Givens:
     def __init__(self, closed: ClosedForms) -> None:
         self.closed, self.prover, self.ratios = closed, closed.prover, closed.ratios
         self._rules: list[Use] = []
+        self._unsolved: list[ProofStep] = []
         self._seen: set[ProofStep] = set()
 
     def instance(self, step: ProofStep, indices: dict[Index, Index]) -> ProofStep:
@@ -55,6 +56,26 @@ class Givens:
     def value(self, term: Term) -> Ratio | None:
         lines = self.lines(term)
         return self.ratios.of(lines[-1].term) if lines else None
+
+    def by_multiple(self, left: Term, right: Term) -> ProofStep | None:
+        """The sides differ by a multiple of what is given to be zero in every row."""
+        self._learn()
+        gap = minus(left, right)
+        for given in self._unsolved:
+            general = general_indices(*given.statement.sides)
+            choices = [[new for new in sorted(loose_indices(gap)) if new.size == old.size] for old in general]
+            for chosen in product(*choices) if general else ():
+                step = self.instance(given, {old: new for old, new in zip(general, chosen) if old != new})
+                zero = minus(*step.statement.sides)
+                value, divisor = self.closed.value(gap), self.closed.value(zero)
+                if value and divisor and (scale := value / divisor).bottom.is_constant():
+                    path = [
+                        Line(added([right, fraction(self.ratios.written(scale), zero)]), "add-subtract"),
+                        Line(right, None, [Use(step, zero, NOUGHT)]),
+                    ]
+                    if found := chain(self.prover, left, path):
+                        return found
+        return None
 
     def _reduced(self, term: Term) -> list[Line] | None:
         lines: list[Line] = []
@@ -101,8 +122,12 @@ class Givens:
             for equation in self._by_entries(step):
                 self._solve(equation)
             for rule in self._rules[count:]:
-                self._add_up(rule)
-            if (
+                if rule.old.op == Op.SUM:
+                    self._add_up(rule)
+            if not self._rules[count:] and step.statement.sides[0].shape == SCALAR:
+                self._unsolved.append(step)  # As x_i^2 = x_i, which fixes no atom.
+                self._add_up(Use(step, *step.statement.sides))
+            elif (
                 self._rules[count:]
                 and general_indices(self._rules[-1].old)
                 and self._rules[-1].old.op != Op.SUM
@@ -127,8 +152,8 @@ class Givens:
         return list(filter(None, found))
 
     def _add_up(self, rule: Use) -> None:
-        """A sum that is given for each value of another index gives the sum over both."""
-        if rule.old.op == Op.SUM and (indices := general_indices(rule.old)):
+        """What is given for each value of an index gives the sum over that index."""
+        if indices := general_indices(rule.old, rule.new):
             old, new = (building.summed(side, indices, self.prover.claim) for side in (rule.old, rule.new))
             if step := self.prover.by_algebra(old, new, (), [rule]):
                 self._solve(step, use_rules=False, idea="add-up")

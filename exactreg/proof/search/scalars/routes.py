@@ -42,7 +42,10 @@ def equation(prover: Prover, left: Term, right: Term) -> ProofStep | None:
     if deriver.holds(left, right):
         return deriver.derive(left, right)
     return (
-        prover.by_algebra(left, right) or by_cancelling(closed, left, right) or by_terms(closed, left, right)
+        prover.by_algebra(left, right)
+        or deriver.givens.by_multiple(left, right)
+        or by_cancelling(closed, left, right)
+        or by_terms(closed, left, right)
     )
 
 

@@ -91,7 +91,7 @@ class Signs:
         return found
 
     def _stated(self, kind: Predicate) -> Iterator[tuple[Term, ProofStep]]:
-        """The scalars that hypotheses and provisos say this of."""
+        """The scalars that hypotheses, provisos and proved hints say this of."""
         for step in self.prover.space.known(kind):
             matrix = step.statement.sides[0]
             if kind == INVERTIBLE and step.rule == "proviso" and matrix.shape[0] in (Size(2), Size(3)):
@@ -100,7 +100,8 @@ class Signs:
                     statement.sides[0],
                     self.prover.space.learn(self.prover.step(statement, "determinant-sign", step)),
                 )
-            if step.rule in ("hypothesis", "proviso") and step.fact.matrix.shape == SCALAR:
+            is_stated = step.rule in ("hypothesis", "proviso") or step in self.prover.space.lemmas
+            if is_stated and step.fact.matrix.shape == SCALAR:
                 source = step.witness.get("hypothesis", step.statement)
                 assert isinstance(source, Statement)
                 subject = minus(*source.sides) if len(source.sides) == 2 else source.sides[0]
@@ -348,7 +349,10 @@ class Signs:
             if node.op == Op.SUM and node.shape == SCALAR and node not in let.values()
         ]
         stated = [subject for subject, _ in self._stated(SEMIDEFINITE)]
-        for term in (*stated, *named, *sums):
+        totals = [
+            building.summed(each, rows, self.theory) for each in stated if (rows := general_indices(each))
+        ]
+        for term in (*stated, *named, *sums, *totals):
             if (
                 term != whole
                 and not general_indices(term)
