@@ -49,6 +49,9 @@ def test_a_first_draft_goes_through(path):
         ("shrinkage", "(c - 1)^2", "c^2"),
         ("shift", r"= \hat\beta_1 .", r"= \hat\beta_0 ."),
         ("residuals", "M H = 0", "M H = M"),
+        ("design", r"&\leq n,", r"&\leq n - 1,"),
+        ("difference-in-means", "= n1 - n1^2/n", "= n1 + n1^2/n"),
+        ("recursive", "(d - 1) y0/d", "(d + 1) y0/d"),
     ],
 )
 def test_a_slip_in_a_draft_is_found_on_its_line(name, right, wrong):
