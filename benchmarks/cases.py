@@ -69,7 +69,7 @@ def measure(case: Case) -> Iterator[Result]:
     for finished in range(ROUNDS):
         for side, run in enumerate(runs):
             if finished < _FEWEST_ROUNDS or sum(times[side]) < _SECONDS_PER_SIDE:
-                time.sleep(_PAUSE)
+                time.sleep(_PAUSE if case.peers else 0)
                 start = time.perf_counter()
                 answers[side] = run(inputs[side])
                 times[side].append(time.perf_counter() - start)
