@@ -153,11 +153,11 @@ class _Search:
         lost = [{term, *sweeps.containing(term, subset)} for term in free]
         smaller = [tuple(i for i in subset if i not in terms) for terms in lost]
         # The costliest terms head the largest branches, which are then the likeliest to be cut.
-        # Terms in a dependency count as costliest: once they are settled, the rest can be screened.
-        entangled = sweeps.entangled(subset)
+        # Collinear terms count as costliest: once they are settled, the rest can be screened.
+        collinear = sweeps.collinear(subset)
         children = sorted(
             zip(free, lost, smaller, sweeps.scores_within(subset, smaller)),
-            key=lambda each: (each[0] in entangled, float(each[3].ball)),
+            key=lambda each: (each[0] in collinear, float(each[3].ball)),
         )
         for _, _, child, score in children:
             self._offer(child, score)

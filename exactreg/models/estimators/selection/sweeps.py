@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from flint import arb, arb_mat
 
@@ -18,6 +19,7 @@ from exactreg.numbers import Exact
 from exactreg.numbers.real import sign
 
 BITS = 384  # Balls only save time: wherever two overlap, the exact values decide.
+_HIGH_VIF = 10**7
 Subset = tuple[int, ...]  # Positions in `Sweeps.terms`.
 
 
@@ -72,6 +74,7 @@ class Sweeps:
         self._spans = [term.columns for term in problem.terms if term.variables]
         self._balls = problem.gram.ball(BITS).tolist()
         self._entangled = set(problem.rank.entangled())
+        self._swept = lru_cache(maxsize=1)(self._sweep)
         self._aliased: dict[tuple[int, ...], tuple[set[int], set[int]]] = {}
 
     def _keys(self, subset: Iterable[int]) -> list[tuple[str, tuple[str, ...]]]:
@@ -124,7 +127,17 @@ class Sweeps:
         columns = self._dependencies(self._columns(subset))[1]
         return {i for i in subset if columns.intersection(self._spans[i])}
 
-    def _swept(self, columns: Sequence[int]) -> tuple[arb_mat, arb_mat, arb]:
+    def collinear(self, subset: Subset) -> set[int]:
+        """The terms in a dependency, or so near one that floats cannot screen them."""
+        columns, sums, ones = self._independent(self._columns(subset)), self._balls, self.pool.intercept
+        inverse, inflated = self._swept(columns)[0], set()
+        for i, j in enumerate(columns):
+            spread = sums[j][j] if ones is None else sums[j][j] - sums[j][ones] ** 2 / sums[ones][ones]
+            if inverse[i, i] * spread > _HIGH_VIF:
+                inflated.add(j)
+        return self.entangled(subset) | {i for i in subset if inflated.intersection(self._spans[i])}
+
+    def _sweep(self, columns: tuple[int, ...]) -> tuple[arb_mat, arb_mat, arb]:
         """The inverse, the coefficients and the residual sum of squares."""
         inverse = ball_block(self._balls, columns, columns).inv(nonstop=True)
         right = ball_block(self._balls, columns, [-1])

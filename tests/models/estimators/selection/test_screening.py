@@ -66,3 +66,12 @@ def test_thirty_orthogonal_terms_enter_by_their_effects():
     data = {"y": signs @ [*effects, 1], **{f"x{j}": signs[:, j] for j in range(30)}}
     for row in er.best_subsets("y ~ .", data):
         assert set(row.terms) == {f"x{j}" for j in np.argsort(-effects)[: row.size]}
+
+
+def test_nearly_dependent_terms_against_refitting():
+    rng = np.random.default_rng(4)
+    data = {name: rng.normal(size=30).round(3) for name in "yabcdef"}
+    data["f"] = (data["a"] + data["b"] + 1e-6 * rng.normal(size=30)).round(9)
+    for row in er.best_subsets("y ~ .", data, literal_rank=True):
+        formulas = ("y ~ " + " + ".join(terms) for terms in itertools.combinations("abcdef", row.size))
+        assert row.rss == min(er.ols(formula, data, literal_rank=True).rss for formula in formulas)
