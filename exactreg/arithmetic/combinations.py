@@ -17,7 +17,7 @@ from exactreg.numbers.rational import to_ball, to_fmpq
 from exactreg.numbers.real import Exact, Real
 
 
-class _Sum(Recipe):
+class Sum(Recipe):
     """A column of sums. An entry is enclosed with its neighbours, and spelled out only for more digits."""
 
     @abstractmethod
@@ -69,7 +69,7 @@ class _Product:
         return form.product([form.of(column) for column in self._unscaled], self._scaled)
 
 
-class _Combination(_Sum):
+class _Combination(Sum):
     """One column of a product: a linear combination of columns."""
 
     def __init__(self, product: _Product, index: int) -> None:
@@ -84,7 +84,7 @@ class _Combination(_Sum):
         return form.of(self.product)[self.index]
 
 
-class _RowForms(_Sum):
+class _RowForms(Sum):
     is_costly = True
 
     def __init__(self, left: Sequence[Column], middle: Matrix, right: Sequence[Column]) -> None:
@@ -103,7 +103,7 @@ class _RowForms(_Sum):
         return form.row_forms([*map(form.of, self._left)], self._scaled, [*map(form.of, self._right)])
 
 
-class Shortcut(_Sum):
+class Shortcut(Sum):
     """An irrational column that is enclosed by one formula, and spelled out, when need be, by another."""
 
     plain = False

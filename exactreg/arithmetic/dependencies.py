@@ -114,15 +114,15 @@ class Search:
     A relation's terms are its coefficients and -1 for the column. Its gap is the length of their sum.
     """
 
-    def __init__(self, gram: Matrix, data: Provenance) -> None:
-        close = gram.midpoints(CLOSE_BITS)
+    def __init__(self, gram: Matrix, data: Provenance, bits: int = CLOSE_BITS) -> None:
+        close = gram.midpoints(bits)
         if close is None:
             raise UndecidedError("The rank could not be decided, because a sum of products may be infinite.")
         self.gram, self.close, self.data, self.sources = gram, close, data, data.sources
         size = gram.shape[0]
         self.irrational = [not isinstance(gram.take([j], [j]), Rational) for j in range(size)]
         with working(FIRST_RUNG):
-            squares = (gram.ball(CLOSE_BITS)[j, j] for j in range(size))
+            squares = (gram.ball(bits)[j, j] for j in range(size))
             self.lengths = [midpoint(v.sqrt()) if v > 0 else Fraction(0) for v in squares]
         self._spreads: dict[int, Fraction] = {}
         self._exact_count = 0

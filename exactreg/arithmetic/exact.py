@@ -30,7 +30,12 @@ class ExactSolution(Solution):
     def rss(self) -> Exact:
         if self._perfect is not None:
             return Fraction(0)
-        return self._total - (self._right.T @ self.coefficients).entry(0, 0)
+        return self._total - self.explained.entry(0, 0)
+
+    @property
+    def explained(self) -> Matrix:
+        """b'c, as a matrix of one entry."""
+        return self._right.T @ self.coefficients
 
     @cached_property
     def inverse(self) -> Matrix:

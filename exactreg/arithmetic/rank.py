@@ -73,7 +73,7 @@ class Screen:
 
     def __init__(self, gram: Matrix, data: Provenance) -> None:
         self.gram, self.data = gram, data
-        self.cosines = _cosines(gram)
+        self.cosines = cosines_of(gram)
         self.size = len(self.cosines)
         # Far above the error of the floats.
         self._doubt = self.size * 64 * DOUBLE
@@ -114,10 +114,20 @@ class Screen:
             return
         kept: list[int] = []
         for j in self._suspects(independent, kept, NEAR_UNEXPLAINED, "last_digit"):
-            if relation := self._search.near_relation(j, kept):
+            if self._may_be_near(j, kept) and (relation := self._search.near_relation(j, kept)):
                 yield relation
             else:
                 kept.append(j)
+
+    def _may_be_near(self, j: int, kept: list[int]) -> bool:
+        """More digits can mean a pass over all rows. Columns that floats tell apart need only the first."""
+        if isinstance(self.gram, Rational) or not self.is_clear(0, j + 1):
+            return True
+        return self._rough_search.near_relation(j, kept) is not None
+
+    @cached_property
+    def _rough_search(self) -> Search:
+        return Search(self.gram, self.data, FIRST_RUNG)
 
     def last_stands_apart(self, kept: Sequence[int], share: float) -> bool:
         """Whether these independent columns clearly leave this share of the last one's length."""
@@ -212,7 +222,7 @@ class Screen:
         return np.sqrt(self.gram.rough_diagonal())
 
 
-def _cosines(gram: Matrix) -> np.ndarray:
+def cosines_of(gram: Matrix) -> np.ndarray:
     """The cross-products of the columns scaled to length 1; zero for a column that may vanish."""
     if isinstance(gram, ScaledMatrix) and gram.row_scales == gram.column_scales:
         with suppress(OverflowError):

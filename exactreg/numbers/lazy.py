@@ -106,17 +106,23 @@ class Lazy:
     def same_recipe(self, other: "Lazy") -> bool:
         """Whether both are the same operations on the same inputs, which proves them equal."""
         pairs, seen = [(self, other)], set()
+        held = []  # Recipes that are spelled out here must live on, or their ids could be used again.
         while pairs:
             a, b = pairs.pop()
             if a is b or (id(a), id(b)) in seen:
                 continue
             seen.add((id(a), id(b)))
-            if a.stands_for is not None and b.stands_for is not None:
-                if not a.ball(FIRST_RUNG).overlaps(b.ball(FIRST_RUNG)):
+            if a.stands_for is not None or b.stands_for is not None:
+                mine, theirs = a.ball(FIRST_RUNG), b.ball(FIRST_RUNG)
+                if isinstance(mine, arb) and isinstance(theirs, arb) and not mine.overlaps(theirs):
                     return False
-                a, b = a.stands_for(), b.stands_for()
-                if not (isinstance(a, Lazy) and isinstance(b, Lazy)):
-                    return type(a) is type(b) and a == b
+                a, b = (each.stands_for() if each.stands_for else each for each in (a, b))
+                if isinstance(a, Lazy) and isinstance(b, Lazy):
+                    pairs.append((a, b))
+                    held.append((a, b))
+                elif type(a) is not type(b) or a != b:
+                    return False
+                continue
             if type(a) is not type(b) or a.op is not b.op or len(a.args) != len(b.args):
                 return False
             for x, y in zip(a.args, b.args):

@@ -9,7 +9,16 @@ import numpy as np
 
 from exactreg.arithmetic import EXACT
 from exactreg.arithmetic.matrix import Matrix
-from exactreg.arithmetic.protocol import Arithmetic, Array, Number, as_matrix, diagonal, first_column, scalar
+from exactreg.arithmetic.protocol import (
+    Arithmetic,
+    Array,
+    Number,
+    Vector,
+    as_matrix,
+    diagonal,
+    first_column,
+    scalar,
+)
 from exactreg.arithmetic.rank import decide_rank
 from exactreg.caching import cached_property
 from exactreg.data import NumberLike
@@ -134,6 +143,10 @@ class Model(Printable):
     def coefficients(self) -> Array:
         """Those of the kept columns, as one column."""
         raise NotImplementedError
+
+    def explained(self, vectors: Sequence[Vector]) -> Vector:
+        """X b, for the kept columns of X at any rows."""
+        return self.arithmetic.combine(vectors, self.coefficients)[0]
 
     @property
     def kept(self) -> tuple[int, ...]:

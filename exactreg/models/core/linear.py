@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Protocol, Self, TypeVar
+from functools import partial
+from typing import Protocol, Self, TypeVar, cast
 
 from exactreg.arithmetic import EXACT
+from exactreg.arithmetic.axes import Axes, SharpenedColumn, SharpenedSolution, sharpened
 from exactreg.arithmetic.columns import Column, constant
+from exactreg.arithmetic.exact import ExactSolution
 from exactreg.arithmetic.matrix import Matrix, Rational, matrix
-from exactreg.arithmetic.protocol import Array, Number, Solution, Vector, diagonal
+from exactreg.arithmetic.protocol import Array, Number, Solution, Vector, as_column, as_matrix, diagonal
 from exactreg.caching import cached_property
 from exactreg.errors import ExactregError
 from exactreg.models.core import estimates
+from exactreg.models.core.problem import target
 from exactreg.models.core.projection import Projection
 from exactreg.models.core.undefined import mean_square, ratio, root, tail
 from exactreg.models.core.values import MatrixValues, RowValues, places_of
@@ -90,10 +94,7 @@ class LinearPredictor(estimates.Model):
     @cached_property
     def fitted_vector(self) -> Vector:
         offset = self.problem.rows("fitted values and residuals").offset
-        if self.kept:
-            fitted = self.arithmetic.combine(self.regressors, self.coefficients)[0]
-        else:
-            fitted = self.zeros("fitted values")
+        fitted = self.explained(self.regressors) if self.kept else self.zeros("fitted values")
         return fitted if offset is None else fitted + self.arithmetic.vector(offset)
 
     @cached_property
@@ -137,10 +138,13 @@ class LinearSmoother(LinearPredictor, estimates.WithCovariance):
         """What a penalty adds to the diagonal of X'X at each kept column. It is empty without one."""
         return []
 
+    @property
+    def _solved_system(self) -> Matrix:
+        return self.system.deferred() if self.is_deferred else self.system
+
     @cached_property
     def solution(self) -> Solution:
-        system = self.system.deferred() if self.is_deferred else self.system
-        return self.arithmetic.regress(system, self.kept, self.problem.response)
+        return self.arithmetic.regress(self._solved_system, self.kept, self.problem.response)
 
     @property
     def coefficients(self) -> Array:
@@ -217,6 +221,7 @@ class LinearModel(LinearSmoother, estimates.Estimates):
     sandwich: RobustCovariance | None = None
     is_least_squares = True
     has_sandwich = False  # Allows `robust` on a fit that is not least squares.
+    may_use_axes = False  # Whether it is the plain fit of its problem's rows, which `OnAxes` would repeat.
 
     @property
     def deferred(self) -> Self:
@@ -242,14 +247,61 @@ class LinearModel(LinearSmoother, estimates.Estimates):
         vars(model).update({name: vars(self)[name] for name in _BESIDE_COVARIANCE if name in vars(self)})
         if self._deferred:
             vars(model)["_deferred"] = self._deferred.with_covariance(sandwich)
+        if on_axes := vars(self).get("_on_axes"):
+            vars(model)["_on_axes"] = on_axes.with_covariance(sandwich)
         return model
+
+    @cached_property
+    def _on_axes(self) -> "OnAxes | None":
+        """The source of the first rung, if nearly dependent columns would leave this model's too wide."""
+        if not (self.may_use_axes and self.is_least_squares and self.arithmetic.name == "exact"):
+            return None
+        if (axes := self.problem.axes) is None:
+            return None
+        return OnAxes(self.problem, EXACT, axes=axes, sandwich=self.sandwich, is_deferred=True)
+
+    @cached_property
+    def solution(self) -> Solution:
+        # Sums that are fractions give a later rung with no pass over the rows.
+        if isinstance(self.problem.sums, Rational) or not (on_axes := self._on_axes):
+            return super().solution
+        return SharpenedSolution(
+            self._solved_system, self.kept, self.problem.response, on_axes.axes, on_axes.exact_solution
+        )
+
+    def explained(self, vectors: Sequence[Vector]) -> Vector:
+        own = super().explained(vectors)
+        if isinstance(self.coefficients, Rational) or not (on_axes := self._on_axes):
+            return own
+        return SharpenedColumn(own, partial(on_axes.explained, on_axes.along(vectors)))
+
+    def explained_variance(self, vectors: Sequence[Vector]) -> Vector:
+        """The diagonal of X V X', for the kept columns of X at any rows."""
+        assert self.covariance is not None
+        own = self.arithmetic.row_forms(vectors, self.covariance, vectors)
+        if is_zero(self.scale) or not (on_axes := self._on_axes):
+            return own
+        return SharpenedColumn(own, partial(on_axes.explained_variance, on_axes.along(vectors)))
+
+    @cached_property
+    def leverage_vector(self) -> Vector:
+        own, on_axes = super().leverage_vector, self._on_axes
+        return SharpenedColumn(own, partial(getattr, on_axes, "leverage_vector")) if on_axes else own
+
+    @cached_property
+    def solved_regressors(self) -> Sequence[Vector]:
+        own, on_axes = super().solved_regressors, self._on_axes
+        if not on_axes:
+            return own
+        return [SharpenedColumn(each, partial(on_axes.solved_regressor, j)) for j, each in enumerate(own)]
 
     @cached_property
     def covariance(self) -> Array | None:
         if self.scale is None:
             return None
         if self.sandwich and self.kept and not is_zero(self.scale):
-            return self.sandwich.covariance(self)
+            own, on_axes = self.sandwich.covariance(self), self._on_axes
+            return sharpened(as_matrix(own), on_axes.covariance_for_columns) if on_axes else own
         return self.solution.inverse * self.scale
 
     @cached_property
@@ -330,3 +382,56 @@ class LinearModel(LinearSmoother, estimates.Estimates):
     def _parameters(self) -> int:
         """As in R, the error variance counts."""
         return self.nobs - self.df_resid + 1
+
+
+class OnAxes(LinearModel):
+    """The same fit, with `axes` for the kept columns. Only its first rung is read, so it decides no zero."""
+
+    axes: Axes
+
+    def along(self, vectors: Sequence[Vector]) -> list[Column]:
+        """The axes at the rows of these columns. Those of the fit's own rows are formed once."""
+        columns = [*map(as_column, vectors)]
+        return self._columns if columns == super().kept_columns("axes") else self.axes.of(columns)
+
+    def kept_columns(self, purpose: str) -> list[Column]:
+        return self._columns
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        return self.axes.of(super().kept_columns("axes"))
+
+    @cached_property
+    def gram(self) -> Matrix:
+        design = self.problem.rows("axes")
+        axes = dict(zip(self.kept, self._columns))
+        columns = [axes.get(j, column) for j, column in enumerate(design.regressors.columns)]
+        return self.problem.weighting.sums([*columns, target(design)]).deferred()
+
+    def exact_solution(self) -> ExactSolution:
+        return cast(ExactSolution, self.solution)
+
+    @cached_property
+    def residual_vector(self) -> Vector:
+        return self.problem.rows("residuals").response - as_column(self.fitted_vector)
+
+    @cached_property
+    def covariance(self) -> Array:
+        if self.sandwich:
+            return self.sandwich.covariance(self)
+        return self.solution.inverse * (self.solution.rss / self.df_resid)
+
+    def explained_variance(self, vectors: Sequence[Vector]) -> Vector:
+        return self.arithmetic.row_forms(vectors, self.covariance, vectors)
+
+    @cached_property
+    def solved_regressors(self) -> Sequence[Vector]:
+        """Those of the model that this one stands in for."""
+        inverse = self.axes.for_columns(as_matrix(self.solution.working_inverse))
+        return self.arithmetic.combine(self.regressors, inverse.T)
+
+    def solved_regressor(self, j: int) -> Vector:
+        return self.solved_regressors[j]
+
+    def covariance_for_columns(self) -> Matrix:
+        return self.axes.covariance_for_columns(as_matrix(self.covariance))

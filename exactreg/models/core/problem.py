@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from exactreg.arithmetic.axes import CLOSE, Axes, find_axes
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.dependencies import UNEXPLAINED, Dependency, Provenance
@@ -14,6 +15,7 @@ from exactreg.errors import UnavailableError
 from exactreg.models.core.weighting import Weighting, Weights
 
 _CLEAR = 0.01  # A column that stands this share of its length apart, also with weights, needs no closer look.
+_LONG_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +137,16 @@ class Problem:
     def near_relations(self) -> tuple[Dependency, ...]:
         """Relations among the kept columns that hold to within the last decimal of the data."""
         return tuple(self._plain_screen.near_relations(self.rank.kept)) if self._data else ()
+
+    @cached_property
+    def axes(self) -> Axes | None:
+        """Of the kept columns, if some are nearly dependent and a pass over the rows in balls is slow."""
+        design, kept = self.design, self.rank.kept
+        if design is None or self.nobs < max(_LONG_ROWS, len(kept) + 1) or not self.weighting.is_diagonal:
+            return None
+        if self._data and self._screen.is_clear(CLOSE, self.response):
+            return None
+        return find_axes([design.regressors.columns[j] for j in kept], self.sums, kept)
 
     def is_ones(self, j: int) -> bool:
         """Whether this column is the intercept, and holds 1 and not some other constant."""

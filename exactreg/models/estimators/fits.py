@@ -197,6 +197,8 @@ class WithNormalEquations(LinearModel):
 class LinearFit(TestableFit, LinearModel):
     """What least squares and its variants share."""
 
+    may_use_axes = True
+
     def _document(self) -> Document:
         from exactreg.reports.fits.summary import linear_summary
 

@@ -18,6 +18,7 @@ class PartialModel(LinearModel):
     """A regression of partialled columns, with the `whole` model's leverage and degrees of freedom."""
 
     whole: Problem
+    may_use_axes = False
 
     @property
     def method(self) -> str:

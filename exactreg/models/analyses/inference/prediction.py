@@ -84,7 +84,7 @@ def linear_predictor(fit: Model, rows: NewRows) -> Vector:
     offset = arithmetic.vector(constant(0, rows.count) if rows.offset is None else rows.offset)
     if not rows.columns:
         return offset
-    explained = arithmetic.combine(list(map(arithmetic.vector, rows.columns)), fit.coefficients)[0]
+    explained = fit.explained(list(map(arithmetic.vector, rows.columns)))
     return explained if rows.offset is None else explained + offset
 
 
@@ -162,13 +162,13 @@ class Prediction(Printable):
     @cached_property
     def _variance(self) -> Vector | None:
         """The diagonal of X V X'."""
-        arithmetic, covariance = self.fit.arithmetic, self.fit.covariance
-        if covariance is None:
+        arithmetic = self.fit.arithmetic
+        if self.fit.covariance is None:
             return None
         vectors = list(map(arithmetic.vector, self.rows.columns))
         if not vectors:
             return arithmetic.vector(constant(0, self.rows.count))
-        return arithmetic.row_forms(vectors, covariance, vectors)
+        return self.fit.explained_variance(vectors)
 
     @property
     def mean(self) -> RowValues:
