@@ -4,7 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import statsmodels.api as sm  # type: ignore[import-untyped]
+import statsmodels.formula.api as smf  # type: ignore[import-untyped]
 
 import exactreg as er
 from benchmarks.cases import Case, Peer
@@ -94,6 +96,26 @@ def _by_row(work: str, kind: str) -> Case:
     return Case(f"{work}, 10,000 x 30 {kind}", prepare, lambda model: _BY_ROW[work](er.ols(*model)), limit=2)
 
 
+def _years(rows: int) -> pd.DataFrame:
+    rng = np.random.default_rng(rows)
+    year, x = rng.integers(1990, 2011, rows), (1 + rng.lognormal(2, 1, rows)).round(3)
+    trend = 0.02 * (year - 1990) + 0.002 * (year - 2000) ** 2
+    return pd.DataFrame({"year": year, "x": x, "y": (1 + x**0.3 * rng.lognormal(trend, 0.3)).round(3)})
+
+
+def _trend(data: pd.DataFrame) -> np.ndarray:
+    fit = er.ols("log(y) ~ log(x) + year + I(year^2)", data).robust("HC3")
+    return np.append(np.asarray(fit.predict().pred_int), np.asarray(fit.bse)[1])
+
+
+def _centred_trend(data: pd.DataFrame) -> np.ndarray:
+    """statsmodels gets centred years, without which it loses too many digits for the answers to agree."""
+    fit = smf.ols("np.log(y) ~ np.log(x) + I(year - 2000) + I((year - 2000)**2)", data).fit(
+        cov_type="HC3", use_t=True
+    )
+    return np.append(fit.get_prediction().conf_int(obs=True), fit.bse.iloc[1])
+
+
 CASES = [
     Case(
         "Printing `influence()`, 1,000 x 30 doubles",
@@ -122,4 +144,13 @@ CASES = [
         lambda data: [float(er.ols("y ~ t", data).durbin_watson().pvalue)],
         limit=2,
     ),
+]
+CASES += [
+    Case(
+        f"HC3 errors and prediction intervals for a quadratic in years, {rows:,} rows",
+        partial(_years, rows),
+        _trend,
+        [Peer("statsmodels' formula interface", _centred_trend, 1)],
+    )
+    for rows in (5_000, 100_000)
 ]
