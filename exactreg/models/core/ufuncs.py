@@ -8,6 +8,8 @@ from typing import Any, Protocol, TypeGuard, cast
 import numpy as np
 
 from exactreg.data import read_vector
+from exactreg.data.memory.results import RowResult
+from exactreg.data.memory.row_arrays import RowArray
 from exactreg.errors import ExactregError
 from exactreg.models.core.entries import Entries
 from exactreg.models.core.operations import COMPARISONS, EXACT_UFUNCS, Operand, applied, compared
@@ -50,8 +52,16 @@ def dispatch(ufunc: np.ufunc, method: str, inputs: Sequence[Any], options: dict[
         if all(len(shape) == 1 for shape in lengths) and len(set(lengths) - {(1,)}) > 1:
             raise ExactregError(f"Cannot pair {lengths[0][0]:,} values with {lengths[1][0]:,}.")
         if not options and len(set(lengths)) == 1 and (ufunc in EXACT_UFUNCS or ufunc in COMPARISONS):
-            return _on_vectors(ufunc, first, inputs)
+            return _with_rows(_on_vectors(ufunc, first, inputs), first)
+        return _with_rows(ufunc(*map(_rounded, inputs), **options), first)
     return getattr(ufunc, method)(*map(_rounded, inputs), **options)
+
+
+def _with_rows(found: object, first: _Vector) -> object:
+    """Truth values and floats stay with the rows of the result that they came from."""
+    if type(found) is np.ndarray and found.shape == (len(first),) and isinstance(first, RowResult):
+        return RowArray.of(found, first.places)
+    return found
 
 
 def _on_vectors(ufunc: np.ufunc, first: _Vector, inputs: Sequence[Any]) -> _Vector | np.ndarray:

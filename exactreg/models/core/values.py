@@ -322,7 +322,9 @@ class RowValues(Vector, RowResult, Sequence[T]):
     def __getitem__(self, row: int | slice | _Chosen) -> T | list[T] | list[T | None] | None:
         vector = self._vector
         if type(row) is not int and not isinstance(row, slice) and np.ndim(row):
-            return [vector.item(i) for i in np.arange(len(vector))[row].tolist()]
+            is_truths = isinstance(row, RowResult) and np.asarray(row).dtype == bool
+            chosen = np.asarray(self._paired(row)) if is_truths else row
+            return [vector.item(i) for i in np.arange(len(vector))[chosen].tolist()]
         rows = range(len(vector))[cast("int | slice", row)]
         return [vector.item(i) for i in rows] if isinstance(rows, range) else vector.item(rows)
 
