@@ -84,12 +84,12 @@ class Column(ABC):
         return floats_of([self])[0]
 
     def signs(self) -> np.ndarray:
-        first = _first_pass([self], _certain_signs)[0]
+        first = first_pass([self], _certain_signs)[0]
         return self._finish(*first, Scaled.signs, rounding.ball_sign, real.sign)
 
     def possible_zeros(self) -> np.ndarray:
         """The rows that about 30 digits do not tell from zero."""
-        return np.flatnonzero(~_first_pass([self], _certain_signs)[0][1])
+        return np.flatnonzero(~first_pass([self], _certain_signs)[0][1])
 
     def _zeros_among(self, rows: np.ndarray) -> np.ndarray:
         """Those of the rows that are quickly shown to be zero."""
@@ -157,7 +157,7 @@ class Column(ABC):
     __truediv__, __rtruediv__ = _operator(operator.truediv), _operator(operator.truediv, reflected=True)
 
 
-def _first_pass(columns: Sequence[Column], answer: Callable[[DoubleDouble], _Answers]) -> list[_Answers]:
+def first_pass(columns: Sequence[Column], answer: Callable[[DoubleDouble], _Answers]) -> list[_Answers]:
     """For each column, an answer in every row from double-doubles, and whether it is certain."""
     answers = [(np.empty(len(column)), np.empty(len(column), bool)) for column in columns]
     double_doubles = AsDoubleDouble()
@@ -175,7 +175,7 @@ def _certain_signs(values: DoubleDouble) -> _Answers:
 
 def floats_of(columns: Sequence[Column]) -> list[np.ndarray]:
     """Columns of one length, correctly rounded. What they share is worked out once."""
-    answers = _first_pass(columns, lambda values: (values.high, values.rounds_to_high()))
+    answers = first_pass(columns, lambda values: (values.high, values.rounds_to_high()))
     return [
         column._finish(*answer, Scaled.floats, rounding.ball_to_float, real.to_float)
         for column, answer in zip(columns, answers)
@@ -400,10 +400,10 @@ class Derived(Recipe):
         if self.plain or self.op not in (operator.mul, operator.add):
             return rows[:0]
         left, right = self.args
-        zeros = _zeros_of(left, rows)
+        zeros = zeros_of(left, rows)
         if self.op is operator.add:
-            return _zeros_of(right, zeros)
-        return np.union1d(zeros, _zeros_of(right, np.setdiff1d(rows, zeros)))
+            return zeros_of(right, zeros)
+        return np.union1d(zeros, zeros_of(right, np.setdiff1d(rows, zeros)))
 
     def _evaluate(self, form: Form[T]) -> T:
         args: list[Any] = [
@@ -458,7 +458,7 @@ def square_root(column: Column) -> Column:
     return Derived(elementary.signed_sqrt, column)
 
 
-def _zeros_of(operand: object, rows: np.ndarray) -> np.ndarray:
+def zeros_of(operand: object, rows: np.ndarray) -> np.ndarray:
     if not isinstance(operand, Column) or not len(rows):
         return rows[:0]
     return rows[operand.take(rows).signs() == 0] if operand.plain else operand._zeros_among(rows)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from exactreg.arithmetic.columns import Column, _first_pass, _zeros_of
+from exactreg.arithmetic.columns import Column, first_pass, zeros_of
 from exactreg.arithmetic.double_double import DoubleDouble
 
 _LOOSEST = 2.0**-52
@@ -16,8 +16,8 @@ def _if_close(values: DoubleDouble) -> tuple[np.ndarray, np.ndarray]:
 
 def nearby_floats(columns: Sequence[Column]) -> list[np.ndarray]:
     """Each is off by less than 2**-51 of its size, so a zero is exact. Infinity marks a failure."""
-    answers = _first_pass(columns, _if_close)
+    answers = first_pass(columns, _if_close)
     for column, (floats, is_close) in zip(columns, answers):
         floats[~is_close] = np.inf
-        floats[_zeros_of(column, np.flatnonzero(~is_close))] = 0
+        floats[zeros_of(column, np.flatnonzero(~is_close))] = 0
     return [floats for floats, _ in answers]
