@@ -194,8 +194,8 @@ class SharpenedSolution(ExactSolution):
         super().__init__(gram, regressors, response)
         self._axes, self._along = axes, along
 
-    def _sharpened(self, own: Matrix, name: str, *convert: Callable[[Matrix], Matrix]) -> Matrix:
-        return sharpened(own, partial(_converted, self._along, name, *convert), tries_own=True)
+    def _sharpened(self, own: Matrix, name: str, convert: Callable[[Matrix], Matrix]) -> Matrix:
+        return sharpened(own, partial(_converted, self._along, name, convert), tries_own=True)
 
     @cached_property
     def coefficients(self) -> Matrix:
@@ -203,7 +203,8 @@ class SharpenedSolution(ExactSolution):
 
     @property
     def explained(self) -> Matrix:
-        return self._sharpened(super().explained, "explained")
+        """Always from the axes, since the residual sum of squares is what little this leaves of y'y."""
+        return sharpened(super().explained, partial(_converted, self._along, "explained"))
 
     @cached_property
     def inverse(self) -> Matrix:
