@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from exactreg.derivation import annotations, wording
+from exactreg.derivation import markings, wording
 from exactreg.proof.language.declarations import within
 from exactreg.proof.syntax.limits import TYPED
 
@@ -29,6 +29,8 @@ _SPELLINGS = (
     (r"\\qedhere\b", ""),
     (r"^\\begin\{proof\}", "proof:"),
     (r"^\\end\{proof\}$", "qed"),
+)
+_DOCUMENT_SPELLINGS = (
     (r"^\\paragraph\{([^{}]*)\}", r"\\textbf{\1}"),
     (r"^\\(?:noindent|(?:small|med|big)skip|maketitle|newpage)\b", ""),
     (r"^\\(?:(?:documentclass|usepackage|newtheorem)\b.*|(?:begin|end)\{(?:document|center)\})$", ""),
@@ -68,6 +70,7 @@ def lines_of(source: str) -> Iterator[Line]:
     has_proof = bool(re.search(r"(?im)^\s*(?:\\begin\{)?proof\b", source))
     text = "\n".join(source.expandtabs(4).splitlines())
     rows = _ROWS.sub(_as_chains, _without_macros(text) if _HAS_MACROS.search(text) else text).split("\n")
+    spellings = _SPELLINGS + _DOCUMENT_SPELLINGS * is_latex
     for number, raw in enumerate(_with_paragraphs(rows) if is_latex else rows, 1):
         if _COMMENT.fullmatch(raw.strip(" \xa0")) or (is_latex and raw.lstrip().startswith("%")):
             continue
@@ -76,7 +79,7 @@ def lines_of(source: str) -> Iterator[Line]:
             text = text.strip()
             if number == 1:
                 text = re.sub(r"^Title:?\s+", "title ", text)
-            for pattern, replacement in _SPELLINGS if "\\" in text or ":" in text or "Use" in text else ():
+            for pattern, replacement in spellings if "\\" in text or ":" in text or "Use" in text else ():
                 text = re.sub(pattern, replacement, text)
             if has_proof and (found := _ENDING.fullmatch(text)):
                 yield from (Line(number, found[1], indent), Line(number, "qed", indent))
@@ -155,7 +158,7 @@ def _as_chains(found: re.Match[str]) -> str:
     for place, (start, row) in enumerate(rows):
         at = found.string.count("\n", found.start(), start + len(row) - len(row.lstrip()))
         text = " ".join(re.sub(r"\\(?:nonumber|notag|qedhere)\b", "", row).split())
-        text, notes = annotations.without_notes(text)
+        text, notes = markings.without_notes(text)
         text = re.sub(r"(?<!quad)(?<!quad )\\tag(?=\*?\{[^{}]*[a-zA-Z]{2})", r"&& \\tag", text)
         text = re.sub(r"&\s*([=<>]|\\(?:[lg]eq?|neq?|sim))\s*&", r" \1 ", text).lstrip("& ")
         text += f" {found['before'].strip()}" * (place == len(rows) - 1)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from exactreg.derivation import annotations, wording
+from exactreg.derivation import markings, wording
 from exactreg.derivation.checking import TO_TYPESET
 from exactreg.derivation.context import Context
 from exactreg.derivation.mathematics import Reading, formulas_in, links_in
@@ -145,7 +145,7 @@ class Paragraphs:
         """Between dollars. What is evidently no claim is marked, and anything else must be proved."""
         context = self._context
         context.in_force(line)
-        source = annotations.unboxed(source)
+        source = markings.unboxed(source)
         is_supposed = wording.is_supposed(before) or (
             wording.opens_a_case(before) and self._is_free(source, line)
         )
