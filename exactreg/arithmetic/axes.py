@@ -6,7 +6,7 @@ the earlier ones leave of it, and results along these axes serve as the first ru
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,7 +15,6 @@ from functools import partial, reduce
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
-from exactreg.arithmetic.blocks import Block
 from exactreg.arithmetic.columns import Column, Derived, Scaled
 from exactreg.arithmetic.combinations import Sum
 from exactreg.arithmetic.double_double import DoubleDouble
@@ -30,9 +29,7 @@ from exactreg.numbers.precision import FIRST_RUNG, working
 from exactreg.numbers.rational import to_fmpq
 from exactreg.numbers.real import Exact
 
-# Shares of its length by which a column stands off the earlier ones.
-CLOSE = 2.0**-6  # One column as close as this calls for axes.
-_MENDED = 2.0**-3  # Then all that are as close as this give way.
+_SLACK = 32  # A column gives way if it stands off the earlier ones by less than this over the limit.
 _LEFT_IN = 2.0**-3  # Of an axis's length: how much of an earlier one may stay in it, for short multiples.
 _MAX_WORK = 3_000_000  # The columns that give way, times the cube of the number of dense ones.
 _ENOUGH = 2.0**-70  # A relative radius that nearly always settles a double.
@@ -68,6 +65,9 @@ class Axes:
         """Those that give the same combinations of the columns as these do of the axes."""
         return coefficients + self._change @ coefficients.take([*self.steps], range(coefficients.shape[1]))
 
+    def floats_for_columns(self, coefficients: np.ndarray) -> np.ndarray:
+        return coefficients + self._change.double_double().high @ coefficients[[*self.steps]]
+
     def covariance_for_columns(self, covariance: Matrix) -> Matrix:
         return self.for_columns(self.for_columns(covariance).T)
 
@@ -87,30 +87,33 @@ def _added(column: Column, terms: Sequence[tuple[Column, Fraction]]) -> Column:
     return total
 
 
-def find_axes(columns: Sequence[Column], gram: Matrix, kept: Sequence[int]) -> Axes | None:
-    """For independent columns, at the places `kept` of their cross-products. None if they need none.
+def find_axes(gram: Matrix, kept: Sequence[int], sparse: Container[int], limit: float) -> Axes | None:
+    """For the independent columns at the places `kept` of `gram`, if their condition number is above `limit`.
 
-    Any multiples would give the same results, so nothing here is certified. The dummies of a large factor
-    take no part, and stay sparse.
+    Any multiples would give the same results, so nothing here is certified. The `sparse` ones among those
+    columns, such as the dummies of a large factor, take no part.
     """
-    sparse = Block(columns).sparse_rows()
-    dense = [j for j in range(len(columns)) if j not in sparse]
+    dense = [j for j in range(len(kept)) if j not in sparse]
     if len(dense) < 2:
         return None
     places = [kept[j] for j in dense]
     gram, distances = gram.take(places, places), np.zeros(len(dense))
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
-        distances = np.linalg.cholesky(cosines_of(gram)).diagonal()
-    suspects = [j for j in range(1, len(dense)) if distances[j] < _MENDED]
-    if distances.min() > CLOSE or len(suspects) * len(dense) ** 3 > _MAX_WORK:
+        spectrum = np.linalg.eigvalsh(cosines := cosines_of(gram))
+        if spectrum[-1] < limit**2 * spectrum[0]:
+            return None
+        distances = np.linalg.cholesky(cosines).diagonal()
+    share = _SLACK / limit
+    suspects = [j for j in range(1, len(dense)) if distances[j] < share]
+    if len(suspects) * len(dense) ** 3 > _MAX_WORK:
         return None
     steps = {}
     with working(2 * FIRST_RUNG):
         sums = gram.ball(FIRST_RUNG).mid().tolist()
         for j in suspects:
-            if multiples := _take_out_earlier(sums, j):
+            if multiples := _take_out_earlier(sums, j, share):
                 steps[dense[j]] = {dense[i]: multiple for i, multiple in multiples.items()}
-    return Axes(len(columns), steps) if steps else None
+    return Axes(len(kept), steps) if steps else None
 
 
 def _needed(sums: list[list[arb]], j: int) -> list[int]:
@@ -119,13 +122,13 @@ def _needed(sums: list[list[arb]], j: int) -> list[int]:
     return [i for i in range(j) if 2 * inverse[i, j] ** 2 > inverse[i, i] * inverse[j, j]]
 
 
-def _take_out_earlier(sums: list[list[arb]], j: int) -> dict[int, Fraction]:
-    """Short multiples of the earlier axes that leave little of column j. `sums` become those of its axis."""
+def _take_out_earlier(sums: list[list[arb]], j: int, share: float) -> dict[int, Fraction]:
+    """Short multiples of earlier axes that leave less than this share of column j. `sums` follow suit."""
     earlier = _needed(sums, j)
     if not earlier:
         return {}
     left, slopes = partial_out(sums, [j], earlier)
-    if not left[0, 0] > 0 or left[0, 0] > sums[j][j] * _MENDED**2:
+    if not left[0, 0] > 0 or left[0, 0] > sums[j][j] * share**2:
         return {}
     multiples = {}
     for i, slope in zip(earlier, slopes.entries()):

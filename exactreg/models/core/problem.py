@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from exactreg.arithmetic.axes import CLOSE, Axes, find_axes
+from exactreg.arithmetic.axes import Axes, find_axes
+from exactreg.arithmetic.blocks import Block
 from exactreg.arithmetic.columns import Column
 from exactreg.arithmetic.cross import cross
 from exactreg.arithmetic.dependencies import UNEXPLAINED, Dependency, Provenance
@@ -16,6 +17,8 @@ from exactreg.models.core.weighting import Weighting, Weights
 
 _CLEAR = 0.01  # A column that stands this share of its length apart, also with weights, needs no closer look.
 _LONG_ROWS = 200
+_MILD_CONDITION = 2.0**8  # Up to this condition number, the first rung has digits to spare.
+_APART = 2.0**-5  # Columns that all stand this far apart seldom have a greater one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,13 +143,14 @@ class Problem:
 
     @cached_property
     def axes(self) -> Axes | None:
-        """Of the kept columns, if some are nearly dependent and a pass over the rows in balls is slow."""
+        """Those of least squares, where a pass over the rows in balls would be slow."""
         design, kept = self.design, self.rank.kept
         if design is None or self.nobs < max(_LONG_ROWS, len(kept) + 1) or not self.weighting.is_diagonal:
             return None
-        if self._data and self._screen.is_clear(CLOSE, self.response):
+        if self._data and self._screen.is_clear(_APART, self.response):
             return None
-        return find_axes([design.regressors.columns[j] for j in kept], self.sums, kept)
+        sparse = Block([design.regressors.columns[j] for j in kept]).sparse_rows()
+        return find_axes(self.sums, kept, sparse, _MILD_CONDITION)
 
     def is_ones(self, j: int) -> bool:
         """Whether this column is the intercept, and holds 1 and not some other constant."""

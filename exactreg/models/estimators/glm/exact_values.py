@@ -125,7 +125,8 @@ def _has_maximum_without(sample: Sample, zeros: Sequence[int]) -> bool:
         return True
     kept = [j for j in range(len(sample.columns)) if j not in zeros]
     names, columns = tuple(sample.names[j] for j in kept), tuple(sample.columns[j] for j in kept)
-    return bool(kept and maximum_of(replace(sample, names=names, columns=columns), str))
+    sums = sample.sums and sample.sums.take(kept, kept)
+    return bool(kept and maximum_of(replace(sample, names=names, columns=columns, sums=sums), str))
 
 
 def _are_balanced(sample: Sample, zeros: Sequence[int]) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb_mat, fmpq, fmpq_mat
+from flint import arb_mat, fmpq_mat
 
 from exactreg.arithmetic.columns import Column, Scaled, chunks
 from exactreg.arithmetic.double_double import OUTWARD, DoubleDouble
@@ -23,25 +23,21 @@ _LOOSEST = 2.0**-60  # Of a column's peak: the radius up to which its double-dou
 
 
 class Doubles(Bulk):
-    """The matrix within a radius of some doubles. With no radius, it is those doubles exactly."""
+    """The matrix within a radius of some doubles."""
 
     @classmethod
-    def of(cls, values: np.ndarray, radius: np.ndarray | None = None) -> "Doubles":
+    def of(cls, values: np.ndarray, radius: np.ndarray) -> "Doubles":
         return cls(values.shape, None, values, radius)
 
     def _in_bulk(self) -> DoubleDouble:
         values, radius = self.args
-        return DoubleDouble(values) if radius is None else DoubleDouble(values, radius=radius)
+        return DoubleDouble(values, radius=radius)
 
     def _in_balls(self, bits: int) -> arb_mat:
-        if self.args[1] is None:
-            return arb_mat(self.args[0].tolist())
         return self._in_bulk().balls() if self.enclosure else arb_mat(np.full(self.shape, np.nan).tolist())
 
     def _compute(self) -> fmpq_mat:
-        if self.args[1] is not None:
-            raise Inexact
-        return fmpq_mat(*self.shape, [fmpq(*value.as_integer_ratio()) for value in self.args[0].flat])
+        raise Inexact
 
 
 @dataclass(frozen=True, eq=False)

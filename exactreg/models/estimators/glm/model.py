@@ -117,7 +117,7 @@ class GeneralisedModel(Estimates):
     @cached_property
     def _informed(self) -> Sample:
         """The sample whose axes the information is along. Where that is rational, it needs no basis."""
-        return replace(self.sample, has_basis=False) if self._rows.expected_information.plain else self.sample
+        return replace(self.sample, sums=None) if self._rows.expected_information.plain else self.sample
 
     @cached_property
     def _information(self) -> Matrix:

@@ -1,12 +1,12 @@
 """The rows and columns that enter a likelihood."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from exactreg.arithmetic.axes import Axes, find_axes
 from exactreg.arithmetic.columns import Column, Recipe, Rows, Scaled, constant
 from exactreg.arithmetic.combinations import combinations
 from exactreg.arithmetic.double_double import DoubleDouble
@@ -15,22 +15,20 @@ from exactreg.arithmetic.matrix import Matrix
 from exactreg.caching import cached_property
 from exactreg.models.core.problem import Problem
 from exactreg.models.estimators.glm.families import total
-from exactreg.models.estimators.glm.floats import Doubles, Dummies, FloatColumns, large_factors
+from exactreg.models.estimators.glm.floats import Dummies, FloatColumns, large_factors
 from exactreg.models.estimators.glm.likelihood import Contributions, Likelihood
 from exactreg.numbers import Exact
 
 _LONG_ROWS = 48
 _KEPT_BALLS = 500_000  # At about 100 bytes each.
-# Below these condition numbers, double-doubles have digits to spare. Above them, floats find no basis.
-_MENDED_CONDITIONS = (2.0**6, 2.0**50)
+_MILD_CONDITION = 2.0**6  # Up to this condition number, the proofs in floats have digits to spare.
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     """Independent columns, on rows of positive weight. Without an offset or weights, those are None.
 
-    Balls forget that the errors of nearly dependent columns cancel. So the likelihood is taken along `axes`,
-    which are exactly the columns times `basis`, if there is one.
+    The likelihood is taken along `axes`. They differ from the columns only if there is a `basis`.
     """
 
     likelihood: Likelihood
@@ -39,7 +37,7 @@ class Sample:
     response: Column
     given_weights: Column | None
     given_offset: Column | None
-    has_basis: bool = True  # Whether it may have one.
+    sums: Matrix | None  # The columns' cross-products. Without them, there is no basis.
 
     @cached_property
     def weights(self) -> Column:
@@ -67,21 +65,15 @@ class Sample:
         return large_factors(self.columns)
 
     @cached_property
+    def basis(self) -> Axes | None:
+        if self.sums is None:
+            return None
+        dummies = {j for factor in self._factors for j in factor.places}
+        return find_axes(self.sums, range(len(self.columns)), dummies, _MILD_CONDITION)
+
+    @cached_property
     def column_floats(self) -> FloatColumns:
         return FloatColumns.of(self.columns, self._factors)
-
-    @cached_property
-    def _triangle(self) -> np.ndarray | None:
-        """The basis of the dense columns. Mixing in those of a large factor would make them dense too."""
-        return _basis(self.column_floats.dense) if self.columns and self.has_basis else None
-
-    @cached_property
-    def basis(self) -> Matrix | None:
-        if self._triangle is None:
-            return None
-        whole, places = np.eye(len(self.columns)), self.column_floats.places
-        whole[np.ix_(places, places)] = self._triangle
-        return Doubles.of(whole)
 
     @cached_property
     def axes(self) -> Sequence[Column]:
@@ -92,33 +84,26 @@ class Sample:
 
     @cached_property
     def axis_floats(self) -> FloatColumns:
-        return self.column_floats if self._triangle is None else FloatColumns.of(self.axes, self._factors)
+        return self.column_floats if self.basis is None else FloatColumns.of(self.axes, self._factors)
 
     def along_axes(self, columns: Sequence[Column]) -> Sequence[Column]:
         """The axes, at the rows of these columns."""
-        if self._triangle is None:
-            return columns
-        places = self.column_floats.places
-        mixed = dict(zip(places, combinations([columns[j] for j in places], Doubles.of(self._triangle))))
-        return [mixed.get(j, column) for j, column in enumerate(columns)]
+        return columns if self.basis is None else self.basis.of(columns)
 
     def for_columns(self, along_axes: Matrix) -> Matrix:
         """The same coefficients, for the columns."""
-        return along_axes if self.basis is None else self.basis @ along_axes
+        return along_axes if self.basis is None else self.basis.for_columns(along_axes)
 
     def floats_for_columns(self, along_axes: np.ndarray) -> np.ndarray:
-        found, places = along_axes.copy(), self.column_floats.places
-        if self._triangle is not None:
-            found[places] = self._triangle @ along_axes[places]
-        return found
+        return along_axes.copy() if self.basis is None else self.basis.floats_for_columns(along_axes)
 
     def covariance_for_columns(self, along_axes: Matrix) -> Matrix:
-        return along_axes if self.basis is None else self.basis @ along_axes @ self.basis.T
+        return along_axes if self.basis is None else self.basis.covariance_for_columns(along_axes)
 
     def predictor(self, along_axes: Matrix) -> Column:
         if not self._factors:
             return linear_predictor(self.axes, along_axes, self.given_offset, len(self.response))
-        places = self.column_floats.places
+        places = self.axis_floats.places
         axes, coefficients = [self.axes[j] for j in places], along_axes.take(places, [0])
         eta = linear_predictor(axes, coefficients, self.given_offset, len(self.response))
         for factor in self._factors:
@@ -209,24 +194,8 @@ def sample_of(problem: Problem, likelihood: Likelihood) -> Sample:
     names = tuple(problem.names[j] for j in problem.rank.kept)
     columns = tuple(rows(design.regressors.columns[j]) for j in problem.rank.kept)
     weights, offset = (column and rows(column) for column in (design.weights, design.offset))
-    return Sample(likelihood, names, columns, rows(design.response), weights, offset)
-
-
-def _basis(X: np.ndarray) -> np.ndarray | None:
-    """An invertible triangle that makes these rows nearly orthonormal, if they need one."""
-    least, most = _MENDED_CONDITIONS
-    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
-        gram = X @ X.T
-        lengths = np.sqrt(gram.diagonal())
-        spectrum = np.linalg.eigvalsh(gram / np.outer(lengths, lengths))
-        if not len(X) or spectrum[-1] < least**2 * spectrum[0]:
-            return None
-        triangle = np.linalg.qr(X.T, mode="r")
-        inverse = np.triu(np.linalg.inv(triangle))
-        is_usable = np.isfinite(inverse).all() and inverse.diagonal().all()
-        if is_usable and np.linalg.cond(triangle / lengths) < most:
-            return inverse
-    return None
+    sums = problem.sums.take(problem.rank.kept, problem.rank.kept)
+    return Sample(likelihood, names, columns, rows(design.response), weights, offset, sums)
 
 
 def rationals(column: Column) -> np.ndarray:
