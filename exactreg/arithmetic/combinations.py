@@ -77,6 +77,10 @@ class _Combination(Sum):
         self.length, self.sources, self.plain = len(product.columns[0]), product.sources, product.plain
         self.is_costly = product.coefficients.shape[1] == 1
 
+    @property
+    def span(self) -> int:
+        return self.product.columns[0].span
+
     def spelled_out(self, row: int) -> Exact:
         return _combined(self.product.columns, self.product.coefficients, self.index, row)
 

@@ -13,7 +13,8 @@ from exactreg.arithmetic.double_double import OUTWARD, UNDERFLOW, DoubleDouble, 
 _ROUNDING = 2.0**-52  # Twice the error of one operation, which also covers rounding in the bounds.
 _JOINING_ERROR = 2.0**-102  # Of adding up a few exact parts as a double-double.
 _SLICE_BITS = 25  # Of a slice's length. Three products of two slices still add up to less than 2**53.
-_SHORT_SUM = 64  # Up to so many terms, two slices give about 90 bits.
+_FEW_TERMS = 12  # Up to so many, two slices give over 90 bits.
+_SHORT_SUM = 64
 _LEAST_LENGTH = 2.0**-400  # Keeps the products of slices clear of underflow.
 _MAX_RESIDUAL = 2.0**-26  # Its cube is the relative error of an inverse, which has to settle a double.
 _MAX_BALANCED = 2.0**20  # Keeps the columns of X so large that the radius of A covers any underflow.
@@ -134,7 +135,7 @@ def _absorb(high: np.ndarray, part: np.ndarray) -> np.ndarray:
 def inner_products(left: DoubleDouble, right: DoubleDouble) -> DoubleDouble:
     """Each row of `left` times each row of `right`. The errors are relative to the lengths of the rows."""
     terms = left.high.shape[1]
-    width, count = _SLICE_BITS + 1 - ((terms - 1).bit_length() + 1) // 2, 2 if terms <= _SHORT_SUM else 3
+    width, count = _SLICE_BITS + 1 - ((terms - 1).bit_length() + 1) // 2, 2 if terms <= _FEW_TERMS else 3
     a = _Sliced(left, width, count)
     b = a if right is left else _Sliced(right, width, count)
     high, low = a.slices[0] @ b.slices[0].T, _left_over(a, b, count)

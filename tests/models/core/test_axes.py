@@ -137,3 +137,19 @@ def test_results_along_axes_can_be_pickled():
     results = [fit.params, fit.bse, fit.resid, fit.predict().se]
     assert [floats(each) for each in pickle.loads(pickle.dumps(results))] == list(map(floats, results))
     assert floats(pickle.loads(pickle.dumps(fit)).bse) == floats(fit.bse)
+
+
+def test_a_glm_along_axes_agrees_with_one_on_centred_years():
+    data = made_up() | {"firm": [f"f{i % 40 if i % 3 else 39}" for i in range(ROWS)]}
+    raw = er.glm("g ~ year + I(year^2) + firm", data, "poisson")
+    centred = er.glm("g ~ I(year - 2000) + I((year - 2000)^2) + firm", data, "poisson")
+    assert list(raw.sample.basis.steps) == [1, 2] and centred.sample.basis is None
+    for name in ("params", "bse"):
+        assert floats(getattr(raw, name))[2:] == floats(getattr(centred, name))[2:]
+    assert floats(raw.fittedvalues) == floats(centred.fittedvalues)
+
+
+def test_a_near_relation_is_still_found_beside_an_irrational_column():
+    data = made_up()
+    data["third"] = (data["x"] / 3 + data["year"] / 7).round(3)
+    assert er.ols("log(y) ~ x + year + third", data).problem.near_relations
