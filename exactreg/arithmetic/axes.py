@@ -32,7 +32,7 @@ from exactreg.numbers.real import Exact
 _SLACK = 32  # A column gives way if it stands off the earlier ones by less than this over the limit.
 _LEFT_IN = 2.0**-3  # Of an axis's length: how much of an earlier one may stay in it, for short multiples.
 _MAX_WORK = 3_000_000  # The columns that give way, times the cube of the number of dense ones.
-_ENOUGH = 2.0**-70  # A relative radius that nearly always settles a double.
+_ENOUGH_BITS = 70  # So many nearly always settle a double.
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +160,7 @@ class _SharpenedMatrix(Bulk):
                 high, _, radius = own.double_double().parts()
                 if high.shape[1] > 1:
                     high, radius = high.diagonal(), radius.diagonal()
-                if (radius <= abs(high) * _ENOUGH).all():
+                if (radius <= abs(high) * 2.0**-_ENOUGH_BITS).all():
                     return own
         return equal()
 
@@ -172,14 +172,23 @@ class _SharpenedMatrix(Bulk):
         return self._sharper.double_double()
 
     def _enclose(self, bits: int) -> arb_mat:
-        return (self._sharper if bits <= FIRST_RUNG else self.stands_for()).ball(bits)
+        if bits <= FIRST_RUNG:
+            return self._sharper.ball(bits)
+        own, equal, _ = self.args
+        found = own.ball(bits)
+        # A polynomial of high degree can use up the second rung too, and after that come long fractions.
+        is_loose = bits == 2 * FIRST_RUNG and not all(
+            found[i, min(i, self.shape[1] - 1)].rel_accuracy_bits() >= _ENOUGH_BITS
+            for i in range(self.shape[0])
+        )
+        return equal().ball(bits) if is_loose else found
 
     def _compute(self) -> fmpq_mat:
         return self.stands_for().rational()
 
 
 def sharpened(own: Matrix, equal: Callable[[], Matrix], tries_own: bool = False) -> Matrix:
-    """The same matrix, with the first rung of an equal one. Later rungs, and so all ties, are its own."""
+    """The same matrix, with the first rung of an equal one. Its fractions, and so all ties, are its own."""
     return own if isinstance(own, Rational) else _SharpenedMatrix(own.shape, None, own, equal, tries_own)
 
 

@@ -385,7 +385,7 @@ class LinearModel(LinearSmoother, estimates.Estimates):
 
 
 class OnAxes(LinearModel):
-    """The same fit, with `axes` for the kept columns. Only its first rung is read, so it decides no zero."""
+    """The same fit, with `axes` for the kept columns. Only early rungs are read, so it decides no zero."""
 
     axes: Axes
 

@@ -153,3 +153,12 @@ def test_a_near_relation_is_still_found_beside_an_irrational_column():
     data = made_up()
     data["third"] = (data["x"] / 3 + data["year"] / 7).round(3)
     assert er.ols("log(y) ~ x + year + third", data).problem.near_relations
+
+
+def test_a_weighted_polynomial_of_high_degree_forms_no_fraction(monkeypatch):
+    data = made_up(250)
+    data["x"] = 3 + data["x"] / 15
+    formula = "y ~ " + " + ".join(f"I(x^{power})" for power in range(1, 11))
+    monkeypatch.delattr(cross._LazyCross, "_compute")
+    fit = er.wls(formula, data, weights="1/x")
+    assert min(floats(fit.robust("HC1").bse)) > 0 and np.isfinite(floats(fit.tvalues)).all()
