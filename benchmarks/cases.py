@@ -37,6 +37,7 @@ class Case:
     run: Run
     peers: Sequence[Peer] = ()
     limit: float | None = None
+    rounds: int = ROUNDS
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def measure(case: Case) -> Iterator[Result]:
     inputs = [data, *(peer.prepare(data) for peer in case.peers)]
     times: list[list[float]] = [[] for _ in runs]
     answers: list[Any] = [None] * len(runs)
-    for finished in range(ROUNDS):
+    for finished in range(case.rounds):
         for side, run in enumerate(runs):
             if finished < _FEWEST_ROUNDS or sum(times[side]) < _SECONDS_PER_SIDE:
                 time.sleep(_PAUSE if case.peers else 0)

@@ -11,7 +11,7 @@ import statsmodels.api as sm  # type: ignore[import-untyped]
 from flint import fmpz_mat
 
 import exactreg as er
-from benchmarks.cases import Case, Peer
+from benchmarks.cases import ROUNDS, Case, Peer
 
 Problem = tuple[np.ndarray, np.ndarray]
 _DECIMALS = 3
@@ -64,7 +64,9 @@ def _flint(data: Problem) -> list[float]:
 
 def _case(rows: int, terms: int, typed: bool, peers: Sequence[Peer]) -> Case:
     work = f"Arrays, {rows:,} x {terms}, {'three decimals' if typed else 'full doubles'}"
-    return Case(work, partial(problem, rows, terms, typed), _exactreg, peers)
+    # On a million rows both sides use two threads, which the system often leaves on one core.
+    rounds = 20 if rows >= 1_000_000 else ROUNDS
+    return Case(work, partial(problem, rows, terms, typed), _exactreg, peers, rounds=rounds)
 
 
 CASES = [
