@@ -22,11 +22,15 @@ def _duration(seconds: float) -> str:
 
 
 def _cells(result: Result) -> list[str]:
+    own = [result.case.work, _duration(result.seconds)]
     if peer := result.peer:
-        comparison = [peer.name, _duration(result.peer_seconds), f"{result.ratio:.2f}x", f"{peer.speedup:g}x"]
+        comparison = [peer.name, _duration(result.peer_seconds), f"{result.ratio:.2f}x"]
+        if peer.speedup is None:
+            return [*own, *comparison, "none", "slower" if result.ratio < 1 else "faster"]
+        comparison.append(f"{peer.speedup:.3g}x")
     else:
         comparison = ["", "", "", f"{result.case.limit:g} s"]
-    return [result.case.work, _duration(result.seconds), *comparison, "met" if result.met else "missed"]
+    return [*own, *comparison, "met" if result.met else "missed"]
 
 
 def _print_row(cells: list[str]) -> None:

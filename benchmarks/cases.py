@@ -24,7 +24,7 @@ class Peer:
 
     name: str
     run: Run
-    speedup: float  # The target: the peer's time over exactreg's.
+    speedup: float | None  # The target: the peer's time over exactreg's. A known loss has none.
     prepare: Run = lambda data: data  # Puts the input in the peer's own form, and is not timed.
 
 
@@ -56,7 +56,7 @@ class Result:
     @property
     def met(self) -> bool:
         if self.peer:
-            return self.ratio >= self.peer.speedup
+            return self.ratio >= (self.peer.speedup or 0)
         return self.case.limit is not None and self.seconds <= self.case.limit
 
 

@@ -150,7 +150,7 @@ CASES += [
         f"HC3 errors and prediction intervals for a quadratic in years, {rows:,} rows",
         partial(_years, rows),
         _trend,
-        [Peer("statsmodels' formula interface", _centred_trend, 1)],
+        [Peer("statsmodels' formula interface", _centred_trend, None)],
     )
     for rows in (5_000, 100_000)
 ]

@@ -141,3 +141,10 @@ def test_a_sum_of_squared_roots_may_lie_halfway_between_two_doubles():
     fit = er.ols("y ~ sqrt(x) + g", {"x": x, "y": np.arange(55) % 7, "g": np.arange(55) % 2})
     assert "sqrt(x)" in str(fit)
     assert "QR" in str(fit.audit().report("all"))
+
+
+def test_one_equal_part_does_not_make_two_numbers_equal():
+    fit = er.ols("y ~ 0 + log(x)", {"x": [1, 2, 3, 5], "y": [1, 2, 2, 4]})
+    zero, other = fit.fittedvalues[0], fit.predict({"x": [1]}).mean[0]
+    assert fit.params[0] + zero != fit.bse[0] + other
+    assert zero + fit.params[0] != other + fit.bse[0]
