@@ -89,6 +89,7 @@ class Printable:
 class Document(Printable, Node):
     """`data` is what JSON shows: nested dicts, lists, strings and numbers, or a function giving them."""
 
+    _is_frozen = True
     title: Inline
     blocks: Sequence[Block]
     data: Json | Callable[[], Json] = None

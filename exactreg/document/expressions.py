@@ -20,11 +20,14 @@ _SERIES = (list, tuple, Iterator)
 
 @dataclass_transform(eq_default=False, frozen_default=True)
 class Node:
-    """A part of a document. Each subclass that declares fields is a frozen dataclass."""
+    """A part of a document. Each subclass that declares fields is a dataclass, and never changes."""
+
+    # mypy holds that for every node. Holding it at run time slows each start, so only what users get does.
+    _is_frozen = False
 
     def __init_subclass__(cls) -> None:
         if cls.__annotations__:
-            dataclass(frozen=True, repr=False, eq=False)(cls)
+            dataclass(frozen=cls._is_frozen, repr=False, eq=False)(cls)
 
     def __post_init__(self) -> None:
         """Store lists as tuples, so that the node is hashable and a caller's later edits cannot change it."""

@@ -15,7 +15,7 @@ from exactreg.proof.search.matrix.inverses import establish
 from exactreg.proof.search.steps import ProofStep, applied, equation
 from exactreg.proof.search.workspace import Workspace
 from exactreg.proof.search.writing import Terms
-from exactreg.proof.syntax.terms import Op, Predicate, Shape, Term
+from exactreg.proof.syntax.terms import Op, Predicate, Shape, Term, reachable
 
 # The two free ends of a product. Every other end of a run of letters has size 1.
 _LEFT, _RIGHT = "<", ">"
@@ -63,7 +63,11 @@ def _is_justified(space: Workspace, step: ProofStep, normal: list[ProofStep]) ->
     names = claim.names_in([left, right]) & claim.let.keys()
     keep = sorted(name for name in names if randoms.isdisjoint(claim.names_in([claim.leaves[name]])))
     working = Entries(meaning, {}, keep, [each.fact for each in normal])
-    if not working.is_zero(Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)):
+    # A terse proof is only a first try, so it leaves the working to the checker unless that needs a premise.
+    opened = reachable([left, right], {name: body for name, body in claim.let.items() if name not in keep})
+    is_plain = space.terse and not any(map(_may_need_premise, opened))
+    difference = Term(Op.ADD, (left, Term(Op.NEG, (right,), left.shape)), left.shape)
+    if not is_plain and not working.is_zero(difference):
         return False
     needs = [Fact(kind, meaning.value(term)) for kind, term in sorted(working.needs, key=repr)]
     premises = [
@@ -74,6 +78,10 @@ def _is_justified(space: Workspace, step: ProofStep, normal: list[ProofStep]) ->
     step.premises = [*normal, *filter(None, premises)]
     step.witness["keep"] = keep or None
     return all(premises)
+
+
+def _may_need_premise(node: Term) -> bool:
+    return node.op in (Op.DIV, Op.SQRT, Op.DIFF) or (node.op == Op.INV and not node.shape[0].multiples)
 
 
 def _in_terms_of_symbols(space: Workspace, operand: Polynomial) -> Polynomial:

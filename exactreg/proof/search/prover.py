@@ -156,7 +156,7 @@ class _Attempt:
         if not plan.heavy_inverses and any(term.op in _SELECTING for term in meaning.terms):
             self.space.shortcut = Book(self.space, [add_updates, add_partialling])
         self.prover = Prover(self.space, Subjects(_PREPARERS, _ROUTES), plan.depth)
-        self.prover.notes["terse"] = plan.terse
+        self.space.terse = plan.terse
         self.stuck = claim.goals[0]
 
     def costly_sign(self) -> Statement | None:

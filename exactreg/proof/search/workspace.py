@@ -25,6 +25,7 @@ class Workspace:
         self.meaning = meaning
         self.numerics = numerics
         self.effort = effort
+        self.terse = False  # Whether the proof is only to be checked, and not read.
         self.system = System(ordering)
         self.facts: dict[Fact, ProofStep] = {}  # All but equations.
         self.equations: dict[Polynomial, ProofStep] = {}
@@ -83,7 +84,7 @@ class Workspace:
                 return self.equations.setdefault(difference, step)
             if not self.vanishes(difference, pairs):
                 return None
-            step = Explainer(self.system, self.equations).explain(left, right)
+            step = Explainer(self.system, self.equations, self.terse).explain(left, right)
             if not difference:
                 return step
             self.equations[difference] = step

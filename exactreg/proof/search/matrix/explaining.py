@@ -24,10 +24,11 @@ _MOST_TERMS = 24  # Past this, looking for lemmas costs more than they save the 
 
 
 class Explainer:
-    def __init__(self, system: System, known: dict[Polynomial, ProofStep]) -> None:
+    def __init__(self, system: System, known: dict[Polynomial, ProofStep], terse: bool = False) -> None:
         self.system = system
         self.meaning = system.ordering.meaning
         self.known = known
+        self.terse = terse  # Nobody will read the chain, so no lemma is sought to shorten it.
         self._pending: list[Polynomial] = []
         self._lemmas: dict[Polynomial, Rule | None] = {}
 
@@ -109,7 +110,7 @@ class Explainer:
 
     def _candidates(self, monomials: list[Monomial]) -> Iterator[Rule]:
         yield from self.system.named
-        if any((move := self.system.move(m)) and not move.rule.unfolds for m in monomials):
+        if self.terse or any((move := self.system.move(m)) and not move.rule.unfolds for m in monomials):
             return
         for length in range(1, _LONGEST_WINDOW + 1):
             for window in dict.fromkeys(w for m in monomials for w in self._windows(m, length)):

@@ -58,7 +58,7 @@ class Deriver:
             self._lemmas[left, right] = None
             self._depth += 1
             try:
-                step = self.briefly(left, right) if self.prover.notes.get("terse") else None
+                step = self.briefly(left, right) if self.prover.space.terse else None
                 with suppress(ExhaustedError):
                     step = step or chain(self.prover, left, self._lines(left, right))
                 self._lemmas[left, right] = step or self.briefly(left, right)

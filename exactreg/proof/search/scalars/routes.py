@@ -29,7 +29,7 @@ def equation(prover: Prover, left: Term, right: Term) -> ProofStep | None:
         return _by_definitions(prover, left, right) or (
             _by_names(deriver, left, right) or by_terms(closed, left, right) if left.shape == SCALAR else None
         )
-    if prover.notes.get("terse") and (step := prover.by_algebra(left, right)):
+    if prover.space.terse and (step := prover.by_algebra(left, right)):
         return step
     if left.shape != SCALAR:
         return _of_matrices(deriver, left, right)
