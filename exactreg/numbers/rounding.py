@@ -64,10 +64,11 @@ def rational_to_decimal(value: Fraction, digits: int) -> Decimal:
 
 def narrow_ball_to_decimal(ball: arb, digits: int) -> Decimal | None:
     """A short cut through floats, which Python prints correctly rounded. It settles most short figures."""
-    if ball.rel_accuracy_bits() < 60 or not 1e-300 < abs(middle := float(ball)) < 1e300:
+    if (bits := ball.rel_accuracy_bits()) < 20 or not 1e-300 < abs(middle := float(ball)) < 1e300:
         return None
     # These two enclose the ball, whichever way its middle and the products were rounded.
-    near, far = "%.*e" % (digits - 1, middle * (1 - 2**-50)), "%.*e" % (digits - 1, middle * (1 + 2**-50))  # noqa: UP031
+    slack = 2.0 ** -min(bits, 60) + 2.0**-50
+    near, far = "%.*e" % (digits - 1, middle * (1 - slack)), "%.*e" % (digits - 1, middle * (1 + slack))  # noqa: UP031
     return Decimal(near) if near == far else None
 
 

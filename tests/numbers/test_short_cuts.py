@@ -3,6 +3,8 @@
 import random
 from fractions import Fraction
 
+from flint import arb
+
 from exactreg.numbers.precision import working
 from exactreg.numbers.rational import to_ball
 from exactreg.numbers.rounding import narrow_ball_to_decimal, rational_to_decimal
@@ -23,3 +25,17 @@ def test_near_ties_and_powers_of_ten():
             settled += 1
             assert found.as_tuple() == rational_to_decimal(value, digits).as_tuple()
     assert 500 < settled < 2500
+
+
+def test_a_wide_ball_is_rounded_only_if_both_its_ends_agree():
+    draw, settled = random.Random(2), 0
+    for _ in range(2000):
+        middle = (draw.randrange(10**5, 10**6) + 0.5) * (
+            1 + draw.uniform(-1, 1) * 2.0 ** -draw.randint(20, 50)
+        )
+        radius = middle * draw.random() * 2.0 ** -draw.randint(20, 50)
+        if (found := narrow_ball_to_decimal(arb(middle, radius), 6)) is not None:
+            settled += 1
+            for end in (Fraction(middle) - Fraction(radius), Fraction(middle) + Fraction(radius)):
+                assert found == rational_to_decimal(end, 6)
+    assert 500 < settled < 1500
