@@ -157,6 +157,7 @@ class StyledResult(Printable):
         document: Document = self._result._document()
         return document.styled(**self._settings)
 
+    @checks_flags
     def save(self, path: str | os.PathLike[str], slides: bool = False) -> None:
         """As the result's own, which may know more formats than a document does."""
         from exactreg.document.files import EXTENSIONS

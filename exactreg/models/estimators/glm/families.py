@@ -331,6 +331,8 @@ def _log_factorial(count: arb | fmpq) -> arb | fmpq:
 
 
 def _is_fractional(values: Column) -> np.ndarray:
+    if isinstance(values, Scaled) and not values.holds_doubles and values.scale.denominator == 1:
+        return np.zeros(len(values), bool)
     nearest = np.rint(np.clip(values.floats(), -(2.0**53), 2.0**53))
     suspects = np.flatnonzero((values - Scaled(nearest)).signs())
     found = np.zeros(len(values), bool)
