@@ -92,6 +92,19 @@ def estimators():
     show("tests", [fit.durbin_watson().pvalue, fit.breusch_pagan().pvalue])
 
 
+def analyses():
+    """Floats are rounded from enclosures that are formed in bulk, and must agree to the last bit."""
+    data = DATA | {"year": 1990 + DATA["small"] % 20 * np.int64(1)}
+    trend = er.ols("log(i64) ~ year + I(year^2) + g + sqrt(x)", data, subset="x > 0.1")
+    learned = er.ols("y ~ scale(x) + cut(small, 3) + poly(year, 2) + rank(u32) + ave(x, g)", data)
+    probit = er.glm("case ~ x + g", data, "binomial", link="probit")
+    gamma = er.glm("u32 ~ x", SHORT, "Gamma", link="log")
+    for fit in (trend.robust("cluster", groups="g"), trend.robust("HC3"), learned, probit, gamma):
+        print(np.asarray(fit.bse).tolist(), np.asarray(fit.resid)[:3].tolist())
+    print(er.table(trend, probit))
+    print(er.best_subsets("y ~ x + single + small + i32 + u32", SHORT))
+
+
 def long_data():
     """Enough values to be read in threads, and more pairs of distinct values than 32 bits can number."""
     i = np.arange(280_000, dtype=np.int64)
@@ -122,5 +135,5 @@ def proofs():
 
 
 if __name__ == "__main__":
-    for part in (fits, estimators, long_data, files, proofs):
+    for part in (fits, estimators, analyses, long_data, files, proofs):
         part()

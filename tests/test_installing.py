@@ -34,4 +34,6 @@ def test_nothing_asks_for_the_project_by_name():
 
 def test_the_test_extra_covers_every_feature():
     extras = PROJECT["optional-dependencies"]
-    assert {each for name in extras if name not in ("lint", "bench") for each in extras[name]} == set(extras["test"])
+    assert {each for name in extras if name not in ("lint", "bench") for each in extras[name]} == set(
+        extras["test"]
+    )

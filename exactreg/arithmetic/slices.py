@@ -204,7 +204,7 @@ def range_sums(rows: DoubleDouble, starts: np.ndarray, stops: np.ndarray) -> Dou
 
     def sums(values: np.ndarray) -> np.ndarray:
         if is_partition:
-            return np.add.reduceat(values, starts, axis=1)
+            return np.add.reduceat(values, starts.astype(np.intp), axis=1)
         running = np.zeros((len(values), terms + 1))
         np.cumsum(values, axis=1, out=running[:, 1:])
         return running.take(stops, axis=1) - running.take(starts, axis=1)
