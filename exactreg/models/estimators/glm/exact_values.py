@@ -46,8 +46,7 @@ def closed_form(optimum: Optimum, maximum: Matrix) -> tuple[list[Exact], Column]
     is_worth_more = not sample.is_long or _possible_zeros(maximum)
     for bits in [FIRST_RUNG] * sample.is_long + [TIGHT_BITS] * bool(is_worth_more):
         with suppress(Inexact, ZeroDivisionError):
-            for rows in (1, _FIRST_ROWS):  # Nearly every fit fails at its first row.
-                _short_fractions(means.take(slice(rows)), bits)
+            _short_fractions(means.take(slice(_FIRST_ROWS)), bits)
             shifts = _exponentials(sample.offset) if link.is_logarithm else sample.offset
             firsts, codes = _patterns([*sample.columns, shifts])
             guesses = from_fractions(_short_fractions(means.take(firsts), bits))
