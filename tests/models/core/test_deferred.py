@@ -148,3 +148,10 @@ def test_one_equal_part_does_not_make_two_numbers_equal():
     zero, other = fit.fittedvalues[0], fit.predict({"x": [1]}).mean[0]
     assert fit.params[0] + zero != fit.bse[0] + other
     assert zero + fit.params[0] != other + fit.bse[0]
+
+
+def test_robust_errors_of_sums_beyond_the_range_of_floats():
+    data, formula = made_up(60, 2, doubles=True)
+    huge = data | {"x0": data["x0"] * 2.0**600}
+    plain, scaled = (floats(er.ols(formula, each).robust("HC1").bse) for each in (data, huge))
+    assert scaled == [plain[0], plain[1] * 2.0**-600, plain[2]]

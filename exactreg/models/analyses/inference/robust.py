@@ -104,7 +104,8 @@ class Sandwich:
 def _is_well_conditioned(fit: LinearModel) -> bool:
     """Whether an enclosure of M, which is the cheaper to form, keeps enough digits between two inverses."""
     inverse = as_matrix(fit.solution.working_inverse)
-    return bool(fit.system.rough_diagonal()[list(fit.kept)] @ inverse.rough_diagonal() < _MILD_INFLATION)
+    with np.errstate(all="ignore"):  # Sums beyond the range of floats count as ill-conditioned.
+        return bool(fit.system.rough_diagonal()[list(fit.kept)] @ inverse.rough_diagonal() < _MILD_INFLATION)
 
 
 def _residuals(fit: LinearModel) -> Vector:
