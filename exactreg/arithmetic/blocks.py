@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from exactreg.arithmetic import slices
-from exactreg.arithmetic.columns import Column, Derived, Scaled, chunks
+from exactreg.arithmetic.columns import Column, Derived, Scaled, chunks, pairwise_sum
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsDoubleDouble
 from exactreg.arithmetic.matrix import bulk_scaled
@@ -62,7 +62,7 @@ def enclosed_cross(sides: Sequence[Sequence[Column]]) -> DoubleDouble:
         for rows in map(form.at, chunks(length, BLOCK_ROWS)):
             enclosed = [block.at(rows) for block in blocks]
             parts.append(slices.inner_products(enclosed[0], enclosed[-1]))
-        total = slices.total(parts)
+        total = pairwise_sum(parts)
     return bulk_scaled(total, blocks[0].scales, blocks[-1].scales)
 
 

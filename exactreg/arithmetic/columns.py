@@ -10,10 +10,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq_mat
 
 from exactreg.arithmetic import integers
 from exactreg.arithmetic.double_double import DoubleDouble
@@ -29,6 +29,7 @@ from exactreg.numbers.real import Exact, Real
 Rows = slice | np.ndarray
 Sources = frozenset[Source]
 _Answers = tuple[np.ndarray, np.ndarray]  # One for each row, and whether it is certain.
+_Summand = TypeVar("_Summand", DoubleDouble, fmpq_mat)
 CHUNK = 8192  # Rows whose temporaries stay in the processor's cache.
 _ITEM_CHUNK = 64
 _KEPT_ROWS = 1 << 18  # A costly column keeps its enclosure up to this length, at 24 bytes a row.
@@ -39,6 +40,13 @@ _FIELD_OPERATIONS = (operator.add, operator.sub, operator.mul, operator.truediv,
 
 def chunks(length: int, size: int = CHUNK) -> Iterator[slice]:
     return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def pairwise_sum(parts: list[_Summand]) -> _Summand:
+    """Added in pairs, so that each part meets few roundings, and most additions are of short fractions."""
+    while len(parts) > 1:
+        parts = [sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2)]
+    return parts[0]
 
 
 def _operator(op: Callable[..., object], reflected: bool = False) -> Callable[["Column", object], "Column"]:

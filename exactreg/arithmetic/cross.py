@@ -6,7 +6,7 @@ import numpy as np
 from flint import arb_mat, fmpq_mat
 
 from exactreg.arithmetic.blocks import enclosed_cross
-from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks
+from exactreg.arithmetic.columns import CHUNK, Column, Scaled, chunks, pairwise_sum
 from exactreg.arithmetic.denominators import over_common_denominator
 from exactreg.arithmetic.double_double import DoubleDouble
 from exactreg.arithmetic.forms import AsBalls, AsRationals
@@ -88,10 +88,7 @@ class _LazyCross(Bulk):
     def _compute(self) -> fmpq_mat:
         sides = self.args[0]
         form = AsRationals()
-        parts = [_flint_cross(form.at(rows), sides) for rows in chunks(len(sides[0][0]), 16)]
-        while len(parts) > 1:  # In pairs, so that most additions are of short fractions.
-            parts = [sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2)]
-        return parts[0]
+        return pairwise_sum([_flint_cross(form.at(rows), sides) for rows in chunks(len(sides[0][0]), 16)])
 
     def _in_bulk(self) -> DoubleDouble | None:
         sides, known, block = self.args[:3]

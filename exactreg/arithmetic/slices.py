@@ -220,13 +220,6 @@ def range_sums(rows: DoubleDouble, starts: np.ndarray, stops: np.ndarray) -> Dou
     return exact + DoubleDouble(sums(rest - second + rows.low), radius=radius)
 
 
-def total(parts: list[DoubleDouble]) -> DoubleDouble:
-    """Added in pairs, so that each part meets few roundings."""
-    while len(parts) > 1:
-        parts = [sum(parts[i + 1 : i + 2], parts[i]) for i in range(0, len(parts), 2)]
-    return parts[0]
-
-
 def inverse(a: DoubleDouble) -> DoubleDouble | None:
     """An enclosure of the inverse, or None where doubles do not suffice. Overflow leaves entries non-finite.
 

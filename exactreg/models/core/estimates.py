@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, partial
-from typing import Any, Generic, Protocol, Self, TypeVar, cast
+from typing import Any, Protocol, Self, TypeVar, cast
 
 import numpy as np
 
@@ -56,30 +56,24 @@ class CovarianceKind(Protocol):
     def groups_name(self) -> str | None: ...
 
 
-class statistic(Generic[V]):
-    """A cached property that holds many values. Reading them as floats forms no fraction."""
+class term_statistic:
+    """A cached property with a value for each term. Reading them as floats forms no fraction."""
 
-    def __init__(self, kind: type[V], compute: Callable[[Any], V]) -> None:
-        self.kind: type[V] = kind
-        self.compute: Callable[[Any], V] = compute
-        self.__doc__ = compute.__doc__
+    def __init__(self, compute: Callable[[Any], TermValues]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.key = f"_{owner.__name__}_{name}"
 
-    def exact(self, model: "Model") -> V:
+    def exact(self, model: "Model") -> TermValues:
         if self.key not in vars(model):
             vars(model).setdefault(self.key, self.compute(model))
-        return cast(V, vars(model)[self.key])
+        return cast(TermValues, vars(model)[self.key])
 
-    def __get__(self, model: "Model | None", owner: type | None = None) -> V:
+    def __get__(self, model: "Model | None", owner: type | None = None) -> TermValues:
         if model is None:
-            return cast(V, self)
-        return model.on_demand(self.kind, self.exact)
-
-
-def term_statistic(compute: Callable[[Any], TermValues]) -> statistic[TermValues]:
-    return statistic(TermValues, compute)
+            return cast(TermValues, self)
+        return model.on_demand(TermValues, self.exact)
 
 
 class Model(Printable):
@@ -100,6 +94,12 @@ class Model(Printable):
     ) -> Self:
         """The same model with another problem, arithmetic or setting."""
         return type(self)(problem or self.problem, arithmetic or self.arithmetic, **self._settings | settings)
+
+    def _keeping(self, results: Iterable[str], **settings: object) -> Self:
+        """The same model with other settings, which keeps those of these results that are worked out."""
+        model = self.replacing(None, None, **settings)
+        vars(model).update({name: vars(self)[name] for name in results if name in vars(self)})
+        return model
 
     def in_exact_arithmetic(self) -> Self:
         return self if self.arithmetic.name in ("exact", "symbolic") else self.replacing(arithmetic=EXACT)

@@ -243,8 +243,7 @@ class LinearModel(LinearSmoother, estimates.Estimates):
 
     def with_covariance(self, sandwich: RobustCovariance) -> Self:
         """The same model with another covariance. What does not depend on it is not worked out again."""
-        model = self.replacing(sandwich=sandwich)
-        vars(model).update({name: vars(self)[name] for name in _BESIDE_COVARIANCE if name in vars(self)})
+        model = self._keeping(_BESIDE_COVARIANCE, sandwich=sandwich)
         if self._deferred:
             vars(model)["_deferred"] = self._deferred.with_covariance(sandwich)
         if on_axes := vars(self).get("_on_axes"):

@@ -127,9 +127,8 @@ class GeneralisedFit(TestableFit, GeneralisedModel):
         df: the degrees of freedom of t tests and intervals. Without it they are by the normal distribution.
         """
         chosen = sandwich(self._working_model, kind, groups, lags, df)
-        fit = self.replacing(sandwich=ScoreSandwich(**vars(replace(chosen, df=df and chosen.df))))
-        vars(fit).update({name: vars(self)[name] for name in _BESIDE_COVARIANCE if name in vars(self)})
-        return fit
+        scores = ScoreSandwich(**vars(replace(chosen, df=df and chosen.df)))
+        return self._keeping(_BESIDE_COVARIANCE, sandwich=scores)
 
     def anova(self, type: int = 1, test: str | None = None) -> AnalysisOfDeviance:
         """The deviance of each term: in sequence (1), after all that do not contain it (2), or last (3).
